@@ -1,0 +1,158 @@
+//! A named file, decoded from the bytes that editors and shells really save.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    /// A relative path with `/` between its parts.
+    pub name: String,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Content {
+    Text(Arc<str>),
+    Binary(#[serde(with = "as_base64")] Arc<[u8]>),
+}
+
+/// The ways to write a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    BundleText,
+    /// JSON, or the Python literal that `print(builder.instrs)` gives.
+    Literal,
+    Python,
+}
+
+impl File {
+    pub fn from_text(name: impl Into<String>, text: impl Into<Arc<str>>) -> Self {
+        Self { name: name.into(), content: Content::Text(text.into()) }
+    }
+
+    /// Decodes a program file, whatever its encoding and line ends.
+    pub fn program(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        match decode_text(bytes) {
+            Ok(text) => Self::from_text(name, text),
+            Err(bytes) => Self { name: name.into(), content: Content::Binary(bytes.into()) },
+        }
+    }
+
+    pub fn text(&self) -> Option<&Arc<str>> {
+        match &self.content {
+            Content::Text(text) => Some(text),
+            Content::Binary(_) => None,
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.content {
+            Content::Text(text) => text.as_bytes(),
+            Content::Binary(bytes) => bytes,
+        }
+    }
+
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+    }
+
+    /// Judged by the content first, since `print(instrs) > out.py` is as likely as `out.txt`.
+    pub fn language(&self) -> Language {
+        let start = self.text().map_or("", |text| text.trim_start());
+        if start.starts_with(['[', '{']) || self.has_extension("json") {
+            Language::Literal
+        } else if self.has_extension("py") {
+            Language::Python
+        } else {
+            Language::BundleText
+        }
+    }
+
+    /// Whether `name` stays inside the folder that it is unpacked in, on any system.
+    pub fn is_safe_name(name: &str) -> bool {
+        let is_safe_part = |part: &str| !part.trim_matches(['.', ' ']).is_empty();
+        name.len() <= 1024
+            && !name.contains(|c: char| c == '\\' || c == ':' || c.is_control())
+            && name.split('/').all(is_safe_part)
+    }
+}
+
+/// Decodes UTF-8, UTF-16 or Latin-1 into text with no byte-order mark and with `\n` line ends.
+/// Gives the bytes back if they are not text.
+pub fn decode_text(bytes: Vec<u8>) -> Result<String, Vec<u8>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+        String::from_utf16_lossy(&units)
+    };
+    let mut text = match bytes.as_slice() {
+        // Windows PowerShell writes UTF-16 when output is redirected to a file.
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        other if other.contains(&0) => return Err(bytes),
+        _ => String::from_utf8(bytes)
+            .unwrap_or_else(|error| error.as_bytes().iter().map(|&byte| char::from(byte)).collect()),
+    };
+    if text.starts_with('\u{FEFF}') {
+        text.remove(0);
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    Ok(text)
+}
+
+mod as_base64 {
+    use std::sync::Arc;
+
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(bytes: &Arc<[u8]>, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[u8]>, D::Error> {
+        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map(Arc::from).map_err(Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let utf16 = |unit: fn(u16) -> [u8; 2]| "\u{FEFF}é\r\nb".encode_utf16().flat_map(unit).collect();
+        let saved: [Vec<u8>; 6] = [
+            "é\nb".into(),
+            "\u{FEFF}é\r\nb".into(),
+            "é\rb".into(),
+            b"\xE9\nb".into(),
+            utf16(u16::to_le_bytes),
+            utf16(u16::to_be_bytes),
+        ];
+        for bytes in saved {
+            assert_eq!(decode_text(bytes).as_deref(), Ok("é\nb"));
+        }
+        assert_eq!(decode_text(vec![1, 0, 2]), Err(vec![1, 0, 2]));
+    }
+
+    #[test]
+    fn language_follows_content_then_extension() {
+        let language = |name, text| File::from_text(name, text).language();
+        assert_eq!(language("out.py", " [{'alu': []}]"), Language::Literal);
+        assert_eq!(language("A.PY", "import os"), Language::Python);
+        assert_eq!(language("A.JSON", ""), Language::Literal);
+        assert_eq!(language("notes.txt", "idle"), Language::BundleText);
+    }
+
+    #[test]
+    fn names_cannot_leave_their_folder() {
+        for name in ["", "/etc/x", "../x", "a/../../x", "a//b", "C:x", "a\\..\\b", ".. /x", "a\nb"] {
+            assert!(!File::is_safe_name(name), "{name:?}");
+        }
+        assert!(File::is_safe_name("pkg/.config/a..b.py"));
+    }
+}

@@ -1,0 +1,14 @@
+//! What people write, and how to point at it: files, places, source maps and diagnostics, with a
+//! reader for the JSON and Python literals that programs and traces arrive in.
+
+mod diagnostic;
+mod file;
+mod lines;
+pub mod literal;
+mod source_map;
+pub mod words;
+
+pub use diagnostic::{Diagnostic, Place, Severity};
+pub use file::{Content, File, Language, decode_text};
+pub use lines::LineIndex;
+pub use source_map::{Origin, OriginId, SourceMap};

@@ -1,0 +1,66 @@
+//! Numbers and names as they read in messages.
+
+/// `147734` as `147,734`.
+pub fn grouped(number: impl TryInto<u64>) -> String {
+    let digits = number.try_into().unwrap_or(u64::MAX).to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 slot`, `1,200 slots`.
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = grouped(number);
+    let plural = if number == "1" { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}
+
+/// A share as a percentage, which never rounds something to `0%` or less than everything to `100%`.
+pub fn percent(part: u64, whole: u64) -> String {
+    match (part as f64 * 100.0 / whole.max(1) as f64).round() as u64 {
+        0 if part > 0 => "<1%".to_owned(),
+        100 if part < whole => ">99%".to_owned(),
+        rounded => format!("{rounded}%"),
+    }
+}
+
+/// A size in the binary megabytes that the limits are stated in, rounded up.
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", grouped(bytes.div_ceil(1 << 20)))
+}
+
+/// The start of `text`, short enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = excerpt(typed).to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&typed, &excerpt(candidate).to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= typed.len().div_ceil(3) && distance < typed.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+#[test]
+fn numbers_and_names_read_well() {
+    assert_eq!([grouped(0), grouped(999), grouped(1_234_567)], ["0", "999", "1,234,567"]);
+    assert_eq!([count(1, "slot"), count(1200, "slot")], ["1 slot", "1,200 slots"]);
+    assert_eq!(
+        [percent(0, 0), percent(1, 999), percent(998, 999), percent(1, 4)],
+        ["0%", "<1%", ">99%", "25%"]
+    );
+    assert_eq!(closest("vlaod", ["load", "vload"]), Some("vload"));
+    assert_eq!(closest("x", ["y", "load"]), None);
+}

@@ -1,0 +1,237 @@
+//! The instruction set, as one table. The parsers, the checks, the editor's help and the reference
+//! page all derive from it.
+
+use std::fmt;
+
+use cyclelab_source::words::closest;
+
+/// Lanes in a vector.
+pub const VLEN: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Engine {
+    Alu,
+    Valu,
+    Load,
+    Store,
+    Flow,
+    Debug,
+}
+
+impl Engine {
+    pub const ALL: [Self; 6] = [Self::Alu, Self::Valu, Self::Load, Self::Store, Self::Flow, Self::Debug];
+    /// The engines whose slots cost a cycle.
+    pub const COSTED: [Self; 5] = [Self::Alu, Self::Valu, Self::Load, Self::Store, Self::Flow];
+
+    pub fn name(self) -> &'static str {
+        ["alu", "valu", "load", "store", "flow", "debug"][self as usize]
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|engine| engine.name() == name)
+    }
+
+    pub fn ops(self) -> impl Iterator<Item = Op> {
+        Op::ALL.iter().copied().filter(move |op| op.engine() == self)
+    }
+
+    /// What someone who wrote the unknown operation `name` for this engine probably meant.
+    pub fn suggestion(self, name: &str) -> String {
+        if let Some(op) = Op::ALL.iter().find(|op| op.name() == name) {
+            return format!("`{name}` runs on the {} engine.", op.engine());
+        }
+        if matches!(name, ">" | "<=" | ">=" | "!=") {
+            return "The only comparisons are `<` and `==`: swap the operands or the outcomes.".to_owned();
+        }
+        match closest(name, self.ops().map(Op::name)) {
+            Some(meant) => format!("Did you mean `{meant}`?"),
+            None => format!("It has: {}", self.ops().map(Op::name).collect::<Vec<_>>().join(" ")),
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// What an operation does with one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Reads this many scratch words.
+    Read(u8),
+    /// Writes this many scratch words.
+    Write(u8),
+    /// A number that wraps to 32 bits.
+    Word,
+    /// A number added to the slot's scratch addresses.
+    Offset,
+    /// The index of a bundle.
+    Target,
+    /// A distance in bundles, from the next one.
+    Distance,
+    /// Text or a debug key, kept in the program's notes.
+    Note,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub name: &'static str,
+    pub role: Role,
+}
+
+#[derive(Debug)]
+pub struct Spec {
+    pub engine: Engine,
+    pub name: &'static str,
+    pub operands: &'static [Operand],
+    /// The effect as a formula, where `s` is scratch and `m` is memory.
+    pub effect: &'static str,
+    pub help: &'static str,
+}
+
+const WRITE: Role = Role::Write(1);
+const READ: Role = Role::Read(1);
+const VWRITE: Role = Role::Write(VLEN as u8);
+const VREAD: Role = Role::Read(VLEN as u8);
+
+/// Each `arithmetic` row gives an `alu` operation and its `valu` twin.
+macro_rules! instruction_set {
+    (
+        arithmetic { $($scalar:ident $vector:ident $symbol:literal $about:literal;)* }
+        others { $($op:ident $engine:ident $name:literal ($($operand:ident: $role:expr),*) $effect:literal $help:literal;)* }
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Op { $($scalar,)* $($vector,)* $($op,)* }
+
+        static SPECS: &[Spec] = &[
+            $(spec!(Alu $symbol (dest: WRITE, a: READ, b: READ) concat!("s[dest] = s[a] ", $symbol, " s[b]"), $about),)*
+            $(spec!(Valu $symbol (dest: VWRITE, a: VREAD, b: VREAD) concat!("s[dest+i] = s[a+i] ", $symbol, " s[b+i]"), $about),)*
+            $(spec!($engine $name ($($operand: $role),*) $effect, $help),)*
+        ];
+
+        impl Op {
+            pub const ALL: &[Self] = &[$(Self::$scalar,)* $(Self::$vector,)* $(Self::$op,)*];
+
+            pub fn find(engine: Engine, name: &str) -> Option<Self> {
+                match (engine, name) {
+                    $((Engine::Alu, $symbol) => Some(Self::$scalar),)*
+                    $((Engine::Valu, $symbol) => Some(Self::$vector),)*
+                    $((Engine::$engine, $name) => Some(Self::$op),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+macro_rules! spec {
+    ($engine:ident $name:literal ($($operand:ident: $role:expr),*) $effect:expr, $help:literal) => {
+        Spec {
+            engine: Engine::$engine,
+            name: $name,
+            operands: &[$(Operand { name: stringify!($operand), role: $role }),*],
+            effect: $effect,
+            help: $help,
+        }
+    };
+}
+
+instruction_set! {
+    arithmetic {
+        Add VAdd "+" "Adds, wrapping at 32 bits.";
+        Sub VSub "-" "Subtracts, wrapping at 32 bits.";
+        Mul VMul "*" "Multiplies, keeping the low 32 bits.";
+        Div VDiv "//" "Divides, rounding down. A zero divisor is a fault.";
+        CeilDiv VCeilDiv "cdiv" "Divides, rounding up. A zero divisor is a fault.";
+        Xor VXor "^" "Bitwise exclusive or.";
+        And VAnd "&" "Bitwise and.";
+        Or VOr "|" "Bitwise or. With `a` and `b` the same, it copies.";
+        Shl VShl "<<" "Shifts left. A shift by 32 or more gives 0.";
+        Shr VShr ">>" "Shifts right, filling with zeros. A shift by 32 or more gives 0.";
+        Rem VRem "%" "The remainder. A zero divisor is a fault.";
+        Less VLess "<" "1 if `a` is below `b`, else 0. Unsigned.";
+        Equal VEqual "==" "1 if they are equal, else 0.";
+    }
+    others {
+        Broadcast Valu "vbroadcast" (dest: VWRITE, a: READ)
+            "s[dest+i] = s[a]" "Copies one word to all 8 lanes.";
+        MultiplyAdd Valu "multiply_add" (dest: VWRITE, a: VREAD, b: VREAD, c: VREAD)
+            "s[dest+i] = s[a+i] * s[b+i] + s[c+i]" "A multiply and an add in one slot.";
+        Const Load "const" (dest: WRITE, number: Role::Word)
+            "s[dest] = number" "Puts a number in scratch. It may have any size or sign, and wraps.";
+        Load Load "load" (dest: WRITE, addr: READ)
+            "s[dest] = m[s[addr]]" "Reads one word of memory.";
+        LoadOffset Load "load_offset" (dest: WRITE, addr: READ, offset: Role::Offset)
+            "s[dest+offset] = m[s[addr+offset]]" "One lane of a gather: the offset moves both scratch operands.";
+        VLoad Load "vload" (dest: VWRITE, addr: READ)
+            "s[dest+i] = m[s[addr]+i]" "Reads 8 consecutive words of memory.";
+        Store Store "store" (addr: READ, value: READ)
+            "m[s[addr]] = s[value]" "Writes one word of memory.";
+        VStore Store "vstore" (addr: READ, value: VREAD)
+            "m[s[addr]+i] = s[value+i]" "Writes 8 consecutive words of memory.";
+        Select Flow "select" (dest: WRITE, cond: READ, a: READ, b: READ)
+            "s[dest] = s[cond] ? s[a] : s[b]" "Picks `a` if `cond` is not zero, else `b`. Only the chosen one is read.";
+        VSelect Flow "vselect" (dest: VWRITE, cond: VREAD, a: VREAD, b: VREAD)
+            "s[dest+i] = s[cond+i] ? s[a+i] : s[b+i]" "`select`, lane by lane.";
+        AddImm Flow "add_imm" (dest: WRITE, a: READ, number: Role::Word)
+            "s[dest] = s[a] + number" "Adds a number, which may be negative.";
+        Jump Flow "jump" (target: Role::Target)
+            "pc = target" "Goes to a bundle. Past the last one, the core stops.";
+        JumpIndirect Flow "jump_indirect" (a: READ)
+            "pc = s[a]" "Goes to the bundle whose index is in scratch.";
+        CondJump Flow "cond_jump" (cond: READ, target: Role::Target)
+            "if s[cond]: pc = target" "Jumps if `cond` was not zero before this bundle.";
+        CondJumpRel Flow "cond_jump_rel" (cond: READ, distance: Role::Distance)
+            "if s[cond]: pc += distance" "`cond_jump`, counted from the next bundle: -1 repeats this one.";
+        Halt Flow "halt" ()
+            "stop" "Stops the core after this bundle.";
+        Pause Flow "pause" ()
+            "nothing" "A breakpoint for the debugger. Scoring runs through it, but charges its cycle.";
+        TraceWrite Flow "trace_write" (a: READ)
+            "trace_buf.append(s[a])" "Appends a word to the trace buffer.";
+        CoreId Flow "coreid" (dest: WRITE)
+            "s[dest] = core" "The core's number, which is 0 on the scored machine.";
+        Comment Debug "comment" (text: Role::Note)
+            "nothing" "A remark. It is free.";
+        Compare Debug "compare" (a: READ, key: Role::Note)
+            "s[a] == reference[key]" "Checks a word, as it was before this bundle, against the reference. It never changes a score.";
+        VCompare Debug "vcompare" (a: VREAD, keys: Role::Note)
+            "s[a+i] == reference[keys[i]]" "`compare` for a vector, with a list of 8 keys.";
+    }
+}
+
+impl Op {
+    pub fn spec(self) -> &'static Spec {
+        &SPECS[self as usize]
+    }
+
+    pub fn engine(self) -> Engine {
+        self.spec().engine
+    }
+
+    pub fn name(self) -> &'static str {
+        self.spec().name
+    }
+
+    /// How it is written: `alu + dest, a, b`.
+    pub fn signature(self) -> String {
+        let operands: Vec<_> = self.spec().operands.iter().map(|operand| operand.name).collect();
+        format!("{} {} {}", self.engine(), self.name(), operands.join(", ")).trim_end().to_owned()
+    }
+
+    /// Whether the next bundle to run may be another than the next in the program.
+    pub fn is_branch(self) -> bool {
+        matches!(self, Self::Jump | Self::JumpIndirect | Self::CondJump | Self::CondJumpRel | Self::Halt)
+    }
+
+    pub fn is_division(self) -> bool {
+        matches!(self, Self::Div | Self::CeilDiv | Self::Rem | Self::VDiv | Self::VCeilDiv | Self::VRem)
+    }
+
+    /// Whether it reads its first input, and by that only one of the other two.
+    pub fn is_select(self) -> bool {
+        matches!(self, Self::Select | Self::VSelect)
+    }
+}

@@ -1,0 +1,37 @@
+//! Writes a program as JSON, one bundle to a line.
+
+use cyclelab_source::literal::quote;
+
+use crate::{BundleKind, Program, Slot};
+
+/// A bare list of bundles, or that list wrapped with the scratch names if there are any.
+pub fn write(program: &Program) -> String {
+    let bundles: Vec<_> = (0..program.bundle_count()).map(|bundle| bundle_json(program, bundle)).collect();
+    let instrs = format!("[\n{}\n]", bundles.join(",\n"));
+    // The map is keyed by address, so of the names that start at one word the widest is kept.
+    let names: Vec<_> = (program.names.all().chunk_by(|a, b| a.start == b.start).map(|same| &same[0]))
+        .map(|name| format!("\"{}\":[{},{}]", name.start, quote(&name.name), name.words))
+        .collect();
+    if names.is_empty() {
+        return instrs + "\n";
+    }
+    format!("{{\"scratch_map\":{{{}}},\n\"instrs\":{instrs}}}\n", names.join(","))
+}
+
+pub fn bundle_json(program: &Program, bundle: u32) -> String {
+    if let Some(malformed) = program.malformed(bundle) {
+        return malformed.json.clone();
+    }
+    let slot_json = |slot: &Slot| {
+        let operands = (0..slot.op.spec().operands.len()).map(|index| program.literal_operand(slot, index));
+        operands.fold(format!("[\"{}\"", slot.op.name()), |json, operand| json + "," + &operand) + "]"
+    };
+    let list_json = |list: &[Slot]| {
+        format!("\"{}\":[{}]", list[0].engine(), list.iter().map(slot_json).collect::<Vec<_>>().join(","))
+    };
+    let mut lists: Vec<_> = program.engine_lists(bundle).map(list_json).collect();
+    if program.kind(bundle) == BundleKind::Costed && program.costed_slots(bundle).next().is_none() {
+        lists.push("\"alu\":[]".to_owned());
+    }
+    format!("{{{}}}", lists.join(","))
+}

@@ -1,0 +1,153 @@
+//! The inner loop: runs a slice of lowered instructions.
+
+use super::lanes::{self, Vector};
+use crate::{Op, VLEN, limits};
+
+/// Large enough for any 16-bit address, so that no access to it needs a bounds check.
+pub(super) type Scratch = [u32; (1 << 16) + VLEN];
+
+#[derive(Clone, Copy)]
+pub(super) struct Instruction {
+    pub op: Op,
+    /// The place, among its bundle's costed slots, of the slot that it came from.
+    pub position: u8,
+    /// Scratch words in the slot's order. A number takes the last two.
+    pub operands: [u16; 4],
+}
+
+const _: () = assert!(size_of::<Instruction>() == 10);
+
+impl Instruction {
+    pub fn copy(to: u16, from: u16, words: u8) -> Self {
+        Self { op: if words == 1 { Op::Or } else { Op::VOr }, position: 0, operands: [to, from, from, 0] }
+    }
+
+    pub fn set_number(&mut self, number: i32) {
+        (self.operands[2], self.operands[3]) = (number as u16, (number >> 16) as u16);
+    }
+
+    #[inline(always)]
+    fn number(&self) -> i32 {
+        i32::from(self.operands[2]) | i32::from(self.operands[3]) << 16
+    }
+}
+
+/// What instructions change on a core besides its scratch.
+#[derive(Clone, Default)]
+pub(super) struct Control {
+    pub id: u32,
+    /// The next bundle. It is advanced before a stretch runs, so a branch can simply replace it.
+    pub pc: i64,
+    pub is_halted: bool,
+    pub trace_buffer: Vec<u32>,
+}
+
+/// Runs `code`, or gives the index of the instruction that faulted. That one has changed nothing.
+#[multiversion::multiversion(targets("x86_64+avx+avx2+bmi1+bmi2"))]
+pub(super) fn execute(
+    code: &[Instruction],
+    scratch: &mut Scratch,
+    memory: &mut [u32],
+    control: &mut Control,
+) -> Result<(), usize> {
+    let mut rest = code.iter();
+    for instruction in rest.by_ref() {
+        if step(instruction, scratch, memory, control).is_none() {
+            return Err(code.len() - rest.len() - 1);
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn step(
+    instruction: &Instruction,
+    scratch: &mut Scratch,
+    memory: &mut [u32],
+    control: &mut Control,
+) -> Option<()> {
+    let at = |operand: usize| usize::from(instruction.operands[operand]);
+    macro_rules! word {
+        ($operand:literal) => {
+            scratch[at($operand)]
+        };
+    }
+    macro_rules! vector {
+        ($operand:literal) => {
+            *scratch[at($operand)..].first_chunk_mut::<VLEN>()?
+        };
+    }
+    macro_rules! scalar_op {
+        ($op:expr) => {
+            word!(0) = $op(word!(1), word!(2))
+        };
+    }
+    macro_rules! vector_op {
+        ($op:expr) => {
+            vector!(0) = lanes::zip(vector!(1), vector!(2), $op)
+        };
+    }
+    let non_zero = |divisors: Vector| (!divisors.contains(&0)).then_some(divisors);
+
+    match instruction.op {
+        Op::Add => scalar_op!(u32::wrapping_add),
+        Op::Sub => scalar_op!(u32::wrapping_sub),
+        Op::Mul => scalar_op!(u32::wrapping_mul),
+        Op::Xor => scalar_op!(|a, b| a ^ b),
+        Op::And => scalar_op!(|a, b| a & b),
+        Op::Or => scalar_op!(|a, b| a | b),
+        Op::Shl => scalar_op!(u32::unbounded_shl),
+        Op::Shr => scalar_op!(u32::unbounded_shr),
+        Op::Less => scalar_op!(|a, b| u32::from(a < b)),
+        Op::Equal => scalar_op!(|a, b| u32::from(a == b)),
+        Op::Div => word!(0) = word!(1).checked_div(word!(2))?,
+        Op::Rem => word!(0) = word!(1).checked_rem(word!(2))?,
+        Op::CeilDiv => word!(0) = word!(1).div_ceil(Some(word!(2)).filter(|&divisor| divisor != 0)?),
+
+        Op::VAdd => vector_op!(u32::wrapping_add),
+        Op::VSub => vector_op!(u32::wrapping_sub),
+        Op::VMul => vector_op!(u32::wrapping_mul),
+        Op::VXor => vector_op!(|a, b| a ^ b),
+        Op::VAnd => vector_op!(|a, b| a & b),
+        Op::VOr => vector_op!(|a, b| a | b),
+        Op::VLess => vector_op!(|a, b| u32::from(a < b)),
+        Op::VEqual => vector_op!(|a, b| u32::from(a == b)),
+        Op::VShl => vector!(0) = lanes::shift(vector!(1), vector!(2), u32::unbounded_shl),
+        Op::VShr => vector!(0) = lanes::shift(vector!(1), vector!(2), u32::unbounded_shr),
+        Op::VDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a / b),
+        Op::VRem => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a % b),
+        Op::VCeilDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, u32::div_ceil),
+        Op::Broadcast => vector!(0) = [word!(1); VLEN],
+        Op::MultiplyAdd => {
+            let product = lanes::zip(vector!(1), vector!(2), u32::wrapping_mul);
+            vector!(0) = lanes::zip(product, vector!(3), u32::wrapping_add);
+        }
+
+        Op::Const => word!(0) = instruction.number() as u32,
+        Op::Load | Op::LoadOffset => word!(0) = *memory.get(word!(1) as usize)?,
+        Op::VLoad => vector!(0) = *memory.get(word!(1) as usize..)?.first_chunk()?,
+        Op::Store => *memory.get_mut(word!(0) as usize)? = word!(1),
+        Op::VStore => *memory.get_mut(word!(0) as usize..)?.first_chunk_mut()? = vector!(1),
+
+        Op::Select => word!(0) = std::hint::select_unpredictable(word!(1) != 0, word!(2), word!(3)),
+        Op::VSelect => vector!(0) = lanes::select(vector!(1), vector!(2), vector!(3)),
+        Op::AddImm => word!(0) = word!(1).wrapping_add_signed(instruction.number()),
+        Op::Jump => control.pc = instruction.number().into(),
+        Op::JumpIndirect => control.pc = word!(0).into(),
+        Op::CondJump if word!(0) != 0 => control.pc = instruction.number().into(),
+        Op::CondJumpRel if word!(0) != 0 => control.pc += i64::from(instruction.number()),
+        Op::Halt => control.is_halted = true,
+        Op::TraceWrite => append(&mut control.trace_buffer, word!(0)),
+        Op::CoreId => word!(0) = control.id,
+        Op::CondJump | Op::CondJumpRel | Op::Pause | Op::Comment | Op::Compare | Op::VCompare => {}
+    }
+    Some(())
+}
+
+#[cold]
+#[inline(never)]
+fn append(trace_buffer: &mut Vec<u32>, word: u32) {
+    if trace_buffer.len() < limits::TRACE_BUFFER_WORDS {
+        trace_buffer.push(word);
+    }
+}

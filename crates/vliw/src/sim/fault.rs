@@ -1,0 +1,122 @@
+//! Why a run could not go on, and how to say so.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::grouped;
+
+use crate::{Engine, Executable, Malformed};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub cause: Cause,
+    pub cycle: u64,
+    pub core: u32,
+    pub bundle: u32,
+    /// The id of the slot that raised it, if one did.
+    pub slot: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    DivisionByZero {
+        divisor: i64,
+    },
+    /// `pointer` is the scratch address that held the memory address.
+    Memory {
+        address: u64,
+        limit: u64,
+        pointer: i64,
+        is_write: bool,
+    },
+    Scratch {
+        address: i64,
+        is_write: bool,
+    },
+    JumpBeforeStart {
+        target: i64,
+    },
+    TooManySlots {
+        engine: Engine,
+        used: u32,
+    },
+    Malformed(Box<Malformed>),
+}
+
+impl Cause {
+    /// One of the machine's five kinds of fault.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::DivisionByZero { .. } => "division by zero",
+            Self::Memory { .. } | Self::Scratch { .. } | Self::JumpBeforeStart { .. } => {
+                "address out of range"
+            }
+            Self::TooManySlots { .. } => "too many slots",
+            Self::Malformed(malformed) if malformed.is_unknown_engine => "unknown engine",
+            Self::Malformed(_) => "unknown operation",
+        }
+    }
+
+    /// The scratch address whose value caused the fault, if one did.
+    pub fn culprit(&self) -> Option<i64> {
+        match *self {
+            Self::DivisionByZero { divisor: address } | Self::Memory { pointer: address, .. } => {
+                Some(address)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Fault {
+    pub fn diagnostic(&self, executable: &Executable) -> Diagnostic {
+        let (program, config) = (executable.program(), executable.config());
+        let slot = self.slot.map(|slot| format!("`{}`", program.describe(slot))).unwrap_or_default();
+        let verb = |is_write| if is_write { "writes" } else { "reads" };
+        let (detail, hint) = match self.cause {
+            Cause::DivisionByZero { divisor } => {
+                (format!("{slot} divides by {}, which is 0", program.names.describe(divisor)), None)
+            }
+            Cause::Memory { address, limit, is_write, .. } => (
+                format!(
+                    "{slot} {} memory word {}, but memory has {} words",
+                    verb(is_write),
+                    grouped(address),
+                    grouped(limit)
+                ),
+                (is_write && address < 3 * limit)
+                    .then(|| "There is no spare memory past the task's data.".to_owned()),
+            ),
+            Cause::Scratch { address, is_write } => (
+                format!(
+                    "{slot} {} scratch word {address}, but scratch has {} words",
+                    verb(is_write),
+                    grouped(config.scratch_words)
+                ),
+                Some(
+                    "Operands are scratch addresses, not values. If scratch has run out, reuse temporaries."
+                        .to_owned(),
+                ),
+            ),
+            Cause::JumpBeforeStart { target } => (
+                format!(
+                    "{slot} goes to bundle {target}, but there are only {}",
+                    grouped(program.bundle_count())
+                ),
+                None,
+            ),
+            Cause::TooManySlots { engine, used } => (
+                config.overfull(engine, used).unwrap_or_default(),
+                Some("Move the extra slots to another bundle.".to_owned()),
+            ),
+            Cause::Malformed(ref malformed) => (malformed.message.clone(), malformed.hint.clone()),
+        };
+        let core = if config.cores > 1 { format!(", core {}", self.core) } else { String::new() };
+        let (name, cycle, bundle) = (self.cause.name(), grouped(self.cycle), grouped(self.bundle));
+        let message = format!("{name} in cycle {cycle}, bundle {bundle}{core}: {detail}");
+        let places =
+            self.slot.map_or_else(|| program.bundle_places(self.bundle), |slot| program.places(slot));
+        Diagnostic { hint, ..Diagnostic::error(&name.replace(' ', "-"), message) }
+            .at(places)
+            .in_bundle(self.bundle)
+            .in_cycle(self.cycle)
+    }
+}
