@@ -65,6 +65,11 @@ impl<'a> Reader<'a> {
         self.offset
     }
 
+    /// Where the last value ended.
+    pub fn consumed(&self) -> usize {
+        self.offset
+    }
+
     pub fn shape(&mut self) -> Shape {
         match self.peek() {
             Some(b'[' | b'(') => Shape::List,

@@ -1,0 +1,168 @@
+//! The syntax tree.
+
+use std::rc::Rc;
+
+use cyclelab_vliw::{Engine, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::report::Report;
+
+/// A range of bytes in the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Symbol(pub u32);
+
+#[derive(Default)]
+pub(crate) struct Symbols<'a> {
+    pub names: Vec<&'a str>,
+    ids: FxHashMap<&'a str, Symbol>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn intern(&mut self, name: &'a str) -> Symbol {
+        *self.ids.entry(name).or_insert_with(|| {
+            self.names.push(name);
+            Symbol(self.names.len() as u32 - 1)
+        })
+    }
+
+    pub fn name(&self, symbol: Symbol) -> &'a str {
+        self.names[symbol.0 as usize]
+    }
+}
+
+pub(crate) struct Tree<'a> {
+    pub text: &'a str,
+    pub body: Block,
+    pub macros: FxHashMap<Symbol, Macro>,
+    pub symbols: Symbols<'a>,
+    /// Names on lines that did not parse. Those lines may have defined them.
+    pub doubtful: FxHashSet<Symbol>,
+    pub report: Report,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Name {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+pub(crate) struct Macro {
+    pub parameters: Vec<Name>,
+    pub body: Block,
+}
+
+#[derive(Default)]
+pub(crate) struct Block {
+    /// Lines run one after another; the statements of one line run side by side.
+    pub lines: Vec<Box<[Statement]>>,
+    /// The labels of these lines, which can be used before they are reached.
+    pub labels: Vec<Name>,
+}
+
+pub(crate) struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+pub(crate) enum StatementKind {
+    Slot(Operation, Box<[Expr]>),
+    Call(Name, Box<[Expr]>),
+    Label(Name),
+    Const(Vec<(Name, Expr)>),
+    Scratch(Vec<Declaration>),
+    Loop {
+        each: Box<Iteration>,
+        body: Box<Block>,
+        is_side_by_side: bool,
+    },
+    /// The first branch whose condition holds. An `else` has none.
+    If(Vec<(Option<Expr>, Block)>),
+    Together(Box<Block>),
+    Region(Box<Expr>, Box<Block>),
+    Assert(Box<[Expr]>),
+    Empty {
+        is_costed: bool,
+        count: Option<Box<Expr>>,
+    },
+    Raw(Span),
+}
+
+pub(crate) enum Operation {
+    Known(Op),
+    /// A name that should hold the operation's name as a string.
+    Named(Engine, Name),
+}
+
+pub(crate) struct Declaration {
+    pub name: Name,
+    pub dimensions: Vec<Expr>,
+    pub address: Option<Expr>,
+}
+
+/// `name in values`, or `name in values..end by stride`.
+pub(crate) struct Iteration {
+    pub name: Name,
+    pub values: Expr,
+    pub end: Option<Expr>,
+    pub stride: Option<Expr>,
+}
+
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+pub(crate) enum ExprKind {
+    Number(i64),
+    Text(Rc<str>),
+    Name(Symbol),
+    Unary(Unary, Box<Expr>),
+    /// Applied from left to right. It is flat so that a long sum is not a deep tree.
+    Chain(Box<(Expr, Vec<(Binary, Expr)>)>),
+    Conditional(Box<[Expr; 3]>),
+    List(Box<[Expr]>),
+    Comprehension(Box<(Expr, Iteration)>),
+    Call(Symbol, Box<[Expr]>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Unary {
+    Negate,
+    Invert,
+    Not,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Either,
+    Both,
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Or,
+    Xor,
+    And,
+    Shl,
+    Shr,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Index,
+}

@@ -1,0 +1,142 @@
+//! From a syntax tree to a program: evaluates constants, unrolls loops and expands macros.
+//!
+//! Every statement puts bundles at a cursor and moves it on. Statements that run side by side each
+//! start from the same cursor, so their first bundles merge, and their second, and so on.
+
+mod bundles;
+mod evaluate;
+mod scope;
+mod scratch;
+mod slot;
+mod statement;
+mod value;
+
+use cyclelab_source::words::grouped;
+use cyclelab_source::{Diagnostic, LineIndex, Origin, OriginId, SourceMap};
+use cyclelab_vliw::{Config, Program};
+use rustc_hash::FxHashMap;
+
+use self::bundles::Bundles;
+use self::scope::Scopes;
+use self::scratch::Allocator;
+use self::value::Value;
+use crate::MOST_STEPS;
+use crate::ast::{Span, Symbol, Tree};
+use crate::report::{Report, Reported};
+
+type Result<T> = std::result::Result<T, Reported>;
+
+pub(crate) fn expand(
+    file: &str,
+    tree: &Tree,
+    config: &Config,
+    predefined: &[(Symbol, i64)],
+) -> (Program, Report) {
+    let pass = |earlier_labels| {
+        let mut expander = Expander::new(file, tree, config, earlier_labels);
+        for &(symbol, value) in predefined {
+            expander.scopes.define(symbol, Value::Number(value));
+        }
+        expander.top_level();
+        expander
+    };
+    // A label that is used before it is reached takes its value from a first pass.
+    let mut expander = pass(Vec::new());
+    if let Some(first_use) = expander.first_forward_label.filter(|_| !expander.is_over_limit) {
+        let first_labels = std::mem::take(&mut expander.labels);
+        drop(expander);
+        expander = pass(first_labels);
+        if expander.labels != expander.earlier_labels && !expander.is_given_up() {
+            let error =
+                || Diagnostic::error("label", "the number of bundles depends on a label that comes later");
+            expander
+                .error(first_use, || error().hint("Keep later labels out of conditions and loop bounds."));
+        }
+    }
+    expander.program.names = expander.scratch.names.into_iter().collect();
+    (expander.program, expander.report)
+}
+
+struct Expander<'a> {
+    tree: &'a Tree<'a>,
+    config: &'a Config,
+    lines: LineIndex<'a>,
+    program: Program,
+    report: Report,
+    bundles: Bundles,
+    scratch: Allocator,
+    scopes: Scopes,
+    /// The bundle of each label once it is reached, in the order that their blocks were entered.
+    labels: Vec<Option<u32>>,
+    earlier_labels: Vec<Option<u32>>,
+    first_forward_label: Option<Span>,
+    /// The macro calls being expanded, outermost first.
+    calls: Vec<Span>,
+    caller: OriginId,
+    region: Option<u16>,
+    origins: FxHashMap<(u32, OriginId, Option<u16>), OriginId>,
+    steps: u64,
+    is_over_limit: bool,
+}
+
+impl<'a> Expander<'a> {
+    fn new(file: &str, tree: &'a Tree, config: &'a Config, earlier_labels: Vec<Option<u32>>) -> Self {
+        let mut program = Program::default();
+        program.source_map = SourceMap::for_file(file);
+        Self {
+            tree,
+            config,
+            lines: LineIndex::new(tree.text),
+            program,
+            report: Report::default(),
+            bundles: Bundles::default(),
+            scratch: Allocator::default(),
+            scopes: Scopes::new(tree.symbols.names.len()),
+            labels: Vec::new(),
+            earlier_labels,
+            first_forward_label: None,
+            calls: Vec::new(),
+            caller: OriginId::UNKNOWN,
+            region: None,
+            origins: FxHashMap::default(),
+            steps: 0,
+            is_over_limit: false,
+        }
+    }
+
+    fn error(&mut self, span: Span, diagnostic: impl FnOnce() -> Diagnostic) -> Reported {
+        self.report.add(span, &self.calls, diagnostic)
+    }
+
+    /// Reports a limit, and ends the expansion.
+    fn refuse(&mut self, span: Span, message: String) -> Reported {
+        if !std::mem::replace(&mut self.is_over_limit, true) {
+            // The span is made a little different, so that an earlier warning there does not hide this.
+            self.error(Span { end: span.start, ..span }, || Diagnostic::error("limit", message));
+        }
+        Reported
+    }
+
+    fn is_given_up(&self) -> bool {
+        self.is_over_limit || self.report.is_full()
+    }
+
+    fn spend(&mut self, steps: u64, span: Span) -> Result<()> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > MOST_STEPS {
+            let message =
+                format!("expanding this takes more than {} steps, which is the limit", grouped(MOST_STEPS));
+            return Err(self.refuse(span, message));
+        }
+        Ok(())
+    }
+
+    /// The origin of whatever is at `span`, under the current macro call and region.
+    fn origin(&mut self, span: Span) -> OriginId {
+        let (caller, region) = (self.caller, self.region);
+        *self.origins.entry((span.start, caller, region)).or_insert_with(|| {
+            let (line, columns) = (self.lines.line(span.start as usize), self.lines.columns(span.range()));
+            self.program.source_map.add(Origin { file: 0, line, columns, caller, region })
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! Runs blocks, loops, conditions and macro calls.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::{closest, count};
+
+use super::value::Value;
+use super::{Expander, Result};
+use crate::DEEPEST_NESTING;
+use crate::ast::{Block, Expr, Name, Span, Statement, StatementKind};
+use crate::report::Reported;
+
+/// Blocks and macros each have a limit, but their product would still overflow the stack.
+const DEEPEST_SCOPE: usize = 6 * DEEPEST_NESTING as usize;
+
+impl Expander<'_> {
+    pub(super) fn top_level(&mut self) {
+        self.block(&self.tree.body);
+        self.flush();
+    }
+
+    pub(super) fn define(&mut self, name: Name, value: Value) {
+        if !self.scopes.define(name.symbol, value) {
+            let message = format!("`{}` is already defined", self.tree.symbols.name(name.symbol));
+            self.error(name.span, || {
+                Diagnostic::error("duplicate-name", message).hint("Rename one of them.")
+            });
+        }
+    }
+
+    fn block(&mut self, block: &Block) {
+        self.scoped(block, |expander| {
+            for line in &block.lines {
+                expander.line(line);
+                expander.flush();
+            }
+        });
+    }
+
+    /// Runs `body` in a scope that has the block's labels.
+    fn scoped(&mut self, block: &Block, body: impl FnOnce(&mut Self)) {
+        self.scopes.enter();
+        for &label in &block.labels {
+            self.define(label, Value::Label(self.labels.len()));
+            self.labels.push(None);
+        }
+        body(self);
+        self.scopes.leave();
+    }
+
+    fn line(&mut self, line: &[Statement]) {
+        // An error gives up its own statement only, so that the rest are checked too.
+        match line {
+            [statement] => _ = self.statement(statement),
+            _ => self.side_by_side(|expander| {
+                line.iter()
+                    .for_each(|statement| expander.strand(|expander| _ = expander.statement(statement)));
+            }),
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Result<()> {
+        let span = statement.span;
+        if self.is_given_up() {
+            return Err(Reported);
+        }
+        if self.scopes.depth() > DEEPEST_SCOPE {
+            return Err(self.refuse(span, "macros and blocks together nest too deeply here".to_owned()));
+        }
+        self.spend(1, span)?;
+        match &statement.kind {
+            StatementKind::Slot(operation, operands) => {
+                let slot = self.slot(operation, operands, span);
+                self.place(slot.ok(), span)?;
+            }
+            StatementKind::Call(name, arguments) => self.call(*name, arguments, span)?,
+            StatementKind::Label(name) => {
+                if let Some(&Value::Label(label)) = self.scopes.get(name.symbol) {
+                    self.labels[label] = Some(self.bundles.cursor);
+                }
+            }
+            StatementKind::Const(definitions) => {
+                for (name, expr) in definitions {
+                    let value = self.evaluate(expr).unwrap_or(Value::Broken);
+                    self.define(*name, value);
+                }
+            }
+            StatementKind::Scratch(declarations) => {
+                for declaration in declarations {
+                    let value = self.allocate(declaration).unwrap_or(Value::Broken);
+                    self.define(declaration.name, value);
+                }
+            }
+            StatementKind::Loop { each, body, is_side_by_side } => {
+                let turn = |expander: &mut Self| {
+                    if *is_side_by_side {
+                        expander.strand(|expander| expander.block(body));
+                    } else {
+                        expander.block(body);
+                    }
+                    if expander.is_given_up() { Err(Reported) } else { Ok(()) }
+                };
+                if *is_side_by_side {
+                    self.side_by_side(|expander| _ = expander.iterate(each, 1, turn));
+                } else {
+                    self.iterate(each, 1, turn)?;
+                }
+            }
+            StatementKind::If(branches) => {
+                for (condition, body) in branches {
+                    if condition.as_ref().map_or(Ok(1), |condition| self.number(condition))? != 0 {
+                        self.block(body);
+                        break;
+                    }
+                }
+            }
+            StatementKind::Together(body) => self.scoped(body, |expander| {
+                expander.side_by_side(|expander| {
+                    body.lines.iter().for_each(|line| expander.strand(|expander| expander.line(line)));
+                });
+            }),
+            StatementKind::Region(label, body) => {
+                let label = self.text(label)?;
+                let outer = self.region.replace(self.program.source_map.region_id(&label));
+                self.block(body);
+                self.region = outer;
+            }
+            StatementKind::Assert(parts) => {
+                if self.number(&parts[0])? == 0 {
+                    let message = parts
+                        .get(1)
+                        .map_or(Ok("this assertion fails".into()), |message| self.text(message))?;
+                    return Err(self.error(parts[0].span, || Diagnostic::error("assertion", message)));
+                }
+            }
+            StatementKind::Empty { is_costed, count } => {
+                let count = count.as_ref().map_or(Ok(1), |count| self.number(count))?;
+                self.place_empty(count.max(0) as u64, *is_costed, span)?;
+            }
+            StatementKind::Raw(json) => self.place_raw(*json)?,
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, name: Name, arguments: &[Expr], span: Span) -> Result<()> {
+        let tree = self.tree;
+        let text = tree.symbols.name(name.symbol);
+        let Some(definition) = tree.macros.get(&name.symbol) else {
+            if tree.doubtful.contains(&name.symbol) {
+                return Err(Reported);
+            }
+            return Err(self.error(name.span, || {
+                let hint = match closest(text, tree.macros.keys().map(|&symbol| tree.symbols.name(symbol))) {
+                    Some(meant) => format!("Did you mean `{meant}`?"),
+                    None => format!("Define it with `macro {text}(…) {{ … }}`."),
+                };
+                Diagnostic::error("unknown-name", format!("there is no macro `{text}`")).hint(hint)
+            }));
+        };
+        if arguments.len() != definition.parameters.len() {
+            return Err(self.error(span, || {
+                let names: Vec<_> =
+                    definition.parameters.iter().map(|name| tree.symbols.name(name.symbol)).collect();
+                let message =
+                    format!("`{text}` takes {}, not {}", count(names.len(), "argument"), arguments.len());
+                Diagnostic::error("argument-count", message)
+                    .hint(format!("It is `{text}({})`.", names.join(", ")))
+            }));
+        }
+        if self.calls.len() == DEEPEST_NESTING as usize {
+            self.calls.clear();
+            return Err(self.refuse(
+                span,
+                format!("macro calls nest more than {DEEPEST_NESTING} deep, which is the limit"),
+            ));
+        }
+        let arguments =
+            arguments.iter().map(|argument| self.evaluate(argument)).collect::<Result<Vec<_>>>()?;
+
+        let outer = (self.caller, self.scopes.macro_depth);
+        self.caller = self.origin(span);
+        self.calls.push(span);
+        self.scopes.enter();
+        self.scopes.macro_depth = self.scopes.depth();
+        for (&parameter, argument) in definition.parameters.iter().zip(arguments) {
+            self.define(parameter, argument);
+        }
+        self.block(&definition.body);
+        self.scopes.leave();
+        self.calls.pop();
+        (self.caller, self.scopes.macro_depth) = outer;
+        Ok(())
+    }
+}

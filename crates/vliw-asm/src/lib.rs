@@ -1,0 +1,62 @@
+//! Bundle text, the VLIW machine's assembly language: one line is one bundle.
+//!
+//! `parse` builds a syntax tree, `expand` runs its constants, loops and macros into a program, and
+//! `print` goes the other way. Both of the first two carry on past an error, to report several at once.
+
+mod ast;
+mod constants;
+mod expand;
+mod parse;
+mod print;
+mod report;
+mod token;
+
+pub use constants::{constants, set_constant};
+use cyclelab_source::Diagnostic;
+use cyclelab_vliw::{Config, Program, limits};
+pub use print::print;
+
+/// How deep expressions, blocks and macro calls may each nest.
+pub const DEEPEST_NESTING: u32 = 64;
+/// How many statements, loop turns and expression nodes one expansion may evaluate.
+pub const MOST_STEPS: u64 = 100_000_000;
+
+/// Words with a meaning at the start of a statement, each with its help.
+pub const KEYWORDS: [(&str, &str); 13] = [
+    ("const", "const NAME = value: a number, string or list, known when assembling."),
+    ("scratch", "scratch a, v[8], rows[4][8]: names the next free scratch words. `@ 100` picks the address."),
+    ("macro", "macro name(a, b) { … }: statements to expand at each call."),
+    ("for", "for i in 0..4 { … }: the body, once for each value, one after another. `by 8` sets the stride."),
+    ("each", "each i in 0..4 { … }: like `for`, but the copies run side by side in the same bundles."),
+    ("together", "together { … }: its lines run side by side, as if joined by `;`."),
+    ("if", "if condition { … } else { … }: chosen when assembling."),
+    ("else", "The other branch of an `if`."),
+    ("region", "region \"name\" { … }: labels these slots in the profiler."),
+    ("assert", "assert condition, \"message\": stops the assembly if the condition is 0."),
+    ("idle", "A bundle that does nothing and costs a cycle. `idle 3` is three of them."),
+    ("free", "A bundle that does nothing and costs nothing, but has an index for jumps."),
+    ("raw", "raw {\"alu\": […]}: one bundle as JSON, unchecked until it runs."),
+];
+
+pub struct Assembled {
+    /// `None` if any diagnostic is an error.
+    pub program: Option<Program>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Assembles `text` for the machine `config`. The text may use, or redefine, each of `predefined`.
+pub fn assemble(file: &str, text: &str, config: &Config, predefined: &[(String, i64)]) -> Assembled {
+    if let Err(refusal) = limits::check_program_bytes(file, text.len() as u64) {
+        return Assembled { program: None, diagnostics: vec![*refusal] };
+    }
+    let mut tree = parse::parse(text);
+    let predefined: Vec<_> =
+        predefined.iter().map(|(name, value)| (tree.symbols.intern(name), *value)).collect();
+    let (program, mut report) = expand::expand(file, &tree, config, &predefined);
+    report.absorb(tree.report);
+    let diagnostics = report.into_diagnostics(file, text);
+    Assembled {
+        program: Some(program).filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
+        diagnostics,
+    }
+}

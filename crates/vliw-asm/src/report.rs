@@ -1,0 +1,54 @@
+//! Collects problems by span, and turns them into diagnostics at the end.
+
+use cyclelab_source::{Diagnostic, LineIndex};
+
+use crate::ast::Span;
+
+const MOST_PROBLEMS: usize = 50;
+
+/// Says that a problem is already in the report, so the statement at hand should be given up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reported;
+
+#[derive(Default)]
+pub(crate) struct Report {
+    /// Each with its own span, then those of the macro calls that led there.
+    problems: Vec<(Vec<Span>, Diagnostic)>,
+}
+
+impl Report {
+    /// A loop meets the same problem on every turn; only the first is built and kept.
+    pub fn add(&mut self, span: Span, callers: &[Span], diagnostic: impl FnOnce() -> Diagnostic) -> Reported {
+        if !self.problems.iter().any(|(spans, _)| spans[0] == span) {
+            let diagnostic = diagnostic();
+            // Warnings must never crowd out the error that stops a program from building.
+            let room = if diagnostic.is_error() { MOST_PROBLEMS } else { MOST_PROBLEMS / 2 };
+            if self.problems.len() < room {
+                self.problems
+                    .push((std::iter::once(span).chain(callers.iter().rev().copied()).collect(), diagnostic));
+            }
+        }
+        Reported
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.problems.len() >= MOST_PROBLEMS
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.problems.extend(other.problems);
+    }
+
+    pub fn into_diagnostics(mut self, file: &str, text: &str) -> Vec<Diagnostic> {
+        if self.problems.is_empty() {
+            return Vec::new();
+        }
+        self.problems.sort_by_key(|(spans, diagnostic)| (diagnostic.severity, spans[0]));
+        let lines = LineIndex::new(text);
+        let place = |span: Span| lines.place(file, span.range());
+        self.problems
+            .into_iter()
+            .map(|(spans, diagnostic)| diagnostic.at(spans.into_iter().map(place)))
+            .collect()
+    }
+}
