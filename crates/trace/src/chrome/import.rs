@@ -1,0 +1,88 @@
+//! Opens a trace file, and answers questions about its spans from the file's own text.
+
+use std::sync::Arc;
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::literal::Reader;
+use cyclelab_source::words::{grouped, megabytes};
+
+use super::assemble::assemble;
+use super::events::{Events, scalars};
+use crate::{Inspector, MOST_SPANS, Operand, SpanId, Trace};
+
+pub const MOST_BYTES: u64 = 256 << 20;
+
+pub struct Imported {
+    trace: Trace,
+    text: Arc<str>,
+    /// Where each span's event starts in `text`.
+    offsets: Vec<u32>,
+}
+
+pub fn check_size(file: &str, bytes: u64) -> Result<(), Box<Diagnostic>> {
+    if bytes <= MOST_BYTES {
+        return Ok(());
+    }
+    let message =
+        format!("{file} is {}; the limit for a trace is {}", megabytes(bytes), megabytes(MOST_BYTES));
+    Err(Diagnostic::error("limit", message).into())
+}
+
+/// A file that is cut off opens as far as it goes, with a notice.
+pub fn import(file: &str, text: Arc<str>) -> Result<Imported, Box<Diagnostic>> {
+    check_size(file, text.len() as u64)?;
+    let mut events = Events::default();
+    let error = events.read(&mut Reader::new(&text)).err();
+    let is_empty = events.threads.iter().all(|thread| thread.slices.is_empty()) && events.counters.is_empty();
+    let notice = match error {
+        Some(error) if is_empty || !error.is_cut_off => return Err(error.diagnostic(file, &text).into()),
+        None if is_empty => {
+            let hint = "A trace is a JSON list of Chrome trace events, each with `ph`, `ts` and `dur`.";
+            return Err(Diagnostic::error("not-a-trace", format!("{file} has no events to show"))
+                .hint(hint)
+                .into());
+        }
+        _ if events.is_truncated => {
+            Some(format!("Only the first {} events are shown, which is the limit.", grouped(MOST_SPANS)))
+        }
+        Some(_) => Some("The file is cut off. This is everything before the cut.".to_owned()),
+        None => None,
+    };
+    let (trace, offsets) =
+        assemble(events).map_err(|message| Diagnostic::error("limit", format!("{file}: {message}")))?;
+    Ok(Imported { trace: Trace { notice, ..trace }, text, offsets })
+}
+
+impl Imported {
+    /// An event's name, then its arguments.
+    fn fields(&self, span: SpanId) -> Vec<(String, String)> {
+        let mut fields = vec![("name".to_owned(), String::new())];
+        let read = Reader::new(&self.text[self.offsets[span as usize] as usize..]).map(|reader, key| {
+            if key.eq_ignore_ascii_case("args") {
+                fields.extend(
+                    scalars(reader)?.into_iter().map(|(key, value)| (key.into(), value.into_text().into())),
+                );
+            } else if let Some(name) = reader.scalar_or_skip()?.filter(|_| key.eq_ignore_ascii_case("name")) {
+                fields[0].1 = name.into_text().into();
+            }
+            Ok(())
+        });
+        read.expect("the import has read this event already");
+        fields
+    }
+}
+
+impl Inspector for Imported {
+    fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    fn label(&self, span: SpanId) -> String {
+        let mut fields = self.fields(span);
+        fields.swap_remove(fields.iter().position(|(key, _)| key == "named").unwrap_or(0)).1
+    }
+
+    fn describe(&mut self, span: SpanId) -> (Vec<(String, String)>, Vec<Operand>) {
+        (self.fields(span).into_iter().filter(|(key, _)| key != "named").collect(), Vec::new())
+    }
+}

@@ -1,0 +1,9 @@
+//! Chrome's trace event format, which Perfetto opens and the original simulator writes.
+
+mod assemble;
+mod events;
+mod export;
+mod import;
+
+pub use export::export;
+pub use import::{Imported, MOST_BYTES, check_size, import};

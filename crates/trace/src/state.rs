@@ -1,0 +1,104 @@
+//! A machine's storage at one moment, and how people name words in it.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct State {
+    pub time: u32,
+    /// What is about to run, such as `bundle 12`.
+    pub position: String,
+    pub spaces: Vec<Space>,
+}
+
+/// One address space, such as scratch or memory.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Space {
+    pub name: String,
+    pub areas: Vec<Area>,
+    pub words: Vec<u32>,
+    /// The addresses that the tick before wrote.
+    pub written: Vec<u32>,
+}
+
+/// A named run of words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Area {
+    pub name: String,
+    pub start: u32,
+    pub words: u32,
+}
+
+impl Area {
+    pub fn addresses(&self) -> Range<u32> {
+        self.start..self.start.saturating_add(self.words)
+    }
+
+    /// `x` for a single word and `x[3]` for one of several, or `None` if no area has the address.
+    pub fn name_word(areas: &[Self], address: u32) -> Option<String> {
+        let area = areas.iter().rev().find(|area| area.addresses().contains(&address))?;
+        Some(if area.words == 1 {
+            area.name.clone()
+        } else {
+            format!("{}[{}]", area.name, address - area.start)
+        })
+    }
+}
+
+impl Space {
+    pub fn name_word(&self, address: u32) -> String {
+        Area::name_word(&self.areas, address).unwrap_or_else(|| format!("{}[{address}]", self.name))
+    }
+}
+
+impl State {
+    /// The space and addresses that a watch stands for: `x`, `x[3]`, `x+3`, `memory[7]` or `7`.
+    pub fn locate(&self, watch: &str) -> Option<(usize, Range<u32>)> {
+        let named = |name: &str| {
+            self.spaces.iter().enumerate().find_map(|(index, space)| {
+                let all = 0..space.words.len() as u32;
+                let area = space.areas.iter().find(|area| area.name == name).map(Area::addresses);
+                let addresses = area.or(space.name.eq_ignore_ascii_case(name).then_some(all.clone()))?;
+                Some((index, addresses.start.min(all.end)..addresses.end.min(all.end)))
+            })
+        };
+        let watch = watch.trim();
+        named(watch).or_else(|| {
+            let (name, offset) = match watch.trim_end_matches(']').rsplit_once(['[', '+']) {
+                Some(parts) => parts,
+                None => (self.spaces.first()?.name.as_str(), watch),
+            };
+            let (space, mut addresses) = named(name.trim())?;
+            let address = addresses.nth(offset.trim().parse().ok()?)?;
+            Some((space, address..address + 1))
+        })
+    }
+}
+
+#[test]
+fn watches_name_words() {
+    let space = |name: &str, area: &str| Space {
+        name: name.into(),
+        areas: vec![Area { name: area.into(), start: 8, words: 8 }],
+        words: vec![0; 32],
+        written: vec![],
+    };
+    let state = State {
+        time: 0,
+        position: String::new(),
+        spaces: vec![space("scratch", "v[1]"), space("memory", "tree")],
+    };
+    let cases = [
+        ("v[1]", Some((0, 8..16))),
+        ("v[1][2]", Some((0, 10..11))),
+        (" tree + 3", Some((1, 11..12))),
+        ("Memory[31]", Some((1, 31..32))),
+        ("7", Some((0, 7..8))),
+        ("tree[8]", None),
+        ("nope", None),
+    ];
+    for (watch, expected) in cases {
+        assert_eq!(state.locate(watch), expected, "{watch}");
+    }
+}
