@@ -6,4 +6,4 @@ mod write;
 
 pub use bundle::BundleReader;
 pub use read::read;
-pub use write::{bundle_json, write};
+pub use write::{bundle_json, write, write_bundles};

@@ -4,18 +4,19 @@ use cyclelab_source::literal::quote;
 
 use crate::{BundleKind, Program, Slot};
 
-/// A bare list of bundles, or that list wrapped with the scratch names if there are any.
-pub fn write(program: &Program) -> String {
+/// The list of bundles, as `json.dump(instrs)` would give it.
+pub fn write_bundles(program: &Program) -> String {
     let bundles: Vec<_> = (0..program.bundle_count()).map(|bundle| bundle_json(program, bundle)).collect();
-    let instrs = format!("[\n{}\n]", bundles.join(",\n"));
+    format!("[\n{}\n]\n", bundles.join(",\n"))
+}
+
+/// That list, wrapped with the scratch names.
+pub fn write(program: &Program) -> String {
     // The map is keyed by address, so of the names that start at one word the widest is kept.
     let names: Vec<_> = (program.names.all().chunk_by(|a, b| a.start == b.start).map(|same| &same[0]))
         .map(|name| format!("\"{}\":[{},{}]", name.start, quote(&name.name), name.words))
         .collect();
-    if names.is_empty() {
-        return instrs + "\n";
-    }
-    format!("{{\"scratch_map\":{{{}}},\n\"instrs\":{instrs}}}\n", names.join(","))
+    format!("{{\"scratch_map\":{{{}}},\n\"instrs\":{}}}\n", names.join(","), write_bundles(program))
 }
 
 pub fn bundle_json(program: &Program, bundle: u32) -> String {

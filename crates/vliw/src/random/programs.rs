@@ -1,4 +1,4 @@
-//! Seeded random programs as JSON, for tests and benchmarks.
+//! Random programs, as JSON.
 
 use fastrand::Rng;
 

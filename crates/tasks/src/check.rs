@@ -1,0 +1,132 @@
+//! Runs a program on several inputs and compares its outputs with the reference's.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::grouped;
+use cyclelab_trace::Area;
+use cyclelab_vliw::{Executable, Machine, Program, Stop, limits};
+use cyclelab_vliw_analysis::{Diagnosis, Reference, Run, check_compares, diagnose, engine_use, lint};
+
+use crate::{Instance, Mismatch, Outcome, Problem, Verdict};
+
+pub const CHECKED_INPUTS: u32 = 8;
+const MISMATCHES_SHOWN: usize = 4;
+const TRACE_WORDS_SHOWN: usize = 64;
+
+/// A verdict, with the run that shows it best: the first to fail, or else the slowest.
+pub struct Checked {
+    pub verdict: Verdict,
+    pub run: Run,
+    reference: Reference,
+}
+
+impl Problem {
+    /// `diagnostics` are those from building the program, which the verdict passes on.
+    pub fn check(&self, program: Program, diagnostics: Vec<Diagnostic>) -> Checked {
+        self.check_decoded(Executable::new(program, self.machine), diagnostics)
+    }
+
+    /// [`Self::check`], for a caller that has decoded the program for this problem's machine.
+    pub fn check_decoded(&self, executable: Executable, diagnostics: Vec<Diagnostic>) -> Checked {
+        let mut shown = self.check_input(&executable, 0);
+        let mut are_indices_right = shown.0.are_indices_right;
+        for index in 1..CHECKED_INPUTS {
+            if !shown.0.is_correct() {
+                break;
+            }
+            let next = self.check_input(&executable, index);
+            are_indices_right = are_indices_right.min(next.0.are_indices_right);
+            if !next.0.is_correct() || next.0.cycles > shown.0.cycles {
+                let cycles = next.0.cycles.and(next.0.cycles.max(shown.0.cycles));
+                shown = (Verdict { cycles, ..next.0 }, next.1);
+            }
+        }
+
+        let (mut verdict, Instance { memory, layout, fixed_words, reference, .. }) = shown;
+        if verdict.cycles.is_some() {
+            verdict.engines = engine_use(&executable, &memory, self.cycle_limit);
+        }
+        verdict.diagnostics.extend(diagnostics.into_iter().chain(lint(executable.program())));
+        let verdict = Verdict { are_indices_right, departures: self.departures(), ..verdict };
+        Checked {
+            verdict,
+            run: Run { executable, memory, layout, fixed_words, cycle_limit: self.cycle_limit },
+            reference,
+        }
+    }
+
+    pub fn out_of_cycles(&self) -> Diagnostic {
+        Diagnostic::error(
+            "cycle-limit",
+            format!("still running after {} cycles, which is the limit", grouped(self.cycle_limit)),
+        )
+    }
+
+    fn check_input(&self, executable: &Executable, index: u32) -> (Verdict, Instance) {
+        let instance = self.instance(index);
+        let mut machine = Machine::new(executable, instance.memory.clone());
+        let mut verdict = match machine.run(self.cycle_limit) {
+            Ok(Stop::Finished) => grade(&machine, &instance, index),
+            Ok(Stop::OutOfCycles) => Verdict::new(Outcome::Unfinished, vec![self.out_of_cycles()]),
+            Err(fault) => Verdict::new(Outcome::Fault, vec![fault.diagnostic(executable)]),
+        };
+        let trace_buffer = machine.cores()[0].trace_buffer();
+        verdict.trace_buffer = trace_buffer.iter().take(TRACE_WORDS_SHOWN).copied().collect();
+        if trace_buffer.len() == limits::TRACE_BUFFER_WORDS {
+            let message =
+                format!("the trace buffer is full: it keeps the first {} words", grouped(trace_buffer.len()));
+            verdict.diagnostics.push(Diagnostic::note("limit", message));
+        }
+        (verdict, instance)
+    }
+}
+
+fn grade(machine: &Machine, instance: &Instance, input: u32) -> Verdict {
+    let mismatches = |area: &Area| -> Vec<_> {
+        let words = area
+            .addresses()
+            .map(|address| (machine.memory()[address as usize], instance.expected[address as usize]));
+        let wrong = words.enumerate().filter(|(_, (found, expected))| found != expected);
+        wrong
+            .map(|(index, (found, expected))| Mismatch {
+                name: format!("{}[{index}]", area.name),
+                found,
+                expected,
+            })
+            .collect()
+    };
+    let mut wrong = mismatches(&instance.values);
+    let mut verdict =
+        Verdict::new(if wrong.is_empty() { Outcome::Correct } else { Outcome::Wrong }, Vec::new());
+    if !wrong.is_empty() {
+        let (count, total) = (grouped(wrong.len()), grouped(instance.values.words));
+        let message = format!("{count} of {total} values wrong on input {} of {CHECKED_INPUTS}", input + 1);
+        verdict.diagnostics.push(Diagnostic::error("wrong-result", message));
+    }
+    wrong.truncate(MISMATCHES_SHOWN);
+    let are_indices_right = Some(mismatches(&instance.indices).is_empty());
+    Verdict { cycles: Some(machine.cycle()), are_indices_right, mismatches: wrong, ..verdict }
+}
+
+impl Checked {
+    /// The slower half of checking. Its diagnostics replace the verdict's, with the likeliest cause first.
+    pub fn diagnose(&self) -> Diagnosis {
+        let mut diagnosis = if self.verdict.is_correct() {
+            Diagnosis::default()
+        } else {
+            diagnose(&self.run, &self.reference)
+        };
+        let (causes, compares, own) = (
+            diagnosis.diagnostics,
+            check_compares(&self.run, &self.reference),
+            self.verdict.diagnostics.clone(),
+        );
+        // A fault is its own best description; "the result is wrong" is the least useful thing to say.
+        let parts = if self.verdict.outcome == Outcome::Wrong {
+            [causes, compares, own]
+        } else {
+            [own, causes, compares]
+        };
+        diagnosis.diagnostics = parts.concat();
+        diagnosis
+    }
+}

@@ -1,0 +1,55 @@
+//! The task of Anthropic's original performance take-home. Its authors ask that solutions are not
+//! published, so the library has only starters for it.
+
+use crate::walk::Walk;
+use crate::{Kernel, Milestone, Parameter, Task};
+
+const fn published(cycles: u64, label: &'static str) -> Milestone {
+    Milestone { cycles, label, is_published: true }
+}
+
+pub(crate) static TASK: Task = Task {
+    id: "tree-walk",
+    title: "Tree walk",
+    summary: "A batch of walkers goes down a binary tree. At each node a walker hashes the node's value into \
+              its own, and the result picks the next child. Only the final `values` are graded.",
+    pseudocode: "each round, each walker:\n  val = hash(val ^ tree[idx])\n  idx = 2*idx + 1 + val % 2\n  if idx >= nodes: idx = 0",
+    parameters: &[
+        Parameter { name: "height", default: 10, least: 0, most: 16 },
+        Parameter { name: "batch", default: 256, least: 1, most: 1024 },
+        Parameter { name: "rounds", default: 16, least: 1, most: 128 },
+    ],
+    baseline: 147_734,
+    milestones: &[
+        published(18_532, "The take-home's later starter"),
+        published(2164, "Claude Opus 4, many hours"),
+        published(1790, "Claude Opus 4.5, casual; about the best human in 2 hours"),
+        published(1579, "Claude Opus 4.5, 2 hours"),
+        published(1548, "Claude Sonnet 4.5, many hours"),
+        published(1487, "Claude Opus 4.5, 11.5 hours"),
+        published(1363, "Claude Opus 4.5, improved harness"),
+    ],
+    kernels: &[Kernel {
+        name: "starter",
+        file_name: "kernel.vliw",
+        text: include_str!("../kernels/tree-walk/starter.vliw"),
+    }],
+    is_confidential: true,
+    instance: |sizes, seed| WALK.instance(sizes, seed),
+};
+
+static WALK: Walk = Walk { children: 2, value_bits: 30, hash, child: |value| value % 2 };
+
+fn hash(value: u32, node: u32, history: &mut Vec<u32>) -> u32 {
+    let mut stage = |value| {
+        history.push(value);
+        value
+    };
+    let a = stage(value ^ node);
+    let a = stage(a.wrapping_add(0x7ED5_5D16).wrapping_add(a << 12));
+    let a = stage((a ^ 0xC761_C23C) ^ (a >> 19));
+    let a = stage(a.wrapping_add(0x1656_67B1).wrapping_add(a << 5));
+    let a = stage(a.wrapping_add(0xD3A2_646C) ^ (a << 9));
+    let a = stage(a.wrapping_add(0xFD70_46C5).wrapping_add(a << 3));
+    stage((a ^ 0xB55A_4F09) ^ (a >> 16))
+}

@@ -1,0 +1,80 @@
+//! What checking a program found.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_trace::GroupUse;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Correct,
+    Wrong,
+    Fault,
+    /// It was still running at the cycle limit.
+    Unfinished,
+    NotBuilt,
+}
+
+impl Outcome {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Correct => "Correct",
+            Self::Wrong => "Wrong result",
+            Self::Fault => "Fault",
+            Self::Unfinished => "Did not finish",
+            Self::NotBuilt => "Does not build",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub outcome: Outcome,
+    /// The worst over the inputs, if the program finished. See [`Self::score`].
+    pub cycles: Option<u64>,
+    /// Whether the final indices are right too, if the program finished.
+    pub are_indices_right: Option<bool>,
+    /// How the problem differs from the scored one.
+    pub departures: Vec<String>,
+    /// The first few wrong outputs of the first input that has any.
+    pub mismatches: Vec<Mismatch>,
+    pub engines: Vec<GroupUse>,
+    /// The start of what `trace_write` appended.
+    pub trace_buffer: Vec<u32>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub name: String,
+    pub found: u32,
+    pub expected: u32,
+}
+
+impl Verdict {
+    pub fn new(outcome: Outcome, diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            outcome,
+            cycles: None,
+            are_indices_right: None,
+            departures: Vec::new(),
+            mismatches: Vec::new(),
+            engines: Vec::new(),
+            trace_buffer: Vec::new(),
+            diagnostics,
+        }
+    }
+
+    pub fn is_correct(&self) -> bool {
+        self.outcome == Outcome::Correct
+    }
+
+    /// The cycles of a correct run of the real problem. No other run has a score.
+    pub fn score(&self) -> Option<u64> {
+        self.cycles.filter(|_| self.is_correct() && self.departures.is_empty())
+    }
+
+    pub fn busiest_engine(&self) -> Option<&GroupUse> {
+        self.engines.iter().filter(|engine| engine.busy > 0).max_by(|a, b| a.share().total_cmp(&b.share()))
+    }
+}

@@ -1,0 +1,83 @@
+//! Loads that fetch what scratch already has, or had.
+
+use cyclelab_source::words::count;
+use cyclelab_trace::Advice;
+use cyclelab_vliw::Op;
+use rustc_hash::FxHashMap;
+
+use super::Evidence;
+use crate::replay::{Lane, Location};
+
+/// A scratch word, and how often it had been written when it took a certain value.
+type Holder = (Location, u32);
+
+/// Only loads whose address is the same for every input count: two gathers meet by luck.
+pub(super) fn advise(evidence: &Evidence) -> [Advice; 2] {
+    let run = evidence.run;
+    let first_input = (run.memory_base() + run.fixed_words) as usize;
+    let mut varies: Vec<_> = (0..run.location_count()).map(|location| location >= first_input).collect();
+    let mut versions = vec![0u32; run.location_count()];
+    // Where each memory word, and each constant, was last seen in scratch.
+    let mut copies = vec![None::<Holder>; run.location_count()];
+    let mut constants = FxHashMap::<u32, Holder>::default();
+    let (mut still_held, mut once_held, mut results) = (Vec::new(), Vec::new(), Vec::new());
+
+    run.replay(|effects| {
+        if effects.is_faulted {
+            return;
+        }
+        for operation in &effects.operations {
+            let (lanes, slot) = (effects.lanes(operation), operation.slot);
+            let is_load = slot.memory().is_some_and(|access| !access.is_store);
+            let is_fixed = slot.memory().is_some() && !varies[lanes[0].reads()[0].location as usize];
+            let earlier = |lane: &Lane| match slot.op {
+                Op::Const => constants.get(&lane.value).copied(),
+                _ if is_load && is_fixed => copies[lane.reads()[1].location as usize],
+                _ => None,
+            };
+            let is_held =
+                |lane| earlier(lane).is_some_and(|(word, version)| versions[word as usize] == version);
+            if lanes.iter().all(is_held) {
+                still_held.push(operation.span);
+            } else if is_load && lanes.iter().all(|lane| earlier(lane).is_some()) {
+                once_held.push(operation.span);
+            }
+            for (lane, write) in lanes.iter().filter_map(|lane| Some((lane, lane.write?))) {
+                results.push((write, lane.reads().iter().any(|read| varies[read.location as usize])));
+                let fresh = (write, versions[write as usize] + 1);
+                match lane.reads() {
+                    [] if slot.op == Op::Const => _ = constants.insert(lane.value, fresh),
+                    [_, source] if is_load && is_fixed => copies[source.location as usize] = Some(fresh),
+                    [_, source] if write >= run.memory_base() => {
+                        copies[write as usize] =
+                            is_fixed.then_some((source.location, versions[source.location as usize]));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for (write, is_varying) in results.drain(..) {
+            varies[write as usize] = is_varying;
+            versions[write as usize] += 1;
+        }
+    });
+
+    let advice = |code, what: &str, explanation: &str, spans: Vec<_>| {
+        let title = format!("{} of a value that {what}", count(spans.len(), "load"));
+        evidence.advice(code, title, explanation.to_owned(), evidence.cost(&spans), spans)
+    };
+    [
+        advice(
+            "reload",
+            "is already in scratch",
+            "Another word still holds the same constant or memory word. Read that one.",
+            still_held,
+        ),
+        advice(
+            "round-trip",
+            "was in scratch before",
+            "Each was loaded or stored earlier, then overwritten. With a word of its own it could stay in scratch.",
+            once_held,
+        ),
+    ]
+}

@@ -1,0 +1,93 @@
+//! Runs the `compare` and `vcompare` debug slots, which scoring ignores.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::literal::{Reader, Shape};
+use cyclelab_source::words::{excerpt, grouped};
+use cyclelab_vliw::{Observer, Op, Slot, Step};
+
+use crate::reference::Reference;
+use crate::replay::Run;
+
+/// Warnings for the first comparison that fails, and for the first key that the reference lacks.
+pub fn check_compares(run: &Run, reference: &Reference) -> Vec<Diagnostic> {
+    if !run.program().slots().iter().any(is_compare) {
+        return Vec::new();
+    }
+    let mut checker = Checker { run, reference, mismatch: None, unknown_key: None };
+    _ = run.machine().run_observed(run.cycle_limit.min(cyclelab_trace::MOST_SPANS as u64), &mut checker);
+    checker.mismatch.into_iter().chain(checker.unknown_key).collect()
+}
+
+fn is_compare(slot: &Slot) -> bool {
+    matches!(slot.op, Op::Compare | Op::VCompare)
+}
+
+struct Checker<'a> {
+    run: &'a Run,
+    reference: &'a Reference,
+    mismatch: Option<Diagnostic>,
+    unknown_key: Option<Diagnostic>,
+}
+
+impl Observer for Checker<'_> {
+    fn is_watching(&self) -> bool {
+        self.mismatch.is_none()
+    }
+
+    fn before(&mut self, step: Step) {
+        let program = self.run.program();
+        for id in program.slot_ids(step.bundle).filter(|&id| is_compare(program.slot(id))) {
+            let slot = program.slot(id);
+            let mut reader = Reader::new(program.note(slot.args[1]));
+            let mut address = i64::from(slot.args[0]);
+            let mut check_next = |reader: &mut Reader| {
+                self.check(&step, id, address, reader);
+                address += 1;
+                Ok(())
+            };
+            _ = if slot.op == Op::VCompare && reader.shape() == Shape::List {
+                reader.list(check_next)
+            } else {
+                check_next(&mut reader)
+            };
+        }
+    }
+}
+
+impl Checker<'_> {
+    fn check(&mut self, step: &Step, slot: u32, address: i64, reader: &mut Reader) {
+        let program = self.run.program();
+        let mut start = reader.clone();
+        let mut key = || excerpt(&start.json().unwrap_or_default());
+        let placed = |warning: Diagnostic| {
+            warning.at(program.places(slot)).in_bundle(step.bundle).in_cycle(step.cycle)
+        };
+        let Some(expected) = self.reference.read_key(reader) else {
+            self.unknown_key.get_or_insert_with(|| {
+                let hint = format!(
+                    "A key is (round, {}, name); the task's reference page lists the names.",
+                    self.reference.item
+                );
+                placed(
+                    Diagnostic::warning(
+                        "unknown-debug-key",
+                        format!("the reference has no value for {}", key()),
+                    )
+                    .hint(hint),
+                )
+            });
+            return;
+        };
+        let found = self.run.config().word(address).map(|word| step.core.scratch()[word as usize]);
+        if found != Some(expected) && self.mismatch.is_none() {
+            let found = found.map_or("outside scratch".to_owned(), |value| value.to_string());
+            let (word, cycle) = (program.names.describe(address), grouped(step.cycle));
+            let message = format!(
+                "compare failed in cycle {cycle}: {word} is {found}, but the reference has {expected} for {}",
+                key()
+            );
+            let hint = "A compare sees scratch as it was before its own bundle.";
+            self.mismatch = Some(placed(Diagnostic::warning("compare-failed", message).hint(hint)));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Names the first wrong value of an item. A wrong value matches nothing, so it is found by analogy:
+//! where other items pass the same stage, which operation, how far along, makes each next value?
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{Graph, NodeId};
+use super::progress::Progress;
+use crate::reference::Reference;
+
+/// A small value can match by luck once, but hardly in this many items.
+const MOST_WITNESSES: usize = 8;
+
+/// A node, and the step of the reference that it stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Sighting {
+    pub node: NodeId,
+    pub step: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Departure {
+    pub item: u32,
+    pub last_right: Sighting,
+    pub first_wrong: Option<Sighting>,
+}
+
+/// A value so many steps after a distinctive one is made by such an operation at such a depth.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Landmark {
+    steps_on: usize,
+    depth: u32,
+    op: &'static str,
+}
+
+pub(super) struct Departures<'a> {
+    graph: &'a Graph<'a>,
+    reference: &'a Reference,
+    progress: &'a Progress,
+    /// By item and step: the first nodes computed from that value, each with its depth.
+    segments: FxHashMap<(u32, u32), Vec<(NodeId, u32)>>,
+}
+
+impl<'a> Departures<'a> {
+    /// Ready to be asked about `items`.
+    pub fn new(
+        graph: &'a Graph,
+        reference: &'a Reference,
+        progress: &'a Progress,
+        items: impl Iterator<Item = u32>,
+    ) -> Self {
+        const LONGEST_SEGMENT: usize = 64;
+        let stage_of = |step: u32| step as usize % reference.stages.len();
+        let mut is_wanted = vec![false; reference.stages.len()];
+        items.for_each(|item| is_wanted[stage_of(progress.last_step(item))] = true);
+        let mut segments = FxHashMap::<_, Vec<_>>::default();
+        for id in graph.node_ids() {
+            let parents = graph.node(id).inputs().filter_map(|input| progress.lineage(input));
+            let Some(parent) = parents.max_by_key(|parent| (parent.step, parent.depth)) else { continue };
+            if is_wanted[stage_of(parent.step)] {
+                let segment = segments.entry((parent.item, parent.step)).or_default();
+                if segment.len() < LONGEST_SEGMENT {
+                    segment.push((id, parent.depth + 1));
+                }
+            }
+        }
+        Self { graph, reference, progress, segments }
+    }
+
+    pub fn of(&self, item: u32) -> Departure {
+        let step = self.progress.last_step(item);
+        let mut last_right = Sighting { node: self.progress.furthest[item as usize], step: step as usize };
+        let history = self.reference.history(item as usize);
+        for marks in self.landmarks(step).chunk_by(|a, b| a.steps_on == b.steps_on) {
+            let (mark, step_there) = (marks[0], step as usize + marks[0].steps_on);
+            let at_depth = || {
+                self.segment(item, step)
+                    .iter()
+                    .filter(|&&(_, depth)| depth == mark.depth)
+                    .map(|&(node, _)| node)
+            };
+            let Some(&expected) = history.get(step_there) else { break };
+            if let Some(node) = at_depth().find(|&node| self.graph.node(node).value == expected) {
+                last_right = Sighting { node, step: step_there };
+            } else if let Some(node) = at_depth().min_by_key(|&node| self.op_name(node) != mark.op) {
+                return Departure {
+                    item,
+                    last_right,
+                    first_wrong: Some(Sighting { node, step: step_there }),
+                };
+            }
+        }
+        Departure { item, last_right, first_wrong: None }
+    }
+
+    /// What the items that got past `step` have in common, or failing any, those of other rounds.
+    fn landmarks(&self, step: u32) -> Vec<Landmark> {
+        let items = 0..self.reference.outputs.len() as u32;
+        let passing = |step| {
+            items
+                .clone()
+                .filter(move |&item| self.progress.last_step(item) > step)
+                .map(move |item| (item, step))
+        };
+        let earlier_rounds = (0..=step).rev().step_by(self.reference.stages.len());
+        let mut witnesses = earlier_rounds
+            .flat_map(passing)
+            .filter(|witness| self.segments.contains_key(witness))
+            .take(MOST_WITNESSES);
+        let Some((item, step)) = witnesses.next() else { return Vec::new() };
+        let mut common = self.seen(item, step);
+        for (item, step) in witnesses {
+            let seen = self.seen(item, step);
+            common.retain(|mark| seen.contains(mark));
+        }
+        common.sort_unstable();
+        common
+    }
+
+    fn seen(&self, item: u32, step: u32) -> Vec<Landmark> {
+        let history = &self.reference.history(item as usize)[step as usize..];
+        let marks = self.segment(item, step).iter().flat_map(|&(node, depth)| {
+            // A value that was right at `step` stays right, and says nothing new when it is copied.
+            let is_match = move |&(_, &value): &(usize, &u32)| {
+                value == self.graph.node(node).value && value != history[0]
+            };
+            let ahead = history.iter().enumerate().take(self.reference.stages.len());
+            ahead.filter(is_match).map(move |(steps_on, _)| Landmark {
+                steps_on,
+                depth,
+                op: self.op_name(node),
+            })
+        });
+        marks.collect()
+    }
+
+    fn segment(&self, item: u32, step: u32) -> &[(NodeId, u32)] {
+        self.segments.get(&(item, step)).map_or(&[], Vec::as_slice)
+    }
+
+    /// By name, so that a scalar operation and its vector twin count as the same.
+    fn op_name(&self, node: NodeId) -> &'static str {
+        self.graph.node(node).op().map_or("", |op| self.graph.slot(op).op.name())
+    }
+}

@@ -1,0 +1,163 @@
+//! The mistakes that people usually make. Most of these patterns are also normal in tuned code, so
+//! they are only looked for among the operations already marked in a wrong run.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::grouped;
+use cyclelab_vliw::{Op, ScratchName, Stop};
+
+use super::graph::{Graph, NodeId, OpId};
+use super::progress::Progress;
+use super::rank::Marks;
+use crate::reference::Reference;
+
+/// Further down the marks, a pattern is more likely a coincidence than the cause.
+const MARKS_CHECKED: usize = 16;
+
+/// At most one of each kind, the likeliest first.
+pub(super) fn find(
+    graph: &Graph,
+    reference: &Reference,
+    progress: &Progress,
+    marks: &Marks,
+) -> Vec<Diagnostic> {
+    let mut found = Vec::<Diagnostic>::new();
+    for op in marks.ops().take(MARKS_CHECKED) {
+        for node in graph.op(op).nodes.clone().filter(|&node| !progress.is_vouched(node)) {
+            let of_input = |input| {
+                used_too_early(graph, op, input)
+                    .or_else(|| written_twice(graph, input))
+                    .or_else(|| overlapping_names(graph, op, input))
+                    .or_else(|| never_written(graph, progress, op, input))
+            };
+            for mistake in graph.node(node).inputs().filter_map(of_input).chain(written_twice(graph, node)) {
+                if found.iter().all(|known| known.code != mistake.code) {
+                    found.push(mistake);
+                }
+            }
+        }
+    }
+    found.extend(unstored_outputs(graph, reference));
+    found
+}
+
+/// A read of the old value in the bundle that writes the new one, where the old cannot have been meant.
+fn used_too_early(graph: &Graph, reader: OpId, input: NodeId) -> Option<Diagnostic> {
+    let fresh = graph.node(input).successor()?;
+    let writer = graph
+        .node(fresh)
+        .op()
+        .filter(|&writer| writer != reader && graph.op(writer).cycle == graph.op(reader).cycle)?;
+    let is_branch = graph.slot(reader).op.is_branch();
+    (is_branch || graph.is_unwritten_scratch(input) || !graph.node(fresh).is_read).then(|| {
+        let (word, old) = (graph.word(input), graph.node(input).value);
+        let message = format!(
+            "{word} is used in the bundle that writes it, so {} sees the old value, {old}",
+            graph.mention(reader)
+        );
+        let hint = format!(
+            "Writes land at the end of a bundle. Move this at least one bundle after {}.",
+            graph.mention(writer)
+        );
+        graph.place(Diagnostic::error("used-in-same-bundle", message).hint(hint), reader)
+    })
+}
+
+/// `node` is either of two writes to one word in one bundle.
+fn written_twice(graph: &Graph, node: NodeId) -> Option<Diagnostic> {
+    let op = graph.node(node).op()?;
+    let location = graph.node(node).location()?;
+    let is_beside = |other: &OpId| {
+        graph.op(*other).cycle == graph.op(op).cycle && graph.op(*other).bundle == graph.op(op).bundle
+    };
+    let mut neighbours =
+        (0..op).rev().take_while(is_beside).chain((op + 1..graph.ops.len() as OpId).take_while(is_beside));
+    let other = neighbours.find(|&other| {
+        graph.op(other).nodes.clone().any(|node| graph.node(node).location() == Some(location))
+    })?;
+    let (lost, kept) = (op.min(other), op.max(other));
+    let message = format!(
+        "{} is written twice in one bundle, so the result of {} is lost",
+        graph.word(node),
+        graph.mention(lost)
+    );
+    let hint = format!("The later slot wins: {}. Give one of them a word of its own.", graph.mention(kept));
+    Some(graph.place(Diagnostic::error("written-twice", message).hint(hint), lost))
+}
+
+/// A value written under one name and read under another.
+fn overlapping_names(graph: &Graph, reader: OpId, input: NodeId) -> Option<Diagnostic> {
+    let (names, config) = (&graph.run.program().names, graph.run.config());
+    let writer = graph.node(input).op()?;
+    let word = graph.node(input).location().filter(|&location| location < graph.run.memory_base())?
+        % config.scratch_words;
+    let covers = |name: &&ScratchName| (name.start..name.end()).contains(&word);
+    let written = graph.slot(writer).write()?;
+    let read = graph.slot(reader).reads().find(|read| read.addresses().contains(&word.into()))?;
+    let (written_as, read_as) = (names.find(written.start)?, names.find(read.start)?);
+    let mut sharing = names.all().iter().filter(covers);
+    let span = |name: &ScratchName| format!("`{}` (words {} to {})", name.name, name.start, name.end() - 1);
+    let (message, hint) = if let (Some(first), Some(second)) = (sharing.next(), sharing.next()) {
+        (
+            format!("{} and {} overlap in scratch", span(first), span(second)),
+            "Give each name words of its own.",
+        )
+    } else if !covers(&written_as) && written_as != read_as && graph.slot(writer).op != Op::VLoad {
+        (
+            format!("a vector runs past the end of {} into `{}`", span(written_as), read_as.name),
+            "A vector needs a name of 8 words.",
+        )
+    } else {
+        return None;
+    };
+    let message =
+        format!("{message}: {} overwrites what {} reads", graph.mention(writer), graph.mention(reader));
+    Some(graph.place(Diagnostic::error("overlapping-names", message).hint(hint), writer))
+}
+
+/// Scratch starts as zeros, which tuned code relies on; a word that has served well as one is left alone.
+fn never_written(graph: &Graph, progress: &Progress, reader: OpId, input: NodeId) -> Option<Diagnostic> {
+    (graph.is_unwritten_scratch(input) && !progress.is_proven(input)).then(|| {
+        let message = format!(
+            "{} is read before anything writes it, so {} gets 0",
+            graph.word(input),
+            graph.mention(reader)
+        );
+        let hint = match graph.node(input).successor().and_then(|first| graph.node(first).op()) {
+            Some(writer) => format!("It is first written later, by {}.", graph.mention(writer)),
+            None => {
+                "Operands are scratch addresses, never numbers: put a number in scratch with `load const`."
+                    .to_owned()
+            }
+        };
+        graph.place(Diagnostic::error("read-before-write", message).hint(hint), reader)
+    })
+}
+
+fn unstored_outputs(graph: &Graph, reference: &Reference) -> Vec<Diagnostic> {
+    let items = 0..reference.outputs.len() as u32;
+    let is_unstored =
+        |item: &u32| graph.node(graph.final_memory(reference.output_address + item)).op().is_none();
+    let unstored: Vec<_> =
+        items.clone().filter(is_unstored).filter(|_| graph.stop == Ok(Stop::Finished)).collect();
+    let (Some(first), Some(last)) = (unstored.first(), unstored.last()) else { return Vec::new() };
+    let (who, total) = (reference.item, grouped(items.len()));
+    let which = match unstored.len() {
+        1 => format!("{who} {first}"),
+        count if count as u32 == last - first + 1 => format!("{who}s {first} to {last}"),
+        _ => format!("from {who} {first} on"),
+    };
+    let message = format!("{} of the {total} outputs never stored: {which}", grouped(unstored.len()));
+    let hint = format!(
+        "Every {who} is graded. Check that the loops cover the whole batch, and where each store goes."
+    );
+    let mut found = vec![Diagnostic::error("outputs-not-stored", message).hint(hint)];
+    let core_id = (0..graph.ops.len() as OpId).find(|&op| graph.slot(op).op == Op::CoreId);
+    if let Some(op) = core_id.filter(|_| graph.run.config().cores == 1) {
+        let error = Diagnostic::error(
+            "one-core",
+            "the program shares its work out by `coreid`, but the machine has one core",
+        );
+        found.insert(0, graph.place(error.hint("Core 0 must do all of the work."), op));
+    }
+    found
+}

@@ -1,0 +1,54 @@
+//! Finds where a wrong run goes wrong, with no help from the program's author.
+//!
+//! 1. `graph` records which value came from which, lane by lane.
+//! 2. `progress` follows each item through that graph for as long as the reference's values keep
+//!    turning up. Whatever fed such a value is vouched for.
+//! 3. `departure` works out which operation should have made the next value.
+//! 4. `rank` walks back from each wrong output through what is not vouched for, and marks its start.
+//! 5. `mistakes` looks among the marked operations for the usual causes.
+//!
+//! Only values are matched, so it does not matter how a kernel is vectorised, ordered or rewritten.
+
+mod departure;
+mod graph;
+mod mistakes;
+mod progress;
+mod rank;
+mod symptom;
+
+use cyclelab_source::{Diagnostic, Place};
+use serde::{Deserialize, Serialize};
+
+use self::graph::Graph;
+use self::progress::Progress;
+use crate::reference::Reference;
+use crate::replay::Run;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diagnosis {
+    /// The likeliest cause first.
+    pub diagnostics: Vec<Diagnostic>,
+    /// At most 20 distinct bundles, the likeliest first.
+    pub suspects: Vec<Suspect>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Suspect {
+    pub bundle: u32,
+    pub cycle: u32,
+    /// The operation at fault, or `None` if one seems to be missing from the bundle.
+    pub span: Option<u32>,
+    pub label: String,
+    pub place: Option<Place>,
+}
+
+/// Explains a run that faults, does not finish, or ends with wrong outputs. Of a right one it says nothing.
+pub fn diagnose(run: &Run, reference: &Reference) -> Diagnosis {
+    let graph = Graph::new(run);
+    let progress = Progress::new(&graph, reference);
+    let symptoms = symptom::find(&graph, reference, &progress);
+    let marks = rank::mark(&graph, &progress, &symptoms);
+    let mut diagnostics = mistakes::find(&graph, reference, &progress, &marks);
+    diagnostics.extend(symptoms.first().and_then(|symptom| symptom.diagnostic(&graph, reference, &marks)));
+    Diagnosis { diagnostics, suspects: marks.suspects(&graph) }
+}

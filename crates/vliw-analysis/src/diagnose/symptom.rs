@@ -1,0 +1,179 @@
+//! What is visibly wrong with a run, as nodes to trace back from, and how to describe it.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_vliw::{Fault, Op, Stop};
+
+use super::departure::{Departure, Departures, Sighting};
+use super::graph::{Graph, NodeId};
+use super::progress::Progress;
+use super::rank::Marks;
+use crate::reference::Reference;
+
+/// One cause often spoils every item. The first few to go wrong say all there is to say.
+const MOST_ITEMS: usize = 32;
+
+pub(super) struct Symptom {
+    /// Nodes that hold, or act on, a wrong value.
+    pub nodes: Vec<NodeId>,
+    pub departure: Option<Departure>,
+    /// For a fault, the address or divisor that raised it.
+    culprit: Option<NodeId>,
+}
+
+/// The earliest first.
+pub(super) fn find(graph: &Graph, reference: &Reference, progress: &Progress) -> Vec<Symptom> {
+    match &graph.stop {
+        Ok(Stop::Finished) => wrong_outputs(graph, reference, progress),
+        Ok(Stop::OutOfCycles) => {
+            vec![Symptom { nodes: last_branches(graph), departure: None, culprit: None }]
+        }
+        Err(fault) => Vec::from_iter(faulted(graph, fault)),
+    }
+}
+
+fn wrong_outputs(graph: &Graph, reference: &Reference, progress: &Progress) -> Vec<Symptom> {
+    let output = |item| graph.final_memory(reference.output_address + item);
+    let items = (0..).zip(&reference.outputs);
+    let mut wrong: Vec<_> = items
+        .filter(|&(item, &expected)| graph.node(output(item)).value != expected)
+        .map(|(item, _)| item)
+        .collect();
+    // An item that never started says less than one that stopped part way.
+    wrong.sort_by_key(|&item| graph.node(progress.furthest[item as usize]).op().unwrap_or(u32::MAX));
+    wrong.truncate(MOST_ITEMS);
+    let departures = Departures::new(graph, reference, progress, wrong.iter().copied());
+    let (branches, stray_stores) = (last_branches(graph), stray_stores(graph, reference));
+    let symptom = |&item: &u32| {
+        let mut nodes = vec![output(item)];
+        // An output that holds an earlier right value was left unfinished, or stored somewhere else.
+        if progress.lineage(output(item)).is_some_and(|lineage| lineage.depth == 0) {
+            nodes.extend(branches.iter().chain(&stray_stores));
+        }
+        Symptom { nodes, departure: Some(departures.of(item)), culprit: None }
+    };
+    wrong.iter().map(symptom).collect()
+}
+
+fn faulted(graph: &Graph, fault: &Fault) -> Option<Symptom> {
+    let op = graph
+        .ops
+        .iter()
+        .rev()
+        .take_while(|op| u64::from(op.cycle) == fault.cycle)
+        .find(|op| Some(op.slot) == fault.slot)?;
+    let word = fault.cause.culprit().and_then(|address| graph.run.config().word(address));
+    let culprit =
+        word.map(|word| graph.finals[(fault.core * graph.run.config().scratch_words + word) as usize]);
+    let uses_culprit = |&node: &NodeId| {
+        culprit.is_none_or(|culprit| graph.node(node).inputs().any(|input| input == culprit))
+    };
+    Some(Symptom {
+        nodes: op.nodes.clone().find(uses_culprit).into_iter().collect(),
+        departure: None,
+        culprit,
+    })
+}
+
+/// The last run of each of the last few branches.
+fn last_branches(graph: &Graph) -> Vec<NodeId> {
+    let mut branches = Vec::<(u32, NodeId)>::new();
+    for op in graph.ops.iter().rev().filter(|op| graph.run.program().slot(op.slot).op.is_branch()) {
+        if branches.len() < 4 && branches.iter().all(|&(slot, _)| slot != op.slot) {
+            branches.push((op.slot, op.nodes.start));
+        }
+    }
+    branches.into_iter().map(|(_, node)| node).collect()
+}
+
+/// Stores to an output word that follow another with nothing reading it in between.
+fn stray_stores(graph: &Graph, reference: &Reference) -> Vec<NodeId> {
+    let history = |item| {
+        let first = graph.run.memory_base() + reference.output_address + item;
+        std::iter::successors(graph.node(first).successor(), |&node| graph.node(node).successor())
+    };
+    let stores = (0..reference.outputs.len() as u32)
+        .step_by(8)
+        .flat_map(history)
+        .filter(|&node| !graph.node(node).is_read);
+    stores.filter_map(|node| Some([node, graph.node(node).successor()?])).take(2).flatten().collect()
+}
+
+impl Symptom {
+    pub fn diagnostic(&self, graph: &Graph, reference: &Reference, marks: &Marks) -> Option<Diagnostic> {
+        match (self.departure, self.culprit) {
+            (Some(departure), _) => describe_departure(graph, reference, departure, marks),
+            (_, Some(culprit)) => {
+                let (writer, value) = (graph.node(culprit).op()?, graph.node(culprit).value);
+                let message = format!(
+                    "{} holds {value}, last written by {}",
+                    graph.word(culprit),
+                    graph.mention(writer)
+                );
+                Some(graph.place(Diagnostic::note("last-writer", message), writer))
+            }
+            _ => {
+                let branch = graph.node(*self.nodes.first()?).op().filter(|_| graph.stop.is_ok())?;
+                let hint = match graph.slot(branch).op {
+                    Op::Jump => "It has no condition, and no other branch leaves the loop.",
+                    _ => {
+                        "Check that something in the loop changes its condition, and that it can reach exactly 0."
+                    }
+                };
+                let message = format!("the run keeps coming back to {}", graph.mention(branch));
+                Some(graph.place(Diagnostic::note("endless-loop", message).hint(hint), branch))
+            }
+        }
+    }
+}
+
+fn describe_departure(
+    graph: &Graph,
+    reference: &Reference,
+    departure: Departure,
+    marks: &Marks,
+) -> Option<Diagnostic> {
+    let Departure { item, last_right, first_wrong } = departure;
+    let name = |sighting: Sighting| {
+        format!("`{}` of round {}", reference.stage(sighting.step).title(), reference.round(sighting.step))
+    };
+    let maker = graph.node(last_right.node).op();
+    let since = maker
+        .map_or("its input".to_owned(), |op| format!("{}, from {}", name(last_right), graph.mention(op)));
+    let who = format!("{} {item}", reference.item);
+    let history = reference.history(item as usize);
+    let (message, op) = match first_wrong.and_then(|wrong| Some((wrong, graph.node(wrong.node).op()?))) {
+        Some((wrong, op)) => {
+            let (found, expected) = (graph.node(wrong.node).value, history[wrong.step]);
+            (
+                format!(
+                    "{who} first goes wrong at {}: {} gives {found}, not {expected}",
+                    name(wrong),
+                    graph.mention(op)
+                ),
+                op,
+            )
+        }
+        None if history[last_right.step] == reference.outputs[item as usize] => (
+            format!("the right result for {who} is computed, but does not end up in its place in memory"),
+            maker?,
+        ),
+        None => {
+            let next = (last_right.step + 1..history.len()).find(|&step| {
+                reference.stage(step).is_distinctive && history[step] != history[last_right.step]
+            })?;
+            let next = Sighting { step: next, ..last_right };
+            (
+                format!(
+                    "{who} first goes wrong on the way to {}: {} never appears",
+                    name(next),
+                    history[next.step]
+                ),
+                marks.ops().next()?,
+            )
+        }
+    };
+    Some(graph.place(
+        Diagnostic::error("first-wrong-value", message).hint(format!("Its last right value is {since}.")),
+        op,
+    ))
+}

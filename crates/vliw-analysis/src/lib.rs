@@ -1,0 +1,26 @@
+//! Why a VLIW run is slow, and why it is wrong.
+//!
+//! Everything here rests on `replay`, which reruns a program and reports the words that each lane of
+//! each operation reads and writes. Little is kept between questions: running again is cheaper.
+
+mod advice;
+mod bounds;
+mod compare;
+mod diagnose;
+mod gaps;
+mod lint;
+mod liveness;
+mod profile;
+mod record;
+mod reference;
+mod replay;
+mod rewind;
+mod usage;
+
+pub use compare::check_compares;
+pub use diagnose::{Diagnosis, Suspect, diagnose};
+pub use lint::lint;
+pub use profile::Profile;
+pub use reference::{Reference, Stage};
+pub use replay::Run;
+pub use usage::{LineUse, engine_use, line_use};

@@ -1,0 +1,72 @@
+//! Slot use: by engine over a run, and by source line in a program.
+
+use cyclelab_trace::GroupUse;
+use cyclelab_vliw::{Engine, Executable, Machine, Observer, Program, Step};
+use serde::{Deserialize, Serialize};
+
+/// How often each bundle ran.
+struct Visits(Vec<u64>);
+
+impl Observer for Visits {
+    fn before(&mut self, step: Step) {
+        self.0[step.bundle as usize] += 1;
+    }
+}
+
+/// Each costed engine's use over a whole run, however long. It records nothing but counts.
+pub fn engine_use(executable: &Executable, memory: &[u32], cycle_limit: u64) -> Vec<GroupUse> {
+    let (program, config) = (executable.program(), executable.config());
+    let mut visits = Visits(vec![0; program.bundle_count() as usize]);
+    let mut machine = Machine::new(executable, memory.to_vec());
+    _ = machine.run_observed(cycle_limit, &mut visits);
+    let mut busy = [0; Engine::COSTED.len()];
+    for (bundle, visits) in (0..).zip(visits.0).filter(|&(_, visits)| visits > 0) {
+        program.costed_slots(bundle).for_each(|(_, slot)| busy[slot.engine() as usize] += visits);
+    }
+    let used = |engine: Engine| GroupUse {
+        name: engine.to_string(),
+        busy: busy[engine as usize],
+        capacity: machine.cycle() * u64::from(config.slot_limit(engine) * config.cores),
+    };
+    Engine::COSTED.map(used).into()
+}
+
+/// The fullest bundle that a line of source has a slot in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineUse {
+    pub file: String,
+    pub line: u32,
+    /// In the order of [`Engine::COSTED`].
+    pub slots: [u8; 5],
+}
+
+/// A line that calls a macro counts as having the macro's slots.
+pub fn line_use(program: &Program) -> Vec<LineUse> {
+    type Slots = [u8; 5];
+    let keep_fuller = |kept: &mut Slots, slots: Slots| {
+        let total = |slots: &Slots| slots.iter().map(|&used| u32::from(used)).sum::<u32>();
+        if total(&slots) > total(kept) {
+            *kept = slots;
+        }
+    };
+    let map = &program.source_map;
+    let mut by_origin = vec![Slots::default(); map.id_count()];
+    for bundle in 0..program.bundle_count() {
+        let mut slots = Slots::default();
+        for (_, slot) in program.costed_slots(bundle) {
+            slots[slot.engine() as usize] = slots[slot.engine() as usize].saturating_add(1);
+        }
+        program
+            .costed_slots(bundle)
+            .for_each(|(id, _)| keep_fuller(&mut by_origin[program.origin(id).index()], slots));
+    }
+    let mut by_line = std::collections::BTreeMap::<_, Slots>::new();
+    for (id, slots) in map.ids().zip(by_origin).filter(|(_, slots)| *slots != Slots::default()) {
+        map.chain(id)
+            .for_each(|origin| keep_fuller(by_line.entry((origin.file, origin.line)).or_default(), slots));
+    }
+    by_line
+        .into_iter()
+        .map(|((file, line), slots)| LineUse { file: map.files[usize::from(file)].clone(), line, slots })
+        .collect()
+}
