@@ -1,0 +1,9 @@
+//! One module for each subcommand, with its arguments and its `run`.
+
+pub mod convert;
+pub mod exec;
+pub mod new;
+pub mod run;
+pub mod serve;
+pub mod share;
+pub mod tasks;

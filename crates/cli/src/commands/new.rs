@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+use cyclelab_source::File;
+
+use crate::{Status, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    task: String,
+    /// A kernel that `cyclelab tasks` lists [default: the starter in the language of --out]
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Write here, not to stdout
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace the file if it holds something else
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let task = cyclelab_tasks::find(&args.task).map_err(|error| anyhow!(error))?;
+    let kernel = match &args.kernel {
+        Some(name) => task.kernel(name).map_err(|error| anyhow!(error))?,
+        None => task
+            .starter(File::from_text(args.out.clone().unwrap_or_default().to_string_lossy(), "").language()),
+    };
+    if let Some(path) = args.out.as_ref().filter(|path| path.is_file() && !args.force) {
+        let mut library = cyclelab_tasks::TASKS.iter().flat_map(|task| task.kernels);
+        let is_replaceable =
+            |old: Vec<u8>| old.is_empty() || library.any(|kernel| kernel.text.as_bytes() == old);
+        ensure!(
+            std::fs::read(path).is_ok_and(is_replaceable),
+            "{} holds other work; add --force to replace it",
+            path.display()
+        );
+    }
+    output::write(args.out.as_deref(), kernel.text)?;
+    Ok(Status::Good)
+}

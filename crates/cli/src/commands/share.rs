@@ -1,0 +1,29 @@
+use anyhow::Result;
+use cyclelab_formats::link;
+
+use crate::input::Input;
+use crate::{Status, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Where the app is served
+    #[arg(long, value_name = "URL", env = "CYCLELAB_URL", default_value = "http://127.0.0.1:8080/")]
+    base: String,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let (mut project, problem) = args.input.load()?;
+    // A name that is fine on this system, such as one with a colon, may not be on the reader's.
+    project.files[0].name =
+        project.entry().name.replace(|c: char| c == ':' || c == '\\' || c.is_control(), "_");
+    output::print(&format!("{}{}", args.base, link::encode(&project)?));
+    if problem.task.is_confidential {
+        output::tell(&format!(
+            "The authors of {} ask that solutions are not published. Share this one privately.",
+            problem.task.id
+        ));
+    }
+    Ok(Status::Good)
+}

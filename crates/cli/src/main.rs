@@ -1,0 +1,71 @@
+//! The `cyclelab` command. Exit status: 0 correct or done; 1 a wrong result, a fault or a program that
+//! does not build; 2 a bad call or an unreadable file.
+
+mod builder;
+mod commands;
+mod input;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use commands::{convert, exec, new, run, serve, share, tasks};
+
+/// Run, score and profile kernels for a simulated VLIW SIMD core.
+#[derive(Parser)]
+#[command(name = "cyclelab", version)]
+enum Command {
+    /// List the tasks and their library kernels
+    Tasks(tasks::Args),
+    /// Write a task's starter, or another library kernel
+    New(new::Args),
+    /// Build, check and score a program, and say why it is slow or wrong
+    Run(run::Args),
+    /// Run a program on a given memory, with no task
+    Exec(exec::Args),
+    /// Write a program in another form
+    Convert(convert::Args),
+    /// Print a link that opens a program in the app
+    Share(share::Args),
+    /// Serve the app on this machine
+    Serve(serve::Args),
+}
+
+/// Whether the program that a command was given is good. A bad call is an `Err` instead.
+enum Status {
+    Good,
+    Bad,
+}
+
+fn main() -> ExitCode {
+    let result = match Command::try_parse() {
+        Ok(Command::Tasks(args)) => tasks::run(&args),
+        Ok(Command::New(args)) => new::run(&args),
+        Ok(Command::Run(args)) => run::run(&args),
+        Ok(Command::Exec(args)) => exec::run(&args),
+        Ok(Command::Convert(args)) => convert::run(&args),
+        Ok(Command::Share(args)) => share::run(&args),
+        Ok(Command::Serve(args)) => serve::run(&args),
+        Err(usage) if usage.use_stderr() && wants_json() => {
+            Err(anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))
+        }
+        Err(usage) => usage.exit(),
+    };
+    match result {
+        Ok(Status::Good) => ExitCode::SUCCESS,
+        Ok(Status::Bad) => ExitCode::from(1),
+        Err(error) => {
+            output::tell(&format!("error: {error:#}"));
+            if wants_json() {
+                output::print_json(&serde_json::json!({ "error": format!("{error:#}") }));
+            }
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Read from the raw arguments, because a script needs its one object even when they do not parse.
+fn wants_json() -> bool {
+    std::env::args_os().any(|arg| arg == "--json")
+}

@@ -1,0 +1,69 @@
+//! A project in a URL's fragment, which browsers never send to a server: `#/s/VERSION/LENGTH/DATA`.
+//!
+//! `DATA` is the project as JSON, compressed with zlib, in URL-safe base64. `LENGTH` counts its
+//! characters, which tells a cut-off link from a damaged one and lets stray punctuation follow it.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use cyclelab_source::words::{grouped, megabytes};
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use crate::Project;
+
+pub const PREFIX: &str = "#/s/";
+pub const MOST_UNPACKED_BYTES: usize = 8 << 20;
+const VERSION: &str = "1";
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    #[error("this is not a cyclelab link: it has no `{PREFIX}`")]
+    NotALink,
+    #[error("this link is cut off{0}. Ask for it again, or for the file: chat apps often shorten long links")]
+    CutOff(String),
+    #[error("this link is damaged: {0}")]
+    Damaged(String),
+    #[error("this link was made by a newer cyclelab")]
+    Newer,
+    #[error("a link holds at most {} unpacked, and this needs more. Send the files instead", megabytes(MOST_UNPACKED_BYTES as u64))]
+    TooLarge,
+}
+
+/// The fragment, from its `#` on.
+pub fn encode(project: &Project) -> Result<String, LinkError> {
+    let json = (project.size() <= MOST_UNPACKED_BYTES)
+        .then(|| serde_json::to_vec(project).expect("a project is plain data"));
+    let json = json.filter(|json| json.len() <= MOST_UNPACKED_BYTES).ok_or(LinkError::TooLarge)?;
+    let data = BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 6));
+    Ok(format!("{PREFIX}{VERSION}/{}/{data}", data.len()))
+}
+
+/// Reads a whole URL or its fragment.
+pub fn decode(link: &str) -> Result<Project, LinkError> {
+    // Mail programs wrap long lines, and browsers escape the breaks.
+    let link = ["%20", "%0A", "%0D"]
+        .iter()
+        .fold(link.replace(char::is_whitespace, ""), |link, space| link.replace(space, ""));
+    let (_, rest) = link.split_once(PREFIX).ok_or(LinkError::NotALink)?;
+    let damaged = |cause: &str| LinkError::Damaged(cause.to_owned());
+    let (length, data) = match rest.splitn(3, '/').collect::<Vec<_>>()[..] {
+        [VERSION, length, data] => {
+            (length.parse().map_err(|_| damaged("its length is not a number"))?, data.as_bytes())
+        }
+        [version, _, _] if version.parse::<u32>().is_ok_and(|version| version > 1) => {
+            return Err(LinkError::Newer);
+        }
+        [_, _, _] => return Err(damaged("its version is unknown")),
+        _ => return Err(LinkError::CutOff(String::new())),
+    };
+    let cut_off = || {
+        LinkError::CutOff(format!(": it has {} of its {} characters", grouped(data.len()), grouped(length)))
+    };
+    let changed = || damaged("some of its characters have changed");
+    let compressed =
+        BASE64_URL_SAFE_NO_PAD.decode(data.get(..length).ok_or_else(cut_off)?).map_err(|_| changed())?;
+    let json = decompress_to_vec_zlib_with_limit(&compressed, MOST_UNPACKED_BYTES).map_err(|error| {
+        if error.status == TINFLStatus::HasMoreOutput { LinkError::TooLarge } else { changed() }
+    })?;
+    let project: Project = serde_json::from_slice(&json).map_err(|error| damaged(&error.to_string()))?;
+    project.validate().map_err(LinkError::Damaged)?;
+    Ok(project)
+}

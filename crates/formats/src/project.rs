@@ -1,0 +1,52 @@
+//! Everything that a run depends on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cyclelab_source::words::excerpt;
+use cyclelab_source::{File, Language};
+use cyclelab_tasks::Setup;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Project {
+    pub setup: Setup,
+    /// The first is the program. Python may import or open the others.
+    pub files: Vec<File>,
+    /// Environment variables for Python.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+}
+
+impl Project {
+    pub fn new(setup: Setup, files: Vec<File>) -> Self {
+        Self { setup, files, env: BTreeMap::new() }
+    }
+
+    pub fn entry(&self) -> &File {
+        &self.files[0]
+    }
+
+    pub fn language(&self) -> Language {
+        self.entry().language()
+    }
+
+    pub fn file(&self, name: &str) -> Option<&File> {
+        self.files.iter().find(|file| file.name == name)
+    }
+
+    pub fn size(&self) -> usize {
+        self.files.iter().map(|file| file.bytes().len()).sum()
+    }
+
+    /// Checks a project that came from outside.
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        let mut names = BTreeSet::new();
+        match self.files.iter().find(|file| !File::is_safe_name(&file.name) || !names.insert(&file.name)) {
+            Some(file) => {
+                Err(format!("the file name {:?} is repeated, or leaves its folder", excerpt(&file.name)))
+            }
+            None if self.files.is_empty() => Err("it has no files".to_owned()),
+            None => Ok(()),
+        }
+    }
+}
