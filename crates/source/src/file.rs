@@ -70,6 +70,12 @@ impl File {
         }
     }
 
+    /// A single file's name, with anything that [`Self::is_safe_name`] would refuse replaced.
+    pub fn safe_name(name: &str) -> String {
+        let name = name.replace(|c: char| matches!(c, '/' | '\\' | ':') || c.is_control(), "_");
+        if Self::is_safe_name(&name) { name } else { "program".to_owned() }
+    }
+
     /// Whether `name` stays inside the folder that it is unpacked in, on any system.
     pub fn is_safe_name(name: &str) -> bool {
         let is_safe_part = |part: &str| !part.trim_matches(['.', ' ']).is_empty();

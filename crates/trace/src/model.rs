@@ -214,6 +214,11 @@ impl Trace {
         (last.map_or(0, |id| finishes[id as usize].into()), path)
     }
 
+    /// A copy for a viewer.
+    pub fn without_dependences(&self) -> Self {
+        Self { dependences: Dependences::default(), ..self.clone() }
+    }
+
     /// Gives back the spare room of its growing lists.
     pub fn shrink_to_fit(&mut self) {
         self.spans.shrink_to_fit();

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use cyclelab_formats::link;
+use cyclelab_source::File;
 
 use crate::input::Input;
 use crate::{Status, output};
@@ -16,8 +17,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let (mut project, problem) = args.input.load()?;
     // A name that is fine on this system, such as one with a colon, may not be on the reader's.
-    project.files[0].name =
-        project.entry().name.replace(|c: char| c == ':' || c == '\\' || c.is_control(), "_");
+    project.files[0].name = File::safe_name(&project.entry().name);
     output::print(&format!("{}{}", args.base, link::encode(&project)?));
     if problem.task.is_confidential {
         output::tell(&format!(

@@ -1,0 +1,137 @@
+// The code editor: CodeMirror, told what to show by the Rust side.
+
+import { autocompletion, closeBrackets, closeBracketsKeymap, completeAnyWord } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState } from "@codemirror/state";
+import { drawSelection, EditorView, highlightActiveLine, keymap } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import { bundleText } from "./bundle-text.js";
+import { breakpointLines, gutters, setCosts, setSlotUse } from "./gutters.js";
+import { markedLines, setMarks } from "./marks.js";
+
+/**
+ * @typedef {object} Problem
+ * @property {number} line Counted from 1.
+ * @property {[number, number] | undefined} columns In characters; the whole line if absent.
+ * @property {"error" | "warning" | "info"} severity
+ * @property {string} message
+ */
+
+const language = new Compartment();
+
+export class Editor {
+  /** @type {Map<string, EditorState>} Each file keeps its undo history and breakpoints while another shows. */
+  #hidden = new Map();
+  #key = "";
+  #isReplacing = false;
+  #view;
+  #bundleText;
+  #extensions;
+
+  /**
+   * @param {HTMLElement} parent
+   * @param {import("./bundle-text.js").Vocabulary} vocabulary
+   * @param {(text: string) => void} onEdit
+   * @param {(line: number) => void} onCursor
+   * @param {(lines: Uint32Array) => void} onBreakpoints
+   */
+  constructor(parent, vocabulary, onEdit, onCursor, onBreakpoints) {
+    this.#bundleText = bundleText(vocabulary);
+    this.#extensions = [
+      gutters(vocabulary.engines),
+      markedLines,
+      history(),
+      drawSelection(),
+      highlightActiveLine(),
+      indentOnInput(),
+      bracketMatching(),
+      closeBrackets(),
+      autocompletion({ icons: false }),
+      search({ top: true }),
+      syntaxHighlighting(classHighlighter),
+      EditorState.allowMultipleSelections.of(true),
+      EditorState.languageData.of(() => [{ autocomplete: completeAnyWord }]),
+      EditorView.contentAttributes.of({ "aria-label": "Program" }),
+      // The page opens dropped files itself, and takes Mod-Enter to mean Run.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      keymap.of([{ key: "Mod-Enter", run: () => true }, ...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap, indentWithTab]),
+      EditorView.updateListener.of(({ state, startState, docChanged, transactions }) => {
+        if (docChanged && !this.#isReplacing) onEdit(state.doc.toString());
+        if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
+          onCursor(state.doc.lineAt(state.selection.main.head).number);
+        }
+        const lines = breakpointLines(state);
+        if (lines.join() !== breakpointLines(startState).join()) onBreakpoints(Uint32Array.from(lines));
+      }),
+    ];
+    this.#view = new EditorView({ parent });
+  }
+
+  /**
+   * Shows a file. New text for a file already seen arrives as an edit, so that it can be undone.
+   *
+   * @param {string} key
+   * @param {string} text
+   * @param {"bundles" | "python" | "plain"} kind
+   * @param {boolean} isReadOnly
+   */
+  show(key, text, kind, isReadOnly) {
+    const view = this.#view;
+    if (key !== this.#key) {
+      this.#hidden.set(this.#key, view.state);
+      this.#key = key;
+      const own = [language.of(kind === "bundles" ? this.#bundleText : []), EditorState.readOnly.of(isReadOnly)];
+      view.setState(this.#hidden.get(key) ?? EditorState.create({ doc: text, extensions: [own, this.#extensions] }));
+      if (kind === "python") {
+        import("./python.js").then(({ pythonSupport }) => key === this.#key && view.dispatch({ effects: language.reconfigure(pythonSupport) }));
+      }
+    }
+    if (view.state.doc.toString() !== text) {
+      this.#isReplacing = true;
+      const selection = { anchor: Math.min(view.state.selection.main.head, text.length) };
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, selection });
+      this.#isReplacing = false;
+    }
+  }
+
+  /** @param {Problem[]} problems */
+  setProblems(problems) {
+    const { doc } = this.#view.state;
+    const diagnostics = problems.filter(({ line }) => line >= 1 && line <= doc.lines).map(({ line, columns, severity, message }) => {
+      const { from, to, text } = doc.line(line);
+      /** @param {number} column */
+      const offset = (column) => from + [...text.slice(0, 2 * column)].slice(0, column).join("").length;
+      const [start, end] = columns?.map(offset) ?? [to - text.trimStart().length, to];
+      return { from: start, to: end, severity, message };
+    });
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  /** @param {Uint32Array} rows For each line: its number, the slots used on each engine, then their limits. */
+  setSlotUse(rows) {
+    this.#view.dispatch({ effects: setSlotUse.of(rows.slice()) });
+  }
+
+  /** @param {Uint32Array} rows For each line: its number, its cycles, and its percentage of the run. */
+  setCosts(rows) {
+    this.#view.dispatch({ effects: setCosts.of(rows.slice()) });
+  }
+
+  /**
+   * @param {"selected" | "suspect"} kind
+   * @param {Uint32Array} lines
+   */
+  mark(kind, lines) {
+    this.#view.dispatch({ effects: setMarks.of({ kind, lines: [...lines] }) });
+  }
+
+  /** @param {number} line */
+  scrollTo(line) {
+    const { doc } = this.#view.state;
+    const { from } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+    this.#view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "nearest", yMargin: 60 }) });
+  }
+}

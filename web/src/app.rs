@@ -1,0 +1,46 @@
+//! The frame around every page. The workbench stays mounted behind the others, to keep its place.
+
+use yew::prelude::*;
+
+use crate::browser::theme::{Theme, use_theme};
+use crate::pages::{Leaderboard, Reference};
+use crate::route::{Route, use_route};
+use crate::workbench::{Bench, Workbench, use_bench};
+
+#[component]
+pub fn App() -> Html {
+    let route = use_route();
+    let bench = use_bench(&route);
+    let (theme, toggle_theme) = use_theme();
+    let is_workbench = !matches!(route, Route::Leaderboard | Route::Reference(_));
+    let link = |href: &'static str, title: &str, is_current: bool| {
+        html! {
+            <a {href} aria-current={is_current.then_some("page")}>{title}</a>
+        }
+    };
+    html! {
+        <ContextProvider<Bench> context={bench.clone()}>
+        <ContextProvider<Theme> context={theme}>
+            <header class="top-bar">
+                <a class="brand" href="#/"><img src="icon.svg" alt="" /><span>{"cyclelab"}</span></a>
+                <nav aria-label="Pages">
+                    {link("#/", "Workbench", is_workbench)}
+                    {link("#/leaderboard", "Leaderboard", route == Route::Leaderboard)}
+                    {link("#/reference", "Reference", matches!(route, Route::Reference(_)))}
+                </nav>
+                <button class="quiet" onclick={toggle_theme} aria-label="Switch between light and dark" title="Switch between light and dark">
+                    <span class="theme-icon" />
+                </button>
+            </header>
+            if bench.is_loaded {
+                <Workbench is_hidden={!is_workbench} />
+            }
+            {match route {
+                Route::Leaderboard => html! { <Leaderboard /> },
+                Route::Reference(page) => html! { <Reference {page} /> },
+                _ => html! {},
+            }}
+        </ContextProvider<Theme>>
+        </ContextProvider<Bench>>
+    }
+}

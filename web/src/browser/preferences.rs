@@ -1,0 +1,27 @@
+//! Small settings that it does no harm to lose, so a blocked store is passed over.
+
+use gloo::utils::window;
+use web_sys::Storage;
+
+#[derive(Clone, Copy)]
+pub enum Scope {
+    Browser,
+    Tab,
+}
+
+impl Scope {
+    fn storage(self) -> Option<Storage> {
+        match self {
+            Self::Browser => window().local_storage().ok()?,
+            Self::Tab => window().session_storage().ok()?,
+        }
+    }
+
+    pub fn get(self, key: &str) -> Option<String> {
+        self.storage()?.get_item(&format!("cyclelab.{key}")).ok()?
+    }
+
+    pub fn set(self, key: &str, value: &str) {
+        _ = self.storage().map(|storage| storage.set_item(&format!("cyclelab.{key}"), value));
+    }
+}

@@ -1,0 +1,72 @@
+//! A map of the machine's working storage: one cell for each word, darker the longer it was live.
+
+use std::fmt::Write;
+
+use cyclelab_source::words::{count, grouped, percent};
+use cyclelab_trace::{Area, Insights, WordUse};
+use web_sys::Element;
+use yew::prelude::*;
+
+use crate::ui::{self, Shared};
+
+const COLUMNS: usize = 64;
+const SHADES: usize = 5;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub insights: Shared<Insights>,
+    pub duration: u32,
+}
+
+#[component]
+pub fn StorageMapView(props: &Props) -> Html {
+    let hovered = use_state_eq(|| None::<usize>);
+    let Some(map) = &props.insights.storage else { return html! {} };
+    let is_used = |word: &WordUse| word.reads + word.writes > 0;
+    // One path for each shade, since an element for each word would be thousands.
+    let mut paths = [const { String::new() }; SHADES];
+    for (address, word) in map.words.iter().enumerate() {
+        let live = u64::from(word.live_ticks) * (SHADES as u64 - 1) / (u64::from(props.duration) + 1);
+        let shade = if is_used(word) { 1 + (live as usize).min(SHADES - 2) } else { 0 };
+        _ = write!(paths[shade], "M{} {}h.85v.85h-.85z", address % COLUMNS, address / COLUMNS);
+    }
+    let onpointermove = {
+        let hovered = hovered.clone();
+        move |event: PointerEvent| {
+            let Ok(Some(svg)) = event.target_unchecked_into::<Element>().closest("svg") else { return };
+            let bounds = svg.get_bounding_client_rect();
+            let cell = |offset: f64| (offset / bounds.width() * COLUMNS as f64) as usize;
+            hovered.set(Some(
+                cell(f64::from(event.client_y()) - bounds.top()) * COLUMNS
+                    + cell(f64::from(event.client_x()) - bounds.left()),
+            ));
+        }
+    };
+    let used = format!(
+        "{} of {} words used",
+        grouped(map.words.iter().filter(|word| is_used(word)).count()),
+        grouped(map.words.len())
+    );
+    let caption = hovered.and_then(|address| {
+        let (word, name) = (
+            map.words.get(address)?,
+            Area::name_word(&map.areas, address as u32).map(|name| format!(" `{name}`")),
+        );
+        let live = percent(word.live_ticks.into(), props.duration.into());
+        Some(format!(
+            "Word {address}{}: {}, {}, live for {live} of the run.",
+            name.unwrap_or_default(),
+            count(word.writes, "write"),
+            count(word.reads, "read")
+        ))
+    });
+    html! {
+        <>
+            {ui::heading(&format!("Map of {}: {used}", map.name))}
+            <svg class="storage-map" role="img" aria-label={used} viewBox={format!("0 0 {COLUMNS} {}", map.words.len().div_ceil(COLUMNS))} {onpointermove}>
+                {for paths.into_iter().enumerate().map(|(shade, d)| html! { <path class={format!("shade-{shade}")} {d} /> })}
+            </svg>
+            {ui::note(caption.as_deref().unwrap_or("The stronger the colour, the longer the word held a value still to be read."))}
+        </>
+    }
+}

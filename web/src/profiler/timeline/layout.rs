@@ -1,0 +1,150 @@
+//! Which rows there are, and where. All lengths are CSS pixels.
+
+use cyclelab_trace::Trace;
+
+pub const MINIMAP_HEIGHT: f64 = 18.0;
+/// Where the rows begin, below the minimap and the ruler.
+pub const HEADER_HEIGHT: f64 = 38.0;
+/// The width of a character in the canvas's type.
+pub const CHARACTER: f64 = 6.1;
+const GROUP_GAP: f64 = 4.0;
+const BAND_HEIGHT: f64 = 20.0;
+const COUNTER_HEIGHT: f64 = 26.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowKind {
+    /// The name of a run, when there are two.
+    Title,
+    Track(u16),
+    /// A folded group.
+    Band(u16),
+    Counter(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    /// 0 for the run on show, and 1 for the one that it is compared with.
+    pub run: usize,
+    pub kind: RowKind,
+    /// From the top of the canvas, so it changes with scrolling.
+    pub top: f64,
+    pub height: f64,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pub rows: Vec<Row>,
+    pub width: f64,
+    pub height: f64,
+    /// The width of the column of group names, and of that with the track names.
+    pub group_column: f64,
+    pub gutter: f64,
+    pub scroll: f64,
+    pub most_scroll: f64,
+}
+
+/// A track's name without its group's, which stands beside it.
+pub fn short_name(trace: &Trace, track: u16) -> &str {
+    let track = &trace.tracks[usize::from(track)];
+    let group = trace.groups[usize::from(track.group)].rsplit(' ').next().unwrap_or_default();
+    track.name.strip_prefix(group).and_then(|rest| rest.strip_prefix([' ', '-'])).unwrap_or(&track.name)
+}
+
+impl Layout {
+    /// Tracks stretch or shrink, within reason, so that everything fits.
+    pub fn new(
+        traces: &[&Trace],
+        is_folded: impl Fn(&Trace, u16) -> bool,
+        (width, height): (f64, f64),
+        scroll: f64,
+    ) -> Self {
+        // Each row with the gap above it.
+        let mut kinds = Vec::new();
+        for (run, trace) in traces.iter().enumerate() {
+            kinds.extend((traces.len() > 1).then_some((run, RowKind::Title, GROUP_GAP)));
+            for group in 0..trace.groups.len() as u16 {
+                let (first, tracks) = (kinds.len(), trace.tracks_of(group));
+                if is_folded(trace, group) {
+                    kinds.push((run, RowKind::Band(group), 0.0));
+                } else {
+                    kinds.extend(tracks.map(|track| (run, RowKind::Track(track), 0.0)));
+                }
+                kinds.get_mut(first).into_iter().for_each(|first| first.2 = GROUP_GAP);
+            }
+            kinds.extend(
+                (0..trace.counters.len())
+                    .filter(|_| traces.len() == 1)
+                    .map(|counter| (run, RowKind::Counter(counter), GROUP_GAP)),
+            );
+        }
+        let height_of = |kind, track_height| match kind {
+            RowKind::Title => 16.0,
+            RowKind::Track(_) => track_height,
+            RowKind::Band(_) => BAND_HEIGHT,
+            RowKind::Counter(_) => COUNTER_HEIGHT,
+        };
+        let total = |track_height| {
+            HEADER_HEIGHT
+                + GROUP_GAP
+                + kinds.iter().map(|&(_, kind, gap)| gap + height_of(kind, track_height)).sum::<f64>()
+        };
+        let track_height =
+            ((height - total(0.0)) / (total(1.0) - total(0.0)).max(1.0)).floor().clamp(11.0, 20.0);
+        let most_scroll = (total(track_height) - height).max(0.0);
+        let scroll = scroll.clamp(0.0, most_scroll);
+
+        let mut bottom = HEADER_HEIGHT - scroll.round();
+        let place = |&(run, kind, gap): &(usize, RowKind, f64)| {
+            let row = Row { run, kind, top: bottom + gap, height: height_of(kind, track_height) };
+            bottom = row.top + row.height;
+            row
+        };
+        let rows: Vec<_> = kinds.iter().map(place).collect();
+        let column = |longest: Option<usize>| {
+            (longest.unwrap_or(0).min(14) as f64 * CHARACTER).min(width / 6.0).ceil()
+        };
+        let group_column =
+            22.0 + column(traces.iter().flat_map(|trace| &trace.groups).map(String::len).max());
+        let names = rows.iter().filter_map(|row| {
+            if let RowKind::Track(track) = row.kind {
+                Some(short_name(traces[row.run], track).len())
+            } else {
+                None
+            }
+        });
+        Self {
+            gutter: group_column + 8.0 + column(names.max().max(Some(2))),
+            rows,
+            width,
+            height,
+            group_column,
+            scroll,
+            most_scroll,
+        }
+    }
+
+    pub fn plot_width(&self) -> f64 {
+        (self.width - self.gutter).floor().max(1.0)
+    }
+
+    /// How far across the plot `x` is, from 0 to 1.
+    pub fn share(&self, x: f64) -> f64 {
+        ((x - self.gutter) / self.plot_width()).clamp(0.0, 1.0)
+    }
+
+    pub fn visible_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.top + row.height > HEADER_HEIGHT && row.top < self.height)
+    }
+
+    pub fn row_at(&self, y: f64) -> Option<Row> {
+        self.visible_rows()
+            .find(|row| y >= HEADER_HEIGHT && (row.top..row.top + row.height).contains(&y))
+            .copied()
+    }
+
+    /// The row of the run on show that a track is drawn in.
+    pub fn row_of(&self, trace: &Trace, track: u16) -> Option<&Row> {
+        let band = RowKind::Band(trace.tracks[usize::from(track)].group);
+        self.rows.iter().find(|row| row.run == 0 && (row.kind == RowKind::Track(track) || row.kind == band))
+    }
+}

@@ -1,0 +1,66 @@
+//! Routes live in the URL's fragment, so that the site works as static files under any path.
+
+use cyclelab_formats::link;
+use gloo::events::EventListener;
+use gloo::utils::{history, window};
+use wasm_bindgen::JsValue;
+use yew::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Route {
+    Workbench,
+    /// A shared project, with the whole fragment.
+    Link(String),
+    Leaderboard,
+    /// With the id of a page, or nothing.
+    Reference(String),
+}
+
+impl Route {
+    fn parse(fragment: &str) -> Self {
+        match fragment
+            .trim_start_matches(['#', '/'])
+            .split_once('/')
+            .unwrap_or((fragment.trim_start_matches(['#', '/']), ""))
+        {
+            _ if fragment.starts_with(link::PREFIX) => Self::Link(fragment.to_owned()),
+            ("s", _) => Self::Link(link::PREFIX.to_owned()),
+            ("leaderboard", _) => Self::Leaderboard,
+            ("reference", page) => Self::Reference(page.to_owned()),
+            _ => Self::Workbench,
+        }
+    }
+
+    fn current() -> Self {
+        Self::parse(&window().location().hash().unwrap_or_default())
+    }
+}
+
+#[hook]
+pub fn use_route() -> Route {
+    let route = use_state(Route::current);
+    use_effect_with((), {
+        let route = route.clone();
+        move |()| {
+            let listener = EventListener::new(&window(), "hashchange", move |_| route.set(Route::current()));
+            move || drop(listener)
+        }
+    });
+    (*route).clone()
+}
+
+pub fn go_to_workbench() {
+    _ = window().location().set_hash("/");
+}
+
+/// Takes an opened link out of the address bar, so that a reload does not open it again.
+pub fn forget_link() {
+    _ = history().replace_state_with_url(&JsValue::NULL, "", Some("#/"));
+    _ = Event::new("hashchange").map(|event| window().dispatch_event(&event));
+}
+
+/// The site's address, with no fragment.
+pub fn base_url() -> String {
+    let location = window().location();
+    location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
+}

@@ -1,0 +1,46 @@
+//! Numbers, drawn.
+
+use cyclelab_source::words::{grouped, percent};
+use cyclelab_trace::GroupUse;
+use yew::prelude::*;
+
+/// The styles give this many groups a colour each.
+pub const GROUP_COLOURS: usize = 5;
+
+/// The class that gives an element the colour of a group of tracks.
+pub fn engine_class(group: usize) -> String {
+    format!("engine-{}", group % GROUP_COLOURS)
+}
+
+/// With one decimal. Formatting floats would add a tenth to the size of the page's code.
+pub fn decimal(value: f64) -> String {
+    let tenths = (value.abs() * 10.0).round() as u64;
+    format!("{}{}.{}", if value < 0.0 { "−" } else { "" }, grouped(tenths / 10), tenths % 10)
+}
+
+/// A bar filled to `share`, from 0 to 1. It only repeats a figure that stands beside it.
+pub fn meter(share: f64, class: String) -> Html {
+    html! { <span class={classes!("meter", class)} style={format!("--share:{}%", (share * 100.0).ceil() as u32)} /> }
+}
+
+/// A difference, where less is better.
+pub fn change(before: u64, after: u64) -> Html {
+    let (class, text) = match after.cmp(&before) {
+        std::cmp::Ordering::Less => ("good", format!("−{}", grouped(before - after))),
+        std::cmp::Ordering::Equal => ("muted", "±0".to_owned()),
+        std::cmp::Ordering::Greater => ("bad", format!("+{}", grouped(after - before))),
+    };
+    html! { <span {class}>{text}</span> }
+}
+
+pub fn engine_table(engines: &[GroupUse]) -> Html {
+    let row = |(index, engine): (usize, &GroupUse)| {
+        let cells = [
+            meter(engine.share(), engine_class(index)),
+            percent(engine.busy, engine.capacity).into(),
+            grouped(engine.busy).into(),
+        ];
+        super::row(engine.name.clone().into(), cells)
+    };
+    html! { <div class="with-meters">{super::table(&[], engines.iter().enumerate().map(row).collect())}</div> }
+}

@@ -1,0 +1,115 @@
+//! Small parts that several pages use.
+
+mod dialog;
+mod figures;
+mod hooks;
+mod menu;
+mod splitter;
+mod text;
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub use dialog::Dialog;
+pub use figures::{GROUP_COLOURS, change, decimal, engine_class, engine_table, meter};
+pub use hooks::{use_answer, use_listener};
+pub use menu::Menu;
+pub use splitter::Splitter;
+pub use text::{ago, diff_view, prose, sentence, typed};
+use yew::prelude::*;
+
+/// A shared value that equals only itself, so that large ones cost nothing to compare as props.
+pub struct Shared<T>(Rc<T>);
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Rc::new(value))
+    }
+}
+
+impl<T: Default> Default for Shared<T> {
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// Event handlers that dispatch to a reducer.
+pub trait Dispatch<Action> {
+    fn on<E: 'static>(&self, action: impl Fn(E) -> Action + 'static) -> Callback<E>;
+
+    fn click(&self, action: Action) -> Callback<MouseEvent>
+    where
+        Action: Clone + 'static,
+    {
+        self.on(move |_| action.clone())
+    }
+}
+
+impl<R: Reducible + 'static> Dispatch<R::Action> for UseReducerHandle<R> {
+    fn on<E: 'static>(&self, action: impl Fn(E) -> R::Action + 'static) -> Callback<E> {
+        let dispatcher = self.dispatcher();
+        Callback::from(move |event| dispatcher.dispatch(action(event)))
+    }
+}
+
+pub fn tab(title: &str, is_selected: bool, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button role="tab" aria-selected={is_selected.to_string()} {onclick}>{title}</button> }
+}
+
+pub fn button(title: &str, class: &'static str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button {class} {onclick}>{title}</button> }
+}
+
+/// A button that shows only a sign, and so needs its name given.
+pub fn sign_button(sign: &'static str, name: impl Into<AttrValue>, onclick: Callback<MouseEvent>) -> Html {
+    let name = name.into();
+    html! { <button class="quiet sign" aria-label={&name} title={name} {onclick}>{sign}</button> }
+}
+
+pub fn note(text: &str) -> Html {
+    html! { <p class="muted">{prose(text)}</p> }
+}
+
+pub fn heading(text: &str) -> Html {
+    html! { <h3>{text}</h3> }
+}
+
+/// A row of a table of figures: a label, then cells that align right.
+pub fn row(label: Html, cells: impl IntoIterator<Item = Html>) -> Html {
+    fn build(label: Html, cells: Vec<Html>) -> Html {
+        html! { <tr><th scope="row">{label}</th>{for cells.into_iter().map(|cell| html! { <td>{cell}</td> })}</tr> }
+    }
+    build(label, cells.into_iter().collect())
+}
+
+/// `columns` may be empty, for a table that needs no head.
+pub fn table(columns: &[&str], rows: Html) -> Html {
+    html! {
+        <table class="figures">
+            if !columns.is_empty() {
+                <thead><tr>{for columns.iter().map(|&column| html! { <th scope="col">{column}</th> })}</tr></thead>
+            }
+            <tbody>{rows}</tbody>
+        </table>
+    }
+}

@@ -1,0 +1,101 @@
+//! The workbench: the task, the editor and the verdict, above the profiler.
+
+mod editor;
+mod history;
+mod opening;
+mod run_picker;
+mod runner;
+mod saving;
+mod share;
+mod side;
+mod state;
+mod toolbar;
+mod verdict;
+
+use cyclelab_source::words::grouped;
+use cyclelab_tasks::Outcome;
+pub use history::best_runs;
+pub use state::{Action, Bench};
+use yew::prelude::*;
+
+use self::editor::EditorPane;
+use self::opening::DropTarget;
+use self::run_picker::RunPicker;
+use self::side::SidePane;
+use self::state::{Phase, State};
+use self::toolbar::Toolbar;
+use self::verdict::VerdictPane;
+use crate::profiler::{Inspection, Profiler, View};
+use crate::route::Route;
+use crate::ui::{self, Dispatch, Splitter};
+
+/// The state that every page shares, kept in step with the browser's store and with links.
+#[hook]
+pub fn use_bench(route: &Route) -> Bench {
+    let bench = use_reducer(State::default);
+    saving::use_saving(&bench);
+    opening::use_links(&bench, route);
+    bench
+}
+
+#[hook]
+pub fn use_bench_context() -> Bench {
+    use_context().expect("the app provides it")
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub is_hidden: bool,
+}
+
+#[component]
+pub fn Workbench(props: &Props) -> Html {
+    let (bench, view) = (use_bench_context(), use_reducer(View::default));
+    let on_stop = runner::use_runner(&bench, &view);
+    // On a phone only one pane shows.
+    let pane = use_state_eq(|| "code");
+    let pane_tab = |(id, title): (&'static str, &str)| {
+        let pane = pane.clone();
+        ui::tab(title, *pane == id, Callback::from(move |_| pane.set(id)))
+    };
+    let verdict = bench.checked.as_ref().map(|checked| &checked.verdict);
+    let result = verdict.map_or("Result".to_owned(), |verdict| {
+        match verdict.cycles.filter(|_| verdict.is_correct()) {
+            Some(cycles) => format!("✓ {}", grouped(cycles)),
+            None => format!("✕ {}", verdict.outcome.title()),
+        }
+    });
+    let is_unbuilt = verdict.is_some_and(|verdict| verdict.outcome == Outcome::NotBuilt);
+    let placeholder = match bench.phase {
+        _ if is_unbuilt => "The trace appears once the program builds.",
+        Phase::Running | Phase::Done => "Recording the trace…",
+        _ => "Run the program to see its trace.",
+    };
+    html! {
+        <ContextProvider<Inspection> context={view}>
+            <main class="workbench" hidden={props.is_hidden} data-pane={*pane}>
+                if let Some(banner) = &bench.banner {
+                    <div class="strip warning" role="alert">
+                        <span>{ui::prose(&ui::sentence(banner))}</span>
+                        {ui::sign_button("×", "Dismiss", bench.click(Action::Tell(None)))}
+                    </div>
+                }
+                <div class="upper">
+                    <section class="side-pane" aria-label="Task" tabindex="0"><SidePane /></section>
+                    <Splitter pane="task" />
+                    <section class="editor-pane" aria-label="Editor"><Toolbar {on_stop} /><EditorPane /></section>
+                    <Splitter pane="verdict" is_before=true />
+                    <section class="verdict-pane" aria-label="Verdict" tabindex="0"><VerdictPane /></section>
+                </div>
+                <Splitter pane="profiler" is_before=true is_stacked=true />
+                <section class="profiler" aria-label="Profiler">
+                    <Profiler run_picker={html! { <RunPicker /> }} {placeholder} is_stale={is_unbuilt || bench.phase == Phase::Stopped} />
+                </section>
+                <div class="tabs pane-tabs" role="tablist">
+                    {for [("task", "Task"), ("code", "Code"), ("result", &result), ("profile", "Profile")].map(pane_tab)}
+                </div>
+                <DropTarget />
+            </main>
+        </ContextProvider<Inspection>>
+    }
+}

@@ -1,0 +1,79 @@
+//! Chooses the two runs that the profiler compares. An earlier run is recorded afresh from its source.
+
+use cyclelab_formats::RunRecord;
+use cyclelab_source::words::count;
+use cyclelab_worker::Job;
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+use super::state::{Action, Bench};
+use super::use_bench_context;
+use crate::browser::worker::Worker;
+use crate::profiler::{self, Inspection, Origin, Recording, use_inspection};
+use crate::ui::{self, Shared};
+
+const EDITOR: &str = "editor";
+const IMPORTED: &str = "imported";
+
+type Choice = fn(Option<Shared<Recording>>) -> profiler::Action;
+
+fn title(run: &RunRecord) -> String {
+    let cycles = run.cycles.map(|cycles| format!(", {}", count(cycles, "cycle"))).unwrap_or_default();
+    format!("{}: {}{cycles}, {}", run.draft_name, run.outcome.title().to_lowercase(), ui::ago(run.ran_at))
+}
+
+async fn record(run: &RunRecord) -> Result<Recording, String> {
+    let job = Job { project: run.project.clone().ok_or("that run was too large to keep a copy of")? };
+    let recording =
+        Recording::record(&Worker::default(), job, run.draft_name.clone(), Origin::Run(run.id.clone()))
+            .await?;
+    recording.ok_or_else(|| "that run no longer builds".to_owned())
+}
+
+/// Records the run `id`, and puts it where `choice` says.
+pub fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
+    let Some(run) = bench.runs.iter().find(|run| run.id == id).cloned() else {
+        return view.dispatch(choice(bench.recording.clone().filter(|_| id == EDITOR)));
+    };
+    let (bench, view) = (bench.dispatcher(), view.dispatcher());
+    spawn_local(async move {
+        match record(&run).await {
+            Ok(recording) => view.dispatch(choice(Some(Shared::new(recording)))),
+            Err(cause) => bench.dispatch(Action::Tell(Some(cause))),
+        }
+    });
+}
+
+#[component]
+pub fn RunPicker() -> Html {
+    let (bench, view) = (use_bench_context(), use_inspection());
+    let picker = |label: &'static str, chosen: Option<&Recording>, choice: Choice| {
+        let chosen_id = chosen.map_or("", |chosen| match &chosen.origin {
+            Origin::Editor => EDITOR,
+            Origin::Run(id) => id,
+            Origin::Imported => IMPORTED,
+        });
+        let mut options = Vec::new();
+        options.extend((label == "Against").then(|| ("", "Nothing".to_owned())));
+        options
+            .extend(chosen.filter(|_| chosen_id == IMPORTED).map(|chosen| (IMPORTED, chosen.name.clone())));
+        options.extend(bench.recording.as_ref().map(|_| (EDITOR, "The program in the editor".to_owned())));
+        options.extend(
+            bench
+                .runs
+                .iter()
+                .filter(|run| run.task == bench.task().id && run.project.is_some())
+                .map(|run| (run.id.as_str(), title(run))),
+        );
+        let option = |(id, title): (&str, String)| html! { <option key={id} value={id.to_owned()} selected={id == chosen_id}>{title}</option> };
+        let (owner, view) = (bench.clone(), view.clone());
+        let onchange = move |event: Event| choose(&owner, &view, &ui::typed(&event), choice);
+        html! { <label><span>{label}</span><select {onchange}>{for options.into_iter().map(option)}</select></label> }
+    };
+    html! {
+        <div class="fields run-picker">
+            {picker("Shown", view.recording.as_deref(), profiler::Action::Show)}
+            {picker("Against", view.other.as_deref(), profiler::Action::CompareWith)}
+        </div>
+    }
+}

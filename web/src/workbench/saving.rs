@@ -1,0 +1,124 @@
+//! Keeps the browser's store in step with the drafts and runs.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cyclelab_formats::{Draft, RunRecord};
+use cyclelab_source::words::count;
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+use super::state::{Action, Bench, Saving, State};
+use crate::browser::preferences::Scope;
+use crate::browser::storage::{Error, Result, Storage};
+use crate::ui::use_listener;
+
+type Records = (Vec<Rc<Draft>>, Vec<Rc<RunRecord>>);
+
+#[derive(Default)]
+struct Saver {
+    /// What should be in the store, if that has changed since the last save began.
+    wanted: RefCell<Option<Records>>,
+    /// Each record that this tab knows to be in the store, with its time.
+    stored: RefCell<BTreeMap<String, u64>>,
+    is_saving: Cell<bool>,
+}
+
+#[hook]
+pub fn use_saving(bench: &Bench) {
+    let saver = use_memo((), |()| Saver::default());
+    let (loader, dispatcher) = (saver.clone(), bench.dispatcher());
+    use_effect_with((), move |()| spawn_local(loader.load(dispatcher)));
+
+    let drafts: Vec<_> = bench.drafts.iter().map(|draft| (draft.id.clone(), draft.saved_at)).collect();
+    let runs = (bench.runs.len(), bench.runs.first().map(|run| (run.id.clone(), run.ran_at)));
+    use_effect_with((drafts, runs), {
+        let bench = bench.clone();
+        move |_| {
+            if bench.is_loaded {
+                [Scope::Tab, Scope::Browser]
+                    .into_iter()
+                    .for_each(|scope| scope.set("draft", &bench.draft().id));
+                saver.wanted.replace(Some((bench.drafts.clone(), bench.runs.clone())));
+                spawn_local(saver.save(bench.dispatcher()));
+            }
+        }
+    });
+
+    let is_unsaved = bench.is_loaded && bench.saving != Saving::Saved && bench.revision > 1;
+    use_listener(
+        "beforeunload",
+        Callback::from(move |event: Event| _ = is_unsaved.then(|| event.prevent_default())),
+    );
+}
+
+impl Saver {
+    /// A store that cannot be opened loads as empty; the first save then says why.
+    async fn load(self: Rc<Self>, bench: UseReducerDispatcher<State>) {
+        let mut contents = async { Storage::open().await?.load().await }.await.unwrap_or_default();
+        let stamps = contents.drafts.iter().map(|draft| (draft.id.clone(), draft.saved_at));
+        self.stored
+            .replace(stamps.chain(contents.runs.iter().map(|run| (run.id.clone(), run.ran_at))).collect());
+        let last_open = Scope::Tab.get("draft").or_else(|| Scope::Browser.get("draft"));
+        contents
+            .drafts
+            .sort_by_key(|draft| std::cmp::Reverse((Some(&draft.id) == last_open.as_ref(), draft.saved_at)));
+        contents.runs.sort_by_key(|run| std::cmp::Reverse(run.ran_at));
+        bench.dispatch(Action::Load {
+            drafts: contents.drafts.into_iter().map(Rc::new).collect(),
+            runs: contents.runs.into_iter().map(Rc::new).collect(),
+        });
+        if let Some(cause) = contents.unreadable.first() {
+            let drafts = count(contents.unreadable.len(), "stored draft");
+            bench.dispatch(Action::Tell(Some(format!(
+                "{drafts} could not be read and will be left untouched: {cause}"
+            ))));
+        }
+    }
+
+    /// Edits that come during a save are saved together after it.
+    async fn save(self: Rc<Self>, bench: UseReducerDispatcher<State>) {
+        if self.is_saving.replace(true) {
+            return;
+        }
+        let mut saving = Saving::Saved;
+        while let Some(records) = self.wanted.take() {
+            saving = match self.write(&records, &bench).await {
+                Ok(()) => Saving::Saved,
+                Err(Error::Conflict) => Saving::Pending,
+                Err(Error::Store(cause)) => Saving::Failed(cause),
+            };
+        }
+        self.is_saving.set(false);
+        bench.dispatch(Action::SetSaving(saving));
+    }
+
+    async fn write(&self, (drafts, runs): &Records, bench: &UseReducerDispatcher<State>) -> Result<()> {
+        let storage = Storage::open().await?;
+        let stored_at = |id: &String| self.stored.borrow().get(id).copied();
+        for draft in drafts.iter().filter(|draft| stored_at(&draft.id) != Some(draft.saved_at)) {
+            let saved = storage.save_draft(draft, stored_at(&draft.id)).await;
+            if let Err(Error::Conflict) = saved {
+                // The id is the other tab's now, so it must not be deleted when it leaves this tab's list.
+                self.stored.borrow_mut().remove(&draft.id);
+                bench.dispatch(Action::Fork(draft.id.clone()));
+            }
+            saved?;
+            self.stored.borrow_mut().insert(draft.id.clone(), draft.saved_at);
+        }
+        for run in runs.iter().filter(|run| stored_at(&run.id) != Some(run.ran_at)) {
+            storage.save_run(run).await?;
+            self.stored.borrow_mut().insert(run.id.clone(), run.ran_at);
+        }
+        let is_wanted = |id: &&String| {
+            drafts.iter().any(|draft| draft.id == **id) || runs.iter().any(|run| run.id == **id)
+        };
+        let unwanted: Vec<_> = self.stored.borrow().keys().filter(|id| !is_wanted(id)).cloned().collect();
+        for id in unwanted {
+            storage.delete(&id).await?;
+            self.stored.borrow_mut().remove(&id);
+        }
+        Ok(())
+    }
+}

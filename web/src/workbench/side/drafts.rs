@@ -1,0 +1,64 @@
+//! The task's drafts, and new ones from its library.
+
+use std::rc::Rc;
+
+use cyclelab_formats::{Draft, Project};
+use cyclelab_source::words::grouped;
+use cyclelab_tasks::{Kernel, Setup};
+use yew::prelude::*;
+
+use crate::ui::{self, Dispatch, Menu};
+use crate::workbench::{Action, use_bench_context};
+
+#[component]
+pub fn Drafts() -> Html {
+    let bench = use_bench_context();
+    let task = bench.task();
+    let draft = |draft: &Rc<Draft>| {
+        let (id, question, dispatcher) =
+            (draft.id.clone(), format!("Delete the draft “{}”?", draft.name), bench.dispatcher());
+        let delete = move |_| {
+            if gloo::utils::window().confirm_with_message(&question) == Ok(true) {
+                dispatcher.dispatch(Action::DeleteDraft(id.clone()));
+            }
+        };
+        let is_open = draft.id == bench.draft().id;
+        let score =
+            bench.runs.iter().find(|run| run.draft_id == draft.id).and_then(|run| run.score).map(grouped);
+        html! {
+            <li key={draft.id.clone()} class={classes!(is_open.then_some("open"))}>
+                if is_open {
+                    <input aria-label="Draft name" value={draft.name.clone()} onchange={bench.on(|event: Event| Action::RenameDraft(ui::typed(&event)))} />
+                } else {
+                    {ui::button(&draft.name, "quiet name", bench.click(Action::OpenDraft(draft.id.clone())))}
+                }
+                <span class="muted number">{score}</span>
+                {ui::sign_button("×", format!("Delete {}", draft.name), delete.into())}
+            </li>
+        }
+    };
+    let from_library = |kernel: &'static Kernel| {
+        let name = ui::sentence(&kernel.name.replace('-', " ")).replace('.', "");
+        let project = Project::new(Setup::new(task.id), vec![kernel.file()]);
+        ui::button(&name.clone(), "", bench.click(Action::Create { name, project, is_trusted: true }))
+    };
+    let copy = bench.click(Action::Create {
+        name: bench.draft().name.clone(),
+        project: bench.project().clone(),
+        is_trusted: bench.draft().is_trusted,
+    });
+    // By id, which is by age, so that opening one does not shuffle the list.
+    let mut drafts: Vec<_> =
+        bench.drafts.iter().filter(|draft| draft.project.setup.task == task.id).collect();
+    drafts.sort_by_key(|draft| &draft.id);
+    html! {
+        <>
+            <div class="controls section-head">
+                {ui::heading("Drafts")}
+                <span class="spacer" />
+                <Menu title="New">{for task.kernels.iter().map(from_library)}<hr />{ui::button("A copy of this draft", "", copy)}</Menu>
+            </div>
+            <ul class="drafts">{for drafts.into_iter().map(draft)}</ul>
+        </>
+    }
+}

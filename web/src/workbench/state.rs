@@ -1,0 +1,248 @@
+//! The drafts, the runs and the latest verdict, and everything that can change them.
+
+use std::rc::Rc;
+
+use cyclelab_formats::{Draft, Project, RunRecord};
+use cyclelab_source::{File, Language};
+use cyclelab_tasks::{Outcome, Setup, TASKS, Task};
+use cyclelab_worker::Checked;
+use yew::prelude::*;
+
+use super::history;
+use crate::browser::{new_id, now};
+use crate::profiler::Recording;
+use crate::ui::Shared;
+
+pub type Bench = UseReducerHandle<State>;
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub is_loaded: bool,
+    /// The open one, then the others by when they were last open. Never empty once loaded.
+    pub drafts: Vec<Rc<Draft>>,
+    /// The newest first.
+    pub runs: Vec<Rc<RunRecord>>,
+    /// The index of the file in the editor.
+    pub shown_file: usize,
+    /// Counts up whenever there is something new to run.
+    pub revision: u32,
+    pub phase: Phase,
+    pub checked: Option<Shared<Checked>>,
+    /// The trace of the last program that built.
+    pub recording: Option<Shared<Recording>>,
+    /// Whether `recording` is of the same program as `checked`.
+    pub is_recorded: bool,
+    pub saving: Saving,
+    pub banner: Option<String>,
+}
+
+/// Every action makes a new state, so there is no need to compare their contents.
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Running,
+    Done,
+    Stopped,
+    Failed(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Saving {
+    #[default]
+    Pending,
+    Saved,
+    Failed(String),
+}
+
+#[derive(Clone)]
+pub enum Action {
+    /// What the store holds, with the draft to open first.
+    Load {
+        drafts: Vec<Rc<Draft>>,
+        runs: Vec<Rc<RunRecord>>,
+    },
+    /// Open a project as a new draft.
+    Create {
+        name: String,
+        project: Project,
+        is_trusted: bool,
+    },
+    OpenDraft(String),
+    /// Open the latest draft of a task in a language, or else its starter.
+    OpenTask(&'static Task, Language),
+    RenameDraft(String),
+    DeleteDraft(String),
+    /// Another tab has saved this draft, so this tab's version becomes a draft of its own.
+    Fork(String),
+    ShowFile(usize),
+    Edit(String),
+    Replace(Project),
+    Run,
+    SetPhase(Phase),
+    Checked(Shared<Checked>),
+    Recorded(Shared<Recording>),
+    SetSaving(Saving),
+    Tell(Option<String>),
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        let mut state = (*self).clone();
+        state.apply(action);
+        Rc::new(state)
+    }
+}
+
+impl State {
+    pub fn draft(&self) -> &Draft {
+        &self.drafts[0]
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.draft().project
+    }
+
+    pub fn task(&self) -> &'static Task {
+        self.drafts
+            .first()
+            .and_then(|draft| cyclelab_tasks::find(&draft.project.setup.task).ok())
+            .unwrap_or(TASKS[0])
+    }
+
+    pub fn file(&self) -> &File {
+        self.project().files.get(self.shown_file).unwrap_or(self.project().entry())
+    }
+
+    /// The open draft's runs, the newest first.
+    pub fn draft_runs(&self) -> impl Iterator<Item = &Rc<RunRecord>> {
+        self.runs.iter().filter(|run| run.draft_id == self.draft().id)
+    }
+
+    /// The recording's diagnostics say more than the verdict's, but come later.
+    pub fn diagnostics(&self) -> &[cyclelab_source::Diagnostic] {
+        match (&self.recording, &self.checked) {
+            (Some(recording), _) if self.is_recorded => &recording.diagnosis.diagnostics,
+            (_, Some(checked)) => &checked.verdict.diagnostics,
+            _ => &[],
+        }
+    }
+
+    fn apply(&mut self, action: Action) {
+        match action {
+            Action::Load { drafts, runs } => {
+                (self.drafts, self.runs, self.is_loaded) = (drafts, runs, true);
+                self.opened_another(TASKS[0]);
+            }
+            Action::Create { name, project, is_trusted } => {
+                let taken = |name: &String| {
+                    self.drafts
+                        .iter()
+                        .any(|draft| draft.name == *name && draft.project.setup.task == project.setup.task)
+                };
+                let name = std::iter::once(name.clone())
+                    .chain((2..).map(|copy| format!("{name} {copy}")))
+                    .find(|name| !taken(name))
+                    .unwrap_or(name);
+                self.drafts
+                    .insert(0, Rc::new(Draft { id: new_id(), name, saved_at: now(), is_trusted, project }));
+                self.opened_another(self.task());
+            }
+            Action::OpenDraft(id) => {
+                if let Some(index @ 1..) = self.drafts.iter().position(|draft| draft.id == id) {
+                    self.drafts[..=index].rotate_right(1);
+                    self.opened_another(self.task());
+                }
+            }
+            Action::OpenTask(task, language) => {
+                let starter = task.starter(language).file();
+                let is_like = |draft: &&Rc<Draft>| {
+                    draft.project.setup.task == task.id && draft.project.language() == starter.language()
+                };
+                let action = match self.drafts.iter().find(is_like) {
+                    Some(draft) => Action::OpenDraft(draft.id.clone()),
+                    None => Action::Create {
+                        name: "Starter".to_owned(),
+                        project: Project::new(Setup::new(task.id), vec![starter]),
+                        is_trusted: true,
+                    },
+                };
+                self.apply(action);
+            }
+            Action::RenameDraft(name) => self.change_draft(0).name = name,
+            Action::DeleteDraft(id) => {
+                let (task, was_open) = (self.task(), self.draft().id == id);
+                self.drafts.retain(|draft| draft.id != id);
+                if was_open {
+                    self.opened_another(task);
+                }
+            }
+            Action::Fork(id) => {
+                if let Some(index) = self.drafts.iter().position(|draft| draft.id == id) {
+                    let draft = self.change_draft(index);
+                    (draft.id, draft.name) = (new_id(), format!("{} (this tab)", draft.name));
+                    self.banner = Some(format!(
+                        "another tab has changed that draft, so this tab's version is now “{}”. Both are kept",
+                        draft.name
+                    ));
+                }
+            }
+            Action::ShowFile(index) => self.shown_file = index,
+            Action::Edit(text) => {
+                let mut project = self.project().clone();
+                if let Some(file) = project.files.get_mut(self.shown_file) {
+                    *file = File::from_text(&file.name, text);
+                }
+                self.apply(Action::Replace(project));
+            }
+            Action::Replace(project) => {
+                self.shown_file = self.shown_file.min(project.files.len() - 1);
+                self.change_draft(0).project = project;
+                self.rerun();
+            }
+            Action::Run => self.rerun(),
+            Action::SetPhase(phase) => self.phase = phase,
+            Action::Checked(checked) => {
+                if checked.verdict.outcome != Outcome::NotBuilt {
+                    history::add_run(
+                        &mut self.runs,
+                        history::record(&self.drafts[0], &checked.verdict, new_id(), now()),
+                    );
+                }
+                (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done);
+            }
+            Action::Recorded(recording) => (self.recording, self.is_recorded) = (Some(recording), true),
+            Action::SetSaving(saving) => self.saving = saving,
+            Action::Tell(banner) => self.banner = banner,
+        }
+    }
+
+    fn change_draft(&mut self, index: usize) -> &mut Draft {
+        if self.saving == Saving::Saved {
+            self.saving = Saving::Pending;
+        }
+        let draft = Rc::make_mut(&mut self.drafts[index]);
+        draft.saved_at = now().max(draft.saved_at + 1);
+        draft
+    }
+
+    fn rerun(&mut self) {
+        (self.revision, self.phase) = (self.revision + 1, Phase::Running);
+    }
+
+    /// Clears what belonged to the last draft. With no draft left, it opens the starter of `task`.
+    fn opened_another(&mut self, task: &'static Task) {
+        if self.drafts.is_empty() {
+            return self.apply(Action::OpenTask(task, Language::BundleText));
+        }
+        (self.shown_file, self.checked, self.recording, self.is_recorded) = (0, None, None, false);
+        self.rerun();
+    }
+}

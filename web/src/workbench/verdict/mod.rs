@@ -1,0 +1,110 @@
+//! The verdict: whether the program is right, how fast it is, and what is wrong with it.
+
+mod problems;
+mod runs;
+
+use cyclelab_source::words::{grouped, percent};
+use cyclelab_tasks::{CHECKED_INPUTS, Outcome, Task, Verdict};
+use yew::prelude::*;
+
+use self::problems::Problems;
+use self::runs::Runs;
+use super::state::Phase;
+use super::use_bench_context;
+use crate::ui;
+
+#[component]
+pub fn VerdictPane() -> Html {
+    let bench = use_bench_context();
+    let verdict = bench.checked.as_ref().map(|checked| &checked.verdict);
+    let (class, status) = match (&bench.phase, verdict) {
+        (Phase::Stopped, _) => ("muted", "■ Stopped".to_owned()),
+        (Phase::Failed(_), _) => ("bad", "✕ Could not run".to_owned()),
+        (_, Some(verdict)) if verdict.is_correct() => ("good", format!("✓ {}", verdict.outcome.title())),
+        (_, Some(verdict)) => ("bad", format!("✕ {}", verdict.outcome.title())),
+        (_, None) => ("muted", "Verdict".to_owned()),
+    };
+    let is_running = bench.phase == Phase::Running;
+    let shown = verdict.filter(|_| is_running || bench.phase == Phase::Done);
+    let before = bench.draft_runs().nth(1).and_then(|run| run.cycles);
+    html! {
+        <>
+            <div class="bar" role="status" aria-busy={is_running.to_string()}>
+                <h2 class={classes!("status", class)}>{status}</h2>
+                if shown.is_some_and(|verdict| !verdict.departures.is_empty()) { <span class="tag warning">{"unscored"}</span> }
+                <span class="spacer" />
+                if is_running { <span class="muted late">{"Running…"}</span> }
+            </div>
+            <div class="panel">
+                {match &bench.phase {
+                    Phase::Stopped => ui::note("Edit the program, or press Run, to go again."),
+                    Phase::Failed(cause) => html! { <p role="alert">{ui::sentence(cause)}</p> },
+                    _ => html! {},
+                }}
+                if let Some(verdict) = shown {
+                    <div class={classes!(is_running.then_some("stale"))}>
+                        {headline(bench.task(), verdict, before)}
+                        <Problems />
+                        {facts(bench.task(), verdict)}
+                    </div>
+                }
+                <Runs />
+            </div>
+        </>
+    }
+}
+
+fn headline(task: &Task, verdict: &Verdict, before: Option<u64>) -> Html {
+    let Some(cycles) = verdict.cycles else { return html! {} };
+    let remark = match verdict.score() {
+        Some(score) => format!("{}× the starter", ui::decimal(task.speed_up(score))),
+        None if verdict.is_correct() => format!("Not a score: {}", verdict.departures.join(", ")),
+        None => "Not a score".to_owned(),
+    };
+    html! {
+        <div class={classes!("headline", verdict.score().is_none().then_some("muted"))}>
+            <div><strong class="cycles">{grouped(cycles)}</strong>{" cycles"}</div>
+            <div class="controls">
+                <span>{remark}</span>
+                <span class="spacer" />
+                if let Some(before) = before { <span title="Change from the run before">{ui::change(before, cycles)}</span> }
+            </div>
+        </div>
+    }
+}
+
+fn facts(task: &Task, verdict: &Verdict) -> Html {
+    let fact = |name: &str, value: Html| html! { <><dt>{name}</dt><dd>{value}</dd></> };
+    let values = match verdict.outcome {
+        Outcome::Correct => Some(format!("right on {CHECKED_INPUTS} inputs").into()),
+        Outcome::Wrong => {
+            let mismatch = |it: &cyclelab_tasks::Mismatch| html! { <div><code>{&it.name}</code>{format!(" is {}, not {}", it.found, it.expected)}</div> };
+            Some(verdict.mismatches.iter().map(mismatch).collect())
+        }
+        _ => None,
+    };
+    let indices = verdict
+        .are_indices_right
+        .map(|are_right| if are_right { "right" } else { "not right, and not graded" }.into());
+    let (beaten, next) = verdict.score().map_or((None, None), |score| task.milestones_around(score));
+    let milestone = |milestone: &cyclelab_tasks::Milestone| html! { <>{grouped(milestone.cycles)}{" "}<span class="muted">{milestone.label}</span></> };
+    let busiest = verdict
+        .busiest_engine()
+        .map(|engine| format!("{}, {} full", engine.name, percent(engine.busy, engine.capacity)).into());
+    let words: Vec<_> = verdict.trace_buffer.iter().map(u32::to_string).collect();
+    let trace_buffer = (!words.is_empty()).then(|| html! { <code>{words.join(" ")}</code> });
+    let all = [
+        ("Values", values),
+        ("Indices", indices),
+        ("Beaten", beaten.map(milestone)),
+        ("Next", next.map(milestone)),
+        ("Busiest", busiest),
+        ("Traced", trace_buffer),
+    ];
+    html! {
+        <>
+            <dl class="facts">{for all.into_iter().filter_map(|(name, value)| Some(fact(name, value?)))}</dl>
+            {ui::engine_table(&verdict.engines)}
+        </>
+    }
+}

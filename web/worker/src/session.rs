@@ -1,0 +1,150 @@
+//! One worker's state, and its side of each call.
+
+use std::ops::Range;
+
+use cyclelab_formats::{Knob, Project, link};
+use cyclelab_source::{Diagnostic, decode_text};
+use cyclelab_tasks::{Outcome, Problem, Verdict};
+use cyclelab_trace::{Detail, Gap, Insights, Inspector, SpanId, State, Summary, chrome};
+use cyclelab_vliw::{Program, json};
+use cyclelab_vliw_analysis::{Diagnosis, Profile, line_use};
+
+use crate::{Bytes, Checked, DiffLine, Form, Job, Recorded};
+
+#[derive(Default)]
+pub struct Session {
+    recording_id: u32,
+    inspector: Option<Box<dyn Inspector>>,
+}
+
+/// The problem and the program with any warnings, or the errors.
+fn build(job: &Job) -> Result<(Problem, Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let problem =
+        Problem::new(&job.project.setup).map_err(|message| vec![Diagnostic::error("setup", message)])?;
+    let built = cyclelab_tasks::build(job.project.entry(), &problem.machine, &problem.constants());
+    match built.program {
+        Some(program) => Ok((problem, program, built.diagnostics)),
+        None => Err(built.diagnostics),
+    }
+}
+
+impl Session {
+    pub(crate) fn check(&self, job: Job) -> Checked {
+        match build(&job) {
+            Ok((problem, program, warnings)) => {
+                Checked { line_use: line_use(&program), verdict: problem.check(program, warnings).verdict }
+            }
+            Err(errors) => Checked { verdict: Verdict::new(Outcome::NotBuilt, errors), line_use: Vec::new() },
+        }
+    }
+
+    pub(crate) fn convert(&self, job: Job, form: Form) -> Result<String, Box<Diagnostic>> {
+        let (problem, program, _) = build(&job).map_err(|mut errors| errors.swap_remove(0))?;
+        Ok(match form {
+            Form::BundleText => cyclelab_vliw_asm::print(&program, &problem.machine),
+            Form::Json => json::write(&program),
+        })
+    }
+
+    pub(crate) fn knobs(&self, project: Project) -> Vec<Knob> {
+        project.knobs()
+    }
+
+    pub(crate) fn set(&self, mut project: Project, knob: Knob) -> Project {
+        project.set(&knob);
+        project
+    }
+
+    pub(crate) fn diff(&self, before: Project, after: Project) -> Vec<DiffLine> {
+        crate::diff::diff(&before, &after)
+    }
+
+    pub(crate) fn encode_link(&self, project: Project) -> Result<String, String> {
+        link::encode(&project).map_err(|error| error.to_string())
+    }
+
+    pub(crate) fn decode_link(&self, link: String) -> Result<Project, String> {
+        let project = link::decode(&link).map_err(|error| error.to_string())?;
+        cyclelab_tasks::find(&project.setup.task)
+            .map_err(|error| format!("this link cannot be opened: {error}"))?;
+        Ok(project)
+    }
+
+    pub(crate) fn record(&mut self, id: u32, job: Job) -> Option<Recorded> {
+        let (problem, program, warnings) = build(&job).ok()?;
+        self.inspector = None;
+        let checked = problem.check(program, warnings);
+        let diagnosis = checked.diagnose();
+        Some(self.keep(id, Box::new(Profile::new(checked.run)), diagnosis))
+    }
+
+    pub(crate) fn import(
+        &mut self,
+        id: u32,
+        name: String,
+        bytes: Bytes,
+    ) -> Result<Recorded, Box<Diagnostic>> {
+        let not_text = |_| {
+            Diagnostic::error("not-text", format!("{name} is not a JSON trace"))
+                .hint("If it is compressed, unpack it first.")
+        };
+        let text = decode_text(bytes.into_vec()).map_err(not_text)?;
+        Ok(self.keep(id, Box::new(chrome::import(&name, text.into())?), Diagnosis::default()))
+    }
+
+    fn keep(&mut self, id: u32, inspector: Box<dyn Inspector>, diagnosis: Diagnosis) -> Recorded {
+        self.recording_id = id;
+        let trace = self.inspector.insert(inspector).trace();
+        Recorded { trace: trace.without_dependences(), summary: Summary::new(trace, 0..u32::MAX), diagnosis }
+    }
+
+    fn inspector(&mut self, id: u32) -> Option<&mut (dyn Inspector + 'static)> {
+        self.inspector.as_deref_mut().filter(|_| id == self.recording_id)
+    }
+
+    pub(crate) fn export(&mut self, id: u32) -> Option<String> {
+        Some(chrome::export(self.inspector(id)?))
+    }
+
+    pub(crate) fn summarise(&mut self, id: u32, range: Range<u32>) -> Option<Summary> {
+        Some(Summary::new(self.inspector(id)?.trace(), range))
+    }
+
+    pub(crate) fn insights(&mut self, id: u32) -> Option<Insights> {
+        Some(self.inspector(id)?.insights())
+    }
+
+    pub(crate) fn detail(&mut self, id: u32, span: SpanId) -> Option<Detail> {
+        Some(self.inspector(id)?.detail(span))
+    }
+
+    pub(crate) fn labels(&mut self, id: u32, spans: Vec<SpanId>) -> Option<Vec<String>> {
+        let inspector = self.inspector(id)?;
+        Some(spans.into_iter().map(|span| inspector.label(span)).collect())
+    }
+
+    pub(crate) fn search(&mut self, id: u32, text: String) -> Option<Vec<SpanId>> {
+        Some(self.inspector(id)?.search(&text))
+    }
+
+    pub(crate) fn explain_gap(&mut self, id: u32, track: u16, time: u32) -> Option<Gap> {
+        self.inspector(id)?.explain_gap(track, time)
+    }
+
+    pub(crate) fn state(&mut self, id: u32, time: u32) -> Option<State> {
+        self.inspector(id)?.state(time)
+    }
+
+    pub(crate) fn writers(
+        &mut self,
+        id: u32,
+        space: usize,
+        address: u32,
+        time: u32,
+    ) -> Option<[Option<(SpanId, String)>; 2]> {
+        let inspector = self.inspector(id)?;
+        let writers =
+            [inspector.last_writer(space, address, time), inspector.next_writer(space, address, time)];
+        Some(writers.map(|span| span.map(|span| (span, inspector.label(span)))))
+    }
+}
