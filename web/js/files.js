@@ -11,7 +11,9 @@ const SKIPPED_FOLDER = /^(\..*|__pycache__|node_modules|venv|site-packages)$/;
  */
 async function walk(entry) {
   if (entry.isFile) {
-    const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
+    const file = await new Promise((resolve, reject) =>
+      /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
+    );
     return [[entry.fullPath.slice(1), file]];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();

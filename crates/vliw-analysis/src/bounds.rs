@@ -20,6 +20,6 @@ pub(crate) fn bounds(run: &Run, trace: &Trace, chain: u64) -> Vec<Bound> {
     let working = format!("{}, each needing the one before", count(chain, "operation"));
     let mut bounds: Vec<_> =
         by_slots.chain([Bound { name: "dependence chain".to_owned(), ticks, working }]).collect();
-    bounds.sort_by_key(|bound| std::cmp::Reverse(bound.ticks));
+    bounds.sort_unstable_by_key(|bound| (std::cmp::Reverse(bound.ticks), bound.name.clone()));
     bounds
 }

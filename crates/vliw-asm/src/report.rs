@@ -43,7 +43,7 @@ impl Report {
         if self.problems.is_empty() {
             return Vec::new();
         }
-        self.problems.sort_by_key(|(spans, diagnostic)| (diagnostic.severity, spans[0]));
+        self.problems.sort_unstable_by_key(|(spans, diagnostic)| (diagnostic.severity, spans[0]));
         let lines = LineIndex::new(text);
         let place = |span: Span| lines.place(file, span.range());
         self.problems

@@ -52,18 +52,25 @@ export function bundleText({ engines, keywords }) {
         return null;
       }
       const word = stream.current().toLowerCase();
-      const startsStatement = STATEMENT_START.test(stream.string.slice(Math.max(0, stream.start - 80), stream.pos));
+      const startsStatement = STATEMENT_START.test(
+        stream.string.slice(Math.max(0, stream.start - 80), stream.pos),
+      );
       if (startsStatement && stream.peek() === ":") return "labelName";
       state.engine = startsStatement ? engineIndex(word) : -1;
       if (state.engine >= 0) return `engine${state.engine}`;
-      if ((startsStatement && keywordHelp.has(word)) || ["in", "by", "else", "for", "if", "here"].includes(word)) return "keyword";
+      if (
+        (startsStatement && keywordHelp.has(word)) ||
+        ["in", "by", "else", "for", "if", "here"].includes(word)
+      )
+        return "keyword";
       return stream.peek() === "(" ? "labelName" : null;
     },
   });
 
   /** @type {import("@codemirror/autocomplete").CompletionSource} */
   const complete = (context) => {
-    const [, word, typed] = context.matchBefore(/(?:^|[;{:])\s*\w+ +[^\s,]*/)?.text.match(/(\w+) +(.*)/) ?? [];
+    const [, word, typed] =
+      context.matchBefore(/(?:^|[;{:])\s*\w+ +[^\s,]*/)?.text.match(/(\w+) +(.*)/) ?? [];
     const engine = engines[engineIndex(word ?? "")];
     if (engine) {
       const options = engine.operations.map((operation) => ({
@@ -76,24 +83,34 @@ export function bundleText({ engines, keywords }) {
     }
     const start = context.matchBefore(STATEMENT_START) && context.matchBefore(/\w*/);
     if (!start || (start.from === start.to && !context.explicit)) return null;
-    const starters = [...engines.map(({ name }) => ({ label: name, detail: "engine", boost: 2 })), ...keywords.map(([label, info]) => ({ label, info, boost: 1 }))];
+    const starters = [
+      ...engines.map(({ name }) => ({ label: name, detail: "engine", boost: 2 })),
+      ...keywords.map(([label, info]) => ({ label, info, boost: 1 })),
+    ];
     return { from: start.from, options: starters };
   };
 
   const hover = hoverTooltip(({ state }, position) => {
     const line = state.doc.lineAt(position);
-    for (const match of line.text.split("#")[0].matchAll(new RegExp(`(?<=^|[;{:])(\\s*)(\\w+) *(${OPERATION.source})?`, "gi"))) {
+    for (const match of line.text
+      .split("#")[0]
+      .matchAll(new RegExp(`(?<=^|[;{:])(\\s*)(\\w+) *(${OPERATION.source})?`, "gi"))) {
       const [whole, space, word, name] = match;
-      const operation = engines[engineIndex(word)]?.operations.find((known) => known.name === name?.toLowerCase());
+      const operation = engines[engineIndex(word)]?.operations.find(
+        (known) => known.name === name?.toLowerCase(),
+      );
       const keyword = keywordHelp.get(word.toLowerCase());
       const pos = line.from + match.index + space.length;
       const end = operation ? line.from + match.index + whole.length : pos + word.length;
       const dom = operation ? operationHelp(operation) : keyword && helpBox(word, keyword);
-      if (dom && pos <= position && position <= end) return { pos, end, above: true, create: () => ({ dom }) };
+      if (dom && pos <= position && position <= end)
+        return { pos, end, above: true, create: () => ({ dom }) };
     }
     return null;
   });
 
-  const colours = HighlightStyle.define(engineTags.map((tag, index) => ({ tag, class: `tok-engine engine-${index}` })));
+  const colours = HighlightStyle.define(
+    engineTags.map((tag, index) => ({ tag, class: `tok-engine engine-${index}` })),
+  );
   return [language, language.data.of({ autocomplete: complete }), syntaxHighlighting(colours), hover];
 }

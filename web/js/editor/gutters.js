@@ -61,7 +61,9 @@ function figuresGutter(className, setRows, width, draw) {
         const middle = (low + high) >> 1;
         [low, high] = rows[middle * width] < original.number ? [middle + 1, high] : [low, middle];
       }
-      return rows[low * width] === original.number ? new Figures(rows.subarray(low * width + 1, (low + 1) * width), draw) : null;
+      return rows[low * width] === original.number
+        ? new Figures(rows.subarray(low * width + 1, (low + 1) * width), draw)
+        : null;
     },
   });
   return [field, markers];
@@ -114,7 +116,8 @@ const breakpoints = StateField.define({
 /** @param {import("@codemirror/state").EditorState} state */
 export function breakpointLines(state) {
   const lines = [];
-  for (const cursor = state.field(breakpoints).iter(); cursor.value; cursor.next()) lines.push(state.doc.lineAt(cursor.from).number);
+  for (const cursor = state.field(breakpoints).iter(); cursor.value; cursor.next())
+    lines.push(state.doc.lineAt(cursor.from).number);
   return lines;
 }
 
@@ -133,7 +136,9 @@ export function gutters(engines) {
   return [
     breakpoints,
     lineNumbers({ domEventHandlers: { mousedown: toggle } }),
-    keymap.of([{ key: "F9", run: (view) => toggle(view, view.state.doc.lineAt(view.state.selection.main.head)) }]),
+    keymap.of([
+      { key: "F9", run: (view) => toggle(view, view.state.doc.lineAt(view.state.selection.main.head)) },
+    ]),
     figuresGutter("cost-gutter", setCosts, 3, drawCost),
     figuresGutter("slot-gutter", setSlotUse, 1 + 2 * costed.length, (figures) => drawSlots(costed, figures)),
   ];

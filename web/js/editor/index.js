@@ -1,6 +1,11 @@
 // The code editor: CodeMirror, told what to show by the Rust side.
 
-import { autocompletion, closeBrackets, closeBracketsKeymap, completeAnyWord } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+  completeAnyWord,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
@@ -34,7 +39,7 @@ export class Editor {
   /**
    * @param {HTMLElement} parent
    * @param {import("./bundle-text.js").Vocabulary} vocabulary
-   * @param {(text: string) => void} onEdit
+   * @param {(key: string, text: string) => void} onEdit
    * @param {(line: number) => void} onCursor
    * @param {(lines: Uint32Array) => void} onBreakpoints
    */
@@ -57,9 +62,16 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": "Program" }),
       // The page opens dropped files itself, and takes Mod-Enter to mean Run.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-      keymap.of([{ key: "Mod-Enter", run: () => true }, ...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap, indentWithTab]),
+      keymap.of([
+        { key: "Mod-Enter", run: () => true },
+        ...closeBracketsKeymap,
+        ...defaultKeymap,
+        ...searchKeymap,
+        ...historyKeymap,
+        indentWithTab,
+      ]),
       EditorView.updateListener.of(({ state, startState, docChanged, transactions }) => {
-        if (docChanged && !this.#isReplacing) onEdit(state.doc.toString());
+        if (docChanged && !this.#isReplacing) onEdit(this.#key, state.doc.toString());
         if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
           onCursor(state.doc.lineAt(state.selection.main.head).number);
         }
@@ -83,10 +95,18 @@ export class Editor {
     if (key !== this.#key) {
       this.#hidden.set(this.#key, view.state);
       this.#key = key;
-      const own = [language.of(kind === "bundles" ? this.#bundleText : []), EditorState.readOnly.of(isReadOnly)];
-      view.setState(this.#hidden.get(key) ?? EditorState.create({ doc: text, extensions: [own, this.#extensions] }));
+      const own = [
+        language.of(kind === "bundles" ? this.#bundleText : []),
+        EditorState.readOnly.of(isReadOnly),
+      ];
+      view.setState(
+        this.#hidden.get(key) ?? EditorState.create({ doc: text, extensions: [own, this.#extensions] }),
+      );
       if (kind === "python") {
-        import("./python.js").then(({ pythonSupport }) => key === this.#key && view.dispatch({ effects: language.reconfigure(pythonSupport) }));
+        import("./python.js").then(
+          ({ pythonSupport }) =>
+            key === this.#key && view.dispatch({ effects: language.reconfigure(pythonSupport) }),
+        );
       }
     }
     if (view.state.doc.toString() !== text) {
@@ -100,13 +120,15 @@ export class Editor {
   /** @param {Problem[]} problems */
   setProblems(problems) {
     const { doc } = this.#view.state;
-    const diagnostics = problems.filter(({ line }) => line >= 1 && line <= doc.lines).map(({ line, columns, severity, message }) => {
-      const { from, to, text } = doc.line(line);
-      /** @param {number} column */
-      const offset = (column) => from + [...text.slice(0, 2 * column)].slice(0, column).join("").length;
-      const [start, end] = columns?.map(offset) ?? [to - text.trimStart().length, to];
-      return { from: start, to: end, severity, message };
-    });
+    const diagnostics = problems
+      .filter(({ line }) => line >= 1 && line <= doc.lines)
+      .map(({ line, columns, severity, message }) => {
+        const { from, to, text } = doc.line(line);
+        /** @param {number} column */
+        const offset = (column) => from + [...text.slice(0, 2 * column)].slice(0, column).join("").length;
+        const [start, end] = columns?.map(offset) ?? [to - text.trimStart().length, to];
+        return { from: start, to: end, severity, message };
+      });
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
   }
 
@@ -132,6 +154,9 @@ export class Editor {
   scrollTo(line) {
     const { doc } = this.#view.state;
     const { from } = doc.line(Math.min(Math.max(line, 1), doc.lines));
-    this.#view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "nearest", yMargin: 60 }) });
+    this.#view.dispatch({
+      selection: { anchor: from },
+      effects: EditorView.scrollIntoView(from, { y: "nearest", yMargin: 60 }),
+    });
   }
 }

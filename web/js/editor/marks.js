@@ -14,7 +14,9 @@ export const markedLines = StateField.define({
       /** @type {{kind: string, lines: number[]}} */
       const { kind, lines } = value;
       const mark = Decoration.line({ class: `line-${kind}`, kind });
-      const add = [...new Set(lines)].filter((line) => line >= 1 && line <= doc.lines).map((line) => mark.range(doc.line(line).from));
+      const add = [...new Set(lines)]
+        .filter((line) => line >= 1 && line <= doc.lines)
+        .map((line) => mark.range(doc.line(line).from));
       updated = updated.update({ filter: (_from, _to, old) => old.spec.kind !== kind, add, sort: true });
     }
     return updated;

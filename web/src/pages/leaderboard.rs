@@ -63,7 +63,7 @@ pub fn Leaderboard() -> Html {
     let others: Vec<_> = milestones.chain(own).collect();
     let mut entries: Vec<_> =
         others.iter().chain(library.iter().flat_map(|library| library.iter().flatten())).collect();
-    entries.sort_by_key(|entry| entry.cycles);
+    entries.sort_unstable_by_key(|entry| entry.cycles);
 
     let fastest = entries.first().map_or(1.0, |entry| task.speed_up(entry.cycles));
     let row = |entry: &Entry| {

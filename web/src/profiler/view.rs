@@ -193,7 +193,7 @@ impl View {
             Action::Move(movement) => self.go(movement),
             Action::AddMarker(time) => {
                 self.markers.push(Marker { time, name: format!("marker {}", self.markers.len() + 1) });
-                self.markers.sort_by_key(|marker| marker.time);
+                self.markers.sort_unstable_by_key(|marker| marker.time);
                 (self.panel, self.selection) = (Panel::Selection, None);
             }
             Action::RenameMarker(index, name) => self.markers[index].name = name,

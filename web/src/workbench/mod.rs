@@ -66,10 +66,12 @@ pub fn Workbench(props: &Props) -> Html {
         }
     });
     let is_unbuilt = verdict.is_some_and(|verdict| verdict.outcome == Outcome::NotBuilt);
-    let placeholder = match bench.phase {
-        _ if is_unbuilt => "The trace appears once the program builds.",
-        Phase::Running | Phase::Done => "Recording the trace…",
-        _ => "Run the program to see its trace.",
+    let is_recording =
+        bench.phase == Phase::Running || (bench.phase == Phase::Done && !is_unbuilt && !bench.is_recorded);
+    let placeholder = if is_recording {
+        "Recording the trace…"
+    } else {
+        "The trace appears here once the program has run."
     };
     html! {
         <ContextProvider<Inspection> context={view}>
@@ -88,7 +90,7 @@ pub fn Workbench(props: &Props) -> Html {
                     <section class="verdict-pane" aria-label="Verdict" tabindex="0"><VerdictPane /></section>
                 </div>
                 <Splitter pane="profiler" is_before=true is_stacked=true />
-                <section class="profiler" aria-label="Profiler">
+                <section class="profiler" aria-label="Profiler" aria-busy={is_recording.to_string()}>
                     <Profiler run_picker={html! { <RunPicker /> }} {placeholder} is_stale={is_unbuilt || bench.phase == Phase::Stopped} />
                 </section>
                 <div class="tabs pane-tabs" role="tablist">

@@ -12,7 +12,7 @@ use gloo::timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::state::{Action, Bench, Phase};
+use super::state::{Action, Bench, Report};
 use crate::browser::worker::{Lost, Worker};
 use crate::profiler::{self, Inspection, Origin, Recording};
 use crate::ui::Shared;
@@ -50,14 +50,14 @@ pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
         runner.wanted.set(None);
         runner.checker.stop();
         runner.checker.warm_up();
-        bench.dispatch(Action::SetPhase(Phase::Stopped));
+        bench.dispatch(Action::Stop);
     })
 }
 
 impl Runner {
     async fn run(self: Rc<Self>, bench: Bench) {
-        if self.steps(&bench).await == Err(Lost::Crashed) && self.ensure_wanted(&bench).is_ok() {
-            bench.dispatch(Action::SetPhase(Phase::Failed(Lost::Crashed.into())));
+        if self.steps(&bench).await == Err(Lost::Crashed) {
+            bench.dispatch(Action::Report(bench.revision, Report::Failed(Lost::Crashed.into())));
         }
     }
 
@@ -67,15 +67,15 @@ impl Runner {
         let checked = self.checker.call(calls::check(job.clone())).await?;
         self.ensure_wanted(bench)?;
         let is_built = checked.verdict.outcome != Outcome::NotBuilt;
-        bench.dispatch(Action::Checked(Shared::new(checked)));
+        bench.dispatch(Action::Report(bench.revision, Report::Checked(Shared::new(checked))));
         if is_built {
             self.make_way(&self.profiler, bench).await?;
             let recording =
                 Recording::record(&self.profiler, job, "This run".to_owned(), Origin::Editor).await?;
             self.ensure_wanted(bench)?;
-            recording
-                .into_iter()
-                .for_each(|recording| bench.dispatch(Action::Recorded(Shared::new(recording))));
+            if let Some(recording) = recording {
+                bench.dispatch(Action::Report(bench.revision, Report::Recorded(Shared::new(recording))));
+            }
         }
         Ok(())
     }

@@ -26,6 +26,9 @@ pub struct State {
     pub shown_file: usize,
     /// Counts up whenever there is something new to run.
     pub revision: u32,
+    /// Counts up when files change other than by typing. The editor is never told of its own edits,
+    /// since by then it may be a keystroke ahead.
+    pub replacements: u32,
     pub phase: Phase,
     pub checked: Option<Shared<Checked>>,
     /// The trace of the last program that built.
@@ -81,14 +84,22 @@ pub enum Action {
     /// Another tab has saved this draft, so this tab's version becomes a draft of its own.
     Fork(String),
     ShowFile(usize),
-    Edit(String),
+    /// New text for a file, by [`State::file_key`].
+    Edit(String, String),
     Replace(Project),
     Run,
-    SetPhase(Phase),
-    Checked(Shared<Checked>),
-    Recorded(Shared<Recording>),
+    Stop,
+    /// News of the run of a revision. It is dropped if there is a later revision by then.
+    Report(u32, Report),
     SetSaving(Saving),
     Tell(Option<String>),
+}
+
+#[derive(Clone)]
+pub enum Report {
+    Checked(Shared<Checked>),
+    Recorded(Shared<Recording>),
+    Failed(String),
 }
 
 impl Reducible for State {
@@ -119,6 +130,11 @@ impl State {
 
     pub fn file(&self) -> &File {
         self.project().files.get(self.shown_file).unwrap_or(self.project().entry())
+    }
+
+    /// Names a file of the open draft among the files of all drafts.
+    pub fn file_key(&self, file: &File) -> String {
+        format!("{}/{}", self.draft().id, file.name)
     }
 
     /// The open draft's runs, the newest first.
@@ -195,21 +211,31 @@ impl State {
                 }
             }
             Action::ShowFile(index) => self.shown_file = index,
-            Action::Edit(text) => {
-                let mut project = self.project().clone();
-                if let Some(file) = project.files.get_mut(self.shown_file) {
+            Action::Edit(key, text) => {
+                if let Some(index) = self.project().files.iter().position(|file| self.file_key(file) == key) {
+                    let file = &mut self.change_draft(0).project.files[index];
                     *file = File::from_text(&file.name, text);
+                    self.rerun();
                 }
-                self.apply(Action::Replace(project));
             }
             Action::Replace(project) => {
-                self.shown_file = self.shown_file.min(project.files.len() - 1);
+                (self.shown_file, self.replacements) =
+                    (self.shown_file.min(project.files.len() - 1), self.replacements + 1);
                 self.change_draft(0).project = project;
                 self.rerun();
             }
             Action::Run => self.rerun(),
-            Action::SetPhase(phase) => self.phase = phase,
-            Action::Checked(checked) => {
+            Action::Stop => self.phase = Phase::Stopped,
+            Action::Report(revision, report) if revision == self.revision => self.take(report),
+            Action::Report(..) => {}
+            Action::SetSaving(saving) => self.saving = saving,
+            Action::Tell(banner) => self.banner = banner,
+        }
+    }
+
+    fn take(&mut self, report: Report) {
+        match report {
+            Report::Checked(checked) => {
                 if checked.verdict.outcome != Outcome::NotBuilt {
                     history::add_run(
                         &mut self.runs,
@@ -218,9 +244,8 @@ impl State {
                 }
                 (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done);
             }
-            Action::Recorded(recording) => (self.recording, self.is_recorded) = (Some(recording), true),
-            Action::SetSaving(saving) => self.saving = saving,
-            Action::Tell(banner) => self.banner = banner,
+            Report::Recorded(recording) => (self.recording, self.is_recorded) = (Some(recording), true),
+            Report::Failed(cause) => self.phase = Phase::Failed(cause),
         }
     }
 

@@ -37,7 +37,7 @@ pub(super) fn assemble(mut events: Events) -> Result<(Trace, Vec<u32>), String> 
     for (group, thread) in &mut threads {
         let (group, first_track) = (*group, trace.tracks.len());
         let name = excerpt(thread.name.as_ref().unwrap_or(&format!("thread {}", thread.id)));
-        thread.slices.sort_by(|a, b| a.start.total_cmp(&b.start).then(b.end.total_cmp(&a.end)));
+        thread.slices.sort_unstable_by(|a, b| a.start.total_cmp(&b.start).then(b.end.total_cmp(&a.end)));
         // When each of the thread's rows is next free.
         let mut rows = vec![0];
         for slice in &thread.slices {
@@ -69,12 +69,12 @@ pub(super) fn assemble(mut events: Events) -> Result<(Trace, Vec<u32>), String> 
             |row| Track { name: if row == 0 { name.clone() } else { format!("{name} · {row}") }, group };
         trace.tracks.extend((0..rows.len()).map(track));
     }
-    spans.sort_by_key(|(span, _)| span.start);
+    spans.sort_unstable_by_key(|(span, _)| (span.start, span.track));
     let offsets;
     (trace.spans, offsets) = spans.into_iter().unzip();
 
     let mut counters: Vec<_> = events.counters.into_iter().collect();
-    counters.sort_by(|a, b| a.0.cmp(&b.0));
+    counters.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     for (name, mut samples) in counters.into_iter().take(MOST_COUNTERS) {
         let mut counter = Counter { name: excerpt(&name), samples: Vec::new() };
         samples.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -86,7 +86,7 @@ pub(super) fn assemble(mut events: Events) -> Result<(Trace, Vec<u32>), String> 
         label: excerpt(&label),
     };
     trace.moments = events.instants.into_iter().take(MOST_MOMENTS).map(moment).collect();
-    trace.moments.sort_by_key(|moment| moment.time);
+    trace.moments.sort_unstable_by_key(|moment| moment.time);
     Ok((trace, offsets))
 }
 

@@ -43,7 +43,7 @@ pub(crate) fn advise(run: &Run, recording: &Recording, lower_bound: u64) -> Vec<
     advice.extend(unused::advise(&evidence));
     advice.extend(balance::advise(&evidence));
     advice.retain(|advice| advice.ticks > 0);
-    advice.sort_by_key(|advice| std::cmp::Reverse(advice.ticks));
+    advice.sort_unstable_by_key(|advice| (std::cmp::Reverse(advice.ticks), advice.code.clone()));
     advice
 }
 

@@ -1,6 +1,7 @@
 //! Names the first wrong value of an item. A wrong value matches nothing, so it is found by analogy:
 //! where other items pass the same stage, which operation, how far along, makes each next value?
 
+use cyclelab_source::OriginId;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, NodeId};
@@ -25,11 +26,13 @@ pub(super) struct Departure {
 }
 
 /// A value so many steps after a distinctive one is made by such an operation at such a depth.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Landmark {
     steps_on: usize,
     depth: u32,
     op: &'static str,
+    /// Its place in the source, if no operation before it in the same stretch shares that.
+    origin: Option<OriginId>,
 }
 
 pub(super) struct Departures<'a> {
@@ -79,9 +82,18 @@ impl<'a> Departures<'a> {
                     .map(|&(node, _)| node)
             };
             let Some(&expected) = history.get(step_there) else { break };
-            if let Some(node) = at_depth().find(|&node| self.graph.node(node).value == expected) {
+            // A fault can change the shape of the data flow, but seldom which line does what.
+            let by_line = mark.origin.and_then(|origin| self.next_from(item, step, origin));
+            if let Some(node) =
+                at_depth().chain(by_line).find(|&node| self.graph.node(node).value == expected)
+            {
                 last_right = Sighting { node, step: step_there };
-            } else if let Some(node) = at_depth().min_by_key(|&node| self.op_name(node) != mark.op) {
+                continue;
+            }
+            let alike = at_depth().find(|&node| self.op_name(node) == mark.op);
+            let by_depth = alike
+                .or_else(|| at_depth().next().filter(|_| self.reference.stage(step_there).is_distinctive));
+            if let Some(node) = by_depth.into_iter().chain(by_line).min() {
                 return Departure {
                     item,
                     last_right,
@@ -106,13 +118,28 @@ impl<'a> Departures<'a> {
             .flat_map(passing)
             .filter(|witness| self.segments.contains_key(witness))
             .take(MOST_WITNESSES);
-        let Some((item, step)) = witnesses.next() else { return Vec::new() };
-        let mut common = self.seen(item, step);
+        let Some(first) = witnesses.next() else { return Vec::new() };
+        let (mut common, mut all) = (self.seen(first.0, first.1), vec![first]);
         for (item, step) in witnesses {
             let seen = self.seen(item, step);
-            common.retain(|mark| seen.contains(mark));
+            common.retain_mut(|mark| {
+                let same = seen.iter().find(|other| {
+                    (other.steps_on, other.depth, other.op) == (mark.steps_on, mark.depth, mark.op)
+                });
+                mark.origin = mark.origin.filter(|_| same.is_some_and(|same| same.origin == mark.origin));
+                same.is_some()
+            });
+            all.push((item, step));
         }
-        common.sort_unstable();
+        // Flags and small constants would match a value that is tiny, or small and the same for all.
+        let value = |&(item, step): &(u32, u32), mark: &Landmark| {
+            self.reference.history(item as usize)[step as usize + mark.steps_on]
+        };
+        common.retain(|mark| {
+            let values = || all.iter().map(|witness| value(witness, mark));
+            values().max() > Some(if values().min() == values().max() { 16 } else { 2 })
+        });
+        common.sort_unstable_by_key(|mark| (mark.steps_on, mark.depth, mark.op));
         common
     }
 
@@ -124,13 +151,29 @@ impl<'a> Departures<'a> {
                 value == self.graph.node(node).value && value != history[0]
             };
             let ahead = history.iter().enumerate().take(self.reference.stages.len());
+            let first_of_line =
+                self.origin(node).filter(|&origin| self.next_from(item, step, origin) == Some(node));
             ahead.filter(is_match).map(move |(steps_on, _)| Landmark {
                 steps_on,
                 depth,
                 op: self.op_name(node),
+                origin: first_of_line,
             })
         });
         marks.collect()
+    }
+
+    /// The first node of `item` that `origin` makes once the item has reached `step`.
+    fn next_from(&self, item: u32, step: u32, origin: OriginId) -> Option<NodeId> {
+        let &(first, _) = self.segment(item, step).first()?;
+        let &(last, _) = self.segment(item, step).last()?;
+        let is_own = |node| self.progress.lineage(node).is_some_and(|lineage| lineage.item == item);
+        (first..=last).find(|&node| is_own(node) && self.origin(node) == Some(origin))
+    }
+
+    fn origin(&self, node: NodeId) -> Option<OriginId> {
+        let slot = self.graph.op(self.graph.node(node).op()?).slot;
+        Some(self.graph.run.program().origin(slot)).filter(|&origin| origin != OriginId::UNKNOWN)
     }
 
     fn segment(&self, item: u32, step: u32) -> &[(NodeId, u32)] {

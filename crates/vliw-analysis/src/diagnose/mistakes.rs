@@ -10,9 +10,6 @@ use super::progress::Progress;
 use super::rank::Marks;
 use crate::reference::Reference;
 
-/// Further down the marks, a pattern is more likely a coincidence than the cause.
-const MARKS_CHECKED: usize = 16;
-
 /// At most one of each kind, the likeliest first.
 pub(super) fn find(
     graph: &Graph,
@@ -21,7 +18,7 @@ pub(super) fn find(
     marks: &Marks,
 ) -> Vec<Diagnostic> {
     let mut found = Vec::<Diagnostic>::new();
-    for op in marks.ops().take(MARKS_CHECKED) {
+    for op in marks.leading_ops() {
         for node in graph.op(op).nodes.clone().filter(|&node| !progress.is_vouched(node)) {
             let of_input = |input| {
                 used_too_early(graph, op, input)
@@ -114,9 +111,13 @@ fn overlapping_names(graph: &Graph, reader: OpId, input: NodeId) -> Option<Diagn
     Some(graph.place(Diagnostic::error("overlapping-names", message).hint(hint), writer))
 }
 
-/// Scratch starts as zeros, which tuned code relies on; a word that has served well as one is left alone.
+/// Scratch starts as zeros, which tuned code relies on. A word that has served well as one is left
+/// alone, unless it is a stray among named words.
 fn never_written(graph: &Graph, progress: &Progress, reader: OpId, input: NodeId) -> Option<Diagnostic> {
-    (graph.is_unwritten_scratch(input) && !progress.is_proven(input)).then(|| {
+    let names = &graph.run.program().names;
+    let may_be_meant =
+        progress.is_proven(input) && (names.all().is_empty() || names.find(input.into()).is_some());
+    (graph.is_unwritten_scratch(input) && !may_be_meant).then(|| {
         let message = format!(
             "{} is read before anything writes it, so {} gets 0",
             graph.word(input),

@@ -3,6 +3,7 @@
 //! Each symptom votes. Behind it lies a tangle of values that nothing vouches for, and the fault is
 //! near the start of that tangle, so an operation's vote falls with its distance from the start.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use cyclelab_vliw::{BundleKind, Engine, Program};
@@ -15,17 +16,20 @@ use super::symptom::Symptom;
 
 const MOST_SUSPECTS: usize = 20;
 /// A bundle with less than this share of the best one's votes is not worth a look.
-const LEAST_SHARE: f32 = 0.04;
+const LEAST_SHARE: f32 = 0.06;
 /// How much of a vote is left after each operation further from the start of the tangle.
 const DECAY: f32 = 0.8;
 /// A vote's weight past the first value known to be wrong.
 const PAST_FIRST_WRONG: f32 = 0.1;
+/// A node with a vote above this is near enough to the start for its inputs to be doubted too.
+const LEADING: f32 = 0.25;
+const PROVEN_CONSTANT: f32 = 0.15;
 /// For an input that is vouched for, but may have been written to the wrong word or be right by luck.
 const VOUCHED_INPUT: f32 = 0.45;
 /// For a result that nothing reads, or that leads nowhere.
 const DEAD_END: f32 = 0.7;
 /// For an empty slot where a missing operation may belong.
-const HOLE: f32 = 0.6;
+const HOLE: f32 = 0.8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Target {
@@ -33,8 +37,19 @@ enum Target {
     Hole { bundle: u32, cycle: u32 },
 }
 
-/// Targets with their votes, the most first.
-pub(super) struct Marks(Vec<(Target, f32)>);
+#[derive(Clone, Copy)]
+enum Side {
+    Before,
+    After,
+}
+
+/// Targets by their votes, the most first.
+pub(super) struct Marks {
+    overall: Vec<Target>,
+    /// By the earliest symptom's votes alone. A mistake in a loop makes a different operation wrong
+    /// for each item, so none of them gathers many votes.
+    earliest: Vec<Target>,
+}
 
 /// One symptom's votes. It votes once for each target, with its strongest reason.
 #[derive(Default)]
@@ -53,6 +68,7 @@ struct Voter<'a> {
     progress: &'a Progress,
     /// Results that nothing reads, in order, one for each operation.
     unread: Vec<NodeId>,
+    hollowness: RefCell<FxHashMap<u32, f32>>,
 }
 
 pub(super) fn mark(graph: &Graph, progress: &Progress, symptoms: &[Symptom]) -> Marks {
@@ -67,19 +83,30 @@ pub(super) fn mark(graph: &Graph, progress: &Progress, symptoms: &[Symptom]) -> 
         .filter(|op| op.nodes.clone().all(|node| is_unread(&node)))
         .map(|op| op.nodes.start)
         .collect();
-    let voter = Voter { graph, progress, unread };
-    let mut totals = FxHashMap::<Target, f32>::default();
-    for (rank, symptom) in symptoms.iter().enumerate() {
-        let weight = 8.0 / (8.0 + rank as f32);
-        for (target, vote) in voter.ballot(symptom).0 {
-            *totals.entry(target).or_default() += weight * vote;
+    let voter = Voter { graph, progress, unread, hollowness: RefCell::default() };
+    let ballots: Vec<_> = symptoms.iter().map(|symptom| voter.ballot(symptom)).collect();
+    // Votes add as a Euclidean length, so that many faint ones do not drown a few strong ones.
+    let mut squares = FxHashMap::<Target, f32>::default();
+    for (rank, ballot) in ballots.iter().enumerate() {
+        for (&target, vote) in &ballot.0 {
+            *squares.entry(target).or_default() += (vote * 8.0 / (8.0 + rank as f32)).powi(2);
         }
     }
-    let mut marks: Vec<_> = totals.into_iter().collect();
-    marks.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    let least = marks.first().map_or(0.0, |best| best.1 * LEAST_SHARE);
-    marks.retain(|mark| mark.1 >= least);
-    Marks(marks)
+    let overall = ranked(squares.into_iter().map(|(target, square)| (target, square.sqrt())).collect());
+    Marks {
+        overall,
+        earliest: ballots
+            .into_iter()
+            .next()
+            .map(|ballot| ranked(ballot.0.into_iter().collect()))
+            .unwrap_or_default(),
+    }
+}
+
+fn ranked(mut votes: Vec<(Target, f32)>) -> Vec<Target> {
+    votes.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    let least = votes.first().map_or(0.0, |best| best.1 * LEAST_SHARE);
+    votes.into_iter().take_while(|&(_, vote)| vote >= least).map(|(target, _)| target).collect()
 }
 
 impl Voter<'_> {
@@ -88,50 +115,45 @@ impl Voter<'_> {
     }
 
     fn ballot(&self, symptom: &Symptom) -> Ballot {
-        let mut ballot = Ballot::default();
-        let mut leading = Vec::new();
-        let mut tangles = FxHashMap::default();
+        let (mut ballot, mut leading, mut tangles) = (Ballot::default(), Vec::new(), FxHashMap::default());
         for &start in &symptom.nodes {
-            let heights = self.tangle(start);
+            let heights = self.tangle(start, symptom.departure.map(|departure| departure.last_right.node));
             let top = heights.values().copied().max().unwrap_or(0);
             let first_wrong =
                 symptom.departure.and_then(|departure| heights.get(&departure.first_wrong?.node).copied());
             for (&node, &height) in &heights {
-                let is_past = first_wrong.is_some_and(|first_wrong| height < first_wrong);
-                let weight = match first_wrong {
-                    Some(first_wrong) if !is_past => DECAY
-                        .powi((top - height) as i32)
-                        .max(0.5 * DECAY.powi((height - first_wrong) as i32 / 4)),
-                    _ => DECAY.powi((top - height) as i32) * if is_past { PAST_FIRST_WRONG } else { 1.0 },
-                };
+                let weight = weight(height, top, first_wrong);
                 ballot.vote(self.op_of(node), weight);
-                if weight > 0.25 && self.graph.node(node).op().is_some() {
-                    leading.push((node, weight));
+                if weight > LEADING && self.graph.node(node).op().is_some() {
+                    self.vote_for_inputs(&mut ballot, node, weight);
+                    leading.push(node);
                 }
             }
             tangles.extend(heights);
         }
-        for &(node, weight) in &leading {
-            self.vote_for_inputs(&mut ballot, node, weight);
-        }
         if let Some(departure) = symptom.departure {
             self.vote_for_dead_ends(&mut ballot, departure.item, &tangles);
         }
-        if let Some(last) = leading.iter().map(|&(node, _)| node).max() {
+        if let Some(last) = leading.into_iter().max() {
             let before = &self.unread[..self.unread.partition_point(|&node| node < last)];
             for (rank, &node) in before.iter().rev().take(4).enumerate() {
-                ballot.vote(self.op_of(node), DEAD_END * DECAY.powi(2 * rank as i32));
+                let weight = DEAD_END * DECAY.powi(2 * rank as i32);
+                ballot.vote(self.op_of(node), weight);
+                self.vote_for_holes(&mut ballot, node, last, Side::After, weight);
             }
         }
         ballot
     }
 
     /// What `start` depends on that is not vouched for, each with its longest distance from `start`.
-    fn tangle(&self, start: NodeId) -> FxHashMap<NodeId, u32> {
+    fn tangle(&self, start: NodeId, last_right: Option<NodeId>) -> FxHashMap<NodeId, u32> {
         const LARGEST: usize = 20_000;
         let (mut heights, mut frontier) = (FxHashMap::default(), BTreeMap::from([(start, 0)]));
         while let Some((node, height)) = frontier.pop_last().filter(|_| heights.len() < LARGEST) {
             heights.insert(node, height);
+            if Some(node) == last_right {
+                continue;
+            }
             for input in
                 self.graph.node(node).inputs().filter(|&input| {
                     !self.progress.is_vouched(input) && self.graph.node(input).op().is_some()
@@ -153,49 +175,45 @@ impl Voter<'_> {
             if !progress.is_vouched(input) && !is_unwritten {
                 continue;
             }
+            // A constant that has served other operations well is hardly the trouble.
             let is_constant = progress.lineage(input).is_none() && progress.is_proven(input);
-            let doubt = if is_unwritten && !is_constant {
-                1.0
-            } else if is_constant {
-                0.3
-            } else {
-                0.7
-            };
-            ballot.vote(self.op_of(input), weight * doubt * VOUCHED_INPUT / 0.7);
-            self.vote_for_holes(ballot, input, node, weight * doubt);
+            let weight = weight * if is_constant { PROVEN_CONSTANT } else { 1.0 };
+            ballot.vote(self.op_of(input), weight * VOUCHED_INPUT);
+            self.vote_for_holes(ballot, input, node, Side::Before, weight);
+            if is_unwritten {
+                self.vote_for_holes(ballot, input, node, Side::After, weight);
+            }
         }
     }
 
-    fn vote_for_holes(&self, ballot: &mut Ballot, input: NodeId, reader: NodeId, weight: f32) {
-        const FURTHEST: u32 = 64;
+    /// Votes for the bundles that ran between two nodes, the more the nearer they are to one side.
+    fn vote_for_holes(&self, ballot: &mut Ballot, earlier: NodeId, later: NodeId, side: Side, weight: f32) {
+        const FURTHEST: usize = 64;
         let (graph, program) = (self.graph, self.graph.run.program());
-        let Some(reader) = graph.node(reader).op().map(|op| graph.op(op)) else { return };
-        let costed = (0..reader.bundle).rev().filter(|&bundle| program.kind(bundle) == BundleKind::Costed);
-        let cycles = (graph.cycle(input)..reader.cycle).rev().take(FURTHEST as usize);
-        for (cycle, bundle) in cycles.zip(costed) {
-            let nearness = 6.0 / (5.0 + (reader.cycle - cycle) as f32);
-            ballot.vote(
-                Some(Target::Hole { bundle, cycle }),
-                weight * HOLE * nearness * self.hollowness(program, bundle),
-            );
-        }
-    }
-
-    /// From 0 for a full bundle to 1 for one with less on some engine than all of its neighbours.
-    fn hollowness(&self, program: &Program, bundle: u32) -> f32 {
-        let used = |bundle| {
-            let mut used = [0; Engine::COSTED.len()];
-            program.costed_slots(bundle).for_each(|(_, slot)| used[slot.engine() as usize] += 1);
-            used
+        let bundle_of = |node| graph.node(node).op().map(|op| graph.op(op).bundle);
+        let first_cycle = graph.cycle(earlier) + u32::from(bundle_of(earlier).is_some());
+        let (cycles, is_costed) =
+            (first_cycle..graph.cycle(later), |bundle: &u32| program.kind(*bundle) == BundleKind::Costed);
+        let between: Vec<_> = match side {
+            Side::After => cycles
+                .zip(
+                    (bundle_of(earlier).map_or(0, |bundle| bundle + 1)..program.bundle_count())
+                        .filter(is_costed),
+                )
+                .take(FURTHEST)
+                .collect(),
+            Side::Before => cycles
+                .rev()
+                .zip((0..bundle_of(later).unwrap_or(0)).rev().filter(is_costed))
+                .take(FURTHEST)
+                .collect(),
         };
-        let own = used(bundle);
-        let neighbours = (bundle.saturating_sub(3)..program.bundle_count().min(bundle + 4))
-            .filter(|&other| other != bundle);
-        let mut fuller = [0u8; Engine::COSTED.len()];
-        for other in neighbours.map(used) {
-            (0..own.len()).for_each(|engine| fuller[engine] += u8::from(other[engine] > own[engine]));
+        for (distance, (cycle, bundle)) in between.into_iter().enumerate() {
+            let nearness = 12.0 / (12.0 + distance as f32);
+            let hollowness =
+                *self.hollowness.borrow_mut().entry(bundle).or_insert_with(|| hollowness(program, bundle));
+            ballot.vote(Some(Target::Hole { bundle, cycle }), weight * HOLE * nearness * hollowness);
         }
-        0.3 + 0.7 * f32::from(fuller.into_iter().max().unwrap_or(0)) / 6.0
     }
 
     /// Work done on an item's last right value that never reaches its output.
@@ -216,15 +234,60 @@ impl Voter<'_> {
     }
 }
 
+/// The vote for a node at `height` in a tangle whose start is at `top`.
+fn weight(height: u32, top: u32, first_wrong: Option<u32>) -> f32 {
+    let by_distance = DECAY.powi((top - height) as i32);
+    match first_wrong {
+        Some(first_wrong) if height < first_wrong => by_distance * PAST_FIRST_WRONG,
+        // Whatever feeds the first wrong value stays a suspect, however long another branch is.
+        Some(first_wrong) => by_distance.max(0.5 * DECAY.powi((height - first_wrong) as i32 / 4)),
+        None => by_distance,
+    }
+}
+
+/// How much a bundle looks as if it lacks an operation, up to 1. It does if it is idle, or has less
+/// in it than its neighbours.
+fn hollowness(program: &Program, bundle: u32) -> f32 {
+    let used = |bundle| {
+        let mut used = [0; Engine::COSTED.len()];
+        program.costed_slots(bundle).for_each(|(_, slot)| used[slot.engine() as usize] += 1);
+        used
+    };
+    let is_neighbour = |other: &u32| program.kind(*other) == BundleKind::Costed;
+    let neighbours = (0..bundle)
+        .rev()
+        .filter(is_neighbour)
+        .take(3)
+        .chain((bundle + 1..program.bundle_count()).filter(is_neighbour).take(3));
+    let (own, mut fuller, mut with_more) = (used(bundle), [0u8; Engine::COSTED.len()], 0u8);
+    for other in neighbours.map(used) {
+        (0..own.len()).for_each(|engine| fuller[engine] += u8::from(other[engine] > own[engine]));
+        with_more += u8::from(other.iter().sum::<u32>() > own.iter().sum());
+    }
+    let share = if own == [0; Engine::COSTED.len()] {
+        1.0
+    } else {
+        f32::from(fuller.into_iter().max().unwrap_or(0) + with_more) / 12.0
+    };
+    0.1 + 0.9 * share
+}
+
 impl Marks {
-    pub fn ops(&self) -> impl Iterator<Item = OpId> {
-        self.0.iter().filter_map(|(target, _)| if let Target::Op(op) = target { Some(*op) } else { None })
+    /// The operations worth a closer look. Further down, a pattern is more likely a coincidence than the cause.
+    pub fn leading_ops(&self) -> impl Iterator<Item = OpId> {
+        const LEADING_OPS: usize = 12;
+        let op = |target: &Target| if let Target::Op(op) = target { Some(*op) } else { None };
+        self.earliest
+            .iter()
+            .filter_map(op)
+            .take(LEADING_OPS)
+            .chain(self.overall.iter().filter_map(op).take(LEADING_OPS))
     }
 
     pub fn suspects(&self, graph: &Graph) -> Vec<Suspect> {
         let program = graph.run.program();
         let mut suspects = Vec::<Suspect>::new();
-        for &(target, _) in &self.0 {
+        for &target in &self.overall {
             let (bundle, cycle, span) = match target {
                 Target::Op(op) => (graph.op(op).bundle, graph.op(op).cycle, Some(op)),
                 Target::Hole { bundle, cycle } => (bundle, cycle, None),

@@ -39,7 +39,9 @@ fn wrong_outputs(graph: &Graph, reference: &Reference, progress: &Progress) -> V
         .map(|(item, _)| item)
         .collect();
     // An item that never started says less than one that stopped part way.
-    wrong.sort_by_key(|&item| graph.node(progress.furthest[item as usize]).op().unwrap_or(u32::MAX));
+    wrong.sort_unstable_by_key(|&item| {
+        (graph.node(progress.furthest[item as usize]).op().unwrap_or(u32::MAX), item)
+    });
     wrong.truncate(MOST_ITEMS);
     let departures = Departures::new(graph, reference, progress, wrong.iter().copied());
     let (branches, stray_stores) = (last_branches(graph), stray_stores(graph, reference));
@@ -168,7 +170,7 @@ fn describe_departure(
                     name(next),
                     history[next.step]
                 ),
-                marks.ops().next()?,
+                marks.leading_ops().next()?,
             )
         }
     };

@@ -36,13 +36,15 @@ fn read_program(file: &str, text: &str) -> Result<Program> {
 
 fn read_bundles(reader: &mut Reader, file: &str, text: &str) -> Result<Program> {
     let lines = LineIndex::new(text);
+    let is_one_line = lines.line(text.trim_end().len()) == 1;
     let mut program = Program::default();
     program.source_map = SourceMap::for_file(file);
     let mut bundles = BundleReader::default();
     let (mut line, mut origin) = (0, OriginId::UNKNOWN);
     reader.list(|reader| {
         let bundle_line = lines.line(reader.offset());
-        if bundle_line != line {
+        // `json.dump` writes one line, and "line 1" of that says nothing.
+        if bundle_line != line && !is_one_line {
             line = bundle_line;
             origin = program.source_map.add(Origin { line, ..Origin::default() });
         }

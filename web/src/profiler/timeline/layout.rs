@@ -6,10 +6,10 @@ pub const MINIMAP_HEIGHT: f64 = 18.0;
 /// Where the rows begin, below the minimap and the ruler.
 pub const HEADER_HEIGHT: f64 = 38.0;
 /// The width of a character in the canvas's type.
-pub const CHARACTER: f64 = 6.1;
+pub const CHARACTER: f64 = 5.75;
 const GROUP_GAP: f64 = 4.0;
 const BAND_HEIGHT: f64 = 20.0;
-const COUNTER_HEIGHT: f64 = 26.0;
+const COUNTER_HEIGHT: f64 = 22.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowKind {

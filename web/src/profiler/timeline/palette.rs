@@ -73,7 +73,7 @@ impl Palette {
             muted: colour("muted"),
             accent: colour("accent"),
             marker: colour("warning"),
-            font: format!("10px {}", value("mono")),
+            font: format!("9.5px {}", value("mono")),
             groups: std::array::from_fn(|index| colour(&format!("engine-{index}"))),
             categories: std::array::from_fn(|index| colour(&format!("category-{index}"))),
         }

@@ -80,7 +80,8 @@ fn vocabulary() -> JsValue {
 }
 
 pub enum Event {
-    Edit(String),
+    /// A file's key, and its new text.
+    Edit(String, String),
     /// The person moved the cursor to this line.
     Cursor(u32),
     Breakpoints(Vec<u32>),
@@ -104,7 +105,8 @@ impl CodeMirror {
         let editor = Editor::new(
             &element,
             vocabulary(),
-            Closure::<dyn Fn(String)>::new(move |text| edit(Event::Edit(text))).into_js_value(),
+            Closure::<dyn Fn(String, String)>::new(move |key, text| edit(Event::Edit(key, text)))
+                .into_js_value(),
             Closure::<dyn Fn(u32)>::new(move |line| cursor(Event::Cursor(line))).into_js_value(),
             Closure::<dyn Fn(Vec<u32>)>::new(move |lines| breakpoints(Event::Breakpoints(lines)))
                 .into_js_value(),

@@ -18,7 +18,7 @@ const LARGEST_EDITABLE: usize = 4 << 20;
 
 fn handle(bench: &Bench, view: &Inspection, event: Event) {
     match event {
-        Event::Edit(text) => bench.dispatch(Action::Edit(text)),
+        Event::Edit(key, text) => bench.dispatch(Action::Edit(key, text)),
         Event::Cursor(line) => {
             view.dispatch(profiler::Action::HighlightLine(Place::line(&bench.file().name, line)))
         }
@@ -59,9 +59,9 @@ pub fn EditorPane() -> Html {
         })
     });
 
-    let key = format!("{}/{}", bench.draft().id, bench.file().name);
+    let key = bench.file_key(bench.file());
     let [for_text, for_problems, for_slots, for_costs, for_places] = [(); 5].map(|()| bench.clone());
-    use_update(&editor, (key.clone(), bench.revision), {
+    use_update(&editor, (key.clone(), bench.replacements), {
         let key = key.clone();
         move |editor| {
             let file = for_text.file();

@@ -50,7 +50,7 @@ pub fn Drafts() -> Html {
     // By id, which is by age, so that opening one does not shuffle the list.
     let mut drafts: Vec<_> =
         bench.drafts.iter().filter(|draft| draft.project.setup.task == task.id).collect();
-    drafts.sort_by_key(|draft| &draft.id);
+    drafts.sort_unstable_by_key(|draft| &draft.id);
     html! {
         <>
             <div class="controls section-head">

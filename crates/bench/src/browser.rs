@@ -1,0 +1,50 @@
+//! What is measured in Chromium. `tests/bench/browser.js` drives the page and reports raw figures.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use cyclelab_bench::{WORKLOADS, dense};
+use cyclelab_vliw::Config;
+use serde_json::Value;
+
+use crate::table::{Target, row};
+
+pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let text = |bundles| cyclelab_vliw_asm::print(&dense(bundles), &Config::default());
+    std::fs::write(folder.path().join("dense.vliw"), text(2000))?;
+    std::fs::write(folder.path().join("long.vliw"), format!("for turn in 0..51 {{\n{}}}\n", text(1300)))?;
+    let output = Command::new("node")
+        .arg("tests/bench/browser.js")
+        .arg(folder.path())
+        .stderr(Stdio::inherit())
+        .output()?;
+    ensure!(output.status.success(), "the browser's benchmark failed");
+    let figures: Value = serde_json::from_slice(&output.stdout)?;
+    let figure =
+        |key: &str| figures[key].as_f64().with_context(|| format!("the browser reported no `{key}`"));
+
+    for (name, native) in WORKLOADS.into_iter().zip(native_seconds) {
+        row(
+            &format!("Simulate {name}, Chromium over native"),
+            figure(name)? / native,
+            "×",
+            Target::Under(2.0),
+        );
+    }
+    let rows = [
+        ("visit", "First visit, with gzip", " KB", 700.0),
+        ("keyInterleaved", "Keystroke to verdict, the 2,587 bundles of `interleaved`", " ms", 100.0),
+        ("keyDense", "Keystroke to verdict, 2,000 full bundles written out", " ms", 100.0),
+        ("keyStarter", "Keystroke to verdict, the starter", " ms", 300.0),
+        ("traceStarter", "Keystroke to trace on screen, the starter", " ms", 500.0),
+        ("frameStarter", "Frame at 150,000 operations, 95th percentile", " ms", 8.0),
+        ("frameLong", "Frame at 1.5 million operations, 95th percentile", " ms", 8.0),
+        ("stepStarter", "Step back in the starter, 95th percentile", " ms", 16.0),
+        ("stepLong", "Step back at 1.5 million operations, 95th percentile", " ms", 16.0),
+    ];
+    for (key, measure, unit, limit) in rows {
+        row(measure, figure(key)?, unit, Target::Under(limit));
+    }
+    Ok(())
+}

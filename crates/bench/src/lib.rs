@@ -1,0 +1,56 @@
+//! The simulator's workloads and how they are timed, the same natively and in the browser.
+
+use cyclelab_tasks::{Problem, Setup, build};
+use cyclelab_vliw::{Executable, Machine, Program, Stop, json, random};
+
+pub const WORKLOADS: [&str; 2] = ["starter", "dense"];
+
+pub fn tree_walk() -> Problem {
+    Problem::new(&Setup::default()).expect("the default setup is valid")
+}
+
+/// `bundles` bundles with all 23 slots in use, and operations drawn at random.
+pub fn dense(bundles: usize) -> Program {
+    json::read("dense.json", &random::dense(bundles, 1)).expect("it is generated as JSON")
+}
+
+pub fn workload(name: &str) -> Program {
+    let problem = tree_walk();
+    match name {
+        "starter" => build(&problem.task.kernels[0].file(), &problem.machine, &problem.constants())
+            .program
+            .expect("the starter builds"),
+        _ => dense(1300),
+    }
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// Seconds for one untraced run: the median of 15 batches, each long enough for a browser's coarse clock.
+pub fn time_simulation(name: &str, now: impl Fn() -> f64) -> f64 {
+    let problem = tree_walk();
+    let mut machine =
+        Machine::new(&Executable::new(workload(name), problem.machine), problem.instance(0).memory);
+    let start = machine.checkpoint();
+    let mut batch = || {
+        let (started, mut runs) = (now(), 0);
+        while now() - started < 0.06 {
+            for _ in 0..10 {
+                machine.restore(&start);
+                assert_eq!(machine.run(problem.cycle_limit), Ok(Stop::Finished));
+            }
+            runs += 10;
+        }
+        (now() - started) / f64::from(runs)
+    };
+    median((0..15).map(|_| batch()).collect())
+}
+
+#[cfg(target_arch = "wasm32")]
+#[wasm_bindgen::prelude::wasm_bindgen(js_name = timeSimulation)]
+pub fn time_simulation_in_browser(name: &str) -> f64 {
+    time_simulation(name, || js_sys::Date::now() / 1000.0)
+}

@@ -1,0 +1,46 @@
+//! `cargo xtask bench`: prints each figure beside its target, as a Markdown table.
+
+mod browser;
+mod faults;
+mod native;
+mod peers;
+mod table;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use peak_alloc::PeakAlloc;
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask bench")]
+struct Args {
+    /// A checkout of the original take-home, whose simulator is then timed in the same run
+    #[arg(long, value_name = "DIR")]
+    original: Option<PathBuf>,
+    /// A folder of tree-walk programs (.json or .vliw) to plant faults in, besides the library's
+    #[arg(long, value_name = "DIR")]
+    peers: Option<PathBuf>,
+    /// Leave out what needs a browser
+    #[arg(long)]
+    native_only: bool,
+    /// Faults to plant in each program
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    faults: usize,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    table::head();
+    let simulations = native::simulation(args.original.as_deref())?;
+    native::loading()?;
+    native::trace_memory();
+    if !args.native_only {
+        browser::measure(simulations)?;
+    }
+    faults::measure(&peers::programs(args.peers.as_deref())?, args.faults);
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! What is measured without a browser.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use cyclelab_bench::{WORKLOADS, median, time_simulation, tree_walk, workload};
+use cyclelab_source::File;
+use cyclelab_tasks::build;
+use cyclelab_trace::{CounterIndex, Inspector, SpanIndex};
+use cyclelab_vliw::{Executable, json};
+use cyclelab_vliw_analysis::Profile;
+
+use crate::HEAP;
+use crate::table::{Target, row};
+
+/// Gives the seconds for each workload.
+pub fn simulation(original: Option<&Path>) -> Result<[f64; 2]> {
+    let started = Instant::now();
+    let seconds = WORKLOADS.map(|name| time_simulation(name, || started.elapsed().as_secs_f64()));
+    for (name, seconds) in WORKLOADS.into_iter().zip(seconds) {
+        row(&format!("Simulate {name}, native"), seconds * 1e3, " ms", Target::None);
+        if let Some(folder) = original {
+            let theirs = time_original(folder, name).context("cannot time the original simulator")?;
+            row(&format!("Simulate {name}, original simulator"), theirs * 1e3, " ms", Target::None);
+            row(
+                &format!("Simulate {name}, original over native"),
+                theirs / seconds,
+                "×",
+                Target::AtLeast(1000.0),
+            );
+        }
+    }
+    Ok(seconds)
+}
+
+fn time_original(folder: &Path, name: &str) -> Result<f64> {
+    let job = tempfile::NamedTempFile::new()?;
+    std::fs::write(
+        &job,
+        format!("[{}, {:?}]", json::write_bundles(&workload(name)), tree_walk().instance(0).memory),
+    )?;
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/time_original.py");
+    let output = Command::new("python3")
+        .args(["-B", script])
+        .arg(job.path())
+        .env("PYTHONPATH", folder)
+        .stderr(Stdio::inherit())
+        .output()?;
+    Ok(String::from_utf8(output.stdout)?.trim().parse()?)
+}
+
+/// A jump table like those of record-holding programs: 500,000 bundles of 4 slots, as `json.dump` writes it.
+fn jump_table() -> String {
+    let bundle = |index: u32| {
+        let [a, b, c] = [7, 11, 13].map(|stride| 100 + index * stride % 1400);
+        format!(
+            r#"{{"alu": [["^", {a}, {b}, {c}], ["+", {b}, {c}, {a}], ["^", {c}, {c}, {a}]], "flow": [["jump", {}]]}}"#,
+            index + 1
+        )
+    };
+    format!("[{}]", (0..500_000).map(bundle).collect::<Vec<_>>().join(", "))
+}
+
+pub fn loading() -> Result<()> {
+    let (file, problem) = (tempfile::NamedTempFile::new()?, tree_walk());
+    std::fs::write(&file, jump_table())?;
+    let size = file.as_file().metadata()?.len() as f64;
+    let before = HEAP.current_usage();
+    HEAP.reset_peak_usage();
+    let load = || {
+        let started = Instant::now();
+        let file = File::program("table.json", std::fs::read(&file)?);
+        let executable = Executable::new(
+            build(&file, &problem.machine, &[]).program.context("the table does not build")?,
+            problem.machine,
+        );
+        assert_eq!(executable.program().slots().len(), 2_000_000);
+        anyhow::Ok(started.elapsed().as_secs_f64())
+    };
+    let seconds = median((0..5).map(|_| load()).collect::<Result<_>>()?);
+    row(
+        &format!("Load 500,000 bundles ({:.0} MB of JSON), native", size / 1e6),
+        seconds,
+        " s",
+        Target::Under(1.0),
+    );
+    row(
+        "Peak heap for that, over the file's size",
+        (HEAP.peak_usage() - before) as f64 / size,
+        "×",
+        Target::Under(5.0),
+    );
+    Ok(())
+}
+
+/// All that a run keeps in order to be viewed and stepped: spans, dependences, counters, checkpoints, zoom index.
+pub fn trace_memory() {
+    for name in WORKLOADS {
+        let run = tree_walk().check(workload(name), Vec::new()).run;
+        let before = HEAP.current_usage();
+        let profile = Profile::new(run);
+        let trace = profile.trace();
+        let _indices = (
+            SpanIndex::new(trace, trace.span_ids()),
+            trace.counters.iter().map(CounterIndex::new).collect::<Vec<_>>(),
+        );
+        let bytes = (HEAP.current_usage() - before) as f64 / trace.spans.len() as f64;
+        row(&format!("Memory for each traced operation, {name}"), bytes, " B", Target::Under(64.0));
+    }
+}

@@ -1,0 +1,104 @@
+use cyclelab_source::{File, Language};
+use cyclelab_tasks::{Outcome, Problem, Setup, TASKS, Verdict, build};
+
+fn check(setup: &Setup, file: &File) -> Verdict {
+    let problem = Problem::new(setup).unwrap();
+    let built = build(file, &problem.machine, &problem.constants());
+    let checked =
+        problem.check(built.program.unwrap_or_else(|| panic!("{:?}", built.diagnostics)), built.diagnostics);
+    Verdict { diagnostics: checked.diagnose().diagnostics, ..checked.verdict }
+}
+
+fn sized(task: &str, sizes: [u32; 3]) -> Setup {
+    let parameters =
+        ["height", "batch", "rounds"].map(String::from).into_iter().zip(sizes.map(|size| size.to_string()));
+    Setup { parameters: parameters.collect(), ..Setup::new(task) }
+}
+
+fn starter_with(addition: &str) -> File {
+    File::from_text("k.vliw", TASKS[0].kernels[0].text.to_owned() + addition)
+}
+
+#[test]
+fn every_library_kernel_is_right_at_every_size_with_no_false_alarm() {
+    let mut scores = Vec::new();
+    for task in TASKS {
+        for kernel in task.kernels.iter().filter(|kernel| kernel.file().language() == Language::BundleText) {
+            let verdict = check(&Setup::new(task.id), &kernel.file());
+            assert_eq!((verdict.are_indices_right, &verdict.diagnostics[..]), (Some(true), &[][..]));
+            scores.push((task.id, kernel.name, verdict.score().unwrap()));
+            for sizes in [[0, 8, 1], [2, 16, 7], [3, 40, 4]] {
+                let verdict = check(&sized(task.id, sizes), &kernel.file());
+                assert_eq!(
+                    (verdict.outcome, verdict.are_indices_right, verdict.score()),
+                    (Outcome::Correct, Some(true), None),
+                    "{sizes:?}"
+                );
+            }
+        }
+        assert!(scores.contains(&(task.id, "starter", task.baseline)));
+    }
+    assert_eq!(
+        scores,
+        [
+            ("tree-walk", "starter", 147_734),
+            ("trie-walk", "starter", 158_994),
+            ("trie-walk", "interleaved", 2587)
+        ]
+    );
+}
+
+#[test]
+fn inputs_have_the_published_shape_and_never_change() {
+    let instance = |task| Problem::new(&Setup::new(task)).unwrap().instance(0);
+    let tree = instance("tree-walk");
+    assert_eq!((tree.memory.len(), &tree.memory[..7]), (2566, &[16, 2047, 256, 10, 7, 2054, 2310][..]));
+    assert!(tree.memory.iter().all(|&word| word < 1 << 30));
+    assert_eq!(tree.expected[2310], 3_830_517_907);
+    assert!(instance("trie-walk").layout[1].words > 1536);
+}
+
+#[test]
+fn a_kernel_that_is_right_on_some_inputs_only_is_wrong_and_has_no_score() {
+    let first = Problem::new(&Setup::default()).unwrap().instance(0).memory[7];
+    let spoil = format!(
+        "load const t1, {first}\nload load t2, tree\nalu == t1, t1, t2\nflow cond_jump t1, end\nstore store values, t1\nend:"
+    );
+    let verdict = check(&Setup::default(), &starter_with(&spoil));
+    assert_eq!((verdict.outcome, verdict.cycles, verdict.score()), (Outcome::Wrong, Some(147_739), None));
+    assert_eq!(verdict.diagnostics.last().unwrap().message, "1 of 256 values wrong on input 2 of 8");
+}
+
+#[test]
+fn indices_are_reported_apart_from_the_score() {
+    let verdict = check(&Setup::default(), &starter_with("store store indices, constant"));
+    assert_eq!((verdict.score(), verdict.are_indices_right), (Some(147_735), Some(false)));
+}
+
+#[test]
+fn a_milestone_must_be_beaten_strictly() {
+    let around = |cycles| {
+        <[_; 2]>::from(TASKS[0].milestones_around(cycles)).map(|milestone| milestone.map(|it| it.cycles))
+    };
+    assert_eq!(
+        [around(18_532), around(18_531), around(1362)],
+        [[None, Some(18_532)], [Some(18_532), Some(2164)], [Some(1363), None]]
+    );
+}
+
+#[test]
+fn another_machine_is_unscored_and_a_bad_setup_is_refused() {
+    let mut setup = sized("tree-walk", [10, 256, 16]);
+    setup.machine.scratch_words = 2048;
+    let verdict = check(&setup, &starter_with(""));
+    assert_eq!(
+        (verdict.outcome, verdict.score(), verdict.departures),
+        (Outcome::Correct, None, vec!["scratch 2,048".to_owned()])
+    );
+    setup.machine.cores = 0;
+    assert_eq!(Problem::new(&setup).err().unwrap(), "the machine's `cores` is 0; it must be from 1 to 16");
+    assert_eq!(
+        Problem::new(&sized("tree-walk", [17, 1, 1])).err().unwrap(),
+        "`height` is `17`; it must be a whole number from 0 to 16"
+    );
+}

@@ -1,0 +1,19 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./tests/browser/page.js";
+
+export default defineConfig({
+  testDir: "tests/browser",
+  fullyParallel: true,
+  workers: 2,
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  reporter: "list",
+  use: { viewport: { width: 1440, height: 900 }, actionTimeout: 30_000, launchOptions },
+  webServer: {
+    command: "cargo run --quiet --package cyclelab -- serve --port 0 --site dist",
+    // Playwright takes its base URL from the variable that this group sets.
+    wait: { stdout: /(?<playwright_test_base_url>http:\S+)/ },
+    timeout: 600_000,
+  },
+});
