@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use crate::browser::worker::Worker;
 use crate::route::go_to_workbench;
-use crate::ui::{self, Dispatch, use_answer};
+use crate::ui::{self, use_answer};
 use crate::workbench::{Action, best_runs, use_bench_context};
 
 struct Entry {

@@ -7,13 +7,13 @@ mod toolbar;
 mod view;
 
 pub use recording::{Origin, Recording};
-pub use view::{Action, Inspection, Panel, View};
+pub use view::{Action, Inspection, Panel};
 use yew::prelude::*;
 
 use self::panels::{Compare, Debugger, Selected, SummaryPanel, WhySlow};
 use self::timeline::Timeline;
 use self::toolbar::Toolbar;
-use crate::ui::{self, Dispatch, Shared, Splitter};
+use crate::ui::{self, Shared, Splitter};
 
 #[hook]
 pub fn use_inspection() -> Inspection {

@@ -9,7 +9,7 @@ use super::timeline::swatch;
 use super::view::{Colouring, Movement};
 use super::{Action, Origin, RecordingProps, use_inspection};
 use crate::browser::files::download;
-use crate::ui::{self, Dispatch};
+use crate::ui;
 
 const COLOURINGS: [(Colouring, &str); 4] = [
     (Colouring::Engine, "engine"),

@@ -1,18 +1,16 @@
 //! What the profiler is showing, and everything that can change it.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use cyclelab_source::Place;
 use cyclelab_trace::{SpanId, SpanIndex, Trace};
-use yew::prelude::*;
 
 use super::{Origin, Recording};
-use crate::ui::Shared;
+use crate::ui::{Model, Shared, Store};
 
-pub type Inspection = UseReducerHandle<View>;
+pub type Inspection = Store<View>;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct View {
     pub recording: Option<Shared<Recording>>,
     /// Another run, drawn beneath on the same time axis.
@@ -123,16 +121,9 @@ pub enum Action {
     Unwatch(usize),
 }
 
-impl Reducible for View {
+impl Model for View {
     type Action = Action;
 
-    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
-        Rc::make_mut(&mut self).apply(action);
-        self
-    }
-}
-
-impl View {
     fn apply(&mut self, action: Action) {
         let recording = self.recording.clone();
         let empty = Trace::default();
@@ -219,7 +210,9 @@ impl View {
             Action::Unwatch(index) => _ = self.watches.remove(index),
         }
     }
+}
 
+impl View {
     pub fn is_of_editor(&self) -> bool {
         self.recording.as_ref().is_some_and(|recording| recording.origin == Origin::Editor)
     }

@@ -1,20 +1,24 @@
 //! Small parts that several pages use.
 
 mod dialog;
+mod field;
 mod figures;
 mod hooks;
 mod menu;
 mod splitter;
+mod store;
 mod text;
 
 use std::ops::Deref;
 use std::rc::Rc;
 
 pub use dialog::Dialog;
+pub use field::Field;
 pub use figures::{GROUP_COLOURS, change, decimal, engine_class, engine_table, meter};
 pub use hooks::{use_answer, use_listener};
 pub use menu::Menu;
 pub use splitter::Splitter;
+pub use store::{Dispatcher, Model, Store, use_store};
 pub use text::{ago, diff_view, prose, sentence, typed};
 use yew::prelude::*;
 
@@ -50,25 +54,6 @@ impl<T> Deref for Shared<T> {
 
     fn deref(&self) -> &T {
         &self.0
-    }
-}
-
-/// Event handlers that dispatch to a reducer.
-pub trait Dispatch<Action> {
-    fn on<E: 'static>(&self, action: impl Fn(E) -> Action + 'static) -> Callback<E>;
-
-    fn click(&self, action: Action) -> Callback<MouseEvent>
-    where
-        Action: Clone + 'static,
-    {
-        self.on(move |_| action.clone())
-    }
-}
-
-impl<R: Reducible + 'static> Dispatch<R::Action> for UseReducerHandle<R> {
-    fn on<E: 'static>(&self, action: impl Fn(E) -> R::Action + 'static) -> Callback<E> {
-        let dispatcher = self.dispatcher();
-        Callback::from(move |event| dispatcher.dispatch(action(event)))
     }
 }
 

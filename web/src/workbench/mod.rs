@@ -22,17 +22,17 @@ use self::editor::EditorPane;
 use self::opening::DropTarget;
 use self::run_picker::RunPicker;
 use self::side::SidePane;
-use self::state::{Phase, State};
+use self::state::Phase;
 use self::toolbar::Toolbar;
 use self::verdict::VerdictPane;
-use crate::profiler::{Inspection, Profiler, View};
+use crate::profiler::{Inspection, Profiler};
 use crate::route::Route;
-use crate::ui::{self, Dispatch, Splitter};
+use crate::ui::{self, Splitter, use_store};
 
 /// The state that every page shares, kept in step with the browser's store and with links.
 #[hook]
 pub fn use_bench(route: &Route) -> Bench {
-    let bench = use_reducer(State::default);
+    let bench = use_store();
     saving::use_saving(&bench);
     opening::use_links(&bench, route);
     bench
@@ -50,7 +50,7 @@ pub struct Props {
 
 #[component]
 pub fn Workbench(props: &Props) -> Html {
-    let (bench, view) = (use_bench_context(), use_reducer(View::default));
+    let (bench, view) = (use_bench_context(), use_store());
     let on_stop = runner::use_runner(&bench, &view);
     // On a phone only one pane shows.
     let pane = use_state_eq(|| "code");

@@ -12,7 +12,7 @@ use yew::prelude::*;
 use super::state::{Action, Bench, Saving, State};
 use crate::browser::preferences::Scope;
 use crate::browser::storage::{Error, Result, Storage};
-use crate::ui::use_listener;
+use crate::ui::{Dispatcher, use_listener};
 
 type Records = (Vec<Rc<Draft>>, Vec<Rc<RunRecord>>);
 
@@ -55,7 +55,7 @@ pub fn use_saving(bench: &Bench) {
 
 impl Saver {
     /// A store that cannot be opened loads as empty; the first save then says why.
-    async fn load(self: Rc<Self>, bench: UseReducerDispatcher<State>) {
+    async fn load(self: Rc<Self>, bench: Dispatcher<State>) {
         let mut contents = async { Storage::open().await?.load().await }.await.unwrap_or_default();
         let stamps = contents.drafts.iter().map(|draft| (draft.id.clone(), draft.saved_at));
         self.stored
@@ -78,7 +78,7 @@ impl Saver {
     }
 
     /// Edits that come during a save are saved together after it.
-    async fn save(self: Rc<Self>, bench: UseReducerDispatcher<State>) {
+    async fn save(self: Rc<Self>, bench: Dispatcher<State>) {
         if self.is_saving.replace(true) {
             return;
         }
@@ -94,7 +94,7 @@ impl Saver {
         bench.dispatch(Action::SetSaving(saving));
     }
 
-    async fn write(&self, (drafts, runs): &Records, bench: &UseReducerDispatcher<State>) -> Result<()> {
+    async fn write(&self, (drafts, runs): &Records, bench: &Dispatcher<State>) -> Result<()> {
         let storage = Storage::open().await?;
         let stored_at = |id: &String| self.stored.borrow().get(id).copied();
         for draft in drafts.iter().filter(|draft| stored_at(&draft.id) != Some(draft.saved_at)) {

@@ -6,14 +6,13 @@ use cyclelab_formats::{Draft, Project, RunRecord};
 use cyclelab_source::{File, Language};
 use cyclelab_tasks::{Outcome, Setup, TASKS, Task};
 use cyclelab_worker::Checked;
-use yew::prelude::*;
 
 use super::history;
 use crate::browser::{new_id, now};
 use crate::profiler::Recording;
-use crate::ui::Shared;
+use crate::ui::{Model, Shared, Store};
 
-pub type Bench = UseReducerHandle<State>;
+pub type Bench = Store<State>;
 
 #[derive(Clone, Default)]
 pub struct State {
@@ -37,13 +36,6 @@ pub struct State {
     pub is_recorded: bool,
     pub saving: Saving,
     pub banner: Option<String>,
-}
-
-/// Every action makes a new state, so there is no need to compare their contents.
-impl PartialEq for State {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -102,16 +94,6 @@ pub enum Report {
     Failed(String),
 }
 
-impl Reducible for State {
-    type Action = Action;
-
-    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
-        let mut state = (*self).clone();
-        state.apply(action);
-        Rc::new(state)
-    }
-}
-
 impl State {
     pub fn draft(&self) -> &Draft {
         &self.drafts[0]
@@ -150,6 +132,10 @@ impl State {
             _ => &[],
         }
     }
+}
+
+impl Model for State {
+    type Action = Action;
 
     fn apply(&mut self, action: Action) {
         match action {
@@ -232,7 +218,9 @@ impl State {
             Action::Tell(banner) => self.banner = banner,
         }
     }
+}
 
+impl State {
     fn take(&mut self, report: Report) {
         match report {
             Report::Checked(checked) => {

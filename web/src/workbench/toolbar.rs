@@ -14,7 +14,7 @@ use super::use_bench_context;
 use crate::browser::files::{chosen_files, download};
 use crate::browser::worker::Worker;
 use crate::profiler::use_inspection;
-use crate::ui::{self, Dispatch, Menu, use_listener};
+use crate::ui::{self, Menu, use_listener};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {

@@ -10,6 +10,7 @@ use cyclelab_vliw::{BundleKind, Engine, Program};
 use rustc_hash::FxHashMap;
 
 use super::Suspect;
+use super::departure::Departure;
 use super::graph::{Graph, NodeId, OpId};
 use super::progress::Progress;
 use super::symptom::Symptom;
@@ -122,7 +123,10 @@ impl Voter<'_> {
             let first_wrong =
                 symptom.departure.and_then(|departure| heights.get(&departure.first_wrong?.node).copied());
             for (&node, &height) in &heights {
-                let weight = weight(height, top, first_wrong);
+                // What is computed straight from the last right value is suspect, however long another branch is.
+                let depth = symptom.departure.and_then(|departure| self.depth_past_right(departure, node));
+                let weight = weight(height, top, first_wrong)
+                    .max(depth.map_or(0.0, |depth| 1.1 * DECAY.powi(2 * depth as i32 - 2)));
                 ballot.vote(self.op_of(node), weight);
                 if weight > LEADING && self.graph.node(node).op().is_some() {
                     self.vote_for_inputs(&mut ballot, node, weight);
@@ -143,6 +147,13 @@ impl Voter<'_> {
             }
         }
         ballot
+    }
+
+    /// How many operations lead from the last right value to `node`, if it descends from that value.
+    fn depth_past_right(&self, departure: Departure, node: NodeId) -> Option<u32> {
+        let (right, own) = (self.progress.lineage(departure.last_right.node)?, self.progress.lineage(node)?);
+        ((own.item, own.step) == (right.item, right.step) && own.depth > right.depth)
+            .then(|| own.depth - right.depth)
     }
 
     /// What `start` depends on that is not vouched for, each with its longest distance from `start`.

@@ -2,12 +2,11 @@
 
 use cyclelab_trace::{SpanId, State};
 use cyclelab_worker::calls;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::words::{Words, word};
 use crate::profiler::{Action, Inspection, RecordingProps, use_inspection};
-use crate::ui::{self, Dispatch, Shared, use_answer};
+use crate::ui::{self, Field, Shared, use_answer};
 
 #[component]
 pub(in crate::profiler) fn Debugger(props: &RecordingProps) -> Html {
@@ -88,8 +87,8 @@ pub(in crate::profiler) fn Debugger(props: &RecordingProps) -> Html {
 
 fn controls(view: &Inspection, state: &State) -> Html {
     let cursor = view.cursor;
-    let go_to = view.on(move |event: Event| {
-        Action::SetCursor(ui::typed(&event).replace([',', '_', ' '], "").parse().unwrap_or(cursor))
+    let go_to = view.on(move |typed: String| {
+        Action::SetCursor(typed.replace([',', '_', ' '], "").parse().unwrap_or(cursor))
     });
     html! {
         <div class="controls">
@@ -97,7 +96,7 @@ fn controls(view: &Inspection, state: &State) -> Html {
             {ui::sign_button("‹", "Step back (,)", view.click(Action::Step(-1)))}
             {ui::sign_button("›", "Step forward (.)", view.click(Action::Step(1)))}
             {ui::sign_button("»", "Run to a breakpoint or pause", view.click(Action::Continue { is_forward: true }))}
-            <label>{"Before cycle"}<input class="short" inputmode="numeric" value={cursor.to_string()} onchange={go_to} /></label>
+            <label>{"Before cycle"}<Field class="short" label="Before cycle" value={cursor.to_string()} on_commit={go_to} /></label>
             <span class="muted position" data-time={state.time.to_string()}>{&state.position}</span>
         </div>
     }
@@ -120,15 +119,10 @@ fn watches(view: &Inspection, state: &State, is_hex: bool) -> Html {
             </div>
         }
     };
-    let add = view.on(|event: Event| {
-        let text = ui::typed(&event);
-        event.target_unchecked_into::<HtmlInputElement>().set_value("");
-        Action::Watch(text)
-    });
     html! {
         <div>
             {for view.watches.iter().enumerate().map(watch)}
-            <input class="fill" aria-label="Add a watch" placeholder="Watch a name, such as val, x[3] or memory[7]" onchange={add} />
+            <Field class="fill" label="Add a watch" value="" placeholder="Watch a name, such as val, x[3] or memory[7]" on_commit={view.on(Action::Watch)} />
         </div>
     }
 }

@@ -18,7 +18,7 @@ pub(super) use why_slow::WhySlow;
 use yew::prelude::*;
 
 use super::{Action, Inspection, Recording};
-use crate::ui::{Dispatch, Shared, use_answer};
+use crate::ui::{Shared, use_answer};
 
 /// The last recording's insights stay until the next one's come, so that typing does not flicker.
 /// The flag says whether they are this recording's own.

@@ -9,7 +9,7 @@ use super::summary::summary_view;
 use super::{line_link, span_link};
 use crate::profiler::view::{Marker, Movement, Selection};
 use crate::profiler::{Action, Inspection, Recording, RecordingProps, use_inspection};
-use crate::ui::{self, Dispatch, use_answer};
+use crate::ui::{self, use_answer};
 
 enum Answer {
     Span(Detail),

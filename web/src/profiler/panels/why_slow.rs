@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::use_insights;
 use crate::profiler::{Action, RecordingProps, use_inspection};
-use crate::ui::{self, Dispatch};
+use crate::ui;
 
 #[component]
 pub(in crate::profiler) fn WhySlow(props: &RecordingProps) -> Html {

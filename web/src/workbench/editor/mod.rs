@@ -79,7 +79,7 @@ pub fn EditorPane() -> Html {
             .filter(|_| bench.is_recorded)
             .flat_map(|recording| &recording.diagnosis.suspects);
         editor
-            .mark("suspect", &lines_in(file, suspects.take(5).filter_map(|suspect| suspect.place.as_ref())));
+            .mark("suspect", &lines_in(file, suspects.take(8).filter_map(|suspect| suspect.place.as_ref())));
     });
     use_update(&editor, (key.clone(), bench.checked.clone()), move |editor| {
         // While the program does not build, the gutter keeps what it had.

@@ -7,7 +7,7 @@ use cyclelab_source::words::grouped;
 use cyclelab_tasks::{Kernel, Setup};
 use yew::prelude::*;
 
-use crate::ui::{self, Dispatch, Menu};
+use crate::ui::{self, Field, Menu};
 use crate::workbench::{Action, use_bench_context};
 
 #[component]
@@ -28,7 +28,7 @@ pub fn Drafts() -> Html {
         html! {
             <li key={draft.id.clone()} class={classes!(is_open.then_some("open"))}>
                 if is_open {
-                    <input aria-label="Draft name" value={draft.name.clone()} onchange={bench.on(|event: Event| Action::RenameDraft(ui::typed(&event)))} />
+                    <Field label="Draft name" value={draft.name.clone()} on_commit={bench.on(Action::RenameDraft)} />
                 } else {
                     {ui::button(&draft.name, "quiet name", bench.click(Action::OpenDraft(draft.id.clone())))}
                 }

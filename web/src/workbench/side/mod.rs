@@ -11,7 +11,7 @@ use self::drafts::Drafts;
 use self::settings::Settings;
 use super::state::Action;
 use super::use_bench_context;
-use crate::ui::{self, Dispatch};
+use crate::ui;
 
 #[component]
 pub fn SidePane() -> Html {

@@ -4,25 +4,21 @@ use cyclelab_tasks::{Parameter, Setup};
 use cyclelab_vliw::Config;
 use yew::prelude::*;
 
-use crate::ui::{self, Dispatch};
+use crate::ui::{self, Field};
 use crate::workbench::{Action, Bench, use_bench_context};
 
 /// A callback that changes the setup, given what was typed.
-fn change<E: 'static>(
-    bench: &Bench,
-    typed: fn(&E) -> String,
-    edit: impl Fn(&mut Setup, String) + 'static,
-) -> Callback<E> {
+fn change(bench: &Bench, edit: impl Fn(&mut Setup, String) + 'static) -> Callback<String> {
     let project = bench.project().clone();
-    bench.on(move |event: E| {
+    bench.on(move |typed: String| {
         let mut project = project.clone();
-        edit(&mut project.setup, typed(&event).replace([',', '_', ' '], ""));
+        edit(&mut project.setup, typed.replace([',', '_', ' '], ""));
         Action::Replace(project)
     })
 }
 
-fn field(name: &str, value: String, is_changed: bool, onchange: Callback<Event>) -> Html {
-    html! { <label class={classes!(is_changed.then_some("changed"))}><span>{name}</span><input inputmode="numeric" {value} {onchange} /></label> }
+fn field(label: &'static str, value: String, is_changed: bool, on_commit: Callback<String>) -> Html {
+    html! { <label class={classes!(is_changed.then_some("changed"))}><span>{label}</span><Field {label} {value} {on_commit} /></label> }
 }
 
 #[component]
@@ -41,10 +37,10 @@ pub fn Settings() -> Html {
             name,
             value.cloned().unwrap_or_else(|| default.to_string()),
             value.is_some(),
-            change(&bench, ui::typed, edit),
+            change(&bench, edit),
         )
     };
-    let dimension = |(index, ((name, value), (_, default))): (usize, ((&str, u32), (&str, u32)))| {
+    let dimension = |(index, ((name, value), (_, default))): (usize, ((&'static str, u32), (&str, u32)))| {
         let edit = move |setup: &mut Setup, typed: String| {
             setup
                 .machine
@@ -53,16 +49,15 @@ pub fn Settings() -> Html {
                 .into_iter()
                 .for_each(|(_, value)| *value = typed.parse().unwrap_or(default));
         };
-        field(name, value.to_string(), value != default, change(&bench, ui::typed, edit))
+        field(name, value.to_string(), value != default, change(&bench, edit))
     };
     let dimensions =
         setup.machine.dimensions().into_iter().zip(Config::default().dimensions()).enumerate().map(dimension);
     let usual = Setup::new(&setup.task);
-    let limit = change(&bench, ui::typed, move |setup, typed| {
-        setup.cycle_limit = typed.parse().unwrap_or(usual.cycle_limit)
-    });
-    let seed = change(&bench, ui::typed, |setup, typed| setup.seed = typed.parse().unwrap_or_default());
-    let reset = change(&bench, |_: &MouseEvent| String::new(), |setup, _| *setup = Setup::new(&setup.task));
+    let limit =
+        change(&bench, move |setup, typed| setup.cycle_limit = typed.parse().unwrap_or(usual.cycle_limit));
+    let seed = change(&bench, |setup, typed| setup.seed = typed.parse().unwrap_or_default());
+    let reset = change(&bench, |setup, _| *setup = Setup::new(&setup.task)).reform(|_| String::new());
     html! {
         <>
             <details>

@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use crate::browser::worker::Worker;
 use crate::profiler::{self, use_inspection};
-use crate::ui::{self, Dialog, Dispatch, use_answer};
+use crate::ui::{self, Dialog, use_answer};
 use crate::workbench::{Action, use_bench_context};
 
 #[component]
