@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, html};
 
-const PAGES: [&str; 4] = ["machine", "tasks", "bundle-text", "profiler"];
+const PAGES: [&str; 5] = ["machine", "tasks", "bundle-text", "python", "profiler"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut table = String::new();

@@ -1,18 +1,43 @@
-// Bundles the page's JavaScript and styles into the site that Trunk is building.
+// Puts everything but the Rust into the site that Trunk is building: scripts, styles and Python.
 
+import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { build } from "esbuild";
 
+const site = process.env.TRUNK_STAGING_DIR ?? "dist";
+/** @type {import("esbuild").BuildOptions} */
+const options = { outdir: site, bundle: true, format: "esm", minify: true, logLevel: "warning" };
+
 await build({
+  ...options,
+  splitting: true,
   entryPoints: {
     editor: "web/js/editor/index.js",
     files: "web/js/files.js",
+    sandbox: "web/js/python/sandbox.js",
     "worker-entry": "web/js/worker-entry.js",
     styles: "web/styles/index.css",
   },
-  outdir: process.env.TRUNK_STAGING_DIR ?? "dist",
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  minify: true,
-  logLevel: "warning",
 });
+await build({ ...options, entryPoints: { "python/worker": "web/js/python/worker.js" } });
+
+const RUNTIME = "crates/python/runtime";
+const sources = readdirSync(RUNTIME, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".py"));
+const runtime = sources.map((name) => [name.replaceAll("\\", "/"), readFileSync(`${RUNTIME}/${name}`, "utf8")]);
+writeFileSync(`${site}/python/runtime.json`, JSON.stringify(Object.fromEntries(runtime)));
+
+/** @param {string} path */
+function copy(path) {
+  copyFileSync(path, `${site}/python/${basename(path)}`);
+  return basename(path);
+}
+/** @param {string[]} names */
+const sizes = (names) => Object.fromEntries(names.map((name) => [name, statSync(`${site}/python/${name}`).size]));
+
+const pyodide = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip"];
+const wheels = readdirSync(".tools/wheels").filter((name) => name.endsWith(".whl"));
+const manifest = {
+  Python: sizes(["worker.js", "runtime.json", ...pyodide.map((name) => copy(`node_modules/pyodide/${name}`))]),
+  NumPy: sizes(wheels.map((name) => copy(`.tools/wheels/${name}`))),
+};
+writeFileSync(`${site}/python/manifest.json`, JSON.stringify(manifest));

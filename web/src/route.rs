@@ -11,6 +11,8 @@ pub enum Route {
     Workbench,
     /// A shared project, with the whole fragment.
     Link(String),
+    /// The workbench, following `cyclelab watch`.
+    Watch,
     Leaderboard,
     /// With the id of a page, or nothing.
     Reference(String),
@@ -25,6 +27,7 @@ impl Route {
         {
             _ if fragment.starts_with(link::PREFIX) => Self::Link(fragment.to_owned()),
             ("s", _) => Self::Link(link::PREFIX.to_owned()),
+            ("watch", _) => Self::Watch,
             ("leaderboard", _) => Self::Leaderboard,
             ("reference", page) => Self::Reference(page.to_owned()),
             _ => Self::Workbench,

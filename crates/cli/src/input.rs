@@ -1,26 +1,36 @@
 //! From a file or a link, and the flags that adjust it, to a project.
 
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use cyclelab_formats::{Knob, Project, link};
-use cyclelab_source::File;
 use cyclelab_source::words::closest;
 use cyclelab_tasks::{Problem, Setup};
-use cyclelab_vliw::limits;
+
+use crate::files::read_source;
+
+pub struct Loaded {
+    pub project: Project,
+    pub problem: Problem,
+    /// The folder that its files lie in, if they came from one.
+    pub home: Option<PathBuf>,
+    pub is_from_link: bool,
+}
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// Bundle text (.vliw), JSON (.json), or a cyclelab link
+    /// Bundle text (.vliw), JSON (.json), a Python solution (.py, its folder or a zip), or a cyclelab link
     #[arg(value_name = "FILE|LINK")]
     pub source: String,
     /// The task to build for [default: the link's, else tree-walk]
     #[arg(long)]
     task: Option<String>,
-    /// Set a task parameter or a constant of bundle text
+    /// Set a task parameter, a constant of bundle text, or a `NAME = literal` line of Python
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
     set: Vec<(String, String)>,
+    /// Set an environment variable for Python
+    #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
+    env: Vec<(String, String)>,
     /// Change the machine, unscored: alu, valu, load, store, flow, scratch or cores
     #[arg(long, value_name = "NAME=N", value_parser = name_and_value)]
     machine: Vec<(String, String)>,
@@ -43,12 +53,14 @@ impl Input {
         self.source.contains(link::PREFIX) || self.source.contains("://")
     }
 
-    pub fn load(&self) -> Result<(Project, Problem)> {
-        let mut project = if self.is_link() {
-            link::decode(&self.source)?
+    pub fn load(&self) -> Result<Loaded> {
+        let (mut project, home) = if self.is_link() {
+            (link::decode(&self.source)?, None)
         } else {
-            Project::new(Setup::default(), vec![read_file(Path::new(&self.source))?])
+            read_source(Path::new(&self.source))
+                .map(|(files, home)| (Project::new(Setup::default(), files), home))?
         };
+        project.env.extend(self.env.iter().cloned());
         let setup = &mut project.setup;
         if let Some(task) = &self.task {
             setup.task = cyclelab_tasks::find(task).map_err(|error| anyhow!(error))?.id.to_owned();
@@ -74,7 +86,7 @@ impl Input {
             project.set(&Knob { value: value.clone(), ..knob });
         }
         let problem = Problem::new(&project.setup).map_err(|error| anyhow!(error))?;
-        Ok((project, problem))
+        Ok(Loaded { project, problem, home, is_from_link: self.is_link() })
     }
 }
 
@@ -86,22 +98,4 @@ fn unknown_knob(project: &Project, name: &str) -> anyhow::Error {
         None => format!("there are {}", names().take(20).collect::<Vec<_>>().join(", ")),
     };
     anyhow!("--set: `{name}` is neither a parameter of {} nor set in the program; {hint}", project.setup.task)
-}
-
-/// Reads a text file, but no further than the largest program allowed.
-pub fn read_file(path: &Path) -> Result<File> {
-    let cannot_read = || format!("cannot read {}", path.display());
-    let name = path.file_name().with_context(cannot_read)?.to_string_lossy();
-    let file = std::fs::File::open(path).with_context(cannot_read)?;
-    let size = file.metadata().with_context(cannot_read)?.len();
-    limits::check_program_bytes(&name, size)?;
-    // A pipe has no size to ask for, so the read has a limit too.
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limits::PROGRAM_BYTES + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
-    limits::check_program_bytes(&name, bytes.len() as u64)?;
-    let file = File::program(name, bytes);
-    if file.text().is_none() {
-        bail!("{} is not a text file", path.display());
-    }
-    Ok(file)
 }

@@ -3,6 +3,7 @@
 
 mod builder;
 mod commands;
+mod files;
 mod input;
 mod output;
 mod report;
@@ -10,7 +11,7 @@ mod report;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{convert, exec, new, run, serve, share, tasks};
+use commands::{convert, exec, new, run, serve, share, tasks, watch};
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core.
 #[derive(Parser)]
@@ -28,6 +29,8 @@ enum Command {
     Convert(convert::Args),
     /// Print a link that opens a program in the app
     Share(share::Args),
+    /// Open the app, and rerun a file there whenever it is saved
+    Watch(watch::Args),
     /// Serve the app on this machine
     Serve(serve::Args),
 }
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
         Ok(Command::Exec(args)) => exec::run(&args),
         Ok(Command::Convert(args)) => convert::run(&args),
         Ok(Command::Share(args)) => share::run(&args),
+        Ok(Command::Watch(args)) => watch::run(&args),
         Ok(Command::Serve(args)) => serve::run(&args),
         Err(usage) if usage.use_stderr() && wants_json() => {
             Err(anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))

@@ -11,6 +11,9 @@ pub enum KnobKind {
     Parameter,
     /// A constant of bundle text.
     Constant,
+    /// A `NAME = literal` line of Python.
+    Literal,
+    Environment,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,13 +28,6 @@ impl Project {
         let knob =
             |kind, name: &str, value: &str| Knob { kind, name: name.to_owned(), value: value.to_owned() };
         let mut knobs = Vec::new();
-        if let (Language::BundleText, Some(text)) = (self.language(), self.entry().text()) {
-            knobs.extend(
-                cyclelab_vliw_asm::constants(text)
-                    .into_iter()
-                    .map(|(name, value)| knob(KnobKind::Constant, name, value)),
-            );
-        }
         for parameter in cyclelab_tasks::find(&self.setup.task).map_or(&[][..], |task| task.parameters) {
             let value = self
                 .setup
@@ -40,6 +36,24 @@ impl Project {
                 .cloned()
                 .unwrap_or_else(|| parameter.default.to_string());
             knobs.push(knob(KnobKind::Parameter, parameter.name, &value));
+        }
+        match (self.language(), self.entry().text()) {
+            (Language::BundleText, Some(text)) => {
+                knobs.extend(
+                    cyclelab_vliw_asm::constants(text)
+                        .into_iter()
+                        .map(|(name, value)| knob(KnobKind::Constant, name, value)),
+                );
+            }
+            (Language::Python, _) => {
+                knobs.extend(
+                    cyclelab_python::literals(&self.files)
+                        .into_iter()
+                        .map(|(name, value)| knob(KnobKind::Literal, name, value)),
+                );
+                knobs.extend(self.env.iter().map(|(name, value)| knob(KnobKind::Environment, name, value)));
+            }
+            _ => {}
         }
         knobs
     }
@@ -57,6 +71,8 @@ impl Project {
         let Knob { kind, name, value } = knob;
         match kind {
             KnobKind::Parameter => _ = self.setup.parameters.insert(name.clone(), value.clone()),
+            KnobKind::Environment => _ = self.env.insert(name.clone(), value.clone()),
+            KnobKind::Literal => cyclelab_python::set_literal(&mut self.files, name, value),
             KnobKind::Constant => {
                 if let Some(text) =
                     self.entry().text().and_then(|text| cyclelab_vliw_asm::set_constant(text, name, value))

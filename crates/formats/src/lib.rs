@@ -3,9 +3,14 @@
 
 mod knobs;
 pub mod link;
+mod opening;
 mod project;
 mod stored;
+mod sweep;
+mod unzip;
 
 pub use knobs::{Knob, KnobKind};
+pub use opening::{Opened, is_clutter, open_files};
 pub use project::Project;
 pub use stored::{Draft, RunRecord, Stored};
+pub use sweep::sweep_values;

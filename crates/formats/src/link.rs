@@ -63,7 +63,5 @@ pub fn decode(link: &str) -> Result<Project, LinkError> {
     let json = decompress_to_vec_zlib_with_limit(&compressed, MOST_UNPACKED_BYTES).map_err(|error| {
         if error.status == TINFLStatus::HasMoreOutput { LinkError::TooLarge } else { changed() }
     })?;
-    let project: Project = serde_json::from_slice(&json).map_err(|error| damaged(&error.to_string()))?;
-    project.validate().map_err(LinkError::Damaged)?;
-    Ok(project)
+    Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)
 }

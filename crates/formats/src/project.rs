@@ -22,6 +22,11 @@ impl Project {
         Self { setup, files, env: BTreeMap::new() }
     }
 
+    pub fn from_json(json: &str) -> Result<Self, String> {
+        let project: Self = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        project.validate().map(|()| project)
+    }
+
     pub fn entry(&self) -> &File {
         &self.files[0]
     }

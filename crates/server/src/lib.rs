@@ -1,5 +1,7 @@
 //! Serves the built site to this machine alone.
 
+mod watch;
+
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
@@ -10,9 +12,11 @@ use axum::http::header::{CACHE_CONTROL, HOST};
 use axum::http::{HeaderValue, StatusCode, uri::Authority};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use axum::routing::get;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use tower_http::services::ServeDir;
 use tower_http::set_header::SetResponseHeaderLayer;
+pub use watch::Watched;
 
 pub struct Server {
     listener: TcpListener,
@@ -24,8 +28,16 @@ impl Server {
     pub fn bind(port: u16, site: &Path) -> io::Result<Self> {
         Ok(Self {
             listener: TcpListener::bind((Ipv4Addr::LOCALHOST, port))?,
-            router: Router::new().fallback_service(ServeDir::new(site)),
+            router: Router::new().fallback_service(ServeDir::new(site).precompressed_br()),
         })
+    }
+
+    /// Also serves the latest version of a project, for a page to follow.
+    pub fn watching(self, watched: &Watched) -> Self {
+        Self {
+            router: self.router.route("/api/watch/{seen}", get(watch::latest).with_state(watched.clone())),
+            ..self
+        }
     }
 
     pub fn url(&self) -> io::Result<String> {

@@ -40,6 +40,14 @@ impl File {
         }
     }
 
+    /// A file that came with others. Source is decoded; anything else may be data, and keeps its bytes.
+    pub fn brought(path: &str, bytes: Vec<u8>) -> Self {
+        let raw = Self { name: Self::safe_name(path), content: Content::Binary(bytes.as_slice().into()) };
+        let decoded = Self::program(&raw.name, bytes);
+        let is_source = ["py", "vliw", "json"].iter().any(|extension| raw.has_extension(extension));
+        if is_source || decoded.bytes() == raw.bytes() { decoded } else { raw }
+    }
+
     pub fn text(&self) -> Option<&Arc<str>> {
         match &self.content {
             Content::Text(text) => Some(text),
@@ -70,9 +78,9 @@ impl File {
         }
     }
 
-    /// A single file's name, with anything that [`Self::is_safe_name`] would refuse replaced.
-    pub fn safe_name(name: &str) -> String {
-        let name = name.replace(|c: char| matches!(c, '/' | '\\' | ':') || c.is_control(), "_");
+    /// A path with anything that [`Self::is_safe_name`] would refuse replaced.
+    pub fn safe_name(path: &str) -> String {
+        let name = path.replace(|c: char| matches!(c, '\\' | ':') || c.is_control(), "_");
         if Self::is_safe_name(&name) { name } else { "program".to_owned() }
     }
 

@@ -9,6 +9,8 @@ use cyclelab_vliw_analysis::{Diagnosis, Reference, Run, check_compares, diagnose
 use crate::{Instance, Mismatch, Outcome, Problem, Verdict};
 
 pub const CHECKED_INPUTS: u32 = 8;
+/// The code of a warning that a program was built for another machine. If it fails, that is the cause.
+pub const MACHINE_LIMITS: &str = "machine-limits";
 const MISMATCHES_SHOWN: usize = 4;
 const TRACE_WORDS_SHOWN: usize = 64;
 
@@ -127,6 +129,11 @@ impl Checked {
             [own, causes, compares]
         };
         diagnosis.diagnostics = parts.concat();
+        if let Some(cause) =
+            diagnosis.diagnostics.iter().position(|diagnostic| diagnostic.code == MACHINE_LIMITS)
+        {
+            diagnosis.diagnostics[..=cause].rotate_right(1);
+        }
         diagnosis
     }
 }

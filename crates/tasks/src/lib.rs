@@ -14,7 +14,7 @@ mod verdict;
 mod walk;
 
 pub use build::{Built, build};
-pub use check::{CHECKED_INPUTS, Checked};
+pub use check::{CHECKED_INPUTS, Checked, MACHINE_LIMITS};
 pub use problem::Problem;
 pub use setup::Setup;
 pub use task::{Instance, Kernel, Milestone, Parameter, Task};

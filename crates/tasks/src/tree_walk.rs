@@ -29,11 +29,18 @@ pub(crate) static TASK: Task = Task {
         published(1487, "Claude Opus 4.5, 11.5 hours"),
         published(1363, "Claude Opus 4.5, improved harness"),
     ],
-    kernels: &[Kernel {
-        name: "starter",
-        file_name: "kernel.vliw",
-        text: include_str!("../kernels/tree-walk/starter.vliw"),
-    }],
+    kernels: &[
+        Kernel {
+            name: "starter",
+            file_name: "kernel.vliw",
+            text: include_str!("../kernels/tree-walk/starter.vliw"),
+        },
+        Kernel {
+            name: "python-starter",
+            file_name: "perf_takehome.py",
+            text: include_str!("../kernels/tree-walk/starter.py"),
+        },
+    ],
     is_confidential: true,
     instance: |sizes, seed| WALK.instance(sizes, seed),
 };

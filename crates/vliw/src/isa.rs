@@ -138,21 +138,22 @@ macro_rules! spec {
     };
 }
 
+// The simulator relies on the order of these rows; see `sim::execute`.
 instruction_set! {
     arithmetic {
         Add VAdd "+" "Adds, wrapping at 32 bits.";
         Sub VSub "-" "Subtracts, wrapping at 32 bits.";
         Mul VMul "*" "Multiplies, keeping the low 32 bits.";
-        Div VDiv "//" "Divides, rounding down. A zero divisor is a fault.";
-        CeilDiv VCeilDiv "cdiv" "Divides, rounding up. A zero divisor is a fault.";
         Xor VXor "^" "Bitwise exclusive or.";
         And VAnd "&" "Bitwise and.";
         Or VOr "|" "Bitwise or. With `a` and `b` the same, it copies.";
-        Shl VShl "<<" "Shifts left. A shift by 32 or more gives 0.";
-        Shr VShr ">>" "Shifts right, filling with zeros. A shift by 32 or more gives 0.";
-        Rem VRem "%" "The remainder. A zero divisor is a fault.";
         Less VLess "<" "1 if `a` is below `b`, else 0. Unsigned.";
         Equal VEqual "==" "1 if they are equal, else 0.";
+        Shl VShl "<<" "Shifts left. A shift by 32 or more gives 0.";
+        Shr VShr ">>" "Shifts right, filling with zeros. A shift by 32 or more gives 0.";
+        Div VDiv "//" "Divides, rounding down. A zero divisor is a fault.";
+        CeilDiv VCeilDiv "cdiv" "Divides, rounding up. A zero divisor is a fault.";
+        Rem VRem "%" "The remainder. A zero divisor is a fault.";
     }
     others {
         Broadcast Valu "vbroadcast" (dest: VWRITE, a: READ)

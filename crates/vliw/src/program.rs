@@ -73,6 +73,15 @@ impl Program {
         BundleKind::Malformed(self.malformed.len() as u32 - 1)
     }
 
+    /// Gives a bundle's slots their origins, in order, and the bundle that of its first.
+    pub fn set_origins(&mut self, bundle: u32, origins: impl Iterator<Item = OriginId>) {
+        for (id, origin) in self.slot_ids(bundle).zip(origins) {
+            self.origins[id as usize] = origin;
+        }
+        self.bundles[bundle as usize].origin =
+            self.slot_ids(bundle).next().map(|first| self.origin(first)).unwrap_or_default();
+    }
+
     pub fn bundle_count(&self) -> u32 {
         self.bundles.len() as u32
     }

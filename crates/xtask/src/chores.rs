@@ -17,6 +17,7 @@ fn wasm_command(web: &Shell, line: &str) -> Command {
 
 pub fn site(quick: bool) -> Result<()> {
     let web = tools::web()?;
+    tools::wheels()?;
     say("Building the site into dist");
     let mut trunk = wasm_command(&web, "trunk build --skip-version-check");
     if !quick {
@@ -39,6 +40,8 @@ pub fn test() -> Result<()> {
     let python = tools::python()?;
     say("Running the Rust tests");
     python.command("cargo test --workspace --locked").run()?;
+    say("Running the Python tests");
+    python.command("python -m pytest --quiet").run()?;
     site(false)?;
     let node = tools::node()?;
     let chromium = tools::chromium(&node)?;

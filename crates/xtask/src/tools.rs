@@ -102,6 +102,21 @@ pub fn web() -> Result<Shell> {
     Ok(shell)
 }
 
+/// The wheels that the site offers to Python in the page, in `.tools/wheels`.
+pub fn wheels() -> Result<()> {
+    let folder = tools("wheels");
+    once_for("web/wheels.txt", &folder.join("installed"), || {
+        let python = python()?;
+        say("Downloading NumPy for the page's Python");
+        _ = fs::remove_dir_all(&folder);
+        let platform = "--platform pyemscripten_2026_0_wasm32 --python-version 3.14 --only-binary :all:";
+        python
+            .command(&format!("python -m pip download --quiet --no-deps {platform} -r web/wheels.txt -d"))
+            .arg(&folder)
+            .run()
+    })
+}
+
 /// The Chromium to test with, or `None` for Playwright's own.
 pub fn chromium(shell: &Shell) -> Result<Option<PathBuf>> {
     let installed =

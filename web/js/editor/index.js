@@ -93,7 +93,7 @@ export class Editor {
   show(key, text, kind, isReadOnly) {
     const view = this.#view;
     if (key !== this.#key) {
-      this.#hidden.set(this.#key, view.state);
+      if (!view.state.readOnly) this.#hidden.set(this.#key, view.state);
       this.#key = key;
       const own = [
         language.of(kind === "bundles" ? this.#bundleText : []),

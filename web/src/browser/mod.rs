@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod preferences;
+pub mod python;
 pub mod storage;
 pub mod theme;
 pub mod worker;

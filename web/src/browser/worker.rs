@@ -13,22 +13,23 @@ use wasm_bindgen::JsCast;
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
 
 /// Why a call got no reply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Lost {
     Stopped,
-    Crashed,
+    Failed(String),
 }
 
 impl From<Lost> for String {
     fn from(lost: Lost) -> Self {
-        match lost {
-            Lost::Stopped => "it was stopped",
-            Lost::Crashed => {
-                "the worker could not load, or ran out of memory. Your draft is safe; run again, or reload"
-            }
-        }
-        .to_owned()
+        if let Lost::Failed(cause) = lost { cause } else { "it was stopped".to_owned() }
     }
+}
+
+fn crashed() -> Lost {
+    Lost::Failed(
+        "the worker could not load, or ran out of memory. Your draft is safe; run again, or reload"
+            .to_owned(),
+    )
 }
 
 /// Clones share one worker, which ends when the last of them is dropped.
@@ -52,8 +53,8 @@ impl PartialEq for Worker {
 
 impl Worker {
     pub async fn call<Reply: DeserializeOwned>(&self, call: Call<Reply>) -> Result<Reply, Lost> {
-        let reply = self.send(call.message).ok_or(Lost::Crashed)?.await.map_err(|_| Lost::Stopped)?;
-        reply.and_then(|reply| Call::decode(&reply)).ok_or(Lost::Crashed)
+        let reply = self.send(call.message).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?;
+        reply.and_then(|reply| Call::decode(&reply)).ok_or_else(crashed)
     }
 
     /// Starts loading, so that the first call need not wait for it.

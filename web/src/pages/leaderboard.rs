@@ -26,7 +26,8 @@ async fn score_library(task: &'static Task) -> Result<Vec<Entry>, String> {
     let (worker, mut entries) = (Worker::default(), Vec::new());
     for kernel in task.kernels.iter().filter(|kernel| kernel.file().language() != Language::Python) {
         let project = Project::new(Setup::new(task.id), vec![kernel.file()]);
-        let verdict = worker.call(calls::check(Job { project: project.clone() })).await?.verdict;
+        let verdict =
+            worker.call(calls::check(Job { project: project.clone(), python: None })).await?.verdict;
         let (name, are_indices_right) = (kernel.name.to_owned(), verdict.are_indices_right);
         entries.extend(verdict.score().map(|cycles| Entry {
             cycles,

@@ -129,11 +129,18 @@ impl Model for View {
         let empty = Trace::default();
         let trace = recording.as_ref().map_or(&empty, |recording| &recording.trace);
         match action {
-            Action::Show(recording) => {
-                self.cursor =
-                    self.cursor.min(recording.as_ref().map_or(0, |recording| recording.trace.duration));
-                (self.recording, self.selection, self.highlight, self.places) =
-                    (recording, None, None, Shared::default());
+            Action::Show(shown) => {
+                // Python's lines come in a second recording of the same run, which should disturb nothing.
+                let is_same_run = recording.as_ref().zip(shown.as_ref()).is_some_and(|(old, new)| {
+                    old.project.is_some()
+                        && old.project == new.project
+                        && old.trace.spans.len() == new.trace.spans.len()
+                });
+                if !is_same_run {
+                    (self.selection, self.highlight, self.places) = (None, None, Shared::default());
+                }
+                self.cursor = self.cursor.min(shown.as_ref().map_or(0, |shown| shown.trace.duration));
+                self.recording = shown;
             }
             Action::CompareWith(other) => self.other = other,
             Action::Open(panel) => self.panel = panel,
@@ -203,7 +210,8 @@ impl Model for View {
                 self.set_cursor(trace, next.unwrap_or(self.cursor));
             }
             Action::SetBreakpoints(file, lines) => {
-                self.breakpoints = lines.into_iter().map(|line| Place::line(&file, line)).collect();
+                self.breakpoints.retain(|place| place.file != file);
+                self.breakpoints.extend(lines.into_iter().map(|line| Place::line(&file, line)));
             }
             Action::Watch(watch) if watch.trim().is_empty() || self.watches.contains(&watch) => {}
             Action::Watch(watch) => self.watches.push(watch),

@@ -1,28 +1,33 @@
 //! The workbench: the task, the editor and the verdict, above the profiler.
 
+mod console;
 mod editor;
+mod file_menu;
 mod history;
 mod opening;
+mod progress;
 mod run_picker;
 mod runner;
 mod saving;
 mod share;
 mod side;
 mod state;
+mod sweep;
 mod toolbar;
 mod verdict;
+mod watching;
 
 use cyclelab_source::words::grouped;
-use cyclelab_tasks::Outcome;
 pub use history::best_runs;
 pub use state::{Action, Bench};
 use yew::prelude::*;
 
+use self::console::Console;
 use self::editor::EditorPane;
 use self::opening::DropTarget;
+use self::progress::Phase;
 use self::run_picker::RunPicker;
 use self::side::SidePane;
-use self::state::Phase;
 use self::toolbar::Toolbar;
 use self::verdict::VerdictPane;
 use crate::profiler::{Inspection, Profiler};
@@ -35,6 +40,7 @@ pub fn use_bench(route: &Route) -> Bench {
     let bench = use_store();
     saving::use_saving(&bench);
     opening::use_links(&bench, route);
+    watching::use_watching(&bench, *route == Route::Watch);
     bench
 }
 
@@ -58,16 +64,16 @@ pub fn Workbench(props: &Props) -> Html {
         let pane = pane.clone();
         ui::tab(title, *pane == id, Callback::from(move |_| pane.set(id)))
     };
-    let verdict = bench.checked.as_ref().map(|checked| &checked.verdict);
+    let verdict = bench.progress.verdict();
     let result = verdict.map_or("Result".to_owned(), |verdict| {
         match verdict.cycles.filter(|_| verdict.is_correct()) {
             Some(cycles) => format!("✓ {}", grouped(cycles)),
             None => format!("✕ {}", verdict.outcome.title()),
         }
     });
-    let is_unbuilt = verdict.is_some_and(|verdict| verdict.outcome == Outcome::NotBuilt);
-    let is_recording =
-        bench.phase == Phase::Running || (bench.phase == Phase::Done && !is_unbuilt && !bench.is_recorded);
+    let is_recording = bench.progress.is_recording();
+    let is_stale =
+        bench.progress.is_unbuilt() || !matches!(bench.progress.phase, Phase::Running | Phase::Done);
     let placeholder = if is_recording {
         "Recording the trace…"
     } else {
@@ -85,13 +91,13 @@ pub fn Workbench(props: &Props) -> Html {
                 <div class="upper">
                     <section class="side-pane" aria-label="Task" tabindex="0"><SidePane /></section>
                     <Splitter pane="task" />
-                    <section class="editor-pane" aria-label="Editor"><Toolbar {on_stop} /><EditorPane /></section>
+                    <section class="editor-pane" aria-label="Editor"><Toolbar {on_stop} /><EditorPane /><Console /></section>
                     <Splitter pane="verdict" is_before=true />
                     <section class="verdict-pane" aria-label="Verdict" tabindex="0"><VerdictPane /></section>
                 </div>
                 <Splitter pane="profiler" is_before=true is_stacked=true />
                 <section class="profiler" aria-label="Profiler" aria-busy={is_recording.to_string()}>
-                    <Profiler run_picker={html! { <RunPicker /> }} {placeholder} is_stale={is_unbuilt || bench.phase == Phase::Stopped} />
+                    <Profiler run_picker={html! { <RunPicker /> }} {placeholder} {is_stale} />
                 </section>
                 <div class="tabs pane-tabs" role="tablist">
                     {for [("task", "Task"), ("code", "Code"), ("result", &result), ("profile", "Profile")].map(pane_tab)}

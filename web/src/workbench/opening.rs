@@ -1,11 +1,10 @@
 //! What comes in from outside: links, and files that are dropped or picked. Each opens as a new draft.
 
-use cyclelab_formats::Project;
-use cyclelab_source::{File, decode_text};
-use cyclelab_tasks::Setup;
+use cyclelab_formats::{Opened, is_clutter};
+use cyclelab_source::decode_text;
 use cyclelab_trace::chrome;
 use cyclelab_vliw::limits;
-use cyclelab_worker::calls;
+use cyclelab_worker::{Bytes, calls};
 use js_sys::Promise;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -47,26 +46,37 @@ pub fn open_files(bench: &Bench, view: &Inspection, files: Promise) {
     });
 }
 
-async fn open(bench: &Bench, view: &Inspection, files: Vec<Picked>) -> Result<(), String> {
+async fn open(bench: &Bench, view: &Inspection, mut files: Vec<Picked>) -> Result<(), String> {
+    if let [picked] = &files[..]
+        && is_trace(picked).await?
+    {
+        chrome::check_size(&picked.path, picked.size()).map_err(|error| error.message)?;
+        let recording =
+            Recording::import(picked.path.clone(), picked.read(chrome::MOST_BYTES).await?).await?;
+        view.dispatch(profiler::Action::Show(Some(Shared::new(recording))));
+        view.dispatch(profiler::Action::Open(profiler::Panel::Summary));
+        return Ok(());
+    }
+    files.retain(|picked| !picked.path.split_once('/').is_some_and(|(_, inside)| is_clutter(inside)));
+    // Sizes are refused before anything is read.
+    let size = files.iter().map(Picked::size).sum();
+    let is_python = files.iter().any(|picked| picked.path.to_ascii_lowercase().ends_with(".py"));
+    if let Some(largest) = files.iter().max_by_key(|picked| picked.size()).filter(|_| is_python) {
+        cyclelab_python::check_source_bytes(size)
+            .map_err(|error| format!("{error}. The largest is {}", largest.path))?;
+    }
+    limits::check_program_bytes(if let [only] = &files[..] { &only.path } else { "that" }, size)
+        .map_err(|error| error.message)?;
+
+    let mut brought = Vec::new();
     for picked in files {
-        if is_trace(&picked).await? {
-            chrome::check_size(&picked.path, picked.size()).map_err(|error| error.message)?;
-            let recording =
-                Recording::import(picked.path.clone(), picked.read(chrome::MOST_BYTES).await?).await?;
-            view.dispatch(profiler::Action::Show(Some(Shared::new(recording))));
-            view.dispatch(profiler::Action::Open(profiler::Panel::Summary));
-            continue;
-        }
-        limits::check_program_bytes(&picked.path, picked.size()).map_err(|error| error.message)?;
-        let name = File::safe_name(picked.path.rsplit('/').next().unwrap_or_default());
-        let file = File::program(&name, picked.read(limits::PROGRAM_BYTES).await?);
-        file.text()
-            .ok_or_else(|| format!("{name} is not a text file. A program is bundle text, JSON or Python"))?;
-        bench.dispatch(Action::Create {
-            name,
-            project: Project::new(Setup::new(bench.task().id), vec![file]),
-            is_trusted: true,
-        });
+        brought.push((picked.path.clone(), Bytes::from(picked.read(limits::PROGRAM_BYTES).await?)));
+    }
+    match Worker::default().call(calls::open(brought, bench.project().clone())).await?? {
+        Opened::Extended(project) => bench.dispatch(Action::Replace(project)),
+        Opened::New(projects) => projects
+            .into_iter()
+            .for_each(|(name, project)| bench.dispatch(Action::Create { name, project, is_trusted: true })),
     }
     Ok(())
 }
@@ -115,5 +125,5 @@ pub fn DropTarget() -> Html {
             }
         }),
     );
-    html! { if *is_over { <div class="drop-hint">{"Drop a program or a trace"}</div> } }
+    html! { if *is_over { <div class="drop-hint">{"Drop a program, a solution’s folder or zip, or a trace"}</div> } }
 }

@@ -2,12 +2,12 @@
 
 use cyclelab_formats::RunRecord;
 use cyclelab_source::words::count;
-use cyclelab_worker::Job;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::state::{Action, Bench};
 use super::use_bench_context;
+use crate::browser::python::Python;
 use crate::browser::worker::Worker;
 use crate::profiler::{self, Inspection, Origin, Recording, use_inspection};
 use crate::ui::{self, Shared};
@@ -23,7 +23,8 @@ fn title(run: &RunRecord) -> String {
 }
 
 async fn record(run: &RunRecord) -> Result<Recording, String> {
-    let job = Job { project: run.project.clone().ok_or("that run was too large to keep a copy of")? };
+    let project = run.project.clone().ok_or("that run was too large to keep a copy of")?;
+    let job = Python::builder().job(project, Callback::noop()).await?;
     let recording =
         Recording::record(&Worker::default(), job, run.draft_name.clone(), Origin::Run(run.id.clone()))
             .await?;
@@ -33,7 +34,7 @@ async fn record(run: &RunRecord) -> Result<Recording, String> {
 /// Records the run `id`, and puts it where `choice` says.
 pub fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
     let Some(run) = bench.runs.iter().find(|run| run.id == id).cloned() else {
-        return view.dispatch(choice(bench.recording.clone().filter(|_| id == EDITOR)));
+        return view.dispatch(choice(bench.progress.recording.clone().filter(|_| id == EDITOR)));
     };
     let (bench, view) = (bench.dispatcher(), view.dispatcher());
     spawn_local(async move {
@@ -57,7 +58,9 @@ pub fn RunPicker() -> Html {
         options.extend((label == "Against").then(|| ("", "Nothing".to_owned())));
         options
             .extend(chosen.filter(|_| chosen_id == IMPORTED).map(|chosen| (IMPORTED, chosen.name.clone())));
-        options.extend(bench.recording.as_ref().map(|_| (EDITOR, "The program in the editor".to_owned())));
+        options.extend(
+            bench.progress.recording.as_ref().map(|_| (EDITOR, "The program in the editor".to_owned())),
+        );
         options.extend(
             bench
                 .runs

@@ -6,13 +6,17 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use cyclelab_python::QUICK_BUILD_SECONDS;
+use cyclelab_source::Language;
 use cyclelab_tasks::Outcome;
 use cyclelab_worker::{Job, calls};
 use gloo::timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::state::{Action, Bench, Report};
+use super::progress::{Lines, Phase, Report, Trigger};
+use super::state::{Action, Bench};
+use crate::browser::python::Python;
 use crate::browser::worker::{Lost, Worker};
 use crate::profiler::{self, Inspection, Origin, Recording};
 use crate::ui::Shared;
@@ -20,6 +24,8 @@ use crate::ui::Shared;
 /// How long an outdated call may take to finish. Restarting a worker costs about as much.
 const PATIENCE_MS: u32 = 120;
 const POLL_MS: u32 = 4;
+/// Python is too slow to run on every keystroke, so it waits for a pause in the typing.
+const TYPING_PAUSE_MS: u32 = 400;
 
 #[derive(Default)]
 struct Runner {
@@ -29,71 +35,120 @@ struct Runner {
     wanted: Cell<Option<u32>>,
 }
 
+/// The run of one revision.
+struct Run {
+    runner: Rc<Runner>,
+    bench: Bench,
+}
+
 /// Gives the callback that stops a run.
 #[hook]
 pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
     let runner = use_memo((), |()| Runner::default());
-    use_effect_with(bench.revision, {
-        let (runner, bench) = (runner.clone(), bench.clone());
-        move |&revision| {
-            runner.wanted.set(Some(revision));
-            spawn_local(runner.run(bench));
-        }
+    let run = Run { runner: runner.clone(), bench: bench.clone() };
+    use_effect_with(bench.revision, move |_| {
+        run.runner
+            .wanted
+            .set(Some(run.bench.revision).filter(|_| run.bench.progress.phase == Phase::Running));
+        spawn_local(async move {
+            if let Err(Lost::Failed(cause)) = run.steps().await {
+                _ = run.report(Report::Failed(cause));
+            }
+        });
     });
     let view = view.dispatcher();
-    use_effect_with(bench.recording.clone(), move |recording| {
+    use_effect_with(bench.progress.recording.clone(), move |recording| {
         view.dispatch(profiler::Action::Show(recording.clone()))
     });
 
-    let bench = bench.dispatcher();
-    Callback::from(move |_| {
+    bench.on(move |_| {
         runner.wanted.set(None);
         runner.checker.stop();
         runner.checker.warm_up();
-        bench.dispatch(Action::Stop);
+        [Python::builder(), Python::line_finder()].iter().for_each(Python::stop);
+        Action::Stop
     })
 }
 
-impl Runner {
-    async fn run(self: Rc<Self>, bench: Bench) {
-        if self.steps(&bench).await == Err(Lost::Crashed) {
-            bench.dispatch(Action::Report(bench.revision, Report::Failed(Lost::Crashed.into())));
+impl Run {
+    async fn steps(&self) -> Result<(), Lost> {
+        let progress = &self.bench.progress;
+        self.ensure_wanted()?;
+        if let (Trigger::FindLines, Some(job)) = (progress.trigger, &progress.job) {
+            return self.find_lines(job).await;
+        }
+        self.runner.checker.warm_up();
+        if self.bench.project().language() != Language::Python {
+            // A build of some other draft may never end by itself.
+            Python::builder().stop();
+        } else if progress.trigger == Trigger::Typing {
+            TimeoutFuture::new(TYPING_PAUSE_MS).await;
+        }
+
+        self.report(Report::Started)?;
+        let (revision, dispatcher) = (self.bench.revision, self.bench.dispatcher());
+        let on_news =
+            Callback::from(move |news| dispatcher.dispatch(Action::Report(revision, Report::from(news))));
+        let job = Shared::new(Python::builder().job(self.bench.project().clone(), on_news).await?);
+        let python = job.python.as_ref().map(|output| Shared::new(output.read_report()));
+        self.report(Report::Built(job.clone(), python.clone()))?;
+        let is_built = self.check_and_record(&job).await?;
+        match python.filter(|_| is_built) {
+            Some(report) if report.seconds <= QUICK_BUILD_SECONDS => self.find_lines(&job).await,
+            Some(_) => self.report(Report::Lines(Lines::OnRequest)),
+            None => Ok(()),
         }
     }
 
-    async fn steps(&self, bench: &Bench) -> Result<(), Lost> {
-        let job = Job { project: bench.project().clone() };
-        self.make_way(&self.checker, bench).await?;
-        let checked = self.checker.call(calls::check(job.clone())).await?;
-        self.ensure_wanted(bench)?;
+    /// Says whether the job builds.
+    async fn check_and_record(&self, job: &Job) -> Result<bool, Lost> {
+        let Runner { checker, profiler, .. } = &*self.runner;
+        self.make_way(checker).await?;
+        let checked = checker.call(calls::check(job.clone())).await?;
         let is_built = checked.verdict.outcome != Outcome::NotBuilt;
-        bench.dispatch(Action::Report(bench.revision, Report::Checked(Shared::new(checked))));
+        self.report(Report::Checked(Shared::new(checked)))?;
         if is_built {
-            self.make_way(&self.profiler, bench).await?;
-            let recording =
-                Recording::record(&self.profiler, job, "This run".to_owned(), Origin::Editor).await?;
-            self.ensure_wanted(bench)?;
-            if let Some(recording) = recording {
-                bench.dispatch(Action::Report(bench.revision, Report::Recorded(Shared::new(recording))));
+            self.make_way(profiler).await?;
+            if let Some(recording) =
+                Recording::record(profiler, job.clone(), "This run".to_owned(), Origin::Editor).await?
+            {
+                self.report(Report::Recorded(Shared::new(recording)))?;
             }
         }
-        Ok(())
+        Ok(is_built)
     }
 
-    fn ensure_wanted(&self, bench: &Bench) -> Result<(), Lost> {
-        if self.wanted.get() == Some(bench.revision) { Ok(()) } else { Err(Lost::Stopped) }
+    /// The lines are only used if the second build makes the very same program.
+    async fn find_lines(&self, first: &Job) -> Result<(), Lost> {
+        self.report(Report::Lines(Lines::Finding))?;
+        let program = |job: &Job| job.python.as_ref().map(|output| output.program.clone());
+        match Python::line_finder().job(first.project.clone(), Callback::noop()).await {
+            Ok(second) if program(&second) == program(first) => {
+                self.check_and_record(&second).await?;
+                self.report(Report::Lines(Lines::Known))
+            }
+            Err(Lost::Stopped) => self.report(Report::Lines(Lines::OnRequest)),
+            _ => self.report(Report::Lines(Lines::Unavailable)),
+        }
+    }
+
+    fn ensure_wanted(&self) -> Result<(), Lost> {
+        if self.runner.wanted.get() == Some(self.bench.revision) { Ok(()) } else { Err(Lost::Stopped) }
+    }
+
+    fn report(&self, report: Report) -> Result<(), Lost> {
+        self.ensure_wanted().map(|()| self.bench.dispatch(Action::Report(self.bench.revision, report)))
     }
 
     /// Waits a little for a worker to finish what it is doing, then ends it.
-    async fn make_way(&self, worker: &Worker, bench: &Bench) -> Result<(), Lost> {
+    async fn make_way(&self, worker: &Worker) -> Result<(), Lost> {
         for _ in 0..PATIENCE_MS / POLL_MS {
+            self.ensure_wanted()?;
             if !worker.is_busy() {
-                return self.ensure_wanted(bench);
+                return Ok(());
             }
             TimeoutFuture::new(POLL_MS).await;
-            self.ensure_wanted(bench)?;
         }
-        worker.stop();
-        Ok(())
+        self.ensure_wanted().map(|()| worker.stop())
     }
 }

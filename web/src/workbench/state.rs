@@ -5,12 +5,11 @@ use std::rc::Rc;
 use cyclelab_formats::{Draft, Project, RunRecord};
 use cyclelab_source::{File, Language};
 use cyclelab_tasks::{Outcome, Setup, TASKS, Task};
-use cyclelab_worker::Checked;
 
 use super::history;
+use super::progress::{Phase, Progress, Report, Trigger};
 use crate::browser::{new_id, now};
-use crate::profiler::Recording;
-use crate::ui::{Model, Shared, Store};
+use crate::ui::{Model, Store};
 
 pub type Bench = Store<State>;
 
@@ -21,30 +20,16 @@ pub struct State {
     pub drafts: Vec<Rc<Draft>>,
     /// The newest first.
     pub runs: Vec<Rc<RunRecord>>,
-    /// The index of the file in the editor.
-    pub shown_file: usize,
+    /// The index of the file in the editor, or `None` for the generated bundles.
+    pub shown_file: Option<usize>,
     /// Counts up whenever there is something new to run.
     pub revision: u32,
     /// Counts up when files change other than by typing. The editor is never told of its own edits,
     /// since by then it may be a keystroke ahead.
     pub replacements: u32,
-    pub phase: Phase,
-    pub checked: Option<Shared<Checked>>,
-    /// The trace of the last program that built.
-    pub recording: Option<Shared<Recording>>,
-    /// Whether `recording` is of the same program as `checked`.
-    pub is_recorded: bool,
+    pub progress: Progress,
     pub saving: Saving,
     pub banner: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Phase {
-    #[default]
-    Running,
-    Done,
-    Stopped,
-    Failed(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -75,23 +60,19 @@ pub enum Action {
     DeleteDraft(String),
     /// Another tab has saved this draft, so this tab's version becomes a draft of its own.
     Fork(String),
-    ShowFile(usize),
+    ShowFile(Option<usize>),
     /// New text for a file, by [`State::file_key`].
     Edit(String, String),
     Replace(Project),
+    /// A new version of the file that `cyclelab watch` is watching.
+    Follow(Project),
     Run,
+    FindLines,
     Stop,
     /// News of the run of a revision. It is dropped if there is a later revision by then.
     Report(u32, Report),
     SetSaving(Saving),
     Tell(Option<String>),
-}
-
-#[derive(Clone)]
-pub enum Report {
-    Checked(Shared<Checked>),
-    Recorded(Shared<Recording>),
-    Failed(String),
 }
 
 impl State {
@@ -111,7 +92,7 @@ impl State {
     }
 
     pub fn file(&self) -> &File {
-        self.project().files.get(self.shown_file).unwrap_or(self.project().entry())
+        &self.project().files[self.shown_file.unwrap_or(0)]
     }
 
     /// Names a file of the open draft among the files of all drafts.
@@ -124,13 +105,10 @@ impl State {
         self.runs.iter().filter(|run| run.draft_id == self.draft().id)
     }
 
-    /// The recording's diagnostics say more than the verdict's, but come later.
-    pub fn diagnostics(&self) -> &[cyclelab_source::Diagnostic] {
-        match (&self.recording, &self.checked) {
-            (Some(recording), _) if self.is_recorded => &recording.diagnosis.diagnostics,
-            (_, Some(checked)) => &checked.verdict.diagnostics,
-            _ => &[],
-        }
+    pub fn latest_draft(&self, task: &Task, language: Language) -> Option<&Rc<Draft>> {
+        self.drafts
+            .iter()
+            .find(|draft| draft.project.setup.task == task.id && draft.project.language() == language)
     }
 }
 
@@ -165,17 +143,15 @@ impl Model for State {
             }
             Action::OpenTask(task, language) => {
                 let starter = task.starter(language).file();
-                let is_like = |draft: &&Rc<Draft>| {
-                    draft.project.setup.task == task.id && draft.project.language() == starter.language()
-                };
-                let action = match self.drafts.iter().find(is_like) {
-                    Some(draft) => Action::OpenDraft(draft.id.clone()),
-                    None => Action::Create {
-                        name: "Starter".to_owned(),
-                        project: Project::new(Setup::new(task.id), vec![starter]),
-                        is_trusted: true,
-                    },
-                };
+                let action =
+                    match self.latest_draft(task, language).or(self.latest_draft(task, starter.language())) {
+                        Some(draft) => Action::OpenDraft(draft.id.clone()),
+                        None => Action::Create {
+                            name: "Starter".to_owned(),
+                            project: Project::new(Setup::new(task.id), vec![starter]),
+                            is_trusted: true,
+                        },
+                    };
                 self.apply(action);
             }
             Action::RenameDraft(name) => self.change_draft(0).name = name,
@@ -201,18 +177,45 @@ impl Model for State {
                 if let Some(index) = self.project().files.iter().position(|file| self.file_key(file) == key) {
                     let file = &mut self.change_draft(0).project.files[index];
                     *file = File::from_text(&file.name, text);
-                    self.rerun();
+                    self.rerun(Trigger::Typing);
                 }
             }
             Action::Replace(project) => {
-                (self.shown_file, self.replacements) =
-                    (self.shown_file.min(project.files.len() - 1), self.replacements + 1);
+                self.shown_file = self.shown_file.map(|index| index.min(project.files.len() - 1));
                 self.change_draft(0).project = project;
-                self.rerun();
+                self.replacements += 1;
+                self.rerun(Trigger::Change);
             }
-            Action::Run => self.rerun(),
-            Action::Stop => self.phase = Phase::Stopped,
-            Action::Report(revision, report) if revision == self.revision => self.take(report),
+            Action::Follow(project) => {
+                let name = format!("Watching {}", project.entry().name);
+                let is_watched =
+                    |draft: &&Rc<Draft>| draft.name == name && draft.project.setup.task == project.setup.task;
+                match self.drafts.iter().find(is_watched).map(|draft| draft.id.clone()) {
+                    Some(id) => [Action::OpenDraft(id), Action::Replace(project)]
+                        .into_iter()
+                        .for_each(|action| self.apply(action)),
+                    None => self.apply(Action::Create { name, project, is_trusted: true }),
+                }
+            }
+            Action::Run => {
+                if !self.may_run() {
+                    self.change_draft(0).is_trusted = true;
+                }
+                self.rerun(Trigger::Change);
+            }
+            Action::FindLines => self.rerun(Trigger::FindLines),
+            Action::Stop => self.progress.phase = Phase::Stopped,
+            Action::Report(revision, report) if revision == self.revision => {
+                if let Report::Checked(checked) = &report
+                    && checked.verdict.outcome != Outcome::NotBuilt
+                {
+                    history::add_run(
+                        &mut self.runs,
+                        history::record(&self.drafts[0], &checked.verdict, new_id(), now()),
+                    );
+                }
+                self.progress.take(report);
+            }
             Action::Report(..) => {}
             Action::SetSaving(saving) => self.saving = saving,
             Action::Tell(banner) => self.banner = banner,
@@ -221,20 +224,8 @@ impl Model for State {
 }
 
 impl State {
-    fn take(&mut self, report: Report) {
-        match report {
-            Report::Checked(checked) => {
-                if checked.verdict.outcome != Outcome::NotBuilt {
-                    history::add_run(
-                        &mut self.runs,
-                        history::record(&self.drafts[0], &checked.verdict, new_id(), now()),
-                    );
-                }
-                (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done);
-            }
-            Report::Recorded(recording) => (self.recording, self.is_recorded) = (Some(recording), true),
-            Report::Failed(cause) => self.phase = Phase::Failed(cause),
-        }
+    fn may_run(&self) -> bool {
+        self.draft().is_trusted || self.project().language() != Language::Python
     }
 
     fn change_draft(&mut self, index: usize) -> &mut Draft {
@@ -246,8 +237,9 @@ impl State {
         draft
     }
 
-    fn rerun(&mut self) {
-        (self.revision, self.phase) = (self.revision + 1, Phase::Running);
+    fn rerun(&mut self, trigger: Trigger) {
+        self.revision += 1;
+        self.progress.begin(trigger, self.may_run());
     }
 
     /// Clears what belonged to the last draft. With no draft left, it opens the starter of `task`.
@@ -255,7 +247,7 @@ impl State {
         if self.drafts.is_empty() {
             return self.apply(Action::OpenTask(task, Language::BundleText));
         }
-        (self.shown_file, self.checked, self.recording, self.is_recorded) = (0, None, None, false);
-        self.rerun();
+        (self.shown_file, self.progress) = (Some(0), Progress::default());
+        self.rerun(Trigger::Change);
     }
 }

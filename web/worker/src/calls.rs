@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use cyclelab_formats::{Knob, Project};
+use cyclelab_formats::{Knob, Opened, Project};
 use cyclelab_source::Diagnostic;
 use cyclelab_trace::{Detail, Gap, Insights, SpanId, State, Summary};
 use serde::de::DeserializeOwned;
@@ -56,6 +56,7 @@ macro_rules! calls {
 calls! {
     Check check(job: Job) -> Checked;
     Convert convert(job: Job, form: Form) -> Result<String, Box<Diagnostic>>;
+    Open open(files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String>;
     Knobs knobs(project: Project) -> Vec<Knob>;
     Set set(project: Project, knob: Knob) -> Project;
     Diff diff(before: Project, after: Project) -> Vec<DiffLine>;

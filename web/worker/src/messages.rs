@@ -11,6 +11,8 @@ pub use serde_bytes::ByteBuf as Bytes;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub project: Project,
+    /// What Python made of it, if it is Python.
+    pub python: Option<cyclelab_python::Output>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,4 +33,6 @@ pub struct Recorded {
 pub enum Form {
     BundleText,
     Json,
+    /// A `perf_takehome.py`.
+    Solution,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclelab_formats::{Knob, Project, link};
+use cyclelab_formats::{Knob, Opened, Project, link, open_files};
 use cyclelab_source::{Diagnostic, decode_text};
 use cyclelab_tasks::{Outcome, Problem, Verdict};
 use cyclelab_trace::{Detail, Gap, Insights, Inspector, SpanId, State, Summary, chrome};
@@ -21,7 +21,10 @@ pub struct Session {
 fn build(job: &Job) -> Result<(Problem, Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     let problem =
         Problem::new(&job.project.setup).map_err(|message| vec![Diagnostic::error("setup", message)])?;
-    let built = cyclelab_tasks::build(job.project.entry(), &problem.machine, &problem.constants());
+    let built = match &job.python {
+        Some(output) => output.build(&job.project.entry().name, &problem.machine),
+        None => cyclelab_tasks::build(job.project.entry(), &problem.machine, &problem.constants()),
+    };
     match built.program {
         Some(program) => Ok((problem, program, built.diagnostics)),
         None => Err(built.diagnostics),
@@ -43,7 +46,16 @@ impl Session {
         Ok(match form {
             Form::BundleText => cyclelab_vliw_asm::print(&program, &problem.machine),
             Form::Json => json::write(&program),
+            Form::Solution => cyclelab_python::export(&program, &problem),
         })
+    }
+
+    pub(crate) fn open(&self, files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String> {
+        open_files(
+            files.into_iter().map(|(path, bytes)| (path, bytes.into_vec())).collect(),
+            &open.setup.task,
+            Some(&open),
+        )
     }
 
     pub(crate) fn knobs(&self, project: Project) -> Vec<Knob> {

@@ -1,35 +1,43 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use cyclelab_vliw::{Program, json};
 
-use crate::input::Input;
-use crate::{Status, builder, output, report};
+use crate::builder::Builder;
+use crate::input::{Input, Loaded};
+use crate::{Status, output, report};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// Where to write. Its extension picks the form: .vliw or .json
+    /// Where to write. Its extension picks the form: .vliw, .json, or .py for a perf_takehome.py
     #[arg(long)]
     out: PathBuf,
     /// In JSON, wrap the list of bundles in an object that has the scratch names too
     #[arg(long)]
     names: bool,
+    #[command(flatten)]
+    builder: Builder,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (project, problem) = args.input.load()?;
+    let loaded = args.input.load()?;
+    let Loaded { project, problem, .. } = &loaded;
+    let is_own_source = std::fs::canonicalize(&args.out)
+        .is_ok_and(|out| std::fs::canonicalize(&args.input.source).is_ok_and(|source| source == out));
+    ensure!(!is_own_source, "--out would replace the source with what it generates; pick another name");
     let extension = args.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let write: &dyn Fn(&Program) -> String = match extension.as_str() {
         "vliw" => &|program| cyclelab_vliw_asm::print(program, &problem.machine),
         "json" if args.names => &json::write,
         "json" => &json::write_bundles,
-        _ => bail!("--out must end in .vliw or .json"),
+        "py" => &|program| cyclelab_python::export(program, problem),
+        _ => bail!("--out must end in .vliw, .json or .py"),
     };
-    let built = builder::build(&project, &problem)?.built;
+    let built = args.builder.build(&loaded)?.built;
     if !built.diagnostics.is_empty() {
-        output::tell(&report::diagnostics(&project, &built.diagnostics));
+        output::tell(&report::diagnostics(project, &built.diagnostics));
     }
     let Some(program) = built.program else { return Ok(Status::Bad) };
     output::write(Some(&args.out), &write(&program))?;

@@ -7,8 +7,10 @@ use cyclelab_source::words::{count, grouped};
 use cyclelab_vliw::{Executable, Machine, Stop};
 use serde_json::{Map, json};
 
-use crate::input::{Input, read_file};
-use crate::{Status, builder, output, report};
+use crate::builder::Builder;
+use crate::files::read_text;
+use crate::input::{Input, Loaded};
+use crate::{Status, output, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,10 +22,13 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    builder: Builder,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (project, problem) = args.input.load()?;
+    let loaded = args.input.load()?;
+    let Loaded { project, problem, .. } = &loaded;
     let memory = read_memory(&args.mem)?;
     let fail = |fault: &str, diagnostics: &[Diagnostic]| {
         if args.json {
@@ -31,11 +36,11 @@ pub fn run(args: &Args) -> Result<Status> {
                 &json!({ "fault": fault, "bundle": diagnostics[0].bundle, "message": diagnostics[0].to_string() }),
             );
         } else {
-            output::print(&report::diagnostics(&project, diagnostics));
+            output::print(&report::diagnostics(project, diagnostics));
         }
         Ok(Status::Bad)
     };
-    let built = builder::build(&project, &problem)?.built;
+    let built = args.builder.build(&loaded)?.built;
     let Some(program) = built.program else { return fail("does not build", &built.diagnostics) };
     let executable = Executable::new(program, problem.machine);
     let mut machine = Machine::new(&executable, memory);
@@ -68,7 +73,7 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn read_memory(path: &Path) -> Result<Vec<u32>> {
-    let file = read_file(path)?;
+    let file = read_text(path)?;
     let text = file.text().map_or("", |text| text);
     let (mut reader, mut words) = (Reader::new(text), Vec::new());
     let read = reader.list(|reader| {

@@ -9,8 +9,8 @@ use cyclelab_vliw::{Executable, Machine};
 use cyclelab_vliw_analysis::{Profile, Suspect};
 use serde_json::{Map, Value, json};
 
-use crate::builder::{self, Timed};
-use crate::input::Input;
+use crate::builder::Builder;
+use crate::input::{Input, Loaded};
 use crate::{Status, output, report};
 
 #[derive(clap::Args)]
@@ -23,6 +23,8 @@ pub struct Args {
     /// Write the trace in Chrome's format, which Perfetto opens
     #[arg(long, value_name = "OUT.json")]
     trace: Option<PathBuf>,
+    #[command(flatten)]
+    builder: Builder,
 }
 
 struct Findings {
@@ -34,17 +36,28 @@ struct Findings {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (project, problem) = args.input.load()?;
-    let Timed { built, build, mut load } = builder::build(&project, &problem)?;
-    let findings = match built.program {
+    let loaded = args.input.load()?;
+    let Loaded { project, problem, .. } = &loaded;
+    let mut timed = args.builder.build(&loaded)?;
+    let (build, mut load, diagnostics) =
+        (timed.build, timed.load, std::mem::take(&mut timed.built.diagnostics));
+    let findings = match timed.built.program.take() {
         Some(program) => {
             let started = Instant::now();
             let executable = Executable::new(program, problem.machine);
             load += started.elapsed();
-            examine(&problem.check_decoded(executable, built.diagnostics), args)?
+            let checked = problem.check_decoded(executable, diagnostics);
+            let are_lines_useful = !args.json || !checked.verdict.is_correct() || args.trace.is_some();
+            let with_lines = args.builder.with_lines(&loaded, &timed, are_lines_useful);
+            examine(
+                &with_lines
+                    .and_then(|built| Some(problem.check(built.program?, built.diagnostics)))
+                    .unwrap_or(checked),
+                args,
+            )?
         }
         None => {
-            let verdict = Verdict::new(Outcome::NotBuilt, built.diagnostics);
+            let verdict = Verdict::new(Outcome::NotBuilt, diagnostics);
             Findings { verdict, suspects: Vec::new(), profile: None, simulate_seconds: None }
         }
     };
@@ -57,11 +70,11 @@ pub fn run(args: &Args) -> Result<Status> {
     } else {
         let mut sections = vec![
             report::verdict(problem.task, verdict),
-            report::diagnostics(&project, &verdict.diagnostics),
+            report::diagnostics(project, &verdict.diagnostics),
             report::suspects(suspects),
         ];
         if let Some((summary, insights)) = profile.as_ref().filter(|_| verdict.is_correct()) {
-            sections.extend(report::profile(&project, verdict, summary, insights));
+            sections.extend(report::profile(project, verdict, summary, insights));
         }
         sections.retain(|section| !section.is_empty());
         output::print(&sections.join("\n\n"));

@@ -2,7 +2,7 @@ use anyhow::Result;
 use cyclelab_formats::link;
 use cyclelab_source::File;
 
-use crate::input::Input;
+use crate::input::{Input, Loaded};
 use crate::{Status, output};
 
 #[derive(clap::Args)]
@@ -15,10 +15,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (mut project, problem) = args.input.load()?;
+    let Loaded { mut project, problem, .. } = args.input.load()?;
     // A name that is fine on this system, such as one with a colon, may not be on the reader's.
     project.files[0].name = File::safe_name(&project.entry().name);
     output::print(&format!("{}{}", args.base, link::encode(&project)?));
+    if project.files.len() > 1 {
+        output::tell(&format!(
+            "The link holds {}.",
+            project.files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(", ")
+        ));
+    }
     if problem.task.is_confidential {
         output::tell(&format!(
             "The authors of {} ask that solutions are not published. Share this one privately.",

@@ -1,5 +1,7 @@
 //! The inner loop: runs a slice of lowered instructions.
 
+use std::hint::select_unpredictable;
+
 use super::lanes::{self, Vector};
 use crate::{Op, VLEN, limits};
 
@@ -77,61 +79,62 @@ fn step(
             *scratch[at($operand)..].first_chunk_mut::<VLEN>()?
         };
     }
-    macro_rules! scalar_op {
-        ($op:expr) => {
-            word!(0) = $op(word!(1), word!(2))
-        };
-    }
-    macro_rules! vector_op {
-        ($op:expr) => {
-            vector!(0) = lanes::zip(vector!(1), vector!(2), $op)
-        };
-    }
-    let non_zero = |divisors: Vector| (!divisors.contains(&0)).then_some(divisors);
+    let op = instruction.op;
 
-    match instruction.op {
-        Op::Add => scalar_op!(u32::wrapping_add),
-        Op::Sub => scalar_op!(u32::wrapping_sub),
-        Op::Mul => scalar_op!(u32::wrapping_mul),
-        Op::Xor => scalar_op!(|a, b| a ^ b),
-        Op::And => scalar_op!(|a, b| a & b),
-        Op::Or => scalar_op!(|a, b| a | b),
-        Op::Shl => scalar_op!(u32::unbounded_shl),
-        Op::Shr => scalar_op!(u32::unbounded_shr),
-        Op::Less => scalar_op!(|a, b| u32::from(a < b)),
-        Op::Equal => scalar_op!(|a, b| u32::from(a == b)),
+    // Which operation comes next is hard to predict, and a jump table is predicted worst of all: some
+    // processors only expect it to go the same way as last time. So the common operations are told
+    // apart by a few comparisons, and then by computing several results and picking one.
+    if op <= Op::Shr {
+        word!(0) = lanes::simple_word(op, word!(1), word!(2));
+        return Some(());
+    }
+    if (Op::VAdd..=Op::VEqual).contains(&op) {
+        vector!(0) = lanes::simple_vectors(vector!(1), vector!(2))[op as usize - Op::VAdd as usize];
+        return Some(());
+    }
+
+    if (Op::Const..=Op::AddImm).contains(&op) {
+        if op <= Op::VLoad {
+            if op == Op::VLoad {
+                vector!(0) = *memory.get(word!(1) as usize..)?.first_chunk()?;
+            } else {
+                let number = instruction.number() as u32;
+                word!(0) =
+                    *select_unpredictable(op == Op::Const, Some(&number), memory.get(word!(1) as usize))?;
+            }
+        } else if op == Op::Store {
+            *memory.get_mut(word!(0) as usize)? = word!(1);
+        } else if op == Op::VStore {
+            *memory.get_mut(word!(0) as usize..)?.first_chunk_mut()? = vector!(1);
+        } else if op == Op::VSelect {
+            vector!(0) = lanes::select(vector!(1), vector!(2), vector!(3));
+        } else {
+            let selected = select_unpredictable(word!(1) != 0, word!(2), word!(3));
+            word!(0) = select_unpredictable(
+                op == Op::Select,
+                selected,
+                word!(1).wrapping_add_signed(instruction.number()),
+            );
+        }
+        return Some(());
+    }
+    if op == Op::MultiplyAdd {
+        let product = lanes::zip(vector!(1), vector!(2), u32::wrapping_mul);
+        vector!(0) = lanes::zip(product, vector!(3), u32::wrapping_add);
+        return Some(());
+    }
+
+    let non_zero = |divisors: Vector| (!divisors.contains(&0)).then_some(divisors);
+    match op {
         Op::Div => word!(0) = word!(1).checked_div(word!(2))?,
         Op::Rem => word!(0) = word!(1).checked_rem(word!(2))?,
         Op::CeilDiv => word!(0) = word!(1).div_ceil(Some(word!(2)).filter(|&divisor| divisor != 0)?),
-
-        Op::VAdd => vector_op!(u32::wrapping_add),
-        Op::VSub => vector_op!(u32::wrapping_sub),
-        Op::VMul => vector_op!(u32::wrapping_mul),
-        Op::VXor => vector_op!(|a, b| a ^ b),
-        Op::VAnd => vector_op!(|a, b| a & b),
-        Op::VOr => vector_op!(|a, b| a | b),
-        Op::VLess => vector_op!(|a, b| u32::from(a < b)),
-        Op::VEqual => vector_op!(|a, b| u32::from(a == b)),
         Op::VShl => vector!(0) = lanes::shift(vector!(1), vector!(2), u32::unbounded_shl),
         Op::VShr => vector!(0) = lanes::shift(vector!(1), vector!(2), u32::unbounded_shr),
         Op::VDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a / b),
         Op::VRem => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a % b),
         Op::VCeilDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, u32::div_ceil),
         Op::Broadcast => vector!(0) = [word!(1); VLEN],
-        Op::MultiplyAdd => {
-            let product = lanes::zip(vector!(1), vector!(2), u32::wrapping_mul);
-            vector!(0) = lanes::zip(product, vector!(3), u32::wrapping_add);
-        }
-
-        Op::Const => word!(0) = instruction.number() as u32,
-        Op::Load | Op::LoadOffset => word!(0) = *memory.get(word!(1) as usize)?,
-        Op::VLoad => vector!(0) = *memory.get(word!(1) as usize..)?.first_chunk()?,
-        Op::Store => *memory.get_mut(word!(0) as usize)? = word!(1),
-        Op::VStore => *memory.get_mut(word!(0) as usize..)?.first_chunk_mut()? = vector!(1),
-
-        Op::Select => word!(0) = std::hint::select_unpredictable(word!(1) != 0, word!(2), word!(3)),
-        Op::VSelect => vector!(0) = lanes::select(vector!(1), vector!(2), vector!(3)),
-        Op::AddImm => word!(0) = word!(1).wrapping_add_signed(instruction.number()),
         Op::Jump => control.pc = instruction.number().into(),
         Op::JumpIndirect => control.pc = word!(0).into(),
         Op::CondJump if word!(0) != 0 => control.pc = instruction.number().into(),
@@ -139,7 +142,7 @@ fn step(
         Op::Halt => control.is_halted = true,
         Op::TraceWrite => append(&mut control.trace_buffer, word!(0)),
         Op::CoreId => word!(0) = control.id,
-        Op::CondJump | Op::CondJumpRel | Op::Pause | Op::Comment | Op::Compare | Op::VCompare => {}
+        _ => {}
     }
     Some(())
 }

@@ -9,15 +9,20 @@ use cyclelab_source::{File, Language, Place};
 use yew::prelude::*;
 
 use self::code_mirror::{CodeMirror, Event};
+use super::file_menu::converted;
 use super::state::{Action, Bench};
 use super::use_bench_context;
 use crate::profiler::{self, Inspection, use_inspection};
+use crate::ui::use_answer;
+use cyclelab_worker::Form;
 
 /// Every keystroke copies the whole text, so a larger file would make typing lag.
 const LARGEST_EDITABLE: usize = 4 << 20;
+const MARKED_SUSPECTS: usize = 8;
 
 fn handle(bench: &Bench, view: &Inspection, event: Event) {
     match event {
+        _ if bench.shown_file.is_none() => {}
         Event::Edit(key, text) => bench.dispatch(Action::Edit(key, text)),
         Event::Cursor(line) => {
             view.dispatch(profiler::Action::HighlightLine(Place::line(&bench.file().name, line)))
@@ -28,23 +33,56 @@ fn handle(bench: &Bench, view: &Inspection, event: Event) {
     }
 }
 
-fn editable_text(file: &File) -> Option<&str> {
-    file.text().filter(|text| text.len() <= LARGEST_EDITABLE).map(|text| &**text)
+/// The file on show, with its text unless that is too much for the editor.
+struct Shown {
+    key: String,
+    file: File,
+    is_generated: bool,
+}
+
+impl Shown {
+    fn text(&self) -> Option<&str> {
+        let largest = if self.is_generated { 8 * LARGEST_EDITABLE } else { LARGEST_EDITABLE };
+        self.file.text().filter(|text| text.len() <= largest).map(|text| &**text)
+    }
+}
+
+#[hook]
+fn use_shown(bench: &Bench) -> Rc<Shown> {
+    let job = bench.progress.job.clone().filter(|_| bench.shown_file.is_none());
+    let generated = use_answer(job.clone(), |job| async move {
+        Some(converted(job.clone(), &job?.project, Form::BundleText).await)
+    });
+    if bench.shown_file.is_none() {
+        let text = match generated.as_deref() {
+            Some(Ok(file)) => file.text().cloned().unwrap_or_default(),
+            None if job.is_some() => "# Converting…".into(),
+            _ => "# The bundles appear here once the program has been built.".into(),
+        };
+        // No file of a project can have a colon in its name.
+        let file = File::from_text("generated: bundles", text);
+        return Rc::new(Shown {
+            key: format!("{}/{}", bench.file_key(&file), file.bytes().len()),
+            file,
+            is_generated: true,
+        });
+    }
+    Rc::new(Shown { key: bench.file_key(bench.file()), file: bench.file().clone(), is_generated: false })
 }
 
 fn lines_in<'a>(file: &File, places: impl IntoIterator<Item = &'a Place>) -> Vec<u32> {
     places.into_iter().filter(|place| place.file == file.name).map(|place| place.line).collect()
 }
 
-/// Runs `update` after a render in which `subject` has changed.
+/// Runs `update` after a render in which `subject`, or the file on show, has changed.
 #[hook]
-fn use_update<T, F>(editor: &Rc<CodeMirror>, subject: T, update: F)
+fn use_update<T, F>(editor: &Rc<CodeMirror>, shown: &Rc<Shown>, subject: T, update: F)
 where
     T: PartialEq + 'static,
-    F: FnOnce(&CodeMirror) + 'static,
+    F: FnOnce(&CodeMirror, &Shown) + 'static,
 {
-    let editor = editor.clone();
-    use_effect_with(subject, move |_| update(&editor));
+    let (editor, shown) = (editor.clone(), shown.clone());
+    use_effect_with((shown.key.clone(), subject), move |_| update(&editor, &shown));
 }
 
 #[component]
@@ -59,71 +97,64 @@ pub fn EditorPane() -> Html {
         })
     });
 
-    let key = bench.file_key(bench.file());
-    let [for_text, for_problems, for_slots, for_costs, for_places] = [(); 5].map(|()| bench.clone());
-    use_update(&editor, (key.clone(), bench.replacements), {
-        let key = key.clone();
-        move |editor| {
-            let file = for_text.file();
-            let language = Some(file.language())
-                .filter(|&language| for_text.shown_file == 0 || language == Language::Python);
-            editor.show(&key, editable_text(file).unwrap_or_default(), language, false);
-        }
+    let (shown, progress) = (use_shown(&bench), &bench.progress);
+    let generated_from = progress.job.clone().filter(|_| shown.is_generated);
+    let is_program = bench.shown_file.is_none_or(|index| index == 0);
+    use_update(&editor, &shown, (bench.replacements, generated_from), move |editor, shown| {
+        let language =
+            Some(shown.file.language()).filter(|&language| is_program || language == Language::Python);
+        editor.show(&shown.key, shown.text().unwrap_or_default(), language, shown.is_generated);
     });
-    use_update(&editor, (key.clone(), bench.checked.clone(), bench.is_recorded), move |editor| {
-        let (bench, file) = (&for_problems, for_problems.file());
-        editor.set_problems(&file.name, bench.diagnostics());
-        let suspects = bench
-            .recording
-            .iter()
-            .filter(|_| bench.is_recorded)
-            .flat_map(|recording| &recording.diagnosis.suspects);
-        editor
-            .mark("suspect", &lines_in(file, suspects.take(8).filter_map(|suspect| suspect.place.as_ref())));
-    });
-    use_update(&editor, (key.clone(), bench.checked.clone()), move |editor| {
-        // While the program does not build, the gutter keeps what it had.
-        if let Some(checked) = for_slots.checked.as_ref().filter(|checked| !checked.line_use.is_empty()) {
-            editor.set_slot_use(
-                &for_slots.file().name,
-                &checked.line_use,
-                &for_slots.project().setup.machine,
+    let latest = progress.clone();
+    use_update(
+        &editor,
+        &shown,
+        (progress.checked.clone(), progress.own_recording().cloned()),
+        move |editor, Shown { file, .. }| {
+            editor.set_problems(&file.name, latest.diagnostics());
+            let suspects =
+                latest.own_recording().into_iter().flat_map(|recording| &recording.diagnosis.suspects);
+            editor.mark(
+                "suspect",
+                &lines_in(file, suspects.take(MARKED_SUSPECTS).filter_map(|suspect| suspect.place.as_ref())),
             );
-        }
+        },
+    );
+    // While the program does not build, the gutter keeps what it had.
+    let (built, machine) = (
+        progress.checked.clone().filter(|checked| !checked.line_use.is_empty()),
+        bench.project().setup.machine,
+    );
+    use_update(&editor, &shown, built.clone(), move |editor, shown| {
+        built.iter().for_each(|checked| editor.set_slot_use(&shown.file.name, &checked.line_use, &machine));
     });
-    use_update(&editor, (key.clone(), bench.recording.clone()), move |editor| {
-        editor.set_costs(
-            &for_costs.file().name,
-            for_costs.recording.as_ref().map(|recording| &recording.summary),
-        );
+    let recording = progress.recording.clone();
+    use_update(&editor, &shown, recording.clone(), move |editor, shown| {
+        editor.set_costs(&shown.file.name, recording.as_ref().map(|recording| &recording.summary));
     });
     let places = view.places.clone();
-    use_update(&editor, (key, places.clone()), move |editor| {
-        let lines = lines_in(for_places.file(), &*places);
+    use_update(&editor, &shown, places.clone(), move |editor, shown| {
+        let lines = lines_in(&shown.file, &*places);
         editor.mark("selected", &lines);
         lines.first().into_iter().for_each(|&line| editor.scroll_to(line));
     });
-    use_effect_with(view.places.clone(), {
-        let bench = bench.clone();
-        move |places| {
-            let file = places
-                .first()
-                .and_then(|place| bench.project().files.iter().position(|file| file.name == place.file));
-            file.filter(|&file| file != bench.shown_file)
-                .into_iter()
-                .for_each(|file| bench.dispatch(Action::ShowFile(file)));
+    use_effect_with(view.places.clone(), move |places| {
+        let file = places
+            .first()
+            .and_then(|place| bench.project().files.iter().position(|file| file.name == place.file));
+        if file.is_some() && file != bench.shown_file {
+            bench.dispatch(Action::ShowFile(file));
         }
     });
 
-    let file = bench.file();
-    let is_editable = editable_text(file).is_some();
+    let Shown { file, .. } = &*shown;
     html! {
         <>
-            <div class="editor" hidden={!is_editable}>{Html::VRef(editor.element.clone().into())}</div>
-            if !is_editable {
+            <div class="editor" hidden={shown.text().is_none()}>{Html::VRef(editor.element.clone().into())}</div>
+            if shown.text().is_none() {
                 <div class="empty">
                     {format!("{} ({}) is {}. It is used all the same.", file.name, megabytes(file.bytes().len() as u64),
-                        if file.text().is_some() { "too large to edit here" } else { "not text" })}
+                        if file.text().is_some() { "too large to show here" } else { "not plain text" })}
                 </div>
             }
         </>

@@ -1,13 +1,16 @@
 //! The pane beside the editor: the task, the drafts and the settings.
 
 mod drafts;
+mod environment;
 mod settings;
 
+use cyclelab_source::Language;
 use cyclelab_source::words::grouped;
 use cyclelab_tasks::{Problem, TASKS, Task};
 use yew::prelude::*;
 
 use self::drafts::Drafts;
+use self::environment::Environment;
 use self::settings::Settings;
 use super::state::Action;
 use super::use_bench_context;
@@ -38,6 +41,7 @@ pub fn SidePane() -> Html {
                 <pre>{task.pseudocode}</pre>
                 {ui::table(&["Memory", "starts at", "words"], areas.collect())}
                 <Drafts />
+                if language == Language::Python { <Environment /> }
                 <Settings />
             </div>
         </>

@@ -9,23 +9,25 @@ use yew::prelude::*;
 
 use self::problems::Problems;
 use self::runs::Runs;
-use super::state::Phase;
+use super::progress::{Lines, Phase};
+use super::state::Action;
 use super::use_bench_context;
 use crate::ui;
 
 #[component]
 pub fn VerdictPane() -> Html {
     let bench = use_bench_context();
-    let verdict = bench.checked.as_ref().map(|checked| &checked.verdict);
-    let (class, status) = match (&bench.phase, verdict) {
+    let (progress, verdict) = (&bench.progress, bench.progress.verdict());
+    let (class, status) = match (&progress.phase, verdict) {
         (Phase::Stopped, _) => ("muted", "■ Stopped".to_owned()),
         (Phase::Failed(_), _) => ("bad", "✕ Could not run".to_owned()),
+        (Phase::Untrusted | Phase::Edited, _) => ("muted", "Not run yet".to_owned()),
         (_, Some(verdict)) if verdict.is_correct() => ("good", format!("✓ {}", verdict.outcome.title())),
         (_, Some(verdict)) => ("bad", format!("✕ {}", verdict.outcome.title())),
         (_, None) => ("muted", "Verdict".to_owned()),
     };
-    let is_running = bench.phase == Phase::Running;
-    let shown = verdict.filter(|_| is_running || bench.phase == Phase::Done);
+    let is_running = progress.phase == Phase::Running;
+    let shown = verdict.filter(|_| is_running || progress.phase == Phase::Done);
     let before = bench.draft_runs().nth(1).and_then(|run| run.cycles);
     html! {
         <>
@@ -33,11 +35,13 @@ pub fn VerdictPane() -> Html {
                 <h2 class={classes!("status", class)}>{status}</h2>
                 if shown.is_some_and(|verdict| !verdict.departures.is_empty()) { <span class="tag warning">{"unscored"}</span> }
                 <span class="spacer" />
-                if is_running { <span class="muted late">{"Running…"}</span> }
+                if is_running { <span class="muted late">{progress.status.as_deref().unwrap_or("Running")}{"…"}</span> }
             </div>
             <div class="panel">
-                {match &bench.phase {
+                {match &progress.phase {
                     Phase::Stopped => ui::note("Edit the program, or press Run, to go again."),
+                    Phase::Untrusted => ui::note("Read it, then press Run. It runs in a sandbox, with no network and no access to your drafts."),
+                    Phase::Edited => ui::note("This solution is slow to build, so it does not run as you type. Press Run, or Ctrl+Enter."),
                     Phase::Failed(cause) => html! { <p role="alert">{ui::sentence(cause)}</p> },
                     _ => html! {},
                 }}
@@ -48,6 +52,12 @@ pub fn VerdictPane() -> Html {
                         {facts(bench.task(), verdict)}
                     </div>
                 }
+                {match progress.lines {
+                    Lines::Known => html! {},
+                    Lines::Finding => ui::note("Finding the Python line of each slot…"),
+                    Lines::OnRequest => html! { <p>{ui::button("Find the Python line of each slot, by building again", "link", bench.click(Action::FindLines))}</p> },
+                    Lines::Unavailable => ui::note("Slots have no Python lines, because a second build did not make the same program."),
+                }}
                 <Runs />
             </div>
         </>

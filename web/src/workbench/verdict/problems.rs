@@ -35,11 +35,7 @@ pub fn Problems() -> Html {
             </li>
         }
     };
-    let suspects = bench
-        .recording
-        .as_ref()
-        .filter(|_| bench.is_recorded)
-        .map_or(&[][..], |recording| &recording.diagnosis.suspects);
+    let suspects = bench.progress.own_recording().map_or(&[][..], |recording| &recording.diagnosis.suspects);
     let suspect = |suspect: &Suspect| {
         let point = || profiler::Action::Point(Vec::from_iter(suspect.place.clone()), Some(suspect.cycle));
         let go = suspect.span.filter(|_| view.is_of_editor()).map_or_else(point, profiler::Action::GoTo);
@@ -51,9 +47,9 @@ pub fn Problems() -> Html {
         view.click(profiler::Action::Highlight { label: "suspects".to_owned(), spans, is_path: false });
 
     let is_wrong = bench
-        .checked
-        .as_ref()
-        .is_some_and(|checked| !matches!(checked.verdict.outcome, Outcome::Correct | Outcome::NotBuilt));
+        .progress
+        .verdict()
+        .is_some_and(|verdict| !matches!(verdict.outcome, Outcome::Correct | Outcome::NotBuilt));
     let last_correct = bench
         .draft_runs()
         .find(|run| run.outcome == Outcome::Correct)
@@ -69,7 +65,7 @@ pub fn Problems() -> Html {
     let [open, close, restored] = [(); 3].map(|()| is_diffing.setter());
     html! {
         <>
-            <ul class="problems">{for bench.diagnostics().iter().map(problem)}</ul>
+            <ul class="problems">{for bench.progress.diagnostics().iter().map(problem)}</ul>
             if let Some(project) = last_correct {
                 <p>{ui::button("What changed since the last correct run?", "link", Callback::from(move |_| open.set(true)))}</p>
                 if *is_diffing {

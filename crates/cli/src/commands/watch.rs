@@ -1,0 +1,66 @@
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, ensure};
+use cyclelab_server::Watched;
+
+use super::serve;
+use crate::input::{Input, Loaded};
+use crate::{Status, output};
+
+const POLL: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    serve: serve::Args,
+    /// Print the address without opening a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+/// Polled by name, because many editors save by replacing the file. The folder's own time shows new files.
+fn stamps(source: &Path, loaded: &Loaded) -> Vec<Option<(SystemTime, u64)>> {
+    let files = loaded
+        .home
+        .iter()
+        .flat_map(|home| loaded.project.files.iter().map(|file| home.join(&file.name)).chain([home.clone()]));
+    let stamp =
+        |path: PathBuf| path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+    files.chain([source.to_owned()]).map(stamp).collect()
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    ensure!(!args.input.is_link(), "watch takes a file, not a link");
+    let (source, mut loaded, watched) =
+        (Path::new(&args.input.source), args.input.load()?, Watched::default());
+    watched.publish(serde_json::to_string(&loaded.project)?);
+    let server = args.serve.bind(0)?.watching(&watched);
+    let url = format!("{}#/watch", server.url()?);
+    output::print(&format!("Watching {} at {url}", source.display()));
+    if !args.no_open {
+        _ = webbrowser::open(&url);
+    }
+
+    let serving = std::thread::spawn(|| server.run());
+    let mut seen = Vec::new();
+    while !serving.is_finished() {
+        std::thread::sleep(POLL);
+        let now = stamps(source, &loaded);
+        if std::mem::replace(&mut seen, now) == seen {
+            continue;
+        }
+        match args.input.load() {
+            Ok(saved) if saved.project == loaded.project => {}
+            Ok(saved) => {
+                watched.publish(serde_json::to_string(&saved.project)?);
+                loaded = saved;
+            }
+            Err(error) => output::tell(&format!("{error:#}; still watching")),
+        }
+    }
+    serving.join().unwrap_or(Ok(()))?;
+    Ok(Status::Good)
+}

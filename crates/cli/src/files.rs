@@ -1,0 +1,78 @@
+//! Reads a program, or a solution with the files that it uses, from disk.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use cyclelab_formats::{Opened, is_clutter, open_files};
+use cyclelab_python::{ENTRY, check_source_bytes, needed_files};
+use cyclelab_source::{File, Language};
+use cyclelab_vliw::limits;
+
+/// A solution may lie in a home folder, so the search for its files is cut short.
+const MOST_LISTED: usize = 20_000;
+
+/// The files, and the folder that they lie in unless they came out of a zip.
+pub fn read_source(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
+    let path = if path.is_dir() { &path.join(ENTRY) } else { path };
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+        return match open_files(vec![("the.zip".to_owned(), read_bytes(path)?)], "", None) {
+            Ok(Opened::New(mut projects)) if projects.len() == 1 => Ok((projects.remove(0).1.files, None)),
+            Ok(_) => bail!("{} holds several programs", path.display()),
+            Err(error) => Err(anyhow!(error.replace("the.zip", &path.to_string_lossy()))),
+        };
+    }
+    let entry = read_text(path)?;
+    let home = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+    if entry.language() != Language::Python {
+        return Ok((vec![entry], Some(home)));
+    }
+    check_source_bytes(entry.bytes().len() as u64)?;
+    let files = needed_files(entry, list(&home), |name| {
+        read_bytes(&home.join(name)).map(|bytes| File::brought(name, bytes))
+    })?;
+    check_source_bytes(
+        files.iter().filter(|file| file.has_extension("py")).map(|file| file.bytes().len() as u64).sum(),
+    )?;
+    Ok((files, Some(home)))
+}
+
+pub fn read_text(path: &Path) -> Result<File> {
+    let file = File::program(path.file_name().unwrap_or_default().to_string_lossy(), read_bytes(path)?);
+    file.text().with_context(|| format!("{} is not a text file", path.display()))?;
+    Ok(file)
+}
+
+/// Reads no further than the largest program allowed.
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let (name, cannot_read) = (path.to_string_lossy(), || format!("cannot read {}", path.display()));
+    let file = fs::File::open(path).with_context(cannot_read)?;
+    let size = file.metadata().with_context(cannot_read)?.len();
+    limits::check_program_bytes(&name, size)?;
+    // A pipe has no size to ask for, so the read has a limit too.
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limits::PROGRAM_BYTES + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
+    limits::check_program_bytes(&name, bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+/// The files below `home`, the least nested first.
+fn list(home: &Path) -> Vec<String> {
+    let (mut names, mut folders, mut seen) = (Vec::new(), VecDeque::from([String::new()]), 0);
+    while let Some(folder) = folders.pop_front().filter(|_| seen < MOST_LISTED) {
+        for entry in fs::read_dir(home.join(&folder)).into_iter().flatten().flatten() {
+            let name = format!("{folder}{}", entry.file_name().to_string_lossy());
+            seen += 1;
+            match entry.file_type() {
+                _ if is_clutter(&name) || !File::is_safe_name(&name) => {}
+                Ok(kind) if kind.is_dir() => folders.push_back(name + "/"),
+                _ if entry.path().is_file() => names.push(name),
+                _ => {}
+            }
+        }
+    }
+    names.sort_unstable();
+    names
+}

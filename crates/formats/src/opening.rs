@@ -1,0 +1,150 @@
+//! Makes projects of whatever a person brings: programs, a solution's folder or zip, or more files for one.
+
+use std::convert::Infallible;
+
+use cyclelab_python::{ENTRY, check_source_bytes, needed_files};
+use cyclelab_source::{File, Language};
+use cyclelab_tasks::Setup;
+use serde::{Deserialize, Serialize};
+
+use crate::Project;
+use crate::unzip::unzip;
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Opened {
+    /// Each with a name for its draft.
+    New(Vec<(String, Project)>),
+    /// The open project, with the files added.
+    Extended(Project),
+}
+
+/// What tools leave in a folder, and nobody means to bring.
+pub fn is_clutter(path: &str) -> bool {
+    path.split('/').any(|part| {
+        part.starts_with('.')
+            || ["__pycache__", "__MACOSX", "node_modules", "venv", "site-packages"].contains(&part)
+    })
+}
+
+/// `brought` has each file's path and bytes. `open` is the project that the person is working on, if any.
+pub fn open_files(
+    brought: Vec<(String, Vec<u8>)>,
+    task: &str,
+    open: Option<&Project>,
+) -> Result<Opened, String> {
+    let mut files = Vec::<File>::new();
+    let mut name = brought
+        .first()
+        .map(|(path, _)| path.split('/').next().unwrap_or(path).to_owned())
+        .ok_or("there is nothing there to open")?;
+    let is_one_thing = brought.iter().all(|(path, _)| path.split('/').next() == Some(&name));
+    for (path, bytes) in brought {
+        let unpacked = if !path.contains('/') && path.to_ascii_lowercase().ends_with(".zip") {
+            unzip(&path, &bytes)?
+        } else {
+            vec![(path, bytes)]
+        };
+        files.extend(unpacked.into_iter().map(|(path, bytes)| File::brought(&path, bytes)));
+    }
+    let mut seen = std::collections::BTreeSet::new();
+    files.retain(|file| seen.insert(file.name.clone()));
+    if let Some(wheel) =
+        files.iter().find(|file| file.has_extension("whl") && !file.name.contains("-none-any"))
+    {
+        return Err(format!(
+            "{} has compiled code. Only a pure-Python wheel, ending in `-none-any.whl`, can be used",
+            wheel.name
+        ));
+    }
+
+    let entry = find_entry(&files);
+    if let Some(open) =
+        open.filter(|open| open.language() == Language::Python && belongs_to(open, &files, entry))
+    {
+        return extend(open.clone(), files).map(Opened::Extended);
+    }
+    let Some(entry) = entry.or_else(|| files.iter().position(|file| file.language() == Language::Python))
+    else {
+        return programs(files, task).map(Opened::New);
+    };
+    files[..=entry].rotate_right(1);
+    if !is_one_thing {
+        name.clone_from(&files[0].name);
+    }
+    strip_common_folders(&mut files);
+    within_limit(Project::new(Setup::new(task), files)).map(|project| Opened::New(vec![(name, project)]))
+}
+
+fn is_named_as_entry(file: &File) -> bool {
+    file.name.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(ENTRY))
+}
+
+/// The least nested `perf_takehome.py`, else the least nested file that defines the class.
+fn find_entry(files: &[File]) -> Option<usize> {
+    let defines_builder = |file: &File| {
+        file.has_extension("py") && file.text().is_some_and(|text| text.contains("class KernelBuilder"))
+    };
+    let candidates =
+        files.iter().enumerate().filter(|(_, file)| is_named_as_entry(file) || defines_builder(file));
+    candidates
+        .min_by_key(|(_, file)| (!is_named_as_entry(file), file.name.matches('/').count()))
+        .map(|(index, _)| index)
+}
+
+/// Whether `files` are more of the open solution, rather than something new.
+fn belongs_to(open: &Project, files: &[File], entry: Option<usize>) -> bool {
+    if entry.is_some_and(|entry| is_named_as_entry(&files[entry]) || files[entry].name == open.entry().name) {
+        return false;
+    }
+    let all = || files.iter().chain(&open.files);
+    let read = |name: &str| {
+        Ok::<_, Infallible>(all().find(|file| file.name == name).unwrap_or(open.entry()).clone())
+    };
+    let Ok(needed) = needed_files(open.entry().clone(), all().map(|file| file.name.clone()).collect(), read);
+    let is_program = |file: &File| file.has_extension("vliw") || file.language() == Language::Literal;
+    files.iter().any(|file| needed.contains(file)) || (entry.is_none() && !files.iter().any(is_program))
+}
+
+fn extend(mut project: Project, files: Vec<File>) -> Result<Project, String> {
+    for file in files {
+        match project.files.iter_mut().find(|old| old.name == file.name) {
+            Some(old) => *old = file,
+            None => project.files.push(file),
+        }
+    }
+    within_limit(project)
+}
+
+fn within_limit(project: Project) -> Result<Project, String> {
+    check_source_bytes(project.size() as u64).map_err(|error| error.message)?;
+    Ok(project)
+}
+
+/// With no Python among them, each file is a program of its own. In a folder, only the obvious ones are.
+fn programs(mut files: Vec<File>, task: &str) -> Result<Vec<(String, Project)>, String> {
+    const MOST_PROGRAMS: usize = 20;
+    files.retain(|file| !file.name.contains('/') || file.has_extension("vliw") || file.has_extension("json"));
+    if files.is_empty() || files.len() > MOST_PROGRAMS {
+        return Err(format!(
+            "that has no {ENTRY}, and {} other programs; open from 1 to {MOST_PROGRAMS} at a time",
+            files.len()
+        ));
+    }
+    let project = |file: File| {
+        let file =
+            if file.text().is_some() { file } else { File::program(&file.name, file.bytes().to_vec()) };
+        file.text().ok_or_else(|| {
+            format!("{} is not a text file. A program is bundle text, JSON or Python", file.name)
+        })?;
+        Ok((file.name.clone(), Project::new(Setup::new(task), vec![file])))
+    };
+    files.into_iter().map(project).collect()
+}
+
+fn strip_common_folders(files: &mut [File]) {
+    while let Some(folder) = files[0].name.find('/').map(|end| files[0].name[..=end].to_owned())
+        && files.iter().all(|file| file.name.starts_with(&folder))
+    {
+        files.iter_mut().for_each(|file| _ = file.name.drain(..folder.len()));
+    }
+}

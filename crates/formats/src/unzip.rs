@@ -1,0 +1,54 @@
+//! Unpacks a zip in memory, within the limit for Python's files.
+
+use cyclelab_python::{MOST_SOURCE_BYTES, check_source_bytes};
+use cyclelab_source::File;
+use cyclelab_source::words::excerpt;
+use rawzip::{CompressionMethod, ZipArchive};
+
+use crate::opening::is_clutter;
+
+pub(crate) fn unzip(name: &str, bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, String> {
+    let damaged = || format!("{name} is damaged, or is not a zip");
+    let archive = ZipArchive::from_slice(bytes).map_err(|_| damaged())?;
+    let (mut entries, mut files, mut total) = (archive.entries(), Vec::new(), 0);
+    while let Some(entry) = entries.next_entry().map_err(|_| damaged())? {
+        // Zips made on Windows may have backslashes, and some tools start each path with `./`.
+        let path = String::from_utf8_lossy(entry.file_path().as_ref())
+            .replace('\\', "/")
+            .trim_start_matches("./")
+            .to_owned();
+        if path.is_empty() || path.ends_with('/') {
+            continue;
+        }
+        if !File::is_safe_name(&path) {
+            return Err(format!("{name} has a path that leaves its folder: {:?}", excerpt(&path)));
+        }
+        if is_clutter(&path) {
+            continue;
+        }
+        // The stated size is checked first, and the real one is never allowed past it.
+        let size = entry.uncompressed_size_hint();
+        total = size.saturating_add(total);
+        check_source_bytes(total).map_err(|error| format!("{name}: {error}"))?;
+        let data = archive.get_entry(entry.wayfinder()).map_err(|_| damaged())?.data();
+        let unpacked = match entry.compression_method() {
+            CompressionMethod::STORE => {
+                Some(data).filter(|data| data.len() as u64 == size).map(<[u8]>::to_vec)
+            }
+            CompressionMethod::DEFLATE => {
+                miniz_oxide::inflate::decompress_to_vec_with_limit(data, size.min(MOST_SOURCE_BYTES) as usize)
+                    .ok()
+            }
+            _ => {
+                return Err(format!(
+                    "{name} uses a compression other than deflate. Unpack it, and bring the folder"
+                ));
+            }
+        };
+        files.push((
+            path,
+            unpacked.filter(|unpacked| rawzip::crc32(unpacked) == entry.crc32()).ok_or_else(damaged)?,
+        ));
+    }
+    Ok(files)
+}

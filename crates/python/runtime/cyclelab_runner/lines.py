@@ -1,0 +1,36 @@
+"""Finds the line that made each slot by asking where it was allocated, which changes no code or object."""
+
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+CALL_DEPTH = 4
+
+
+@contextmanager
+def tracing(is_wanted: bool) -> Iterator[None]:
+    if is_wanted:
+        tracemalloc.start(CALL_DEPTH)
+    try:
+        yield
+    finally:
+        if is_wanted:
+            tracemalloc.stop()
+
+
+def slot_origins(instrs: Any, name_of: Callable[[str], str | None]) -> dict[str, Any]:
+    """Gives chains of calls, innermost first, and for each bundle the chain of each of its slots."""
+    where = tracemalloc.get_object_traceback
+    chains: dict[tracemalloc.Traceback | None, int] = {}
+    bundles = []
+    for bundle in instrs:
+        lists = [slots for slots in bundle.values() if slots] if isinstance(bundle, dict) else []
+        # A constant such as ("pause",) is made when its file is compiled, so its holder stands in for it.
+        made = [where(slot) or where(slots) or where(bundle) for slots in lists for slot in slots]
+        bundles.append([chains.setdefault(chain, len(chains)) for chain in made])
+
+    def own_frames(chain: tracemalloc.Traceback | None) -> list[tuple[str, int]]:
+        return [(name, frame.lineno) for frame in reversed(chain or ()) if (name := name_of(frame.filename))]
+
+    return {"chains": [own_frames(chain) for chain in chains], "bundles": bundles}

@@ -1,0 +1,66 @@
+"""Standard streams for a solution: its output has a limit, and it has no input."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn, TextIO
+
+MOST_SHOWN = 100_000
+MOST_WRITES = 2_000_000
+MOST_CHARACTERS = 200_000_000
+
+
+# These are no `Exception`s, so that a solution's own `except Exception` does not swallow them.
+class OutputFlood(BaseException):
+    pass
+
+
+class InputWanted(BaseException):
+    pass
+
+
+class LimitedOutput(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, output: TextIO) -> None:
+        self._output = output
+        self._characters = 0
+        self._writes = 0
+
+    def write(self, text: str) -> int:
+        room = MOST_SHOWN - self._characters
+        self._characters += len(text)
+        self._writes += 1
+        if room >= 0:
+            notice = f"\n[Output after {MOST_SHOWN:,} characters is not shown.]\n" if len(text) > room else ""
+            self._output.write(text[:room].encode(errors="replace").decode() + notice)
+        if self._writes > MOST_WRITES or self._characters > MOST_CHARACTERS:
+            raise OutputFlood
+        return len(text)
+
+    def flush(self) -> None:
+        self._output.flush()
+
+    def reconfigure(self, **_options: Any) -> None:
+        """Scripts call this for line buffering or UTF-8, which they already have."""
+
+
+class NoInput(io.TextIOBase):
+    def read(self, _size: int | None = -1) -> NoReturn:
+        raise InputWanted
+
+    def readline(self, _size: int | None = -1) -> NoReturn:  # type: ignore[override]
+        raise InputWanted
+
+
+@contextmanager
+def guarded_streams(output: TextIO) -> Iterator[None]:
+    before = sys.stdin, sys.stdout, sys.stderr
+    sys.stdin = NoInput()
+    sys.stdout = sys.stderr = LimitedOutput(output)
+    try:
+        yield
+    finally:
+        sys.stdin, sys.stdout, sys.stderr = before
+        output.flush()

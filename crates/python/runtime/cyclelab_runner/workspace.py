@@ -1,0 +1,104 @@
+"""Sets the interpreter up for one solution, and puts it back, since in the page it runs the next one too."""
+
+import contextlib
+import importlib
+import os
+import random
+import sys
+import tempfile
+import zipfile
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
+from types import CodeType, FrameType
+from typing import Any, ClassVar
+
+
+class Workspace(contextlib.ExitStack):
+    class Loader(SourceFileLoader):
+        """Compiles from source every time, since a cached `.pyc` can outlive an edit."""
+
+        # Text to use in place of what is on disk, by path.
+        overrides: ClassVar[dict[str, str]] = {}
+
+        def get_code(self, fullname: str | None) -> CodeType:
+            source = self.overrides.get(self.path)
+            return compile(self.get_data(self.path) if source is None else source, self.path, "exec", dont_inherit=True)
+
+    def __init__(self, request: dict[str, Any]) -> None:
+        super().__init__()
+        self._request = request
+        self._root = os.path.join(os.path.realpath(request["folder"]), "")
+        self.entry = self._path(request["entry"])
+        self.env_read: set[str] = set()
+
+    def name_of(self, path: str) -> str | None:
+        """The name in the project of one of the user's own files, else `None`."""
+        if not path.startswith(self._root) or "site-packages" in path:
+            return None
+        return os.path.relpath(path, self._root).replace(os.sep, "/")
+
+    def __enter__(self) -> "Workspace":
+        request, packages = self._request, self.enter_context(tempfile.TemporaryDirectory())
+        self.callback(self._restore, list(sys.path), list(sys.path_hooks), os.getcwd(), dict(os.environ), packages)
+        self.callback(sys.setrecursionlimit, sys.getrecursionlimit())
+        for wheel in request["wheels"]:
+            # A damaged wheel shows as the module that is then missing.
+            with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(self._path(wheel)) as archive:
+                archive.extractall(packages)
+        self.Loader.overrides = {self._path(name): text for name, text in request["overrides"].items()}
+        sys.path[:0] = [os.path.dirname(self.entry), self._root, packages]
+        sys.path_hooks.insert(0, self._find_own_modules)
+        sys.path_importer_cache.clear()
+        sys.argv, sys.dont_write_bytecode = [self.entry], True
+        os.chdir(os.path.dirname(self.entry))
+        os.environ.update(request["env"])
+        self._record_env_reads()
+        random.seed(0)
+        if request["machine"]:
+            self._change_machine(request["machine"])
+        return self
+
+    def _path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self._root, name))
+
+    def _find_own_modules(self, folder: str) -> FileFinder:
+        folder = os.path.abspath(folder)
+        if not os.path.isdir(folder) or self.name_of(os.path.join(folder, "")) is None:
+            raise ImportError
+        return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (self.Loader, [".py"]))
+
+    def _record_env_reads(self) -> None:
+        plain = type(os.environ)
+
+        def read(environ: Any, name: str) -> str:
+            caller: FrameType | None = sys._getframe(1)
+            while caller and caller.f_code.co_name in ("get", "getenv", "__contains__") and caller.f_code.co_filename.startswith("<"):
+                caller = caller.f_back
+            if caller and self.name_of(caller.f_code.co_filename):
+                self.env_read.add(name)
+            return plain.__getitem__(environ, name)
+
+        os.environ.__class__ = type(plain.__name__, (plain,), {"__getitem__": read})
+        self.callback(setattr, os.environ, "__class__", plain)
+
+    @staticmethod
+    def _change_machine(machine: dict[str, int]) -> None:
+        # If the solution's own `problem.py` is broken, its own import will report that, with a line.
+        with contextlib.suppress(Exception):
+            problem: Any = importlib.import_module("problem")
+            problem.SCRATCH_SIZE, problem.N_CORES = machine.pop("scratch"), machine.pop("cores")
+            problem.SLOT_LIMITS.update(machine)
+
+    def _restore(self, path: list[str], hooks: list[Any], folder: str, environ: dict[str, str], packages: str) -> None:
+        def is_the_solutions(name: str, module: Any) -> bool:
+            names = getattr(module, "__dict__", {})
+            with contextlib.suppress(Exception):
+                places = [names.get("__file__") or "", *names.get("__path__", ())]
+                return name.split(".")[0] == "problem" or any(place.startswith((self._root, packages)) for place in places)
+            return True
+
+        for name in [name for name, module in list(sys.modules.items()) if is_the_solutions(name, module)]:
+            del sys.modules[name]
+        sys.path[:], sys.path_hooks[:] = path, hooks
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(environ)

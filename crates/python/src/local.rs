@@ -1,0 +1,122 @@
+//! Runs a solution with this machine's own Python. There is no sandbox: it runs as the user.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, thread};
+
+use cyclelab_source::{File, decode_text};
+use cyclelab_vliw::limits;
+use wait_timeout::ChildExt;
+
+use crate::{Output, Request};
+
+macro_rules! runtime {
+    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../runtime/", $name)))),*] };
+}
+
+const RUNTIME: [(&str, &str); 9] = runtime![
+    "problem/__init__.py",
+    "problem/_machine.py",
+    "problem/_tree_walk.py",
+    "cyclelab_runner/__init__.py",
+    "cyclelab_runner/__main__.py",
+    "cyclelab_runner/encode.py",
+    "cyclelab_runner/lines.py",
+    "cyclelab_runner/streams.py",
+    "cyclelab_runner/workspace.py",
+];
+/// Python says nothing useful if it is too old for the runner's syntax, so that is checked first.
+const START: &str = "import runpy, sys\n\
+    if sys.version_info < (3, 10): sys.exit('This needs Python 3.10 or later.')\n\
+    sys.path[0] = sys.argv[1]\n\
+    runpy.run_module('cyclelab_runner', run_name='__main__')";
+
+pub struct Interpreter<'a> {
+    pub program: &'a str,
+    pub timeout: Duration,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "cannot start `{0}`, which a Python solution needs; install Python 3.10 or later, or name one with --python"
+    )]
+    NoPython(String),
+    #[error("Python was stopped after building for {} s", .0.as_secs())]
+    TimedOut(Duration),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+fn write(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap_or(folder))?;
+    fs::write(path, bytes)
+}
+
+impl Interpreter<'_> {
+    /// Runs `files` where they lie in `home`, so that they can open anything beside them; with no
+    /// `home`, in a temporary folder. Each line that the solution prints goes to `print`.
+    pub fn run<'a>(
+        &self,
+        mut request: Request<'a>,
+        files: &'a [File],
+        home: Option<&Path>,
+        print: fn(&str),
+    ) -> Result<Output, Error> {
+        let temporary = tempfile::tempdir()?;
+        let (folder, copy) = (temporary.path(), temporary.path().join("solution"));
+        for file in files {
+            let on_disk = || decode_text(fs::read(home?.join(&file.name)).ok()?).ok();
+            match (home, file.text()) {
+                (None, _) => write(&copy, &file.name, file.bytes())?,
+                (_, Some(text)) if file.name == files[0].name || on_disk().as_deref() != Some(text) => {
+                    _ = request.overrides.insert(&file.name, text)
+                }
+                _ => {}
+            }
+        }
+        request.folder = home.unwrap_or(&copy).to_string_lossy().into_owned();
+        let runtime = folder.join("runtime");
+        for (name, text) in RUNTIME {
+            write(&runtime, name, text.as_bytes())?;
+        }
+        write(&runtime, "request.json", request.to_json().as_bytes())?;
+
+        let (reader, writer) = io::pipe()?;
+        let mut child = (Command::new(self.program).args(["-B", "-c", START]).arg(&runtime))
+            // A solution that iterates over a set of strings must build the same program every time.
+            .envs([("PYTHONHASHSEED", "0"), ("PYTHONUTF8", "1")])
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer)
+            .spawn()
+            .map_err(|_| Error::NoPython(self.program.to_owned()))?;
+        let (finished, has_finished) = mpsc::channel::<()>();
+        thread::spawn(move || {
+            BufReader::new(reader)
+                .split(b'\n')
+                .map_while(Result::ok)
+                .for_each(|line| print(String::from_utf8_lossy(&line).trim_end()));
+            drop(finished);
+        });
+        if child.wait_timeout(self.timeout)?.is_none() {
+            child.kill()?;
+            child.wait()?;
+            return Err(Error::TimedOut(self.timeout));
+        }
+        // A process that the solution started may hold the pipe open for ever.
+        _ = has_finished.recv_timeout(Duration::from_secs(1));
+
+        let read = |name| {
+            let mut text = String::new();
+            _ = fs::File::open(runtime.join(name))
+                .and_then(|file| file.take(limits::PROGRAM_BYTES + 1).read_to_string(&mut text));
+            text.into()
+        };
+        Ok(Output { report: read("report.json"), program: read("program.json") })
+    }
+}

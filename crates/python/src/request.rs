@@ -1,0 +1,59 @@
+//! What the runner is asked to do.
+
+use std::collections::BTreeMap;
+
+use cyclelab_source::File;
+use cyclelab_tasks::Problem;
+use cyclelab_vliw::Config;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Request<'a> {
+    /// Where the interpreter finds the files.
+    pub folder: String,
+    entry: &'a str,
+    arguments: [u32; 4],
+    env: &'a BTreeMap<String, String>,
+    /// Set if it is not the real one.
+    machine: Option<BTreeMap<&'static str, u32>>,
+    wheels: Vec<&'a str>,
+    /// Sources to use in place of those in the folder.
+    pub overrides: BTreeMap<&'a str, &'a str>,
+    pub wants_lines: bool,
+}
+
+/// For `build_kernel`: the height, the node count, the batch and the rounds, from memory's header.
+pub(crate) fn builder_arguments(problem: &Problem) -> [u32; 4] {
+    let memory = problem.instance(0).memory;
+    [3, 1, 2, 0].map(|word| memory[word])
+}
+
+impl<'a> Request<'a> {
+    /// The first of `files` is the solution.
+    pub fn new(
+        problem: &Problem,
+        files: &'a [File],
+        env: &'a BTreeMap<String, String>,
+        folder: &str,
+    ) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            entry: &files[0].name,
+            arguments: builder_arguments(problem),
+            env,
+            machine: (problem.machine != Config::default())
+                .then(|| problem.machine.dimensions().into_iter().collect()),
+            wheels: files
+                .iter()
+                .filter(|file| file.has_extension("whl"))
+                .map(|file| file.name.as_str())
+                .collect(),
+            overrides: BTreeMap::new(),
+            wants_lines: false,
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a request is plain data")
+    }
+}

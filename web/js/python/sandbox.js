@@ -1,0 +1,170 @@
+// Python for the page, in a worker inside a frame that has no origin, no storage and no network.
+
+/** @typedef {Record<string, ArrayBuffer>} Downloads */
+/** @typedef {(status: string) => void} OnStatus */
+
+const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' blob: data:; worker-src blob: data:";
+/** The frame's only job is to lend its restrictions to the worker, and to end it when asked. */
+const FRAME = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>
+let worker;
+onmessage = ({ source, data, ports }) => {
+  if (source !== parent) return;
+  worker?.terminate();
+  if (!data) return;
+  worker = new Worker("data:text/javascript," + encodeURIComponent(data), { type: "module" });
+  worker.postMessage(null, ports);
+};
+</script>`;
+const OUTPUT_INTERVAL_MS = 60;
+
+/** @type {Map<string, Promise<Downloads>>} Kept, so that a restart or a second sandbox needs no network. */
+const downloads = new Map();
+/** @type {OnStatus} Whoever asked last hears of progress, since the run that began a download may be gone. */
+let onProgress = () => {};
+
+/** @param {string} name */
+async function fetchOwn(name) {
+  const response = await fetch(new URL(`python/${name}`, document.baseURI));
+  if (!response.ok || !response.body) throw new Error(`the site has no python/${name}`);
+  return response;
+}
+
+/**
+ * @param {string} part A key of the manifest, which gives each of its files' sizes.
+ * @returns {Promise<Downloads>}
+ */
+async function download(part) {
+  /** @type {Record<string, number>} */
+  const sizes = (await (await fetchOwn("manifest.json")).json())[part];
+  const total = Object.values(sizes).reduce((sum, size) => sum + size);
+  let done = 0;
+  const files = Object.keys(sizes).map(async (name) => {
+    const counter = new TransformStream({
+      transform(chunk, next) {
+        done += chunk.length;
+        onProgress(`Loading ${part}, ${Math.floor((100 * done) / total)}%`);
+        next.enqueue(chunk);
+      },
+    });
+    return [name, await new Response((await fetchOwn(name)).body?.pipeThrough(counter)).arrayBuffer()];
+  });
+  return Object.fromEntries(await Promise.all(files));
+}
+
+/**
+ * @param {string} part
+ * @param {OnStatus} onStatus
+ */
+function downloadOnce(part, onStatus) {
+  onProgress = onStatus;
+  const files = downloads.get(part) ?? download(part);
+  downloads.set(part, files);
+  return files.catch((error) => {
+    downloads.delete(part);
+    throw new Error(`${part} could not be loaded (${error.message}). Check the connection, and run again`);
+  });
+}
+
+export class Sandbox {
+  /** @type {Promise<MessagePort> | undefined} The line to the worker, once Python has started in it. */
+  #port;
+  /** @type {HTMLIFrameElement | undefined} */
+  #frame;
+  /** Rejects the run that is under way. */
+  #abort = () => {};
+
+  /**
+   * Gives the runner's report and program. It rejects with null if it is stopped or another run begins.
+   *
+   * @param {string} request
+   * @param {[name: string, bytes: Uint8Array][]} files
+   * @param {OnStatus} onStatus
+   * @param {(text: string) => void} onOutput
+   * @returns {Promise<[Uint8Array, Uint8Array]>}
+   */
+  run(request, files, onStatus, onOutput) {
+    this.#abort();
+    let isWanted = true;
+    return new Promise((resolve, reject) => {
+      this.#abort = () => {
+        isWanted = false;
+        reject(null);
+      };
+      const steps = async () => {
+        this.#port ??= this.#start(onStatus);
+        const port = await this.#port;
+        /** @type {Downloads | undefined} */
+        let numpy;
+        while (isWanted) {
+          onStatus("Building");
+          this.isBuilding = true;
+          const reply = await ask(port, { request, files, numpy }, onOutput);
+          this.isBuilding = false;
+          if (!reply.needsNumpy || numpy) return resolve([reply.report, reply.program]);
+          numpy = await downloadOnce("NumPy", onStatus);
+        }
+      };
+      steps().catch((error) => {
+        if (!isWanted) return;
+        reject(error.message);
+        this.stop();
+      });
+    });
+  }
+
+  /** Whether the user's code is running. Only `stop` can interrupt it, and Python must then start again. */
+  isBuilding = false;
+
+  stop() {
+    const frame = this.#frame;
+    frame?.contentWindow?.postMessage(null, "*");
+    setTimeout(() => frame?.remove(), 1000);
+    [this.#port, this.#frame, this.isBuilding] = [undefined, undefined, false];
+    this.#abort();
+  }
+
+  /** @param {OnStatus} onStatus */
+  async #start(onStatus) {
+    const frame = Object.assign(document.createElement("iframe"), { hidden: true, srcdoc: FRAME, title: "Python sandbox" });
+    frame.sandbox.add("allow-scripts");
+    this.#frame = frame;
+    const loaded = new Promise((resolve) => document.body.appendChild(frame).addEventListener("load", resolve));
+    const [files] = await Promise.all([downloadOnce("Python", onStatus), loaded]);
+    onProgress("Starting Python");
+    const { port1, port2 } = new MessageChannel();
+    frame.contentWindow?.postMessage(new TextDecoder().decode(files["worker.js"]), "*", [port2]);
+    await ask(port1, { start: files }, () => {});
+    return port1;
+  }
+}
+
+/**
+ * Sends a message and waits for its reply. What comes back may be forged by the user's code.
+ *
+ * @param {MessagePort} port
+ * @param {object} message
+ * @param {(text: string) => void} onOutput
+ * @returns {Promise<{report: Uint8Array, program: Uint8Array, needsNumpy: boolean}>}
+ */
+function ask(port, message, onOutput) {
+  let [output, room] = ["", 200_000];
+  const flush = () => {
+    if (output) onOutput(output);
+    output = "";
+  };
+  return new Promise((resolve, reject) => {
+    port.onmessage = ({ data }) => {
+      if (typeof data === "string") {
+        if (!output && room > 0) setTimeout(flush, OUTPUT_INTERVAL_MS);
+        output += data.slice(0, Math.max(room, 0));
+        room -= data.length;
+        return;
+      }
+      flush();
+      port.onmessage = null;
+      if (data?.report instanceof Uint8Array && data.program instanceof Uint8Array) resolve(data);
+      else reject(new Error(`Python crashed (${String(data?.crash).slice(0, 200)}). It starts afresh on the next run`));
+    };
+    port.postMessage(message);
+  });
+}

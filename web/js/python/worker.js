@@ -1,0 +1,79 @@
+// Runs inside the sandbox. It can fetch nothing, so the page posts it every file that it needs.
+
+/** Past this Python gets a MemoryError, rather than the browser losing the tab. */
+const MOST_MEMORY = 1.5 * 2 ** 30;
+const BASE = "https://files.invalid/";
+const NOTHING = new Uint8Array();
+
+/** @type {import("pyodide").PyodideAPI} */
+let python;
+
+/** @param {ArrayBuffer} source */
+const importBytes = (source) => import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+
+/** @param {Record<string, ArrayBuffer>} files */
+async function start(files) {
+  const grow = WebAssembly.Memory.prototype.grow;
+  /** @param {number} pages */
+  WebAssembly.Memory.prototype.grow = function (pages) {
+    if (this.buffer.byteLength + pages * 65536 > MOST_MEMORY) throw new RangeError("out of memory");
+    return grow.call(this, pages);
+  };
+  globalThis.fetch = async (url) => {
+    const file = files[String(url).replace(BASE, "")];
+    if (!file) throw new TypeError("there is no network here");
+    return new Response(file, { headers: { "Content-Type": "application/wasm" } });
+  };
+  const [loader, module] = await Promise.all([importBytes(files["pyodide.mjs"]), importBytes(files["pyodide.asm.mjs"])]);
+  const text = (/** @type {string} */ name) => new TextDecoder().decode(files[name]);
+  python = await loader.loadPyodide({
+    indexURL: BASE,
+    packageBaseUrl: BASE,
+    createPyodideModule: module.default,
+    lockFileContents: text("pyodide-lock.json"),
+    env: { PYTHONHASHSEED: "0" },
+  });
+  write("/runtime", Object.entries(JSON.parse(text("runtime.json"))));
+  python.runPython("import sys; sys.path.insert(0, '/runtime'); import cyclelab_runner.browser");
+}
+
+/**
+ * @param {string} folder
+ * @param {[string, string | Uint8Array][]} files
+ */
+function write(folder, files) {
+  for (const [name, content] of files) {
+    const path = `${folder}/${name}`;
+    python.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    python.FS.writeFile(path, content);
+  }
+}
+
+/**
+ * @param {{request: string, files: [string, Uint8Array][], numpy?: Record<string, ArrayBuffer>}} job
+ * @param {(text: string) => void} print
+ */
+function build({ request, files, numpy }, print) {
+  for (const wheel of Object.values(numpy ?? {})) python.unpackArchive(wheel, "wheel", { extractDir: "/runtime/site-packages" });
+  const runner = python.pyimport("cyclelab_runner.browser");
+  const { folder } = JSON.parse(request);
+  runner.empty(folder);
+  write(folder, files);
+  const result = runner.run(request, print);
+  const [report, program, needsNumpy] = result.toJs();
+  result.destroy();
+  runner.destroy();
+  return { report, program, needsNumpy };
+}
+
+onmessage = ({ ports: [port] }) => {
+  port.onmessage = async ({ data }) => {
+    try {
+      if (data.start) await start(data.start);
+      const reply = data.start ? { report: NOTHING, program: NOTHING.slice() } : build(data, (text) => port.postMessage(text));
+      port.postMessage(reply, [reply.program.buffer]);
+    } catch (error) {
+      port.postMessage({ crash: String(/** @type {Error} */ (error)?.message ?? error).trim().split("\n").at(-1) });
+    }
+  };
+};

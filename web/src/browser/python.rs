@@ -1,0 +1,136 @@
+//! Python in its sandbox: the Rust side of `web/js/python`.
+
+use std::rc::Rc;
+
+use cyclelab_formats::Project;
+use cyclelab_python::{Output, Request};
+use cyclelab_source::Language;
+use cyclelab_tasks::Problem;
+use cyclelab_worker::Job;
+use gloo::timers::future::TimeoutFuture;
+use js_sys::{Array, Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use yew::Callback;
+
+use super::worker::Lost;
+
+/// How long an outdated build may go on. Restarting Python costs more than this.
+const PATIENCE_MS: u32 = 1500;
+const POLL_MS: u32 = 10;
+
+#[wasm_bindgen(raw_module = "./sandbox.js")]
+extern "C" {
+    type Sandbox;
+
+    #[wasm_bindgen(constructor)]
+    fn new() -> Sandbox;
+    #[wasm_bindgen(method)]
+    fn run(this: &Sandbox, request: &str, files: Array, on_status: JsValue, on_output: JsValue) -> Promise;
+    #[wasm_bindgen(method)]
+    fn stop(this: &Sandbox);
+    #[wasm_bindgen(method, getter, js_name = isBuilding)]
+    fn is_building(this: &Sandbox) -> bool;
+}
+
+/// News of a build that is under way.
+pub enum News {
+    Status(String),
+    Printed(String),
+}
+
+/// An interpreter that starts on first use and then stays warm. It does one build at a time, and a
+/// later one ends an earlier.
+#[derive(Clone)]
+pub struct Python {
+    sandbox: Rc<Sandbox>,
+    turn: Rc<std::cell::Cell<u32>>,
+    finds_lines: bool,
+}
+
+thread_local! {
+    static PYTHONS: [Python; 2] = [false, true].map(|finds_lines| Python { sandbox: Rc::new(Sandbox::new()), turn: Rc::default(), finds_lines });
+}
+
+impl Python {
+    pub fn builder() -> Self {
+        PYTHONS.with(|pythons| pythons[0].clone())
+    }
+
+    /// A second interpreter, for the slower build that finds each slot's line. No verdict waits for it.
+    pub fn line_finder() -> Self {
+        PYTHONS.with(|pythons| pythons[1].clone())
+    }
+
+    /// Ends the build that is running or waiting. An idle interpreter stays warm.
+    pub fn stop(&self) {
+        self.turn.set(self.turn.get() + 1);
+        if self.sandbox.is_building() {
+            self.sandbox.stop();
+        }
+    }
+
+    /// Makes a job of a project in any language, running it first if it is Python.
+    pub async fn job(&self, project: Project, on_news: Callback<News>) -> Result<Job, Lost> {
+        // A bad setup is left for the worker to report, as it is for other languages.
+        let problem = Problem::new(&project.setup).ok().filter(|_| project.language() == Language::Python);
+        let python = match problem {
+            Some(problem) => Some(self.build(&problem, &project, on_news).await?),
+            None => None,
+        };
+        Ok(Job { project, python })
+    }
+
+    async fn build(
+        &self,
+        problem: &Problem,
+        project: &Project,
+        on_news: Callback<News>,
+    ) -> Result<Output, Lost> {
+        cyclelab_python::check_source_bytes(project.size() as u64)
+            .map_err(|error| Lost::Failed(error.message))?;
+        let turn = self.turn.get() + 1;
+        self.turn.set(turn);
+        for _ in 0..PATIENCE_MS / POLL_MS {
+            if self.sandbox.is_building() && self.turn.get() == turn {
+                TimeoutFuture::new(POLL_MS).await;
+            }
+        }
+        if self.turn.get() != turn {
+            return Err(Lost::Stopped);
+        }
+        if self.sandbox.is_building() {
+            self.sandbox.stop();
+        }
+
+        let mut request = Request::new(problem, &project.files, &project.env, "/solution");
+        request.wants_lines = self.finds_lines;
+        let files = project
+            .files
+            .iter()
+            .map(|file| Array::of2(&file.name.as_str().into(), &Uint8Array::from(file.bytes())));
+        let tell = |news: fn(String) -> News| {
+            let on_news = on_news.clone();
+            Closure::<dyn Fn(String)>::new(move |text| on_news.emit(news(text))).into_js_value()
+        };
+        let running =
+            self.sandbox.run(&request.to_json(), files.collect(), tell(News::Status), tell(News::Printed));
+        let results = Array::from(
+            &JsFuture::from(running)
+                .await
+                .map_err(|cause| cause.as_string().map_or(Lost::Stopped, Lost::Failed))?,
+        );
+
+        let text = |index| {
+            let bytes = Uint8Array::new(&results.get(index));
+            cyclelab_vliw::limits::check_program_bytes("the program, as JSON,", bytes.length().into())
+                .map_err(|error| Lost::Failed(error.message))?;
+            Ok(String::from_utf8(bytes.to_vec()).unwrap_or_default().into())
+        };
+        let output = Output { report: text(0)?, program: text(1)? };
+        if !self.finds_lines && output.read_report().is_out_of_memory() {
+            self.sandbox.stop();
+        }
+        Ok(output)
+    }
+}

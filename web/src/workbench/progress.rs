@@ -1,0 +1,133 @@
+//! How far the open draft's run has got, and what it has found.
+
+use cyclelab_python::QUICK_BUILD_SECONDS;
+use cyclelab_source::Diagnostic;
+use cyclelab_tasks::{Outcome, Verdict};
+use cyclelab_worker::{Checked, Job};
+
+use crate::browser::python::News;
+use crate::profiler::Recording;
+use crate::ui::Shared;
+
+#[derive(Clone, Default)]
+pub struct Progress {
+    pub phase: Phase,
+    pub trigger: Trigger,
+    /// What a slow run is doing, such as loading Python.
+    pub status: Option<String>,
+    /// What Python has printed.
+    pub console: String,
+    /// What was last built, and for Python, how that went.
+    pub job: Option<Shared<Job>>,
+    pub python: Option<Shared<cyclelab_python::Report>>,
+    pub lines: Lines,
+    pub checked: Option<Shared<Checked>>,
+    /// The trace of the last program that built.
+    pub recording: Option<Shared<Recording>>,
+    /// Whether `recording` is of the same program as `checked`.
+    is_recorded: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Running,
+    Done,
+    Stopped,
+    Failed(String),
+    /// It is Python from a link, and the person has not pressed Run.
+    Untrusted,
+    /// It has been edited, but builds too slowly to run unasked.
+    Edited,
+}
+
+/// Why a run begins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Trigger {
+    #[default]
+    Change,
+    Typing,
+    FindLines,
+}
+
+/// Whether slots know the Python lines that made them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lines {
+    #[default]
+    Known,
+    Finding,
+    OnRequest,
+    Unavailable,
+}
+
+#[derive(Clone)]
+pub enum Report {
+    Started,
+    Status(String),
+    Printed(String),
+    Built(Shared<Job>, Option<Shared<cyclelab_python::Report>>),
+    Checked(Shared<Checked>),
+    Recorded(Shared<Recording>),
+    Lines(Lines),
+    Failed(String),
+}
+
+impl From<News> for Report {
+    fn from(news: News) -> Self {
+        match news {
+            News::Status(status) => Self::Status(status),
+            News::Printed(text) => Self::Printed(text),
+        }
+    }
+}
+
+impl Progress {
+    pub fn begin(&mut self, trigger: Trigger, is_trusted: bool) {
+        let is_slow = self.python.as_ref().is_some_and(|report| report.seconds > QUICK_BUILD_SECONDS);
+        (self.trigger, self.status, self.lines) = (trigger, None, Lines::Known);
+        self.phase = match trigger {
+            _ if !is_trusted => Phase::Untrusted,
+            Trigger::Typing if is_slow => Phase::Edited,
+            _ => Phase::Running,
+        };
+    }
+
+    pub fn take(&mut self, report: Report) {
+        match report {
+            Report::Started => self.console.clear(),
+            Report::Status(status) => self.status = Some(status),
+            Report::Printed(text) => self.console += &text,
+            Report::Built(job, python) => (self.job, self.python, self.status) = (Some(job), python, None),
+            Report::Checked(checked) => {
+                (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done)
+            }
+            Report::Recorded(recording) => (self.recording, self.is_recorded) = (Some(recording), true),
+            Report::Lines(lines) => (self.lines, self.phase) = (lines, Phase::Done),
+            Report::Failed(cause) => self.phase = Phase::Failed(cause),
+        }
+    }
+
+    pub fn verdict(&self) -> Option<&Verdict> {
+        self.checked.as_ref().map(|checked| &checked.verdict)
+    }
+
+    /// The recording, if it is of the program that the verdict is about.
+    pub fn own_recording(&self) -> Option<&Shared<Recording>> {
+        self.recording.as_ref().filter(|_| self.is_recorded)
+    }
+
+    /// The recording's diagnostics say more than the verdict's, but come later.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        let recorded = self.own_recording().map(|recording| &recording.diagnosis.diagnostics);
+        recorded.or(self.verdict().map(|verdict| &verdict.diagnostics)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_unbuilt(&self) -> bool {
+        self.verdict().is_some_and(|verdict| verdict.outcome == Outcome::NotBuilt)
+    }
+
+    /// Whether a new trace is on its way.
+    pub fn is_recording(&self) -> bool {
+        self.phase == Phase::Running || (self.phase == Phase::Done && !self.is_unbuilt() && !self.is_recorded)
+    }
+}
