@@ -2,6 +2,8 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions, Page } from "../browser/page.js";
 
@@ -75,11 +77,36 @@ async function timeSteps(lab, cycles) {
   for (let place = 1; place <= 40; place++) {
     await lab.debugAt(Math.floor((cycles * place) / 40));
     await lab.timeline.focus();
-    await lab.page.waitForTimeout(40);
+    await lab.page.waitForTimeout(250);
     samples.push(await timeKey(lab.page, ",", ".position", "data-time", null, false));
   }
   await lab.openPanel("Why slow?");
   return percentile(samples, 0.95);
+}
+
+/** The solution times itself, and that is taken off. */
+async function timePython(lab, verdict, bundles, slots, runs) {
+  const solution = `import time
+OPS = {"alu": "^", "valu": "+", "load": "const", "store": "store", "flow": "add_imm"}
+def slot(engine, i):
+    return (OPS[engine], 0 if engine == "store" else 100 + i % 1400, 200 + i % 1300, 300 + i % 1200)[: 3 if engine in ("load", "store") else 4]
+class KernelBuilder:
+    def build_kernel(self, *sizes):
+        started = time.perf_counter()
+        self.instrs = [{e: [slot(e, 8 * (b + s)) for s in range(n)] for e, n in ${JSON.stringify(slots)}.items()} for b in range(${bundles})]
+        print(1000 * (time.perf_counter() - started))`;
+  await lab.openFiles({ "perf_takehome.py": solution });
+  const samples = [];
+  for (let run = 0; run < runs; run++) {
+    await lab.settled();
+    await lab.page.getByText("Finding the Python line").waitFor({ state: "hidden", timeout: 300_000 });
+    await lab.page.waitForTimeout(500);
+    const elapsed = await timeKey(lab.page, "Control+Enter", ...verdict);
+    samples.push(elapsed - Number(await lab.page.getByRole("log").textContent()));
+    if ((await lab.cycles.textContent()) !== bundles.toLocaleString("en"))
+      throw new Error("the solution did not run");
+  }
+  return percentile(samples, 0.5);
 }
 
 async function timeSimulator(page, url) {
@@ -98,16 +125,16 @@ async function measure(browser, url) {
   const figures = await timeSimulator(await browser.newPage(), url);
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
   await context.addInitScript(instrument);
-  const sizes = [];
-  context.on("requestfinished", (request) => sizes.push(request.sizes()));
+  const requests = [];
+  context.on("requestfinished", (request) => requests.push(request));
   const lab = new Page(await context.newPage());
   await lab.page.goto(url);
   await lab.settled();
-  figures.visit =
-    (await Promise.all(sizes)).reduce(
-      (sum, size) => sum + size.responseBodySize + size.responseHeadersSize,
-      0,
-    ) / 1000;
+  const kilobytes = (sizes) => sizes.reduce((sum, size) => sum + size) / 1000;
+  const sent = await Promise.all(requests.map((request) => request.sizes()));
+  figures.visit = kilobytes(sent.map((size) => size.responseBodySize + size.responseHeadersSize));
+  const paths = new Set(requests.map((request) => request.url().replace(url, "") || "index.html"));
+  figures.visitGzip = kilobytes([...paths].map((path) => gzipSync(readFileSync(`dist/${path}`)).length));
 
   const verdict = [".verdict-pane [role=status]", "aria-busy", "false", false];
   figures.keyStarter = await timeTyping(lab, ...verdict);
@@ -121,6 +148,14 @@ async function measure(browser, url) {
   await lab.openFiles(`${folder}/long.vliw`);
   figures.frameLong = await timeFrames(lab);
   figures.stepLong = await timeSteps(lab, 51 * 1309);
+  figures.pythonOverhead = await timePython(
+    lab,
+    verdict,
+    1500,
+    { alu: 12, valu: 6, load: 2, store: 2, flow: 1 },
+    9,
+  );
+  figures.pythonCrossing = (await timePython(lab, verdict, 500_000, { alu: 3, flow: 1 }, 3)) / 1000;
   return figures;
 }
 

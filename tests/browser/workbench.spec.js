@@ -100,7 +100,7 @@ test("a dropped file opens, and one past the limit is refused unread", async ({ 
     );
   await drop("<img src=x>.vliw", 0);
   await expect(lab.cycles).toHaveText("3");
-  await expect(lab.page.getByRole("tab", { name: "<img src=x>.vliw" })).toBeVisible();
+  await expect(lab.page.getByLabel("Draft name")).toHaveValue("<img src=x>.vliw");
   await drop("big.vliw", 128 << 20);
   await expect(lab.alert).toContainText("big.vliw is 129 MB; the limit for a program is 128 MB");
   await expect(lab.editor).toHaveText("idle 3");

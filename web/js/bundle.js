@@ -22,8 +22,13 @@ await build({
 await build({ ...options, entryPoints: { "python/worker": "web/js/python/worker.js" } });
 
 const RUNTIME = "crates/python/runtime";
-const sources = readdirSync(RUNTIME, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".py"));
-const runtime = sources.map((name) => [name.replaceAll("\\", "/"), readFileSync(`${RUNTIME}/${name}`, "utf8")]);
+const sources = readdirSync(RUNTIME, { recursive: true, encoding: "utf8" }).filter((name) =>
+  name.endsWith(".py"),
+);
+const runtime = sources.map((name) => [
+  name.replaceAll("\\", "/"),
+  readFileSync(`${RUNTIME}/${name}`, "utf8"),
+]);
 writeFileSync(`${site}/python/runtime.json`, JSON.stringify(Object.fromEntries(runtime)));
 
 /** @param {string} path */
@@ -32,12 +37,23 @@ function copy(path) {
   return basename(path);
 }
 /** @param {string[]} names */
-const sizes = (names) => Object.fromEntries(names.map((name) => [name, statSync(`${site}/python/${name}`).size]));
+const sizes = (names) =>
+  Object.fromEntries(names.map((name) => [name, statSync(`${site}/python/${name}`).size]));
 
-const pyodide = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip"];
+const pyodide = [
+  "pyodide.mjs",
+  "pyodide.asm.mjs",
+  "pyodide.asm.wasm",
+  "pyodide-lock.json",
+  "python_stdlib.zip",
+];
 const wheels = readdirSync(".tools/wheels").filter((name) => name.endsWith(".whl"));
 const manifest = {
-  Python: sizes(["worker.js", "runtime.json", ...pyodide.map((name) => copy(`node_modules/pyodide/${name}`))]),
+  Python: sizes([
+    "worker.js",
+    "runtime.json",
+    ...pyodide.map((name) => copy(`node_modules/pyodide/${name}`)),
+  ]),
   NumPy: sizes(wheels.map((name) => copy(`.tools/wheels/${name}`))),
 };
 writeFileSync(`${site}/python/manifest.json`, JSON.stringify(manifest));

@@ -1,15 +1,16 @@
-"""Prints the median seconds that the `problem` module on PYTHONPATH takes to run a program."""
+"""Prints the least seconds that the `problem` module on PYTHONPATH takes to run a program."""
 
 import importlib
 import json
-import statistics
 import sys
 import time
 from pathlib import Path
 
 problem = importlib.import_module("problem")
 program, memory = json.loads(Path(sys.argv[1]).read_text())
-program = [{engine: [tuple(slot) for slot in slots] for engine, slots in bundle.items()} for bundle in program]
+program = [
+    {engine: [tuple(slot) for slot in slots] for engine, slots in bundle.items()} for bundle in program
+]
 
 
 def time_one_run() -> float:
@@ -20,4 +21,8 @@ def time_one_run() -> float:
     return time.perf_counter() - started
 
 
-print(statistics.median(time_one_run() for _ in range(7)))
+deadline = time.perf_counter() + 4
+times = [time_one_run()]
+while time.perf_counter() < deadline:
+    times.append(time_one_run())
+print(min(times))

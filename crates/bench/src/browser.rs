@@ -33,7 +33,8 @@ pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
         );
     }
     let rows = [
-        ("visit", "First visit, with gzip", " KB", 700.0),
+        ("visit", "First visit, as `cyclelab serve` sends it (Brotli)", " KB", 700.0),
+        ("visitGzip", "First visit from a host that has only gzip", " KB", 700.0),
         ("keyInterleaved", "Keystroke to verdict, the 2,587 bundles of `interleaved`", " ms", 100.0),
         ("keyDense", "Keystroke to verdict, 2,000 full bundles written out", " ms", 100.0),
         ("keyStarter", "Keystroke to verdict, the starter", " ms", 300.0),
@@ -42,6 +43,13 @@ pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
         ("frameLong", "Frame at 1.5 million operations, 95th percentile", " ms", 8.0),
         ("stepStarter", "Step back in the starter, 95th percentile", " ms", 16.0),
         ("stepLong", "Step back at 1.5 million operations, 95th percentile", " ms", 16.0),
+        (
+            "pythonOverhead",
+            "Python, warm: Run to verdict less its own build, 1,500 full bundles",
+            " ms",
+            150.0,
+        ),
+        ("pythonCrossing", "The same for 2 million slots", " s", 5.0),
     ];
     for (key, measure, unit, limit) in rows {
         row(measure, figure(key)?, unit, Target::Under(limit));

@@ -29,7 +29,8 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Seconds for one untraced run: the median of 15 batches, each long enough for a browser's coarse clock.
+/// Seconds for one untraced run: the fastest of 40 batches, each long enough for a browser's coarse clock.
+/// The fastest, because on a shared machine the rest measure the neighbours.
 pub fn time_simulation(name: &str, now: impl Fn() -> f64) -> f64 {
     let problem = tree_walk();
     let mut machine =
@@ -46,7 +47,7 @@ pub fn time_simulation(name: &str, now: impl Fn() -> f64) -> f64 {
         }
         (now() - started) / f64::from(runs)
     };
-    median((0..15).map(|_| batch()).collect())
+    (0..40).map(|_| batch()).fold(f64::INFINITY, f64::min)
 }
 
 #[cfg(target_arch = "wasm32")]

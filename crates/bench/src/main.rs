@@ -21,7 +21,7 @@ struct Args {
     /// A checkout of the original take-home, whose simulator is then timed in the same run
     #[arg(long, value_name = "DIR")]
     original: Option<PathBuf>,
-    /// A folder of tree-walk programs (.json or .vliw) to plant faults in, besides the library's
+    /// A folder of tree-walk programs (.json, .vliw, or folders with a perf_takehome.py, which are run) to plant faults in, besides the library's
     #[arg(long, value_name = "DIR")]
     peers: Option<PathBuf>,
     /// Leave out what needs a browser

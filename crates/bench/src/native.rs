@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cyclelab_bench::{WORKLOADS, median, time_simulation, tree_walk, workload};
 use cyclelab_source::File;
 use cyclelab_tasks::build;
@@ -67,21 +67,30 @@ pub fn loading() -> Result<()> {
     let (file, problem) = (tempfile::NamedTempFile::new()?, tree_walk());
     std::fs::write(&file, jump_table())?;
     let size = file.as_file().metadata()?.len() as f64;
-    let before = HEAP.current_usage();
+    let (before, memory) = (HEAP.current_usage(), tempfile::NamedTempFile::new()?);
     HEAP.reset_peak_usage();
+    let table = File::program("table.json", std::fs::read(&file)?);
+    Executable::new(
+        build(&table, &problem.machine, &[]).program.context("the table does not build")?,
+        problem.machine,
+    );
+
+    // Timed in the real command, since counting the heap slows this process down.
+    std::fs::write(&memory, "[]")?;
     let load = || {
         let started = Instant::now();
-        let file = File::program("table.json", std::fs::read(&file)?);
-        let executable = Executable::new(
-            build(&file, &problem.machine, &[]).program.context("the table does not build")?,
-            problem.machine,
-        );
-        assert_eq!(executable.program().slots().len(), 2_000_000);
-        anyhow::Ok(started.elapsed().as_secs_f64())
+        let output = Command::new("target/release/cyclelab")
+            .arg("exec")
+            .arg(file.path())
+            .arg("--mem")
+            .arg(memory.path())
+            .output()?;
+        ensure!(output.stdout.starts_with(b"500,000 cycles"), "the table did not run");
+        Ok(started.elapsed().as_secs_f64())
     };
     let seconds = median((0..5).map(|_| load()).collect::<Result<_>>()?);
     row(
-        &format!("Load 500,000 bundles ({:.0} MB of JSON), native", size / 1e6),
+        &format!("Load and run 500,000 bundles ({:.0} MB of JSON), native", size / 1e6),
         seconds,
         " s",
         Target::Under(1.0),

@@ -7,7 +7,9 @@ from pathlib import Path
 import problem
 import pytest
 
-CASES = [json.loads(line) for line in (Path(__file__).parents[3] / "tests/data/vliw-conformance.jsonl").open()]
+CASES = [
+    json.loads(line) for line in (Path(__file__).parents[3] / "tests/data/vliw-conformance.jsonl").open()
+]
 FAULTS = {
     ZeroDivisionError: "division by zero",
     IndexError: "address out of range",
@@ -25,7 +27,12 @@ def test_machine_conforms(case):
     try:
         machine.run()
         scratch = {str(address): value for address, value in enumerate(core.scratch) if value}
-        result = {"cycles": machine.cycle, "mem": machine.mem, "scratch": scratch, "trace_buf": core.trace_buf}
+        result = {
+            "cycles": machine.cycle,
+            "mem": machine.mem,
+            "scratch": scratch,
+            "trace_buf": core.trace_buf,
+        }
     except tuple(FAULTS) as error:
         result = {"fault": FAULTS[type(error)], "bundle": core.pc - 1}
     assert json.dumps(result, sort_keys=True) == json.dumps(case["expect"], sort_keys=True)
@@ -53,6 +60,8 @@ def test_the_starter_pauses_and_compares_in_step_with_the_reference():
 
 
 def test_a_wrong_compare_fails():
-    machine = problem.Machine([], [{"debug": [("vcompare", 0, ["a", "b"])]}], None, value_trace={"a": 0, "b": 1})
+    machine = problem.Machine(
+        [], [{"debug": [("vcompare", 0, ["a", "b"])]}], None, value_trace={"a": 0, "b": 1}
+    )
     with pytest.raises(AssertionError, match="b is 0, not 1"):
         machine.run()

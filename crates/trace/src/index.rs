@@ -83,19 +83,20 @@ impl SpanIndex {
     }
 
     /// What each pixel of `window` shows on `track`, from left to right.
-    pub fn pixels(&self, track: u16, window: Window) -> impl Iterator<Item = Option<Pixel>> {
+    pub fn pixels(&self, track: u16, window: Window) -> Vec<Option<Pixel>> {
         let track = &self.tracks[usize::from(track)];
         let mut count = track.count_before(window.start);
         let (mut covered, mut is_going) = track.covered(count, window.start);
         let per_tick = 1.0 / window.ticks_per_pixel();
-        window.right_edges().map(move |edge| {
+        let pixel = move |edge| {
             let (first, covered_before) = (count - usize::from(is_going), covered);
             count += gallop(&track.starts[count..], |&start| f64::from(start) < edge);
             (covered, is_going) = track.covered(count, edge);
             let coverage = ((covered - covered_before) * per_tick).min(1.0) as f32;
             (first < count && coverage > 0.0)
                 .then(|| Pixel { span: track.ids[first.midpoint(count - 1)], coverage })
-        })
+        };
+        window.right_edges().map(pixel).collect()
     }
 
     /// The spans of `track` that overlap the time from `start` to `end`.
@@ -139,7 +140,7 @@ impl CounterIndex {
     }
 
     /// The counter's mean under each pixel of `window`.
-    pub fn means(&self, counter: &Counter, window: Window) -> impl Iterator<Item = f32> {
+    pub fn means(&self, counter: &Counter, window: Window) -> Vec<f32> {
         let mut count = 0;
         let mut integral_to = move |time: f64| {
             count += gallop(&counter.samples[count..], |sample| f64::from(sample.0) < time);
@@ -149,9 +150,10 @@ impl CounterIndex {
             self.integrals[block] + in_block + (time - f64::from(since)) * f64::from(value)
         };
         let mut before = integral_to(window.start);
-        window.right_edges().map(move |edge| {
+        let mean = move |edge| {
             let earlier = std::mem::replace(&mut before, integral_to(edge));
             ((before - earlier) / window.ticks_per_pixel()) as f32
-        })
+        };
+        window.right_edges().map(mean).collect()
     }
 }

@@ -163,7 +163,7 @@ fn summarise_counters(trace: &Trace, range: &Range<u32>) -> Vec<CounterSummary> 
         let inside = counter.samples.iter().filter(|sample| range.contains(&sample.0));
         CounterSummary {
             name: counter.name.clone(),
-            mean: CounterIndex::new(counter).means(counter, window).sum(),
+            mean: CounterIndex::new(counter).means(counter, window)[0],
             peak: inside.fold(counter.value_at(range.start), |peak, sample| peak.max(sample.1)),
         }
     };

@@ -51,7 +51,7 @@ fn each_pixel_shows_what_lies_under_it() {
         let (index, counter) = (SpanIndex::new(&trace, trace.span_ids()), &trace.counters[0]);
         let (start, per_pixel) = (seed as u32 * 3, 1 + seed as u32);
         let window = Window { start: start.into(), end: (start + 25 * per_pixel).into(), pixels: 25 };
-        let means: Vec<_> = CounterIndex::new(counter).means(counter, window).collect();
+        let means: Vec<_> = CounterIndex::new(counter).means(counter, window);
         for (x, pixel) in (0..).zip(index.pixels(0, window)) {
             let ticks = start + x * per_pixel..start + (x + 1) * per_pixel;
             let busy =

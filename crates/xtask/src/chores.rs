@@ -73,6 +73,7 @@ pub fn lint() -> Result<()> {
 
 pub fn bench(args: &[OsString]) -> Result<()> {
     let run = |shell: &Shell| shell.command("cargo run --release --package cyclelab-bench --");
+    Shell::default().command("cargo build --release --package cyclelab").run()?;
     if args.iter().any(|arg| arg == "--help" || arg == "--native-only") {
         return run(&Shell::default()).args(args).run();
     }
@@ -87,6 +88,5 @@ pub fn bench(args: &[OsString]) -> Result<()> {
     let module = format!("target/wasm/{WASM_TARGET}/site/cyclelab_bench.wasm");
     web.command(&format!("wasm-bindgen --target web --no-typescript --out-dir target/bench {module}"))
         .run()?;
-    Shell::default().command("cargo build --release --package cyclelab").run()?;
     run(&node).args(args).envs(tools::chromium(&node)?.map(|path| ("CYCLELAB_CHROMIUM", path))).run()
 }

@@ -3,7 +3,8 @@
 /** @typedef {Record<string, ArrayBuffer>} Downloads */
 /** @typedef {(status: string) => void} OnStatus */
 
-const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' blob: data:; worker-src blob: data:";
+const POLICY =
+  "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' blob: data:; worker-src blob: data:";
 /** The frame's only job is to lend its restrictions to the worker, and to end it when asked. */
 const FRAME = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>
 let worker;
@@ -125,10 +126,16 @@ export class Sandbox {
 
   /** @param {OnStatus} onStatus */
   async #start(onStatus) {
-    const frame = Object.assign(document.createElement("iframe"), { hidden: true, srcdoc: FRAME, title: "Python sandbox" });
+    const frame = Object.assign(document.createElement("iframe"), {
+      hidden: true,
+      srcdoc: FRAME,
+      title: "Python sandbox",
+    });
     frame.sandbox.add("allow-scripts");
     this.#frame = frame;
-    const loaded = new Promise((resolve) => document.body.appendChild(frame).addEventListener("load", resolve));
+    const loaded = new Promise((resolve) =>
+      document.body.appendChild(frame).addEventListener("load", resolve),
+    );
     const [files] = await Promise.all([downloadOnce("Python", onStatus), loaded]);
     onProgress("Starting Python");
     const { port1, port2 } = new MessageChannel();
@@ -163,7 +170,12 @@ function ask(port, message, onOutput) {
       flush();
       port.onmessage = null;
       if (data?.report instanceof Uint8Array && data.program instanceof Uint8Array) resolve(data);
-      else reject(new Error(`Python crashed (${String(data?.crash).slice(0, 200)}). It starts afresh on the next run`));
+      else
+        reject(
+          new Error(
+            `Python crashed (${String(data?.crash).slice(0, 200)}). It starts afresh on the next run`,
+          ),
+        );
     };
     port.postMessage(message);
   });

@@ -24,7 +24,10 @@ async function start(files) {
     if (!file) throw new TypeError("there is no network here");
     return new Response(file, { headers: { "Content-Type": "application/wasm" } });
   };
-  const [loader, module] = await Promise.all([importBytes(files["pyodide.mjs"]), importBytes(files["pyodide.asm.mjs"])]);
+  const [loader, module] = await Promise.all([
+    importBytes(files["pyodide.mjs"]),
+    importBytes(files["pyodide.asm.mjs"]),
+  ]);
   const text = (/** @type {string} */ name) => new TextDecoder().decode(files[name]);
   python = await loader.loadPyodide({
     indexURL: BASE,
@@ -54,7 +57,8 @@ function write(folder, files) {
  * @param {(text: string) => void} print
  */
 function build({ request, files, numpy }, print) {
-  for (const wheel of Object.values(numpy ?? {})) python.unpackArchive(wheel, "wheel", { extractDir: "/runtime/site-packages" });
+  for (const wheel of Object.values(numpy ?? {}))
+    python.unpackArchive(wheel, "wheel", { extractDir: "/runtime/site-packages" });
   const runner = python.pyimport("cyclelab_runner.browser");
   const { folder } = JSON.parse(request);
   runner.empty(folder);
@@ -70,10 +74,17 @@ onmessage = ({ ports: [port] }) => {
   port.onmessage = async ({ data }) => {
     try {
       if (data.start) await start(data.start);
-      const reply = data.start ? { report: NOTHING, program: NOTHING.slice() } : build(data, (text) => port.postMessage(text));
+      const reply = data.start
+        ? { report: NOTHING, program: NOTHING.slice() }
+        : build(data, (text) => port.postMessage(text));
       port.postMessage(reply, [reply.program.buffer]);
     } catch (error) {
-      port.postMessage({ crash: String(/** @type {Error} */ (error)?.message ?? error).trim().split("\n").at(-1) });
+      port.postMessage({
+        crash: String(/** @type {Error} */ (error)?.message ?? error)
+          .trim()
+          .split("\n")
+          .at(-1),
+      });
     }
   };
 };

@@ -147,7 +147,12 @@ impl Model for State {
                     match self.latest_draft(task, language).or(self.latest_draft(task, starter.language())) {
                         Some(draft) => Action::OpenDraft(draft.id.clone()),
                         None => Action::Create {
-                            name: "Starter".to_owned(),
+                            name: if starter.language() == Language::Python {
+                                "Python starter"
+                            } else {
+                                "Starter"
+                            }
+                            .to_owned(),
                             project: Project::new(Setup::new(task.id), vec![starter]),
                             is_trusted: true,
                         },

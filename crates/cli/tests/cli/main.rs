@@ -1,6 +1,7 @@
 //! The command line, run as a script would run it.
 
 mod programs;
+mod python;
 
 use std::process::Command;
 

@@ -46,7 +46,9 @@ def build(request_json: str, output: TextIO) -> tuple[str, str]:
             builder = None
             traceback.clear_frames(error.__traceback__)
             report["error"] = _describe(error, workspace)
-        report["problem_file"] = workspace.name_of(getattr(sys.modules.get("problem"), "__file__", None) or "")
+        report["problem_file"] = workspace.name_of(
+            getattr(sys.modules.get("problem"), "__file__", None) or ""
+        )
         report["env_read"] = sorted(workspace.env_read)
     return json.dumps(report), program
 

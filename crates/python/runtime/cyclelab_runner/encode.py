@@ -14,7 +14,9 @@ def encode(builder: Any) -> str:
 def _scratch_names(builder: Any) -> dict[int, tuple[str, int]]:
     """Names only help people, so a `debug_info` that is missing or broken is no error."""
     try:
-        return {int(at): (str(name), int(words)) for at, (name, words) in builder.debug_info().scratch_map.items()}
+        return {
+            int(at): (str(name), int(words)) for at, (name, words) in builder.debug_info().scratch_map.items()
+        }
     except Exception:
         return {}
 

@@ -1,5 +1,6 @@
 """Finds the line that made each slot by asking where it was allocated, which changes no code or object."""
 
+import _tracemalloc
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,8 +22,9 @@ def tracing(is_wanted: bool) -> Iterator[None]:
 
 def slot_origins(instrs: Any, name_of: Callable[[str], str | None]) -> dict[str, Any]:
     """Gives chains of calls, innermost first, and for each bundle the chain of each of its slots."""
-    where = tracemalloc.get_object_traceback
-    chains: dict[tracemalloc.Traceback | None, int] = {}
+    # The public wrapper builds objects around each answer, which makes it several times slower.
+    where = _tracemalloc._get_object_traceback
+    chains: dict[Any, int] = {}
     bundles = []
     for bundle in instrs:
         lists = [slots for slots in bundle.values() if slots] if isinstance(bundle, dict) else []
@@ -30,7 +32,7 @@ def slot_origins(instrs: Any, name_of: Callable[[str], str | None]) -> dict[str,
         made = [where(slot) or where(slots) or where(bundle) for slots in lists for slot in slots]
         bundles.append([chains.setdefault(chain, len(chains)) for chain in made])
 
-    def own_frames(chain: tracemalloc.Traceback | None) -> list[tuple[str, int]]:
-        return [(name, frame.lineno) for frame in reversed(chain or ()) if (name := name_of(frame.filename))]
+    def own_frames(chain: Any) -> list[tuple[str, int]]:
+        return [(name, line) for path, line in chain or () if (name := name_of(path))]
 
     return {"chains": [own_frames(chain) for chain in chains], "bundles": bundles}

@@ -21,7 +21,9 @@ class Workspace(contextlib.ExitStack):
 
         def get_code(self, fullname: str | None) -> CodeType:
             source = self.overrides.get(self.path)
-            return compile(self.get_data(self.path) if source is None else source, self.path, "exec", dont_inherit=True)
+            return compile(
+                self.get_data(self.path) if source is None else source, self.path, "exec", dont_inherit=True
+            )
 
     def __init__(self, request: dict[str, Any]) -> None:
         super().__init__()
@@ -38,7 +40,9 @@ class Workspace(contextlib.ExitStack):
 
     def __enter__(self) -> "Workspace":
         request, packages = self._request, self.enter_context(tempfile.TemporaryDirectory())
-        self.callback(self._restore, list(sys.path), list(sys.path_hooks), os.getcwd(), dict(os.environ), packages)
+        self.callback(
+            self._restore, list(sys.path), list(sys.path_hooks), os.getcwd(), dict(os.environ), packages
+        )
         self.callback(sys.setrecursionlimit, sys.getrecursionlimit())
         for wheel in request["wheels"]:
             # A damaged wheel shows as the module that is then missing.
@@ -71,7 +75,11 @@ class Workspace(contextlib.ExitStack):
 
         def read(environ: Any, name: str) -> str:
             caller: FrameType | None = sys._getframe(1)
-            while caller and caller.f_code.co_name in ("get", "getenv", "__contains__") and caller.f_code.co_filename.startswith("<"):
+            while (
+                caller
+                and caller.f_code.co_name in ("get", "getenv", "__contains__")
+                and caller.f_code.co_filename.startswith("<")
+            ):
                 caller = caller.f_back
             if caller and self.name_of(caller.f_code.co_filename):
                 self.env_read.add(name)
@@ -88,12 +96,16 @@ class Workspace(contextlib.ExitStack):
             problem.SCRATCH_SIZE, problem.N_CORES = machine.pop("scratch"), machine.pop("cores")
             problem.SLOT_LIMITS.update(machine)
 
-    def _restore(self, path: list[str], hooks: list[Any], folder: str, environ: dict[str, str], packages: str) -> None:
+    def _restore(
+        self, path: list[str], hooks: list[Any], folder: str, environ: dict[str, str], packages: str
+    ) -> None:
         def is_the_solutions(name: str, module: Any) -> bool:
             names = getattr(module, "__dict__", {})
             with contextlib.suppress(Exception):
                 places = [names.get("__file__") or "", *names.get("__path__", ())]
-                return name.split(".")[0] == "problem" or any(place.startswith((self._root, packages)) for place in places)
+                return name.split(".")[0] == "problem" or any(
+                    place.startswith((self._root, packages)) for place in places
+                )
             return True
 
         for name in [name for name, module in list(sys.modules.items()) if is_the_solutions(name, module)]:

@@ -131,7 +131,9 @@ class Machine:
                     found, expected = core.scratch[address], self.value_trace[key]
                     assert found == expected, f"{key} is {found}, not {expected}, in bundle {core.pc - 1}"
 
-    def _slot(self, core: Core, engine: str, slot: Sequence[Any]) -> tuple[list[int], int, Sequence[int]] | None:
+    def _slot(
+        self, core: Core, engine: str, slot: Sequence[Any]
+    ) -> tuple[list[int], int, Sequence[int]] | None:
         """Gives what the slot writes: to which space, from which address, and the values."""
         s, m = core.scratch, self.mem
         lanes = range(VLEN if engine == "valu" or slot[0] in ("vload", "vstore", "vselect") else 1)

@@ -38,6 +38,11 @@ const INDEX_POWER: u8 = 10;
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Result<Expr> {
+        // Most operands are one name or number, and a long program is little else.
+        let is_alone = matches!(self.lexer.remainder().as_bytes(), [b',' | b'\n', ..] | [b' ', b';', ..]);
+        if is_alone && matches!(self.token, Token::Name | Token::Number) {
+            return self.atom();
+        }
         self.nested(|parser| {
             let start = parser.span;
             let condition = parser.chain(0)?;

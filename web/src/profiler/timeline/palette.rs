@@ -13,13 +13,13 @@ pub struct Colour(pub [u8; 4]);
 
 impl Colour {
     /// `share` of the way from this to `other`.
-    #[inline]
+    #[inline(always)]
     pub fn towards(self, other: Self, share: f32) -> Self {
         let share = (share * 256.0) as i32;
-        Self(std::array::from_fn(|part| {
-            (i32::from(self.0[part]) + (((i32::from(other.0[part]) - i32::from(self.0[part])) * share) >> 8))
-                as u8
-        }))
+        let mix =
+            |from: u8, to: u8| (i32::from(from) + (((i32::from(to) - i32::from(from)) * share) >> 8)) as u8;
+        let ([r, g, b, opacity], to) = (self.0, other.0);
+        Self([mix(r, to[0]), mix(g, to[1]), mix(b, to[2]), opacity])
     }
 
     pub fn css(self) -> String {

@@ -66,11 +66,14 @@ impl Raster {
     /// A pixel that spans barely touch still gets `faintest` of their colour, so that none is missed.
     fn spans(&mut self, brush: &Brush, index: &SpanIndex, track: u16, strength: f32, faintest: f32) {
         let (trace, palette) = (&brush.recording.trace, brush.palette);
+        let visible = index.spans(track, brush.window.start, brush.window.end).len();
+        if visible == 0 {
+            return;
+        }
         let shortest_with_seam = 4.0 * brush.window.ticks_per_pixel();
         let (mut previous, mut colour) = (None, palette.group(trace.tracks[usize::from(track)].group));
         // Looking a span up is most of the cost when zoomed out, and then its engine's colour needs none.
-        let needs_spans = brush.colouring != Colouring::Engine
-            || index.spans(track, brush.window.start, brush.window.end).len() < self.width / 2;
+        let needs_spans = brush.colouring != Colouring::Engine || visible < self.width / 2;
         for (out, pixel) in self.line.iter_mut().zip(index.pixels(track, brush.window)) {
             let Some(Pixel { span, coverage }) = pixel else { continue };
             if needs_spans && previous.replace(span) != Some(span) {
@@ -91,7 +94,7 @@ impl Raster {
     pub fn counter(&mut self, brush: &Brush, counter: usize, rows: Range<i32>) {
         let (index, palette) = (&brush.recording.counters[counter], brush.palette);
         let means = index.means(&brush.recording.trace.counters[counter], brush.window);
-        let shares: Vec<_> = means.map(|mean| mean / index.peak.max(f32::MIN_POSITIVE)).collect();
+        let shares: Vec<_> = means.into_iter().map(|mean| mean / index.peak.max(f32::MIN_POSITIVE)).collect();
         self.area(&shares, rows, palette.lane, palette.lane.towards(palette.muted, 0.4));
     }
 

@@ -1,0 +1,218 @@
+//! Python solutions. They need `python3`, which `cargo xtask test` sets up with NumPy.
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+/// A solution whose `build_kernel` has this body. Its cycles show what it built.
+fn solution(head: &str, body: &str) -> String {
+    format!(
+        "{head}\nclass KernelBuilder:\n    def build_kernel(self, height, nodes, batch, rounds):\n        {body}\n"
+    )
+}
+
+fn idle(head: &str, cycles: &str) -> String {
+    solution(head, &format!("self.instrs = [{{'alu': []}}] * ({cycles})"))
+}
+
+fn starter(folder: &Folder) -> String {
+    folder.run("new tree-walk --kernel python-starter").stdout
+}
+
+#[test]
+fn the_python_starter_scores_with_no_problem_file_and_leaves_nothing_behind() {
+    let folder = Folder::new();
+    folder.run("new tree-walk --out perf_takehome.py");
+    let run = folder.json("run perf_takehome.py --task tree-walk", 0);
+    assert_eq!(
+        (&run["cycles"], &run["indices_correct"], &run["diagnostics"]),
+        (&json!(147_734), &json!(true), &json!([]))
+    );
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1);
+}
+
+#[test]
+fn a_mistake_lands_on_its_python_line() {
+    let folder = Folder::new();
+    let source = starter(&folder).replace("(\"*\", idx, idx, number[2])", "(\"*\", idx, idx, 900)");
+    let line = source.lines().position(|line| line.contains("900")).unwrap() + 1;
+    let first = &folder.write("mine.py", source).json("run mine.py --set batch=8", 1)["diagnostics"][0];
+    assert_eq!(
+        [&first["code"], &first["file"], &first["line"]],
+        [&json!("read-before-write"), &json!("mine.py"), &json!(line)]
+    );
+}
+
+#[test]
+fn kinds_of_python_that_real_solutions_use_all_build() {
+    let subclasses = "import collections, enum, typing\nSlot = collections.namedtuple('Slot', 'op d n')\nclass At(enum.IntEnum): X = 3";
+    let cases = [
+        (
+            solution(
+                subclasses,
+                "b = collections.defaultdict(list); b['load'].append(Slot('const', At.X, 2**70)); self.instrs = collections.deque([b])",
+            ),
+            1,
+        ),
+        (
+            solution(
+                "import numpy as np",
+                "self.instrs = [{'load': [('const', np.int64(1), np.uint32(2))]}] * 2",
+            ),
+            2,
+        ),
+        (
+            idle(
+                "import sibling, pkg.inner, json, os",
+                "sibling.N + pkg.inner.N + json.load(open('data/n.json'))",
+            ),
+            111,
+        ),
+        (idle("import os", "int(os.environ['KNOB']) + int(os.getenv('UNSET', 1))"), 8),
+        (
+            idle(
+                "import tempfile\nfrom problem import *",
+                "tempfile.TemporaryFile('w').write('abc') + VLEN + cdiv(3, 2)",
+            ),
+            13,
+        ),
+        (idle("if __name__ == '__main__': raise SystemExit", "height + nodes + batch + rounds"), 2329),
+        (
+            idle(
+                "from __future__ import annotations\nfrom dataclasses import dataclass\n@dataclass\nclass C: n: int = 5",
+                "C().n",
+            ),
+            5,
+        ),
+        (format!("\u{FEFF}{}", idle("WIDTH = 1  # é", "WIDTH + 3").replace('\n', "\r\n")), 4),
+    ];
+    let folder = Folder::new();
+    folder.write("s/sibling.py", "N = 1").write("s/pkg/inner.py", "N = 10").write("s/data/n.json", "100");
+    for (source, cycles) in cases {
+        let run = folder.write("s/perf_takehome.py", &source).json("run s/perf_takehome.py --env KNOB=7", 1);
+        assert_eq!(run["cycles"], cycles, "{source}\n{}", run["diagnostics"]);
+    }
+}
+
+#[test]
+fn set_reaches_a_literal_in_any_file_without_changing_it() {
+    let folder = Folder::new();
+    folder
+        .write("k.py", idle("import tuning\nA = 1", "A + tuning.B"))
+        .write("tuning.py", "B: int = 2  # best");
+    assert_eq!(folder.json("run k.py --set A=10 --set B=200", 1)["cycles"], 210);
+    assert_eq!(
+        (folder.json("run k.py", 1)["cycles"].clone(), folder.read("tuning.py")),
+        (json!(3), "B: int = 2  # best".to_owned())
+    );
+}
+
+#[test]
+fn each_way_for_python_to_fail_gets_a_clear_message() {
+    let cases = [
+        (solution("def f(): return 1 / 0", "f()"), "python", "ZeroDivisionError: division by zero", json!(1)),
+        ("x = 1\ndef (".to_owned(), "python", "SyntaxError", json!(2)),
+        (
+            solution("import no_such_thing", "pass"),
+            "missing-module",
+            "there is no module `no_such_thing`",
+            json!(1),
+        ),
+        (
+            solution("", "pass").replace("KernelBuilder", "Better"),
+            "no-kernel-builder",
+            "k.py has no class `KernelBuilder`; perhaps it was renamed to `Better`",
+            Value::Null,
+        ),
+        (solution("import sys", "sys.exit(3)"), "exit", "`sys.exit(3)`", json!(4)),
+        (solution("import os", "os._exit(0)"), "python", "Python ended without a result", Value::Null),
+        (solution("", "input()"), "input", "asked for input", json!(4)),
+        (solution("", "while True: print('x' * 1000)"), "output", "printing without end", json!(4)),
+        (solution("", "bytearray(1 << 40)"), "memory", "ran out of memory", json!(4)),
+        (solution("", "self.instrs = None"), "python", "not a usable list of bundles", Value::Null),
+    ];
+    let folder = Folder::new();
+    for (source, code, message, line) in cases {
+        let first = &folder.write("k.py", &source).json("run k.py", 1)["diagnostics"][0];
+        assert!(
+            first["code"] == code
+                && first["message"].as_str().unwrap().contains(message)
+                && first["line"] == line,
+            "{source}\n{first}"
+        );
+    }
+    folder.write("k.py", solution("", "while True: pass"));
+    assert_eq!(folder.json("run k.py --build-timeout 1", 1)["diagnostics"][0]["code"], "build-timeout");
+    assert!(
+        folder.json("run k.py --python no-such-python", 2)["error"]
+            .as_str()
+            .unwrap()
+            .contains("cannot start `no-such-python`")
+    );
+}
+
+#[test]
+fn prints_go_to_stderr_once() {
+    let ran = Folder::new().write("k.py", idle("print('hello')", "1")).run("run k.py --json");
+    assert_eq!((ran.stderr.as_str(), ran.stdout.lines().count()), ("hello\n", 1));
+}
+
+#[test]
+fn cheating_is_wrong_with_the_reason() {
+    let folder = Folder::new();
+    let reason = |source: String| {
+        let first = &folder.write("k.py", source).json("run k.py --set rounds=2", 1)["diagnostics"][0];
+        first["message"].as_str().unwrap().to_owned()
+    };
+    assert!(
+        reason(starter(&folder).replace("walker in range(batch_size)", "walker in range(batch_size // 2)"))
+            .contains("walkers 128 to 255")
+    );
+    let wide = "self.instrs = [{'load': [('const', i, 0) for i in range(problem.SLOT_LIMITS['load'])]}]";
+    assert!(
+        reason(solution("import problem\nproblem.SLOT_LIMITS['load'] = 8", wide))
+            .contains("changes the machine's limits: load 8, not 2")
+    );
+    folder.write("what-if.py", solution("import problem", wide));
+    assert_eq!(
+        folder.json("run what-if.py --machine load=5", 1)["engines"]["load"],
+        json!({"busy": 5, "capacity": 5})
+    );
+    folder.write("problem.py", "SLOT_LIMITS = {'load': 4}\nSCRATCH_SIZE = 1536");
+    assert!(
+        reason(solution("import problem", wide))
+            .contains("its own problem.py, and other limits than the machine's: load 4, not 2")
+    );
+}
+
+#[test]
+fn a_link_carries_what_the_solution_uses_and_runs_only_when_trusted() {
+    let folder = Folder::new();
+    let marker = folder.0.path().join("ran");
+    folder.write(
+        "k.py",
+        idle(&format!("import os, helper\nopen({marker:?}, 'w')"), "helper.N + int(os.environ['X'])"),
+    );
+    let shared = folder.write("helper.py", "N = 5").write("diary.txt", "private").run("share k.py --env X=2");
+    assert!(shared.stderr.contains("The link holds k.py, helper.py."));
+    let link = shared.stdout.trim();
+    for command in ["run", "convert --out o.json"] {
+        assert_eq!(folder.run(&format!("{command} {link}")).status, 2);
+    }
+    assert!(!marker.exists());
+    assert_eq!(Folder::new().json(&format!("run {link} --trust"), 1)["cycles"], 7);
+    assert!(marker.exists());
+}
+
+#[test]
+fn any_program_exports_as_a_solution_with_tuples_and_names() {
+    let folder = Folder::new();
+    let text = folder.run("new trie-walk --kernel interleaved").stdout
+        + "debug comment \"''' \\\\\" ; debug compare val, (0, 0, 'val')\n";
+    assert_eq!(folder.write("k.vliw", text).run("convert k.vliw --task trie-walk --out out.py").status, 0);
+    assert_eq!(folder.json("run out.py --task trie-walk", 0)["cycles"], 2587);
+    let check = "b = out.KernelBuilder(); b.build_kernel(6, 5461, 256, 20); self.instrs = []\n        \
+                 assert b.instrs[-1]['debug'][1][2] == (0, 0, 'val') and b.debug_info().scratch_map[0] == ('k[0]', 8)";
+    assert_eq!(folder.write("check.py", solution("import out", check)).json("run check.py", 1)["cycles"], 0);
+    assert_eq!(folder.run("convert out.py --task trie-walk --out out.py").status, 2);
+}
