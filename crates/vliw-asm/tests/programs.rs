@@ -104,3 +104,14 @@ fn damaged_text_assembles_or_says_why() {
         assert!(program.is_some() || diagnostics[0].place().is_some(), "seed {seed}");
     }
 }
+
+#[test]
+fn the_manuals_examples_run() {
+    let manual = include_str!("../../../docs/bundle-text.md");
+    let cycles = manual.split("```vliw").skip(1).map(|rest| {
+        let program = build(rest.split("```").next().unwrap()).program.unwrap();
+        let mut machine = Machine::new(&Executable::new(program, Config::default()), vec![1; 64]);
+        machine.run(100).map(|_| machine.cycle())
+    });
+    assert_eq!(cycles.collect::<Vec<_>>(), [Ok(9), Ok(7)]);
+}

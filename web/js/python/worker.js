@@ -70,7 +70,7 @@ function build({ request, files, numpy }, print) {
   return { report, program, needsNumpy };
 }
 
-onmessage = ({ ports: [port] }) => {
+self.onmessage = ({ ports: [port] }) => {
   port.onmessage = async ({ data }) => {
     try {
       if (data.start) await start(data.start);

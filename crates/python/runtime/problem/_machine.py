@@ -137,7 +137,8 @@ class Machine:
         """Gives what the slot writes: to which space, from which address, and the values."""
         s, m = core.scratch, self.mem
         lanes = range(VLEN if engine == "valu" or slot[0] in ("vload", "vstore", "vselect") else 1)
-        match engine, *slot:
+        parts: list[Any] = [engine, *slot]
+        match parts:
             case "alu" | "valu", op, dest, a, b if op in ARITHMETIC:
                 return s, dest, [ARITHMETIC[op](s[a + i], s[b + i]) for i in lanes]
             case "valu", "multiply_add", dest, a, b, c:
