@@ -248,3 +248,21 @@ test("watch keeps the page in step with files that an editor saves", async ({ fr
     watch.kill();
   }
 });
+
+test("Stop while Python is still loading keeps the code from running", async ({ lab, page, context }) => {
+  let release;
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  await context.route("**/python_stdlib.zip", (route) => held.then(() => route.continue()));
+  await lab.openFiles({
+    "perf_takehome.py": idle("import builtins\nbuiltins.runs = getattr(builtins, 'runs', 0) + 1", "runs"),
+  });
+  await expect(lab.verdict).toContainText(/Loading Python, \d+%/);
+  await lab.button("Stop").click();
+  release();
+  await page.waitForTimeout(8000);
+  await expect(lab.status).toContainText("Stopped");
+  await lab.button("Run").click();
+  await expect(lab.cycles).toHaveText("1", slow);
+});

@@ -144,3 +144,14 @@ test("on a phone the panes are tabs, and nothing overflows", async ({ lab, page 
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   }
 });
+
+test("a paste too large for the editor is refused, and the draft stays", async ({ lab }) => {
+  await lab.write("idle 3");
+  await lab.editor.evaluate((editor) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "idle\n".repeat(1 << 20));
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  });
+  await expect(lab.alert).toContainText("The editor holds up to 4 MB");
+  await expect(lab.editor).toHaveText("idle 3");
+});

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use cyclelab_formats::{Knob, Project, link};
 use cyclelab_source::words::closest;
 use cyclelab_tasks::{Problem, Setup};
@@ -51,6 +51,15 @@ fn name_and_value(text: &str) -> Result<(String, String), String> {
 impl Input {
     pub fn is_link(&self) -> bool {
         self.source.contains(link::PREFIX) || self.source.contains("://")
+    }
+
+    /// Refuses an output path that is the source itself.
+    pub fn keep_source_from(&self, out: &Path) -> Result<()> {
+        let is_source = out
+            .canonicalize()
+            .is_ok_and(|out| Path::new(&self.source).canonicalize().is_ok_and(|source| source == out));
+        ensure!(!is_source, "writing {} would replace the source; pick another name", out.display());
+        Ok(())
     }
 
     pub fn load(&self) -> Result<Loaded> {

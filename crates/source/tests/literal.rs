@@ -13,6 +13,7 @@ fn python_and_untidy_json_read_as_json() {
     let cases = [
         ("[{'a': ('b', 1,), 7: None},]", r#"[{"a":["b",1],"7":null}]"#),
         ("\u{FEFF}[True,\u{A0}FALSE, # why\r\n\t0x1F, -1_000, 2.0]", "[true,false,31,-1000,2.0]"),
+        ("```json\n[1]\n```\n", "[1]"),
         ("defaultdict(<class 'list'>, {'a': [np.int64(5)]})", r#"{"a":[5]}"#),
         (r#"["\ud83d\ude00\x41", 'it\'s']"#, r#"["😀A","it's"]"#),
     ];

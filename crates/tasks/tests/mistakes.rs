@@ -30,7 +30,34 @@ fn diagnose(edits: Edits) -> Vec<(Diagnostic, String)> {
 #[test]
 fn each_usual_mistake_is_named_first_and_at_its_line() {
     const SET_UP: &str = "flow pause";
-    let cases: [(Edits, &str, &str, &str); 12] = [
+    let cases: [(Edits, &str, &str, &str); 15] = [
+        (
+            &[(
+                "load const constant[s], STAGES[s][1]",
+                "load const t1, STAGES[s][1] ; alu | constant[s], t1, t1",
+            )],
+            "used-in-same-bundle",
+            "`t1` is used in the bundle that writes it",
+            "for s in",
+        ),
+        (
+            &[("alu op3 t2,", "alu op3 t1,"), ("op2 val, t1, t2", "op2 val, t1, t1")],
+            "overwritten",
+            "is never read",
+            "alu op3",
+        ),
+        (
+            &[
+                ("flow pause", "alu ^ 800, 800, 800"),
+                (
+                    "alu ^ val, val, node",
+                    "alu + node, node, 800\nalu * node, node, 900\nalu ^ val, val, node",
+                ),
+            ],
+            "read-before-write",
+            "scratch word 900",
+            "alu * node",
+        ),
         (
             &[(
                 "alu + idx, idx, t2",

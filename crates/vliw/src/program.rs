@@ -73,13 +73,15 @@ impl Program {
         BundleKind::Malformed(self.malformed.len() as u32 - 1)
     }
 
-    /// Gives a bundle's slots their origins, in order, and the bundle that of its first.
-    pub fn set_origins(&mut self, bundle: u32, origins: impl Iterator<Item = OriginId>) {
-        for (id, origin) in self.slot_ids(bundle).zip(origins) {
+    /// Gives a bundle's slots their origins, in listed order. The bundle takes that of its first slot,
+    /// or if it is malformed, that of the slot at fault.
+    pub fn set_origins(&mut self, bundle: u32, mut origins: impl Iterator<Item = OriginId>) {
+        for (id, origin) in self.slot_ids(bundle).zip(origins.by_ref()) {
             self.origins[id as usize] = origin;
         }
+        let first = self.slot_ids(bundle).next().map(|first| self.origin(first));
         self.bundles[bundle as usize].origin =
-            self.slot_ids(bundle).next().map(|first| self.origin(first)).unwrap_or_default();
+            self.malformed(bundle).and(origins.next()).or(first).unwrap_or_default();
     }
 
     pub fn bundle_count(&self) -> u32 {

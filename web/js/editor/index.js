@@ -42,12 +42,16 @@ export class Editor {
    * @param {(key: string, text: string) => void} onEdit
    * @param {(line: number) => void} onCursor
    * @param {(lines: Uint32Array) => void} onBreakpoints
+   * @param {(length: number) => boolean} mayGrowTo
    */
-  constructor(parent, vocabulary, onEdit, onCursor, onBreakpoints) {
+  constructor(parent, vocabulary, onEdit, onCursor, onBreakpoints, mayGrowTo) {
     this.#bundleText = bundleText(vocabulary);
     this.#extensions = [
       gutters(vocabulary.engines),
       markedLines,
+      EditorState.transactionFilter.of((edit) =>
+        !edit.docChanged || this.#isReplacing || mayGrowTo(edit.newDoc.length) ? edit : [],
+      ),
       history(),
       drawSelection(),
       highlightActiveLine(),
@@ -102,6 +106,7 @@ export class Editor {
       view.setState(
         this.#hidden.get(key) ?? EditorState.create({ doc: text, extensions: [own, this.#extensions] }),
       );
+      view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
       if (kind === "python") {
         import("./python.js").then(
           ({ pythonSupport }) =>

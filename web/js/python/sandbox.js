@@ -85,15 +85,17 @@ export class Sandbox {
    */
   run(request, files, onStatus, onOutput) {
     this.#abort();
+    onProgress = onStatus;
     let isWanted = true;
     return new Promise((resolve, reject) => {
       this.#abort = () => {
         isWanted = false;
         reject(null);
       };
+      this.#port ??= this.#start(onStatus);
+      const started = this.#port;
       const steps = async () => {
-        this.#port ??= this.#start(onStatus);
-        const port = await this.#port;
+        const port = await started;
         /** @type {Downloads | undefined} */
         let numpy;
         while (isWanted) {
@@ -106,15 +108,20 @@ export class Sandbox {
         }
       };
       steps().catch((error) => {
-        if (!isWanted) return;
         reject(error.message);
-        this.stop();
+        // After a failure the interpreter cannot be trusted, unless it has been replaced already.
+        if (this.#port === started) this.stop();
       });
     });
   }
 
   /** Whether the user's code is running. Only `stop` can interrupt it, and Python must then start again. */
   isBuilding = false;
+
+  /** Rejects the run under way. If its code has not begun, it never will; if it has, it goes on unheard. */
+  abandon() {
+    this.#abort();
+  }
 
   stop() {
     const frame = this.#frame;

@@ -10,7 +10,7 @@ use cyclelab_worker::Job;
 use gloo::timers::future::TimeoutFuture;
 use js_sys::{Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use yew::Callback;
 
 use super::worker::Lost;
@@ -29,6 +29,8 @@ extern "C" {
     fn run(this: &Sandbox, request: &str, files: Array, on_status: JsValue, on_output: JsValue) -> Promise;
     #[wasm_bindgen(method)]
     fn stop(this: &Sandbox);
+    #[wasm_bindgen(method)]
+    fn abandon(this: &Sandbox);
     #[wasm_bindgen(method, getter, js_name = isBuilding)]
     fn is_building(this: &Sandbox) -> bool;
 }
@@ -64,10 +66,36 @@ impl Python {
 
     /// Ends the build that is running or waiting. An idle interpreter stays warm.
     pub fn stop(&self) {
-        self.turn.set(self.turn.get() + 1);
+        self.take_turn();
+        self.interrupt();
+    }
+
+    /// Like [`Self::stop`], but a running build gets a moment to finish, which keeps Python warm.
+    pub fn stop_soon(&self) {
+        let (python, turn) = (self.clone(), self.take_turn());
+        spawn_local(async move { _ = python.make_way(turn).await });
+    }
+
+    /// Outdates every build so far, so that one which has not begun never will.
+    fn take_turn(&self) -> u32 {
+        self.sandbox.abandon();
+        self.turn.update(|turn| turn + 1);
+        self.turn.get()
+    }
+
+    fn interrupt(&self) {
         if self.sandbox.is_building() {
             self.sandbox.stop();
         }
+    }
+
+    async fn make_way(&self, turn: u32) -> Result<(), Lost> {
+        for _ in 0..PATIENCE_MS / POLL_MS {
+            if self.sandbox.is_building() && self.turn.get() == turn {
+                TimeoutFuture::new(POLL_MS).await;
+            }
+        }
+        (self.turn.get() == turn).then(|| self.interrupt()).ok_or(Lost::Stopped)
     }
 
     /// Makes a job of a project in any language, running it first if it is Python.
@@ -89,20 +117,7 @@ impl Python {
     ) -> Result<Output, Lost> {
         cyclelab_python::check_source_bytes(project.size() as u64)
             .map_err(|error| Lost::Failed(error.message))?;
-        let turn = self.turn.get() + 1;
-        self.turn.set(turn);
-        for _ in 0..PATIENCE_MS / POLL_MS {
-            if self.sandbox.is_building() && self.turn.get() == turn {
-                TimeoutFuture::new(POLL_MS).await;
-            }
-        }
-        if self.turn.get() != turn {
-            return Err(Lost::Stopped);
-        }
-        if self.sandbox.is_building() {
-            self.sandbox.stop();
-        }
-
+        self.make_way(self.take_turn()).await?;
         let mut request = Request::new(problem, &project.files, &project.env, "/solution");
         request.wants_lines = self.finds_lines;
         let files = project

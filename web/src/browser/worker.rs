@@ -34,7 +34,10 @@ fn crashed() -> Lost {
 
 /// Clones share one worker, which ends when the last of them is dropped.
 #[derive(Clone, Default)]
-pub struct Worker(Rc<RefCell<Option<Running>>>);
+pub struct Worker {
+    running: Rc<RefCell<Option<Running>>>,
+    is_core: bool,
+}
 
 struct Running {
     thread: web_sys::Worker,
@@ -47,11 +50,16 @@ struct Running {
 
 impl PartialEq for Worker {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
+        Rc::ptr_eq(&self.running, &other.running)
     }
 }
 
 impl Worker {
+    /// A smaller worker, which takes only the core calls.
+    pub fn core() -> Self {
+        Self { is_core: true, ..Self::default() }
+    }
+
     pub async fn call<Reply: DeserializeOwned>(&self, call: Call<Reply>) -> Result<Reply, Lost> {
         let reply = self.send(call.message).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?;
         reply.and_then(|reply| Call::decode(&reply)).ok_or_else(crashed)
@@ -59,27 +67,28 @@ impl Worker {
 
     /// Starts loading, so that the first call need not wait for it.
     pub fn warm_up(&self) {
-        let mut running = self.0.borrow_mut();
+        let mut running = self.running.borrow_mut();
         if running.is_none() {
-            *running = Running::start(Rc::downgrade(&self.0));
+            *running =
+                Running::start(if self.is_core { "worker" } else { "toolbox" }, Rc::downgrade(&self.running));
         }
     }
 
     /// Whether it has loaded, and is at work on a call.
     pub fn is_busy(&self) -> bool {
-        self.0
+        self.running
             .borrow()
             .as_ref()
             .is_some_and(|running| running.unsent.is_none() && !running.waiting.is_empty())
     }
 
     pub fn stop(&self) {
-        self.0.take();
+        self.running.take();
     }
 
     fn send(&self, message: Vec<u8>) -> Option<oneshot::Receiver<Option<Vec<u8>>>> {
         self.warm_up();
-        let (mut running, (sender, receiver)) = (self.0.borrow_mut(), oneshot::channel());
+        let (mut running, (sender, receiver)) = (self.running.borrow_mut(), oneshot::channel());
         let running = running.as_mut()?;
         running.waiting.push_back(sender);
         match &mut running.unsent {
@@ -91,8 +100,9 @@ impl Worker {
 }
 
 impl Running {
-    fn start(shared: Weak<RefCell<Option<Self>>>) -> Option<Self> {
+    fn start(name: &str, shared: Weak<RefCell<Option<Self>>>) -> Option<Self> {
         let options = WorkerOptions::new();
+        options.set_name(name);
         options.set_type(WorkerType::Module);
         let thread = web_sys::Worker::new_with_options("worker-entry.js", &options).ok()?;
         let on_message = EventListener::new(&thread, "message", {

@@ -23,7 +23,7 @@ struct Entry {
 
 /// Scores each kernel by running it. A Python one makes the same program as its twin in bundle text.
 async fn score_library(task: &'static Task) -> Result<Vec<Entry>, String> {
-    let (worker, mut entries) = (Worker::default(), Vec::new());
+    let (worker, mut entries) = (Worker::core(), Vec::new());
     for kernel in task.kernels.iter().filter(|kernel| kernel.file().language() != Language::Python) {
         let project = Project::new(Setup::new(task.id), vec![kernel.file()]);
         let verdict =

@@ -31,7 +31,7 @@ pub struct Recording {
     pub diagnosis: Diagnosis,
     pub index: SpanIndex,
     pub counters: Vec<CounterIndex>,
-    pub worker: Worker,
+    worker: Worker,
     id: u32,
     insights: OnceCell<Shared<Insights>>,
 }

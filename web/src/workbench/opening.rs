@@ -1,6 +1,8 @@
 //! What comes in from outside: links, and files that are dropped or picked. Each opens as a new draft.
 
-use cyclelab_formats::{Opened, is_clutter};
+use std::rc::Rc;
+
+use cyclelab_formats::{Draft, Opened, is_clutter};
 use cyclelab_source::decode_text;
 use cyclelab_trace::chrome;
 use cyclelab_vliw::limits;
@@ -73,7 +75,8 @@ async fn open(bench: &Bench, view: &Inspection, mut files: Vec<Picked>) -> Resul
         brought.push((picked.path.clone(), Bytes::from(picked.read(limits::PROGRAM_BYTES).await?)));
     }
     match Worker::default().call(calls::open(brought, bench.project().clone())).await?? {
-        Opened::Extended(project) => bench.dispatch(Action::Replace(project)),
+        Opened::Extended(project) => bench
+            .dispatch(Action::Extend(bench.revision, Rc::new(Draft { project, ..bench.draft().clone() }))),
         Opened::New(projects) => projects
             .into_iter()
             .for_each(|(name, project)| bench.dispatch(Action::Create { name, project, is_trusted: true })),

@@ -67,7 +67,6 @@ pub enum Report {
     Printed(String),
     Built(Shared<Job>, Option<Shared<cyclelab_python::Report>>),
     Checked(Shared<Checked>),
-    Recorded(Shared<Recording>),
     Lines(Lines),
     Failed(String),
 }
@@ -101,9 +100,24 @@ impl Progress {
             Report::Checked(checked) => {
                 (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done)
             }
-            Report::Recorded(recording) => (self.recording, self.is_recorded) = (Some(recording), true),
             Report::Lines(lines) => (self.lines, self.phase) = (lines, Phase::Done),
             Report::Failed(cause) => self.phase = Phase::Failed(cause),
+        }
+    }
+
+    pub fn record(&mut self, recording: Shared<Recording>, is_current: bool) {
+        (self.recording, self.is_recorded) = (Some(recording), is_current);
+    }
+
+    pub fn can_stop(&self) -> bool {
+        self.phase == Phase::Running || self.lines == Lines::Finding
+    }
+
+    /// Stopping the search for lines leaves the verdict standing.
+    pub fn stop(&mut self) {
+        match self.lines {
+            Lines::Finding => self.lines = Lines::OnRequest,
+            _ => self.phase = Phase::Stopped,
         }
     }
 

@@ -27,7 +27,6 @@ const POLL_MS: u32 = 4;
 /// Python is too slow to run on every keystroke, so it waits for a pause in the typing.
 const TYPING_PAUSE_MS: u32 = 400;
 
-#[derive(Default)]
 struct Runner {
     checker: Worker,
     profiler: Worker,
@@ -44,15 +43,25 @@ struct Run {
 /// Gives the callback that stops a run.
 #[hook]
 pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
-    let runner = use_memo((), |()| Runner::default());
+    let runner = use_memo((), |()| Runner {
+        checker: Worker::core(),
+        profiler: Worker::core(),
+        wanted: Cell::new(None),
+    });
     let run = Run { runner: runner.clone(), bench: bench.clone() };
     use_effect_with(bench.revision, move |_| {
+        // Whatever Python is doing for an earlier revision may never end by itself.
+        Python::line_finder().stop_soon();
+        Python::builder().stop_soon();
         run.runner
             .wanted
             .set(Some(run.bench.revision).filter(|_| run.bench.progress.phase == Phase::Running));
         spawn_local(async move {
-            if let Err(Lost::Failed(cause)) = run.steps().await {
-                _ = run.report(Report::Failed(cause));
+            match run.steps().await {
+                Err(Lost::Failed(cause)) => _ = run.report(Report::Failed(cause)),
+                // Comparing an earlier run takes the interpreter over.
+                Err(Lost::Stopped) if run.ensure_wanted().is_ok() => run.bench.dispatch(Action::Stop),
+                _ => {}
             }
         });
     });
@@ -78,10 +87,7 @@ impl Run {
             return self.find_lines(job).await;
         }
         self.runner.checker.warm_up();
-        if self.bench.project().language() != Language::Python {
-            // A build of some other draft may never end by itself.
-            Python::builder().stop();
-        } else if progress.trigger == Trigger::Typing {
+        if self.bench.project().language() == Language::Python && progress.trigger == Trigger::Typing {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
         }
 
@@ -112,7 +118,7 @@ impl Run {
             if let Some(recording) =
                 Recording::record(profiler, job.clone(), "This run".to_owned(), Origin::Editor).await?
             {
-                self.report(Report::Recorded(Shared::new(recording)))?;
+                self.bench.dispatch(Action::Recorded(self.bench.revision, Shared::new(recording)));
             }
         }
         Ok(is_built)

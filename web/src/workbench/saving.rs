@@ -96,6 +96,15 @@ impl Saver {
 
     async fn write(&self, (drafts, runs): &Records, bench: &Dispatcher<State>) -> Result<()> {
         let storage = Storage::open().await?;
+        // Deletions go first, since they are the way out of a full store.
+        let is_wanted = |id: &&String| {
+            drafts.iter().any(|draft| draft.id == **id) || runs.iter().any(|run| run.id == **id)
+        };
+        let unwanted: Vec<_> = self.stored.borrow().keys().filter(|id| !is_wanted(id)).cloned().collect();
+        for id in unwanted {
+            storage.delete(&id).await?;
+            self.stored.borrow_mut().remove(&id);
+        }
         let stored_at = |id: &String| self.stored.borrow().get(id).copied();
         for draft in drafts.iter().filter(|draft| stored_at(&draft.id) != Some(draft.saved_at)) {
             let saved = storage.save_draft(draft, stored_at(&draft.id)).await;
@@ -110,14 +119,6 @@ impl Saver {
         for run in runs.iter().filter(|run| stored_at(&run.id) != Some(run.ran_at)) {
             storage.save_run(run).await?;
             self.stored.borrow_mut().insert(run.id.clone(), run.ran_at);
-        }
-        let is_wanted = |id: &&String| {
-            drafts.iter().any(|draft| draft.id == **id) || runs.iter().any(|run| run.id == **id)
-        };
-        let unwanted: Vec<_> = self.stored.borrow().keys().filter(|id| !is_wanted(id)).cloned().collect();
-        for id in unwanted {
-            storage.delete(&id).await?;
-            self.stored.borrow_mut().remove(&id);
         }
         Ok(())
     }

@@ -7,9 +7,10 @@ use cyclelab_source::{File, Language};
 use cyclelab_tasks::{Outcome, Setup, TASKS, Task};
 
 use super::history;
-use super::progress::{Phase, Progress, Report, Trigger};
+use super::progress::{Progress, Report, Trigger};
 use crate::browser::{new_id, now};
-use crate::ui::{Model, Store};
+use crate::profiler::Recording;
+use crate::ui::{Model, Shared, Store};
 
 pub type Bench = Store<State>;
 
@@ -24,6 +25,8 @@ pub struct State {
     pub shown_file: Option<usize>,
     /// Counts up whenever there is something new to run.
     pub revision: u32,
+    /// The revision at which the open draft was opened.
+    opened_at: u32,
     /// Counts up when files change other than by typing. The editor is never told of its own edits,
     /// since by then it may be a keystroke ahead.
     pub replacements: u32,
@@ -64,6 +67,8 @@ pub enum Action {
     /// New text for a file, by [`State::file_key`].
     Edit(String, String),
     Replace(Project),
+    /// The draft of a revision, with files added. If there has been a change since, it opens beside it.
+    Extend(u32, Rc<Draft>),
     /// A new version of the file that `cyclelab watch` is watching.
     Follow(Project),
     Run,
@@ -71,6 +76,7 @@ pub enum Action {
     Stop,
     /// News of the run of a revision. It is dropped if there is a later revision by then.
     Report(u32, Report),
+    Recorded(u32, Shared<Recording>),
     SetSaving(Saving),
     Tell(Option<String>),
 }
@@ -191,6 +197,18 @@ impl Model for State {
                 self.replacements += 1;
                 self.rerun(Trigger::Change);
             }
+            Action::Extend(revision, draft) => {
+                let Draft { name, project, is_trusted, .. } = Rc::unwrap_or_clone(draft);
+                self.apply(if revision == self.revision {
+                    Action::Replace(project)
+                } else {
+                    Action::Create { name, project, is_trusted }
+                });
+            }
+            // Even an outdated one is shown: its worker has let go of the one before.
+            Action::Recorded(revision, recording) if revision >= self.opened_at => {
+                self.progress.record(recording, revision == self.revision)
+            }
             Action::Follow(project) => {
                 let name = format!("Watching {}", project.entry().name);
                 let is_watched =
@@ -209,7 +227,7 @@ impl Model for State {
                 self.rerun(Trigger::Change);
             }
             Action::FindLines => self.rerun(Trigger::FindLines),
-            Action::Stop => self.progress.phase = Phase::Stopped,
+            Action::Stop => self.progress.stop(),
             Action::Report(revision, report) if revision == self.revision => {
                 if let Report::Checked(checked) = &report
                     && checked.verdict.outcome != Outcome::NotBuilt
@@ -221,7 +239,7 @@ impl Model for State {
                 }
                 self.progress.take(report);
             }
-            Action::Report(..) => {}
+            Action::Report(..) | Action::Recorded(..) => {}
             Action::SetSaving(saving) => self.saving = saving,
             Action::Tell(banner) => self.banner = banner,
         }
@@ -254,5 +272,6 @@ impl State {
         }
         (self.shown_file, self.progress) = (Some(0), Progress::default());
         self.rerun(Trigger::Change);
+        self.opened_at = self.revision;
     }
 }

@@ -40,6 +40,10 @@ pub fn Toolbar(props: &Props) -> Html {
 
     let setter = overlay.setter();
     let show = Callback::from(move |shown| setter.set(shown));
+    use_effect_with(bench.draft().id.clone(), {
+        let show = show.clone();
+        move |_| show.emit(None)
+    });
     let (task, language, phase) = (bench.task(), bench.project().language(), &bench.progress.phase);
     let language_button = |(other, title): (Language, &str)| {
         let is_possible = other == language
@@ -56,7 +60,7 @@ pub fn Toolbar(props: &Props) -> Html {
                 <FileMenu />
                 <button disabled={matches!(phase, Phase::Running | Phase::Untrusted)} onclick={show.reform(|_| Some(Overlay::Sweep))}>{"Sweep"}</button>
                 {ui::button("Share", "", show.reform(|_| Some(Overlay::Share)))}
-                <button class="stop" disabled={*phase != Phase::Running} onclick={&props.on_stop}>{"Stop"}</button>
+                <button class="stop" disabled={!bench.progress.can_stop()} onclick={&props.on_stop}>{"Stop"}</button>
                 <button class="primary" title="Run (Ctrl+Enter)" onclick={bench.click(Action::Run)}>{"Run"}</button>
             </div>
             if language != Language::BundleText { {file_tabs(&bench)} }

@@ -27,8 +27,18 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("messages are plain data")
 }
 
+/// The first visit needs only the `core` calls.
+macro_rules! is_extra {
+    (core) => {
+        false
+    };
+    (extra) => {
+        true
+    };
+}
+
 macro_rules! calls {
-    ($($(#[$doc:meta])* $variant:ident $name:ident($($argument:ident: $type:ty),*) -> $reply:ty;)*) => {
+    ($($(#[$doc:meta])* $weight:ident $variant:ident $name:ident($($argument:ident: $type:ty),*) -> $reply:ty;)*) => {
         #[derive(Serialize, Deserialize)]
         enum Request { $($variant { $($argument: $type),* },)* }
 
@@ -37,16 +47,17 @@ macro_rules! calls {
         })*
 
         impl Session {
-            /// Answers an encoded call. One from another version of the page gets an empty reply.
-            pub fn answer(&mut self, message: Vec<u8>) -> Vec<u8> {
+            /// Answers an encoded call. One that it does not take gets an empty reply.
+            pub fn answer<const HAS_EXTRAS: bool>(&mut self, message: Vec<u8>) -> Vec<u8> {
                 let Ok(request) = postcard::from_bytes(&message) else { return Vec::new() };
                 // A message may hold a whole program or trace; there is no need to keep it twice.
                 drop(message);
                 match request {
-                    $(Request::$variant { $($argument),* } => {
+                    $(Request::$variant { $($argument),* } if HAS_EXTRAS || !is_extra!($weight) => {
                         let reply: $reply = self.$name($($argument),*);
                         encode(&reply)
                     })*
+                    _ => Vec::new(),
                 }
             }
         }
@@ -54,29 +65,29 @@ macro_rules! calls {
 }
 
 calls! {
-    Check check(job: Job) -> Checked;
-    Convert convert(job: Job, form: Form) -> Result<String, Box<Diagnostic>>;
-    Open open(files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String>;
-    Knobs knobs(project: Project) -> Vec<Knob>;
-    Set set(project: Project, knob: Knob) -> Project;
-    Diff diff(before: Project, after: Project) -> Vec<DiffLine>;
-    EncodeLink encode_link(project: Project) -> Result<String, String>;
-    DecodeLink decode_link(link: String) -> Result<Project, String>;
+    core Check check(job: Job) -> Checked;
+    extra Convert convert(job: Job, form: Form) -> Result<String, Box<Diagnostic>>;
+    extra Open open(files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String>;
+    extra Knobs knobs(project: Project) -> Vec<Knob>;
+    extra Set set(project: Project, knob: Knob) -> Project;
+    extra Diff diff(before: Project, after: Project) -> Vec<DiffLine>;
+    extra EncodeLink encode_link(project: Project) -> Result<String, String>;
+    extra DecodeLink decode_link(link: String) -> Result<Project, String>;
 
     /// Records a run, and keeps it as `id` for the questions below. It gives `None` if the job does not build.
-    Record record(id: u32, job: Job) -> Option<Recorded>;
+    core Record record(id: u32, job: Job) -> Option<Recorded>;
     /// Opens a trace file in place of a run.
-    Import import(id: u32, name: String, bytes: Bytes) -> Result<Recorded, Box<Diagnostic>>;
+    extra Import import(id: u32, name: String, bytes: Bytes) -> Result<Recorded, Box<Diagnostic>>;
 
     // These give `None` if the worker has moved on from recording `id`.
-    Export export(id: u32) -> Option<String>;
-    Summarise summarise(id: u32, range: Range<u32>) -> Option<Summary>;
-    Insights insights(id: u32) -> Option<Insights>;
-    Detail detail(id: u32, span: SpanId) -> Option<Detail>;
-    Labels labels(id: u32, spans: Vec<SpanId>) -> Option<Vec<String>>;
-    Search search(id: u32, text: String) -> Option<Vec<SpanId>>;
-    ExplainGap explain_gap(id: u32, track: u16, time: u32) -> Option<Gap>;
-    State state(id: u32, time: u32) -> Option<State>;
+    core Export export(id: u32) -> Option<String>;
+    core Summarise summarise(id: u32, range: Range<u32>) -> Option<Summary>;
+    core Insights insights(id: u32) -> Option<Insights>;
+    core Detail detail(id: u32, span: SpanId) -> Option<Detail>;
+    core Labels labels(id: u32, spans: Vec<SpanId>) -> Option<Vec<String>>;
+    core Search search(id: u32, text: String) -> Option<Vec<SpanId>>;
+    core ExplainGap explain_gap(id: u32, track: u16, time: u32) -> Option<Gap>;
+    core State state(id: u32, time: u32) -> Option<State>;
     /// The spans that write a word last before `time`, and first from it on.
-    Writers writers(id: u32, space: usize, address: u32, time: u32) -> Option<[Option<(SpanId, String)>; 2]>;
+    core Writers writers(id: u32, space: usize, address: u32, time: u32) -> Option<[Option<(SpanId, String)>; 2]>;
 }

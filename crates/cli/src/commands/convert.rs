@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use cyclelab_vliw::{Program, json};
 
 use crate::builder::Builder;
@@ -24,9 +24,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let loaded = args.input.load()?;
     let Loaded { project, problem, .. } = &loaded;
-    let is_own_source = std::fs::canonicalize(&args.out)
-        .is_ok_and(|out| std::fs::canonicalize(&args.input.source).is_ok_and(|source| source == out));
-    ensure!(!is_own_source, "--out would replace the source with what it generates; pick another name");
+    args.input.keep_source_from(&args.out)?;
     let extension = args.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let write: &dyn Fn(&Program) -> String = match extension.as_str() {
         "vliw" => &|program| cyclelab_vliw_asm::print(program, &problem.machine),

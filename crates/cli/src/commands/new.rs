@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use cyclelab_source::File;
+use cyclelab_source::{File, Language};
 
 use crate::{Status, output};
 
@@ -21,11 +21,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let task = cyclelab_tasks::find(&args.task).map_err(|error| anyhow!(error))?;
+    let wanted = args.out.as_ref().map(|out| File::from_text(out.to_string_lossy(), "").language());
     let kernel = match &args.kernel {
         Some(name) => task.kernel(name).map_err(|error| anyhow!(error))?,
-        None => task
-            .starter(File::from_text(args.out.clone().unwrap_or_default().to_string_lossy(), "").language()),
+        None => task.starter(wanted.unwrap_or(Language::BundleText)),
     };
+    let advice = "name it so, and use `cyclelab convert` for another form";
+    ensure!(
+        wanted.is_none_or(|wanted| wanted == kernel.file().language()),
+        "that kernel is a file like {}; {advice}",
+        kernel.file_name
+    );
     if let Some(path) = args.out.as_ref().filter(|path| path.is_file() && !args.force) {
         let mut library = cyclelab_tasks::TASKS.iter().flat_map(|task| task.kernels);
         let is_replaceable =

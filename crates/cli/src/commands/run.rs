@@ -36,6 +36,7 @@ struct Findings {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    args.trace.iter().try_for_each(|trace| args.input.keep_source_from(trace))?;
     let loaded = args.input.load()?;
     let Loaded { project, problem, .. } = &loaded;
     let mut timed = args.builder.build(&loaded)?;

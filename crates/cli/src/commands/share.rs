@@ -25,6 +25,9 @@ pub fn run(args: &Args) -> Result<Status> {
             project.files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(", ")
         ));
     }
+    if project.files.iter().filter_map(File::text).any(|text| text.contains("sys.path")) {
+        output::tell("The solution changes sys.path, but the link holds nothing from outside its folder.");
+    }
     if problem.task.is_confidential {
         output::tell(&format!(
             "The authors of {} ask that solutions are not published. Share this one privately.",

@@ -117,6 +117,7 @@ fn a_bad_call_exits_with_2_and_says_why() {
         ("run k.vliw --set WITDH=2", "did you mean `WIDTH`?"),
         ("run k.vliw --set rounds=many", "`rounds` is `many`"),
         ("run k.vliw --machine alu=49", "from 1 to 48"),
+        ("run k.vliw --trace ./k.vliw", "would replace the source"),
         ("run k.vliw --nope", "unexpected argument"),
         ("run binary.vliw", "not a text file"),
         ("run huge.json", "the limit for a program is 128 MB"),
@@ -125,6 +126,7 @@ fn a_bad_call_exits_with_2_and_says_why() {
     for (line, message) in cases {
         assert!(folder.json(line, 2)["error"].as_str().unwrap().contains(message), "{line}");
     }
+    assert_eq!(folder.run("new trie-walk --out t.py").status, 2);
     assert_eq!(
         (folder.run("new tree-walk --out k.vliw").status, folder.read("k.vliw").as_str()),
         (2, "const WIDTH = 1")

@@ -34,13 +34,24 @@ fn the_python_starter_scores_with_no_problem_file_and_leaves_nothing_behind() {
 #[test]
 fn a_mistake_lands_on_its_python_line() {
     let folder = Folder::new();
-    let source = starter(&folder).replace("(\"*\", idx, idx, number[2])", "(\"*\", idx, idx, 900)");
-    let line = source.lines().position(|line| line.contains("900")).unwrap() + 1;
-    let first = &folder.write("mine.py", source).json("run mine.py --set batch=8", 1)["diagnostics"][0];
-    assert_eq!(
-        [&first["code"], &first["file"], &first["line"]],
-        [&json!("read-before-write"), &json!("mine.py"), &json!(line)]
-    );
+    let cases = [
+        ("(\"*\", idx, idx, number[2])", "(\"*\", idx, idx, 900)", "read-before-write"),
+        (
+            "(\"select\", t2, t1, number[1], number[2])",
+            "(\"select\", t2, t1, number[1], None)",
+            "unknown-operation",
+        ),
+        ("(\"const\", addr, position)", "(\"const\", addr + 5000, position)", "address-out-of-range"),
+    ];
+    for (right, wrong, code) in cases {
+        let source = starter(&folder).replace(right, wrong);
+        let line = source.lines().position(|line| line.contains(wrong)).unwrap() + 1;
+        let first = &folder.write("mine.py", source).json("run mine.py --set batch=8", 1)["diagnostics"][0];
+        assert_eq!(
+            [&first["code"], &first["file"], &first["line"]],
+            [&json!(code), &json!("mine.py"), &json!(line)]
+        );
+    }
 }
 
 #[test]
@@ -67,6 +78,13 @@ fn kinds_of_python_that_real_solutions_use_all_build() {
                 "sibling.N + pkg.inner.N + json.load(open('data/n.json'))",
             ),
             111,
+        ),
+        (
+            idle(
+                "import sys, io, faulthandler\nfaulthandler.enable()\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint(1, flush=True)",
+                "6",
+            ),
+            6,
         ),
         (idle("import os", "int(os.environ['KNOB']) + int(os.getenv('UNSET', 1))"), 8),
         (

@@ -1,6 +1,7 @@
 """Finds the line that made each slot by asking where it was allocated, which changes no code or object."""
 
 import _tracemalloc
+import gc
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ CALL_DEPTH = 4
 def tracing(is_wanted: bool) -> Iterator[None]:
     if is_wanted:
         tracemalloc.start(CALL_DEPTH)
+        # This empties the lists of spare tuples, which would be reused with no record of where.
+        gc.collect()
     try:
         yield
     finally:

@@ -42,15 +42,42 @@ class LimitedOutput(io.TextIOBase):
     def flush(self) -> None:
         self._output.flush()
 
+    def fileno(self) -> int:
+        return 2
+
+    def close(self) -> None:
+        """It is the runner's to close."""
+
+    @property
+    def buffer(self) -> "BytesOutput":
+        return BytesOutput(self)
+
+    def detach(self) -> Any:
+        return self.buffer
+
     def reconfigure(self, **_options: Any) -> None:
         """Scripts call this for line buffering or UTF-8, which they already have."""
+
+
+class BytesOutput(io.RawIOBase):
+    """For scripts that wrap `sys.stdout.buffer` to set its encoding."""
+
+    def __init__(self, text: LimitedOutput) -> None:
+        self._text = text
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._text.write(bytes(data).decode(errors="replace"))
+        return len(data)
 
 
 class NoInput(io.TextIOBase):
     def read(self, _size: int | None = -1) -> NoReturn:
         raise InputWanted
 
-    def readline(self, _size: int | None = -1) -> NoReturn:  # type: ignore[override]
+    def readline(self, _size: int | None = -1) -> NoReturn:
         raise InputWanted
 
 

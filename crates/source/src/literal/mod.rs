@@ -189,13 +189,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Skips space and comments, and gives the next byte.
+    /// Skips space, comments and Markdown's code fences, and gives the next byte.
     #[inline]
     fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.offset)? {
                 b' ' | b'\n' | b'\t' | b'\r' => self.offset += 1,
-                byte @ (b'#' | b'/' | 0x80..) => {
+                byte @ (b'#' | b'/' | b'`' | 0x80..) => {
                     if !self.skip_rare_space() {
                         return Some(byte);
                     }
@@ -208,7 +208,7 @@ impl<'a> Reader<'a> {
     #[cold]
     fn skip_rare_space(&mut self) -> bool {
         let rest = &self.text[self.offset..];
-        let length = if rest.starts_with('#') || rest.starts_with("//") {
+        let length = if ["#", "//", "```"].iter().any(|mark| rest.starts_with(mark)) {
             rest.find('\n').unwrap_or(rest.len())
         } else {
             rest.len() - rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}').len()

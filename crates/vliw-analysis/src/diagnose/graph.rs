@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::grouped;
-use cyclelab_vliw::{Fault, Slot, Stop};
+use cyclelab_vliw::{Fault, Op, Slot, Stop};
 
 use crate::replay::{Location, Run};
 
@@ -90,14 +90,17 @@ impl<'a> Graph<'a> {
             let ending = run.replay_from(&mut machine, next_span, until, |effects| {
                 let first = nodes.len();
                 for operation in &effects.operations {
-                    let start = nodes.len() as NodeId;
+                    let (start, Slot { op, args }) = (nodes.len() as NodeId, operation.slot);
+                    // `x ^ x` is how people clear a word, and does not depend on what it held.
+                    let is_zeroing =
+                        matches!(op, Op::Xor | Op::VXor | Op::Sub | Op::VSub) && args[1] == args[2];
                     for lane in effects.lanes(operation) {
                         let location = lane.write.filter(|_| !effects.is_faulted).unwrap_or(NONE);
                         let mut node = Node { op: operation.span, ..blank(location, lane.value) };
                         for (input, read) in node.inputs.iter_mut().zip(lane.reads()) {
                             let source = finals[read.location as usize];
                             nodes[source as usize].is_read = true;
-                            *input = if read.is_unchosen { NONE } else { source };
+                            *input = if read.is_unchosen || is_zeroing { NONE } else { source };
                         }
                         nodes.push(node);
                     }

@@ -34,6 +34,9 @@ pub(super) fn find(
         }
     }
     found.extend(unstored_outputs(graph, reference));
+    if found.is_empty() {
+        found.extend(marks.leading_ops().find_map(|op| overwritten_unread(graph, progress, op)));
+    }
     found
 }
 
@@ -44,19 +47,25 @@ fn used_too_early(graph: &Graph, reader: OpId, input: NodeId) -> Option<Diagnost
         .node(fresh)
         .op()
         .filter(|&writer| writer != reader && graph.op(writer).cycle == graph.op(reader).cycle)?;
+    // Constants that take turns in one word are each read a turn late, and the last is never read.
+    let is_constant = |node: &NodeId| graph.node(*node).op().is_some_and(|op| graph.slot(op).op == Op::Const);
+    let turns = std::iter::successors(Some(fresh), |&node| graph.node(node).successor());
+    let is_one_behind = turns.take_while(is_constant).take(256).any(|node| !graph.node(node).is_read);
     let is_branch = graph.slot(reader).op.is_branch();
-    (is_branch || graph.is_unwritten_scratch(input) || !graph.node(fresh).is_read).then(|| {
-        let (word, old) = (graph.word(input), graph.node(input).value);
-        let message = format!(
-            "{word} is used in the bundle that writes it, so {} sees the old value, {old}",
-            graph.mention(reader)
-        );
-        let hint = format!(
-            "Writes land at the end of a bundle. Move this at least one bundle after {}.",
-            graph.mention(writer)
-        );
-        graph.place(Diagnostic::error("used-in-same-bundle", message).hint(hint), reader)
-    })
+    (is_branch || graph.is_unwritten_scratch(input) || !graph.node(fresh).is_read || is_one_behind).then(
+        || {
+            let (word, old) = (graph.word(input), graph.node(input).value);
+            let message = format!(
+                "{word} is used in the bundle that writes it, so {} sees the old value, {old}",
+                graph.mention(reader)
+            );
+            let hint = format!(
+                "Writes land at the end of a bundle. Move this at least one bundle after {}.",
+                graph.mention(writer)
+            );
+            graph.place(Diagnostic::error("used-in-same-bundle", message).hint(hint), reader)
+        },
+    )
 }
 
 /// `node` is either of two writes to one word in one bundle.
@@ -132,6 +141,28 @@ fn never_written(graph: &Graph, progress: &Progress, reader: OpId, input: NodeId
         };
         graph.place(Diagnostic::error("read-before-write", message).hint(hint), reader)
     })
+}
+
+/// An item's own work, lost to a later write: what two temporaries that share a word look like.
+fn overwritten_unread(graph: &Graph, progress: &Progress, op: OpId) -> Option<Diagnostic> {
+    let node = graph.op(op).nodes.start;
+    let is_lost =
+        graph.op(op).nodes.clone().all(|lane| !graph.node(lane).is_read) && graph.slot(op).write().is_some();
+    let successor = graph.node(node).successor().filter(|_| is_lost)?;
+    let (own, later) = (progress.lineage(node)?, progress.lineage(successor)?);
+    let overwriter = graph
+        .node(successor)
+        .op()
+        .filter(|_| (own.item, own.step, own.depth) == (later.item, later.step, later.depth))?;
+    let message = format!(
+        "the result of {} is never read: {} overwrites it",
+        graph.mention(op),
+        graph.mention(overwriter)
+    );
+    Some(graph.place(
+        Diagnostic::error("overwritten", message).hint("Two temporaries may have the same address."),
+        overwriter,
+    ))
 }
 
 fn unstored_outputs(graph: &Graph, reference: &Reference) -> Vec<Diagnostic> {

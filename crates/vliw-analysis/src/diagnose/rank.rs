@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use cyclelab_vliw::{BundleKind, Engine, Program};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Suspect;
 use super::departure::Departure;
@@ -116,24 +116,34 @@ impl Voter<'_> {
     }
 
     fn ballot(&self, symptom: &Symptom) -> Ballot {
-        let (mut ballot, mut leading, mut tangles) = (Ballot::default(), Vec::new(), FxHashMap::default());
+        let (mut ballot, mut leading, mut tangles) = (Ballot::default(), Vec::new(), FxHashSet::default());
         for &start in &symptom.nodes {
             let heights = self.tangle(start, symptom.departure.map(|departure| departure.last_right.node));
-            let top = heights.values().copied().max().unwrap_or(0);
-            let first_wrong =
-                symptom.departure.and_then(|departure| heights.get(&departure.first_wrong?.node).copied());
-            for (&node, &height) in &heights {
-                // What is computed straight from the last right value is suspect, however long another branch is.
+            let top = heights.iter().map(|&(_, height)| height).max().unwrap_or(0);
+            let first_wrong = symptom.departure.and_then(|departure| {
+                heights.iter().find(|it| Some(it.0) == departure.first_wrong.map(|wrong| wrong.node))
+            });
+            // What is computed straight from the last right value is suspect, and so is what joins it
+            // there, however long some other branch is.
+            let mut joining = FxHashMap::<NodeId, f32>::default();
+            for &(node, height) in &heights {
                 let depth = symptom.departure.and_then(|departure| self.depth_past_right(departure, node));
-                let weight = weight(height, top, first_wrong)
-                    .max(depth.map_or(0.0, |depth| 1.1 * DECAY.powi(2 * depth as i32 - 2)));
+                let nearness = depth.map_or_else(
+                    || joining.remove(&node).unwrap_or(0.0),
+                    |depth| 1.1 * DECAY.powi(2 * depth as i32 - 2),
+                );
+                for input in self.graph.node(node).inputs().filter(|_| nearness > LEADING) {
+                    let inherited = joining.entry(input).or_default();
+                    *inherited = inherited.max(nearness * DECAY);
+                }
+                let weight = weight(height, top, first_wrong.map(|&(_, height)| height)).max(nearness);
                 ballot.vote(self.op_of(node), weight);
                 if weight > LEADING && self.graph.node(node).op().is_some() {
                     self.vote_for_inputs(&mut ballot, node, weight);
                     leading.push(node);
                 }
             }
-            tangles.extend(heights);
+            tangles.extend(heights.iter().map(|&(node, _)| node));
         }
         if let Some(departure) = symptom.departure {
             self.vote_for_dead_ends(&mut ballot, departure.item, &tangles);
@@ -156,12 +166,12 @@ impl Voter<'_> {
             .then(|| own.depth - right.depth)
     }
 
-    /// What `start` depends on that is not vouched for, each with its longest distance from `start`.
-    fn tangle(&self, start: NodeId, last_right: Option<NodeId>) -> FxHashMap<NodeId, u32> {
+    /// What `start` depends on that is not vouched for, latest first, each with its longest distance.
+    fn tangle(&self, start: NodeId, last_right: Option<NodeId>) -> Vec<(NodeId, u32)> {
         const LARGEST: usize = 20_000;
-        let (mut heights, mut frontier) = (FxHashMap::default(), BTreeMap::from([(start, 0)]));
+        let (mut heights, mut frontier) = (Vec::new(), BTreeMap::from([(start, 0)]));
         while let Some((node, height)) = frontier.pop_last().filter(|_| heights.len() < LARGEST) {
-            heights.insert(node, height);
+            heights.push((node, height));
             if Some(node) == last_right {
                 continue;
             }
@@ -228,7 +238,7 @@ impl Voter<'_> {
     }
 
     /// Work done on an item's last right value that never reaches its output.
-    fn vote_for_dead_ends(&self, ballot: &mut Ballot, item: u32, tangle: &FxHashMap<NodeId, u32>) {
+    fn vote_for_dead_ends(&self, ballot: &mut Ballot, item: u32, tangle: &FxHashSet<NodeId>) {
         const DEEPEST: u32 = 8;
         let (start, step) = (self.progress.furthest[item as usize], self.progress.last_step(item));
         ballot.vote(self.op_of(start), VOUCHED_INPUT);
@@ -236,7 +246,7 @@ impl Voter<'_> {
             if let Some(lineage) = self.progress.lineage(node)
                 && (lineage.item, lineage.step) == (item, step)
                 && lineage.depth <= DEEPEST
-                && !tangle.contains_key(&node)
+                && !tangle.contains(&node)
                 && !self.progress.is_vouched(node)
             {
                 ballot.vote(self.op_of(node), DEAD_END * DECAY.powi(lineage.depth as i32));
@@ -286,7 +296,7 @@ fn hollowness(program: &Program, bundle: u32) -> f32 {
 impl Marks {
     /// The operations worth a closer look. Further down, a pattern is more likely a coincidence than the cause.
     pub fn leading_ops(&self) -> impl Iterator<Item = OpId> {
-        const LEADING_OPS: usize = 12;
+        const LEADING_OPS: usize = 24;
         let op = |target: &Target| if let Target::Op(op) = target { Some(*op) } else { None };
         self.earliest
             .iter()

@@ -13,12 +13,12 @@ fn binary(mark: &str) -> Option<(Binary, u8)> {
     Some(match mark {
         "||" => (Binary::Either, 1),
         "&&" => (Binary::Both, 2),
-        "==" => (Binary::Equal, 3),
-        "!=" => (Binary::NotEqual, 3),
-        "<" => (Binary::Less, 3),
-        "<=" => (Binary::AtMost, 3),
-        ">" => (Binary::Greater, 3),
-        ">=" => (Binary::AtLeast, 3),
+        "==" => (Binary::Equal, COMPARISON_POWER),
+        "!=" => (Binary::NotEqual, COMPARISON_POWER),
+        "<" => (Binary::Less, COMPARISON_POWER),
+        "<=" => (Binary::AtMost, COMPARISON_POWER),
+        ">" => (Binary::Greater, COMPARISON_POWER),
+        ">=" => (Binary::AtLeast, COMPARISON_POWER),
         "|" => (Binary::Or, 4),
         "^" => (Binary::Xor, 5),
         "&" => (Binary::And, 6),
@@ -34,6 +34,7 @@ fn binary(mark: &str) -> Option<(Binary, u8)> {
     })
 }
 
+const COMPARISON_POWER: u8 = 3;
 const INDEX_POWER: u8 = 10;
 
 impl Parser<'_> {
@@ -99,8 +100,13 @@ impl Parser<'_> {
     fn chain(&mut self, least_power: u8) -> Result<Expr> {
         let start = self.span;
         let first = self.atom()?;
-        let mut rest = Vec::new();
+        let (mut rest, mut has_compared) = (Vec::new(), false);
         while let Some((op, power)) = binary(self.text()).filter(|&(_, power)| power >= least_power) {
+            if power == COMPARISON_POWER && std::mem::replace(&mut has_compared, true) {
+                let error = Diagnostic::error("syntax", "comparisons cannot be chained")
+                    .hint("Write `a < b && b < c`.");
+                return Err(self.error(self.span, error));
+            }
             self.advance();
             if op == Binary::Index {
                 rest.push((op, self.expression()?));

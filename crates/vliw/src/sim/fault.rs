@@ -105,7 +105,11 @@ impl Fault {
             ),
             Cause::TooManySlots { engine, used } => (
                 config.overfull(engine, used).unwrap_or_default(),
-                Some("Move the extra slots to another bundle.".to_owned()),
+                // A slot with no list around it counts as several, and its flaw says more than the count.
+                program
+                    .malformed(self.bundle)
+                    .and_then(|flaw| flaw.hint.clone())
+                    .or_else(|| Some("Move the extra slots to another bundle.".to_owned())),
             ),
             Cause::Malformed(ref malformed) => (malformed.message.clone(), malformed.hint.clone()),
         };

@@ -5,6 +5,7 @@ use cyclelab_trace::{Difference, Summary, compare};
 use cyclelab_worker::calls;
 use yew::prelude::*;
 
+use crate::browser::worker::Worker;
 use crate::profiler::{RecordingProps, use_inspection};
 use crate::ui::{self, use_answer};
 
@@ -14,7 +15,7 @@ const MOST_KINDS: usize = 16;
 pub(in crate::profiler) fn Compare(props: &RecordingProps) -> Html {
     let (view, shown) = (use_inspection(), &props.recording);
     let diff = use_answer((shown.clone(), view.other.clone()), |(shown, other)| async move {
-        shown.worker.call(calls::diff(other?.project.clone()?, shown.project.clone()?)).await.ok()
+        Worker::default().call(calls::diff(other?.project.clone()?, shown.project.clone()?)).await.ok()
     });
     let Some(other) = &view.other else {
         return ui::note("Pick an earlier run to see it beneath this one, on the same time axis.");

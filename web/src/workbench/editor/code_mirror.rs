@@ -10,6 +10,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
+use super::LARGEST_EDITABLE;
 use crate::ui::sentence;
 
 #[wasm_bindgen(raw_module = "./editor.js")]
@@ -23,6 +24,7 @@ extern "C" {
         on_edit: JsValue,
         on_cursor: JsValue,
         on_breakpoints: JsValue,
+        may_grow_to: JsValue,
     ) -> Editor;
     #[wasm_bindgen(method)]
     fn show(this: &Editor, key: &str, text: &str, kind: &str, is_read_only: bool);
@@ -85,6 +87,8 @@ pub enum Event {
     /// The person moved the cursor to this line.
     Cursor(u32),
     Breakpoints(Vec<u32>),
+    /// A paste was refused for its size.
+    TooLarge,
 }
 
 pub struct CodeMirror {
@@ -101,7 +105,7 @@ impl CodeMirror {
             let handle = handle.clone();
             wasm_bindgen_futures::spawn_local(async move { handle(event) });
         };
-        let [edit, cursor, breakpoints] = [later.clone(), later.clone(), later];
+        let [edit, cursor, breakpoints, refuse] = [later.clone(), later.clone(), later.clone(), later];
         let editor = Editor::new(
             &element,
             vocabulary(),
@@ -110,6 +114,10 @@ impl CodeMirror {
             Closure::<dyn Fn(u32)>::new(move |line| cursor(Event::Cursor(line))).into_js_value(),
             Closure::<dyn Fn(Vec<u32>)>::new(move |lines| breakpoints(Event::Breakpoints(lines)))
                 .into_js_value(),
+            Closure::<dyn Fn(usize) -> bool>::new(move |length| {
+                (length > LARGEST_EDITABLE).then(|| refuse(Event::TooLarge)).is_none()
+            })
+            .into_js_value(),
         );
         Self { element, editor }
     }

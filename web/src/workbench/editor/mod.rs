@@ -24,6 +24,9 @@ fn handle(bench: &Bench, view: &Inspection, event: Event) {
     match event {
         _ if bench.shown_file.is_none() => {}
         Event::Edit(key, text) => bench.dispatch(Action::Edit(key, text)),
+        Event::TooLarge => bench.dispatch(Action::Tell(Some(
+            "the editor holds up to 4 MB. Open a larger program as a file, by dropping it here".to_owned(),
+        ))),
         Event::Cursor(line) => {
             view.dispatch(profiler::Action::HighlightLine(Place::line(&bench.file().name, line)))
         }

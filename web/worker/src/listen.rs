@@ -1,15 +1,16 @@
-//! The worker's entry point: each message is a call, and gets one reply, in order.
+//! A worker's message loop: each message is a call, and gets one reply, in order.
 
-use cyclelab_worker::Session;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-fn main() -> Result<(), JsValue> {
+use crate::Session;
+
+pub fn listen(answer: fn(&mut Session, Vec<u8>) -> Vec<u8>) -> Result<(), JsValue> {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
     let (mut session, replies) = (Session::default(), scope.clone());
     let on_message = Closure::<dyn FnMut(_) -> _>::new(move |event: MessageEvent| {
-        let reply = Uint8Array::from(&session.answer(Uint8Array::new(&event.data()).to_vec())[..]);
+        let reply = Uint8Array::from(&answer(&mut session, Uint8Array::new(&event.data()).to_vec())[..]);
         replies.post_message_with_transfer(&reply, &Array::of1(&reply.buffer()))
     });
     scope.set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
