@@ -20,7 +20,7 @@ pub fn programs(folder: Option<&Path>) -> Result<Vec<Program>> {
     for path in paths {
         match build_one(&path, &problem)?.program {
             Some(program) if problem.check(program.clone(), Vec::new()).verdict.is_correct() => {
-                programs.push(program)
+                programs.push(program);
             }
             _ => eprintln!("{} is not a correct program, so it is left out", path.display()),
         }

@@ -46,7 +46,7 @@ pub fn verdict(task: &Task, verdict: &Verdict) -> String {
     let mut text = format!("{}: {}", task.id, verdict.outcome.title());
     match (verdict.score(), verdict.cycles) {
         (Some(score), _) => {
-            _ = write!(text, ", {} ({:.2}x the starter)", count(score, "cycle"), task.speed_up(score))
+            _ = write!(text, ", {} ({:.2}x the starter)", count(score, "cycle"), task.speed_up(score));
         }
         (None, Some(cycles)) => _ = write!(text, ", {} (not a score)", count(cycles, "cycle")),
         (None, None) => {}

@@ -100,7 +100,7 @@ fn statement_starts(text: &str) -> impl Iterator<Item = usize> {
             match (closing, byte) {
                 (_, b'\\') => at += 1,
                 (Some(quotes), _) if rest.starts_with(quotes) => {
-                    (closing, at) = (None, at + quotes.len() - 1)
+                    (closing, at) = (None, at + quotes.len() - 1);
                 }
                 (Some(_), _) => {}
                 (None, b'"' | b'\'') => {

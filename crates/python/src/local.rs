@@ -74,7 +74,7 @@ impl Interpreter<'_> {
             match (home, file.text()) {
                 (None, _) => write(&copy, &file.name, file.bytes())?,
                 (_, Some(text)) if file.name == files[0].name || on_disk().as_deref() != Some(text) => {
-                    _ = request.overrides.insert(&file.name, text)
+                    _ = request.overrides.insert(&file.name, text);
                 }
                 _ => {}
             }

@@ -196,7 +196,7 @@ impl<F> Tracker<'_, F> {
             match step.memory.get(address as usize) {
                 Some(_) if access.is_store => lane.write = Some(memory_base + address),
                 Some(&value) => {
-                    lane.read(Read { location: memory_base + address, value, is_unchosen: false })
+                    lane.read(Read { location: memory_base + address, value, is_unchosen: false });
                 }
                 None => {}
             }

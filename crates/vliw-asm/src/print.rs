@@ -45,7 +45,7 @@ pub fn print(program: &Program, config: &Config) -> String {
         let mut statements: Vec<_> = program.bundle(bundle).iter().map(spell).collect();
         match program.kind(bundle) {
             BundleKind::Costed if program.costed_slots(bundle).next().is_none() => {
-                statements.push("idle".to_owned())
+                statements.push("idle".to_owned());
             }
             BundleKind::Free if statements.is_empty() => statements.push("free".to_owned()),
             _ => {}

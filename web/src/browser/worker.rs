@@ -135,7 +135,7 @@ impl Running {
                 _ = self
                     .waiting
                     .pop_front()
-                    .map(|waiting| waiting.send(Some(Uint8Array::new(&event.data()).to_vec())))
+                    .map(|waiting| waiting.send(Some(Uint8Array::new(&event.data()).to_vec())));
             }
         }
     }

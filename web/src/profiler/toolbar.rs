@@ -44,7 +44,7 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
         Callback::from(move |_| {
             let recording = recording.clone();
             spawn_local(async move {
-                _ = recording.ask(calls::export).await.map(|json| download("trace.json", json.as_bytes()))
+                _ = recording.ask(calls::export).await.map(|json| download("trace.json", json.as_bytes()));
             });
         })
     };

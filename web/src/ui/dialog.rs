@@ -14,7 +14,7 @@ pub struct Props {
 pub fn Dialog(props: &Props) -> Html {
     let dialog = use_node_ref();
     use_effect_with(dialog.clone(), |dialog| {
-        _ = dialog.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal())
+        _ = dialog.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
     });
     html! {
         <dialog ref={dialog} aria-label={&props.title} onclose={props.on_close.reform(drop)}>

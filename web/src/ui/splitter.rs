@@ -46,7 +46,7 @@ pub fn Splitter(props: &Props) -> Html {
     let props = *props;
     use_memo((), |()| Scope::Browser.get(props.pane).map(|size| props.apply(&size)));
     let onpointerdown = |event: PointerEvent| {
-        _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id())
+        _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id());
     };
     let onpointermove = move |event: PointerEvent| {
         let handle: Element = event.target_unchecked_into();

@@ -10,7 +10,7 @@ pub fn Console() -> Html {
     let (bench, output) = (use_bench_context(), use_node_ref());
     let text = &bench.progress.console;
     use_effect_with((output.clone(), text.len()), |(output, _)| {
-        _ = output.cast::<Element>().map(|output| output.set_scroll_top(output.scroll_height()))
+        _ = output.cast::<Element>().map(|output| output.set_scroll_top(output.scroll_height()));
     });
     html! {
         if !text.is_empty() {

@@ -93,7 +93,7 @@ pub fn FileMenu() -> Html {
     let on_pick = {
         let bench = bench.clone();
         Callback::from(move |event: Event| {
-            open_files(&bench, &view, chosen_files(&event.target_unchecked_into()))
+            open_files(&bench, &view, chosen_files(&event.target_unchecked_into()));
         })
     };
     let pick = |picker: &NodeRef| {

@@ -114,7 +114,7 @@ pub fn DropTarget() -> Html {
     use_listener(
         "dragleave",
         Callback::from(move |event: DragEvent| {
-            _ = event.related_target().is_none().then(|| leave.set(false))
+            _ = event.related_target().is_none().then(|| leave.set(false));
         }),
     );
     use_listener(

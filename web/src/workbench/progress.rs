@@ -98,7 +98,7 @@ impl Progress {
             Report::Printed(text) => self.console += &text,
             Report::Built(job, python) => (self.job, self.python, self.status) = (Some(job), python, None),
             Report::Checked(checked) => {
-                (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done)
+                (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done);
             }
             Report::Lines(lines) => (self.lines, self.phase) = (lines, Phase::Done),
             Report::Failed(cause) => self.phase = Phase::Failed(cause),

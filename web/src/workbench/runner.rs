@@ -67,7 +67,7 @@ pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
     });
     let view = view.dispatcher();
     use_effect_with(bench.progress.recording.clone(), move |recording| {
-        view.dispatch(profiler::Action::Show(recording.clone()))
+        view.dispatch(profiler::Action::Show(recording.clone()));
     });
 
     bench.on(move |_| {

@@ -207,7 +207,7 @@ impl Model for State {
             }
             // Even an outdated one is shown: its worker has let go of the one before.
             Action::Recorded(revision, recording) if revision >= self.opened_at => {
-                self.progress.record(recording, revision == self.revision)
+                self.progress.record(recording, revision == self.revision);
             }
             Action::Follow(project) => {
                 let name = format!("Watching {}", project.entry().name);

@@ -141,7 +141,7 @@ impl<'a> Events<'a> {
                     .map(|(_, name)| name.into_text().into_owned());
                 match (&*name, given) {
                     ("process_name", Some(given)) => {
-                        _ = self.process_names.insert(process.into_owned(), given)
+                        _ = self.process_names.insert(process.into_owned(), given);
                     }
                     ("thread_name", given) => self.thread(process, thread.into_text()).name = given,
                     _ => {}

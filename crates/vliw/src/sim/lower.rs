@@ -74,7 +74,7 @@ impl Lowering {
             match self.plain_start(dest) {
                 Some(start) => out.push(Instruction::copy(start, spare, dest.words)),
                 None => {
-                    out.extend(self.lanes(dest).map(|(lane, word)| Instruction::copy(word, spare + lane, 1)))
+                    out.extend(self.lanes(dest).map(|(lane, word)| Instruction::copy(word, spare + lane, 1)));
                 }
             }
         }

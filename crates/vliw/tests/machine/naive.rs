@@ -127,7 +127,7 @@ impl Core {
                 ("load", "load" | "vload", &[d, a]) => self.writes.push((d + i, m(a, i)?)),
                 ("load", "load_offset", &[d, a, n]) => self.writes.push((d + n, m(a + n, 0)?)),
                 ("store", "store" | "vstore", &[a, x]) => {
-                    self.stores.push((s(a)? as usize + i as usize, s(x + i)?))
+                    self.stores.push((s(a)? as usize + i as usize, s(x + i)?));
                 }
                 ("flow", "select" | "vselect", &[d, c, a, b]) => {
                     self.writes.push((d + i, s(if s(c + i)? != 0 { a + i } else { b + i })?));

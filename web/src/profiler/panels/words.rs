@@ -84,7 +84,7 @@ pub fn Words(props: &Props) -> Html {
             first.set(
                 (event.target_unchecked_into::<Element>().scroll_top() as usize / ROW_HEIGHT)
                     .saturating_sub(4),
-            )
+            );
         }
     };
     html! {

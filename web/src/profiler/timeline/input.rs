@@ -171,11 +171,11 @@ fn release(state: &mut State, event: &PointerEvent) -> Option<Action> {
     }
     match y {
         ..MINIMAP_HEIGHT => {
-            state.viewport = state.viewport.centred(state.layout.share(x) * state.viewport.total)
+            state.viewport = state.viewport.centred(state.layout.share(x) * state.viewport.total);
         }
         ..HEADER_HEIGHT => return Some(Action::SetCursor(state.time_at(x) as u32)),
         _ if x < state.layout.gutter => {
-            hit::group_at(state, y).into_iter().for_each(|group| state.toggle(&group))
+            hit::group_at(state, y).into_iter().for_each(|group| state.toggle(&group));
         }
         _ => return Some(Action::Select(hit::selection_at(state, x, y))),
     }

@@ -44,7 +44,7 @@ pub fn draw(pen: &Pen, state: &State) {
         match view.selection {
             Some(Selection::Span(span)) => draw_selected(pen, state, span),
             Some(Selection::Gap { track, time }) => {
-                outline(pen.ink(palette.accent), area(state, track, time..time + 1))
+                outline(pen.ink(palette.accent), area(state, track, time..time + 1));
             }
             _ => {}
         }
@@ -90,7 +90,7 @@ fn shade(pen: &Pen, state: &State, range: Range<u32>, colour: Colour) {
     let (left, right) = (x(state, range.start), x(state, range.end));
     pen.ink(colour.with_opacity(36)).fill(left, MINIMAP_HEIGHT, right - left, state.layout.height);
     [left, right].into_iter().for_each(|edge| {
-        pen.ink(colour.with_opacity(150)).fill(edge, MINIMAP_HEIGHT, 1.0, state.layout.height)
+        pen.ink(colour.with_opacity(150)).fill(edge, MINIMAP_HEIGHT, 1.0, state.layout.height);
     });
 }
 

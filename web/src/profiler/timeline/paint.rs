@@ -108,7 +108,7 @@ impl Painter {
             layout.visible_rows().for_each(|row| label_spans(pen, state, row, &mut unlabelled));
         });
         pen.clipped((0.0, HEADER_HEIGHT, layout.width, body), || {
-            layout.visible_rows().for_each(|row| name_row(pen, state, row))
+            layout.visible_rows().for_each(|row| name_row(pen, state, row));
         });
         pen.clipped((layout.gutter, MINIMAP_HEIGHT, layout.plot_width(), layout.height), || {
             draw_ruler(pen, state);

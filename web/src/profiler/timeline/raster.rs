@@ -109,7 +109,7 @@ impl Raster {
                 group * height / groups..(group + 1) * height / groups,
             ) {
                 line.iter_mut().zip(&shares).for_each(|(out, share)| {
-                    *out = brush.palette.lane.towards(colour, share.sqrt().min(1.0)).0
+                    *out = brush.palette.lane.towards(colour, share.sqrt().min(1.0)).0;
                 });
             }
         }

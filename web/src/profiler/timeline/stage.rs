@@ -93,10 +93,10 @@ impl State {
         let trace = &scene.recording.trace;
         match movement {
             Movement::Fit(range) => {
-                self.viewport = viewport.showing(range.start.into(), (range.end - range.start).into())
+                self.viewport = viewport.showing(range.start.into(), (range.end - range.start).into());
             }
             Movement::Reveal(range) => {
-                self.viewport = viewport.revealing(range, self.layout.plot_width().max(300.0))
+                self.viewport = viewport.revealing(range, self.layout.plot_width().max(300.0));
             }
             Movement::Zoom(factor) => {
                 let selected = if let Some(Selection::Span(span)) = scene.view.selection {

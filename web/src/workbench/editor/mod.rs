@@ -28,10 +28,10 @@ fn handle(bench: &Bench, view: &Inspection, event: Event) {
             "the editor holds up to 4 MB. Open a larger program as a file, by dropping it here".to_owned(),
         ))),
         Event::Cursor(line) => {
-            view.dispatch(profiler::Action::HighlightLine(Place::line(&bench.file().name, line)))
+            view.dispatch(profiler::Action::HighlightLine(Place::line(&bench.file().name, line)));
         }
         Event::Breakpoints(lines) => {
-            view.dispatch(profiler::Action::SetBreakpoints(bench.file().name.clone(), lines))
+            view.dispatch(profiler::Action::SetBreakpoints(bench.file().name.clone(), lines));
         }
     }
 }

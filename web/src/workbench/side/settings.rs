@@ -40,7 +40,8 @@ pub fn Settings() -> Html {
             change(&bench, edit),
         )
     };
-    let dimension = |(index, ((name, value), (_, default))): (usize, ((&'static str, u32), (&str, u32)))| {
+    let dimension = |(index, (name, value)): (usize, (&'static str, u32))| {
+        let default = Config::default().dimensions()[index].1;
         let edit = move |setup: &mut Setup, typed: String| {
             setup
                 .machine
@@ -51,8 +52,7 @@ pub fn Settings() -> Html {
         };
         field(name, value.to_string(), value != default, change(&bench, edit))
     };
-    let dimensions =
-        setup.machine.dimensions().into_iter().zip(Config::default().dimensions()).enumerate().map(dimension);
+    let dimensions = setup.machine.dimensions().into_iter().enumerate().map(dimension);
     let usual = Setup::new(&setup.task);
     let limit =
         change(&bench, move |setup, typed| setup.cycle_limit = typed.parse().unwrap_or(usual.cycle_limit));
