@@ -73,3 +73,8 @@ fn main() -> ExitCode {
 fn wants_json() -> bool {
     std::env::args_os().any(|arg| arg == "--json")
 }
+
+#[test]
+fn the_commands_are_well_defined() {
+    <Command as clap::CommandFactory>::command().debug_assert();
+}

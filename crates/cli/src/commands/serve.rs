@@ -6,6 +6,7 @@ use cyclelab_server::Server;
 use crate::{Status, output};
 
 #[derive(clap::Args)]
+#[group(id = "server")]
 pub struct Args {
     /// 0 takes any free port [default: 8080 for serve, 0 for watch]
     #[arg(long, value_name = "N")]

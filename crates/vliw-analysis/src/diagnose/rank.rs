@@ -308,7 +308,7 @@ impl Marks {
     pub fn suspects(&self, graph: &Graph) -> Vec<Suspect> {
         let program = graph.run.program();
         let mut suspects = Vec::<Suspect>::new();
-        for &target in &self.overall {
+        for &target in self.earliest.iter().take(1).chain(&self.overall) {
             let (bundle, cycle, span) = match target {
                 Target::Op(op) => (graph.op(op).bundle, graph.op(op).cycle, Some(op)),
                 Target::Hole { bundle, cycle } => (bundle, cycle, None),

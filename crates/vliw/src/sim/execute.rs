@@ -119,8 +119,7 @@ fn step(
         return Some(());
     }
     if op == Op::MultiplyAdd {
-        let product = lanes::zip(vector!(1), vector!(2), u32::wrapping_mul);
-        vector!(0) = lanes::zip(product, vector!(3), u32::wrapping_add);
+        vector!(0) = lanes::multiply_add(vector!(1), vector!(2), vector!(3));
         return Some(());
     }
 
@@ -129,8 +128,7 @@ fn step(
         Op::Div => word!(0) = word!(1).checked_div(word!(2))?,
         Op::Rem => word!(0) = word!(1).checked_rem(word!(2))?,
         Op::CeilDiv => word!(0) = word!(1).div_ceil(Some(word!(2)).filter(|&divisor| divisor != 0)?),
-        Op::VShl => vector!(0) = lanes::shift(vector!(1), vector!(2), u32::unbounded_shl),
-        Op::VShr => vector!(0) = lanes::shift(vector!(1), vector!(2), u32::unbounded_shr),
+        Op::VShl | Op::VShr => vector!(0) = lanes::shift(op, vector!(1), vector!(2)),
         Op::VDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a / b),
         Op::VRem => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a % b),
         Op::VCeilDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, u32::div_ceil),

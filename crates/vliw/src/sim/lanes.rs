@@ -1,7 +1,11 @@
-//! The arithmetic, on one word and on eight. The vector forms compile to SIMD instructions.
+//! The arithmetic, on one word and on eight. Natively the vector forms compile to SIMD instructions.
 
 use std::hint::select_unpredictable;
 
+#[cfg(not(target_feature = "simd128"))]
+pub(super) use self::vectors::{multiply_add, select, shift, simple_vectors};
+#[cfg(target_feature = "simd128")]
+pub(super) use super::simd128::{multiply_add, select, shift, simple_vectors};
 use crate::{Op, VLEN};
 
 pub(super) type Vector = [u32; VLEN];
@@ -13,24 +17,6 @@ pub(super) fn zip(a: Vector, b: Vector, op: impl Fn(u32, u32) -> u32) -> Vector 
         result[lane] = op(a[lane], b[lane]);
     }
     result
-}
-
-#[inline(always)]
-pub(super) fn shift(a: Vector, by: Vector, op: impl Fn(u32, u32) -> u32) -> Vector {
-    // Wasm can only shift all lanes by one amount, which is also what kernels nearly always ask for.
-    if cfg!(target_arch = "wasm32")
-        && by[0] < 32
-        && by.iter().fold(0, |bits, &lane| bits | (lane ^ by[0])) == 0
-    {
-        return zip(a, [by[0] & 31; VLEN], op);
-    }
-    zip(a, by, op)
-}
-
-#[inline(always)]
-pub(super) fn select(condition: Vector, a: Vector, b: Vector) -> Vector {
-    let mask = zip(condition, [0; VLEN], |lane, zero| u32::from(lane != zero).wrapping_neg());
-    zip(zip(a, mask, |a, mask| a & mask), zip(b, mask, |b, mask| b & !mask), |a, b| a | b)
 }
 
 /// An operation from `Op::Add` to `Op::Shr`, with no branch.
@@ -53,17 +39,39 @@ pub(super) fn simple_word(op: Op, a: u32, b: u32) -> u32 {
     )
 }
 
-/// The results of the operations from `Op::VAdd` to `Op::VEqual`.
-#[inline(always)]
-pub(super) fn simple_vectors(a: Vector, b: Vector) -> [Vector; 8] {
-    [
-        zip(a, b, u32::wrapping_add),
-        zip(a, b, u32::wrapping_sub),
-        zip(a, b, u32::wrapping_mul),
-        zip(a, b, |a, b| a ^ b),
-        zip(a, b, |a, b| a & b),
-        zip(a, b, |a, b| a | b),
-        zip(a, b, |a, b| (a < b).into()),
-        zip(a, b, |a, b| (a == b).into()),
-    ]
+#[cfg(not(target_feature = "simd128"))]
+mod vectors {
+    use super::{Vector, zip};
+    use crate::Op;
+
+    #[inline(always)]
+    pub fn shift(op: Op, a: Vector, by: Vector) -> Vector {
+        if op == Op::VShl { zip(a, by, u32::unbounded_shl) } else { zip(a, by, u32::unbounded_shr) }
+    }
+
+    #[inline(always)]
+    pub fn select(condition: Vector, a: Vector, b: Vector) -> Vector {
+        let mask = zip(condition, condition, |lane, _| u32::from(lane != 0).wrapping_neg());
+        zip(zip(a, mask, |a, mask| a & mask), zip(b, mask, |b, mask| b & !mask), |a, b| a | b)
+    }
+
+    #[inline(always)]
+    pub fn multiply_add(a: Vector, b: Vector, c: Vector) -> Vector {
+        zip(zip(a, b, u32::wrapping_mul), c, u32::wrapping_add)
+    }
+
+    /// The results of the operations from `Op::VAdd` to `Op::VEqual`.
+    #[inline(always)]
+    pub fn simple_vectors(a: Vector, b: Vector) -> [Vector; 8] {
+        [
+            zip(a, b, u32::wrapping_add),
+            zip(a, b, u32::wrapping_sub),
+            zip(a, b, u32::wrapping_mul),
+            zip(a, b, |a, b| a ^ b),
+            zip(a, b, |a, b| a & b),
+            zip(a, b, |a, b| a | b),
+            zip(a, b, |a, b| (a < b).into()),
+            zip(a, b, |a, b| (a == b).into()),
+        ]
+    }
 }

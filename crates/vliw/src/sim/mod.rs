@@ -11,6 +11,8 @@ mod lanes;
 mod lower;
 mod machine;
 mod precheck;
+#[cfg(target_feature = "simd128")]
+mod simd128;
 
 pub use executable::Executable;
 pub use fault::{Cause, Fault};
