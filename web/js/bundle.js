@@ -1,8 +1,9 @@
-// Puts everything but the Rust into the site that Trunk is building: scripts, styles and Python.
+// Puts everything but the Rust into the site that Trunk is building: scripts, styles, the manual and Python.
 
 import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
+import { renderManual } from "./manual.js";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "dist";
 /** @type {import("esbuild").BuildOptions} */
@@ -20,6 +21,8 @@ await build({
   },
 });
 await build({ ...options, entryPoints: { "python/worker": "web/js/python/worker.js" } });
+
+renderManual(`${site}/manual`);
 
 const RUNTIME = "crates/python/runtime";
 const sources = readdirSync(RUNTIME, { recursive: true, encoding: "utf8" }).filter((name) =>

@@ -14,7 +14,7 @@ const SEED: u64 = 1000;
 
 pub fn measure(peers: &[Program], count: usize) {
     let mut library = Vec::new();
-    for task in TASKS {
+    for task in TASKS.into_iter().filter(|task| !task.is_tile()) {
         let problem = Problem::new(&Setup::new(task.id)).expect("a task's own setup is valid");
         let files = task
             .kernels

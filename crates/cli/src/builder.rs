@@ -7,6 +7,7 @@ use cyclelab_python::local::{Error, Interpreter};
 use cyclelab_python::{Output, QUICK_BUILD_SECONDS, Request};
 use cyclelab_source::{Diagnostic, Language};
 use cyclelab_tasks::Built;
+use cyclelab_tasks::tile::Recorded;
 
 use crate::input::Loaded;
 use crate::output;
@@ -28,55 +29,65 @@ pub struct Builder {
     lines: bool,
 }
 
-pub struct Timed {
-    pub built: Built,
+pub struct Timed<T> {
+    pub built: T,
     /// Expanding bundle text, or running Python.
     pub build: Duration,
     /// Reading JSON.
     pub load: Duration,
-    python: Option<Output>,
+    pub python: Option<Output>,
 }
 
 impl Builder {
-    pub fn build(&self, loaded: &Loaded) -> Result<Timed> {
+    pub fn build(&self, loaded: &Loaded) -> Result<Timed<Built>> {
         let Loaded { project, problem, .. } = loaded;
-        let started = Instant::now();
-        if project.language() != Language::Python {
-            let built = cyclelab_tasks::build(project.entry(), &problem.machine, &problem.constants());
-            let (build, load) = if project.language() == Language::Literal {
-                (Duration::ZERO, started.elapsed())
-            } else {
-                (started.elapsed(), Duration::ZERO)
-            };
-            return Ok(Timed { built, build, load, python: None });
+        let mut timed = self.timed(loaded, |made| match made {
+            Ok(Some(output)) => output.build(&project.entry().name, &problem.machine),
+            Ok(None) => cyclelab_tasks::build(project.entry(), &problem.machine, &problem.constants()),
+            Err(error) => Built { program: None, diagnostics: vec![error.clone()] },
+        })?;
+        if project.language() == Language::BundleText {
+            std::mem::swap(&mut timed.build, &mut timed.load);
         }
+        Ok(timed)
+    }
+
+    pub fn record(&self, loaded: &Loaded) -> Result<Timed<Recorded>> {
+        self.timed(loaded, |made| match made {
+            Ok(Some(output)) => output.recorded(&loaded.project.entry().name),
+            Ok(None) => Recorded::from_file(loaded.project.entry()),
+            Err(error) => Recorded { failure: Some(error.clone()), ..Recorded::default() },
+        })
+    }
+
+    /// Runs the project if it is Python, and gives `load` what that made.
+    fn timed<T>(
+        &self,
+        loaded: &Loaded,
+        load: impl FnOnce(&Result<Option<Output>, Diagnostic>) -> T,
+    ) -> Result<Timed<T>> {
+        let (started, is_python) = (Instant::now(), loaded.project.language() == Language::Python);
         let advice = "Open it in the app, which has a sandbox, or read it there and add --trust";
         ensure!(
-            self.trust || !loaded.is_from_link,
+            self.trust || !loaded.is_from_link || !is_python,
             "this link holds Python, which would run as you, with no sandbox. {advice}"
         );
-        match self.run_python(loaded, false) {
-            Ok(output) => {
-                let build = started.elapsed();
-                let built = output.build(&project.entry().name, &problem.machine);
-                Ok(Timed { built, build, load: started.elapsed() - build, python: Some(output) })
-            }
-            Err(error @ Error::TimedOut(_)) => {
-                let error = Diagnostic::error("build-timeout", error.to_string())
-                    .hint("If it is not in an endless loop, raise --build-timeout.");
-                Ok(Timed {
-                    built: Built { program: None, diagnostics: vec![error] },
-                    build: started.elapsed(),
-                    load: Duration::ZERO,
-                    python: None,
-                })
-            }
-            Err(error) => Err(error.into()),
-        }
+        let made = match is_python.then(|| self.run_python(loaded, false)).transpose() {
+            Err(error @ Error::TimedOut(_)) => Err(Diagnostic::error("build-timeout", error.to_string())
+                .hint("If it is not in an endless loop, raise --build-timeout.")),
+            made => Ok(made?),
+        };
+        let build = if is_python { started.elapsed() } else { Duration::ZERO };
+        Ok(Timed {
+            built: load(&made),
+            build,
+            load: started.elapsed() - build,
+            python: made.unwrap_or_default(),
+        })
     }
 
     /// The same program again with its Python lines, if they are worth a second build and can be had.
-    pub fn with_lines(&self, loaded: &Loaded, first: &Timed, are_useful: bool) -> Option<Built> {
+    pub fn with_lines(&self, loaded: &Loaded, first: &Timed<Built>, are_useful: bool) -> Option<Built> {
         let first = first.python.as_ref()?;
         let is_worth_it = self.lines || (are_useful && first.read_report().seconds <= QUICK_BUILD_SECONDS);
         let second = is_worth_it

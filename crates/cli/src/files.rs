@@ -9,16 +9,17 @@ use anyhow::{Context, Result, anyhow, bail};
 use cyclelab_formats::{Opened, is_clutter, open_files};
 use cyclelab_python::{ENTRY, check_source_bytes, needed_files};
 use cyclelab_source::{File, Language};
+use cyclelab_tasks::Task;
 use cyclelab_vliw::limits;
 
 /// A solution may lie in a home folder, so the search for its files is cut short.
 const MOST_LISTED: usize = 20_000;
 
 /// The files, and the folder that they lie in unless they came out of a zip.
-pub fn read_source(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
+pub fn read_source(path: &Path, task: &'static Task) -> Result<(Vec<File>, Option<PathBuf>)> {
     let path = if path.is_dir() { &path.join(ENTRY) } else { path };
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
-        return match open_files(vec![("the.zip".to_owned(), read_bytes(path)?)], "", None) {
+        return match open_files(vec![("the.zip".to_owned(), read_bytes(path)?)], task, None) {
             Ok(Opened::New(mut projects)) if projects.len() == 1 => Ok((projects.remove(0).1.files, None)),
             Ok(_) => bail!("{} holds several programs", path.display()),
             Err(error) => Err(anyhow!(error.replace("the.zip", &path.to_string_lossy()))),

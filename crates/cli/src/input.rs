@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use cyclelab_formats::{Knob, Project, link};
 use cyclelab_source::words::closest;
-use cyclelab_tasks::{Problem, Setup};
+use cyclelab_tasks::tile::likely_task;
+use cyclelab_tasks::{Depth, Problem, Setup, TASKS};
 
 use crate::files::read_source;
 
@@ -19,10 +20,10 @@ pub struct Loaded {
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// Bundle text (.vliw), JSON (.json), a Python solution (.py, its folder or a zip), or a cyclelab link
+    /// Bundle text (.vliw), JSON (.json), a Python solution or NKI kernel (.py, its folder or a zip), or a cyclelab link
     #[arg(value_name = "FILE|LINK")]
     pub source: String,
-    /// The task to build for [default: the link's, else tree-walk]
+    /// The task to build for [default: the link's, else the likeliest for the file]
     #[arg(long)]
     task: Option<String>,
     /// Set a task parameter, a constant of bundle text, or a `NAME = literal` line of Python
@@ -40,6 +41,46 @@ pub struct Input {
     /// Give up on a run after this many cycles [default: 50000000]
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
+    #[command(flatten)]
+    tile: TileOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Tile machine")]
+struct TileOptions {
+    /// trn1 or trn2 [default: trn1]
+    #[arg(long)]
+    chip: Option<String>,
+    /// Which kernel in the file
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// For the task `custom`: one argument's shape and type, such as 8192x4096:bf16. With none, the file runs as a script
+    #[arg(long, value_name = "SHAPE:TYPE")]
+    input: Vec<String>,
+    /// Model the time, and compute no values
+    #[arg(long)]
+    timing_only: bool,
+    /// Check the slow cases too
+    #[arg(long, conflicts_with = "timing_only")]
+    full_check: bool,
+    /// A script's own arguments
+    #[arg(last = true, value_name = "ARGUMENTS")]
+    arguments: Vec<String>,
+}
+
+impl TileOptions {
+    fn apply(&self, setup: &mut Setup) {
+        setup.parameters.extend(self.chip.clone().map(|chip| ("chip".to_owned(), chip)));
+        self.function.iter().for_each(|function| setup.function.clone_from(function));
+        for (given, own) in [(&self.input, &mut setup.inputs), (&self.arguments, &mut setup.arguments)] {
+            if !given.is_empty() {
+                own.clone_from(given);
+            }
+        }
+        if self.timing_only || self.full_check {
+            setup.depth = if self.timing_only { Depth::Timing } else { Depth::Full };
+        }
+    }
 }
 
 fn name_and_value(text: &str) -> Result<(String, String), String> {
@@ -63,17 +104,20 @@ impl Input {
     }
 
     pub fn load(&self) -> Result<Loaded> {
+        let named =
+            self.task.as_deref().map(cyclelab_tasks::find).transpose().map_err(|error| anyhow!(error))?;
         let (mut project, home) = if self.is_link() {
             (link::decode(&self.source)?, None)
         } else {
-            read_source(Path::new(&self.source))
-                .map(|(files, home)| (Project::new(Setup::default(), files), home))?
+            let (files, home) = read_source(Path::new(&self.source), named.unwrap_or(TASKS[0]))?;
+            let likely =
+                if self.tile.input.is_empty() { likely_task(&files[0], TASKS[0]).id } else { "custom" };
+            (Project::new(Setup::new(likely), files), home)
         };
         project.env.extend(self.env.iter().cloned());
         let setup = &mut project.setup;
-        if let Some(task) = &self.task {
-            setup.task = cyclelab_tasks::find(task).map_err(|error| anyhow!(error))?.id.to_owned();
-        }
+        named.iter().for_each(|task| task.id.clone_into(&mut setup.task));
+        self.tile.apply(setup);
         setup.seed = self.seed.unwrap_or(setup.seed);
         setup.cycle_limit = self.max_cycles.unwrap_or(setup.cycle_limit);
         for (name, value) in &self.machine {

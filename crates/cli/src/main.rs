@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use commands::{convert, exec, new, run, serve, share, tasks, watch};
 
-/// Run, score and profile kernels for a simulated VLIW SIMD core.
+/// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
 #[derive(Parser)]
 #[command(name = "cyclelab", version)]
 enum Command {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use cyclelab_formats::Project;
 use cyclelab_source::words::{count, excerpt, grouped, percent};
 use cyclelab_source::{Diagnostic, Place};
-use cyclelab_tasks::{Task, Verdict};
+use cyclelab_tasks::{Modelled, Picture, Problem, Verdict};
 use cyclelab_trace::{GapCause, Insights, Summary};
 use cyclelab_vliw_analysis::Suspect;
 
@@ -42,14 +42,24 @@ pub fn diagnostics(project: &Project, diagnostics: &[Diagnostic]) -> String {
     diagnostics.iter().map(one).collect::<Vec<_>>().join("\n\n")
 }
 
-pub fn verdict(task: &Task, verdict: &Verdict) -> String {
-    let mut text = format!("{}: {}", task.id, verdict.outcome.title());
-    match (verdict.score(), verdict.cycles) {
-        (Some(score), _) => {
-            _ = write!(text, ", {} ({:.2}x the starter)", count(score, "cycle"), task.speed_up(score));
-        }
-        (None, Some(cycles)) => _ = write!(text, ", {} (not a score)", count(cycles, "cycle")),
-        (None, None) => {}
+pub fn verdict(problem: &Problem, verdict: &Verdict) -> String {
+    let board = Vec::from_iter(problem.board().into_iter().map(|part| format!(", {part}"))).concat();
+    let mut text = format!("{}{board}: {}", problem.task.id, verdict.outcome.title());
+    if let Some(cycles) = verdict.cycles {
+        let remark = match verdict.score().map(|score| problem.task.speed_up(score)) {
+            Some(Some(speed_up)) => format!(" ({speed_up:.2}x the starter)"),
+            Some(None) => String::new(),
+            None => " (not a score)".to_owned(),
+        };
+        _ = write!(text, ", {}{remark}", count(cycles, "cycle"));
+    }
+    if let Some(Modelled { nanoseconds, mfu }) = verdict.modelled {
+        _ = write!(
+            text,
+            "\n  modelled:   {:.1} µs, with an MFU of {:.1}%",
+            nanoseconds / 1000.0,
+            100.0 * mfu
+        );
     }
     if !verdict.departures.is_empty() {
         _ = write!(text, "\n  unscored:   {}", verdict.departures.join(", "));
@@ -61,7 +71,7 @@ pub fn verdict(task: &Task, verdict: &Verdict) -> String {
             if are_right { "right" } else { "not right (they are not graded)" }
         );
     }
-    let (reached, next) = verdict.score().map_or((None, None), |score| task.milestones_around(score));
+    let [reached, next] = problem.milestones_around(verdict.score());
     for (label, milestone) in [("beaten:", reached), ("next:", next)] {
         if let Some(milestone) = milestone {
             _ = write!(text, "\n  {label:11} {} ({})", grouped(milestone.cycles), milestone.label);
@@ -76,6 +86,15 @@ pub fn verdict(task: &Task, verdict: &Verdict) -> String {
     text
 }
 
+pub fn picture(picture: &Picture) -> String {
+    let row =
+        |cells: &[u8]| cells.iter().map(|&shade| ['·', '░', '▒', '▓', '█'][usize::from(shade)]).collect();
+    section(
+        &format!("Where the wrong values lie. {}", picture.title),
+        picture.cells.chunks(picture.columns).map(row),
+    )
+}
+
 pub fn suspects(suspects: &[Suspect]) -> String {
     section(
         "Where the cause most likely lies",
@@ -87,6 +106,7 @@ pub fn suspects(suspects: &[Suspect]) -> String {
 }
 
 pub fn profile(project: &Project, verdict: &Verdict, summary: &Summary, insights: &Insights) -> Vec<String> {
+    let (amount, is_modelled) = (|ticks: f64| summary.timebase.amount(ticks), verdict.modelled.is_some());
     let engines = verdict.engines.iter().zip(&insights.gaps).map(|(engine, gaps)| {
         let commonest = GapCause::ALL
             .into_iter()
@@ -97,7 +117,7 @@ pub fn profile(project: &Project, verdict: &Verdict, summary: &Summary, insights
             .map(|(cause, _)| format!("  empty mostly: {}", cause.title().to_lowercase()))
             .unwrap_or_default();
         format!(
-            "{:6}{:>5}  {:>9} of {:>9}{why}",
+            "{:7}{:>5}  {:>9} of {:>9}{why}",
             engine.name,
             percent(engine.busy, engine.capacity),
             grouped(engine.busy),
@@ -109,27 +129,57 @@ pub fn profile(project: &Project, verdict: &Verdict, summary: &Summary, insights
     });
     let lines = summary.lines.iter().filter_map(|line| {
         let source = excerpt(source_line(project, &line.place)?.trim());
-        Some(format!("{:>9}  {}  {source}", grouped(line.cost.ticks.round() as u64), line.place))
+        Some(format!("{:>9}  {}  {source}", amount(line.cost.ticks), line.place))
     });
     let counters = summary
         .counters
         .iter()
-        .map(|counter| format!("{}: peak {}, mean {:.1}", counter.name, counter.peak, counter.mean));
+        .map(|counter| format!("{}: peak {:.0}, mean {:.1}", counter.name, counter.peak, counter.mean));
     let bounds = insights
         .bounds
         .iter()
-        .map(|bound| format!("{:>9}  {} ({})", grouped(bound.ticks), bound.name, bound.working));
+        .filter(|bound| bound.ticks > 0)
+        .map(|bound| format!("{:>9}  {} ({})", amount(bound.ticks as f64), bound.name, bound.working));
     let advice = insights.advice.iter().map(|advice| {
         let place = advice.place.as_ref().map(|place| format!(" (most at {place})")).unwrap_or_default();
-        format!("{:>9}  {}{place}\n             {}", grouped(advice.ticks), advice.title, advice.explanation)
+        format!(
+            "{:>9}  {}{place}\n             {}",
+            amount(advice.ticks as f64),
+            advice.title,
+            advice.explanation
+        )
     });
+    let buffers = insights.occupancy.iter().flat_map(|map| &map.occupants).take(ROWS).map(|it| {
+        format!(
+            "{:>9}  {} × {}{}",
+            grouped(it.bytes),
+            it.copies,
+            it.name,
+            it.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default()
+        )
+    });
+    let roofline = insights.roofline.iter().map(|it| {
+        let (roof, limit) =
+            (it.roof(it.intensity), if it.intensity < it.ridge() { "bandwidth" } else { &it.engine });
+        format!(
+            "{:.1} GFLOP/s at {:.2} FLOPs a byte; the roof there is {roof:.1} ({limit})",
+            it.gflops, it.intensity
+        )
+    });
+    let unit = if is_modelled { "modelled time" } else { "cycles" };
     vec![
-        section("Slots used", engines),
+        section(if is_modelled { "Engines' active cycles" } else { "Slots used" }, engines),
         section("Commonest operations", mix),
-        section("Cycles by line", lines.take(ROWS)),
-        section("Storage", counters),
-        section("Lower bounds for this program's operations, in cycles", bounds),
-        section("Advice, with the estimated cycles at stake", advice),
+        section(if is_modelled { "Time by line" } else { "Cycles by line" }, lines.take(ROWS)),
+        section(if is_modelled { "Counters" } else { "Storage" }, counters),
+        section("Largest tiles in SBUF, in bytes of each partition", buffers),
+        section("Roofline", roofline),
+        section(
+            "Summary, as neuron-profile names it",
+            insights.metrics.iter().map(|it| format!("{:40}{}", it.name, it.text)),
+        ),
+        section(&format!("Lower bounds for this program's operations, in {unit}"), bounds),
+        section(&format!("Advice, with the estimated {unit} at stake"), advice),
     ]
 }
 

@@ -1,13 +1,14 @@
 //! The things in a project that can be set by name, for `--set` and for sweeps.
 
 use cyclelab_source::{File, Language};
+use cyclelab_tasks::{Setup, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum KnobKind {
-    /// A size of the task.
+    /// A setting of the task.
     Parameter,
     /// A constant of bundle text.
     Constant,
@@ -24,6 +25,16 @@ pub struct Knob {
 }
 
 impl Project {
+    /// A library kernel, with some of its knobs set by name.
+    pub fn from_library(task: &Task, kernel: &str, knobs: &[(&str, &str)]) -> Result<Self, String> {
+        let mut project = Self::new(Setup::new(task.id), vec![task.kernel(kernel)?.file()]);
+        for &(name, value) in knobs {
+            let knob = project.find_knob(name).ok_or_else(|| format!("{kernel} has no `{name}`"))?;
+            project.set(&Knob { value: value.to_owned(), ..knob });
+        }
+        Ok(project)
+    }
+
     pub fn knobs(&self) -> Vec<Knob> {
         let knob =
             |kind, name: &str, value: &str| Knob { kind, name: name.to_owned(), value: value.to_owned() };
@@ -34,7 +45,7 @@ impl Project {
                 .parameters
                 .get(parameter.name)
                 .cloned()
-                .unwrap_or_else(|| parameter.default.to_string());
+                .unwrap_or_else(|| parameter.text(parameter.default));
             knobs.push(knob(KnobKind::Parameter, parameter.name, &value));
         }
         match (self.language(), self.entry().text()) {

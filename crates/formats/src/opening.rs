@@ -4,7 +4,8 @@ use std::convert::Infallible;
 
 use cyclelab_python::{ENTRY, check_source_bytes, needed_files};
 use cyclelab_source::{File, Language};
-use cyclelab_tasks::Setup;
+use cyclelab_tasks::tile::{is_tile_source, likely_task, task_defined_in};
+use cyclelab_tasks::{Setup, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
@@ -29,7 +30,7 @@ pub fn is_clutter(path: &str) -> bool {
 /// `brought` has each file's path and bytes. `open` is the project that the person is working on, if any.
 pub fn open_files(
     brought: Vec<(String, Vec<u8>)>,
-    task: &str,
+    task: &'static Task,
     open: Option<&Project>,
 ) -> Result<Opened, String> {
     let mut files = Vec::<File>::new();
@@ -57,7 +58,7 @@ pub fn open_files(
         ));
     }
 
-    let entry = find_entry(&files);
+    let entry = find_entry(&files, task);
     if let Some(open) =
         open.filter(|open| open.language() == Language::Python && belongs_to(open, &files, entry))
     {
@@ -72,23 +73,39 @@ pub fn open_files(
         name.clone_from(&files[0].name);
     }
     strip_common_folders(&mut files);
-    within_limit(Project::new(Setup::new(task), files)).map(|project| Opened::New(vec![(name, project)]))
+    within_limit(project_of(files, task)).map(|project| Opened::New(vec![(name, project)]))
+}
+
+/// For the task that its first file is most likely meant for.
+fn project_of(files: Vec<File>, open: &'static Task) -> Project {
+    Project::new(Setup::new(likely_task(&files[0], open).id), files)
 }
 
 fn is_named_as_entry(file: &File) -> bool {
     file.name.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(ENTRY))
 }
 
-/// The least nested `perf_takehome.py`, else the least nested file that defines the class.
-fn find_entry(files: &[File]) -> Option<usize> {
-    let defines_builder = |file: &File| {
-        file.has_extension("py") && file.text().is_some_and(|text| text.contains("class KernelBuilder"))
+/// The least nested of the likeliest kind: a `perf_takehome.py`; a file that defines the class; one that
+/// defines the open tile task's kernel, or another's; any that imports NKI.
+fn find_entry(files: &[File], open: &'static Task) -> Option<usize> {
+    let rank = |file: &File| {
+        let text = file.text().filter(|_| file.has_extension("py"))?;
+        let defined = task_defined_in(file, open);
+        let kinds = [
+            is_named_as_entry(file),
+            text.contains("class KernelBuilder"),
+            defined == Some(open),
+            defined.is_some(),
+            is_tile_source(file),
+        ];
+        Some((kinds.iter().position(|&is_so| is_so)?, file.name.matches('/').count()))
     };
-    let candidates =
-        files.iter().enumerate().filter(|(_, file)| is_named_as_entry(file) || defines_builder(file));
-    candidates
-        .min_by_key(|(_, file)| (!is_named_as_entry(file), file.name.matches('/').count()))
-        .map(|(index, _)| index)
+    files
+        .iter()
+        .enumerate()
+        .filter_map(|(index, file)| Some((rank(file)?, index)))
+        .min()
+        .map(|(_, index)| index)
 }
 
 /// Whether `files` are more of the open solution, rather than something new.
@@ -121,7 +138,7 @@ fn within_limit(project: Project) -> Result<Project, String> {
 }
 
 /// With no Python among them, each file is a program of its own. In a folder, only the obvious ones are.
-fn programs(mut files: Vec<File>, task: &str) -> Result<Vec<(String, Project)>, String> {
+fn programs(mut files: Vec<File>, task: &'static Task) -> Result<Vec<(String, Project)>, String> {
     const MOST_PROGRAMS: usize = 20;
     files.retain(|file| !file.name.contains('/') || file.has_extension("vliw") || file.has_extension("json"));
     if files.is_empty() || files.len() > MOST_PROGRAMS {
@@ -136,7 +153,7 @@ fn programs(mut files: Vec<File>, task: &str) -> Result<Vec<(String, Project)>, 
         file.text().ok_or_else(|| {
             format!("{} is not a text file. A program is bundle text, JSON or Python", file.name)
         })?;
-        Ok((file.name.clone(), Project::new(Setup::new(task), vec![file])))
+        Ok((file.name.clone(), project_of(vec![file], task)))
     };
     files.into_iter().map(project).collect()
 }

@@ -49,6 +49,9 @@ pub struct RunRecord {
     pub draft_id: String,
     pub draft_name: String,
     pub task: String,
+    /// Which of the task's leaderboards, if it has several.
+    #[serde(default)]
+    pub board: Vec<String>,
     /// In milliseconds since 1970.
     pub ran_at: u64,
     pub outcome: Outcome,

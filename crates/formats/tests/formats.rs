@@ -41,6 +41,7 @@ fn the_frozen_samples_open_whole() {
     let run = RunRecord {
         id: "r1".into(),
         draft_id: draft.id,
+        board: Vec::new(),
         draft_name: draft.name,
         task: "tree-walk".into(),
         ran_at: draft.saved_at,

@@ -11,7 +11,7 @@ fn open(files: Files, open: Option<&Project>) -> String {
         |project: &Project| project.files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(" ");
     match open_files(
         files.iter().map(|(path, bytes)| (path.to_string(), bytes.to_vec())).collect(),
-        "tree-walk",
+        cyclelab_tasks::TASKS[0],
         open,
     ) {
         Ok(Opened::New(projects)) => projects

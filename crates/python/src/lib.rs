@@ -1,7 +1,8 @@
-//! People's own Python solutions. `runtime/` has the stand-in `problem` module and a thin runner; this
-//! crate says what to run and reads what comes back. Whoever calls it supplies the interpreter.
+//! People's own Python solutions. `runtime/` has the stand-in `problem` and `neuronxcc.nki` packages and a
+//! thin runner; this crate says what to run and reads what comes back. Whoever calls it supplies the interpreter.
 
 mod export;
+mod failure;
 mod literals;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod local;
@@ -9,6 +10,7 @@ mod needed;
 mod origins;
 mod report;
 mod request;
+mod tile;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::megabytes;

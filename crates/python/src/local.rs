@@ -1,6 +1,6 @@
 //! Runs a solution with this machine's own Python. There is no sandbox: it runs as the user.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -13,21 +13,7 @@ use wait_timeout::ChildExt;
 
 use crate::{Output, Request};
 
-macro_rules! runtime {
-    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../runtime/", $name)))),*] };
-}
-
-const RUNTIME: [(&str, &str); 9] = runtime![
-    "problem/__init__.py",
-    "problem/_machine.py",
-    "problem/_tree_walk.py",
-    "cyclelab_runner/__init__.py",
-    "cyclelab_runner/__main__.py",
-    "cyclelab_runner/encode.py",
-    "cyclelab_runner/lines.py",
-    "cyclelab_runner/streams.py",
-    "cyclelab_runner/workspace.py",
-];
+const RUNTIME: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
 /// Python says nothing useful if it is too old for the runner's syntax, so that is checked first.
 const START: &str = "import runpy, sys\n\
     if sys.version_info < (3, 10): sys.exit('This needs Python 3.10 or later.')\n\
@@ -55,6 +41,18 @@ fn write(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     let path = folder.join(name);
     fs::create_dir_all(path.parent().unwrap_or(folder))?;
     fs::write(path, bytes)
+}
+
+/// Runs the kernels that a script calls, until it ends. Each message follows its length.
+fn answer_calls(mut requests: impl Read, mut replies: impl Write) -> io::Result<()> {
+    loop {
+        let (mut length, mut request) = ([0; 8], Vec::new());
+        requests.read_exact(&mut length)?;
+        requests.by_ref().take(u64::from_le_bytes(length)).read_to_end(&mut request)?;
+        let reply = cyclelab_tile::host::answer(&request);
+        replies.write_all(&(reply.len() as u64).to_le_bytes())?;
+        replies.write_all(&reply)?;
+    }
 }
 
 impl Interpreter<'_> {
@@ -90,11 +88,14 @@ impl Interpreter<'_> {
         let mut child = (Command::new(self.program).args(["-B", "-c", START]).arg(&runtime))
             // A solution that iterates over a set of strings must build the same program every time.
             .envs([("PYTHONHASHSEED", "0"), ("PYTHONUTF8", "1")])
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
             .stderr(writer)
             .spawn()
             .map_err(|_| Error::NoPython(self.program.to_owned()))?;
+        if let (Some(requests), Some(replies)) = (child.stdout.take(), child.stdin.take()) {
+            thread::spawn(|| answer_calls(requests, replies));
+        }
         let (finished, has_finished) = mpsc::channel::<()>();
         thread::spawn(move || {
             BufReader::new(reader)

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cyclelab_source::words::grouped;
-use cyclelab_source::{Diagnostic, Place, SourceMap};
+use cyclelab_source::{Diagnostic, SourceMap};
 use cyclelab_tasks::{Built, MACHINE_LIMITS};
 use cyclelab_vliw::{Config, VLEN, json};
 use serde::{Deserialize, Serialize};
 
+use crate::failure::Failure;
 use crate::origins::Origins;
 
-/// The runner's two results, as JSON.
+/// The runner's two results, as JSON. For the tile machine there is a program for each case, on a line each.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Output {
     pub report: Arc<str>,
@@ -26,28 +27,23 @@ pub struct Report {
     pub seconds: f64,
     /// The environment variables that it looked up.
     pub env_read: Vec<String>,
-    error: Option<Failure>,
+    /// For the tile machine: the file's kernels, and the one that was called.
+    pub kernels: Vec<String>,
+    pub function: String,
+    pub(crate) warnings: Vec<Failure>,
+    /// Whether the last program is only what was recorded before the error.
+    pub(crate) is_last_unfinished: bool,
+    pub(crate) error: Option<Failure>,
     limits: BTreeMap<String, i64>,
     /// Set if it brought a `problem` module of its own.
     problem_file: Option<String>,
     origins: Option<Origins>,
 }
 
-#[derive(Default, Deserialize)]
-struct Failure {
-    kind: String,
-    message: String,
-    /// The user's own, innermost first.
-    frames: Vec<(String, u32)>,
-    module: Option<String>,
-}
-
 impl Output {
     pub fn read_report(&self) -> Report {
-        serde_json::from_str(&self.report).unwrap_or_else(|_| Report {
-            error: Some(Failure { kind: "Ended".to_owned(), ..Failure::default() }),
-            ..Report::default()
-        })
+        serde_json::from_str(&self.report)
+            .unwrap_or_else(|_| Report { error: Some(Failure::ended()), ..Report::default() })
     }
 
     pub fn build(&self, entry: &str, machine: &Config) -> Built {
@@ -99,67 +95,5 @@ impl Report {
             "Programs are always scored on the real machine. To try another, use What if, or --machine.",
         );
         (!differences.is_empty()).then_some(warning)
-    }
-}
-
-impl Failure {
-    fn diagnostic(&self, entry: &str) -> Diagnostic {
-        let Self { kind, message, .. } = self;
-        let (code, message, hint) = match (kind.as_str(), self.module.as_deref()) {
-            ("NoBuilder", _) if message.is_empty() => {
-                ("no-kernel-builder", format!("{entry} has no class `KernelBuilder`"), None)
-            }
-            ("NoBuilder", _) => (
-                "no-kernel-builder",
-                format!("{entry} has no class `KernelBuilder`; perhaps it was renamed to `{message}`"),
-                None,
-            ),
-            (_, Some("numpy")) => (
-                "missing-module",
-                "there is no module `numpy`".to_owned(),
-                Some("Install it with `python3 -m pip install numpy`."),
-            ),
-            (_, Some(module)) => (
-                "missing-module",
-                format!("there is no module `{module}`"),
-                Some(
-                    "If it is yours, add its file or bring the whole folder. If it is a pure-Python package, add its wheel (.whl).",
-                ),
-            ),
-            ("SystemExit", _) => (
-                "exit",
-                format!("the solution called `sys.exit({message})` before its program was built"),
-                Some("The file is imported, so put script code under `if __name__ == \"__main__\":`."),
-            ),
-            ("InputWanted", _) => (
-                "input",
-                "the solution asked for input, but nothing can type it".to_owned(),
-                Some("Read the setting from an environment variable."),
-            ),
-            ("OutputFlood", _) => (
-                "output",
-                "the solution was stopped for printing without end".to_owned(),
-                Some("Look for a `print` in a loop that never finishes."),
-            ),
-            ("MemoryError", _) => (
-                "memory",
-                "Python ran out of memory".to_owned(),
-                Some("Look for a list that grows without end."),
-            ),
-            ("Ended", _) => (
-                "python",
-                "Python ended without a result".to_owned(),
-                Some("It crashed, ran out of memory or called `os._exit`."),
-            ),
-            ("AssertionError", _) if message.to_lowercase().contains("scratch") => (
-                "out-of-scratch",
-                format!("{kind}: {message}"),
-                Some("If scratch has run out, reuse temporaries, or keep less in it at once."),
-            ),
-            _ if message.is_empty() => ("python", kind.clone(), None),
-            _ => ("python", format!("{kind}: {message}"), None),
-        };
-        let places = self.frames.iter().map(|(file, line)| Place::line(file, *line));
-        Diagnostic { hint: hint.map(str::to_owned), ..Diagnostic::error(code, message) }.at(places)
     }
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use cyclelab_source::File;
 use cyclelab_tasks::Problem;
+use cyclelab_tasks::tile::Case;
+use cyclelab_tile::Target;
 use cyclelab_vliw::Config;
 use serde::Serialize;
 
@@ -12,7 +14,8 @@ pub struct Request<'a> {
     /// Where the interpreter finds the files.
     pub folder: String,
     entry: &'a str,
-    arguments: [u32; 4],
+    arguments: Option<[u32; 4]>,
+    tile: Option<TileRequest<'a>>,
     env: &'a BTreeMap<String, String>,
     /// Set if it is not the real one.
     machine: Option<BTreeMap<&'static str, u32>>,
@@ -20,6 +23,17 @@ pub struct Request<'a> {
     /// Sources to use in place of those in the folder.
     pub overrides: BTreeMap<&'a str, &'a str>,
     pub wants_lines: bool,
+}
+
+#[derive(Serialize)]
+struct TileRequest<'a> {
+    #[serde(flatten)]
+    target: Target,
+    function: &'a str,
+    usual_functions: &'static [&'static str],
+    /// With none, the file runs as a script, on `arguments`.
+    cases: Vec<Case>,
+    arguments: &'a [String],
 }
 
 /// For `build_kernel`: the height, the node count, the batch and the rounds, from memory's header.
@@ -31,7 +45,7 @@ pub(crate) fn builder_arguments(problem: &Problem) -> [u32; 4] {
 impl<'a> Request<'a> {
     /// The first of `files` is the solution.
     pub fn new(
-        problem: &Problem,
+        problem: &'a Problem,
         files: &'a [File],
         env: &'a BTreeMap<String, String>,
         folder: &str,
@@ -39,7 +53,14 @@ impl<'a> Request<'a> {
         Self {
             folder: folder.to_owned(),
             entry: &files[0].name,
-            arguments: builder_arguments(problem),
+            arguments: (!problem.task.is_tile()).then(|| builder_arguments(problem)),
+            tile: problem.task.is_tile().then(|| TileRequest {
+                target: problem.target(),
+                function: &problem.function,
+                usual_functions: problem.task.functions(),
+                cases: problem.cases(),
+                arguments: &problem.arguments,
+            }),
             env,
             machine: (problem.machine != Config::default())
                 .then(|| problem.machine.dimensions().into_iter().collect()),

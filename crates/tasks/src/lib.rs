@@ -1,26 +1,32 @@
 //! The tasks, and the one path from source to verdict that the page and the command line share:
-//! a [`Setup`] resolves to a [`Problem`], which builds a file, checks the program and explains it.
+//! a [`Setup`] resolves to a [`Problem`], which checks a program for its machine and explains it.
 
-mod build;
-mod check;
+mod parameter;
 mod problem;
 mod setup;
 mod task;
-mod tree_walk;
-#[cfg(feature = "fault-trials")]
-pub mod trials;
-mod trie_walk;
+pub mod tile;
 mod verdict;
-mod walk;
+mod vliw;
 
-pub use build::{Built, build};
-pub use check::{CHECKED_INPUTS, Checked, MACHINE_LIMITS};
+pub use parameter::Parameter;
 pub use problem::Problem;
-pub use setup::Setup;
-pub use task::{Instance, Kernel, Milestone, Parameter, Task};
-pub use verdict::{Mismatch, Outcome, Verdict};
+pub use setup::{Depth, Setup};
+pub use task::{Kernel, Lesson, Milestone, Task, Workload};
+pub use verdict::{Mismatch, Modelled, Outcome, Picture, Verdict};
+#[cfg(feature = "fault-trials")]
+pub use vliw::trials;
+pub use vliw::{Built, CHECKED_INPUTS, Checked, Instance, MACHINE_LIMITS, build};
 
-pub static TASKS: [&Task; 2] = [&tree_walk::TASK, &trie_walk::TASK];
+pub static TASKS: [&Task; 7] = [
+    &vliw::tree_walk::TASK,
+    &vliw::trie_walk::TASK,
+    &tile::vector_add::TASK,
+    &tile::transpose::TASK,
+    &tile::matmul::TASK,
+    &tile::conv2d::TASK,
+    &tile::custom::TASK,
+];
 
 /// Finds a task by its id, in any letter case.
 pub fn find(id: &str) -> Result<&'static Task, String> {

@@ -3,15 +3,21 @@
 use cyclelab_source::words::{excerpt, grouped};
 use cyclelab_vliw::Config;
 
-use crate::{Instance, Parameter, Setup, Task};
+use crate::tile::{self, Input};
+use crate::{Depth, Milestone, Parameter, Setup, Task};
 
 #[derive(Clone)]
 pub struct Problem {
     pub task: &'static Task,
     /// In the order of the task's parameters.
-    pub sizes: Vec<u32>,
+    pub(crate) values: Vec<u32>,
     pub machine: Config,
     pub cycle_limit: u64,
+    pub depth: Depth,
+    pub function: String,
+    /// These two are for the `custom` task.
+    pub(crate) inputs: Vec<Input>,
+    pub arguments: Vec<String>,
     seed: u64,
 }
 
@@ -24,48 +30,70 @@ impl Problem {
         {
             return Err(format!("{} has no parameter `{}`", task.id, excerpt(unknown)));
         }
-        let size = |parameter: &Parameter| {
-            let Some(typed) = setup.parameters.get(parameter.name) else { return Ok(parameter.default) };
-            let Parameter { name, least, most, .. } = *parameter;
-            (typed.trim().parse().ok().filter(|size| (least..=most).contains(size))).ok_or_else(|| {
-                format!(
-                    "`{name}` is `{}`; it must be a whole number from {least} to {}",
-                    excerpt(typed),
-                    grouped(most)
-                )
-            })
+        let value = |parameter: &Parameter| {
+            setup.parameters.get(parameter.name).map_or(Ok(parameter.default), |typed| parameter.parse(typed))
         };
-        let sizes = task.parameters.iter().map(size).collect::<Result<_, _>>()?;
-        Ok(Self { task, sizes, machine: setup.machine, cycle_limit: setup.cycle_limit, seed: setup.seed })
+        let problem = Self {
+            task,
+            values: task.parameters.iter().map(value).collect::<Result<_, _>>()?,
+            machine: setup.machine,
+            cycle_limit: setup.cycle_limit,
+            depth: setup.depth,
+            inputs: (0..)
+                .zip(&setup.inputs)
+                .map(|(index, typed)| Input::parse(index, typed))
+                .collect::<Result<_, _>>()?,
+            function: setup.function.trim().to_owned(),
+            arguments: setup.arguments.clone(),
+            seed: setup.seed,
+        };
+        tile::check_setup(&problem, setup).map(|()| problem)
     }
 
-    /// Input number `index`. The same seed gives the same inputs on every machine.
-    pub fn instance(&self, index: u32) -> Instance {
-        (self.task.instance)(&self.sizes, self.seed.wrapping_mul(1 << 16).wrapping_add(index.into()))
+    fn settings(&self) -> impl Iterator<Item = (&'static Parameter, u32)> {
+        self.task.parameters.iter().zip(self.values.iter().copied())
+    }
+
+    /// Of a parameter that the task has. For a choice, its index.
+    pub(crate) fn value(&self, name: &str) -> u32 {
+        self.settings().find(|(parameter, _)| parameter.name == name).expect("the task has the parameter").1
+    }
+
+    pub(crate) fn input_seed(&self, index: u32) -> u64 {
+        self.seed.wrapping_mul(1 << 16).wrapping_add(index.into())
     }
 
     /// How this differs from the scored problem. If it does not, its cycles are a score.
     pub fn departures(&self) -> Vec<String> {
-        let sizes = self
-            .task
-            .parameters
-            .iter()
-            .zip(&self.sizes)
-            .map(|(parameter, &size)| (parameter.name, size, parameter.default));
+        let unscored = self.settings().filter(|(parameter, value)| !parameter.is_scored(*value));
         let machines = self.machine.dimensions().into_iter().zip(Config::default().dimensions());
-        let all = sizes.chain(machines.map(|((name, value), (_, default))| (name, value, default)));
-        all.filter(|(_, value, default)| value != default)
-            .map(|(name, value, _)| format!("{name} {}", grouped(value)))
+        let changed = machines
+            .filter(|(own, usual)| own != usual)
+            .map(|((name, value), _)| format!("{name} {}", grouped(value)));
+        unscored.map(|(parameter, value)| parameter.label(value)).chain(changed).collect()
+    }
+
+    /// The parts of its leaderboard's name. A task with one board has none.
+    pub fn board(&self) -> Vec<String> {
+        let ranked = self.settings().filter(|(parameter, _)| !parameter.boards.is_empty());
+        ranked.map(|(parameter, value)| parameter.label(value)).collect()
+    }
+
+    /// Those of its board, the easiest first.
+    pub fn milestones(&self) -> Vec<&'static Milestone> {
+        let board = self.board();
+        self.task
+            .milestones
+            .iter()
+            .filter(|it| it.board.iter().all(|part| board.iter().any(|own| own == part)))
             .collect()
     }
 
-    /// The constants that bundle text starts with: each parameter in capitals, and `CORES`.
-    pub fn constants(&self) -> Vec<(String, i64)> {
-        let sizes =
-            self.task.parameters.iter().map(|parameter| parameter.name).zip(self.sizes.iter().copied());
-        sizes
-            .chain([("cores", self.machine.cores)])
-            .map(|(name, size)| (name.to_uppercase(), size.into()))
-            .collect()
+    /// The hardest milestone that `score` beats, and the next one to go for.
+    pub fn milestones_around(&self, score: Option<u64>) -> [Option<&'static Milestone>; 2] {
+        let (Some(score), milestones) = (score, self.milestones()) else { return [None; 2] };
+        let (beaten, ahead) =
+            milestones.split_at(milestones.partition_point(|milestone| score < milestone.cycles));
+        [beaten.last().copied(), ahead.first().copied()]
     }
 }

@@ -15,6 +15,26 @@ pub struct Setup {
     pub cycle_limit: u64,
     /// Picks the inputs.
     pub seed: u64,
+    // The rest is for the tile machine.
+    /// Which kernel in the file. If it is empty, the task's usual one.
+    pub function: String,
+    pub depth: Depth,
+    /// For the `custom` task: one such as `128x512:bf16` for each argument. With none, the file runs as a script.
+    pub inputs: Vec<String>,
+    /// A script's command line.
+    pub arguments: Vec<String>,
+}
+
+/// How much of a tile kernel's result is checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Depth {
+    /// None of it.
+    Timing,
+    #[default]
+    Usual,
+    /// The slow cases too.
+    Full,
 }
 
 impl Default for Setup {
@@ -31,6 +51,10 @@ impl Setup {
             machine: Config::default(),
             cycle_limit: limits::DEFAULT_CYCLES,
             seed: 0,
+            function: String::new(),
+            depth: Depth::Usual,
+            inputs: Vec::new(),
+            arguments: Vec::new(),
         }
     }
 }

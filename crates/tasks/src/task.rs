@@ -1,8 +1,11 @@
 //! What a task consists of.
 
+use std::collections::BTreeMap;
+
 use cyclelab_source::{File, Language};
-use cyclelab_trace::Area;
-use cyclelab_vliw_analysis::Reference;
+
+use crate::tile::Case;
+use crate::{Instance, Parameter, Problem};
 
 pub struct Task {
     pub id: &'static str,
@@ -12,16 +15,16 @@ pub struct Task {
     /// What to compute, as pseudocode.
     pub pseudocode: &'static str,
     pub parameters: &'static [Parameter],
-    /// The starter's cycles, which speed-ups are measured from.
-    pub baseline: u64,
+    /// The starter's cycles, which speed-ups are measured from, if the task has only one board.
+    pub baseline: Option<u64>,
     /// The easiest first.
     pub milestones: &'static [Milestone],
     /// The first in each language is its starter.
     pub kernels: &'static [Kernel],
+    pub lessons: &'static [Lesson],
     /// Whether the task's authors ask that solutions are not published.
     pub is_confidential: bool,
-    /// Makes an input from the parameters' values and a seed.
-    pub(crate) instance: fn(&[u32], u64) -> Instance,
+    pub workload: Workload,
 }
 
 impl PartialEq for Task {
@@ -30,12 +33,15 @@ impl PartialEq for Task {
     }
 }
 
-/// A size that can be changed for experiments. Only the default is scored.
-pub struct Parameter {
-    pub name: &'static str,
-    pub default: u32,
-    pub least: u32,
-    pub most: u32,
+pub enum Workload {
+    /// Makes an input from the parameters' values and a seed.
+    Vliw(fn(&[u32], u64) -> Instance),
+    Tile {
+        /// The names that its kernel usually has, the likeliest first.
+        functions: &'static [&'static str],
+        /// The shapes to check. The first is the one that is timed.
+        cases: fn(&Problem) -> Vec<Case>,
+    },
 }
 
 /// A number of cycles to beat, strictly.
@@ -43,8 +49,10 @@ pub struct Parameter {
 pub struct Milestone {
     pub cycles: u64,
     pub label: &'static str,
-    /// Whether it is someone's published result, rather than a goal of ours.
+    /// Whether it is someone's published figure, rather than a goal of ours.
     pub is_published: bool,
+    /// It is on the boards that have each of these in their name.
+    pub board: &'static [&'static str],
 }
 
 pub struct Kernel {
@@ -53,19 +61,12 @@ pub struct Kernel {
     pub text: &'static str,
 }
 
-/// One input, and what should become of it.
-pub struct Instance {
-    pub memory: Vec<u32>,
-    pub layout: Vec<Area>,
-    /// How many words at the start of memory are the same for every input.
-    pub fixed_words: u32,
-    /// The memory that the reference ends with.
-    pub expected: Vec<u32>,
-    /// The words that are graded.
-    pub values: Area,
-    /// The words that only a stricter board grades.
-    pub indices: Area,
-    pub reference: Reference,
+/// A step of a guided path: a library kernel with some knobs set, and what to look for.
+pub struct Lesson {
+    pub title: &'static str,
+    pub text: &'static str,
+    pub kernel: &'static str,
+    pub knobs: &'static [(&'static str, &'static str)],
 }
 
 impl Kernel {
@@ -75,25 +76,48 @@ impl Kernel {
 }
 
 impl Task {
+    pub fn is_tile(&self) -> bool {
+        matches!(self.workload, Workload::Tile { .. })
+    }
+
+    /// The task that takes any kernel has no reference, and so no scores.
+    pub fn is_ranked(&self) -> bool {
+        !self.is_tile() || !self.functions().is_empty()
+    }
+
     pub fn starter(&self, language: Language) -> &'static Kernel {
         self.kernels.iter().find(|kernel| kernel.file().language() == language).unwrap_or(&self.kernels[0])
     }
 
+    /// The first also answers to `starter`.
     pub fn kernel(&self, name: &str) -> Result<&'static Kernel, String> {
-        self.kernels.iter().find(|kernel| kernel.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let named = self.kernels.iter().find(|kernel| kernel.name.eq_ignore_ascii_case(name));
+        named.or(self.kernels.first().filter(|_| name.eq_ignore_ascii_case("starter"))).ok_or_else(|| {
             let names: Vec<_> = self.kernels.iter().map(|kernel| kernel.name).collect();
             format!("{} has no kernel `{name}`; it has {}", self.id, names.join(", "))
         })
     }
 
-    /// The hardest milestone that `cycles` beats, and the next one to go for.
-    pub fn milestones_around(&self, cycles: u64) -> (Option<&'static Milestone>, Option<&'static Milestone>) {
-        let (beaten, ahead) =
-            self.milestones.split_at(self.milestones.partition_point(|milestone| cycles < milestone.cycles));
-        (beaten.last(), ahead.first())
+    pub fn speed_up(&self, cycles: u64) -> Option<f64> {
+        Some(self.baseline? as f64 / cycles.max(1) as f64)
     }
 
-    pub fn speed_up(&self, cycles: u64) -> f64 {
-        self.baseline as f64 / cycles.max(1) as f64
+    /// The parameters of each of its leaderboards.
+    pub fn boards(&self) -> Vec<BTreeMap<String, String>> {
+        let mut boards = vec![BTreeMap::new()];
+        for parameter in self.parameters.iter().filter(|parameter| !parameter.boards.is_empty()) {
+            let with = |board: &BTreeMap<_, _>, value: u32| {
+                let mut board = board.clone();
+                board.extend(
+                    (value != parameter.default).then(|| (parameter.name.to_owned(), parameter.text(value))),
+                );
+                board
+            };
+            boards = boards
+                .iter()
+                .flat_map(|board| parameter.boards.iter().map(move |&value| with(board, value)))
+                .collect();
+        }
+        boards
     }
 }

@@ -13,6 +13,8 @@ pub enum Outcome {
     /// It was still running at the cycle limit.
     Unfinished,
     NotBuilt,
+    /// It has a time, but its values have not been compared with any.
+    Unchecked,
 }
 
 impl Outcome {
@@ -23,11 +25,16 @@ impl Outcome {
             Self::Fault => "Fault",
             Self::Unfinished => "Did not finish",
             Self::NotBuilt => "Does not build",
+            Self::Unchecked => "Timed, not checked",
         }
+    }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Correct | Self::Unchecked)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub outcome: Outcome,
     /// The worst over the inputs, if the program finished. See [`Self::score`].
@@ -42,6 +49,32 @@ pub struct Verdict {
     /// The start of what `trace_write` appended.
     pub trace_buffer: Vec<u32>,
     pub diagnostics: Vec<Diagnostic>,
+    /// How many inputs it was right on.
+    pub inputs_passed: u32,
+    /// For the tile machine, whose cycles are a model's.
+    pub modelled: Option<Modelled>,
+    /// Where in a tensor the wrong values lie.
+    pub pictures: Vec<Picture>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Modelled {
+    pub nanoseconds: f64,
+    /// The share of the Tensor engine's 16-bit peak that its matmuls use.
+    pub mfu: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Picture {
+    /// What runs down it, and what across.
+    pub title: String,
+    pub columns: usize,
+    /// From 0 if a cell has no wrong value, to [`Self::ALL_WRONG`].
+    pub cells: Vec<u8>,
+}
+
+impl Picture {
+    pub const ALL_WRONG: u8 = 4;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +95,9 @@ impl Verdict {
             engines: Vec::new(),
             trace_buffer: Vec::new(),
             diagnostics,
+            inputs_passed: 0,
+            modelled: None,
+            pictures: Vec::new(),
         }
     }
 

@@ -22,7 +22,7 @@ fn starter_with(addition: &str) -> File {
 #[test]
 fn every_library_kernel_is_right_at_every_size_with_no_false_alarm() {
     let mut scores = Vec::new();
-    for task in TASKS {
+    for task in TASKS.into_iter().filter(|task| !task.is_tile()) {
         for kernel in task.kernels.iter().filter(|kernel| kernel.file().language() == Language::BundleText) {
             let verdict = check(&Setup::new(task.id), &kernel.file());
             assert_eq!((verdict.are_indices_right, &verdict.diagnostics[..]), (Some(true), &[][..]));
@@ -36,7 +36,7 @@ fn every_library_kernel_is_right_at_every_size_with_no_false_alarm() {
                 );
             }
         }
-        assert!(scores.contains(&(task.id, "starter", task.baseline)));
+        assert!(scores.contains(&(task.id, "starter", task.baseline.unwrap())));
     }
     assert_eq!(
         scores,
@@ -78,7 +78,10 @@ fn indices_are_reported_apart_from_the_score() {
 #[test]
 fn a_milestone_must_be_beaten_strictly() {
     let around = |cycles| {
-        <[_; 2]>::from(TASKS[0].milestones_around(cycles)).map(|milestone| milestone.map(|it| it.cycles))
+        Problem::new(&Setup::default())
+            .unwrap()
+            .milestones_around(Some(cycles))
+            .map(|milestone| milestone.map(|it| it.cycles))
     };
     assert_eq!(
         [around(18_532), around(18_531), around(1362)],

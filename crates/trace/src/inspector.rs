@@ -1,9 +1,8 @@
 //! The questions that a viewer may ask of a machine, and the shapes of the answers.
 
-use cyclelab_source::Place;
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, SpanId, State, Trace};
+use crate::{Insights, SpanId, State, Trace};
 
 /// A recorded run. Only a trace and labels are required: an imported file has nothing more.
 pub trait Inspector {
@@ -92,18 +91,22 @@ pub enum GapCause {
     Waiting,
     /// Every later operation lies beyond a branch.
     Branch,
+    /// The machine was launching the program, or lending a shared part to another track.
+    Overhead,
     NothingLeft,
 }
 
 impl GapCause {
-    pub const ALL: [Self; 5] = [Self::CouldMove, Self::Reuse, Self::Waiting, Self::Branch, Self::NothingLeft];
+    pub const ALL: [Self; 6] =
+        [Self::CouldMove, Self::Reuse, Self::Waiting, Self::Branch, Self::Overhead, Self::NothingLeft];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::CouldMove => "An operation could move here",
-            Self::Reuse => "Blocked only by reuse of a word",
+            Self::Reuse => "Blocked only by reuse of storage",
             Self::Waiting => "Waiting for a value",
             Self::Branch => "The next work is past a branch",
+            Self::Overhead => "Launch, queueing or a shared part",
             Self::NothingLeft => "Nothing left for this engine",
         }
     }
@@ -123,54 +126,5 @@ pub struct Gap {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GapTotals {
     pub group: u16,
-    pub by_cause: [u64; 5],
-}
-
-/// Why the run took as long as it did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Insights {
-    /// The highest first.
-    pub bounds: Vec<Bound>,
-    pub critical_path: Vec<SpanId>,
-    pub gaps: Vec<GapTotals>,
-    /// The most valuable first.
-    pub advice: Vec<Advice>,
-    pub storage: Option<StorageMap>,
-}
-
-/// A time that the run's operations need, however they are ordered.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Bound {
-    pub name: String,
-    pub ticks: u64,
-    pub working: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Advice {
-    pub code: String,
-    pub title: String,
-    pub explanation: String,
-    /// An estimate of the ticks that following it would save.
-    pub ticks: u64,
-    /// The line with the most of `spans`.
-    pub place: Option<Place>,
-    /// In ascending order.
-    pub spans: Vec<SpanId>,
-}
-
-/// How each word of the machine's working storage was used.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StorageMap {
-    pub name: String,
-    pub areas: Vec<Area>,
-    pub words: Vec<WordUse>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WordUse {
-    pub reads: u32,
-    pub writes: u32,
-    /// How long it held a value that was still to be read.
-    pub live_ticks: u32,
+    pub by_cause: [u64; GapCause::ALL.len()],
 }

@@ -5,6 +5,7 @@
 pub mod chrome;
 mod compare;
 mod index;
+mod insights;
 mod inspector;
 mod model;
 mod state;
@@ -12,9 +13,8 @@ mod summary;
 
 pub use compare::{Difference, compare};
 pub use index::{CounterIndex, Pixel, SpanIndex, Window};
-pub use inspector::{
-    Advice, Bound, Detail, Gap, GapCause, GapTotals, Insights, Inspector, Operand, StorageMap, WordUse,
-};
+pub use insights::{Advice, Bound, Insights, Metric, Occupancy, Occupant, Roofline, StorageMap, WordUse};
+pub use inspector::{Detail, Gap, GapCause, GapTotals, Inspector, Operand};
 pub use model::{Counter, Dependences, Kind, MOST_SPANS, Moment, Span, SpanId, Timebase, Trace, Track};
 pub use state::{Area, Space, State};
 pub use summary::{Cost, CounterSummary, GroupUse, KindUse, LineCost, Summary};

@@ -104,8 +104,15 @@ impl Timebase {
     pub fn length(self, ticks: f64) -> String {
         match self {
             Self::Cycles => count(ticks.round() as u64, "cycle"),
-            Self::Nanoseconds(_) => self.instant(ticks),
+            Self::Nanoseconds(_) => self.amount(ticks),
         }
+    }
+
+    /// A length of time in a table: `1,200`, or `1.234 µs` to four figures.
+    pub fn amount(self, ticks: f64) -> String {
+        let digits = (ticks as u64).checked_ilog10().filter(|_| self != Self::Cycles).unwrap_or(0);
+        let unit = 10u64.pow(digits.saturating_sub(3)) as f64;
+        self.instant((ticks / unit).round() * unit)
     }
 
     /// A time in a sentence: `cycle 1,200` or `1.2 µs`.

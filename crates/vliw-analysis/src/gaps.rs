@@ -175,7 +175,7 @@ pub(crate) fn totals(run: &Run, trace: &Trace) -> Vec<GapTotals> {
         let slots = run.config().slot_limit(core_and_engine(group).1);
         let tracks = trace.tracks_of(group);
         let mut spans = trace.spans.iter().rev().filter(|span| tracks.contains(&span.track)).peekable();
-        let (mut by_cause, mut earliest) = ([0; 5], [u32::MAX; 4]);
+        let (mut by_cause, mut earliest) = ([0; GapCause::ALL.len()], [u32::MAX; 4]);
         for cycle in (0..trace.duration).rev() {
             let used = std::iter::from_fn(|| spans.next_if(|span| span.start == cycle)).count();
             by_cause[earliest.iter().position(|&from| from <= cycle).unwrap_or(4)] +=

@@ -145,6 +145,7 @@ impl Inspector for Profile {
             }),
             bounds,
             critical_path,
+            ..Insights::default()
         }
     }
 }

@@ -70,10 +70,12 @@ function figuresGutter(className, setRows, width, draw) {
 }
 
 /** @param {Uint32Array} figures */
-function drawCost([cycles, percent]) {
+function drawCost([cycles, percent, isModelled]) {
   const cost = document.createElement("span");
-  cost.textContent = cycles.toLocaleString("en");
-  cost.title = `This line takes ${cost.textContent} cycles, ${percent}% of the run`;
+  cost.textContent = isModelled ? `${percent || "<1"}%` : cycles.toLocaleString("en");
+  cost.title = isModelled
+    ? `This line takes ${cost.textContent} of the modelled time`
+    : `This line takes ${cost.textContent} cycles, ${percent}% of the run`;
   cost.style.setProperty("--share", `${percent}%`);
   return cost;
 }
@@ -139,7 +141,7 @@ export function gutters(engines) {
     keymap.of([
       { key: "F9", run: (view) => toggle(view, view.state.doc.lineAt(view.state.selection.main.head)) },
     ]),
-    figuresGutter("cost-gutter", setCosts, 3, drawCost),
+    figuresGutter("cost-gutter", setCosts, 4, drawCost),
     figuresGutter("slot-gutter", setSlotUse, 1 + 2 * costed.length, (figures) => drawSlots(costed, figures)),
   ];
 }

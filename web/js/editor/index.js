@@ -142,7 +142,7 @@ export class Editor {
     this.#view.dispatch({ effects: setSlotUse.of(rows.slice()) });
   }
 
-  /** @param {Uint32Array} rows For each line: its number, its cycles, and its percentage of the run. */
+  /** @param {Uint32Array} rows For each line: its number, its cycles, its percentage of the run, and 1 if modelled. */
   setCosts(rows) {
     this.#view.dispatch({ effects: setCosts.of(rows.slice()) });
   }

@@ -17,6 +17,7 @@ onmessage = ({ source, data, ports }) => {
 };
 </script>`;
 const OUTPUT_INTERVAL_MS = 60;
+const MACHINE = "the tile machine";
 
 /** @type {Map<string, Promise<Downloads>>} Kept, so that a restart or a second sandbox needs no network. */
 const downloads = new Map();
@@ -31,10 +32,16 @@ async function fetchOwn(name) {
 }
 
 /**
- * @param {string} part A key of the manifest, which gives each of its files' sizes.
+ * @param {string} part The tile machine, or a key of the manifest, which gives each of its files' sizes.
  * @returns {Promise<Downloads>}
  */
 async function download(part) {
+  if (part === MACHINE) {
+    const [glue, module] = ["../tile.js", "../tile_bg.wasm"].map(async (name) =>
+      (await fetchOwn(name)).arrayBuffer(),
+    );
+    return { glue: await glue, module: await module };
+  }
   /** @type {Record<string, number>} */
   const sizes = (await (await fetchOwn("manifest.json")).json())[part];
   const total = Object.values(sizes).reduce((sum, size) => sum + size);
@@ -98,13 +105,18 @@ export class Sandbox {
         const port = await started;
         /** @type {Downloads | undefined} */
         let numpy;
+        /** @type {Downloads | undefined} */
+        let machine;
         while (isWanted) {
           onStatus("Building");
           this.isBuilding = true;
-          const reply = await ask(port, { request, files, numpy }, onOutput);
+          const reply = await ask(port, { request, files, numpy, machine }, onOutput);
           this.isBuilding = false;
           if (!reply.needsNumpy || numpy) return resolve([reply.report, reply.program]);
-          numpy = await downloadOnce("NumPy", onStatus);
+          // A script that has arrays may call a kernel on them, so the tile machine comes along.
+          [numpy, machine] = await Promise.all(
+            ["NumPy", MACHINE].map((part) => downloadOnce(part, onStatus)),
+          );
         }
       };
       steps().catch((error) => {

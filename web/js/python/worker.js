@@ -7,6 +7,8 @@ const NOTHING = new Uint8Array();
 
 /** @type {import("pyodide").PyodideAPI} */
 let python;
+/** @type {{runKernel(request: Uint8Array): Uint8Array}} */
+let tileMachine;
 
 /** @param {ArrayBuffer} source */
 const importBytes = (source) => import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
@@ -63,17 +65,30 @@ function build({ request, files, numpy }, print) {
   const { folder } = JSON.parse(request);
   runner.empty(folder);
   write(folder, files);
-  const result = runner.run(request, print);
+  const result = runner.run(request, print, runKernel);
   const [report, program, needsNumpy] = result.toJs();
   result.destroy();
   runner.destroy();
   return { report, program, needsNumpy };
 }
 
+/** @param {import("pyodide/ffi").PyBuffer} request */
+function runKernel(request) {
+  return tileMachine.runKernel(request.toJs());
+}
+
+/** @param {Record<string, ArrayBuffer>} files */
+async function loadTileMachine({ glue, module }) {
+  const machine = await importBytes(glue);
+  await machine.default({ module_or_path: module });
+  tileMachine = machine;
+}
+
 self.onmessage = ({ ports: [port] }) => {
   port.onmessage = async ({ data }) => {
     try {
       if (data.start) await start(data.start);
+      if (data.machine) await loadTileMachine(data.machine);
       const reply = data.start
         ? { report: NOTHING, program: NOTHING.slice() }
         : build(data, (text) => port.postMessage(text));

@@ -7,6 +7,10 @@ pub mod storage;
 pub mod theme;
 pub mod worker;
 
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Response;
+
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
     js_sys::Date::now() as u64
@@ -15,4 +19,11 @@ pub fn now() -> u64 {
 /// An id that no other tab will pick.
 pub fn new_id() -> String {
     format!("{:x}-{:x}", now(), (js_sys::Math::random() * 1e15) as u64)
+}
+
+/// From the site that the page came from.
+pub async fn fetch_text(path: &str) -> Option<String> {
+    let response: Response =
+        JsFuture::from(gloo::utils::window().fetch_with_str(path)).await.ok()?.unchecked_into();
+    JsFuture::from(response.text().ok().filter(|_| response.ok())?).await.ok()?.as_string()
 }

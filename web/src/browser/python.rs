@@ -59,8 +59,8 @@ impl Python {
         PYTHONS.with(|pythons| pythons[0].clone())
     }
 
-    /// A second interpreter, for the slower build that finds each slot's line. No verdict waits for it.
-    pub fn line_finder() -> Self {
+    /// A second interpreter, for work that no verdict waits for, such as finding each slot's line.
+    pub fn second() -> Self {
         PYTHONS.with(|pythons| pythons[1].clone())
     }
 

@@ -1,16 +1,20 @@
-//! A worker that takes typed calls. It starts on the first one, and again after a stop or a crash.
+//! A worker that takes typed calls. It starts on the first one, and again after a stop or a crash, or
+//! for a call that needs another program.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
-use cyclelab_worker::calls::Call;
+use cyclelab_tasks::Verdict;
+use cyclelab_worker::Job;
+use cyclelab_worker::calls::{self, Call, Program};
 use futures_channel::oneshot;
 use gloo::events::EventListener;
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
+use yew::Callback;
 
 /// Why a call got no reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,16 +40,21 @@ fn crashed() -> Lost {
 #[derive(Clone, Default)]
 pub struct Worker {
     running: Rc<RefCell<Option<Running>>>,
-    is_core: bool,
 }
 
 struct Running {
+    program: Program,
     thread: web_sys::Worker,
     /// Calls made before the worker was ready for them. `None` once it is.
     unsent: Option<Vec<Vec<u8>>>,
     /// Replies come in the order of the calls.
-    waiting: VecDeque<oneshot::Sender<Option<Vec<u8>>>>,
+    waiting: VecDeque<Waiting>,
     _listeners: [EventListener; 2],
+}
+
+struct Waiting {
+    reply: oneshot::Sender<Option<Vec<u8>>>,
+    on_percent: Callback<u8>,
 }
 
 impl PartialEq for Worker {
@@ -55,22 +64,27 @@ impl PartialEq for Worker {
 }
 
 impl Worker {
-    /// A smaller worker, which takes only the core calls.
-    pub fn core() -> Self {
-        Self { is_core: true, ..Self::default() }
+    pub async fn call<Reply: DeserializeOwned>(&self, call: Call<Reply>) -> Result<Reply, Lost> {
+        self.call_with_progress(call, Callback::noop()).await
     }
 
-    pub async fn call<Reply: DeserializeOwned>(&self, call: Call<Reply>) -> Result<Reply, Lost> {
-        let reply = self.send(call.message).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?;
+    pub async fn call_with_progress<Reply: DeserializeOwned>(
+        &self,
+        call: Call<Reply>,
+        on_percent: Callback<u8>,
+    ) -> Result<Reply, Lost> {
+        let running = self.running.borrow().as_ref().map(|running| running.program);
+        self.warm_up(call.program(running));
+        let reply =
+            self.send(call.message, on_percent).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?;
         reply.and_then(|reply| Call::decode(&reply)).ok_or_else(crashed)
     }
 
     /// Starts loading, so that the first call need not wait for it.
-    pub fn warm_up(&self) {
+    pub fn warm_up(&self, program: Program) {
         let mut running = self.running.borrow_mut();
-        if running.is_none() {
-            *running =
-                Running::start(if self.is_core { "worker" } else { "toolbox" }, Rc::downgrade(&self.running));
+        if running.as_ref().is_none_or(|running| running.program != program) {
+            *running = Running::start(program, Rc::downgrade(&self.running));
         }
     }
 
@@ -86,11 +100,10 @@ impl Worker {
         self.running.take();
     }
 
-    fn send(&self, message: Vec<u8>) -> Option<oneshot::Receiver<Option<Vec<u8>>>> {
-        self.warm_up();
+    fn send(&self, message: Vec<u8>, on_percent: Callback<u8>) -> Option<oneshot::Receiver<Option<Vec<u8>>>> {
         let (mut running, (sender, receiver)) = (self.running.borrow_mut(), oneshot::channel());
         let running = running.as_mut()?;
-        running.waiting.push_back(sender);
+        running.waiting.push_back(Waiting { reply: sender, on_percent });
         match &mut running.unsent {
             Some(unsent) => unsent.push(message),
             None => running.post(&message),
@@ -100,27 +113,28 @@ impl Worker {
 }
 
 impl Running {
-    fn start(name: &str, shared: Weak<RefCell<Option<Self>>>) -> Option<Self> {
+    fn start(program: Program, shared: Weak<RefCell<Option<Self>>>) -> Option<Self> {
         let options = WorkerOptions::new();
-        options.set_name(name);
+        options.set_name(program.name());
         options.set_type(WorkerType::Module);
         let thread = web_sys::Worker::new_with_options("worker-entry.js", &options).ok()?;
         let on_message = EventListener::new(&thread, "message", {
             let shared = shared.clone();
             move |event| {
-                if let Some(shared) = shared.upgrade()
-                    && let Some(running) = shared.borrow_mut().as_mut()
-                {
-                    running.receive(event.unchecked_ref());
-                }
+                let Some(shared) = shared.upgrade() else { return };
+                let news =
+                    shared.borrow_mut().as_mut().and_then(|running| running.receive(event.unchecked_ref()));
+                // Whoever hears it may call the worker, so it is not borrowed by then.
+                news.into_iter().for_each(|(on_percent, percent)| on_percent.emit(percent));
             }
         });
         let on_error = EventListener::new(&thread, "error", move |_| {
             if let Some(mut crashed) = shared.upgrade().and_then(|shared| shared.take()) {
-                crashed.waiting.drain(..).for_each(|waiting| _ = waiting.send(None));
+                crashed.waiting.drain(..).for_each(|waiting| _ = waiting.reply.send(None));
             }
         });
         Some(Self {
+            program,
             thread,
             unsent: Some(Vec::new()),
             waiting: VecDeque::new(),
@@ -128,16 +142,16 @@ impl Running {
         })
     }
 
-    fn receive(&mut self, event: &MessageEvent) {
-        match self.unsent.take() {
-            Some(unsent) => unsent.iter().for_each(|message| self.post(message)),
-            None => {
-                _ = self
-                    .waiting
-                    .pop_front()
-                    .map(|waiting| waiting.send(Some(Uint8Array::new(&event.data()).to_vec())));
+    /// Gives a call's progress, if that is what has come.
+    fn receive(&mut self, event: &MessageEvent) -> Option<(Callback<u8>, u8)> {
+        match (self.unsent.take(), event.data().as_f64()) {
+            (Some(unsent), _) => unsent.iter().for_each(|message| self.post(message)),
+            (None, Some(percent)) => return Some((self.waiting.front()?.on_percent.clone(), percent as u8)),
+            (None, None) => {
+                _ = self.waiting.pop_front()?.reply.send(Some(Uint8Array::new(&event.data()).to_vec()))
             }
         }
+        None
     }
 
     fn post(&self, message: &[u8]) {
@@ -149,5 +163,17 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.thread.terminate();
+    }
+}
+
+impl Worker {
+    /// A job's final verdict, on either machine.
+    pub async fn judge(&self, job: Job) -> Result<Verdict, Lost> {
+        let checked = self.call(job.clone().check()).await?;
+        Ok(if checked.wants_values {
+            self.call(calls::verify(job)).await?.0.verdict
+        } else {
+            checked.verdict
+        })
     }
 }

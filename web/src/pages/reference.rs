@@ -1,14 +1,9 @@
-//! The manual's pages on the machine, the tasks and the tools.
+//! The manual's pages on the machines, the tasks and the tools. `web/js/manual.js` renders them.
 
 use yew::prelude::*;
 
-struct Page {
-    id: &'static str,
-    title: &'static str,
-    html: &'static str,
-}
-
-const PAGES: &[Page] = &include!(concat!(env!("OUT_DIR"), "/pages.rs"));
+use crate::browser::fetch_text;
+use crate::ui::{self, use_answer};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -17,17 +12,19 @@ pub struct Props {
 
 #[component]
 pub fn Reference(props: &Props) -> Html {
-    let shown = PAGES.iter().find(|page| props.page == page.id).unwrap_or(&PAGES[0]);
-    let link = |page: &Page| {
-        html! {
-            <a href={format!("#/reference/{}", page.id)} aria-current={(page.id == shown.id).then_some("page")}>{page.title}</a>
-        }
-    };
+    let pages = || include_str!("../../manual.txt").lines().filter_map(|line| line.split_once(' '));
+    let shown = pages().find(|page| props.page == page.0).or(pages().next()).unwrap_or_default().0;
+    let html = use_answer(shown, |id| async move { Some(fetch_text(&format!("manual/{id}.html")).await) });
+    let link = |(id, title): (&str, &str)| html! { <a href={format!("#/reference/{id}")} aria-current={(id == shown).then_some("page")}>{title}</a> };
+    // The markup is the project's own manual, rendered when the site was built.
+    let article = html.as_deref().map(|html| match html {
+        Some(html) => Html::from_html_unchecked(html.clone().into()),
+        None => ui::note("This page could not be loaded. Check the connection, and reload."),
+    });
     html! {
         <main class="page reference">
-            <nav aria-label="Reference">{for PAGES.iter().map(link)}</nav>
-            // The markup is the project's own manual, rendered when the site was built.
-            <article key={shown.id} tabindex="0">{Html::from_html_unchecked(shown.html.into())}</article>
+            <nav aria-label="Reference">{for pages().map(link)}</nav>
+            <article key={shown} tabindex="0">{article}</article>
         </main>
     }
 }

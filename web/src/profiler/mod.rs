@@ -49,7 +49,9 @@ pub fn Profiler(props: &Props) -> Html {
         (Panel::Debugger, "Debugger"),
         (Panel::Compare, "Compare"),
     ];
-    let panel = match (view.panel, recording.clone()) {
+    let has_tab = |panel: Panel| panel != Panel::Debugger || recording.has_state;
+    let shown = if has_tab(view.panel) { view.panel } else { Panel::default() };
+    let panel = match (shown, recording.clone()) {
         (Panel::WhySlow, recording) => html! { <WhySlow {recording} /> },
         (Panel::Summary, recording) => html! { <SummaryPanel {recording} /> },
         (Panel::Selection, recording) => html! { <Selected {recording} /> },
@@ -60,12 +62,12 @@ pub fn Profiler(props: &Props) -> Html {
         <>
             <div class={classes!("timeline-pane", (props.is_stale && recording.origin == Origin::Editor).then_some("stale"))}>
                 <Toolbar recording={recording.clone()} />
-                <Timeline {recording} />
+                <Timeline recording={recording.clone()} />
             </div>
             <Splitter pane="details" is_before=true />
             <div class="details-pane">
                 <div class="bar tabs" role="tablist">
-                    {for tabs.map(|(panel, title)| ui::tab(title, view.panel == panel, view.click(Action::Open(panel))))}
+                    {for tabs.into_iter().filter(|tab| has_tab(tab.0)).map(|(panel, title)| ui::tab(title, shown == panel, view.click(Action::Open(panel))))}
                 </div>
                 <div class="panel" role="tabpanel" tabindex="0">{panel}</div>
             </div>

@@ -1,10 +1,11 @@
 //! A trace on the page, with a line to the worker that can say more about it.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
 
 use cyclelab_formats::Project;
 use cyclelab_source::Place;
-use cyclelab_trace::{CounterIndex, Insights, SpanIndex, Summary, Trace};
+use cyclelab_trace::{CounterIndex, Insights, SpanIndex, State, Summary, Trace};
 use cyclelab_vliw_analysis::Diagnosis;
 use cyclelab_worker::calls::{self, Call};
 use cyclelab_worker::{Bytes, Job, Recorded};
@@ -29,11 +30,14 @@ pub struct Recording {
     pub trace: Trace,
     pub summary: Summary,
     pub diagnosis: Diagnosis,
+    pub has_state: bool,
     pub index: SpanIndex,
     pub counters: Vec<CounterIndex>,
     worker: Worker,
     id: u32,
     insights: OnceCell<Shared<Insights>>,
+    /// The last few that were asked for.
+    states: RefCell<VecDeque<(u32, Shared<State>)>>,
 }
 
 fn next_id() -> u32 {
@@ -50,7 +54,7 @@ impl Recording {
         origin: Origin,
     ) -> Result<Option<Self>, Lost> {
         let (id, project) = (next_id(), Some(job.project.clone()));
-        let recorded = worker.call(calls::record(id, job)).await?;
+        let recorded = worker.call(job.record(id)).await?;
         Ok(recorded.map(|recorded| Self { origin, project, ..Self::new(worker, id, name, recorded) }))
     }
 
@@ -63,7 +67,12 @@ impl Recording {
         Ok(Self::new(&worker, id, name, recorded))
     }
 
-    fn new(worker: &Worker, id: u32, name: String, Recorded { trace, summary, diagnosis }: Recorded) -> Self {
+    fn new(
+        worker: &Worker,
+        id: u32,
+        name: String,
+        Recorded { trace, summary, diagnosis, has_state }: Recorded,
+    ) -> Self {
         let (index, counters) = (
             SpanIndex::new(&trace, trace.span_ids()),
             trace.counters.iter().map(CounterIndex::new).collect(),
@@ -76,11 +85,13 @@ impl Recording {
             trace,
             summary,
             diagnosis,
+            has_state,
             index,
             counters,
             worker,
             id,
             insights: OnceCell::new(),
+            states: RefCell::default(),
         }
     }
 
@@ -97,6 +108,20 @@ impl Recording {
             _ = self.insights.set(Shared::new(self.ask(calls::insights).await?));
         }
         self.insights.get().cloned()
+    }
+
+    pub fn known_state(&self, time: u32) -> Option<Shared<State>> {
+        self.states.borrow().iter().find(|known| known.0 == time).map(|known| known.1.clone())
+    }
+
+    pub async fn state(&self, time: u32) -> Option<Shared<State>> {
+        const MOST_KEPT: usize = 8;
+        if self.known_state(time).is_none() {
+            let state = Shared::new(self.ask(|id| calls::state(id, time)).await?);
+            self.states.borrow_mut().push_front((time, state));
+            self.states.borrow_mut().truncate(MOST_KEPT);
+        }
+        self.known_state(time)
     }
 
     pub fn source_line(&self, place: &Place) -> Option<&str> {

@@ -61,11 +61,13 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
     let regions = &recording.trace.source_map.regions;
     let legend =
         regions.iter().enumerate().take(12).map(|(index, name)| html! { <span>{swatch(index)}{name}</span> });
+    let title =
+        if recording.trace.timebase == Default::default() { "Timeline" } else { "Timeline, modelled" };
     let movement = |sign, name, movement| ui::sign_button(sign, name, view.click(Action::Move(movement)));
     html! {
         <>
             <div class="bar timeline-bar">
-                <h2>{if recording.origin == Origin::Editor { "Timeline" } else { &recording.name }}</h2>
+                <h2>{if recording.origin == Origin::Editor { title } else { &recording.name }}</h2>
                 <input type="search" placeholder="Find operations" aria-label="Find operations" onkeydown={on_search} />
                 <select aria-label="Colour by" onchange={on_colour}>{for COLOURINGS.map(option)}</select>
                 if let Some(highlight) = &view.highlight {

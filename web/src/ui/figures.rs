@@ -1,11 +1,14 @@
 //! Numbers, drawn.
 
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
 use cyclelab_source::words::{grouped, percent};
 use cyclelab_trace::GroupUse;
 use yew::prelude::*;
 
 /// The styles give this many groups a colour each.
-pub const GROUP_COLOURS: usize = 5;
+pub const GROUP_COLOURS: usize = 6;
 
 /// The class that gives an element the colour of a group of tracks.
 pub fn engine_class(group: usize) -> String {
@@ -43,4 +46,32 @@ pub fn engine_table(engines: &[GroupUse]) -> Html {
         super::row(engine.name.clone().into(), cells)
     };
     html! { <div class="with-meters">{super::table(&[], engines.iter().enumerate().map(row).collect())}</div> }
+}
+
+/// A grid of cells, by rows. Those of each value are one path, of class `{class}-{value}`, since an
+/// element for each cell would be thousands. A `side` under 1 leaves gaps between them.
+pub fn cell_map(
+    label: &str,
+    columns: usize,
+    side: f64,
+    cells: impl Iterator<Item = Option<u8>>,
+    class: &str,
+) -> Html {
+    let (mut paths, mut count, side) = (BTreeMap::<u8, String>::new(), 0usize, decimal(side));
+    for (index, cell) in cells.enumerate() {
+        count += 1;
+        if let Some(value) = cell {
+            _ = write!(
+                paths.entry(value).or_default(),
+                "M{} {}h{side}v{side}h-{side}z",
+                index % columns,
+                index / columns
+            );
+        }
+    }
+    html! {
+        <svg class="cell-map" role="img" aria-label={label.to_owned()} preserveAspectRatio="none" viewBox={format!("0 0 {columns} {}", count.div_ceil(columns))}>
+            {for paths.into_iter().map(|(value, d)| html! { <path class={format!("{class}-{value}")} {d} /> })}
+        </svg>
+    }
 }

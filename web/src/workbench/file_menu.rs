@@ -49,6 +49,19 @@ fn save(_: &Bench, file: File) {
     download(&file.name, file.bytes());
 }
 
+/// The JSON that Python recorded for the shape that is timed.
+fn save_tile_program(bench: &Bench) {
+    let job = bench
+        .progress
+        .job
+        .as_ref()
+        .filter(|job| job.project == *bench.project() && !bench.progress.is_unbuilt());
+    match job.and_then(|job| job.python.as_ref()?.program.lines().next()) {
+        Some(program) => download("tile-program.json", program.as_bytes()),
+        None => bench.dispatch(Action::Tell(Some("the kernel must run first".to_owned()))),
+    }
+}
+
 pub fn save_shown(bench: &Bench) -> Callback<MouseEvent> {
     let file = bench.file().clone();
     Callback::from(move |_| download(&file.name, file.bytes()))
@@ -105,6 +118,7 @@ pub fn FileMenu() -> Html {
         Callback::from(move |_| act(&bench))
     };
     let language = bench.project().language();
+    let is_vliw = !bench.task().is_tile();
     let is_whole_solution = language == Language::Python && bench.project().files.len() == 1;
     let save_solution = if is_whole_solution {
         with_bench(|bench| download(cyclelab_python::ENTRY, bench.project().entry().bytes()))
@@ -117,7 +131,7 @@ pub fn FileMenu() -> Html {
         (language == Language::Python, "New file…", with_bench(add_file)),
         (bench.shown_file > Some(0), "Remove this file", with_bench(remove_file)),
         (
-            language != Language::BundleText,
+            is_vliw && language != Language::BundleText,
             "Convert to bundle text",
             convert(&bench, Form::BundleText, open_as_draft),
         ),
@@ -125,12 +139,17 @@ pub fn FileMenu() -> Html {
     let downloads = [
         (bench.shown_file.is_some(), "Download this file", save_shown(&bench)),
         (
-            language != Language::BundleText,
+            is_vliw && language != Language::BundleText,
             "Download as bundle text",
             convert(&bench, Form::BundleText, save),
         ),
-        (true, "Download as JSON", convert(&bench, Form::Json, save)),
-        (true, "Download as perf_takehome.py", save_solution),
+        (is_vliw, "Download as JSON", convert(&bench, Form::Json, save)),
+        (
+            !is_vliw && language == Language::Python,
+            "Download as a tile program",
+            with_bench(save_tile_program),
+        ),
+        (is_vliw, "Download as perf_takehome.py", save_solution),
     ];
     let item = |(is_shown, title, onclick): (bool, &str, _)| is_shown.then(|| ui::button(title, "", onclick));
     html! {

@@ -1,11 +1,12 @@
 //! Which runs are worth keeping. The program runs on every keystroke, and most runs say nothing new.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cyclelab_formats::{Draft, RunRecord};
-use cyclelab_tasks::Verdict;
+use cyclelab_tasks::{Problem, Verdict};
 
-/// For each task, besides its best.
+/// For each task, besides the best on each of its boards.
 const RECENT_RUNS: usize = 40;
 const BEST_RUNS: usize = 5;
 /// A larger project's runs are kept as figures alone.
@@ -17,6 +18,7 @@ pub fn record(draft: &Draft, verdict: &Verdict, id: String, ran_at: u64) -> RunR
         draft_id: draft.id.clone(),
         draft_name: draft.name.clone(),
         task: draft.project.setup.task.clone(),
+        board: Problem::new(&draft.project.setup).map(|problem| problem.board()).unwrap_or_default(),
         ran_at,
         outcome: verdict.outcome,
         cycles: verdict.cycles,
@@ -41,7 +43,12 @@ pub fn add_run(runs: &mut Vec<Rc<RunRecord>>, mut run: RunRecord) {
     }
     let task = run.task.clone();
     runs.insert(0, Rc::new(run));
-    let best: Vec<_> = best_runs(runs, &task).into_iter().map(|(_, run)| run.id.clone()).collect();
+    let boards: BTreeSet<_> = runs.iter().filter(|run| run.task == task).map(|run| &run.board).collect();
+    let best: Vec<_> = boards
+        .into_iter()
+        .flat_map(|board| best_runs(runs, &task, board))
+        .map(|(_, run)| run.id.clone())
+        .collect();
     let mut seen = 0;
     runs.retain(|run| {
         seen += usize::from(run.task == task);
@@ -50,11 +57,11 @@ pub fn add_run(runs: &mut Vec<Rc<RunRecord>>, mut run: RunRecord) {
 }
 
 /// The lowest scores, each with the first run to reach it.
-pub fn best_runs<'a>(runs: &'a [Rc<RunRecord>], task: &str) -> Vec<(u64, &'a RunRecord)> {
+pub fn best_runs<'a>(runs: &'a [Rc<RunRecord>], task: &str, board: &[String]) -> Vec<(u64, &'a RunRecord)> {
     let mut best: Vec<_> = runs
         .iter()
         .rev()
-        .filter(|run| run.task == task)
+        .filter(|run| run.task == task && run.board == board)
         .filter_map(|run| Some((run.score?, &**run)))
         .collect();
     best.sort_by_key(|&(score, _)| score);
@@ -92,6 +99,6 @@ mod tests {
         add(&mut runs, "good", Outcome::Correct, 100);
         (1..100).for_each(|cycles| add(&mut runs, "bad", Outcome::Wrong, cycles));
         assert_eq!(runs.len(), RECENT_RUNS + 1);
-        assert_eq!(best_runs(&runs, "tree-walk").iter().map(|best| best.0).collect::<Vec<_>>(), [100]);
+        assert_eq!(best_runs(&runs, "tree-walk", &[]).iter().map(|best| best.0).collect::<Vec<_>>(), [100]);
     }
 }

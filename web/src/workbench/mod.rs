@@ -68,6 +68,7 @@ pub fn Workbench(props: &Props) -> Html {
     let result = verdict.map_or("Result".to_owned(), |verdict| {
         match verdict.cycles.filter(|_| verdict.is_correct()) {
             Some(cycles) => format!("✓ {}", grouped(cycles)),
+            None if !verdict.outcome.is_failure() => "Timed".to_owned(),
             None => format!("✕ {}", verdict.outcome.title()),
         }
     });

@@ -92,7 +92,7 @@ async fn is_trace(picked: &Picked) -> Result<bool, String> {
     let is_named_so = picked.path.to_ascii_lowercase().contains("trace")
         && picked.path.to_ascii_lowercase().contains(".json");
     Ok((is_json && has(&["ph", "traceevents"]))
-        || (is_named_so && !has(&["alu", "valu", "load", "instrs", "scratch_map"])))
+        || (is_named_so && !has(&["alu", "valu", "load", "instrs", "scratch_map", "tile_program"])))
 }
 
 #[component]

@@ -22,6 +22,8 @@ pub struct Progress {
     pub python: Option<Shared<cyclelab_python::Report>>,
     pub lines: Lines,
     pub checked: Option<Shared<Checked>>,
+    /// While a tile kernel's values are being checked, how far that has got.
+    pub percent: Option<u8>,
     /// The trace of the last program that built.
     pub recording: Option<Shared<Recording>>,
     /// Whether `recording` is of the same program as `checked`.
@@ -67,6 +69,9 @@ pub enum Report {
     Printed(String),
     Built(Shared<Job>, Option<Shared<cyclelab_python::Report>>),
     Checked(Shared<Checked>),
+    Percent(u8),
+    /// The same run's verdict again, with its values checked.
+    Verified(Shared<Checked>),
     Lines(Lines),
     Failed(String),
 }
@@ -83,7 +88,7 @@ impl From<News> for Report {
 impl Progress {
     pub fn begin(&mut self, trigger: Trigger, is_trusted: bool) {
         let is_slow = self.python.as_ref().is_some_and(|report| report.seconds > QUICK_BUILD_SECONDS);
-        (self.trigger, self.status, self.lines) = (trigger, None, Lines::Known);
+        (self.trigger, self.status, self.lines, self.percent) = (trigger, None, Lines::Known, None);
         self.phase = match trigger {
             _ if !is_trusted => Phase::Untrusted,
             Trigger::Typing if is_slow => Phase::Edited,
@@ -97,11 +102,14 @@ impl Progress {
             Report::Status(status) => self.status = Some(status),
             Report::Printed(text) => self.console += &text,
             Report::Built(job, python) => (self.job, self.python, self.status) = (Some(job), python, None),
+            Report::Percent(percent) => self.percent = self.percent.and(Some(percent)),
+            Report::Verified(checked) => (self.checked, self.percent) = (Some(checked), None),
             Report::Checked(checked) => {
+                self.percent = checked.wants_values.then_some(0);
                 (self.checked, self.is_recorded, self.phase) = (Some(checked), false, Phase::Done);
             }
             Report::Lines(lines) => (self.lines, self.phase) = (lines, Phase::Done),
-            Report::Failed(cause) => self.phase = Phase::Failed(cause),
+            Report::Failed(cause) => (self.phase, self.percent) = (Phase::Failed(cause), None),
         }
     }
 
@@ -110,13 +118,14 @@ impl Progress {
     }
 
     pub fn can_stop(&self) -> bool {
-        self.phase == Phase::Running || self.lines == Lines::Finding
+        self.phase == Phase::Running || self.lines == Lines::Finding || self.percent.is_some()
     }
 
-    /// Stopping the search for lines leaves the verdict standing.
+    /// Stopping the search for lines, or the check of values, leaves the verdict standing.
     pub fn stop(&mut self) {
         match self.lines {
             Lines::Finding => self.lines = Lines::OnRequest,
+            _ if self.percent.take().is_some() => {}
             _ => self.phase = Phase::Stopped,
         }
     }
@@ -133,7 +142,10 @@ impl Progress {
     /// The recording's diagnostics say more than the verdict's, but come later.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         let recorded = self.own_recording().map(|recording| &recording.diagnosis.diagnostics);
-        recorded.or(self.verdict().map(|verdict| &verdict.diagnostics)).map_or(&[], Vec::as_slice)
+        recorded
+            .filter(|recorded| !recorded.is_empty())
+            .or(self.verdict().map(|verdict| &verdict.diagnostics))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn is_unbuilt(&self) -> bool {

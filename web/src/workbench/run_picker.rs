@@ -26,7 +26,8 @@ async fn record(run: &RunRecord) -> Result<Recording, String> {
     let project = run.project.clone().ok_or("that run was too large to keep a copy of")?;
     let job = Python::builder().job(project, Callback::noop()).await?;
     let recording =
-        Recording::record(&Worker::core(), job, run.draft_name.clone(), Origin::Run(run.id.clone())).await?;
+        Recording::record(&Worker::default(), job, run.draft_name.clone(), Origin::Run(run.id.clone()))
+            .await?;
     recording.ok_or_else(|| "that run no longer builds".to_owned())
 }
 

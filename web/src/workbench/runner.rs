@@ -9,7 +9,8 @@ use std::rc::Rc;
 use cyclelab_python::QUICK_BUILD_SECONDS;
 use cyclelab_source::Language;
 use cyclelab_tasks::Outcome;
-use cyclelab_worker::{Job, calls};
+use cyclelab_worker::Job;
+use cyclelab_worker::calls::{self, Program};
 use gloo::timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -44,14 +45,14 @@ struct Run {
 #[hook]
 pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
     let runner = use_memo((), |()| Runner {
-        checker: Worker::core(),
-        profiler: Worker::core(),
+        checker: Worker::default(),
+        profiler: Worker::default(),
         wanted: Cell::new(None),
     });
     let run = Run { runner: runner.clone(), bench: bench.clone() };
     use_effect_with(bench.revision, move |_| {
         // Whatever Python is doing for an earlier revision may never end by itself.
-        Python::line_finder().stop_soon();
+        Python::second().stop_soon();
         Python::builder().stop_soon();
         run.runner
             .wanted
@@ -73,8 +74,7 @@ pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
     bench.on(move |_| {
         runner.wanted.set(None);
         runner.checker.stop();
-        runner.checker.warm_up();
-        [Python::builder(), Python::line_finder()].iter().for_each(Python::stop);
+        [Python::builder(), Python::second()].iter().for_each(Python::stop);
         Action::Stop
     })
 }
@@ -86,7 +86,12 @@ impl Run {
         if let (Trigger::FindLines, Some(job)) = (progress.trigger, &progress.job) {
             return self.find_lines(job).await;
         }
-        self.runner.checker.warm_up();
+        let program = Job::program(self.bench.project());
+        self.runner.checker.warm_up(program);
+        if program == Program::Tile {
+            self.runner.profiler.warm_up(program);
+            self.make_way(&self.runner.checker).await?;
+        }
         if self.bench.project().language() == Language::Python && progress.trigger == Trigger::Typing {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
         }
@@ -99,7 +104,7 @@ impl Run {
         let python = job.python.as_ref().map(|output| Shared::new(output.read_report()));
         self.report(Report::Built(job.clone(), python.clone()))?;
         let is_built = self.check_and_record(&job).await?;
-        match python.filter(|_| is_built) {
+        match python.filter(|_| is_built && program != Program::Tile) {
             Some(report) if report.seconds <= QUICK_BUILD_SECONDS => self.find_lines(&job).await,
             Some(_) => self.report(Report::Lines(Lines::OnRequest)),
             None => Ok(()),
@@ -110,8 +115,8 @@ impl Run {
     async fn check_and_record(&self, job: &Job) -> Result<bool, Lost> {
         let Runner { checker, profiler, .. } = &*self.runner;
         self.make_way(checker).await?;
-        let checked = checker.call(calls::check(job.clone())).await?;
-        let is_built = checked.verdict.outcome != Outcome::NotBuilt;
+        let checked = checker.call(job.clone().check()).await?;
+        let (is_built, wants_values) = (checked.verdict.outcome != Outcome::NotBuilt, checked.wants_values);
         self.report(Report::Checked(Shared::new(checked)))?;
         if is_built {
             self.make_way(profiler).await?;
@@ -121,14 +126,29 @@ impl Run {
                 self.bench.dispatch(Action::Recorded(self.bench.revision, Shared::new(recording)));
             }
         }
+        if wants_values {
+            self.check_values(job).await?;
+        }
         Ok(is_built)
+    }
+
+    async fn check_values(&self, job: &Job) -> Result<(), Lost> {
+        self.ensure_wanted()?;
+        let (revision, dispatcher) = (self.bench.revision, self.bench.dispatcher());
+        let on_percent = Callback::from(move |percent| {
+            dispatcher.dispatch(Action::Report(revision, Report::Percent(percent)))
+        });
+        let (checked, printed) =
+            self.runner.checker.call_with_progress(calls::verify(job.clone()), on_percent).await?;
+        self.report(Report::Printed(printed))?;
+        self.report(Report::Verified(Shared::new(checked)))
     }
 
     /// The lines are only used if the second build makes the very same program.
     async fn find_lines(&self, first: &Job) -> Result<(), Lost> {
         self.report(Report::Lines(Lines::Finding))?;
         let program = |job: &Job| job.python.as_ref().map(|output| output.program.clone());
-        match Python::line_finder().job(first.project.clone(), Callback::noop()).await {
+        match Python::second().job(first.project.clone(), Callback::noop()).await {
             Ok(second) if program(&second) == program(first) => {
                 self.check_and_record(&second).await?;
                 self.report(Report::Lines(Lines::Known))

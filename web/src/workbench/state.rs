@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use cyclelab_formats::{Draft, Project, RunRecord};
 use cyclelab_source::{File, Language};
-use cyclelab_tasks::{Outcome, Setup, TASKS, Task};
+use cyclelab_tasks::{Outcome, Problem, Setup, TASKS, Task};
 
 use super::history;
 use super::progress::{Progress, Report, Trigger};
@@ -97,6 +97,11 @@ impl State {
             .unwrap_or(TASKS[0])
     }
 
+    /// `None` if the setup has a mistake, which the verdict then names.
+    pub fn problem(&self) -> Option<Problem> {
+        Problem::new(&self.project().setup).ok()
+    }
+
     pub fn file(&self) -> &File {
         &self.project().files[self.shown_file.unwrap_or(0)]
     }
@@ -153,7 +158,7 @@ impl Model for State {
                     match self.latest_draft(task, language).or(self.latest_draft(task, starter.language())) {
                         Some(draft) => Action::OpenDraft(draft.id.clone()),
                         None => Action::Create {
-                            name: if starter.language() == Language::Python {
+                            name: if starter.language() == Language::Python && !task.is_tile() {
                                 "Python starter"
                             } else {
                                 "Starter"
@@ -229,7 +234,8 @@ impl Model for State {
             Action::FindLines => self.rerun(Trigger::FindLines),
             Action::Stop => self.progress.stop(),
             Action::Report(revision, report) if revision == self.revision => {
-                if let Report::Checked(checked) = &report
+                if let Report::Checked(checked) | Report::Verified(checked) = &report
+                    && !checked.wants_values
                     && checked.verdict.outcome != Outcome::NotBuilt
                 {
                     history::add_run(

@@ -54,7 +54,9 @@ pub fn Toolbar(props: &Props) -> Html {
     html! {
         <>
             <div class="bar editor-bar">
-                <div class="switch" role="group" aria-label="Language">{for [(Language::BundleText, "Text"), (Language::Python, "Python")].map(language_button)}</div>
+                if !task.is_tile() {
+                    <div class="switch" role="group" aria-label="Language">{for [(Language::BundleText, "Text"), (Language::Python, "Python")].map(language_button)}</div>
+                }
                 <span class="muted save-state">{match bench.saving { Saving::Pending => "Saving", Saving::Saved => "Saved", Saving::Failed(_) => "" }}</span>
                 <span class="spacer" />
                 <FileMenu />
@@ -91,7 +93,7 @@ fn file_tabs(bench: &Bench) -> Html {
         <div class="file-bar">
             <div class="tabs file-tabs" role="tablist">
                 {for (0..files.len()).filter(has_tab).map(|index| tab(&files[index].name, Some(index)))}
-                {tab("Generated bundles", None)}
+                if !bench.task().is_tile() { {tab("Generated bundles", None)} }
             </div>
             if files.len() > MOST_TABS {
                 <select aria-label="All files" onchange={bench.on(|event: Event| Action::ShowFile(ui::typed(&event).parse().ok()))}>

@@ -4,25 +4,14 @@ use std::cell::Cell;
 
 use cyclelab_formats::Project;
 use gloo::timers::future::TimeoutFuture;
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::Response;
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::state::{Action, Bench};
+use crate::browser::fetch_text;
 
 const POLL_MS: u32 = 150;
 const RETRY_MS: u32 = 1500;
-
-/// The body, which is empty if nothing has changed.
-async fn ask(seen: &str) -> Option<String> {
-    let response: Response =
-        JsFuture::from(gloo::utils::window().fetch_with_str(&format!("api/watch/{seen}")))
-            .await
-            .ok()?
-            .unchecked_into();
-    JsFuture::from(response.text().ok().filter(|_| response.ok())?).await.ok()?.as_string()
-}
 
 /// Once begun it goes on while the page is open, whichever route is showing.
 #[hook]
@@ -38,7 +27,8 @@ pub fn use_watching(bench: &Bench, is_asked_for: bool) {
 async fn follow(bench: Bench) {
     let (mut seen, mut is_lost) = ("0".to_owned(), false);
     loop {
-        let reply = ask(&seen).await;
+        // It is empty if nothing has changed.
+        let reply = fetch_text(&format!("api/watch/{seen}")).await;
         if std::mem::replace(&mut is_lost, reply.is_none()) != is_lost {
             bench.dispatch(Action::Tell(is_lost.then(|| "no file is being watched here. Start `cyclelab watch`, and open the address that it prints".to_owned())));
         }

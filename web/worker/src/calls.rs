@@ -12,12 +12,43 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Bytes, Checked, DiffLine, Form, Job, Recorded, Session};
 
+/// The workers' programs, as bits. Each leaves out the calls that it does not take, and so their code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Program {
+    /// What a first visit needs.
+    Core = 1,
+    Toolbox = 2,
+    Tile = 4,
+}
+
+const VLIW: u8 = Program::Core as u8 | EXTRA;
+const EXTRA: u8 = Program::Toolbox as u8;
+const TILE: u8 = Program::Tile as u8;
+const ANY: u8 = VLIW | TILE;
+
+impl Program {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Core => "worker",
+            Self::Toolbox => "toolbox",
+            Self::Tile => "tile",
+        }
+    }
+}
+
 pub struct Call<Reply> {
     pub message: Vec<u8>,
+    takers: u8,
     reply: PhantomData<Reply>,
 }
 
 impl<Reply: DeserializeOwned> Call<Reply> {
+    /// `running` if that takes the call, and otherwise the smallest program that does.
+    pub fn program(&self, running: Option<Program>) -> Program {
+        let mut programs = running.into_iter().chain([Program::Core, Program::Toolbox]);
+        programs.find(|&program| self.takers & program as u8 != 0).unwrap_or(Program::Tile)
+    }
+
     pub fn decode(reply: &[u8]) -> Option<Reply> {
         postcard::from_bytes(reply).ok()
     }
@@ -27,33 +58,23 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("messages are plain data")
 }
 
-/// The first visit needs only the `core` calls.
-macro_rules! is_extra {
-    (core) => {
-        false
-    };
-    (extra) => {
-        true
-    };
-}
-
 macro_rules! calls {
-    ($($(#[$doc:meta])* $weight:ident $variant:ident $name:ident($($argument:ident: $type:ty),*) -> $reply:ty;)*) => {
+    ($($(#[$doc:meta])* $takers:ident $variant:ident $name:ident($($argument:ident: $type:ty),*) -> $reply:ty;)*) => {
         #[derive(Serialize, Deserialize)]
         enum Request { $($variant { $($argument: $type),* },)* }
 
         $($(#[$doc])* pub fn $name($($argument: $type),*) -> Call<$reply> {
-            Call { message: encode(&Request::$variant { $($argument),* }), reply: PhantomData }
+            Call { message: encode(&Request::$variant { $($argument),* }), takers: $takers, reply: PhantomData }
         })*
 
         impl Session {
             /// Answers an encoded call. One that it does not take gets an empty reply.
-            pub fn answer<const HAS_EXTRAS: bool>(&mut self, message: Vec<u8>) -> Vec<u8> {
+            pub fn answer<const PROGRAM: u8>(&mut self, message: Vec<u8>) -> Vec<u8> {
                 let Ok(request) = postcard::from_bytes(&message) else { return Vec::new() };
                 // A message may hold a whole program or trace; there is no need to keep it twice.
                 drop(message);
                 match request {
-                    $(Request::$variant { $($argument),* } if HAS_EXTRAS || !is_extra!($weight) => {
+                    $(Request::$variant { $($argument),* } if PROGRAM & $takers != 0 => {
                         let reply: $reply = self.$name($($argument),*);
                         encode(&reply)
                     })*
@@ -65,29 +86,51 @@ macro_rules! calls {
 }
 
 calls! {
-    core Check check(job: Job) -> Checked;
-    extra Convert convert(job: Job, form: Form) -> Result<String, Box<Diagnostic>>;
-    extra Open open(files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String>;
-    extra Knobs knobs(project: Project) -> Vec<Knob>;
-    extra Set set(project: Project, knob: Knob) -> Project;
-    extra Diff diff(before: Project, after: Project) -> Vec<DiffLine>;
-    extra EncodeLink encode_link(project: Project) -> Result<String, String>;
-    extra DecodeLink decode_link(link: String) -> Result<Project, String>;
+    VLIW Check check(job: Job) -> Checked;
+    /// The verdict before any value is computed.
+    TILE Time time(job: Job) -> Checked;
+    /// The final verdict, and what the kernel printed. It tells of its progress.
+    TILE Verify verify(job: Job) -> (Checked, String);
+    EXTRA Convert convert(job: Job, form: Form) -> Result<String, Box<Diagnostic>>;
+    EXTRA Open open(files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String>;
+    EXTRA Knobs knobs(project: Project) -> Vec<Knob>;
+    EXTRA Set set(project: Project, knob: Knob) -> Project;
+    EXTRA Lesson lesson(task: String, index: usize) -> Result<Project, String>;
+    EXTRA Diff diff(before: Project, after: Project) -> Vec<DiffLine>;
+    EXTRA EncodeLink encode_link(project: Project) -> Result<String, String>;
+    EXTRA DecodeLink decode_link(link: String) -> Result<Project, String>;
 
     /// Records a run, and keeps it as `id` for the questions below. It gives `None` if the job does not build.
-    core Record record(id: u32, job: Job) -> Option<Recorded>;
+    VLIW Record record(id: u32, job: Job) -> Option<Recorded>;
+    TILE RecordTile record_tile(id: u32, job: Job) -> Option<Recorded>;
     /// Opens a trace file in place of a run.
-    extra Import import(id: u32, name: String, bytes: Bytes) -> Result<Recorded, Box<Diagnostic>>;
+    EXTRA Import import(id: u32, name: String, bytes: Bytes) -> Result<Recorded, Box<Diagnostic>>;
 
     // These give `None` if the worker has moved on from recording `id`.
-    core Export export(id: u32) -> Option<String>;
-    core Summarise summarise(id: u32, range: Range<u32>) -> Option<Summary>;
-    core Insights insights(id: u32) -> Option<Insights>;
-    core Detail detail(id: u32, span: SpanId) -> Option<Detail>;
-    core Labels labels(id: u32, spans: Vec<SpanId>) -> Option<Vec<String>>;
-    core Search search(id: u32, text: String) -> Option<Vec<SpanId>>;
-    core ExplainGap explain_gap(id: u32, track: u16, time: u32) -> Option<Gap>;
-    core State state(id: u32, time: u32) -> Option<State>;
+    ANY Export export(id: u32) -> Option<String>;
+    ANY Summarise summarise(id: u32, range: Range<u32>) -> Option<Summary>;
+    ANY Insights insights(id: u32) -> Option<Insights>;
+    ANY Detail detail(id: u32, span: SpanId) -> Option<Detail>;
+    ANY Labels labels(id: u32, spans: Vec<SpanId>) -> Option<Vec<String>>;
+    ANY Search search(id: u32, text: String) -> Option<Vec<SpanId>>;
+    ANY ExplainGap explain_gap(id: u32, track: u16, time: u32) -> Option<Gap>;
+    ANY State state(id: u32, time: u32) -> Option<State>;
     /// The spans that write a word last before `time`, and first from it on.
-    core Writers writers(id: u32, space: usize, address: u32, time: u32) -> Option<[Option<(SpanId, String)>; 2]>;
+    ANY Writers writers(id: u32, space: usize, address: u32, time: u32) -> Option<[Option<(SpanId, String)>; 2]>;
+}
+
+impl Job {
+    pub fn program(project: &Project) -> Program {
+        let is_tile = cyclelab_tasks::find(&project.setup.task).is_ok_and(|task| task.is_tile());
+        if is_tile { Program::Tile } else { Program::Core }
+    }
+
+    /// The call for its first verdict.
+    pub fn check(self) -> Call<Checked> {
+        if Self::program(&self.project) == Program::Tile { time(self) } else { check(self) }
+    }
+
+    pub fn record(self, id: u32) -> Call<Option<Recorded>> {
+        if Self::program(&self.project) == Program::Tile { record_tile(id, self) } else { record(id, self) }
+    }
 }

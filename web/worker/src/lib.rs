@@ -5,6 +5,7 @@ mod diff;
 mod listen;
 mod messages;
 mod session;
+mod tile;
 
 pub use diff::{Change, DiffLine};
 pub use listen::listen;

@@ -19,14 +19,24 @@ pub struct Job {
 pub struct Checked {
     pub verdict: Verdict,
     pub line_use: Vec<LineUse>,
+    /// Whether the verdict is not final until a tile kernel's values have been checked.
+    pub wants_values: bool,
+}
+
+impl From<Verdict> for Checked {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, line_use: Vec::new(), wants_values: false }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Recorded {
     pub trace: Trace,
     pub summary: Summary,
-    /// With all of the run's diagnostics, in place of the verdict's.
+    /// If it has diagnostics, they are all of the run's, in place of the verdict's.
     pub diagnosis: Diagnosis,
+    /// Whether the debugger can step through it.
+    pub has_state: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,10 +11,10 @@ use cyclelab_vliw_analysis::{Diagnosis, Profile, line_use};
 
 use crate::{Bytes, Checked, DiffLine, Form, Job, Recorded};
 
-#[derive(Default)]
 pub struct Session {
+    pub(crate) on_percent: Box<dyn Fn(u8)>,
     recording_id: u32,
-    inspector: Option<Box<dyn Inspector>>,
+    pub(crate) inspector: Option<Box<dyn Inspector>>,
 }
 
 /// The problem and the program with any warnings, or the errors.
@@ -32,12 +32,16 @@ fn build(job: &Job) -> Result<(Problem, Program, Vec<Diagnostic>), Vec<Diagnosti
 }
 
 impl Session {
+    pub fn new(on_percent: impl Fn(u8) + 'static) -> Self {
+        Self { on_percent: Box::new(on_percent), recording_id: 0, inspector: None }
+    }
+
     pub(crate) fn check(&self, job: Job) -> Checked {
         match build(&job) {
             Ok((problem, program, warnings)) => {
-                Checked { line_use: line_use(&program), verdict: problem.check(program, warnings).verdict }
+                Checked { line_use: line_use(&program), ..problem.check(program, warnings).verdict.into() }
             }
-            Err(errors) => Checked { verdict: Verdict::new(Outcome::NotBuilt, errors), line_use: Vec::new() },
+            Err(errors) => Verdict::new(Outcome::NotBuilt, errors).into(),
         }
     }
 
@@ -53,7 +57,7 @@ impl Session {
     pub(crate) fn open(&self, files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String> {
         open_files(
             files.into_iter().map(|(path, bytes)| (path, bytes.into_vec())).collect(),
-            &open.setup.task,
+            cyclelab_tasks::find(&open.setup.task)?,
             Some(&open),
         )
     }
@@ -65,6 +69,12 @@ impl Session {
     pub(crate) fn set(&self, mut project: Project, knob: Knob) -> Project {
         project.set(&knob);
         project
+    }
+
+    pub(crate) fn lesson(&self, task: String, index: usize) -> Result<Project, String> {
+        let task = cyclelab_tasks::find(&task)?;
+        let lesson = task.lessons.get(index).ok_or("there is no such step")?;
+        Project::from_library(task, lesson.kernel, lesson.knobs)
     }
 
     pub(crate) fn diff(&self, before: Project, after: Project) -> Vec<DiffLine> {
@@ -104,10 +114,16 @@ impl Session {
         Ok(self.keep(id, Box::new(chrome::import(&name, text.into())?), Diagnosis::default()))
     }
 
-    fn keep(&mut self, id: u32, inspector: Box<dyn Inspector>, diagnosis: Diagnosis) -> Recorded {
+    pub(crate) fn keep(&mut self, id: u32, inspector: Box<dyn Inspector>, diagnosis: Diagnosis) -> Recorded {
         self.recording_id = id;
-        let trace = self.inspector.insert(inspector).trace();
-        Recorded { trace: trace.without_dependences(), summary: Summary::new(trace, 0..u32::MAX), diagnosis }
+        let inspector = self.inspector.insert(inspector);
+        let (has_state, trace) = (inspector.state(0).is_some(), inspector.trace());
+        Recorded {
+            trace: trace.without_dependences(),
+            summary: Summary::new(trace, 0..u32::MAX),
+            diagnosis,
+            has_state,
+        }
     }
 
     fn inspector(&mut self, id: u32) -> Option<&mut (dyn Inspector + 'static)> {

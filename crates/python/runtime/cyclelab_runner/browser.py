@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
-from typing import TextIO, cast
+from typing import Any, TextIO, cast
 
 from . import build
 
@@ -40,14 +40,14 @@ def empty(folder: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def run(request: str, show: Callable[[str], None]) -> tuple[bytes, bytes, bool]:
+def run(request: str, show: Callable[[str], None], call: Callable[[bytes], Any]) -> tuple[bytes, bytes, bool]:
     """Gives the report, the program, and whether to run again once NumPy is in `PACKAGES`."""
     if os.path.isdir(PACKAGES) and PACKAGES not in sys.path:
         sys.path.append(PACKAGES)
     watch = NumpyWatch()
     sys.meta_path.append(watch)
     try:
-        report, program = build(request, cast(TextIO, Console(show)))
+        report, program = build(request, cast(TextIO, Console(show)), lambda sent: call(sent).to_bytes())
     finally:
         sys.meta_path.remove(watch)
     return report.encode(), program.encode(), watch.was_wanted

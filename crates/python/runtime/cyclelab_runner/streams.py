@@ -83,11 +83,11 @@ class NoInput(io.TextIOBase):
 
 @contextmanager
 def guarded_streams(output: TextIO) -> Iterator[None]:
-    before = sys.stdin, sys.stdout, sys.stderr
-    sys.stdin = NoInput()
-    sys.stdout = sys.stderr = LimitedOutput(output)
+    names = ("stdin", "stdout", "stderr", "__stdout__", "__stderr__")
+    before = {name: getattr(sys, name) for name in names}
+    vars(sys).update(dict.fromkeys(names, LimitedOutput(output)), stdin=NoInput())
     try:
         yield
     finally:
-        sys.stdin, sys.stdout, sys.stderr = before
+        vars(sys).update(before)
         output.flush()

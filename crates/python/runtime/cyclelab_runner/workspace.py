@@ -1,14 +1,15 @@
 """Sets the interpreter up for one solution, and puts it back, since in the page it runs the next one too."""
 
 import contextlib
-import importlib
+import importlib.util
+import linecache
 import os
 import random
 import sys
 import tempfile
 import zipfile
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, ClassVar
 
 
@@ -21,9 +22,18 @@ class Workspace(contextlib.ExitStack):
 
         def get_code(self, fullname: str | None) -> CodeType:
             source = self.overrides.get(self.path)
-            return compile(
+            code = compile(
                 self.get_data(self.path) if source is None else source, self.path, "exec", dont_inherit=True
             )
+            # So that whatever looks up a line finds the text that ran.
+            text = importlib.util.decode_source(self.get_data(self.path)) if source is None else source
+            linecache.cache[self.path] = (
+                len(text),
+                None,
+                [f"{line}\n" for line in text.split("\n")],
+                self.path,
+            )
+            return code
 
     def __init__(self, request: dict[str, Any]) -> None:
         super().__init__()
@@ -37,6 +47,20 @@ class Workspace(contextlib.ExitStack):
         if not path.startswith(self._root) or "site-packages" in path:
             return None
         return os.path.relpath(path, self._root).replace(os.sep, "/")
+
+    def load_entry(self, name: str) -> ModuleType:
+        """Runs the first file as the module `name`. Its script code runs only if that is `__main__`."""
+        loader = self.Loader(name, self.entry)
+        spec = importlib.util.spec_from_file_location(name, self.entry, loader=loader)
+        assert spec
+        module = importlib.util.module_from_spec(spec)
+        if name == "__main__":
+            self.callback(sys.modules.__setitem__, name, sys.modules[name])
+            sys.modules[name] = module
+        for alias in (name, os.path.splitext(os.path.basename(self.entry))[0]):
+            sys.modules.setdefault(alias, module)
+        loader.exec_module(module)
+        return module
 
     def __enter__(self) -> "Workspace":
         request, packages = self._request, self.enter_context(tempfile.TemporaryDirectory())
@@ -103,7 +127,7 @@ class Workspace(contextlib.ExitStack):
             names = getattr(module, "__dict__", {})
             with contextlib.suppress(Exception):
                 places = [names.get("__file__") or "", *names.get("__path__", ())]
-                return name.split(".")[0] == "problem" or any(
+                return name.split(".")[0] in ("problem", "neuronxcc", "tqdm") or any(
                     place.startswith((self._root, packages)) for place in places
                 )
             return True

@@ -1,7 +1,7 @@
 //! The run on show beside another: their figures, their mix of operations, and their source.
 
 use cyclelab_source::words::grouped;
-use cyclelab_trace::{Difference, Summary, compare};
+use cyclelab_trace::{Difference, Summary, Timebase, compare};
 use cyclelab_worker::calls;
 use yew::prelude::*;
 
@@ -34,7 +34,10 @@ pub(in crate::profiler) fn Compare(props: &RecordingProps) -> Html {
     });
     let time = if shown.trace.timebase == other.trace.timebase {
         let length = |summary: &Summary| summary.range.len() as u64;
-        figure(if shown.trace.timebase == Default::default() { "cycles" } else { "ticks" }, &length)
+        let unit = [(Timebase::Cycles, "cycles"), (Timebase::Nanoseconds(1.0), "nanoseconds")]
+            .into_iter()
+            .find(|it| it.0 == shown.trace.timebase);
+        figure(unit.map_or("ticks", |it| it.1), &length)
     } else {
         let lengths = [other, shown].map(|run| run.trace.timebase.length(run.trace.duration.into()).into());
         ui::row("time".into(), lengths)

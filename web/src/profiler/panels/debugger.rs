@@ -2,6 +2,7 @@
 
 use cyclelab_trace::{SpanId, State};
 use cyclelab_worker::calls;
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::words::{Words, word};
@@ -12,13 +13,19 @@ use crate::ui::{self, Field, Shared, use_answer};
 pub(in crate::profiler) fn Debugger(props: &RecordingProps) -> Html {
     let (view, recording) = (use_inspection(), &props.recording);
     let (space, is_hex, picked) = (use_state_eq(|| 0), use_state_eq(|| false), use_state_eq(|| None::<u32>));
-    let answer = use_answer((recording.clone(), view.cursor), |(recording, time)| async move {
-        Some(recording.ask(|id| calls::state(id, time)).await.map(Shared::new))
+    // The states on either side are fetched ahead, so that a step shows in the very next frame.
+    use_answer((recording.clone(), view.cursor), |(recording, time)| async move {
+        recording.state(time).await?;
+        spawn_local(async move {
+            recording.state(time.saturating_sub(1)).await;
+            recording.state(time + 1).await;
+        });
+        Some(())
     });
-    // The last state stays up for the moment that the next takes to come.
+    // After a jump, the last state stays up for the moment that the next takes to come.
     let last = use_mut_ref(|| None::<Shared<State>>);
-    if let Some(answer) = &answer {
-        last.replace((**answer).clone());
+    if let Some(state) = recording.known_state(view.cursor) {
+        last.replace(Some(state));
     }
     let writers = use_answer(
         (recording.clone(), *space, *picked, view.cursor),
@@ -27,11 +34,7 @@ pub(in crate::profiler) fn Debugger(props: &RecordingProps) -> Html {
             recording.ask(|id| calls::writers(id, space, address, time)).await
         },
     );
-    let Some(state) = last.borrow().clone() else {
-        return answer
-            .map(|_| ui::note("Only a run made here can be stepped through: a trace file holds no state."))
-            .unwrap_or_default();
-    };
+    let Some(state) = last.borrow().clone() else { return html! {} };
 
     let shown = (*space).min(state.spaces.len() - 1);
     let space_tab = |(index, name): (usize, &String)| {

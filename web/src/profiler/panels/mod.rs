@@ -2,6 +2,8 @@
 
 mod compare;
 mod debugger;
+mod occupancy;
+mod roofline;
 mod selected;
 mod storage_map;
 mod summary;

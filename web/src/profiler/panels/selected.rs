@@ -51,7 +51,7 @@ pub(in crate::profiler) fn Selected(props: &RecordingProps) -> Html {
         (Some(Answer::Gap(gap, spans)), &Some(Selection::Gap { track, time })) => html! {
             <>
                 <h2>{gap.cause.title()}</h2>
-                {ui::note(&format!("{} is empty in {}.", recording.trace.tracks[usize::from(track)].name, timebase.moment(time)))}
+                {ui::note(&format!("{}, {}.", recording.trace.tracks[usize::from(track)].name, timebase.moment(time)))}
                 <p>{ui::prose(&gap.explanation)}</p>
                 {for spans.iter().map(|(span, label)| span_link(&view, recording, *span, label))}
             </>
@@ -100,7 +100,7 @@ fn operation(view: &Inspection, recording: &Recording, detail: &Detail) -> Html 
             <div class="controls">
                 <h2><code>{&detail.label}</code></h2>
                 <span class="spacer" />
-                {ui::button("Debug here", "", view.click(Action::SetCursor(span.start)))}
+                if recording.has_state { {ui::button("Debug here", "", view.click(Action::SetCursor(span.start)))} }
             </div>
             {for trace.places(detail.span).iter().map(|place| line_link(view, recording, place))}
             <dl class="facts">{for facts}{for detail.operands.iter().map(operand)}</dl>

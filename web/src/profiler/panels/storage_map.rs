@@ -1,7 +1,5 @@
 //! A map of the machine's working storage: one cell for each word, darker the longer it was live.
 
-use std::fmt::Write;
-
 use cyclelab_source::words::{count, grouped, percent};
 use cyclelab_trace::{Area, Insights, WordUse};
 use web_sys::Element;
@@ -10,7 +8,7 @@ use yew::prelude::*;
 use crate::ui::{self, Shared};
 
 const COLUMNS: usize = 64;
-const SHADES: usize = 5;
+const SHADES: u64 = 4;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -23,13 +21,10 @@ pub fn StorageMapView(props: &Props) -> Html {
     let hovered = use_state_eq(|| None::<usize>);
     let Some(map) = &props.insights.storage else { return html! {} };
     let is_used = |word: &WordUse| word.reads + word.writes > 0;
-    // One path for each shade, since an element for each word would be thousands.
-    let mut paths = [const { String::new() }; SHADES];
-    for (address, word) in map.words.iter().enumerate() {
-        let live = u64::from(word.live_ticks) * (SHADES as u64 - 1) / (u64::from(props.duration) + 1);
-        let shade = if is_used(word) { 1 + (live as usize).min(SHADES - 2) } else { 0 };
-        _ = write!(paths[shade], "M{} {}h.85v.85h-.85z", address % COLUMNS, address / COLUMNS);
-    }
+    let shade = |word: &WordUse| {
+        let live = u64::from(word.live_ticks) * SHADES / (u64::from(props.duration) + 1);
+        Some(if is_used(word) { 1 + live.min(SHADES - 1) as u8 } else { 0 })
+    };
     let onpointermove = {
         let hovered = hovered.clone();
         move |event: PointerEvent| {
@@ -63,9 +58,7 @@ pub fn StorageMapView(props: &Props) -> Html {
     html! {
         <>
             {ui::heading(&format!("Map of {}: {used}", map.name))}
-            <svg class="storage-map" role="img" aria-label={used} viewBox={format!("0 0 {COLUMNS} {}", map.words.len().div_ceil(COLUMNS))} {onpointermove}>
-                {for paths.into_iter().enumerate().map(|(shade, d)| html! { <path class={format!("shade-{shade}")} {d} /> })}
-            </svg>
+            <div class="storage-map" {onpointermove}>{ui::cell_map(&used, COLUMNS, 0.9, map.words.iter().map(shade), "shade")}</div>
             {ui::note(caption.as_deref().unwrap_or("The stronger the colour, the longer the word held a value still to be read."))}
         </>
     }

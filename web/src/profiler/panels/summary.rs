@@ -4,6 +4,7 @@ use cyclelab_source::words::{grouped, percent};
 use cyclelab_trace::{Cost, KindUse, Summary};
 use yew::prelude::*;
 
+use super::occupancy::occupancy;
 use super::storage_map::StorageMapView;
 use super::{line_link, use_insights};
 use crate::profiler::timeline::swatch;
@@ -19,7 +20,14 @@ pub(in crate::profiler) fn SummaryPanel(props: &RecordingProps) -> Html {
     html! {
         <>
             {summary_view(&view, &props.recording, &props.recording.summary)}
-            if let Some((insights, _)) = insights { <StorageMapView {insights} duration={props.recording.trace.duration} /> }
+            if let Some((insights, _)) = insights {
+                {insights.occupancy.as_ref().map(|map| occupancy(&view, map))}
+                if !insights.metrics.is_empty() {
+                    {ui::heading("As neuron-profile names it")}
+                    {ui::table(&[], insights.metrics.iter().map(|it| ui::row(html! { <code>{&it.name}</code> }, [it.text.clone().into()])).collect())}
+                }
+                <StorageMapView {insights} duration={props.recording.trace.duration} />
+            }
         </>
     }
 }
@@ -42,7 +50,7 @@ pub(super) fn summary_view(view: &Inspection, recording: &Recording, summary: &S
     let cost = |label, cost: Cost| {
         ui::row(
             label,
-            [percent(cost.ticks.round() as u64, length).into(), trace.timebase.instant(cost.ticks).into()],
+            [percent(cost.ticks.round() as u64, length).into(), trace.timebase.amount(cost.ticks).into()],
         )
     };
     let lines = summary

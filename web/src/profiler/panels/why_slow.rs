@@ -1,9 +1,10 @@
 //! Advice, lower bounds, and the reasons for empty slots.
 
-use cyclelab_source::words::{grouped, percent};
+use cyclelab_source::words::percent;
 use cyclelab_trace::{Advice, Bound, GapCause, GapTotals};
 use yew::prelude::*;
 
+use super::roofline::roofline;
 use super::use_insights;
 use crate::profiler::{Action, RecordingProps, use_inspection};
 use crate::ui;
@@ -33,7 +34,7 @@ pub(in crate::profiler) fn WhySlow(props: &RecordingProps) -> Html {
         };
         html! {
             <li>
-                <div><strong>{&advice.title}</strong><span title="Estimated cycles at stake">{"≈ "}{trace.timebase.length(advice.ticks as f64)}</span></div>
+                <div><strong>{&advice.title}</strong><span title="Estimated time at stake">{"≈ "}{trace.timebase.length(advice.ticks as f64)}</span></div>
                 <p class="muted">
                     {ui::prose(&advice.explanation)}{" "}
                     if !advice.spans.is_empty() { {ui::button("Show them", "link", show.into())} }
@@ -49,7 +50,7 @@ pub(in crate::profiler) fn WhySlow(props: &RecordingProps) -> Html {
         );
         ui::row(
             html! { <span title={bound.working.clone()}>{&bound.name}</span> },
-            [meter, grouped(bound.ticks).into()],
+            [meter, trace.timebase.amount(bound.ticks as f64).into()],
         )
     };
     let draw_path = view.on({
@@ -80,8 +81,9 @@ pub(in crate::profiler) fn WhySlow(props: &RecordingProps) -> Html {
             {ui::heading("Advice")}
             if insights.advice.is_empty() { {ui::note("Nothing stands out. Only fewer operations would make this faster.")} }
             <ol class="advice">{for insights.advice.iter().enumerate().map(advice)}</ol>
+            {insights.roofline.as_ref().map(roofline)}
             {ui::heading("Why slots are empty")}
-            {ui::table(&columns, GapCause::ALL.into_iter().map(gaps).collect())}
+            {ui::table(&columns, GapCause::ALL.into_iter().filter(|&cause| insights.gaps.iter().any(|it| it.by_cause[cause as usize] > 0)).map(gaps).collect())}
             {ui::note("Click any empty slot on the timeline for its own reason.")}
         </div>
     }

@@ -13,7 +13,7 @@ mod stage;
 mod viewport;
 
 use cyclelab_worker::calls;
-pub use palette::swatch;
+pub use palette::{CATEGORIES, swatch};
 use yew::prelude::*;
 
 use self::stage::{Scene, Stage};

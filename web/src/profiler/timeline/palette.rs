@@ -6,7 +6,7 @@ use yew::prelude::*;
 use crate::profiler::view::Colouring;
 use crate::ui::GROUP_COLOURS;
 
-const CATEGORIES: usize = 10;
+pub const CATEGORIES: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Colour(pub [u8; 4]);

@@ -155,6 +155,7 @@ impl CodeMirror {
 
     pub fn set_costs(&self, file: &str, summary: Option<&Summary>) {
         let total = summary.map_or(1, |summary| summary.range.len().max(1)) as f64;
+        let is_modelled = summary.is_some_and(|summary| summary.timebase != Default::default());
         let lines = summary.iter().flat_map(|summary| &summary.lines).filter(|line| line.place.file == file);
         let mut rows: Vec<_> = lines
             .map(|line| {
@@ -162,6 +163,7 @@ impl CodeMirror {
                     line.place.line,
                     line.cost.ticks.round() as u32,
                     (line.cost.ticks * 100.0 / total).round() as u32,
+                    is_modelled.into(),
                 ]
             })
             .collect();

@@ -22,6 +22,9 @@ pub struct Props {
 /// Some values around the present one, to start from.
 fn suggestion(knob: &Knob) -> String {
     match knob.value.parse::<i64>() {
+        Ok(value @ 32..1_000_000) => {
+            [value / 8, value / 4, value / 2, value, value * 2].map(|it| it.to_string()).join(", ")
+        }
         Ok(value @ 0..1_000_000) => format!("{}..{}", (value - 2).max(0), value + 4),
         _ if matches!(knob.value.as_str(), "True" | "False") => "False, True".to_owned(),
         _ => knob.value.clone(),

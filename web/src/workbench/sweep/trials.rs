@@ -16,7 +16,7 @@ pub struct Trial {
     pub value: String,
     pub project: Project,
     pub outcome: Outcome,
-    /// Only if it is correct: a wrong run can never be the best.
+    /// Not if it failed: a wrong run can never be the best.
     pub cycles: Option<u64>,
     /// What went wrong, if anything did.
     pub remark: String,
@@ -27,6 +27,7 @@ pub struct Trials {
     pub total: usize,
     pub done: RefCell<Vec<Trial>>,
     is_running: Cell<bool>,
+    toolbox: Worker,
     worker: Worker,
     on_change: Callback<()>,
 }
@@ -39,6 +40,7 @@ impl Trials {
             total,
             done: RefCell::default(),
             is_running: Cell::new(true),
+            toolbox: Worker::default(),
             worker,
             on_change,
         });
@@ -80,17 +82,17 @@ impl Trials {
 
     async fn try_value(&self, project: &Project, value: &str) -> Result<Trial, Lost> {
         let project = self
-            .worker
+            .toolbox
             .call(calls::set(project.clone(), Knob { value: value.to_owned(), ..self.knob.clone() }))
             .await?;
         let job = Python::builder().job(project.clone(), Callback::noop()).await?;
-        let verdict = self.worker.call(calls::check(job)).await?.verdict;
+        let verdict = self.worker.judge(job).await?;
         let remark = verdict.diagnostics.first().map(ToString::to_string).unwrap_or_default();
         Ok(Trial {
             value: value.to_owned(),
             project,
             outcome: verdict.outcome,
-            cycles: verdict.cycles.filter(|_| verdict.is_correct()),
+            cycles: verdict.cycles.filter(|_| !verdict.outcome.is_failure()),
             remark,
         })
     }

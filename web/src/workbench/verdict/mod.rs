@@ -1,10 +1,11 @@
 //! The verdict: whether the program is right, how fast it is, and what is wrong with it.
 
+mod pictures;
 mod problems;
 mod runs;
 
-use cyclelab_source::words::{grouped, percent};
-use cyclelab_tasks::{CHECKED_INPUTS, Outcome, Task, Verdict};
+use cyclelab_source::words::{count, grouped, percent};
+use cyclelab_tasks::{Outcome, Problem, Task, Verdict};
 use yew::prelude::*;
 
 use self::problems::Problems;
@@ -22,19 +23,26 @@ pub fn VerdictPane() -> Html {
         (Phase::Stopped, _) => ("muted", "■ Stopped".to_owned()),
         (Phase::Failed(_), _) => ("bad", "✕ Could not run".to_owned()),
         (Phase::Untrusted | Phase::Edited, _) => ("muted", "Not run yet".to_owned()),
+        _ if progress.percent.is_some() => ("muted", "Checking values".to_owned()),
+        (_, Some(verdict)) if verdict.outcome == Outcome::Unchecked => {
+            ("muted", verdict.outcome.title().to_owned())
+        }
         (_, Some(verdict)) if verdict.is_correct() => ("good", format!("✓ {}", verdict.outcome.title())),
         (_, Some(verdict)) => ("bad", format!("✕ {}", verdict.outcome.title())),
         (_, None) => ("muted", "Verdict".to_owned()),
     };
     let is_running = progress.phase == Phase::Running;
     let shown = verdict.filter(|_| is_running || progress.phase == Phase::Done);
-    let before = bench.draft_runs().nth(1).and_then(|run| run.cycles);
+    // A run is kept only once its verdict is final.
+    let is_kept = progress.checked.as_ref().is_some_and(|checked| !checked.wants_values);
+    let before = bench.draft_runs().nth(is_kept.into()).and_then(|run| run.cycles);
     html! {
         <>
             <div class="bar" role="status" aria-busy={is_running.to_string()}>
                 <h2 class={classes!("status", class)}>{status}</h2>
                 if shown.is_some_and(|verdict| !verdict.departures.is_empty()) { <span class="tag warning">{"unscored"}</span> }
                 <span class="spacer" />
+                if let Some(percent) = progress.percent { <progress max="100" value={percent.to_string()} aria-label="Checking values" /> }
                 if is_running { <span class="muted late">{progress.status.as_deref().unwrap_or("Running")}{"…"}</span> }
             </div>
             <div class="panel">
@@ -49,7 +57,8 @@ pub fn VerdictPane() -> Html {
                     <div class={classes!(is_running.then_some("stale"))}>
                         {headline(bench.task(), verdict, before)}
                         <Problems />
-                        {facts(bench.task(), verdict)}
+                        {for verdict.pictures.iter().map(pictures::picture)}
+                        {bench.problem().map(|problem| facts(&problem, verdict))}
                     </div>
                 }
                 {match progress.lines {
@@ -66,14 +75,23 @@ pub fn VerdictPane() -> Html {
 
 fn headline(task: &Task, verdict: &Verdict, before: Option<u64>) -> Html {
     let Some(cycles) = verdict.cycles else { return html! {} };
-    let remark = match verdict.score() {
-        Some(score) => format!("{}× the starter", ui::decimal(task.speed_up(score))),
-        None if verdict.is_correct() => format!("Not a score: {}", verdict.departures.join(", ")),
-        None => "Not a score".to_owned(),
+    let mfu = verdict
+        .modelled
+        .filter(|it| it.mfu > 0.0)
+        .map(|it| format!(", MFU {}%", ui::decimal(100.0 * it.mfu)));
+    let remark = match (verdict.modelled, verdict.score().and_then(|score| task.speed_up(score))) {
+        (Some(_), _) => count(cycles, "cycle") + &mfu.unwrap_or_default(),
+        (_, Some(speed_up)) => format!("{}× the starter", ui::decimal(speed_up)),
+        _ if verdict.is_correct() => format!("Not a score: {}", verdict.departures.join(", ")),
+        _ => "Not a score".to_owned(),
     };
+    let (figure, unit) = verdict
+        .modelled
+        .map_or((grouped(cycles), " cycles"), |it| (ui::decimal(it.nanoseconds / 1000.0), " µs, modelled"));
+    let is_muted = verdict.outcome.is_failure() || (verdict.score().is_none() && verdict.modelled.is_none());
     html! {
-        <div class={classes!("headline", verdict.score().is_none().then_some("muted"))}>
-            <div><strong class="cycles">{grouped(cycles)}</strong>{" cycles"}</div>
+        <div class={classes!("headline", is_muted.then_some("muted"))}>
+            <div><strong class="cycles">{figure}</strong>{unit}</div>
             <div class="controls">
                 <span>{remark}</span>
                 <span class="spacer" />
@@ -83,11 +101,11 @@ fn headline(task: &Task, verdict: &Verdict, before: Option<u64>) -> Html {
     }
 }
 
-fn facts(task: &Task, verdict: &Verdict) -> Html {
+fn facts(problem: &Problem, verdict: &Verdict) -> Html {
     let fact = |name: &str, value: Html| html! { <><dt>{name}</dt><dd>{value}</dd></> };
     let values = match verdict.outcome {
-        Outcome::Correct => Some(format!("right on {CHECKED_INPUTS} inputs").into()),
-        Outcome::Wrong => {
+        Outcome::Correct => Some(format!("right on {}", count(verdict.inputs_passed, "input")).into()),
+        Outcome::Wrong if !verdict.mismatches.is_empty() => {
             let mismatch = |it: &cyclelab_tasks::Mismatch| html! { <div><code>{&it.name}</code>{format!(" is {}, not {}", it.found, it.expected)}</div> };
             Some(verdict.mismatches.iter().map(mismatch).collect())
         }
@@ -96,7 +114,11 @@ fn facts(task: &Task, verdict: &Verdict) -> Html {
     let indices = verdict
         .are_indices_right
         .map(|are_right| if are_right { "right" } else { "not right, and not graded" }.into());
-    let (beaten, next) = verdict.score().map_or((None, None), |score| task.milestones_around(score));
+    let [beaten, next] = problem.milestones_around(verdict.score());
+    let unscored = verdict
+        .modelled
+        .filter(|_| !verdict.departures.is_empty())
+        .map(|_| verdict.departures.join(", ").into());
     let milestone = |milestone: &cyclelab_tasks::Milestone| html! { <>{grouped(milestone.cycles)}{" "}<span class="muted">{milestone.label}</span></> };
     let busiest = verdict
         .busiest_engine()
@@ -106,6 +128,7 @@ fn facts(task: &Task, verdict: &Verdict) -> Html {
     let all = [
         ("Values", values),
         ("Indices", indices),
+        ("Unscored", unscored),
         ("Beaten", beaten.map(milestone)),
         ("Next", next.map(milestone)),
         ("Busiest", busiest),

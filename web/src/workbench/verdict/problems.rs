@@ -49,7 +49,7 @@ pub fn Problems() -> Html {
     let is_wrong = bench
         .progress
         .verdict()
-        .is_some_and(|verdict| !matches!(verdict.outcome, Outcome::Correct | Outcome::NotBuilt));
+        .is_some_and(|verdict| verdict.outcome.is_failure() && verdict.outcome != Outcome::NotBuilt);
     let last_correct = bench
         .draft_runs()
         .find(|run| run.outcome == Outcome::Correct)

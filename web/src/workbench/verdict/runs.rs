@@ -21,7 +21,11 @@ pub fn Runs() -> Html {
             view.dispatch(profiler::Action::Open(Panel::Compare));
             run_picker::choose(&owner, &view, &id, profiler::Action::CompareWith);
         };
-        let (class, sign) = if run.outcome == Outcome::Correct { ("good", "✓ ") } else { ("bad", "✕ ") };
+        let (class, sign) = match run.outcome {
+            Outcome::Correct => ("good", "✓ "),
+            Outcome::Unchecked => ("muted", "○ "),
+            _ => ("bad", "✕ "),
+        };
         let label = html! { <><span {class} title={run.outcome.title()}>{sign}</span>{run.cycles.map_or(run.outcome.title().to_owned(), grouped)}</> };
         let change = runs.get(index + 1).and_then(|before| Some(ui::change(before.cycles?, run.cycles?)));
         let compare =

@@ -1,5 +1,7 @@
-//! The worker that takes every call. It loads when one of the extra calls is first made.
+//! The worker for links, files and conversions. It loads when one of their calls is first made.
+
+use cyclelab_worker::calls::Program;
 
 fn main() -> Result<(), wasm_bindgen::JsValue> {
-    cyclelab_worker::listen(cyclelab_worker::Session::answer::<true>)
+    cyclelab_worker::listen(cyclelab_worker::Session::answer::<{ Program::Toolbox as u8 }>)
 }

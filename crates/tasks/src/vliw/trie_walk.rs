@@ -1,11 +1,11 @@
 //! Our own relative of tree-walk, with four children to a node and another hash. It rewards the same
 //! thinking, and its solutions can be shown.
 
-use crate::walk::Walk;
-use crate::{Kernel, Milestone, Parameter, Task};
+use super::walk::Walk;
+use crate::{Kernel, Milestone, Parameter, Task, Workload};
 
 const fn goal(cycles: u64, label: &'static str) -> Milestone {
-    Milestone { cycles, label, is_published: false }
+    Milestone { cycles, label, is_published: false, board: &[] }
 }
 
 pub(crate) static TASK: Task = Task {
@@ -15,11 +15,11 @@ pub(crate) static TASK: Task = Task {
               two bits of each hash pick the next child. Only the final `values` are graded.",
     pseudocode: "each round, each walker:\n  val = hash(val + tree[idx])\n  idx = 4*idx + 1 + (val >> 30)\n  if idx >= nodes: idx = 0",
     parameters: &[
-        Parameter { name: "height", default: 6, least: 0, most: 8 },
-        Parameter { name: "batch", default: 256, least: 1, most: 1024 },
-        Parameter { name: "rounds", default: 20, least: 1, most: 128 },
+        Parameter::size("height", 6, 0, 8),
+        Parameter::size("batch", 256, 1, 1024),
+        Parameter::size("rounds", 20, 1, 128),
     ],
-    baseline: 158_994,
+    baseline: Some(158_994),
     milestones: &[
         goal(100_000, "Keep the walkers in scratch"),
         goal(15_000, "Work on eight walkers at once"),
@@ -30,16 +30,17 @@ pub(crate) static TASK: Task = Task {
         Kernel {
             name: "starter",
             file_name: "kernel.vliw",
-            text: include_str!("../kernels/trie-walk/starter.vliw"),
+            text: include_str!("../../kernels/trie-walk/starter.vliw"),
         },
         Kernel {
             name: "interleaved",
             file_name: "interleaved.vliw",
-            text: include_str!("../kernels/trie-walk/interleaved.vliw"),
+            text: include_str!("../../kernels/trie-walk/interleaved.vliw"),
         },
     ],
+    lessons: &[],
     is_confidential: false,
-    instance: |sizes, seed| WALK.instance(sizes, seed),
+    workload: Workload::Vliw(|sizes, seed| WALK.instance(sizes, seed)),
 };
 
 static WALK: Walk = Walk { children: 4, value_bits: 32, hash, child: |value| value >> 30 };

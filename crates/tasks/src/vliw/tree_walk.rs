@@ -1,11 +1,11 @@
 //! The task of Anthropic's original performance take-home. Its authors ask that solutions are not
 //! published, so the library has only starters for it.
 
-use crate::walk::Walk;
-use crate::{Kernel, Milestone, Parameter, Task};
+use super::walk::Walk;
+use crate::{Kernel, Milestone, Parameter, Task, Workload};
 
 const fn published(cycles: u64, label: &'static str) -> Milestone {
-    Milestone { cycles, label, is_published: true }
+    Milestone { cycles, label, is_published: true, board: &[] }
 }
 
 pub(crate) static TASK: Task = Task {
@@ -15,11 +15,11 @@ pub(crate) static TASK: Task = Task {
               its own, and the result picks the next child. Only the final `values` are graded.",
     pseudocode: "each round, each walker:\n  val = hash(val ^ tree[idx])\n  idx = 2*idx + 1 + val % 2\n  if idx >= nodes: idx = 0",
     parameters: &[
-        Parameter { name: "height", default: 10, least: 0, most: 16 },
-        Parameter { name: "batch", default: 256, least: 1, most: 1024 },
-        Parameter { name: "rounds", default: 16, least: 1, most: 128 },
+        Parameter::size("height", 10, 0, 16),
+        Parameter::size("batch", 256, 1, 1024),
+        Parameter::size("rounds", 16, 1, 128),
     ],
-    baseline: 147_734,
+    baseline: Some(147_734),
     milestones: &[
         published(18_532, "The take-home's later starter"),
         published(2164, "Claude Opus 4, many hours"),
@@ -33,16 +33,17 @@ pub(crate) static TASK: Task = Task {
         Kernel {
             name: "starter",
             file_name: "kernel.vliw",
-            text: include_str!("../kernels/tree-walk/starter.vliw"),
+            text: include_str!("../../kernels/tree-walk/starter.vliw"),
         },
         Kernel {
             name: "python-starter",
             file_name: "perf_takehome.py",
-            text: include_str!("../kernels/tree-walk/starter.py"),
+            text: include_str!("../../kernels/tree-walk/starter.py"),
         },
     ],
+    lessons: &[],
     is_confidential: true,
-    instance: |sizes, seed| WALK.instance(sizes, seed),
+    workload: Workload::Vliw(|sizes, seed| WALK.instance(sizes, seed)),
 };
 
 static WALK: Walk = Walk { children: 2, value_bits: 30, hash, child: |value| value % 2 };

@@ -48,7 +48,8 @@ impl Problem {
             verdict.engines = engine_use(&executable, &memory, self.cycle_limit);
         }
         verdict.diagnostics.extend(diagnostics.into_iter().chain(lint(executable.program())));
-        let verdict = Verdict { are_indices_right, departures: self.departures(), ..verdict };
+        let inputs_passed = if verdict.is_correct() { CHECKED_INPUTS } else { 0 };
+        let verdict = Verdict { are_indices_right, inputs_passed, departures: self.departures(), ..verdict };
         Checked {
             verdict,
             run: Run { executable, memory, layout, fixed_words, cycle_limit: self.cycle_limit },

@@ -1,0 +1,42 @@
+//! `run` on the VLIW core.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use cyclelab_tasks::{Outcome, Verdict};
+use cyclelab_vliw::{Executable, Machine};
+use cyclelab_vliw_analysis::Profile;
+
+use super::{Args, Findings};
+use crate::input::Loaded;
+
+pub(super) fn examine(args: &Args, loaded: &Loaded) -> Result<Findings> {
+    let (problem, mut timed) = (&loaded.problem, args.builder.build(loaded)?);
+    let diagnostics = std::mem::take(&mut timed.built.diagnostics);
+    let Some(program) = timed.built.program.take() else {
+        return Ok(Findings::new(Verdict::new(Outcome::NotBuilt, diagnostics), timed.build, timed.load));
+    };
+    let started = Instant::now();
+    let executable = Executable::new(program, problem.machine);
+    let load = timed.load + started.elapsed();
+    let checked = problem.check_decoded(executable, diagnostics);
+    let are_lines_useful = !args.json || !checked.verdict.is_correct() || args.trace.is_some();
+    let with_lines = args.builder.with_lines(loaded, &timed, are_lines_useful);
+    let checked = with_lines
+        .and_then(|built| Some(problem.check(built.program?, built.diagnostics)))
+        .unwrap_or(checked);
+
+    let diagnosis = checked.diagnose();
+    let verdict = Verdict { diagnostics: diagnosis.diagnostics, ..checked.verdict };
+    let mut findings = Findings { suspects: diagnosis.suspects, ..Findings::new(verdict, timed.build, load) };
+    findings.simulate = findings.verdict.cycles.map(|_| {
+        let mut machine = Machine::new(&checked.run.executable, checked.run.memory.clone());
+        let started = Instant::now();
+        _ = machine.run(checked.run.cycle_limit);
+        started.elapsed()
+    });
+    if findings.verdict.cycles.is_some() || args.trace.is_some() {
+        findings.add_profile(Profile::new(checked.run), args)?;
+    }
+    Ok(findings)
+}

@@ -1,0 +1,5 @@
+"""cyclelab's stand-in for AWS's compiler package. It has only `nki`."""
+
+from . import nki
+
+__all__ = ["nki"]

@@ -1,0 +1,57 @@
+"""Reductions along a tile's free axes."""
+
+import math
+from typing import Any
+
+from ._allocation import declare, result_of
+from ._elementwise import copy, fill, result_type, spread
+from ._errors import KernelError
+from ._instruction import Instruction
+from ._operands import tile
+from ._storage import SBUF
+from ._tensor import Tensor
+from ._window import Window
+
+IDENTITIES = {"add": 0.0, "multiply": 1.0, "maximum": -math.inf, "minimum": math.inf}
+
+
+def reduce(
+    name: str, data: Tensor, axis: Any, keepdims: bool, dtype: Any, mask: Any, scale: float = 1.0
+) -> Tensor:
+    data = tile(data)
+    data = spread(data) if data.shape[0] > 1 and data.strides[0] == 0 else data
+    data = data if data.ndim > 1 else data.stretched((*data.shape, 1))
+    reduced = free_axes(data, axis)
+    kept = [axis for axis in range(data.ndim) if axis not in reduced]
+    shape = tuple(
+        1 if axis in reduced else size for axis, size in enumerate(data.shape) if keepdims or axis in kept
+    )
+    window = None if mask is None else Window(mask, data.shape)
+    if window and window.conditions:
+        padded = declare(data.shape, data.dtype, SBUF, "result")
+        fill(padded, IDENTITIES[name])
+        padded[...] = copy(data, mask=mask)
+        data, window = padded, None
+    data = window.apply(data) if window else data
+    # The machine reduces the last axes.
+    source = data.rearranged(tuple(data.shape[axis] for axis in kept + reduced), kept + reduced)
+    operation, dtype = (
+        (("op", "reduce"), ("function", name), ("scale", scale)),
+        result_type(dtype, data.dtype),
+    )
+    return result_of(
+        Instruction(operation, dtype, [source], window and window.of_axes(kept)), shape, dtype, SBUF
+    )
+
+
+def free_axes(data: Tensor, axis: Any) -> list[int]:
+    given = list(range(data.ndim)) if axis is None else list(axis) if hasattr(axis, "__iter__") else [axis]
+    axes = sorted({int(axis) + data.ndim * (axis < 0) for axis in given})
+    if not axes or axes[0] < 1 or axes[-1] >= data.ndim:
+        what = "the partition axis" if 0 in axes else f"axis {axis}"
+        raise KernelError(
+            "bad-axis",
+            f"this reduces over {what} of the shape {data.shape}, but only free axes can be reduced",
+            "To reduce across partitions, transpose first, or multiply by a column of ones.",
+        )
+    return axes

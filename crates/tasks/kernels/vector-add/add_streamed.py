@@ -1,0 +1,27 @@
+"""Many values in each partition. Each transfer has a fixed cost, so fewer and larger ones win, up to a point."""
+
+import math
+from typing import Any
+
+import neuronxcc.nki as nki
+import neuronxcc.nki.language as nl
+
+FREE_DIM = 1000
+
+
+@nki.jit
+def vector_add(a: Any, b: Any) -> Any:
+    (n,) = a.shape
+    rows = math.gcd(n, nl.tile_size.pmax)
+    columns = n // rows
+    a, b = a.reshape((rows, columns)), b.reshape((rows, columns))
+    out = nl.ndarray((rows, columns), dtype=a.dtype, buffer=nl.shared_hbm)
+
+    for start in nl.affine_range(0, columns, FREE_DIM):
+        chunk = nl.ds(start, min(FREE_DIM, columns - start))
+        a_tile = nl.load(a[:, chunk])
+        b_tile = nl.load(b[:, chunk])
+        total = nl.add(a_tile, b_tile)
+        nl.store(out[:, chunk], total)
+
+    return out.reshape((n,))

@@ -1,0 +1,23 @@
+"""One value in each partition. A tile's first axis always lies across the partitions."""
+
+from typing import Any
+
+import neuronxcc.nki as nki
+import neuronxcc.nki.language as nl
+
+ROW_CHUNK = 128
+
+
+@nki.jit
+def vector_add(a: Any, b: Any) -> Any:
+    (n,) = a.shape
+    out = nl.ndarray((n,), dtype=a.dtype, buffer=nl.shared_hbm)
+
+    for start in nl.affine_range(0, n, ROW_CHUNK):
+        chunk = nl.ds(start, min(ROW_CHUNK, n - start))
+        a_tile = nl.load(a[chunk])
+        b_tile = nl.load(b[chunk])
+        total = nl.add(a_tile, b_tile)
+        nl.store(out[chunk], total)
+
+    return out

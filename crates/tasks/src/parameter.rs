@@ -1,0 +1,76 @@
+//! A setting of a task: a size, or one of a few choices.
+
+use cyclelab_source::words::{excerpt, grouped};
+
+pub struct Parameter {
+    pub name: &'static str,
+    /// Like every value, the size itself or an index into `choices`.
+    pub default: u32,
+    least: u32,
+    most: u32,
+    multiple: u32,
+    pub choices: &'static [&'static str],
+    /// The values that each have a leaderboard. If there are none, only the default is scored.
+    pub boards: &'static [u32],
+}
+
+impl Parameter {
+    pub(crate) const fn size(name: &'static str, default: u32, least: u32, most: u32) -> Self {
+        Self { name, default, least, most, multiple: 1, choices: &[], boards: &[] }
+    }
+
+    /// The first is the default.
+    pub(crate) const fn choice(name: &'static str, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..Self::size(name, 0, 0, 0) }
+    }
+
+    pub(crate) const fn multiple_of(self, multiple: u32) -> Self {
+        Self { multiple, ..self }
+    }
+
+    pub(crate) const fn ranked(self, boards: &'static [u32]) -> Self {
+        Self { boards, ..self }
+    }
+
+    pub fn text(&self, value: u32) -> String {
+        self.choices.get(value as usize).map_or_else(|| value.to_string(), |&choice| choice.to_owned())
+    }
+
+    /// In a board's name or a sentence: `fp16`, but `pool 2`.
+    pub(crate) fn label(&self, value: u32) -> String {
+        match self.choices.get(value as usize) {
+            Some(choice) if choice.starts_with(char::is_alphabetic) => (*choice).to_owned(),
+            Some(choice) => format!("{} {choice}", self.name),
+            None => format!("{} {}", self.name, grouped(value)),
+        }
+    }
+
+    pub(crate) fn is_scored(&self, value: u32) -> bool {
+        value == self.default || self.boards.contains(&value)
+    }
+
+    pub(crate) fn parse(&self, typed: &str) -> Result<u32, String> {
+        let Self { name, least, most, multiple, choices, .. } = *self;
+        let text = typed
+            .trim()
+            .to_ascii_lowercase()
+            .replace("bfloat", "bf")
+            .replace("float", "fp")
+            .replace([',', '_'], "");
+        let (value, rule) = if choices.is_empty() {
+            let kind =
+                if multiple == 1 { "a whole number".to_owned() } else { format!("a multiple of {multiple}") };
+            let size = text
+                .parse()
+                .ok()
+                .filter(|size: &u32| (least..=most).contains(size) && size.is_multiple_of(multiple));
+            (size, format!("{kind} from {least} to {}", grouped(most)))
+        } else {
+            (
+                choices.iter().position(|&choice| choice == text).map(|index| index as u32),
+                choices.join(" or "),
+            )
+        };
+        value.ok_or_else(|| format!("`{name}` is `{}`; it must be {rule}", excerpt(typed)))
+    }
+}

@@ -1,0 +1,102 @@
+//! One call of a tile kernel: its arguments' shapes, and the values to try in them.
+
+use cyclelab_source::words::excerpt;
+use cyclelab_tile::{Array, DType, tuple};
+use rand_pcg::Pcg64Mcg;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+use serde::Serialize;
+
+const MOST_ELEMENTS: u64 = i32::MAX as u64;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Case {
+    pub inputs: Vec<Input>,
+    pub keywords: Vec<(&'static str, u32)>,
+    /// `None` if the task does not know what the kernel computes.
+    pub output: Option<Input>,
+    #[serde(skip)]
+    pub(super) signs: &'static [Sign],
+    /// Of computing the reference.
+    #[serde(skip)]
+    pub(super) flops: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Input {
+    pub name: String,
+    pub shape: Vec<u32>,
+    pub dtype: DType,
+    /// For a bias: how many products make each sum that it is added to.
+    #[serde(skip)]
+    pub(super) biased_terms: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sign {
+    /// From 0 to 1, as in the course.
+    Positive,
+    /// From -1 to 1.
+    Signed,
+}
+
+impl Case {
+    pub(super) fn new(inputs: Vec<Input>, output: &[u32], flops: f64) -> Self {
+        let output = Some(Input::new("result", output, inputs[0].dtype));
+        Self { inputs, keywords: Vec::new(), output, signs: &[Sign::Positive, Sign::Signed], flops }
+    }
+
+    pub(super) fn title(&self) -> String {
+        let inputs =
+            self.inputs.iter().take(2).map(|input| format!("`{}` {}", input.name, tuple(&input.shape)));
+        Vec::from_iter(inputs).join(" and ")
+    }
+
+    pub(super) fn arrays(&self, sign: Sign, seed: u64) -> Vec<Array> {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        self.inputs.iter().map(|input| input.array(sign, &mut random)).collect()
+    }
+}
+
+impl Input {
+    pub(super) fn new(name: &str, shape: &[u32], dtype: DType) -> Self {
+        Self { name: name.to_owned(), shape: shape.to_vec(), dtype, biased_terms: None }
+    }
+
+    /// Takes `8192x4096:bf16`. With no type, it is fp32.
+    pub(crate) fn parse(index: u32, typed: &str) -> Result<Self, String> {
+        let (sizes, dtype) = typed.split_once(':').unwrap_or((typed, "fp32"));
+        let size = |size: &str| size.trim().replace('_', "").parse().ok().filter(|&size: &u32| size > 0);
+        let shape: Option<Vec<_>> = sizes.split(['x', 'X', '×', '*']).map(size).collect();
+        let cause = match (&shape, DType::parse(dtype)) {
+            (None, _) => "write it like `8192x4096:bf16`".to_owned(),
+            (_, None) => format!("the types are {}", DType::ALL.map(DType::name).join(", ")),
+            (Some(shape), _)
+                if shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()))
+                    > MOST_ELEMENTS =>
+            {
+                "the limit is 2^31 elements".to_owned()
+            }
+            (Some(shape), Some(dtype)) => {
+                return Ok(Self::new(&format!("input {}", index + 1), shape, dtype));
+            }
+        };
+        Err(format!("`{}` is not an input; {cause}", excerpt(typed)))
+    }
+
+    fn array(&self, sign: Sign, random: &mut Pcg64Mcg) -> Array {
+        // A bias is as large as its sums, so that no tolerance can hide that it was left out.
+        let scale = match (self.biased_terms.map(|terms| terms as f32), sign) {
+            _ if !self.dtype.is_float() => 100.0,
+            (Some(terms), Sign::Signed) => terms.sqrt(),
+            (Some(terms), Sign::Positive) if self.dtype != DType::Float32 => terms / 4.0,
+            _ => 1.0,
+        };
+        let (least, span) = if sign == Sign::Positive { (0.0, scale) } else { (-scale, 2.0 * scale) };
+        let value = |_| least + span * (random.next_u32() >> 8) as f32 / (1 << 24) as f32;
+        Array::from_floats(
+            self.shape.clone(),
+            self.dtype,
+            (0..self.shape.iter().product()).map(value).collect(),
+        )
+    }
+}

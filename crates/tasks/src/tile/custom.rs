@@ -1,0 +1,32 @@
+//! Any kernel, on inputs that the person describes. Nothing says what is right, so nothing is ranked.
+
+use super::case::Sign;
+use super::{CHIP, Case, DMA, kernel};
+use crate::{Task, Workload};
+
+pub(crate) static TASK: Task = Task {
+    id: "custom",
+    title: "Any kernel",
+    summary: "Time and profile any kernel, unranked. Give a shape for each argument, and it is called on random \
+              values. Give none, and the file runs as a script, with the last kernel that it calls shown here.",
+    pseudocode: "",
+    parameters: &[CHIP, DMA],
+    baseline: None,
+    milestones: &[],
+    kernels: &[kernel!("custom", "starter", "softmax.py")],
+    lessons: &[],
+    is_confidential: false,
+    workload: Workload::Tile {
+        functions: &[],
+        cases: |problem| {
+            let case = Case {
+                inputs: problem.inputs.clone(),
+                keywords: Vec::new(),
+                output: None,
+                signs: &[Sign::Positive],
+                flops: 0.0,
+            };
+            if case.inputs.is_empty() { Vec::new() } else { vec![case] }
+        },
+    },
+};

@@ -1,0 +1,131 @@
+//! The tasks for the tile machine. A kernel is timed on one shape, and then its values are checked on several.
+
+mod case;
+mod compare;
+pub(crate) mod conv2d;
+pub(crate) mod custom;
+pub(crate) mod matmul;
+mod time;
+pub(crate) mod transpose;
+pub(crate) mod vector_add;
+mod verify;
+
+pub use case::{Case, Input};
+use cyclelab_source::{File, Language};
+use cyclelab_tile::{Array, Chip, DType, Descriptors, FORMAT_KEY, Target};
+use cyclelab_vliw::Config;
+pub use time::{Recorded, Timed};
+
+use crate::{Depth, Milestone, Parameter, Problem, Setup, TASKS, Task, Workload};
+
+const CHIP: Parameter = Parameter::choice("chip", &["trn1", "trn2"]).ranked(&[0, 1]);
+const DMA: Parameter = Parameter::choice("dma", &["static", "dynamic"]);
+const DTYPE: Parameter = Parameter::choice("dtype", &["fp32", "fp16", "bf16"]).ranked(&[0, 1, 2]);
+
+/// Gives a case's expected output, and tells of its work as it goes.
+type Reference = fn(&Case, &[Array], &mut dyn FnMut(f64)) -> Vec<f32>;
+
+/// Apart from the tasks, so that a page which only lists those does not load the numerics.
+fn reference(task: &Task) -> Option<Reference> {
+    let references: [(&Task, Reference); 4] = [
+        (&vector_add::TASK, vector_add::reference),
+        (&transpose::TASK, transpose::reference),
+        (&matmul::TASK, matmul::reference),
+        (&conv2d::TASK, conv2d::reference),
+    ];
+    references.into_iter().find(|(own, _)| *own == task).map(|(_, reference)| reference)
+}
+
+/// A time that the course asks for on a board whose first word is its chip.
+const fn course_limit(board: &'static [&'static str], microseconds: u64, label: &'static str) -> Milestone {
+    let megahertz = if matches!(board[0].as_bytes(), b"trn1") { 2800 } else { 2400 };
+    Milestone { cycles: microseconds * megahertz, label, is_published: true, board }
+}
+
+/// A kernel of the library, whose file is `kernels/TASK/FILE`.
+macro_rules! kernel {
+    ($task:literal, $name:literal, $file:literal) => {
+        $crate::Kernel {
+            name: $name,
+            file_name: $file,
+            text: include_str!(concat!("../../kernels/", $task, "/", $file)),
+        }
+    };
+}
+use kernel;
+
+/// Refuses the settings that belong to another machine or task.
+pub(crate) fn check_setup(problem: &Problem, setup: &Setup) -> Result<(), String> {
+    let (task, is_custom) = (problem.task, *problem.task == custom::TASK);
+    let broken = if !task.is_tile() {
+        (setup.depth != Depth::Usual || !setup.function.is_empty())
+            .then_some("is not a tile task, so it has no functions, and is always checked in full")
+    } else if setup.machine != Config::default() {
+        Some("runs on the tile machine, whose slots and scratch cannot be changed")
+    } else {
+        (problem.target() == Target { chip: Chip::Trn1, descriptors: Descriptors::Dynamic })
+            .then_some("has dynamic DMA descriptors only on trn2")
+    };
+    let has_own_inputs = !is_custom && (!setup.inputs.is_empty() || !setup.arguments.is_empty());
+    let broken =
+        broken.or(has_own_inputs.then_some("has inputs of its own; to give others, use the task `custom`"));
+    broken.map_or(Ok(()), |broken| Err(format!("{} {broken}", task.id)))
+}
+
+/// Whether a file is a kernel for the tile machine, or the JSON of one.
+pub fn is_tile_source(file: &File) -> bool {
+    file.text().is_some_and(|text| match file.language() {
+        Language::Python => text.lines().any(|line| {
+            line.trim_start().starts_with(['i', 'f']) && line.contains("import") && line.contains("nki")
+        }),
+        _ => text.contains(&format!("\"{FORMAT_KEY}\"")),
+    })
+}
+
+/// The tile task whose kernel a file defines, with `preferred` tried first.
+pub fn task_defined_in(file: &File, preferred: &'static Task) -> Option<&'static Task> {
+    let text = file.text().filter(|_| is_tile_source(file))?;
+    let defines =
+        |task: &&Task| task.functions().iter().any(|function| text.contains(&format!("def {function}")));
+    // A convolution's file often has a matmul in it too.
+    [preferred, &conv2d::TASK].into_iter().chain(TASKS).find(defines)
+}
+
+/// The task that a file is most likely for, when a person who is working on `open` brings it.
+pub fn likely_task(file: &File, open: &'static Task) -> &'static Task {
+    let is_vliw =
+        file.language() != Language::Python || file.text().is_some_and(|text| text.contains("KernelBuilder"));
+    match (is_tile_source(file), open.is_tile()) {
+        (true, is_tile) => task_defined_in(file, open).unwrap_or(if is_tile { open } else { &custom::TASK }),
+        (false, true) if is_vliw => TASKS[0],
+        (false, _) => open,
+    }
+}
+
+impl Task {
+    pub fn functions(&self) -> &'static [&'static str] {
+        if let Workload::Tile { functions, .. } = self.workload { functions } else { &[] }
+    }
+}
+
+impl Problem {
+    /// Of a tile task.
+    pub fn target(&self) -> Target {
+        Target {
+            chip: [Chip::Trn1, Chip::Trn2][self.value(CHIP.name) as usize],
+            descriptors: [Descriptors::Static, Descriptors::Dynamic][self.value(DMA.name) as usize],
+        }
+    }
+
+    fn dtype(&self) -> DType {
+        [DType::Float32, DType::Float16, DType::BFloat16][self.value(DTYPE.name) as usize]
+    }
+
+    /// The shapes to record a kernel on. The first is timed. There are none for a script, or a VLIW task.
+    pub fn cases(&self) -> Vec<Case> {
+        let Workload::Tile { cases, .. } = self.task.workload else { return Vec::new() };
+        let mut cases = cases(self);
+        cases.truncate(if self.depth == Depth::Timing { 1 } else { usize::MAX });
+        cases
+    }
+}

@@ -1,0 +1,37 @@
+//! The course's matrix transpose.
+
+use cyclelab_tile::{Array, DType};
+
+use super::{CHIP, Case, DMA, Input, course_limit, kernel};
+use crate::{Parameter, Task, Workload};
+
+pub(crate) static TASK: Task = Task {
+    id: "transpose",
+    title: "Transpose",
+    summary: "Transpose a matrix whose sides are multiples of 128. The Tensor engine can turn one 128 by 128 tile \
+              at a time. A matrix that is not square is checked too.",
+    pseudocode: "def matrix_transpose(a):\n  return a.T",
+    parameters: &[CHIP, DMA, Parameter::size("n", 1024, 128, 8192).multiple_of(128).ranked(&[1024, 4096])],
+    baseline: None,
+    milestones: &[course_limit(&["trn2", "n 4,096"], 700, "The course's extra credit, 700 µs")],
+    kernels: &[
+        kernel!("transpose", "starter", "transpose.py"),
+        kernel!("transpose", "blocks", "transpose_blocks.py"),
+    ],
+    lessons: &[],
+    is_confidential: false,
+    workload: Workload::Tile {
+        functions: &["matrix_transpose"],
+        cases: |problem| {
+            let case = |[rows, columns]: [u32; 2]| {
+                Case::new(vec![Input::new("a", &[rows, columns], DType::Float32)], &[columns, rows], 0.0)
+            };
+            [[problem.value("n"); 2], [1024, 2048]].map(case).into()
+        },
+    },
+};
+
+pub(super) fn reference(_: &Case, inputs: &[Array], _: &mut dyn FnMut(f64)) -> Vec<f32> {
+    let (cells, columns) = (&inputs[0].cells, inputs[0].shape[1] as usize);
+    (0..columns).flat_map(|column| cells[column..].iter().step_by(columns).copied()).collect()
+}

@@ -1,0 +1,185 @@
+//! The slow half of judging a tile kernel: computing its values, and comparing them with the reference's.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::count;
+use cyclelab_tile::{Array, CORRUPTING_WARNINGS, Program, Schedule, check_limits, execute, lint, tuple};
+
+use super::case::Sign;
+use super::compare::{Tolerance, compare};
+use super::time::on_case;
+use super::{Case, Input, Timed, reference};
+use crate::{Depth, Outcome, Picture, Problem, Verdict};
+
+struct Failure {
+    outcome: Outcome,
+    diagnostics: Vec<Diagnostic>,
+    pictures: Vec<Picture>,
+}
+
+impl From<Box<Diagnostic>> for Failure {
+    fn from(error: Box<Diagnostic>) -> Self {
+        Self { outcome: Outcome::Fault, diagnostics: vec![*error], pictures: Vec::new() }
+    }
+}
+
+struct Checker<'a> {
+    problem: &'a Problem,
+    on_work: &'a mut dyn FnMut(f64),
+    /// By the first run.
+    printed: Option<String>,
+    passed: u32,
+    notes: Vec<Diagnostic>,
+}
+
+impl Problem {
+    /// Whether a kernel with this verdict has values to compute. A script has computed its own.
+    pub fn wants_values(&self, verdict: &Verdict) -> bool {
+        verdict.outcome == Outcome::Unchecked && self.depth != Depth::Timing && !self.cases().is_empty()
+    }
+
+    /// Settles the verdict, and gives what `device_print` printed. `on_progress` hears the share that is done.
+    pub fn verify(&self, timed: &mut Timed, on_progress: &mut dyn FnMut(f64)) -> String {
+        let (cases, verdict) = (self.cases(), &mut timed.verdict);
+        if !self.wants_values(verdict) {
+            return String::new();
+        }
+        let work = |(program, case): (&Program, &Case)| {
+            Ok((check_limits(program)? + case.flops) * case.signs.len() as f64)
+        };
+        let works = match timed
+            .programs
+            .iter()
+            .zip(&cases)
+            .map(work)
+            .collect::<Result<Vec<f64>, Box<Diagnostic>>>()
+        {
+            Ok(works) => works,
+            Err(error) => {
+                verdict.outcome = Outcome::Fault;
+                verdict.diagnostics.insert(0, *error);
+                return String::new();
+            }
+        };
+        // The quickest goes first, since a mistake shows in most of them.
+        let mut order: Vec<_> = (0..works.len()).collect();
+        order.sort_by(|&a, &b| works[a].total_cmp(&works[b]));
+        let (total, mut done) = (works.iter().sum::<f64>(), 0.0);
+        let on_work = &mut |work| {
+            done += work;
+            on_progress((done / total).min(1.0));
+        };
+        let mut checker = Checker { problem: self, on_work, printed: None, passed: 0, notes: Vec::new() };
+        let checked = order
+            .into_iter()
+            .try_for_each(|index| checker.check(&timed.programs[index], &cases[index], index));
+
+        verdict.inputs_passed = checker.passed;
+        verdict.diagnostics.extend(checker.notes);
+        match checked {
+            Ok(()) if checker.passed > 0 => verdict.outcome = Outcome::Correct,
+            Ok(()) => {}
+            Err(Failure { outcome, diagnostics, pictures }) => {
+                (verdict.outcome, verdict.pictures) = (outcome, pictures);
+                let is_told = |known: &Diagnostic| {
+                    diagnostics.iter().any(|new| new.code == known.code && new.places == known.places)
+                };
+                verdict.diagnostics.retain(|known| !is_told(known));
+                verdict.diagnostics.splice(..0, diagnostics);
+                // A warning that explains a wrong result says more than the result does.
+                let rank = |it: &Diagnostic| {
+                    CORRUPTING_WARNINGS.iter().position(|&code| code == it.code && outcome == Outcome::Wrong)
+                };
+                verdict.diagnostics.sort_by_key(|it| rank(it).unwrap_or(usize::MAX));
+            }
+        }
+        checker.printed.unwrap_or_default()
+    }
+}
+
+impl Checker<'_> {
+    fn check(&mut self, program: &Program, case: &Case, index: usize) -> Result<(), Failure> {
+        if index > 0 {
+            Schedule::new(program, self.problem.target()).map_err(|error| Box::new(on_case(case, *error)))?;
+        }
+        for &sign in case.signs {
+            let seed = self.problem.input_seed(2 * index as u32 + sign as u32);
+            let arrays = case.arrays(sign, seed);
+            let expected =
+                reference(self.problem.task).map(|reference| reference(case, &arrays, self.on_work));
+            let result = program
+                .inputs()
+                .nth(arrays.len())
+                .map(|site| vec![f32::NAN; site.shape.iter().product::<u32>() as usize]);
+            let inputs = arrays.into_iter().map(|array| array.cells).chain(result).collect();
+            let computed = execute(program, inputs, self.on_work)?;
+            self.printed.get_or_insert(computed.printed);
+            match expected.zip(case.output.as_ref()) {
+                Some((expected, wanted)) => {
+                    grade(program, case, sign, computed.outputs, (wanted, &expected))?
+                }
+                None => self.notes.extend(computed.outputs.into_iter().map(summarise)),
+            }
+            self.passed += u32::from(case.output.is_some());
+        }
+        Ok(())
+    }
+}
+
+fn grade(
+    program: &Program,
+    case: &Case,
+    sign: Sign,
+    mut outputs: Vec<Array>,
+    (wanted, expected): (&Input, &[f32]),
+) -> Result<(), Failure> {
+    let wrong = |error: Diagnostic, pictures| {
+        let causes =
+            lint(program).into_iter().filter(|warning| CORRUPTING_WARNINGS.contains(&warning.code.as_str()));
+        Err(Failure {
+            outcome: Outcome::Wrong,
+            diagnostics: causes.chain([on_case(case, error)]).collect(),
+            pictures,
+        })
+    };
+    let sizes = |shape: &[u32]| Vec::from_iter(shape.iter().copied().filter(|&size| size != 1));
+    if outputs.len() != 1 || sizes(&outputs[0].shape) != sizes(&wanted.shape) {
+        let shapes = Vec::from_iter(outputs.iter().map(|output| tuple(&output.shape))).join(" and ");
+        let error = Diagnostic::error(
+            "wrong-shape",
+            format!("the kernel gives {shapes}, but the result should be {}", tuple(&wanted.shape)),
+        );
+        return wrong(error.at(program.writer(&program.outputs[0], 0).unwrap_or_default()), Vec::new());
+    }
+    let (found, tolerance) = (outputs.remove(0).into_floats(), Tolerance::new(wanted.dtype, sign, expected));
+    let Some(mismatch) = compare(&found, expected, &wanted.shape, tolerance) else { return Ok(()) };
+    let writer = program.writer(&program.outputs[0], mismatch.first);
+    let inputs = if sign == Sign::Signed { "inputs from -1 to 1" } else { "inputs from 0 to 1" };
+    let cause = if writer.is_some() {
+        "This is the store that wrote it."
+    } else {
+        "No store writes it. Does a loop stop short?"
+    };
+    let error =
+        Diagnostic::error("wrong-result", format!("on {inputs}, {}", mismatch.description)).hint(cause);
+    // With no store to blame, the last one is the likeliest to have stopped short.
+    let before = || program.writer(&program.outputs[0], mismatch.first.saturating_sub(1));
+    wrong(error.at(writer.or_else(before).unwrap_or_default()), mismatch.pictures)
+}
+
+/// For an output that there is nothing to compare with.
+fn summarise(output: Array) -> Diagnostic {
+    let what = format!("the result is {} {}", tuple(&output.shape), output.dtype.name());
+    let (finite, others): (Vec<_>, Vec<_>) =
+        output.into_floats().into_iter().partition(|value| value.is_finite());
+    let (least, most) =
+        finite.iter().fold((f32::NAN, f32::NAN), |(least, most), &it| (least.min(it), most.max(it)));
+    let mean = finite.iter().map(|&value| f64::from(value)).sum::<f64>() / finite.len() as f64;
+    let message = format!("{what}: from {least} to {most}, with a mean of {}", mean as f32);
+    if others.is_empty() {
+        return Diagnostic::note("result", message);
+    }
+    Diagnostic::warning(
+        "not-finite",
+        format!("{message}, apart from {} unwritten, NaN or infinite", count(others.len(), "value")),
+    )
+}

@@ -1,0 +1,50 @@
+//! The one call through which a script runs a kernel on its own arrays.
+//!
+//! A request is a line of JSON, a line with the program, then each input's cells. The reply is a line
+//! of JSON, then each output's cells. A cell is 4 bytes, with the lowest first.
+
+use cyclelab_source::Diagnostic;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{Program, Role, Schedule, Target, execute};
+
+#[derive(Deserialize)]
+struct Request {
+    #[serde(flatten)]
+    target: Target,
+    wants_values: bool,
+}
+
+pub fn answer(request: &[u8]) -> Vec<u8> {
+    run(request).unwrap_or_else(|error| format!("{}\n", json!({ "error": error })).into_bytes())
+}
+
+fn run(request: &[u8]) -> Result<Vec<u8>, Box<Diagnostic>> {
+    let mut parts = request.splitn(3, |&byte| byte == b'\n');
+    let [head, program, mut cells] = [(); 3].map(|()| parts.next().unwrap_or_default());
+    let Request { target, wants_values } = serde_json::from_slice(head)
+        .map_err(|error| Diagnostic::error("malformed-program", error.to_string()))?;
+    let program = Program::from_json("the kernel", &String::from_utf8_lossy(program))?;
+    let microseconds = Schedule::new(&program, target)?.nanoseconds / 1000.0;
+    let inputs = program.inputs().map(|site| {
+        let own = cells.split_off(..(4 * u64::from(site.elements)).min(cells.len() as u64) as usize);
+        let mut floats = bytemuck::pod_collect_to_vec(own.unwrap_or_default());
+        site.dtype.round_floats(&mut floats);
+        floats
+    });
+    let computed = wants_values.then(|| execute(&program, inputs.collect(), &mut |_| {})).transpose()?;
+
+    let outputs = program.outputs.iter().map(|output| {
+        let site = program.site(output.tensor);
+        json!({ "shape": output.shape(), "dtype": site.dtype, "argument": (site.role == Role::Input).then_some(output.tensor) })
+    });
+    let printed = computed.as_ref().map_or("", |computed| &computed.printed);
+    let head = json!({ "error": null, "microseconds": microseconds, "printed": printed, "outputs": Vec::from_iter(outputs) });
+    let mut reply = format!("{head}\n").into_bytes();
+    computed
+        .iter()
+        .flat_map(|it| &it.outputs)
+        .for_each(|array| reply.extend(bytemuck::cast_slice(&array.cells)));
+    Ok(reply)
+}

@@ -1,0 +1,20 @@
+//! One Trainium NeuronCore. A [`Program`] is what a kernel's Python recorded. From it come, each
+//! without the others, a modelled [`Schedule`], the warnings of [`lint`], and the values of [`execute`].
+
+mod chip;
+mod dtype;
+pub mod host;
+mod lifetimes;
+mod lint;
+mod profile;
+mod program;
+mod schedule;
+mod values;
+
+pub use chip::{Chip, Descriptors, Engine, PARTITIONS, Target};
+pub use dtype::DType;
+pub use lint::{CORRUPTING_WARNINGS, lint};
+pub use profile::{Profile, Totals};
+pub use program::{FORMAT_KEY, MOST_OPERATIONS, Memory, Output, Program, Role, Site, tuple};
+pub use schedule::Schedule;
+pub use values::{Array, Computed, Matrix, check_limits, execute, multiply};

@@ -1,0 +1,199 @@
+//! What would make the kernel faster. Only steps on the critical path count, since no other would.
+
+use cyclelab_source::words::count;
+use cyclelab_trace::Advice;
+use rustc_hash::FxHashMap;
+
+use super::timeline::Timeline;
+use crate::PARTITIONS;
+use crate::chip::{FLOAT32_MATMUL, LEAST_CYCLES, MATMUL_CYCLES, MOST_MOVING, RUN_NS};
+use crate::program::{Operation, Program, Role};
+use crate::schedule::{Queue, Schedule, Step, StepId, Wait};
+
+/// Advice worth less than this share of the run is left out.
+const LEAST_SHARE: f64 = 0.02;
+
+/// A step on the critical path, and how much further it takes the path than the step before it.
+struct Link<'a> {
+    step: &'a Step,
+    gain: f64,
+    next: Option<&'a Step>,
+}
+
+pub(super) fn all(
+    program: &Program,
+    schedule: &Schedule,
+    timeline: &Timeline,
+    path: &[StepId],
+) -> Vec<Advice> {
+    let step_at = |at: usize| path.get(at).map(|&step| schedule.step(step));
+    let link = |at: usize| {
+        let (step, before) = (schedule.step(path[at]), at.checked_sub(1).and_then(step_at));
+        let gain = step.done - before.map_or(schedule.target.launch().prologue, |before| before.done);
+        Link { step, gain: gain.max(0.0), next: step_at(at + 1) }
+    };
+    let mut found = Vec::new();
+    let mut advise = |code: &str, title: &str, explanation: &str, saving: &dyn Fn(&Link) -> f64| {
+        let savings: Vec<_> =
+            (0..path.len()).map(|at| (path[at], saving(&link(at)))).filter(|it| it.1 > 0.0).collect();
+        let (total, mut by_origin) =
+            (savings.iter().map(|it| it.1).sum::<f64>(), FxHashMap::<_, f64>::default());
+        savings.iter().for_each(|&(step, saving)| {
+            *by_origin.entry(program.origin(schedule.step(step).op)).or_default() += saving
+        });
+        let worst =
+            by_origin.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.index().cmp(&b.0.index())));
+        let mut spans: Vec<_> = savings.iter().filter_map(|it| timeline.span_of(it.0)).collect();
+        spans.sort_unstable();
+        found.extend((total > LEAST_SHARE * schedule.nanoseconds).then(|| Advice {
+            code: code.to_owned(),
+            title: title.to_owned(),
+            explanation: format!(
+                "{} on the critical path. {explanation}",
+                count(savings.len(), "instruction")
+            ),
+            ticks: timeline.ticks(total).into(),
+            place: worst.and_then(|(origin, _)| program.source_map.places(origin).into_iter().next()),
+            spans,
+        }));
+    };
+    let operation = |step: &Step| &program.form(step.op).operation;
+    let when = |is_so: bool, saving: f64| if is_so { saving } else { 0.0 };
+
+    let mut loaded = FxHashMap::<u32, u64>::default();
+    let source = |step: &Step| {
+        (step.cost.queue == Queue::Loads)
+            .then(|| program.view(step.op, 1))
+            .filter(|it| it.site.role == Role::Input)
+    };
+    schedule
+        .steps
+        .iter()
+        .filter_map(source)
+        .for_each(|view| *loaded.entry(view.tensor).or_default() += u64::from(view.count()));
+    for (tensor, site) in (0..).zip(program.inputs()) {
+        let times = loaded.get(&tensor).map_or(0.0, |&elements| elements as f64 / f64::from(site.elements));
+        if times > 2.0 {
+            let title = format!("Keep more of {} on the chip", site.name);
+            let explanation = format!(
+                "`{}` is loaded {times:.1} times over. Load a block once, and do all that needs it.",
+                site.name
+            );
+            advise("reloaded", &title, &explanation, &|it| {
+                when(source(it.step).is_some_and(|view| view.tensor == tensor), it.gain * (1.0 - 1.0 / times))
+            });
+        }
+    }
+    advise(
+        "small-transfers",
+        "Make fewer, larger transfers",
+        "Triggering these takes longer than moving their data.",
+        &|it| {
+            when(
+                it.step.is_transfer(),
+                (it.step.cost.busy - (it.step.work.end - it.step.work.start)).min(it.gain),
+            )
+        },
+    );
+    advise(
+        "short-runs",
+        "Transfer longer contiguous runs",
+        "Each run costs a fixed time, however short it is.",
+        &|it| {
+            let cost = &it.step.cost;
+            when(
+                cost.partition_runs > 1,
+                it.gain * f64::from(cost.partition_runs.max(1) - 1) * RUN_NS / cost.partition_ns,
+            )
+        },
+    );
+    advise(
+        "few-partitions",
+        "Use all 128 partitions",
+        "Partitions work side by side, so 128 take no longer than one.",
+        &|it| {
+            let used =
+                program.views(it.step.op).map(|view| view.partitions()).max().unwrap_or(1).min(PARTITIONS);
+            when(it.step.spill.is_none(), it.gain * f64::from(PARTITIONS - used) / f64::from(PARTITIONS))
+        },
+    );
+    advise(
+        "transposes",
+        "Transpose once, outside the loop",
+        "`nl.matmul` without `transpose_x=True` transposes on every call.",
+        &|it| {
+            when(
+                matches!(operation(it.step), Operation::Transpose { .. }) && it.step.spill.is_none(),
+                it.gain,
+            )
+        },
+    );
+    advise(
+        "narrow-matmuls",
+        "Give each matmul more columns",
+        "Each pays to load its stationary tile, and can take up to 512 columns.",
+        &|it| {
+            if it.step.cost.queue != Queue::Tensor || !matches!(operation(it.step), Operation::Matmul { .. })
+            {
+                return 0.0;
+            }
+            let (sums, is_wide) =
+                (program.view(it.step.op, 0), program.view(it.step.op, 1).site.dtype.bytes() == 4);
+            let (passes, fixed) = if is_wide {
+                (FLOAT32_MATMUL.0, FLOAT32_MATMUL.1 * sums.partitions())
+            } else {
+                (1, MATMUL_CYCLES)
+            };
+            let at_best =
+                f64::from(sums.width()) * (f64::from(passes) + f64::from(fixed) / f64::from(MOST_MOVING));
+            it.step.cost.busy - at_best / schedule.target.constants().tensor_ghz
+        },
+    );
+    advise(
+        "short-instructions",
+        "Work on wider tiles",
+        "An instruction takes at least 64 cycles, however few elements it has.",
+        &|it| {
+            let width =
+                program.views(it.step.op).map(|view| view.width()).max().unwrap_or(1).min(LEAST_CYCLES);
+            let is_elementwise = matches!(it.step.cost.queue, Queue::Vector | Queue::Scalar);
+            when(is_elementwise, it.gain * f64::from(LEAST_CYCLES - width) / f64::from(LEAST_CYCLES))
+        },
+    );
+    advise(
+        "copies",
+        "Use slices in place of copies",
+        "A slice of a tile is free as an operand, even a strided one.",
+        &|it| {
+            let is_within_sbuf =
+                program.views(it.step.op).all(|view| view.site.memory == crate::Memory::Sbuf);
+            when(matches!(operation(it.step), Operation::Copy { .. }) && is_within_sbuf, it.gain)
+        },
+    );
+    advise(
+        "strides",
+        "Keep the innermost axis contiguous",
+        "A stride of more than 16 bytes halves an engine's speed.",
+        &|it| when(it.step.cost.is_strided, it.step.cost.busy / 2.0),
+    );
+    advise(
+        "spills",
+        "Keep less in SBUF at once",
+        "These move tiles to HBM and back, because SBUF is full.",
+        &|it| when(matches!(it.step.cost.queue, Queue::Saves | Queue::Reloads), it.gain),
+    );
+    advise(
+        "no-overlap",
+        "Overlap transfers with compute",
+        "An engine waits for each of these. With smaller tiles, one can move while another is worked on.",
+        &|it| {
+            let is_awaited = it.next.is_some_and(|next| {
+                matches!(next.wait, Wait::Data(_)) && next.is_transfer() != it.step.is_transfer()
+            });
+            let is_held_up = matches!(it.step.wait, Wait::Reuse(_)) && it.step.is_transfer();
+            when((is_awaited && !it.step.is_transfer()) || (is_held_up && is_awaited), it.gain)
+        },
+    );
+    found.sort_by_key(|advice| std::cmp::Reverse(advice.ticks));
+    found
+}

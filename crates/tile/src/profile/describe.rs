@@ -1,0 +1,98 @@
+//! One step, in words.
+
+use cyclelab_source::words::{count, grouped};
+use cyclelab_trace::{Operand, Timebase};
+
+use crate::lifetimes::NEVER;
+use crate::program::{Operation, Program, View};
+use crate::schedule::{Queue, Schedule, Step, Wait};
+
+pub(super) fn kind(program: &Program, step: &Step) -> &'static str {
+    match step.cost.queue {
+        Queue::Saves => "spill",
+        Queue::Reloads => "reload",
+        Queue::Stores => "store",
+        Queue::Loads if !program.view(step.op, 1).site.is_on_chip() => "load",
+        _ => program.form(step.op).operation.name(),
+    }
+}
+
+pub(super) fn label(program: &Program, schedule: &Schedule, step: &Step) -> String {
+    let kind = kind(program, step);
+    if let Some(stay) = step.spill {
+        return format!("{kind} {}", program.site(schedule.stays[stay as usize].tensor).name);
+    }
+    let mut labels = program.views(step.op).map(|view| view.label());
+    let (target, sources) = (labels.next().unwrap_or_default(), Vec::from_iter(labels).join(", "));
+    let arrow = if program.form(step.op).operation.accumulates() { "+=" } else { "←" };
+    if sources.is_empty() { format!("{kind} {target}") } else { format!("{kind} {target} {arrow} {sources}") }
+}
+
+/// What it waited for last, to follow "it waited for".
+pub(super) fn wait(program: &Program, schedule: &Schedule, step: &Step) -> String {
+    let other = |id| {
+        let other = schedule.step(id);
+        let line = program.places(other.op).first().map(|place| format!(" of line {}", place.line));
+        format!("the {}{}", kind(program, other), line.unwrap_or_default())
+    };
+    match step.wait {
+        Wait::Launch => "the kernel's launch".to_owned(),
+        Wait::Queue(id) if step.is_transfer() => format!("its turn to be triggered, after {}", other(id)),
+        Wait::Queue(id) => format!("its engine, busy with {}", other(id)),
+        Wait::Data(id) => format!("the result of {}", other(id)),
+        Wait::Reuse(id) => format!("the bytes that it writes, still in use by {}", other(id)),
+        Wait::Lock(id) if step.is_transfer() => format!("the descriptor generator, busy with {}", other(id)),
+        Wait::Lock(id) => format!("a memory port, shared with {}", other(id)),
+    }
+}
+
+pub(super) fn facts(
+    program: &Program,
+    schedule: &Schedule,
+    step: &Step,
+) -> (Vec<(String, String)>, Vec<Operand>) {
+    let (time, cost) = (|nanoseconds| Timebase::Nanoseconds(1.0).instant(nanoseconds), &step.cost);
+    let mut facts = vec![("waited for", wait(program, schedule, step))];
+    if step.is_transfer() {
+        let rate = cost.bytes() as f64 / (step.work.end - step.work.start);
+        let runs = format!(
+            "{} of {}, in each of {}",
+            count(cost.partition_runs, "run"),
+            count(cost.partition_bytes / u64::from(cost.partition_runs), "byte"),
+            count(cost.partitions.len(), "partition")
+        );
+        facts.extend([("queue", cost.queue.name().to_owned()), ("triggered", time(step.start))]);
+        if step.behind != NEVER {
+            let queued = step.work.start - step.start - schedule.target.launch().latency;
+            facts.push(("then queued", format!("{} for the DMA engines", time(queued.max(0.0)))));
+        }
+        facts.extend([("size", format!("{} at {rate:.1} GB/s", count(cost.bytes(), "byte"))), ("in", runs)]);
+    } else {
+        let cycles = (cost.busy * schedule.target.ghz(cost.queue.engine())).round() as u64;
+        let doubled = if cost.is_strided { ", doubled by a wide stride" } else { "" };
+        facts.push(("busy", format!("{} of its own clock{doubled}", count(cycles, "cycle"))));
+    }
+    let function = match &program.form(step.op).operation {
+        Operation::TensorTensor { function } | Operation::Reduce { function, .. } => format!("{function:?}"),
+        Operation::Activation { function, .. } => format!("{function:?}"),
+        Operation::TensorScalar { steps, .. } => {
+            Vec::from_iter(steps.iter().map(|it| format!("{:?}", it.0))).join(", then ")
+        }
+        _ => String::new(),
+    };
+    facts.extend(
+        (step.spill.is_none() && !function.is_empty()).then(|| ("function", function.to_lowercase())),
+    );
+    facts.push(("result ready", time(step.done)));
+
+    let operand = |view: View| {
+        let stay = schedule.stays.get(schedule.stay_ids[view.operand] as usize);
+        let address =
+            stay.map(|stay| format!(" at byte {}", grouped(stay.extents[0].start))).unwrap_or_default();
+        let name =
+            format!("{}, {} in {}{address}", view.label(), view.site.dtype.name(), view.site.memory.name());
+        Operand { name, is_written: view.is_written, values: Vec::new() }
+    };
+    let operands = program.views(step.op).filter(|_| step.spill.is_none()).map(operand).collect();
+    (facts.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), operands)
+}

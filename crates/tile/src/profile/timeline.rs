@@ -1,0 +1,212 @@
+//! Lays a schedule out as a trace, with neuron-profile's rows.
+
+use std::ops::Range;
+
+use cyclelab_source::words::grouped;
+use cyclelab_source::{Origin, OriginId};
+use cyclelab_trace::{Counter, Kind, MOST_SPANS, Span, SpanId, Timebase, Trace, Track};
+use rustc_hash::FxHashMap;
+
+use super::{describe, occupancy, totals};
+use crate::lifetimes::NEVER;
+use crate::program::{Memory, Program};
+use crate::schedule::{Queue, Schedule, Step, StepId};
+use crate::{Engine, PARTITIONS};
+
+const MOST_PRODUCERS: usize = 8;
+/// Rates are taken over windows of 1 µs, or longer ones if there would be more than this many.
+const MOST_WINDOWS: f64 = 100_000.0;
+
+pub(super) struct Timeline {
+    pub trace: Trace,
+    /// The step of each span. A transfer has two: its trigger, and its data.
+    pub steps: Vec<StepId>,
+    spans: Vec<SpanId>,
+    tick_ns: f64,
+}
+
+impl Timeline {
+    pub fn new(program: &Program, schedule: &Schedule) -> Self {
+        // A tick is 1 ns, or for a run of seconds, the power of ten that lets its times fit.
+        let tick_ns = 10f64.powf((schedule.nanoseconds / 2e9).log10().ceil().max(0.0));
+        let trace = Trace {
+            timebase: Timebase::Nanoseconds(tick_ns),
+            groups: Engine::ALL.map(|engine| engine.name().to_owned()).into(),
+            source_map: program.source_map.clone(),
+            ..Trace::default()
+        };
+        let mut timeline =
+            Self { trace, steps: Vec::new(), spans: vec![NEVER; schedule.steps.len()], tick_ns };
+        timeline.add_spans(program, schedule);
+        timeline.add_counters(program, schedule);
+        timeline
+    }
+
+    pub fn ticks(&self, nanoseconds: f64) -> u32 {
+        (nanoseconds / self.tick_ns).round() as u32
+    }
+
+    /// `None` if the trace stops before it.
+    pub fn span_of(&self, step: StepId) -> Option<SpanId> {
+        Some(self.spans[step as usize]).filter(|&span| span != NEVER)
+    }
+
+    /// Gives the track of each queue, and that of the triggers.
+    fn add_tracks(&mut self, schedule: &Schedule) -> ([u16; Queue::ALL.len()], u16) {
+        let tracks = &mut self.trace.tracks;
+        let mut add = |name: &str, engine: Engine| {
+            tracks.push(Track { name: name.to_owned(), group: engine as u16 });
+            tracks.len() as u16 - 1
+        };
+        let has_spills =
+            schedule.steps.iter().any(|step| matches!(step.cost.queue, Queue::Saves | Queue::Reloads));
+        let mut triggers = 0;
+        let of_queues = Queue::ALL.map(|queue| {
+            if queue == Queue::Tensor {
+                triggers = add("SyncE", Engine::Sync);
+            }
+            if has_spills || !matches!(queue, Queue::Saves | Queue::Reloads) {
+                add(queue.name(), queue.engine())
+            } else {
+                0
+            }
+        });
+        (of_queues, triggers)
+    }
+
+    fn add_spans(&mut self, program: &Program, schedule: &Schedule) {
+        let (tracks, triggers) = self.add_tracks(schedule);
+        let (mut spans, mut origins) = (Vec::with_capacity(schedule.steps.len()), FxHashMap::default());
+        for (id, step) in (0..).zip(&schedule.steps) {
+            let origin = self.origin(program, step, &mut origins);
+            let mut add = |track, name, time: Range<f64>| {
+                let (start, kind) = (self.ticks(time.start), self.kind(name, track));
+                spans.push((Span { start, duration: self.ticks(time.end) - start, track, kind, origin }, id));
+            };
+            add(tracks[step.cost.queue as usize], describe::kind(program, step), step.work.clone());
+            if step.is_transfer() {
+                add(triggers, "trigger", step.start..step.start + step.cost.busy);
+            }
+        }
+        // A row shows when its queue is at work. Where two spans overlap, the later one's start is hidden.
+        spans.sort_by_key(|(span, _)| span.start);
+        let mut ends = vec![0; self.trace.tracks.len()];
+        for (span, _) in &mut spans {
+            let (end, last) = (span.end(), &mut ends[usize::from(span.track)]);
+            span.start = span.start.max(*last);
+            span.duration = end.saturating_sub(span.start).max(1);
+            *last = span.end();
+        }
+        spans.sort_by_key(|(span, _)| span.start);
+        self.trace.duration = ends.into_iter().fold(self.ticks(schedule.nanoseconds), u32::max);
+        if spans.len() > MOST_SPANS {
+            spans.truncate(MOST_SPANS);
+            self.trace.notice = Some(format!("The trace stops after {} instructions.", grouped(MOST_SPANS)));
+        }
+
+        let mut producers = Vec::new();
+        (self.trace.spans, self.steps) = spans.into_iter().unzip();
+        for (id, (span, &step)) in (0..).zip(self.trace.spans.iter().zip(&self.steps)) {
+            schedule.graph.producers(step, MOST_PRODUCERS, &mut producers);
+            let earlier = producers.iter().map(|&step| self.spans[step as usize]);
+            self.trace
+                .dependences
+                .push(earlier.filter(|&earlier| earlier != NEVER && span.track != triggers));
+            if span.track != triggers {
+                self.spans[step as usize] = id;
+            }
+        }
+    }
+
+    fn kind(&mut self, name: &str, track: u16) -> u16 {
+        let (kinds, group) = (&mut self.trace.kinds, self.trace.tracks[usize::from(track)].group);
+        let known = kinds.iter().position(|kind| kind.group == group && kind.name == name);
+        kinds.extend(known.is_none().then(|| Kind { name: name.to_owned(), group }));
+        known.unwrap_or(kinds.len() - 1) as u16
+    }
+
+    /// A transfer's region is its tensor in HBM, so that the viewer can colour and total by tensor.
+    fn origin(
+        &mut self,
+        program: &Program,
+        step: &Step,
+        known: &mut FxHashMap<(OriginId, u32), OriginId>,
+    ) -> OriginId {
+        let (own, map) = (program.origin(step.op), &mut self.trace.source_map);
+        let in_hbm = program.views(step.op).find(|view| step.spill.is_none() && !view.site.is_on_chip());
+        let Some((view, &origin)) = in_hbm.zip(map.get(own)) else { return own };
+        *known.entry((own, program.tensors[view.tensor as usize])).or_insert_with(|| {
+            let region = Some(map.region_id(&view.site.name));
+            map.add(Origin { region, ..origin })
+        })
+    }
+
+    fn add_counters(&mut self, program: &Program, schedule: &Schedule) {
+        let transfers = || schedule.steps.iter().filter(|step| step.is_transfer());
+        let stays = occupancy::stay_times(program, schedule);
+        let usage = |memory: Memory| {
+            let own = schedule
+                .stays
+                .iter()
+                .zip(&stays)
+                .filter(|(stay, _)| program.site(stay.tensor).memory == memory);
+            let bytes =
+                |stay: &crate::schedule::Stay| stay.extents.iter().map(ExactSizeIterator::len).sum::<usize>();
+            own.map(|(stay, time)| (time.clone(), (bytes(stay) * PARTITIONS as usize) as f64 / 1024.0))
+                .collect()
+        };
+        let matmuls = schedule.steps.iter().filter_map(|step| {
+            let (flops, _) = totals::flops(program, step).filter(|&(_, is_matmul)| is_matmul)?;
+            Some((step.work.clone(), 100.0 * flops as f64 / schedule.target.peak_flops_per_ns()))
+        });
+        self.trace.counters = vec![
+            self.level("SBUF usage, KiB", usage(Memory::Sbuf)),
+            self.level("PSUM usage, KiB", usage(Memory::Psum)),
+            self.level("pending DMA count", transfers().map(|step| (step.start..step.done, 1.0)).collect()),
+            self.rate(
+                "DMA throughput, GB/s",
+                schedule,
+                transfers().map(|it| (it.work.clone(), it.cost.bytes() as f64)),
+            ),
+            self.rate("estimated MFU, %", schedule, matmuls),
+        ];
+        self.trace.counters.retain(|counter| !counter.samples.is_empty());
+    }
+
+    /// The sum of the amounts that are held at each time.
+    fn level(&self, name: &str, held: Vec<(Range<f64>, f64)>) -> Counter {
+        let held = held.into_iter().filter(|(time, _)| time.start < time.end);
+        let mut changes: Vec<_> = held
+            .flat_map(|(time, amount)| [(self.ticks(time.start), amount), (self.ticks(time.end), -amount)])
+            .collect();
+        changes.sort_unstable_by_key(|change| change.0);
+        let (mut counter, mut level) = (Counter { name: name.to_owned(), samples: Vec::new() }, 0.0);
+        for (time, change) in changes {
+            level += change;
+            counter.set(time, level as f32);
+        }
+        counter
+    }
+
+    /// The amount for each nanosecond, where each is spread evenly over its time.
+    fn rate(
+        &self,
+        name: &str,
+        schedule: &Schedule,
+        amounts: impl Iterator<Item = (Range<f64>, f64)>,
+    ) -> Counter {
+        let window = (schedule.nanoseconds / MOST_WINDOWS).max(1000.0);
+        let mut sums = vec![0.0; (schedule.nanoseconds / window) as usize + 2];
+        for (time, amount) in amounts {
+            let (start, end) = (time.start / window, time.end / window);
+            for (index, sum) in sums.iter_mut().enumerate().take(end as usize + 1).skip(start as usize) {
+                *sum += amount * (end.min(index as f64 + 1.0) - start.max(index as f64)) / (end - start);
+            }
+        }
+        let mut counter = Counter { name: name.to_owned(), samples: Vec::new() };
+        for (index, sum) in sums.into_iter().enumerate() {
+            counter.set(self.ticks(index as f64 * window).min(self.trace.duration), (sum / window) as f32);
+        }
+        counter
+    }
+}

@@ -1,0 +1,107 @@
+//! A run's time, bytes and FLOPs, added up.
+
+use std::ops::Range;
+
+use crate::chip::DMA_ENGINES;
+use crate::program::{Operation, Program};
+use crate::schedule::{Queue, Schedule, Step};
+use crate::{Engine, Target};
+
+/// The arrays have a figure for each of [`Engine::ALL`]. Times are nanoseconds.
+#[derive(Default)]
+pub struct Totals {
+    target: Target,
+    nanoseconds: f64,
+    /// How long it was at work on anything.
+    pub active: [f64; 6],
+    /// A time that its work needs, in any order.
+    pub least: [f64; 6],
+    /// The sum over its instructions, which may overlap.
+    pub(super) summed: [f64; 6],
+    pub(super) counts: [u64; 6],
+    pub(super) any_active: f64,
+    pub(super) transferred: u64,
+    /// Bytes read, then bytes written, by transfers.
+    pub(super) hbm: [u64; 2],
+    pub(super) sbuf: [u64; 2],
+    pub(super) spilled: [u64; 2],
+    pub(super) model_flops: u64,
+    /// Of transposes and broadcasts.
+    pub(super) other_flops: u64,
+}
+
+/// The FLOPs of a step on the Tensor engine, and whether they are a matmul's.
+pub(super) fn flops(program: &Program, step: &Step) -> Option<(u64, bool)> {
+    let depth =
+        (step.cost.queue == Queue::Tensor).then(|| u64::from(program.view(step.op, 1).partitions()))?;
+    let is_matmul = matches!(program.form(step.op).operation, Operation::Matmul { .. });
+    Some((2 * depth * u64::from(program.view(step.op, 0).count()), is_matmul))
+}
+
+fn union(mut times: Vec<Range<f64>>) -> f64 {
+    times.sort_by(|a, b| a.start.total_cmp(&b.start));
+    let add = |(total, end): (f64, f64), time: Range<f64>| {
+        (total + (time.end - time.start.max(end)).max(0.0), end.max(time.end))
+    };
+    times.into_iter().fold((0.0, 0.0), add).0
+}
+
+impl Totals {
+    pub fn new(program: &Program, schedule: &Schedule) -> Self {
+        let mut totals =
+            Self { target: schedule.target, nanoseconds: schedule.nanoseconds, ..Self::default() };
+        let (mut times, mut queues, mut dma_engines) =
+            (Engine::ALL.map(|_| Vec::new()), [0.0; Queue::ALL.len()], [0.0; DMA_ENGINES]);
+        for step in &schedule.steps {
+            times[step.cost.queue.engine() as usize].push(step.work.clone());
+            if step.is_transfer() {
+                times[Engine::Sync as usize].push(step.start..step.start + step.cost.busy);
+                queues
+                    [if schedule.target.launch().shares_generator { 0 } else { step.cost.queue as usize }] +=
+                    step.cost.busy;
+                step.cost.shares().for_each(|(engine, nanoseconds)| dma_engines[engine] += nanoseconds);
+                totals.add_transfer(program, step);
+            } else if let Some((flops, is_matmul)) = flops(program, step) {
+                *if is_matmul { &mut totals.model_flops } else { &mut totals.other_flops } += flops;
+            }
+        }
+        totals.counts = times.each_ref().map(|times| times.len() as u64);
+        totals.summed =
+            times.each_ref().map(|times| times.iter().fold(0.0, |sum, time| sum + (time.end - time.start)));
+        totals.any_active = union(times.concat());
+        totals.active = times.map(union);
+        totals.least = totals.summed;
+        totals.least[Engine::Dma as usize] = dma_engines.into_iter().fold(0.0, f64::max);
+        totals.least[Engine::Sync as usize] = queues.into_iter().fold(0.0, f64::max);
+        totals
+    }
+
+    fn add_transfer(&mut self, program: &Program, step: &Step) {
+        let bytes = step.cost.bytes();
+        self.transferred += bytes;
+        if matches!(step.cost.queue, Queue::Saves | Queue::Reloads) {
+            let side = usize::from(step.cost.queue == Queue::Saves);
+            self.spilled[side] += bytes;
+            self.hbm[side] += bytes;
+            self.sbuf[1 - side] += bytes;
+            return;
+        }
+        for view in program.views(step.op) {
+            let memory = if view.site.is_on_chip() { &mut self.sbuf } else { &mut self.hbm };
+            memory[usize::from(view.is_written)] += view.bytes();
+        }
+    }
+
+    /// Model FLOPs utilisation: the matmuls' FLOPs, over what the chip could do with 16-bit inputs.
+    pub fn mfu(&self) -> f64 {
+        self.share_of_peak(self.model_flops)
+    }
+
+    pub(super) fn share_of_peak(&self, flops: u64) -> f64 {
+        flops as f64 / (self.nanoseconds * self.target.peak_flops_per_ns())
+    }
+
+    pub(super) fn hbm_bytes(&self) -> f64 {
+        (self.hbm[0] + self.hbm[1]) as f64
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads a tile program. The manual gives the format.
+
+use std::fmt;
+
+use cyclelab_source::words::grouped;
+use cyclelab_source::{Diagnostic, Origin, OriginId, Place, SourceMap};
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
+
+use super::pattern::{Walk, element_count};
+use super::{Form, LoopMark, MOST_OPERATIONS, Op, OpId, Operand, Output, Program, Site};
+
+/// The field that holds the format's version, and so tells a tile program from other JSON.
+pub const FORMAT_KEY: &str = "tile_program";
+const VERSION: u32 = 1;
+const DEEPEST_CALLS: usize = 16;
+const MOST_MASKED_ELEMENTS: u64 = 1 << 28;
+
+#[derive(Deserialize)]
+struct Document {
+    tile_program: u32,
+    #[serde(default)]
+    origins: Vec<Vec<(String, u32)>>,
+    sites: Vec<Site>,
+    tensors: Vec<u32>,
+    forms: Vec<Form>,
+    results: Vec<Output>,
+    ops: Ops,
+}
+
+impl Program {
+    pub fn from_json(name: &str, text: &str) -> Result<Self, Box<Diagnostic>> {
+        let mut program = Self::unfinished(name, text)?;
+        program.settle_outputs()?;
+        Ok(program)
+    }
+
+    /// What a kernel recorded before it failed: its operations are checked, but it needs no result.
+    pub fn unfinished(name: &str, text: &str) -> Result<Self, Box<Diagnostic>> {
+        let malformed = |cause: String| {
+            Diagnostic::error("malformed-program", format!("this is not a tile program: {cause}"))
+                .hint("`cyclelab convert` writes one from a kernel's Python.")
+        };
+        let read =
+            serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_trailing_commas(text)));
+        let document: Document = read.map_err(|error| {
+            malformed(error.to_string()).at([Place::line(name, error.line().max(1) as u32)])
+        })?;
+        let program = document.assemble().map_err(malformed)?;
+        program.validate()?;
+        Ok(program)
+    }
+}
+
+/// Everything else stays in its place, so that errors still point at the user's text.
+fn without_trailing_commas(text: &str) -> String {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    let blank = |(at, character): (usize, char)| {
+        is_in_string ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        let is_trailing = character == ',' && text[at + 1..].trim_start().starts_with([']', '}']);
+        if is_trailing && !is_in_string { ' ' } else { character }
+    };
+    text.char_indices().map(blank).collect()
+}
+
+impl Document {
+    fn assemble(mut self) -> Result<Program, String> {
+        if self.tile_program != VERSION {
+            return Err(format!("it has version {}, from a newer cyclelab", self.tile_program));
+        }
+        for site in &mut self.sites {
+            site.elements = element_count(&site.shape)?;
+            site.width = site.shape.iter().skip(1).product();
+        }
+        let mut masked = 0;
+        for form in self.forms.iter_mut().filter(|form| !form.mask.is_empty()) {
+            let target = form.operands.first().ok_or("a form has no operands")?;
+            masked += u64::from(target.whole.count) * form.mask.len() as u64;
+            if masked > MOST_MASKED_ELEMENTS {
+                return Err(format!(
+                    "masks that cut across axes cover more than {} elements",
+                    grouped(masked)
+                ));
+            }
+            form.selected = Some(select(&target.shape, &form.mask)?);
+        }
+
+        let mut source_map = SourceMap::default();
+        let mut add_chain = |chain: &Vec<(String, u32)>| {
+            chain.iter().take(DEEPEST_CALLS).rev().fold(OriginId::UNKNOWN, |caller, (file, line)| {
+                let file = source_map.file_id(file);
+                source_map.add(Origin { file, line: *line, caller, ..Origin::default() })
+            })
+        };
+        let origins: Vec<_> = self.origins.iter().map(&mut add_chain).collect();
+        let Self { sites, tensors, forms, results, ops: Ops { ops, operands, marks }, .. } = self;
+
+        let named_origins = sites.iter().map(|site| site.origin).chain(forms.iter().map(|form| form.origin));
+        check_ids("origin", named_origins, origins.len())?;
+        check_ids("site", tensors.iter().copied(), sites.len())?;
+        check_ids("form", ops.iter().map(|op| op.form), forms.len())?;
+        let named_tensors = operands.iter().map(|it| it.tensor).chain(results.iter().map(|it| it.tensor));
+        check_ids("tensor", named_tensors, tensors.len())?;
+        let ends = ops.iter().skip(1).map(|op| op.first_operand as usize).chain([operands.len()]);
+        for (index, (op, end)) in ops.iter().zip(ends).enumerate() {
+            let (form, given) = (&forms[op.form as usize], end - op.first_operand as usize);
+            let wanted = 1 + form.operation.source_count();
+            if given != wanted || form.operands.len() != wanted {
+                return Err(format!("op {index} and its form must each have {wanted} operands"));
+            }
+        }
+        Ok(Program { source_map, origins, sites, tensors, forms, ops, operands, marks, outputs: results })
+    }
+}
+
+fn check_ids(what: &str, ids: impl Iterator<Item = u32>, count: usize) -> Result<(), String> {
+    match ids.max().filter(|&id| id as usize >= count) {
+        Some(id) => Err(format!("it names {what} {id}, but has only {count}")),
+        None => Ok(()),
+    }
+}
+
+fn select(shape: &[u32], mask: &[Vec<i32>]) -> Result<Vec<bool>, String> {
+    let mut selected = vec![true; shape.iter().product::<u32>() as usize];
+    for condition in mask {
+        let (&constant, steps) = (condition.split_first().filter(|(_, steps)| steps.len() == shape.len()))
+            .ok_or("a mask needs a constant, and a step for each axis")?;
+        let mut elements = selected.iter_mut();
+        Walk::new(shape.iter().copied().zip(steps.iter().map(|&step| step.into())))
+            .for_each(constant.into(), |value| elements.next().into_iter().for_each(|it| *it &= value >= 0));
+    }
+    Ok(selected)
+}
+
+/// Read straight into flat lists, since there may be millions.
+#[derive(Default)]
+struct Ops {
+    ops: Vec<Op>,
+    operands: Vec<Operand>,
+    marks: Vec<(OpId, LoopMark)>,
+}
+
+impl<'de> Deserialize<'de> for Ops {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Ops {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of operations")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while items.next_element_seed(Item(&mut self))?.is_some() {
+            if self.ops.len() > MOST_OPERATIONS {
+                return Err(Error::custom(format!("the limit is {} operations", grouped(MOST_OPERATIONS))));
+            }
+        }
+        Ok(self)
+    }
+}
+
+struct Item<'a>(&'a mut Ops);
+
+impl<'de> DeserializeSeed<'de> for Item<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Item<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(r#"`[form, tensor, offset, …]`, "for", "next" or "end""#)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
+        let mark = match text {
+            "for" => LoopMark::For,
+            "next" => LoopMark::Next,
+            "end" => LoopMark::End,
+            _ => return Err(E::unknown_variant(text, &["for", "next", "end"])),
+        };
+        self.0.marks.push((self.0.ops.len() as OpId, mark));
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut numbers: A) -> Result<(), A::Error> {
+        let form = numbers.next_element()?.ok_or_else(|| Error::custom("an op has no form"))?;
+        self.0.ops.push(Op { form, first_operand: self.0.operands.len() as u32 });
+        while let Some(tensor) = numbers.next_element()? {
+            let offset = numbers.next_element()?.ok_or_else(|| Error::custom("a tensor has no offset"))?;
+            self.0.operands.push(Operand { tensor, offset });
+        }
+        Ok(())
+    }
+}

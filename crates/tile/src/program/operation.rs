@@ -1,0 +1,159 @@
+//! What an operation does, apart from which tensors it does it to.
+
+use serde::Deserialize;
+
+use super::Pattern;
+use crate::{DType, Engine};
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Form {
+    #[serde(flatten)]
+    pub operation: Operation,
+    pub(super) origin: u32,
+    /// The result is rounded to this, and then converted to its target's type.
+    pub dtype: DType,
+    /// The target, then the sources. Their elements pair up in row-major order.
+    pub operands: Vec<Pattern>,
+    /// Each is a constant, then a step for each of the target's axes. An element is left out if any is negative.
+    #[serde(default)]
+    pub(super) mask: Vec<Vec<i32>>,
+    /// What the mask says of each element.
+    #[serde(skip)]
+    pub(super) selected: Option<Vec<bool>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub(crate) enum Operation {
+    Dma {
+        #[serde(default)]
+        transposes: bool,
+    },
+    Copy {
+        engine: Option<Engine>,
+    },
+    Fill {
+        value: Number,
+        engine: Option<Engine>,
+    },
+    /// Its sources are the stationary tile and the moving one.
+    Matmul {
+        #[serde(default)]
+        accumulates: bool,
+    },
+    Transpose {
+        engine: Option<Engine>,
+    },
+    /// From one partition to many.
+    Broadcast,
+    TensorTensor {
+        function: Function,
+    },
+    /// Each step has a function, a number or else the next source, and whether that comes first.
+    TensorScalar {
+        steps: Vec<(Function, Option<Number>, bool)>,
+        engine: Option<Engine>,
+    },
+    /// `function(x * scale + bias)`. Each that is not a number is the next source.
+    Activation {
+        function: Activation,
+        scale: Option<Number>,
+        bias: Option<Number>,
+    },
+    /// Over the source's last axes, as many as leave the target's elements. The result is times `scale`.
+    Reduce {
+        function: Function,
+        scale: f32,
+    },
+    /// Its one operand is only read.
+    Print {
+        prefix: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Function {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Maximum,
+    Minimum,
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Activation {
+    Copy,
+    Exp,
+    Log,
+    Sqrt,
+    Rsqrt,
+    Square,
+    Abs,
+    Relu,
+    Tanh,
+    Sigmoid,
+    Silu,
+    Gelu,
+    Reciprocal,
+}
+
+/// JSON has no infinity, so a string such as `"-inf"` is a number too.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub(crate) struct Number(pub f64);
+
+impl TryFrom<serde_json::Value> for Number {
+    type Error = &'static str;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
+        value.as_f64().or_else(|| value.as_str()?.parse().ok()).map(Self).ok_or("expected a number")
+    }
+}
+
+impl Operation {
+    pub fn accumulates(&self) -> bool {
+        matches!(self, Self::Matmul { accumulates: true })
+    }
+
+    pub fn source_count(&self) -> usize {
+        match self {
+            Self::Fill { .. } | Self::Print { .. } => 0,
+            Self::Matmul { .. } | Self::TensorTensor { .. } => 2,
+            Self::TensorScalar { steps, .. } => 1 + steps.iter().filter(|step| step.1.is_none()).count(),
+            Self::Activation { scale, bias, .. } => {
+                1 + [scale, bias].iter().filter(|it| it.is_none()).count()
+            }
+            _ => 1,
+        }
+    }
+
+    /// Whether each element of the target comes from the matching element of each source.
+    pub fn is_elementwise(&self) -> bool {
+        !matches!(self, Self::Matmul { .. } | Self::Transpose { .. } | Self::Broadcast | Self::Reduce { .. })
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Dma { .. } => "dma_copy",
+            Self::Copy { .. } => "copy",
+            Self::Fill { .. } => "memset",
+            Self::Matmul { .. } => "matmul",
+            Self::Transpose { .. } => "transpose",
+            Self::Broadcast => "broadcast",
+            Self::TensorTensor { .. } => "tensor_tensor",
+            Self::TensorScalar { .. } => "tensor_scalar",
+            Self::Activation { .. } => "activation",
+            Self::Reduce { .. } => "tensor_reduce",
+            Self::Print { .. } => "device_print",
+        }
+    }
+}

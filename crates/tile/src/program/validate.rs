@@ -1,0 +1,282 @@
+//! The machine's rules for single operations, and for what a kernel may write and must write.
+
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::grouped;
+
+use super::Memory::{Hbm, Psum, Sbuf};
+use super::{Function, OpId, Operation, Output, Pattern, Program, Role, View, tuple};
+use crate::chip::MOST_MOVING;
+use crate::{Engine, PARTITIONS};
+
+/// A code, a message and a hint.
+type Broken = (&'static str, String, &'static str);
+
+fn require(is_met: bool, broken: impl FnOnce() -> Broken) -> Result<(), Broken> {
+    if is_met { Ok(()) } else { Err(broken()) }
+}
+
+impl Program {
+    pub(super) fn validate(&self) -> Result<(), Box<Diagnostic>> {
+        self.check_sites()?;
+        let is_direct = self.sites.iter().any(|site| site.address.is_some());
+        let mut views = Vec::new();
+        for op in self.op_ids() {
+            views.clear();
+            views.extend(self.views(op));
+            let operation = &self.form(op).operation;
+            (views.iter().try_for_each(check_bounds))
+                .and_then(|()| check_memories(operation, &views))
+                .and_then(|()| check_shapes(operation, &views))
+                .and_then(|()| views.iter().try_for_each(check_partitions))
+                .and_then(|()| self.check_use(op, is_direct))
+                .map_err(|(code, message, hint)| {
+                    // A tile that is too tall is best mended where it is declared.
+                    let tall = views
+                        .iter()
+                        .find(|view| code == "partition-limit" && check_partitions(view).is_err());
+                    let places = tall.map_or_else(|| self.places(op), |view| self.site_places(view.site));
+                    Diagnostic::error(code, message).hint(hint).at(places)
+                })?;
+        }
+        Ok(())
+    }
+
+    fn check_sites(&self) -> Result<(), Box<Diagnostic>> {
+        let direct = self.sites.iter().find(|site| site.address.is_some());
+        let input_count = self.inputs().count();
+        for tensor in self.tensor_ids() {
+            let site = self.site(tensor);
+            let (name, is_on_chip) = (&site.name, site.is_on_chip());
+            let is_sound = match site.role {
+                Role::Input => !is_on_chip && (tensor as usize) < input_count,
+                Role::Zeroed => site.memory == Psum && site.address.is_none(),
+                _ => true,
+            };
+            let is_sound =
+                is_sound && if is_on_chip { !site.shape.is_empty() } else { site.address.is_none() };
+            let is_automatic = is_on_chip && site.address.is_none() && site.role != Role::Result;
+            require(is_sound, || {
+                (
+                    "malformed-program",
+                    format!("`{name}` cannot lie where it does"),
+                    "See the format in the manual.",
+                )
+            })
+            .and_then(|()| match direct.filter(|_| is_automatic) {
+                Some(direct) => Err((
+                    "direct-allocation",
+                    format!("`{name}` is allocated automatically, but `{}` directly", direct.name),
+                    "A kernel must declare all of its tiles with `mod_alloc`, or none.",
+                )),
+                None => Ok(()),
+            })
+            .map_err(|(code, message, hint)| {
+                Diagnostic::error(code, message).hint(hint).at(self.site_places(site))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn check_use(&self, op: OpId, is_direct: bool) -> Result<(), Broken> {
+        let input =
+            self.target(op).filter(|target| target.site.role == Role::Input && !self.outputs.is_empty());
+        if let Some(input) = input {
+            let message = format!("this writes to `{}`, which is an argument of the kernel", input.site.name);
+            return Err((
+                "read-only-input",
+                message,
+                "Make a tensor with `buffer=nl.shared_hbm`, and return that.",
+            ));
+        }
+        let is_tensor_transpose = matches!(self.form(op).operation, Operation::Transpose { engine } if engine != Some(Engine::Vector));
+        require(!is_direct || !is_tensor_transpose, || {
+            let message = "a kernel with direct allocation cannot transpose on the Tensor engine".to_owned();
+            (
+                "direct-allocation",
+                message,
+                "Use `engine=nisa.vector_engine`, or multiply by an identity matrix.",
+            )
+        })
+    }
+
+    pub(super) fn settle_outputs(&mut self) -> Result<(), Box<Diagnostic>> {
+        let mut is_written = vec![false; self.tensors.len()];
+        self.op_ids()
+            .filter_map(|op| self.target(op))
+            .for_each(|view| is_written[view.tensor as usize] = true);
+        if self.outputs.is_empty() {
+            let written = (0..).zip(self.inputs()).filter(|&(tensor, _)| is_written[tensor as usize]);
+            self.outputs = written
+                .map(|(tensor, site)| Output { tensor, offset: 0, pattern: Pattern::row_major(&site.shape) })
+                .collect();
+        }
+        if self.outputs.is_empty() {
+            let error =
+                Diagnostic::error("output-unwritten", "the kernel returns nothing, and writes no argument");
+            let last = self.op_ids().last().map(|op| self.places(op)).unwrap_or_default();
+            return Err(error.hint("End it with `return out`.").at(last).into());
+        }
+        for view in self.outputs.iter().map(|output| self.output_view(output)) {
+            let (name, hint) = (&view.site.name, "Does a loop run 0 times, because `n // size` rounds down?");
+            require(is_written[view.tensor as usize] && view.site.memory == Hbm, || {
+                ("output-unwritten", format!("nothing is stored to `{name}`, which the kernel returns"), hint)
+            })
+            .and_then(|()| check_bounds(&view))
+            .map_err(|(code, message, hint)| {
+                Diagnostic::error(code, message).hint(hint).at(self.site_places(view.site))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn check_bounds(view: &View) -> Result<(), Broken> {
+    let (site, pattern) = (view.site, view.pattern);
+    let (elements, width) = (i64::from(site.elements), i64::from(site.width));
+    let within = |first: i64, (lowest, highest), size| first + lowest >= 0 && first + highest < size;
+    let mut is_inside = view.count() > 0 && elements > 0;
+    if let Some(selected) = view.selected {
+        is_inside &= selected.len() == view.count() as usize;
+        if is_inside {
+            view.for_each(|position| is_inside &= (0..elements).contains(&position));
+        }
+    } else {
+        is_inside = is_inside
+            && within(view.offset, pattern.whole.reach, elements)
+            && (!site.is_on_chip() || within(view.offset % width, pattern.free.reach, width));
+    }
+    require(is_inside, || {
+        let message = format!("the view {} leaves `{}` {}", view.shape(), site.name, tuple(&site.shape));
+        ("out-of-bounds", message, "Check its offset and strides.")
+    })?;
+    let is_adjacent = view.partitions() == 1 || pattern.strides[0] == width;
+    require(!site.is_on_chip() || is_adjacent || (pattern.strides[0] == 0 && !view.is_written), || {
+        let message = format!("the partitions of this view of `{}` are not adjacent", site.name);
+        ("bad-index", message, "The partition axis takes no step. Put the stride on the HBM side of a load.")
+    })?;
+    let is_stretched =
+        pattern.shape.iter().zip(&pattern.strides).any(|(&size, &stride)| size > 1 && stride == 0);
+    require(!view.is_written || !is_stretched, || {
+        let message = format!("this writes many values to each element of `{}`", site.name);
+        ("shape-mismatch", message, "A broadcast view can only be read.")
+    })
+}
+
+fn check_partitions(View { site, .. }: &View) -> Result<(), Broken> {
+    require(!site.is_on_chip() || site.shape[0] <= PARTITIONS, || {
+        let (name, shape, partitions) = (&site.name, tuple(&site.shape), grouped(site.shape[0]));
+        let hint =
+            "The first axis is the partition axis. Loop over chunks of 128, or reshape to (128, n) in HBM.";
+        (
+            "partition-limit",
+            format!("`{name}` {shape} has {partitions} partitions; the limit is {PARTITIONS}"),
+            hint,
+        )
+    })
+}
+
+fn check_memories(operation: &Operation, views: &[View]) -> Result<(), Broken> {
+    let wrong = |view: &View, rule: &str, hint| {
+        Err((
+            "wrong-memory",
+            format!("`{}` is in {}, but {rule}", view.site.name, view.site.memory.name()),
+            hint,
+        ))
+    };
+    let (target, sources) = (&views[0], &views[1..]);
+    let find = |memory| views.iter().find(|view| view.site.memory == memory);
+    let copy_first = "Copy it to SBUF first, with `nl.copy`.";
+    match *operation {
+        Operation::Print { .. } => return Ok(()),
+        Operation::Fill { .. } if target.site.memory == Hbm => return Ok(()),
+        Operation::Dma { .. } => {
+            return find(Psum).map_or(Ok(()), |view| wrong(view, "DMA cannot reach PSUM", copy_first));
+        }
+        _ => {}
+    }
+    if let Some(view) = find(Hbm) {
+        let hint =
+            if view.is_written { "Write it with `nl.store`." } else { "Load it first, with `nl.load`." };
+        return wrong(view, "the engines compute only on the chip", hint);
+    }
+    match *operation {
+        Operation::Matmul { .. }
+        | Operation::Broadcast
+        | Operation::Transpose { engine: None | Some(Engine::Tensor) } => {
+            if let Some(view) = sources.iter().find(|view| view.site.memory != Sbuf) {
+                return wrong(view, "the Tensor engine reads only SBUF", copy_first);
+            } else if target.site.memory != Psum {
+                return wrong(target, "the Tensor engine writes only PSUM", "Make it with `buffer=nl.psum`.");
+            }
+        }
+        Operation::TensorTensor { .. } if sources.iter().all(|view| view.site.memory == Psum) => {
+            return wrong(&sources[1], "so is the other input, and at most one may be", copy_first);
+        }
+        _ => {}
+    }
+    let (engine, able): (_, &[Engine]) = match *operation {
+        Operation::Copy { engine } => (engine, &[Engine::Vector, Engine::Scalar, Engine::GpSimd]),
+        Operation::TensorScalar { engine, .. } => (engine, &[Engine::Vector, Engine::Scalar]),
+        Operation::Fill { engine, .. } => (engine, &[Engine::Vector, Engine::GpSimd]),
+        Operation::Transpose { engine } => (engine, &[Engine::Tensor, Engine::Vector]),
+        _ => return Ok(()),
+    };
+    match (engine, find(Psum)) {
+        (Some(engine), _) if !able.contains(&engine) => {
+            let message = format!("`{}` on the {} engine is not supported", operation.name(), engine.name());
+            Err(("unsupported", message, "Leave `engine=` out."))
+        }
+        (Some(Engine::GpSimd), Some(view)) => wrong(view, "GpSimd cannot reach PSUM", "Leave `engine=` out."),
+        _ => Ok(()),
+    }
+}
+
+fn check_shapes(operation: &Operation, views: &[View]) -> Result<(), Broken> {
+    let (target, sources) = (&views[0], &views[1..]);
+    let size = (target.partitions(), target.width());
+    let own_size = |view: &View| (view.partitions(), view.width());
+    // Only DMA and a broadcast take data from one partition to another.
+    let is_in_lanes = |view: &View| view.partitions() == 1 || view.pattern.strides[0] != 0;
+    let fits = match (operation, sources) {
+        (Operation::Matmul { .. }, [stationary, moving]) => {
+            let shapes = || format!("stationary is {} and moving is {}", stationary.shape(), moving.shape());
+            require(stationary.partitions() == moving.partitions(), || {
+                let hint = "Both have the contracted axis K first. `nl.matmul(x, y)` takes x as (M, K).";
+                ("partition-mismatch", format!("the operands differ in K: {}", shapes()), hint)
+            })?;
+            require(stationary.width() <= PARTITIONS && moving.width() <= MOST_MOVING, || {
+                let message = format!("{}; the limits are M {PARTITIONS} and N {MOST_MOVING}", shapes());
+                ("size-limit", message, "Cut the free axes into tiles, and loop over them.")
+            })?;
+            size == (stationary.width(), moving.width())
+        }
+        (Operation::Transpose { .. }, [source]) => {
+            require(source.width() <= PARTITIONS, || {
+                let message = format!("this transposes {}; the limit is (128, 128)", source.shape());
+                ("size-limit", message, "Transpose it one 128 by 128 tile at a time.")
+            })?;
+            size == (source.width(), source.partitions())
+        }
+        (Operation::Broadcast, [source]) => own_size(source) == (1, size.1) && size.1 <= MOST_MOVING,
+        (Operation::Reduce { function, .. }, [source]) => {
+            use Function::{Add, Maximum, Minimum, Multiply};
+            let is_reduction = matches!(function, Add | Multiply | Maximum | Minimum);
+            is_reduction && source.partitions() == size.0 && source.width().is_multiple_of(size.1)
+        }
+        (Operation::TensorScalar { steps, .. }, _) if steps.len() > 2 => false,
+        (Operation::TensorScalar { .. } | Operation::Activation { .. }, [_, columns @ ..])
+            if columns.iter().any(|column| column.pattern.free.reach != (0, 0)) =>
+        {
+            false
+        }
+        _ => sources.iter().all(|source| own_size(source) == size),
+    };
+    let moves_freely = matches!(operation, Operation::Dma { .. } | Operation::Print { .. });
+    let is_maskable = target.selected.is_none() || operation.is_elementwise();
+    require(fits && is_maskable && (moves_freely || sources.iter().all(is_in_lanes)), || {
+        let shapes: Vec<_> = sources.iter().map(View::shape).collect();
+        let message =
+            format!("`{}` cannot make {} from {}", operation.name(), target.shape(), shapes.join(" and "));
+        ("shape-mismatch", message, "The target and the sources must match in partitions and in elements.")
+    })
+}

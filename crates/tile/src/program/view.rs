@@ -1,0 +1,114 @@
+//! One operand of one operation.
+
+use std::ops::Range;
+
+use super::{Pattern, Site, TensorId, tuple};
+
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub tensor: TensorId,
+    pub site: &'a Site,
+    /// Of its first element, in the tensor's row-major order.
+    pub offset: i64,
+    pub pattern: &'a Pattern,
+    /// Which elements take part, if a mask leaves some out. Only those need be within bounds.
+    pub selected: Option<&'a [bool]>,
+    /// Its index among all of the program's operands.
+    pub operand: usize,
+    pub is_written: bool,
+    pub is_read: bool,
+}
+
+impl View<'_> {
+    pub fn count(&self) -> u32 {
+        self.pattern.whole.count
+    }
+
+    pub fn partitions(&self) -> u32 {
+        self.pattern.partitions()
+    }
+
+    /// Elements in each partition.
+    pub fn width(&self) -> u32 {
+        self.pattern.free.count
+    }
+
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.count()) * u64::from(self.site.dtype.bytes())
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.count() == self.site.elements && self.is_contiguous()
+    }
+
+    pub fn is_contiguous(&self) -> bool {
+        self.selected.is_none() && self.pattern.whole.is_contiguous()
+    }
+
+    pub fn is_same_as(&self, other: &View) -> bool {
+        (self.tensor, self.offset, &self.pattern.whole) == (other.tensor, other.offset, &other.pattern.whole)
+    }
+
+    /// Whether it does the same in each of its tile's partitions.
+    pub fn spans_partitions(&self) -> bool {
+        let has_all = self.site.is_on_chip() && self.partitions() == self.site.shape[0];
+        has_all && self.selected.is_none() && (self.partitions() == 1 || self.pattern.strides[0] != 0)
+    }
+
+    pub fn first_partition(&self) -> u32 {
+        if self.site.is_on_chip() { (self.offset.max(0) / i64::from(self.site.width)) as u32 } else { 0 }
+    }
+
+    /// From its lowest element to its highest: within a partition on the chip, and within the tensor in HBM.
+    pub fn extent(&self) -> Range<u64> {
+        let (size, walk) = match self.site.is_on_chip() {
+            true => (i64::from(self.site.width), &self.pattern.free),
+            false => (self.site.elements.into(), &self.pattern.whole),
+        };
+        let first = self.offset % size;
+        let (lowest, highest) = (first + walk.reach.0, first + walk.reach.1);
+        if self.selected.is_some() { 0..size as u64 } else { lowest as u64..highest as u64 + 1 }
+    }
+
+    /// Visits each element's position in the tensor.
+    pub fn for_each(&self, mut visit: impl FnMut(i64)) {
+        let Some(selected) = self.selected else { return self.pattern.whole.for_each(self.offset, visit) };
+        let mut selected = selected.iter();
+        self.pattern.whole.for_each(self.offset, |position| {
+            if selected.next() == Some(&true) {
+                visit(position);
+            }
+        });
+    }
+
+    /// The same, or for a tensor that is only ever used whole across its partitions, in its first alone.
+    pub fn for_each_in(&self, is_one_partition: bool, visit: impl FnMut(i64)) {
+        if is_one_partition { self.pattern.free.for_each(self.offset, visit) } else { self.for_each(visit) }
+    }
+
+    pub fn contains(&self, position: i64) -> bool {
+        let (reach, mut is_found) = (self.pattern.whole.reach, false);
+        if (reach.0..=reach.1).contains(&(position - self.offset)) {
+            self.for_each(|own| is_found |= own == position);
+        }
+        is_found
+    }
+
+    pub fn shape(&self) -> String {
+        tuple(&self.pattern.shape)
+    }
+
+    /// `x[1, 0, 4]: (128, 222)`, with the indices of its first element unless it starts its tensor.
+    pub fn label(&self) -> String {
+        let mut rest = self.offset.max(0) as u32;
+        let index = |&size: &u32| {
+            let index = rest % size;
+            rest /= size;
+            index.to_string()
+        };
+        let mut indices: Vec<_> = self.site.shape.iter().rev().map(index).collect();
+        indices.reverse();
+        let start = if self.offset == 0 { String::new() } else { format!("[{}]", indices.join(", ")) };
+        format!("{}{start} {}", self.site.name, self.shape())
+    }
+}

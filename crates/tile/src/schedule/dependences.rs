@@ -1,0 +1,205 @@
+//! Orders the steps that touch the same physical bytes: reads after writes, and writes after both.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Stay;
+use super::graph::{Graph, Node};
+use crate::lifetimes::{LifeId, NEVER};
+use crate::program::{Memory, Program, Site, View};
+
+/// Past this many, the segments that one step reads become one.
+const MOST_SEGMENTS: usize = 16;
+
+/// All memories lie in one space: SBUF, PSUM, then a place in HBM for each life.
+pub(super) struct Access {
+    bytes: Range<u64>,
+    life: LifeId,
+    is_read: bool,
+    write: Option<Write>,
+    /// The tensor, if it is in HBM.
+    in_hbm: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Write {
+    Over,
+    /// It only adds to what the same life has in those bytes.
+    Fresh,
+}
+
+fn chip_base(site: &Site) -> u64 {
+    if site.memory == Memory::Psum { 1 << 20 } else { 0 }
+}
+
+fn hbm_bytes(life: LifeId, bytes: Range<u64>) -> Range<u64> {
+    let base = (u64::from(life) + 1) << 34;
+    base + bytes.start..base + bytes.end
+}
+
+impl Access {
+    pub fn of_view(view: &View, life: LifeId, stay: Option<&Stay>, is_fresh: bool, accesses: &mut Vec<Self>) {
+        let (extent, size, is_read) = (view.extent(), u64::from(view.site.element_bytes()), view.is_read);
+        let (bytes, in_hbm) =
+            (extent.start * size..extent.end * size, (!view.site.is_on_chip()).then_some(view.tensor));
+        // Stores share a queue, which keeps them in order.
+        let write =
+            view.is_written.then_some(if is_fresh || in_hbm.is_some() { Write::Fresh } else { Write::Over });
+        let Some(stay) = stay else {
+            return accesses.push(Self { bytes: hbm_bytes(life, bytes), life, is_read, write, in_hbm });
+        };
+        let mut passed = 0;
+        for extent in &stay.extents {
+            let (base, size) = (chip_base(view.site) + u64::from(extent.start), extent.len() as u64);
+            let [start, end] =
+                [bytes.start, bytes.end].map(|byte| base + byte.saturating_sub(passed).min(size));
+            accesses.extend((start < end).then_some(Self {
+                bytes: start..end,
+                life,
+                is_read,
+                write,
+                in_hbm,
+            }));
+            passed += size;
+        }
+    }
+
+    pub fn of_spill(stay: &Stay, site: &Site, is_save: bool) -> impl Iterator<Item = Self> {
+        let access = move |bytes, is_read: bool| Self {
+            bytes,
+            life: stay.life,
+            is_read,
+            write: (!is_read).then_some(Write::Over),
+            in_hbm: None,
+        };
+        let on_chip = stay.extents.iter().map(move |it| access(it.start.into()..it.end.into(), is_save));
+        on_chip.chain([access(hbm_bytes(stay.life, 0..site.partition_bytes()), !is_save)])
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Segment {
+    end: u64,
+    writers: Node,
+    readers: Node,
+    life: LifeId,
+    /// What had to end before that life could use these bytes.
+    before: Node,
+}
+
+pub(super) struct Dependences {
+    graph: Graph,
+    /// By their first byte. Only writes divide them.
+    segments: BTreeMap<u64, Segment>,
+    /// For each tensor. One in HBM that is only read, or only written, orders nothing.
+    is_read_and_written: Vec<bool>,
+}
+
+impl Dependences {
+    pub fn new(program: &Program) -> Self {
+        let mut uses = vec![(false, false); program.tensors.len()];
+        for view in program.op_ids().flat_map(|op| program.views(op)) {
+            let (is_read, is_written) = &mut uses[view.tensor as usize];
+            (*is_read, *is_written) = (*is_read || view.is_read, *is_written || view.is_written);
+        }
+        let unused = Segment {
+            end: u64::MAX,
+            writers: Node::NONE,
+            readers: Node::NONE,
+            life: NEVER,
+            before: Node::NONE,
+        };
+        Self {
+            graph: Graph::default(),
+            segments: BTreeMap::from([(0, unused)]),
+            is_read_and_written: uses.into_iter().map(|uses| uses == (true, true)).collect(),
+        }
+    }
+
+    pub fn into_graph(self) -> Graph {
+        self.graph
+    }
+
+    /// Adds the next step.
+    pub fn add(&mut self, accesses: &[Access]) {
+        let step = self.graph.open_step();
+        let is_ordered = std::mem::take(&mut self.is_read_and_written);
+        let accesses =
+            accesses.iter().filter(|access| access.in_hbm.is_none_or(|tensor| is_ordered[tensor as usize]));
+        let (reads, writes) =
+            (accesses.clone().filter(|it| it.is_read), accesses.filter(|it| it.write.is_some()));
+        for read in reads.clone() {
+            if self.overlapping(&read.bytes).nth(MOST_SEGMENTS).is_some() {
+                self.merge(&read.bytes, read.life);
+            }
+            for segment in self
+                .segments
+                .range(..read.bytes.end)
+                .rev()
+                .map(|it| it.1)
+                .take_while(|it| it.end > read.bytes.start)
+            {
+                self.graph.wait_for(segment.writers, true);
+            }
+        }
+        writes.for_each(|write| self.write(write, step));
+        for read in reads.filter(|read| read.write.is_none()) {
+            let overlapping = self.segments.range_mut(..read.bytes.end).rev().map(|it| it.1);
+            for segment in
+                overlapping.take_while(|it| it.end > read.bytes.start).filter(|it| it.writers != step)
+            {
+                segment.readers = self.graph.join(segment.readers, step);
+            }
+        }
+        self.graph.close_step();
+        self.is_read_and_written = is_ordered;
+    }
+
+    fn overlapping(&self, bytes: &Range<u64>) -> impl Iterator<Item = &Segment> {
+        self.segments.range(..bytes.end).rev().map(|it| it.1).take_while(|segment| segment.end > bytes.start)
+    }
+
+    fn write(&mut self, access: &Access, step: Node) {
+        let merged = self.merge(&access.bytes, access.life);
+        let graph = &mut self.graph;
+        let mut written = Segment { writers: step, readers: Node::NONE, ..merged };
+        graph.wait_for(merged.before, false);
+        if access.write == Some(Write::Fresh) {
+            (written.writers, written.readers) = (graph.join(merged.writers, step), merged.readers);
+        } else {
+            graph.wait_for(merged.writers, false);
+        }
+        if access.write == Some(Write::Over) || access.in_hbm.is_some() {
+            graph.wait_for(merged.readers, false);
+        }
+        self.segments.insert(access.bytes.start, written);
+    }
+
+    /// Makes `bytes` one segment of `life`.
+    fn merge(&mut self, bytes: &Range<u64>, life: LifeId) -> Segment {
+        for edge in [bytes.start, bytes.end] {
+            if let Some((_, around)) =
+                self.segments.range_mut(..edge).next_back().filter(|it| it.1.end > edge)
+            {
+                let rest = *around;
+                around.end = edge;
+                self.segments.insert(edge, rest);
+            }
+        }
+        let mut merged =
+            Segment { end: bytes.end, writers: Node::NONE, readers: Node::NONE, life, before: Node::NONE };
+        let graph = &mut self.graph;
+        for (_, part) in self.segments.extract_if(bytes.clone(), |_, _| true) {
+            if part.life == life {
+                merged.writers = graph.join(merged.writers, part.writers);
+                merged.readers = graph.join(merged.readers, part.readers);
+                merged.before = graph.join(merged.before, part.before);
+            } else {
+                let users = graph.join(part.writers, part.readers);
+                merged.before =
+                    graph.join(merged.before, if users == Node::NONE { part.before } else { users });
+            }
+        }
+        *self.segments.entry(bytes.start).or_insert(merged)
+    }
+}

@@ -1,0 +1,212 @@
+//! The modelled time of a program: what the compiler would make of it, and when each step would run.
+//!
+//! 1. `rotation` decides how many copies of each tile there are to take turns.
+//! 2. `allocate` gives each tile its bytes, in program order, and spills when they run out.
+//! 3. `cost` picks each operation's engine, and says how long it keeps it busy.
+//! 4. `dependences` orders the steps that touch the same bytes.
+//! 5. `simulate` runs the engines' queues against one another.
+
+mod allocate;
+pub(crate) mod cost;
+mod coverage;
+mod dependences;
+mod free_list;
+mod graph;
+mod rotation;
+mod simulate;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub(crate) use allocate::{Stay, StayId};
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::{count, megabytes};
+
+use self::allocate::{Allocator, Spill};
+use self::cost::{Cost, Costs};
+use self::coverage::Coverage;
+use self::dependences::{Access, Dependences};
+use self::graph::Graph;
+use crate::lifetimes::{Lifetimes, NEVER};
+use crate::program::{OpId, Operation, Program, View};
+use crate::{Engine, Target};
+
+pub(crate) type StepId = u32;
+
+pub struct Schedule {
+    pub target: Target,
+    pub nanoseconds: f64,
+    /// In program order.
+    pub(crate) steps: Vec<Step>,
+    pub(crate) stays: Vec<Stay>,
+    /// For each operand on the chip.
+    pub(crate) stay_ids: Vec<StayId>,
+    pub(crate) graph: Graph,
+    /// For each site, how many of its tiles there is room for at once.
+    pub(crate) copies: Vec<u32>,
+}
+
+pub(crate) struct Step {
+    /// For a spill, the op that made it necessary.
+    pub op: OpId,
+    pub spill: Option<StayId>,
+    pub cost: Cost,
+    /// For a transfer, its trigger.
+    pub start: f64,
+    /// When the engine, or for a transfer the data, is at work.
+    pub work: Range<f64>,
+    /// When others may use its result.
+    pub done: f64,
+    pub wait: Wait,
+    /// The transfer that its data had to queue behind, if any.
+    pub behind: StepId,
+}
+
+/// The last thing that a step waited for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wait {
+    Launch,
+    /// The step before it in its queue.
+    Queue(StepId),
+    Data(StepId),
+    /// A step that still needed the bytes that it writes.
+    Reuse(StepId),
+    /// A step of another queue, which had a port or the descriptor generator.
+    Lock(StepId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Queue {
+    Loads,
+    Stores,
+    Reloads,
+    Saves,
+    Tensor,
+    Vector,
+    Scalar,
+    GpSimd,
+}
+
+impl Queue {
+    pub const ALL: [Self; 8] = [
+        Self::Loads,
+        Self::Stores,
+        Self::Reloads,
+        Self::Saves,
+        Self::Tensor,
+        Self::Vector,
+        Self::Scalar,
+        Self::GpSimd,
+    ];
+
+    pub fn engine(self) -> Engine {
+        match self {
+            Self::Tensor => Engine::Tensor,
+            Self::Vector => Engine::Vector,
+            Self::Scalar => Engine::Scalar,
+            Self::GpSimd => Engine::GpSimd,
+            _ => Engine::Dma,
+        }
+    }
+
+    /// As neuron-profile has it.
+    pub fn name(self) -> &'static str {
+        let transfers = ["qSyncIO0", "qGpSimdIO0", "qSyncSpillReload0", "qGpSimdSpillSave0"];
+        transfers
+            .get(self as usize)
+            .copied()
+            .unwrap_or_else(|| ["TensorE", "VectorE", "ScalarE", "GpSimdE"][self as usize - 4])
+    }
+}
+
+impl Wait {
+    pub fn step(self) -> Option<StepId> {
+        match self {
+            Self::Launch => None,
+            Self::Queue(step) | Self::Data(step) | Self::Reuse(step) | Self::Lock(step) => Some(step),
+        }
+    }
+}
+
+impl Step {
+    fn new(op: OpId, spill: Option<StayId>, cost: Cost) -> Self {
+        Self { op, spill, cost, start: 0.0, work: 0.0..0.0, done: 0.0, wait: Wait::Launch, behind: NEVER }
+    }
+
+    pub fn is_transfer(&self) -> bool {
+        self.cost.queue.engine() == Engine::Dma
+    }
+}
+
+impl Schedule {
+    pub fn new(program: &Program, target: Target) -> Result<Self, Box<Diagnostic>> {
+        let lifetimes = &Lifetimes::new(program);
+        let mut allocator = Allocator::new(program, lifetimes, target)?;
+        let (mut costs, mut coverage) = (Costs::new(target), Coverage::new(lifetimes));
+        let (mut dependences, mut steps) =
+            (Dependences::new(program), Vec::with_capacity(program.operation_count()));
+        let (mut views, mut accesses) = (Vec::<View>::new(), Vec::new());
+        for op in program.op_ids() {
+            let placed = allocator.place(op)?;
+            for &Spill { stay, is_save } in &placed.spills {
+                let tile = &allocator.stays[stay as usize];
+                let site = program.site(lifetimes.life(tile.life).tensor);
+                steps.push(Step::new(op, Some(stay), costs.spill(site, is_save)));
+                accesses.clear();
+                accesses.extend(Access::of_spill(tile, site, is_save));
+                dependences.add(&accesses);
+            }
+            let form = program.form(op);
+            if !matches!(form.operation, Operation::Print { .. }) {
+                views.clear();
+                views.extend(program.views(op));
+                steps.push(Step::new(op, None, costs.of(form, &views, placed.is_through_hbm)));
+                accesses.clear();
+                for view in &views {
+                    let is_fresh = view.is_written && coverage.write(view, op);
+                    Access::of_view(
+                        view,
+                        lifetimes.of(view),
+                        allocator.stay_of(view),
+                        is_fresh,
+                        &mut accesses,
+                    );
+                }
+                dependences.add(&accesses);
+            }
+            allocator.finish(op);
+        }
+        let graph = dependences.into_graph();
+        let nanoseconds = simulate::run(&mut steps, &graph, target);
+        let (stays, stay_ids, copies) = allocator.into_parts();
+        Ok(Self { target, nanoseconds, steps, stays, stay_ids, graph, copies })
+    }
+
+    pub fn spill_warning(&self, program: &Program) -> Option<Diagnostic> {
+        let saves = || self.steps.iter().filter(|step| step.cost.queue == Queue::Saves);
+        let (first, bytes) = (saves().next()?, saves().map(|step| step.cost.bytes()).sum());
+        let name = &program.site(self.stays[first.spill? as usize].tensor).name;
+        let (spills, bytes) = (count(saves().count(), "tile"), megabytes(bytes));
+        let message =
+            format!("SBUF is full here, so `{name}` is spilled to HBM: {spills} and {bytes} in all");
+        let hint = "Keep fewer tiles alive at once, or make them smaller.";
+        Some(Diagnostic::warning("spill", message).hint(hint).at(program.places(first.op)))
+    }
+
+    pub(crate) fn step(&self, step: StepId) -> &Step {
+        &self.steps[step as usize]
+    }
+
+    /// The steps that each waited for the one before, from the launch to the last.
+    pub(crate) fn critical_path(&self) -> Vec<StepId> {
+        let last =
+            (0..self.steps.len() as StepId).max_by(|&a, &b| self.step(a).done.total_cmp(&self.step(b).done));
+        let before = |&step: &StepId| {
+            Some(self.step(step).behind).filter(|&it| it != NEVER).or(self.step(step).wait.step())
+        };
+        let mut path: Vec<_> = std::iter::successors(last, before).collect();
+        path.reverse();
+        path
+    }
+}

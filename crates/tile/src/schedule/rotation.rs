@@ -1,0 +1,72 @@
+//! How many copies of each site's tiles SBUF keeps, so that one can be filled while another is in use.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::chip::MOST_COPIES;
+use crate::lifetimes::Lifetimes;
+use crate::program::{Memory, OpId, Program};
+
+#[derive(Clone, Default)]
+pub(super) struct Rotation {
+    /// The last op to use any of the site's tiles.
+    pub last: OpId,
+    lives: u32,
+    /// The most that are alive at once.
+    needed: u32,
+    turns: u32,
+}
+
+impl Rotation {
+    pub fn copies(&self) -> u32 {
+        (self.needed * self.turns).min(self.lives)
+    }
+}
+
+/// Each site starts with the most copies. While they overflow, the site that takes most room has its halved.
+pub(super) fn plan(program: &Program, lifetimes: &Lifetimes, capacity: u64) -> Vec<Rotation> {
+    let mut sites = vec![Rotation { turns: MOST_COPIES, ..Rotation::default() }; program.sites.len()];
+    let (mut alive, mut endings, mut beginnings) = (vec![0; sites.len()], BinaryHeap::new(), Vec::new());
+    for life in &lifetimes.lives {
+        let id = program.tensors[life.tensor as usize] as usize;
+        if program.sites[id].memory != Memory::Sbuf || program.sites[id].address.is_some() {
+            continue;
+        }
+        while let Some(&Reverse((_, ended))) =
+            endings.peek().filter(|next: &&Reverse<(OpId, usize)>| next.0.0 < life.first)
+        {
+            alive[ended] -= 1;
+            endings.pop();
+        }
+        endings.push(Reverse((life.last, id)));
+        alive[id] += 1;
+        let site = &mut sites[id];
+        beginnings.extend((site.lives == 0).then_some((life.first, id)));
+        (site.last, site.lives, site.needed) =
+            (site.last.max(life.last), site.lives + 1, site.needed.max(alive[id]));
+    }
+
+    let room =
+        |sites: &[Rotation], id: usize| u64::from(sites[id].copies()) * program.sites[id].partition_bytes();
+    let (mut total, mut largest) = (0, BinaryHeap::new());
+    endings.clear();
+    for (first, id) in beginnings {
+        while let Some(&Reverse((_, ended))) = endings.peek().filter(|next| next.0.0 < first) {
+            total -= room(&sites, ended);
+            endings.pop();
+        }
+        endings.push(Reverse((sites[id].last, id)));
+        largest.push((room(&sites, id), id));
+        total += room(&sites, id);
+        while total > capacity
+            && let Some((before, id)) = largest.pop()
+        {
+            if sites[id].last >= first && sites[id].turns > 1 {
+                sites[id].turns /= 2;
+                total -= before - room(&sites, id);
+                largest.push((room(&sites, id), id));
+            }
+        }
+    }
+    sites
+}

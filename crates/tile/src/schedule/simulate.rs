@@ -1,0 +1,172 @@
+//! Runs the queues. The step that can start soonest goes next, so time never has to go back.
+
+use super::cost::LOCKS;
+use super::graph::Graph;
+use super::{Queue, Step, StepId, Wait};
+use crate::chip::{DMA_ENGINES, LOOK_AHEAD, RESULT_CYCLES, TRANSFER_RESULT_NS};
+use crate::lifetimes::NEVER;
+use crate::{Engine, Target};
+
+/// When something becomes possible, and why not sooner.
+type Moment = (f64, Wait);
+
+fn later(first: Moment, second: Moment) -> Moment {
+    if second.0 > first.0 { second } else { first }
+}
+
+/// For each node, the nodes that wait for it. The lowest bit of each says whether for data.
+struct Waiters {
+    starts: Vec<u32>,
+    nodes: Vec<u32>,
+}
+
+struct Lane {
+    /// Its steps that are not in the window yet.
+    ahead: std::vec::IntoIter<StepId>,
+    window: Vec<StepId>,
+    free: Moment,
+    /// The best start in the window, and its place there.
+    next: Option<(Moment, usize)>,
+    is_outdated: bool,
+}
+
+struct Simulation<'a> {
+    steps: &'a mut [Step],
+    target: Target,
+    waiters: Waiters,
+    /// For each node: how many that it waits for have yet to start, and when the rest allow it.
+    unmet: Vec<u32>,
+    ready: Vec<Moment>,
+    lanes: [Lane; Queue::ALL.len()],
+    locks: [Moment; LOCKS],
+    dma_engines: [(f64, StepId); DMA_ENGINES],
+}
+
+/// Fills in each step's times, and gives the kernel's.
+pub(super) fn run(steps: &mut [Step], graph: &Graph, target: Target) -> f64 {
+    let (waiters, unmet) = invert(graph, steps.len());
+    let launch = (target.launch().prologue, Wait::Launch);
+    let lanes = Queue::ALL.map(|queue| {
+        let own: Vec<_> =
+            (0..).zip(steps.iter()).filter(|(_, step)| step.cost.queue == queue).map(|it| it.0).collect();
+        let mut ahead = own.into_iter();
+        let window =
+            ahead.by_ref().take(if queue.engine() == Engine::Dma { 1 } else { LOOK_AHEAD }).collect();
+        Lane { ahead, window, free: launch, next: None, is_outdated: true }
+    });
+    let (ready, dma_engines) = (vec![launch; unmet.len()], [(0.0, NEVER); DMA_ENGINES]);
+    let mut simulation =
+        Simulation { steps, target, waiters, unmet, ready, lanes, locks: [launch; LOCKS], dma_engines };
+    let mut settled = Vec::new();
+    while let Some((step, start)) = simulation.take_next() {
+        simulation.start(step, start);
+        simulation.release(step, &mut settled);
+    }
+    steps.iter().map(|step| step.done).fold(launch.0, f64::max) + target.launch().epilogue
+}
+
+fn invert(graph: &Graph, step_count: usize) -> (Waiters, Vec<u32>) {
+    let for_each_edge = |visit: &mut dyn FnMut(usize, usize, bool)| {
+        for step in 0..step_count {
+            graph
+                .edges(step as StepId)
+                .iter()
+                .for_each(|edge| visit(edge.from.index(step_count), step, edge.is_data));
+        }
+        for (join, parts) in graph.joins.iter().enumerate() {
+            parts.iter().for_each(|part| visit(part.index(step_count), step_count + join, true));
+        }
+    };
+    let node_count = step_count + graph.joins.len();
+    let (mut starts, mut unmet) = (vec![0; node_count + 1], vec![0; node_count]);
+    for_each_edge(&mut |from, to, _| (starts[from], unmet[to]) = (starts[from] + 1, unmet[to] + 1));
+    (0..node_count).for_each(|node| starts[node + 1] += starts[node]);
+    let mut nodes = vec![0; starts[node_count] as usize];
+    for_each_edge(&mut |from, to, is_data| {
+        starts[from] -= 1;
+        nodes[starts[from] as usize] = (to as u32) << 1 | u32::from(is_data);
+    });
+    (Waiters { starts, nodes }, unmet)
+}
+
+impl Simulation<'_> {
+    fn take_next(&mut self) -> Option<(StepId, Moment)> {
+        for lane in self.lanes.iter_mut().filter(|lane| lane.is_outdated) {
+            (lane.next, lane.is_outdated) = (None, false);
+            for (place, step) in
+                lane.window.iter().map(|&step| step as usize).enumerate().filter(|it| self.unmet[it.1] == 0)
+            {
+                let locks = self.steps[step].cost.locks;
+                let held = (0..LOCKS).filter(|lock| locks >> lock & 1 == 1).map(|lock| self.locks[lock]);
+                let start = held.fold(later(lane.free, self.ready[step]), later);
+                if lane.next.is_none_or(|(best, _)| start.0 < best.0) {
+                    lane.next = Some((start, place));
+                }
+                if start.0 <= lane.free.0 {
+                    break;
+                }
+            }
+        }
+        let candidates = self.lanes.iter_mut().filter_map(|lane| Some((lane.next?, lane)));
+        let ((start, place), lane) = candidates.min_by(|((a, i), first), ((b, j), second)| {
+            a.0.total_cmp(&b.0).then(first.window[*i].cmp(&second.window[*j]))
+        })?;
+        let step = lane.window.remove(place);
+        lane.window.extend(lane.ahead.next());
+        lane.is_outdated = true;
+        Some((step, start))
+    }
+
+    fn start(&mut self, id: StepId, (start, wait): Moment) {
+        let step = &mut self.steps[id as usize];
+        let (free, engine) = (start + step.cost.busy, step.cost.queue.engine());
+        (step.start, step.wait) = (start, wait);
+        self.lanes[step.cost.queue as usize].free = (free, Wait::Queue(id));
+        for lock in (0..LOCKS).filter(|lock| step.cost.locks >> lock & 1 == 1) {
+            self.locks[lock] = (free, Wait::Lock(id));
+            self.lanes.iter_mut().for_each(|lane| lane.is_outdated |= lane.next.is_some());
+        }
+        if engine != Engine::Dma {
+            (step.work, step.done) = (start..free, free + RESULT_CYCLES / self.target.ghz(engine));
+            return;
+        }
+        let arrival = start + self.target.launch().latency;
+        step.work = f64::INFINITY..arrival;
+        for (engine, nanoseconds) in step.cost.shares() {
+            let (free, last) = self.dma_engines[engine];
+            let (first_byte, last_byte) = (free.max(arrival), free.max(arrival) + nanoseconds);
+            if last_byte > step.work.end {
+                step.behind = if free > arrival { last } else { NEVER };
+            }
+            step.work = step.work.start.min(first_byte)..step.work.end.max(last_byte);
+            self.dma_engines[engine] = (last_byte, id);
+        }
+        step.done = step.work.end + TRANSFER_RESULT_NS;
+    }
+
+    /// Tells the nodes that wait for a step when it will be done. `settled` is only room to work in.
+    fn release(&mut self, id: StepId, settled: &mut Vec<(usize, f64, StepId)>) {
+        let steps = &*self.steps;
+        let is_tensor = |node: usize| steps.get(node).is_some_and(|step| step.cost.queue == Queue::Tensor);
+        settled.push((id as usize, steps[id as usize].done, id));
+        while let Some((node, done, cause)) = settled.pop() {
+            for &waiter in &self.waiters.nodes
+                [self.waiters.starts[node] as usize..self.waiters.starts[node + 1] as usize]
+            {
+                let (waiter, wait) = (
+                    waiter as usize >> 1,
+                    if waiter & 1 == 1 { Wait::Data(cause) } else { Wait::Reuse(cause) },
+                );
+                // Matmuls into one bank keep their order, but follow one another with no pause.
+                let time = if is_tensor(node) && is_tensor(waiter) { steps[node].work.end } else { done };
+                self.ready[waiter] = later(self.ready[waiter], (time, wait));
+                self.unmet[waiter] -= 1;
+                match (self.unmet[waiter], steps.get(waiter), self.ready[waiter]) {
+                    (0, Some(step), _) => self.lanes[step.cost.queue as usize].is_outdated = true,
+                    (0, None, (time, wait)) => settled.push((waiter, time, wait.step().unwrap_or(cause))),
+                    _ => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Where values are kept. Each tensor has cells of its own while it is needed, but those that the
+//! kernel allocated itself lie in real bytes, so that they can overwrite one another.
+
+use std::borrow::Cow;
+
+use super::Array;
+use super::arithmetic::Values;
+use crate::PARTITIONS;
+use crate::lifetimes::NEVER;
+use crate::program::{Memory, OpId, Program, Site, View};
+
+pub(super) struct Memories<'a> {
+    program: &'a Program,
+    /// For each tensor. They are empty until it is first written.
+    cells: Vec<Vec<f32>>,
+    last_uses: Vec<OpId>,
+    /// SBUF and PSUM, one partition after another.
+    direct: [Vec<u8>; 2],
+}
+
+/// An output is needed to the end.
+fn last_uses(program: &Program) -> Vec<OpId> {
+    let mut last_uses = vec![0; program.tensors.len()];
+    program.op_ids().for_each(|op| program.views(op).for_each(|view| last_uses[view.tensor as usize] = op));
+    program.outputs.iter().for_each(|output| last_uses[output.tensor as usize] = NEVER);
+    last_uses
+}
+
+pub(super) fn peak_bytes(program: &Program) -> u64 {
+    let (last_uses, size) = (last_uses(program), |site: &Site| 4 * u64::from(site.elements));
+    let mut is_held: Vec<_> =
+        program.tensor_ids().map(|tensor| (tensor as usize) < program.inputs().count()).collect();
+    let mut held: u64 = program.inputs().map(size).sum();
+    let mut peak = held;
+    for op in program.op_ids() {
+        for view in program.views(op) {
+            held += size(view.site) * u64::from(!std::mem::replace(&mut is_held[view.tensor as usize], true));
+        }
+        // A view may be stretched far past its tensor's size, and its values are laid out in full.
+        peak = program.views(op).map(|view| 4 * u64::from(view.count())).fold(peak.max(held), u64::max);
+        for view in program.views(op).filter(|view| last_uses[view.tensor as usize] == op) {
+            held -= size(view.site) * u64::from(std::mem::take(&mut is_held[view.tensor as usize]));
+        }
+    }
+    peak
+}
+
+/// What an element holds before it is written. A matmul can add to a new PSUM tile as if it were zero.
+fn blank(site: &Site) -> f32 {
+    if site.memory == Memory::Psum { 0.0 } else { f32::NAN }
+}
+
+impl<'a> Memories<'a> {
+    pub fn new(program: &'a Program, mut cells: Vec<Vec<f32>>) -> Self {
+        cells.resize(program.tensors.len(), Vec::new());
+        let direct = [(Memory::Sbuf, 0xFF), (Memory::Psum, 0)].map(|(memory, byte)| {
+            let sites = program.sites.iter().filter(|site| site.memory == memory);
+            let end = sites.filter_map(|site| Some(u64::from(site.address?) + site.partition_bytes())).max();
+            vec![byte; end.unwrap_or(0) as usize * PARTITIONS as usize]
+        });
+        Self { program, cells, last_uses: last_uses(program), direct }
+    }
+
+    /// The memory that a directly allocated view lies in, and the bytes there of each of its positions.
+    fn direct_bytes(&self, site: &Site) -> Option<(usize, impl Fn(i64) -> std::ops::Range<usize> + use<>)> {
+        let (address, memory) = (site.address? as usize, usize::from(site.memory == Memory::Psum));
+        let (pitch, width, size) = (
+            self.direct[memory].len() / PARTITIONS as usize,
+            site.width as usize,
+            site.element_bytes() as usize,
+        );
+        Some((memory, move |position| {
+            let start = position as usize / width * pitch + address + position as usize % width * size;
+            start..start + size
+        }))
+    }
+
+    fn cells(&self, view: &View) -> Cow<'_, [f32]> {
+        let (cells, count) = (&self.cells[view.tensor as usize], view.count() as usize);
+        if view.is_contiguous() && !cells.is_empty() {
+            return Cow::Borrowed(&cells[view.offset as usize..][..count]);
+        }
+        let (mut read, (size, stride)) = (Vec::with_capacity(count), view.pattern.whole.run);
+        if let Some((memory, bytes)) = self.direct_bytes(view.site) {
+            view.for_each(|position| {
+                let bits = self.direct[memory][bytes(position)]
+                    .iter()
+                    .rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
+                read.push(if memory == 1 { f32::from_bits(bits) } else { view.site.dtype.decode(bits) });
+            });
+        } else if cells.is_empty() {
+            view.for_each(|_| read.push(blank(view.site)));
+        } else if view.selected.is_some() {
+            view.for_each(|position| read.push(cells[position as usize]));
+        } else {
+            view.pattern.whole.for_each_run(view.offset, &mut |start| match stride {
+                1 => read.extend_from_slice(&cells[start as usize..][..size as usize]),
+                0 => read.resize(read.len() + size as usize, cells[start as usize]),
+                _ => read.extend((0..size).map(|at| cells[(start + i64::from(at) * stride) as usize])),
+            });
+        }
+        Cow::Owned(read)
+    }
+
+    pub fn read(&self, view: &View) -> Values {
+        Values::from_cells(self.cells(view).into_owned(), view.site.dtype)
+    }
+
+    pub fn floats(&self, view: &View) -> Cow<'_, [f32]> {
+        if view.site.dtype.is_float() { self.cells(view) } else { Cow::Owned(self.read(view).into_floats()) }
+    }
+
+    /// Like [`Self::floats`], for a view that is about to be written back.
+    pub fn take_floats(&mut self, view: &View) -> Vec<f32> {
+        let cells = &mut self.cells[view.tensor as usize];
+        let is_movable = view.is_whole() && view.site.dtype.is_float() && !cells.is_empty();
+        if is_movable { std::mem::take(cells) } else { self.floats(view).into_owned() }
+    }
+
+    pub fn write(&mut self, view: &View, values: Values) {
+        let (values, direct) = (values.into_cells(), self.direct_bytes(view.site));
+        let (cells, mut rest) = (&mut self.cells[view.tensor as usize], values.iter());
+        if let Some((memory, bytes)) = direct {
+            return view.for_each(|position| {
+                let (bytes, cell) =
+                    (&mut self.direct[memory][bytes(position)], rest.next().copied().unwrap_or_default());
+                let bits = if memory == 1 { cell.to_bits() } else { view.site.dtype.encode(cell) };
+                bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
+            });
+        } else if view.is_whole() {
+            *cells = values;
+            return;
+        }
+        cells.resize(view.site.elements as usize, blank(view.site));
+        match (view.pattern.whole.run, view.selected) {
+            ((size, 1), None) => {
+                let mut runs = values.chunks_exact(size as usize);
+                view.pattern.whole.for_each_run(view.offset, &mut |start| {
+                    cells[start as usize..][..size as usize].copy_from_slice(runs.next().unwrap_or_default());
+                });
+            }
+            _ => {
+                view.for_each(|position| cells[position as usize] = rest.next().copied().unwrap_or_default())
+            }
+        }
+    }
+
+    pub fn finish(&mut self, op: OpId, views: &[View]) {
+        for view in views.iter().filter(|view| self.last_uses[view.tensor as usize] == op) {
+            self.cells[view.tensor as usize] = Vec::new();
+        }
+    }
+
+    pub fn into_outputs(mut self) -> Vec<Array> {
+        let (program, is_only) = (self.program, self.program.outputs.len() == 1);
+        let array = |output| {
+            let view = program.output_view(output);
+            let cells = match is_only && view.is_whole() {
+                true => std::mem::take(&mut self.cells[view.tensor as usize]),
+                false => self.cells(&view).into_owned(),
+            };
+            Array { shape: view.pattern.shape.clone(), dtype: view.site.dtype, cells }
+        };
+        program.outputs.iter().map(array).collect()
+    }
+}
