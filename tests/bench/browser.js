@@ -1,8 +1,9 @@
 // Drives the built site in Chromium, and prints raw figures as JSON for `crates/bench`.
 
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions, Page } from "../browser/page.js";
@@ -109,6 +110,40 @@ class KernelBuilder:
   return percentile(samples, 0.5);
 }
 
+/** The resident memory of the browser's page processes, workers and sandbox included, in MB. */
+async function pageMemory(session) {
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const pages = processInfo.filter((info) => info.type === "renderer").map((info) => info.id);
+  const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", pages.join()]);
+  return stdout.trim().split(/\s+/).reduce((sum, size) => sum + Number(size) / 1000, 0);
+}
+
+async function timeConvolution(browser, url) {
+  const lab = new Page(await browser.newPage({ viewport: { width: 1440, height: 900 } }));
+  const session = await browser.newBrowserCDPSession();
+  const checked = () => lab.status.filter({ hasText: "Correct" }).waitFor({ timeout: 300_000 });
+  await lab.page.goto(url);
+  await lab.openKernel("conv2d", "Wide");
+  const [traces, checks, memories] = [[], [], []];
+  const sampler = setInterval(() => pageMemory(session).then((size) => memories.push(size)), 500);
+  await checked();
+  for (let run = 0; run < 3; run++) {
+    const started = performance.now();
+    await lab.button("Run").click();
+    await lab.status.filter({ hasText: "Checking values" }).waitFor();
+    await lab.page.locator('.profiler[aria-busy="false"]').waitFor();
+    traces.push((performance.now() - started) / 1000);
+    await checked();
+    checks.push((performance.now() - started) / 1000);
+  }
+  clearInterval(sampler);
+  return {
+    convolutionTrace: percentile(traces, 0.5),
+    convolutionChecked: percentile(checks, 0.5),
+    convolutionMemory: Math.max(...memories),
+  };
+}
+
 async function timeSimulator(page, url) {
   await page.route("**/bench/*", (route) =>
     route.fulfill({ path: `target${new URL(route.request().url()).pathname}` }),
@@ -156,7 +191,8 @@ async function measure(browser, url) {
     9,
   );
   figures.pythonCrossing = (await timePython(lab, verdict, 500_000, { alu: 3, flow: 1 }, 3)) / 1000;
-  return figures;
+  await Promise.all(browser.contexts().map((open) => open.close()));
+  return { ...figures, ...(await timeConvolution(browser, url)) };
 }
 
 const server = spawn("target/release/cyclelab", ["serve", "--port", "0", "--site", "dist"]);

@@ -64,7 +64,7 @@ export class Page {
     await this.page
       .getByLabel("Open files")
       .setInputFiles(typeof files === "string" ? files : Object.entries(files).map(payload));
-    const imported = this.page.locator(".timeline-bar h2", { hasNotText: "Timeline" });
+    const imported = this.page.locator(".timeline-bar h2", { hasNotText: /^Timeline/ });
     await this.page
       .locator(".drafts li")
       .nth(drafts)

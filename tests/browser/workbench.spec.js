@@ -155,3 +155,38 @@ test("a paste too large for the editor is refused, and the draft stays", async (
   await expect(lab.alert).toContainText("The editor holds up to 4 MB");
   await expect(lab.editor).toHaveText("idle 3");
 });
+
+test("each vector operation in Wasm's SIMD agrees with the scalar one", async ({ lab }) => {
+  await lab.write(`scratch a[8], b[8], c[8], r[8], word, same, agreed
+const VALUES = [0, 1, 31, 32, 7, 0x80000000, 0xFFFFFFFF, 0x9E3779B1]
+macro compare(i) {
+  alu == same, word, r[i]
+  alu + agreed, agreed, same
+}
+for turn in 0..16 {
+  for i in 0..8 {
+    load const a[i], VALUES[i] ; load const b[i], VALUES[turn < 8 ? (i + turn) % 8 : turn - 8]
+    load const c[i], 5 + i
+  }
+  for op in ["+", "-", "*", "^", "&", "|", "<", "==", "<<", ">>"] {
+    valu op r, a, b
+    for i in 0..8 {
+      alu op word, a[i], b[i]
+      compare(i)
+    }
+  }
+  valu multiply_add r, a, b, c
+  for i in 0..8 {
+    alu * word, a[i], b[i]
+    alu + word, word, c[i]
+    compare(i)
+  }
+  flow vselect r, a, b, c
+  for i in 0..8 {
+    flow select word, a[i], b[i], c[i]
+    compare(i)
+  }
+}
+flow trace_write agreed`);
+  await expect(lab.verdict).toContainText(new RegExp(`Traced\\s*${16 * 12 * 8}`));
+});

@@ -50,6 +50,9 @@ pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
             150.0,
         ),
         ("pythonCrossing", "The same for 2 million slots", " s", 5.0),
+        ("convolutionTrace", "Python, warm: Run to the scored convolution's time and trace", " s", 3.0),
+        ("convolutionChecked", "… to its checked result", " s", 10.0),
+        ("convolutionMemory", "… the most memory that the tab then holds", " MB", 1000.0),
     ];
     for (key, measure, unit, limit) in rows {
         row(measure, figure(key)?, unit, Target::Under(limit));

@@ -1,10 +1,12 @@
 //! `cargo xtask bench`: prints each figure beside its target, as a Markdown table.
 
 mod browser;
+mod calibration;
 mod faults;
 mod native;
 mod peers;
 mod table;
+mod tile;
 
 use std::path::PathBuf;
 
@@ -38,9 +40,10 @@ fn main() -> Result<()> {
     let simulations = native::simulation(args.original.as_deref())?;
     native::loading()?;
     native::trace_memory();
+    tile::timing()?;
     if !args.native_only {
         browser::measure(simulations)?;
     }
     faults::measure(&peers::programs(args.peers.as_deref())?, args.faults);
-    Ok(())
+    calibration::print()
 }

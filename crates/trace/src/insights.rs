@@ -63,6 +63,8 @@ pub struct Occupancy {
     pub name: String,
     /// In bytes.
     pub capacity: u64,
+    /// The map ends at the highest byte that is used.
+    pub shown_bytes: u64,
     pub columns: usize,
     /// Rows by address and columns by time. Each is an index into `occupants`, or past it for a lesser one.
     pub cells: Vec<Option<u8>>,

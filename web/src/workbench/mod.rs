@@ -82,7 +82,7 @@ pub fn Workbench(props: &Props) -> Html {
     };
     html! {
         <ContextProvider<Inspection> context={view}>
-            <main class="workbench" hidden={props.is_hidden} data-pane={*pane}>
+            <main class="workbench" hidden={props.is_hidden} data-pane={*pane} data-machine={if bench.task().is_tile() { "tile" } else { "vliw" }}>
                 if let Some(banner) = &bench.banner {
                     <div class="strip warning" role="alert">
                         <span>{ui::prose(&ui::sentence(banner))}</span>

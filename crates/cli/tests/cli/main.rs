@@ -2,6 +2,7 @@
 
 mod programs;
 mod python;
+mod tile;
 
 use std::process::Command;
 

@@ -40,9 +40,9 @@ impl Recorded {
     }
 }
 
-/// The diagnostic, said of a case that is not the timed one.
+/// The diagnostic, said of one case among several.
 pub(super) fn on_case(case: &Case, diagnostic: Diagnostic) -> Diagnostic {
-    Diagnostic { message: format!("with {}: {}", case.title(), diagnostic.message), ..diagnostic }
+    Diagnostic { message: format!("with {}, {}", case.title(), diagnostic.message), ..diagnostic }
 }
 
 impl Problem {

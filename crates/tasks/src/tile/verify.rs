@@ -12,6 +12,7 @@ use crate::{Depth, Outcome, Picture, Problem, Verdict};
 
 struct Failure {
     outcome: Outcome,
+    /// The error comes last, after what may have caused it.
     diagnostics: Vec<Diagnostic>,
     pictures: Vec<Picture>,
 }
@@ -71,7 +72,13 @@ impl Problem {
         let mut checker = Checker { problem: self, on_work, printed: None, passed: 0, notes: Vec::new() };
         let checked = order
             .into_iter()
-            .try_for_each(|index| checker.check(&timed.programs[index], &cases[index], index));
+            .try_for_each(|index| {
+            checker.check(&timed.programs[index], &cases[index], index).map_err(|mut failure| {
+                let error = failure.diagnostics.pop_if(|_| cases.len() > 1);
+                failure.diagnostics.extend(error.map(|error| on_case(&cases[index], error)));
+                failure
+            })
+        });
 
         verdict.inputs_passed = checker.passed;
         verdict.diagnostics.extend(checker.notes);
@@ -99,7 +106,7 @@ impl Problem {
 impl Checker<'_> {
     fn check(&mut self, program: &Program, case: &Case, index: usize) -> Result<(), Failure> {
         if index > 0 {
-            Schedule::new(program, self.problem.target()).map_err(|error| Box::new(on_case(case, *error)))?;
+            Schedule::new(program, self.problem.target())?;
         }
         for &sign in case.signs {
             let seed = self.problem.input_seed(2 * index as u32 + sign as u32);
@@ -115,7 +122,7 @@ impl Checker<'_> {
             self.printed.get_or_insert(computed.printed);
             match expected.zip(case.output.as_ref()) {
                 Some((expected, wanted)) => {
-                    grade(program, case, sign, computed.outputs, (wanted, &expected))?
+                    grade(program, sign, computed.outputs, (wanted, &expected))?
                 }
                 None => self.notes.extend(computed.outputs.into_iter().map(summarise)),
             }
@@ -125,9 +132,7 @@ impl Checker<'_> {
     }
 }
 
-fn grade(
-    program: &Program,
-    case: &Case,
+fn grade(program: &Program,
     sign: Sign,
     mut outputs: Vec<Array>,
     (wanted, expected): (&Input, &[f32]),
@@ -137,7 +142,7 @@ fn grade(
             lint(program).into_iter().filter(|warning| CORRUPTING_WARNINGS.contains(&warning.code.as_str()));
         Err(Failure {
             outcome: Outcome::Wrong,
-            diagnostics: causes.chain([on_case(case, error)]).collect(),
+            diagnostics: causes.chain([error]).collect(),
             pictures,
         })
     };

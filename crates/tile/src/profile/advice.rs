@@ -58,6 +58,7 @@ pub(super) fn all(
         }));
     };
     let operation = |step: &Step| &program.form(step.op).operation;
+    let has_matmuls = program.forms.iter().any(|form| matches!(form.operation, Operation::Matmul { .. }));
     let when = |is_so: bool, saving: f64| if is_so { saving } else { 0.0 };
 
     let mut loaded = FxHashMap::<u32, u64>::default();
@@ -122,10 +123,7 @@ pub(super) fn all(
         "Transpose once, outside the loop",
         "`nl.matmul` without `transpose_x=True` transposes on every call.",
         &|it| {
-            when(
-                matches!(operation(it.step), Operation::Transpose { .. }) && it.step.spill.is_none(),
-                it.gain,
-            )
+            when(has_matmuls && matches!(operation(it.step), Operation::Transpose { .. }) && it.step.spill.is_none(), it.gain)
         },
     );
     advise(

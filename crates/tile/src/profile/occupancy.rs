@@ -46,7 +46,8 @@ pub(super) fn map(program: &Program, schedule: &Schedule) -> Occupancy {
         }
     }
 
-    let capacity = schedule.target.constants().sbuf_bytes;
+    let in_sbuf = schedule.stays.iter().filter(|stay| program.site(stay.tensor).memory == Memory::Sbuf);
+    let shown_bytes = in_sbuf.flat_map(|stay| &stay.extents).map(|extent| extent.end).max().unwrap_or(1);
     let mut cells = vec![None; ROWS * COLUMNS];
     let cells_of = |range: Range<f64>, whole: f64, count: usize| {
         let [start, end] = [range.start, range.end].map(|at| at / whole * count as f64);
@@ -57,7 +58,7 @@ pub(super) fn map(program: &Program, schedule: &Schedule) -> Occupancy {
             .extents
             .iter()
             .filter(|_| time.start < time.end && program.site(stay.tensor).memory == Memory::Sbuf);
-        for row in extents.flat_map(|it| cells_of(it.start.into()..it.end.into(), capacity.into(), ROWS)) {
+        for row in extents.flat_map(|it| cells_of(it.start.into()..it.end.into(), shown_bytes.into(), ROWS)) {
             cells[row * COLUMNS..][cells_of(time.clone(), schedule.nanoseconds, COLUMNS)]
                 .fill(Some(ranks[site_of(stay)] as u8));
         }
@@ -73,7 +74,7 @@ pub(super) fn map(program: &Program, schedule: &Schedule) -> Occupancy {
     };
     Occupancy {
         name: "SBUF".to_owned(),
-        capacity: capacity.into(),
+        capacity: schedule.target.constants().sbuf_bytes.into(), shown_bytes: shown_bytes.into(),
         columns: COLUMNS,
         cells,
         occupants: shown.iter().map(occupant).collect(),

@@ -26,6 +26,8 @@ enum Write {
     Over,
     /// It only adds to what the same life has in those bytes.
     Fresh,
+    /// It puts back a whole tile, unwritten parts and all, so even a fresh write must follow it.
+    Reload,
 }
 
 fn chip_base(site: &Site) -> u64 {
@@ -69,7 +71,7 @@ impl Access {
             bytes,
             life: stay.life,
             is_read,
-            write: (!is_read).then_some(Write::Over),
+            write: (!is_read).then_some(Write::Reload),
             in_hbm: None,
         };
         let on_chip = stay.extents.iter().map(move |it| access(it.start.into()..it.end.into(), is_save));
@@ -169,7 +171,10 @@ impl Dependences {
         } else {
             graph.wait_for(merged.writers, false);
         }
-        if access.write == Some(Write::Over) || access.in_hbm.is_some() {
+        if access.write == Some(Write::Reload) {
+ written.before = step;
+}
+        if access.write != Some(Write::Fresh) || access.in_hbm.is_some() {
             graph.wait_for(merged.readers, false);
         }
         self.segments.insert(access.bytes.start, written);

@@ -19,7 +19,7 @@ pub fn occupancy(view: &Inspection, map: &Occupancy) -> Html {
         <>
             {ui::heading(&format!("Map of {} over time", map.name))}
             <div class="occupancy">{ui::cell_map(&format!("What lies where in {}", map.name), map.columns, 1.0, cells, "category")}</div>
-            {ui::note(&format!("Time runs across, and the {} bytes of a partition run down.", grouped(map.capacity)))}
+            {ui::note(&format!("Time runs across. Down it run the first {} of a partition's {} bytes.", grouped(map.shown_bytes), grouped(map.capacity)))}
             {ui::table(&["Tile", "copies", "bytes"], map.occupants.iter().take(CATEGORIES).enumerate().map(occupant).collect())}
         </>
     }

@@ -1,15 +1,16 @@
 """Runs a kernel's Python once, on tensors that have shapes and no values."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ._tensor import Tensor  # isort: split
-from . import _allocation, _loops, _recorder
+from . import _allocation, _loops, _recorder, isa, language
 from ._dtypes import dtype_of
-from ._errors import KernelError
+from ._errors import KernelError, Unsupported
 from ._recorder import Recorder
 from ._window import check_bounds
 
@@ -39,8 +40,18 @@ class Trace:
             self.returns_tuple = isinstance(returned, tuple | list)
             for result in returned if self.returns_tuple else [] if returned is None else [returned]:
                 _add_result(recorder, result, function)
+        except TypeError as error:
+            raise _as_unsupported(error) from None
         finally:
             _recorder.running = None
+
+
+def _as_unsupported(error: TypeError) -> Exception:
+    """A keyword that one of our functions lacks is a part of NKI that is left out."""
+    call = re.match(r"(?:\w+\.)?(\w+)\(\) got an unexpected keyword argument '(\w+)'", str(error))
+    if not call or not (call[1] == "mod_alloc" or any(call[1] in vars(module) for module in (isa, language))):
+        return error
+    return Unsupported(f"the argument `{call[2]}` of `{call[1]}`").with_traceback(error.__traceback__)
 
 
 def _as_tensor(name: str, given: Any) -> Any:

@@ -1,0 +1,187 @@
+//! NKI kernels, from their Python to a verdict.
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+fn library(task: &str, kernel: &str) -> Folder {
+    let folder = Folder::new();
+    assert_eq!(folder.run(&format!("new {task} --kernel {kernel} --out k.py")).status, 0);
+    folder
+}
+
+fn edited(task: &str, kernel: &str, old: &str, new: &str) -> Folder {
+    let folder = library(task, kernel);
+    let text = folder.read("k.py");
+    assert!(text.contains(old), "{old}");
+    folder.write("k.py", text.replace(old, new));
+    folder
+}
+
+fn line_of(folder: &Folder, diagnostic: &Value) -> String {
+    folder.read("k.py").lines().nth(diagnostic["line"].as_u64().unwrap() as usize - 1).unwrap().to_owned()
+}
+
+#[test]
+fn each_mistake_gets_its_diagnostic_on_its_line() {
+    let (source, folder, mut function) = (include_str!("../kernels/mistakes.py"), Folder::new(), "");
+    folder.write("k.py", source);
+    let mut failures = Vec::new();
+    for (number, line) in (1..).zip(source.lines()) {
+        function = line.strip_prefix("def ").and_then(|rest| rest.split('(').next()).unwrap_or(function);
+        let Some((kind, text)) = line.split_once("  # ").and_then(|(_, comment)| comment.split_once(": ")) else { continue };
+        let chip = if function.starts_with("trn2") { "trn2" } else { "trn1" };
+        let ran = folder.run(&format!("run k.py --input 256x1024 --function {function} --chip {chip} --timing-only --json"));
+        let found = &serde_json::from_str::<Value>(&ran.stdout).unwrap()["diagnostics"][0];
+        let field = |name: &str| found[name].as_str().unwrap_or_default();
+        let is_right = format!("{} {}", field("severity"), field("code")) == kind && field("message").contains(text);
+        if !is_right || found["line"] != number || ran.status != i32::from(kind.starts_with("error")) {
+            failures.push(format!("{function}, line {number}: {found}"));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn a_script_gets_numpys_values_its_prints_and_its_time() {
+    let (source, folder) = (include_str!("../kernels/values.py"), Folder::new());
+    let ran = folder.write("k.py", source).run("run k.py --task custom --json");
+    assert_eq!(ran.status, 0, "{}", ran.stdout);
+    assert_eq!(ran.stderr.matches("passed ").count(), source.matches("\n@gives").count());
+    assert!(ran.stderr.contains("turned (2, 2) fp32\n[2.0 2.0]\n[2.0 2.0]"), "{}", ran.stderr);
+    let told: f64 = ran.stderr.rsplit(' ').next().unwrap().trim().parse().unwrap();
+    assert!((serde_json::from_str::<Value>(&ran.stdout).unwrap()["microseconds"].as_f64().unwrap() - told).abs() < 1e-6);
+}
+
+#[test]
+fn an_operation_outside_a_kernel_and_a_missing_kernel_are_named() {
+    let import = "import neuronxcc.nki.language as nl\nimport tqdm, pdb\n";
+    let cases = [("nl.zeros((1, 1), nl.float32)", "conv2d", "outside-kernel"), ("", "conv2d", "no-kernel"), ("", "custom", "no-kernel")];
+    for (rest, task, code) in cases {
+        let result = Folder::new().write("k.py", format!("{import}{rest}")).json(&format!("run k.py --task {task}"), 1);
+        assert_eq!((&result["diagnostics"][0]["code"], &result["correct"]), (&json!(code), &json!(false)));
+    }
+}
+
+#[test]
+fn each_library_kernel_is_right_and_faster_than_the_one_before() {
+    let ladders: [(&str, &str, &[&str]); 4] = [
+        ("vector-add", "", &["naive", "tiled", "streamed"]),
+        ("transpose", "", &["starter", "blocks"]),
+        ("matmul", " --set dtype=bf16", &["one-tile", "hoisted", "blocked"]),
+        ("conv2d", " --set pool=2 --set dtype=fp16 --set height=32", &["starter", "resident", "wide"]),
+    ];
+    for (task, options, kernels) in ladders {
+        let cycles = |kernel: &&str| {
+            let result = library(task, kernel).json(&format!("run k.py{options}"), 0);
+            assert_eq!([&result["task"], &result["correct"], &result["diagnostics"]], [&json!(task), &json!(true), &json!([])]);
+            assert!(result["lower_bound"].as_u64() < result["cycles"].as_u64());
+            result["cycles"].as_u64().unwrap()
+        };
+        let cycles: Vec<_> = kernels.iter().map(cycles).collect();
+        assert!(cycles.is_sorted_by(|a, b| a > b), "{task}: {cycles:?}");
+    }
+}
+
+#[test]
+fn the_best_convolution_is_far_inside_the_courses_limits() {
+    let folder = library("conv2d", "wide");
+    for (dtype, most) in [("fp32", 2950.0), ("fp16", 700.0)] {
+        for pool in [1, 2] {
+            let result = folder.json(&format!("run k.py --set dtype={dtype} --set pool={pool} --timing-only"), 0);
+            assert!(result["microseconds"].as_f64().unwrap() <= most && result["correct"].is_null() && result["score"].is_null());
+        }
+    }
+    let result = folder.json("run k.py --chip trn2", 0);
+    assert_eq!((&result["score"], &result["board"]), (&result["cycles"], &json!(["trn2", "fp32", "pool 1"])));
+    assert_eq!((&result["metrics"]["model_flops"], &result["milestone_beaten"]), (&json!(2.0 * 256.0 * 256.0 * 9.0 * 222.0 * 222.0), &json!(4596 * 2400)));
+}
+
+#[test]
+fn direct_allocation_is_as_fast_and_a_wrong_one_says_why() {
+    let [streamed, direct] = ["streamed", "direct"].map(|kernel| library("vector-add", kernel).json("run k.py", 0));
+    assert_eq!(streamed["score"].as_u64().unwrap(), direct["score"]);
+    let wrong = library("vector-add", "misallocated").json("run k.py", 1);
+    let message = wrong["diagnostics"][0]["message"].as_str().unwrap();
+    assert!(message.starts_with("`b_tiles` (line 29) overwrites `a_tiles` (line 28)"), "{message}");
+    assert_eq!((&wrong["diagnostics"][1]["code"], &wrong["score"]), (&json!("wrong-result"), &Value::Null));
+}
+
+#[test]
+fn a_wrong_convolution_is_caught_and_traced_to_its_store() {
+    let cases = [
+        ("nl.add(pooled, offsets[o], dtype=X.dtype)", "nl.copy(pooled)", "bf16", "values are wrong"),
+        // Right on the course's own inputs, which are never negative.
+        ("nl.add(pooled, offsets[o], dtype=X.dtype)", "nl.relu(pooled + offsets[o])", "fp32", "from -1 to 1"),
+        ("affine_range(0, rows, ROWS)", "affine_range(0, rows - 2, ROWS)", "fp32", "all within `[:, :, 28:30, :]`"),
+        ("nl.ds(top // pool_size,", "nl.ds(top % 30 // pool_size,", "fp32", "(1, 256, 34, 8)"),
+    ];
+    for (old, new, dtype, text) in cases {
+        let folder = edited("conv2d", "wide", old, new);
+        let size = if text.starts_with('(') { "--set height=34 --set width=8" } else { "--set height=32 --set width=64" };
+        let result = folder.json(&format!("run k.py --set dtype={dtype} {size}"), 1);
+        let error = result["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "wrong-result").unwrap();
+        assert!(error["message"].as_str().unwrap().contains(text), "{error}");
+        assert!(line_of(&folder, error).contains("nl.store"), "{error}");
+    }
+    let report = edited("vector-add", "tiled", "(0, n, ROW", "(0, n // 2, ROW").run("run k.py").stdout;
+    assert!(report.contains("No store writes it") && report.contains(&format!("{}\n  {}", "·".repeat(64), "█".repeat(64))), "{report}");
+}
+
+#[test]
+fn a_kernel_may_take_its_result_as_an_argument() {
+    let folder = edited("matmul", "hoisted", "rhs: Any)", "rhs: Any, out: Any)");
+    let text = folder.read("k.py").replace("    out = nl.ndarray", "    _ = nl.ndarray").replace("return out", "");
+    assert_eq!(folder.write("k.py", text).json("run k.py --set m=128 --set k=256 --set n=512", 0)["correct"], true);
+}
+
+#[test]
+fn a_tile_program_runs_as_its_kernel_did_and_the_first_version_still_does() {
+    let folder = library("vector-add", "streamed");
+    assert_eq!(folder.run("convert k.py --out k.json").status, 0);
+    let expected = folder.json("run k.py", 0)["score"].as_u64().unwrap();
+    let messy = format!("\u{FEFF}{}\r\n", folder.read("k.json").replace("]}", "],\r\n\t},").replace(",,", ",").trim_end_matches(','));
+    folder.write("messy.json", messy).write("v1.json", include_str!("../kernels/tile-program-v1.json"));
+    for file in ["k.json", "messy.json", "v1.json"] {
+        assert_eq!(folder.json(&format!("run {file} --task vector-add"), 0)["score"], expected, "{file}");
+    }
+    assert_eq!(folder.json("run k.json --task transpose", 1)["diagnostics"][0]["code"], "wrong-inputs");
+}
+
+#[test]
+fn a_huge_matmul_is_timed_but_its_values_are_refused() {
+    let (folder, inputs) = (library("matmul", "blocked"), "--input 8192x8192:bf16 --input 8192x8192:BF16");
+    let timed = folder.json(&format!("run k.py {inputs} --timing-only"), 0);
+    assert!(timed["mfu"].as_f64().unwrap() > 0.4 && timed["task"] == "custom", "{timed}");
+    assert_eq!(folder.json(&format!("run k.py {inputs}"), 1)["diagnostics"][0]["code"], "limit");
+}
+
+#[test]
+fn the_report_explains_a_slow_kernel_and_its_trace_has_the_engines() {
+    let folder = library("matmul", "one-tile");
+    let report = folder.run("run k.py --timing-only --trace t.json").stdout;
+    for text in ["modelled:", "mfu_estimated_percent", "Roofline", "`rhs` is loaded 16.0 times"] {
+        assert!(report.contains(text), "{text}\n{report}");
+    }
+    let trace = folder.read("t.json");
+    assert!(["qSyncIO0", "TensorE", "pending DMA count", "SBUF usage"].iter().all(|name| trace.contains(name)));
+}
+
+#[test]
+fn a_bad_setting_is_a_bad_call() {
+    let folder = library("vector-add", "tiled");
+    let cases = [
+        ("--chip trn3", "trn1 or trn2"),
+        ("--set dma=dynamic", "only on trn2"),
+        ("--set n=0", "from 1 to"),
+        ("--task vector-add --input 4", "`custom`"),
+        ("--input 4x:fp32", "8192x4096:bf16"),
+        ("--input 4:fp64", "fp32, fp16"),
+        ("--input 99999x99999", "2^31"),
+        ("--task tree-walk --timing-only", "not a tile task"),
+    ];
+    for (options, text) in cases {
+        let ran = folder.run(&format!("run k.py {options}"));
+        assert!(ran.status == 2 && ran.stderr.contains(text), "{options}: {}", ran.stderr);
+    }
+}
