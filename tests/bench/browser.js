@@ -115,7 +115,10 @@ async function pageMemory(session) {
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
   const pages = processInfo.filter((info) => info.type === "renderer").map((info) => info.id);
   const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", pages.join()]);
-  return stdout.trim().split(/\s+/).reduce((sum, size) => sum + Number(size) / 1000, 0);
+  return stdout
+    .trim()
+    .split(/\s+/)
+    .reduce((sum, size) => sum + Number(size) / 1000, 0);
 }
 
 async function timeConvolution(browser, url) {

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::browser::theme::{Theme, use_theme};
-use crate::pages::{Leaderboard, Reference};
+use crate::pages::{Leaderboard, Reference, Tasks};
 use crate::route::{Route, use_route};
 use crate::workbench::{Bench, Workbench, use_bench};
 
@@ -12,7 +12,7 @@ pub fn App() -> Html {
     let route = use_route();
     let bench = use_bench(&route);
     let (theme, toggle_theme) = use_theme();
-    let is_workbench = !matches!(route, Route::Leaderboard | Route::Reference(_));
+    let is_workbench = !matches!(route, Route::Tasks | Route::Leaderboard | Route::Reference(_));
     let link = |href: &'static str, title: &str, is_current: bool| {
         html! {
             <a {href} aria-current={is_current.then_some("page")}>{title}</a>
@@ -25,6 +25,7 @@ pub fn App() -> Html {
                 <a class="brand" href="#/"><img src="icon.svg" alt="" /><span>{"cyclelab"}</span></a>
                 <nav aria-label="Pages">
                     {link("#/", "Workbench", is_workbench)}
+                    {link("#/tasks", "Tasks", route == Route::Tasks)}
                     {link("#/leaderboard", "Leaderboard", route == Route::Leaderboard)}
                     {link("#/reference", "Reference", matches!(route, Route::Reference(_)))}
                 </nav>
@@ -36,6 +37,7 @@ pub fn App() -> Html {
                 <Workbench is_hidden={!is_workbench} />
             }
             {match route {
+                Route::Tasks => html! { <Tasks /> },
                 Route::Leaderboard => html! { <Leaderboard /> },
                 Route::Reference(page) => html! { <Reference {page} /> },
                 _ => html! {},

@@ -13,6 +13,7 @@ pub enum Route {
     Link(String),
     /// The workbench, following `cyclelab watch`.
     Watch,
+    Tasks,
     Leaderboard,
     /// With the id of a page, or nothing.
     Reference(String),
@@ -28,6 +29,7 @@ impl Route {
             _ if fragment.starts_with(link::PREFIX) => Self::Link(fragment.to_owned()),
             ("s", _) => Self::Link(link::PREFIX.to_owned()),
             ("watch", _) => Self::Watch,
+            ("tasks", _) => Self::Tasks,
             ("leaderboard", _) => Self::Leaderboard,
             ("reference", page) => Self::Reference(page.to_owned()),
             _ => Self::Workbench,

@@ -63,9 +63,11 @@ fn table(times: &[f64]) -> String {
         let Row { task, kernel, knobs, hardware: (least, most) } = row;
         let hardware = if least == most { least.to_string() } else { format!("{least} to {most}") };
         let error = (100.0 * row.error(time)).round() as i32;
-        format!("| {task} | {kernel} | `{knobs}` | {hardware} | {time:.1} | {error:+}% |\n").replace("+0%", "0%")
+        format!("| {task} | {kernel} | `{knobs}` | {hardware} | {time:.1} | {error:+}% |\n")
+            .replace("+0%", "0%")
     };
-    let head = "| task | kernel | settings | hardware, µs | modelled, µs | error |\n|---|---|---|--:|--:|--:|\n";
+    let head =
+        "| task | kernel | settings | hardware, µs | modelled, µs | error |\n|---|---|---|--:|--:|--:|\n";
     ROWS.iter().zip(times).map(line).fold(head.to_owned(), |table, line| table + &line)
 }
 
@@ -81,8 +83,17 @@ fn the_model_is_near_the_hardware_ranks_as_it_does_and_is_as_the_manual_says() {
         assert!(row.error(time).abs() < 0.15, "{} {}: {time}", row.kernel, row.knobs);
         for (other, &other_time) in ROWS.iter().zip(&times).filter(|(other, _)| other.task == row.task) {
             let is_same_chip = row.knobs.contains("trn2") == other.knobs.contains("trn2");
-            assert!(!is_same_chip || row.hardware.1 >= other.hardware.0 || time < other_time, "{} and {}", row.knobs, other.knobs);
+            assert!(
+                !is_same_chip || row.hardware.1 >= other.hardware.0 || time < other_time,
+                "{} and {}",
+                row.knobs,
+                other.knobs
+            );
         }
     }
-    assert!(include_str!("../../../docs/neuroncore.md").contains(&table(&times)), "the manual should have\n{}", table(&times));
+    assert!(
+        include_str!("../../../docs/neuroncore.md").contains(&table(&times)),
+        "the manual should have\n{}",
+        table(&times)
+    );
 }

@@ -3,7 +3,7 @@
 use cyclelab_bench::{median, tree_walk};
 use cyclelab_source::Language;
 use cyclelab_tasks::trials::{Trial, run_trials};
-use cyclelab_tasks::{Problem, Setup, TASKS, build};
+use cyclelab_tasks::{Problem, Setup, TASKS};
 use cyclelab_vliw::Program;
 use cyclelab_vliw::random::FaultKind;
 
@@ -14,14 +14,14 @@ const SEED: u64 = 1000;
 
 pub fn measure(peers: &[Program], count: usize) {
     let mut library = Vec::new();
-    for task in TASKS.into_iter().filter(|task| !task.is_tile()) {
+    for task in TASKS.into_iter().filter(|task| task.id.ends_with("walk")) {
         let problem = Problem::new(&Setup::new(task.id)).expect("a task's own setup is valid");
         let files = task
             .kernels
             .iter()
             .map(|kernel| kernel.file())
             .filter(|file| file.language() == Language::BundleText);
-        let programs = files.filter_map(|file| build(&file, &problem.machine, &problem.constants()).program);
+        let programs = files.filter_map(|file| problem.build(&file).program);
         library.extend(programs.flat_map(|program| run_trials(&problem, &program, count, SEED)));
     }
     report("the library's kernels", &library);

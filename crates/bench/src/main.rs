@@ -4,6 +4,7 @@ mod browser;
 mod calibration;
 mod faults;
 mod native;
+mod packing;
 mod peers;
 mod table;
 mod tile;
@@ -23,7 +24,7 @@ struct Args {
     /// A checkout of the original take-home, whose simulator is then timed in the same run
     #[arg(long, value_name = "DIR")]
     original: Option<PathBuf>,
-    /// A folder of tree-walk programs (.json, .vliw, or folders with a perf_takehome.py, which are run) to plant faults in, besides the library's
+    /// A folder of tree-walk programs (.json, .vliw, or folders with a perf_takehome.py, which are run) to pack, and to plant faults in
     #[arg(long, value_name = "DIR")]
     peers: Option<PathBuf>,
     /// Leave out what needs a browser
@@ -44,6 +45,8 @@ fn main() -> Result<()> {
     if !args.native_only {
         browser::measure(simulations)?;
     }
-    faults::measure(&peers::programs(args.peers.as_deref())?, args.faults);
+    let peers = peers::programs(args.peers.as_deref())?;
+    packing::measure(&peers)?;
+    faults::measure(&peers, args.faults);
     calibration::print()
 }

@@ -38,7 +38,5 @@ fn build_one(path: &Path, problem: &Problem) -> Result<Built> {
     }
     let (files, env) = ([File::program(ENTRY, std::fs::read(path.join(ENTRY))?)], Default::default());
     let python = Interpreter { program: "python3", timeout: Duration::from_secs(900) };
-    Ok(python
-        .run(Request::new(problem, &files, &env, ""), &files, Some(path), |_| {})?
-        .build(ENTRY, &problem.machine))
+    Ok(python.run(Request::new(problem, &files, &env, ""), &files, Some(path), |_| {})?.build(ENTRY, problem))
 }

@@ -24,7 +24,12 @@ impl Kernel {
         project.setup.depth = Depth::Timing;
         let problem = Problem::new(&project.setup).map_err(|error| anyhow!(error))?;
         let python = Interpreter { program: "python3", timeout: Duration::from_secs(900) };
-        let output = python.run(Request::new(&problem, &project.files, &project.env, ""), &project.files, None, |_| {})?;
+        let output = python.run(
+            Request::new(&problem, &project.files, &project.env, ""),
+            &project.files,
+            None,
+            |_| {},
+        )?;
         Ok(Self { problem, output })
     }
 
@@ -45,9 +50,15 @@ impl Kernel {
 }
 
 pub fn timing() -> Result<()> {
-    let measure = |k| Kernel::record("matmul", "one-tile", &[("m", "8192"), ("n", "8192"), ("k", k)])?.measure();
+    let measure =
+        |k| Kernel::record("matmul", "one-tile", &[("m", "8192"), ("n", "8192"), ("k", k)])?.measure();
     let (small, large) = (measure("1280")?, measure("12800")?);
-    row(&format!("Load and time a tile program of {} operations, native", small.1), small.0 * 1e3, " ms", Target::Under(50.0));
+    row(
+        &format!("Load and time a tile program of {} operations, native", small.1),
+        small.0 * 1e3,
+        " ms",
+        Target::Under(50.0),
+    );
     let growth = (large.0 / large.1) / (small.0 / small.1);
     row(&format!("Time for each operation at {}, over that", large.1), growth, "×", Target::Under(1.5));
     Ok(())

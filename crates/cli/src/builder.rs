@@ -8,9 +8,10 @@ use cyclelab_python::{Output, QUICK_BUILD_SECONDS, Request};
 use cyclelab_source::{Diagnostic, Language};
 use cyclelab_tasks::Built;
 use cyclelab_tasks::tile::Recorded;
+use cyclelab_vliw::Program;
 
 use crate::input::Loaded;
-use crate::output;
+use crate::{output, report};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Python")]
@@ -42,14 +43,23 @@ impl Builder {
     pub fn build(&self, loaded: &Loaded) -> Result<Timed<Built>> {
         let Loaded { project, problem, .. } = loaded;
         let mut timed = self.timed(loaded, |made| match made {
-            Ok(Some(output)) => output.build(&project.entry().name, &problem.machine),
-            Ok(None) => cyclelab_tasks::build(project.entry(), &problem.machine, &problem.constants()),
+            Ok(Some(output)) => output.build(&project.entry().name, problem),
+            Ok(None) => problem.build(project.entry()),
             Err(error) => Built { program: None, diagnostics: vec![error.clone()] },
         })?;
         if project.language() == Language::BundleText {
             std::mem::swap(&mut timed.build, &mut timed.load);
         }
         Ok(timed)
+    }
+
+    /// Prints what building it has to say.
+    pub fn program(&self, loaded: &Loaded) -> Result<Option<Program>> {
+        let built = self.build(loaded)?.built;
+        if !built.diagnostics.is_empty() {
+            output::tell(&report::diagnostics(&loaded.project, &built.diagnostics));
+        }
+        Ok(built.program)
     }
 
     pub fn record(&self, loaded: &Loaded) -> Result<Timed<Recorded>> {
@@ -94,7 +104,7 @@ impl Builder {
             .then(|| self.run_python(loaded, true).ok())
             .flatten()
             .filter(|second| second.program == first.program)?;
-        Some(second.build(&loaded.project.entry().name, &loaded.problem.machine))
+        Some(second.build(&loaded.project.entry().name, &loaded.problem))
     }
 
     fn run_python(

@@ -4,6 +4,7 @@
 mod builder;
 mod commands;
 mod files;
+mod forms;
 mod input;
 mod output;
 mod report;
@@ -11,7 +12,7 @@ mod report;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{convert, exec, new, run, serve, share, tasks, watch};
+use commands::{convert, exec, new, pack, run, serve, share, tasks, watch};
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
 #[derive(Parser)]
@@ -27,6 +28,8 @@ enum Command {
     Exec(exec::Args),
     /// Write a program in another form
     Convert(convert::Args),
+    /// Reschedule a VLIW program into fewer bundles
+    Pack(pack::Args),
     /// Print a link that opens a program in the app
     Share(share::Args),
     /// Open the app, and rerun a file there whenever it is saved
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Ok(Command::Run(args)) => run::run(&args),
         Ok(Command::Exec(args)) => exec::run(&args),
         Ok(Command::Convert(args)) => convert::run(&args),
+        Ok(Command::Pack(args)) => pack::run(&args),
         Ok(Command::Share(args)) => share::run(&args),
         Ok(Command::Watch(args)) => watch::run(&args),
         Ok(Command::Serve(args)) => serve::run(&args),

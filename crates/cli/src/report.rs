@@ -77,6 +77,9 @@ pub fn verdict(problem: &Problem, verdict: &Verdict) -> String {
             _ = write!(text, "\n  {label:11} {} ({})", grouped(milestone.cycles), milestone.label);
         }
     }
+    if let Some(floor) = problem.floor().filter(|_| verdict.is_correct()) {
+        _ = write!(text, "\n  floor:      {} ({})", grouped(floor.cycles), floor.working);
+    }
     for mismatch in &verdict.mismatches {
         _ = write!(text, "\n  {} is {}, not {}", mismatch.name, mismatch.found, mismatch.expected);
     }

@@ -2,11 +2,12 @@
 //! any of it, which gains it nothing: the program is still scored on the real machine.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, SourceMap};
-use cyclelab_tasks::{Built, MACHINE_LIMITS};
+use cyclelab_tasks::{Built, MACHINE_LIMITS, Problem};
 use cyclelab_vliw::{Config, VLEN, json};
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +39,8 @@ pub struct Report {
     /// Set if it brought a `problem` module of its own.
     problem_file: Option<String>,
     origins: Option<Origins>,
+    /// The bundles that came from `cyclelab.pack`.
+    pub to_pack: Vec<Range<u32>>,
 }
 
 impl Output {
@@ -46,7 +49,7 @@ impl Output {
             .unwrap_or_else(|_| Report { error: Some(Failure::ended()), ..Report::default() })
     }
 
-    pub fn build(&self, entry: &str, machine: &Config) -> Built {
+    pub fn build(&self, entry: &str, problem: &Problem) -> Built {
         let report = self.read_report();
         let read = match &report.error {
             Some(failure) => Err(failure.diagnostic(entry)),
@@ -64,7 +67,13 @@ impl Output {
         };
         program.source_map = SourceMap::default();
         report.origins.iter().for_each(|origins| origins.apply(&mut program));
-        Built { program: Some(program), diagnostics: Vec::from_iter(report.other_limits(machine)) }
+        let is_inside =
+            |bundles: &Range<u32>| bundles.start < bundles.end && bundles.end <= program.bundle_count();
+        program.to_pack = report.to_pack.iter().filter(|&x| is_inside(x)).cloned().collect();
+        problem.finish(Built {
+            program: Some(program),
+            diagnostics: Vec::from_iter(report.other_limits(&problem.machine)),
+        })
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Request<'a> {
     /// Where the interpreter finds the files.
     pub folder: String,
     entry: &'a str,
-    arguments: Option<[u32; 4]>,
+    arguments: Option<Vec<u32>>,
     tile: Option<TileRequest<'a>>,
     env: &'a BTreeMap<String, String>,
     /// Set if it is not the real one.
@@ -36,12 +36,6 @@ struct TileRequest<'a> {
     arguments: &'a [String],
 }
 
-/// For `build_kernel`: the height, the node count, the batch and the rounds, from memory's header.
-pub(crate) fn builder_arguments(problem: &Problem) -> [u32; 4] {
-    let memory = problem.instance(0).memory;
-    [3, 1, 2, 0].map(|word| memory[word])
-}
-
 impl<'a> Request<'a> {
     /// The first of `files` is the solution.
     pub fn new(
@@ -53,7 +47,7 @@ impl<'a> Request<'a> {
         Self {
             folder: folder.to_owned(),
             entry: &files[0].name,
-            arguments: (!problem.task.is_tile()).then(|| builder_arguments(problem)),
+            arguments: (!problem.task.is_tile()).then(|| problem.instance(0).arguments),
             tile: problem.task.is_tile().then(|| TileRequest {
                 target: problem.target(),
                 function: &problem.function,

@@ -9,21 +9,26 @@ pub mod tile;
 mod verdict;
 mod vliw;
 
+pub use cyclelab_vliw_pack::DEFAULT_STEPS as PACKING_STEPS;
 pub use parameter::Parameter;
 pub use problem::Problem;
 pub use setup::{Depth, Setup};
-pub use task::{Kernel, Lesson, Milestone, Task, Workload};
+pub use task::{Floor, Guide, Kernel, Lesson, Milestone, Task, Workload};
 pub use verdict::{Mismatch, Modelled, Outcome, Picture, Verdict};
 #[cfg(feature = "fault-trials")]
 pub use vliw::trials;
 pub use vliw::{Built, CHECKED_INPUTS, Checked, Instance, MACHINE_LIMITS, build};
 
-pub static TASKS: [&Task; 7] = [
+pub static TASKS: [&Task; 11] = [
     &vliw::tree_walk::TASK,
+    &vliw::vliw_add::TASK,
+    &vliw::conv_int::TASK,
     &vliw::trie_walk::TASK,
     &tile::vector_add::TASK,
     &tile::transpose::TASK,
     &tile::matmul::TASK,
+    &tile::fused_mlp::TASK,
+    &tile::decode_attention::TASK,
     &tile::conv2d::TASK,
     &tile::custom::TASK,
 ];

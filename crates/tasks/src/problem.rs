@@ -4,7 +4,7 @@ use cyclelab_source::words::{excerpt, grouped};
 use cyclelab_vliw::Config;
 
 use crate::tile::{self, Input};
-use crate::{Depth, Milestone, Parameter, Setup, Task};
+use crate::{Depth, Floor, Milestone, Parameter, Setup, Task};
 
 #[derive(Clone)]
 pub struct Problem {
@@ -80,17 +80,29 @@ impl Problem {
     }
 
     /// Those of its board, the easiest first.
-    pub fn milestones(&self) -> Vec<&'static Milestone> {
+    pub fn milestones(&self) -> Vec<Milestone> {
         let board = self.board();
-        self.task
-            .milestones
-            .iter()
-            .filter(|it| it.board.iter().all(|part| board.iter().any(|own| own == part)))
-            .collect()
+        let is_on_board =
+            |milestone: &Milestone| milestone.board.iter().all(|part| board.iter().any(|own| own == part));
+        let mut milestones: Vec<_> = self.task.milestones.iter().copied().filter(is_on_board).collect();
+        // A tile task has too many boards to list goals for each.
+        if let Some(Floor { cycles, .. }) = self.floor().filter(|_| self.task.is_tile()) {
+            for goal in [
+                Milestone::goal(2 * cycles, "Within twice the floor"),
+                Milestone::goal(cycles + cycles / 4, "Within 25% of the floor"),
+            ] {
+                milestones.insert(milestones.partition_point(|other| other.cycles > goal.cycles), goal);
+            }
+        }
+        milestones
+    }
+
+    pub fn floor(&self) -> Option<Floor> {
+        self.task.guide.floor.map(|floor| floor(self))
     }
 
     /// The hardest milestone that `score` beats, and the next one to go for.
-    pub fn milestones_around(&self, score: Option<u64>) -> [Option<&'static Milestone>; 2] {
+    pub fn milestones_around(&self, score: Option<u64>) -> [Option<Milestone>; 2] {
         let (Some(score), milestones) = (score, self.milestones()) else { return [None; 2] };
         let (beaten, ahead) =
             milestones.split_at(milestones.partition_point(|milestone| score < milestone.cycles));

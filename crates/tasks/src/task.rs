@@ -21,7 +21,7 @@ pub struct Task {
     pub milestones: &'static [Milestone],
     /// The first in each language is its starter.
     pub kernels: &'static [Kernel],
-    pub lessons: &'static [Lesson],
+    pub guide: Guide,
     /// Whether the task's authors ask that solutions are not published.
     pub is_confidential: bool,
     pub workload: Workload,
@@ -45,7 +45,7 @@ pub enum Workload {
 }
 
 /// A number of cycles to beat, strictly.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Milestone {
     pub cycles: u64,
     pub label: &'static str,
@@ -61,7 +61,56 @@ pub struct Kernel {
     pub text: &'static str,
 }
 
-/// A step of a guided path: a library kernel with some knobs set, and what to look for.
+/// What helps a person to learn from a task.
+pub struct Guide {
+    /// From 1 to 5.
+    pub difficulty: u8,
+    /// How the data is ordered, to go with its picture.
+    pub layout: &'static str,
+    /// The gentlest first.
+    pub hints: &'static [&'static str],
+    /// Each adds one idea to the one before.
+    pub lessons: &'static [Lesson],
+    /// Whether the lessons are the way in, and not solutions to be revealed.
+    pub is_guided: bool,
+    pub floor: Option<fn(&Problem) -> Floor>,
+}
+
+/// The cycles that the task's own work needs, whatever the kernel.
+pub struct Floor {
+    pub cycles: u64,
+    pub working: String,
+}
+
+impl Milestone {
+    pub(crate) const fn goal(cycles: u64, label: &'static str) -> Self {
+        Self { cycles, label, is_published: false, board: &[] }
+    }
+}
+
+impl Lesson {
+    pub(crate) const fn new(kernel: &'static str, title: &'static str, text: &'static str) -> Self {
+        Self { title, text, kernel, knobs: &[] }
+    }
+
+    pub(crate) const fn with(self, knobs: &'static [(&'static str, &'static str)]) -> Self {
+        Self { knobs, ..self }
+    }
+}
+
+/// A kernel of the library, whose file is `kernels/TASK/FILE`.
+macro_rules! kernel {
+    ($task:literal, $name:literal, $file:literal) => {
+        $crate::Kernel {
+            name: $name,
+            file_name: $file,
+            text: include_str!(concat!("../../kernels/", $task, "/", $file)),
+        }
+    };
+}
+pub(crate) use kernel;
+
+/// A step of a ladder: a library kernel with some knobs set, and what to look for.
 pub struct Lesson {
     pub title: &'static str,
     pub text: &'static str,

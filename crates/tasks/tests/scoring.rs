@@ -1,9 +1,11 @@
 use cyclelab_source::{File, Language};
-use cyclelab_tasks::{Outcome, Problem, Setup, TASKS, Verdict, build};
+use cyclelab_tasks::{Outcome, Problem, Setup, TASKS, Verdict};
+use cyclelab_trace::Inspector;
+use cyclelab_vliw_analysis::Profile;
 
 fn check(setup: &Setup, file: &File) -> Verdict {
     let problem = Problem::new(setup).unwrap();
-    let built = build(file, &problem.machine, &problem.constants());
+    let built = problem.build(file);
     let checked =
         problem.check(built.program.unwrap_or_else(|| panic!("{:?}", built.diagnostics)), built.diagnostics);
     Verdict { diagnostics: checked.diagnose().diagnostics, ..checked.verdict }
@@ -25,27 +27,71 @@ fn every_library_kernel_is_right_at_every_size_with_no_false_alarm() {
     for task in TASKS.into_iter().filter(|task| !task.is_tile()) {
         for kernel in task.kernels.iter().filter(|kernel| kernel.file().language() == Language::BundleText) {
             let verdict = check(&Setup::new(task.id), &kernel.file());
-            assert_eq!((verdict.are_indices_right, &verdict.diagnostics[..]), (Some(true), &[][..]));
-            scores.push((task.id, kernel.name, verdict.score().unwrap()));
-            for sizes in [[0, 8, 1], [2, 16, 7], [3, 40, 4]] {
-                let verdict = check(&sized(task.id, sizes), &kernel.file());
+            assert_eq!(verdict.diagnostics, [], "{}", kernel.name);
+            scores.push(format!("{} {} {}", task.id, kernel.name, verdict.score().unwrap()));
+            let one = |name: &str, size: &str| Setup {
+                parameters: [(name.into(), size.into())].into(),
+                ..Setup::new(task.id)
+            };
+            let others = match (task.id, kernel.name) {
+                ("vliw-add", _) => vec![one("n", "8"), one("n", "40")],
+                ("conv-int", _) => vec![one("size", "4"), one("size", "10")],
+                (_, "selects" | "balanced") => vec![sized(task.id, [3, 40, 8])],
+                _ => [[0, 8, 1], [2, 16, 7], [3, 40, 4]].map(|sizes| sized(task.id, sizes)).into(),
+            };
+            for setup in others {
+                let verdict = check(&setup, &kernel.file());
                 assert_eq!(
-                    (verdict.outcome, verdict.are_indices_right, verdict.score()),
-                    (Outcome::Correct, Some(true), None),
-                    "{sizes:?}"
+                    (verdict.outcome, verdict.score()),
+                    (Outcome::Correct, None),
+                    "{} {setup:?}",
+                    kernel.name
                 );
             }
         }
-        assert!(scores.contains(&(task.id, "starter", task.baseline.unwrap())));
+        assert!(scores.contains(&format!("{} starter {}", task.id, task.baseline.unwrap())));
     }
-    assert_eq!(
-        scores,
-        [
-            ("tree-walk", "starter", 147_734),
-            ("trie-walk", "starter", 158_994),
-            ("trie-walk", "interleaved", 2587)
-        ]
-    );
+    assert_eq!(scores.join("\n"), include_str!("library-scores.txt").trim_end());
+}
+
+#[test]
+fn each_ladder_ends_near_its_own_bound_and_past_every_goal() {
+    for (task, is_near_floor, least_speed_up) in
+        [("vliw-add", true, 1.0), ("conv-int", true, 1.0), ("trie-walk", false, 100.0)]
+    {
+        let problem = Problem::new(&Setup::new(task)).unwrap();
+        let top = problem.task.kernel(problem.task.guide.lessons.last().unwrap().kernel).unwrap();
+        let checked = problem.check(problem.build(&top.file()).program.unwrap(), Vec::new());
+        let (score, floor) = (checked.verdict.score().unwrap(), problem.floor().unwrap().cycles);
+        let insights = Profile::new(checked.run).insights();
+        assert!(floor <= score && score * 100 <= insights.bounds[0].ticks * 105, "{task}");
+        assert!(!is_near_floor || score * 100 <= floor * 125, "{task}");
+        assert!(
+            problem.task.speed_up(score).unwrap() >= least_speed_up
+                && problem.milestones_around(Some(score))[1].is_none()
+        );
+        assert!(
+            insights.advice.iter().all(|advice| !["unused", "reload"].contains(&advice.code.as_str())),
+            "{task}"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_kernel_has_suspects_in_the_tasks_that_do_not_walk() {
+    for (task, kernel, old, new) in [
+        ("vliw-add", "pipelined", "valu + sum", "valu ^ sum"),
+        ("conv-int", "resident", "best, sum\n", "sum, best\n"),
+    ] {
+        let text = cyclelab_tasks::find(task).unwrap().kernel(kernel).unwrap().text.replace(old, new);
+        let problem = Problem::new(&Setup::new(task)).unwrap();
+        let checked =
+            problem.check(problem.build(&File::from_text("k.vliw", text)).program.unwrap(), Vec::new());
+        assert!(
+            checked.verdict.outcome == Outcome::Wrong && !checked.diagnose().suspects.is_empty(),
+            "{task}"
+        );
+    }
 }
 
 #[test]

@@ -194,6 +194,16 @@ impl Target {
         (nanoseconds * self.constants().tensor_ghz).round() as u64
     }
 
+    /// The least time for matmuls of `flops`, and the least to move `bytes`, each with the launch's.
+    pub fn least_nanoseconds(self, flops: f64, is_float32: bool, bytes: f64) -> [f64; 2] {
+        let passes = if is_float32 { FLOAT32_MATMUL.0 } else { 1 };
+        let times = [
+            flops * f64::from(passes) / self.peak_flops_per_ns(),
+            bytes / (DMA_ENGINES as f64 * self.constants().dma_bytes_per_ns),
+        ];
+        times.map(|time| time + self.launch().prologue + self.launch().epilogue)
+    }
+
     /// With 16-bit inputs.
     pub(crate) fn peak_flops_per_ns(self) -> f64 {
         2.0 * f64::from(PARTITIONS * PARTITIONS) * self.constants().tensor_ghz

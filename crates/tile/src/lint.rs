@@ -4,7 +4,7 @@ use cyclelab_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lifetimes::{Life, LifeId, Lifetimes, NEVER};
-use crate::program::{LoopMark, Memory, OpId, Program, Role, View};
+use crate::program::{LoopMark, Memory, OpId, Operation, Program, Role, View};
 
 /// The codes of the warnings that can explain a wrong result, the likeliest first.
 pub const CORRUPTING_WARNINGS: [&str; 3] = ["allocation-overlap", "loop-rebinding", "unwritten-read"];
@@ -33,6 +33,7 @@ pub fn lint(program: &Program) -> Vec<Diagnostic> {
     let lifetimes = &Lifetimes::new(program);
     let mut last_uses = vec![0; program.tensors.len()];
     lifetimes.lives.iter().for_each(|life| last_uses[life.tensor as usize] = life.last);
+    program.outputs.iter().for_each(|output| last_uses[output.tensor as usize] = NEVER);
     let (loops, stamps, warnings, warned) = Default::default();
     let mut linter = Linter { program, lifetimes, loops, stamps, warnings, warned };
     let mut marks = program.marks.iter().peekable();
@@ -50,6 +51,7 @@ pub fn lint(program: &Program) -> Vec<Diagnostic> {
         }
     }
     linter.find_overlaps();
+    linter.find_unwritten_outputs();
     linter.warnings
 }
 
@@ -76,7 +78,7 @@ impl Stamps {
                 self.stamp(view, lifetimes, op);
             }
             Self::Each(ops) => {
-                view.for_each_in(lifetimes.is_uniform(view), |position| ops[position as usize] = op)
+                view.for_each_in(lifetimes.is_uniform(view), |position| ops[position as usize] = op);
             }
         }
     }
@@ -86,6 +88,10 @@ impl Linter<'_> {
     fn follow(&mut self, op: OpId) {
         let (program, lifetimes) = (self.program, self.lifetimes);
         let target = program.target(op);
+        let is_carried_along = !matches!(
+            program.form(op).operation,
+            Operation::Dma { .. } | Operation::Matmul { .. } | Operation::Reduce { .. }
+        );
         // Accumulating is allowed in an `affine_range`.
         let updated = target.filter(|target| program.views(op).any(|it| it.is_read && it.is_same_as(target)));
         for view in program.views(op).skip(1).chain(program.views(op).take(1)) {
@@ -121,12 +127,36 @@ impl Linter<'_> {
                 let message = || format!("turns of an `affine_range` {what} of `{name}`");
                 self.warn("loop-dependence", [op, other], message, hint);
             }
-            if is_unwritten && !view.is_written && view.site.role != Role::Zeroed {
+            // A masked load leaves a ragged tile, which may go through each step whole until a masked store.
+            let is_ragged = view.site.role == Role::Result && is_carried_along;
+            if is_unwritten && !view.is_written && view.site.role != Role::Zeroed && !is_ragged {
                 let hint =
                     "They hold anything on the chip, and NaN here. Start from `nl.zeros`, or mask them out.";
                 let message = || format!("this reads elements of `{name}` that nothing has written");
                 self.warn("unwritten-read", [op, op], message, hint);
             }
+        }
+    }
+
+    fn find_unwritten_outputs(&mut self) {
+        let program = self.program;
+        for view in program
+            .outputs
+            .iter()
+            .map(|output| program.output_view(output))
+            .filter(|view| view.site.role != Role::Input)
+        {
+            let mut is_unwritten = false;
+            if let Some([writes, _]) = self.stamps.get(&view.tensor) {
+                writes.visit(&view, self.lifetimes, |writer| is_unwritten |= writer == NEVER);
+            }
+            let warning = Diagnostic::warning(
+                "unwritten-output",
+                format!("part of `{}`, which the kernel returns, is never stored to", view.site.name),
+            );
+            self.warnings.extend(is_unwritten.then(|| {
+                warning.hint("Does a loop stop short of a ragged edge?").at(program.site_places(view.site))
+            }));
         }
     }
 

@@ -178,8 +178,10 @@ pub(crate) fn totals(run: &Run, trace: &Trace) -> Vec<GapTotals> {
         let (mut by_cause, mut earliest) = ([0; GapCause::ALL.len()], [u32::MAX; 4]);
         for cycle in (0..trace.duration).rev() {
             let used = std::iter::from_fn(|| spans.next_if(|span| span.start == cycle)).count();
-            by_cause[earliest.iter().position(|&from| from <= cycle).unwrap_or(4)] +=
-                u64::from(slots) - used as u64;
+            by_cause[earliest
+                .iter()
+                .position(|&from| from <= cycle)
+                .unwrap_or(GapCause::NothingLeft as usize)] += u64::from(slots) - used as u64;
             if let Some((_, from)) = cycles.pop_if(|last| last.0 == cycle) {
                 earliest = std::array::from_fn(|cause| earliest[cause].min(from[cause]));
             }

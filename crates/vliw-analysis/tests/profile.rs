@@ -138,7 +138,8 @@ fn answers_agree_with_each_other_on_random_programs() {
         );
 
         for totals in &insights.gaps {
-            let (tracks, mut by_cause) = (trace.tracks_of(totals.group), [0; 5]);
+            let (tracks, mut by_cause) =
+                (trace.tracks_of(totals.group), [0; cyclelab_trace::GapCause::ALL.len()]);
             for cycle in 0..trace.duration {
                 let used = trace
                     .spans

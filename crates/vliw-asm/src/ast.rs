@@ -90,6 +90,8 @@ pub(crate) enum StatementKind {
     /// The first branch whose condition holds. An `else` has none.
     If(Vec<(Option<Expr>, Block)>),
     Together(Box<Block>),
+    /// With no block, it covers the rest of the program.
+    Pack(Option<Box<Block>>),
     Region(Box<Expr>, Box<Block>),
     Assert(Box<[Expr]>),
     Empty {

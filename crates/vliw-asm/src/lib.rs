@@ -22,7 +22,7 @@ pub const DEEPEST_NESTING: u32 = 64;
 pub const MOST_STEPS: u64 = 100_000_000;
 
 /// Words with a meaning at the start of a statement, each with its help.
-pub const KEYWORDS: [(&str, &str); 13] = [
+pub const KEYWORDS: [(&str, &str); 14] = [
     ("const", "const NAME = value: a number, string or list, known when assembling."),
     ("scratch", "scratch a, v[8], rows[4][8]: names the next free scratch words. `@ 100` picks the address."),
     ("macro", "macro name(a, b) { … }: statements to expand at each call."),
@@ -31,6 +31,7 @@ pub const KEYWORDS: [(&str, &str); 13] = [
     ("together", "together { … }: its lines run side by side, as if joined by `;`."),
     ("if", "if condition { … } else { … }: chosen when assembling."),
     ("else", "The other branch of an `if`."),
+    ("pack", "pack { … }: written in order, and bundled by the packer. With no block, the rest of the file."),
     ("region", "region \"name\" { … }: labels these slots in the profiler."),
     ("assert", "assert condition, \"message\": stops the assembly if the condition is 0."),
     ("idle", "A bundle that does nothing and costs a cycle. `idle 3` is three of them."),

@@ -45,9 +45,23 @@ pub struct Program {
     malformed: Vec<Malformed>,
     pub names: ScratchNames,
     pub source_map: SourceMap,
+    /// The bundles that its author has left for the packer, in order.
+    pub to_pack: Vec<Range<u32>>,
 }
 
 impl Program {
+    /// The same names, notes and sources, for bundles to be copied into.
+    pub fn emptied(&self) -> Self {
+        let Self { notes, malformed, names, source_map, .. } = self;
+        Self {
+            notes: notes.clone(),
+            malformed: malformed.clone(),
+            names: names.clone(),
+            source_map: source_map.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Adds a slot to the bundle being built. One engine's slots must be pushed together.
     pub fn push_slot(&mut self, slot: Slot, origin: OriginId) {
         self.slots.push(slot);

@@ -148,7 +148,7 @@ impl Running {
             (Some(unsent), _) => unsent.iter().for_each(|message| self.post(message)),
             (None, Some(percent)) => return Some((self.waiting.front()?.on_percent.clone(), percent as u8)),
             (None, None) => {
-                _ = self.waiting.pop_front()?.reply.send(Some(Uint8Array::new(&event.data()).to_vec()))
+                _ = self.waiting.pop_front()?.reply.send(Some(Uint8Array::new(&event.data()).to_vec()));
             }
         }
         None

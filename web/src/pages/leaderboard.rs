@@ -69,7 +69,7 @@ fn use_library(task: &'static Task, setup: &Setup) -> Library {
                     _ if !is_still_wanted.get() => return,
                     Ok(entry) => library.entries.extend(entry),
                     Err(cause) => {
-                        library.note = Some(format!("The library could not all be scored: {cause}."))
+                        library.note = Some(format!("The library could not all be scored: {cause}."));
                     }
                 }
             }
@@ -95,6 +95,7 @@ pub fn Leaderboard() -> Html {
     let (problem, setup) =
         boards.iter().find(|board| Some(board.0.board().join(", ")) == wanted).unwrap_or(&boards[0]);
     let library = use_library(task, setup);
+    let has_indices = !task.is_tile() && problem.instance(0).indices.is_some();
 
     let milestones = problem.milestones().into_iter().map(|milestone| Entry {
         cycles: milestone.cycles,
@@ -107,7 +108,7 @@ pub fn Leaderboard() -> Html {
         cycles,
         name: format!("{}, {}", run.draft_name, ui::ago(run.ran_at)),
         kind: "yours",
-        are_indices_right: Some(run.are_indices_right),
+        are_indices_right: Some(run.are_indices_right).filter(|_| has_indices),
         project: run.project.clone(),
     });
     let others: Vec<_> = milestones.chain(own).collect();
@@ -138,7 +139,7 @@ pub fn Leaderboard() -> Html {
                 <td><span class="tag">{entry.kind}</span></td>
                 <td class="number">{figure}</td>
                 <td class="wide-only">{ui::meter(fewest as f64 / entry.cycles as f64, String::new())}</td>
-                <td class="wide-only">{entry.are_indices_right.filter(|_| !task.is_tile()).map_or("", |are_right| if are_right { "right" } else { "not kept" })}</td>
+                <td class="wide-only">{entry.are_indices_right.map_or("", |are_right| if are_right { "right" } else { "not kept" })}</td>
                 <td>{open}</td>
             </tr>
         }
@@ -159,7 +160,7 @@ pub fn Leaderboard() -> Html {
             <table>
                 <thead><tr>
                     <th class="number">{"Cycles"}</th><th>{"Entry"}</th><th>{"Source"}</th><th class="number">{if task.is_tile() { "Modelled time" } else { "Speed-up" }}</th>
-                    <td class="wide-only" /><th class="wide-only">{(!task.is_tile()).then_some("Indices")}</th><td />
+                    <td class="wide-only" /><th class="wide-only">{has_indices.then_some("Indices")}</th><td />
                 </tr></thead>
                 <tbody>{for entries.into_iter().map(row)}</tbody>
             </table>

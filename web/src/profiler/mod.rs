@@ -7,6 +7,7 @@ mod toolbar;
 mod view;
 
 pub use recording::{Origin, Recording};
+pub use timeline::swatch;
 pub use view::{Action, Inspection, Panel};
 use yew::prelude::*;
 

@@ -20,6 +20,8 @@ pub enum Origin {
     Editor,
     /// An earlier run, by its id.
     Run(String),
+    /// A step of a ladder.
+    Library,
     Imported,
 }
 
@@ -50,11 +52,12 @@ impl Recording {
     pub async fn record(
         worker: &Worker,
         job: Job,
+        is_correct: bool,
         name: String,
         origin: Origin,
     ) -> Result<Option<Self>, Lost> {
         let (id, project) = (next_id(), Some(job.project.clone()));
-        let recorded = worker.call(job.record(id)).await?;
+        let recorded = worker.call(job.record(id, is_correct)).await?;
         Ok(recorded.map(|recorded| Self { origin, project, ..Self::new(worker, id, name, recorded) }))
     }
 

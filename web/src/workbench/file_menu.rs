@@ -67,7 +67,7 @@ pub fn save_shown(bench: &Bench) -> Callback<MouseEvent> {
     Callback::from(move |_| download(&file.name, file.bytes()))
 }
 
-fn open_as_draft(bench: &Bench, file: File) {
+pub fn open_as_draft(bench: &Bench, file: File) {
     let (name, setup) = (file.name.clone(), bench.project().setup.clone());
     bench.dispatch(Action::Create { name, project: Project::new(setup, vec![file]), is_trusted: true });
 }
@@ -119,7 +119,9 @@ pub fn FileMenu() -> Html {
     };
     let language = bench.project().language();
     let is_vliw = !bench.task().is_tile();
-    let is_whole_solution = language == Language::Python && bench.project().files.len() == 1;
+    let is_whole_solution = language == Language::Python
+        && bench.project().files.len() == 1
+        && bench.progress.python.as_ref().is_none_or(|report| report.to_pack.is_empty());
     let save_solution = if is_whole_solution {
         with_bench(|bench| download(cyclelab_python::ENTRY, bench.project().entry().bytes()))
     } else {

@@ -5,6 +5,7 @@ mod editor;
 mod file_menu;
 mod history;
 mod opening;
+mod pack;
 mod progress;
 mod run_picker;
 mod runner;

@@ -1,6 +1,6 @@
 //! Chooses the two runs that the profiler compares. An earlier run is recorded afresh from its source.
 
-use cyclelab_formats::RunRecord;
+use cyclelab_formats::{Project, RunRecord};
 use cyclelab_source::words::count;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -22,13 +22,11 @@ fn title(run: &RunRecord) -> String {
     format!("{}: {}{cycles}, {}", run.draft_name, run.outcome.title().to_lowercase(), ui::ago(run.ran_at))
 }
 
-async fn record(run: &RunRecord) -> Result<Recording, String> {
-    let project = run.project.clone().ok_or("that run was too large to keep a copy of")?;
-    let job = Python::builder().job(project, Callback::noop()).await?;
-    let recording =
-        Recording::record(&Worker::default(), job, run.draft_name.clone(), Origin::Run(run.id.clone()))
-            .await?;
-    recording.ok_or_else(|| "that run no longer builds".to_owned())
+/// Records a project that is not the one in the editor.
+pub async fn record(project: Project, name: String, origin: Origin) -> Result<Recording, String> {
+    let job = Python::second().job(project, Callback::noop()).await?;
+    let recording = Recording::record(&Worker::default(), job, false, name.clone(), origin).await?;
+    recording.ok_or_else(|| format!("“{name}” does not build, so it has no trace to compare"))
 }
 
 /// Records the run `id`, and puts it where `choice` says.
@@ -38,7 +36,8 @@ pub fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
     };
     let (bench, view) = (bench.dispatcher(), view.dispatcher());
     spawn_local(async move {
-        match record(&run).await {
+        let project = run.project.clone().ok_or("that run was too large to keep a copy of");
+        match async { record(project?, run.draft_name.clone(), Origin::Run(run.id.clone())).await }.await {
             Ok(recording) => view.dispatch(choice(Some(Shared::new(recording)))),
             Err(cause) => bench.dispatch(Action::Tell(Some(cause))),
         }
@@ -52,7 +51,7 @@ pub fn RunPicker() -> Html {
         let chosen_id = chosen.map_or("", |chosen| match &chosen.origin {
             Origin::Editor => EDITOR,
             Origin::Run(id) => id,
-            Origin::Imported => IMPORTED,
+            Origin::Imported | Origin::Library => IMPORTED,
         });
         let mut options = Vec::new();
         options.extend((label == "Against").then(|| ("", "Nothing".to_owned())));

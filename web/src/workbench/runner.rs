@@ -87,7 +87,10 @@ impl Run {
             return self.find_lines(job).await;
         }
         let program = Job::program(self.bench.project());
-        self.runner.checker.warm_up(program);
+        // The toolbox can do all that the core can, so a worker that has it keeps it.
+        if program != Program::Core {
+            self.runner.checker.warm_up(program);
+        }
         if program == Program::Tile {
             self.runner.profiler.warm_up(program);
             self.make_way(&self.runner.checker).await?;
@@ -117,11 +120,13 @@ impl Run {
         self.make_way(checker).await?;
         let checked = checker.call(job.clone().check()).await?;
         let (is_built, wants_values) = (checked.verdict.outcome != Outcome::NotBuilt, checked.wants_values);
+        let is_correct = checked.verdict.is_correct();
         self.report(Report::Checked(Shared::new(checked)))?;
         if is_built {
             self.make_way(profiler).await?;
             if let Some(recording) =
-                Recording::record(profiler, job.clone(), "This run".to_owned(), Origin::Editor).await?
+                Recording::record(profiler, job.clone(), is_correct, "This run".to_owned(), Origin::Editor)
+                    .await?
             {
                 self.bench.dispatch(Action::Recorded(self.bench.revision, Shared::new(recording)));
             }
@@ -136,7 +141,7 @@ impl Run {
         self.ensure_wanted()?;
         let (revision, dispatcher) = (self.bench.revision, self.bench.dispatcher());
         let on_percent = Callback::from(move |percent| {
-            dispatcher.dispatch(Action::Report(revision, Report::Percent(percent)))
+            dispatcher.dispatch(Action::Report(revision, Report::Percent(percent)));
         });
         let (checked, printed) =
             self.runner.checker.call_with_progress(calls::verify(job.clone()), on_percent).await?;

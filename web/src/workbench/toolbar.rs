@@ -4,6 +4,7 @@ use cyclelab_source::Language;
 use yew::prelude::*;
 
 use super::file_menu::{FileMenu, save_shown};
+use super::pack::Pack;
 use super::progress::Phase;
 use super::share::Share;
 use super::state::{Action, Bench, Saving};
@@ -16,6 +17,7 @@ const MOST_TABS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Overlay {
+    Pack,
     Share,
     Sweep,
 }
@@ -60,6 +62,7 @@ pub fn Toolbar(props: &Props) -> Html {
                 <span class="muted save-state">{match bench.saving { Saving::Pending => "Saving", Saving::Saved => "Saved", Saving::Failed(_) => "" }}</span>
                 <span class="spacer" />
                 <FileMenu />
+                if !task.is_tile() { <button disabled={*phase != Phase::Done} onclick={show.reform(|_| Some(Overlay::Pack))}>{"Pack"}</button> }
                 <button disabled={matches!(phase, Phase::Running | Phase::Untrusted)} onclick={show.reform(|_| Some(Overlay::Sweep))}>{"Sweep"}</button>
                 {ui::button("Share", "", show.reform(|_| Some(Overlay::Share)))}
                 <button class="stop" disabled={!bench.progress.can_stop()} onclick={&props.on_stop}>{"Stop"}</button>
@@ -76,6 +79,7 @@ pub fn Toolbar(props: &Props) -> Html {
                 <div class="strip warning" role="status">{"This Python came in a link. It will not run until you press Run."}</div>
             }
             {overlay.map(|overlay| match (overlay, show.reform(|()| None)) {
+                (Overlay::Pack, on_close) => html! { <Pack {on_close} /> },
                 (Overlay::Share, on_close) => html! { <Share {on_close} /> },
                 (Overlay::Sweep, on_close) => html! { <Sweep {on_close} /> },
             })}

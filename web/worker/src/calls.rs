@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use cyclelab_formats::{Knob, Opened, Project};
-use cyclelab_source::Diagnostic;
+use cyclelab_source::{Diagnostic, Language};
 use cyclelab_trace::{Detail, Gap, Insights, SpanId, State, Summary};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -86,12 +86,16 @@ macro_rules! calls {
 }
 
 calls! {
-    VLIW Check check(job: Job) -> Checked;
+    /// For a program that needs neither Python nor the packer.
+    VLIW CheckPlain check_plain(job: Job) -> Checked;
+    EXTRA Check check(job: Job) -> Checked;
     /// The verdict before any value is computed.
     TILE Time time(job: Job) -> Checked;
     /// The final verdict, and what the kernel printed. It tells of its progress.
     TILE Verify verify(job: Job) -> (Checked, String);
     EXTRA Convert convert(job: Job, form: Form) -> Result<String, Box<Diagnostic>>;
+    /// The program as bundle text, with its cycles before and after.
+    EXTRA Pack pack(job: Job) -> Result<(String, [Option<u64>; 2]), String>;
     EXTRA Open open(files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String>;
     EXTRA Knobs knobs(project: Project) -> Vec<Knob>;
     EXTRA Set set(project: Project, knob: Knob) -> Project;
@@ -101,7 +105,9 @@ calls! {
     EXTRA DecodeLink decode_link(link: String) -> Result<Project, String>;
 
     /// Records a run, and keeps it as `id` for the questions below. It gives `None` if the job does not build.
-    VLIW Record record(id: u32, job: Job) -> Option<Recorded>;
+    EXTRA Record record(id: u32, job: Job) -> Option<Recorded>;
+    /// For a plain program that is correct, and so has no fault to find.
+    VLIW RecordPlain record_plain(id: u32, job: Job) -> Option<Recorded>;
     TILE RecordTile record_tile(id: u32, job: Job) -> Option<Recorded>;
     /// Opens a trace file in place of a run.
     EXTRA Import import(id: u32, name: String, bytes: Bytes) -> Result<Recorded, Box<Diagnostic>>;
@@ -120,17 +126,31 @@ calls! {
 }
 
 impl Job {
+    /// The smallest that can build a project.
     pub fn program(project: &Project) -> Program {
-        let is_tile = cyclelab_tasks::find(&project.setup.task).is_ok_and(|task| task.is_tile());
-        if is_tile { Program::Tile } else { Program::Core }
+        let is_pack = |word: &[u8]| word.eq_ignore_ascii_case(b"pack");
+        match project.language() {
+            _ if cyclelab_tasks::find(&project.setup.task).is_ok_and(|task| task.is_tile()) => Program::Tile,
+            Language::Python => Program::Toolbox,
+            Language::BundleText if project.entry().bytes().windows(4).any(is_pack) => Program::Toolbox,
+            _ => Program::Core,
+        }
     }
 
     /// The call for its first verdict.
     pub fn check(self) -> Call<Checked> {
-        if Self::program(&self.project) == Program::Tile { time(self) } else { check(self) }
+        match Self::program(&self.project) {
+            Program::Core => check_plain(self),
+            Program::Toolbox => check(self),
+            Program::Tile => time(self),
+        }
     }
 
-    pub fn record(self, id: u32) -> Call<Option<Recorded>> {
-        if Self::program(&self.project) == Program::Tile { record_tile(id, self) } else { record(id, self) }
+    pub fn record(self, id: u32, is_correct: bool) -> Call<Option<Recorded>> {
+        match Self::program(&self.project) {
+            Program::Core if is_correct => record_plain(id, self),
+            Program::Tile => record_tile(id, self),
+            _ => record(id, self),
+        }
     }
 }

@@ -6,6 +6,7 @@ mod listen;
 mod messages;
 mod session;
 mod tile;
+mod vliw;
 
 pub use diff::{Change, DiffLine};
 pub use listen::listen;

@@ -1,15 +1,13 @@
-//! One worker's state, and its side of each call.
+//! One worker's state, and its side of the calls that belong to no one machine.
 
 use std::ops::Range;
 
 use cyclelab_formats::{Knob, Opened, Project, link, open_files};
 use cyclelab_source::{Diagnostic, decode_text};
-use cyclelab_tasks::{Outcome, Problem, Verdict};
 use cyclelab_trace::{Detail, Gap, Insights, Inspector, SpanId, State, Summary, chrome};
-use cyclelab_vliw::{Program, json};
-use cyclelab_vliw_analysis::{Diagnosis, Profile, line_use};
+use cyclelab_vliw_analysis::Diagnosis;
 
-use crate::{Bytes, Checked, DiffLine, Form, Job, Recorded};
+use crate::{Bytes, DiffLine, Recorded};
 
 pub struct Session {
     pub(crate) on_percent: Box<dyn Fn(u8)>,
@@ -17,41 +15,9 @@ pub struct Session {
     pub(crate) inspector: Option<Box<dyn Inspector>>,
 }
 
-/// The problem and the program with any warnings, or the errors.
-fn build(job: &Job) -> Result<(Problem, Program, Vec<Diagnostic>), Vec<Diagnostic>> {
-    let problem =
-        Problem::new(&job.project.setup).map_err(|message| vec![Diagnostic::error("setup", message)])?;
-    let built = match &job.python {
-        Some(output) => output.build(&job.project.entry().name, &problem.machine),
-        None => cyclelab_tasks::build(job.project.entry(), &problem.machine, &problem.constants()),
-    };
-    match built.program {
-        Some(program) => Ok((problem, program, built.diagnostics)),
-        None => Err(built.diagnostics),
-    }
-}
-
 impl Session {
     pub fn new(on_percent: impl Fn(u8) + 'static) -> Self {
         Self { on_percent: Box::new(on_percent), recording_id: 0, inspector: None }
-    }
-
-    pub(crate) fn check(&self, job: Job) -> Checked {
-        match build(&job) {
-            Ok((problem, program, warnings)) => {
-                Checked { line_use: line_use(&program), ..problem.check(program, warnings).verdict.into() }
-            }
-            Err(errors) => Verdict::new(Outcome::NotBuilt, errors).into(),
-        }
-    }
-
-    pub(crate) fn convert(&self, job: Job, form: Form) -> Result<String, Box<Diagnostic>> {
-        let (problem, program, _) = build(&job).map_err(|mut errors| errors.swap_remove(0))?;
-        Ok(match form {
-            Form::BundleText => cyclelab_vliw_asm::print(&program, &problem.machine),
-            Form::Json => json::write(&program),
-            Form::Solution => cyclelab_python::export(&program, &problem),
-        })
     }
 
     pub(crate) fn open(&self, files: Vec<(String, Bytes)>, open: Project) -> Result<Opened, String> {
@@ -73,7 +39,7 @@ impl Session {
 
     pub(crate) fn lesson(&self, task: String, index: usize) -> Result<Project, String> {
         let task = cyclelab_tasks::find(&task)?;
-        let lesson = task.lessons.get(index).ok_or("there is no such step")?;
+        let lesson = task.guide.lessons.get(index).ok_or("there is no such step")?;
         Project::from_library(task, lesson.kernel, lesson.knobs)
     }
 
@@ -90,14 +56,6 @@ impl Session {
         cyclelab_tasks::find(&project.setup.task)
             .map_err(|error| format!("this link cannot be opened: {error}"))?;
         Ok(project)
-    }
-
-    pub(crate) fn record(&mut self, id: u32, job: Job) -> Option<Recorded> {
-        let (problem, program, warnings) = build(&job).ok()?;
-        self.inspector = None;
-        let checked = problem.check(program, warnings);
-        let diagnosis = checked.diagnose();
-        Some(self.keep(id, Box::new(Profile::new(checked.run)), diagnosis))
     }
 
     pub(crate) fn import(

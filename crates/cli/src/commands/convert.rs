@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use cyclelab_source::Language;
-use cyclelab_vliw::{Program, json};
 
 use crate::builder::Builder;
 use crate::input::{Input, Loaded};
-use crate::{Status, output, report};
+use crate::{Status, forms, output, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,27 +25,16 @@ pub fn run(args: &Args) -> Result<Status> {
     let loaded = args.input.load()?;
     let Loaded { project, problem, .. } = &loaded;
     args.input.keep_source_from(&args.out)?;
-    let extension = args.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if problem.task.is_tile() {
         ensure!(
-            extension == "json" && project.language() == Language::Python,
+            forms::extension(&args.out) == "json" && project.language() == Language::Python,
             "a tile kernel converts only from .py to .json"
         );
         return convert_kernel(args, &loaded);
     }
-    let write: &dyn Fn(&Program) -> String = match extension.as_str() {
-        "vliw" => &|program| cyclelab_vliw_asm::print(program, &problem.machine),
-        "json" if args.names => &json::write,
-        "json" => &json::write_bundles,
-        "py" => &|program| cyclelab_python::export(program, problem),
-        _ => bail!("--out must end in .vliw, .json or .py"),
-    };
-    let built = args.builder.build(&loaded)?.built;
-    if !built.diagnostics.is_empty() {
-        output::tell(&report::diagnostics(project, &built.diagnostics));
-    }
-    let Some(program) = built.program else { return Ok(Status::Bad) };
-    output::write(Some(&args.out), &write(&program))?;
+    let write = forms::writer(&args.out, args.names)?;
+    let Some(program) = args.builder.program(&loaded)? else { return Ok(Status::Bad) };
+    output::write(Some(&args.out), &write(&program, problem))?;
     Ok(Status::Good)
 }
 

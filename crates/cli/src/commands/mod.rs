@@ -3,6 +3,7 @@
 pub mod convert;
 pub mod exec;
 pub mod new;
+pub mod pack;
 pub mod run;
 pub mod serve;
 pub mod share;

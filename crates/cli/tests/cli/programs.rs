@@ -9,7 +9,7 @@ fn the_starter_is_listed_written_and_scored() {
     let folder = Folder::new();
     assert_eq!(
         folder.json("tasks", 0)["tasks"][1],
-        json!({"id": "trie-walk", "machine": "vliw", "kernels": ["starter", "interleaved"]})
+        json!({"id": "vliw-add", "machine": "vliw", "kernels": ["starter", "bundled", "vectorised", "pipelined", "packed"]})
     );
     assert_eq!(folder.run("new tree-walk --out k.vliw").status, 0);
     let run = folder.json("run k.vliw --task tree-walk", 0);

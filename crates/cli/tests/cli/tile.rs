@@ -29,12 +29,18 @@ fn each_mistake_gets_its_diagnostic_on_its_line() {
     let mut failures = Vec::new();
     for (number, line) in (1..).zip(source.lines()) {
         function = line.strip_prefix("def ").and_then(|rest| rest.split('(').next()).unwrap_or(function);
-        let Some((kind, text)) = line.split_once("  # ").and_then(|(_, comment)| comment.split_once(": ")) else { continue };
+        let Some((kind, text)) = line.split_once("  # ").and_then(|(_, comment)| comment.split_once(": "))
+        else {
+            continue;
+        };
         let chip = if function.starts_with("trn2") { "trn2" } else { "trn1" };
-        let ran = folder.run(&format!("run k.py --input 256x1024 --function {function} --chip {chip} --timing-only --json"));
+        let ran = folder.run(&format!(
+            "run k.py --input 256x1024 --function {function} --chip {chip} --timing-only --json"
+        ));
         let found = &serde_json::from_str::<Value>(&ran.stdout).unwrap()["diagnostics"][0];
         let field = |name: &str| found[name].as_str().unwrap_or_default();
-        let is_right = format!("{} {}", field("severity"), field("code")) == kind && field("message").contains(text);
+        let is_right =
+            format!("{} {}", field("severity"), field("code")) == kind && field("message").contains(text);
         if !is_right || found["line"] != number || ran.status != i32::from(kind.starts_with("error")) {
             failures.push(format!("{function}, line {number}: {found}"));
         }
@@ -50,22 +56,33 @@ fn a_script_gets_numpys_values_its_prints_and_its_time() {
     assert_eq!(ran.stderr.matches("passed ").count(), source.matches("\n@gives").count());
     assert!(ran.stderr.contains("turned (2, 2) fp32\n[2.0 2.0]\n[2.0 2.0]"), "{}", ran.stderr);
     let told: f64 = ran.stderr.rsplit(' ').next().unwrap().trim().parse().unwrap();
-    assert!((serde_json::from_str::<Value>(&ran.stdout).unwrap()["microseconds"].as_f64().unwrap() - told).abs() < 1e-6);
+    assert!(
+        (serde_json::from_str::<Value>(&ran.stdout).unwrap()["microseconds"].as_f64().unwrap() - told).abs()
+            < 1e-6
+    );
 }
 
 #[test]
 fn an_operation_outside_a_kernel_and_a_missing_kernel_are_named() {
     let import = "import neuronxcc.nki.language as nl\nimport tqdm, pdb\n";
-    let cases = [("nl.zeros((1, 1), nl.float32)", "conv2d", "outside-kernel"), ("", "conv2d", "no-kernel"), ("", "custom", "no-kernel")];
+    let cases = [
+        ("nl.zeros((1, 1), nl.float32)", "conv2d", "outside-kernel"),
+        ("", "conv2d", "no-kernel"),
+        ("", "custom", "no-kernel"),
+    ];
     for (rest, task, code) in cases {
-        let result = Folder::new().write("k.py", format!("{import}{rest}")).json(&format!("run k.py --task {task}"), 1);
+        let result = Folder::new()
+            .write("k.py", format!("{import}{rest}"))
+            .json(&format!("run k.py --task {task}"), 1);
         assert_eq!((&result["diagnostics"][0]["code"], &result["correct"]), (&json!(code), &json!(false)));
     }
 }
 
 #[test]
 fn each_library_kernel_is_right_and_faster_than_the_one_before() {
-    let ladders: [(&str, &str, &[&str]); 4] = [
+    let ladders: [(&str, &str, &[&str]); 6] = [
+        ("fused-mlp", " --set dtype=int8 --set batch=16", &["starter", "strips", "fused"]),
+        ("decode-attention", "", &["starter", "cached", "streamed"]),
         ("vector-add", "", &["naive", "tiled", "streamed"]),
         ("transpose", "", &["starter", "blocks"]),
         ("matmul", " --set dtype=bf16", &["one-tile", "hoisted", "blocked"]),
@@ -74,7 +91,11 @@ fn each_library_kernel_is_right_and_faster_than_the_one_before() {
     for (task, options, kernels) in ladders {
         let cycles = |kernel: &&str| {
             let result = library(task, kernel).json(&format!("run k.py{options}"), 0);
-            assert_eq!([&result["task"], &result["correct"], &result["diagnostics"]], [&json!(task), &json!(true), &json!([])]);
+            assert_eq!(
+                [&result["task"], &result["correct"], &result["diagnostics"]],
+                [&json!(task), &json!(true), &json!([])]
+            );
+            assert!(result["floor"].as_u64().unwrap() <= result["cycles"].as_u64().unwrap());
             assert!(result["lower_bound"].as_u64() < result["cycles"].as_u64());
             result["cycles"].as_u64().unwrap()
         };
@@ -88,18 +109,27 @@ fn the_best_convolution_is_far_inside_the_courses_limits() {
     let folder = library("conv2d", "wide");
     for (dtype, most) in [("fp32", 2950.0), ("fp16", 700.0)] {
         for pool in [1, 2] {
-            let result = folder.json(&format!("run k.py --set dtype={dtype} --set pool={pool} --timing-only"), 0);
-            assert!(result["microseconds"].as_f64().unwrap() <= most && result["correct"].is_null() && result["score"].is_null());
+            let result =
+                folder.json(&format!("run k.py --set dtype={dtype} --set pool={pool} --timing-only"), 0);
+            assert!(
+                result["microseconds"].as_f64().unwrap() <= most
+                    && result["correct"].is_null()
+                    && result["score"].is_null()
+            );
         }
     }
     let result = folder.json("run k.py --chip trn2", 0);
     assert_eq!((&result["score"], &result["board"]), (&result["cycles"], &json!(["trn2", "fp32", "pool 1"])));
-    assert_eq!((&result["metrics"]["model_flops"], &result["milestone_beaten"]), (&json!(2.0 * 256.0 * 256.0 * 9.0 * 222.0 * 222.0), &json!(4596 * 2400)));
+    assert_eq!(
+        (&result["metrics"]["model_flops"], &result["milestone_beaten"]),
+        (&json!(2.0 * 256.0 * 256.0 * 9.0 * 222.0 * 222.0), &json!(4596 * 2400))
+    );
 }
 
 #[test]
 fn direct_allocation_is_as_fast_and_a_wrong_one_says_why() {
-    let [streamed, direct] = ["streamed", "direct"].map(|kernel| library("vector-add", kernel).json("run k.py", 0));
+    let [streamed, direct] =
+        ["streamed", "direct"].map(|kernel| library("vector-add", kernel).json("run k.py", 0));
     assert_eq!(streamed["score"].as_u64().unwrap(), direct["score"]);
     let wrong = library("vector-add", "misallocated").json("run k.py", 1);
     let message = wrong["diagnostics"][0]["message"].as_str().unwrap();
@@ -113,26 +143,44 @@ fn a_wrong_convolution_is_caught_and_traced_to_its_store() {
         ("nl.add(pooled, offsets[o], dtype=X.dtype)", "nl.copy(pooled)", "bf16", "values are wrong"),
         // Right on the course's own inputs, which are never negative.
         ("nl.add(pooled, offsets[o], dtype=X.dtype)", "nl.relu(pooled + offsets[o])", "fp32", "from -1 to 1"),
-        ("affine_range(0, rows, ROWS)", "affine_range(0, rows - 2, ROWS)", "fp32", "all within `[:, :, 28:30, :]`"),
+        (
+            "affine_range(0, rows, ROWS)",
+            "affine_range(0, rows - 2, ROWS)",
+            "fp32",
+            "all within `[:, :, 28:30, :]`",
+        ),
         ("nl.ds(top // pool_size,", "nl.ds(top % 30 // pool_size,", "fp32", "(1, 256, 34, 8)"),
     ];
     for (old, new, dtype, text) in cases {
         let folder = edited("conv2d", "wide", old, new);
-        let size = if text.starts_with('(') { "--set height=34 --set width=8" } else { "--set height=32 --set width=64" };
+        let size = if text.starts_with('(') {
+            "--set height=34 --set width=8"
+        } else {
+            "--set height=32 --set width=64"
+        };
         let result = folder.json(&format!("run k.py --set dtype={dtype} {size}"), 1);
-        let error = result["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "wrong-result").unwrap();
+        let error =
+            result["diagnostics"].as_array().unwrap().iter().find(|it| it["code"] == "wrong-result").unwrap();
         assert!(error["message"].as_str().unwrap().contains(text), "{error}");
         assert!(line_of(&folder, error).contains("nl.store"), "{error}");
     }
     let report = edited("vector-add", "tiled", "(0, n, ROW", "(0, n // 2, ROW").run("run k.py").stdout;
-    assert!(report.contains("No store writes it") && report.contains(&format!("{}\n  {}", "·".repeat(64), "█".repeat(64))), "{report}");
+    assert!(
+        report.contains("No store writes it")
+            && report.contains(&format!("{}\n  {}", "·".repeat(64), "█".repeat(64))),
+        "{report}"
+    );
 }
 
 #[test]
 fn a_kernel_may_take_its_result_as_an_argument() {
     let folder = edited("matmul", "hoisted", "rhs: Any)", "rhs: Any, out: Any)");
-    let text = folder.read("k.py").replace("    out = nl.ndarray", "    _ = nl.ndarray").replace("return out", "");
-    assert_eq!(folder.write("k.py", text).json("run k.py --set m=128 --set k=256 --set n=512", 0)["correct"], true);
+    let text =
+        folder.read("k.py").replace("    out = nl.ndarray", "    _ = nl.ndarray").replace("return out", "");
+    assert_eq!(
+        folder.write("k.py", text).json("run k.py --set m=128 --set k=256 --set n=512", 0)["correct"],
+        true
+    );
 }
 
 #[test]
@@ -140,7 +188,10 @@ fn a_tile_program_runs_as_its_kernel_did_and_the_first_version_still_does() {
     let folder = library("vector-add", "streamed");
     assert_eq!(folder.run("convert k.py --out k.json").status, 0);
     let expected = folder.json("run k.py", 0)["score"].as_u64().unwrap();
-    let messy = format!("\u{FEFF}{}\r\n", folder.read("k.json").replace("]}", "],\r\n\t},").replace(",,", ",").trim_end_matches(','));
+    let messy = format!(
+        "\u{FEFF}{}\r\n",
+        folder.read("k.json").replace("]}", "],\r\n\t},").replace(",,", ",").trim_end_matches(',')
+    );
     folder.write("messy.json", messy).write("v1.json", include_str!("../kernels/tile-program-v1.json"));
     for file in ["k.json", "messy.json", "v1.json"] {
         assert_eq!(folder.json(&format!("run {file} --task vector-add"), 0)["score"], expected, "{file}");
@@ -164,7 +215,9 @@ fn the_report_explains_a_slow_kernel_and_its_trace_has_the_engines() {
         assert!(report.contains(text), "{text}\n{report}");
     }
     let trace = folder.read("t.json");
-    assert!(["qSyncIO0", "TensorE", "pending DMA count", "SBUF usage"].iter().all(|name| trace.contains(name)));
+    assert!(
+        ["qSyncIO0", "TensorE", "pending DMA count", "SBUF usage"].iter().all(|name| trace.contains(name))
+    );
 }
 
 #[test]
@@ -184,4 +237,28 @@ fn a_bad_setting_is_a_bad_call() {
         let ran = folder.run(&format!("run k.py {options}"));
         assert!(ran.status == 2 && ran.stderr.contains(text), "{options}: {}", ran.stderr);
     }
+}
+
+#[test]
+fn every_step_of_every_ladder_runs_and_only_those_meant_to_fail() {
+    let mut failed = Vec::new();
+    for task in cyclelab_tasks::TASKS.into_iter().filter(|task| task.is_tile()) {
+        for lesson in task.guide.lessons {
+            let knobs =
+                Vec::from_iter(lesson.knobs.iter().map(|(name, value)| format!(" --set {name}={value}")))
+                    .concat();
+            let ran = library(task.id, lesson.kernel).run(&format!("run k.py --task {}{knobs}", task.id));
+            failed.extend((ran.status != 0).then_some((lesson.title, ran.status)));
+        }
+    }
+    assert_eq!(failed, [("Why not 256?", 1), ("Allocate wrongly", 1)]);
+}
+
+#[test]
+fn the_perceptrons_limit_moves_from_memory_to_arithmetic_with_the_batch() {
+    let folder = library("fused-mlp", "fused");
+    let limit = |batch| {
+        folder.json(&format!("run k.py --set dtype=bf16 --set batch={batch} --timing-only"), 0)["bounds"][0]["name"].clone()
+    };
+    assert_eq!([limit(16), limit(512)], ["dma engine", "tensor engine"]);
 }

@@ -1,5 +1,5 @@
-"""Kernels that each make one mistake, on `x` of shape (256, 1024). A comment gives the diagnostic that its line
-must get, first of all: the severity, the code, and after a colon some of the message."""
+"""Kernels that each make one mistake, on `x` of shape (256, 1024). A comment gives the diagnostic that its
+line must get, first of all: the severity, the code, and after a colon some of the message."""
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.compiler as ncc
@@ -297,3 +297,14 @@ def too_few_slots(x):
     t = nl.ndarray(*direct(0, blocks=2))  # warning allocation-overlap: bytes 0 to 511
     t[0], t[1] = tile(x), tile(x)
     return finish(nl.add(t[0], t[1]))
+
+
+def narrow_product(x):
+    sums = nl.zeros((128, 128), nl.float32, buffer=nl.psum)
+    sums += nisa.nc_matmul(tile(x), tile(x, 128, 1))  # error shape-mismatch: (128, 1) into (128, 128)
+
+
+def half_a_result(x):
+    out = nl.ndarray((256, 128), x.dtype, nl.hbm)  # warning unwritten-output: part of `out`
+    nl.store(out[:128], tile(x))
+    return out

@@ -1,4 +1,4 @@
-"""A script that runs small kernels, and holds each result to NumPy's. It prints the name of each that passes."""
+"""A script that runs small kernels, and holds each result to NumPy's. It names each that passes."""
 
 import logging
 
@@ -201,6 +201,33 @@ def direct_tiles_share_their_bytes(a, b, _):
     first[...] = a
     second[...] = b
     return first
+
+
+@gives(A.T @ B, tolerance=1e-5)
+def a_new_direct_bank_starts_from_zero(a, b, _):
+    for _ in nl.static_range(2):
+        sums = nl.ndarray((12, 12), nl.float32, buffer=ncc.psum.mod_alloc(base_bank=0))
+        sums += nisa.nc_matmul(a, b).reshape((12, 3, 4))
+    return sums
+
+
+@gives(A[:, :5].mean(axis=1, keepdims=True), tolerance=1e-6)
+def a_masked_mean_counts_what_is_left(a, *_):
+    return nl.mean(a, axis=1, mask=nl.arange(12)[None, :] < 5)
+
+
+@gives(np.where(COLUMNS < 5, B + B, A))
+def a_mask_goes_with_its_result(a, b, _):
+    part = nl.copy(b, mask=nl.arange(12)[None, :] < 5)
+    nl.copy(part[:, :5])
+    a[...] = part[:, :]
+    a += part
+    return a
+
+
+@gives(np.array([[-50.5]], np.float32), (np.array([[-1]], np.int8), np.array([[202]], np.uint8)))
+def mixed_integers_widen(a, b):
+    return (a - b + 102) * np.float32(0.5)
 
 
 def writes_its_argument(x, result, scale):

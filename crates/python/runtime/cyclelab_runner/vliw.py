@@ -2,6 +2,7 @@
 
 import sys
 import time
+from itertools import pairwise
 from types import ModuleType
 from typing import Any
 
@@ -26,7 +27,14 @@ def run(request: dict[str, Any], workspace: Workspace, report: dict[str, Any], p
         if request["wants_lines"]:
             report["origins"] = slot_origins(builder.instrs, workspace.name_of)
     programs.append(encode(builder))
+    report["to_pack"] = _to_pack(builder.instrs) if "cyclelab" in sys.modules else []
     report["limits"] = _limits(module)
+
+
+def _to_pack(bundles: Any) -> list[dict[str, int]]:
+    marked = [isinstance(bundle, sys.modules["cyclelab"].ToPack) for bundle in bundles]
+    edges = [at for at, (before, own) in enumerate(pairwise([False, *marked, False])) if before != own]
+    return [{"start": start, "end": end} for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _limits(solution: ModuleType) -> dict[str, int]:

@@ -127,7 +127,7 @@ class Workspace(contextlib.ExitStack):
             names = getattr(module, "__dict__", {})
             with contextlib.suppress(Exception):
                 places = [names.get("__file__") or "", *names.get("__path__", ())]
-                return name.split(".")[0] in ("problem", "neuronxcc", "tqdm") or any(
+                return name.split(".")[0] in ("problem", "cyclelab", "neuronxcc", "tqdm") or any(
                     place.startswith((self._root, packages)) for place in places
                 )
             return True

@@ -1,4 +1,4 @@
-"""Many values in each partition. Each transfer has a fixed cost, so fewer and larger ones win, up to a point."""
+"""Many values in each partition. Fewer and larger transfers win, up to a point."""
 
 import math
 from typing import Any

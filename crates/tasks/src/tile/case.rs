@@ -16,12 +16,12 @@ pub struct Case {
     pub output: Option<Input>,
     #[serde(skip)]
     pub(super) signs: &'static [Sign],
-    /// Of computing the reference.
+    /// Of the matmuls that it needs.
     #[serde(skip)]
     pub(super) flops: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Input {
     pub name: String,
     pub shape: Vec<u32>,
@@ -29,6 +29,12 @@ pub struct Input {
     /// For a bias: how many products make each sum that it is added to.
     #[serde(skip)]
     pub(super) biased_terms: Option<u32>,
+    /// How large its values are, if they are floats.
+    #[serde(skip)]
+    pub(super) scale: f32,
+    /// Whether even the best kernel has to read it.
+    #[serde(skip)]
+    pub(super) is_needed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +65,18 @@ impl Case {
 
 impl Input {
     pub(super) fn new(name: &str, shape: &[u32], dtype: DType) -> Self {
-        Self { name: name.to_owned(), shape: shape.to_vec(), dtype, biased_terms: None }
+        Self {
+            name: name.to_owned(),
+            shape: shape.to_vec(),
+            dtype,
+            biased_terms: None,
+            scale: 1.0,
+            is_needed: true,
+        }
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.shape.iter().fold(self.dtype.bytes().into(), |bytes, &size| bytes * u64::from(size))
     }
 
     /// Takes `8192x4096:bf16`. With no type, it is fp32.
@@ -89,7 +106,7 @@ impl Input {
             _ if !self.dtype.is_float() => 100.0,
             (Some(terms), Sign::Signed) => terms.sqrt(),
             (Some(terms), Sign::Positive) if self.dtype != DType::Float32 => terms / 4.0,
-            _ => 1.0,
+            _ => self.scale,
         };
         let (least, span) = if sign == Sign::Positive { (0.0, scale) } else { (-scale, 2.0 * scale) };
         let value = |_| least + span * (random.next_u32() >> 8) as f32 / (1 << 24) as f32;

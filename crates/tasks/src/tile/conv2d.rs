@@ -3,8 +3,9 @@
 use cyclelab_tile::{Array, Matrix, multiply};
 
 use super::case::Sign;
-use super::{CHIP, Case, DMA, DTYPE, Input, course_limit, kernel};
-use crate::{Depth, Parameter, Problem, Task, Workload};
+use super::{CHIP, Case, DMA, DTYPE, Input, course_limit};
+use crate::task::kernel;
+use crate::{Depth, Guide, Lesson, Parameter, Problem, Task, Workload};
 
 const FILTER: u32 = 3;
 
@@ -36,7 +37,38 @@ pub(crate) static TASK: Task = Task {
         kernel!("conv2d", "resident", "conv2d_resident.py"),
         kernel!("conv2d", "wide", "conv2d_wide.py"),
     ],
-    lessons: &[],
+    guide: Guide {
+        difficulty: 4,
+        layout: "All are row-major. Channels go across the partitions, and a row of the image along the \
+                 free axis.",
+        hints: &[
+            "For one tap of the filter, the sum over channels is a matmul.",
+            "The weights never change. Turn them once.",
+            "A moving operand can have two free axes, and up to 512 elements.",
+        ],
+        lessons: &[
+            Lesson::new(
+                "starter",
+                "A matmul for each tap",
+                "A third of the time goes on transposing weights that were transposed before.",
+            ),
+            Lesson::new(
+                "resident",
+                "Keep the weights on the chip",
+                "They are turned once, and each band of the image is loaded once.",
+            ),
+            Lesson::new(
+                "wide",
+                "Widen the matmuls",
+                "Each pays to load its stationary tile. With two rows in each, that is paid half as \
+                 often.",
+            ),
+            Lesson::new("wide", "Downcast", "In fp16 each matmul is one pass, not four.")
+                .with(&[("dtype", "fp16")]),
+        ],
+        is_guided: false,
+        floor: Some(super::floor),
+    },
     is_confidential: false,
     workload: Workload::Tile { functions: &["fused_conv2d_maxpool"], cases },
 };
@@ -68,7 +100,7 @@ fn cases(problem: &Problem) -> Vec<Case> {
 }
 
 /// With an image's rows end to end, each tap of the filter is one product with a shifted stretch of them.
-pub(super) fn reference(case: &Case, inputs: &[Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {
+pub(super) fn reference(case: &Case, inputs: &mut [Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {
     const BAND_ROWS: usize = 2;
     let [images, weights, bias] = [0, 1, 2].map(|input| &inputs[input].cells);
     let [ins, height, width] = [1, 2, 3].map(|axis| inputs[0].shape[axis] as usize);

@@ -1,8 +1,9 @@
 //! Any kernel, on inputs that the person describes. Nothing says what is right, so nothing is ranked.
 
 use super::case::Sign;
-use super::{CHIP, Case, DMA, kernel};
-use crate::{Task, Workload};
+use super::{CHIP, Case, DMA};
+use crate::task::kernel;
+use crate::{Guide, Task, Workload};
 
 pub(crate) static TASK: Task = Task {
     id: "custom",
@@ -14,7 +15,7 @@ pub(crate) static TASK: Task = Task {
     baseline: None,
     milestones: &[],
     kernels: &[kernel!("custom", "starter", "softmax.py")],
-    lessons: &[],
+    guide: Guide { difficulty: 1, layout: "", hints: &[], lessons: &[], is_guided: false, floor: None },
     is_confidential: false,
     workload: Workload::Tile {
         functions: &[],

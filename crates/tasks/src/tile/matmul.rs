@@ -2,8 +2,9 @@
 
 use cyclelab_tile::{Array, Matrix, multiply};
 
-use super::{CHIP, Case, DMA, DTYPE, Input, kernel};
-use crate::{Parameter, Task, Workload};
+use super::{CHIP, Case, DMA, DTYPE, Input};
+use crate::task::kernel;
+use crate::{Guide, Lesson, Parameter, Task, Workload};
 
 const fn side(name: &'static str, multiple: u32) -> Parameter {
     Parameter::size(name, 2048, multiple, 16_384).multiple_of(multiple)
@@ -23,7 +24,40 @@ pub(crate) static TASK: Task = Task {
         kernel!("matmul", "hoisted", "matmul_hoisted.py"),
         kernel!("matmul", "blocked", "matmul_blocked.py"),
     ],
-    lessons: &[],
+    guide: Guide {
+        difficulty: 2,
+        layout: "All are row-major. `lhsT` is K by M, so both operands have the summed axis first.",
+        hints: &[
+            "How many times is each operand loaded? See the advice under Why slow?",
+            "SBUF holds 24 MiB. Keep a block there for as long as anything needs it.",
+        ],
+        lessons: &[
+            Lesson::new(
+                "one-tile",
+                "One tile of the result",
+                "Both operands are loaded again for every tile, so the Tensor engine mostly waits.",
+            ),
+            Lesson::new(
+                "hoisted",
+                "Hoist a load",
+                "A row of tiles shares its left operand. The right one is still loaded 16 times.",
+            ),
+            Lesson::new(
+                "blocked",
+                "Tile in blocks",
+                "A block of each operand stays in SBUF. The point on the roofline moves right, under \
+                 the flat part.",
+            ),
+            Lesson::new(
+                "blocked",
+                "Downcast",
+                "In bf16 the Tensor engine is four times as fast, and the bytes are half.",
+            )
+            .with(&[("dtype", "bf16")]),
+        ],
+        is_guided: false,
+        floor: Some(super::floor),
+    },
     is_confidential: false,
     workload: Workload::Tile {
         functions: &["matmul", "nki_matmul"],
@@ -35,7 +69,7 @@ pub(crate) static TASK: Task = Task {
     },
 };
 
-pub(super) fn reference(_: &Case, inputs: &[Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {
+pub(super) fn reference(_: &Case, inputs: &mut [Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {
     const DEPTH: usize = 128;
     let [m, n] = [0, 1].map(|input| inputs[input].shape[1] as usize);
     let mut product = vec![0.0; m * n];

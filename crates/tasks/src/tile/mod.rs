@@ -4,6 +4,8 @@ mod case;
 mod compare;
 pub(crate) mod conv2d;
 pub(crate) mod custom;
+pub(crate) mod decode_attention;
+pub(crate) mod fused_mlp;
 pub(crate) mod matmul;
 mod time;
 pub(crate) mod transpose;
@@ -11,23 +13,26 @@ pub(crate) mod vector_add;
 mod verify;
 
 pub use case::{Case, Input};
+use cyclelab_source::words::grouped;
 use cyclelab_source::{File, Language};
 use cyclelab_tile::{Array, Chip, DType, Descriptors, FORMAT_KEY, Target};
 use cyclelab_vliw::Config;
 pub use time::{Recorded, Timed};
 
-use crate::{Depth, Milestone, Parameter, Problem, Setup, TASKS, Task, Workload};
+use crate::{Depth, Floor, Milestone, Parameter, Problem, Setup, TASKS, Task, Workload};
 
 const CHIP: Parameter = Parameter::choice("chip", &["trn1", "trn2"]).ranked(&[0, 1]);
 const DMA: Parameter = Parameter::choice("dma", &["static", "dynamic"]);
 const DTYPE: Parameter = Parameter::choice("dtype", &["fp32", "fp16", "bf16"]).ranked(&[0, 1, 2]);
 
-/// Gives a case's expected output, and tells of its work as it goes.
-type Reference = fn(&Case, &[Array], &mut dyn FnMut(f64)) -> Vec<f32>;
+/// Gives a case's expected output, and tells of its work as it goes. It fills in any input that follows from others.
+type Reference = fn(&Case, &mut [Array], &mut dyn FnMut(f64)) -> Vec<f32>;
 
 /// Apart from the tasks, so that a page which only lists those does not load the numerics.
 fn reference(task: &Task) -> Option<Reference> {
-    let references: [(&Task, Reference); 4] = [
+    let references: [(&Task, Reference); 6] = [
+        (&fused_mlp::TASK, fused_mlp::reference),
+        (&decode_attention::TASK, decode_attention::reference),
         (&vector_add::TASK, vector_add::reference),
         (&transpose::TASK, transpose::reference),
         (&matmul::TASK, matmul::reference),
@@ -42,17 +47,19 @@ const fn course_limit(board: &'static [&'static str], microseconds: u64, label: 
     Milestone { cycles: microseconds * megahertz, label, is_published: true, board }
 }
 
-/// A kernel of the library, whose file is `kernels/TASK/FILE`.
-macro_rules! kernel {
-    ($task:literal, $name:literal, $file:literal) => {
-        $crate::Kernel {
-            name: $name,
-            file_name: $file,
-            text: include_str!(concat!("../../kernels/", $task, "/", $file)),
-        }
+/// The longer of the timed case's matmuls and of moving what it needs once.
+fn floor(problem: &Problem) -> Floor {
+    let (target, case) = (problem.target(), problem.cases().swap_remove(0));
+    let bytes =
+        case.inputs.iter().chain(&case.output).filter(|it| it.is_needed).map(Input::bytes).sum::<u64>();
+    let [compute, memory] =
+        target.least_nanoseconds(case.flops, case.inputs[0].dtype == DType::Float32, bytes as f64);
+    let limit = match compute > memory {
+        true => format!("{} MFLOP at the Tensor engine's peak", grouped((case.flops / 1e6) as u64)),
+        false => format!("{} bytes at the DMA engines' peak", grouped(bytes)),
     };
+    Floor { cycles: target.cycles(compute.max(memory)), working: format!("{limit}, and the launch") }
 }
-use kernel;
 
 /// Refuses the settings that belong to another machine or task.
 pub(crate) fn check_setup(problem: &Problem, setup: &Setup) -> Result<(), String> {

@@ -2,8 +2,9 @@
 
 use cyclelab_tile::{Array, DType};
 
-use super::{CHIP, Case, DMA, Input, course_limit, kernel};
-use crate::{Parameter, Task, Workload};
+use super::{CHIP, Case, DMA, Input, course_limit};
+use crate::task::kernel;
+use crate::{Guide, Lesson, Parameter, Task, Workload};
 
 pub(crate) static TASK: Task = Task {
     id: "transpose",
@@ -18,7 +19,30 @@ pub(crate) static TASK: Task = Task {
         kernel!("transpose", "starter", "transpose.py"),
         kernel!("transpose", "blocks", "transpose_blocks.py"),
     ],
-    lessons: &[],
+    guide: Guide {
+        difficulty: 2,
+        layout: "Both matrices are row-major, so a tile of 128 columns moves in runs of only 512 bytes.",
+        hints: &[
+            "The Tensor engine is nearly idle. Look at the size of each transfer.",
+            "To load long rows and store long rows, hold a square of several tiles in SBUF.",
+        ],
+        lessons: &[
+            Lesson::new(
+                "starter",
+                "One tile at a time",
+                "Load, turn, copy out of PSUM, store. Every run is 512 bytes long, and each run has a \
+                 fixed cost.",
+            ),
+            Lesson::new(
+                "blocks",
+                "Tile in blocks",
+                "A square of tiles is turned on the chip, so that the runs are eight times as long on \
+                 both sides.",
+            ),
+        ],
+        is_guided: false,
+        floor: Some(super::floor),
+    },
     is_confidential: false,
     workload: Workload::Tile {
         functions: &["matrix_transpose"],
@@ -31,7 +55,7 @@ pub(crate) static TASK: Task = Task {
     },
 };
 
-pub(super) fn reference(_: &Case, inputs: &[Array], _: &mut dyn FnMut(f64)) -> Vec<f32> {
+pub(super) fn reference(_: &Case, inputs: &mut [Array], _: &mut dyn FnMut(f64)) -> Vec<f32> {
     let (cells, columns) = (&inputs[0].cells, inputs[0].shape[1] as usize);
     (0..columns).flat_map(|column| cells[column..].iter().step_by(columns).copied()).collect()
 }

@@ -70,9 +70,7 @@ impl Problem {
             on_progress((done / total).min(1.0));
         };
         let mut checker = Checker { problem: self, on_work, printed: None, passed: 0, notes: Vec::new() };
-        let checked = order
-            .into_iter()
-            .try_for_each(|index| {
+        let checked = order.into_iter().try_for_each(|index| {
             checker.check(&timed.programs[index], &cases[index], index).map_err(|mut failure| {
                 let error = failure.diagnostics.pop_if(|_| cases.len() > 1);
                 failure.diagnostics.extend(error.map(|error| on_case(&cases[index], error)));
@@ -110,9 +108,9 @@ impl Checker<'_> {
         }
         for &sign in case.signs {
             let seed = self.problem.input_seed(2 * index as u32 + sign as u32);
-            let arrays = case.arrays(sign, seed);
+            let mut arrays = case.arrays(sign, seed);
             let expected =
-                reference(self.problem.task).map(|reference| reference(case, &arrays, self.on_work));
+                reference(self.problem.task).map(|reference| reference(case, &mut arrays, self.on_work));
             let result = program
                 .inputs()
                 .nth(arrays.len())
@@ -121,9 +119,7 @@ impl Checker<'_> {
             let computed = execute(program, inputs, self.on_work)?;
             self.printed.get_or_insert(computed.printed);
             match expected.zip(case.output.as_ref()) {
-                Some((expected, wanted)) => {
-                    grade(program, sign, computed.outputs, (wanted, &expected))?
-                }
+                Some((expected, wanted)) => grade(program, sign, computed.outputs, (wanted, &expected))?,
                 None => self.notes.extend(computed.outputs.into_iter().map(summarise)),
             }
             self.passed += u32::from(case.output.is_some());
@@ -132,7 +128,8 @@ impl Checker<'_> {
     }
 }
 
-fn grade(program: &Program,
+fn grade(
+    program: &Program,
     sign: Sign,
     mut outputs: Vec<Array>,
     (wanted, expected): (&Input, &[f32]),
@@ -140,11 +137,7 @@ fn grade(program: &Program,
     let wrong = |error: Diagnostic, pictures| {
         let causes =
             lint(program).into_iter().filter(|warning| CORRUPTING_WARNINGS.contains(&warning.code.as_str()));
-        Err(Failure {
-            outcome: Outcome::Wrong,
-            diagnostics: causes.chain([error]).collect(),
-            pictures,
-        })
+        Err(Failure { outcome: Outcome::Wrong, diagnostics: causes.chain([error]).collect(), pictures })
     };
     let sizes = |shape: &[u32]| Vec::from_iter(shape.iter().copied().filter(|&size| size != 1));
     if outputs.len() != 1 || sizes(&outputs[0].shape) != sizes(&wanted.shape) {

@@ -1,11 +1,76 @@
 //! From a file of bundle text or JSON to a program.
 
 use cyclelab_source::{Diagnostic, File, Language};
-use cyclelab_vliw::{Config, json};
+use cyclelab_vliw::{Config, Program, json};
 pub use cyclelab_vliw_asm::Assembled as Built;
+use cyclelab_vliw_pack::{Options, pack};
 
-/// Python is not built here, since only the caller has an interpreter to run it with.
+use crate::{Instance, Problem};
+
+/// For a program with no task, of whose memory nothing is known.
 pub fn build(file: &File, machine: &Config, constants: &[(String, i64)]) -> Built {
+    pack_marked(read(file, machine, constants), machine, &[])
+}
+
+impl Problem {
+    /// Python is not built here, since only the caller has an interpreter to run it with.
+    pub fn build(&self, file: &File) -> Built {
+        self.finish(self.read(file))
+    }
+
+    /// The first half of [`Self::build`], which leaves `pack` blocks as they are written.
+    pub fn read(&self, file: &File) -> Built {
+        read(file, &self.machine, &self.constants())
+    }
+
+    /// Packs what the program's author has marked.
+    pub fn finish(&self, built: Built) -> Built {
+        let is_marked = built.program.as_ref().is_some_and(|program| !program.to_pack.is_empty());
+        if is_marked { pack_marked(built, &self.machine, &self.known_memory()) } else { built }
+    }
+
+    /// Packs a whole program, searching for `steps`.
+    pub fn pack(&self, program: &Program, steps: u64) -> Result<Program, String> {
+        pack(
+            program,
+            Options {
+                config: self.machine,
+                memory: &self.known_memory(),
+                regions: None,
+                steps,
+                seed: self.input_seed(0),
+            },
+        )
+    }
+
+    /// The words that every input has the same: the header, and any indices.
+    fn known_memory(&self) -> Vec<Option<u32>> {
+        let Instance { memory, fixed_words, indices, .. } = self.instance(0);
+        let is_known = |address| {
+            address < fixed_words || indices.as_ref().is_some_and(|it| it.addresses().contains(&address))
+        };
+        (0..).zip(memory).map(|(address, word)| is_known(address).then_some(word)).collect()
+    }
+}
+
+fn pack_marked(mut built: Built, machine: &Config, memory: &[Option<u32>]) -> Built {
+    if let Some(program) = built.program.as_mut().filter(|program| !program.to_pack.is_empty()) {
+        match pack(
+            program,
+            Options { config: *machine, memory, regions: Some(&program.to_pack), steps: 0, seed: 0 },
+        ) {
+            Ok(packed) => *program = packed,
+            Err(cause) => {
+                let warning =
+                    Diagnostic::warning("not-packed", format!("this is left as it is written: {cause}"));
+                built.diagnostics.push(warning.at(program.bundle_places(program.to_pack[0].start)));
+            }
+        }
+    }
+    built
+}
+
+fn read(file: &File, machine: &Config, constants: &[(String, i64)]) -> Built {
     let read = match (file.text(), file.language()) {
         (Some(text), Language::BundleText) => {
             return cyclelab_vliw_asm::assemble(&file.name, text, machine, constants);

@@ -106,18 +106,26 @@ fn grade(machine: &Machine, instance: &Instance, input: u32) -> Verdict {
         verdict.diagnostics.push(Diagnostic::error("wrong-result", message));
     }
     wrong.truncate(MISMATCHES_SHOWN);
-    let are_indices_right = Some(mismatches(&instance.indices).is_empty());
+    let are_indices_right = instance.indices.as_ref().map(|indices| mismatches(indices).is_empty());
     Verdict { cycles: Some(machine.cycle()), are_indices_right, mismatches: wrong, ..verdict }
 }
 
 impl Checked {
     /// The slower half of checking. Its diagnostics replace the verdict's, with the likeliest cause first.
     pub fn diagnose(&self) -> Diagnosis {
-        let mut diagnosis = if self.verdict.is_correct() {
-            Diagnosis::default()
+        if self.verdict.is_correct() {
+            self.review()
         } else {
-            diagnose(&self.run, &self.reference)
-        };
+            self.arrange(diagnose(&self.run, &self.reference))
+        }
+    }
+
+    /// [`Self::diagnose`] without the search for a fault, which a correct run does not need.
+    pub fn review(&self) -> Diagnosis {
+        self.arrange(Diagnosis::default())
+    }
+
+    fn arrange(&self, mut diagnosis: Diagnosis) -> Diagnosis {
         let (causes, compares, own) = (
             diagnosis.diagnostics,
             check_compares(&self.run, &self.reference),

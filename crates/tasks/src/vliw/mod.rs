@@ -2,10 +2,12 @@
 
 mod build;
 mod check;
+pub(crate) mod conv_int;
 pub(crate) mod tree_walk;
 #[cfg(feature = "fault-trials")]
 pub mod trials;
 pub(crate) mod trie_walk;
+pub(crate) mod vliw_add;
 mod walk;
 
 pub use build::{Built, build};
@@ -17,6 +19,8 @@ use crate::{Problem, Workload};
 
 /// One input, and what should become of it.
 pub struct Instance {
+    /// What Python's `build_kernel` is given.
+    pub arguments: Vec<u32>,
     pub memory: Vec<u32>,
     pub layout: Vec<Area>,
     /// How many words at the start of memory are the same for every input.
@@ -26,8 +30,41 @@ pub struct Instance {
     /// The words that are graded.
     pub values: Area,
     /// The words that only a stricter board grades.
-    pub indices: Area,
+    pub indices: Option<Area>,
     pub reference: Reference,
+}
+
+impl Instance {
+    /// For a layout that starts with a header and ends with the outputs, which are 0 at first.
+    fn ending_with_outputs(
+        sizes: &[u32],
+        mut memory: Vec<u32>,
+        layout: &[Area],
+        reference: Reference,
+    ) -> Self {
+        let expected = [&memory[..], &reference.outputs].concat();
+        memory.resize(expected.len(), 0);
+        let (fixed_words, values) = (layout[0].words, layout[layout.len() - 1].clone());
+        Self {
+            arguments: sizes.to_vec(),
+            memory,
+            layout: layout.to_vec(),
+            fixed_words,
+            expected,
+            values,
+            indices: None,
+            reference,
+        }
+    }
+}
+
+/// Areas that follow one another from address 0.
+fn lay_out<const N: usize>(areas: [(&str, u32); N]) -> [Area; N] {
+    let mut next = 0;
+    areas.map(|(name, words)| {
+        next += words;
+        Area { name: name.to_owned(), start: next - words, words }
+    })
 }
 
 impl Problem {

@@ -2,7 +2,7 @@
 //! published, so the library has only starters for it.
 
 use super::walk::Walk;
-use crate::{Kernel, Milestone, Parameter, Task, Workload};
+use crate::{Guide, Kernel, Milestone, Parameter, Task, Workload};
 
 const fn published(cycles: u64, label: &'static str) -> Milestone {
     Milestone { cycles, label, is_published: true, board: &[] }
@@ -40,8 +40,28 @@ pub(crate) static TASK: Task = Task {
             file_name: "perf_takehome.py",
             text: include_str!("../../kernels/tree-walk/starter.py"),
         },
+        Kernel {
+            name: "packed-starter",
+            file_name: "packed.vliw",
+            text: concat!("pack\n\n", include_str!("../../kernels/tree-walk/starter.vliw")),
+        },
     ],
-    lessons: &[],
+    guide: Guide {
+        difficulty: 5,
+        layout: "The header holds the rounds, nodes, batch and height, then three addresses. The \
+                 children of node `i` are `2i + 1` and `2i + 2`.",
+        hints: &[
+            "Its authors ask that no solution is shown, so this task has no ladder. The ladders of \
+                 the others teach the same ideas.",
+            "For bundles, vectors and pipelines, follow the guided path of Array add.",
+            "For keeping state in scratch, packing and interleaving, climb the ladder of Trie walk.",
+            "For sharing work among the engines, see the last steps of Integer convolution and Trie \
+                 walk.",
+        ],
+        lessons: &[],
+        is_guided: false,
+        floor: None,
+    },
     is_confidential: true,
     workload: Workload::Vliw(|sizes, seed| WALK.instance(sizes, seed)),
 };

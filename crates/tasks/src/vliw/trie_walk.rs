@@ -1,12 +1,11 @@
 //! Our own relative of tree-walk, with four children to a node and another hash. It rewards the same
 //! thinking, and its solutions can be shown.
 
-use super::walk::Walk;
-use crate::{Kernel, Milestone, Parameter, Task, Workload};
+use cyclelab_source::words::grouped;
 
-const fn goal(cycles: u64, label: &'static str) -> Milestone {
-    Milestone { cycles, label, is_published: false, board: &[] }
-}
+use super::walk::Walk;
+use crate::task::kernel;
+use crate::{Floor, Guide, Lesson, Milestone, Parameter, Problem, Task, Workload};
 
 pub(crate) static TASK: Task = Task {
     id: "trie-walk",
@@ -21,27 +20,82 @@ pub(crate) static TASK: Task = Task {
     ],
     baseline: Some(158_994),
     milestones: &[
-        goal(100_000, "Keep the walkers in scratch"),
-        goal(15_000, "Work on eight walkers at once"),
-        goal(5000, "Interleave independent vectors"),
-        goal(2600, "Keep both load slots busy"),
+        Milestone::goal(120_000, "Keep the walkers in scratch"),
+        Milestone::goal(12_000, "Fill the bundles"),
+        Milestone::goal(3500, "Work on eight walkers at once"),
+        Milestone::goal(2600, "Keep both load slots busy"),
+        Milestone::goal(1900, "Gather less"),
+        Milestone::goal(1590, "100 times the starter"),
     ],
     kernels: &[
-        Kernel {
-            name: "starter",
-            file_name: "kernel.vliw",
-            text: include_str!("../../kernels/trie-walk/starter.vliw"),
-        },
-        Kernel {
-            name: "interleaved",
-            file_name: "interleaved.vliw",
-            text: include_str!("../../kernels/trie-walk/interleaved.vliw"),
-        },
+        kernel!("trie-walk", "starter", "starter.vliw"),
+        kernel!("trie-walk", "resident", "resident.vliw"),
+        kernel!("trie-walk", "packed", "packed.vliw"),
+        kernel!("trie-walk", "vectorised", "vectorised.vliw"),
+        kernel!("trie-walk", "interleaved", "interleaved.vliw"),
+        kernel!("trie-walk", "selects", "selects.vliw"),
+        kernel!("trie-walk", "balanced", "balanced.vliw"),
     ],
-    lessons: &[],
+    guide: Guide {
+        difficulty: 4,
+        layout: "The header holds the rounds, nodes, batch and height, then three addresses. The \
+                 children of node `i` are `4i + 1` to `4i + 4`.",
+        hints: &[
+            "All 256 walkers fit in scratch.",
+            "`a + (a << 10)` is a multiply, and `multiply_add` adds the constant for free.",
+            "Every walker is on the same level in each round, so you know when it wraps.",
+            "The top three levels have only 21 nodes.",
+            "When valu is full, look at `alu` and `flow`.",
+        ],
+        lessons: &[
+            Lesson::new("starter", "One walker at a time", "Each round loads a walker, and stores it again."),
+            Lesson::new("resident", "Keep state in scratch", "The walkers are loaded once and stored once."),
+            Lesson::new(
+                "packed",
+                "Pack",
+                "The same slots, inside `pack`. The packer gives each walker temporaries of its own, so \
+                 twelve run at once.",
+            ),
+            Lesson::new(
+                "vectorised",
+                "Vectorise",
+                "Eight walkers to a slot. There is no gather, so eight loads make one, and the loads \
+                 become the limit.",
+            ),
+            Lesson::new(
+                "interleaved",
+                "Pipeline by hand, and reduce strength",
+                "Each shift and add becomes one `multiply_add`. The vectors start four cycles apart, so \
+                 that one gathers while others hash.",
+            ),
+            Lesson::new(
+                "selects",
+                "Select, and do not gather",
+                "The top 21 nodes stay in scratch, and `vselect` picks among them. Now `flow` is the \
+                 limit.",
+            ),
+            Lesson::new(
+                "balanced",
+                "Move work between engines",
+                "A choice between two constants is a `multiply_add`, and a shift is eight `alu` slots. \
+                 The loads are the limit again, and all else fits beside them.",
+            ),
+        ],
+        is_guided: false,
+        floor: Some(floor),
+    },
     is_confidential: false,
     workload: Workload::Vliw(|sizes, seed| WALK.instance(sizes, seed)),
 };
+
+/// Three multiply-adds and three xor-shifts, on the 48 lanes of valu and the 12 slots of alu.
+fn floor(problem: &Problem) -> Floor {
+    let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
+    Floor {
+        cycles: (9 * hashes).div_ceil(60),
+        working: format!("{} hashes of 9 operations, at 60 a cycle", grouped(hashes)),
+    }
+}
 
 static WALK: Walk = Walk { children: 4, value_bits: 32, hash, child: |value| value >> 30 };
 

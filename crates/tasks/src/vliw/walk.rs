@@ -1,6 +1,5 @@
 //! What the walking tasks share: a batch of walkers goes down a complete tree, hashing as it goes.
 
-use cyclelab_trace::Area;
 use cyclelab_vliw_analysis::{Reference, Stage};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -41,17 +40,17 @@ impl Walk {
     pub fn instance(&self, sizes: &[u32], seed: u64) -> Instance {
         let (height, batch, rounds) = (sizes[0], sizes[1], sizes[2]);
         let node_count = (0..=height).map(|level| self.children.pow(level)).sum();
-        let mut next = 0;
-        let layout = [("header", HEADER_WORDS), ("tree", node_count), ("indices", batch), ("values", batch)]
-            .map(|(name, words)| {
-                next += words;
-                Area { name: name.to_owned(), start: next - words, words }
-            });
+        let layout = super::lay_out([
+            ("header", HEADER_WORDS),
+            ("tree", node_count),
+            ("indices", batch),
+            ("values", batch),
+        ]);
         let [_, tree, indices, values] = layout.clone();
 
         let mut rng = Pcg32::seed_from_u64(seed);
         let mut memory = vec![rounds, node_count, batch, height, tree.start, indices.start, values.start];
-        memory.resize(next as usize, 0);
+        memory.resize(values.addresses().end as usize, 0);
         for address in tree.addresses().chain(values.addresses()) {
             memory[address as usize] = rng.next_u32() >> (32 - self.value_bits);
         }
@@ -80,12 +79,13 @@ impl Walk {
             outputs: expected[values.start as usize..].to_vec(),
         };
         Instance {
+            arguments: vec![height, node_count, batch, rounds],
             memory,
             layout: layout.into(),
             fixed_words: HEADER_WORDS,
             expected,
             values,
-            indices,
+            indices: Some(indices),
             reference,
         }
     }

@@ -39,7 +39,7 @@ pub(super) fn all(
         let (total, mut by_origin) =
             (savings.iter().map(|it| it.1).sum::<f64>(), FxHashMap::<_, f64>::default());
         savings.iter().for_each(|&(step, saving)| {
-            *by_origin.entry(program.origin(schedule.step(step).op)).or_default() += saving
+            *by_origin.entry(program.origin(schedule.step(step).op)).or_default() += saving;
         });
         let worst =
             by_origin.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.index().cmp(&b.0.index())));
@@ -123,7 +123,12 @@ pub(super) fn all(
         "Transpose once, outside the loop",
         "`nl.matmul` without `transpose_x=True` transposes on every call.",
         &|it| {
-            when(has_matmuls && matches!(operation(it.step), Operation::Transpose { .. }) && it.step.spill.is_none(), it.gain)
+            when(
+                has_matmuls
+                    && matches!(operation(it.step), Operation::Transpose { .. })
+                    && it.step.spill.is_none(),
+                it.gain,
+            )
         },
     );
     advise(
@@ -189,7 +194,7 @@ pub(super) fn all(
                 matches!(next.wait, Wait::Data(_)) && next.is_transfer() != it.step.is_transfer()
             });
             let is_held_up = matches!(it.step.wait, Wait::Reuse(_)) && it.step.is_transfer();
-            when((is_awaited && !it.step.is_transfer()) || (is_held_up && is_awaited), it.gain)
+            when(is_awaited && (is_held_up || !it.step.is_transfer()), it.gain)
         },
     );
     found.sort_by_key(|advice| std::cmp::Reverse(advice.ticks));

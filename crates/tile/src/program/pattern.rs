@@ -121,7 +121,7 @@ impl Walk {
     pub fn for_each(&self, offset: i64, mut visit: impl FnMut(i64)) {
         let (size, stride) = self.run;
         self.for_each_run(offset, &mut |start| {
-            (0..size).for_each(|at| visit(start + i64::from(at) * stride))
+            (0..size).for_each(|at| visit(start + i64::from(at) * stride));
         });
     }
 }

@@ -172,8 +172,8 @@ impl Dependences {
             graph.wait_for(merged.writers, false);
         }
         if access.write == Some(Write::Reload) {
- written.before = step;
-}
+            written.before = step;
+        }
         if access.write != Some(Write::Fresh) || access.in_hbm.is_some() {
             graph.wait_for(merged.readers, false);
         }

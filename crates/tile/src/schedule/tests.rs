@@ -17,7 +17,8 @@ fn random_program(seed: u64) -> Program {
     let mut random = fastrand::Rng::with_seed(seed);
     let site = |memory, width: u32, role| json!({ "name": "t", "origin": 0, "memory": memory, "dtype": "float32", "shape": [128, width * UNIT], "role": role });
     let mut widths = vec![WIDEST, WIDEST, 4];
-    let mut sites = vec![site("hbm", WIDEST, "input"), site("hbm", WIDEST, "declared"), site("psum", 4, "zeroed")];
+    let mut sites =
+        vec![site("hbm", WIDEST, "input"), site("hbm", WIDEST, "declared"), site("psum", 4, "zeroed")];
     for _ in 0..4 {
         widths.push(random.u32(4..=WIDEST));
         sites.push(site("sbuf", widths[widths.len() - 1], "declared"));
@@ -26,13 +27,16 @@ fn random_program(seed: u64) -> Program {
     let (mut tiles, mut sums) = ([0; 9], [0; 3]);
     for index in 0..160 {
         // Now and then a variable gets a new tile.
-        for (slot, tile) in tiles.iter_mut().chain(&mut sums).enumerate().filter(|_| index == 0 || random.u32(..40) == 0) {
+        for (slot, tile) in
+            tiles.iter_mut().chain(&mut sums).enumerate().filter(|_| index == 0 || random.u32(..40) == 0)
+        {
             *tile = tensors.len();
             tensors.push(if slot < 9 { 3 + slot % 4 } else { 2 });
         }
         let [a, b, c] = [(); 3].map(|()| tiles[random.usize(..tiles.len())]);
         let sum = sums[random.usize(..sums.len())];
-        let (operation, operands): (Value, Vec<usize>) = match if index == 159 { 2 } else { random.u32(..7) } {
+        let (operation, operands): (Value, Vec<usize>) = match if index == 159 { 2 } else { random.u32(..7) }
+        {
             0 | 1 => (json!({ "op": "dma" }), vec![a, random.usize(..2)]),
             2 => (json!({ "op": "dma" }), vec![1, a]),
             3 => (json!({ "op": "tensor_tensor", "function": "add" }), vec![a, b, c]),
@@ -44,7 +48,8 @@ fn random_program(seed: u64) -> Program {
         let units = if random.bool() { narrowest } else { random.u32(1..=narrowest) };
         let (mut form, mut op, mut patterns) = (operation, vec![index], Vec::new());
         for (at, &tensor) in operands.iter().enumerate() {
-            let (whole, units) = (widths[tensors[tensor]], if form["op"] == "matmul" && at == 1 { 1 } else { units });
+            let (whole, units) =
+                (widths[tensors[tensor]], if form["op"] == "matmul" && at == 1 { 1 } else { units });
             let stride = if 2 * units <= whole && random.bool() { 2 } else { 1 };
             patterns.push(json!({ "shape": [128, units * UNIT], "strides": [whole * UNIT, stride] }));
             op.extend([tensor as u32, random.u32(..=whole - stride * units) * UNIT + random.u32(..stride)]);
@@ -66,7 +71,10 @@ type Word = (u32, u32);
 fn word(program: &Program, stay: Option<&Stay>, (tensor, index): Element) -> Word {
     let Some(stay) = stay else { return (2 + tensor, index) };
     let mut rest = 4 * index;
-    let extent = stay.extents.iter().find(|extent| rest.checked_sub(extent.len() as u32).map(|left| rest = left).is_none());
+    let extent = stay
+        .extents
+        .iter()
+        .find(|extent| rest.checked_sub(extent.len() as u32).map(|left| rest = left).is_none());
     (u32::from(program.site(tensor).memory == Memory::Psum), (extent.unwrap().start + rest) / 4)
 }
 
@@ -77,8 +85,10 @@ fn check(program: &Program, schedule: &Schedule) {
     for (id, step) in schedule.steps.iter().enumerate() {
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
         if let Some(stay) = step.spill.map(|stay| &schedule.stays[stay as usize]) {
-            for element in (0..program.site(stay.tensor).width).step_by(63).map(|index| (stay.tensor, index)) {
-                let (mut from, mut to) = ((1 << 20 | stay.life, element.1), word(program, Some(stay), element));
+            for element in (0..program.site(stay.tensor).width).step_by(63).map(|index| (stay.tensor, index))
+            {
+                let (mut from, mut to) =
+                    ((1 << 20 | stay.life, element.1), word(program, Some(stay), element));
                 if step.cost.queue == Queue::Saves {
                     std::mem::swap(&mut from, &mut to);
                 }
@@ -86,12 +96,20 @@ fn check(program: &Program, schedule: &Schedule) {
                 writes.push((to, (element, writers.get(&element).copied().unwrap_or(u32::MAX))));
             }
         }
-        for view in program.views(step.op).skip(1).chain(program.views(step.op).take(1)).filter(|_| step.spill.is_none()) {
+        for view in program
+            .views(step.op)
+            .skip(1)
+            .chain(program.views(step.op).take(1))
+            .filter(|_| step.spill.is_none())
+        {
             let stay = schedule.stays.get(schedule.stay_ids[view.operand] as usize);
-            let indices = (0..view.pattern.shape[1]).map(|at| view.offset as u32 + at * view.pattern.strides[1] as u32);
+            let indices =
+                (0..view.pattern.shape[1]).map(|at| view.offset as u32 + at * view.pattern.strides[1] as u32);
             for element in indices.filter(|index| index % 63 == 0).map(|index| (view.tensor, index)) {
                 let word = word(program, stay, element);
-                reads.extend(writers.get(&element).filter(|_| view.is_read).map(|&writer| (word, (element, writer))));
+                reads.extend(
+                    writers.get(&element).filter(|_| view.is_read).map(|&writer| (word, (element, writer))),
+                );
                 if view.is_written {
                     writers.insert(element, step.op);
                     writes.push((word, (element, step.op)));
@@ -110,7 +128,10 @@ fn check(program: &Program, schedule: &Schedule) {
         memory.extend(writes);
         let queue = schedule.steps[id].cost.queue as u8;
         let other = if is_end { busy.remove(&queue).and(None) } else { busy.insert(queue, id) };
-        assert!(other.is_none() || schedule.steps[id].is_transfer(), "steps {id} and {other:?} share an engine");
+        assert!(
+            other.is_none() || schedule.steps[id].is_transfer(),
+            "steps {id} and {other:?} share an engine"
+        );
     }
     let capacity = schedule.target.constants().sbuf_bytes;
     assert!(schedule.stays.iter().flat_map(|stay| &stay.extents).all(|extent| extent.end <= capacity));
@@ -121,12 +142,14 @@ fn every_read_gets_what_program_order_says() {
     let (mut spills, mut reordered) = (0, 0);
     for seed in 0..60 {
         println!("seed {seed}");
-        let (chip, descriptors) = [(Chip::Trn1, Descriptors::Static), (Chip::Trn2, Descriptors::Dynamic)][seed as usize % 2];
+        let (chip, descriptors) =
+            [(Chip::Trn1, Descriptors::Static), (Chip::Trn2, Descriptors::Dynamic)][seed as usize % 2];
         let program = random_program(seed);
         let schedule = Schedule::new(&program, Target { chip, descriptors }).unwrap();
         check(&program, &schedule);
         spills += usize::from(schedule.spill_warning(&program).is_some());
-        let on_vector: Vec<_> = schedule.steps.iter().filter(|step| step.cost.queue == Queue::Vector).collect();
+        let on_vector: Vec<_> =
+            schedule.steps.iter().filter(|step| step.cost.queue == Queue::Vector).collect();
         reordered += usize::from(!on_vector.is_sorted_by_key(|step| step.start));
     }
     assert!((5..60).contains(&spills) && reordered > 5, "{spills} spilled, {reordered} reordered");

@@ -73,8 +73,7 @@ pub fn multiply(sums: &mut [f32], left: Matrix, right: Matrix) {
 
 pub(super) fn run(memories: &mut Memories, views: &[View], accumulates: bool) {
     let target = &views[0];
-    let mut sums =
-        if accumulates { memories.take_floats(target) } else { vec![0.0; target.count() as usize] };
+    let mut sums = if accumulates { memories.take_sums(target) } else { vec![0.0; target.count() as usize] };
     let [stationary, moving] = [&views[1], &views[2]].map(|view| memories.floats(view));
     let stationary = Matrix::row_major(&stationary, target.partitions() as usize).transposed();
     multiply(&mut sums, stationary, Matrix::row_major(&moving, target.width() as usize));

@@ -16,6 +16,7 @@ pub(super) struct Memories<'a> {
     last_uses: Vec<OpId>,
     /// SBUF and PSUM, one partition after another.
     direct: [Vec<u8>; 2],
+    is_written: Vec<bool>,
 }
 
 /// An output is needed to the end.
@@ -58,7 +59,13 @@ impl<'a> Memories<'a> {
             let end = sites.filter_map(|site| Some(u64::from(site.address?) + site.partition_bytes())).max();
             vec![byte; end.unwrap_or(0) as usize * PARTITIONS as usize]
         });
-        Self { program, cells, last_uses: last_uses(program), direct }
+        Self {
+            program,
+            cells,
+            last_uses: last_uses(program),
+            direct,
+            is_written: vec![false; program.tensors.len()],
+        }
     }
 
     /// The memory that a directly allocated view lies in, and the bytes there of each of its positions.
@@ -110,14 +117,21 @@ impl<'a> Memories<'a> {
         if view.site.dtype.is_float() { self.cells(view) } else { Cow::Owned(self.read(view).into_floats()) }
     }
 
-    /// Like [`Self::floats`], for a view that is about to be written back.
-    pub fn take_floats(&mut self, view: &View) -> Vec<f32> {
+    /// Like [`Self::floats`], for a view that a matmul is about to add to and write back.
+    pub fn take_sums(&mut self, view: &View) -> Vec<f32> {
+        // The first matmul of a group overwrites its bank, whatever tile was there before.
+        if let Some((memory, bytes)) =
+            self.direct_bytes(view.site).filter(|_| !self.is_written[view.tensor as usize])
+        {
+            (0..view.site.elements).for_each(|position| self.direct[memory][bytes(position.into())].fill(0));
+        }
         let cells = &mut self.cells[view.tensor as usize];
         let is_movable = view.is_whole() && view.site.dtype.is_float() && !cells.is_empty();
         if is_movable { std::mem::take(cells) } else { self.floats(view).into_owned() }
     }
 
     pub fn write(&mut self, view: &View, values: Values) {
+        self.is_written[view.tensor as usize] = true;
         let (values, direct) = (values.into_cells(), self.direct_bytes(view.site));
         let (cells, mut rest) = (&mut self.cells[view.tensor as usize], values.iter());
         if let Some((memory, bytes)) = direct {
@@ -140,7 +154,7 @@ impl<'a> Memories<'a> {
                 });
             }
             _ => {
-                view.for_each(|position| cells[position as usize] = rest.next().copied().unwrap_or_default())
+                view.for_each(|position| cells[position as usize] = rest.next().copied().unwrap_or_default());
             }
         }
     }

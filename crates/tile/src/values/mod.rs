@@ -98,7 +98,7 @@ pub fn execute(
         let form = program.form(op);
         match &form.operation {
             Operation::Print { prefix } => {
-                print::append(&mut printed, prefix, &views[0], || memories.read(&views[0]))
+                print::append(&mut printed, prefix, &views[0], || memories.read(&views[0]));
             }
             Operation::Matmul { accumulates } => matmul::run(&mut memories, &views, *accumulates),
             _ => {

@@ -37,6 +37,12 @@ struct Placed {
     call: Option<Span>,
 }
 
+impl Bundles {
+    pub fn is_side_by_side(&self) -> bool {
+        !self.groups.is_empty()
+    }
+}
+
 impl Expander<'_> {
     /// Runs `strands`, which calls [`Self::strand`] for each thing that should start at the cursor.
     pub(super) fn side_by_side(&mut self, strands: impl FnOnce(&mut Self)) {

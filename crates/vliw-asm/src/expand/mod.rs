@@ -5,6 +5,7 @@
 
 mod bundles;
 mod evaluate;
+mod pack;
 mod scope;
 mod scratch;
 mod slot;
@@ -74,6 +75,8 @@ struct Expander<'a> {
     calls: Vec<Span>,
     caller: OriginId,
     region: Option<u16>,
+    /// The first bundle of the `pack` that is open.
+    pack_start: Option<u32>,
     origins: FxHashMap<(u32, OriginId, Option<u16>), OriginId>,
     steps: u64,
     is_over_limit: bool,
@@ -98,6 +101,7 @@ impl<'a> Expander<'a> {
             calls: Vec::new(),
             caller: OriginId::UNKNOWN,
             region: None,
+            pack_start: None,
             origins: FxHashMap::default(),
             steps: 0,
             is_over_limit: false,

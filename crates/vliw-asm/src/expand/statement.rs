@@ -16,6 +16,7 @@ impl Expander<'_> {
     pub(super) fn top_level(&mut self) {
         self.block(&self.tree.body);
         self.flush();
+        self.end_pack();
     }
 
     pub(super) fn define(&mut self, name: Name, value: Value) {
@@ -27,7 +28,7 @@ impl Expander<'_> {
         }
     }
 
-    fn block(&mut self, block: &Block) {
+    pub(super) fn block(&mut self, block: &Block) {
         self.scoped(block, |expander| {
             for line in &block.lines {
                 expander.line(line);
@@ -76,6 +77,7 @@ impl Expander<'_> {
             StatementKind::Label(name) => {
                 if let Some(&Value::Label(label)) = self.scopes.get(name.symbol) {
                     self.labels[label] = Some(self.bundles.cursor);
+                    self.divide_pack();
                 }
             }
             StatementKind::Const(definitions) => {
@@ -118,6 +120,7 @@ impl Expander<'_> {
                     body.lines.iter().for_each(|line| expander.strand(|expander| expander.line(line)));
                 });
             }),
+            StatementKind::Pack(body) => self.pack(body.as_deref(), span)?,
             StatementKind::Region(label, body) => {
                 let label = self.text(label)?;
                 let outer = self.region.replace(self.program.source_map.region_id(&label));

@@ -109,6 +109,8 @@ impl Parser<'_> {
             },
             "if" => self.conditions()?,
             "together" => StatementKind::Together(self.block()?.into()),
+            "pack" if self.at_statement_end() => StatementKind::Pack(None),
+            "pack" => StatementKind::Pack(Some(self.block()?.into())),
             "region" => StatementKind::Region(self.expression()?.into(), self.block()?.into()),
             "assert" if self.at_statement_end() => return Err(self.expected("a condition", None)),
             "assert" => StatementKind::Assert(self.comma_list(Self::expression)?.into()),

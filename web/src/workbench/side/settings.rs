@@ -75,7 +75,8 @@ pub fn Choices() -> Html {
                  value: &[String],
                  own: fn(&mut Setup) -> &mut Vec<String>| {
         let on_commit = change(&bench, move |setup, typed| {
-            *own(setup) = typed.split_whitespace().map(|word| word.trim_end_matches(',').to_owned()).collect()
+            *own(setup) =
+                typed.split_whitespace().map(|word| word.trim_end_matches(',').to_owned()).collect();
         });
         html! { <label><span>{label}</span><Field {label} {placeholder} value={value.join(" ")} {on_commit} /></label> }
     };
@@ -105,7 +106,7 @@ pub fn Settings() -> Html {
         DEPTHS.map(|(_, title)| (title.to_owned(), title.to_owned())).into(),
         DEPTHS[setup.depth as usize].1,
         change(&bench, |setup, chosen| {
-            setup.depth = DEPTHS.into_iter().find(|it| it.1 == chosen).unwrap_or_default().0
+            setup.depth = DEPTHS.into_iter().find(|it| it.1 == chosen).unwrap_or_default().0;
         }),
     );
     let dimension = |(index, (name, value)): (usize, (&'static str, u32))| {

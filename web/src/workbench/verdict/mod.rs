@@ -119,7 +119,10 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
         .modelled
         .filter(|_| !verdict.departures.is_empty())
         .map(|_| verdict.departures.join(", ").into());
-    let milestone = |milestone: &cyclelab_tasks::Milestone| html! { <>{grouped(milestone.cycles)}{" "}<span class="muted">{milestone.label}</span></> };
+    let milestone = |milestone: cyclelab_tasks::Milestone| html! { <>{grouped(milestone.cycles)}{" "}<span class="muted">{milestone.label}</span></> };
+    let floor = problem.floor().filter(|_| verdict.is_correct());
+    let floor =
+        floor.map(|it| html! { <>{grouped(it.cycles)}{" "}<span class="muted">{it.working}</span></> });
     let busiest = verdict
         .busiest_engine()
         .map(|engine| format!("{}, {} full", engine.name, percent(engine.busy, engine.capacity)).into());
@@ -131,6 +134,7 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
         ("Unscored", unscored),
         ("Beaten", beaten.map(milestone)),
         ("Next", next.map(milestone)),
+        ("Floor", floor),
         ("Busiest", busiest),
         ("Traced", trace_buffer),
     ];

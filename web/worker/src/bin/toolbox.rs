@@ -1,4 +1,4 @@
-//! The worker for links, files and conversions. It loads when one of their calls is first made.
+//! The worker for links, files, Python, packing and finding faults. It loads when one of their calls is first made.
 
 use cyclelab_worker::calls::Program;
 

@@ -43,6 +43,7 @@ pub(super) fn findings(problem: &Problem, findings: &Findings) -> Value {
         "mismatches": verdict.mismatches,
         "engines": Map::from_iter(engines),
         "lower_bound": bounds.first().map(|bound| cycles(bound.ticks)),
+        "floor": problem.floor().map(|floor| floor.cycles),
         "bounds": Value::from_iter(bounds.iter().map(|bound| json!({ "name": bound.name, "cycles": cycles(bound.ticks) }))),
         "advice": Value::from_iter(advice),
         "diagnostics": Value::from_iter(diagnostics),

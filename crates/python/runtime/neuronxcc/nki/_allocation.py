@@ -1,5 +1,6 @@
 """New tensors: those that a kernel declares, its arguments, and the results of instructions."""
 
+import math
 from typing import Any
 
 from ._dtypes import DType, dtype_of
@@ -17,12 +18,16 @@ def declare(shape: Any, dtype: Any, buffer: Any, role: str = "declared") -> Tens
         raise Unsupported(f"the buffer {buffer!r}", "Use `nl.sbuf`, `nl.psum` or `nl.shared_hbm`.")
     sizes, dtype, origin = read_shape(given), dtype_of(dtype), recorder.origin()
     if buffer is SHARED_HBM and (
-        recorder.scope is not recorder.outermost or len(recorder.origins[origin]) > 1
+        recorder.scope is not recorder.outermost or origin in recorder.called_origins
     ):
         raise KernelError(
             "hbm-allocation",
             "a `shared_hbm` tensor is made in a loop or in a called function",
             "Make it at the top of the kernel, and pass it on.",
+        )
+    if math.prod(sizes) >= 2**31:
+        raise KernelError(
+            "limit", f"the shape {sizes} is past the limit of 2^31 elements", "Use a smaller one."
         )
     blocks = 0
     if buffer.memory != "hbm":
@@ -53,6 +58,6 @@ def result_of(instruction: Instruction, shape: Shape, dtype: DType, buffer: Buff
         "result",
     )
     storage = Storage(site, buffer, dtype, recorder.scope)
-    storage.producer, storage.last_use = instruction, instruction.index
+    storage.producer, storage.last_use, storage.window = instruction, instruction.index, instruction.window
     instruction.result = result = Tensor(storage, 0, shape, row_major(shape))
     return result

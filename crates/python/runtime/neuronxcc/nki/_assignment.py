@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 from . import _elementwise
-from ._errors import KernelError
+from ._errors import KernelError, shape_mismatch
 from ._operands import tile
 from ._recorder import current
+from ._shapes import pair_up, row_major
 from ._tensor import Tensor
+from ._window import Window
 
 _ACCUMULATE = (("op", "matmul"), ("accumulates", True))
 
@@ -29,43 +31,67 @@ def assign(target: Tensor, value: Any) -> None:
     is_same_start = value.storage is target.storage and value.offset == target.offset
     if is_same_start and (value.shape, value.strides) == (target.shape, target.strides):
         return None
-    producer, mask = value.storage.producer, None
-    if producer and producer.result is value:
+    producer = value.storage.producer
+    if producer and _is_whole(value):
         memory, usual = target.storage.buffer.memory, value.storage.buffer.memory
         is_flexible = producer.operation[0][1] != "dma" and usual == "sbuf" and memory == "psum"
         if (memory == usual or is_flexible) and producer.redirect(target):
             return None
-        mask = producer.window and producer.window.mask
-    value = tile(value)
-    shape = value.shape if mask is not None else target.shape
-    return _elementwise.issue(_elementwise.COPY, target.dtype, shape, [value], mask).write(
-        target.fitted(shape)
+    copying = _elementwise.issue(
+        _elementwise.COPY, target.dtype, target.shape, [tile(value)], _window(value, target)
     )
+    return copying.write(target)
 
 
 def update(target: Tensor, name: str, value: Any) -> Tensor:
+    target = tile(target)
     producer = value.storage.producer if isinstance(value, Tensor) and name == "add" else None
+    window = _window(value, target)
     if producer and producer.operation[0][1] == "matmul":
-        if target.storage.buffer.memory != "psum":
-            raise KernelError(
-                "wrong-memory",
-                f"this adds a matmul into {target.storage.buffer.memory.upper()}, but matmuls accumulate only in PSUM",
-                "Make the accumulator with `buffer=nl.psum`, and copy it out afterwards.",
-            )
-        if producer.result is value and producer.redirect(tile(target), _ACCUMULATE):
+        _check_accumulator(target, value)
+        if _is_whole(value) and producer.redirect(target, _ACCUMULATE):
             return target
-        value = _elementwise.copy(value)
-    elif name == "add":
+        value = _elementwise.copy(value, mask=window)
+    if name == "add":
         recorder = current()
         recorder.warn(
             "plus-equals",
-            "this `+=` does not add a matmul into PSUM, and the real compiler may refuse it or get it wrong",
+            "this `+=` is not one whole matmul into PSUM, so the real compiler may refuse it",
             "Write `t[...] = t + x`, or use `nl.loop_reduce`.",
             recorder.origins[recorder.origin()],
         )
-    _combine_into(tile(target), name, value, None)
+    _combine_into(target, name, value, window)
     return target
 
 
+def _check_accumulator(target: Tensor, product: Tensor) -> None:
+    memory = target.storage.buffer.memory
+    if memory != "psum":
+        raise KernelError(
+            "wrong-memory",
+            f"this adds a matmul into {memory.upper()}, but matmuls accumulate only in PSUM",
+            "Make the accumulator with `buffer=nl.psum`, and copy it out afterwards.",
+        )
+    if not pair_up(product.shape, target.shape):
+        hint = "A product is (M, N), for operands of (K, M) and (K, N). It does not stretch."
+        raise shape_mismatch(f"this adds a product of shape {product.shape} into {target.shape}", hint)
+
+
+def _is_whole(value: Tensor) -> bool:
+    """Whether it has all of its tile's elements, in order."""
+    site, producer = value.storage.site, value.storage.producer
+    if producer and producer.result is value:
+        return True
+    is_plain = not value.offset and not value.overruns and value.strides == row_major(value.shape)
+    return is_plain and pair_up(value.shape, site.shape)
+
+
+def _window(value: Any, target: Tensor) -> Window | None:
+    """What a mask left out of a result is left alone in the target too."""
+    window = value.storage.window if isinstance(value, Tensor) else None
+    return window if window and _is_whole(value) and pair_up(value.shape, target.shape) else None
+
+
 def _combine_into(target: Tensor, name: str, value: Any, mask: Any) -> None:
+    mask = _window(value, target) if mask is None else mask
     assign(target, _elementwise.combine(name, target, value, target.dtype, mask))

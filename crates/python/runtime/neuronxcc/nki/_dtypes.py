@@ -52,4 +52,8 @@ def dtype_of(spelling: Any) -> DType:
 def wider(first: DType, second: DType) -> DType:
     if first is not second and first.is_float and second.is_float and first.itemsize == second.itemsize:
         return float32
+    if not first.is_float and not second.is_float and first.name[0] != second.name[0]:
+        # One is unsigned, and the result must hold its values too.
+        sizes = [it.itemsize * (2 if it.name[0] == "u" else 1) for it in (first, second)]
+        return int16 if max(sizes) == 2 else int32
     return max(first, second, key=lambda it: (it.is_float, it.itemsize))

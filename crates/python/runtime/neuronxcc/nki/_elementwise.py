@@ -27,7 +27,7 @@ def issue(
     fitted = [source if source.shape == shape else source.fitted(shape) for source in sources]
     if operation is not DMA and shape[0] > 1:
         fitted = [spread(source) if source.strides[0] == 0 else source for source in fitted]
-    window = None if mask is None else Window(mask, shape)
+    window = mask if mask is None or isinstance(mask, Window) else Window(mask, shape)
     return Instruction(operation, dtype, [window.apply(it) for it in fitted] if window else fitted, window)
 
 
@@ -76,7 +76,7 @@ def per_partition(data: Tensor, operand: Tensor) -> Tensor:
     operand = tile(operand)
     if operand.size != operand.shape[0]:
         raise shape_mismatch(
-            f"this operand must be a number or one value for each partition, but has the shape {operand.shape}",
+            f"this operand is {operand.shape}, but must be a number or one value for each partition",
             "For two whole tiles, use `nisa.tensor_tensor`.",
         )
     check_partitions(data, operand)
@@ -97,7 +97,7 @@ def combine(name: str, first: Any, second: Any, dtype: Any = None, mask: Any = N
     if not isinstance(second, Tensor) or not isinstance(first, Tensor):
         is_reversed = not isinstance(first, Tensor)
         data, scalar = (tile(second), first) if is_reversed else (tile(first), second)
-        is_whole = data.dtype.is_float or (name != "divide" and not isinstance(scalar, float))
+        is_whole = data.dtype.is_float or (name != "divide" and hasattr(scalar, "__index__"))
         usual = data.dtype if is_whole else float32
         return with_scalars(data, [(name, scalar, is_reversed)], result_type(dtype, usual), mask)
     first, second = tile(first), tile(second)

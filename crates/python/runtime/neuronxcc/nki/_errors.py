@@ -17,13 +17,19 @@ class Unsupported(KernelError, AttributeError):
         super().__init__("unsupported", f"{what} is not supported yet", hint)
 
 
+class Namespace:
+    """It refuses each name that it lacks as unsupported."""
+
+    def __init__(self, owner: str) -> None:
+        self._owner = owner
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise Unsupported(f"`{self._owner}.{name}`")
+
+
 def unsupported_names(owner: str) -> Callable[[str], NoReturn]:
-    """A `__getattr__` for a module or a namespace."""
-
-    def refuse(name: str) -> NoReturn:
-        raise Unsupported(f"`{owner}.{name}`")
-
-    return refuse
+    """A `__getattr__` for a module."""
+    return Namespace(owner).__getattr__
 
 
 def shape_mismatch(message: str, hint: str = "") -> KernelError:

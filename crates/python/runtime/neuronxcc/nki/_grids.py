@@ -63,9 +63,11 @@ class Grid:
         return -self + other
 
     def __floordiv__(self, _other: Any) -> NoReturn:
-        raise Unsupported("`//` or `%` of an index grid", "Give the quotient and the remainder an axis each.")
+        raise Unsupported(
+            "`/`, `//` or `%` of an index grid", "Give the quotient and the remainder an axis each."
+        )
 
-    __mod__ = __floordiv__
+    __mod__ = __truediv__ = __floordiv__
 
     def __ge__(self, other: Any) -> "Mask":
         return Mask((self - other,))
@@ -151,11 +153,12 @@ class GridSet(tuple[Grid, ...]):
 
 
 class MeshGrid:
-    def __getitem__(self, key: slice | tuple[slice, ...]) -> GridSet:
+    def __getitem__(self, key: slice | tuple[slice, ...]) -> Grid | GridSet:
         def grids(axes: list[Grid]) -> Iterator[Grid]:
             shape = tuple(axis.shape[0] for axis in axes)
             for at, axis in enumerate(axes):
                 yield Grid(shape, axis.base, (0,) * at + axis.steps + (0,) * (len(axes) - at - 1))
 
         parts = key if isinstance(key, tuple) else (key,)
-        return GridSet(grids([arange(part.start or 0, part.stop, part.step or 1) for part in parts]))
+        axes = [arange(part.start or 0, part.stop, part.step or 1) for part in parts]
+        return GridSet(grids(axes)) if isinstance(key, tuple) else axes[0]

@@ -70,6 +70,8 @@ class Instruction:
         """Writing to a second target does the work twice, the later one first."""
         ops, forms = self._recorder.ops, self._recorder.forms
         earlier, ops[self.index] = ops[self.index], ""
+        if target is not self.result:
+            target.storage.window = None
         if self.window:
             target = self.window.apply(target)
         own = ""

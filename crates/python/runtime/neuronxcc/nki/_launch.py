@@ -1,4 +1,4 @@
-"""The ways that a script calls a kernel with real arrays. The machine itself is on the other end of `host`."""
+"""The ways that a script calls a kernel with real arrays. The machine is at the other end of `host`."""
 
 import functools
 import json

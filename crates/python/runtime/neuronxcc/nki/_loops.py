@@ -1,4 +1,4 @@
-"""Loops. They run as plain Python, and note what the real compiler, which traces a body once, would not allow."""
+"""Loops. They run as plain Python, and note what would differ on the real compiler."""
 
 import ast
 import builtins
@@ -28,7 +28,7 @@ def sequential_range(*bounds: int) -> Iterable[int]:
 
 
 def _loop(numbers: range, frame: FrameType, is_affine: bool) -> Iterable[int]:
-    """A range that is not the subject of a `for` statement, such as one in a comprehension, is only a range."""
+    """A range that no `for` statement runs over, such as one in a comprehension, is only a range."""
     path = frame.f_code.co_filename
     if path not in _statements:
         _statements[path] = _read_statements(path)
@@ -74,7 +74,7 @@ def _warn_of_changes(
         if type(now := frame.f_locals.get(name)) in (int, float) and now != value:
             recorder.warn(
                 "loop-rebinding",
-                f"`{name}` is set from itself in a loop: that happens on every turn here, but once on the real compiler",
+                f"`{name}` is set from itself on every turn here, but only once on the real compiler",
                 "Work it out from the loop's index, give the new value a new name, or use `nl.static_range`.",
                 [(frame.f_code.co_filename, rebound[name])],
             )

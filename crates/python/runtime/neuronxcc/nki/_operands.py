@@ -62,7 +62,7 @@ def tile(operand: Self) -> Self:
 
 def number(value: Any) -> float | str:
     """As the program has it. JSON has no word for infinity, so that is a string."""
-    if isinstance(value, str) or getattr(value, "ndim", 0) or not hasattr(value, "__float__"):
+    if isinstance(value, str) or getattr(value, "shape", None) or not hasattr(value, "__float__"):
         tile(value)
     return float(value) if math.isfinite(value) else str(float(value))
 
@@ -71,7 +71,7 @@ def check_partitions(first: View, second: View) -> None:
     if first.shape[0] != second.shape[0]:
         raise KernelError(
             "partition-mismatch",
-            f"the operands have {first.shape[0]} and {second.shape[0]} partitions: {first.shape} and {second.shape}",
+            f"{first.shape} and {second.shape} have {first.shape[0]} and {second.shape[0]} partitions",
             "The first axis of each is its partition axis, and they must be equal. Reshape or slice one.",
         )
 

@@ -5,7 +5,7 @@ import linecache
 import os
 import re
 import sys
-from types import FrameType
+from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
 from ._errors import KernelError
@@ -34,8 +34,8 @@ def current() -> "Recorder":
 
 
 class Recorder:
-    def __init__(self, chip: str, launcher: FrameType) -> None:
-        self.chip, self._launcher = chip, launcher
+    def __init__(self, chip: str, launcher: FrameType, kernel: CodeType | None) -> None:
+        self.chip, self._launcher, self._kernel = chip, launcher, kernel
         self.outermost = self.scope = Scope()
         # Each is JSON, or an instruction that does not know its target yet.
         self.ops: list[str | Instruction] = []
@@ -45,6 +45,8 @@ class Recorder:
         self.warnings: dict[Any, dict[str, Any]] = {}
         # Files and lines, innermost first.
         self.origins: list[list[tuple[str, int]]] = []
+        # Those that are not in the kernel's own body.
+        self.called_origins: set[int] = set()
         self._origin_ids: dict[tuple[Any, ...], int] = {}
         self._variables: list[str] = []
         self._is_own: dict[str, bool] = {}
@@ -68,13 +70,20 @@ class Recorder:
         origin = self._origin_ids.setdefault(tuple(key), len(self.origins))
         if origin == len(self.origins):
             self.origins.append([(frame.f_code.co_filename, frame.f_lineno) for frame in frames])
+            if frames and frames[0].f_code is not self._kernel:
+                self.called_origins.add(origin)
             line = linecache.getline(*self.origins[origin][0]) if frames else ""
             assigned = re.match(r"\s*(\w+)\s*(:[^=]+)?=[^=]", line)
             self._variables.append(assigned[1] if assigned else "")
         return origin
 
     def warn(self, code: str, message: str, hint: str, frames: list[tuple[str, int]]) -> None:
-        self.warnings[code, *frames[:1]] = {"code": code, "message": message, "hint": hint, "frames": frames}
+        self.warnings[code, tuple(frames[:1])] = {
+            "code": code,
+            "message": message,
+            "hint": hint,
+            "frames": frames,
+        }
 
     def reserve(self, instruction: "Instruction") -> int:
         self.operation_count += 1

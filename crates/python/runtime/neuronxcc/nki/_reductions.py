@@ -5,7 +5,7 @@ from typing import Any
 
 from ._allocation import declare, result_of
 from ._elementwise import copy, fill, result_type, spread
-from ._errors import KernelError
+from ._errors import KernelError, Unsupported
 from ._instruction import Instruction
 from ._operands import tile
 from ._storage import SBUF
@@ -16,23 +16,27 @@ IDENTITIES = {"add": 0.0, "multiply": 1.0, "maximum": -math.inf, "minimum": math
 
 
 def reduce(
-    name: str, data: Tensor, axis: Any, keepdims: bool, dtype: Any, mask: Any, scale: float = 1.0
+    name: str, data: Tensor, axis: Any, keepdims: bool, dtype: Any, mask: Any, scale: float | None = 1.0
 ) -> Tensor:
+    """With no `scale`, it divides by the number of elements."""
     data = tile(data)
     data = spread(data) if data.shape[0] > 1 and data.strides[0] == 0 else data
     data = data if data.ndim > 1 else data.stretched((*data.shape, 1))
-    reduced = free_axes(data, axis)
+    reduced = _free_axes(data, axis)
     kept = [axis for axis in range(data.ndim) if axis not in reduced]
     shape = tuple(
         1 if axis in reduced else size for axis, size in enumerate(data.shape) if keepdims or axis in kept
     )
     window = None if mask is None else Window(mask, data.shape)
     if window and window.conditions:
+        if scale is None:
+            raise Unsupported("a mean under a mask that cuts across axes", "Take the sum, and divide it.")
         padded = declare(data.shape, data.dtype, SBUF, "result")
         fill(padded, IDENTITIES[name])
         padded[...] = copy(data, mask=mask)
         data, window = padded, None
     data = window.apply(data) if window else data
+    scale = 1 / max(math.prod(data.shape[axis] for axis in reduced), 1) if scale is None else scale
     # The machine reduces the last axes.
     source = data.rearranged(tuple(data.shape[axis] for axis in kept + reduced), kept + reduced)
     operation, dtype = (
@@ -44,7 +48,7 @@ def reduce(
     )
 
 
-def free_axes(data: Tensor, axis: Any) -> list[int]:
+def _free_axes(data: Tensor, axis: Any) -> list[int]:
     given = list(range(data.ndim)) if axis is None else list(axis) if hasattr(axis, "__iter__") else [axis]
     axes = sorted({int(axis) + data.ndim * (axis < 0) for axis in given})
     if not axes or axes[0] < 1 or axes[-1] >= data.ndim:

@@ -9,6 +9,7 @@ from ._shapes import Shape
 
 if TYPE_CHECKING:
     from ._instruction import Instruction
+    from ._window import Window
 
 # A view's offset has its block's number above this many bits, and its element's below.
 BLOCK_BITS = 40
@@ -49,7 +50,7 @@ class Site(NamedTuple):
 
 
 class Storage:
-    __slots__ = ("block_shape", "buffer", "dtype", "ids", "last_use", "producer", "scope", "site")
+    __slots__ = ("block_shape", "buffer", "dtype", "ids", "last_use", "producer", "scope", "site", "window")
 
     def __init__(self, site: Site, buffer: Buffer, dtype: DType, scope: Scope, blocks: Shape = ()) -> None:
         self.site, self.buffer, self.dtype, self.scope, self.block_shape = site, buffer, dtype, scope, blocks
@@ -58,6 +59,8 @@ class Storage:
         self.last_use = -1
         # The instruction whose result this is, until the result is first used.
         self.producer: Instruction | None = None
+        # The elements that a masked instruction has made of it, until something else writes to it.
+        self.window: Window | None = None
 
     def address(self, block: int) -> int | None:
         if self.buffer.address is None:

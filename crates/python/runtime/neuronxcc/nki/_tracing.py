@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ._tensor import Tensor  # isort: split
+
 from . import _allocation, _loops, _recorder, isa, language
 from ._dtypes import dtype_of
 from ._errors import KernelError, Unsupported
@@ -30,7 +31,8 @@ class Trace:
 
     def run(self, function: Callable[..., Any], chip: str, args: list[Any], keywords: dict[str, Any]) -> None:
         _loops.forget_sources()
-        recorder = self.recorder = _recorder.running = Recorder(chip, sys._getframe())
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        recorder = self.recorder = _recorder.running = Recorder(chip, sys._getframe(), code)
         try:
             names = [*inspect.signature(function).parameters, *(f"argument{at}" for at in range(len(args)))]
             args = [_as_tensor(name, it) for name, it in zip(names, args, strict=False)]

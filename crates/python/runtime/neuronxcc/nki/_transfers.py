@@ -48,6 +48,8 @@ def store(dst: Tensor, value: Any, *, mask: Any = None) -> None:
         )
     if value.storage.buffer.memory == "psum":
         value = copy(value, dst.dtype, mask if value.shape == dst.shape else None)
+    # One partition of a tile keeps its first axis, which a row in HBM does not have.
+    dst = dst.reshape(value.shape) if value.shape == (1, *dst.shape) and mask is None else dst
     return issue(DMA, dst.dtype, dst.shape, [value], mask).write(dst)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ._errors import KernelError, Unsupported, shape_mismatch
-from ._grids import Grid, bad_index, joint_shape
+from ._grids import Grid, Mask, bad_index, joint_shape
 from ._shapes import Shape, pair_up, read_shape, reshaped_strides
 from ._storage import Storage
 
@@ -73,6 +73,10 @@ class View:
         return type(self)(self.storage, offset, tuple(shape), tuple(strides), blocks)
 
     def _index(self: Self, parts: tuple[Any, ...]) -> Self:
+        if any(isinstance(part, Mask) for part in parts):
+            raise Unsupported(
+                "a mask as an index", "Pass it as `mask=`. For a ragged K, load into `nl.zeros`."
+            )
         if any(isinstance(part, View) for part in parts):
             raise Unsupported("indexing by a tile's values", "Use numbers, slices and index grids.")
         parts = tuple(it for part in parts for it in (part if isinstance(part, tuple) else (part,)))

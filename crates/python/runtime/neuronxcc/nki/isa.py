@@ -4,15 +4,23 @@ from types import SimpleNamespace
 from typing import Any
 
 from ._tensor import Tensor  # isort: split
+
 from . import _allocation, _elementwise, _products, _reductions
-from ._errors import Unsupported, unsupported_names
+from ._errors import Namespace, Unsupported, unsupported_names
 from ._operands import ACTIVATIONS, ARITHMETIC, COMPARISONS, check_partitions, function_name, tile
 from ._storage import SBUF
 from ._transfers import dma_copy as dma_copy
 
 tensor_engine, vector_engine, scalar_engine = "tensor", "vector", "scalar"
 gpsimd_engine, unknown_engine = "gpsimd", "unknown"
-engine = SimpleNamespace(**{name: name for name in ("tensor", "vector", "scalar", "gpsimd", "unknown")})
+
+
+class _Engines(Namespace):
+    tensor, vector, scalar = tensor_engine, vector_engine, scalar_engine
+    gpsimd, unknown = gpsimd_engine, unknown_engine
+
+
+engine = _Engines("nisa.engine")
 constants = SimpleNamespace(engine=engine)
 _FUNCTIONS = ARITHMETIC + COMPARISONS
 
@@ -51,6 +59,8 @@ def tensor_scalar(
     mask: Any = None,
     engine: Any = None,
 ) -> Tensor:
+    if (op1 is None) != (operand1 is None):
+        raise TypeError("`op1` and `operand1` go together")
     data, steps = tile(data), []
     for op, operand, is_reversed in ((op0, operand0, reverse0), (op1, operand1, reverse1))[
         : 1 if op1 is None else 2

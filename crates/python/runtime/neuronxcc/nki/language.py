@@ -1,15 +1,15 @@
 """`nl`: tensors, loops, and operations in NumPy's style."""
 
 import builtins
-import math
 from collections.abc import Callable
 from typing import Any
 
 from . import _tensor  # isort: split
+
 from . import _allocation, _elementwise, _products, _reductions, _storage
 from ._assignment import LoopReduction
 from ._dtypes import bfloat16, float16, float32, int8, int16, int32, uint8, uint16, uint32
-from ._errors import KernelError, unsupported_names
+from ._errors import KernelError, Namespace, unsupported_names
 from ._grids import MeshGrid, arange
 from ._loops import affine_range, sequential_range
 from ._operands import ARITHMETIC, function_name, tile
@@ -23,13 +23,12 @@ shared_hbm, private_hbm = _storage.SHARED_HBM, _storage.PRIVATE_HBM
 mgrid, static_range = MeshGrid(), builtins.range
 
 
-class _TileSize:
+class _TileSize(Namespace):
     pmax = gemm_stationary_fmax = 128
     gemm_moving_fmax = psum_fmax = bn_stats_fmax = 512
-    __getattr__ = staticmethod(unsupported_names("nl.tile_size"))
 
 
-tile_size = _TileSize()
+tile_size = _TileSize("nl.tile_size")
 
 
 def ds(start: int, size: int) -> slice:
@@ -68,7 +67,7 @@ def ones(shape: Any, dtype: Any, buffer: Any = None, name: str = "") -> Tensor:
 
 
 def zeros_like(a: Tensor, dtype: Any = None, buffer: Any = None, name: str = "") -> Tensor:
-    shape = [par_dim(size) if axis == a.blocks else size for axis, size in enumerate(a.shape)]
+    shape = [par_dim(size) if axis == getattr(a, "blocks", 0) else size for axis, size in enumerate(a.shape)]
     return zeros(shape, a.dtype if dtype is None else dtype, buffer)
 
 
@@ -125,8 +124,7 @@ def _reduction(name: str, function: str) -> Callable[..., Tensor]:
     def apply(
         x: Tensor, axis: Any = None, *, dtype: Any = None, mask: Any = None, keepdims: bool = False
     ) -> Tensor:
-        scale = 1 / math.prod(x.shape[it] for it in _reductions.free_axes(x, axis)) if name == "mean" else 1.0
-        return _reductions.reduce(function, x, axis, keepdims, dtype, mask, scale)
+        return _reductions.reduce(function, x, axis, keepdims, dtype, mask, None if name == "mean" else 1.0)
 
     return _named(name, apply)
 
@@ -141,24 +139,69 @@ max, min = _reduction("max", "maximum"), _reduction("min", "minimum")
 sum, mean = _reduction("sum", "add"), _reduction("mean", "add")
 
 __all__ = [
-    *("affine_range", "sequential_range", "static_range", "arange", "mgrid", "ds", "par_dim", "tile_size"),
-    *("float32", "float16", "bfloat16", "int8", "int16", "int32", "uint8", "uint16", "uint32"),
-    *("sbuf", "psum", "hbm", "shared_hbm", "private_hbm", "ndarray", "zeros", "ones", "full", "zeros_like"),
-    *("load", "load_transpose2d", "store", "copy", "broadcast_to", "matmul", "transpose", "device_print"),
-    *(
-        "add",
-        "subtract",
-        "multiply",
-        "divide",
-        "maximum",
-        "minimum",
-        "max",
-        "min",
-        "sum",
-        "mean",
-        "loop_reduce",
-    ),
-    *("equal", "not_equal", "less", "less_equal", "greater", "greater_equal", "reciprocal"),
-    *("exp", "log", "sqrt", "rsqrt", "square", "abs", "relu", "tanh", "sigmoid", "silu", "gelu"),
+    "abs",
+    "add",
+    "affine_range",
+    "arange",
+    "bfloat16",
+    "broadcast_to",
+    "copy",
+    "device_print",
+    "divide",
+    "ds",
+    "equal",
+    "exp",
+    "float16",
+    "float32",
+    "full",
+    "gelu",
+    "greater",
+    "greater_equal",
+    "hbm",
+    "int8",
+    "int16",
+    "int32",
+    "less",
+    "less_equal",
+    "load",
+    "load_transpose2d",
+    "log",
+    "loop_reduce",
+    "matmul",
+    "max",
+    "maximum",
+    "mean",
+    "mgrid",
+    "min",
+    "minimum",
+    "multiply",
+    "ndarray",
+    "not_equal",
+    "ones",
+    "par_dim",
+    "private_hbm",
+    "psum",
+    "reciprocal",
+    "relu",
+    "rsqrt",
+    "sbuf",
+    "sequential_range",
+    "shared_hbm",
+    "sigmoid",
+    "silu",
+    "sqrt",
+    "square",
+    "static_range",
+    "store",
+    "subtract",
+    "sum",
+    "tanh",
+    "tile_size",
+    "transpose",
+    "uint8",
+    "uint16",
+    "uint32",
+    "zeros",
+    "zeros_like",
 ]
 __getattr__ = unsupported_names("nl")

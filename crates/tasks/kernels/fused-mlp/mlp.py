@@ -1,0 +1,44 @@
+"""One layer after the other, with the hidden one materialised in HBM."""
+
+from typing import Any
+
+import neuronxcc.nki as nki
+import neuronxcc.nki.isa as nisa
+import neuronxcc.nki.language as nl
+
+TILE = 128
+
+
+def load(x: Any) -> Any:
+    """All of an activation, as one tile for each 128 rows."""
+    tiles = nl.ndarray((x.shape[0] // TILE, nl.par_dim(TILE), x.shape[1]), dtype=x.dtype)
+    for k in nl.affine_range(tiles.shape[0]):
+        tiles[k] = nl.load(x[nl.ds(k * TILE, TILE)])
+    return tiles
+
+
+def layer(W: Any, tiles: Any, finish: Any) -> None:
+    """Calls `finish` with the index and the sums of each 128 rows of `W.T @ tiles`."""
+    steps, _, batch = tiles.shape
+    for m in nl.affine_range(W.shape[1] // TILE):
+        sums = nl.zeros((TILE, batch), dtype=nl.float32, buffer=nl.psum)
+        for k in nl.affine_range(steps):
+            weights = nl.load(W[nl.ds(k * TILE, TILE), nl.ds(m * TILE, TILE)], dtype=tiles.dtype)
+            sums += nisa.nc_matmul(weights, tiles[k])
+        finish(m, sums)
+
+
+@nki.jit
+def fused_mlp(x: Any, W1: Any, W2: Any) -> Any:
+    out = nl.ndarray(x.shape, dtype=x.dtype, buffer=nl.shared_hbm)
+    hidden = nl.ndarray((W1.shape[1], x.shape[1]), dtype=x.dtype, buffer=nl.private_hbm)
+
+    def keep_hidden(m: int, sums: Any) -> None:
+        nl.store(hidden[nl.ds(m * TILE, TILE)], nl.relu(sums, dtype=x.dtype))
+
+    def keep_result(m: int, sums: Any) -> None:
+        nl.store(out[nl.ds(m * TILE, TILE)], sums)
+
+    layer(W1, load(x), keep_hidden)
+    layer(W2, load(hidden), keep_result)
+    return out

@@ -1,0 +1,163 @@
+//! Cuts a program into blocks that are entered only at the top and left only at the bottom.
+
+use std::ops::Range;
+
+use cyclelab_vliw::{BundleKind, Config, Engine, Op, Program, Role, Slot};
+
+use crate::Options;
+
+pub struct Block {
+    pub bundles: Range<u32>,
+    /// Its slots, in an order that does the same one at a time. `None` if it must stay as it is.
+    pub order: Option<Vec<u32>>,
+    /// Whether anything but the block before leads to it.
+    pub is_target: bool,
+}
+
+pub struct Layout {
+    pub blocks: Vec<Block>,
+    /// A jump to an index in scratch may go anywhere, so every block must keep its own.
+    pub keeps_indices: bool,
+    /// For each word, the start of the last block to read it before writing it.
+    last_needed: Vec<Option<u32>>,
+    /// The lowest target of a backward jump.
+    loops_from: u32,
+}
+
+/// The operand of a branch that says where it goes, and the bundle that is.
+pub fn target(slot: &Slot, bundle: u32) -> Option<(usize, i64)> {
+    let to = |(index, operand): (usize, &cyclelab_vliw::Operand)| match operand.role {
+        Role::Target => Some((index, slot.operand(index))),
+        Role::Distance => Some((index, i64::from(bundle) + 1 + slot.operand(index))),
+        _ => None,
+    };
+    slot.op.is_branch().then(|| slot.op.spec().operands.iter().enumerate().find_map(to))?
+}
+
+impl Block {
+    pub fn cycles(&self, program: &Program) -> u32 {
+        self.bundles.clone().filter(|&bundle| program.kind(bundle) != BundleKind::Free).count() as u32
+    }
+}
+
+impl Layout {
+    pub fn new(program: &Program, Options { config, regions, .. }: Options) -> Result<Self, String> {
+        let (count, keeps_indices) =
+            (program.bundle_count(), program.slots().iter().any(|slot| slot.op == Op::JumpIndirect));
+        if config.cores > 1 {
+            return Err("several cores can depend on one another's timing".to_owned());
+        } else if keeps_indices && regions.is_none() {
+            return Err("a `jump_indirect` may land on any bundle; put `pack { … }` around the parts that it cannot enter".to_owned());
+        }
+        let (mut is_target, mut loops_from) =
+            (vec![false; count as usize + 1], if keeps_indices { 0 } else { count });
+        for bundle in 0..count {
+            for (_, to) in program.bundle(bundle).iter().filter_map(|slot| target(slot, bundle)) {
+                let to = u32::try_from(to.min(count.into()))
+                    .map_err(|_| format!("bundle {bundle} jumps to a negative index"))?;
+                is_target[to as usize] = true;
+                loops_from = if to <= bundle { loops_from.min(to) } else { loops_from };
+            }
+        }
+
+        let (mut blocks, mut is_open) = (Vec::<Block>::new(), false);
+        for bundle in 0..count {
+            let region = regions.map(|regions| {
+                regions.get(regions.partition_point(|it| it.end <= bundle)).filter(|it| it.start <= bundle)
+            });
+            let order = in_order(program, bundle, &config).filter(|_| region != Some(None));
+            let is_start =
+                is_target[bundle as usize] || region.flatten().is_some_and(|region| region.start == bundle);
+            match (blocks.last_mut().filter(|_| is_open && !is_start), order) {
+                (Some(Block { bundles, order: Some(slots), .. }), Some(order)) => {
+                    bundles.end += 1;
+                    slots.extend(order);
+                }
+                (Some(Block { bundles, order: None, .. }), None) => bundles.end += 1,
+                (_, order) => blocks.push(Block {
+                    bundles: bundle..bundle + 1,
+                    order,
+                    is_target: keeps_indices || is_target[bundle as usize],
+                }),
+            }
+            is_open = program.bundle(bundle).iter().all(|slot| !slot.op.is_branch());
+        }
+        let mut last_needed = last_needed(program, &blocks, &config, keeps_indices);
+        if regions.is_some() {
+            // Whatever the program names is there to be looked at when it ends.
+            let words = program.slots().iter().flat_map(Slot::accesses).flat_map(|access| access.addresses());
+            words
+                .filter_map(|word| config.word(word))
+                .for_each(|word| last_needed[word as usize] = Some(count));
+        }
+        Ok(Self { blocks, keeps_indices, last_needed, loops_from })
+    }
+
+    /// For each word, whether a block that may come after this one might read it.
+    pub fn live_after(&self, block: &Block) -> Vec<bool> {
+        let next = if self.loops_from < block.bundles.end { self.loops_from } else { block.bundles.end };
+        self.last_needed.iter().map(|&start| start >= Some(next)).collect()
+    }
+}
+
+fn last_needed(
+    program: &Program,
+    blocks: &[Block],
+    config: &Config,
+    is_entered_anywhere: bool,
+) -> Vec<Option<u32>> {
+    let [mut needed, mut written] = [(); 2].map(|()| vec![None; config.scratch_words as usize]);
+    let words = |access: cyclelab_vliw::Access| {
+        access.addresses().filter_map(|word| config.word(word)).map(|word| word as usize)
+    };
+    for block in blocks {
+        let (start, trusts_writes) =
+            (Some(block.bundles.start), block.order.is_some() || !is_entered_anywhere);
+        for slots in block.bundles.clone().map(|bundle| program.bundle(bundle)) {
+            slots
+                .iter()
+                .flat_map(Slot::reads)
+                .flat_map(words)
+                .filter(|&word| written[word] != start)
+                .for_each(|word| needed[word] = start);
+            slots
+                .iter()
+                .filter_map(Slot::write)
+                .flat_map(words)
+                .filter(|_| trusts_writes)
+                .for_each(|word| written[word] = start);
+        }
+    }
+    needed
+}
+
+/// A bundle's slots, with each reader before the writer of what it reads and any branch last. There is
+/// no such order for a swap, and none is sought for a bundle that may fault or that writes a word twice.
+fn in_order(program: &Program, bundle: u32, config: &Config) -> Option<Vec<u32>> {
+    let mut left: Vec<_> =
+        program.slot_ids(bundle).filter(|&id| program.slot(id).op != Op::Comment).collect();
+    let mut accesses = program.bundle(bundle).iter().flat_map(Slot::accesses);
+    let is_plain = program.malformed(bundle).is_none()
+        && accesses.all(|access| access.start >= 0 && access.addresses().end <= config.scratch_words.into())
+        && program
+            .engine_lists(bundle)
+            .all(|slots| slots.len() as u32 <= config.slot_limit(slots[0].engine()));
+    let must_follow = |later: u32, earlier: u32| {
+        let (own, other) = (program.slot(later), program.slot(earlier));
+        let overwrites = own.write().is_some_and(|written| {
+            other
+                .accesses()
+                .any(|used| used.start < written.addresses().end && written.start < used.addresses().end)
+        });
+        let is_in_memory_order =
+            other.memory().is_some_and(|it| !it.is_store || earlier < later) && own.engine() == Engine::Store;
+        later != earlier && (overwrites || is_in_memory_order || own.op.is_branch())
+    };
+    let mut order = Vec::with_capacity(left.len());
+    while is_plain
+        && let Some(next) = left.iter().position(|&id| left.iter().all(|&other| !must_follow(id, other)))
+    {
+        order.push(left.remove(next));
+    }
+    (is_plain && left.is_empty()).then_some(order)
+}

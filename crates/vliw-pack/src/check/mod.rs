@@ -1,0 +1,135 @@
+//! Proves that a packed program does what its original did. It takes nothing from the packer but where
+//! the blocks lie, and checks that too.
+//!
+//! Both versions of a block are run on symbols. They must store the same terms, leave by the same
+//! branch, and differ only in scratch words that no later block reads before writing.
+
+mod run;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use cyclelab_vliw::{BundleKind, Config, Op, Program};
+
+use self::run::Run;
+use self::terms::{Span, Terms, UNKNOWN};
+
+pub struct Claim<'a> {
+    /// The original, then the packed one.
+    pub programs: [&'a Program; 2],
+    /// Where each block starts in each.
+    pub blocks: Vec<(u32, u32)>,
+    /// Whether the words that the original uses must end the same.
+    pub keeps_scratch: bool,
+}
+
+/// Where each direct jump of a program is, and where it goes.
+fn jumps(program: &Program) -> impl Iterator<Item = (u32, i64)> {
+    (0..program.bundle_count()).flat_map(move |at| {
+        program.bundle(at).iter().filter_map(move |slot| match slot.op {
+            Op::Jump => Some((at, slot.operand(0))),
+            Op::CondJump => Some((at, slot.operand(1))),
+            Op::CondJumpRel => Some((at, slot.operand(1) + i64::from(at) + 1)),
+            _ => None,
+        })
+    })
+}
+
+fn ensure(is_so: bool, block: usize, otherwise: &str) -> Result<(), String> {
+    if is_so { Ok(()) } else { Err(format!("block {block} {otherwise}")) }
+}
+
+impl Claim<'_> {
+    fn bundles(&self, block: usize) -> [Range<u32>; 2] {
+        let [original, packed] = self.programs.map(Program::bundle_count);
+        let (start, end) =
+            (self.blocks.get(block), self.blocks.get(block + 1).copied().unwrap_or((original, packed)));
+        start.map_or([original..original, packed..packed], |start| [start.0..end.0, start.1..end.1])
+    }
+
+    /// Gives, for each direct jump, its block and the one that it goes to. One past the last stands for the end.
+    fn edges(&self) -> Result<Vec<(usize, usize)>, String> {
+        let block_of = |bundle: i64| self.blocks.partition_point(|start| i64::from(start.0) < bundle);
+        let edge = |((from, to), (packed_from, packed_to)): ((u32, i64), (u32, i64))| {
+            let (from, target) = (block_of(i64::from(from) + 1) - 1, block_of(to));
+            let [own, packed] = self.bundles(target).map(|bundles| i64::from(bundles.start));
+            let is_same = own == to.min(self.programs[0].bundle_count().into()) && packed == packed_to;
+            ensure(is_same && self.bundles(from)[1].contains(&packed_from), from, "jumps elsewhere")
+                .map(|()| (from, target))
+        };
+        jumps(self.programs[0]).zip(jumps(self.programs[1])).map(edge).collect()
+    }
+
+    pub fn prove(&self, config: &Config, memory: &[Option<u32>]) -> Result<(), String> {
+        let (original, edges, size) = (self.programs[0], self.edges()?, config.scratch_words as usize);
+        let is_indirect = original.slots().iter().any(|slot| slot.op == Op::JumpIndirect);
+        let mut is_landed_on = vec![is_indirect; self.blocks.len() + 1];
+        edges.iter().for_each(|edge| is_landed_on[edge.1] = true);
+        let loop_start = edges
+            .iter()
+            .filter(|edge| edge.1 <= edge.0)
+            .map(|edge| edge.1)
+            .chain(is_indirect.then_some(0))
+            .min();
+
+        let mut scratch: Vec<Span> = vec![0..=0; size];
+        let mut known =
+            (0..).zip(memory).filter_map(|(at, word)| word.map(|word| (at, word..=word))).collect();
+        let mut invariant = is_indirect.then(|| vec![UNKNOWN; size]);
+        // For each word: the first block to leave it different, and the last to depend on what it held.
+        let (mut spoiled, mut needed) = (vec![None; size], vec![None; size]);
+        let mut is_used = vec![false; size];
+        for (block, &is_landed_on) in is_landed_on.iter().enumerate().take(self.blocks.len()) {
+            let bundles = self.bundles(block);
+            let has_branched = bundles[0]
+                .start
+                .checked_sub(1)
+                .is_some_and(|last| original.bundle(last).iter().any(|it| it.op.is_branch()));
+            if invariant.is_none() && (is_landed_on || has_branched) {
+                invariant = Some(unchanging(original, bundles[0].start, &scratch, config));
+            }
+            if let Some(invariant) = invariant.as_ref().filter(|_| is_landed_on) {
+                (scratch, known) = (invariant.clone(), Default::default());
+            }
+            let mut terms = Terms::new(&scratch, known);
+            let [before, after] =
+                [0, 1].map(|side| Run::new(&mut terms, self.programs[side], bundles[side].clone(), config));
+            let cycles = |side: usize| {
+                bundles[side].clone().filter(|&at| self.programs[side].kind(at) != BundleKind::Free).count()
+            };
+            ensure(cycles(1) <= cycles(0), block, "is longer")?;
+            ensure(!is_indirect || bundles[0] == bundles[1], block, "has moved")?;
+            ensure(before.faults == after.faults, block, "has other faults")?;
+            ensure(before.effects == after.effects, block, "has other effects")?;
+            ensure(!before.branches_early && !after.branches_early, block, "branches before its end")?;
+            for word in 0..size {
+                spoiled[word] =
+                    spoiled[word].or((before.scratch[word] != after.scratch[word]).then_some(block));
+                needed[word] =
+                    (before.is_needed[word] || after.is_needed[word]).then_some(block).or(needed[word]);
+                is_used[word] |= before.is_needed[word] || before.scratch[word] != word as u32;
+            }
+            (scratch, known) = terms.into_facts(&before);
+        }
+        for (word, block) in spoiled.into_iter().enumerate().filter_map(|(word, block)| Some((word, block?)))
+        {
+            let first_after = loop_start.filter(|&start| start <= block).unwrap_or(block + 1);
+            let is_seen = needed[word] >= Some(first_after) || (self.keeps_scratch && is_used[word]);
+            ensure(!is_seen, block, &format!("leaves scratch word {word} different"))?;
+        }
+        Ok(())
+    }
+}
+
+/// What is still known of scratch however the bundles from `start` on are run.
+fn unchanging(program: &Program, start: u32, scratch: &[Span], config: &Config) -> Vec<Span> {
+    let mut spans = scratch.to_vec();
+    for written in
+        (start..program.bundle_count()).flat_map(|at| program.bundle(at)).filter_map(|slot| slot.write())
+    {
+        written.addresses().filter_map(|at| config.word(at)).for_each(|word| spans[word as usize] = UNKNOWN);
+    }
+    spans
+}

@@ -1,0 +1,46 @@
+import { expect, test } from "./fixtures.js";
+
+const card = (page, title) => page.locator(".card", { has: page.getByRole("heading", { name: title }) });
+
+test("the tasks page leads to a guided start, and then shows the best and the next goal", async ({
+  lab,
+  page,
+}) => {
+  await page.getByRole("link", { name: "Tasks" }).click();
+  await expect(page.locator(".card").first()).toContainText("Array add");
+  await expect(card(page, "Array add")).toContainText(/none yet.*15,000/);
+  await card(page, "Array add").getByRole("button", { name: "Start" }).click();
+  await expect(lab.cycles).toHaveText("36,869");
+  await expect(lab.verdict).toContainText(/Floor\s*512/);
+  await lab.button("Eight words at once").click();
+  await expect(lab.cycles).toHaveText("1,539");
+  await page.getByRole("link", { name: "Tasks" }).click();
+  await expect(card(page, "Array add")).toContainText(/1,539.*530: Keep both load slots busy/);
+});
+
+test("hints open one at a time, and a revealed step compares with the one before", async ({ lab, page }) => {
+  await page.getByRole("combobox", { name: "Task" }).selectOption("trie-walk");
+  await lab.button("Hint 1 of 5").click();
+  await expect(page.locator(".hints li")).toHaveText(["All 256 walkers fit in scratch."]);
+  await expect(lab.button("Move work between engines")).toHaveCount(0);
+  await lab.button("Reveal the ladder").click();
+  await lab.button("Move work between engines").click();
+  await expect(lab.cycles).toHaveText("1,513");
+  await lab.button("Compare with the step before").click();
+  await expect(lab.panel.getByRole("row", { name: /^cycles/ })).toContainText(/1,8\d\d\s*1,513/);
+  await expect(lab.panel.locator(".diff .added", { hasText: "alu >> to[lane]" })).toHaveCount(1);
+  await page.getByRole("combobox", { name: "Task" }).selectOption("conv-int");
+  await expect(lab.button("Reveal the ladder")).toBeVisible();
+  await expect(page.locator(".hints li")).toHaveCount(0);
+});
+
+test("Pack gives a new draft, with the cycles that the command line gets", async ({ lab, page }) => {
+  await lab.openKernel("trie-walk", "Interleaved");
+  await expect(lab.cycles).toHaveText("2,587");
+  await lab.button("Pack").click();
+  await expect(page.getByRole("dialog")).toContainText("From 2,587 to @PACKED@ cycles", { timeout: 90_000 });
+  await lab.button("Open it as a draft").click();
+  await expect(lab.cycles).toHaveText("@PACKED@");
+  await expect(lab.status).toContainText("Correct");
+  await expect(lab.button("Interleaved")).toBeVisible();
+});

@@ -1,0 +1,63 @@
+//! A card for each task, in the order that we suggest.
+
+use cyclelab_source::Language;
+use cyclelab_source::words::grouped;
+use cyclelab_tasks::{Problem, Setup, TASKS, Task};
+use yew::prelude::*;
+
+use crate::route::go_to_workbench;
+use crate::ui;
+use crate::workbench::{Action, Bench, best_runs, use_bench_context};
+
+const HARDEST: u8 = 5;
+
+fn card(bench: &Bench, task: &'static Task) -> Html {
+    let Ok(problem) = Problem::new(&Setup::new(task.id)) else { return html! {} };
+    let (board, difficulty) = (problem.board(), task.guide.difficulty);
+    let best = best_runs(&bench.runs, task.id, &board).first().map(|best| best.0);
+    let [_, next] = problem.milestones_around(Some(best.unwrap_or(u64::MAX)));
+    let next =
+        next.map_or("none left".to_owned(), |next| format!("{}: {}", grouped(next.cycles), next.label));
+    let open = bench.on(move |_| {
+        go_to_workbench();
+        Action::OpenTask(task, Language::BundleText)
+    });
+    let dots = "●".repeat(difficulty.into()) + &"○".repeat((HARDEST - difficulty).into());
+    html! {
+        <li class="card">
+            <div class="controls">
+                <h3>{task.title}</h3>
+                <span class="spacer" />
+                if task.is_ranked() { <span class="muted" role="img" aria-label={format!("Difficulty {difficulty} of {HARDEST}")}>{dots}</span> }
+            </div>
+            {ui::note(task.summary)}
+            if task.is_ranked() {
+                <dl class="facts">
+                    <dt>{"Your best"}</dt><dd>{best.map_or("none yet".to_owned(), grouped)}{" "}<span class="muted">{board.join(", ")}</span></dd>
+                    <dt>{"Next"}</dt><dd>{next}</dd>
+                </dl>
+            }
+            {ui::button(if best.is_some() { "Continue" } else { "Start" }, "", open)}
+        </li>
+    }
+}
+
+#[component]
+pub fn Tasks() -> Html {
+    let bench = use_bench_context();
+    let path = |title: &str, is_tile: bool| {
+        let own = move || TASKS.into_iter().filter(move |task| task.is_tile() == is_tile);
+        let ranked = (1..=HARDEST)
+            .flat_map(|level| own().filter(move |task| task.is_ranked() && task.guide.difficulty == level));
+        let tasks = ranked.chain(own().filter(|task| !task.is_ranked()));
+        html! { <><h2>{title}</h2><ol class="cards">{for tasks.map(|task| card(&bench, task))}</ol></> }
+    };
+    html! {
+        <main class="page tasks"><div>
+            <h1>{"Tasks"}</h1>
+            {ui::note("There is a path for each machine. Take its tasks in order: the first is guided, and each uses what came before. Figures are cycles.")}
+            {path("The VLIW core", false)}
+            {path("The NeuronCore, modelled", true)}
+        </div></main>
+    }
+}
