@@ -38,9 +38,9 @@ test("Pack gives a new draft, with the cycles that the command line gets", async
   await lab.openKernel("trie-walk", "Interleaved");
   await expect(lab.cycles).toHaveText("2,587");
   await lab.button("Pack").click();
-  await expect(page.getByRole("dialog")).toContainText("From 2,587 to @PACKED@ cycles", { timeout: 90_000 });
+  await expect(page.getByRole("dialog")).toContainText("From 2,587 to 2,229 cycles", { timeout: 90_000 });
   await lab.button("Open it as a draft").click();
-  await expect(lab.cycles).toHaveText("@PACKED@");
+  await expect(lab.cycles).toHaveText("2,229");
   await expect(lab.status).toContainText("Correct");
   await expect(lab.button("Interleaved")).toBeVisible();
 });

@@ -91,7 +91,7 @@ test("a script calls kernels from the sandbox, and a kernel runs on given inputs
 });
 
 test("a dropped kernel finds its task, and in a link waits for Run", async ({ lab, friend }) => {
-  await lab.openFiles("crates/tasks/kernels/transpose/transpose.py");
+  await lab.page.getByLabel("Open files").setInputFiles("crates/tasks/kernels/transpose/transpose.py");
   await expect(lab.page.getByRole("combobox", { name: "Task" })).toHaveValue("transpose");
   await lab.page.getByLabel("chip").selectOption("trn2");
   await lab.page.getByLabel("dma").selectOption("dynamic");

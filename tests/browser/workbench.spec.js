@@ -49,6 +49,10 @@ test("a wrong result has no score, and leads to its cause and the last correct r
   await expect(lab.verdict).toContainText(/values\[0\] is \d+, not \d+/);
   await expect(lab.verdict).toContainText("Not a score");
   await expect(lab.verdict).toContainText(/first goes wrong on the way to mixed_val of round 0/);
+  await lab.verdict
+    .getByRole("button", { name: /^kernel\.vliw:\d+/ })
+    .first()
+    .click();
   await expect(lab.page.locator(".line-suspect", { hasText: "alu + val, val, node" })).toHaveCount(1);
   await lab.button("What changed since the last correct run?").click();
   await expect(lab.page.locator(".diff .added")).toHaveText(/alu \+ val, val, node/);
@@ -126,7 +130,7 @@ test("the leaderboard has the library, the milestones and only correct runs of o
 test("the reference describes the machine and the task", async ({ lab, page }) => {
   await page.getByRole("link", { name: "Reference" }).click();
   await expect(page.getByRole("row", { name: /load_offset dest, addr, offset/ })).toBeVisible();
-  await page.getByRole("link", { name: "The tasks" }).click();
+  await page.getByRole("link", { name: "VLIW tasks" }).click();
   await expect(page.getByRole("article")).toContainText("0x7ED55D16");
   await expect(lab.editor).toBeHidden();
 });

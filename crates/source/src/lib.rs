@@ -5,10 +5,12 @@ mod diagnostic;
 mod file;
 mod lines;
 pub mod literal;
+mod sorting;
 mod source_map;
 pub mod words;
 
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use file::{Content, File, Language, decode_text};
 pub use lines::LineIndex;
+pub use sorting::SharedSort;
 pub use source_map::{Origin, OriginId, SourceMap};

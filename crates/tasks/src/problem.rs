@@ -85,8 +85,9 @@ impl Problem {
         let is_on_board =
             |milestone: &Milestone| milestone.board.iter().all(|part| board.iter().any(|own| own == part));
         let mut milestones: Vec<_> = self.task.milestones.iter().copied().filter(is_on_board).collect();
-        // A tile task has too many boards to list goals for each.
-        if let Some(Floor { cycles, .. }) = self.floor().filter(|_| self.task.is_tile()) {
+        // A tile task has too many boards to list goals for each. A course's limits are not to be hidden by ours.
+        let needs_goals = self.task.is_tile() && milestones.iter().all(|milestone| !milestone.is_published);
+        if let Some(Floor { cycles, .. }) = self.floor().filter(|_| needs_goals) {
             for goal in [
                 Milestone::goal(2 * cycles, "Within twice the floor"),
                 Milestone::goal(cycles + cycles / 4, "Within 25% of the floor"),

@@ -1,5 +1,7 @@
 //! Two runs side by side.
 
+use cyclelab_source::SharedSort;
+
 use crate::Summary;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +38,6 @@ pub fn compare(before: &Summary, after: &Summary) -> Vec<Difference> {
             *if is_after { &mut rows[place].after } else { &mut rows[place].before } += amount;
         }
     }
-    rows.sort_by_key(|row| row.kind.as_ref().map(|_| std::cmp::Reverse(row.change().abs())));
+    rows.shared_sort_by_key(|row| row.kind.as_ref().map(|_| std::cmp::Reverse(row.change().abs())));
     rows
 }

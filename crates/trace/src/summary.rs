@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
-use cyclelab_source::{OriginId, Place};
+use cyclelab_source::{OriginId, Place, SharedSort};
 use serde::{Deserialize, Serialize};
 
 use crate::{CounterIndex, Span, Timebase, Trace, Window};
@@ -98,7 +98,7 @@ impl Summary {
         let mut kinds: Vec<_> = (trace.kinds.iter().zip(counts).filter(|(_, count)| *count > 0))
             .map(|(kind, count)| KindUse { name: kind.name.clone(), group: kind.group, count })
             .collect();
-        kinds.sort_by_key(|kind| Reverse(kind.count));
+        kinds.shared_sort_by_key(|kind| Reverse(kind.count));
 
         let (lines, regions) = roll_up(trace, &origin_costs(trace, clipped()));
         let counters = summarise_counters(trace, &range);
@@ -152,7 +152,7 @@ fn roll_up(trace: &Trace, costs: &[Cost]) -> (Vec<LineCost>, Vec<(String, Cost)>
     let line_cost =
         |((file, line), cost)| LineCost { place: Place::line(&map.files[usize::from(file)], line), cost };
     let mut lines: Vec<_> = lines.into_iter().map(line_cost).collect();
-    lines.sort_by(|a, b| b.cost.ticks.total_cmp(&a.cost.ticks));
+    lines.shared_sort_by(|a, b| b.cost.ticks.total_cmp(&a.cost.ticks));
     regions.retain(|(_, cost)| cost.spans > 0);
     (lines, regions)
 }

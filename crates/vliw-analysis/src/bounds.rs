@@ -1,5 +1,6 @@
 //! How few cycles a run's operations could take, however they were ordered.
 
+use cyclelab_source::SharedSort;
 use cyclelab_source::words::count;
 use cyclelab_trace::{Bound, Trace};
 use cyclelab_vliw::Engine;
@@ -20,6 +21,6 @@ pub(crate) fn bounds(run: &Run, trace: &Trace, chain: u64) -> Vec<Bound> {
     let working = format!("{}, each needing the one before", count(chain, "operation"));
     let mut bounds: Vec<_> =
         by_slots.chain([Bound { name: "dependence chain".to_owned(), ticks, working }]).collect();
-    bounds.sort_unstable_by_key(|bound| (std::cmp::Reverse(bound.ticks), bound.name.clone()));
+    bounds.shared_sort_by_key(|bound| (std::cmp::Reverse(bound.ticks), bound.name.clone()));
     bounds
 }

@@ -1,6 +1,6 @@
 //! Collects problems by span, and turns them into diagnostics at the end.
 
-use cyclelab_source::{Diagnostic, LineIndex};
+use cyclelab_source::{Diagnostic, LineIndex, SharedSort};
 
 use crate::ast::Span;
 
@@ -43,7 +43,7 @@ impl Report {
         if self.problems.is_empty() {
             return Vec::new();
         }
-        self.problems.sort_unstable_by_key(|(spans, diagnostic)| (diagnostic.severity, spans[0]));
+        self.problems.shared_sort_by_key(|(spans, diagnostic)| (diagnostic.severity, spans[0]));
         let lines = LineIndex::new(text);
         let place = |span: Span| lines.place(file, span.range());
         self.problems

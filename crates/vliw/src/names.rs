@@ -1,5 +1,7 @@
 //! The names that a program gives to scratch words.
 
+use cyclelab_source::SharedSort;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScratchName {
     pub name: String,
@@ -20,7 +22,7 @@ pub struct ScratchNames(Vec<ScratchName>);
 impl FromIterator<ScratchName> for ScratchNames {
     fn from_iter<I: IntoIterator<Item = ScratchName>>(names: I) -> Self {
         let mut names: Vec<_> = names.into_iter().filter(|name| name.words > 0).collect();
-        names.sort_by_key(|name| (name.start, std::cmp::Reverse(name.words)));
+        names.shared_sort_by_key(|name| (name.start, std::cmp::Reverse(name.words)));
         Self(names)
     }
 }

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use cyclelab_formats::Project;
-use cyclelab_source::Language;
 use cyclelab_source::words::grouped;
+use cyclelab_source::{Language, SharedSort};
 use cyclelab_tasks::{Kernel, Problem, Setup, TASKS, Task};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -113,7 +113,7 @@ pub fn Leaderboard() -> Html {
     });
     let others: Vec<_> = milestones.chain(own).collect();
     let mut entries: Vec<_> = others.iter().chain(&library.entries).collect();
-    entries.sort_unstable_by_key(|entry| entry.cycles);
+    entries.shared_sort_by_key(|entry| entry.cycles);
 
     let fewest = entries.first().map_or(1, |entry| entry.cycles);
     let row = |entry: &Entry| {

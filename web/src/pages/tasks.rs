@@ -33,7 +33,8 @@ fn card(bench: &Bench, task: &'static Task) -> Html {
             {ui::note(task.summary)}
             if task.is_ranked() {
                 <dl class="facts">
-                    <dt>{"Your best"}</dt><dd>{best.map_or("none yet".to_owned(), grouped)}{" "}<span class="muted">{board.join(", ")}</span></dd>
+                    if !board.is_empty() { <dt>{"Board"}</dt><dd>{board.join(", ")}</dd> }
+                    <dt>{"Your best"}</dt><dd>{best.map_or("none yet".to_owned(), grouped)}</dd>
                     <dt>{"Next"}</dt><dd>{next}</dd>
                 </dl>
             }

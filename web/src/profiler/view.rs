@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclelab_source::Place;
+use cyclelab_source::{Place, SharedSort};
 use cyclelab_trace::{SpanId, SpanIndex, Trace};
 
 use super::{Origin, Recording};
@@ -191,7 +191,7 @@ impl Model for View {
             Action::Move(movement) => self.go(movement),
             Action::AddMarker(time) => {
                 self.markers.push(Marker { time, name: format!("marker {}", self.markers.len() + 1) });
-                self.markers.sort_unstable_by_key(|marker| marker.time);
+                self.markers.shared_sort_by_key(|marker| marker.time);
                 (self.panel, self.selection) = (Panel::Selection, None);
             }
             Action::RenameMarker(index, name) => self.markers[index].name = name,

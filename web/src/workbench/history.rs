@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cyclelab_formats::{Draft, RunRecord};
+use cyclelab_source::SharedSort;
 use cyclelab_tasks::{Problem, Verdict};
 
 /// For each task, besides the best on each of its boards.
@@ -64,7 +65,7 @@ pub fn best_runs<'a>(runs: &'a [Rc<RunRecord>], task: &str, board: &[String]) ->
         .filter(|run| run.task == task && run.board == board)
         .filter_map(|run| Some((run.score?, &**run)))
         .collect();
-    best.sort_by_key(|&(score, _)| score);
+    best.shared_sort_by_key(|&(score, _)| score);
     best.dedup_by_key(|&mut (score, _)| score);
     best.truncate(BEST_RUNS);
     best

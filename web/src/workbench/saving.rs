@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cyclelab_formats::{Draft, RunRecord};
+use cyclelab_source::SharedSort;
 use cyclelab_source::words::count;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -61,10 +62,10 @@ impl Saver {
         self.stored
             .replace(stamps.chain(contents.runs.iter().map(|run| (run.id.clone(), run.ran_at))).collect());
         let last_open = Scope::Tab.get("draft").or_else(|| Scope::Browser.get("draft"));
-        contents.drafts.sort_unstable_by_key(|draft| {
+        contents.drafts.shared_sort_by_key(|draft| {
             std::cmp::Reverse((Some(&draft.id) == last_open.as_ref(), draft.saved_at))
         });
-        contents.runs.sort_unstable_by_key(|run| std::cmp::Reverse(run.ran_at));
+        contents.runs.shared_sort_by_key(|run| std::cmp::Reverse(run.ran_at));
         bench.dispatch(Action::Load {
             drafts: contents.drafts.into_iter().map(Rc::new).collect(),
             runs: contents.runs.into_iter().map(Rc::new).collect(),

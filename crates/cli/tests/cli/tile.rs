@@ -121,8 +121,8 @@ fn the_best_convolution_is_far_inside_the_courses_limits() {
     let result = folder.json("run k.py --chip trn2", 0);
     assert_eq!((&result["score"], &result["board"]), (&result["cycles"], &json!(["trn2", "fp32", "pool 1"])));
     assert_eq!(
-        (&result["metrics"]["model_flops"], &result["milestone_beaten"]),
-        (&json!(2.0 * 256.0 * 256.0 * 9.0 * 222.0 * 222.0), &json!(4596 * 2400))
+        (&result["metrics"]["model_flops"], &result["floor"], &result["milestone_beaten"]),
+        (&json!(2.0 * 256.0 * 256.0 * 9.0 * 222.0 * 222.0), &json!(7_134_096), &json!(4596 * 2400))
     );
 }
 

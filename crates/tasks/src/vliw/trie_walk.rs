@@ -52,7 +52,7 @@ pub(crate) static TASK: Task = Task {
             Lesson::new("resident", "Keep state in scratch", "The walkers are loaded once and stored once."),
             Lesson::new(
                 "packed",
-                "Pack",
+                "Pack the bundles",
                 "The same slots, inside `pack`. The packer gives each walker temporaries of its own, so \
                  twelve run at once.",
             ),

@@ -5,6 +5,7 @@ mod reloads;
 mod unused;
 mod vectorise;
 
+use cyclelab_source::SharedSort;
 use cyclelab_source::words::{count, grouped};
 use cyclelab_trace::{Advice, SpanId, Trace};
 use cyclelab_vliw::{Engine, Slot};
@@ -43,7 +44,7 @@ pub(crate) fn advise(run: &Run, recording: &Recording, lower_bound: u64) -> Vec<
     advice.extend(unused::advise(&evidence));
     advice.extend(balance::advise(&evidence));
     advice.retain(|advice| advice.ticks > 0);
-    advice.sort_unstable_by_key(|advice| (std::cmp::Reverse(advice.ticks), advice.code.clone()));
+    advice.shared_sort_by_key(|advice| (std::cmp::Reverse(advice.ticks), advice.code.clone()));
     advice
 }
 

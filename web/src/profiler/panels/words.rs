@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use cyclelab_source::SharedSort;
 use cyclelab_trace::{Space, State};
 use web_sys::Element;
 use yew::prelude::*;
@@ -32,7 +33,7 @@ fn rows(space: &Space) -> Vec<Range<u32>> {
         .chain([0, size])
         .filter(|&edge| edge <= size)
         .collect();
-    edges.sort_unstable();
+    edges.shared_sort_by(Ord::cmp);
     let split = |edge: &[u32]| {
         let end = edge[1];
         (edge[0]..end).step_by(WORDS_PER_ROW as usize).map(move |start| start..end.min(start + WORDS_PER_ROW))

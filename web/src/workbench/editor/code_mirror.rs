@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cyclelab_source::{Diagnostic, Language, Severity};
+use cyclelab_source::{Diagnostic, Language, Severity, SharedSort};
 use cyclelab_trace::Summary;
 use cyclelab_vliw::{Config, Engine};
 use cyclelab_vliw_analysis::LineUse;
@@ -167,7 +167,7 @@ impl CodeMirror {
                 ]
             })
             .collect();
-        rows.sort_unstable();
+        rows.shared_sort_by(Ord::cmp);
         self.editor.set_costs(rows.as_flattened());
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use cyclelab_formats::{Draft, Project};
+use cyclelab_source::SharedSort;
 use cyclelab_source::words::grouped;
 use cyclelab_tasks::{Kernel, Setup};
 use yew::prelude::*;
@@ -50,7 +51,7 @@ pub fn Drafts() -> Html {
     // By id, which is by age, so that opening one does not shuffle the list.
     let mut drafts: Vec<_> =
         bench.drafts.iter().filter(|draft| draft.project.setup.task == task.id).collect();
-    drafts.sort_unstable_by_key(|draft| &draft.id);
+    drafts.shared_sort_by(|a, b| a.id.cmp(&b.id));
     html! {
         <>
             <div class="controls section-head">

@@ -66,7 +66,10 @@ pub fn Guide() -> Html {
                 {ui::heading(if guide.is_guided { "Guided path" } else { "Ladder" })}
                 <ol class="lessons">{for guide.lessons.iter().enumerate().map(lesson)}</ol>
             }
-            <ol class="lessons hints">{for guide.hints.iter().take(opened).map(|hint| html! { <li><p>{ui::prose(hint)}</p></li> })}</ol>
+            if opened > 0 {
+                {ui::heading("Hints")}
+                <ol class="lessons hints">{for guide.hints.iter().take(opened).map(|hint| html! { <li><p>{ui::prose(hint)}</p></li> })}</ol>
+            }
             <div class="controls help">
                 if opened < guide.hints.len() { {ui::button(&format!("Hint {} of {}", opened + 1, guide.hints.len()), "", next_hint)} }
                 if !is_shown && !guide.lessons.is_empty() { {ui::button("Reveal the ladder", "", Callback::from(move |_| reveal.set(true)))} }

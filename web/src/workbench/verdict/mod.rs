@@ -119,10 +119,10 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
         .modelled
         .filter(|_| !verdict.departures.is_empty())
         .map(|_| verdict.departures.join(", ").into());
-    let milestone = |milestone: cyclelab_tasks::Milestone| html! { <>{grouped(milestone.cycles)}{" "}<span class="muted">{milestone.label}</span></> };
-    let floor = problem.floor().filter(|_| verdict.is_correct());
-    let floor =
-        floor.map(|it| html! { <>{grouped(it.cycles)}{" "}<span class="muted">{it.working}</span></> });
+    let explained =
+        |cycles, words: &str| html! { <>{grouped(cycles)}<span class="muted">{" · "}{words}</span></> };
+    let milestone = |milestone: cyclelab_tasks::Milestone| explained(milestone.cycles, milestone.label);
+    let floor = problem.floor().filter(|_| verdict.is_correct()).map(|it| explained(it.cycles, &it.working));
     let busiest = verdict
         .busiest_engine()
         .map(|engine| format!("{}, {} full", engine.name, percent(engine.busy, engine.capacity)).into());

@@ -1,7 +1,7 @@
 //! Diagnostics, the bundles most likely at fault, and what has changed since the last correct run.
 
 use cyclelab_source::words::grouped;
-use cyclelab_source::{Diagnostic, Place};
+use cyclelab_source::{Diagnostic, Place, SharedSort};
 use cyclelab_tasks::Outcome;
 use cyclelab_vliw_analysis::Suspect;
 use cyclelab_worker::calls;
@@ -42,7 +42,7 @@ pub fn Problems() -> Html {
         html! { <button class="row-link" onclick={view.click(go)}><code>{&suspect.label}</code><span>{"bundle "}{grouped(suspect.bundle)}</span></button> }
     };
     let mut spans: Vec<_> = suspects.iter().filter_map(|suspect| suspect.span).collect();
-    spans.sort_unstable();
+    spans.shared_sort_by(Ord::cmp);
     let mark =
         view.click(profiler::Action::Highlight { label: "suspects".to_owned(), spans, is_path: false });
 

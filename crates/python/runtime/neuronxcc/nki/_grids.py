@@ -56,10 +56,10 @@ class Grid:
     def __neg__(self) -> "Grid":
         return self * -1
 
-    def __sub__(self, other: Any) -> "Grid":
+    def __sub__(self, other: "Grid | int") -> "Grid":
         return self + other * -1
 
-    def __rsub__(self, other: Any) -> "Grid":
+    def __rsub__(self, other: "Grid | int") -> "Grid":
         return -self + other
 
     def __floordiv__(self, _other: Any) -> NoReturn:
@@ -72,13 +72,13 @@ class Grid:
     def __ge__(self, other: Any) -> "Mask":
         return Mask((self - other,))
 
-    def __gt__(self, other: Any) -> "Mask":
+    def __gt__(self, other: "Grid | int") -> "Mask":
         return self - 1 >= other
 
     def __le__(self, other: Any) -> "Mask":
         return Mask((-self + other,))
 
-    def __lt__(self, other: Any) -> "Mask":
+    def __lt__(self, other: "Grid | int") -> "Mask":
         return self + 1 <= other
 
     def __eq__(self, other: Any) -> Any:
