@@ -114,6 +114,7 @@ pub fn Leaderboard() -> Html {
     let others: Vec<_> = milestones.chain(own).collect();
     let mut entries: Vec<_> = others.iter().chain(&library.entries).collect();
     entries.shared_sort_by_key(|entry| entry.cycles);
+    let figure_class = if task.is_tile() { "number" } else { "number wide-only" };
 
     let fewest = entries.first().map_or(1, |entry| entry.cycles);
     let row = |entry: &Entry| {
@@ -137,7 +138,7 @@ pub fn Leaderboard() -> Html {
                 <td class="number strong">{grouped(entry.cycles)}</td>
                 <td>{&entry.name}</td>
                 <td><span class="tag">{entry.kind}</span></td>
-                <td class="number">{figure}</td>
+                <td class={figure_class}>{figure}</td>
                 <td class="wide-only">{ui::meter(fewest as f64 / entry.cycles as f64, String::new())}</td>
                 <td class="wide-only">{entry.are_indices_right.map_or("", |are_right| if are_right { "right" } else { "not kept" })}</td>
                 <td>{open}</td>
@@ -159,7 +160,7 @@ pub fn Leaderboard() -> Html {
             if boards.len() > 1 { <p>{ui::select("Board", names.collect(), &problem.board().join(", "), on_board)}</p> }
             <table>
                 <thead><tr>
-                    <th class="number">{"Cycles"}</th><th>{"Entry"}</th><th>{"Source"}</th><th class="number">{if task.is_tile() { "Modelled time" } else { "Speed-up" }}</th>
+                    <th class="number">{"Cycles"}</th><th>{"Entry"}</th><th>{"Source"}</th><th class={figure_class}>{if task.is_tile() { "Modelled time" } else { "Speed-up" }}</th>
                     <td class="wide-only" /><th class="wide-only">{has_indices.then_some("Indices")}</th><td />
                 </tr></thead>
                 <tbody>{for entries.into_iter().map(row)}</tbody>

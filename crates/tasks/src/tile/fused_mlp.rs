@@ -19,7 +19,7 @@ pub(crate) static TASK: Task = Task {
         CHIP,
         DMA,
         Parameter::choice("dtype", &["fp32", "bf16", "int8"]).ranked(&[0, 1, 2]),
-        Parameter::size("batch", 512, 1, 512).ranked(&[16, 512]),
+        Parameter::size("batch", 512, 1, 512).ranked(&[512, 16]),
     ],
     baseline: None,
     milestones: &[],

@@ -41,8 +41,7 @@ impl Program {
             Diagnostic::error("malformed-program", format!("this is not a tile program: {cause}"))
                 .hint("`cyclelab convert` writes one from a kernel's Python.")
         };
-        let read =
-            serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_trailing_commas(text)));
+        let read = serde_json::from_slice(text.as_bytes()).or_else(|_| serde_json::from_slice(&tidied(text)));
         let document: Document = read.map_err(|error| {
             malformed(error.to_string()).at([Place::line(name, error.line().max(1) as u32)])
         })?;
@@ -52,16 +51,33 @@ impl Program {
     }
 }
 
-/// Everything else stays in its place, so that errors still point at the user's text.
-fn without_trailing_commas(text: &str) -> String {
-    let (mut is_in_string, mut is_escaped) = (false, false);
-    let blank = |(at, character): (usize, char)| {
-        is_in_string ^= character == '"' && !is_escaped;
-        is_escaped = character == '\\' && !is_escaped;
-        let is_trailing = character == ',' && text[at + 1..].trim_start().starts_with([']', '}']);
-        if is_trailing && !is_in_string { ' ' } else { character }
-    };
-    text.char_indices().map(blank).collect()
+/// Without trailing commas, and with the format's own words in lower case. Everything stays in its place,
+/// so that errors still point at the user's text.
+fn tidied(text: &str) -> Vec<u8> {
+    let (mut bytes, mut at, mut is_users_text) = (text.as_bytes().to_vec(), 0, false);
+    let next_is =
+        |at: usize, marks: &[char]| text.get(at + 1..).is_some_and(|it| it.trim_start().starts_with(marks));
+    while at < bytes.len() {
+        if bytes[at] == b',' && next_is(at, &[']', '}']) {
+            bytes[at] = b' ';
+        } else if bytes[at] == b'"' {
+            let start = at + 1;
+            at = start;
+            while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != b'"') {
+                at += if byte == b'\\' { 2 } else { 1 };
+            }
+            let Some(string) = bytes.get_mut(start..at) else { break };
+            let is_key = next_is(at, &[':']);
+            if is_key || !is_users_text {
+                string.make_ascii_lowercase();
+            }
+            if is_key {
+                is_users_text = matches!(&*string, b"name" | b"prefix" | b"origins");
+            }
+        }
+        at += 1;
+    }
+    bytes
 }
 
 impl Document {
@@ -200,5 +216,22 @@ impl<'de> Visitor<'de> for Item<'_> {
             self.0.operands.push(Operand { tensor, offset });
         }
         Ok(())
+    }
+}
+
+#[test]
+fn tidying_keeps_the_users_own_words() {
+    for (text, tidy) in [
+        (
+            r#"{"Name": "A\",]B", "memory": "SBUF", "shape": [1, ],}"#,
+            r#"{"name": "A\",]B", "memory": "sbuf", "shape": [1  ] }"#,
+        ),
+        (
+            r#"{"origins": [[["K.py", 1]]], "ops": ["For"]}"#,
+            r#"{"origins": [[["K.py", 1]]], "ops": ["for"]}"#,
+        ),
+        (r#"["cut off \"#, r#"["cut off \"#),
+    ] {
+        assert_eq!(String::from_utf8(tidied(text)).unwrap(), tidy);
     }
 }

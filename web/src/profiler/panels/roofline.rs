@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use crate::ui;
 
-const LEFT: f64 = 52.0;
+const LEFT: f64 = 66.0;
 const RIGHT: f64 = 372.0;
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = 132.0;
