@@ -10,6 +10,8 @@ use crate::schedule::{self, Item, Pass};
 const MOST_ROUNDS: usize = 4;
 /// A renaming pass costs about as much as this many plain ones.
 const RENAMING_PASSES: u64 = 4;
+/// Setting a pass up costs about this much, which counts in a program of many small blocks.
+const LEAST_STEPS_IN_PASS: usize = 256;
 /// A block that has not improved for this many tries is unlikely to.
 const MOST_STALE: u32 = 2000;
 
@@ -29,7 +31,7 @@ struct Search<'a> {
 
 pub fn best(items: Vec<Item>, config: &Config, is_live_after: &[bool], steps: u64, seed: u64) -> Schedule {
     let mut search = Search { config, is_live_after, passes: 0 };
-    let most_passes = steps / items.len().max(1) as u64;
+    let most_passes = steps / items.len().max(LEAST_STEPS_IN_PASS) as u64;
     // The written order comes first: if it is a schedule laid end to end, that alone does as well as it.
     let starts = [Some(search.forward(items.clone())), search.renamed(items)];
     let mut candidates = Vec::new();
