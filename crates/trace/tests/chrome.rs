@@ -85,3 +85,22 @@ fn bad_traces_are_refused_with_the_cause() {
         "t.json is 257 MB; the limit for a trace is 256 MB"
     );
 }
+
+#[test]
+fn the_first_version_of_an_export_opens_whole() {
+    let imported = import(include_str!("frozen/trace-v1.json")).unwrap();
+    let trace = imported.trace();
+    assert_eq!((trace.timebase, trace.duration, &trace.notice), (Timebase::Cycles, 4, &None));
+    assert_eq!((trace.tracks.len(), trace.counters.len(), trace.moments.len()), (23, 2, 1));
+    assert_eq!(
+        rows(&imported),
+        [
+            "load 0 0..1 load const 0, 4",
+            "load 1 0..1 load const 1, 7",
+            "alu 0 1..2 alu + 3, 0, 1",
+            "load 0 1..2 load load 2, 0",
+            "flow 0 2..3 flow pause",
+            "store 0 3..4 store store 0, 3",
+        ]
+    );
+}
