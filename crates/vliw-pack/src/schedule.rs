@@ -52,6 +52,7 @@ impl Words {
 }
 
 pub fn items(program: &Program, order: &[u32], addresses: &FxHashMap<u32, Bounds>) -> Vec<Item> {
+    // The words that it may touch, whether it stores, and whether its address is certain.
     let reach = |id: u32| {
         let (access, (first, last)) = (program.slot(id).memory()?, addresses[&id]);
         Some((first..=last.saturating_add(u32::from(access.words) - 1), access.is_store, first == last))
@@ -66,25 +67,17 @@ pub fn items(program: &Program, order: &[u32], addresses: &FxHashMap<u32, Bounds
             scratch[at] = Words { start: access.start as u16, count: access.words };
         }
         let cell = |is_before: &dyn Fn(&u32) -> bool| FIRST_WORD + stored.partition_point(is_before) as u32;
-        let memory = reach(id)
+        let reached = reach(id);
+        let memory = reached
+            .as_ref()
             .map_or((0, 0), |(words, ..)| (cell(&|at| at < words.start()), cell(&|at| at <= words.end())));
-        let effect = match reach(id) {
+        let effect = match reached {
             Some((_, false, _)) => Effect::Load,
-            Some((_, true, is_certain)) => {
-                if is_certain {
-                    Effect::Store
-                } else {
-                    Effect::Scatter
-                }
-            }
+            Some((_, true, true)) => Effect::Store,
+            Some((_, true, false)) => Effect::Scatter,
             None if matches!(slot.op, Op::Pause | Op::TraceWrite) => Effect::Event,
-            None => {
-                if slot.op.is_branch() {
-                    Effect::Branch
-                } else {
-                    Effect::None
-                }
-            }
+            None if slot.op.is_branch() => Effect::Branch,
+            None => Effect::None,
         };
         Item { slot: id, cycle: 0, scratch, memory, engine: slot.engine(), effect }
     };

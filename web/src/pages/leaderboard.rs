@@ -95,7 +95,8 @@ pub fn Leaderboard() -> Html {
     let (problem, setup) =
         boards.iter().find(|board| Some(board.0.board().join(", ")) == wanted).unwrap_or(&boards[0]);
     let library = use_library(task, setup);
-    let has_indices = !task.is_tile() && problem.instance(0).indices.is_some();
+    // An instance comes with its reference's whole run, which is too much to redo on each render.
+    let has_indices = *use_memo(task, |task| !task.is_tile() && problem.instance(0).indices.is_some());
 
     let milestones = problem.milestones().into_iter().map(|milestone| Entry {
         cycles: milestone.cycles,

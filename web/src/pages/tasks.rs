@@ -1,7 +1,7 @@
 //! A card for each task, in the order that we suggest.
 
-use cyclelab_source::Language;
 use cyclelab_source::words::grouped;
+use cyclelab_source::{Language, SharedSort};
 use cyclelab_tasks::{Problem, Setup, TASKS, Task};
 use yew::prelude::*;
 
@@ -47,11 +47,9 @@ fn card(bench: &Bench, task: &'static Task) -> Html {
 pub fn Tasks() -> Html {
     let bench = use_bench_context();
     let path = |title: &str, is_tile: bool| {
-        let own = move || TASKS.into_iter().filter(move |task| task.is_tile() == is_tile);
-        let ranked = (1..=HARDEST)
-            .flat_map(|level| own().filter(move |task| task.is_ranked() && task.guide.difficulty == level));
-        let tasks = ranked.chain(own().filter(|task| !task.is_ranked()));
-        html! { <><h2>{title}</h2><ol class="cards">{for tasks.map(|task| card(&bench, task))}</ol></> }
+        let mut tasks: Vec<_> = TASKS.into_iter().filter(|task| task.is_tile() == is_tile).collect();
+        tasks.shared_sort_by_key(|task| (!task.is_ranked(), task.guide.difficulty));
+        html! { <><h2>{title}</h2><ol class="cards">{for tasks.into_iter().map(|task| card(&bench, task))}</ol></> }
     };
     html! {
         <main class="page tasks"><div>
