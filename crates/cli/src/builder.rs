@@ -42,15 +42,11 @@ pub struct Timed<T> {
 impl Builder {
     pub fn build(&self, loaded: &Loaded) -> Result<Timed<Built>> {
         let Loaded { project, problem, .. } = loaded;
-        let mut timed = self.timed(loaded, |made| match made {
+        self.timed(loaded, |made| match made {
             Ok(Some(output)) => output.build(&project.entry().name, problem),
             Ok(None) => problem.build(project.entry()),
             Err(error) => Built { program: None, diagnostics: vec![error.clone()] },
-        })?;
-        if project.language() == Language::BundleText {
-            std::mem::swap(&mut timed.build, &mut timed.load);
-        }
-        Ok(timed)
+        })
     }
 
     /// Prints what building it has to say.
@@ -70,6 +66,13 @@ impl Builder {
         })
     }
 
+    /// The JSON that an NKI kernel records for the shape that is timed, or why it has none.
+    pub fn tile_program(&self, loaded: &Loaded) -> Result<Result<String, Vec<Diagnostic>>> {
+        let Timed { built, python, .. } = self.record(loaded)?;
+        let timed = loaded.problem.time(built).map_err(|verdict| verdict.diagnostics);
+        Ok(timed.map(|_| python.unwrap_or_default().timed_program().to_owned()))
+    }
+
     /// Runs the project if it is Python, and gives `load` what that made.
     fn timed<T>(
         &self,
@@ -87,13 +90,13 @@ impl Builder {
                 .hint("If it is not in an endless loop, raise --build-timeout.")),
             made => Ok(made?),
         };
-        let build = if is_python { started.elapsed() } else { Duration::ZERO };
-        Ok(Timed {
-            built: load(&made),
-            build,
-            load: started.elapsed() - build,
-            python: made.unwrap_or_default(),
-        })
+        let (ran, built) = (started.elapsed(), load(&made));
+        let build = match loaded.project.language() {
+            Language::Python => ran,
+            Language::BundleText => started.elapsed(),
+            Language::Literal => Duration::ZERO,
+        };
+        Ok(Timed { built, build, load: started.elapsed() - build, python: made.unwrap_or_default() })
     }
 
     /// The same program again with its Python lines, if they are worth a second build and can be had.

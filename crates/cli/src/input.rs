@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use cyclelab_client::Client;
 use cyclelab_formats::{Knob, Project, link};
 use cyclelab_source::words::closest;
 use cyclelab_tasks::tile::likely_task;
@@ -107,7 +108,11 @@ impl Input {
         let named =
             self.task.as_deref().map(cyclelab_tasks::find).transpose().map_err(|error| anyhow!(error))?;
         let (mut project, home) = if self.is_link() {
-            (link::decode(&self.source)?, None)
+            let long = match link::split_short(&self.source) {
+                Some((server, id)) => Client::new(server)?.lengthen(id)?,
+                None => self.source.clone(),
+            };
+            (link::decode(&long)?, None)
         } else {
             let (files, home) = read_source(Path::new(&self.source), named.unwrap_or(TASKS[0]))?;
             let likely =

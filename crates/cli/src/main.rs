@@ -1,6 +1,7 @@
 //! The `cyclelab` command. Exit status: 0 correct or done; 1 a wrong result, a fault or a program that
 //! does not build; 2 a bad call or an unreadable file.
 
+mod account;
 mod builder;
 mod commands;
 mod files;
@@ -8,11 +9,13 @@ mod forms;
 mod input;
 mod output;
 mod report;
+mod site;
+mod tokens;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{convert, exec, new, pack, run, serve, share, tasks, watch};
+use commands::{convert, exec, new, pack, remove, run, serve, share, submit, tasks, token, watch};
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
 #[derive(Parser)]
@@ -34,8 +37,16 @@ enum Command {
     Share(share::Args),
     /// Open the app, and rerun a file there whenever it is saved
     Watch(watch::Args),
-    /// Serve the app on this machine
+    /// Serve the app, a shared leaderboard and short links
     Serve(serve::Args),
+    /// Enter a program on a server's leaderboard, and wait for the verdict
+    Submit(submit::Args),
+    /// Print your name's token, to take it to a browser or another machine
+    Token(token::Args),
+    /// Remove an entry, a name or a short link from a server
+    Remove(remove::Args),
+    #[command(hide = true)]
+    Checker(serve::CheckerArgs),
 }
 
 /// Whether the program that a command was given is good. A bad call is an `Err` instead.
@@ -55,6 +66,10 @@ fn main() -> ExitCode {
         Ok(Command::Share(args)) => share::run(&args),
         Ok(Command::Watch(args)) => watch::run(&args),
         Ok(Command::Serve(args)) => serve::run(&args),
+        Ok(Command::Submit(args)) => submit::run(&args),
+        Ok(Command::Token(args)) => token::run(&args),
+        Ok(Command::Remove(args)) => remove::run(&args),
+        Ok(Command::Checker(args)) => serve::run_checker(&args),
         Err(usage) if usage.use_stderr() && wants_json() => {
             Err(anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))
         }

@@ -3,13 +3,18 @@
 //! `DATA` is the project as JSON, compressed with zlib, in URL-safe base64. `LENGTH` counts its
 //! characters, which tells a cut-off link from a damaged one and lets stray punctuation follow it.
 
+use std::ops::Range;
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use cyclelab_source::words::{grouped, megabytes};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use serde::{Deserialize, Serialize};
 
 use crate::Project;
 
 pub const PREFIX: &str = "#/s/";
+/// Before the id of a link that a server keeps.
+pub const SHORT_PREFIX: &str = "#/l/";
 pub const MOST_UNPACKED_BYTES: usize = 8 << 20;
 const VERSION: &str = "1";
 
@@ -27,10 +32,31 @@ pub enum LinkError {
     TooLarge,
 }
 
+/// Fields beside the project's own, which a reader that does not know them passes over.
+#[derive(Serialize, Deserialize)]
+struct Extras {
+    /// Of the trace, in its ticks.
+    range: Option<(u32, u32)>,
+}
+
 /// The fragment, from its `#` on.
 pub fn encode(project: &Project) -> Result<String, LinkError> {
+    encode_with_range(project, None)
+}
+
+/// A link that opens with `range` of its trace selected.
+pub fn encode_with_range(project: &Project, range: Option<Range<u32>>) -> Result<String, LinkError> {
+    #[derive(Serialize)]
+    struct Shared<'a> {
+        #[serde(flatten)]
+        project: &'a Project,
+        #[serde(flatten)]
+        extras: Option<Extras>,
+    }
+    let shared =
+        Shared { project, extras: range.map(|range| Extras { range: Some((range.start, range.end)) }) };
     let json = (project.size() <= MOST_UNPACKED_BYTES)
-        .then(|| serde_json::to_vec(project).expect("a project is plain data"));
+        .then(|| serde_json::to_vec(&shared).expect("a project is plain data"));
     let json = json.filter(|json| json.len() <= MOST_UNPACKED_BYTES).ok_or(LinkError::TooLarge)?;
     let data = BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 6));
     Ok(format!("{PREFIX}{VERSION}/{}/{data}", data.len()))
@@ -38,6 +64,10 @@ pub fn encode(project: &Project) -> Result<String, LinkError> {
 
 /// Reads a whole URL or its fragment.
 pub fn decode(link: &str) -> Result<Project, LinkError> {
+    decode_with_range(link).map(|(project, _)| project)
+}
+
+pub fn decode_with_range(link: &str) -> Result<(Project, Option<Range<u32>>), LinkError> {
     // Mail programs wrap long lines, and browsers escape the breaks.
     let link = ["%20", "%0A", "%0D"]
         .iter()
@@ -63,5 +93,14 @@ pub fn decode(link: &str) -> Result<Project, LinkError> {
     let json = decompress_to_vec_zlib_with_limit(&compressed, MOST_UNPACKED_BYTES).map_err(|error| {
         if error.status == TINFLStatus::HasMoreOutput { LinkError::TooLarge } else { changed() }
     })?;
-    Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)
+    let project = Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)?;
+    // A range that makes no sense is no reason to lose the program.
+    let range = serde_json::from_slice(&json).ok().and_then(|extras: Extras| extras.range);
+    Ok((project, range.map(|(start, end)| start..end).filter(|range| !range.is_empty())))
+}
+
+/// The site's address and the id in a short link, less any punctuation that follows it.
+pub fn split_short(link: &str) -> Option<(&str, &str)> {
+    let (site, id) = link.trim().split_once(SHORT_PREFIX)?;
+    Some((site, id.split(|c: char| !c.is_ascii_alphanumeric()).next()?))
 }

@@ -8,6 +8,11 @@ use cyclelab_vliw::limits::check_program_bytes;
 use crate::Output;
 
 impl Output {
+    /// The JSON that was recorded for the shape that is timed.
+    pub fn timed_program(&self) -> &str {
+        self.program.lines().next().unwrap_or_default()
+    }
+
     pub fn recorded(&self, entry: &str) -> Recorded {
         let report = self.read_report();
         let warnings = report

@@ -1,34 +1,74 @@
-//! Serves the built site to this machine alone.
+//! Serves the built site and, given a database, the shared leaderboard and short links.
+//!
+//! `api` has the routes, `store` all the SQL, and `checker` works through the queue. A server keeps
+//! nothing of its own, so any number can share a database, and any can be killed at any time.
 
+mod api;
+mod audience;
+mod body;
+pub mod checker;
+mod naming;
+mod random;
+mod service;
+mod signals;
+mod site;
+pub mod store;
 mod watch;
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+pub use audience::Audience;
 use axum::Router;
 use axum::extract::Request;
-use axum::http::header::{CACHE_CONTROL, HOST};
-use axum::http::{HeaderValue, StatusCode, uri::Authority};
+use axum::http::HeaderValue;
+use axum::http::header::{CACHE_CONTROL, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::get;
+use axum::serve::ListenerExt;
+pub use service::Settings;
+use tokio::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
-use tower_http::services::ServeDir;
-use tower_http::set_header::SetResponseHeaderLayer;
 pub use watch::Watched;
 
+use self::service::Service;
+use self::store::{Database, OpenError};
+
+/// How long the requests under way may take to finish, once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(10);
+
 pub struct Server {
+    runtime: Runtime,
     listener: TcpListener,
+    audience: Arc<Audience>,
     router: Router,
+    service: Option<Arc<Service>>,
+    stop: CancellationToken,
 }
 
 impl Server {
-    /// Port 0 takes any free one.
+    /// For this machine alone. Port 0 takes any free one.
     pub fn bind(port: u16, site: &Path) -> io::Result<Self> {
+        Self::bind_for(Audience::default(), port, site)
+    }
+
+    pub fn bind_for(audience: Audience, port: u16, site: &Path) -> io::Result<Self> {
+        let (listener, runtime) = (TcpListener::bind((audience.address, port))?, Runtime::new()?);
+        let stop = CancellationToken::new();
+        // From now on, so that a signal which comes as soon as the address is known is not missed.
+        signals::cancel_on_signal(&runtime, stop.clone())?;
         Ok(Self {
-            listener: TcpListener::bind((Ipv4Addr::LOCALHOST, port))?,
-            router: Router::new().fallback_service(ServeDir::new(site).precompressed_br()),
+            runtime,
+            listener,
+            audience: audience.into(),
+            router: site::router(site)?,
+            service: None,
+            stop,
         })
     }
 
@@ -40,30 +80,70 @@ impl Server {
         }
     }
 
+    /// Also serves the leaderboard, from the database at a URL or a path.
+    pub fn open_boards(&mut self, database: &str, settings: Settings) -> Result<(), OpenError> {
+        self.service = Some(Service::new(settings, self.runtime.block_on(Database::open(database))?));
+        Ok(())
+    }
+
     pub fn url(&self) -> io::Result<String> {
         Ok(format!("http://{}/", self.listener.local_addr()?))
     }
 
-    /// Serves until the process ends.
+    /// Serves until the process is interrupted or told to end.
     pub fn run(self) -> io::Result<()> {
-        let router = (self.router.layer(CompressionLayer::new().quality(CompressionLevel::Default)))
-            // File names carry no hash, so a browser must ask whether its copy is still good.
-            .layer(SetResponseHeaderLayer::overriding(CACHE_CONTROL, HeaderValue::from_static("no-cache")))
-            .layer(middleware::from_fn(refuse_other_hosts));
-        self.listener.set_nonblocking(true)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime
-            .block_on(async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router).await })
+        let Self { runtime, listener, audience, mut router, service, stop } = self;
+        if let Some(service) = &service {
+            let api = api::router(service.clone())
+                .layer(middleware::from_fn_with_state(audience.clone(), audience::refuse_other_origins))
+                .layer(audience.clone().cross_origin());
+            router = router.nest(&format!("/{}", cyclelab_formats::api::ROOT), api);
+        }
+        let router = router
+            .layer(CompressionLayer::new().quality(CompressionLevel::Precise(4)))
+            .layer(middleware::from_fn_with_state(audience, audience::refuse_other_hosts))
+            .layer(middleware::from_fn(finish_and_log));
+        listener.set_nonblocking(true)?;
+        runtime.block_on(async {
+            let listener =
+                tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| _ = stream.set_nodelay(true));
+            let working = service.clone().map(|service| tokio::spawn(service.work(stop.clone())));
+            let serving = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
+                .with_graceful_shutdown(stop.clone().cancelled_owned());
+            let finishing = async {
+                serving.await?;
+                if let Some((working, service)) = working.zip(service) {
+                    working.await??;
+                    service.database.close().await;
+                }
+                Ok(())
+            };
+            let out_of_grace = async {
+                stop.cancelled().await;
+                tracing::info!("stopping");
+                tokio::time::sleep(GRACE).await;
+            };
+            tokio::select! { finished = finishing => finished, () = out_of_grace => Ok(()) }
+        })
     }
 }
 
-/// Binding loopback is not enough: any web page can point a name of its own at 127.0.0.1.
-async fn refuse_other_hosts(request: Request, next: Next) -> Response {
-    let authority = request.headers().get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    if authority.is_some_and(|authority| {
-        ["127.0.0.1", "localhost", "[::1]"].contains(&&*authority.host().to_ascii_lowercase())
-    }) {
-        return next.run(request).await;
+/// The log has no queries, headers or ids of short links, since any of them may be a secret.
+async fn finish_and_log(request: Request, next: Next) -> Response {
+    let (method, mut path, started) =
+        (request.method().clone(), request.uri().path().to_owned(), Instant::now());
+    path.truncate(path.find("/links/").map_or(usize::MAX, |at| at + "/links/".len()));
+    let mut response = next.run(request).await;
+    let (status, ms) = (response.status().as_u16(), started.elapsed().as_millis());
+    if method.is_safe() && status < 500 {
+        tracing::debug!(%method, path, status, ms);
+    } else {
+        tracing::info!(%method, path, status, ms);
     }
-    (StatusCode::FORBIDDEN, "This server answers only to localhost and 127.0.0.1.\n").into_response()
+    for (name, value) in
+        [(CACHE_CONTROL, "no-store"), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (REFERRER_POLICY, "no-referrer")]
+    {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
 }

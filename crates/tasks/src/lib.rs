@@ -1,6 +1,8 @@
-//! The tasks, and the one path from source to verdict that the page and the command line share:
+//! The tasks, and the one path from source to verdict that the page, the command line and the server share:
 //! a [`Setup`] resolves to a [`Problem`], which checks a program for its machine and explains it.
 
+mod board;
+mod judge;
 mod parameter;
 mod problem;
 mod setup;
@@ -9,7 +11,9 @@ pub mod tile;
 mod verdict;
 mod vliw;
 
+pub use board::Board;
 pub use cyclelab_vliw_pack::DEFAULT_STEPS as PACKING_STEPS;
+pub use judge::{CHECKER_VERSION, MOST_JUDGED_CYCLES, SECRET_INPUTS, judge};
 pub use parameter::Parameter;
 pub use problem::Problem;
 pub use setup::{Depth, Setup};

@@ -24,6 +24,8 @@ pub struct Task {
     pub guide: Guide,
     /// Whether the task's authors ask that solutions are not published.
     pub is_confidential: bool,
+    /// Whether its inputs have indices, which only a stricter board grades.
+    pub has_indices: bool,
     pub workload: Workload,
 }
 

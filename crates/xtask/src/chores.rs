@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{Run, Shell, root, say};
-use crate::tools::{self, WASM_TARGET};
+use crate::tools::{self, WASM_TARGET, with_postgres};
 
 /// The Wasm compiler may be another than the native one, so its builds get a folder of their own.
 fn wasm_command(web: &Shell, line: &str) -> Command {
@@ -33,11 +33,11 @@ pub fn site(quick: bool) -> Result<()> {
 pub fn serve(args: &[OsString]) -> Result<()> {
     site(false)?;
     say("Building the server");
-    Shell::default().command("cargo run --package cyclelab -- serve").args(args).run()
+    Shell::default().command("cargo run --release --package cyclelab -- serve").args(args).run()
 }
 
 pub fn test() -> Result<()> {
-    let python = tools::python()?;
+    let python = with_postgres(tools::python()?)?;
     say("Running the Rust tests");
     python.command("cargo test --workspace --locked").run()?;
     say("Running the Python tests");
@@ -75,10 +75,10 @@ pub fn bench(args: &[OsString]) -> Result<()> {
     let run = |shell: &Shell| shell.command("cargo run --release --package cyclelab-bench --");
     Shell::default().command("cargo build --release --package cyclelab").run()?;
     if args.iter().any(|arg| arg == "--help" || arg == "--native-only") {
-        return run(&Shell::default()).args(args).run();
+        return run(&with_postgres(Shell::default())?).args(args).run();
     }
     site(false)?;
-    let (web, node) = (tools::web()?, tools::node()?);
+    let (web, node) = (tools::web()?, with_postgres(tools::node()?)?);
     say("Building the simulator's benchmark for the browser");
     wasm_command(
         &web,

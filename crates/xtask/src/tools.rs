@@ -33,6 +33,19 @@ fn from_conda(shell: &mut Shell, folder: &str, packages: &[&str]) -> bool {
     stamp.exists().then(|| shell.prefer(prefix.join("bin"))).is_some()
 }
 
+/// Installs a package, if this is Debian and we are root.
+fn from_debian(shell: &Shell, package: &str) -> Result<bool> {
+    let is_debian = fs::read_to_string("/etc/os-release")
+        .is_ok_and(|release| release.lines().any(|line| line == "ID=debian"));
+    if !is_debian || shell.output("id -u").as_deref() != Some("0") {
+        return Ok(false);
+    }
+    say(&format!("Installing Debian's {package}"));
+    shell.command("apt-get update -qq").run()?;
+    shell.command("apt-get install -y -qq").arg(package).env("DEBIAN_FRONTEND", "noninteractive").run()?;
+    Ok(true)
+}
+
 /// Runs `install` unless it has already been run for what `list` holds now.
 fn once_for(list: &str, stamp: &Path, install: impl FnOnce() -> Result<()>) -> Result<()> {
     let wanted = fs::read(root().join(list))?;
@@ -124,12 +137,7 @@ pub fn chromium(shell: &Shell) -> Result<Option<PathBuf>> {
     if let Some(path) = std::env::var_os("CYCLELAB_CHROMIUM").map(PathBuf::from).or_else(installed) {
         return Ok(Some(path));
     }
-    let is_debian = fs::read_to_string("/etc/os-release")
-        .is_ok_and(|release| release.lines().any(|line| line == "ID=debian"));
-    if is_debian && shell.output("id -u").as_deref() == Some("0") {
-        say("Installing Debian's Chromium");
-        shell.command("apt-get update -qq").run()?;
-        shell.command("apt-get install -y -qq chromium").env("DEBIAN_FRONTEND", "noninteractive").run()?;
+    if from_debian(shell, "chromium")? {
         return Ok(installed());
     }
     say("Installing Playwright's Chromium");
@@ -153,5 +161,28 @@ pub fn python() -> Result<Shell> {
         shell.command("python -m pip install --quiet -r tests/requirements.txt").run()
     })?;
     shell.prefer(programs);
+    Ok(shell)
+}
+
+/// Puts PostgreSQL's server on the shell's path. The tests and the benchmark start their own with it.
+pub fn with_postgres(mut shell: Shell) -> Result<Shell> {
+    // Debian keeps these programs off the path.
+    let debians = || {
+        let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+        versions
+            .map(|version| version.path().join("bin"))
+            .filter(|folder| folder.join("initdb").exists())
+            .max()
+    };
+    if shell.find("initdb").is_some() && shell.find("pg_ctl").is_some() {
+        return Ok(shell);
+    }
+    if debians().is_some() || from_debian(&shell, "postgresql")? {
+        shell.prefer(debians().context("Debian's postgresql has no initdb")?);
+    } else if !from_conda(&mut shell, "postgresql", &["postgresql"]) {
+        bail!(
+            "this needs PostgreSQL's initdb and pg_ctl: install PostgreSQL with your package manager, or micromamba"
+        );
+    }
     Ok(shell)
 }

@@ -38,13 +38,12 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(Status::Good)
 }
 
-/// Writes the program for the shape that is timed.
 fn convert_kernel(args: &Args, loaded: &Loaded) -> Result<Status> {
-    let recorded = args.builder.record(loaded)?;
-    if let Err(verdict) = loaded.problem.time(recorded.built) {
-        output::tell(&report::diagnostics(&loaded.project, &verdict.diagnostics));
-        return Ok(Status::Bad);
+    match args.builder.tile_program(loaded)? {
+        Ok(program) => output::write(Some(&args.out), &program).map(|()| Status::Good),
+        Err(diagnostics) => {
+            output::tell(&report::diagnostics(&loaded.project, &diagnostics));
+            Ok(Status::Bad)
+        }
     }
-    let programs = recorded.python.unwrap_or_default().program;
-    output::write(Some(&args.out), programs.lines().next().unwrap_or_default()).map(|()| Status::Good)
 }

@@ -1,37 +1,156 @@
+use std::net::IpAddr;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use cyclelab_server::Server;
+use clap::value_parser;
+use cyclelab_server::checker::Launch;
+use cyclelab_server::{Audience, Settings};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
+use crate::site::Site;
 use crate::{Status, output};
 
+const USUAL_DATABASE: &str = "cyclelab.db";
+const SHORTEST_OPERATOR_TOKEN: usize = 16;
+
 #[derive(clap::Args)]
-#[group(id = "server")]
 pub struct Args {
-    /// 0 takes any free port [default: 8080 for serve, 0 for watch]
-    #[arg(long, value_name = "N")]
-    port: Option<u16>,
-    /// The built site [default: `dist` in the checkout that this was built from]
-    #[arg(long, value_name = "DIR", env = "CYCLELAB_SITE")]
-    site: Option<PathBuf>,
+    #[command(flatten)]
+    site: Site,
+    /// A SQLite file, or a postgres:// URL [default: cyclelab.db, here]
+    #[arg(long, value_name = "URL", env = "CYCLELAB_DATABASE", hide_env_values = true)]
+    database: Option<String>,
+    /// A secret of 16 characters or more, which can remove any entry, name or link
+    #[arg(long, value_name = "TOKEN", env = "CYCLELAB_OPERATOR_TOKEN", hide_env_values = true)]
+    operator_token: Option<String>,
+    /// Log reads as well as writes
+    #[arg(long)]
+    verbose: bool,
+    #[command(flatten)]
+    network: Network,
+    #[command(flatten)]
+    limits: Limits,
 }
 
-impl Args {
-    pub fn bind(&self, default_port: u16) -> Result<Server> {
-        let port = self.port.unwrap_or(default_port);
-        let site =
-            self.site.clone().unwrap_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../../dist"));
-        let advice =
-            "build one with `cargo xtask site` in a checkout, and name its `dist` folder with --site";
-        ensure!(site.join("index.html").is_file(), "there is no site in {}; {advice}", site.display());
-        Server::bind(port, &site)
-            .with_context(|| format!("cannot listen on port {port}; pick another with --port"))
-    }
+#[derive(clap::Args)]
+#[command(next_help_heading = "Serving other machines")]
+struct Network {
+    /// The address to listen on
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    bind: IpAddr,
+    /// A public name to answer to
+    #[arg(long, value_name = "NAME")]
+    host: Vec<String>,
+    /// Another site whose pages may use this server, such as https://lab.example.org. A public server allows all
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
+    /// Take the client's address from X-Forwarded-For
+    #[arg(long)]
+    behind_proxy: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// Entries to check at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=256))]
+    workers: Option<u16>,
+    /// Submissions a minute for each name and address; also new names, and short links, an hour
+    #[arg(long, value_name = "N", env = "CYCLELAB_RATE", default_value = "60")]
+    rate: NonZeroU32,
+    /// Entries that may wait. A tenth of them may be one name's
+    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = value_parser!(u32).range(1..))]
+    queue: u32,
+    /// Processor time for checking one entry
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = value_parser!(u32).range(1..))]
+    check_time: u32,
+    /// Memory for checking one entry
+    #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = value_parser!(u32).range(64..))]
+    check_memory: u32,
+    /// Storage for one name's programs, compressed
+    #[arg(long, value_name = "MB", default_value_t = 128)]
+    name_quota: u32,
+    /// Storage for all short links
+    #[arg(long, value_name = "MB", default_value_t = 1024)]
+    link_quota: u32,
+}
+
+/// What a server gives the children that it starts.
+#[derive(clap::Args)]
+pub struct CheckerArgs {
+    seconds: u64,
+    megabytes: u64,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let server = args.bind(8080)?;
+    match args.site.check() {
+        Err(missing) if !args.site.is_named() => {
+            output::tell(&format!("Serving only the API, since {missing}."))
+        }
+        checked => checked?,
+    }
+    let level = if args.verbose { Level::DEBUG } else { Level::INFO };
+    let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    tracing_subscriber::registry()
+        .with(log)
+        .with(Targets::new().with_target("cyclelab_server", level))
+        .init();
+
+    let Network { bind, host, allow_origin, .. } = &args.network;
+    let mut server = args
+        .site
+        .bind(Audience { address: *bind, hosts: host.clone(), origins: allow_origin.clone() }, 8080)?;
+    match server.open_boards(args.database.as_deref().unwrap_or(USUAL_DATABASE), settings(args)?) {
+        // The site is of use even from a folder that cannot be written to.
+        Err(cause) if args.database.is_none() && !Path::new(USUAL_DATABASE).exists() => {
+            output::tell(&format!(
+                "There is no shared board, since {USUAL_DATABASE} cannot be made here: {cause}. See --database."
+            ));
+        }
+        opened => opened.context("cannot open the database")?,
+    }
     output::print(&format!("cyclelab is at {}", server.url()?));
     server.run()?;
     Ok(Status::Good)
+}
+
+pub fn run_checker(args: &CheckerArgs) -> Result<Status> {
+    cyclelab_server::checker::answer_parent(args.seconds, args.megabytes)?;
+    Ok(Status::Good)
+}
+
+fn settings(Args { operator_token, network, limits, .. }: &Args) -> Result<Settings> {
+    let operator_token = operator_token
+        .as_deref()
+        .map(cyclelab_formats::api::token)
+        .transpose()
+        .map_err(anyhow::Error::msg)?;
+    ensure!(
+        operator_token.is_none_or(|token| token.len() >= SHORTEST_OPERATOR_TOKEN),
+        "the operator's token needs at least {SHORTEST_OPERATOR_TOKEN} characters"
+    );
+    // This path stays the running program, even once an upgrade has replaced its file.
+    let program = Some(PathBuf::from("/proc/self/exe"))
+        .filter(|path| path.exists())
+        .map_or_else(std::env::current_exe, Ok)?;
+    Ok(Settings {
+        checker: Launch {
+            program,
+            arguments: vec!["checker".to_owned()],
+            seconds: limits.check_time.into(),
+            megabytes: limits.check_memory.into(),
+        },
+        workers: limits
+            .workers
+            .map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from),
+        operator_token: operator_token.map(str::to_owned),
+        rate: limits.rate,
+        queue_length: limits.queue.into(),
+        name_quota: u64::from(limits.name_quota) << 20,
+        link_quota: u64::from(limits.link_quota) << 20,
+        is_behind_proxy: network.behind_proxy,
+    })
 }

@@ -2,10 +2,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
-use cyclelab_server::Watched;
+use cyclelab_server::{Audience, Watched};
 
-use super::serve;
 use crate::input::{Input, Loaded};
+use crate::site::Site;
 use crate::{Status, output};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -15,7 +15,7 @@ pub struct Args {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    serve: serve::Args,
+    site: Site,
     /// Print the address without opening a browser
     #[arg(long)]
     no_open: bool,
@@ -37,7 +37,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let (source, mut loaded, watched) =
         (Path::new(&args.input.source), args.input.load()?, Watched::default());
     watched.publish(serde_json::to_string(&loaded.project)?);
-    let server = args.serve.bind(0)?.watching(&watched);
+    args.site.check()?;
+    let server = args.site.bind(Audience::default(), 0)?.watching(&watched);
     let url = format!("{}#/watch", server.url()?);
     output::print(&format!("Watching {} at {url}", source.display()));
     if !args.no_open {

@@ -70,6 +70,7 @@ pub(crate) static TASK: Task = Task {
         floor: Some(super::floor),
     },
     is_confidential: false,
+    has_indices: false,
     workload: Workload::Tile { functions: &["fused_conv2d_maxpool"], cases },
 };
 

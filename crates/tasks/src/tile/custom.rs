@@ -17,6 +17,7 @@ pub(crate) static TASK: Task = Task {
     kernels: &[kernel!("custom", "starter", "softmax.py")],
     guide: Guide { difficulty: 1, layout: "", hints: &[], lessons: &[], is_guided: false, floor: None },
     is_confidential: false,
+    has_indices: false,
     workload: Workload::Tile {
         functions: &[],
         cases: |problem| {

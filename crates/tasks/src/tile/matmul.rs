@@ -59,6 +59,7 @@ pub(crate) static TASK: Task = Task {
         floor: Some(super::floor),
     },
     is_confidential: false,
+    has_indices: false,
     workload: Workload::Tile {
         functions: &["matmul", "nki_matmul"],
         cases: |problem| {

@@ -44,6 +44,7 @@ pub(crate) static TASK: Task = Task {
         floor: Some(super::floor),
     },
     is_confidential: false,
+    has_indices: false,
     workload: Workload::Tile {
         functions: &["matrix_transpose"],
         cases: |problem| {

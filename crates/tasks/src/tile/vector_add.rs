@@ -97,6 +97,7 @@ pub(crate) static TASK: Task = Task {
         floor: Some(super::floor),
     },
     is_confidential: false,
+    has_indices: false,
     workload: Workload::Tile {
         functions: &["vector_add", "vector_add_stream"],
         cases: |problem| {

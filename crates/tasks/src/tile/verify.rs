@@ -10,6 +10,12 @@ use super::time::on_case;
 use super::{Case, Input, Timed, reference};
 use crate::{Depth, Outcome, Picture, Problem, Verdict};
 
+/// What a server spends on one entry's inputs, in FLOPs or their like: about a second.
+const JUDGING_WORK: f64 = 2e10;
+/// Making, moving and comparing a byte takes about as long as this many FLOPs of a matmul.
+const BYTE_WORK: f64 = 64.0;
+const FEWEST_JUDGED_INPUTS: u32 = 2;
+
 struct Failure {
     outcome: Outcome,
     /// The error comes last, after what may have caused it.
@@ -26,6 +32,8 @@ impl From<Box<Diagnostic>> for Failure {
 struct Checker<'a> {
     problem: &'a Problem,
     on_work: &'a mut dyn FnMut(f64),
+    /// How many inputs of each sign a case is tried on.
+    rounds: u32,
     /// By the first run.
     printed: Option<String>,
     passed: u32,
@@ -40,27 +48,41 @@ impl Problem {
 
     /// Settles the verdict, and gives what `device_print` printed. `on_progress` hears the share that is done.
     pub fn verify(&self, timed: &mut Timed, on_progress: &mut dyn FnMut(f64)) -> String {
-        let (cases, verdict) = (self.cases(), &mut timed.verdict);
+        self.verify_cases(timed, &self.cases(), 1, on_progress)
+    }
+
+    /// [`Self::verify`] on `wanted` inputs of the timed shape, or on fewer if the task is a heavy one.
+    pub(crate) fn verify_timed_case(&self, timed: &mut Timed, wanted: u32) {
+        let Some(case) = self.cases().into_iter().next() else { return };
+        let bytes: u64 = case.inputs.iter().chain(&case.output).map(Input::bytes).sum();
+        let affordable = (JUDGING_WORK / (case.flops + BYTE_WORK * bytes as f64)) as u32;
+        let rounds = affordable.clamp(FEWEST_JUDGED_INPUTS, wanted).div_ceil(case.signs.len() as u32);
+        self.verify_cases(timed, &[case], rounds, &mut |_| {});
+    }
+
+    fn verify_cases(
+        &self,
+        timed: &mut Timed,
+        cases: &[Case],
+        rounds: u32,
+        on_progress: &mut dyn FnMut(f64),
+    ) -> String {
+        let verdict = &mut timed.verdict;
         if !self.wants_values(verdict) {
             return String::new();
         }
         let work = |(program, case): (&Program, &Case)| {
-            Ok((check_limits(program)? + case.flops) * case.signs.len() as f64)
+            Ok((check_limits(program)? + case.flops) * f64::from(rounds) * case.signs.len() as f64)
         };
-        let works = match timed
-            .programs
-            .iter()
-            .zip(&cases)
-            .map(work)
-            .collect::<Result<Vec<f64>, Box<Diagnostic>>>()
-        {
-            Ok(works) => works,
-            Err(error) => {
-                verdict.outcome = Outcome::Fault;
-                verdict.diagnostics.insert(0, *error);
-                return String::new();
-            }
-        };
+        let works =
+            match timed.programs.iter().zip(cases).map(work).collect::<Result<Vec<f64>, Box<Diagnostic>>>() {
+                Ok(works) => works,
+                Err(error) => {
+                    verdict.outcome = Outcome::Fault;
+                    verdict.diagnostics.insert(0, *error);
+                    return String::new();
+                }
+            };
         // The quickest goes first, since a mistake shows in most of them.
         let mut order: Vec<_> = (0..works.len()).collect();
         order.sort_by(|&a, &b| works[a].total_cmp(&works[b]));
@@ -69,7 +91,8 @@ impl Problem {
             done += work;
             on_progress((done / total).min(1.0));
         };
-        let mut checker = Checker { problem: self, on_work, printed: None, passed: 0, notes: Vec::new() };
+        let mut checker =
+            Checker { problem: self, on_work, rounds, printed: None, passed: 0, notes: Vec::new() };
         let checked = order.into_iter().try_for_each(|index| {
             checker.check(&timed.programs[index], &cases[index], index).map_err(|mut failure| {
                 let error = failure.diagnostics.pop_if(|_| cases.len() > 1);
@@ -106,8 +129,10 @@ impl Checker<'_> {
         if index > 0 {
             Schedule::new(program, self.problem.target())?;
         }
-        for &sign in case.signs {
-            let seed = self.problem.input_seed(2 * index as u32 + sign as u32);
+        for (round, &sign) in
+            (0..self.rounds).flat_map(|round| case.signs.iter().map(move |sign| (round, sign)))
+        {
+            let seed = self.problem.input_seed(2 * (index as u32 * self.rounds + round) + sign as u32);
             let mut arrays = case.arrays(sign, seed);
             let expected =
                 reference(self.problem.task).map(|reference| reference(case, &mut arrays, self.on_work));
@@ -147,6 +172,21 @@ fn grade(
             format!("the kernel gives {shapes}, but the result should be {}", tuple(&wanted.shape)),
         );
         return wrong(error.at(program.writer(&program.outputs[0], 0).unwrap_or_default()), Vec::new());
+    }
+    // Either would save real work: a transposed view of a copy is not a transpose.
+    let shortcut = if !program.outputs[0].is_row_major() {
+        Some(
+            "the kernel returns a strided view, but the result must lie in HBM in row-major order".to_owned(),
+        )
+    } else {
+        let (own, wanted) = (outputs[0].dtype, wanted.dtype);
+        (own.bytes() < wanted.bytes()).then(|| {
+            format!("the result is {}, which is narrower than the task's {}", own.name(), wanted.name())
+        })
+    };
+    if let Some(message) = shortcut {
+        let places = program.writer(&program.outputs[0], 0).unwrap_or_default();
+        return wrong(Diagnostic::error("wrong-layout", message).at(places), Vec::new());
     }
     let (found, tolerance) = (outputs.remove(0).into_floats(), Tolerance::new(wanted.dtype, sign, expected));
     let Some(mismatch) = compare(&found, expected, &wanted.shape, tolerance) else { return Ok(()) };

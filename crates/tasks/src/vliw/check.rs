@@ -29,13 +29,25 @@ impl Problem {
 
     /// [`Self::check`], for a caller that has decoded the program for this problem's machine.
     pub fn check_decoded(&self, executable: Executable, diagnostics: Vec<Diagnostic>) -> Checked {
-        let mut shown = self.check_input(&executable, 0);
+        let (mut verdict, Instance { memory, layout, fixed_words, reference, .. }) =
+            self.run_inputs(&executable, CHECKED_INPUTS);
+        verdict.diagnostics.extend(diagnostics.into_iter().chain(lint(executable.program())));
+        Checked {
+            verdict,
+            run: Run { executable, memory, layout, fixed_words, cycle_limit: self.cycle_limit },
+            reference,
+        }
+    }
+
+    /// Gives the verdict on `count` inputs, with the first of them to fail, or else the slowest.
+    pub(crate) fn run_inputs(&self, executable: &Executable, count: u32) -> (Verdict, Instance) {
+        let mut shown = self.check_input(executable, 0, count);
         let mut are_indices_right = shown.0.are_indices_right;
-        for index in 1..CHECKED_INPUTS {
+        for index in 1..count {
             if !shown.0.is_correct() {
                 break;
             }
-            let next = self.check_input(&executable, index);
+            let next = self.check_input(executable, index, count);
             are_indices_right = are_indices_right.min(next.0.are_indices_right);
             if !next.0.is_correct() || next.0.cycles > shown.0.cycles {
                 let cycles = next.0.cycles.and(next.0.cycles.max(shown.0.cycles));
@@ -43,18 +55,12 @@ impl Problem {
             }
         }
 
-        let (mut verdict, Instance { memory, layout, fixed_words, reference, .. }) = shown;
+        let (mut verdict, instance) = shown;
         if verdict.cycles.is_some() {
-            verdict.engines = engine_use(&executable, &memory, self.cycle_limit);
+            verdict.engines = engine_use(executable, &instance.memory, self.cycle_limit);
         }
-        verdict.diagnostics.extend(diagnostics.into_iter().chain(lint(executable.program())));
-        let inputs_passed = if verdict.is_correct() { CHECKED_INPUTS } else { 0 };
-        let verdict = Verdict { are_indices_right, inputs_passed, departures: self.departures(), ..verdict };
-        Checked {
-            verdict,
-            run: Run { executable, memory, layout, fixed_words, cycle_limit: self.cycle_limit },
-            reference,
-        }
+        let inputs_passed = if verdict.is_correct() { count } else { 0 };
+        (Verdict { are_indices_right, inputs_passed, departures: self.departures(), ..verdict }, instance)
     }
 
     pub fn out_of_cycles(&self) -> Diagnostic {
@@ -64,11 +70,11 @@ impl Problem {
         )
     }
 
-    fn check_input(&self, executable: &Executable, index: u32) -> (Verdict, Instance) {
+    fn check_input(&self, executable: &Executable, index: u32, count: u32) -> (Verdict, Instance) {
         let instance = self.instance(index);
         let mut machine = Machine::new(executable, instance.memory.clone());
         let mut verdict = match machine.run(self.cycle_limit) {
-            Ok(Stop::Finished) => grade(&machine, &instance, index),
+            Ok(Stop::Finished) => grade(&machine, &instance, index, count),
             Ok(Stop::OutOfCycles) => Verdict::new(Outcome::Unfinished, vec![self.out_of_cycles()]),
             Err(fault) => Verdict::new(Outcome::Fault, vec![fault.diagnostic(executable)]),
         };
@@ -83,7 +89,7 @@ impl Problem {
     }
 }
 
-fn grade(machine: &Machine, instance: &Instance, input: u32) -> Verdict {
+fn grade(machine: &Machine, instance: &Instance, input: u32, inputs: u32) -> Verdict {
     let mismatches = |area: &Area| -> Vec<_> {
         let words = area
             .addresses()
@@ -102,7 +108,7 @@ fn grade(machine: &Machine, instance: &Instance, input: u32) -> Verdict {
         Verdict::new(if wrong.is_empty() { Outcome::Correct } else { Outcome::Wrong }, Vec::new());
     if !wrong.is_empty() {
         let (count, total) = (grouped(wrong.len()), grouped(instance.values.words));
-        let message = format!("{count} of {total} values wrong on input {} of {CHECKED_INPUTS}", input + 1);
+        let message = format!("{count} of {total} values wrong on input {} of {inputs}", input + 1);
         verdict.diagnostics.push(Diagnostic::error("wrong-result", message));
     }
     wrong.truncate(MISMATCHES_SHOWN);

@@ -78,6 +78,7 @@ pub(crate) static TASK: Task = Task {
         floor: Some(floor),
     },
     is_confidential: false,
+    has_indices: false,
     workload: Workload::Vliw(instance),
 };
 

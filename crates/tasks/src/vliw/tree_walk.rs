@@ -63,6 +63,7 @@ pub(crate) static TASK: Task = Task {
         floor: None,
     },
     is_confidential: true,
+    has_indices: true,
     workload: Workload::Vliw(|sizes, seed| WALK.instance(sizes, seed)),
 };
 

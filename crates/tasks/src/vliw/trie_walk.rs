@@ -85,6 +85,7 @@ pub(crate) static TASK: Task = Task {
         floor: Some(floor),
     },
     is_confidential: false,
+    has_indices: true,
     workload: Workload::Vliw(|sizes, seed| WALK.instance(sizes, seed)),
 };
 

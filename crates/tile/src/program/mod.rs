@@ -131,6 +131,10 @@ impl Output {
     pub fn shape(&self) -> &[u32] {
         &self.pattern.shape
     }
+
+    pub fn is_row_major(&self) -> bool {
+        self.pattern.whole.is_contiguous()
+    }
 }
 
 /// A shape as Python prints it.

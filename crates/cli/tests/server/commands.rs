@@ -1,0 +1,107 @@
+//! The commands that call a server.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use cyclelab_formats::api::Source;
+use cyclelab_testbed::OPERATOR_TOKEN;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::*;
+
+/// A person's machine, with a home of its own.
+struct Machine<'a>(TempDir, &'a Server);
+
+impl<'a> Machine<'a> {
+    fn new(server: &'a Server) -> Self {
+        Self(TempDir::new().unwrap(), server)
+    }
+
+    /// Checks the exit status, and gives stdout.
+    fn run(&self, line: &str, status: i32) -> String {
+        let mut command = Command::new(CYCLELAB);
+        command.args(line.split(' ')).current_dir(&self.0).env("CYCLELAB_HOME", self.0.path());
+        let output = command.env("CYCLELAB_SERVER", self.1.client.address()).output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    fn submit(&self, arguments: &str, status: i32) -> Value {
+        serde_json::from_str(&self.run(&format!("submit --json {arguments}"), status)).unwrap()
+    }
+}
+
+#[test]
+fn submit_claims_a_name_whose_token_moves_to_another_machine() {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    let [home, work] = [(); 2].map(|()| Machine::new(&server));
+    [&home, &work]
+        .iter()
+        .for_each(|machine| _ = machine.run("new vliw-add --kernel pipelined --out k.vliw", 0));
+    let answer = home.submit("k.vliw --task vliw-add --name ann", 0);
+    assert_eq!(json!([answer["accepted"], answer["cycles"], answer["rank"]]), json!([true, FASTEST, 1]));
+    assert_eq!(home.0.path().join("tokens.json").metadata().unwrap().permissions().mode() & 0o077, 0);
+    let answer = home.submit("k.vliw --task conv-int --name Ann", 1);
+    assert_eq!(json!([answer["accepted"], answer["cycles"], answer["rank"]]), json!([false, null, null]));
+
+    assert!(
+        work.submit("k.vliw --task vliw-add --name ann", 2)["error"].as_str().unwrap().contains("is taken")
+    );
+    work.submit(&format!("k.vliw --task vliw-add --name ann --token {}", home.run("token", 0)), 0);
+    assert!(work.run("submit k.vliw --task vliw-add --name ann", 0).contains("vliw-add: rank 1 of 1"));
+    work.submit("k.vliw --task vliw-add --name ann --set n=8", 2);
+    work.run("remove entry 1", 0);
+    work.run(&format!("remove name ann --token {OPERATOR_TOKEN}"), 0);
+    assert_eq!(ranking(&server.client, "vliw-add"), []);
+}
+
+#[test]
+fn python_is_built_here_and_sent_only_to_be_published() {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    let home = Machine::new(&server);
+    home.run("new tree-walk --out perf_takehome.py", 0);
+    home.submit("perf_takehome.py --name ann --publish", 2);
+    assert_eq!(home.submit("perf_takehome.py --name ann", 0)["cycles"], 147_734);
+    let ann = server.client.with_token(&home.run("token --name ann", 0)).unwrap();
+    assert_eq!(ann.get::<Source>("entries/1/source").unwrap().source, None);
+
+    // The heaviest task has the fewest inputs, and the server's time is the one that the page gives.
+    home.run("new conv2d --kernel wide --out conv2d.py", 0);
+    let flags = "conv2d.py --chip trn2 --set dtype=fp16 --set pool=2";
+    let local: Value =
+        serde_json::from_str(&home.run(&format!("run {flags} --timing-only --json"), 0)).unwrap();
+    let entry = home.submit(&format!("{flags} --name ann --publish"), 0)["entry"].take();
+    assert_eq!(
+        json!([entry["board"], entry["cycles"], entry["inputs"]]),
+        json!(["conv2d.trn2.fp16.pool-2", local["cycles"], 2])
+    );
+    assert_eq!(
+        server.client.get::<Source>("entries/2/source").unwrap().source.unwrap().entry().name,
+        "conv2d.py"
+    );
+}
+
+#[test]
+fn a_short_link_runs_until_it_is_removed() {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    let home = Machine::new(&server);
+    home.run("new vliw-add --out k.vliw", 0);
+    let link = home.run(&format!("share k.vliw --task vliw-add --server {}", server.client.address()), 0);
+    assert!(link.len() < 60 && home.run(&format!("run {link}."), 0).contains("36,869"));
+    home.run(&format!("remove link {link} --token {OPERATOR_TOKEN}"), 0);
+    home.run(&format!("run {link}"), 2);
+}
+
+#[test]
+fn tokens_of_version_1_are_read() {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    let home = Machine::new(&server);
+    std::fs::write(home.0.path().join("tokens.json"), include_str!("frozen/tokens-v1.json")).unwrap();
+    assert_eq!(home.run("token --server HTTPS://lab.example.org --name ANN", 0), "cyclelab_sample");
+    home.run("token --name ann", 2);
+}

@@ -1,0 +1,142 @@
+//! Nothing that a server has acknowledged is lost.
+
+use std::sync::Mutex;
+
+use cyclelab_formats::api::{Health, Source, State};
+
+use crate::*;
+
+on_both_databases!(
+    a_killed_server_loses_nothing,
+    a_stopped_server_puts_back_what_it_was_checking,
+    two_servers_check_each_entry_once,
+    a_database_of_version_1_opens_whole
+);
+
+fn checked_by(server: &Server) -> Vec<u64> {
+    let id = |line: &str| line.split_once(" checked entry=")?.1.split(' ').next()?.parse().ok();
+    server.log().lines().filter_map(id).collect()
+}
+
+/// It takes long enough to be caught in the middle.
+fn slow() -> Submission {
+    submission("ann", "conv-int", kernel("conv-int", "starter"))
+}
+
+fn a_killed_server_loses_nothing(database: &Database) {
+    let server = serve(database, "--workers 1");
+    let token = server.client.claim("ann").unwrap().token;
+    let (client, acknowledged) = (server.client.with_token(&token).unwrap(), Mutex::new(Vec::new()));
+    std::thread::scope(|scope| {
+        for stream in 0..3 {
+            let (client, acknowledged) = (&client, &acknowledged);
+            scope.spawn(move || {
+                for idle in (1..150).map(|turn| 3 * turn + stream) {
+                    let Ok(entry) = client.submit(&adding("ann", idle)) else { return };
+                    acknowledged.lock().unwrap().push((entry.id, FASTEST + idle));
+                    std::thread::sleep(Duration::from_millis(20));
+                }
+            });
+        }
+        eventually(|| (acknowledged.lock().unwrap().len() >= 15).then_some(()));
+        let id = client.submit(&slow()).unwrap().id;
+        acknowledged.lock().unwrap().push((id, 896_291));
+        eventually(|| (client.entry(id).unwrap().state != State::Queued).then_some(()));
+        drop(server);
+    });
+
+    let server = serve(database, "");
+    let client = server.client.with_token(&token).unwrap();
+    for (id, cycles) in acknowledged.into_inner().unwrap() {
+        assert_eq!(verdict(&client, id).cycles, Some(cycles));
+    }
+    assert!(!checked_by(&server).is_empty(), "the kill came too late to test anything");
+}
+
+fn a_stopped_server_puts_back_what_it_was_checking(database: &Database) {
+    let mut server = serve(database, "--workers 1");
+    let token = server.client.claim("ann").unwrap().token;
+    let client = server.client.with_token(&token).unwrap();
+    let ids = [(); 8].map(|()| client.submit(&slow()).unwrap().id);
+    eventually(|| ids.iter().find(|&&id| client.entry(id).unwrap().state == State::Checking));
+    assert!(server.terminate().success());
+
+    let server = serve(database, "--workers 0");
+    let states = Vec::from_iter(
+        server.client.with_token(&token).unwrap().own_entries().unwrap().entries.iter().map(|it| it.state),
+    );
+    assert!(states.contains(&State::Queued) && !states.contains(&State::Checking), "{states:?}");
+}
+
+fn two_servers_check_each_entry_once(database: &Database) {
+    // Started together, they also race to make the tables.
+    let mut servers = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| serve(database, "--workers 2"))).map(|it| it.join().unwrap())
+    });
+    let token = servers[0].client.claim("ann").unwrap().token;
+    let clients = servers.each_ref().map(|server| server.client.with_token(&token).unwrap());
+    let stream = |client: &Client| {
+        Vec::from_iter((1..=30).map(|idle| client.submit(&adding("ann", idle)).unwrap().id))
+    };
+    let mut ids = std::thread::scope(|scope| {
+        clients.each_ref().map(|client| scope.spawn(|| stream(client))).map(|it| it.join().unwrap())
+    })
+    .concat();
+    ids.iter().for_each(|&id| assert_eq!(verdict(&clients[1], id).state, State::Accepted));
+
+    servers.iter_mut().for_each(|server| assert!(server.terminate().success()));
+    let checked = servers.each_ref().map(checked_by);
+    assert!(checked.iter().all(|own| !own.is_empty()));
+    let mut checked = checked.concat();
+    [&mut checked, &mut ids].into_iter().for_each(|ids| ids.sort());
+    assert_eq!(checked, ids);
+}
+
+#[test]
+fn a_server_outlives_a_crash_of_its_postgres() {
+    let database = Database::postgres();
+    let server = serve(&database, "");
+    let client = server.join("ann");
+    let id = client.submit(&slow()).unwrap().id;
+    database.stop();
+    assert_eq!(refusal(client.get::<Health>("health")), "503 unavailable +wait");
+    database.start();
+    assert_eq!(verdict(&client, id).cycles, Some(896_291));
+}
+
+/// Each sample has two names, three entries of which one was still queued, and a short link.
+fn a_database_of_version_1_opens_whole(database: &Database) {
+    if database.is_postgres() {
+        execute(database, include_str!("frozen/postgres-v1.sql"));
+    } else {
+        std::fs::write(&database.url, include_bytes!("frozen/sqlite-v1.db")).unwrap();
+    }
+    let server = serve(database, "");
+    let ann = server.client.with_token(include_str!("frozen/token.txt")).unwrap();
+    assert_eq!(verdict(&ann, 3).cycles, Some(FASTEST + 1));
+    assert_eq!(ranking(&ann, "vliw-add"), [("Änn".into(), FASTEST + 1), ("bob".into(), FASTEST + 7)]);
+    assert_eq!(ann.entry(1).unwrap().title, "first");
+    assert!(
+        server
+            .client
+            .get::<Source>("entries/2/source")
+            .unwrap()
+            .program
+            .entry()
+            .text()
+            .unwrap()
+            .ends_with("idle 7\n")
+    );
+    assert_eq!(refusal(ann.claim("änn")), "409 name-taken");
+    let link = ann.lengthen(include_str!("frozen/link-id.txt").trim()).unwrap();
+    assert_eq!(cyclelab_formats::link::decode(&link).unwrap().entry().bytes(), b"idle 3\n");
+    assert_eq!(enter(&ann, &adding("Änn", 2)).id, 4);
+    drop(server);
+
+    execute(database, "UPDATE _sqlx_migrations SET version = version + 1000");
+    let newer = std::process::Command::new(CYCLELAB)
+        .args(["serve", "--port", "0", "--database", &database.url])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&newer.stderr).contains("upgraded by a newer cyclelab"));
+}

@@ -1,0 +1,101 @@
+//! The leaderboard server, as a process. Each test runs once on SQLite, and once on PostgreSQL.
+#![cfg(unix)]
+
+/// Makes two tests of each function, which is given an empty database.
+macro_rules! on_both_databases {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn sqlite() {
+                super::$test(&cyclelab_testbed::Database::sqlite());
+            }
+
+            #[test]
+            fn postgres() {
+                super::$test(&cyclelab_testbed::Database::postgres());
+            }
+        }
+    )*};
+}
+
+mod boards;
+mod cheats;
+mod commands;
+mod durability;
+mod limits;
+mod links;
+mod owners;
+
+use std::fmt::Debug;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use cyclelab_client::{Client, Error};
+use cyclelab_formats::api::{Entry, Submission};
+use cyclelab_testbed::{Database, Server};
+
+const CYCLELAB: &str = env!("CARGO_BIN_EXE_cyclelab");
+/// The cycles of [`adding`] with no idling.
+const FASTEST: u64 = 515;
+
+fn serve(database: &Database, flags: &str) -> Server {
+    Server::start(Path::new(CYCLELAB), database, flags)
+}
+
+fn kernel(task: &str, name: &str) -> &'static str {
+    cyclelab_tasks::find(task).unwrap().kernel(name).unwrap().text
+}
+
+fn submission(name: &str, task: &str, program: &str) -> Submission {
+    Submission { name: name.into(), task: task.into(), program: program.into(), ..Submission::default() }
+}
+
+/// A right program for `vliw-add`, which takes `idle` cycles more than it need.
+fn adding(name: &str, idle: u64) -> Submission {
+    submission(name, "vliw-add", &format!("{}\nidle {idle}\n", kernel("vliw-add", "pipelined")))
+}
+
+fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(result) = attempt() {
+            return result;
+        }
+        assert!(started.elapsed() < Duration::from_secs(180), "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn verdict(client: &Client, id: u64) -> Entry {
+    eventually(|| Some(client.entry(id).unwrap()).filter(|entry| !entry.state.is_waiting()))
+}
+
+fn enter(client: &Client, submission: &Submission) -> Entry {
+    verdict(client, client.submit(submission).unwrap().id)
+}
+
+/// The status and the code of a refusal, with `+wait` if it has a `Retry-After`.
+fn refusal<T: Debug>(result: Result<T, Error>) -> String {
+    match result {
+        Err(Error::Refused { status, failure, retry_after }) => {
+            format!("{status} {}{}", failure.code, if retry_after > Some(0) { " +wait" } else { "" })
+        }
+        other => panic!("it was not refused: {other:?}"),
+    }
+}
+
+/// The names on a board, in order, with their cycles.
+fn ranking(client: &Client, board: &str) -> Vec<(String, u64)> {
+    client.board(board, "limit=100").unwrap().standings.into_iter().map(|it| (it.name, it.cycles)).collect()
+}
+
+/// Goes behind the server's back.
+fn execute(database: &Database, sql: &str) {
+    use sqlx::Connection;
+    sqlx::any::install_default_drivers();
+    let url = if database.is_postgres() { database.url.clone() } else { format!("sqlite:{}", database.url) };
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let mut connection = sqlx::AnyConnection::connect(&url).await.unwrap();
+        sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
+    });
+}

@@ -1,0 +1,147 @@
+//! Calls a leaderboard server's API, and waits for each answer.
+
+use std::time::Duration;
+
+use cyclelab_formats::api::{
+    self, BoardPage, Claim, Entry, EntryList, Failure, Identity, LongLink, ShortLink, Submission,
+};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use ureq::Agent;
+use ureq::http::{Request, Uri};
+
+const PATIENCE: Duration = Duration::from_secs(180);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Misused(String),
+    #[error("cannot reach {0}: {1}")]
+    Unreachable(String, String),
+    #[error("{0} does not answer as a cyclelab server does (status {1}). Is that its exact address?")]
+    Foreign(String, u16),
+    #[error("{}{}", failure.error, retry_after.filter(|_| *status == 429).map(|wait| format!("; try again in {wait} s")).unwrap_or_default())]
+    Refused { status: u16, failure: Failure, retry_after: Option<u64> },
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone)]
+pub struct Client {
+    agent: Agent,
+    address: String,
+    token: Option<String>,
+}
+
+impl Client {
+    pub fn new(address: &str) -> Result<Self> {
+        let address = api::server_address(address).map_err(Error::Misused)?;
+        let host =
+            address.parse::<Uri>().ok().and_then(|uri| uri.host().map(str::to_owned)).unwrap_or_default();
+        let is_local = host.starts_with("127.") || ["localhost", "[::1]"].contains(&host.as_str());
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            // A token goes only to the server that issued it.
+            .max_redirects(0)
+            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+            .timeout_connect(Some(Duration::from_secs(15)))
+            .timeout_global(Some(PATIENCE));
+        Ok(Self { agent: config.build().into(), address, token: None })
+    }
+
+    pub fn with_token(&self, token: &str) -> Result<Self> {
+        Ok(Self { token: Some(api::token(token).map_err(Error::Misused)?.to_owned()), ..self.clone() })
+    }
+
+    /// It ends in a slash.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    pub fn claim(&self, name: &str) -> Result<Identity> {
+        self.send("POST", "names", &Claim { name: name.to_owned() })
+    }
+
+    pub fn submit(&self, submission: &Submission) -> Result<Entry> {
+        let body = submission.compressed().map_err(Error::Misused)?;
+        self.call("POST", "entries", &[("content-encoding", "deflate")], &body)
+    }
+
+    pub fn entry(&self, id: u64) -> Result<Entry> {
+        self.get(&format!("entries/{id}"))
+    }
+
+    pub fn own_entries(&self) -> Result<EntryList> {
+        self.get("entries")
+    }
+
+    /// `query` is such as `offset=25&limit=25`.
+    pub fn board(&self, id: &str, query: &str) -> Result<BoardPage> {
+        self.get(&format!("boards/{id}?{query}"))
+    }
+
+    /// Gives the id of a short link for a long one.
+    pub fn shorten(&self, link: String) -> Result<String> {
+        self.send("POST", "links", &LongLink { link }).map(|short: ShortLink| short.id)
+    }
+
+    pub fn lengthen(&self, id: &str) -> Result<String> {
+        self.get(&format!("links/{id}")).map(|long: LongLink| long.link)
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.call("GET", path, &[], &[])
+    }
+
+    pub fn delete(&self, path: &str) -> Result<()> {
+        self.call("DELETE", path, &[], &[])
+    }
+
+    pub fn send<T: DeserializeOwned>(&self, method: &str, path: &str, message: &impl Serialize) -> Result<T> {
+        self.call(method, path, &[], &serde_json::to_vec(message).expect("a message is plain data"))
+    }
+
+    pub fn call<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+    ) -> Result<T> {
+        let bearer = self.token.as_ref().map(|token| format!("Bearer {token}"));
+        let own = [("content-type", "application/json")]
+            .into_iter()
+            .chain(bearer.as_deref().map(|it| ("authorization", it)));
+        let request = Request::builder().method(method).uri(format!("{}{}/{path}", self.address, api::ROOT));
+        let request = own
+            .chain(headers.iter().copied())
+            .fold(request, |request, (name, value)| request.header(name, value));
+        let request = request.body(body).map_err(|error| Error::Misused(error.to_string()))?;
+
+        let unreachable =
+            |error: ureq::Error| Error::Unreachable(self.address.clone(), error.into_io().to_string());
+        let mut response = self.agent.run(request).map_err(unreachable)?;
+        let status = response.status().as_u16();
+        let retry_after =
+            response.headers().get("retry-after").and_then(|wait| wait.to_str().ok()?.parse().ok());
+        let reader = response.body_mut().with_config().limit(2 * api::MOST_SUBMISSION_BYTES as u64);
+        let json =
+            if status == 204 { b"null".to_vec() } else { reader.read_to_vec().map_err(unreachable)? };
+        let foreign = |_| Error::Foreign(self.address.clone(), status);
+        match status {
+            200..300 => serde_json::from_slice(&json).map_err(foreign),
+            _ => Err(Error::Refused {
+                status,
+                failure: serde_json::from_slice(&json).map_err(foreign)?,
+                retry_after,
+            }),
+        }
+    }
+}
+
+impl Error {
+    /// The server's name for why it refused.
+    pub fn code(&self) -> Option<&str> {
+        if let Self::Refused { failure, .. } = self { Some(&failure.code) } else { None }
+    }
+}

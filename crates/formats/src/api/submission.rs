@@ -1,0 +1,100 @@
+//! What is sent to enter a board. Servers store it as it came, so every version must stay readable.
+
+use std::collections::BTreeMap;
+
+use cyclelab_source::words::megabytes;
+use cyclelab_tasks::Setup;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::Project;
+
+/// Of any request's body, as it is sent.
+pub const MOST_SENT_BYTES: usize = 16 << 20;
+/// Of a submission, once it is unpacked.
+pub const MOST_SUBMISSION_BYTES: usize = 64 << 20;
+
+/// An unknown field is refused, so that nobody can think that a score of theirs was taken.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Submission {
+    /// It must be the token's.
+    pub name: String,
+    pub task: String,
+    #[serde(default, deserialize_with = "words_or_numbers")]
+    pub parameters: BTreeMap<String, String>,
+    /// Bundle text, or JSON.
+    #[serde(deserialize_with = "text_or_json")]
+    pub program: String,
+    #[serde(default)]
+    pub title: String,
+    #[serde(default)]
+    pub publish: bool,
+    /// The Python that made the program, for readers. It is never run.
+    #[serde(default)]
+    pub source: Option<Project>,
+}
+
+impl Submission {
+    /// `program` is what `project` built. Python leaves its author's machine only to be published.
+    pub fn new(project: &Project, program: String, name: String, title: String, publish: bool) -> Self {
+        let is_python = project.language() == cyclelab_source::Language::Python;
+        let Setup { task, parameters, .. } = project.setup.clone();
+        let source = (publish && is_python).then(|| project.clone());
+        Self { name, task, parameters, program, title, publish, source }
+    }
+
+    pub fn from_json(json: &[u8]) -> Result<Self, String> {
+        let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
+        let submission: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        submission.source.iter().try_for_each(Project::validate)?;
+        Ok(submission)
+    }
+
+    pub fn setup(&self) -> Setup {
+        let parameters =
+            self.parameters.iter().map(|(name, value)| (name.to_ascii_lowercase(), value.clone()));
+        Setup { parameters: parameters.collect(), ..Setup::new(&self.task.trim().to_ascii_lowercase()) }
+    }
+
+    /// A request's body, for `Content-Encoding: deflate`.
+    pub fn compressed(&self) -> Result<Vec<u8>, String> {
+        let too_large = |size: usize, how: &str, most: usize| {
+            format!(
+                "the submission is {}{how}; the limit is {}",
+                megabytes(size as u64),
+                megabytes(most as u64)
+            )
+        };
+        let json = serde_json::to_vec(self).expect("a submission is plain data");
+        if json.len() > MOST_SUBMISSION_BYTES {
+            return Err(too_large(json.len(), "", MOST_SUBMISSION_BYTES));
+        }
+        match miniz_oxide::deflate::compress_to_vec_zlib(&json, 4) {
+            body if body.len() > MOST_SENT_BYTES => {
+                Err(too_large(body.len(), " compressed", MOST_SENT_BYTES))
+            }
+            body => Ok(body),
+        }
+    }
+}
+
+/// JSON is kept as it is written, since its reader knows integers of any size.
+fn text_or_json<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    match <&RawValue>::deserialize(deserializer)?.get() {
+        json if json.starts_with(['[', '{']) => Ok(json.to_owned()),
+        text => serde_json::from_str(text)
+            .map_err(|_| D::Error::custom("`program` must be text, a list or an object")),
+    }
+}
+
+fn words_or_numbers<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, String>, D::Error> {
+    let text = |(name, value): (String, &RawValue)| match value.get().starts_with(['[', '{']) {
+        true => Err(D::Error::custom("a parameter must be a word or a number")),
+        false => Ok((name, value.get().trim_matches('"').to_owned())),
+    };
+    BTreeMap::<String, &RawValue>::deserialize(deserializer)?.into_iter().map(text).collect()
+}

@@ -1,0 +1,77 @@
+//! All of a person's work as one file. Each record keeps its own version, as in the browser's store.
+
+use cyclelab_source::decode_text;
+use cyclelab_source::literal::{self, Reader};
+use cyclelab_source::words::megabytes;
+use serde::{Deserialize, Serialize};
+
+use crate::{Draft, RunRecord, Stored};
+
+/// The field that holds the format's version, and so tells an export from other JSON.
+pub const KEY: &str = "cyclelab_export";
+pub const MOST_BYTES: u64 = 256 << 20;
+const VERSION: i64 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Work {
+    pub drafts: Vec<Draft>,
+    pub runs: Vec<RunRecord>,
+}
+
+pub fn check_size(name: &str, bytes: u64) -> Result<(), String> {
+    if bytes > MOST_BYTES {
+        return Err(format!(
+            "{name} is {}; the limit for an export is {}",
+            megabytes(bytes),
+            megabytes(MOST_BYTES)
+        ));
+    }
+    Ok(())
+}
+
+/// From records that are JSON already, one to a line. They may be of any version.
+pub fn write(drafts: &[String], runs: &[String]) -> String {
+    let (drafts, runs) = (drafts.join(",\n"), runs.join(",\n"));
+    format!("{{\"{KEY}\":{VERSION},\n\"drafts\":[\n{drafts}\n],\n\"runs\":[\n{runs}\n]}}\n")
+}
+
+/// It gives all of the file or none. A file may be a stranger's, so none of its Python is trusted yet.
+pub fn read(name: &str, bytes: Vec<u8>) -> Result<Work, String> {
+    check_size(name, bytes.len() as u64)?;
+    let text = decode_text(bytes).map_err(|_| format!("{name} is not a text file"))?;
+    let (mut work, mut version, mut reader) = (Work::default(), None, Reader::new(&text));
+    let read = reader.map(|reader, key| match &*key.to_ascii_lowercase() {
+        KEY => reader.scalar().map(|scalar| version = scalar.integer()),
+        "drafts" => read_records(reader, &text, "draft", &mut work.drafts),
+        "runs" => read_records(reader, &text, "run", &mut work.runs),
+        _ => reader.skip(),
+    });
+    if version > Some(VERSION) {
+        return Err(format!("{name} was exported by a newer cyclelab"));
+    }
+    read.and_then(|()| reader.finish()).map_err(|error| error.diagnostic(name, &text).to_string())?;
+    version.ok_or_else(|| format!("{name} is not an export: it has no `{KEY}`"))?;
+    work.drafts.iter_mut().for_each(|draft| draft.is_trusted = false);
+    Ok(work)
+}
+
+fn read_records<T: Stored>(
+    reader: &mut Reader,
+    text: &str,
+    noun: &str,
+    records: &mut Vec<T>,
+) -> literal::Result<()> {
+    reader.list(|reader| {
+        let mut start = reader.clone();
+        reader.skip()?;
+        // Respelling mends trailing commas and the like, but keeps only 63 bits of a seed.
+        let respelled = || start.clone().json().unwrap_or_default();
+        let written = &text[start.clone().offset()..reader.consumed()];
+        let record = T::from_json(written).or_else(|_| T::from_json(&respelled())).map_err(|cause| {
+            // Its place in the respelled record would mislead.
+            let cause = cause.split(" at line ").next().unwrap_or_default();
+            start.error(format!("this {noun} cannot be read: {cause}"))
+        });
+        record.map(|record| records.push(record))
+    })
+}

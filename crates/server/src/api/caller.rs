@@ -1,0 +1,70 @@
+//! Who sent a request, by its bearer token.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+
+use super::{Error, Result};
+use crate::service::Service;
+use crate::store::names::{self, Owner};
+
+pub(super) enum Caller {
+    Anyone,
+    Owner(Owner),
+    Operator,
+}
+
+pub(super) fn unknown_token() -> Error {
+    Error::new(StatusCode::UNAUTHORIZED, "unknown-token", "this server does not know that token")
+}
+
+impl FromRequestParts<Arc<Service>> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self> {
+        let Some(header) = parts.headers.get(AUTHORIZATION) else { return Ok(Self::Anyone) };
+        let (scheme, token) =
+            header.to_str().ok().and_then(|header| header.split_once(' ')).unwrap_or_default();
+        if !scheme.eq_ignore_ascii_case("bearer") {
+            return Err(unknown_token());
+        }
+        // Comparing hashes takes a time that tells nothing of the token.
+        if service.settings.operator_token.as_deref().map(names::hash) == Some(names::hash(token.trim())) {
+            return Ok(Self::Operator);
+        }
+        let owner = names::by_token(&mut *service.database.read().await?, token.trim()).await?;
+        owner.map(Self::Owner).ok_or_else(unknown_token)
+    }
+}
+
+impl Caller {
+    pub fn is(&self, name_id: i64) -> bool {
+        matches!(self, Self::Owner(owner) if owner.id == name_id)
+    }
+
+    pub fn is_operator(&self) -> bool {
+        matches!(self, Self::Operator)
+    }
+
+    pub fn into_owner(self) -> Result<Owner> {
+        match self {
+            Self::Owner(owner) => Ok(owner),
+            other => Err(other.refusal("this needs the token of a name")),
+        }
+    }
+
+    /// For what this caller may not do.
+    pub fn refusal(&self, rule: &str) -> Error {
+        match self {
+            Self::Anyone => Error::new(
+                StatusCode::UNAUTHORIZED,
+                "no-token",
+                format!("{rule}; send it as `Authorization: Bearer TOKEN`"),
+            ),
+            _ => Error::forbidden("not-yours", rule),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Takes a submission. It is acknowledged only once it is on disk and in the queue.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use cyclelab_formats::api::{Entry, MOST_SUBMISSION_BYTES, Submission};
+use cyclelab_source::words::{grouped, megabytes};
+use cyclelab_tasks::Board;
+use sqlx::AnyConnection;
+
+use super::admission::Sender;
+use super::caller::{Caller, unknown_token};
+use super::entries::check_publishable;
+use super::extract::{Sent, apart};
+use super::{Error, Result, Shared};
+use crate::naming;
+use crate::service::Settings;
+use crate::store::entries::{self, Received};
+use crate::store::names::{self, Owner};
+use crate::store::queue;
+
+const QUEUE_WAIT: Duration = Duration::from_secs(10);
+/// One name may fill this part of the queue.
+const QUEUE_SHARES: u64 = 10;
+
+pub(super) async fn submit(
+    State(service): Shared,
+    caller: Caller,
+    sent: Sent,
+) -> Result<(StatusCode, Json<Entry>)> {
+    let owner = caller.into_owner()?;
+    let name_id = owner.id;
+    service.limiters.submissions.admit(Sender::Name(name_id))?;
+    let (board, title, is_published, body) = apart(&service, move || {
+        let submission = sent.read(MOST_SUBMISSION_BYTES, parse)?;
+        let (board, title) = vet(&submission, &owner)?;
+        Ok((board, title, submission.publish, sent.into_packed()))
+    })
+    .await?;
+
+    let mut db = service.database.write().await?;
+    check_room(&mut db, &service.settings, name_id, body.len()).await?;
+    let id =
+        entries::add(&mut db, Received { name_id, board: &board, title: &title, is_published, body: &body })
+            .await?;
+    let (entry, _) = entries::find(&mut db, id).await?.ok_or(sqlx::Error::RowNotFound)?;
+    db.commit().await?;
+    service.arrivals.notify_waiters();
+    Ok((StatusCode::ACCEPTED, Json(entry)))
+}
+
+fn parse(json: &[u8]) -> Result<Submission> {
+    Submission::from_json(json).map_err(|cause| {
+        let claims_score = ["cycles", "score", "microseconds"]
+            .iter()
+            .any(|field| cause.starts_with(&format!("unknown field `{field}`")));
+        match claims_score {
+            true => Error::invalid(
+                "a submission cannot claim a score: the server finds it by running the program",
+            ),
+            false => Error::malformed(format!("the submission cannot be read: {cause}")),
+        }
+    })
+}
+
+/// Gives its usual board, and its title.
+fn vet(submission: &Submission, owner: &Owner) -> Result<(Board, String)> {
+    let name = naming::name(&submission.name).map_err(Error::invalid)?;
+    if naming::skeleton(&name) != naming::skeleton(&owner.name) {
+        return Err(Error::forbidden(
+            "not-yours",
+            format!("this token is for “{}”, not “{name}”", owner.name),
+        ));
+    }
+    let board = Board::entered_by(&submission.setup()).map_err(Error::invalid)?.swap_remove(0);
+    if submission.publish {
+        check_publishable(board.problem.task)?;
+    }
+    Ok((board, naming::title(&submission.title).map_err(Error::invalid)?))
+}
+
+async fn check_room(db: &mut AnyConnection, settings: &Settings, name_id: i64, bytes: usize) -> Result<()> {
+    let stored = names::stored_bytes(db, name_id).await?.ok_or_else(unknown_token)?;
+    let (most, most_own) = (settings.queue_length, settings.queue_length.div_ceil(QUEUE_SHARES));
+    let waiting = queue::length(db).await?;
+    Err(if stored as u64 + bytes as u64 > settings.name_quota {
+        let message = format!(
+            "a name's programs may take {} in all; delete some of your entries",
+            megabytes(settings.name_quota)
+        );
+        Error::new(StatusCode::INSUFFICIENT_STORAGE, "quota", message).retry_after(Duration::from_secs(3600))
+    } else if waiting >= most_own && queue::length_for(db, name_id).await? >= most_own {
+        let message = format!("the limit for one name's waiting entries is {}", grouped(most_own));
+        Error::new(StatusCode::TOO_MANY_REQUESTS, "rate-limit", message).retry_after(QUEUE_WAIT)
+    } else if waiting >= most {
+        let message = format!("the queue is full: its limit is {}", grouped(most));
+        Error::new(StatusCode::SERVICE_UNAVAILABLE, "queue-full", message).retry_after(QUEUE_WAIT)
+    } else {
+        return Ok(());
+    })
+}

@@ -1,0 +1,104 @@
+//! Takes entries from the queue, one at a time, and gives each its verdict.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cyclelab_source::Diagnostic;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::Finding;
+use super::process::{Outcome, Process};
+use crate::service::Service;
+use crate::store::queue::{self, HOLD, Hold};
+use crate::store::{Result, entries};
+
+/// How often to look for what another server has queued.
+const POLL: Duration = Duration::from_millis(250);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);
+/// An entry that ends this many children is taken to be the cause.
+const MOST_ATTEMPTS: i64 = 3;
+
+pub(crate) struct Worker {
+    service: Arc<Service>,
+    key: i64,
+    takes_heavy: bool,
+    process: Option<Box<Process>>,
+}
+
+impl Worker {
+    pub fn new(service: Arc<Service>, key: i64, takes_heavy: bool) -> Self {
+        Self { service, key, takes_heavy, process: None }
+    }
+
+    pub async fn run(mut self, stop: CancellationToken) {
+        let service = self.service.clone();
+        while !stop.is_cancelled() {
+            let arrival = service.arrivals.notified();
+            let pause = match self.check_next(&stop).await {
+                Ok(true) => continue,
+                Ok(false) => POLL,
+                Err(error) => {
+                    tracing::error!(%error, "cannot work on the queue");
+                    PAUSE_AFTER_FAILURE
+                }
+            };
+            tokio::select! { () = arrival => {}, () = sleep(pause) => {}, () = stop.cancelled() => {} }
+        }
+    }
+
+    /// Says whether there was an entry.
+    async fn check_next(&mut self, stop: &CancellationToken) -> Result<bool> {
+        let (service, started) = (self.service.clone(), Instant::now());
+        let mut db = service.database.write().await?;
+        let Some(hold) = queue::take(&mut db, self.key, self.takes_heavy).await? else { return Ok(false) };
+        let body = entries::body(&mut db, hold.entry).await?;
+        db.commit().await?;
+
+        let launch = &service.settings.checker;
+        let process = self.process.take().map_or_else(|| launch.start(), Ok)?;
+        let mut checking = std::pin::pin!(launch.check(process, &body));
+        let outcome = loop {
+            tokio::select! {
+                outcome = &mut checking => break outcome,
+                () = sleep(HOLD / 4) => if !self.keep(hold, HOLD).await? { return Ok(true) },
+                () = stop.cancelled() => return self.keep(hold, Duration::ZERO).await,
+            }
+        };
+        let finding = match outcome {
+            Outcome::Answered(finding, process) => {
+                self.process = Some(process);
+                finding
+            }
+            Outcome::Exhausted(error) => Finding::refused(error),
+            Outcome::Lost(status) => {
+                tracing::warn!(entry = hold.entry, ?status, "the checker ended");
+                if hold.attempts < MOST_ATTEMPTS {
+                    return self.keep(hold, Duration::ZERO).await;
+                }
+                Finding::refused(Diagnostic::error("checker-failed", "the checker crashes on this program"))
+            }
+        };
+
+        let mut db = service.database.write().await?;
+        if queue::keep(&mut db, hold, HOLD).await? {
+            entries::settle(&mut db, hold.entry, &finding).await?;
+            db.commit().await?;
+            let refusal = finding.refusal.as_ref().map(|refusal| refusal.code.as_str());
+            tracing::info!(
+                entry = hold.entry,
+                cycles = finding.cycles,
+                refusal,
+                ms = started.elapsed().as_millis(),
+                "checked"
+            );
+        }
+        Ok(true)
+    }
+
+    async fn keep(&self, hold: Hold, time: Duration) -> Result<bool> {
+        let mut db = self.service.database.write().await?;
+        let is_held = queue::keep(&mut db, hold, time).await?;
+        db.commit().await.map(|()| is_held)
+    }
+}

@@ -1,0 +1,50 @@
+//! The site's files, with the headers that say how they may be cached and what they may do.
+
+use std::io;
+use std::path::Path;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::HeaderValue;
+use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, VARY};
+use axum::middleware::{self, Next};
+use axum::response::Response;
+use tower_http::services::ServeDir;
+
+/// The site's build writes this: the hash of each script that is written inline.
+const HASHES: &str = "script-hashes.txt";
+
+pub(crate) fn router(folder: &Path) -> io::Result<Router> {
+    let hashes = std::fs::read_to_string(folder.join(HASHES)).unwrap_or_default();
+    let hashes: String = hashes.split_whitespace().map(|hash| format!(" '{hash}'")).collect();
+    // Python's sandbox inherits this policy, and loads its code from `data:` and `blob:`. The page may
+    // be pointed at another server. The editor sets styles of its own.
+    let policy = format!(
+        "default-src 'self'; script-src 'self' 'wasm-unsafe-eval' blob:{hashes}; worker-src 'self' blob: data:; \
+         style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
+         connect-src 'self' https: http://localhost:* http://127.0.0.1:*; \
+         object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    );
+    let policy = HeaderValue::try_from(policy).map_err(io::Error::other)?;
+    let files = ServeDir::new(folder).precompressed_br();
+    Ok(Router::new().fallback_service(files).layer(middleware::from_fn_with_state(policy, add_headers)))
+}
+
+async fn add_headers(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
+    let never_changes = has_hash_in_name(request.uri().path());
+    let mut response = next.run(request).await;
+    // A browser keeps the other files too, but asks whether its copy is still good.
+    let is_for_ever = never_changes && !response.status().is_client_error();
+    let caching = if is_for_ever { "public, max-age=31536000, immutable" } else { "no-cache" };
+    let headers = response.headers_mut();
+    headers.insert(CACHE_CONTROL, HeaderValue::from_static(caching));
+    headers.insert(VARY, HeaderValue::from_static("accept-encoding"));
+    headers.insert(CONTENT_SECURITY_POLICY, policy);
+    response
+}
+
+/// As the bundler names its chunks: `chunk-55JABDRL.js`.
+fn has_hash_in_name(path: &str) -> bool {
+    let hash = path.strip_suffix(".js").and_then(|stem| stem.rsplit_once('-')).map_or("", |(_, hash)| hash);
+    hash.len() == 8 && hash.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+}

@@ -1,0 +1,157 @@
+//! Entries, and the submissions that they came from.
+
+use cyclelab_formats::api::{Entry, State};
+use cyclelab_tasks::Board;
+use sqlx::{query, query_as, query_scalar};
+
+use super::{Connection, Result, boards, now, queue, scores};
+use crate::checker::Finding;
+
+/// What an entry counts as against its name's quota, however small its program.
+const LEAST_BYTES: usize = 4096;
+
+pub struct Received<'a> {
+    pub name_id: i64,
+    pub board: &'a Board,
+    pub title: &'a str,
+    pub is_published: bool,
+    /// The submission, compressed.
+    pub body: &'a [u8],
+}
+
+type Row = (i64, i64, String, String, String, i64, i64, Option<String>, Option<i64>);
+
+macro_rules! rows {
+    ($rest:literal) => {
+        concat!(
+            "SELECT entries.id, name_id, name, title, board, submitted_at, is_published, finding, held_until
+             FROM entries JOIN names ON names.id = name_id LEFT JOIN queue ON entry = entries.id ",
+            $rest
+        )
+    };
+}
+
+/// Stores an entry, and queues it.
+pub async fn add(db: &mut Connection, received: Received<'_>) -> Result<i64> {
+    let Received { name_id, board, title, is_published, body } = received;
+    let (is_heavy, bytes) = (board.problem.task.is_tile(), body.len().max(LEAST_BYTES) as i64);
+    let sql = "INSERT INTO entries (name_id, board, title, submitted_at, is_published, is_heavy, bytes)
+               VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
+    let insert = query_scalar(sql).bind(name_id).bind(&board.id).bind(title).bind(now());
+    let id = insert
+        .bind(i64::from(is_published))
+        .bind(i64::from(is_heavy))
+        .bind(bytes)
+        .fetch_one(&mut *db)
+        .await?;
+    query("INSERT INTO submissions (entry, body) VALUES ($1, $2)")
+        .bind(id)
+        .bind(body)
+        .execute(&mut *db)
+        .await?;
+    charge(db, name_id, bytes).await?;
+    queue::add(db, id, is_heavy).await.map(|()| id)
+}
+
+/// Gives an entry its verdict, in place of any that it had, and takes it off the queue.
+pub async fn settle(db: &mut Connection, id: i64, finding: &Finding) -> Result<()> {
+    let sql = "UPDATE entries SET checker = $2, finding = $3 WHERE id = $1 RETURNING name_id";
+    let name_id = query_scalar(sql)
+        .bind(id)
+        .bind(i64::from(finding.checker))
+        .bind(finding.to_json())
+        .fetch_one(&mut *db)
+        .await?;
+    let score = |board: &String| Some((board.clone(), finding.cycles? as i64));
+    scores::set(db, id, name_id, &finding.boards.iter().filter_map(score).collect::<Vec<_>>()).await?;
+    query("DELETE FROM queue WHERE entry = $1").bind(id).execute(db).await.map(drop)
+}
+
+pub async fn remove(db: &mut Connection, id: i64) -> Result<()> {
+    let (name_id, bytes): (i64, i64) =
+        query_as("SELECT name_id, bytes FROM entries WHERE id = $1").bind(id).fetch_one(&mut *db).await?;
+    scores::set(db, id, name_id, &[]).await?;
+    charge(db, name_id, -bytes).await?;
+    query("DELETE FROM entries WHERE id = $1").bind(id).execute(db).await.map(drop)
+}
+
+pub async fn publish(db: &mut Connection, id: i64, is_published: bool) -> Result<()> {
+    let sql = "UPDATE entries SET is_published = $2 WHERE id = $1";
+    query(sql).bind(id).bind(i64::from(is_published)).execute(db).await.map(drop)
+}
+
+pub async fn body(db: &mut Connection, id: i64) -> Result<Vec<u8>> {
+    query_scalar("SELECT body FROM submissions WHERE entry = $1").bind(id).fetch_one(db).await
+}
+
+/// An entry, and the id of its name.
+pub async fn find(db: &mut Connection, id: i64) -> Result<Option<(Entry, i64)>> {
+    let row: Option<Row> = query_as(rows!("WHERE entries.id = $1")).bind(id).fetch_optional(&mut *db).await?;
+    let Some(row) = row else { return Ok(None) };
+    let name_id = row.1;
+    let mut entry = describe(db, row).await?;
+    if entry.state == State::Accepted {
+        entry.places = boards::places(db, id, name_id).await?;
+    }
+    Ok(Some((entry, name_id)))
+}
+
+/// A name's entries from before `before`, the newest first. An empty `board` stands for all.
+pub async fn list(
+    db: &mut Connection,
+    name_id: i64,
+    board: &str,
+    before: i64,
+    limit: u32,
+) -> Result<Vec<Entry>> {
+    let sql = rows!(
+        "WHERE name_id = $1 AND $2 IN (board, '') AND entries.id < $3 ORDER BY entries.id DESC LIMIT $4"
+    );
+    let mut entries = Vec::new();
+    for row in query_as(sql)
+        .bind(name_id)
+        .bind(board)
+        .bind(before)
+        .bind(i64::from(limit))
+        .fetch_all(&mut *db)
+        .await?
+    {
+        entries.push(describe(db, row).await?);
+    }
+    Ok(entries)
+}
+
+async fn charge(db: &mut Connection, name_id: i64, bytes: i64) -> Result<()> {
+    let sql = "UPDATE names SET stored_bytes = stored_bytes + $2 WHERE id = $1";
+    query(sql).bind(name_id).bind(bytes).execute(db).await.map(drop)
+}
+
+/// An entry that is to be checked again keeps its verdict until then.
+async fn describe(db: &mut Connection, row: Row) -> Result<Entry> {
+    let (id, _, name, title, board, submitted_at, is_published, finding, held_until) = row;
+    let finding = finding.as_deref().map(Finding::from_json).transpose()?;
+    let (state, checker) = match &finding {
+        Some(finding) if finding.cycles.is_some() => (State::Accepted, Some(finding.checker)),
+        Some(finding) => (State::Refused, Some(finding.checker)),
+        None if held_until > Some(now()) => (State::Checking, None),
+        None => (State::Queued, None),
+    };
+    let Finding { cycles, inputs, engines, refusal, .. } = finding.unwrap_or_default();
+    Ok(Entry {
+        id: id as u64,
+        name,
+        title,
+        task: board.split('.').next().unwrap_or_default().to_owned(),
+        board,
+        submitted_at: submitted_at as u64,
+        published: is_published != 0,
+        state,
+        queue_position: if state == State::Queued { Some(queue::position(db, id).await?) } else { None },
+        checker,
+        cycles,
+        inputs,
+        engines,
+        refusal,
+        places: Vec::new(),
+    })
+}

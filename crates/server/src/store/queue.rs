@@ -1,0 +1,79 @@
+//! The entries that are waiting to be checked, shared by all the servers on a database.
+//!
+//! A worker holds an entry for a few seconds at a time. If its server dies, the hold runs out, and
+//! another worker takes the entry. Only the last to take it can give the verdict.
+
+use std::time::Duration;
+
+use cyclelab_tasks::CHECKER_VERSION;
+use sqlx::{query, query_as, query_scalar};
+
+use super::{Connection, Result, now};
+
+pub const HOLD: Duration = Duration::from_secs(6);
+
+#[derive(Clone, Copy)]
+pub struct Hold {
+    pub entry: i64,
+    /// How many times the entry has been taken, this time included.
+    pub attempts: i64,
+    holder: i64,
+}
+
+pub(super) async fn add(db: &mut Connection, entry: i64, is_heavy: bool) -> Result<()> {
+    let sql = "INSERT INTO queue (entry, is_recheck, is_heavy, checker) VALUES ($1, 0, $2, $3)";
+    query(sql)
+        .bind(entry)
+        .bind(i64::from(is_heavy))
+        .bind(i64::from(CHECKER_VERSION))
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+/// Queues what an older checker judged, behind all new entries, and gives how many that was.
+pub async fn add_outdated(db: &mut Connection) -> Result<u64> {
+    let sql = "INSERT INTO queue (entry, is_recheck, is_heavy, checker)
+               SELECT id, 1, is_heavy, $1 FROM entries WHERE checker < $1
+               ON CONFLICT DO NOTHING";
+    Ok(query(sql).bind(i64::from(CHECKER_VERSION)).execute(db).await?.rows_affected())
+}
+
+/// `holder` is a key that no other worker has.
+pub async fn take(db: &mut Connection, holder: i64, takes_heavy: bool) -> Result<Option<Hold>> {
+    let sql = "UPDATE queue SET holder = $1, held_until = $2, attempts = attempts + 1
+               WHERE entry = (SELECT entry FROM queue WHERE held_until <= $3 AND is_heavy <= $4 AND checker <= $5
+                              ORDER BY is_recheck, entry LIMIT 1)
+               RETURNING entry, attempts";
+    let update = query_as(sql).bind(holder).bind(now() + HOLD.as_millis() as i64).bind(now());
+    let taken =
+        update.bind(i64::from(takes_heavy)).bind(i64::from(CHECKER_VERSION)).fetch_all(db).await?.pop();
+    Ok(taken.map(|(entry, attempts)| Hold { entry, attempts, holder }))
+}
+
+/// Makes a hold last for `time` from now. It gives false if the entry has been deleted, or taken by another.
+pub async fn keep(db: &mut Connection, hold: Hold, time: Duration) -> Result<bool> {
+    let sql = "UPDATE queue SET held_until = $3 WHERE entry = $1 AND holder = $2";
+    let update = query(sql).bind(hold.entry).bind(hold.holder).bind(now() + time.as_millis() as i64);
+    Ok(update.execute(db).await?.rows_affected() > 0)
+}
+
+/// Of an entry that nobody holds. 1 is next.
+pub(super) async fn position(db: &mut Connection, entry: i64) -> Result<u64> {
+    let sql = "SELECT COUNT(*) FROM queue WHERE is_recheck = 0 AND entry <= $1 AND held_until <= $2";
+    query_scalar(sql).bind(entry).bind(now()).fetch_one(db).await.map(|count: i64| count as u64)
+}
+
+/// How many new entries are waiting.
+pub async fn length(db: &mut Connection) -> Result<u64> {
+    query_scalar("SELECT COUNT(*) FROM queue WHERE is_recheck = 0")
+        .fetch_one(db)
+        .await
+        .map(|count: i64| count as u64)
+}
+
+/// How many of those are a name's.
+pub async fn length_for(db: &mut Connection, name_id: i64) -> Result<u64> {
+    let sql = "SELECT COUNT(*) FROM entries WHERE name_id = $1 AND checker IS NULL";
+    query_scalar(sql).bind(name_id).fetch_one(db).await.map(|count: i64| count as u64)
+}
