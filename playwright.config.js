@@ -11,7 +11,8 @@ export default defineConfig({
   reporter: "list",
   use: { viewport: { width: 1440, height: 900 }, actionTimeout: 30_000, launchOptions },
   webServer: {
-    command: "cargo run --quiet --package cyclelab -- serve --port 0 --site dist",
+    command:
+      "cargo run --quiet --package cyclelab -- serve --port 0 --site dist --database target/browser-tests.db",
     // Playwright takes its base URL from the variable that this group sets.
     wait: { stdout: /(?<playwright_test_base_url>http:\S+)/ },
     timeout: 600_000,

@@ -1,12 +1,12 @@
 // Drives the built site in Chromium, and prints raw figures as JSON for `crates/bench`.
 
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions, Page } from "../browser/page.js";
+import { startCyclelab } from "../browser/servers.js";
 
 const [folder] = process.argv.slice(2);
 const percentile = (samples, share) => samples.toSorted((a, b) => a - b)[Math.floor(samples.length * share)];
@@ -198,12 +198,16 @@ async function measure(browser, url) {
   return { ...figures, ...(await timeConvolution(browser, url)) };
 }
 
-const server = spawn("target/release/cyclelab", ["serve", "--port", "0", "--site", "dist"]);
+const server = await startCyclelab("target/release/cyclelab", [
+  "--port",
+  "0",
+  "--database",
+  `${folder}/boards.db`,
+]);
 const browser = await chromium.launch(launchOptions);
 try {
-  const [url] = String(await once(server.stdout, "data")).match(/http\S+/);
-  console.log(JSON.stringify(await measure(browser, url)));
+  console.log(JSON.stringify(await measure(browser, server.url)));
 } finally {
   await browser.close();
-  server.kill();
+  await server.stop();
 }

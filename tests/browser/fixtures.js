@@ -1,18 +1,36 @@
+import { mkdirSync } from "node:fs";
 import { test as base, expect } from "@playwright/test";
 import { Page } from "./page.js";
+import { startCyclelab, startStaticHost } from "./servers.js";
 
 export { expect };
 
 export const test = base.extend({
-  /** The workbench, opened in a fresh profile. Any uncaught error, such as a panic, fails the test. */
+  /** The workbench, opened in a fresh profile. Any uncaught error, or breach of the content policy, fails the test. */
   lab: async ({ page }, use) => {
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (line) => /Content.Security.Policy/.test(line.text()) && errors.push(line.text()));
     await page.goto("./");
     const lab = new Page(page);
     await lab.settled();
     await use(lab);
     expect(errors).toEqual([]);
+  },
+
+  /** Starts servers, which end with the test. All of a test's cyclelab servers share one database. */
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  start: async ({}, use, { outputDir }) => {
+    const started = [];
+    const keep = (server) => started[started.push(server) - 1];
+    const program = `${process.env.CARGO_TARGET_DIR ?? "target"}/debug/cyclelab`;
+    mkdirSync(outputDir, { recursive: true });
+    await use({
+      cyclelab: async (...flags) =>
+        keep(await startCyclelab(program, ["--port", "0", "--database", `${outputDir}/boards.db`, ...flags])),
+      staticHost: async (server) => keep(await startStaticHost(server)),
+    });
+    await Promise.all(started.map((server) => server.stop()));
   },
 
   /** Opens a URL in another profile, as a friend would. */

@@ -14,6 +14,7 @@ export class Page {
     this.cycles = this.verdict.locator(".cycles");
     this.timeline = page.locator(".timeline canvas");
     this.panel = page.getByRole("tabpanel");
+    this.dialog = page.getByRole("dialog");
     this.alert = page.getByRole("alert");
   }
 
@@ -85,8 +86,14 @@ export class Page {
   }
 
   async shareLink() {
+    const [field, reminder] = [
+      this.page.getByRole("textbox", { name: "Link" }),
+      this.button("Make a private link"),
+    ];
     await this.button("Share").click();
-    const link = await this.page.getByRole("textbox", { name: "Link" }).inputValue();
+    await field.or(reminder).waitFor();
+    if (await reminder.isVisible()) await reminder.click();
+    const link = await field.inputValue();
     await this.button("Close").click();
     return link;
   }

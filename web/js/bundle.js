@@ -13,6 +13,7 @@ await build({
   ...options,
   splitting: true,
   entryPoints: {
+    "annex-loader": "web/js/annex-loader.js",
     editor: "web/js/editor/index.js",
     files: "web/js/files.js",
     sandbox: "web/js/python/sandbox.js",

@@ -3,7 +3,6 @@
 use yew::prelude::*;
 
 use crate::browser::theme::{Theme, use_theme};
-use crate::pages::{Leaderboard, Reference, Tasks};
 use crate::route::{Route, use_route};
 use crate::workbench::{Bench, Workbench, use_bench};
 
@@ -12,7 +11,6 @@ pub fn App() -> Html {
     let route = use_route();
     let bench = use_bench(&route);
     let (theme, toggle_theme) = use_theme();
-    let is_workbench = !matches!(route, Route::Tasks | Route::Leaderboard | Route::Reference(_));
     let link = |href: &'static str, title: &str, is_current: bool| {
         html! {
             <a {href} aria-current={is_current.then_some("page")}>{title}</a>
@@ -24,9 +22,9 @@ pub fn App() -> Html {
             <header class="top-bar">
                 <a class="brand" href="#/"><img src="icon.svg" alt="" /><span>{"cyclelab"}</span></a>
                 <nav aria-label="Pages">
-                    {link("#/", "Workbench", is_workbench)}
+                    {link("#/", "Workbench", route.is_workbench())}
                     {link("#/tasks", "Tasks", route == Route::Tasks)}
-                    {link("#/leaderboard", "Leaderboard", route == Route::Leaderboard)}
+                    {link("#/leaderboard", "Leaderboard", matches!(route, Route::Leaderboard(_)))}
                     {link("#/reference", "Reference", matches!(route, Route::Reference(_)))}
                 </nav>
                 <button class="quiet" onclick={toggle_theme} aria-label="Switch between light and dark" title="Switch between light and dark">
@@ -34,15 +32,9 @@ pub fn App() -> Html {
                 </button>
             </header>
             if bench.is_loaded {
-                <Workbench is_hidden={!is_workbench} />
+                <Workbench is_hidden={!route.is_workbench()} />
             }
-            {match route {
-                Route::Tasks => html! { <Tasks /> },
-                Route::Leaderboard => html! { <Leaderboard /> },
-                Route::Reference(page) => html! { <Reference {page} /> },
-                _ => html! {},
-            }}
-        </ContextProvider<Theme>>
+            </ContextProvider<Theme>>
         </ContextProvider<Bench>>
     }
 }

@@ -1,16 +1,15 @@
 //! The cyclelab page. It only draws: building, running and profiling happen in workers.
 //!
-//! `browser` wraps the platform, `ui` has the small shared parts, `profiler` shows any trace, and
-//! `workbench` and `pages` are what the routes show.
+//! `workbench` is where a program is written and run, and `profiler` shows any trace. The other pages
+//! are the annex's.
 
 mod app;
-mod browser;
-mod pages;
 mod profiler;
-mod route;
-mod ui;
 mod workbench;
 
+use cyclelab_kit::{browser, route, ui};
+
 fn main() {
-    yew::Renderer::<app::App>::new().render();
+    let root = gloo::utils::document().get_element_by_id("app").expect("index.html has it");
+    yew::Renderer::<app::App>::with_root(root).render();
 }

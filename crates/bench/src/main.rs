@@ -6,6 +6,8 @@ mod faults;
 mod native;
 mod packing;
 mod peers;
+#[cfg(unix)]
+mod server;
 mod table;
 mod tile;
 
@@ -30,6 +32,9 @@ struct Args {
     /// Leave out what needs a browser
     #[arg(long)]
     native_only: bool,
+    /// Measure the leaderboard server, and nothing else
+    #[arg(long)]
+    server_only: bool,
     /// Faults to plant in each program
     #[arg(long, value_name = "N", default_value_t = 60)]
     faults: usize,
@@ -37,7 +42,13 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    let peers = peers::programs(args.peers.as_deref())?;
     table::head();
+    #[cfg(unix)]
+    server::measure(&peers)?;
+    if args.server_only {
+        return Ok(());
+    }
     let simulations = native::simulation(args.original.as_deref())?;
     native::loading()?;
     native::trace_memory();
@@ -45,7 +56,6 @@ fn main() -> Result<()> {
     if !args.native_only {
         browser::measure(simulations)?;
     }
-    let peers = peers::programs(args.peers.as_deref())?;
     packing::measure(&peers)?;
     faults::measure(&peers, args.faults);
     calibration::print()

@@ -33,6 +33,10 @@ impl Kernel {
         Ok(Self { problem, output })
     }
 
+    pub fn json(&self) -> &str {
+        self.output.timed_program()
+    }
+
     pub fn verdict(&self) -> Result<Verdict> {
         let timed = self.problem.time(self.output.recorded("kernel"));
         timed.map(|timed| timed.verdict).map_err(|verdict| anyhow!("{:?}", verdict.diagnostics))

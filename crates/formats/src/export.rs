@@ -1,5 +1,7 @@
 //! All of a person's work as one file. Each record keeps its own version, as in the browser's store.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use cyclelab_source::decode_text;
 use cyclelab_source::literal::{self, Reader};
 use cyclelab_source::words::megabytes;
@@ -18,6 +20,36 @@ pub struct Work {
     pub runs: Vec<RunRecord>,
 }
 
+impl Work {
+    /// What there is to add to the drafts and runs that are here already. None of those is replaced: a
+    /// draft that has changed on either side comes in beside its namesake, under an id from `new_id`.
+    pub fn news(self, Self { drafts, runs }: &Self, mut new_id: impl FnMut() -> String) -> Self {
+        let (mut news, mut ids) = (Self::default(), BTreeMap::new());
+        for mut draft in self.drafts {
+            let (id, renamed) = (draft.id.clone(), format!("{} (imported)", draft.name));
+            let known = || drafts.iter().chain(&news.drafts);
+            if let Some(twin) =
+                known().find(|it| it.project == draft.project && (it.id == id || it.name == renamed))
+            {
+                ids.insert(id, twin.id.clone());
+                continue;
+            } else if known().any(|it| it.id == id) {
+                (draft.id, draft.name) = (new_id(), renamed);
+            }
+            ids.insert(id, draft.id.clone());
+            news.drafts.push(draft);
+        }
+        let mut taken: BTreeSet<_> =
+            runs.iter().map(|run| run.id.clone()).chain(ids.values().cloned()).collect();
+        taken.extend(drafts.iter().map(|draft| draft.id.clone()));
+        for run in self.runs.into_iter().filter(|run| taken.insert(run.id.clone())) {
+            let draft_id = ids.get(&run.draft_id).unwrap_or(&run.draft_id).clone();
+            news.runs.push(RunRecord { draft_id, ..run });
+        }
+        news
+    }
+}
+
 pub fn check_size(name: &str, bytes: u64) -> Result<(), String> {
     if bytes > MOST_BYTES {
         return Err(format!(
@@ -29,7 +61,7 @@ pub fn check_size(name: &str, bytes: u64) -> Result<(), String> {
     Ok(())
 }
 
-/// From records that are JSON already, one to a line. They may be of any version.
+/// From records that are JSON already. Each gets a line.
 pub fn write(drafts: &[String], runs: &[String]) -> String {
     let (drafts, runs) = (drafts.join(",\n"), runs.join(",\n"));
     format!("{{\"{KEY}\":{VERSION},\n\"drafts\":[\n{drafts}\n],\n\"runs\":[\n{runs}\n]}}\n")

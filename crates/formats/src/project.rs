@@ -44,7 +44,7 @@ impl Project {
     }
 
     /// Checks a project that came from outside.
-    pub(crate) fn validate(&self) -> Result<(), String> {
+    pub fn validate(&self) -> Result<(), String> {
         let mut names = BTreeSet::new();
         match self.files.iter().find(|file| !File::is_safe_name(&file.name) || !names.insert(&file.name)) {
             Some(file) => {

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
+use crate::api::Identity;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<T> {
@@ -15,7 +16,9 @@ struct Envelope<T> {
 pub trait Stored: Serialize + DeserializeOwned {
     const VERSION: u32;
 
-    fn project(&self) -> Option<&Project>;
+    fn project(&self) -> Option<&Project> {
+        None
+    }
 
     fn to_json(&self) -> String {
         serde_json::to_string(&Envelope { version: Self::VERSION, record: self })
@@ -77,4 +80,8 @@ impl Stored for RunRecord {
     fn project(&self) -> Option<&Project> {
         self.project.as_ref()
     }
+}
+
+impl Stored for Identity {
+    const VERSION: u32 = 1;
 }

@@ -1,8 +1,12 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use cyclelab_formats::api::{self, Identity, Submission};
+use cyclelab_formats::export::{self, Work};
 use cyclelab_formats::link::{self, LinkError};
 use cyclelab_formats::{Draft, Project, RunRecord, Stored};
 use cyclelab_source::{Content, File};
 use cyclelab_tasks::{Outcome, Setup};
+
+const EXPORT: &str = include_str!("frozen/export-v1.json");
 
 /// What every frozen sample holds.
 fn sample() -> Project {
@@ -51,13 +55,22 @@ fn the_frozen_samples_open_whole() {
         are_indices_right: true,
         project: Some(sample()),
     };
-    assert_eq!(RunRecord::from_json(include_str!("frozen/run-v1.json")), Ok(run));
+    assert_eq!(RunRecord::from_json(include_str!("frozen/run-v1.json")).as_ref(), Ok(&run));
+    assert_eq!(export::read("work.json", EXPORT.into()), Ok(Work { drafts: vec![draft], runs: vec![run] }));
+    assert_eq!(
+        link::decode_with_range(include_str!("frozen/link-v1-range.txt")),
+        Ok((sample(), Some(100..250)))
+    );
+    let identity = Identity { name: "Änn".into(), token: "cyclelab_sample".into() };
+    assert_eq!(Identity::from_json(include_str!("frozen/identity-v1.json")), Ok(identity));
 }
 
 #[test]
 fn a_newer_version_is_refused_by_name() {
     let newer = include_str!("frozen/draft-v1.json").replace("\"version\":1", "\"version\":2");
     assert!(Draft::from_json(&newer).unwrap_err().contains("newer cyclelab"));
+    let newer = EXPORT.replace("_export\":1", "_export\":2").replace("saved_at", "when");
+    assert!(export::read("work.json", newer.into()).unwrap_err().contains("newer cyclelab"));
     assert_eq!(link::decode("#/s/2/4/abcd"), Err(LinkError::Newer));
 }
 
@@ -104,5 +117,81 @@ fn a_link_cannot_name_a_file_outside_its_folder() {
             link::decode(&link_of(json.replace("data/table.bin", name).as_bytes())),
             Err(LinkError::Damaged(_))
         ));
+    }
+}
+
+#[test]
+fn an_export_reads_the_same_however_it_was_saved_and_a_fault_has_its_line() {
+    let read = |text: String| export::read("work.json", text.into());
+    let mut work = read(EXPORT.into()).unwrap();
+    let untidy = EXPORT
+        .replace("\n]", ",\n]")
+        .replace("}}}", "},},}")
+        .replace('\n', "\r\n")
+        .replace("\"drafts\"", "\"Drafts\"");
+    assert_eq!(read(format!("\u{FEFF}{untidy}")).as_ref(), Ok(&work));
+    assert_eq!(read(EXPORT.replace("\"is_trusted\":false", "\"is_trusted\":true")).as_ref(), Ok(&work));
+    assert_eq!(
+        read(EXPORT.replace("\"ran_at\"", "\"when\"")),
+        Err("work.json:6: this run cannot be read: missing field `ran_at`".into())
+    );
+    assert!(read(EXPORT.replace("data/table.bin", "../x")).unwrap_err().starts_with("work.json:3: "));
+    work.drafts[0].project.setup.seed = u64::MAX;
+    assert_eq!(read(export::write(&[work.drafts[0].to_json()], &[work.runs[0].to_json()])), Ok(work));
+}
+
+#[test]
+fn an_import_replaces_nothing_and_adds_nothing_twice() {
+    let file = export::read("work.json", EXPORT.into()).unwrap();
+    let news = |here: &Work| file.clone().news(here, || "new".to_owned());
+    assert_eq!([news(&Work::default()), news(&file)], [file.clone(), Work::default()]);
+
+    let mut here = Work { runs: Vec::new(), ..file.clone() };
+    here.drafts[0].project.setup.seed += 1;
+    let Work { drafts, runs } = news(&here);
+    assert_eq!([&drafts[0].id, &drafts[0].name, &runs[0].draft_id], ["new", "Mine (imported)", "new"]);
+    here.drafts.extend(drafts);
+    here.runs.extend(runs);
+    assert_eq!(news(&here), Work::default());
+}
+
+#[test]
+fn a_submission_has_its_program_inside_or_after() {
+    let expected = Submission {
+        name: "ann".into(),
+        task: "conv2d".into(),
+        parameters: [("pool".into(), "2".into())].into(),
+        program: "[{}]\n".into(),
+        ..Submission::default()
+    };
+    let fields = r#""name": "ann", "task": "conv2d", "parameters": {"pool": 2}"#;
+    let read = |body: String| Submission::from_body(body.as_bytes());
+    assert_eq!(read(format!("{{{fields}, \"program\": \"[{{}}]\\n\"}}\n")).as_ref(), Ok(&expected));
+    assert_eq!(read(format!("\u{FEFF}{{{fields}}}\r\n[{{}}]\r\n")).as_ref(), Ok(&expected));
+    assert_eq!(read(format!("{{{fields}, \"program\": [{{}}]}}")).unwrap().program, "[{}]");
+    assert!(
+        read(format!("{{{fields}}}")).is_err() && read(format!("{{{fields}, \"program\": []}} []")).is_err()
+    );
+    let body = miniz_oxide::inflate::decompress_to_vec_zlib(&expected.compressed().unwrap()).unwrap();
+    assert_eq!(Submission::from_body(&body), Ok(expected));
+}
+
+#[test]
+fn a_server_has_one_spelling_and_nothing_can_hide_another_host_in_it() {
+    for typed in [
+        " HTTPS://Lab.Example.org/Boards ",
+        "https://lab.example.org/Boards/#/leaderboard",
+        "https://lab.example.org/Boards/api/v1/",
+    ] {
+        assert_eq!(api::server_address(typed).as_deref(), Ok("https://lab.example.org/Boards/"));
+    }
+    for typed in [
+        "lab.example.org",
+        "https://",
+        "javascript://x",
+        "https://lab.example.org@example.com",
+        "https://a\\b",
+    ] {
+        assert!(api::server_address(typed).is_err(), "{typed}");
     }
 }

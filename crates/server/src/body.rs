@@ -21,7 +21,7 @@ pub fn unpack(packed: &[u8], most: usize) -> Result<Vec<u8>, Unpackable> {
         true => Box::new(GzDecoder::new(packed)),
         false => Box::new(ZlibDecoder::new(packed)),
     };
-    let mut bytes = Vec::with_capacity(most.min(8 * packed.len()));
+    let mut bytes = Vec::with_capacity(most.min(20 * packed.len()));
     decoder.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|_| Unpackable::Damaged)?;
     if bytes.len() > most { Err(Unpackable::TooLarge) } else { Ok(bytes) }
 }
@@ -33,5 +33,5 @@ pub fn pack(bytes: &[u8]) -> Vec<u8> {
 
 pub fn stored_submission(packed: &[u8]) -> Result<Submission, String> {
     let json = unpack(packed, MOST_SUBMISSION_BYTES).map_err(|_| "the stored submission is damaged")?;
-    Submission::from_json(&json)
+    Submission::from_body(&json)
 }

@@ -28,3 +28,34 @@ fn only_the_site_is_served_and_only_to_local_names() {
         assert!(get(&url, path, host).starts_with(&format!("HTTP/1.1 {status}")), "{path} on {host}");
     }
 }
+
+#[test]
+fn files_are_compressed_cached_and_under_a_policy() {
+    let site = tempfile::tempdir().unwrap();
+    let files = [
+        ("app.js", "plain"),
+        ("app.js.br", "packed"),
+        ("chunk-55JABDRL.js", ""),
+        ("script-hashes.txt", "sha256-a=\n"),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(site.path().join(name), text).unwrap());
+    let server = Server::bind(0, site.path()).unwrap();
+    let url = server.url().unwrap();
+    std::thread::spawn(|| server.run());
+
+    let app = get(&url, "/app.js", "localhost\r\nAccept-Encoding: br");
+    for part in [
+        "content-encoding: br",
+        "packed",
+        "no-cache",
+        "nosniff",
+        "script-src 'self' 'wasm-unsafe-eval' blob: 'sha256-a=';",
+    ] {
+        assert!(app.contains(part), "{part} in {app}");
+    }
+    let modified = app.lines().find_map(|line| line.strip_prefix("last-modified: ")).unwrap();
+    let again = format!("localhost\r\nAccept-Encoding: br\r\nIf-Modified-Since: {modified}");
+    assert!(get(&url, "/app.js", &again).starts_with("HTTP/1.1 304"));
+    assert!(get(&url, "/chunk-55JABDRL.js", "localhost").contains("immutable"));
+    assert!(!get(&url, "/chunk-AAAAAAAA.js", "localhost").contains("immutable"));
+}

@@ -66,3 +66,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_quick_path_for_a_slot_reads_what_the_general_one_does_or_nothing() {
+    let slot = r#"["a b", 12,0, 123456789012345678]"#;
+    let changed = (0..slot.len()).flat_map(|at| {
+        ["", "\"", "\\", ",", " ", "-", "9", ".", "]", "é", "\n"]
+            .map(|it| format!("{}{it}{}", &slot[..at], &slot[at + 1..]))
+    });
+    let mut taken = 0;
+    for text in changed.chain([slot.replace(']', "9]"), slot.replace(']', ",1,1]")]) {
+        let (mut quick, mut general, mut numbers) = (Reader::new(&text), Reader::new(&text), [0; 4]);
+        let start = quick.offset();
+        let Some((word, count)) = quick.word_and_numbers(&mut numbers) else {
+            assert_eq!(quick.offset(), start);
+            continue;
+        };
+        let numbers: String = numbers[..count].iter().map(|number| format!(",{number}")).collect();
+        assert_eq!(
+            (general.json(), general.consumed()),
+            (Ok(format!("[\"{word}\"{numbers}]")), quick.consumed()),
+            "{text}"
+        );
+        taken += 1;
+    }
+    assert!(taken > 30);
+}

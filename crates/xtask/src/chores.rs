@@ -74,7 +74,7 @@ pub fn lint() -> Result<()> {
 pub fn bench(args: &[OsString]) -> Result<()> {
     let run = |shell: &Shell| shell.command("cargo run --release --package cyclelab-bench --");
     Shell::default().command("cargo build --release --package cyclelab").run()?;
-    if args.iter().any(|arg| arg == "--help" || arg == "--native-only") {
+    if args.iter().any(|arg| ["--help", "--native-only", "--server-only"].map(OsString::from).contains(arg)) {
         return run(&with_postgres(Shell::default())?).args(args).run();
     }
     site(false)?;

@@ -1,21 +1,10 @@
 // Python for the page, in a worker inside a frame that has no origin, no storage and no network.
 
+import { FRAME } from "./frame.js";
+
 /** @typedef {Record<string, ArrayBuffer>} Downloads */
 /** @typedef {(status: string) => void} OnStatus */
 
-const POLICY =
-  "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' blob: data:; worker-src blob: data:";
-/** The frame's only job is to lend its restrictions to the worker, and to end it when asked. */
-const FRAME = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>
-let worker;
-onmessage = ({ source, data, ports }) => {
-  if (source !== parent) return;
-  worker?.terminate();
-  if (!data) return;
-  worker = new Worker("data:text/javascript," + encodeURIComponent(data), { type: "module" });
-  worker.postMessage(null, ports);
-};
-</script>`;
 const OUTPUT_INTERVAL_MS = 60;
 const MACHINE = "the tile machine";
 

@@ -8,7 +8,7 @@ mod view;
 
 pub use recording::{Origin, Recording};
 pub use timeline::swatch;
-pub use view::{Action, Inspection, Panel};
+pub use view::{Action, Inspection, Panel, Selection};
 use yew::prelude::*;
 
 use self::panels::{Compare, Debugger, Selected, SummaryPanel, WhySlow};

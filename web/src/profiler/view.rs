@@ -91,6 +91,8 @@ pub enum Action {
     Colour(Colouring),
     /// Something already in view was picked.
     Select(Option<Selection>),
+    /// Select a range and go to it.
+    ShowRange(Range<u32>),
     /// Select a span and go to it.
     GoTo(SpanId),
     /// Go to the next highlighted span, or the one before.
@@ -137,7 +139,8 @@ impl Model for View {
                         && old.trace.spans.len() == new.trace.spans.len()
                 });
                 if !is_same_run {
-                    (self.selection, self.highlight, self.places) = (None, None, Shared::default());
+                    (self.selection, self.highlight, self.movement, self.places) =
+                        (None, None, None, Shared::default());
                 }
                 self.cursor = self.cursor.min(shown.as_ref().map_or(0, |shown| shown.trace.duration));
                 self.recording = shown;
@@ -146,6 +149,13 @@ impl Model for View {
             Action::Open(panel) => self.panel = panel,
             Action::Colour(colouring) => self.colouring = colouring,
             Action::Select(selection) => self.select(trace, selection),
+            Action::ShowRange(range) => {
+                let range = range.start..range.end.min(trace.duration);
+                if !range.is_empty() {
+                    self.select(trace, Some(Selection::Range(range.clone())));
+                    self.go(Movement::Fit(range));
+                }
+            }
             Action::GoTo(span) => {
                 let Some(found) = trace.spans.get(span as usize) else { return };
                 self.select(trace, Some(Selection::Span(span)));

@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use super::opening::open_files;
 use super::state::{Action, Bench};
-use super::use_bench_context;
+use super::{transfer, use_bench_context};
 use crate::browser::files::{chosen_files, download};
 use crate::browser::worker::Worker;
 use crate::profiler::use_inspection;
@@ -56,7 +56,7 @@ fn save_tile_program(bench: &Bench) {
         .job
         .as_ref()
         .filter(|job| job.project == *bench.project() && !bench.progress.is_unbuilt());
-    match job.and_then(|job| job.python.as_ref()?.program.lines().next()) {
+    match job.and_then(|job| Some(job.python.as_ref()?.timed_program())) {
         Some(program) => download("tile-program.json", program.as_bytes()),
         None => bench.dispatch(Action::Tell(Some("the kernel must run first".to_owned()))),
     }
@@ -67,7 +67,7 @@ pub fn save_shown(bench: &Bench) -> Callback<MouseEvent> {
     Callback::from(move |_| download(&file.name, file.bytes()))
 }
 
-pub fn open_as_draft(bench: &Bench, file: File) {
+fn open_as_draft(bench: &Bench, file: File) {
     let (name, setup) = (file.name.clone(), bench.project().setup.clone());
     bench.dispatch(Action::Create { name, project: Project::new(setup, vec![file]), is_trusted: true });
 }
@@ -90,9 +90,7 @@ fn add_file(bench: &Bench) {
 }
 
 fn remove_file(bench: &Bench) {
-    if gloo::utils::window().confirm_with_message(&format!("Remove {} from this draft?", bench.file().name))
-        == Ok(true)
-    {
+    if ui::confirm(&format!("Remove {} from this draft?", bench.file().name)) {
         let mut project = bench.project().clone();
         project.files.retain(|file| file.name != bench.file().name);
         bench.dispatch(Action::Replace(project));
@@ -153,10 +151,14 @@ pub fn FileMenu() -> Html {
         ),
         (is_vliw, "Download as perf_takehome.py", save_solution),
     ];
+    let all_work = [
+        (true, "Export all drafts and runs", transfer::export(&bench)),
+        (true, "Import an export…", pick(&file_picker)),
+    ];
     let item = |(is_shown, title, onclick): (bool, &str, _)| is_shown.then(|| ui::button(title, "", onclick));
     html! {
         <>
-            <Menu title="File">{for items.into_iter().filter_map(item)}<hr />{for downloads.into_iter().filter_map(item)}</Menu>
+            <Menu title="File">{for items.into_iter().filter_map(item)}<hr />{for downloads.into_iter().filter_map(item)}<hr />{for all_work.into_iter().filter_map(item)}</Menu>
             <input ref={file_picker} type="file" multiple=true hidden=true aria-label="Open files" onchange={&on_pick} />
             <input ref={folder_picker} type="file" webkitdirectory=true hidden=true aria-label="Open a folder" onchange={on_pick} />
         </>

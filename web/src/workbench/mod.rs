@@ -1,25 +1,23 @@
 //! The workbench: the task, the editor and the verdict, above the profiler.
 
+mod annex;
 mod console;
 mod editor;
 mod file_menu;
-mod history;
 mod opening;
-mod pack;
 mod progress;
 mod run_picker;
 mod runner;
 mod saving;
-mod share;
 mod side;
 mod state;
 mod sweep;
 mod toolbar;
+mod transfer;
 mod verdict;
 mod watching;
 
 use cyclelab_source::words::grouped;
-pub use history::best_runs;
 pub use state::{Action, Bench};
 use yew::prelude::*;
 
@@ -59,6 +57,7 @@ pub struct Props {
 pub fn Workbench(props: &Props) -> Html {
     let (bench, view) = (use_bench_context(), use_store());
     let on_stop = runner::use_runner(&bench, &view);
+    annex::use_annex(&bench, &view, props.is_hidden);
     // On a phone only one pane shows.
     let pane = use_state_eq(|| "code");
     let pane_tab = |(id, title): (&'static str, &str)| {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cyclelab_formats::{Draft, Opened, is_clutter};
+use cyclelab_formats::{Draft, Opened, export, is_clutter};
 use cyclelab_source::decode_text;
 use cyclelab_trace::chrome;
 use cyclelab_vliw::limits;
@@ -11,40 +11,45 @@ use js_sys::Promise;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::state::{Action, Bench};
-use super::use_bench_context;
+use super::state::{Action, Bench, State};
+use super::{transfer, use_bench_context};
 use crate::browser::files::{Picked, dropped_files};
 use crate::browser::worker::Worker;
 use crate::profiler::{self, Inspection, Recording, use_inspection};
 use crate::route::{self, Route};
-use crate::ui::{Shared, use_listener};
+use crate::ui::{Dispatcher, Shared, use_listener};
 
 #[hook]
 pub fn use_links(bench: &Bench, route: &Route) {
     let dispatcher = bench.dispatcher();
     use_effect_with((bench.is_loaded, route.clone()), move |subject| {
         let (true, Route::Link(link)) = subject.clone() else { return };
-        spawn_local(async move {
-            let decoded = async { Worker::default().call(calls::decode_link(link)).await? }.await;
-            dispatcher.dispatch(Action::Tell(decoded.as_ref().err().cloned()));
-            if let Ok(project) = decoded {
-                dispatcher.dispatch(Action::Create {
-                    name: "From a link".to_owned(),
-                    project,
-                    is_trusted: false,
-                });
-                route::forget_link();
-            }
-        });
+        spawn_local(open_link(dispatcher, link));
     });
+}
+
+pub async fn open_link(bench: Dispatcher<State>, link: String) {
+    let decoded = async { Worker::default().call(calls::decode_link(link)).await? }.await;
+    bench.dispatch(Action::Tell(decoded.as_ref().err().cloned()));
+    if let Ok((project, range)) = decoded {
+        bench.dispatch(Action::Create { name: "From a link".to_owned(), project, is_trusted: false });
+        bench.dispatch(Action::SetLinkedRange(range));
+        route::forget_link();
+    }
 }
 
 /// `files` is a promise from [`crate::browser::files`].
 pub fn open_files(bench: &Bench, view: &Inspection, files: Promise) {
     let (bench, view) = (bench.clone(), view.clone());
     spawn_local(async move {
-        let opened = async { open(&bench, &view, Picked::list(files).await?).await }.await;
-        bench.dispatch(Action::Tell(opened.err()));
+        let opened = async {
+            let files = Picked::list(files).await?;
+            match &files[..] {
+                [file] if is_export(file).await? => transfer::import(&bench, file).await.map(Some),
+                _ => open(&bench, &view, files).await.map(|()| None),
+            }
+        };
+        bench.dispatch(Action::Tell(opened.await.unwrap_or_else(Some)));
     });
 }
 
@@ -84,9 +89,18 @@ async fn open(bench: &Bench, view: &Inspection, mut files: Vec<Picked>) -> Resul
     Ok(())
 }
 
-/// Programs and traces are both JSON, so they are told apart by how they begin.
+/// Programs, traces and exports are all JSON, so they are told apart by how they begin.
+async fn start_of(picked: &Picked) -> Result<String, String> {
+    Ok(decode_text(picked.read(4096).await?).unwrap_or_default().to_ascii_lowercase())
+}
+
+async fn is_export(picked: &Picked) -> Result<bool, String> {
+    let start = start_of(picked).await?;
+    Ok(start.trim_start().starts_with('{') && start.contains(export::KEY))
+}
+
 async fn is_trace(picked: &Picked) -> Result<bool, String> {
-    let start = decode_text(picked.read(4096).await?).unwrap_or_default().to_ascii_lowercase();
+    let start = start_of(picked).await?;
     let has = |keys: &[&str]| keys.iter().any(|key| start.contains(&format!("\"{key}\"")));
     let is_json = start.trim_start().starts_with(['[', '{']);
     let is_named_so = picked.path.to_ascii_lowercase().contains("trace")
@@ -128,5 +142,5 @@ pub fn DropTarget() -> Html {
             }
         }),
     );
-    html! { if *is_over { <div class="drop-hint">{"Drop a program, a solution’s folder or zip, or a trace"}</div> } }
+    html! { if *is_over { <div class="drop-hint">{"Drop a program, a solution’s folder or zip, a trace, or an export"}</div> } }
 }

@@ -30,7 +30,7 @@ pub async fn record(project: Project, name: String, origin: Origin) -> Result<Re
 }
 
 /// Records the run `id`, and puts it where `choice` says.
-pub fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
+fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
     let Some(run) = bench.runs.iter().find(|run| run.id == id).cloned() else {
         return view.dispatch(choice(bench.progress.recording.clone().filter(|_| id == EDITOR)));
     };
@@ -42,6 +42,11 @@ pub fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
             Err(cause) => bench.dispatch(Action::Tell(Some(cause))),
         }
     });
+}
+
+pub fn compare_with(bench: &Bench, view: &Inspection, id: &str) {
+    view.dispatch(profiler::Action::Open(profiler::Panel::Compare));
+    choose(bench, view, id, profiler::Action::CompareWith);
 }
 
 #[component]

@@ -66,9 +66,13 @@ pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
             }
         });
     });
-    let view = view.dispatcher();
+    let (view, owner) = (view.dispatcher(), bench.clone());
     use_effect_with(bench.progress.recording.clone(), move |recording| {
         view.dispatch(profiler::Action::Show(recording.clone()));
+        if let Some(range) = owner.linked_range.clone().filter(|_| recording.is_some()) {
+            view.dispatch(profiler::Action::ShowRange(range));
+            owner.dispatch(Action::SetLinkedRange(None));
+        }
     });
 
     bench.on(move |_| {

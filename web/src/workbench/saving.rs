@@ -98,12 +98,16 @@ impl Saver {
     async fn write(&self, (drafts, runs): &Records, bench: &Dispatcher<State>) -> Result<()> {
         let storage = Storage::open().await?;
         // Deletions go first, since they are the way out of a full store.
-        let is_wanted = |id: &&String| {
-            drafts.iter().any(|draft| draft.id == **id) || runs.iter().any(|run| run.id == **id)
-        };
-        let unwanted: Vec<_> = self.stored.borrow().keys().filter(|id| !is_wanted(id)).cloned().collect();
-        for id in unwanted {
-            storage.delete(&id).await?;
+        let is_wanted =
+            |id: &String| drafts.iter().any(|draft| draft.id == *id) || runs.iter().any(|run| run.id == *id);
+        let stored = self.stored.borrow().clone();
+        for (id, last_seen) in stored.into_iter().filter(|(id, _)| !is_wanted(id)) {
+            match storage.delete(&id, last_seen).await {
+                Err(Error::Conflict) => bench.dispatch(Action::Tell(Some(
+                    "another tab has changed that draft, so its version is kept. Reload to see it".to_owned(),
+                ))),
+                deleted => deleted?,
+            }
             self.stored.borrow_mut().remove(&id);
         }
         let stored_at = |id: &String| self.stored.borrow().get(id).copied();

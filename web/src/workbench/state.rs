@@ -1,12 +1,15 @@
 //! The drafts, the runs and the latest verdict, and everything that can change them.
 
+use std::cmp::Reverse;
+use std::ops::Range;
 use std::rc::Rc;
 
+use cyclelab_formats::export::Work;
 use cyclelab_formats::{Draft, Project, RunRecord};
-use cyclelab_source::{File, Language};
+use cyclelab_kit::history;
+use cyclelab_source::{File, Language, SharedSort};
 use cyclelab_tasks::{Outcome, Problem, Setup, TASKS, Task};
 
-use super::history;
 use super::progress::{Progress, Report, Trigger};
 use crate::browser::{new_id, now};
 use crate::profiler::Recording;
@@ -33,6 +36,19 @@ pub struct State {
     pub progress: Progress,
     pub saving: Saving,
     pub banner: Option<String>,
+    pub overlay: Option<Overlay>,
+    /// What the link that the open draft came in had selected, until there is a trace to select it in.
+    pub linked_range: Option<Range<u32>>,
+}
+
+/// A dialog about the open draft.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overlay {
+    History,
+    Pack,
+    Share,
+    Submit,
+    Sweep,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,7 +72,13 @@ pub enum Action {
         project: Project,
         is_trusted: bool,
     },
+    /// Add drafts and runs whose ids are new.
+    Import(Work),
     OpenDraft(String),
+    /// Open a run's project as a new draft.
+    OpenRun(String),
+    /// Put a run's project back in the open draft.
+    Restore(String),
     /// Open the latest draft of a task in a language, or else its starter.
     OpenTask(&'static Task, Language),
     RenameDraft(String),
@@ -79,6 +101,8 @@ pub enum Action {
     Recorded(u32, Shared<Recording>),
     SetSaving(Saving),
     Tell(Option<String>),
+    ShowOverlay(Option<Overlay>),
+    SetLinkedRange(Option<Range<u32>>),
 }
 
 impl State {
@@ -146,6 +170,15 @@ impl Model for State {
                     .insert(0, Rc::new(Draft { id: new_id(), name, saved_at: now(), is_trusted, project }));
                 self.opened_another(self.task());
             }
+            Action::Import(work) => self.import(work),
+            Action::OpenRun(id) => {
+                if let Some((run, project)) = self.copy_of(&id) {
+                    let is_trusted =
+                        self.drafts.iter().any(|draft| draft.id == run.draft_id && draft.is_trusted);
+                    self.apply(Action::Create { name: run.draft_name.clone(), project, is_trusted });
+                }
+            }
+            Action::Restore(id) => self.restore(&id),
             Action::OpenDraft(id) => {
                 if let Some(index @ 1..) = self.drafts.iter().position(|draft| draft.id == id) {
                     self.drafts[..=index].rotate_right(1);
@@ -174,6 +207,7 @@ impl Model for State {
             Action::DeleteDraft(id) => {
                 let (task, was_open) = (self.task(), self.draft().id == id);
                 self.drafts.retain(|draft| draft.id != id);
+                history::trim(&mut self.runs, &id, 0);
                 if was_open {
                     self.opened_another(task);
                 }
@@ -248,6 +282,8 @@ impl Model for State {
             Action::Report(..) | Action::Recorded(..) => {}
             Action::SetSaving(saving) => self.saving = saving,
             Action::Tell(banner) => self.banner = banner,
+            Action::ShowOverlay(overlay) => self.overlay = overlay,
+            Action::SetLinkedRange(range) => self.linked_range = range,
         }
     }
 }
@@ -255,6 +291,35 @@ impl Model for State {
 impl State {
     fn may_run(&self) -> bool {
         self.draft().is_trusted || self.project().language() != Language::Python
+    }
+
+    fn copy_of(&self, run_id: &str) -> Option<(Rc<RunRecord>, Project)> {
+        let run = self.runs.iter().find(|run| run.id == run_id)?;
+        Some((run.clone(), run.project.clone()?))
+    }
+
+    /// What it replaces becomes a draft of its own, unless the history has it.
+    fn restore(&mut self, run_id: &str) {
+        let Some((run, project)) = self.copy_of(run_id).filter(|(_, project)| project != self.project())
+        else {
+            return;
+        };
+        if !history::outlasts_restoring(&self.runs, self.draft(), &run) {
+            let name = format!("{} (before restoring)", self.draft().name);
+            self.banner = Some(format!("what was in the editor is kept as “{name}”"));
+            self.drafts.insert(1, Rc::new(Draft { id: new_id(), name, ..self.draft().clone() }));
+        }
+        self.apply(Action::Replace(project));
+    }
+
+    /// A time in the future, from a wrong clock, would make every later edit look older.
+    fn import(&mut self, Work { drafts, runs }: Work) {
+        self.drafts.extend(
+            drafts.into_iter().map(|draft| Rc::new(Draft { saved_at: draft.saved_at.min(now()), ..draft })),
+        );
+        self.runs
+            .extend(runs.into_iter().map(|run| Rc::new(RunRecord { ran_at: run.ran_at.min(now()), ..run })));
+        self.runs.shared_sort_by_key(|run| Reverse(run.ran_at));
     }
 
     fn change_draft(&mut self, index: usize) -> &mut Draft {
@@ -277,6 +342,7 @@ impl State {
             return self.apply(Action::OpenTask(task, Language::BundleText));
         }
         (self.shown_file, self.progress) = (Some(0), Progress::default());
+        (self.overlay, self.linked_range) = (None, None);
         self.rerun(Trigger::Change);
         self.opened_at = self.revision;
     }

@@ -4,23 +4,14 @@ use cyclelab_source::Language;
 use yew::prelude::*;
 
 use super::file_menu::{FileMenu, save_shown};
-use super::pack::Pack;
 use super::progress::Phase;
-use super::share::Share;
-use super::state::{Action, Bench, Saving};
+use super::state::{Action, Bench, Overlay, Saving};
 use super::sweep::Sweep;
-use super::use_bench_context;
+use super::{transfer, use_bench_context};
 use crate::ui::{self, use_listener};
 
 /// Files past these go in a list.
 const MOST_TABS: usize = 4;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Overlay {
-    Pack,
-    Share,
-    Sweep,
-}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -29,7 +20,7 @@ pub struct Props {
 
 #[component]
 pub fn Toolbar(props: &Props) -> Html {
-    let (bench, overlay) = (use_bench_context(), use_state_eq(|| None));
+    let bench = use_bench_context();
     let dispatcher = bench.dispatcher();
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
         _ if !event.ctrl_key() && !event.meta_key() => {}
@@ -40,12 +31,7 @@ pub fn Toolbar(props: &Props) -> Html {
     };
     use_listener("keydown", Callback::from(on_key));
 
-    let setter = overlay.setter();
-    let show = Callback::from(move |shown| setter.set(shown));
-    use_effect_with(bench.draft().id.clone(), {
-        let show = show.clone();
-        move |_| show.emit(None)
-    });
+    let show = bench.on(Action::ShowOverlay);
     let (task, language, phase) = (bench.task(), bench.project().language(), &bench.progress.phase);
     let language_button = |(other, title): (Language, &str)| {
         let is_possible = other == language
@@ -72,17 +58,13 @@ pub fn Toolbar(props: &Props) -> Html {
             if let Saving::Failed(cause) = &bench.saving {
                 <div class="strip warning" role="alert">
                     <span>{"This draft is not saved: "}{cause}{"."}</span>
-                    {ui::button("Download it", "", save_shown(&bench))}
+                    <span class="controls">{ui::button("Download it", "", save_shown(&bench))}{ui::button("Export everything", "", transfer::export(&bench))}</span>
                 </div>
             }
             if *phase == Phase::Untrusted {
-                <div class="strip warning" role="status">{"This Python came in a link. It will not run until you press Run."}</div>
+                <div class="strip warning" role="status">{"This Python came from outside this browser. It will not run until you press Run."}</div>
             }
-            {overlay.map(|overlay| match (overlay, show.reform(|()| None)) {
-                (Overlay::Pack, on_close) => html! { <Pack {on_close} /> },
-                (Overlay::Share, on_close) => html! { <Share {on_close} /> },
-                (Overlay::Sweep, on_close) => html! { <Sweep {on_close} /> },
-            })}
+            if bench.overlay == Some(Overlay::Sweep) { <Sweep on_close={show.reform(|()| None)} /> }
         </>
     }
 }

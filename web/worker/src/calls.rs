@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use cyclelab_formats::export::Work;
 use cyclelab_formats::{Knob, Opened, Project};
 use cyclelab_source::{Diagnostic, Language};
 use cyclelab_trace::{Detail, Gap, Insights, SpanId, State, Summary};
@@ -101,8 +102,12 @@ calls! {
     EXTRA Set set(project: Project, knob: Knob) -> Project;
     EXTRA Lesson lesson(task: String, index: usize) -> Result<Project, String>;
     EXTRA Diff diff(before: Project, after: Project) -> Vec<DiffLine>;
-    EXTRA EncodeLink encode_link(project: Project) -> Result<String, String>;
-    EXTRA DecodeLink decode_link(link: String) -> Result<Project, String>;
+    EXTRA EncodeLink encode_link(project: Project, range: Option<Range<u32>>) -> Result<String, String>;
+    EXTRA DecodeLink decode_link(link: String) -> Result<(Project, Option<Range<u32>>), String>;
+    /// What an exported file has that `here` lacks. New ids start with `id_stem`.
+    EXTRA ImportWork import_work(name: String, bytes: Bytes, here: Work, id_stem: String) -> Result<Work, String>;
+    /// The compressed body of a submission.
+    EXTRA Submission submission(job: Job, name: String, title: String, publish: bool) -> Result<Bytes, String>;
 
     /// Records a run, and keeps it as `id` for the questions below. It gives `None` if the job does not build.
     EXTRA Record record(id: u32, job: Job) -> Option<Recorded>;

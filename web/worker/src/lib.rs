@@ -5,6 +5,7 @@ mod diff;
 mod listen;
 mod messages;
 mod session;
+mod sharing;
 mod tile;
 mod vliw;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclelab_formats::{Knob, Opened, Project, link, open_files};
+use cyclelab_formats::{Knob, Opened, Project, open_files};
 use cyclelab_source::{Diagnostic, decode_text};
 use cyclelab_trace::{Detail, Gap, Insights, Inspector, SpanId, State, Summary, chrome};
 use cyclelab_vliw_analysis::Diagnosis;
@@ -45,17 +45,6 @@ impl Session {
 
     pub(crate) fn diff(&self, before: Project, after: Project) -> Vec<DiffLine> {
         crate::diff::diff(&before, &after)
-    }
-
-    pub(crate) fn encode_link(&self, project: Project) -> Result<String, String> {
-        link::encode(&project).map_err(|error| error.to_string())
-    }
-
-    pub(crate) fn decode_link(&self, link: String) -> Result<Project, String> {
-        let project = link::decode(&link).map_err(|error| error.to_string())?;
-        cyclelab_tasks::find(&project.setup.task)
-            .map_err(|error| format!("this link cannot be opened: {error}"))?;
-        Ok(project)
     }
 
     pub(crate) fn import(

@@ -40,7 +40,7 @@ fn a_program_must_be_right_on_secret_inputs(database: &Database) {
         ("vliw-add", "again:\nflow jump again".into(), "cycle-limit", "2,000,000 cycles"),
         ("vliw-add", "import os\nos.system('true')\n".into(), "language", "never runs"),
         ("vliw-add", VECTOR_ADD.into(), "language", "tile machine"),
-        ("vliw-add", "alu \0 ' \"".into(), "not-text", "not a text file"),
+        ("vliw-add", "[{\"\\u0000'\": []}]".into(), "unknown-engine", "no engine"),
     ];
     for (task, program, code, message) in cheats {
         let entry = enter(&client, &submission("eve", task, &program));

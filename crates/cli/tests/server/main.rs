@@ -20,6 +20,7 @@ macro_rules! on_both_databases {
 
 mod boards;
 mod cheats;
+mod checker_version;
 mod commands;
 mod durability;
 mod limits;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cyclelab_source::decode_text;
 use cyclelab_source::words::megabytes;
 use cyclelab_tasks::Setup;
 use serde::de::Error;
@@ -24,8 +25,9 @@ pub struct Submission {
     pub task: String,
     #[serde(default, deserialize_with = "words_or_numbers")]
     pub parameters: BTreeMap<String, String>,
-    /// Bundle text, or JSON.
-    #[serde(deserialize_with = "text_or_json")]
+    /// Bundle text, or JSON. It may instead follow the object, as it is: then nobody has to escape it, and
+    /// the server need not scan it twice more.
+    #[serde(default, deserialize_with = "text_or_json", skip_serializing_if = "String::is_empty")]
     pub program: String,
     #[serde(default)]
     pub title: String,
@@ -45,10 +47,22 @@ impl Submission {
         Self { name, task, parameters, program, title, publish, source }
     }
 
-    pub fn from_json(json: &[u8]) -> Result<Self, String> {
-        let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
-        let submission: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    pub fn from_body(body: &[u8]) -> Result<Self, String> {
+        let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body);
+        let mut values = serde_json::Deserializer::from_slice(body).into_iter::<Self>();
+        let mut submission = values.next().ok_or("it is empty")?.map_err(|error| error.to_string())?;
         submission.source.iter().try_for_each(Project::validate)?;
+        // The line that the object ends on is not the program's, whose errors are told by line.
+        let rest = &body[values.byte_offset()..];
+        let rest = rest.strip_prefix(b"\r\n").or(rest.strip_prefix(b"\n")).unwrap_or(rest);
+        match (submission.program.is_empty(), rest.trim_ascii().is_empty()) {
+            (true, true) => return Err("it has no `program`".to_owned()),
+            (false, false) => return Err("it has a `program`, and more after the object".to_owned()),
+            (true, false) => {
+                submission.program = decode_text(rest.to_vec()).map_err(|_| "its program is not text")?
+            }
+            (false, true) => {}
+        }
         Ok(submission)
     }
 
@@ -67,7 +81,9 @@ impl Submission {
                 megabytes(most as u64)
             )
         };
-        let json = serde_json::to_vec(self).expect("a submission is plain data");
+        let object = serde_json::to_vec(&Self { program: String::new(), ..self.clone() })
+            .expect("a submission is plain data");
+        let json = [&object, &b"\n"[..], self.program.as_bytes()].concat();
         if json.len() > MOST_SUBMISSION_BYTES {
             return Err(too_large(json.len(), "", MOST_SUBMISSION_BYTES));
         }

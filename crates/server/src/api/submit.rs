@@ -52,7 +52,7 @@ pub(super) async fn submit(
 }
 
 fn parse(json: &[u8]) -> Result<Submission> {
-    Submission::from_json(json).map_err(|cause| {
+    Submission::from_body(json).map_err(|cause| {
         let claims_score = ["cycles", "score", "microseconds"]
             .iter()
             .any(|field| cause.starts_with(&format!("unknown field `{field}`")));

@@ -45,6 +45,8 @@ impl Launch {
         command.args(&self.arguments).args([self.seconds, self.megabytes].map(|limit| limit.to_string()));
         // It has no need of the database's password or the operator's token.
         command.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+        // Otherwise glibc gives each check's memory back, and the next spends an eighth of its time on page faults.
+        command.env("MALLOC_TRIM_THRESHOLD_", "33554432").env("MALLOC_MMAP_THRESHOLD_", "4194304");
         // Ctrl+C is for the server, which puts the entry back first.
         #[cfg(unix)]
         command.process_group(0);

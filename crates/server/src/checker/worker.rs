@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cyclelab_source::Diagnostic;
+use sqlx::AnyConnection;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -24,16 +25,18 @@ pub(crate) struct Worker {
     key: i64,
     takes_heavy: bool,
     process: Option<Box<Process>>,
+    /// Taken along with giving the last verdict, which saves a commit.
+    next: Option<(Hold, Vec<u8>)>,
 }
 
 impl Worker {
     pub fn new(service: Arc<Service>, key: i64, takes_heavy: bool) -> Self {
-        Self { service, key, takes_heavy, process: None }
+        Self { service, key, takes_heavy, process: None, next: None }
     }
 
     pub async fn run(mut self, stop: CancellationToken) {
         let service = self.service.clone();
-        while !stop.is_cancelled() {
+        while !stop.is_cancelled() || self.next.is_some() {
             let arrival = service.arrivals.notified();
             let pause = match self.check_next(&stop).await {
                 Ok(true) => continue,
@@ -47,13 +50,16 @@ impl Worker {
         }
     }
 
-    /// Says whether there was an entry.
+    /// Says whether there may be more to do at once.
     async fn check_next(&mut self, stop: &CancellationToken) -> Result<bool> {
         let (service, started) = (self.service.clone(), Instant::now());
-        let mut db = service.database.write().await?;
-        let Some(hold) = queue::take(&mut db, self.key, self.takes_heavy).await? else { return Ok(false) };
-        let body = entries::body(&mut db, hold.entry).await?;
-        db.commit().await?;
+        let Some((hold, body)) = self.next.take() else {
+            let mut db = service.database.write().await?;
+            let next = self.take(&mut db).await?;
+            db.commit().await?;
+            self.next = next;
+            return Ok(self.next.is_some());
+        };
 
         let launch = &service.settings.checker;
         let process = self.process.take().map_or_else(|| launch.start(), Ok)?;
@@ -81,9 +87,14 @@ impl Worker {
         };
 
         let mut db = service.database.write().await?;
-        if queue::keep(&mut db, hold, HOLD).await? {
+        let is_held = queue::keep(&mut db, hold, HOLD).await?;
+        if is_held {
             entries::settle(&mut db, hold.entry, &finding).await?;
-            db.commit().await?;
+        }
+        let next = self.take(&mut db).await?;
+        db.commit().await?;
+        self.next = next;
+        if is_held {
             let refusal = finding.refusal.as_ref().map(|refusal| refusal.code.as_str());
             tracing::info!(
                 entry = hold.entry,
@@ -94,6 +105,11 @@ impl Worker {
             );
         }
         Ok(true)
+    }
+
+    async fn take(&self, db: &mut AnyConnection) -> Result<Option<(Hold, Vec<u8>)>> {
+        let Some(hold) = queue::take(db, self.key, self.takes_heavy).await? else { return Ok(None) };
+        Ok(Some((hold, entries::body(db, hold.entry).await?)))
     }
 
     async fn keep(&self, hold: Hold, time: Duration) -> Result<bool> {

@@ -34,8 +34,10 @@ const SQLITE: Dialect = Dialect {
 };
 
 const POSTGRES: Dialect = Dialect {
-    // A server that hangs in a transaction must not hold up the others.
-    on_connect: "SET idle_in_transaction_session_timeout = '15s'; SET client_min_messages = warning; SET jit = off",
+    // A server that hangs in a transaction must not hold up the others. Every query here is meant to follow
+    // an index, and a plan that was made while a table was small would go on scanning it.
+    on_connect: "SET idle_in_transaction_session_timeout = '15s'; SET client_min_messages = warning; SET jit = off; \
+                 SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off",
     begin_read: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('cyclelab'))",
     spellings: &[],

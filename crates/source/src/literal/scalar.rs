@@ -67,6 +67,30 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads a list such as `["load", 3, 40]`, giving its word and how many `numbers` it has filled. A
+    /// program is little else, so this is spared the general path. It reads nothing if the list is in any
+    /// other form.
+    #[inline]
+    pub fn word_and_numbers(&mut self, numbers: &mut [i64]) -> Option<(&'a str, usize)> {
+        let rest = self.text.get(self.offset()..)?.strip_prefix("[\"")?;
+        let bytes = rest.as_bytes();
+        let length = bytes.iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        let (mut at, mut count) = (length + 1, 0);
+        while bytes.get(at) == Some(&b',') {
+            at += 1 + usize::from(bytes.get(at + 1) == Some(&b' '));
+            let (start, mut value) = (at, 0);
+            while let Some(digit @ b'0'..=b'9') = bytes.get(at).filter(|_| at - start < 18) {
+                (value, at) = (value * 10 + i64::from(digit - b'0'), at + 1);
+            }
+            *numbers.get_mut(count).filter(|_| at > start)? = value;
+            count += 1;
+        }
+        (bytes[length] == b'"' && bytes.get(at) == Some(&b']')).then(|| {
+            self.offset += "[\"".len() + at + 1;
+            (&rest[..length], count)
+        })
+    }
+
     /// Nearly every operand is a few digits, so those get a path of their own.
     #[inline]
     fn short_integer(&mut self) -> Option<i64> {

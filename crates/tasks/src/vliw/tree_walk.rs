@@ -67,18 +67,15 @@ pub(crate) static TASK: Task = Task {
     workload: Workload::Vliw(|sizes, seed| WALK.instance(sizes, seed)),
 };
 
-static WALK: Walk = Walk { children: 2, value_bits: 30, hash, child: |value| value % 2 };
+const WALK: Walk = Walk { children: 2, value_bits: 30, hash, child: |value| value % 2 };
 
-fn hash(value: u32, node: u32, history: &mut Vec<u32>) -> u32 {
-    let mut stage = |value| {
-        history.push(value);
-        value
-    };
-    let a = stage(value ^ node);
-    let a = stage(a.wrapping_add(0x7ED5_5D16).wrapping_add(a << 12));
-    let a = stage((a ^ 0xC761_C23C) ^ (a >> 19));
-    let a = stage(a.wrapping_add(0x1656_67B1).wrapping_add(a << 5));
-    let a = stage(a.wrapping_add(0xD3A2_646C) ^ (a << 9));
-    let a = stage(a.wrapping_add(0xFD70_46C5).wrapping_add(a << 3));
-    stage((a ^ 0xB55A_4F09) ^ (a >> 16))
+fn hash(value: u32, node: u32) -> [u32; 7] {
+    let mix = value ^ node;
+    let a = mix.wrapping_add(0x7ED5_5D16).wrapping_add(mix << 12);
+    let b = (a ^ 0xC761_C23C) ^ (a >> 19);
+    let c = b.wrapping_add(0x1656_67B1).wrapping_add(b << 5);
+    let d = c.wrapping_add(0xD3A2_646C) ^ (c << 9);
+    let e = d.wrapping_add(0xFD70_46C5).wrapping_add(d << 3);
+    let f = (e ^ 0xB55A_4F09) ^ (e >> 16);
+    [mix, a, b, c, d, e, f]
 }

@@ -98,18 +98,15 @@ fn floor(problem: &Problem) -> Floor {
     }
 }
 
-static WALK: Walk = Walk { children: 4, value_bits: 32, hash, child: |value| value >> 30 };
+const WALK: Walk = Walk { children: 4, value_bits: 32, hash, child: |value| value >> 30 };
 
-fn hash(value: u32, node: u32, history: &mut Vec<u32>) -> u32 {
-    let mut stage = |value| {
-        history.push(value);
-        value
-    };
-    let a = stage(value.wrapping_add(node));
-    let a = stage(a.wrapping_add(a << 10).wrapping_add(0x6A09_E667));
-    let a = stage(a ^ (a >> 6));
-    let a = stage((a << 4).wrapping_sub(a).wrapping_add(0xBB67_AE85));
-    let a = stage(a ^ (a >> 13));
-    let a = stage(a.wrapping_add(0x3C6E_F372).wrapping_mul(0x9E37_79B1));
-    stage(a ^ (a >> 15))
+fn hash(value: u32, node: u32) -> [u32; 7] {
+    let mix = value.wrapping_add(node);
+    let a = mix.wrapping_add(mix << 10).wrapping_add(0x6A09_E667);
+    let b = a ^ (a >> 6);
+    let c = (b << 4).wrapping_sub(b).wrapping_add(0xBB67_AE85);
+    let d = c ^ (c >> 13);
+    let e = d.wrapping_add(0x3C6E_F372).wrapping_mul(0x9E37_79B1);
+    let f = e ^ (e >> 15);
+    [mix, a, b, c, d, e, f]
 }

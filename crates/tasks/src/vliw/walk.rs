@@ -29,14 +29,15 @@ pub(crate) struct Walk {
     pub children: u32,
     /// Node values and starting values have this many random bits.
     pub value_bits: u32,
-    /// Hashes a walker's value with its node's, and reports the mix and each of six stages.
-    pub hash: fn(u32, u32, &mut Vec<u32>) -> u32,
+    /// Hashes a walker's value with its node's. It gives the mix, and each of six stages.
+    pub hash: fn(u32, u32) -> [u32; 7],
     /// Which child a hashed value picks, counted from 0.
     pub child: fn(u32) -> u32,
 }
 
 impl Walk {
     /// `sizes` are the height, the batch and the rounds.
+    #[inline(always)] // So that each task's `hash` is inlined too.
     pub fn instance(&self, sizes: &[u32], seed: u64) -> Instance {
         let (height, batch, rounds) = (sizes[0], sizes[1], sizes[2]);
         let node_count = (0..=height).map(|level| self.children.pow(level)).sum();
@@ -56,25 +57,26 @@ impl Walk {
         }
 
         let mut expected = memory.clone();
-        let mut history = Vec::with_capacity((batch * rounds) as usize * STAGES.len());
-        for (index_address, value_address) in indices.addresses().zip(values.addresses()) {
-            let (mut index, mut value) = (0, memory[value_address as usize]);
-            for _ in 0..rounds {
+        let mut history = vec![[0; STAGES.len()]; (batch * rounds) as usize];
+        // A round of all the walkers at a time, since the processor can overlap those.
+        for round in 0..rounds as usize {
+            for (walker, (index_at, value_at)) in indices.addresses().zip(values.addresses()).enumerate() {
+                let (index, value) = (expected[index_at as usize], expected[value_at as usize]);
                 let node = memory[(tree.start + index) as usize];
-                history.extend([index, value, node]);
-                value = (self.hash)(value, node, &mut history);
-                let child = self.children * index + 1 + (self.child)(value);
-                index = if child < node_count { child } else { 0 };
-                history.extend([value, child, index]);
+                let [mix, a, b, c, d, e, hashed] = (self.hash)(value, node);
+                let child = self.children * index + 1 + (self.child)(hashed);
+                let next = if child < node_count { child } else { 0 };
+                history[walker * rounds as usize + round] =
+                    [index, value, node, mix, a, b, c, d, e, hashed, hashed, child, next];
+                (expected[index_at as usize], expected[value_at as usize]) = (next, hashed);
             }
-            (expected[index_address as usize], expected[value_address as usize]) = (index, value);
         }
 
         let reference = Reference {
             item: "walker",
             stages: STAGES,
             rounds: rounds as usize,
-            values: history,
+            values: history.into_flattened(),
             output_address: values.start,
             outputs: expected[values.start as usize..].to_vec(),
         };

@@ -94,6 +94,10 @@ impl BundleReader {
             if first_flaw.is_some() {
                 return reader.skip();
             }
+            if let Some(slot) = read_plain_slot(reader, engine) {
+                self.slots.push(slot);
+                return Ok(());
+            }
             match read_slot(reader, engine)? {
                 Ok(slot) => self.slots.push(slot),
                 Err(flaw) => first_flaw = Some(flaw),
@@ -105,6 +109,16 @@ impl BundleReader {
         }
         Ok(first_flaw)
     }
+}
+
+/// The quick way, for a slot that is well formed and spelled as JSON's writers spell it.
+#[inline]
+fn read_plain_slot(reader: &mut Reader, engine: Engine) -> Option<Slot> {
+    let (mut ahead, mut operands) = (reader.clone(), [0; 4]);
+    let (name, given) = ahead.word_and_numbers(&mut operands)?;
+    let op = Op::find(engine, name).filter(|op| op.spec().operands.len() == given)?;
+    *reader = ahead;
+    Some(Slot::new(op, &operands[..given]))
 }
 
 fn read_slot(reader: &mut Reader, engine: Engine) -> Result<std::result::Result<Slot, Box<Malformed>>> {

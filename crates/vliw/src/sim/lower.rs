@@ -8,8 +8,14 @@ use crate::{Access, Config, Engine, Op, Program, Role, Slot};
 
 pub(super) struct Lowering {
     config: Config,
-    /// The bundle's slots in the order that they will run.
-    order: Vec<Planned>,
+    /// The bundle's costed slots, in listed order.
+    planned: Vec<Planned>,
+    /// Their running order, then their position, in the two bytes of each.
+    order: Vec<u16>,
+    /// What each writes, and what those that run after the present one read. These lie flat, so that
+    /// the search for overlaps compiles to vector instructions.
+    writes: Vec<Words>,
+    later_reads: Vec<Words>,
     /// Results to copy into place: the slot's position, where it was put, and where it belongs.
     staged: Vec<(u8, u16, Access)>,
     next_spare: u16,
@@ -17,11 +23,11 @@ pub(super) struct Lowering {
 
 #[derive(Clone, Copy)]
 struct Planned {
-    /// Its place among the bundle's costed slots.
-    position: u8,
     slot: Slot,
-    write: Words,
-    reads: [Words; 3],
+    /// It is right as it stands, unless it has to wait.
+    direct: Instruction,
+    reads: [Words; 4],
+    must_wait: bool,
 }
 
 /// A half-open range of scratch words.
@@ -29,43 +35,42 @@ struct Planned {
 struct Words(u16, u16);
 
 impl Words {
-    fn overlaps(self, other: Self) -> bool {
-        self.0 < other.1 && other.0 < self.1
+    fn overlaps_in(self, others: &[Self]) -> u16 {
+        others.iter().map(|other| u16::from((self.0 < other.1) & (other.0 < self.1))).sum()
     }
 }
 
 impl Lowering {
     pub fn new(config: Config) -> Self {
-        Self { config, order: Vec::new(), staged: Vec::new(), next_spare: 0 }
+        let (planned, order, writes, later_reads, staged) = Default::default();
+        Self { config, planned, order, writes, later_reads, staged, next_spare: 0 }
     }
 
     /// Appends the bundle's instructions, and says whether every operand is a plain run of scratch
     /// words. If not, they are only right once `precheck` has found no fault.
     pub fn lower(&mut self, program: &Program, bundle: u32, out: &mut Vec<Instruction>) -> bool {
+        self.planned.clear();
         self.order.clear();
+        self.writes.clear();
+        self.later_reads.clear();
         self.staged.clear();
         self.next_spare = self.config.scratch_words as u16;
-        let mut is_plain = true;
-        for (position, (_, &slot)) in program.costed_slots(bundle).enumerate() {
-            let mut words = |access| {
-                is_plain &= self.plain_start(access).is_some();
-                self.plain_start(access)
-                    .map_or(Words::default(), |start| Words(start, start + u16::from(access.words)))
-            };
-            let write = slot.write().map(&mut words).unwrap_or_default();
-            let mut reads = [Words::default(); 3];
-            reads.iter_mut().zip(slot.reads()).for_each(|(read, access)| *read = words(access));
-            self.order.push(Planned { position: position as u8, slot, write, reads });
-        }
-        self.order.sort_unstable_by_key(|planned| (running_order(planned.slot.op), planned.position));
+        let is_plain =
+            program.costed_slots(bundle).fold(true, |is_plain, (_, &slot)| self.plan(slot) & is_plain);
+        self.order.sort_unstable();
 
+        for position in self.order.iter().rev().map(|&key| usize::from(key as u8)) {
+            let (planned, write) = (&mut self.planned[position], self.writes[position]);
+            planned.must_wait = !is_plain
+                | (write.overlaps_in(&self.later_reads) > 0)
+                | (write.overlaps_in(&self.writes) > 1);
+            self.later_reads.extend(planned.reads);
+        }
         for index in 0..self.order.len() {
-            let Planned { write, .. } = self.order[index];
-            let is_read_later = |later: &Planned| later.reads.iter().any(|read| read.overlaps(write));
-            let must_wait = !is_plain
-                || self.order[index + 1..].iter().any(is_read_later)
-                || self.order.iter().filter(|other| other.write.overlaps(write)).count() > 1;
-            self.emit(self.order[index], must_wait, out);
+            match self.planned[usize::from(self.order[index] as u8)] {
+                Planned { slot, direct, must_wait: true, .. } => self.emit_staged(slot, direct, out),
+                Planned { direct, .. } => out.push(direct),
+            }
         }
 
         // In listed order, so that the later of two writes wins.
@@ -81,30 +86,44 @@ impl Lowering {
         is_plain
     }
 
-    fn emit(&mut self, planned: Planned, must_wait: bool, out: &mut Vec<Instruction>) {
-        let Planned { position, slot, .. } = planned;
-        let mut instruction = Instruction { op: slot.op, position, operands: [0; 4] };
+    /// Says whether its operands are all plain.
+    fn plan(&mut self, slot: Slot) -> bool {
+        let position = self.planned.len() as u8;
+        let mut direct = Instruction { op: slot.op, position, operands: [0; 4] };
+        let (mut write, mut reads, mut is_plain) = (Words::default(), [Words::default(); 4], true);
         for (index, operand) in slot.op.spec().operands.iter().enumerate() {
-            let Some(access) = slot.access(index) else {
-                if operand.role != Role::Offset {
-                    instruction.set_number(slot.args[index]);
+            match slot.access(index).map(|access| (self.plain_start(access), access.words)) {
+                None if operand.role == Role::Offset => {}
+                None => direct.set_number(slot.args[index]),
+                Some((None, _)) => is_plain = false,
+                Some((Some(start), words)) => {
+                    direct.operands[index] = start;
+                    let touched =
+                        if matches!(operand.role, Role::Write(_)) { &mut write } else { &mut reads[index] };
+                    *touched = Words(start, start + u16::from(words));
                 }
+            }
+        }
+        self.order.push(u16::from_be_bytes([running_order(slot.op), position]));
+        self.writes.push(write);
+        self.planned.push(Planned { slot, direct, reads, must_wait: false });
+        is_plain
+    }
+
+    /// Its result goes to spare words, and so first does any operand that is not plain.
+    fn emit_staged(&mut self, slot: Slot, mut instruction: Instruction, out: &mut Vec<Instruction>) {
+        let write = slot.write();
+        for access in slot.accesses() {
+            let spare = self.next_spare;
+            if Some(access) == write {
+                self.staged.push((instruction.position, spare, access));
+            } else if self.plain_start(access).is_none() {
+                out.extend(self.lanes(access).map(|(lane, word)| Instruction::copy(spare + lane, word, 1)));
+            } else {
                 continue;
-            };
-            let is_write = matches!(operand.role, Role::Write(_));
-            let direct = self.plain_start(access).filter(|_| !(is_write && must_wait));
-            instruction.operands[index] = direct.unwrap_or_else(|| {
-                let spare = self.next_spare;
-                self.next_spare += u16::from(access.words);
-                if is_write {
-                    self.staged.push((position, spare, access));
-                } else {
-                    out.extend(
-                        self.lanes(access).map(|(lane, word)| Instruction::copy(spare + lane, word, 1)),
-                    );
-                }
-                spare
-            });
+            }
+            instruction.operands[access.operand] = spare;
+            self.next_spare += u16::from(access.words);
         }
         out.push(instruction);
     }

@@ -157,7 +157,7 @@ impl Stage {
             is_fetching_labels: false,
         };
         let stage = Self(Rc::new(RefCell::new(Inner { state, painter, frame: None })));
-        stage.change(|_| ());
+        stage.change(|state| state.scene.view.movement.clone().inspect(|movement| state.carry_out(movement)));
         Some(stage)
     }
 

@@ -16,10 +16,13 @@ pub fn Drafts() -> Html {
     let bench = use_bench_context();
     let task = bench.task();
     let draft = |draft: &Rc<Draft>| {
-        let (id, question, dispatcher) =
-            (draft.id.clone(), format!("Delete the draft “{}”?", draft.name), bench.dispatcher());
+        let (id, question, dispatcher) = (
+            draft.id.clone(),
+            format!("Delete the draft “{}”, and its history?", draft.name),
+            bench.dispatcher(),
+        );
         let delete = move |_| {
-            if gloo::utils::window().confirm_with_message(&question) == Ok(true) {
+            if ui::confirm(&question) {
                 dispatcher.dispatch(Action::DeleteDraft(id.clone()));
             }
         };

@@ -11,7 +11,7 @@ use yew::prelude::*;
 use self::problems::Problems;
 use self::runs::Runs;
 use super::progress::{Lines, Phase};
-use super::state::Action;
+use super::state::{Action, Overlay};
 use super::use_bench_context;
 use crate::ui;
 
@@ -44,6 +44,9 @@ pub fn VerdictPane() -> Html {
                 <span class="spacer" />
                 if let Some(percent) = progress.percent { <progress max="100" value={percent.to_string()} aria-label="Checking values" /> }
                 if is_running { <span class="muted late">{progress.status.as_deref().unwrap_or("Running")}{"…"}</span> }
+                if !is_running && shown.is_some_and(|verdict| verdict.score().is_some()) {
+                    {ui::button("Submit", "", bench.click(Action::ShowOverlay(Some(Overlay::Submit))))}
+                }
             </div>
             <div class="panel">
                 {match &progress.phase {

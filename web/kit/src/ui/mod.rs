@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 pub use dialog::Dialog;
 pub use field::Field;
-pub use figures::{GROUP_COLOURS, cell_map, change, decimal, engine_class, engine_table, meter};
+pub use figures::{GROUP_COLOURS, cell_map, change, decimal, engine_class, engine_table, meter, run_label};
 pub use hooks::{use_answer, use_listener};
 pub use menu::Menu;
 pub use splitter::Splitter;
@@ -84,6 +84,15 @@ pub fn select(
 
 pub fn note(text: &str) -> Html {
     html! { <p class="muted">{prose(text)}</p> }
+}
+
+/// What went wrong, for a screen reader to announce.
+pub fn failure(cause: &str) -> Html {
+    html! { <p class="bad" role="alert">{prose(&sentence(cause))}</p> }
+}
+
+pub fn confirm(question: &str) -> bool {
+    gloo::utils::window().confirm_with_message(question) == Ok(true)
 }
 
 pub fn heading(text: &str) -> Html {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use cyclelab_formats::RunRecord;
 use cyclelab_source::words::{grouped, percent};
+use cyclelab_tasks::Outcome;
 use cyclelab_trace::GroupUse;
 use yew::prelude::*;
 
@@ -74,4 +76,14 @@ pub fn cell_map(
             {for paths.into_iter().map(|(value, d)| html! { <path class={format!("{class}-{value}")} {d} /> })}
         </svg>
     }
+}
+
+/// A run's outcome as a sign, then its cycles.
+pub fn run_label(run: &RunRecord) -> Html {
+    let (class, sign) = match run.outcome {
+        Outcome::Correct => ("good", "✓ "),
+        Outcome::Unchecked => ("muted", "○ "),
+        _ => ("bad", "✕ "),
+    };
+    html! { <><span {class} title={run.outcome.title()}>{sign}</span>{run.cycles.map_or(run.outcome.title().to_owned(), grouped)}</> }
 }

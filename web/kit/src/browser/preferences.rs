@@ -24,4 +24,8 @@ impl Scope {
     pub fn set(self, key: &str, value: &str) {
         _ = self.storage().map(|storage| storage.set_item(&format!("cyclelab.{key}"), value));
     }
+
+    pub fn remove(self, key: &str) {
+        _ = self.storage().map(|storage| storage.remove_item(&format!("cyclelab.{key}")));
+    }
 }

@@ -12,7 +12,7 @@ pub struct Props {
 
 #[component]
 pub fn Reference(props: &Props) -> Html {
-    let pages = || include_str!("../../manual.txt").lines().filter_map(|line| line.split_once(' '));
+    let pages = || include_str!("../../../manual.txt").lines().filter_map(|line| line.split_once(' '));
     let shown = pages().find(|page| props.page == page.0).or(pages().next()).unwrap_or_default().0;
     let html = use_answer(shown, |id| async move { Some(fetch_text(&format!("manual/{id}.html")).await) });
     let link = |(id, title): (&str, &str)| html! { <a href={format!("#/reference/{id}")} aria-current={(id == shown).then_some("page")}>{title}</a> };

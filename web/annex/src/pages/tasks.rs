@@ -1,27 +1,25 @@
 //! A card for each task, in the order that we suggest.
 
+use cyclelab_kit::bridge::Request;
+use cyclelab_kit::history::best_runs;
+use cyclelab_source::SharedSort;
 use cyclelab_source::words::grouped;
-use cyclelab_source::{Language, SharedSort};
 use cyclelab_tasks::{Problem, Setup, TASKS, Task};
 use yew::prelude::*;
 
-use crate::route::go_to_workbench;
+use crate::host::{Host, use_host};
 use crate::ui;
-use crate::workbench::{Action, Bench, best_runs, use_bench_context};
 
 const HARDEST: u8 = 5;
 
-fn card(bench: &Bench, task: &'static Task) -> Html {
+fn card(host: &Host, task: &'static Task) -> Html {
     let Ok(problem) = Problem::new(&Setup::new(task.id)) else { return html! {} };
     let (board, difficulty) = (problem.board(), task.guide.difficulty);
-    let best = best_runs(&bench.runs, task.id, &board).first().map(|best| best.0);
+    let best = best_runs(&host.scene.runs, task.id, &board).first().map(|best| best.0);
     let [_, next] = problem.milestones_around(Some(best.unwrap_or(u64::MAX)));
     let next =
         next.map_or("none left".to_owned(), |next| format!("{}: {}", grouped(next.cycles), next.label));
-    let open = bench.on(move |_| {
-        go_to_workbench();
-        Action::OpenTask(task, Language::BundleText)
-    });
+    let open = host.on(Request::OpenTask(task.id.to_owned()));
     let dots = "●".repeat(difficulty.into()) + &"○".repeat((HARDEST - difficulty).into());
     html! {
         <li class="card">
@@ -45,11 +43,11 @@ fn card(bench: &Bench, task: &'static Task) -> Html {
 
 #[component]
 pub fn Tasks() -> Html {
-    let bench = use_bench_context();
+    let host = use_host();
     let path = |title: &str, is_tile: bool| {
         let mut tasks: Vec<_> = TASKS.into_iter().filter(|task| task.is_tile() == is_tile).collect();
         tasks.shared_sort_by_key(|task| (!task.is_ranked(), task.guide.difficulty));
-        html! { <><h2>{title}</h2><ol class="cards">{for tasks.into_iter().map(|task| card(&bench, task))}</ol></> }
+        html! { <><h2>{title}</h2><ol class="cards">{for tasks.into_iter().map(|task| card(&host, task))}</ol></> }
     };
     html! {
         <main class="page tasks"><div>

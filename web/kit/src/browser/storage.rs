@@ -67,11 +67,7 @@ impl Storage {
     pub async fn save_draft(&self, draft: &Draft, last_seen: Option<u64>) -> Result<()> {
         let transaction = self.0.transaction(&[DRAFTS, STAMPS], TransactionMode::ReadWrite)?;
         let (key, stamps) = (JsValue::from(&draft.id), transaction.object_store(STAMPS)?);
-        let stored =
-            stamps.get(key.clone())?.await?.and_then(|stamp| stamp.as_f64()).map(|stamp| stamp as u64);
-        if stored.is_some() && stored != last_seen {
-            return Err(Error::Conflict);
-        }
+        check_unchanged(&transaction, &draft.id, last_seen).await?;
         transaction.object_store(DRAFTS)?.put(&draft.to_json().into(), Some(&key))?;
         stamps.put(&(draft.saved_at as f64).into(), Some(&key))?;
         commit(transaction).await
@@ -83,9 +79,10 @@ impl Storage {
         commit(transaction).await
     }
 
-    /// Deletes a draft or a run.
-    pub async fn delete(&self, id: &str) -> Result<()> {
+    /// Deletes a run, or a draft that is still the one saved at `last_seen`.
+    pub async fn delete(&self, id: &str, last_seen: u64) -> Result<()> {
         let transaction = self.0.transaction(&[DRAFTS, RUNS, STAMPS], TransactionMode::ReadWrite)?;
+        check_unchanged(&transaction, id, Some(last_seen)).await?;
         for name in [DRAFTS, RUNS, STAMPS] {
             transaction.object_store(name)?.delete(JsValue::from(id))?;
         }
@@ -101,6 +98,12 @@ impl Storage {
             .await?;
         Ok(values.iter().map(|value| T::from_json(&value.as_string().unwrap_or_default())).collect())
     }
+}
+
+async fn check_unchanged(transaction: &Transaction, id: &str, last_seen: Option<u64>) -> Result<()> {
+    let stamp = transaction.object_store(STAMPS)?.get(JsValue::from(id))?.await?;
+    let stored = stamp.and_then(|stamp| stamp.as_f64()).map(|stamp| stamp as u64);
+    if stored.is_some() && stored != last_seen { Err(Error::Conflict) } else { Ok(()) }
 }
 
 async fn commit(transaction: Transaction) -> Result<()> {

@@ -1,14 +1,14 @@
 //! Which runs are worth keeping. The program runs on every keystroke, and most runs say nothing new.
 
-use std::collections::BTreeSet;
+use std::borrow::Borrow;
 use std::rc::Rc;
 
 use cyclelab_formats::{Draft, RunRecord};
 use cyclelab_source::SharedSort;
-use cyclelab_tasks::{Problem, Verdict};
+use cyclelab_tasks::{Outcome, Problem, Verdict};
 
-/// For each task, besides the best on each of its boards.
-const RECENT_RUNS: usize = 40;
+/// For each draft, besides the best on each board.
+const RECENT_RUNS: usize = 50;
 const BEST_RUNS: usize = 5;
 /// A larger project's runs are kept as figures alone.
 const LARGEST_COPY: usize = 2 << 20;
@@ -29,42 +29,49 @@ pub fn record(draft: &Draft, verdict: &Verdict, id: String, ran_at: u64) -> RunR
     }
 }
 
+fn figures(run: &RunRecord) -> (Outcome, Option<u64>, Option<u64>, bool) {
+    (run.outcome, run.cycles, run.score, run.are_indices_right)
+}
+
 /// A run with the same figures as its draft's last one takes that one's place.
-pub fn add_run(runs: &mut Vec<Rc<RunRecord>>, mut run: RunRecord) {
-    let figures = |run: &RunRecord| (run.outcome, run.cycles, run.score, run.are_indices_right);
-    if let Some(index) = runs
-        .iter()
-        .position(|last| last.draft_id == run.draft_id)
-        .filter(|&last| figures(&runs[last]) == figures(&run))
-    {
+pub fn add_run(runs: &mut Vec<Rc<RunRecord>>, run: RunRecord) {
+    let last = runs.iter().position(|last| last.draft_id == run.draft_id);
+    if let Some(index) = last.filter(|&last| figures(&runs[last]) == figures(&run)) {
         if runs[index].project == run.project {
             return;
         }
-        run.id = runs.remove(index).id.clone();
+        runs.remove(index);
     }
-    let task = run.task.clone();
+    let draft_id = run.draft_id.clone();
     runs.insert(0, Rc::new(run));
-    let boards: BTreeSet<_> = runs.iter().filter(|run| run.task == task).map(|run| &run.board).collect();
-    let best: Vec<_> = boards
-        .into_iter()
-        .flat_map(|board| best_runs(runs, &task, board))
-        .map(|(_, run)| run.id.clone())
-        .collect();
-    let mut seen = 0;
-    runs.retain(|run| {
-        seen += usize::from(run.task == task);
-        run.task != task || seen <= RECENT_RUNS || best.contains(&run.id)
-    });
+    trim(runs, &draft_id, RECENT_RUNS);
+}
+
+/// Drops all but the latest `count` of a draft's runs, sparing any that is among a board's best.
+pub fn trim(runs: &mut Vec<Rc<RunRecord>>, draft_id: &str, count: usize) {
+    let is_best =
+        |run: &RunRecord| best_runs(runs, &run.task, &run.board).iter().any(|best| best.1.id == run.id);
+    let old = runs.iter().filter(|run| run.draft_id == draft_id).skip(count);
+    let dropped: Vec<_> = old.filter(|run| !is_best(run)).cloned().collect();
+    runs.retain(|run| !dropped.iter().any(|dropped| Rc::ptr_eq(dropped, run)));
+}
+
+/// Whether a draft's history will still have what is in it now, once `restored` has been run again.
+pub fn outlasts_restoring(runs: &[Rc<RunRecord>], draft: &Draft, restored: &RunRecord) -> bool {
+    let last = runs.iter().find(|run| run.draft_id == draft.id);
+    last.is_some_and(|last| {
+        last.project.as_ref() == Some(&draft.project) && figures(last) != figures(restored)
+    })
 }
 
 /// The lowest scores, each with the first run to reach it.
-pub fn best_runs<'a>(runs: &'a [Rc<RunRecord>], task: &str, board: &[String]) -> Vec<(u64, &'a RunRecord)> {
-    let mut best: Vec<_> = runs
-        .iter()
-        .rev()
-        .filter(|run| run.task == task && run.board == board)
-        .filter_map(|run| Some((run.score?, &**run)))
-        .collect();
+pub fn best_runs<'a>(
+    runs: &'a [impl Borrow<RunRecord>],
+    task: &str,
+    board: &[String],
+) -> Vec<(u64, &'a RunRecord)> {
+    let own = runs.iter().rev().map(Borrow::borrow).filter(|run| run.task == task && run.board == board);
+    let mut best: Vec<_> = own.filter_map(|run| Some((run.score?, run))).collect();
     best.shared_sort_by_key(|&(score, _)| score);
     best.dedup_by_key(|&mut (score, _)| score);
     best.truncate(BEST_RUNS);
@@ -75,7 +82,7 @@ pub fn best_runs<'a>(runs: &'a [Rc<RunRecord>], task: &str, board: &[String]) ->
 mod tests {
     use cyclelab_formats::Project;
     use cyclelab_source::File;
-    use cyclelab_tasks::{Outcome, Setup};
+    use cyclelab_tasks::Setup;
 
     use super::*;
 

@@ -11,10 +11,13 @@ pub enum Route {
     Workbench,
     /// A shared project, with the whole fragment.
     Link(String),
+    /// With its id.
+    ShortLink(String),
     /// The workbench, following `cyclelab watch`.
     Watch,
     Tasks,
-    Leaderboard,
+    /// With the id of a board, or nothing.
+    Leaderboard(String),
     /// With the id of a page, or nothing.
     Reference(String),
 }
@@ -30,10 +33,17 @@ impl Route {
             ("s", _) => Self::Link(link::PREFIX.to_owned()),
             ("watch", _) => Self::Watch,
             ("tasks", _) => Self::Tasks,
-            ("leaderboard", _) => Self::Leaderboard,
+            ("leaderboard", board) => Self::Leaderboard(board.to_owned()),
+            ("l", id) => Self::ShortLink(
+                id.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or(id).to_owned(),
+            ),
             ("reference", page) => Self::Reference(page.to_owned()),
             _ => Self::Workbench,
         }
+    }
+
+    pub fn is_workbench(&self) -> bool {
+        matches!(self, Self::Workbench | Self::Link(_) | Self::Watch)
     }
 
     fn current() -> Self {
@@ -54,8 +64,12 @@ pub fn use_route() -> Route {
     (*route).clone()
 }
 
+pub fn go_to(path: &str) {
+    _ = window().location().set_hash(path);
+}
+
 pub fn go_to_workbench() {
-    _ = window().location().set_hash("/");
+    go_to("/");
 }
 
 /// Takes an opened link out of the address bar, so that a reload does not open it again.

@@ -1,0 +1,97 @@
+//! From values to places along an axis, and where its ticks go.
+
+#[derive(Clone)]
+pub struct Scale {
+    least: f64,
+    most: f64,
+    is_log: bool,
+    /// How a tick reads.
+    pub text: fn(f64) -> String,
+}
+
+/// A scale's text follows from its use, so it never changes alone.
+impl PartialEq for Scale {
+    fn eq(&self, other: &Self) -> bool {
+        (self.least, self.most, self.is_log) == (other.least, other.most, other.is_log)
+    }
+}
+
+fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let finite = values.into_iter().filter(|value| value.is_finite());
+    finite.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((1.0, 1.0))
+}
+
+impl Scale {
+    /// It runs exactly from the least value to the greatest.
+    pub fn linear(values: impl IntoIterator<Item = f64>, text: fn(f64) -> String) -> Self {
+        let (least, most) = extent(values);
+        Self { least, most: if most > least { most } else { least + 1.0 }, is_log: false, text }
+    }
+
+    /// It leaves a little room at each end.
+    pub fn log(values: impl IntoIterator<Item = f64>, text: fn(f64) -> String) -> Self {
+        let (least, most) = extent(values.into_iter().filter(|&value| value > 0.0));
+        let room = if most > least { (most / least).powf(0.06) } else { 1.25 };
+        Self { least: least / room, most: most * room, is_log: true, text }
+    }
+
+    /// From 0 at its start to 1 at its end.
+    pub fn share(&self, value: f64) -> f64 {
+        let along = |value: f64| if self.is_log { value.max(f64::MIN_POSITIVE).ln() } else { value };
+        ((along(value) - along(self.least)) / (along(self.most) - along(self.least))).clamp(0.0, 1.0)
+    }
+
+    /// The inverse of [`Self::share`].
+    pub fn value(&self, share: f64) -> f64 {
+        if self.is_log {
+            self.least * (self.most / self.least).powf(share)
+        } else {
+            self.least + (self.most - self.least) * share
+        }
+    }
+
+    pub fn ends(&self) -> Vec<f64> {
+        vec![self.least, self.most]
+    }
+
+    /// At most `most` round values, no two of which read the same.
+    pub fn ticks(&self, most: usize) -> Vec<f64> {
+        let is_inside = |tick: &f64| (self.least..=self.most).contains(tick);
+        let mut ticks: Vec<f64> = if self.is_log && self.most / self.least > 8.0 {
+            let decades = self.least.log10().floor() as i32..=self.most.log10() as i32;
+            let of = |steps: &[f64]| -> Vec<_> {
+                decades
+                    .clone()
+                    .flat_map(|decade| steps.iter().map(move |step| step * 10f64.powi(decade)))
+                    .filter(is_inside)
+                    .collect()
+            };
+            let ticks = [of(&[1.0, 2.0, 5.0]), of(&[1.0, 3.0])].into_iter().find(|ticks| ticks.len() <= most);
+            let ticks = ticks.unwrap_or_else(|| of(&[1.0]));
+            ticks.iter().copied().step_by(ticks.len().div_ceil(most).max(1)).collect()
+        } else {
+            let least_step = (self.most - self.least) / (most - 1) as f64;
+            let decade = 10f64.powf(least_step.log10().floor());
+            let step = [1.0, 2.0, 5.0]
+                .map(|it| it * decade)
+                .into_iter()
+                .find(|&it| it >= least_step)
+                .unwrap_or(10.0 * decade);
+            (0..most)
+                .map(|index| ((self.least / step).ceil() + index as f64) * step)
+                .filter(is_inside)
+                .collect()
+        };
+        ticks.dedup_by_key(|tick| (self.text)(*tick));
+        ticks
+    }
+}
+
+#[test]
+fn ticks_are_round_and_few() {
+    let text = |value: f64| format!("{}", value as u64);
+    assert_eq!(Scale::linear([0.0, 17.0], text).ticks(5), [0.0, 5.0, 10.0, 15.0]);
+    assert_eq!(Scale::linear([0.0, 1.0], text).ticks(5), [0.0, 1.0]);
+    assert_eq!(Scale::log([1100.0, 147_734.0], text).ticks(5), [1e3, 3e3, 1e4, 3e4, 1e5]);
+    assert_eq!(Scale::log([515.0], text).ticks(4), [500.0, 600.0]);
+}

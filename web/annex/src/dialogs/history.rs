@@ -1,0 +1,59 @@
+//! All of the open draft's runs: their cycles over time, and each to restore or to compare with.
+
+use cyclelab_formats::RunRecord;
+use cyclelab_kit::bridge::Request;
+use cyclelab_source::words::count;
+use yew::prelude::*;
+
+use crate::chart::{Chart, Mark, Scale, date_and_time, whole_number};
+use crate::host::use_host;
+use crate::ui;
+
+/// A wrong run's cycles mean nothing, so it is left out.
+fn plot(title: String, runs: &[&RunRecord]) -> Html {
+    let right = runs.iter().rev().filter(|run| !run.outcome.is_failure());
+    let points = Vec::from_iter(right.filter_map(|run| Some((run.ran_at as f64, run.cycles? as f64))));
+    let dot = |&at: &(f64, f64)| Mark::Dot {
+        at,
+        title: format!("{}, {}", count(at.1 as u64, "cycle"), date_and_time(at.0)),
+        class: "",
+    };
+    let marks = Vec::from_iter([Mark::Line(points.clone())].into_iter().chain(points.iter().map(dot)));
+    let (x, y) = (
+        Scale::linear(points.iter().map(|it| it.0), date_and_time),
+        Scale::log(points.iter().map(|it| it.1), whole_number),
+    );
+    html! { if points.len() > 1 { <Chart {title} {x} {y} {marks} is_over_time=true /> } }
+}
+
+#[component]
+pub fn History() -> Html {
+    let host = use_host();
+    let runs = Vec::from_iter(host.scene.runs.iter().filter(|run| run.draft_id == host.scene.draft_id));
+    let row = |(index, run): (usize, &&RunRecord)| {
+        let change = runs.get(index + 1).and_then(|before| Some(ui::change(before.cycles?, run.cycles?)));
+        let action = |title, request: fn(String) -> Request| {
+            host.has_copy_of(&run.id)
+                .then(|| ui::button(title, "link", host.on(request(run.id.clone()))))
+                .unwrap_or_default()
+        };
+        let when = html! { <span class="muted">{date_and_time(run.ran_at as f64)}</span> };
+        ui::row(
+            ui::run_label(run),
+            [
+                change.unwrap_or_default(),
+                when,
+                action("Compare", Request::Compare),
+                action("Restore", Request::Restore),
+            ],
+        )
+    };
+    let cycles = if host.task().is_tile() { "Modelled cycles" } else { "Cycles" };
+    html! {
+        <>
+            {plot(format!("{cycles} of “{}” over time", host.scene.draft_name), &runs)}
+            <div class="sweep-table history">{ui::table(&[cycles, "Change", "When", "", ""], runs.iter().enumerate().map(row).collect())}</div>
+            {ui::note("A run is kept whenever the result changes. Restoring one loses nothing: what it replaces stays here, or becomes a draft.")}
+        </>
+    }
+}

@@ -1,0 +1,34 @@
+//! The dialogs about the open draft.
+
+mod history;
+mod pack;
+mod share;
+mod submit;
+
+use cyclelab_kit::bridge::{Dialog, Request};
+use yew::prelude::*;
+
+use crate::host::use_host;
+use crate::ui;
+
+pub fn dialog(dialog: &Dialog) -> Html {
+    let (title, body) = match dialog.clone() {
+        Dialog::History => ("History", html! { <history::History /> }),
+        Dialog::Pack(job) => ("Pack", html! { <pack::Pack {job} /> }),
+        Dialog::Share(project, range) => ("Share", html! { <share::Share {project} {range} /> }),
+        Dialog::Submit(job) => ("Submit to the leaderboard", html! { <submit::Submit {job} /> }),
+    };
+    html! { <Frame {title}>{body}</Frame> }
+}
+
+#[derive(Properties, PartialEq)]
+struct Props {
+    title: &'static str,
+    children: Html,
+}
+
+#[component]
+fn Frame(props: &Props) -> Html {
+    let on_close = use_host().on(Request::CloseDialog);
+    html! { <ui::Dialog title={props.title} {on_close}>{props.children.clone()}</ui::Dialog> }
+}

@@ -1,0 +1,136 @@
+//! Sends the open draft's program to the server, and follows it through the queue.
+
+use cyclelab_formats::api::{Entry, Place, State};
+use cyclelab_kit::bridge::Request;
+use cyclelab_source::Language;
+use cyclelab_source::words::{count, grouped};
+use cyclelab_tasks::Board;
+use cyclelab_worker::{Job, calls};
+use gloo::timers::future::TimeoutFuture;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::browser::worker::Worker;
+use crate::host::use_host;
+use crate::remote::{Account, Api, use_errand, use_remote};
+use crate::ui::{self, use_answer};
+
+const SLOWEST_POLL_MS: u32 = 1500;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub job: Option<Job>,
+}
+
+#[component]
+pub fn Submit(props: &Props) -> Html {
+    let (host, remote, errand) = (use_host(), use_remote(), use_errand());
+    let (sent, title, publish) = (use_state(|| None::<Entry>), use_node_ref(), use_state(|| false));
+    if let Some(entry) = (*sent).clone() {
+        return html! { <Progress {entry} /> };
+    } else if let Some(absence) = remote.absence() {
+        let to_board =
+            html! { <a href="#/leaderboard" onclick={host.on(Request::CloseDialog)}>{"The leaderboard"}</a> };
+        return html! { <>{absence}<p>{to_board}{" has your own best runs, and can be pointed at another server."}</p></> };
+    }
+    let Some(job) = props.job.clone() else {
+        return ui::note("Only a correct run of the scored problem can be entered.");
+    };
+
+    let is_published = *publish;
+    let what = match job.project.language() {
+        Language::Python if is_published => {
+            "The program that your Python built is sent to be run, and the Python to be read."
+        }
+        Language::Python => "Only the program that your Python built is sent.",
+        _ => "Your program is sent as it is.",
+    };
+    let onsubmit = errand.on(
+        (remote.clone(), job, title.clone(), sent.setter()),
+        move |(remote, job, title, sent)| async move {
+            let title = title.cast::<HtmlInputElement>().map(|input| input.value()).unwrap_or_default();
+            let call = calls::submission(job, remote.name.unwrap_or_default(), title, is_published);
+            let body = Worker::default().call(call).await??;
+            sent.set(Some(remote.api.call("POST", "entries", Some((&body, "deflate"))).await?));
+            Ok(())
+        },
+    );
+    html! {
+        <>
+            <Account />
+            <form class="submission" {onsubmit}>
+                <input ref={title} class="fill" aria-label="Title" placeholder="A few words for the board, if you like" maxlength="80" />
+                if host.task().is_confidential {
+                    {ui::note("The source stays private, as this task’s authors ask.")}
+                } else {
+                    <div class="controls"><label>
+                        <input type="checkbox" checked={is_published} onchange={move |_| publish.set(!is_published)} />
+                        {"Let anyone read the source"}
+                    </label></div>
+                }
+                {ui::note(&format!("{what} The server runs it on fresh secret inputs, and ranks its worst cycles."))}
+                <div><button class="primary" disabled={remote.name.is_none() || errand.is_busy()}>{if errand.is_busy() { "Sending…" } else { "Send it" }}</button></div>
+            </form>
+            {errand.failure()}
+        </>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ProgressProps {
+    entry: Entry,
+}
+
+#[component]
+fn Progress(props: &ProgressProps) -> Html {
+    let (host, remote) = (use_host(), use_remote());
+    let latest = use_state(|| (0, Ok(props.entry.clone())));
+    let (id, setter, (polls, known)) = (props.entry.id, latest.setter(), (*latest).clone());
+    let is_waiting = known.as_ref().is_ok_and(|entry| entry.state.is_waiting());
+    use_answer((remote.api, polls), move |(api, polls): (Api, u32)| async move {
+        is_waiting.then_some(())?;
+        TimeoutFuture::new(SLOWEST_POLL_MS.min(100 * (polls + 1))).await;
+        // A server that restarts keeps its queue, so it is worth waiting for.
+        let news = match api.get(&format!("entries/{id}")).await {
+            Err(error) if !error.is_final => known,
+            answer => answer.map_err(String::from),
+        };
+        setter.set((polls + 1, news));
+        Some(())
+    });
+    let entry = match &latest.1 {
+        Ok(entry) => entry,
+        Err(cause) => return ui::failure(cause),
+    };
+
+    let place = |place: &Place| {
+        let title = Board::find(&place.board).map(|board| board.title).unwrap_or_default();
+        html! {
+            <p>
+                <a href={format!("#/leaderboard/{}", place.board)} onclick={host.on(Request::CloseDialog)}>{format!("Rank {} of {}", grouped(place.rank), grouped(place.of))}</a>
+                if !title.is_empty() { {" · "}{title} }
+                if Some(place.best) != entry.cycles { <span class="muted">{format!(" · by your best of {}", grouped(place.best))}</span> }
+            </p>
+        }
+    };
+    let waiting = |what: String| html! { <><p>{what}</p>{ui::note("It is safe on the server, so you can close this. The leaderboard lists your entries.")}</> };
+    let cycle = if host.task().is_tile() { "modelled cycle" } else { "cycle" };
+    let body = match (entry.state, &entry.refusal) {
+        (_, Some(refusal)) => html! {
+            <>
+                <p class="bad">{"✕ Refused: "}{ui::prose(&refusal.message)}{"."}</p>
+                {ui::note(refusal.hint.as_deref().unwrap_or("The server tries more inputs than this page does. To find one that fails, change the seed in the task’s settings."))}
+            </>
+        },
+        (State::Accepted, _) => html! {
+            <>
+                <p><strong class="good">{"✓ Accepted"}</strong>{format!(" at {}, right on {}.", count(entry.cycles.unwrap_or(0), cycle), count(entry.inputs, "secret input"))}</p>
+                {for entry.places.iter().map(place)}
+            </>
+        },
+        _ => waiting(entry.queue_position.map_or("Being checked…".to_owned(), |position| {
+            format!("Number {} in the queue…", grouped(position))
+        })),
+    };
+    html! { <div role="status">{body}</div> }
+}

@@ -1,0 +1,151 @@
+//! A server's board, a page at a time.
+
+use cyclelab_formats::api::{BoardPage, Milestone, Source, Standing};
+use cyclelab_kit::bridge::Request;
+use cyclelab_source::words::{count, grouped, percent};
+use cyclelab_tasks::Board;
+use cyclelab_trace::GroupUse;
+use yew::prelude::*;
+
+use super::own::OwnEntries;
+use super::{BoardProps, cycles_cell, figure, figure_column, plots};
+use crate::host::{Host, use_host};
+use crate::remote::{Api, use_errand, use_remote};
+use crate::ui::{self, Shared, use_answer};
+
+const PAGE: u64 = 25;
+
+/// A stranger's Python waits for Run, as it does from a link.
+pub async fn open_source((api, host, entry, name): (Api, Host, u64, String)) -> Result<(), String> {
+    let Source { program, source } = api.get(&format!("entries/{entry}/source")).await?;
+    let project = source.unwrap_or(program);
+    project.validate()?;
+    host.requests.emit(Request::OpenProject { name, project, is_trusted: false });
+    Ok(())
+}
+
+#[component]
+pub fn SharedBoard(props: &BoardProps) -> Html {
+    let (board, host, remote, errand) = (&props.board, use_host(), use_remote(), use_errand());
+    let (offset, changes, last) = (use_state(|| 0), use_state(|| 0), use_mut_ref(|| None));
+    let name = remote
+        .name
+        .as_deref()
+        .map(|name| format!("&name={}", js_sys::encode_uri_component(name)))
+        .unwrap_or_default();
+    let (path, api) = (
+        format!("boards/{}?limit={PAGE}&offset={}{name}", board.id, *offset),
+        Api::anonymous(&remote.api.address),
+    );
+    let answer = use_answer((path, *changes), |(path, _): (String, u32)| async move {
+        Some(api.get::<BoardPage>(&path).await)
+    });
+    // The last page stays until the next has come, so that nothing jumps.
+    let answer: Option<Shared<_>> = answer.or(last.take());
+    last.replace(answer.clone());
+    let on_change = Callback::from(move |()| changes.set(*changes + 1));
+
+    let standing = |standing: &Standing, is_own: bool| {
+        let open = errand.on(
+            (remote.api.clone(), host.clone(), standing.entry, format!("From {}", standing.name)),
+            open_source,
+        );
+        standing_row(board, standing, is_own, standing.published.then(|| ui::button("Open", "", open)))
+    };
+    let turn_to = |title: &str, to: Option<u64>| {
+        let offset = offset.setter();
+        html! { <button disabled={to.is_none()} onclick={move |_| offset.set(to.unwrap_or(0))}>{title}</button> }
+    };
+    let body = match answer.as_deref() {
+        None => ui::note("Loading the board…"),
+        Some(Err(error)) => {
+            html! { <>{ui::failure(&error.message)}{ui::button("Try again", "", on_change.reform(drop))}</> }
+        }
+        Some(Ok(page)) if page.total == 0 => ui::note(
+            "Nobody has entered this board yet. Get a correct run in the workbench, and press Submit.",
+        ),
+        Some(Ok(page)) => html! {
+            <>
+                <div class="charts">{plots::records(page)}{plots::spread(page)}</div>
+                {table(board, page, standing)}
+                <div class="controls pager">
+                    <span class="muted fill">{format!("The best entry of each of {}. A tie goes to the earlier.", count(page.total, "name"))}</span>
+                    if page.total > PAGE || *offset > 0 {
+                        if let Some(own) = &page.own { {turn_to("Your page", Some(own.rank.saturating_sub(1) / PAGE * PAGE).filter(|&to| to != *offset))} }
+                        {turn_to("Previous", offset.checked_sub(PAGE))}
+                        {turn_to("Next", Some(*offset + PAGE).filter(|&next| next < page.total))}
+                    }
+                </div>
+            </>
+        },
+    };
+    html! { <section aria-label="Shared board">{body}{errand.failure()}<OwnEntries board={board.clone()} {on_change} /></section> }
+}
+
+/// Milestones stand among the rows, and one's own row at the nearer end if it is on another page.
+fn table(board: &Board, page: &BoardPage, row: impl Fn(&Standing, bool) -> Html) -> Html {
+    let (first, last) = (page.standings.first(), page.standings.last());
+    let is_here = |milestone: &&Milestone| {
+        first.is_some_and(|it| it.rank == 1 || it.cycles < milestone.cycles)
+            && last.is_some_and(|it| it.rank == page.total || it.cycles >= milestone.cycles)
+    };
+    let milestone_row = |it: &Milestone| {
+        html! {
+            <tr class="milestone"><td />{cycles_cell(it.cycles)}<td>{&it.label}</td>{figure(board, it.cycles)}<td class="wide-only" colspan="2" /><td /></tr>
+        }
+    };
+    let mut milestones = page.milestones.iter().rev().filter(is_here).peekable();
+    let own = page.own.as_ref();
+    let mut rows = Vec::from_iter(
+        own.filter(|own| first.is_some_and(|first| own.rank < first.rank)).map(|own| row(own, true)),
+    );
+    for standing in &page.standings {
+        rows.extend(
+            std::iter::from_fn(|| milestones.next_if(|it| it.cycles <= standing.cycles)).map(milestone_row),
+        );
+        rows.push(row(standing, own == Some(standing)));
+    }
+    rows.extend(milestones.map(milestone_row));
+    rows.extend(own.filter(|own| last.is_some_and(|last| own.rank > last.rank)).map(|own| row(own, true)));
+    let (figure_title, figure_class) = figure_column(board);
+    html! {
+        <table class="standings">
+            <thead><tr>
+                <th class="number">{"Rank"}</th><th class="number">{"Cycles"}</th><th>{"Name"}</th><th class={figure_class}>{figure_title}</th>
+                <th class="wide-only">{"Engine use"}</th><th class="wide-only">{"Sent"}</th><td />
+            </tr></thead>
+            <tbody>{for rows}</tbody>
+        </table>
+    }
+}
+
+fn standing_row(board: &Board, standing: &Standing, is_own: bool, open: Option<Html>) -> Html {
+    html! {
+        <tr class={classes!("standing", is_own.then_some("own"))}>
+            <td class="number">{grouped(standing.rank)}</td>
+            {cycles_cell(standing.cycles)}
+            <td class="words">
+                <bdi class="strong">{&standing.name}</bdi>
+                if is_own { {" "}<span class="tag">{"you"}</span> }
+                {" "}<bdi class="muted">{&standing.title}</bdi>
+            </td>
+            {figure(board, standing.cycles)}
+            <td class="wide-only">{engine_use(&standing.engines)}</td>
+            <td class="wide-only muted">{ui::ago(standing.submitted_at)}</td>
+            <td>{open}</td>
+        </tr>
+    }
+}
+
+/// A column for each engine, and the busiest by name.
+fn engine_use(engines: &[GroupUse]) -> Html {
+    let text = |engine: &GroupUse| format!("{} {}", engine.name, percent(engine.busy, engine.capacity));
+    let all = Vec::from_iter(engines.iter().map(text)).join(", ");
+    let busiest = engines.iter().max_by(|a, b| a.share().total_cmp(&b.share())).map(text);
+    html! {
+        <span class="engine-use" role="img" aria-label={all.clone()} title={all}>
+            {for engines.iter().enumerate().map(|(index, engine)| ui::meter(engine.share(), ui::engine_class(index)))}
+            <span>{busiest}</span>
+        </span>
+    }
+}

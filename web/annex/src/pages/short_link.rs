@@ -1,0 +1,28 @@
+//! Fetches what a short link stands for, and hands it to the app.
+
+use cyclelab_formats::api::LongLink;
+use cyclelab_kit::bridge::Request;
+use yew::prelude::*;
+
+use crate::host::use_host;
+use crate::remote::{Api, site_server};
+use crate::ui::{self, use_answer};
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub id: AttrValue,
+}
+
+#[component]
+pub fn ShortLink(props: &Props) -> Html {
+    let host = use_host();
+    let failure = use_answer(props.id.clone(), |id| async move {
+        let found = Api::anonymous(&site_server()).get(&format!("links/{id}")).await;
+        found.map(|LongLink { link }| host.requests.emit(Request::OpenLink(link))).err()
+    });
+    let body = failure.map_or_else(
+        || ui::note("Opening the link…"),
+        |error| html! { <>{ui::failure(&error.message)}<a href="#/">{"Go to the workbench"}</a></> },
+    );
+    html! { <main class="page empty">{body}</main> }
+}

@@ -1,0 +1,100 @@
+//! The app's side of the bridge to its annex, which draws the other pages and most dialogs.
+
+use std::cell::Cell;
+
+use cyclelab_formats::RunRecord;
+use cyclelab_kit::bridge::{self, Dialog, Request, Scene};
+use cyclelab_source::Language;
+use js_sys::{Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use yew::prelude::*;
+
+use super::progress::Phase;
+use super::state::{Action, Bench, Overlay};
+use super::{opening, run_picker};
+use crate::profiler::{Inspection, Selection};
+use crate::route::{forget_link, go_to_workbench};
+
+#[wasm_bindgen(raw_module = "./annex-loader.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = showAnnex)]
+    fn show_annex(scene: Uint8Array, on_request: &JsValue) -> Promise;
+}
+
+#[hook]
+pub fn use_annex(bench: &Bench, view: &Inspection, has_page: bool) {
+    let latest = use_mut_ref(|| (bench.clone(), view.clone()));
+    latest.replace((bench.clone(), view.clone()));
+    let on_request = use_memo((), move |()| {
+        let listener = Closure::<dyn Fn(Vec<u8>)>::new(move |request: Vec<u8>| {
+            let (bench, view) = latest.borrow().clone();
+            bridge::decode(&request).into_iter().for_each(|request| carry_out(&bench, &view, request));
+        });
+        listener.into_js_value()
+    });
+
+    let (was_wanted, view) = (use_memo((), |()| Cell::new(false)), view.clone());
+    use_effect_with((bench.clone(), has_page), move |(bench, _)| {
+        // It is told once more when it is no longer wanted, and then left alone while the person types.
+        let is_wanted = has_page || bench.overlay.is_some();
+        if was_wanted.replace(is_wanted) || is_wanted {
+            let shown = show_annex(bridge::encode(&scene(bench, &view))[..].into(), &on_request);
+            let bench = bench.dispatcher();
+            spawn_local(async move {
+                if JsFuture::from(shown).await != Ok(JsValue::TRUE) && is_wanted {
+                    go_to_workbench();
+                    bench.dispatch(Action::ShowOverlay(None));
+                    bench.dispatch(Action::Tell(Some(
+                        "that could not be loaded. Check the connection, and reload".to_owned(),
+                    )));
+                }
+            });
+        }
+    });
+}
+
+fn scene(bench: &Bench, view: &Inspection) -> Scene {
+    let progress = &bench.progress;
+    let job = || progress.job.as_deref().filter(|job| job.project == *bench.project()).cloned();
+    let has_score =
+        progress.phase == Phase::Done && progress.verdict().is_some_and(|verdict| verdict.score().is_some());
+    let range = match &view.selection {
+        Some(Selection::Range(range)) if view.is_of_editor() => Some(range.clone()),
+        _ => None,
+    };
+    Scene {
+        draft_id: bench.draft().id.clone(),
+        draft_name: bench.draft().name.clone(),
+        setup: bench.project().setup.clone(),
+        runs: bench.runs.iter().map(|run| RunRecord { project: None, ..(**run).clone() }).collect(),
+        bare_runs: bench.runs.iter().filter(|run| run.project.is_none()).map(|run| run.id.clone()).collect(),
+        dialog: bench.overlay.and_then(|overlay| match overlay {
+            Overlay::History => Some(Dialog::History),
+            Overlay::Pack => Some(Dialog::Pack(job())),
+            Overlay::Share => Some(Dialog::Share(bench.project().clone(), range)),
+            Overlay::Submit => Some(Dialog::Submit(job().filter(|_| has_score))),
+            Overlay::Sweep => None,
+        }),
+    }
+}
+
+fn carry_out(bench: &Bench, view: &Inspection, request: Request) {
+    bench.dispatch(Action::ShowOverlay(None));
+    let action = match request {
+        Request::CloseDialog => return,
+        Request::Compare(id) => return run_picker::compare_with(bench, view, &id),
+        Request::OpenLink(link) => {
+            forget_link();
+            return spawn_local(opening::open_link(bench.dispatcher(), link));
+        }
+        Request::OpenProject { name, project, is_trusted } => Action::Create { name, project, is_trusted },
+        Request::OpenTask(id) => {
+            Action::OpenTask(cyclelab_tasks::find(&id).unwrap_or(bench.task()), Language::BundleText)
+        }
+        Request::OpenRun(id) => Action::OpenRun(id),
+        Request::Restore(id) => Action::Restore(id),
+    };
+    go_to_workbench();
+    bench.dispatch(action);
+}

@@ -1,0 +1,57 @@
+//! All the drafts and runs as one file, out and in again.
+
+use std::rc::Rc;
+
+use cyclelab_formats::Stored;
+use cyclelab_formats::export::{self, Work};
+use cyclelab_source::words::count;
+use cyclelab_worker::calls;
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+use super::state::{Action, Bench};
+use crate::browser::files::{Picked, download};
+use crate::browser::new_id;
+use crate::browser::storage::Storage;
+use crate::browser::worker::Worker;
+
+fn in_this_tab(bench: &Bench) -> Work {
+    Work {
+        drafts: bench.drafts.iter().cloned().map(Rc::unwrap_or_clone).collect(),
+        runs: bench.runs.iter().cloned().map(Rc::unwrap_or_clone).collect(),
+    }
+}
+
+/// It has what other tabs have stored, and what this one could not. It needs nothing more to be loaded.
+pub fn export(bench: &Bench) -> Callback<MouseEvent> {
+    let bench = bench.clone();
+    Callback::from(move |_| {
+        let own = in_this_tab(&bench);
+        spawn_local(async move {
+            let mut all = async { Storage::open().await?.load().await }.await.unwrap_or_default();
+            for draft in own.drafts {
+                match all.drafts.iter_mut().find(|stored| stored.id == draft.id) {
+                    Some(stored) if stored.saved_at < draft.saved_at => *stored = draft,
+                    Some(_) => {}
+                    None => all.drafts.push(draft),
+                }
+            }
+            let unstored = own.runs.iter().filter(|run| all.runs.iter().all(|stored| stored.id != run.id));
+            let runs = Vec::from_iter(all.runs.iter().chain(unstored).map(Stored::to_json));
+            let text = export::write(&Vec::from_iter(all.drafts.iter().map(Stored::to_json)), &runs);
+            download("cyclelab-export.json", text.as_bytes());
+        });
+    })
+}
+
+/// Gives what to tell the person.
+pub async fn import(bench: &Bench, file: &Picked) -> Result<String, String> {
+    export::check_size(&file.path, file.size())?;
+    let bytes = file.read(export::MOST_BYTES).await?.into();
+    let news = Worker::default()
+        .call(calls::import_work(file.path.clone(), bytes, in_this_tab(bench), new_id()))
+        .await??;
+    let added = format!("{} and {}", count(news.drafts.len(), "draft"), count(news.runs.len(), "run"));
+    bench.dispatch(Action::Import(news));
+    Ok(format!("imported {added} that you did not have. Nothing was replaced"))
+}
