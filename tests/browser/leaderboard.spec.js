@@ -43,7 +43,7 @@ test("a run is submitted, ranked, published and deleted, and markup stays text",
   await expect(lab.dialog).toContainText("Accepted at 515 cycles, right on 32 secret inputs");
   await lab.dialog.getByRole("link", { name: "Rank 1 of 1" }).click();
   await expect(shared(lab).locator(".standing.own")).toContainText(`${MARKUP} you </td><script>1</script>`);
-  await expect(shared(lab).getByRole("img", { name: /^alu .* load 99%/ })).toBeVisible();
+  await expect(shared(lab).getByRole("img", { name: /^alu .* load >99%/ })).toBeVisible();
   await expect(shared(lab).locator("img, script")).toHaveCount(0);
 
   const theirs = await friend(lab.page.url());
@@ -192,4 +192,12 @@ test("a static site has the local board, and can be pointed at a server", async 
 
   const theirs = await friend(`${(await start.staticHost(server.url)).url}#/leaderboard`);
   await expect(shared(theirs)).toContainText("Nobody has entered");
+});
+
+test("the server's policy stops a script that is slipped into the page", async ({ page }) => {
+  await page.goto("./");
+  await expect(page.addScriptTag({ content: "window.ran = true" })).rejects.toThrow(
+    /Content.Security.Policy/,
+  );
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
 });

@@ -50,7 +50,10 @@ test("the Python starter scores, its slots know their lines, and the switch keep
   await expect(lab.cycles).toHaveText("9,494", slow);
 });
 
-test("Python reaches no storage, page or network", async ({ lab, page }) => {
+test("Python reaches no storage, page or network", async ({ lab, page, start }) => {
+  // A static host sends no policy, so there the sandbox stands alone.
+  await page.goto((await start.staticHost()).url);
+  await lab.settled();
   const requests = [];
   const server = createServer((request, response) => response.end(String(requests.push(request.url)))).listen(
     0,

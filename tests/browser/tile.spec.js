@@ -72,7 +72,7 @@ test("a sweep finds the best tile, and the board keeps chips apart", async ({ la
   await page.getByRole("link", { name: "Leaderboard" }).click();
   await expect(page.locator("tr.library")).toHaveCount(4, slow);
   await expect(page.locator("tbody tr.yours").first()).toContainText("Streamed");
-  await page.getByLabel("Board").selectOption("trn2");
+  await page.getByLabel("Board", { exact: true }).selectOption("trn2");
   await expect(page.locator("tr.library", { hasText: "direct" })).toContainText("25.1 µs", slow);
   await expect(page.locator("tr.yours")).toHaveCount(0);
 });
