@@ -159,6 +159,29 @@ async function timeSimulator(page, url) {
   });
 }
 
+/** From an input event to the end of the frame's work: the figures, the plots, style and layout. */
+async function timeSlider(browser, url) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.goto(`${url}#/practice/calculator`);
+  await page.locator(".profiler[aria-busy=false] .timeline").waitFor({ state: "attached" });
+  const samples = await page.getByRole("slider", { name: "Batch" }).evaluate(async (slider) => {
+    const [results, times] = [document.querySelector(".groups"), []];
+    for (let turn = 0; turn < 200; turn++) {
+      await new Promise(requestAnimationFrame);
+      const [before, started] = [results.textContent, performance.now()];
+      slider.value = 12 + ((7 * turn) % 37);
+      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      // A task that is queued in a frame runs once that frame has been painted.
+      await new Promise((resolve) => setTimeout(resolve));
+      times.push(performance.now() - started);
+      if (results.textContent === before) throw new Error("the results did not follow the slider");
+    }
+    return times;
+  });
+  await page.close();
+  return percentile(samples, 0.95);
+}
+
 async function measure(browser, url) {
   const figures = await timeSimulator(await browser.newPage(), url);
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
@@ -195,6 +218,7 @@ async function measure(browser, url) {
   );
   figures.pythonCrossing = (await timePython(lab, verdict, 500_000, { alu: 3, flow: 1 }, 3)) / 1000;
   await Promise.all(browser.contexts().map((open) => open.close()));
+  figures.slider = await timeSlider(browser, url);
   return { ...figures, ...(await timeConvolution(browser, url)) };
 }
 

@@ -25,6 +25,7 @@ pub fn App() -> Html {
                     {link("#/", "Workbench", route.is_workbench())}
                     {link("#/tasks", "Tasks", route == Route::Tasks)}
                     {link("#/leaderboard", "Leaderboard", matches!(route, Route::Leaderboard(_)))}
+                    {link("#/practice", "Practice", matches!(route, Route::Practice(_)))}
                     {link("#/reference", "Reference", matches!(route, Route::Reference(_)))}
                 </nav>
                 <button class="quiet" onclick={toggle_theme} aria-label="Switch between light and dark" title="Switch between light and dark">

@@ -43,6 +43,7 @@ pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
         ("frameLong", "Frame at 1.5 million operations, 95th percentile", " ms", 8.0),
         ("stepStarter", "Step back in the starter, 95th percentile", " ms", 16.0),
         ("stepLong", "Step back at 1.5 million operations, 95th percentile", " ms", 16.0),
+        ("slider", "The calculator, slider to painted results, 95th percentile", " ms", 16.0),
         (
             "pythonOverhead",
             "Python, warm: Run to verdict less its own build, 1,500 full bundles",

@@ -1,11 +1,11 @@
 //! The flags that name a server, and the token to call it with.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use cyclelab_client::Client;
 use cyclelab_formats::api::{self, Identity};
 
 use crate::output;
-use crate::tokens::Tokens;
+use crate::tokens::{Tokens, is_same_name};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
@@ -23,50 +23,73 @@ impl Account {
         Ok(Client::new(&self.server)?)
     }
 
-    /// The one given, or else the one that is kept for `name`.
-    pub fn token(&self, name: Option<&str>) -> Result<String> {
+    /// An empty variable counts as none.
+    fn given(&self) -> Option<&str> {
+        self.token.as_deref().filter(|token| !token.trim().is_empty())
+    }
+
+    /// The latest that is kept for `name`, and that the server still knows.
+    fn known(&self, name: Option<&str>) -> Result<Option<String>> {
         let client = self.anonymous()?;
-        match &self.token {
-            Some(token) => Ok(token.clone()),
-            None => Tokens::open()?.find(client.address(), name).map(str::to_owned).with_context(|| {
-                format!("no such token is kept here for {}; give one with --token", client.address())
-            }),
+        let kept = Tokens::open()?.find(client.address(), name);
+        for token in kept {
+            match client.with_token(&token)?.own_entries() {
+                Err(error) if error.code() == Some("unknown-token") => {}
+                listed => return Ok(Some(listed.map(|_| token)?)),
+            }
         }
+        Ok(None)
+    }
+
+    /// Of one name, a single token needs no server to choose it.
+    pub fn kept(&self, name: Option<&str>) -> Result<String> {
+        let address = self.anonymous()?.address().to_owned();
+        let mut kept = Tokens::open()?.find(&address, name);
+        let token = if kept.len() > 1 { self.known(name)? } else { kept.pop() };
+        token.with_context(|| format!("no such token is kept here for {address}"))
     }
 
     pub fn client(&self, name: Option<&str>) -> Result<Client> {
-        Ok(self.anonymous()?.with_token(&self.token(name)?)?)
+        let token = self.given().map_or_else(
+            || self.kept(name).context("give a token with --token"),
+            |token| Ok(token.to_owned()),
+        )?;
+        Ok(self.anonymous()?.with_token(&token)?)
     }
 
     /// A client for `name`, which is claimed if it has no token yet. A token that is given is kept for next time.
     pub fn sign_in(&self, name: &str) -> Result<Client> {
         let client = self.anonymous()?;
-        if let Some(token) = &self.token {
+        if let Some(token) = self.given() {
             let own = client.with_token(token)?;
             let identity = Identity {
                 name: own.own_entries()?.name,
                 token: api::token(token).unwrap_or_default().to_owned(),
             };
-            // It can be given again, so a folder that cannot keep it stops nothing.
-            _ = Tokens::open().and_then(|mut tokens| tokens.keep(client.address(), identity));
-            return Ok(own);
-        }
-        let mut tokens = Tokens::open()?;
-        if let Some(token) = tokens.find(client.address(), Some(name)) {
-            let own = client.with_token(token)?;
-            match own.own_entries() {
-                // The name has been removed, or the server has a new database.
-                Err(error) if error.code() == Some("unknown-token") => {}
-                listed => return Ok(listed.map(|_| own)?),
+            if is_same_name(name, &identity.name) {
+                // It can be given again, so a folder that cannot keep it stops nothing.
+                _ = Tokens::open().and_then(|mut tokens| tokens.keep(client.address(), identity));
             }
+            return Ok(own);
+        } else if let Some(token) = self.known(Some(name))? {
+            return Ok(client.with_token(&token)?);
         }
-        let identity = client.claim(name)?;
+        let elsewhere = Tokens::open()?.elsewhere(client.address(), name);
+        let identity = client.claim(name).map_err(|error| {
+            match elsewhere.filter(|_| error.code() == Some("name-taken")) {
+                Some(other) => {
+                    anyhow!("{error}. One is kept here for it under {other}, if that is the same server")
+                }
+                None => error.into(),
+            }
+        })?;
         let (own, rescue) =
             (client.with_token(&identity.token)?, format!("note the new name's token, {}", identity.token));
-        tokens.keep(client.address(), identity).context(rescue)?;
+        let keep = |mut tokens: Tokens| tokens.keep(client.address(), identity).map(|()| tokens.path);
+        let path = Tokens::open().and_then(keep).context(rescue)?;
         output::tell(&format!(
             "The name is now yours. Its token is in {}, and `cyclelab token` prints it.",
-            tokens.path.display()
+            path.display()
         ));
         Ok(own)
     }

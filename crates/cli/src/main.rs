@@ -15,7 +15,7 @@ mod tokens;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{convert, exec, new, pack, remove, run, serve, share, submit, tasks, token, watch};
+use commands::{convert, exec, model, new, pack, remove, run, serve, share, submit, tasks, token, watch};
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
 #[derive(Parser)]
@@ -45,6 +45,8 @@ enum Command {
     Token(token::Args),
     /// Remove an entry, a name or a short link from a server
     Remove(remove::Args),
+    /// Model a transformer's time and memory on a chip
+    Model(model::Args),
     #[command(hide = true)]
     Checker(serve::CheckerArgs),
 }
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
         Ok(Command::Submit(args)) => submit::run(&args),
         Ok(Command::Token(args)) => token::run(&args),
         Ok(Command::Remove(args)) => remove::run(&args),
+        Ok(Command::Model(args)) => model::run(&args),
         Ok(Command::Checker(args)) => serve::run_checker(&args),
         Err(usage) if usage.use_stderr() && wants_json() => {
             Err(anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))

@@ -23,6 +23,11 @@ struct Kept {
     token: String,
 }
 
+pub fn is_same_name(a: &str, b: &str) -> bool {
+    let plain = |name: &str| name.replace(char::is_whitespace, "").to_uppercase();
+    plain(a) == plain(b)
+}
+
 /// While it is open, no other command can change the file.
 pub struct Tokens {
     pub path: PathBuf,
@@ -57,12 +62,22 @@ impl Tokens {
         Ok(Self { path, contents, _lock: lock })
     }
 
-    /// With no name, the latest for that server.
-    pub fn find(&self, server: &str, name: Option<&str>) -> Option<&str> {
-        let plain = |name: &str| name.replace(char::is_whitespace, "").to_lowercase();
-        let is_wanted =
-            |kept: &&Kept| kept.server == server && name.is_none_or(|name| plain(name) == plain(&kept.name));
-        self.contents.tokens.iter().rfind(is_wanted).map(|kept| kept.token.as_str())
+    /// The latest first. A name may have several, if its server has had more than one database.
+    pub fn find(&self, server: &str, name: Option<&str>) -> Vec<String> {
+        self.named(name).filter(|kept| kept.server == server).map(|kept| kept.token.clone()).collect()
+    }
+
+    /// Another address that a name has a token under.
+    pub fn elsewhere(&self, server: &str, name: &str) -> Option<String> {
+        self.named(Some(name)).find(|kept| kept.server != server).map(|kept| kept.server.clone())
+    }
+
+    fn named(&self, name: Option<&str>) -> impl Iterator<Item = &Kept> {
+        self.contents
+            .tokens
+            .iter()
+            .rev()
+            .filter(move |kept| name.is_none_or(|name| is_same_name(name, &kept.name)))
     }
 
     pub fn keep(&mut self, server: &str, Identity { name, token }: Identity) -> Result<()> {

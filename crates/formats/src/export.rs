@@ -18,12 +18,14 @@ const VERSION: i64 = 1;
 pub struct Work {
     pub drafts: Vec<Draft>,
     pub runs: Vec<RunRecord>,
+    /// The lines of the practice journal, each a JSON object.
+    pub practice: Vec<String>,
 }
 
 impl Work {
     /// What there is to add to the drafts and runs that are here already. None of those is replaced: a
     /// draft that has changed on either side comes in beside its namesake, under an id from `new_id`.
-    pub fn news(self, Self { drafts, runs }: &Self, mut new_id: impl FnMut() -> String) -> Self {
+    pub fn news(self, Self { drafts, runs, practice }: &Self, mut new_id: impl FnMut() -> String) -> Self {
         let (mut news, mut ids) = (Self::default(), BTreeMap::new());
         for mut draft in self.drafts {
             let (id, renamed) = (draft.id.clone(), format!("{} (imported)", draft.name));
@@ -46,6 +48,8 @@ impl Work {
             let draft_id = ids.get(&run.draft_id).unwrap_or(&run.draft_id).clone();
             news.runs.push(RunRecord { draft_id, ..run });
         }
+        let mut known = BTreeSet::from_iter(practice.iter().cloned());
+        news.practice = self.practice.into_iter().filter(|line| known.insert(line.clone())).collect();
         news
     }
 }
@@ -62,9 +66,11 @@ pub fn check_size(name: &str, bytes: u64) -> Result<(), String> {
 }
 
 /// From records that are JSON already. Each gets a line.
-pub fn write(drafts: &[String], runs: &[String]) -> String {
-    let (drafts, runs) = (drafts.join(",\n"), runs.join(",\n"));
-    format!("{{\"{KEY}\":{VERSION},\n\"drafts\":[\n{drafts}\n],\n\"runs\":[\n{runs}\n]}}\n")
+pub fn write(drafts: &[String], runs: &[String], practice: &[String]) -> String {
+    let [drafts, runs, practice] = [drafts, runs, practice].map(|records| records.join(",\n"));
+    format!(
+        "{{\"{KEY}\":{VERSION},\n\"drafts\":[\n{drafts}\n],\n\"runs\":[\n{runs}\n],\n\"practice\":[\n{practice}\n]}}\n"
+    )
 }
 
 /// It gives all of the file or none. A file may be a stranger's, so none of its Python is trusted yet.
@@ -76,6 +82,7 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Result<Work, String> {
         KEY => reader.scalar().map(|scalar| version = scalar.integer()),
         "drafts" => read_records(reader, &text, "draft", &mut work.drafts),
         "runs" => read_records(reader, &text, "run", &mut work.runs),
+        "practice" => reader.list(|reader| reader.json().map(|line| work.practice.push(line))),
         _ => reader.skip(),
     });
     if version > Some(VERSION) {

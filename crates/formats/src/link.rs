@@ -2,10 +2,12 @@
 //!
 //! `DATA` is the project as JSON, compressed with zlib, in URL-safe base64. `LENGTH` counts its
 //! characters, which tells a cut-off link from a damaged one and lets stray punctuation follow it.
+//! The calculator's links are the same, after a prefix of their own.
 
 use std::ops::Range;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use cyclelab_roofline::Scenario;
 use cyclelab_source::words::{grouped, megabytes};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,7 @@ use crate::Project;
 pub const PREFIX: &str = "#/s/";
 /// Before the id of a link that a server keeps.
 pub const SHORT_PREFIX: &str = "#/l/";
+pub const SCENARIO_PREFIX: &str = "#/practice/calculator/";
 pub const MOST_UNPACKED_BYTES: usize = 8 << 20;
 const VERSION: &str = "1";
 
@@ -58,8 +61,23 @@ pub fn encode_with_range(project: &Project, range: Option<Range<u32>>) -> Result
     let json = (project.size() <= MOST_UNPACKED_BYTES)
         .then(|| serde_json::to_vec(&shared).expect("a project is plain data"));
     let json = json.filter(|json| json.len() <= MOST_UNPACKED_BYTES).ok_or(LinkError::TooLarge)?;
-    let data = BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 6));
-    Ok(format!("{PREFIX}{VERSION}/{}/{data}", data.len()))
+    Ok(pack(PREFIX, &json))
+}
+
+/// It holds the chip and the model whole, so it outlasts any change to the library's.
+pub fn encode_scenario(scenario: &Scenario) -> String {
+    pack(SCENARIO_PREFIX, &serde_json::to_vec(scenario).expect("a scenario is plain data"))
+}
+
+pub fn decode_scenario(link: &str) -> Result<Scenario, LinkError> {
+    let scenario: Scenario = serde_json::from_slice(&unpack(SCENARIO_PREFIX, link)?)
+        .map_err(|error| LinkError::Damaged(error.to_string()))?;
+    scenario.validate().map(|()| scenario).map_err(LinkError::Damaged)
+}
+
+fn pack(prefix: &str, json: &[u8]) -> String {
+    let data = BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 6));
+    format!("{prefix}{VERSION}/{}/{data}", data.len())
 }
 
 /// Reads a whole URL or its fragment.
@@ -68,11 +86,19 @@ pub fn decode(link: &str) -> Result<Project, LinkError> {
 }
 
 pub fn decode_with_range(link: &str) -> Result<(Project, Option<Range<u32>>), LinkError> {
+    let json = unpack(PREFIX, link)?;
+    let project = Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)?;
+    // A range that makes no sense is no reason to lose the program.
+    let range = serde_json::from_slice(&json).ok().and_then(|extras: Extras| extras.range);
+    Ok((project, range.map(|(start, end)| start..end).filter(|range| !range.is_empty())))
+}
+
+fn unpack(prefix: &str, link: &str) -> Result<Vec<u8>, LinkError> {
     // Mail programs wrap long lines, and browsers escape the breaks.
     let link = ["%20", "%0A", "%0D"]
         .iter()
         .fold(link.replace(char::is_whitespace, ""), |link, space| link.replace(space, ""));
-    let (_, rest) = link.split_once(PREFIX).ok_or(LinkError::NotALink)?;
+    let (_, rest) = link.split_once(prefix).ok_or(LinkError::NotALink)?;
     let damaged = |cause: &str| LinkError::Damaged(cause.to_owned());
     let (length, data) = match rest.splitn(3, '/').collect::<Vec<_>>()[..] {
         [VERSION, length, data] => {
@@ -90,13 +116,9 @@ pub fn decode_with_range(link: &str) -> Result<(Project, Option<Range<u32>>), Li
     let changed = || damaged("some of its characters have changed");
     let compressed =
         BASE64_URL_SAFE_NO_PAD.decode(data.get(..length).ok_or_else(cut_off)?).map_err(|_| changed())?;
-    let json = decompress_to_vec_zlib_with_limit(&compressed, MOST_UNPACKED_BYTES).map_err(|error| {
+    decompress_to_vec_zlib_with_limit(&compressed, MOST_UNPACKED_BYTES).map_err(|error| {
         if error.status == TINFLStatus::HasMoreOutput { LinkError::TooLarge } else { changed() }
-    })?;
-    let project = Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)?;
-    // A range that makes no sense is no reason to lose the program.
-    let range = serde_json::from_slice(&json).ok().and_then(|extras: Extras| extras.range);
-    Ok((project, range.map(|(start, end)| start..end).filter(|range| !range.is_empty())))
+    })
 }
 
 /// The site's address and the id in a short link, less any punctuation that follows it.

@@ -39,6 +39,12 @@ impl Project {
         self.files.iter().find(|file| file.name == name)
     }
 
+    /// What it holds besides its program, for a person who is about to pass it on.
+    pub fn extras(&self) -> Vec<String> {
+        let files = self.files.iter().skip(1).map(|file| file.name.clone());
+        files.chain(self.env.keys().map(|name| format!("the value of {name}"))).collect()
+    }
+
     pub fn size(&self) -> usize {
         self.files.iter().map(|file| file.bytes().len()).sum()
     }

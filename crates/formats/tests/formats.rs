@@ -3,6 +3,7 @@ use cyclelab_formats::api::{self, Identity, Submission};
 use cyclelab_formats::export::{self, Work};
 use cyclelab_formats::link::{self, LinkError};
 use cyclelab_formats::{Draft, Project, RunRecord, Stored};
+use cyclelab_roofline::{DType, Scenario};
 use cyclelab_source::{Content, File};
 use cyclelab_tasks::{Outcome, Setup};
 
@@ -44,9 +45,9 @@ fn the_frozen_samples_open_whole() {
     assert_eq!(Draft::from_json(&draft.to_json()).as_ref(), Ok(&draft));
     let run = RunRecord {
         id: "r1".into(),
-        draft_id: draft.id,
+        draft_id: draft.id.clone(),
         board: Vec::new(),
-        draft_name: draft.name,
+        draft_name: draft.name.clone(),
         task: "tree-walk".into(),
         ran_at: draft.saved_at,
         outcome: Outcome::Correct,
@@ -56,7 +57,14 @@ fn the_frozen_samples_open_whole() {
         project: Some(sample()),
     };
     assert_eq!(RunRecord::from_json(include_str!("frozen/run-v1.json")).as_ref(), Ok(&run));
-    assert_eq!(export::read("work.json", EXPORT.into()), Ok(Work { drafts: vec![draft], runs: vec![run] }));
+    assert_eq!(
+        export::read("work.json", EXPORT.into()),
+        Ok(Work {
+            drafts: vec![draft],
+            runs: vec![run],
+            practice: vec![r#"{"version":1,"at":1000,"deed":{"read":{"topic":"memory"}}}"#.into()]
+        })
+    );
     assert_eq!(
         link::decode_with_range(include_str!("frozen/link-v1-range.txt")),
         Ok((sample(), Some(100..250)))
@@ -137,7 +145,10 @@ fn an_export_reads_the_same_however_it_was_saved_and_a_fault_has_its_line() {
     );
     assert!(read(EXPORT.replace("data/table.bin", "../x")).unwrap_err().starts_with("work.json:3: "));
     work.drafts[0].project.setup.seed = u64::MAX;
-    assert_eq!(read(export::write(&[work.drafts[0].to_json()], &[work.runs[0].to_json()])), Ok(work));
+    assert_eq!(
+        read(export::write(&[work.drafts[0].to_json()], &[work.runs[0].to_json()], &work.practice)),
+        Ok(work)
+    );
 }
 
 #[test]
@@ -148,7 +159,7 @@ fn an_import_replaces_nothing_and_adds_nothing_twice() {
 
     let mut here = Work { runs: Vec::new(), ..file.clone() };
     here.drafts[0].project.setup.seed += 1;
-    let Work { drafts, runs } = news(&here);
+    let Work { drafts, runs, .. } = news(&here);
     assert_eq!([&drafts[0].id, &drafts[0].name, &runs[0].draft_id], ["new", "Mine (imported)", "new"]);
     here.drafts.extend(drafts);
     here.runs.extend(runs);
@@ -194,4 +205,15 @@ fn a_server_has_one_spelling_and_nothing_can_hide_another_host_in_it() {
     ] {
         assert!(api::server_address(typed).is_err(), "{typed}");
     }
+}
+
+#[test]
+fn a_calculators_link_of_version_1_opens_whole() {
+    let scenario = link::decode_scenario(include_str!("frozen/scenario-v1.txt")).unwrap();
+    let usual = Scenario::of("Mixtral 8x7B", "Trainium2");
+    let expected = Scenario { chips: 4, batch: 64, weights: DType::Int4, eager_step: Some(0.1), ..usual };
+    assert_eq!(scenario, expected);
+    assert_eq!(link::decode_scenario(&link::encode_scenario(&scenario)).as_ref(), Ok(&scenario));
+    let broken = link::encode_scenario(&Scenario { batch: 0, ..scenario });
+    assert!(link::decode_scenario(&broken).unwrap_err().to_string().contains("the batch must be from 1"));
 }

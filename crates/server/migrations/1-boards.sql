@@ -40,7 +40,7 @@ CREATE TABLE queue (
     -- The key of the worker that has it, or had it last.
     holder BIGINT NOT NULL DEFAULT 0,
     held_until BIGINT NOT NULL DEFAULT 0,
-    attempts BIGINT NOT NULL DEFAULT 0
+    crashes BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX queue_in_order ON queue (is_recheck, entry);
 

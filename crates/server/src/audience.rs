@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::extract::{Request, State};
 use axum::http::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, HOST, ORIGIN, RETRY_AFTER};
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, Method, StatusCode, Uri};
+use axum::http::{HeaderValue, Method, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tower_http::cors::{AllowOrigin, CorsLayer};
@@ -75,11 +75,11 @@ pub(crate) async fn refuse_other_hosts(
     if authority.is_some_and(|authority| audience.answers_to(authority.host())) {
         return next.run(request).await;
     }
-    (
-        StatusCode::FORBIDDEN,
-        "This server does not answer to that name. Its operator can add it, with --host.\n",
+    Error::forbidden(
+        "wrong-host",
+        "this server does not answer to that name; its operator can add it, with --host",
     )
-        .into_response()
+    .into_response()
 }
 
 /// A browser hides the answer from a page that may not have it, but sends some requests all the same.

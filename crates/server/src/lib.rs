@@ -17,7 +17,7 @@ mod watch;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -46,6 +46,7 @@ pub struct Server {
     runtime: Runtime,
     listener: TcpListener,
     audience: Arc<Audience>,
+    site: PathBuf,
     router: Router,
     service: Option<Arc<Service>>,
     stop: CancellationToken,
@@ -66,6 +67,7 @@ impl Server {
             runtime,
             listener,
             audience: audience.into(),
+            site: site.to_owned(),
             router: site::router(site)?,
             service: None,
             stop,
@@ -82,6 +84,15 @@ impl Server {
 
     /// Also serves the leaderboard, from the database at a URL or a path.
     pub fn open_boards(&mut self, database: &str, settings: Settings) -> Result<(), OpenError> {
+        let folder = |path: &str| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+        let site = self.site.canonicalize().ok();
+        if store::sqlite_path(database)?
+            .and_then(folder)
+            .zip(site)
+            .is_some_and(|(folder, site)| folder.starts_with(site))
+        {
+            return Err(OpenError::InSite);
+        }
         self.service = Some(Service::new(settings, self.runtime.block_on(Database::open(database))?));
         Ok(())
     }
@@ -92,7 +103,7 @@ impl Server {
 
     /// Serves until the process is interrupted or told to end.
     pub fn run(self) -> io::Result<()> {
-        let Self { runtime, listener, audience, mut router, service, stop } = self;
+        let Self { runtime, listener, audience, mut router, service, stop, .. } = self;
         if let Some(service) = &service {
             let api = api::router(service.clone())
                 .layer(middleware::from_fn_with_state(audience.clone(), audience::refuse_other_origins))

@@ -23,7 +23,7 @@ pub fn skeleton(name: &str) -> String {
     let folded = |text: &str| unicode_security::skeleton(text).collect::<String>().to_lowercase();
     let visible: String = name.nfkc().filter(|&c| !c.is_whitespace() && !is_unseen(c)).collect();
     // `I` looks like `l`, but is the capital of `i`, so all three have to be one.
-    folded(&folded(&visible)).replace('i', "l")
+    folded(&folded(&visible.to_uppercase())).replace('i', "l")
 }
 
 fn tidied(what: &str, typed: &str, longest: usize) -> Result<String, String> {
@@ -60,6 +60,7 @@ mod tests {
         for alike in ["ALICE", "al ice", "аlice", "ａｌｉｃｅ", "aIice", "ali\u{200D}ce", "АLICE"] {
             assert_eq!(skeleton(alike), skeleton("alice"), "{alike}");
         }
+        assert_eq!(["иван", "νίκος", "вов"].map(skeleton), ["ИВАН", "ΝΊΚΟΣ", "Bob"].map(skeleton));
         assert_ne!(skeleton("alice2"), skeleton("alice"));
     }
 

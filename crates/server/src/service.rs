@@ -39,6 +39,8 @@ pub(crate) struct Service {
     pub boards: Vec<Board>,
     pub limiters: Limiters,
     pub unpackers: Semaphore,
+    /// Apart from those, so that no amount of reading can hold up a submission.
+    pub source_readers: Semaphore,
     /// Wakes this server's idle workers.
     pub arrivals: Notify,
 }
@@ -52,6 +54,7 @@ impl Service {
             boards: Board::all(),
             limiters,
             unpackers,
+            source_readers: Semaphore::new(1),
             arrivals: Notify::new(),
         })
     }

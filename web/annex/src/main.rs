@@ -20,6 +20,7 @@ use yew::AppHandle;
 use yew::prelude::*;
 
 use self::host::Host;
+use self::pages::practice::{Clock, Diary, use_diary_state};
 use self::remote::{Remote, use_remote_state};
 
 thread_local!(static SHOWN: RefCell<Option<AppHandle<Annex>>> = const { RefCell::new(None) });
@@ -45,12 +46,15 @@ pub fn show(scene: &[u8], on_request: Function) -> bool {
 
 #[component]
 fn Annex(host: &Host) -> Html {
-    let (route, remote) = (use_route(), use_remote_state());
+    let (route, remote, diary) = (use_route(), use_remote_state(), use_diary_state());
     html! {
         <ContextProvider<Host> context={host.clone()}>
         <ContextProvider<Remote> context={remote}>
+        <ContextProvider<Diary> context={diary}>
+            <Clock />
             {pages::page(&route)}
             {host.scene.dialog.as_ref().filter(|_| route.is_workbench()).map(dialogs::dialog)}
+        </ContextProvider<Diary>>
         </ContextProvider<Remote>>
         </ContextProvider<Host>>
     }

@@ -9,6 +9,7 @@ use cyclelab_tasks::{Outcome, Problem, Verdict};
 
 /// For each draft, besides the best on each board.
 const RECENT_RUNS: usize = 50;
+const MOST_RUNS: usize = 250;
 const BEST_RUNS: usize = 5;
 /// A larger project's runs are kept as figures alone.
 const LARGEST_COPY: usize = 2 << 20;
@@ -33,26 +34,37 @@ fn figures(run: &RunRecord) -> (Outcome, Option<u64>, Option<u64>, bool) {
     (run.outcome, run.cycles, run.score, run.are_indices_right)
 }
 
-/// A run with the same figures as its draft's last one takes that one's place.
-pub fn add_run(runs: &mut Vec<Rc<RunRecord>>, run: RunRecord) {
+/// A run with the same figures as its draft's last one takes that one's place, and its time.
+pub fn add_run(runs: &mut Vec<Rc<RunRecord>>, mut run: RunRecord) {
     let last = runs.iter().position(|last| last.draft_id == run.draft_id);
     if let Some(index) = last.filter(|&last| figures(&runs[last]) == figures(&run)) {
         if runs[index].project == run.project {
             return;
         }
-        runs.remove(index);
+        run.ran_at = runs.remove(index).ran_at;
     }
     let draft_id = run.draft_id.clone();
     runs.insert(0, Rc::new(run));
-    trim(runs, &draft_id, RECENT_RUNS);
+    // A run that beat all of its draft's before it is kept for longer, so that the plot shows the whole climb.
+    let (mut best, own) =
+        (u64::MAX, Vec::from_iter(runs.iter().filter(|run| run.draft_id == draft_id).cloned()));
+    let mut is_step =
+        |run: &RunRecord| run.score.filter(|&score| score < best).inspect(|&score| best = score).is_some();
+    let old = own.iter().enumerate().skip(RECENT_RUNS).rev();
+    let dropped = Vec::from_iter(
+        old.filter(|&(age, run)| !is_step(run) || age >= MOST_RUNS).map(|(_, run)| run.clone()),
+    );
+    drop_unless_best(runs, dropped);
 }
 
-/// Drops all but the latest `count` of a draft's runs, sparing any that is among a board's best.
-pub fn trim(runs: &mut Vec<Rc<RunRecord>>, draft_id: &str, count: usize) {
-    let is_best =
-        |run: &RunRecord| best_runs(runs, &run.task, &run.board).iter().any(|best| best.1.id == run.id);
-    let old = runs.iter().filter(|run| run.draft_id == draft_id).skip(count);
-    let dropped: Vec<_> = old.filter(|run| !is_best(run)).cloned().collect();
+/// Drops a draft's runs, but for any that is among a board's best.
+pub fn forget_draft(runs: &mut Vec<Rc<RunRecord>>, draft_id: &str) {
+    let own = runs.iter().filter(|run| run.draft_id == draft_id).cloned().collect();
+    drop_unless_best(runs, own);
+}
+
+fn drop_unless_best(runs: &mut Vec<Rc<RunRecord>>, mut dropped: Vec<Rc<RunRecord>>) {
+    dropped.retain(|run| best_runs(runs, &run.task, &run.board).iter().all(|best| best.1.id != run.id));
     runs.retain(|run| !dropped.iter().any(|dropped| Rc::ptr_eq(dropped, run)));
 }
 
@@ -99,6 +111,19 @@ mod tests {
         ["#", "#a", "#ab"].into_iter().for_each(|text| add(&mut runs, text, Outcome::Correct, 100));
         assert_eq!(runs.len(), 1);
         assert_eq!(runs[0].project.as_ref().unwrap().entry().bytes(), b"#ab");
+    }
+
+    #[test]
+    fn each_step_of_a_long_climb_is_kept() {
+        let mut runs = Vec::new();
+        for cycles in (1..=100).rev() {
+            add(&mut runs, "better", Outcome::Correct, cycles);
+            add(&mut runs, "worse", Outcome::Correct, cycles + 1000);
+        }
+        assert_eq!(
+            (runs.iter().filter(|run| run.score <= Some(100)).count(), runs.len()),
+            (100, 100 + RECENT_RUNS / 2)
+        );
     }
 
     #[test]

@@ -18,6 +18,8 @@ pub enum Route {
     Tasks,
     /// With the id of a board, or nothing.
     Leaderboard(String),
+    /// With the rest of its path.
+    Practice(String),
     /// With the id of a page, or nothing.
     Reference(String),
 }
@@ -37,6 +39,7 @@ impl Route {
             ("l", id) => Self::ShortLink(
                 id.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or(id).to_owned(),
             ),
+            ("practice", path) => Self::Practice(path.to_owned()),
             ("reference", page) => Self::Reference(page.to_owned()),
             _ => Self::Workbench,
         }
@@ -74,7 +77,12 @@ pub fn go_to_workbench() {
 
 /// Takes an opened link out of the address bar, so that a reload does not open it again.
 pub fn forget_link() {
-    _ = history().replace_state_with_url(&JsValue::NULL, "", Some("#/"));
+    replace("#/");
+}
+
+/// Goes somewhere, and leaves no way back to here.
+pub fn replace(fragment: &str) {
+    _ = history().replace_state_with_url(&JsValue::NULL, "", Some(fragment));
     _ = Event::new("hashchange").map(|event| window().dispatch_event(&event));
 }
 

@@ -13,6 +13,7 @@ use yew::prelude::*;
 use super::progress::Phase;
 use super::state::{Action, Bench, Overlay};
 use super::{opening, run_picker};
+use crate::browser::journal;
 use crate::profiler::{Inspection, Selection};
 use crate::route::{forget_link, go_to_workbench};
 
@@ -37,12 +38,13 @@ pub fn use_annex(bench: &Bench, view: &Inspection, has_page: bool) {
     let (was_wanted, view) = (use_memo((), |()| Cell::new(false)), view.clone());
     use_effect_with((bench.clone(), has_page), move |(bench, _)| {
         // It is told once more when it is no longer wanted, and then left alone while the person types.
-        let is_wanted = has_page || bench.overlay.is_some();
+        let is_asked_for = has_page || bench.overlay.is_some();
+        let is_wanted = is_asked_for || journal::is_clock_running();
         if was_wanted.replace(is_wanted) || is_wanted {
             let shown = show_annex(bridge::encode(&scene(bench, &view))[..].into(), &on_request);
             let bench = bench.dispatcher();
             spawn_local(async move {
-                if JsFuture::from(shown).await != Ok(JsValue::TRUE) && is_wanted {
+                if JsFuture::from(shown).await != Ok(JsValue::TRUE) && is_asked_for {
                     go_to_workbench();
                     bench.dispatch(Action::ShowOverlay(None));
                     bench.dispatch(Action::Tell(Some(

@@ -152,7 +152,7 @@ pub fn FileMenu() -> Html {
         (is_vliw, "Download as perf_takehome.py", save_solution),
     ];
     let all_work = [
-        (true, "Export all drafts and runs", transfer::export(&bench)),
+        (true, "Export all your work", transfer::export(&bench)),
         (true, "Import an export…", pick(&file_picker)),
     ];
     let item = |(is_shown, title, onclick): (bool, &str, _)| is_shown.then(|| ui::button(title, "", onclick));

@@ -207,7 +207,7 @@ impl Model for State {
             Action::DeleteDraft(id) => {
                 let (task, was_open) = (self.task(), self.draft().id == id);
                 self.drafts.retain(|draft| draft.id != id);
-                history::trim(&mut self.runs, &id, 0);
+                history::forget_draft(&mut self.runs, &id);
                 if was_open {
                     self.opened_another(task);
                 }
@@ -313,7 +313,7 @@ impl State {
     }
 
     /// A time in the future, from a wrong clock, would make every later edit look older.
-    fn import(&mut self, Work { drafts, runs }: Work) {
+    fn import(&mut self, Work { drafts, runs, .. }: Work) {
         self.drafts.extend(
             drafts.into_iter().map(|draft| Rc::new(Draft { saved_at: draft.saved_at.min(now()), ..draft })),
         );

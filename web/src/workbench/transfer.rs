@@ -1,4 +1,4 @@
-//! All the drafts and runs as one file, out and in again.
+//! All the drafts, runs and practice as one file, out and in again.
 
 use std::rc::Rc;
 
@@ -11,14 +11,15 @@ use yew::prelude::*;
 
 use super::state::{Action, Bench};
 use crate::browser::files::{Picked, download};
-use crate::browser::new_id;
 use crate::browser::storage::Storage;
 use crate::browser::worker::Worker;
+use crate::browser::{journal, new_id};
 
 fn in_this_tab(bench: &Bench) -> Work {
     Work {
         drafts: bench.drafts.iter().cloned().map(Rc::unwrap_or_clone).collect(),
         runs: bench.runs.iter().cloned().map(Rc::unwrap_or_clone).collect(),
+        practice: journal::lines(),
     }
 }
 
@@ -38,7 +39,8 @@ pub fn export(bench: &Bench) -> Callback<MouseEvent> {
             }
             let unstored = own.runs.iter().filter(|run| all.runs.iter().all(|stored| stored.id != run.id));
             let runs = Vec::from_iter(all.runs.iter().chain(unstored).map(Stored::to_json));
-            let text = export::write(&Vec::from_iter(all.drafts.iter().map(Stored::to_json)), &runs);
+            let text =
+                export::write(&Vec::from_iter(all.drafts.iter().map(Stored::to_json)), &runs, &own.practice);
             download("cyclelab-export.json", text.as_bytes());
         });
     })
@@ -52,6 +54,10 @@ pub async fn import(bench: &Bench, file: &Picked) -> Result<String, String> {
         .call(calls::import_work(file.path.clone(), bytes, in_this_tab(bench), new_id()))
         .await??;
     let added = format!("{} and {}", count(news.drafts.len(), "draft"), count(news.runs.len(), "run"));
+    if !journal::append(&String::from_iter(news.practice.iter().map(|line| format!("{line}\n")))) {
+        return Err("nothing was imported: the browser's storage is full or blocked".to_owned());
+    }
+    let practice = if news.practice.is_empty() { "" } else { ", and your practice" };
     bench.dispatch(Action::Import(news));
-    Ok(format!("imported {added} that you did not have. Nothing was replaced"))
+    Ok(format!("imported {added} that you did not have{practice}. Nothing was replaced"))
 }

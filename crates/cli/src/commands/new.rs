@@ -26,6 +26,12 @@ pub fn run(args: &Args) -> Result<Status> {
         Some(name) => task.kernel(name).map_err(|error| anyhow!(error))?,
         None => task.starter(wanted.unwrap_or(Language::BundleText)),
     };
+    let has_python = task.kernels.iter().any(|kernel| kernel.file().language() == Language::Python);
+    ensure!(
+        has_python || wanted != Some(Language::Python),
+        "{} has no starter in Python; name a .vliw file",
+        task.id
+    );
     let advice = "name it so, and use `cyclelab convert` for another form";
     ensure!(
         wanted.is_none_or(|wanted| wanted == kernel.file().language()),

@@ -1,11 +1,11 @@
 use std::net::IpAddr;
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use cyclelab_server::checker::Launch;
-use cyclelab_server::{Audience, Settings};
+use cyclelab_server::{Audience, Settings, store};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -42,7 +42,7 @@ struct Network {
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
     bind: IpAddr,
     /// A public name to answer to
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
     host: Vec<String>,
     /// Another site whose pages may use this server, such as https://lab.example.org. A public server allows all
     #[arg(long, value_name = "ORIGIN")]
@@ -85,6 +85,13 @@ pub struct CheckerArgs {
     megabytes: u64,
 }
 
+fn host_name(typed: &str) -> Result<String, &'static str> {
+    let is_bare = !typed.is_empty() && !typed.contains('/') && (!typed.contains(':') || typed.ends_with(']'));
+    is_bare
+        .then(|| typed.to_owned())
+        .ok_or("give the name alone, such as lab.example.org, with no scheme or port")
+}
+
 pub fn run(args: &Args) -> Result<Status> {
     match args.site.check() {
         Err(missing) if !args.site.is_named() => {
@@ -103,14 +110,25 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut server = args
         .site
         .bind(Audience { address: *bind, hosts: host.clone(), origins: allow_origin.clone() }, 8080)?;
-    match server.open_boards(args.database.as_deref().unwrap_or(USUAL_DATABASE), settings(args)?) {
-        // The site is of use even from a folder that cannot be written to.
-        Err(cause) if args.database.is_none() && !Path::new(USUAL_DATABASE).exists() => {
-            output::tell(&format!(
-                "There is no shared board, since {USUAL_DATABASE} cannot be made here: {cause}. See --database."
-            ));
+    let database = args.database.as_deref().unwrap_or(USUAL_DATABASE);
+    // A URL may have a password in it, so only a file is named.
+    let file = store::sqlite_path(database)
+        .context("cannot use --database")?
+        .map(std::path::absolute)
+        .transpose()?;
+    let (is_new, name) = (
+        file.as_ref().is_some_and(|file| !file.exists()),
+        file.map_or("the database".to_owned(), |it| it.display().to_string()),
+    );
+    match server.open_boards(database, settings(args)?) {
+        // The site is of use even from a folder that cannot have a database.
+        Err(cause) if args.database.is_none() && is_new => output::tell(&format!(
+            "There is no shared board, since {name} cannot be made: {cause}. See --database."
+        )),
+        Err(cause) => return Err(cause).context(format!("cannot open {name}")),
+        Ok(()) => {
+            output::tell(&format!("The boards are in {name}{}.", if is_new { ", which is new" } else { "" }))
         }
-        opened => opened.context("cannot open the database")?,
     }
     output::print(&format!("cyclelab is at {}", server.url()?));
     server.run()?;

@@ -15,7 +15,7 @@ pub struct Args {
     /// Where the app is served
     #[arg(long, value_name = "URL", env = "CYCLELAB_URL", default_value = "http://127.0.0.1:8080/")]
     base: String,
-    /// Upload it to this server, and print a short link
+    /// Upload it to this server, and print a short link there, in place of one at --base
     #[arg(long, value_name = "URL")]
     server: Option<String>,
     /// Open with this part of the trace selected
@@ -44,11 +44,8 @@ pub fn run(args: &Args) -> Result<Status> {
         Some(client) => format!("{}{}{}", client.address(), link::SHORT_PREFIX, client.shorten(long)?),
         None => format!("{}{long}", args.base),
     });
-    if project.files.len() > 1 {
-        output::tell(&format!(
-            "The link holds {}.",
-            project.files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(", ")
-        ));
+    if !project.extras().is_empty() {
+        output::tell(&format!("The link holds {}, {}.", project.entry().name, project.extras().join(", ")));
     }
     if project.files.iter().filter_map(File::text).any(|text| text.contains("sys.path")) {
         output::tell("The solution changes sys.path, but the link holds nothing from outside its folder.");

@@ -23,11 +23,14 @@ pub struct Args {
     #[arg(long)]
     name: String,
     /// A few words to show beside the entry
-    #[arg(long, default_value = "")]
+    #[arg(long, default_value = "", allow_hyphen_values = true)]
     title: String,
     /// Let anyone read the source, once it is accepted
     #[arg(long)]
     publish: bool,
+    /// The same, for Python that has other files or --env values, which anyone can then read too
+    #[arg(long)]
+    publish_all: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -43,16 +46,26 @@ pub fn run(args: &Args) -> Result<Status> {
     let loaded = args.input.load()?;
     let (task, project) = (loaded.problem.task, &loaded.project);
     Board::entered_by(&project.setup).map_err(anyhow::Error::msg)?;
+    let (publish, extras) = (args.publish || args.publish_all, project.extras());
     ensure!(
-        !args.publish || !task.is_confidential,
+        !publish || !task.is_confidential,
         "the authors of {} ask that solutions are not published; leave out --publish",
         task.id
+    );
+    ensure!(
+        !publish || args.publish_all || extras.is_empty(),
+        "this would also publish {}; if you mean to, use --publish-all",
+        extras.join(", ")
     );
     args.account.anonymous()?;
     let program = match program(&args.builder, &loaded)? {
         Ok(program) => program,
         Err(diagnostics) => {
             output::tell(&report::diagnostics(project, &diagnostics));
+            output::tell(&format!(
+                "It does not build for {}, so nothing was sent. Is that its task?",
+                task.id
+            ));
             let message = diagnostics.iter().find(|it| it.is_error()).map(Diagnostic::to_string);
             if args.json {
                 output::print_json(
@@ -64,13 +77,8 @@ pub fn run(args: &Args) -> Result<Status> {
     };
 
     let client = args.account.sign_in(&args.name)?;
-    let entry = client.submit(&Submission::new(
-        project,
-        program,
-        args.name.clone(),
-        args.title.clone(),
-        args.publish,
-    ))?;
+    let entry =
+        client.submit(&Submission::new(project, program, args.name.clone(), args.title.clone(), publish))?;
     let id = entry.id;
     let entry = wait(&client, entry)
         .with_context(|| format!("entry {id} was received, but its verdict is not known"))?;
@@ -90,23 +98,24 @@ pub fn run(args: &Args) -> Result<Status> {
 /// Python is run here, and what it builds is sent. Anything else is sent as it is.
 fn program(builder: &Builder, loaded: &Loaded) -> Result<Result<String, Vec<Diagnostic>>> {
     let Loaded { project, problem, .. } = loaded;
-    if project.language() != Language::Python {
-        let file = project.entry();
-        return Ok(Ok(file.text().with_context(|| format!("{} is not a text file", file.name))?.to_string()));
-    } else if problem.task.is_tile() {
-        return builder.tile_program(loaded);
+    let own_text = (project.language() != Language::Python)
+        .then(|| project.entry().text().map(ToString::to_string).unwrap_or_default());
+    if problem.task.is_tile() {
+        return Ok(builder.tile_program(loaded)?.map(|recorded| own_text.unwrap_or(recorded)));
     }
     let built = builder.build(loaded)?.built;
-    Ok(built.program.map(|program| cyclelab_vliw::json::write(&program)).ok_or(built.diagnostics))
+    Ok(built
+        .program
+        .map(|program| own_text.unwrap_or_else(|| cyclelab_vliw::json::write(&program)))
+        .ok_or(built.diagnostics))
 }
 
 fn wait(client: &Client, mut entry: Entry) -> Result<Entry, Error> {
-    let (mut pause, mut heard, mut told) = (Duration::from_millis(25), Instant::now(), Some(1));
+    let (mut pause, mut heard, mut told) = (Duration::from_millis(25), Instant::now(), None);
     while entry.state.is_waiting() {
-        if let Some(position) =
-            entry.queue_position.filter(|&position| told.replace(position) != Some(position))
-        {
-            output::tell(&format!("Number {} in the queue", grouped(position)));
+        let position = entry.queue_position.filter(|&position| position > 1 || pause == SLOWEST_POLL);
+        if let Some(position) = position.filter(|&position| told.replace(position) != Some(position)) {
+            output::tell(&format!("Entry {} is number {} in the queue", entry.id, grouped(position)));
         }
         std::thread::sleep(pause);
         pause = SLOWEST_POLL.min(pause * 3 / 2);
@@ -127,7 +136,10 @@ fn describe(entry: &Entry, is_modelled: bool) -> String {
             .hint
             .as_deref()
             .unwrap_or("`cyclelab run` says more. If it passes there, try other inputs with --seed.");
-        return format!("Entry {} is refused: {}{place}\n{hint}", entry.id, refusal.message);
+        return format!(
+            "Entry {} for {} is refused: {}{place}\n{hint}",
+            entry.id, entry.task, refusal.message
+        );
     }
     let cycles = count(entry.cycles.unwrap_or(0), if is_modelled { "modelled cycle" } else { "cycle" });
     let mut text =

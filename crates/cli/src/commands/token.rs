@@ -13,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    output::print(&args.account.token(args.name.as_deref())?);
+    output::print(&args.account.kept(args.name.as_deref())?);
     Ok(Status::Good)
 }

@@ -161,3 +161,18 @@ fn a_new_checker_checks_again(database: &Database) {
     );
     assert!(server.terminate().success());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_that_is_set_too_low_costs_no_score_that_stands() {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    // It never reaches what makes it large.
+    let large = format!("{}\nflow halt\nidle 5000000", kernel("vliw-add", "pipelined"));
+    enter(&server.join("ann"), &submission("ann", "vliw-add", &large));
+    drop(server);
+    execute(&database, "UPDATE entries SET checker = 0");
+    let server = serve(&database, "--check-memory 64");
+    eventually(|| server.log().contains("keeps its verdict").then_some(()));
+    assert_eq!(ranking(&server.client, "vliw-add"), [("ann".into(), FASTEST + 1)]);
+}

@@ -43,7 +43,9 @@ fn submit_claims_a_name_whose_token_moves_to_another_machine() {
     let answer = home.submit("k.vliw --task vliw-add --name ann", 0);
     assert_eq!(json!([answer["accepted"], answer["cycles"], answer["rank"]]), json!([true, FASTEST, 1]));
     assert_eq!(home.0.path().join("tokens.json").metadata().unwrap().permissions().mode() & 0o077, 0);
-    let answer = home.submit("k.vliw --task conv-int --name Ann", 1);
+    assert_eq!(home.submit("k.vliw --name ann", 1)["entry"], Value::Null);
+    std::fs::write(home.0.path().join("wrong.vliw"), "idle").unwrap();
+    let answer = home.submit("wrong.vliw --task vliw-add --name Ann --title -1", 1);
     assert_eq!(json!([answer["accepted"], answer["cycles"], answer["rank"]]), json!([false, null, null]));
 
     assert!(
@@ -55,6 +57,40 @@ fn submit_claims_a_name_whose_token_moves_to_another_machine() {
     work.run("remove entry 1", 0);
     work.run(&format!("remove name ann --token {OPERATOR_TOKEN}"), 0);
     assert_eq!(ranking(&server.client, "vliw-add"), []);
+}
+
+#[test]
+fn a_name_outlasts_a_start_on_the_wrong_database() {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    let home = Machine::new(&server);
+    home.run("new vliw-add --kernel pipelined --out k.vliw", 0);
+    home.submit("k.vliw --task vliw-add --name ann", 0);
+    let token = home.run("token", 0);
+    execute(&database, "UPDATE names SET skeleton = 'hidden', token_hash = token_hash || 'x'");
+    home.submit("k.vliw --task vliw-add --name ann", 0);
+    execute(
+        &database,
+        "UPDATE names SET token_hash = CAST(iif(id = 1, substr(CAST(token_hash AS BLOB), 1, 32), 'gone') AS BLOB)",
+    );
+    assert_eq!(home.run("token --name ann", 0), token);
+    home.run("remove entry 1", 0);
+}
+
+#[test]
+fn a_database_is_never_made_by_mistake_or_where_it_could_be_downloaded() {
+    let site = TempDir::new().unwrap();
+    std::fs::write(site.path().join("index.html"), "").unwrap();
+    for (database, cause) in [
+        ("boards.db", "anyone could download"),
+        ("db:5432", "a file's path, or a URL"),
+        ("host=db", "a file's path, or a URL"),
+    ] {
+        let arguments = ["serve", "--port", "0", "--site", ".", "--database", database];
+        let output = Command::new(CYCLELAB).args(arguments).current_dir(&site).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{database}");
+    }
+    assert_eq!(site.path().read_dir().unwrap().count(), 1);
 }
 
 #[test]
@@ -73,6 +109,12 @@ fn python_is_built_here_and_sent_only_to_be_published() {
     let flags = "conv2d.py --chip trn2 --set dtype=fp16 --set pool=2";
     let local: Value =
         serde_json::from_str(&home.run(&format!("run {flags} --timing-only --json"), 0)).unwrap();
+    assert!(
+        home.submit(&format!("{flags} --name ann --publish --env KEY=1"), 2)["error"]
+            .as_str()
+            .unwrap()
+            .contains("the value of KEY")
+    );
     let entry = home.submit(&format!("{flags} --name ann --publish"), 0)["entry"].take();
     assert_eq!(
         json!([entry["board"], entry["cycles"], entry["inputs"]]),

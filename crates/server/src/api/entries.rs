@@ -116,7 +116,7 @@ pub(super) async fn source(
     }
     let body = entries::body(&mut db, id).await?;
     drop(db);
-    apart(&service, move || {
+    apart(&service.source_readers, move || {
         let submission = body::stored_submission(&body).map_err(Error::internal)?;
         let (setup, mut file) =
             (submission.setup(), File::program("program", submission.program.into_bytes()));

@@ -1,6 +1,7 @@
 //! The parts of a request. They stand in for axum's own, whose failures are not JSON.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
@@ -8,10 +9,14 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_ENCODING;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
 
 use super::{Error, Result};
 use crate::body::{self, Unpackable};
 use crate::service::Service;
+
+/// How long a request waits for its turn at unpacking.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) struct Path<T>(pub T);
 
@@ -90,9 +95,14 @@ impl Sent {
 
 /// For work on a large body: off the threads that answer requests, and only so many at once.
 pub(super) async fn apart<T: Send + 'static>(
-    service: &Service,
+    turns: &Semaphore,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let _turn = service.unpackers.acquire().await.map_err(Error::internal)?;
+    let busy = |_| {
+        Error::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", "the server is busy; try again")
+            .retry_after(PATIENCE)
+    };
+    let _turn =
+        tokio::time::timeout(PATIENCE, turns.acquire()).await.map_err(busy)?.map_err(Error::internal)?;
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
 }

@@ -32,7 +32,7 @@ fn vet(sent: &Sent) -> Result<String> {
 }
 
 pub(super) async fn shorten(State(service): Shared, sent: Sent) -> Result<(StatusCode, Json<ShortLink>)> {
-    let link = apart(&service, move || vet(&sent)).await?;
+    let link = apart(&service.unpackers, move || vet(&sent)).await?;
     let (id, mut db) = (links::id_of(&link), service.database.write().await?);
     let status = match links::find(&mut db, &id).await? {
         Found::Link(_) => StatusCode::OK,

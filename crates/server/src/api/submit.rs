@@ -33,7 +33,7 @@ pub(super) async fn submit(
     let owner = caller.into_owner()?;
     let name_id = owner.id;
     service.limiters.submissions.admit(Sender::Name(name_id))?;
-    let (board, title, is_published, body) = apart(&service, move || {
+    let (board, title, is_published, body) = apart(&service.unpackers, move || {
         let submission = sent.read(MOST_SUBMISSION_BYTES, parse)?;
         let (board, title) = vet(&submission, &owner)?;
         Ok((board, title, submission.publish, sent.into_packed()))

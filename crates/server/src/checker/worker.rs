@@ -18,7 +18,8 @@ use crate::store::{Result, entries};
 const POLL: Duration = Duration::from_millis(250);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// An entry that ends this many children is taken to be the cause.
-const MOST_ATTEMPTS: i64 = 3;
+const MOST_CRASHES: i64 = 3;
+const PAUSE_BEFORE_RECHECKING: Duration = Duration::from_secs(600);
 
 pub(crate) struct Worker {
     service: Arc<Service>,
@@ -76,11 +77,22 @@ impl Worker {
                 self.process = Some(process);
                 finding
             }
+            // A limit that is set too low, or a fault of the new checker's, must not cost a score that stands.
+            Outcome::Exhausted(_) | Outcome::Lost(_) if hold.is_recheck && self.is_accepted(hold).await? => {
+                tracing::warn!(
+                    entry = hold.entry,
+                    "it could not be checked again within the limits, so it keeps its verdict for now"
+                );
+                return self.keep(hold, PAUSE_BEFORE_RECHECKING).await;
+            }
             Outcome::Exhausted(error) => Finding::refused(error),
             Outcome::Lost(status) => {
                 tracing::warn!(entry = hold.entry, ?status, "the checker ended");
-                if hold.attempts < MOST_ATTEMPTS {
-                    return self.keep(hold, Duration::ZERO).await;
+                let mut db = service.database.write().await?;
+                let crashes = queue::count_crash(&mut db, hold.entry).await?;
+                db.commit().await?;
+                if crashes < MOST_CRASHES {
+                    return self.keep(hold, Duration::from_secs(1)).await;
                 }
                 Finding::refused(Diagnostic::error("checker-failed", "the checker crashes on this program"))
             }
@@ -105,6 +117,11 @@ impl Worker {
             );
         }
         Ok(true)
+    }
+
+    async fn is_accepted(&self, hold: Hold) -> Result<bool> {
+        let found = entries::find(&mut *self.service.database.read().await?, hold.entry).await?;
+        Ok(found.is_some_and(|(entry, _)| entry.cycles.is_some()))
     }
 
     async fn take(&self, db: &mut AnyConnection) -> Result<Option<(Hold, Vec<u8>)>> {

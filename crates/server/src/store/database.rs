@@ -12,6 +12,7 @@ use super::Result;
 /// In order, as PostgreSQL spells them. One that has been released is never edited.
 const MIGRATIONS: [(&str, &str); 1] = [("boards", include_str!("../../migrations/1-boards.sql"))];
 const READERS: u32 = 6;
+const PATIENCE: Duration = Duration::from_secs(10);
 const OPENING_ATTEMPTS: u32 = 20;
 
 struct Dialect {
@@ -49,6 +50,8 @@ pub enum OpenError {
     UnknownKind,
     #[error("a SQLite database must be a file, since entries have to outlast the server")]
     InMemory,
+    #[error("it would lie in the site's folder, where anyone could download it")]
+    InSite,
     #[error("it has been upgraded by a newer cyclelab")]
     Newer,
     #[error("nothing answers there")]
@@ -92,7 +95,7 @@ impl Database {
         let pool = |size| {
             AnyPoolOptions::new()
                 .max_connections(size)
-                .acquire_timeout(Duration::from_secs(10))
+                .acquire_timeout(PATIENCE)
                 .after_connect(|connection, _| {
                     Box::pin(async { sqlx::raw_sql(dialect.on_connect).execute(connection).await.map(drop) })
                 })
@@ -118,23 +121,32 @@ impl Database {
     }
 }
 
-fn resolve(given: &str) -> std::result::Result<(&'static Dialect, String), OpenError> {
+/// The file that a database's name stands for, or `None` for PostgreSQL.
+pub fn sqlite_path(url_or_path: &str) -> std::result::Result<Option<&str>, OpenError> {
+    let given = url_or_path.trim();
     let (scheme, rest) = given.split_once(':').unwrap_or_default();
     let path = match &*scheme.to_ascii_lowercase() {
-        "postgres" | "postgresql" => return Ok((&POSTGRES, format!("postgres:{rest}"))),
+        "postgres" | "postgresql" => return Ok(None),
         "sqlite" => rest.strip_prefix("//").unwrap_or(rest).split('?').next().unwrap_or_default(),
-        _ if rest.starts_with("//") => return Err(OpenError::UnknownKind),
+        // `host:5432` and `host=… dbname=…` would each make an empty board. `C:` is a drive.
+        _ if scheme.len() > 1 || given.contains('=') => return Err(OpenError::UnknownKind),
         _ => given,
     };
-    if path.is_empty() || path == ":memory:" {
-        return Err(OpenError::InMemory);
-    }
-    Ok((&SQLITE, format!("sqlite:{}?mode=rwc", utf8_percent_encode(path, NON_ALPHANUMERIC))))
+    if path.is_empty() || path == ":memory:" { Err(OpenError::InMemory) } else { Ok(Some(path)) }
+}
+
+fn resolve(given: &str) -> std::result::Result<(&'static Dialect, String), OpenError> {
+    Ok(match sqlite_path(given)? {
+        Some(path) => (&SQLITE, format!("sqlite:{}?mode=rwc", utf8_percent_encode(path, NON_ALPHANUMERIC))),
+        None => (&POSTGRES, format!("postgres:{}", given.split_once(':').unwrap_or_default().1)),
+    })
 }
 
 /// On a connection of its own, since a pool would hide why it cannot connect behind a time-out.
 async fn migrate(dialect: &Dialect, url: &str) -> std::result::Result<(), OpenError> {
-    let mut connection = AnyConnection::connect(url).await?;
+    let mut connection = tokio::time::timeout(PATIENCE, AnyConnection::connect(url))
+        .await
+        .map_err(|_| OpenError::Unreachable)??;
     sqlx::raw_sql(dialect.on_connect).execute(&mut connection).await?;
     let mut transaction = connection.begin_with(dialect.begin_write).await?;
     migrator(dialect).set_locking(false).run(&mut *transaction).await.map_err(|error| match error {

@@ -12,7 +12,7 @@ pub mod queue;
 mod records;
 mod scores;
 
-pub use database::{Database, OpenError};
+pub use database::{Database, OpenError, sqlite_path};
 use sqlx::AnyConnection as Connection;
 
 pub type Result<T> = sqlx::Result<T>;

@@ -15,8 +15,7 @@ pub const HOLD: Duration = Duration::from_secs(6);
 #[derive(Clone, Copy)]
 pub struct Hold {
     pub entry: i64,
-    /// How many times the entry has been taken, this time included.
-    pub attempts: i64,
+    pub is_recheck: bool,
     holder: i64,
 }
 
@@ -41,14 +40,14 @@ pub async fn add_outdated(db: &mut Connection) -> Result<u64> {
 
 /// `holder` is a key that no other worker has.
 pub async fn take(db: &mut Connection, holder: i64, takes_heavy: bool) -> Result<Option<Hold>> {
-    let sql = "UPDATE queue SET holder = $1, held_until = $2, attempts = attempts + 1
+    let sql = "UPDATE queue SET holder = $1, held_until = $2
                WHERE entry = (SELECT entry FROM queue WHERE held_until <= $3 AND is_heavy <= $4 AND checker <= $5
                               ORDER BY is_recheck, entry LIMIT 1)
-               RETURNING entry, attempts";
+               RETURNING entry, is_recheck";
     let update = query_as(sql).bind(holder).bind(now() + HOLD.as_millis() as i64).bind(now());
     let taken =
         update.bind(i64::from(takes_heavy)).bind(i64::from(CHECKER_VERSION)).fetch_all(db).await?.pop();
-    Ok(taken.map(|(entry, attempts)| Hold { entry, attempts, holder }))
+    Ok(taken.map(|(entry, is_recheck): (_, i64)| Hold { entry, is_recheck: is_recheck != 0, holder }))
 }
 
 /// Makes a hold last for `time` from now. It gives false if the entry has been deleted, or taken by another.
@@ -56,6 +55,12 @@ pub async fn keep(db: &mut Connection, hold: Hold, time: Duration) -> Result<boo
     let sql = "UPDATE queue SET held_until = $3 WHERE entry = $1 AND holder = $2";
     let update = query(sql).bind(hold.entry).bind(hold.holder).bind(now() + time.as_millis() as i64);
     Ok(update.execute(db).await?.rows_affected() > 0)
+}
+
+/// Notes that a checker has died on an entry, and gives how many have.
+pub async fn count_crash(db: &mut Connection, entry: i64) -> Result<i64> {
+    let sql = "UPDATE queue SET crashes = crashes + 1 WHERE entry = $1 RETURNING crashes";
+    Ok(query_scalar(sql).bind(entry).fetch_all(db).await?.pop().unwrap_or(0))
 }
 
 /// Of an entry that nobody holds. 1 is next.

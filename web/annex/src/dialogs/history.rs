@@ -2,10 +2,11 @@
 
 use cyclelab_formats::RunRecord;
 use cyclelab_kit::bridge::Request;
+use cyclelab_plot::{Mark, Plot, Scale};
 use cyclelab_source::words::count;
 use yew::prelude::*;
 
-use crate::chart::{Chart, Mark, Scale, date_and_time, whole_number};
+use crate::chart::{chart, date_and_time, whole_number};
 use crate::host::use_host;
 use crate::ui;
 
@@ -13,17 +14,20 @@ use crate::ui;
 fn plot(title: String, runs: &[&RunRecord]) -> Html {
     let right = runs.iter().rev().filter(|run| !run.outcome.is_failure());
     let points = Vec::from_iter(right.filter_map(|run| Some((run.ran_at as f64, run.cycles? as f64))));
-    let dot = |&at: &(f64, f64)| Mark::Dot {
-        at,
-        title: format!("{}, {}", count(at.1 as u64, "cycle"), date_and_time(at.0)),
-        class: "",
-    };
+    let dot =
+        |&at: &(f64, f64)| Mark::dot(at, format!("{}, {}", count(at.1 as u64, "cycle"), date_and_time(at.0)));
     let marks = Vec::from_iter([Mark::Line(points.clone())].into_iter().chain(points.iter().map(dot)));
-    let (x, y) = (
-        Scale::linear(points.iter().map(|it| it.0), date_and_time),
-        Scale::log(points.iter().map(|it| it.1), whole_number),
+    let plot = Plot::fitted(
+        title,
+        marks,
+        |times| Scale::time(times, date_and_time),
+        |cycles| Scale::log(cycles, whole_number),
     );
-    html! { if points.len() > 1 { <Chart {title} {x} {y} {marks} is_over_time=true /> } }
+    if points.len() > 1 {
+        chart(plot)
+    } else {
+        html! {}
+    }
 }
 
 #[component]

@@ -45,6 +45,7 @@ pub fn Submit(props: &Props) -> Html {
         Language::Python => "Only the program that your Python built is sent.",
         _ => "Your program is sent as it is.",
     };
+    let extras = Some(job.project.extras()).filter(|extras| is_published && !extras.is_empty());
     let onsubmit = errand.on(
         (remote.clone(), job, title.clone(), sent.setter()),
         move |(remote, job, title, sent)| async move {
@@ -68,6 +69,7 @@ pub fn Submit(props: &Props) -> Html {
                         {"Let anyone read the source"}
                     </label></div>
                 }
+                {extras.map(|extras| html! { <p>{"Anyone can then also read "}{extras.join(", ")}{"."}</p> })}
                 {ui::note(&format!("{what} The server runs it on fresh secret inputs, and ranks its worst cycles."))}
                 <div><button class="primary" disabled={remote.name.is_none() || errand.is_busy()}>{if errand.is_busy() { "Sending…" } else { "Send it" }}</button></div>
             </form>

@@ -35,7 +35,7 @@ pub fn Account() -> Html {
         return html! {
             <div class="account">
                 <div class="controls">
-                    <span class="fill">{"You are "}<strong><bdi>{name}</bdi></strong></span>
+                    <span class="words">{"You are "}<strong><bdi>{name}</bdi></strong></span>
                     {ui::button(if *is_token_shown { "Hide the token" } else { "Show the token" }, "link", toggle(&is_token_shown))}
                     {ui::button("Forget", "link", forget.into())}
                 </div>

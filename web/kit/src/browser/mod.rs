@@ -1,6 +1,7 @@
 //! The browser's services, each behind a small Rust interface.
 
 pub mod files;
+pub mod journal;
 pub mod preferences;
 pub mod python;
 pub mod storage;

@@ -22,7 +22,11 @@ impl Scope {
     }
 
     pub fn set(self, key: &str, value: &str) {
-        _ = self.storage().map(|storage| storage.set_item(&format!("cyclelab.{key}"), value));
+        self.try_set(key, value);
+    }
+
+    pub fn try_set(self, key: &str, value: &str) -> bool {
+        self.storage().is_some_and(|storage| storage.set_item(&format!("cyclelab.{key}"), value).is_ok())
     }
 
     pub fn remove(self, key: &str) {

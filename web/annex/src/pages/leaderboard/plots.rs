@@ -1,24 +1,18 @@
 //! The record over time and the spread of scores, with the milestones drawn in.
 
 use cyclelab_formats::api::{Bar, BoardPage, Milestone};
+use cyclelab_plot::{Mark, Plot, Scale};
 use cyclelab_source::words::{count, grouped};
 use yew::prelude::*;
 
 use crate::browser::now;
-use crate::chart::{Chart, Mark, Scale, date_and_time, whole_number};
+use crate::chart::{chart, date_and_time, whole_number};
 
 /// The server's bands are joined into about this many bars.
 const BARS: f64 = 32.0;
 
 fn milestone_title(milestone: &Milestone) -> String {
     format!("{}: {}", grouped(milestone.cycles), milestone.label)
-}
-
-fn cycles_scale(page: &BoardPage, cycles: impl Iterator<Item = u64>) -> Scale {
-    Scale::log(
-        cycles.chain(page.milestones.iter().map(|it| it.cycles)).map(|cycles| cycles as f64),
-        whole_number,
-    )
 }
 
 fn unit(page: &BoardPage) -> &'static str {
@@ -40,21 +34,29 @@ pub fn records(page: &BoardPage) -> Html {
         label: grouped(it.cycles),
         title: milestone_title(it),
     });
-    let dots = page.records.iter().map(|it| Mark::Dot {
-        at: (it.submitted_at as f64, it.cycles as f64),
-        title: format!("{}: {}, {}", it.name, grouped(it.cycles), date_and_time(it.submitted_at as f64)),
-        class: "",
+    let dots = page.records.iter().map(|it| {
+        let at = (it.submitted_at as f64, it.cycles as f64);
+        Mark::dot(at, format!("{}: {}, {}", it.name, grouped(it.cycles), date_and_time(at.0)))
     });
-    let marks = Vec::from_iter(levels.chain([Mark::Line(steps.collect())]).chain(dots));
-    let (x, y) = (
-        Scale::linear(times.iter().copied().chain([end]), date_and_time),
-        cycles_scale(page, page.records.iter().map(|it| it.cycles)),
+    let (title, marks) = (
+        format!("The record over time, in {}", unit(page)),
+        levels.chain([Mark::Line(steps.collect())]).chain(dots),
     );
-    html! { <Chart title={format!("The record over time, in {}", unit(page))} {x} {y} {marks} is_over_time=true /> }
+    chart(Plot::fitted(
+        title,
+        marks.collect(),
+        |times| Scale::time(times, date_and_time),
+        |cycles| Scale::log(cycles, whole_number),
+    ))
 }
 
 pub fn spread(page: &BoardPage) -> Html {
-    let x = cycles_scale(page, page.spread.iter().flat_map(|band| [band.from, band.to]));
+    let cycles = page
+        .spread
+        .iter()
+        .flat_map(|band| [band.from, band.to])
+        .chain(page.milestones.iter().map(|it| it.cycles));
+    let x = Scale::log(cycles.map(|cycles| cycles as f64), whole_number);
     let bar_of = |band: &Bar| (x.share(band.from as f64) * BARS).floor();
     let joined = |bands: &[Bar]| Bar {
         to: bands[bands.len() - 1].to,
@@ -66,21 +68,20 @@ pub fn spread(page: &BoardPage) -> Html {
         x: it.cycles as f64,
         label: String::new(),
         title: milestone_title(it),
-        class: "",
+        is_strong: false,
     });
     let own = page.own.as_ref().map(|own| Mark::Rule {
         x: own.cycles as f64,
         label: format!("You: {} of {}", grouped(own.rank), grouped(page.total)),
         title: grouped(own.cycles),
-        class: "own",
+        is_strong: true,
     });
     let drawn = bars.iter().map(|bar| Mark::Bar {
-        across: (x.value(bar_of(bar) / BARS), x.value((bar_of(bar) + 1.0) / BARS).max(bar.to as f64)),
+        across: (x.value(bar_of(bar) / BARS), x.value((bar_of(bar) + 1.0) / BARS)),
         height: bar.names as f64,
         title: format!("{} from {} to {}", count(bar.names, "name"), grouped(bar.from), grouped(bar.to - 1)),
     });
     let marks = Vec::from_iter(rules.chain(drawn).chain(own));
-    // The room above the tallest is for the label.
-    let y = Scale::linear(bars.iter().map(|bar| bar.names as f64 * 1.15).chain([0.0]), whole_number);
-    html! { <Chart title={format!("Names by their best, in {}", unit(page))} {x} {y} {marks} /> }
+    let y = Scale::from_zero(bars.iter().map(|bar| bar.names as f64), whole_number);
+    chart(Plot { title: format!("Names by their best, in {}", unit(page)), x, y, marks })
 }

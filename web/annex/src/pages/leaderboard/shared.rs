@@ -91,7 +91,7 @@ fn table(board: &Board, page: &BoardPage, row: impl Fn(&Standing, bool) -> Html)
     };
     let milestone_row = |it: &Milestone| {
         html! {
-            <tr class="milestone"><td />{cycles_cell(it.cycles)}<td>{&it.label}</td>{figure(board, it.cycles)}<td class="wide-only" colspan="2" /><td /></tr>
+            <tr class="milestone"><td />{cycles_cell(it.cycles)}<td class="words">{&it.label}</td>{figure(board, it.cycles)}<td class="wide-only" colspan="2" /><td /></tr>
         }
     };
     let mut milestones = page.milestones.iter().rev().filter(is_here).peekable();

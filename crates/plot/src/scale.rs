@@ -5,6 +5,8 @@ pub struct Scale {
     least: f64,
     most: f64,
     is_log: bool,
+    /// Whether it has no round values, and so is ticked at its ends.
+    is_time: bool,
     /// How a tick reads.
     pub text: fn(f64) -> String,
 }
@@ -25,14 +27,29 @@ impl Scale {
     /// It runs exactly from the least value to the greatest.
     pub fn linear(values: impl IntoIterator<Item = f64>, text: fn(f64) -> String) -> Self {
         let (least, most) = extent(values);
-        Self { least, most: if most > least { most } else { least + 1.0 }, is_log: false, text }
+        Self {
+            least,
+            most: if most > least { most } else { least + 1.0 },
+            is_log: false,
+            is_time: false,
+            text,
+        }
+    }
+
+    /// It starts at 0, and leaves a little room at its end.
+    pub fn from_zero(values: impl IntoIterator<Item = f64>, text: fn(f64) -> String) -> Self {
+        Self::linear(values.into_iter().map(|value| value * 1.12).chain([0.0]), text)
+    }
+
+    pub fn time(values: impl IntoIterator<Item = f64>, text: fn(f64) -> String) -> Self {
+        Self { is_time: true, ..Self::linear(values, text) }
     }
 
     /// It leaves a little room at each end.
     pub fn log(values: impl IntoIterator<Item = f64>, text: fn(f64) -> String) -> Self {
         let (least, most) = extent(values.into_iter().filter(|&value| value > 0.0));
-        let room = if most > least { (most / least).powf(0.06) } else { 1.25 };
-        Self { least: least / room, most: most * room, is_log: true, text }
+        let room = if most > least { (most / least).powf(0.04) } else { 1.25 };
+        Self { least: least / room, most: most * room, is_log: true, is_time: false, text }
     }
 
     /// From 0 at its start to 1 at its end.
@@ -50,14 +67,12 @@ impl Scale {
         }
     }
 
-    pub fn ends(&self) -> Vec<f64> {
-        vec![self.least, self.most]
-    }
-
     /// At most `most` round values, no two of which read the same.
     pub fn ticks(&self, most: usize) -> Vec<f64> {
         let is_inside = |tick: &f64| (self.least..=self.most).contains(tick);
-        let mut ticks: Vec<f64> = if self.is_log && self.most / self.least > 8.0 {
+        let mut ticks: Vec<f64> = if self.is_time {
+            vec![self.least, self.most]
+        } else if self.is_log && self.most / self.least > 8.0 {
             let decades = self.least.log10().floor() as i32..=self.most.log10() as i32;
             let of = |steps: &[f64]| -> Vec<_> {
                 decades

@@ -1,0 +1,75 @@
+//! `model --json`. Sizes are in bytes and times in seconds.
+
+use cyclelab_roofline::{Cost, Phase, Report, Row, Scenario, Serving, Table, Term};
+use serde_json::{Map, Value, json};
+
+/// A whole number is written as one.
+fn number(term: &Term) -> Value {
+    if term.value.fract() == 0.0 && term.value < 2f64.powi(63) {
+        (term.value as u64).into()
+    } else {
+        term.value.into()
+    }
+}
+
+fn operations(report: &Report, wanted: Phase) -> Value {
+    let operation = |(name, cost): &(&str, Cost)| json!({ "name": name, "flops": number(&cost.flops), "bytes": number(&cost.bytes), "seconds": cost.time.value, "bound": cost.bound() });
+    report
+        .operations
+        .iter()
+        .find(|(phase, _)| *phase == wanted)
+        .map_or(Value::Null, |(_, all)| all.iter().map(operation).collect())
+}
+
+/// Each cell goes under the key of its column, if the table has that column.
+fn rows(table: &Table, title: fn(&str) -> (&'static str, Value)) -> Value {
+    let keys = [
+        ("Weights", "weight_bytes"),
+        ("Memory each", "bytes_per_chip"),
+        ("Largest batch", "max_batch"),
+        ("Prefill", "prefill_seconds"),
+        ("All-reduces", "all_reduce_seconds"),
+        ("Step", "step_seconds"),
+        ("Speed-up", "speed_up"),
+    ];
+    let row = |row: &Row| {
+        let cell = |(column, cell): (&&str, &Option<Term>)| {
+            Some((keys.iter().find(|key| key.0 == *column)?.1, cell.as_ref().map(number).into()))
+        };
+        let cells =
+            [title(&row.title)].into_iter().chain(table.columns[1..].iter().zip(&row.cells).filter_map(cell));
+        Value::from(Map::from_iter(cells.map(|(key, value)| (key.to_owned(), value))))
+    };
+    table.rows.iter().map(row).collect()
+}
+
+pub fn report(scenario: &Scenario, report: &Report) -> Value {
+    let Report { symbols, serving, .. } = report;
+    let Serving { step, all_reduces, .. } = serving;
+    json!({
+        "parameters": number(&symbols.parameters),
+        "active_parameters": number(&symbols.active_parameters),
+        "weight_bytes": number(&serving.weight_bytes),
+        "kv_bytes_per_token": number(&serving.kv_bytes_per_token),
+        "kv_bytes": number(&serving.kv_bytes),
+        "activation_bytes": number(&serving.activation_bytes),
+        "bytes_per_chip": number(&serving.bytes_on_a_chip),
+        "ridge": report.ridge.value,
+        "critical_batch": serving.critical_batch.value,
+        "prefill_seconds": report.prefill.value,
+        "decode_step_seconds": serving.decode_step.value,
+        "all_reduce_seconds": all_reduces.as_ref().map(number),
+        "step_seconds": step.value,
+        "tokens_per_second": serving.throughput.value,
+        "max_batch": number(&serving.largest_batch),
+        "max_batch_within_latency": number(&serving.batch_within_limit),
+        "best_batch": number(&serving.best_batch),
+        "eager_step_seconds": report.eager_step.value,
+        "break_even_calls": report.break_even.as_ref().map(number),
+        "operations": { "prefill": operations(report, Phase::Prefill), "decode": operations(report, Phase::Decode) },
+        "precisions": rows(&report.precisions, |title| ("types", title.into())),
+        "tensor_parallel": rows(&report.parallelism, |title| ("chips", title.parse::<u32>().ok().into())),
+        "cautions": report.cautions,
+        "scenario": scenario,
+    })
+}

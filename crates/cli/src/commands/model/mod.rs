@@ -1,0 +1,153 @@
+mod json;
+mod text;
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use cyclelab_formats::link;
+use cyclelab_roofline::{Chip, DType, Model, Report, Scenario, Unit, read_quantity};
+
+use crate::{Status, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A Hugging Face config.json or its folder, a model's name such as llama-3-8b, or a calculator's link
+    #[arg(value_name = "CONFIG.json")]
+    source: String,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Give each figure's formula, with the values put in
+    #[arg(long, conflicts_with = "json")]
+    explain: bool,
+    /// Print a link that opens this in the calculator, served at URL
+    #[arg(long, value_name = "URL", conflicts_with_all = ["json", "explain"])]
+    share: Option<String>,
+    #[command(flatten)]
+    hardware: Hardware,
+    #[command(flatten)]
+    load: Load,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Each chip")]
+struct Hardware {
+    /// One of the library's, such as a100-80, which the next flags then change [default: h100]
+    #[arg(long, value_name = "NAME", value_parser = Chip::find)]
+    chip: Option<Chip>,
+    /// Its peak for the type of --activations, in operations a second
+    #[arg(long, value_name = "N", value_parser = quantity(Unit::FlopsPerSecond))]
+    flops: Option<f64>,
+    /// Of its memory, in bytes a second
+    #[arg(long, value_name = "N", value_parser = quantity(Unit::BytesPerSecond))]
+    bandwidth: Option<f64>,
+    /// In bytes
+    #[arg(long, value_name = "N", value_parser = quantity(Unit::Bytes))]
+    memory: Option<f64>,
+    /// To another chip, one way, in bytes a second
+    #[arg(long, value_name = "N", value_parser = quantity(Unit::BytesPerSecond))]
+    link: Option<f64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Serving")]
+struct Load {
+    /// Tensor-parallel [default: 1]
+    #[arg(long, value_name = "N")]
+    chips: Option<u32>,
+    /// [default: 1]
+    #[arg(long, value_name = "N")]
+    batch: Option<u32>,
+    /// Tokens in each sequence [default: 4096, or all that GPT-2 or BERT has]
+    #[arg(long, value_name = "N")]
+    context: Option<u32>,
+    /// fp32, bf16, fp16, fp8, int8 or int4 [default: bf16]
+    #[arg(long, value_name = "TYPE")]
+    weights: Option<DType>,
+    /// The type that matmuls run in [default: bf16]
+    #[arg(long, value_name = "TYPE")]
+    activations: Option<DType>,
+    /// [default: bf16]
+    #[arg(long, value_name = "TYPE")]
+    kv: Option<DType>,
+    /// Attention is not fused, and writes its scores to memory
+    #[arg(long)]
+    stored_scores: bool,
+    /// The longest that a step may take [default: 0.05]
+    #[arg(long, value_name = "SECONDS", value_parser = quantity(Unit::Seconds))]
+    latency: Option<f64>,
+    /// [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = quantity(Unit::Seconds))]
+    compile_time: Option<f64>,
+    /// A step's measured time before compiling [default: modelled]
+    #[arg(long, value_name = "SECONDS", value_parser = quantity(Unit::Seconds))]
+    eager_step: Option<f64>,
+}
+
+fn quantity(unit: Unit) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |typed| read_quantity(typed, unit)
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let scenario = scenario(args)?;
+    let report = Report::new(&scenario).map_err(anyhow::Error::msg)?;
+    match &args.share {
+        Some(base) => output::print(&format!("{base}{}", link::encode_scenario(&scenario))),
+        None if args.json => output::print_json(&json::report(&scenario, &report)),
+        None => output::print(&text::report(&scenario, &report, args.explain)),
+    }
+    Ok(Status::Good)
+}
+
+fn read_model(source: &str) -> Result<Model> {
+    let path = Path::new(source);
+    if !path.exists() {
+        return Model::find(source)
+            .map_err(|names| anyhow!("there is no file {source}, nor a model of that name; {names}"));
+    }
+    let (path, mut bytes) =
+        (if path.is_dir() { path.join("config.json") } else { path.to_owned() }, Vec::new());
+    let read = std::fs::File::open(&path)
+        .and_then(|file| file.take(Model::MOST_CONFIG_BYTES + 1).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    Model::from_config(&path.display().to_string(), bytes).map_err(anyhow::Error::msg)
+}
+
+fn scenario(Args { source, hardware, load, .. }: &Args) -> Result<Scenario> {
+    let usual = match source.contains(link::SCENARIO_PREFIX) {
+        true => link::decode_scenario(source)?,
+        false => {
+            Scenario::new(read_model(source)?, hardware.chip.clone().unwrap_or(Scenario::default().chip))
+        }
+    };
+    let (activations, mut chip) =
+        (load.activations.unwrap_or(usual.activations), hardware.chip.clone().unwrap_or(usual.chip));
+    let Hardware { flops, bandwidth, memory, link, .. } = *hardware;
+    if hardware.chip.is_none() && flops.and(bandwidth).and(memory).is_some() {
+        // It is another chip altogether, of which nothing else is known.
+        (chip.name, chip.peaks, chip.link) = (Chip::CUSTOM.to_owned(), Default::default(), None);
+    } else if flops.or(bandwidth).or(memory).or(link).is_some() {
+        chip.mark_changed();
+    }
+    chip.peaks.extend(flops.map(|peak| (activations, peak)));
+    Ok(Scenario {
+        chip: Chip {
+            bandwidth: bandwidth.unwrap_or(chip.bandwidth),
+            memory: memory.unwrap_or(chip.memory),
+            link: link.or(chip.link),
+            ..chip
+        },
+        chips: load.chips.unwrap_or(usual.chips),
+        batch: load.batch.unwrap_or(usual.batch),
+        context: load.context.unwrap_or(usual.context),
+        weights: load.weights.unwrap_or(usual.weights),
+        activations,
+        kv: load.kv.unwrap_or(usual.kv),
+        stores_scores: load.stored_scores || usual.stores_scores,
+        latency_limit: load.latency.unwrap_or(usual.latency_limit),
+        compile_time: load.compile_time.unwrap_or(usual.compile_time),
+        eager_step: load.eager_step.or(usual.eager_step),
+        model: usual.model,
+    })
+}

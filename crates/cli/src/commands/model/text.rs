@@ -1,0 +1,61 @@
+//! The report, for a terminal.
+
+use cyclelab_roofline::{Report, Scenario, Table, Term};
+
+pub fn report(scenario: &Scenario, report: &Report, explains: bool) -> String {
+    let Scenario { model, chip, chips, batch, context, weights, activations, kv, .. } = scenario;
+    let [weights, activations, kv] = [weights, activations, kv].map(|dtype| dtype.name());
+    let mut parts = vec![format!(
+        "{} on {chips} × {}: batch {batch}, {context} tokens; {weights} weights, {activations} activations, {kv} cache.\nEvery time is modelled.",
+        model.name, chip.name
+    )];
+    parts.extend(report.cautions.iter().map(|caution| format!("note: {caution}")));
+    let mut told = Vec::new();
+    for (title, terms) in &report.figures {
+        let lines = terms.iter().map(|term| {
+            let untold =
+                Vec::from_iter(term.steps().into_iter().filter(|step| explains && !told.contains(step)));
+            let workings = String::from_iter(untold.iter().filter_map(working));
+            told.extend(untold);
+            format!("  {:<40} {}{workings}", term.name(), term.text())
+        });
+        parts.push(format!("{title}\n{}", Vec::from_iter(lines).join("\n")));
+    }
+    parts.push(format!("The best batch: {}", report.serving.why_best()));
+    parts.extend(
+        report.operations.iter().map(|(phase, operations)| table(&Table::of_operations(*phase, operations))),
+    );
+    parts.extend([&report.precisions, &report.parallelism].map(table));
+    parts.join("\n\n")
+}
+
+fn working(term: &Term) -> Option<String> {
+    term.working().map(|working| {
+        format!(
+            "\n      {} = {}\n        = {} = {}",
+            term.symbol(),
+            working.formula,
+            working.values,
+            term.text()
+        )
+    })
+}
+
+fn table(table: &Table) -> String {
+    let head = (Vec::from_iter(table.columns.iter().map(|&column| column.to_owned())), "");
+    let rows = table.rows.iter().map(|row| {
+        let cells = row.cells.iter().map(|cell| cell.as_ref().map_or("–".to_owned(), Term::text));
+        (Vec::from_iter([row.title.clone()].into_iter().chain(cells)), row.remark.as_str())
+    });
+    let rows = Vec::from_iter([head].into_iter().chain(rows));
+    let width =
+        |column: usize| rows.iter().map(|(cells, _)| cells[column].chars().count()).max().unwrap_or(0);
+    let line = |(cells, remark): &(Vec<String>, &str)| {
+        let figures =
+            cells.iter().enumerate().skip(1).map(|(column, cell)| format!("  {cell:>0$}", width(column)));
+        format!("\n  {:<1$}{2}  {remark}", cells[0], width(0), String::from_iter(figures))
+            .trim_end()
+            .to_owned()
+    };
+    table.title.to_owned() + &String::from_iter(rows.iter().map(line))
+}

@@ -1,0 +1,110 @@
+//! `cyclelab model`, and the drills that run real kernels.
+
+use std::collections::BTreeSet;
+
+use cyclelab_practice::{Answer, DrillId, TEMPLATES, Topic};
+use serde_json::json;
+
+use crate::Folder;
+
+const LLAMA: &str = r#"{"model_type": "llama", "hidden_size": 4096, "intermediate_size": 14336, "num_hidden_layers": 32,
+  "num_attention_heads": 32, "num_key_value_heads": 8, "vocab_size": 128256}"#;
+
+#[test]
+fn a_config_and_plain_numbers_give_the_worked_example() {
+    let folder = Folder::new();
+    folder.write("llama/config.json", LLAMA);
+    let flags =
+        "--flops 312e12 --bandwidth 2039e9 --memory 80e9 --batch 32 --context 4096 --weights bf16 --kv BF16";
+    let answer = folder.json(&format!("model llama/config.json {flags}"), 0);
+    let exact = ["parameters", "weight_bytes", "kv_bytes_per_token", "kv_bytes", "max_batch"]
+        .map(|field| &answer[field]);
+    assert_eq!(json!(exact), json!([8_030_261_248u64, 16_060_522_496u64, 131_072, 17_179_869_184u64, 119]));
+    let figure = |field: &str| answer[field].as_f64().unwrap();
+    assert_eq!(
+        format!("{:.1} {:.2}", figure("critical_batch"), 1e3 * figure("decode_step_seconds")),
+        "153.0 16.30"
+    );
+    assert_eq!(
+        json!([answer["operations"]["decode"][0]["name"], answer["operations"]["prefill"][0]["bound"]]),
+        json!(["Attention", "compute"])
+    );
+    // Nothing is assumed of a chip that is typed in: it has no link, and no peak for another type.
+    assert_eq!(
+        json!([
+            answer["tensor_parallel"][1]["all_reduce_seconds"],
+            answer["precisions"].as_array().unwrap().len()
+        ]),
+        json!([null, 4])
+    );
+
+    // The peak that is given is never rescaled.
+    let narrow = folder.json(&format!("model llama {} --activations int8", flags.replace("bf16", "int4")), 0);
+    assert_eq!(narrow["critical_batch"].as_f64(), Some(figure("critical_batch") / 4.0));
+}
+
+#[test]
+fn a_link_gives_the_same_report_and_explain_shows_the_working() {
+    let (folder, line) = (
+        Folder::new(),
+        "model qwen2.5-32b --chip a100-80 --chips 4 --batch 64 --context 2048 --latency 20ms",
+    );
+    let link = folder.run(&format!("{line} --share http://localhost/")).stdout;
+    assert_eq!(folder.json(&format!("model {}", link.trim()), 0), folder.json(line, 0));
+    let text = folder.run(&format!("{line} --explain")).stdout;
+    for part in
+        ["Every time is modelled", "12.25 ms", "= 2 × 64 × 8 × 128 × 2 bytes = 262.1 kB", "memory-bound"]
+    {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+}
+
+#[test]
+fn a_bad_call_names_its_cause() {
+    let folder = Folder::new();
+    folder
+        .write("short.json", LLAMA.replace("vocab_size", "words"))
+        .write("other.json", LLAMA.replace("llama", "t5"));
+    let cases = [
+        ("short.json", "short.json: `vocab_size` is missing"),
+        ("other.json", "`t5` is not known"),
+        ("nothing.json", "there is no file nothing.json"),
+        ("gpt2 --chip t4 --activations bf16", "no peak for bf16"),
+        ("gpt2 --batch 0", "the batch must be from 1"),
+        ("gpt2 --bandwidth 0", "the bandwidth must be from"),
+        ("gpt2 --memory 3ms", "a time, where a size is wanted"),
+    ];
+    for (arguments, cause) in cases {
+        let error = folder.json(&format!("model {arguments}"), 2)["error"].to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_tile_drills_verdict_is_what_its_kernel_gives_on_the_machine() {
+    let (folder, mut seen) = (Folder::new(), BTreeSet::new());
+    for id in TEMPLATES
+        .iter()
+        .filter(|it| it.topic == Topic::Kernels)
+        .flat_map(|template| (0..200).map(move |seed| DrillId { template, seed }))
+    {
+        let drill = id.generate();
+        let (kernel, bound) = (drill.kernel.unwrap(), drill.steps[0].solution().unwrap().value);
+        let settings = String::from_iter(
+            kernel.setup.parameters.iter().map(|(name, value)| format!(" --set {name}={value}")),
+        );
+        let line = format!("run {} --task {} --timing-only{settings}", kernel.file.name, kernel.setup.task);
+        if seen.insert(line.clone()) {
+            let slowness = folder.write(&kernel.file.name, kernel.file.bytes()).json(&line, 0)["microseconds"]
+                .as_f64()
+                .unwrap()
+                / 1e6 / bound;
+            let makes_sense = matches!(drill.steps[1].answer, Answer::Choice { right: 0, .. });
+            assert!(
+                if makes_sense { (1.0..1.6).contains(&slowness) } else { slowness > 3.0 },
+                "{line}: {slowness}"
+            );
+        }
+    }
+    assert_eq!(seen.len(), 2 * 4 + 2 * 8);
+}

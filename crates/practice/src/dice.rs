@@ -1,0 +1,25 @@
+//! Choices from a seed. Links to drills rest on these being the same on every machine, for ever.
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+
+pub(crate) struct Dice(Pcg32);
+
+impl Dice {
+    pub fn new(seed: u32) -> Self {
+        Self(Pcg32::seed_from_u64(seed.into()))
+    }
+
+    pub fn below(&mut self, bound: u32) -> u32 {
+        self.0.next_u32() % bound
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len() as u32) as usize].clone()
+    }
+
+    /// True `times` in ten.
+    pub fn chance(&mut self, times: u32) -> bool {
+        self.below(10) < times
+    }
+}

@@ -1,0 +1,114 @@
+//! Work against the clock: a mock interview, or two hours on one kernel.
+
+use cyclelab_tasks::Task;
+
+use crate::dice::Dice;
+use crate::{Deed, DrillId, Journal, TEMPLATES, Topic};
+
+pub const INTERVIEW_MINUTES: u32 = 60;
+pub const SPRINT_MINUTES: u32 = 120;
+/// Those on which half an hour is enough to get somewhere.
+const INTERVIEW_TASKS: [&str; 4] = ["vliw-add", "conv-int", "trie-walk", "transpose"];
+
+#[derive(Clone, PartialEq)]
+pub struct Session {
+    pub began: u64,
+    pub deadline: u64,
+    pub drills: Vec<DrillId>,
+    pub task: &'static Task,
+    /// When it ended, and its scores with their times.
+    pub ending: Option<(u64, Vec<(u64, u64)>)>,
+}
+
+/// Two drills on runtimes, three on modelling from different topics, and a kernel.
+pub fn interview(seed: u32) -> Deed {
+    let dice = &mut Dice::new(seed);
+    let third = dice.pick(&[Topic::Roofline, Topic::Precision, Topic::Parallelism, Topic::Compiling]);
+    let rounds = [
+        (Topic::Diagnosis, 1..=1),
+        (Topic::Memory, 1..=2),
+        (Topic::Diagnosis, 2..=3),
+        (Topic::Batching, 2..=3),
+        (third, 2..=3),
+    ];
+    let drills = rounds.map(|(topic, levels)| {
+        let templates =
+            Vec::from_iter(TEMPLATES.iter().filter(|it| it.topic == topic && levels.contains(&it.level)));
+        DrillId { template: dice.pick(&templates), seed: dice.below(1_000_000) }.to_string()
+    });
+    Deed::Began {
+        drills: drills.into(),
+        task: dice.pick(&INTERVIEW_TASKS).to_owned(),
+        minutes: INTERVIEW_MINUTES,
+    }
+}
+
+pub fn sprint(task: &Task) -> Deed {
+    Deed::Began { drills: Vec::new(), task: task.id.to_owned(), minutes: SPRINT_MINUTES }
+}
+
+impl Session {
+    pub fn is_interview(&self) -> bool {
+        !self.drills.is_empty()
+    }
+
+    pub fn is_running(&self, now: u64) -> bool {
+        self.ending.is_none() && now < self.deadline
+    }
+
+    /// Of `runs`, each a time and a score, those in its time that beat all before them.
+    pub fn improvements(&self, mut runs: Vec<(u64, u64)>) -> Vec<(u64, u64)> {
+        runs.sort_unstable();
+        let mut best = u64::MAX;
+        runs.retain(|&(at, score)| {
+            let is_better = (self.began..=self.deadline).contains(&at) && score < best;
+            best = if is_better { score } else { best };
+            is_better
+        });
+        runs
+    }
+}
+
+impl Journal {
+    /// The latest first.
+    pub fn sessions(&self) -> Vec<Session> {
+        let mut sessions = Vec::<Session>::new();
+        for event in &self.0 {
+            match &event.deed {
+                Deed::Began { drills, task, minutes } => {
+                    sessions.extend(cyclelab_tasks::find(task).map(|task| Session {
+                        began: event.at,
+                        deadline: event.at.saturating_add(60_000 * u64::from(*minutes)),
+                        drills: drills.iter().flat_map(|drill| drill.parse()).collect(),
+                        task,
+                        ending: None,
+                    }))
+                }
+                Deed::Ended { began, scores } => {
+                    if let Some(session) = sessions.iter_mut().find(|session| session.began == *began) {
+                        session
+                            .ending
+                            .get_or_insert((event.at.clamp(session.began, session.deadline), scores.clone()));
+                    }
+                }
+                _ => {}
+            }
+        }
+        sessions.reverse();
+        sessions
+    }
+
+    /// For each topic of a session's drills, the right answers and the number of steps.
+    pub fn report(&self, session: &Session) -> Vec<(Topic, usize, usize)> {
+        let ended = session.ending.as_ref().map_or(session.deadline, |ending| ending.0);
+        let in_time = Self(self.0.iter().filter(|event| event.at <= ended).cloned().collect());
+        let score = |topic| {
+            let drills = session.drills.iter().filter(|drill| drill.template.topic == topic);
+            let marks = drills.map(|&drill| {
+                (in_time.attempt(drill).map_or(0, |it| it.right()), drill.generate().steps.len())
+            });
+            marks.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map(|(right, steps)| (topic, right, steps))
+        };
+        Topic::ALL.into_iter().filter_map(score).collect()
+    }
+}

@@ -1,0 +1,24 @@
+//! Interview practice: drills that a seed generates, mock interviews, primers and plans.
+//!
+//! All that a person has done is a [`Journal`] of events, from which progress, ticks and reports follow.
+
+mod dice;
+mod drill;
+mod interview;
+mod journal;
+mod modelling;
+mod plan;
+mod primers;
+mod progress;
+mod runtime;
+mod templates;
+mod topic;
+
+pub use drill::{Answer, Drill, DrillId, Kernel, Marking, Step};
+pub use interview::{INTERVIEW_MINUTES, SPRINT_MINUTES, Session, interview, sprint};
+pub use journal::{Deed, Event, Journal};
+pub use plan::{CHECKLIST, Goal, ONE_WEEK, TWO_WEEKS};
+pub use primers::Primer;
+pub use progress::{Attempt, Standing};
+pub use templates::{TEMPLATES, Template};
+pub use topic::Topic;

@@ -1,0 +1,186 @@
+//! The plans and the checklist. Nothing in them is ticked by hand: each goal is met by doing it.
+
+use cyclelab_source::words::grouped;
+use cyclelab_tasks::Task;
+
+use self::Goal::{Drill, Interview, Kernel, Primer, Sprint};
+use crate::Topic::{self, Batching, Compiling, Diagnosis, Kernels, Memory, Parallelism, Precision, Roofline};
+use crate::{Journal, TEMPLATES, Template};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Primer(Topic),
+    /// Pass a drill of the template with this id.
+    Drill(&'static str),
+    /// Get a task, on its usual board, under so many cycles.
+    Kernel(&'static str, u64),
+    Interview,
+    Sprint,
+}
+
+/// A title, and its goals.
+type Group = (&'static str, &'static [Goal]);
+
+pub const ONE_WEEK: [Group; 7] = [
+    (
+        "The roofline",
+        &[Primer(Roofline), Drill("ridge-point"), Drill("matmul-time"), Kernel("vliw-add", 2000)],
+    ),
+    (
+        "Slow code",
+        &[
+            Primer(Diagnosis),
+            Drill("activation-chain"),
+            Drill("gpu-vector-add"),
+            Drill("row-norms"),
+            Drill("long-attention"),
+        ],
+    ),
+    (
+        "Memory",
+        &[
+            Primer(Memory),
+            Drill("kv-cache"),
+            Drill("memory-by-batch"),
+            Primer(Kernels),
+            Kernel("vliw-add", 530),
+        ],
+    ),
+    ("Batching", &[Primer(Batching), Drill("one-sequence"), Drill("time-by-batch"), Drill("best-batch")]),
+    (
+        "Going faster",
+        &[
+            Primer(Precision),
+            Drill("downcast-matmul"),
+            Primer(Parallelism),
+            Drill("tensor-parallel"),
+            Primer(Compiling),
+            Drill("break-even"),
+        ],
+    ),
+    ("Kernels", &[Drill("tile-vector-add"), Kernel("trie-walk", 12_000), Sprint]),
+    ("A rehearsal", &[Interview]),
+];
+
+pub const TWO_WEEKS: [Group; 14] = [
+    (
+        "The roofline",
+        &[Primer(Roofline), Drill("ridge-point"), Drill("matmul-time"), Drill("convolution-time")],
+    ),
+    ("A first kernel", &[Primer(Kernels), Kernel("vliw-add", 2000), Kernel("vliw-add", 530)]),
+    (
+        "Slow code",
+        &[Primer(Diagnosis), Drill("activation-chain"), Drill("gpu-vector-add"), Drill("linear-layer")],
+    ),
+    (
+        "Memory",
+        &[
+            Primer(Memory),
+            Drill("weight-memory"),
+            Drill("kv-cache"),
+            Drill("parameter-count"),
+            Drill("memory-by-batch"),
+        ],
+    ),
+    (
+        "Prefill and decode",
+        &[Primer(Batching), Drill("one-sequence"), Drill("prefill-time"), Drill("time-by-batch")],
+    ),
+    ("The NeuronCore", &[Drill("tile-vector-add"), Kernel("vector-add", 200_000), Drill("tile-matmul")]),
+    ("More slow code", &[Drill("clipped-features"), Drill("row-norms"), Drill("mlp-block")]),
+    (
+        "Narrower types",
+        &[Primer(Precision), Drill("quantised-weights"), Drill("downcast-matmul"), Drill("what-to-quantise")],
+    ),
+    ("A harder kernel", &[Kernel("trie-walk", 12_000), Kernel("trie-walk", 3500)]),
+    (
+        "Several chips",
+        &[Primer(Parallelism), Drill("column-and-row"), Drill("tensor-parallel"), Drill("expert-batch")],
+    ),
+    ("Compiling", &[Primer(Compiling), Drill("break-even"), Drill("launch-bound"), Drill("recompiling")]),
+    (
+        "The hard ones",
+        &[
+            Drill("best-batch"),
+            Drill("attention-share"),
+            Drill("pairwise-distances"),
+            Drill("long-attention"),
+        ],
+    ),
+    ("Against the clock", &[Sprint]),
+    ("A rehearsal", &[Interview]),
+];
+
+pub const CHECKLIST: [Group; 11] = [
+    (
+        "I can bound a kernel's time, and say which resource sets it",
+        &[Drill("ridge-point"), Drill("matmul-time")],
+    ),
+    (
+        "I can tell whether a runtime makes sense, and why not",
+        &[Drill("activation-chain"), Drill("row-norms"), Drill("long-attention")],
+    ),
+    ("I know what launches and copies cost on a GPU", &[Drill("gpu-vector-add")]),
+    ("I can size a KV cache, and the largest batch", &[Drill("kv-cache"), Drill("memory-by-batch")]),
+    ("I can give time by batch, and pick the best batch", &[Drill("time-by-batch"), Drill("best-batch")]),
+    ("I know what downcasting and quantising buy", &[Drill("downcast-matmul"), Drill("what-to-quantise")]),
+    (
+        "I can split a layer over chips, and cost its communication",
+        &[Drill("column-and-row"), Drill("tensor-parallel")],
+    ),
+    ("I can say when compiling pays", &[Drill("break-even")]),
+    ("I can vectorise and pipeline a loop", &[Kernel("vliw-add", 530)]),
+    ("I have worked on a kernel against the clock", &[Sprint]),
+    ("I have sat a mock interview", &[Interview]),
+];
+
+impl Goal {
+    pub fn template(self) -> Option<&'static Template> {
+        TEMPLATES.iter().find(|template| self == Drill(template.id))
+    }
+
+    pub fn task(self) -> Option<&'static Task> {
+        if let Kernel(task, _) = self { cyclelab_tasks::find(task).ok() } else { None }
+    }
+
+    pub fn title(self) -> String {
+        match self {
+            Primer(topic) => format!("Read: {}", topic.title()),
+            Drill(id) => format!("Drill: {}", self.template().map_or(id, |template| template.title)),
+            Kernel(id, cycles) => format!(
+                "Kernel: {} under {} cycles",
+                self.task().map_or(id, |task| task.title),
+                grouped(cycles)
+            ),
+            Interview => "A mock interview".to_owned(),
+            Sprint => "Two hours on a kernel".to_owned(),
+        }
+    }
+}
+
+impl Journal {
+    /// Tells whether a goal is met. `best` gives a task's best score. A session counts only if something was done in it.
+    pub fn goal_checker<Best: Fn(&Task) -> Option<u64>>(
+        &self,
+        best: Best,
+    ) -> impl Fn(Goal) -> bool + use<Best> {
+        let (attempts, sessions, read) =
+            (self.attempts(), self.sessions(), Topic::ALL.map(|topic| self.has_read(topic)));
+        move |goal| match goal {
+            Primer(topic) => read[topic as usize],
+            Drill(id) => {
+                attempts.iter().any(|attempt| attempt.drill.template.id == id && attempt.is_passed())
+            }
+            Kernel(_, cycles) => goal.task().and_then(&best).is_some_and(|best| best < cycles),
+            Interview => sessions.iter().any(|it| {
+                it.ending.is_some()
+                    && attempts
+                        .iter()
+                        .any(|attempt| it.drills.contains(&attempt.drill) && attempt.is_finished())
+            }),
+            Sprint => sessions.iter().any(|it| {
+                !it.is_interview() && it.ending.as_ref().is_some_and(|(_, scores)| scores.len() > 1)
+            }),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! How each topic stands, and which drill should come next.
+
+use std::collections::BTreeMap;
+
+use crate::dice::Dice;
+use crate::{Deed, DrillId, Journal, TEMPLATES, Template, Topic};
+
+const MINUTE: u64 = 60_000;
+const DAY: u64 = 24 * 60 * MINUTE;
+/// How long a topic rests, by how many of its drills have been passed in a row.
+const RESTS: [u64; 5] = [5 * MINUTE, DAY, 3 * DAY, 7 * DAY, 14 * DAY];
+/// A topic's share of right answers is over this many drills.
+const RECENT: usize = 5;
+
+/// A person's work on one drill. Only the first answer to a step counts.
+#[derive(Clone, PartialEq)]
+pub struct Attempt {
+    pub drill: DrillId,
+    /// For each step that has been answered: what was typed, and whether it was right.
+    pub answers: BTreeMap<usize, (String, bool)>,
+    pub steps: usize,
+    last_at: u64,
+}
+
+pub struct Standing {
+    pub topic: Topic,
+    /// Of its finished drills.
+    pub finished: usize,
+    pub streak: usize,
+    /// The right answers, and all the answers, of the recent ones.
+    pub recent: (usize, usize),
+    /// `None` if it has not been tried.
+    pub due_at: Option<u64>,
+}
+
+impl Attempt {
+    pub fn right(&self) -> usize {
+        self.answers.values().filter(|answer| answer.1).count()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.answers.len() >= self.steps
+    }
+
+    /// Three quarters of its steps must be right.
+    pub fn is_passed(&self) -> bool {
+        self.is_finished() && self.right() as f64 >= 0.75 * self.steps as f64
+    }
+}
+
+impl Journal {
+    /// By when each was last worked on.
+    pub fn attempts(&self) -> Vec<Attempt> {
+        let mut attempts = BTreeMap::new();
+        for event in &self.0 {
+            let Deed::Answered { drill: id, step, steps, typed, is_right } = &event.deed else { continue };
+            let Ok(drill) = id.parse() else { continue };
+            let attempt = attempts.entry(id).or_insert(Attempt {
+                drill,
+                answers: BTreeMap::new(),
+                steps: *steps,
+                last_at: 0,
+            });
+            attempt.answers.entry(*step).or_insert((typed.clone(), *is_right));
+            attempt.last_at = event.at;
+        }
+        let mut attempts = Vec::from_iter(attempts.into_values());
+        attempts.sort_by_key(|attempt| attempt.last_at);
+        attempts
+    }
+
+    pub fn attempt(&self, drill: DrillId) -> Option<Attempt> {
+        self.attempts().into_iter().find(|attempt| attempt.drill == drill)
+    }
+
+    pub fn standings(&self) -> [Standing; 8] {
+        let attempts = self.attempts();
+        Topic::ALL.map(|topic| {
+            let latest_first = Vec::from_iter(
+                attempts.iter().rev().filter(|it| it.drill.template.topic == topic && it.is_finished()),
+            );
+            let streak = latest_first.iter().take_while(|attempt| attempt.is_passed()).count();
+            Standing {
+                topic,
+                finished: latest_first.len(),
+                streak,
+                recent: latest_first
+                    .iter()
+                    .take(RECENT)
+                    .fold((0, 0), |(right, all), it| (right + it.right(), all + it.answers.len())),
+                due_at: latest_first
+                    .first()
+                    .map(|last| last.last_at.saturating_add(RESTS[streak.min(RESTS.len() - 1)])),
+            }
+        })
+    }
+
+    /// Each is tried once. After that it is the one that is due first.
+    pub fn next_topic(&self) -> Topic {
+        self.standings()
+            .into_iter()
+            .min_by_key(|standing| standing.due_at)
+            .map_or(Topic::Roofline, |it| it.topic)
+    }
+
+    /// The easiest kind that has not been passed, or else any of them.
+    pub fn next_drill(&self, topic: Topic, seed: u32) -> DrillId {
+        let (attempts, templates) =
+            (self.attempts(), Vec::from_iter(TEMPLATES.iter().filter(|template| template.topic == topic)));
+        let is_passed =
+            |template: &Template| attempts.iter().any(|it| it.drill.template == template && it.is_passed());
+        let unpassed = templates.iter().copied().find(|template| !is_passed(template));
+        DrillId { template: unpassed.unwrap_or_else(|| Dice::new(seed).pick(&templates)), seed }
+    }
+}

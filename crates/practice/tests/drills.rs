@@ -1,0 +1,179 @@
+//! What must hold of every drill, over many seeds.
+
+use std::collections::BTreeSet;
+
+use cyclelab_practice::{Answer, Drill, DrillId, Marking, Step, TEMPLATES, Topic};
+use cyclelab_roofline::{Unit, read_quantity};
+
+const SEEDS: u32 = 150;
+
+fn drills(seeds: u32) -> impl Iterator<Item = (DrillId, Drill)> {
+    TEMPLATES
+        .iter()
+        .flat_map(move |template| (0..seeds).map(move |seed| DrillId { template, seed }))
+        .map(|id| (id, id.generate()))
+}
+
+fn chosen(step: &Step) -> Option<&'static str> {
+    if let Answer::Choice { options, right } = &step.answer { Some(options[*right]) } else { None }
+}
+
+#[test]
+fn a_drills_own_solution_is_accepted_and_nothing_wrong_is() {
+    for (id, drill) in drills(SEEDS) {
+        for step in &drill.steps {
+            let mark =
+                |typed: &str| step.mark(typed).unwrap_or_else(|cause| panic!("{id}: {typed}: {cause}"));
+            match &step.answer {
+                Answer::Choice { options, right } => {
+                    assert_eq!(BTreeSet::from_iter(options).len(), options.len(), "{id}");
+                    (0..options.len()).for_each(|index| {
+                        assert_eq!(mark(&index.to_string()).is_right, index == *right, "{id}")
+                    });
+                }
+                Answer::Number { solution, tolerance, slips } => {
+                    assert!(solution.value.is_finite() && solution.value > 0.0, "{id}");
+                    assert_eq!(mark(&solution.text()), Marking { is_right: true, slip: None }, "{id}");
+                    for (off, is_right) in [(0.98, true), (-0.98, true), (1.02, false), (-1.02, false)] {
+                        assert_eq!(
+                            mark(&format!("{:e}", solution.value * (1.0 + off * tolerance))).is_right,
+                            is_right,
+                            "{id}"
+                        );
+                    }
+                    for (value, name) in slips {
+                        let marking = mark(&format!("{value:e}"));
+                        assert_eq!(marking, Marking { is_right: false, slip: Some(name.clone()) }, "{id}");
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The working is read back as an answer, by a parser that shares nothing with the code that wrote it.
+#[test]
+fn each_line_of_working_comes_to_its_result_from_the_facts_shown() {
+    for (id, drill) in drills(20) {
+        assert_eq!(
+            BTreeSet::from_iter(drill.facts.iter().map(|fact| fact.symbol())).len(),
+            drill.facts.len(),
+            "{id}"
+        );
+        for term in drill.steps.iter().filter_map(Step::solution).flat_map(|solution| solution.steps()) {
+            match term.working() {
+                None => assert!(drill.facts.contains(&term), "{id}: {}", term.name()),
+                Some(working)
+                    if ["max(", "min(", "floor(", "ceil("].iter().any(|it| working.values.contains(it)) => {}
+                Some(working) => {
+                    let value = read_quantity(&format!("({}) * 1", working.values), Unit::Ratio).unwrap();
+                    assert!(
+                        (value / term.value - 1.0).abs() < 0.005,
+                        "{id}: {} is not {}",
+                        working.values,
+                        term.text()
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn common_slips_are_named() {
+    let drill = "1/matmul-time/1".parse::<DrillId>().unwrap().generate();
+    let (step, bytes) = (&drill.steps[1], drill.steps[1].solution().unwrap().value);
+    for (typed, slip) in [
+        (format!("{bytes} * 2"), "factor of 2"),
+        (format!("{bytes} bits"), "bits for bytes"),
+        (format!("{}", bytes / 1e6), "a prefix is lost"),
+    ] {
+        assert!(step.mark(&typed).unwrap().slip.unwrap().contains(slip), "{typed}");
+    }
+    assert_eq!(step.mark(&format!("{bytes} * 37")).unwrap(), Marking { is_right: false, slip: None });
+    let ridge = "1/ridge-point/1".parse::<DrillId>().unwrap().generate();
+    let [other_peak, bandwidth] = [1, 2].map(|index| ridge.facts[index].text());
+    assert!(
+        ridge.steps[0]
+            .mark(&format!("{other_peak} / {bandwidth}"))
+            .unwrap()
+            .slip
+            .unwrap()
+            .contains("wrong peak")
+    );
+}
+
+/// The fault is read off the code by its text alone, and must be the one that the timing found.
+#[test]
+fn the_code_shown_has_the_fault_that_the_answer_names() {
+    let mut seen = BTreeSet::new();
+    for (id, drill) in drills(SEEDS).filter(|(id, _)| id.template.topic == Topic::Diagnosis) {
+        let (code, cause) = (drill.code.as_ref().unwrap(), chosen(&drill.steps[2]).unwrap());
+        let slowness = drill.observed.as_ref().unwrap().value / drill.steps[0].solution().unwrap().value;
+        assert!(
+            if cause.starts_with("Nothing") { (1.0..2.0).contains(&slowness) } else { slowness > 3.0 },
+            "{id}"
+        );
+        assert_eq!(chosen(&drill.steps[1]).unwrap().starts_with("Yes"), slowness < 2.0, "{id}");
+        let has = |text| code.contains(text);
+        let expected = match () {
+            () if has("for i in") => "A loop",
+            // Beside enough other work, a copy is harmless.
+            () if has(".cpu()") && (slowness > 2.0 || !has(" @ ")) => "Data is copied",
+            () if has("@torch.compile") || has("scaled_dot_product") || has(" @ w") || has("z = x + y") => {
+                "Nothing"
+            }
+            () if has("[:, None]") || has(".mT") => "An intermediate",
+            () => "Kernels are not",
+        };
+        assert!(cause.starts_with(expected), "{id}: {cause}\n{code}");
+        let saving = drill
+            .steps
+            .iter()
+            .filter_map(chosen)
+            .find(|it| it.starts_with("Bytes") || it.starts_with("FLOPs"));
+        seen.extend([(id.template.id, expected), ("any", expected), ("saving", saving.unwrap())]);
+    }
+    let kinds = |id: &str| seen.iter().filter(|it| it.0 == id).count();
+    assert_eq!([kinds("any"), kinds("saving")], [5, 2]);
+    assert!(
+        TEMPLATES.iter().filter(|it| it.topic == Topic::Diagnosis).all(|it| kinds(it.id) > 1),
+        "{seen:?}"
+    );
+}
+
+#[test]
+fn every_template_varies_and_every_topic_and_level_has_some() {
+    for template in &TEMPLATES {
+        let looks = (0..40)
+            .map(|seed| DrillId { template, seed }.generate())
+            .map(|it| format!("{:?}{:?}", it.facts, it.code));
+        assert!(BTreeSet::from_iter(looks).len() >= 8, "{}", template.id);
+    }
+    assert!(BTreeSet::from_iter(TEMPLATES.iter().map(|template| template.id)).len() >= 20);
+    assert!((1..=3).all(|level| TEMPLATES.iter().filter(|it| it.level == level).count() >= 5));
+    assert!(Topic::ALL.into_iter().all(|topic| TEMPLATES.iter().any(|it| it.topic == topic)));
+}
+
+/// Each line is a drill's id and its answers. A link must go on opening the drill that it was made for.
+#[test]
+fn links_of_version_1_open_the_same_drills() {
+    let answers = |drill: Drill| {
+        let answer = |step: &Step| match &step.answer {
+            Answer::Number { solution, .. } => solution.text(),
+            Answer::Choice { right, .. } => format!("choice {right}"),
+        };
+        Vec::from_iter(drill.steps.iter().map(answer)).join("; ")
+    };
+    for (id, frozen) in include_str!("frozen/drills-v1.txt").lines().map(|line| line.split_once(' ').unwrap())
+    {
+        assert_eq!(answers(format!("{id}).").parse::<DrillId>().unwrap().generate()), frozen, "{id}");
+    }
+    for (id, cause) in [
+        ("2/kv-cache/1", "newer cyclelab"),
+        ("1/kv-cache", "cut off"),
+        ("1/kv-cache/x", "not a drill's seed"),
+    ] {
+        assert!(id.parse::<DrillId>().err().unwrap().contains(cause));
+    }
+}

@@ -1,0 +1,128 @@
+//! What follows from a journal.
+
+use cyclelab_practice::{
+    CHECKLIST, Deed, DrillId, Event, Goal, Journal, ONE_WEEK, TEMPLATES, TWO_WEEKS, Topic, interview,
+};
+
+const JOURNAL: &str = include_str!("frozen/journal-v1.jsonl");
+const HOUR: u64 = 3_600_000;
+
+fn finish(drill: DrillId, at: u64, is_right: bool) -> String {
+    Event::new(
+        at,
+        Deed::Answered { drill: drill.to_string(), step: 0, steps: 1, typed: String::new(), is_right },
+    )
+    .to_line()
+}
+
+#[test]
+fn a_journal_of_version_1_opens_whole_and_a_late_answer_is_not_in_its_report() {
+    let late = Event::new(
+        6000,
+        Deed::Answered {
+            drill: "1/ridge-point/7".into(),
+            step: 0,
+            steps: 3,
+            typed: "1".into(),
+            is_right: true,
+        },
+    );
+    let journal = Journal::read(&format!("{}{JOURNAL}{{\"version\":2}}\n{JOURNAL}", late.to_line()));
+    let [session] = &journal.sessions()[..] else { panic!("it has one session") };
+    assert_eq!(
+        (session.deadline, &session.ending),
+        (2000 + HOUR, &Some((5000, vec![(2500, 36_869), (4500, 1539)])))
+    );
+    assert_eq!(journal.report(session), [(Topic::Roofline, 0, 3), (Topic::Memory, 1, 2)]);
+    assert_eq!(journal.attempt(session.drills[0]).unwrap().answers[&0], ("128 KiB".into(), true));
+    assert_eq!(
+        session.improvements(vec![(4000, 7), (1, 1), (3000, 9), (3500, 9), (2001 + HOUR, 2)]),
+        [(3000, 9), (4000, 7)]
+    );
+
+    let is_met = journal.goal_checker(|task| (task.id == "vliw-add").then_some(1539));
+    let goals = [Goal::Primer(Topic::Memory), Goal::Interview, Goal::Kernel("vliw-add", 2000)];
+    assert!(goals.into_iter().all(&is_met));
+    assert!(
+        ![
+            Goal::Primer(Topic::Kernels),
+            Goal::Drill("kv-cache"),
+            Goal::Sprint,
+            Goal::Kernel("vliw-add", 1539)
+        ]
+        .into_iter()
+        .any(is_met)
+    );
+}
+
+#[test]
+fn a_weak_topic_comes_back_sooner_and_a_strong_one_gets_harder() {
+    let (mut text, mut counts) = (String::new(), [0; 8]);
+    for turn in 0..60 {
+        let (journal, now) = (Journal::read(&text), u64::from(turn) * 6 * HOUR);
+        let topic = journal.next_topic();
+        text += &finish(journal.next_drill(topic, turn), now, topic != Topic::Batching);
+        counts[topic as usize] += 1;
+    }
+    let weak = counts[Topic::Batching as usize];
+    assert!(counts.iter().filter(|&&count| count > 0 && 3 * count < weak).count() == 7, "{counts:?}");
+    let journal = Journal::read(&text);
+    let hardest = |topic| {
+        journal
+            .attempts()
+            .iter()
+            .map(|it| it.drill.template)
+            .filter(|it| it.topic == topic)
+            .map(|it| it.level)
+            .max()
+    };
+    assert_eq!([hardest(Topic::Batching), hardest(Topic::Precision)], [Some(1), Some(3)]);
+}
+
+#[test]
+fn a_second_answer_does_not_replace_the_first() {
+    let drill = "1/kv-cache/1".parse().unwrap();
+    assert!(
+        !Journal::read(&(finish(drill, 1, false) + &finish(drill, 2, true)))
+            .attempt(drill)
+            .unwrap()
+            .is_passed()
+    );
+}
+
+#[test]
+fn every_goal_leads_to_an_exercise_and_two_weeks_have_every_drill() {
+    for goal in ONE_WEEK.iter().chain(&TWO_WEEKS).chain(&CHECKLIST).flat_map(|group| group.1) {
+        match *goal {
+            Goal::Drill(_) => assert!(goal.template().is_some(), "{goal:?}"),
+            Goal::Kernel(_, cycles) => {
+                assert!(goal.task().unwrap().milestones.iter().any(|it| it.cycles == cycles), "{goal:?}")
+            }
+            _ => {}
+        }
+    }
+    assert!(
+        TEMPLATES
+            .iter()
+            .all(|template| TWO_WEEKS.iter().any(|day| day.1.contains(&Goal::Drill(template.id))))
+    );
+}
+
+#[test]
+fn an_interview_mixes_both_kinds_of_drill_with_a_kernel() {
+    for seed in 0..50 {
+        let journal = Journal::read(&Event::new(0, interview(seed)).to_line());
+        let session = &journal.sessions()[0];
+        assert!(session.is_running(HOUR - 1) && !session.is_running(HOUR) && session.task.is_ranked());
+        assert_eq!((session.drills.len(), journal.report(session).len()), (5, 4));
+    }
+}
+
+#[test]
+fn each_primers_figure_moves_with_its_slider() {
+    for primer in Topic::ALL.map(Topic::primer) {
+        let [least, _, most] = primer.range.map(primer.figure);
+        assert!(least.0 != most.0 && least.1 != most.1, "{}", primer.caption);
+        assert!(least.1.iter().chain(&most.1).all(|term| term.value.is_finite() && term.working().is_some()));
+    }
+}

@@ -1,0 +1,59 @@
+//! The same scenario in other types, and on other numbers of chips.
+
+use crate::DType::{Bf16, Fp8, Fp16, Fp32, Int4, Int8};
+use crate::{Phase, Row, Scenario, Serving, Symbols, Table, Term, Unit};
+
+/// Rows that the chip has no peak for are left out.
+pub(crate) fn precisions(scenario: &Scenario) -> Table {
+    let half = if scenario.chip.peaks.contains_key(&Bf16) { Bf16 } else { Fp16 };
+    let choices = [
+        ("All fp32".to_owned(), [Fp32; 3]),
+        (format!("All {}", half.name()), [half; 3]),
+        ("int8 weights".to_owned(), [Int8, half, half]),
+        ("int4 weights".to_owned(), [Int4, half, half]),
+        ("int8 weights and KV".to_owned(), [Int8, half, Int8]),
+        ("All fp8".to_owned(), [Fp8; 3]),
+        ("All int8".to_owned(), [Int8; 3]),
+    ];
+    let now = Serving::new(&Symbols::new(scenario)).step.renamed("t_now");
+    let row = |(title, [weights, activations, kv]): (String, [_; 3])| {
+        let other = Scenario { weights, activations, kv, ..scenario.clone() };
+        other.peak().filter(|_| scenario.model.is_decoder() || kv == activations)?;
+        let symbols = Symbols::new(&other);
+        let Serving { weight_bytes, largest_batch, step, .. } = Serving::new(&symbols);
+        let gain = (&now / &step).named("gain", "speed-up of a step", Unit::Ratio);
+        let prefill = symbols.is_decoder.then(|| symbols.pass_time(Phase::Prefill));
+        let cells =
+            [weight_bytes, largest_batch].into_iter().chain(prefill).chain([step, gain]).map(Some).collect();
+        Some(Row { title, cells, remark: String::new(), is_marked: other == *scenario })
+    };
+    let prefill = scenario.model.is_decoder().then_some("Prefill");
+    let columns = ["Types", "Weights", "Largest batch"]
+        .into_iter()
+        .chain(prefill)
+        .chain(["Step", "Speed-up"])
+        .collect();
+    Table {
+        title: "Downcasting and quantising",
+        columns,
+        rows: choices.into_iter().filter_map(row).collect(),
+    }
+}
+
+pub(crate) fn parallelism(scenario: &Scenario) -> Table {
+    let on = |chips| Serving::new(&Symbols::new(&Scenario { chips, ..scenario.clone() }));
+    let alone = on(1).step.renamed("t_one");
+    let row = |chips: u32| {
+        let Serving { bytes_on_a_chip, largest_batch, all_reduces, step, .. } = on(chips);
+        let gain: Term = (&alone / &step).named("gain", "speed-up over one chip", Unit::Ratio);
+        let remark = match largest_batch.value < scenario.batch.into() {
+            true => "does not fit",
+            false if !scenario.model.kv_heads.is_multiple_of(chips) => "KV heads do not split evenly",
+            false => "",
+        };
+        let cells = vec![Some(bytes_on_a_chip), Some(largest_batch), all_reduces, Some(step), Some(gain)];
+        Row { title: chips.to_string(), cells, remark: remark.to_owned(), is_marked: chips == scenario.chips }
+    };
+    let columns = vec!["Chips", "Memory each", "Largest batch", "All-reduces", "Step", "Speed-up"];
+    Table { title: "Tensor parallelism, by columns then rows", columns, rows: [1, 2, 4, 8].map(row).into() }
+}

@@ -1,0 +1,172 @@
+//! The roofline, and what each operation of a transformer costs under it.
+
+use crate::Unit::{Bytes, Count, Flops, FlopsPerByte, Seconds};
+use crate::{Symbols, Term};
+
+#[derive(Clone)]
+pub struct Roof {
+    pub peak: Term,
+    pub bandwidth: Term,
+}
+
+/// Of one kernel.
+#[derive(Clone)]
+pub struct Cost {
+    pub flops: Term,
+    pub bytes: Term,
+    pub intensity: Term,
+    pub math_time: Term,
+    pub memory_time: Term,
+    /// The lower bound, with the two overlapped in full.
+    pub time: Term,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// All of each sequence at once. It is an encoder's only phase.
+    Prefill,
+    /// One more token for each sequence.
+    Decode,
+}
+
+impl Roof {
+    pub fn ridge(&self) -> Term {
+        (&self.peak / &self.bandwidth).named("ρ", "ridge point", FlopsPerByte)
+    }
+
+    pub fn cost(&self, flops: Term, bytes: Term) -> Cost {
+        let (flops, bytes) =
+            (flops.named("FLOPs", "arithmetic", Flops), bytes.named("bytes", "memory traffic", Bytes));
+        let math_time = (&flops / &self.peak).named("t_math", "time for the arithmetic", Seconds);
+        let memory_time = (&bytes / &self.bandwidth).named("t_mem", "time for the memory traffic", Seconds);
+        let time = math_time.max(&memory_time).named("t", "least time", Seconds);
+        Cost {
+            intensity: (&flops / &bytes).named("I", "arithmetic intensity", FlopsPerByte),
+            flops,
+            bytes,
+            math_time,
+            memory_time,
+            time,
+        }
+    }
+
+    /// `[rows, inner]` of activations by `[inner, columns]` of weights. `sizes` are those of an activation and a weight.
+    pub fn matmul(&self, [rows, inner, columns]: [&Term; 3], [activation, weight]: [&Term; 2]) -> Cost {
+        self.cost(
+            2.0 * rows * inner * columns,
+            activation * rows * (inner + columns) + weight * inner * columns,
+        )
+    }
+}
+
+impl Cost {
+    pub fn is_compute_bound(&self) -> bool {
+        self.math_time.value > self.memory_time.value
+    }
+
+    pub fn bound(&self) -> &'static str {
+        if self.is_compute_bound() { "compute" } else { "memory" }
+    }
+
+    /// With no overlap, but still at the peak rates.
+    pub fn upper_bound(&self) -> Term {
+        (&self.math_time + &self.memory_time).named("t_max", "time with no overlap", Seconds)
+    }
+}
+
+impl Symbols {
+    pub fn tokens(&self, phase: Phase) -> Term {
+        if phase == Phase::Decode {
+            self.batch.clone()
+        } else {
+            (&self.batch * &self.context).named("M", "tokens in the pass", Count)
+        }
+    }
+
+    /// In the order that they run, each summed over the layers.
+    pub fn operations(&self, phase: Phase) -> Vec<(&'static str, Cost)> {
+        let Self {
+            layers,
+            width,
+            mlp_width,
+            heads,
+            kv_heads,
+            head_size,
+            vocabulary,
+            batch,
+            context,
+            experts,
+            active_experts,
+            ..
+        } = self;
+        let (a, w, tokens, roof) =
+            (&self.activation_size, &self.weight_size, &self.tokens(phase), self.roof());
+        let each_layer = |flops: Term, bytes: Term| roof.cost(layers * flops, layers * bytes);
+        let projection = |columns: Term| {
+            each_layer(
+                2.0 * tokens * width * &columns,
+                a * tokens * (width + &columns) + w * width * &columns,
+            )
+        };
+
+        let kv_size = if self.is_decoder { &self.kv_size } else { a };
+        let fused =
+            2.0 * a * tokens * heads * head_size + 2.0 * kv_size * batch * context * kv_heads * head_size;
+        let attention_bytes =
+            if self.stores_scores { fused + 4.0 * a * heads * tokens * context } else { fused };
+
+        let used = match self.has_experts {
+            true => (experts * (1.0 - (1.0 - active_experts / experts).pow(tokens))).named(
+                "E_used",
+                "experts that a pass uses, on average",
+                Count,
+            ),
+            false => 1.0.into(),
+        };
+        let mlp = |matrices: f64| {
+            let bytes =
+                matrices * w * width * mlp_width * &used + a * active_experts * tokens * (width + mlp_width);
+            each_layer(2.0 * matrices * active_experts * tokens * width * mlp_width, bytes)
+        };
+        let operations = [
+            (true, "Embedding", roof.cost(0.0 * tokens, (a + w) * tokens * width)),
+            // Two of each in a layer. A norm takes about four operations on each value.
+            (true, "Norms", each_layer(8.0 * tokens * width, 4.0 * a * tokens * width)),
+            (true, "Q, K and V projections", projection((heads + 2.0 * kv_heads) * head_size)),
+            (true, "Attention", each_layer(4.0 * tokens * context * heads * head_size, attention_bytes)),
+            (true, "Output projection", projection(heads * head_size)),
+            (self.has_experts, "Router", projection(experts.clone())),
+            (true, if self.is_gated { "MLP gate and up" } else { "MLP up" }, mlp(self.mlp_matrices() - 1.0)),
+            (true, "MLP down", mlp(1.0)),
+            (true, "Residual adds", each_layer(2.0 * tokens * width, 6.0 * a * tokens * width)),
+            // Only each sequence's last token needs logits.
+            (self.is_decoder, "Output head", roof.matmul([batch, width, vocabulary], [a, w])),
+        ];
+        operations.into_iter().filter(|it| it.0).map(|(_, name, cost)| (name, cost)).collect()
+    }
+
+    /// Each operation at its own bound, one after another, and the all-reduces between them.
+    pub fn pass_time(&self, phase: Phase) -> Term {
+        let times = self.operations(phase).into_iter().map(|(name, cost)| cost.time.renamed(name));
+        let sum = times.chain(self.all_reduces(&self.tokens(phase))).reduce(|sum, time| sum + time);
+        sum.unwrap_or(0.0.into()).named(
+            "t_pass",
+            if phase == Phase::Prefill { "prefill" } else { "decode, by operations" },
+            Seconds,
+        )
+    }
+
+    /// The first matmul of each block is split by columns and the second by rows, so a layer needs two
+    /// all-reduces of its activations. There are none on one chip, and they are unknown with no link.
+    pub fn all_reduces(&self, tokens: &Term) -> Option<Term> {
+        let Self { layers, width, activation_size, chips, hop, .. } = self;
+        let link = self.link.as_ref().filter(|_| chips.value > 1.0)?;
+        let bytes = (activation_size * tokens * width).named("X", "size of an all-reduce", Bytes);
+        let ring = (2.0 * (chips - 1.0) / chips * bytes / link + 2.0 * (chips - 1.0) * hop).named(
+            "t_ring",
+            "one all-reduce, round a ring",
+            Seconds,
+        );
+        Some((2.0 * layers * ring).named("t_comm", "all-reduces", Seconds))
+    }
+}

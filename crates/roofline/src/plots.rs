@@ -1,0 +1,98 @@
+//! The roofline, and throughput, latency and memory against the batch.
+
+use cyclelab_plot::{Mark, Plot, Point, Scale, spaced};
+
+use crate::{Cost, Roof, Scenario, Serving, Symbols, Term, Unit};
+
+const SAMPLES: u32 = 40;
+
+pub fn counts(values: Vec<f64>) -> Scale {
+    Scale::log(values, |value| Unit::Count.text(value))
+}
+
+pub fn times(values: Vec<f64>) -> Scale {
+    Scale::log(values, |value| Unit::Seconds.text(value))
+}
+
+/// Each kernel has a label and a name. One with no arithmetic has no place on it.
+pub fn roofline(roof: &Roof, kernels: &[(String, &str, &Cost)]) -> Plot {
+    let (ridge, kernels) = (roof.ridge().value, || kernels.iter().filter(|it| it.2.flops.value > 0.0));
+    let under = |intensity: f64| (intensity, roof.peak.value.min(intensity * roof.bandwidth.value) / 1e12);
+    let intensities = || kernels().map(|it| it.2.intensity.value);
+    let (least, most) =
+        (intensities().fold(ridge / 8.0, f64::min) / 2.0, intensities().fold(ridge * 4.0, f64::max) * 2.0);
+    let mut marks = vec![
+        Mark::rule(ridge, format!("ridge {}", Unit::Count.text(ridge))),
+        Mark::Line([least, ridge, most].map(under).into()),
+    ];
+    marks.extend(kernels().map(|(label, name, cost)| Mark::Dot {
+        at: under(cost.intensity.value),
+        label: label.clone(),
+        title: format!("{name}: {}, {}-bound", cost.intensity.text(), cost.bound()),
+    }));
+    Plot::fitted("Roofline: TFLOP/s against FLOPs a byte", marks, counts, |mut values| {
+        // Room for the labels above the roof.
+        values.push(roof.peak.value / 1e12 * 2.0);
+        counts(values)
+    })
+}
+
+/// A scenario at batches from 1 to well past those that matter.
+pub struct Sweep {
+    scenario: Scenario,
+    here: Serving,
+    samples: Vec<(f64, Serving)>,
+}
+
+impl Sweep {
+    pub fn new(scenario: &Scenario) -> Self {
+        let mut symbols = Symbols::bare(scenario);
+        let here = Serving::new(&symbols);
+        let reach = (2.0 * here.largest_batch.value.min(8.0 * here.saturating_batch.value))
+            .max(2.0 * here.saturating_batch.value);
+        let samples = spaced(1.0, reach.max(scenario.batch.into()).max(16.0), SAMPLES).map(|batch| {
+            symbols.batch = batch.into();
+            (batch, Serving::new(&symbols))
+        });
+        Self { scenario: scenario.clone(), samples: samples.collect(), here }
+    }
+
+    pub fn points(&self, figure: fn(&Serving) -> &Term) -> Vec<Point> {
+        self.samples.iter().map(|(batch, serving)| (*batch, figure(serving).value)).collect()
+    }
+
+    /// A batch is marked only if it lies within the sweep.
+    fn marks(&self, figure: fn(&Serving) -> &Term, unit: Unit, (label, batch): (&str, &Term)) -> Vec<Mark> {
+        let (value, is_inside) =
+            (figure(&self.here).value, (1.0..=self.samples[self.samples.len() - 1].0).contains(&batch.value));
+        let here = Mark::dot(
+            (self.scenario.batch.into(), value),
+            format!("batch {}: {}", self.scenario.batch, unit.text(value)),
+        );
+        let rule = is_inside.then(|| Mark::rule(batch.value, format!("{label} {}", batch.text())));
+        rule.into_iter().chain([Mark::Line(self.points(figure)), here]).collect()
+    }
+
+    pub fn throughput(&self) -> Plot {
+        let marks = self.marks(|it| &it.throughput, Unit::TokensPerSecond, ("best", &self.here.best_batch));
+        Plot::fitted("Modelled tokens a second, against batch", marks, counts, |values| {
+            Scale::from_zero(values, |it| Unit::Count.text(it))
+        })
+    }
+
+    pub fn latency(&self) -> Plot {
+        let mut marks =
+            self.marks(|it| &it.step, Unit::Seconds, ("within it:", &self.here.batch_within_limit));
+        marks.push(Mark::level(self.scenario.latency_limit, "limit".to_owned()));
+        Plot::fitted("Modelled step, against batch", marks, counts, times)
+    }
+
+    pub fn memory(&self) -> Plot {
+        let mut marks =
+            self.marks(|it| &it.bytes_on_a_chip, Unit::Bytes, ("fits:", &self.here.largest_batch));
+        marks.push(Mark::level(self.scenario.chip.memory, "the chip".to_owned()));
+        Plot::fitted("Memory on each chip, against batch", marks, counts, |values| {
+            Scale::log(values, |it| Unit::Bytes.text(it))
+        })
+    }
+}

@@ -1,0 +1,214 @@
+//! A number that remembers how it was reached.
+
+use std::ops::{Add, Div, Mul, Sub};
+use std::rc::Rc;
+
+use crate::Unit;
+
+/// Arithmetic on bare numbers stays bare, and costs nothing more. Plots use that.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Term {
+    pub value: f64,
+    node: Option<Rc<Node>>,
+}
+
+#[derive(Debug, PartialEq)]
+enum Node {
+    Named { label: Label, definition: Option<Term> },
+    Infix(Term, char, Term),
+    Call(&'static str, Vec<Term>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Label {
+    symbol: &'static str,
+    name: &'static str,
+    unit: Unit,
+}
+
+/// How a named term follows from others.
+pub struct Working {
+    pub formula: String,
+    /// The formula again, with the values put in.
+    pub values: String,
+    /// The named terms in it, each once.
+    pub parts: Vec<Term>,
+}
+
+impl From<f64> for Term {
+    fn from(value: f64) -> Self {
+        Self { value, node: None }
+    }
+}
+
+impl From<&Term> for Term {
+    fn from(term: &Term) -> Self {
+        term.clone()
+    }
+}
+
+impl Term {
+    pub fn given(symbol: &'static str, name: &'static str, value: f64, unit: Unit) -> Self {
+        Self {
+            value,
+            node: Some(Node::Named { label: Label { symbol, name, unit }, definition: None }.into()),
+        }
+    }
+
+    pub fn named(self, symbol: &'static str, name: &'static str, unit: Unit) -> Self {
+        let (value, label) = (self.value, Label { symbol, name, unit });
+        Self {
+            value,
+            node: self.node.is_some().then(|| Node::Named { label, definition: Some(self) }.into()),
+        }
+    }
+
+    /// The same, told apart from its namesakes in a sum.
+    pub fn renamed(&self, name: &'static str) -> Self {
+        match self.node.as_deref() {
+            Some(Node::Named { label, definition: Some(definition) }) => {
+                definition.clone().named(name, label.name, label.unit)
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The same, as a fact that needs no working.
+    pub fn taken_as_given(&self) -> Self {
+        Self::given(self.symbol(), self.name(), self.value, self.unit())
+    }
+
+    fn label(&self) -> Option<Label> {
+        if let Some(Node::Named { label, .. }) = self.node.as_deref() { Some(*label) } else { None }
+    }
+
+    pub fn symbol(&self) -> &'static str {
+        self.label().map_or("", |label| label.symbol)
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.label().map_or("", |label| label.name)
+    }
+
+    pub fn unit(&self) -> Unit {
+        self.label().map_or(Unit::Count, |label| label.unit)
+    }
+
+    /// With its unit.
+    pub fn text(&self) -> String {
+        self.unit().text(self.value)
+    }
+
+    pub fn max(&self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        Self::call("max", self.value.max(other.value), [self.clone(), other])
+    }
+
+    pub fn min(&self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        Self::call("min", self.value.min(other.value), [self.clone(), other])
+    }
+
+    pub fn floor(&self) -> Self {
+        Self::call("floor", self.value.floor(), [self.clone()])
+    }
+
+    pub fn ceil(&self) -> Self {
+        Self::call("ceil", self.value.ceil(), [self.clone()])
+    }
+
+    pub fn pow(&self, exponent: impl Into<Self>) -> Self {
+        Self::infix(self.clone(), '^', exponent.into(), f64::powf)
+    }
+
+    fn call<const N: usize>(function: &'static str, value: f64, arguments: [Self; N]) -> Self {
+        let is_bare = arguments.iter().all(|argument| argument.node.is_none());
+        Self { value, node: (!is_bare).then(|| Node::Call(function, arguments.into()).into()) }
+    }
+
+    fn infix(left: Self, sign: char, right: Self, apply: fn(f64, f64) -> f64) -> Self {
+        let (value, is_bare) = (apply(left.value, right.value), left.node.is_none() && right.node.is_none());
+        let is_one = |term: &Self| term.node.is_none() && term.value == 1.0;
+        match sign {
+            '×' | '/' if is_one(&right) => left,
+            '×' if is_one(&left) => right,
+            _ => Self { value, node: (!is_bare).then(|| Node::Infix(left, sign, right).into()) },
+        }
+    }
+
+    /// `None` for a given.
+    pub fn working(&self) -> Option<Working> {
+        let Node::Named { definition: Some(definition), .. } = self.node.as_deref()? else { return None };
+        let mut parts = Vec::<Self>::new();
+        let formula = definition.write(&mut |part| {
+            parts.extend(parts.iter().all(|known| known.label() != part.label()).then(|| part.clone()));
+            part.symbol().to_owned()
+        });
+        Some(Working { formula, values: definition.write(&mut Self::text), parts })
+    }
+
+    /// This and every named term that it rests on, each once, and each after its own parts.
+    pub fn steps(&self) -> Vec<Self> {
+        let mut steps = Vec::new();
+        for step in self.working().into_iter().flat_map(|working| working.parts).flat_map(|part| part.steps())
+        {
+            if !steps.contains(&step) {
+                steps.push(step);
+            }
+        }
+        steps.push(self.clone());
+        steps
+    }
+
+    fn write(&self, named: &mut dyn FnMut(&Self) -> String) -> String {
+        match self.node.as_deref() {
+            None => self.text(),
+            Some(Node::Named { .. }) => named(self),
+            Some(Node::Call(function, arguments)) => {
+                format!(
+                    "{function}({})",
+                    Vec::from_iter(arguments.iter().map(|it| it.write(named))).join(", ")
+                )
+            }
+            Some(Node::Infix(left, sign, right)) => {
+                let own = binding(*sign);
+                let mut side = |term: &Self, least: u8| match term.node.as_deref() {
+                    Some(Node::Infix(_, inner, _)) if binding(*inner) < least => {
+                        format!("({})", term.write(named))
+                    }
+                    _ => term.write(named),
+                };
+                let left = side(left, own + u8::from(*sign == '^'));
+                format!("{left} {sign} {}", side(right, own + u8::from(!matches!(sign, '+' | '×'))))
+            }
+        }
+    }
+}
+
+fn binding(sign: char) -> u8 {
+    match sign {
+        '+' | '−' => 1,
+        '^' => 3,
+        _ => 2,
+    }
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident $sign:literal;)*) => {$(
+        operators!(@one $operator $method $sign, [R: Into<Term>] Term, R);
+        operators!(@one $operator $method $sign, [R: Into<Term>] &Term, R);
+        operators!(@one $operator $method $sign, [] f64, Term);
+        operators!(@one $operator $method $sign, [] f64, &Term);
+    )*};
+    (@one $operator:ident $method:ident $sign:literal, [$($generic:tt)*] $left:ty, $right:ty) => {
+        impl<$($generic)*> $operator<$right> for $left {
+            type Output = Term;
+
+            fn $method(self, right: $right) -> Term {
+                Term::infix(self.into(), $sign, right.into(), <f64 as $operator>::$method)
+            }
+        }
+    };
+}
+
+operators! { Add add '+'; Sub sub '−'; Mul mul '×'; Div div '/'; }

@@ -1,0 +1,104 @@
+//! Reads a quantity as it is written on a whiteboard: `2*70e9/3.35e12`, `42 ms`, `1,5 GB`, `16 GB / 2 TB/s`.
+
+mod tokens;
+mod words;
+
+use std::iter::Peekable;
+use std::slice::Iter;
+
+use self::tokens::{Token, tokens};
+use self::words::Kind;
+use crate::Unit;
+
+const LONGEST: usize = 400;
+const DEEPEST: u32 = 64;
+
+type Rest<'a> = Peekable<Iter<'a, Token>>;
+
+/// In bytes, seconds or the like. `wanted` settles what is ambiguous, and catches a size given for a time.
+pub fn read_quantity(typed: &str, wanted: Unit) -> Result<f64, String> {
+    if typed.chars().count() > LONGEST {
+        return Err(format!("that is over {LONGEST} characters long"));
+    }
+    // Of `2 * 8 = 16 GB`, the end is the answer.
+    let last = typed
+        .rsplit(['=', '≈', '~'])
+        .find(|part| !part.trim().is_empty())
+        .ok_or("type a number, or a sum such as `2*70e9/3.35e12`")?;
+    let mut tokens = tokens(last, wanted)?;
+
+    let kinds =
+        Vec::from_iter(tokens.iter().filter_map(|token| token.kind().filter(|&kind| kind != Kind::Plain)));
+    let mut scale = 1.0;
+    match (&kinds[..], &tokens[..]) {
+        ([kind], [Token::Number(_), _]) if !kind.suits(wanted) => {
+            return Err(format!("that is {}, where {} is wanted", kind.noun(), wanted.noun()));
+        }
+        // The only unit, at the end, is that of the whole: `1/8 ms`.
+        ([kind], [.., Token::Unit(last, own)]) if kind == own && kind.suits(wanted) => {
+            scale = *last;
+            tokens.pop();
+        }
+        _ => {}
+    }
+    let mut rest = tokens.iter().peekable();
+    let value = scale * sum(&mut rest, 0)?;
+    match rest.next() {
+        Some(Token::Sign(sign)) => Err(format!("`{sign}` is out of place")),
+        Some(_) => Err("two numbers stand side by side; put an operator between them".to_owned()),
+        None if value.is_finite() => Ok(value),
+        None => Err("that divides by zero, or is too large".to_owned()),
+    }
+}
+
+fn sign(rest: &mut Rest, signs: &str) -> Option<char> {
+    let found = rest.next_if(|token| matches!(token, Token::Sign(sign) if signs.contains(*sign)))?;
+    if let Token::Sign(sign) = found { Some(*sign) } else { None }
+}
+
+fn sum(rest: &mut Rest, depth: u32) -> Result<f64, String> {
+    let mut value = product(rest, depth)?;
+    while let Some(sign) = sign(rest, "+-") {
+        value += product(rest, depth)? * if sign == '-' { -1.0 } else { 1.0 };
+    }
+    Ok(value)
+}
+
+fn product(rest: &mut Rest, depth: u32) -> Result<f64, String> {
+    let mut value = factor(rest, depth)?;
+    loop {
+        match sign(rest, "*/") {
+            Some('/') => value /= factor(rest, depth)?,
+            None if rest.peek() != Some(&&Token::Sign('(')) => return Ok(value),
+            _ => value *= factor(rest, depth)?,
+        }
+    }
+}
+
+/// A power, with the units that follow it: in `2^30 bytes`, they are not the exponent's.
+fn factor(rest: &mut Rest, depth: u32) -> Result<f64, String> {
+    let mut value = power(rest, depth)?;
+    while let Some(Token::Unit(scale, _)) = rest.next_if(|token| token.kind().is_some()) {
+        value *= scale;
+    }
+    Ok(value)
+}
+
+fn power(rest: &mut Rest, depth: u32) -> Result<f64, String> {
+    if depth > DEEPEST {
+        return Err(format!("that is nested more than {DEEPEST} deep"));
+    }
+    let base = match rest.next() {
+        Some(Token::Number(value)) => *value,
+        Some(Token::Sign('-')) => return Ok(-power(rest, depth + 1)?),
+        Some(Token::Sign('(')) => {
+            let value = sum(rest, depth + 1)?;
+            sign(rest, ")").ok_or("a `(` is not closed")?;
+            value
+        }
+        Some(Token::Sign(sign)) => return Err(format!("a number is missing before `{sign}`")),
+        Some(Token::Unit(..)) => return Err("a number is missing before the unit".to_owned()),
+        None => return Err("a number is missing at the end".to_owned()),
+    };
+    Ok(if sign(rest, "^").is_some() { base.powf(power(rest, depth + 1)?) } else { base })
+}

@@ -1,0 +1,214 @@
+// The calculator, drills, primers, plans and timed sessions.
+
+import { readFileSync } from "node:fs";
+import { expect, test } from "./fixtures.js";
+
+const CONFIG = {
+  model_type: "gpt2",
+  n_embd: 768,
+  n_layer: 12,
+  n_head: 12,
+  n_positions: 1024,
+  vocab_size: 50257,
+};
+const figure = (page, name) =>
+  page.locator(".groups tr", { has: page.getByText(name, { exact: true }) }).getByRole("button");
+const lastStep = (page) => page.locator(".steps > li").last();
+const go = (page, path) => page.goto(`./#/practice/${path}`);
+
+/** The answers that the frozen samples give for a drill. */
+const answersTo = (id) =>
+  readFileSync("crates/practice/tests/frozen/drills-v1.txt", "utf8")
+    .split("\n")
+    .find((line) => line.startsWith(`${id} `))
+    .slice(id.length + 1)
+    .split("; ");
+
+async function answer(page, typed) {
+  const asked = page.locator(".steps > li:has(form, .choices)");
+  const [question, choice] = [await asked.locator(".question").textContent(), typed.match(/^choice (\d)/)];
+  if (choice) await asked.getByRole("button").nth(Number(choice[1])).click();
+  else {
+    await asked.getByRole("textbox").fill(typed);
+    await page.keyboard.press("Enter");
+  }
+  await expect(asked.filter({ hasText: question })).toHaveCount(0);
+}
+
+async function setField(page, label, value) {
+  await page.getByRole("textbox", { name: label, exact: true }).fill(value);
+  await page.keyboard.press("Enter");
+}
+
+test("the calculator gives the worked example, shows its working, and shares as a link", async ({
+  lab,
+  page,
+  friend,
+}) => {
+  await page.getByRole("link", { name: "Practice" }).click();
+  await page.getByRole("link", { name: "Calculator" }).click();
+  await page.getByRole("combobox", { name: "Chip", exact: true }).selectOption("A100 80");
+  await page.getByRole("slider", { name: "Batch" }).fill("20");
+  await expect(figure(page, "decode step")).toHaveText("16.3 ms");
+  await expect(figure(page, "best batch")).toHaveText("119");
+  await expect(page.getByRole("region", { name: /^Operations/ }).locator(".tag")).toHaveText(
+    Array(5).fill("memory-bound"),
+  );
+  await lab.button("Prefill").click();
+  await expect(
+    page
+      .getByRole("region", { name: /^Operations/ })
+      .locator(".tag")
+      .first(),
+  ).toHaveText("compute-bound");
+  await expect(page.locator(".chart")).toHaveCount(4);
+  await figure(page, "KV cache").click();
+  await expect(lab.dialog).toContainText("2 × L × K × H × q= 2 × 32 × 8 × 128 × 2 bytes= 131.1 kB");
+  await page.keyboard.press("Escape");
+
+  await setField(page, "Bandwidth", "4 GB");
+  await expect(lab.alert).toContainText("a size, where a bandwidth is wanted");
+  await setField(page, "Bandwidth", "2*2039 GB/s");
+  await expect(figure(page, "decode step")).toHaveText("8.151 ms");
+  await lab.button("Share").click();
+  const link = await lab.dialog.getByRole("textbox").inputValue();
+  const theirs = await friend(link);
+  await expect(figure(theirs.page, "decode step")).toHaveText("8.151 ms");
+  await expect(theirs.page.getByRole("combobox", { name: "Chip", exact: true })).toHaveValue(
+    "A100 80, changed",
+  );
+  await theirs.page.goto(link.slice(0, -9));
+  await expect(theirs.alert).toContainText("cut off");
+});
+
+test("a dropped config.json is read, and what it lacks is named", async ({ lab, page }) => {
+  await go(page, "calculator");
+  const drop = async (config) => {
+    const dataTransfer = await page.evaluateHandle((text) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], "config.json"));
+      return transfer;
+    }, JSON.stringify(config));
+    await page.locator(".calculator").dispatchEvent("drop", { dataTransfer });
+  };
+  await drop({ ...CONFIG, _name_or_path: "<b>mine" });
+  await expect(figure(page, "parameters")).toHaveText("124,439,808");
+  await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("<b>mine");
+  await drop({ ...CONFIG, n_head: undefined });
+  await expect(lab.alert).toContainText("n_head is missing");
+  await expect(figure(page, "parameters")).toHaveText("124,439,808");
+});
+
+test("a wrong answer gets its slip and its working, and a passed drill ticks the plan", async ({
+  lab,
+  page,
+}) => {
+  await go(page, "drill/1/kv-cache/0");
+  await lastStep(page).getByRole("textbox").fill("3 ms");
+  await page.keyboard.press("Enter");
+  await expect(lab.alert).toContainText("a time, where a size is wanted");
+  await answer(page, "80*8*128*2");
+  await expect(page.locator(".steps > li").first()).toContainText(
+    /✕ 163.8 kB.*factor of 2.*2 × 80 × 8 × 128 × 2 bytes/,
+  );
+  await page.reload();
+  await answer(page, "85,9 GB");
+  await expect(page.locator(".ending")).toContainText("1 of 2 right");
+
+  await go(page, "drill/1/activation-chain/0");
+  await expect(page.locator(".drill")).toContainText(/torch.relu.*Observed: 1.518 ms, modelled/s);
+  for (const typed of answersTo("1/activation-chain/0")) await answer(page, typed);
+  await expect(page.locator(".ending")).toContainText(/5 of 5 right\s*passed/);
+  await page.getByRole("link", { name: "Progress" }).click();
+  await expect(page.getByRole("row", { name: /Memory and/ })).toContainText(/50%.*in 5 min/);
+  await expect(page.getByRole("row", { name: /Does my/ })).toContainText(/100%.*in 1 day/);
+
+  await go(page, "plan");
+  await expect(page.locator(".done")).toHaveText(["Drill: A chain of activations"]);
+  await lab.button("Read: The roofline").click();
+  await page.getByRole("slider").fill("48");
+  await expect(page.locator(".live")).toContainText("2,048 FLOP/byte");
+  await go(page, "plan/2");
+  await expect(page.locator(".done")).toHaveCount(2);
+});
+
+test("a tile drill is timed on the machine, and its trace opens afterwards", async ({ lab, page }) => {
+  await go(page, "drill/1/tile-vector-add/0");
+  const observed = page.locator(".observed strong");
+  await expect(observed).toHaveText(/µs/, { timeout: 90_000 });
+  const time = Number.parseFloat(await observed.textContent());
+  await expect(lab.button("Open its trace")).toHaveCount(0);
+  for (const typed of answersTo("1/tile-vector-add/0")) await answer(page, typed);
+  await lab.button("Open its trace").click();
+  await expect(lab.verdict).toContainText("µs, modelled", { timeout: 90_000 });
+  expect(Number(await lab.cycles.textContent())).toBeCloseTo(time, 0);
+  await lab.settled();
+});
+
+test("a mock interview marks nothing, survives a reload, and reports when the time is up", async ({
+  lab,
+  page,
+  friend,
+}) => {
+  await page.clock.install();
+  await page.reload();
+  await go(page, "timed");
+  await lab.button("Start the interview").click();
+  await answer(page, "1e9 s");
+  await expect(page.locator(".steps")).not.toContainText(/✕|answer:/);
+  await page.clock.fastForward("20:00");
+  await page.reload();
+  await expect(page.getByRole("timer")).toContainText("0:39:");
+  await expect(page.locator(".steps > li")).toHaveCount(2);
+  await page.getByRole("tab", { name: "Kernel" }).click();
+  await lab.button("Open the starter").click();
+  await expect(page.getByRole("timer")).toContainText("best", { timeout: 90_000 });
+  await page.clock.fastForward("41:00");
+  await page.getByRole("link", { name: "Time is up" }).click();
+  await expect(page.getByRole("main")).toContainText("ended after 1:00:00");
+  await expect(page.getByRole("region", { name: "Topics" }).getByRole("row")).toHaveCount(4);
+  await page.locator(".review > summary").first().click();
+  await expect(page.locator(".review").first()).toContainText(/✕ 1,000,000,000 s.*The answer/);
+
+  await page.getByRole("link", { name: "Workbench" }).click();
+  const { name, text } = await lab.download(() => lab.fileMenu("Export all your work"));
+  const theirs = await friend(page.url());
+  await theirs.settled();
+  await theirs.openFiles({ [name]: text });
+  await expect(theirs.alert).toContainText("and your practice");
+  await theirs.page.goto(`${page.url()}practice/timed`);
+  await expect(theirs.page.locator(".past")).toContainText("Mock interview");
+});
+
+test("two hours on a kernel plots each better score, and the clock follows to the workbench", async ({
+  lab,
+  page,
+}) => {
+  await go(page, "timed");
+  await page.getByLabel("Kernel task").selectOption("vliw-add");
+  await lab.button("Start the two hours").click();
+  await expect(lab.cycles).toHaveText("36,869");
+  await lab.write(readFileSync("crates/tasks/kernels/vliw-add/vectorised.vliw", "utf8"));
+  await expect(page.getByRole("timer")).toContainText("best 1,539");
+  await expect(page.locator(".save-state")).toHaveText("Saved");
+  await page.reload();
+  await page.getByRole("timer").click();
+  page.once("dialog", (dialog) => dialog.accept());
+  await lab.button("Finish").click();
+  await expect(page.getByRole("main")).toContainText("1,539 cycles, 24.0× your first. That beats 2,000");
+  await expect(page.locator(".chart circle")).toHaveCount(2);
+  await page.getByRole("link", { name: "Progress" }).click();
+  await expect(page.locator(".done")).toHaveText(["I have worked on a kernel against the clock"]);
+});
+
+test("with a blocked store, practice goes on and offers a download", async ({ lab, page }) => {
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await go(page, "drill/1/kv-cache/0");
+  await answer(page, "320 KiB");
+  await expect(lab.alert).toContainText("not saved");
+  expect((await lab.download(() => lab.button("Download it").click())).text).toContain("320 KiB");
+});

@@ -1,0 +1,71 @@
+//! The clock of a timed session, on every page. It ends the session when the time is up.
+
+use cyclelab_practice::{Deed, Session};
+use cyclelab_source::words::grouped;
+use gloo::timers::callback::Interval;
+use yew::prelude::*;
+
+use super::diary::{Diary, use_diary};
+use super::goals::usual_board;
+use crate::browser::{journal, now};
+use crate::host::{Host, use_host};
+
+/// Such as `1:05:09`.
+pub fn duration(milliseconds: u64) -> String {
+    let seconds = milliseconds.div_ceil(1000);
+    format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
+/// Each better score and its time. Only drafts that were begun in the session count.
+pub fn scores(session: &Session, host: &Host) -> Vec<(u64, u64)> {
+    if let Some((_, scores)) = &session.ending {
+        return scores.clone();
+    }
+    let (runs, board) = (&host.scene.runs, usual_board(session.task));
+    let is_new =
+        |draft: &String| runs.iter().all(|run| run.draft_id != *draft || run.ran_at >= session.began);
+    let own =
+        runs.iter().filter(|run| run.task == session.task.id && run.board == board && is_new(&run.draft_id));
+    session.improvements(own.filter_map(|run| Some((run.ran_at, run.score?))).collect())
+}
+
+pub fn end(session: &Session, diary: &Diary, host: &Host) {
+    journal::set_deadline(0);
+    diary.record(Deed::Ended { began: session.began, scores: scores(session, host) });
+}
+
+#[component]
+pub fn Clock() -> Html {
+    let (diary, host, redraw) = (use_diary(), use_host(), use_force_update());
+    let open = use_memo(diary.journal.clone(), |journal| {
+        journal.sessions().into_iter().find(|session| session.ending.is_none())
+    });
+    use_effect_with(open.is_some(), move |&is_open| {
+        let ticking = is_open.then(|| Interval::new(1000, move || redraw.force_update()));
+        move || drop(ticking)
+    });
+    let overdue = (*open).clone().filter(|session| !session.is_running(now()));
+    let just_ended = use_state(|| None);
+    use_effect_with(overdue, {
+        let (diary, host, just_ended) = (diary.clone(), host.clone(), just_ended.setter());
+        move |overdue| {
+            if let Some(session) = overdue {
+                end(session, &diary, &host);
+                just_ended.set(Some(session.began));
+            }
+        }
+    });
+
+    match (&*open, *just_ended) {
+        (Some(session), _) => {
+            let best = scores(session, &host).last().map(
+                |&(_, best)| html! { <span class="wide-only">{format!(" · best {}", grouped(best))}</span> },
+            );
+            html! { <a class="clock" role="timer" href="#/practice/timed">{duration(session.deadline.saturating_sub(now()))}{" left"}{best}</a> }
+        }
+        (None, Some(began)) => {
+            html! { <a class="clock" href={format!("#/practice/timed/{began}")} onclick={move |_| just_ended.set(None)}>{"Time is up: see the report"}</a> }
+        }
+        (None, None) => html! {},
+    }
+}

@@ -1,0 +1,73 @@
+//! Interview practice: drills, the calculator, primers, timed sessions and plans.
+
+mod calculator;
+mod catalogue;
+mod clock;
+mod diary;
+mod drill;
+mod goals;
+mod overview;
+mod primers;
+mod sessions;
+mod slider;
+mod step;
+mod working;
+
+pub use clock::Clock;
+use cyclelab_practice::DrillId;
+pub use diary::{Diary, use_diary_state};
+use yew::prelude::*;
+
+use self::diary::use_diary;
+use crate::route::go_to;
+use crate::ui;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub path: AttrValue,
+}
+
+fn new_seed() -> u32 {
+    (js_sys::Math::random() * 1e6) as u32
+}
+
+/// A handler that opens a drill from a fresh seed.
+fn open_drill(drill: impl Fn(u32) -> DrillId + 'static) -> Callback<MouseEvent> {
+    Callback::from(move |_| go_to(&format!("/practice/drill/{}", drill(new_seed()))))
+}
+
+#[component]
+pub fn Practice(props: &Props) -> Html {
+    let (diary, (section, rest)) = (use_diary(), props.path.split_once('/').unwrap_or((&props.path, "")));
+    let (current, body) = match section {
+        "drills" => ("drills", html! { <catalogue::Catalogue /> }),
+        "drill" => (
+            "drills",
+            rest.parse::<DrillId>().map_or_else(
+                |cause| ui::failure(&cause),
+                |id| html! { <drill::DrillPage key={rest} {id} /> },
+            ),
+        ),
+        "calculator" => (section, html! { <calculator::Calculator link={rest.to_owned()} /> }),
+        "primers" => (section, html! { <primers::Primers topic={rest.to_owned()} /> }),
+        "timed" => (section, html! { <sessions::Sessions began={rest.parse::<u64>().ok()} /> }),
+        "plan" => (section, html! { <goals::Plan is_long={rest == "2"} /> }),
+        _ => ("", html! { <overview::Overview /> }),
+    };
+    let link = |(id, title): (&str, &str)| html! { <a href={format!("#/practice/{id}")} aria-current={(id == current).then_some("page")}>{title}</a> };
+    let sections = [
+        ("", "Progress"),
+        ("drills", "Drills"),
+        ("calculator", "Calculator"),
+        ("primers", "Primers"),
+        ("timed", "Mock interview"),
+        ("plan", "Plans"),
+    ];
+    html! {
+        <main class="page practice"><div>
+            <nav class="sections" aria-label="Practice">{for sections.map(link)}</nav>
+            {diary.warning()}
+            <div>{body}</div>
+        </div></main>
+    }
+}

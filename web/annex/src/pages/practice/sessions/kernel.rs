@@ -1,0 +1,74 @@
+//! The kernel of a timed session, and its cycles against the time.
+
+use cyclelab_formats::Project;
+use cyclelab_kit::bridge::Request;
+use cyclelab_plot::{Mark, Plot, Scale};
+use cyclelab_source::words::{count, grouped};
+use cyclelab_tasks::{Problem, Setup, Task};
+use yew::prelude::*;
+
+use super::super::clock::{duration, scores};
+use super::SessionProps;
+use crate::browser::now;
+use crate::chart::{chart, date_and_time, whole_number};
+use crate::host::use_host;
+use crate::ui;
+
+pub fn starter(task: &Task) -> Request {
+    let project = Project::new(Setup::new(task.id), vec![task.kernels[0].file()]);
+    Request::OpenProject {
+        name: format!("Timed, {}", date_and_time(now() as f64)),
+        project,
+        is_trusted: true,
+    }
+}
+
+#[component]
+pub fn KernelRound(SessionProps { session }: &SessionProps) -> Html {
+    let (host, task) = (use_host(), session.task);
+    let (scores, problem) = (scores(session, &host), Problem::new(&Setup::new(task.id)).ok());
+    let minutes = |at: u64| at.saturating_sub(session.began) as f64 / 60_000.0;
+    let end = session.ending.as_ref().map_or(now().min(session.deadline), |ending| ending.0);
+    // Each score stands until the next.
+    let untils = scores.iter().skip(1).map(|it| it.0).chain([end]);
+    let steps = scores
+        .iter()
+        .zip(untils)
+        .flat_map(|(&(at, score), until)| [at, until].map(|at| (minutes(at), score as f64)));
+    let dots = scores.iter().map(|&(at, score)| {
+        Mark::dot(
+            (minutes(at), score as f64),
+            format!("{} at {}", grouped(score), duration(at.saturating_sub(session.began))),
+        )
+    });
+    let milestones = problem.iter().flat_map(Problem::milestones);
+    let levels = milestones.map(|it| Mark::Level {
+        y: it.cycles as f64,
+        label: grouped(it.cycles),
+        title: it.label.to_owned(),
+    });
+    let marks = levels.chain([Mark::Line(steps.collect())]).chain(dots).collect();
+    let cycle = if task.is_tile() { "modelled cycle" } else { "cycle" };
+    let x = |_| Scale::linear([0.0, minutes(session.deadline)], whole_number);
+    let plot = Plot::fitted(format!("Best {cycle}s, against minutes"), marks, x, |cycles| {
+        Scale::log(cycles, whole_number)
+    });
+
+    let result = scores.first().zip(scores.last()).map(|(&(_, first), &(_, best))| {
+        let beaten = problem.as_ref().and_then(|problem| problem.milestones_around(Some(best))[0]);
+        let beaten = beaten.map(|it| format!(" That beats {}: {}.", grouped(it.cycles), it.label)).unwrap_or_default();
+        html! { <p><strong>{count(best, cycle)}</strong>{format!(", {}× your first.{beaten}", ui::decimal(first as f64 / best.max(1) as f64))}</p> }
+    });
+    let open = match scores.is_empty() {
+        true => ui::button("Open the starter", "primary", host.on(starter(task))),
+        false => ui::button("Back to the kernel", "primary", host.on(Request::OpenTask(task.id.to_owned()))),
+    };
+    html! {
+        <section class="kernel-round" aria-label="Kernel">
+            <h2>{task.title}</h2>
+            if session.ending.is_none() { {ui::note(task.summary)}<p>{open}</p> }
+            {result.unwrap_or_else(|| ui::note("There is no correct run. Only drafts that are begun in the session count."))}
+            if !scores.is_empty() { {chart(plot)} }
+        </section>
+    }
+}
