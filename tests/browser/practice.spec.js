@@ -63,7 +63,7 @@ test("the calculator gives the worked example, shows its working, and shares as 
   ).toHaveText("compute-bound");
   await expect(page.locator(".chart")).toHaveCount(4);
   await figure(page, "KV cache").click();
-  await expect(lab.dialog).toContainText("2 × L × K × H × q= 2 × 32 × 8 × 128 × 2 bytes= 131.1 kB");
+  await expect(lab.dialog).toContainText("2 × L × K × H × q = 2 × 32 × 8 × 128 × 2 bytes = 131.1 kB");
   await page.keyboard.press("Escape");
 
   await setField(page, "Bandwidth", "4 GB");
@@ -116,7 +116,7 @@ test("a wrong answer gets its slip and its working, and a passed drill ticks the
   await expect(page.locator(".ending")).toContainText("1 of 2 right");
 
   await go(page, "drill/1/activation-chain/0");
-  await expect(page.locator(".drill")).toContainText(/torch.relu.*Observed: 1.518 ms, modelled/s);
+  await expect(page.locator(".drill")).toContainText(/torch.relu.*Observed: 1.\d+ ms, modelled/s);
   for (const typed of answersTo("1/activation-chain/0")) await answer(page, typed);
   await expect(page.locator(".ending")).toContainText(/5 of 5 right\s*passed/);
   await page.getByRole("link", { name: "Progress" }).click();

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
+use cyclelab_vliw::Program;
 use peak_alloc::PeakAlloc;
 
 #[global_allocator]
@@ -44,11 +45,15 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let peers = peers::programs(args.peers.as_deref())?;
     table::head();
+    if !args.server_only {
+        measure_simulators(&args, &peers)?;
+    }
     #[cfg(unix)]
     server::measure(&peers)?;
-    if args.server_only {
-        return Ok(());
-    }
+    if args.server_only { Ok(()) } else { calibration::print() }
+}
+
+fn measure_simulators(args: &Args, peers: &[Program]) -> Result<()> {
     let simulations = native::simulation(args.original.as_deref())?;
     native::loading()?;
     native::trace_memory();
@@ -56,7 +61,7 @@ fn main() -> Result<()> {
     if !args.native_only {
         browser::measure(simulations)?;
     }
-    packing::measure(&peers)?;
-    faults::measure(&peers, args.faults);
-    calibration::print()
+    packing::measure(peers)?;
+    faults::measure(peers, args.faults);
+    Ok(())
 }

@@ -56,12 +56,14 @@ impl Session {
         self.ending.is_none() && now < self.deadline
     }
 
-    /// Of `runs`, each a time and a score, those in its time that beat all before them.
+    /// Of its known scores and of `runs`, each a time and a score, those in its time that beat all before them.
     pub fn improvements(&self, mut runs: Vec<(u64, u64)>) -> Vec<(u64, u64)> {
+        let (end, known) = self.ending.clone().unwrap_or((self.deadline, Vec::new()));
+        runs.extend(known);
         runs.sort_unstable();
         let mut best = u64::MAX;
         runs.retain(|&(at, score)| {
-            let is_better = (self.began..=self.deadline).contains(&at) && score < best;
+            let is_better = (self.began..=end).contains(&at) && score < best;
             best = if is_better { score } else { best };
             is_better
         });
@@ -82,13 +84,16 @@ impl Journal {
                         drills: drills.iter().flat_map(|drill| drill.parse()).collect(),
                         task,
                         ending: None,
-                    }))
+                    }));
                 }
                 Deed::Ended { began, scores } => {
                     if let Some(session) = sessions.iter_mut().find(|session| session.began == *began) {
-                        session
+                        // Each tab knows only of its own runs, so each may add some.
+                        let at = session
                             .ending
-                            .get_or_insert((event.at.clamp(session.began, session.deadline), scores.clone()));
+                            .get_or_insert((event.at.clamp(session.began, session.deadline), Vec::new()))
+                            .0;
+                        session.ending = Some((at, session.improvements(scores.clone())));
                     }
                 }
                 _ => {}

@@ -165,7 +165,7 @@ impl Journal {
         best: Best,
     ) -> impl Fn(Goal) -> bool + use<Best> {
         let (attempts, sessions, read) =
-            (self.attempts(), self.sessions(), Topic::ALL.map(|topic| self.has_read(topic)));
+            (self.marked_attempts(), self.sessions(), Topic::ALL.map(|topic| self.has_read(topic)));
         move |goal| match goal {
             Primer(topic) => read[topic as usize],
             Drill(id) => {

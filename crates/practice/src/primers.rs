@@ -41,7 +41,7 @@ static PRIMERS: [Primer; 8] = [
         points: [
             "First find the bound: each input read once, the result written once, and the arithmetic at the peak. Within twice that, nothing is wrong.",
             "Far off it, look for unfused kernels, copies to the host, a loop in Python, or a huge intermediate.",
-            "At the bound, memory-bound work needs narrower types. Compute-bound work needs a smaller batch, pruning or distillation.",
+            "At the bound, memory-bound work needs narrower types. Compute-bound work needs a smaller batch, pruning, distillation, or a type with a higher peak.",
         ],
         caption: "Five unary operations on an fp32 tensor, on an A100 with PCIe 4.",
         slider: "Values",
@@ -65,7 +65,7 @@ static PRIMERS: [Primer; 8] = [
     },
     Primer {
         points: [
-            "A decode step reads every weight once, whatever the batch. So a larger batch is nearly free, until the matmuls turn compute-bound.",
+            "A dense model's decode step reads every weight once, whatever the batch. So a larger batch is nearly free, until the matmuls turn compute-bound.",
             "Each sequence also reads its own cache, which no batch shares. Long contexts flatten the curve early.",
             "The best batch is the least of three: what fits, what meets the latency limit, and what fills the compute.",
         ],
@@ -84,9 +84,9 @@ static PRIMERS: [Primer; 8] = [
     },
     Primer {
         points: [
-            "Narrower weights cut the bytes. That helps only while a step is memory-bound, and it brings the ridge nearer.",
+            "Narrower weights cut the bytes. That helps only while a step is memory-bound, and it lowers the critical batch.",
             "Narrower activations raise the peak as well, if the chip multiplies in that type. So even a compute-bound fp32 kernel gains from bf16.",
-            "With long contexts, the cache outweighs the weights. Quantise what the step reads most of.",
+            "With enough tokens in the batch, the cache outweighs the weights. Quantise what the step reads most of.",
         ],
         caption: "Llama 3 8B on an H100, computing in bf16, with 256 tokens in each sequence.",
         slider: "Batch",
@@ -151,7 +151,7 @@ fn matmul(rows: u32) -> (Plot, Vec<Term>) {
     let whole = roofline(&roof, &ends.each_ref().map(|cost| (String::new(), "", cost)));
     let mut marks =
         Vec::from_iter(whole.marks.iter().filter(|mark| !matches!(mark, Mark::Dot { .. })).cloned());
-    marks.extend(roofline(&roof, &[(cost.bound().to_owned(), "The matmul", &cost)]).marks.pop());
+    marks.extend(roofline(&roof, &[(String::new(), "The matmul", &cost)]).marks.pop());
     (Plot { marks, ..whole }, vec![cost.intensity, cost.math_time, cost.memory_time, cost.time])
 }
 

@@ -69,12 +69,21 @@ impl Journal {
         attempts
     }
 
+    /// Without those of an interview that is still going on, whose marks must not show yet.
+    pub(crate) fn marked_attempts(&self) -> Vec<Attempt> {
+        let (mut attempts, sessions) = (self.attempts(), self.sessions());
+        attempts.retain(|attempt| {
+            sessions.iter().all(|it| it.ending.is_some() || !it.drills.contains(&attempt.drill))
+        });
+        attempts
+    }
+
     pub fn attempt(&self, drill: DrillId) -> Option<Attempt> {
         self.attempts().into_iter().find(|attempt| attempt.drill == drill)
     }
 
     pub fn standings(&self) -> [Standing; 8] {
-        let attempts = self.attempts();
+        let attempts = self.marked_attempts();
         Topic::ALL.map(|topic| {
             let latest_first = Vec::from_iter(
                 attempts.iter().rev().filter(|it| it.drill.template.topic == topic && it.is_finished()),

@@ -28,7 +28,7 @@ fn a_drills_own_solution_is_accepted_and_nothing_wrong_is() {
                 Answer::Choice { options, right } => {
                     assert_eq!(BTreeSet::from_iter(options).len(), options.len(), "{id}");
                     (0..options.len()).for_each(|index| {
-                        assert_eq!(mark(&index.to_string()).is_right, index == *right, "{id}")
+                        assert_eq!(mark(&index.to_string()).is_right, index == *right, "{id}");
                     });
                 }
                 Answer::Number { solution, tolerance, slips } => {
@@ -63,8 +63,8 @@ fn each_line_of_working_comes_to_its_result_from_the_facts_shown() {
         for term in drill.steps.iter().filter_map(Step::solution).flat_map(|solution| solution.steps()) {
             match term.working() {
                 None => assert!(drill.facts.contains(&term), "{id}: {}", term.name()),
-                Some(working)
-                    if ["max(", "min(", "floor(", "ceil("].iter().any(|it| working.values.contains(it)) => {}
+                // The four figures that are shown may round to the other side.
+                Some(working) if ["floor(", "ceil("].iter().any(|it| working.values.contains(it)) => {}
                 Some(working) => {
                     let value = read_quantity(&format!("({}) * 1", working.values), Unit::Ratio).unwrap();
                     assert!(
@@ -118,8 +118,7 @@ fn the_code_shown_has_the_fault_that_the_answer_names() {
         let has = |text| code.contains(text);
         let expected = match () {
             () if has("for i in") => "A loop",
-            // Beside enough other work, a copy is harmless.
-            () if has(".cpu()") && (slowness > 2.0 || !has(" @ ")) => "Data is copied",
+            () if has(".cpu()") => "Data is copied",
             () if has("@torch.compile") || has("scaled_dot_product") || has(" @ w") || has("z = x + y") => {
                 "Nothing"
             }
@@ -127,11 +126,7 @@ fn the_code_shown_has_the_fault_that_the_answer_names() {
             () => "Kernels are not",
         };
         assert!(cause.starts_with(expected), "{id}: {cause}\n{code}");
-        let saving = drill
-            .steps
-            .iter()
-            .filter_map(chosen)
-            .find(|it| it.starts_with("Bytes") || it.starts_with("FLOPs"));
+        let saving = drill.steps.iter().filter_map(chosen).find(|it| it.contains("limits it"));
         seen.extend([(id.template.id, expected), ("any", expected), ("saving", saving.unwrap())]);
     }
     let kinds = |id: &str| seen.iter().filter(|it| it.0 == id).count();

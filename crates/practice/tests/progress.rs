@@ -36,8 +36,8 @@ fn a_journal_of_version_1_opens_whole_and_a_late_answer_is_not_in_its_report() {
     assert_eq!(journal.report(session), [(Topic::Roofline, 0, 3), (Topic::Memory, 1, 2)]);
     assert_eq!(journal.attempt(session.drills[0]).unwrap().answers[&0], ("128 KiB".into(), true));
     assert_eq!(
-        session.improvements(vec![(4000, 7), (1, 1), (3000, 9), (3500, 9), (2001 + HOUR, 2)]),
-        [(3000, 9), (4000, 7)]
+        session.improvements(vec![(4000, 7), (1, 1), (3000, 9), (3500, 9), (5001, 2)]),
+        [(2500, 36_869), (3000, 9), (4000, 7)]
     );
 
     let is_met = journal.goal_checker(|task| (task.id == "vliw-add").then_some(1539));
@@ -96,7 +96,7 @@ fn every_goal_leads_to_an_exercise_and_two_weeks_have_every_drill() {
         match *goal {
             Goal::Drill(_) => assert!(goal.template().is_some(), "{goal:?}"),
             Goal::Kernel(_, cycles) => {
-                assert!(goal.task().unwrap().milestones.iter().any(|it| it.cycles == cycles), "{goal:?}")
+                assert!(goal.task().unwrap().milestones.iter().any(|it| it.cycles == cycles), "{goal:?}");
             }
             _ => {}
         }
@@ -125,4 +125,15 @@ fn each_primers_figure_moves_with_its_slider() {
         assert!(least.0 != most.0 && least.1 != most.1, "{}", primer.caption);
         assert!(least.1.iter().chain(&most.1).all(|term| term.value.is_finite() && term.working().is_some()));
     }
+}
+
+#[test]
+fn a_tab_that_knows_of_no_runs_wipes_no_score_and_no_mark_shows_before_the_end() {
+    let early = Event::new(4900, Deed::Ended { began: 2000, scores: Vec::new() }).to_line();
+    assert_eq!(
+        Journal::read(&(early + JOURNAL)).sessions()[0].ending,
+        Some((4900, vec![(2500, 36_869), (4500, 1539)]))
+    );
+    let finished = |text: &str| Journal::read(text).standings()[Topic::Memory as usize].finished;
+    assert_eq!([finished(JOURNAL), finished(&JOURNAL.replace("ended", "other"))], [1, 0]);
 }

@@ -109,13 +109,11 @@ impl Fields<'_> {
         }
         // Only these of Transformers' classes read the two flags.
         let is_llama = self.text("model_type").is_some_and(|kind| kind.eq_ignore_ascii_case("llama"));
+        let path =
+            self.text("_name_or_path").filter(|name| !name.is_empty()).unwrap_or_else(|| file.to_owned());
         Ok(Model {
-            name: excerpt(
-                &self
-                    .text("_name_or_path")
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or_else(|| file.to_owned()),
-            ),
+            // A link holds it, so it has none of the person's folders.
+            name: excerpt(path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(file)),
             family,
             layers,
             width,

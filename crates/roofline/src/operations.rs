@@ -3,6 +3,8 @@
 use crate::Unit::{Bytes, Count, Flops, FlopsPerByte, Seconds};
 use crate::{Symbols, Term};
 
+const WITHOUT_WEIGHTS: [&str; 4] = ["Embedding", "Norms", "Attention", "Residual adds"];
+
 #[derive(Clone)]
 pub struct Roof {
     pub peak: Term,
@@ -143,6 +145,13 @@ impl Symbols {
             (self.is_decoder, "Output head", roof.matmul([batch, width, vocabulary], [a, w])),
         ];
         operations.into_iter().filter(|it| it.0).map(|(_, name, cost)| (name, cost)).collect()
+    }
+
+    /// Of the operations of a whole pass that have no weights, and so grow exactly as the batch does.
+    pub(crate) fn time_between_matmuls(&self) -> Term {
+        let own =
+            self.operations(Phase::Prefill).into_iter().filter(|(name, _)| WITHOUT_WEIGHTS.contains(name));
+        own.map(|(name, cost)| cost.time.renamed(name)).reduce(|sum, time| sum + time).unwrap_or(0.0.into())
     }
 
     /// Each operation at its own bound, one after another, and the all-reduces between them.

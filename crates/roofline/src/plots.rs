@@ -7,7 +7,11 @@ use crate::{Cost, Roof, Scenario, Serving, Symbols, Term, Unit};
 const SAMPLES: u32 = 40;
 
 pub fn counts(values: Vec<f64>) -> Scale {
-    Scale::log(values, |value| Unit::Count.text(value))
+    Scale::log(values, |value| match value {
+        1e9.. => Unit::Count.text(value / 1e9) + "B",
+        1e6.. => Unit::Count.text(value / 1e6) + "M",
+        _ => Unit::Count.text(value),
+    })
 }
 
 pub fn times(values: Vec<f64>) -> Scale {
@@ -30,7 +34,7 @@ pub fn roofline(roof: &Roof, kernels: &[(String, &str, &Cost)]) -> Plot {
         label: label.clone(),
         title: format!("{name}: {}, {}-bound", cost.intensity.text(), cost.bound()),
     }));
-    Plot::fitted("Roofline: TFLOP/s against FLOPs a byte", marks, counts, |mut values| {
+    Plot::fitted("Roofline: TFLOP/s against FLOP/byte", marks, counts, |mut values| {
         // Room for the labels above the roof.
         values.push(roof.peak.value / 1e12 * 2.0);
         counts(values)

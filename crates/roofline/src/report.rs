@@ -172,6 +172,7 @@ fn cautions(
 ) -> Vec<String> {
     let largest = serving.largest_batch.value as u64;
     let cautions = [
+(u64::from(*batch) * u64::from(model.active_experts) < 2 * u64::from(model.experts) && model.experts > 1, "The decode step reads every expert. So small a batch uses only some: the table of operations counts those.".to_owned()),
         (
             largest == 0,
             "This does not fit in memory. Use more chips, narrower types or a shorter context.".to_owned(),

@@ -66,18 +66,18 @@ impl Serving {
         let decode_step =
             &kv_bytes / &roof.bandwidth + multiplying(batch, &symbols.active_parameters).max(&reading);
         let decode_step = decode_step.named("t_decode", "decode step", Seconds);
-        // An encoder has no cache to read and no head to multiply by, and its attention is arithmetic.
+        // An encoder has no cache to read and no head to multiply by.
         let (attending, multiplied) = match is_decoder {
             true => (context * &kv_bytes_per_token / &roof.bandwidth, symbols.active_parameters.clone()),
             false => {
                 let [attention, mlp] = symbols.layer_matrices();
                 (
-                    4.0 * layers * context * context * heads * head_size / &roof.peak,
+                    Symbols { batch: 1.0.into(), ..symbols.clone() }.time_between_matmuls(),
                     layers * (attention + mlp),
                 )
             }
         };
-        let attending = attending.named("t_attn", "attention, for each sequence", Seconds);
+        let attending = attending.named("t_attn", "attention and the like, for each sequence", Seconds);
         let computing =
             multiplying(&tokens_each, &multiplied).named("t_math", "matmuls, for each sequence", Seconds);
         let alone = match is_decoder {

@@ -51,9 +51,9 @@ fn each_option_changes_the_count_by_what_it_adds() {
         (r#""attention_bias": true"#, 32 * (4096 + 2 * 1024 + 4096)),
         (r#""mlp_bias": true"#, 32 * (2 * 14_336 + 4096)),
     ];
-    cases.into_iter().for_each(|(field, change)| {
-        assert_eq!(count(&llama_with(field)) - count(LLAMA), f64::from(change), "{field}")
-    });
+    for (field, change) in cases {
+        assert_eq!(count(&llama_with(field)) - count(LLAMA), f64::from(change), "{field}");
+    }
 }
 
 #[test]
@@ -78,7 +78,17 @@ fn what_is_missing_or_unknown_is_named() {
 
 #[test]
 fn a_quantity_reads_as_on_a_whiteboard() {
-    let cases: [(&str, Unit, f64); 32] = [
+    let cases: &[(&str, Unit, f64)] = &[
+        ("131072B", Bytes, 131_072.0),
+        ("2*32*8*128*2B", Bytes, 131_072.0),
+        ("70 B * 2 bytes", Bytes, 140e9),
+        ("2 * 8.03 B * 2000", Flops, 32.12e12),
+        ("3.35e12B/s", BytesPerSecond, 3.35e12),
+        ("3.35 TBps", BytesPerSecond, 3.35e12),
+        ("3.35·10¹² × 10⁻³", Count, 3.35e9),
+        ("max(4.8, 2) ms", Seconds, 0.0048),
+        ("floor(min(1,500 GB, 2 TB) / 7 GB) + ceil(0.5)", Count, 215.0),
+        ("(1 + 2) ms", Seconds, 0.003),
         ("2*70e9/3.35e12", Seconds, 140.0 / 3350.0),
         ("42 ms", Seconds, 0.042),
         ("1,5 GB", Bytes, 1.5e9),
@@ -112,7 +122,7 @@ fn a_quantity_reads_as_on_a_whiteboard() {
         ("80 GB * 90%", Bytes, 72e9),
         ("1.5 min", Seconds, 90.0),
     ];
-    for (typed, unit, value) in cases {
+    for &(typed, unit, value) in cases {
         let read = read_quantity(typed, unit).unwrap_or_else(|cause| panic!("{typed}: {cause}"));
         assert!((read / value - 1.0).abs() < 1e-12, "{typed} is {read}");
     }
@@ -125,6 +135,8 @@ fn what_cannot_be_read_says_why() {
         ("", "type a number"),
         ("16 GB", "that is a size, where a time is wanted"),
         ("3 parsecs", "`parsecs` is not a unit"),
+        ("16e9/3.35e12 + 2 ms", "give each term its unit"),
+        ("max(1,2)", "a space after the comma"),
         ("2 *", "missing at the end"),
         ("(1", "not closed"),
         ("1)", "out of place"),

@@ -185,3 +185,14 @@ fn every_figure_is_finite_and_has_a_working_in_which_no_symbol_means_two_things(
         }
     }
 }
+
+#[test]
+fn an_encoders_pass_is_the_sum_of_its_operations() {
+    for stores_scores in [false, true] {
+        let symbols =
+            Symbols::new(&Scenario { batch: 32, stores_scores, ..Scenario::of("BERT-base", "H100") });
+        assert!(
+            (Serving::new(&symbols).step.value / symbols.pass_time(Phase::Prefill).value - 1.0).abs() < 1e-9
+        );
+    }
+}

@@ -57,7 +57,7 @@ fn Chart(Props { plot }: &Props) -> Html {
     let measure = {
         let (figure, width) = (figure.clone(), width.clone());
         Callback::from(move |()| {
-            figure.cast::<Element>().into_iter().for_each(|it| width.set(it.client_width().max(240)))
+            figure.cast::<Element>().into_iter().for_each(|it| width.set(it.client_width().max(240)));
         })
     };
     use_listener("resize", measure.reform(|_: Event| ()));

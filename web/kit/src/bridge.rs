@@ -38,7 +38,7 @@ pub enum Request {
     CloseDialog,
     OpenProject {
         name: String,
-        project: Project,
+        project: Box<Project>,
         is_trusted: bool,
     },
     OpenTask(String),
@@ -48,6 +48,12 @@ pub enum Request {
     OpenRun(String),
     Restore(String),
     Compare(String),
+}
+
+impl Request {
+    pub fn open(name: String, project: Project, is_trusted: bool) -> Self {
+        Self::OpenProject { name, project: project.into(), is_trusted }
+    }
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -90,7 +90,9 @@ fn carry_out(bench: &Bench, view: &Inspection, request: Request) {
             forget_link();
             return spawn_local(opening::open_link(bench.dispatcher(), link));
         }
-        Request::OpenProject { name, project, is_trusted } => Action::Create { name, project, is_trusted },
+        Request::OpenProject { name, project, is_trusted } => {
+            Action::Create { name, project: *project, is_trusted }
+        }
         Request::OpenTask(id) => {
             Action::OpenTask(cyclelab_tasks::find(&id).unwrap_or(bench.task()), Language::BundleText)
         }

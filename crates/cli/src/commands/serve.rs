@@ -95,7 +95,7 @@ fn host_name(typed: &str) -> Result<String, &'static str> {
 pub fn run(args: &Args) -> Result<Status> {
     match args.site.check() {
         Err(missing) if !args.site.is_named() => {
-            output::tell(&format!("Serving only the API, since {missing}."))
+            output::tell(&format!("Serving only the API, since {missing}."));
         }
         checked => checked?,
     }
@@ -127,7 +127,7 @@ pub fn run(args: &Args) -> Result<Status> {
         )),
         Err(cause) => return Err(cause).context(format!("cannot open {name}")),
         Ok(()) => {
-            output::tell(&format!("The boards are in {name}{}.", if is_new { ", which is new" } else { "" }))
+            output::tell(&format!("The boards are in {name}{}.", if is_new { ", which is new" } else { "" }));
         }
     }
     output::print(&format!("cyclelab is at {}", server.url()?));

@@ -212,7 +212,7 @@ fn a_link_carries_what_the_solution_uses_and_runs_only_when_trusted() {
         idle(&format!("import os, helper\nopen({marker:?}, 'w')"), "helper.N + int(os.environ['X'])"),
     );
     let shared = folder.write("helper.py", "N = 5").write("diary.txt", "private").run("share k.py --env X=2");
-    assert!(shared.stderr.contains("The link holds k.py, helper.py."));
+    assert!(shared.stderr.contains("The link holds k.py, helper.py, the value of "));
     let link = shared.stdout.trim();
     for command in ["run", "convert --out o.json"] {
         assert_eq!(folder.run(&format!("{command} {link}")).status, 2);

@@ -59,7 +59,7 @@ impl Submission {
             (true, true) => return Err("it has no `program`".to_owned()),
             (false, false) => return Err("it has a `program`, and more after the object".to_owned()),
             (true, false) => {
-                submission.program = decode_text(rest.to_vec()).map_err(|_| "its program is not text")?
+                submission.program = decode_text(rest.to_vec()).map_err(|_| "its program is not text")?;
             }
             (false, true) => {}
         }

@@ -52,13 +52,13 @@ pub(crate) fn prefill_time(dice: &mut Dice) -> Option<Drill> {
     let scenario = Scenario { batch: 1, context: dice.pick(&[1000, 2000, 4000]), ..draw(dice) };
     let ((symbols, serving), peaks) = (serve(&scenario)?, peaks(&scenario));
     let flops = (2.0 * &symbols.parameters * &symbols.context).named("FLOPs", "arithmetic", Unit::Flops);
-    let share = count("u", "percentage of the peak that is reached", dice.pick(&[40, 50, 60]));
+    let share = count("u", "percentage of the peak that is reached", dice.pick(&[40, 45, 50]));
     let time = (&flops / (&peaks[0] * &share / 100.0)).named("t", "prefill", Unit::Seconds);
     let steps = vec![
-        Step::number("How many FLOPs does the prefill take?", &flops).slip(3.0 * flops.value, "6 FLOPs a weight is for training. A forward pass takes 2."),
+        Step::estimate("About how many FLOPs does the prefill take?", &flops).slip(3.0 * flops.value, "6 FLOPs a weight is for training. A forward pass takes 2."),
         Step::choice("Is it memory-bound or compute-bound?", &["Memory-bound", "Compute-bound"], 1)
             .lesson(format!("Each weight is read once and used for every token, and the critical batch is only {} tokens.", serving.critical_batch.text())),
-        Step::number("How long is it until the first token?", &time)
+        Step::estimate("How long is it until the first token?", &time)
             .slip(time.value * peaks[0].value / peaks[1].value, wrong_peak(&peaks))
             .slip(flops.value / peaks[0].value, "That is at the full peak, which no real pass reaches."),
     ];

@@ -46,6 +46,8 @@ pub(crate) fn kv_cache(dice: &mut Dice) -> Option<Drill> {
     let steps = vec![
         cache_step("How large is the KV cache for one token?", &serving.kv_bytes_per_token, &symbols),
         cache_step("And for the whole batch, at full length?", &serving.kv_bytes, &symbols)
+            .slip(serving.kv_bytes.value / symbols.batch.value, "That is one sequence's.")
+            .slip(serving.kv_bytes.value / symbols.context.value, "That is one token of each sequence.")
             .lesson(format!("The weights take {}.", serving.weight_bytes.text())),
     ];
     Some(Drill::new(format!("{} keeps its KV cache in bf16.", scenario.model.name), &[&symbols.heads], steps))

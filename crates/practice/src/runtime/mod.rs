@@ -44,8 +44,10 @@ impl Cause {
 }
 
 const NOTHING_WRONG: &str = "Nothing is wrong";
-const SAVINGS: [&str; 2] =
-    ["Bytes: downcast or quantise what is stored", "FLOPs: a smaller batch, pruning or distillation"];
+const SAVINGS: [&str; 2] = [
+    "Memory limits it: cut the bytes, by downcasting or quantising",
+    "Compute limits it: cut the FLOPs, by a smaller batch, pruning or distillation",
+];
 
 /// The steps after the estimate. `cause` is one of `causes`, or `None` if nothing is wrong; `why` says where the time goes.
 fn diagnosis(causes: &[Cause], cause: Option<Cause>, bound: &Cost, why: String) -> Vec<Step> {
@@ -54,8 +56,12 @@ fn diagnosis(causes: &[Cause], cause: Option<Cause>, bound: &Cost, why: String) 
     let verdicts = ["Yes: it is within twice the bound", "No: it is far slower than it should be"];
     let mut steps = vec![
         Step::choice("Does the observed time make sense?", &verdicts, found.is_some().into()),
-        Step::choice("What is the cause, if anything is wrong?", &symptoms, found.unwrap_or(causes.len()))
-            .lesson(why),
+        Step::choice(
+            "What is the main cause, if anything is wrong?",
+            &symptoms,
+            found.unwrap_or(causes.len()),
+        )
+        .lesson(why),
     ];
     // In another order than the symptoms, so that the place of one does not give away the other. A compiler can fuse away some large intermediates too, so there it is not offered as a wrong choice.
     let remedies = Vec::from_iter(
@@ -70,15 +76,17 @@ fn diagnosis(causes: &[Cause], cause: Option<Cause>, bound: &Cost, why: String) 
         )
     }));
     let question = if found.is_some() {
-        "Once it is at its bound, what must you save to go faster?"
+        "Once it is at its bound, what limits it, and what do you try?"
     } else {
-        "What must you save to go faster?"
+        "What limits it, and what do you try?"
     };
     let [math, memory] = [&bound.math_time, &bound.memory_time].map(|time| Unit::Seconds.text(time.value));
-    let lesson = format!(
-        "It is {}-bound: the arithmetic takes {math}, and the memory traffic {memory}.",
-        bound.bound()
-    );
+    let lesson = match bound.is_compute_bound() {
+        true => format!(
+            "The arithmetic takes {math}, and the memory traffic {memory}. A type with a higher peak would help too."
+        ),
+        false => format!("The memory traffic takes {memory}, and the arithmetic hides behind it."),
+    };
     steps.push(Step::choice(question, &SAVINGS, bound.is_compute_bound().into()).lesson(lesson));
     steps
 }

@@ -126,12 +126,15 @@ impl Script {
         }
     }
 
+    pub fn has_matmul(&self) -> bool {
+        self.lines().any(|line| line.1.is_matmul())
+    }
+
     /// Beside a matmul, other arithmetic is left out.
     pub fn flops(&self) -> Term {
-        let has_matmul = self.lines().any(|line| line.1.is_matmul());
         gathered(
             self.lines()
-                .filter(|line| line.1.is_matmul() || !has_matmul)
+                .filter(|line| line.1.is_matmul() || !self.has_matmul())
                 .map(|line| self.line_flops(line))
                 .collect(),
         )
@@ -156,7 +159,7 @@ impl Script {
 
     /// Each kernel's FLOPs and bytes. The compiler makes one kernel of a script that has no matmul.
     fn kernels(&self) -> Vec<(f64, f64)> {
-        if self.is_compiled && self.lines().all(|line| !line.1.is_matmul()) {
+        if self.is_compiled && !self.has_matmul() {
             return vec![(self.flops().value, self.least_bytes().value)];
         }
         let kernel = |line: (&Tensor, Op, &[Value])| {

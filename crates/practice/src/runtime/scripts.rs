@@ -27,14 +27,16 @@ struct Setting {
     efficiency: f64,
 }
 
-fn setting(dice: &mut Dice, dtype: DType) -> Setting {
+fn setting(dice: &mut Dice, script: &Script) -> Setting {
+    // Only a matmul runs on the tensor cores.
+    let dtype = if script.has_matmul() { script.dtype } else { DType::Fp32 };
     let (chip, host_link) = dice.pick(&GPUS);
     let scenario = Scenario { activations: dtype, ..Scenario::of("GPT-2", chip) };
     let [peak, _] = peaks(&scenario);
     Setting {
         roof: Roof { peak, bandwidth: Symbols::new(&scenario).bandwidth },
         host_link: Term::given("PCIe", "link to the host, each way", host_link * 1e9, BytesPerSecond),
-        efficiency: dice.pick(&[0.75, 0.8, 0.85, 0.9]),
+        efficiency: dice.pick(&[0.7, 0.72, 0.76, 0.8]),
         scenario,
     }
 }
@@ -52,6 +54,8 @@ fn drill(script: &Script, setting: &Setting) -> Option<Drill> {
         .then_some(())?;
 
     let cause = Some(timing.main_loss).filter(|_| slowness > DOUBTFUL.start);
+    // Copies that other work dwarfs are still worth mending, so nobody may be marked wrong for naming them.
+    (cause.is_some() || timing.copied_bytes == 0.0).then_some(())?;
     let why = match cause {
         None => "No real kernel quite reaches its roofline.".to_owned(),
         Some(Cause::Copies) => format!(
@@ -109,7 +113,7 @@ fn any_type(dice: &mut Dice) -> Script {
 }
 
 fn finish(script: &Script, dice: &mut Dice) -> Option<Drill> {
-    drill(script, &setting(dice, script.dtype))
+    drill(script, &setting(dice, script))
 }
 
 pub(crate) fn activation_chain(dice: &mut Dice) -> Option<Drill> {
@@ -143,7 +147,7 @@ pub(crate) fn vector_add(dice: &mut Dice) -> Option<Drill> {
     let operands = ["x", "y"].map(|name| script.input(name, &[&length]));
     script.add("z", Elementwise("$0 + $1"), &operands);
 
-    let setting = setting(dice, script.dtype);
+    let setting = setting(dice, &script);
     let mut drill = drill(&script, &setting)?;
     let size = drill.facts.iter().find(|fact| fact.symbol() == "a")?;
     let copying = (2.0 * size * &length / &setting.host_link).named("t_copy", "copies", Seconds);

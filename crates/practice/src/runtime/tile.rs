@@ -36,8 +36,9 @@ fn drill(
         bandwidth: Term::given("W", "bandwidth of its DMA engines", 1e18 / (memory - fixed), BytesPerSecond),
     };
     let bound = roof.cost(flops, bytes);
-    let time = (Term::given("t_fixed", "cost of starting and ending a kernel", fixed / 1e9, Seconds)
-        + &bound.time)
+    // With no matmul, the Tensor engine has no part in it.
+    let busy = if bound.flops.value > 0.0 { &bound.time } else { &bound.memory_time };
+    let time = (Term::given("t_fixed", "cost of starting and ending a kernel", fixed / 1e9, Seconds) + busy)
         .named("t_best", "best time", Seconds);
     let mut steps = vec![
         Step::estimate("How long should this take, at best?", &time)
@@ -75,7 +76,7 @@ pub(crate) fn vector_add(dice: &mut Dice) -> Option<Drill> {
         variant,
         &[("n", length.value.to_string())],
         story,
-        [length.clone(), 3.0 * Term::given("a", "size of a value", 4.0, Bytes) * &length],
+        [0.0.into(), 3.0 * Term::given("a", "size of a value", 4.0, Bytes) * &length],
     )
 }
 

@@ -6,7 +6,7 @@ mod words;
 use std::iter::Peekable;
 use std::slice::Iter;
 
-use self::tokens::{Token, tokens};
+use self::tokens::{Function, Token, tokens};
 use self::words::Kind;
 use crate::Unit;
 
@@ -36,6 +36,11 @@ pub fn read_quantity(typed: &str, wanted: Unit) -> Result<f64, String> {
         }
         // The only unit, at the end, is that of the whole: `1/8 ms`.
         ([kind], [.., Token::Unit(last, own)]) if kind == own && kind.suits(wanted) => {
+            if is_sum(&tokens) {
+                return Err(
+                    "give each term its unit, or put the whole sum in brackets before the unit".to_owned()
+                );
+            }
             scale = *last;
             tokens.pop();
         }
@@ -48,6 +53,36 @@ pub fn read_quantity(typed: &str, wanted: Unit) -> Result<f64, String> {
         Some(_) => Err("two numbers stand side by side; put an operator between them".to_owned()),
         None if value.is_finite() => Ok(value),
         None => Err("that divides by zero, or is too large".to_owned()),
+    }
+}
+
+/// Whether it adds or subtracts outside all brackets.
+fn is_sum(tokens: &[Token]) -> bool {
+    let mut depth = 0;
+    tokens.windows(2).any(|pair| {
+        depth += i32::from(pair[0] == Token::Sign('(')) - i32::from(pair[0] == Token::Sign(')'));
+        depth == 0
+            && matches!(pair, [Token::Number(_) | Token::Unit(..) | Token::Sign(')'), Token::Sign('+' | '-')])
+    })
+}
+
+fn call(function: Function, rest: &mut Rest, depth: u32) -> Result<f64, String> {
+    let mut values = Vec::new();
+    while sign(rest, if values.is_empty() { "(" } else { "," }).is_some() {
+        values.push(sum(rest, depth + 1)?);
+    }
+    sign(rest, ")").ok_or("a `(` is not closed")?;
+    match (function, &values[..]) {
+        (Function::Floor, [value]) => Ok(value.floor()),
+        (Function::Ceil, [value]) => Ok(value.ceil()),
+        (Function::Floor | Function::Ceil, _) => Err("`floor` and `ceil` take one value".to_owned()),
+        (Function::Max, [first, others @ ..]) if !others.is_empty() => {
+            Ok(others.iter().fold(*first, |a, &b| a.max(b)))
+        }
+        (Function::Min, [first, others @ ..]) if !others.is_empty() => {
+            Ok(others.iter().fold(*first, |a, &b| a.min(b)))
+        }
+        _ => Err("`max` and `min` take two values or more, with a space after the comma".to_owned()),
     }
 }
 
@@ -90,6 +125,7 @@ fn power(rest: &mut Rest, depth: u32) -> Result<f64, String> {
     }
     let base = match rest.next() {
         Some(Token::Number(value)) => *value,
+        Some(Token::Function(function)) => call(*function, rest, depth)?,
         Some(Token::Sign('-')) => return Ok(-power(rest, depth + 1)?),
         Some(Token::Sign('(')) => {
             let value = sum(rest, depth + 1)?;

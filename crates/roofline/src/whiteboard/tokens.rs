@@ -11,7 +11,19 @@ pub(super) enum Token {
     /// With how many of the base unit it is.
     Unit(f64, Kind),
     Sign(char),
+    /// Always followed by `(`.
+    Function(Function),
 }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Function {
+    Max,
+    Min,
+    Floor,
+    Ceil,
+}
+
+const SUPERSCRIPTS: [char; 11] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹', '⁻'];
 
 impl Token {
     pub fn kind(&self) -> Option<Kind> {
@@ -20,9 +32,8 @@ impl Token {
 }
 
 pub(super) fn tokens(typed: &str, wanted: Unit) -> Result<Vec<Token>, String> {
-    let typed = typed.replace("**", "^").replace(" per ", "/");
-    let (mut rest, mut tokens, mut is_spaced) =
-        (typed.trim().trim_end_matches(['.', '?']), Vec::new(), false);
+    let typed = spelled_out(typed);
+    let (mut rest, mut tokens) = (typed.trim().trim_end_matches(['.', '?']), Vec::new());
     while let Some(first) = rest.chars().next() {
         let is_letter = |c: char| c.is_alphabetic() || c == '%';
         let mut length = first.len_utf8();
@@ -33,8 +44,7 @@ pub(super) fn tokens(typed: &str, wanted: Unit) -> Result<Vec<Token>, String> {
             }
             _ if is_letter(first) => {
                 length = rest.find(|c| !is_letter(c)).unwrap_or(rest.len());
-                // `70B` is a model's size, and `70 B` is bytes unless a count is wanted.
-                push_word(&mut tokens, &rest[..length], !is_spaced || wanted == Unit::Count)?;
+                push_word(&mut tokens, &rest[..length], rest[length..].trim_start(), wanted)?;
             }
             _ if first.is_whitespace() => {}
             _ => tokens.push(Token::Sign(match first {
@@ -43,26 +53,60 @@ pub(super) fn tokens(typed: &str, wanted: Unit) -> Result<Vec<Token>, String> {
                 '−' | '–' => '-',
                 '[' => '(',
                 ']' => ')',
-                '+' | '-' | '*' | '/' | '^' | '(' | ')' => first,
+                '+' | '-' | '*' | '/' | '^' | '(' | ')' | ',' => first,
+                ';' => ',',
                 _ => return Err(format!("`{first}` has no meaning here")),
             })),
         }
-        (rest, is_spaced) = (&rest[length..], first.is_whitespace());
+        rest = &rest[length..];
     }
     // As in a speed-up of `3.5x`.
     tokens.pop_if(|last| *last == Token::Sign('*') && wanted == Unit::Ratio);
     Ok(tokens)
 }
 
-fn push_word(tokens: &mut Vec<Token>, word: &str, b_is_billion: bool) -> Result<(), String> {
+fn spelled_out(typed: &str) -> String {
+    let (mut text, mut is_raised) = (String::new(), false);
+    for character in typed.chars() {
+        let raised = SUPERSCRIPTS.iter().position(|&it| it == character);
+        text.extend((raised.is_some() && !is_raised).then_some('^'));
+        text.push(raised.map_or(character, |index| char::from_digit(index as u32, 10).unwrap_or('-')));
+        is_raised = raised.is_some();
+    }
+    text.replace("**", "^").replace(" per ", "/").replace("Bps", "B/s")
+}
+
+/// `70B` is a model's size. But `131072B` is bytes, and so is the size of a value, in `8e9 * 2B`.
+fn is_billion(before: &[Token], after: &str, wanted: Unit) -> bool {
+    match before {
+        [Token::Number(_)] if after.is_empty() => wanted != Unit::Bytes,
+        [.., _, Token::Number(0.5 | 1.0 | 2.0 | 4.0)] => false,
+        [.., Token::Number(value)] => *value < 1000.0,
+        _ => false,
+    }
+}
+
+fn push_word(tokens: &mut Vec<Token>, word: &str, after: &str, wanted: Unit) -> Result<(), String> {
     let lower = word.to_lowercase();
+    let functions = [
+        ("max", Function::Max),
+        ("min", Function::Min),
+        ("floor", Function::Floor),
+        ("ceil", Function::Ceil),
+    ];
+    if let Some((_, function)) =
+        functions.into_iter().find(|(name, _)| *name == lower && after.starts_with('('))
+    {
+        tokens.push(Token::Function(function));
+        return Ok(());
+    }
     let (scale, kind) = match lower.as_str() {
         "x" | "times" => {
             tokens.push(Token::Sign('*'));
             return Ok(());
         }
         "about" | "roughly" => return Ok(()),
-        "b" if b_is_billion && matches!(tokens.last(), Some(Token::Number(_))) => (1e9, Kind::Plain),
+        "b" if is_billion(tokens, after, wanted) => (1e9, Kind::Plain),
         _ => words::unit(&lower)
             .ok_or_else(|| format!("`{}` is not a unit that is known here", excerpt(word)))?,
     };

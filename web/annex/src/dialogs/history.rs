@@ -37,9 +37,11 @@ pub fn History() -> Html {
     let row = |(index, run): (usize, &&RunRecord)| {
         let change = runs.get(index + 1).and_then(|before| Some(ui::change(before.cycles?, run.cycles?)));
         let action = |title, request: fn(String) -> Request| {
-            host.has_copy_of(&run.id)
-                .then(|| ui::button(title, "link", host.on(request(run.id.clone()))))
-                .unwrap_or_default()
+            if host.has_copy_of(&run.id) {
+                ui::button(title, "link", host.on(request(run.id.clone())))
+            } else {
+                Default::default()
+            }
         };
         let when = html! { <span class="muted">{date_and_time(run.ran_at as f64)}</span> };
         ui::row(

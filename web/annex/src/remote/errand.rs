@@ -55,7 +55,7 @@ impl Errand {
             let progress = self.0.setter();
             progress.set(Progress::Busy);
             spawn_local(async move {
-                progress.set(work.await.map_or_else(Progress::Failed, |()| Progress::Idle))
+                progress.set(work.await.map_or_else(Progress::Failed, |()| Progress::Idle));
             });
         }
     }

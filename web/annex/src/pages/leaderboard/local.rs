@@ -44,7 +44,7 @@ async fn score(worker: &Worker, setup: &Setup, kernel: &Kernel) -> Result<Option
         name: name.clone(),
         kind: "library",
         are_indices_right,
-        opening: Some(Request::OpenProject { name, project, is_trusted: true }),
+        opening: Some(Request::open(name, project, true)),
     }))
 }
 

@@ -20,7 +20,7 @@ pub async fn open_source((api, host, entry, name): (Api, Host, u64, String)) -> 
     let Source { program, source } = api.get(&format!("entries/{entry}/source")).await?;
     let project = source.unwrap_or(program);
     project.validate()?;
-    host.requests.emit(Request::OpenProject { name, project, is_trusted: false });
+    host.requests.emit(Request::open(name, project, false));
     Ok(())
 }
 

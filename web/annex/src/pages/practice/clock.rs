@@ -18,9 +18,6 @@ pub fn duration(milliseconds: u64) -> String {
 
 /// Each better score and its time. Only drafts that were begun in the session count.
 pub fn scores(session: &Session, host: &Host) -> Vec<(u64, u64)> {
-    if let Some((_, scores)) = &session.ending {
-        return scores.clone();
-    }
     let (runs, board) = (&host.scene.runs, usual_board(session.task));
     let is_new =
         |draft: &String| runs.iter().all(|run| run.draft_id != *draft || run.ran_at >= session.began);
@@ -54,6 +51,15 @@ pub fn Clock() -> Html {
                 just_ended.set(Some(session.began));
             }
         }
+    });
+
+    // Another tab may have ended the latest session, knowing nothing of this one's runs.
+    let latest = use_memo(diary.journal.clone(), |journal| journal.sessions().into_iter().next());
+    let is_short =
+        |session: &&Session| session.ending.as_ref().is_some_and(|ending| ending.1 != scores(session, &host));
+    use_effect_with((*latest).as_ref().filter(is_short).cloned(), {
+        let (diary, host) = (diary.clone(), host.clone());
+        move |short| short.iter().for_each(|session| end(session, &diary, &host))
     });
 
     match (&*open, *just_ended) {

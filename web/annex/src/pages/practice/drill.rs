@@ -108,11 +108,7 @@ pub fn DrillView(&Props { id, mode }: &Props) -> Html {
     };
     let is_over = mode == Mode::Review || (mode == Mode::Practice && next.is_none());
     let open_trace = drill.kernel.as_ref().filter(|_| is_over).map(|kernel| {
-        let request = Request::OpenProject {
-            name: id.template.title.to_owned(),
-            project: project(kernel),
-            is_trusted: true,
-        };
+        let request = Request::open(id.template.title.to_owned(), project(kernel), true);
         html! { <p>{ui::button("Open its trace", "", host.on(request))}</p> }
     });
     html! { <div class="drill">{brief(&drill)}<div><ol class="steps">{for (0..shown).map(item)}</ol>{open_trace}</div></div> }

@@ -60,11 +60,13 @@ pub fn Practice(props: &Props) -> Html {
         ("drills", "Drills"),
         ("calculator", "Calculator"),
         ("primers", "Primers"),
-        ("timed", "Mock interview"),
+        ("timed", "Interview"),
         ("plan", "Plans"),
     ];
+    // A new key scrolls to the top. The calculator keeps its own, since it drops a link from its path.
+    let key = if current == "calculator" { current } else { &props.path };
     html! {
-        <main class="page practice"><div>
+        <main {key} class="page practice"><div>
             <nav class="sections" aria-label="Practice">{for sections.map(link)}</nav>
             {diary.warning()}
             <div>{body}</div>

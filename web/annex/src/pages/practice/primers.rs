@@ -40,7 +40,7 @@ fn Primer(&PrimerProps { topic }: &PrimerProps) -> Html {
     let (plot, figures) = (primer.figure)(*value);
     let mark_read = Callback::from(move |()| {
         _ = (!diary.journal.has_read(topic))
-            .then(|| diary.record(Deed::Read { topic: topic.id().to_owned() }))
+            .then(|| diary.record(Deed::Read { topic: topic.id().to_owned() }));
     });
     let (setter, on_move) = (value.setter(), mark_read.clone());
     let on_change = move |moved: u32| {

@@ -13,9 +13,9 @@ pub fn lines(term: &Term) -> Html {
             <li>
                 <span class="muted">{step.name()}</span>
                 <code>
-                    <span>{step.symbol()}</span><span>{"= "}{working.formula}</span>
-                    <span /><span>{"= "}{working.values}</span>
-                    <span /><strong>{"= "}{step.text()}</strong>
+                    <span>{step.symbol()}{" = "}{working.formula}</span>{" "}
+                    <span>{"= "}{working.values}</span>{" "}
+                    <strong>{"= "}{step.text()}</strong>
                 </code>
             </li>
         })

@@ -84,6 +84,8 @@ fn changed(scenario: &mut Scenario) -> &mut Chip {
 #[component]
 pub fn Inputs(props: &Props) -> Html {
     let (Scenario { model, chip, .. }, scenario, picker) = (&props.scenario, &props.scenario, use_node_ref());
+    // On a phone these would come between the sliders and their results.
+    let is_wide = use_memo((), |()| gloo::utils::body().client_width() > 860);
     let on_model = props.edit(|it, name: String| Model::find(&name).map(|model| *it = it.with_model(model)));
     let on_chip = props.edit(|it, name: String| Chip::find(&name).map(|chip| *it = it.with_chip(chip)));
     let on_activations = props.edit(|it, name: String| name.parse().map(|dtype| it.activations = dtype));
@@ -130,7 +132,7 @@ pub fn Inputs(props: &Props) -> Html {
                 <input type="checkbox" checked={scenario.stores_scores} onchange={props.set(|it, _| it.stores_scores = !it.stores_scores)} />
                 {"Attention stores its scores"}
             </label></div>
-            {ui::heading("The chip, or type in your own")}
+            <details open={*is_wide}><summary>{"The chip’s figures"}<span class="muted">{"or type in your own"}</span></summary>
             <div class="fields pairs">
                 {props.quantity("Memory", Some(chip.memory), Unit::Bytes, |it, value| value.map(|value| changed(it).memory = value))}
                 {props.quantity("Bandwidth", Some(chip.bandwidth), Unit::BytesPerSecond, |it, value| value.map(|value| changed(it).bandwidth = value))}
@@ -139,7 +141,7 @@ pub fn Inputs(props: &Props) -> Html {
                 {peak(DType::Fp8, "fp8 peak", |it, peak| set_peak(it, &[DType::Fp8], peak))}
                 {peak(DType::Int8, "int8 peak", |it, peak| set_peak(it, &[DType::Int8], peak))}
                 {props.quantity("Link, one way", chip.link, Unit::BytesPerSecond, |it, link| { changed(it).link = link; Some(()) })}
-            </div>
+            </div></details>
         </>
     }
 }

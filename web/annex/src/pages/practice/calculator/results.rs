@@ -57,15 +57,16 @@ pub fn Results(Props { scenario }: &Props) -> Html {
         let has_best = terms.contains(&report.serving.best_batch);
         html! { <div>{ui::heading(title)}{opener.list(terms)}{has_best.then(|| ui::note(report.serving.why_best()))}</div> }
     };
-    let sweep = Sweep::new(scenario);
+    let (sweep, mut roofline) = (Sweep::new(scenario), roofline(&report.symbols.roof(), &slowest));
+    roofline.title += ", numbered as below";
     html! {
         <section aria-label="Results">
-            <p class="muted">{"Every time here is modelled, and is a lower bound. Click any figure for its working. "}<a href="#/reference/calculator">{"The model, and its sources"}</a></p>
+            <p class="muted">{"Every time here is modelled, at the chip’s peak rates. Click any figure for its working. "}<a href="#/reference/calculator">{"The model, and its sources"}</a></p>
             <div class="groups">
                 {for report.figures.iter().map(group)}
                 <div role="status">{for report.cautions.iter().map(|caution| html! { <p class="strip warning">{caution}</p> })}</div>
             </div>
-            <div class="charts">{for [sweep.throughput(), sweep.latency(), sweep.memory(), roofline(&report.symbols.roof(), &slowest)].map(chart)}</div>
+            <div class="charts">{for [sweep.throughput(), sweep.latency(), sweep.memory(), roofline].map(chart)}</div>
             {table(&Table::of_operations(*shown, operations), &opener, phases)}
             {table(&report.precisions, &opener, html! {})}
             {table(&report.parallelism, &opener, html! {})}

@@ -16,11 +16,7 @@ use crate::ui;
 
 pub fn starter(task: &Task) -> Request {
     let project = Project::new(Setup::new(task.id), vec![task.kernels[0].file()]);
-    Request::OpenProject {
-        name: format!("Timed, {}", date_and_time(now() as f64)),
-        project,
-        is_trusted: true,
-    }
+    Request::open(format!("Timed, {}", date_and_time(now() as f64)), project, true)
 }
 
 #[component]

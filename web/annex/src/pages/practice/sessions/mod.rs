@@ -64,7 +64,7 @@ fn Start() -> Html {
         .map(|task| (task.id.to_owned(), task.title.to_owned()));
     let (chosen, setter): (&'static Task, _) = (*task, task.setter());
     let on_task = Callback::from(move |id: String| {
-        cyclelab_tasks::find(&id).into_iter().for_each(|task| setter.set(task))
+        cyclelab_tasks::find(&id).into_iter().for_each(|task| setter.set(task));
     });
     let (interviewee, sprinter) = (diary.clone(), diary.clone());
     let begin_interview = move |_| begin(&interviewee, interview(new_seed()), INTERVIEW_MINUTES);
