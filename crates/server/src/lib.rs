@@ -25,7 +25,7 @@ pub use audience::Audience;
 use axum::Router;
 use axum::extract::Request;
 use axum::http::HeaderValue;
-use axum::http::header::{CACHE_CONTROL, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::get;
@@ -151,9 +151,7 @@ async fn finish_and_log(request: Request, next: Next) -> Response {
     } else {
         tracing::info!(%method, path, status, ms);
     }
-    for (name, value) in
-        [(CACHE_CONTROL, "no-store"), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (REFERRER_POLICY, "no-referrer")]
-    {
+    for (name, value) in [(CACHE_CONTROL, "no-store"), (X_CONTENT_TYPE_OPTIONS, "nosniff")] {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response

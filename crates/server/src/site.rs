@@ -6,7 +6,7 @@ use std::path::Path;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::HeaderValue;
-use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, VARY};
+use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, VARY};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use tower_http::services::ServeDir;
@@ -31,7 +31,11 @@ pub(crate) fn router(folder: &Path) -> io::Result<Router> {
 }
 
 async fn add_headers(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
-    let never_changes = has_hash_in_name(request.uri().path());
+    let (path, is_part) =
+        (request.uri().path(), |path: &str| [".js", ".wasm", ".css"].iter().any(|it| path.ends_with(it)));
+    // Only a page or a worker is under a policy of its own. On every file, it would add 1% to a first visit.
+    let (has_policy, never_changes) =
+        (!is_part(path) || path.ends_with("/worker-entry.js"), has_hash_in_name(path));
     let mut response = next.run(request).await;
     // A browser keeps the other files too, but asks whether its copy is still good.
     let is_for_ever = never_changes && !response.status().is_client_error();
@@ -39,7 +43,10 @@ async fn add_headers(State(policy): State<HeaderValue>, request: Request, next: 
     let headers = response.headers_mut();
     headers.insert(CACHE_CONTROL, HeaderValue::from_static(caching));
     headers.insert(VARY, HeaderValue::from_static("accept-encoding"));
-    headers.insert(CONTENT_SECURITY_POLICY, policy);
+    if has_policy {
+        headers.insert(CONTENT_SECURITY_POLICY, policy);
+        headers.insert(REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+    }
     response
 }
 

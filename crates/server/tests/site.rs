@@ -44,14 +44,13 @@ fn files_are_compressed_cached_and_under_a_policy() {
     std::thread::spawn(|| server.run());
 
     let app = get(&url, "/app.js", "localhost\r\nAccept-Encoding: br");
-    for part in [
-        "content-encoding: br",
-        "packed",
-        "no-cache",
-        "nosniff",
-        "script-src 'self' 'wasm-unsafe-eval' blob: 'sha256-a=';",
-    ] {
+    for part in ["content-encoding: br", "packed", "no-cache", "nosniff"] {
         assert!(app.contains(part), "{part} in {app}");
+    }
+    for path in ["/", "/worker-entry.js"] {
+        assert!(
+            get(&url, path, "localhost").contains("script-src 'self' 'wasm-unsafe-eval' blob: 'sha256-a=';")
+        );
     }
     let modified = app.lines().find_map(|line| line.strip_prefix("last-modified: ")).unwrap();
     let again = format!("localhost\r\nAccept-Encoding: br\r\nIf-Modified-Since: {modified}");

@@ -35,7 +35,7 @@ impl FromRequestParts<Arc<Service>> for Caller {
         if service.settings.operator_token.as_deref().map(names::hash) == Some(names::hash(token.trim())) {
             return Ok(Self::Operator);
         }
-        let owner = names::by_token(&mut *service.database.read().await?, token.trim()).await?;
+        let owner = names::by_token(&mut *service.database.glance().await?, token.trim()).await?;
         owner.map(Self::Owner).ok_or_else(unknown_token)
     }
 }

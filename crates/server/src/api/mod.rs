@@ -48,6 +48,6 @@ pub(crate) fn router(service: Arc<Service>) -> Router {
 
 /// It succeeds only if the database answers.
 async fn health(State(service): Shared) -> Result<Json<Health>> {
-    let queued = queue::length(&mut *service.database.read().await?).await?;
+    let queued = queue::length(&mut *service.database.glance().await?).await?;
     Ok(Json(Health { checker: CHECKER_VERSION, queued }))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, SqlSafeStr, Transaction};
 
 use super::Result;
@@ -96,6 +97,17 @@ impl Database {
             AnyPoolOptions::new()
                 .max_connections(size)
                 .acquire_timeout(PATIENCE)
+                // Testing a connection that has only just been used would be a round trip for nothing.
+                .test_before_acquire(false)
+                .before_acquire(|connection, state| {
+                    Box::pin(async move {
+                        if state.idle_for > Duration::from_millis(50) {
+                            connection.ping().await.map(|()| true)
+                        } else {
+                            Ok(true)
+                        }
+                    })
+                })
                 .after_connect(|connection, _| {
                     Box::pin(async { sqlx::raw_sql(dialect.on_connect).execute(connection).await.map(drop) })
                 })
@@ -107,6 +119,11 @@ impl Database {
     /// All its queries see one moment, and none waits for a writer.
     pub async fn read(&self) -> Result<Transaction<'static, Any>> {
         self.readers.begin_with(self.dialect.begin_read).await
+    }
+
+    /// For a single query, which needs no transaction.
+    pub async fn glance(&self) -> Result<PoolConnection<Any>> {
+        self.readers.acquire().await
     }
 
     /// Only one runs at a time, among all the servers on the database. A write takes a millisecond or

@@ -25,8 +25,20 @@ pub(super) async fn set(
     for (board, cycles) in scores.iter().filter(|score| !old.contains(score)) {
         let sql = "INSERT INTO scores (entry, board, name_id, cycles) VALUES ($1, $2, $3, $4)";
         query(sql).bind(entry).bind(board).bind(name_id).bind(cycles).execute(&mut *db).await?;
-        records::add(db, board, entry, *cycles).await?;
-        restand(db, board, name_id).await?;
+        // A score that an earlier one of the name's matches is neither its best nor a record.
+        let sql = "SELECT 1 FROM standings WHERE board = $1 AND name_id = $2 AND cycles <= $3 AND entry < $4";
+        if query(sql)
+            .bind(board)
+            .bind(name_id)
+            .bind(cycles)
+            .bind(entry)
+            .fetch_optional(&mut *db)
+            .await?
+            .is_none()
+        {
+            records::add(db, board, entry, *cycles).await?;
+            restand(db, board, name_id).await?;
+        }
     }
     Ok(())
 }
