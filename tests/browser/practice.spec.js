@@ -51,6 +51,8 @@ test("the calculator gives the worked example, shows its working, and shares as 
   await page.getByRole("slider", { name: "Batch" }).fill("20");
   await expect(figure(page, "decode step")).toHaveText("16.3 ms");
   await expect(figure(page, "best batch")).toHaveText("119");
+  // This is below the fold, and catches up once the slider rests.
+  await expect(page.getByRole("region", { name: /^Tensor/ }).locator(".marked")).toContainText("16.3 ms");
   await expect(page.getByRole("region", { name: /^Operations/ }).locator(".tag")).toHaveText(
     Array(5).fill("memory-bound"),
   );

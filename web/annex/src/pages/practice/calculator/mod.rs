@@ -1,6 +1,7 @@
 //! The calculator: a scenario on one side, and all that follows from it on the other.
 
 mod inputs;
+mod on_screen;
 mod results;
 
 use cyclelab_formats::link::{SCENARIO_PREFIX, decode_scenario, encode_scenario};

@@ -5,6 +5,7 @@ use cyclelab_roofline::{Phase, Report, Row, Scenario, Table, Term};
 use yew::prelude::*;
 
 use super::super::working::{Opener, use_opener};
+use super::on_screen::OnScreen;
 use crate::chart::chart;
 use crate::ui;
 
@@ -26,10 +27,10 @@ fn table(table: &Table, opener: &Opener, beside_title: Html) -> Html {
         }
     };
     html! {
-        <section class="comparison" aria-label={table.title}>
+        <OnScreen><section class="comparison" aria-label={table.title}>
             <div class="controls"><h2>{table.title}</h2><span class="spacer" />{beside_title}</div>
             <div class="scrolls" tabindex="0">{ui::table(&table.columns, table.rows.iter().map(row).collect())}</div>
-        </section>
+        </section></OnScreen>
     }
 }
 
@@ -62,11 +63,11 @@ pub fn Results(Props { scenario }: &Props) -> Html {
     html! {
         <section aria-label="Results">
             <p class="muted">{"Every time here is modelled, at the chip’s peak rates. Click any figure for its working. "}<a href="#/reference/calculator">{"The model, and its sources"}</a></p>
-            <div class="groups">
+            <OnScreen><div class="groups">
                 {for report.figures.iter().map(group)}
                 <div role="status">{for report.cautions.iter().map(|caution| html! { <p class="strip warning">{caution}</p> })}</div>
-            </div>
-            <div class="charts">{for [sweep.throughput(), sweep.latency(), sweep.memory(), roofline].map(chart)}</div>
+            </div></OnScreen>
+            <OnScreen><div class="charts">{for [sweep.throughput(), sweep.latency(), sweep.memory(), roofline].map(chart)}</div></OnScreen>
             {table(&Table::of_operations(*shown, operations), &opener, phases)}
             {table(&report.precisions, &opener, html! {})}
             {table(&report.parallelism, &opener, html! {})}
