@@ -179,6 +179,7 @@ impl Run {
     async fn make_way(&self, worker: &Worker) -> Result<(), Lost> {
         for _ in 0..PATIENCE_MS / POLL_MS {
             self.ensure_wanted()?;
+            worker.withdraw_unsent();
             if !worker.is_busy() {
                 return Ok(());
             }

@@ -88,12 +88,16 @@ impl Worker {
         }
     }
 
-    /// Whether it has loaded, and is at work on a call.
+    /// Takes back the calls that wait for it to load. They end as stopped, and it goes on loading.
+    pub fn withdraw_unsent(&self) {
+        if let Some(Running { unsent: Some(unsent), waiting, .. }) = &mut *self.running.borrow_mut() {
+            unsent.clear();
+            waiting.clear();
+        }
+    }
+
     pub fn is_busy(&self) -> bool {
-        self.running
-            .borrow()
-            .as_ref()
-            .is_some_and(|running| running.unsent.is_none() && !running.waiting.is_empty())
+        self.running.borrow().as_ref().is_some_and(|running| !running.waiting.is_empty())
     }
 
     pub fn stop(&self) {
