@@ -1,14 +1,15 @@
 // Drives the built site in Chromium, and prints raw figures as JSON for `crates/bench`.
 
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
+import { LabPage } from "../browser/lab-page.js";
 import { launchOptions, Page } from "../browser/page.js";
 import { startCyclelab } from "../browser/servers.js";
 
-const [folder] = process.argv.slice(2);
+const [folder, ...models] = process.argv.slice(2);
 const percentile = (samples, share) => samples.toSorted((a, b) => a - b)[Math.floor(samples.length * share)];
 
 /** Runs in the page. It times frames, with their rasterising, and the wait from a key to a change. */
@@ -147,6 +148,29 @@ async function timeConvolution(browser, url) {
   };
 }
 
+/** From choosing the file to its drawing, in a fresh profile; and the most that the tab grows by. */
+async function timeModel(browser, url, path) {
+  const [times, growths, session] = [[], [], await browser.newBrowserCDPSession()];
+  for (let run = 0; run < 3; run++) {
+    const lab = new Page(await browser.newPage({ viewport: { width: 1440, height: 900 } }));
+    const models = new LabPage(lab.page);
+    await lab.page.goto(url);
+    await lab.settled();
+    await models.visit();
+    await lab.page.waitForTimeout(1500);
+    const [memories, started] = [[await pageMemory(session)], performance.now()];
+    const sampler = setInterval(() => pageMemory(session).then((size) => memories.push(size)), 100);
+    await models.choose(path);
+    await models.drawn();
+    times.push((performance.now() - started) / 1000);
+    await models.idle();
+    clearInterval(sampler);
+    growths.push((1e6 * (Math.max(...memories, await pageMemory(session)) - memories[0])) / statSync(path).size);
+    await lab.page.close();
+  }
+  return { [`open ${path}`]: percentile(times, 0.5), [`memory ${path}`]: Math.max(...growths) };
+}
+
 async function timeSimulator(page, url) {
   await page.route("**/bench/*", (route) =>
     route.fulfill({ path: `target${new URL(route.request().url()).pathname}` }),
@@ -219,6 +243,7 @@ async function measure(browser, url) {
   figures.pythonCrossing = (await timePython(lab, verdict, 500_000, { alu: 3, flow: 1 }, 3)) / 1000;
   await Promise.all(browser.contexts().map((open) => open.close()));
   figures.slider = await timeSlider(browser, url);
+  for (const path of models) Object.assign(figures, await timeModel(browser, url, path));
   return { ...figures, ...(await timeConvolution(browser, url)) };
 }
 

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { test as base, expect } from "@playwright/test";
+import { LabPage } from "./lab-page.js";
 import { Page } from "./page.js";
 import { startCyclelab, startStaticHost } from "./servers.js";
 
@@ -17,6 +18,8 @@ export const test = base.extend({
     await use(lab);
     expect(errors).toEqual([]);
   },
+
+  models: async ({ lab }, use) => use(new LabPage(lab.page)),
 
   /** Starts servers, which end with the test. All of a test's cyclelab servers share one database. */
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.

@@ -1,6 +1,6 @@
-// Puts everything but the Rust into the site that Trunk is building: scripts, styles, the manual and Python.
+// Puts everything but the Rust into the site that Trunk is building: scripts, styles, the manual, models and Python.
 
-import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { renderManual } from "./manual.js";
@@ -13,9 +13,11 @@ await build({
   ...options,
   splitting: true,
   entryPoints: {
-    "annex-loader": "web/js/annex-loader.js",
+    download: "web/js/download.js",
     editor: "web/js/editor/index.js",
     files: "web/js/files.js",
+    later: "web/styles/later.css",
+    loader: "web/js/loader.js",
     sandbox: "web/js/python/sandbox.js",
     "worker-entry": "web/js/worker-entry.js",
     styles: "web/styles/index.css",
@@ -24,6 +26,9 @@ await build({
 await build({ ...options, entryPoints: { "python/worker": "web/js/python/worker.js" } });
 
 renderManual(`${site}/manual`);
+
+const MODELS = "crates/lab/models";
+cpSync(MODELS, `${site}/models`, { recursive: true, filter: (path) => path === MODELS || path.endsWith(".onnx") });
 
 const RUNTIME = "crates/python/runtime";
 const sources = readdirSync(RUNTIME, { recursive: true, encoding: "utf8" }).filter((name) =>

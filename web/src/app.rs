@@ -11,6 +11,7 @@ pub fn App() -> Html {
     let route = use_route();
     let bench = use_bench(&route);
     let (theme, toggle_theme) = use_theme();
+    crate::lab::use_lab(&bench, &route, theme);
     let link = |href: &'static str, title: &str, is_current: bool| {
         html! {
             <a {href} aria-current={is_current.then_some("page")}>{title}</a>
@@ -26,6 +27,7 @@ pub fn App() -> Html {
                     {link("#/tasks", "Tasks", route == Route::Tasks)}
                     {link("#/leaderboard", "Leaderboard", matches!(route, Route::Leaderboard(_)))}
                     {link("#/practice", "Practice", matches!(route, Route::Practice(_)))}
+                    {link("#/lab", "Model lab", route.is_lab())}
                     {link("#/reference", "Reference", matches!(route, Route::Reference(_)))}
                 </nav>
                 <button class="quiet" onclick={toggle_theme} aria-label="Switch between light and dark" title="Switch between light and dark">
@@ -33,7 +35,7 @@ pub fn App() -> Html {
                 </button>
             </header>
             if bench.is_loaded {
-                <Workbench is_hidden={!route.is_workbench()} />
+                <Workbench {route} />
             }
             </ContextProvider<Theme>>
         </ContextProvider<Bench>>

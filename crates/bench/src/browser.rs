@@ -1,5 +1,6 @@
 //! What is measured in Chromium. `tests/bench/browser.js` drives the page and reports raw figures.
 
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +10,16 @@ use serde_json::Value;
 
 use crate::table::{Target, row};
 
-pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
+pub fn measure(native_seconds: [f64; 2], models: Option<&Path>) -> Result<()> {
+    let mut models = models
+        .map(std::fs::read_dir)
+        .transpose()?
+        .into_iter()
+        .flatten()
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    models.retain(|path| path.extension().is_some_and(|extension| extension == "onnx"));
+    models.sort();
     let folder = tempfile::tempdir()?;
     let text = |bundles| cyclelab_vliw_asm::print(&dense(bundles), &Config::default());
     std::fs::write(folder.path().join("dense.vliw"), text(2000))?;
@@ -17,6 +27,7 @@ pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
     let output = Command::new("node")
         .arg("tests/bench/browser.js")
         .arg(folder.path())
+        .args(&models)
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(output.status.success(), "the browser's benchmark failed");
@@ -57,6 +68,21 @@ pub fn measure(native_seconds: [f64; 2]) -> Result<()> {
     ];
     for (key, measure, unit, limit) in rows {
         row(measure, figure(key)?, unit, Target::Under(limit));
+    }
+    for path in models {
+        let (name, path) = (path.file_name().unwrap_or_default().display(), path.display());
+        row(
+            &format!("The model lab: {name} on screen"),
+            figure(&format!("open {path}"))?,
+            " s",
+            Target::Under(2.0),
+        );
+        row(
+            "… the tab's growth, over the file's size",
+            figure(&format!("memory {path}"))?,
+            "×",
+            Target::Under(4.0),
+        );
     }
     Ok(())
 }

@@ -30,6 +30,9 @@ struct Args {
     /// A folder of tree-walk programs (.json, .vliw, or folders with a perf_takehome.py, which are run) to pack, and to plant faults in
     #[arg(long, value_name = "DIR")]
     peers: Option<PathBuf>,
+    /// A folder of ONNX files to open in the model lab
+    #[arg(long, value_name = "DIR")]
+    models: Option<PathBuf>,
     /// Leave out what needs a browser
     #[arg(long)]
     native_only: bool,
@@ -59,7 +62,7 @@ fn measure_simulators(args: &Args, peers: &[Program]) -> Result<()> {
     native::trace_memory();
     tile::timing()?;
     if !args.native_only {
-        browser::measure(simulations)?;
+        browser::measure(simulations, args.models.as_deref())?;
     }
     packing::measure(peers)?;
     faults::measure(peers, args.faults);

@@ -19,15 +19,28 @@ pub struct Builder {
     /// Run Python that came in a link. There is no sandbox here, so read it first
     #[arg(long)]
     trust: bool,
-    /// The interpreter
-    #[arg(long, value_name = "PROGRAM", env = "CYCLELAB_PYTHON", default_value = "python3")]
-    python: String,
-    /// Stop a solution that takes longer than this to build
-    #[arg(long, value_name = "SECONDS", default_value_t = 900)]
-    build_timeout: u64,
+    #[command(flatten)]
+    python: Python,
     /// Find each slot's line even after a slow build. It builds again, several times more slowly
     #[arg(long)]
     lines: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Python")]
+pub struct Python {
+    /// The interpreter
+    #[arg(long, value_name = "PROGRAM", env = "CYCLELAB_PYTHON", default_value = "python3")]
+    python: String,
+    /// Stop Python that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = 900)]
+    build_timeout: u64,
+}
+
+impl Python {
+    pub fn interpreter(&self) -> Interpreter<'_> {
+        Interpreter { program: &self.python, timeout: Duration::from_secs(self.build_timeout) }
+    }
 }
 
 pub struct Timed<T> {
@@ -117,9 +130,7 @@ impl Builder {
     ) -> Result<Output, Error> {
         let mut request = Request::new(problem, &project.files, &project.env, "");
         request.wants_lines = wants_lines;
-        let interpreter =
-            Interpreter { program: &self.python, timeout: Duration::from_secs(self.build_timeout) };
-        interpreter.run(
+        self.python.interpreter().run(
             request,
             &project.files,
             home.as_deref(),

@@ -25,6 +25,11 @@ pub fn read_source(path: &Path, task: &'static Task) -> Result<(Vec<File>, Optio
             Err(error) => Err(anyhow!(error.replace("the.zip", &path.to_string_lossy()))),
         };
     }
+    read_with_imports(path)
+}
+
+/// A file, and if it is Python, those beside it that it uses.
+pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
     let entry = read_text(path)?;
     let home = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
     if entry.language() != Language::Python {
@@ -46,16 +51,20 @@ pub fn read_text(path: &Path) -> Result<File> {
     Ok(file)
 }
 
-/// Reads no further than the largest program allowed.
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    read_within(path, limits::PROGRAM_BYTES, |name, size| Ok(limits::check_program_bytes(name, size)?))
+}
+
+/// Reads no further than just past `most` bytes. `check` is given the file's name and size, to refuse it.
+pub fn read_within(path: &Path, most: u64, check: impl Fn(&str, u64) -> Result<()>) -> Result<Vec<u8>> {
     let (name, cannot_read) = (path.to_string_lossy(), || format!("cannot read {}", path.display()));
     let file = fs::File::open(path).with_context(cannot_read)?;
     let size = file.metadata().with_context(cannot_read)?.len();
-    limits::check_program_bytes(&name, size)?;
+    check(&name, size)?;
     // A pipe has no size to ask for, so the read has a limit too.
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limits::PROGRAM_BYTES + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
-    limits::check_program_bytes(&name, bytes.len() as u64)?;
+    file.take(most + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
+    check(&name, bytes.len() as u64)?;
     Ok(bytes)
 }
 

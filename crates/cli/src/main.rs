@@ -3,6 +3,7 @@
 
 mod account;
 mod builder;
+mod columns;
 mod commands;
 mod files;
 mod forms;
@@ -15,7 +16,9 @@ mod tokens;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{convert, exec, model, new, pack, remove, run, serve, share, submit, tasks, token, watch};
+use commands::{
+    convert, exec, graph, model, new, pack, remove, run, serve, share, submit, tasks, token, watch,
+};
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
 #[derive(Parser)]
@@ -47,6 +50,8 @@ enum Command {
     Remove(remove::Args),
     /// Model a transformer's time and memory on a chip
     Model(model::Args),
+    /// Take an ONNX model apart: its costs and profile, passes, quantising and pruning
+    Graph(graph::Args),
     #[command(hide = true)]
     Checker(serve::CheckerArgs),
 }
@@ -55,6 +60,8 @@ enum Command {
 enum Status {
     Good,
     Bad,
+    /// What could be read of a damaged file has been shown.
+    Unreadable,
 }
 
 fn main() -> ExitCode {
@@ -72,6 +79,7 @@ fn main() -> ExitCode {
         Ok(Command::Token(args)) => token::run(&args),
         Ok(Command::Remove(args)) => remove::run(&args),
         Ok(Command::Model(args)) => model::run(&args),
+        Ok(Command::Graph(args)) => graph::run(&args),
         Ok(Command::Checker(args)) => serve::run_checker(&args),
         Err(usage) if usage.use_stderr() && wants_json() => {
             Err(anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))
@@ -81,6 +89,7 @@ fn main() -> ExitCode {
     match result {
         Ok(Status::Good) => ExitCode::SUCCESS,
         Ok(Status::Bad) => ExitCode::from(1),
+        Ok(Status::Unreadable) => ExitCode::from(2),
         Err(error) => {
             output::tell(&format!("error: {error:#}"));
             if wants_json() {

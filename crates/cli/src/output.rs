@@ -20,13 +20,13 @@ pub fn print_json(value: &serde_json::Value) {
 }
 
 /// To stdout if there is no path.
-pub fn write(path: Option<&Path>, contents: &str) -> Result<()> {
+pub fn write(path: Option<&Path>, contents: impl AsRef<[u8]>) -> Result<()> {
     match path {
         Some(path) => {
             std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
         }
         None => {
-            _ = io::stdout().write_all(contents.as_bytes());
+            _ = io::stdout().write_all(contents.as_ref());
             Ok(())
         }
     }

@@ -16,3 +16,4 @@ pub use opening::{Opened, is_clutter, open_files};
 pub use project::Project;
 pub use stored::{Draft, RunRecord, Stored};
 pub use sweep::sweep_values;
+pub use unzip::unzip;

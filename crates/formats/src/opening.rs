@@ -41,7 +41,9 @@ pub fn open_files(
     let is_one_thing = brought.iter().all(|(path, _)| path.split('/').next() == Some(&name));
     for (path, bytes) in brought {
         let unpacked = if !path.contains('/') && path.to_ascii_lowercase().ends_with(".zip") {
-            unzip(&path, &bytes)?
+            unzip(&path, &bytes, |total| {
+                cyclelab_python::check_source_bytes(total).map_err(|error| format!("{path}: {error}"))
+            })?
         } else {
             vec![(path, bytes)]
         };

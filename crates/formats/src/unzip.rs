@@ -1,13 +1,17 @@
-//! Unpacks a zip in memory, within the limit for Python's files.
+//! Unpacks a zip in memory, within a limit.
 
-use cyclelab_python::{MOST_SOURCE_BYTES, check_source_bytes};
 use cyclelab_source::File;
 use cyclelab_source::words::excerpt;
 use rawzip::{CompressionMethod, ZipArchive};
 
 use crate::opening::is_clutter;
 
-pub(crate) fn unzip(name: &str, bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, String> {
+/// `check_size` is asked before each file is unpacked, with the total that it would bring.
+pub fn unzip(
+    name: &str,
+    bytes: &[u8],
+    check_size: impl Fn(u64) -> Result<(), String>,
+) -> Result<Vec<(String, Vec<u8>)>, String> {
     let damaged = || format!("{name} is damaged, or is not a zip");
     let archive = ZipArchive::from_slice(bytes).map_err(|_| damaged())?;
     let (mut entries, mut files, mut total) = (archive.entries(), Vec::new(), 0);
@@ -29,15 +33,14 @@ pub(crate) fn unzip(name: &str, bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, 
         // The stated size is checked first, and the real one is never allowed past it.
         let size = entry.uncompressed_size_hint();
         total = size.saturating_add(total);
-        check_source_bytes(total).map_err(|error| format!("{name}: {error}"))?;
+        check_size(total)?;
         let data = archive.get_entry(entry.wayfinder()).map_err(|_| damaged())?.data();
         let unpacked = match entry.compression_method() {
             CompressionMethod::STORE => {
                 Some(data).filter(|data| data.len() as u64 == size).map(<[u8]>::to_vec)
             }
             CompressionMethod::DEFLATE => {
-                miniz_oxide::inflate::decompress_to_vec_with_limit(data, size.min(MOST_SOURCE_BYTES) as usize)
-                    .ok()
+                miniz_oxide::inflate::decompress_to_vec_with_limit(data, size as usize).ok()
             }
             _ => {
                 return Err(format!(

@@ -126,7 +126,7 @@ impl Drill {
 }
 
 impl Step {
-    pub(crate) fn number(question: impl Into<String>, solution: &Term) -> Self {
+    pub fn number(question: impl Into<String>, solution: &Term) -> Self {
         let answer = Answer::Number { solution: solution.clone(), tolerance: TOLERANCE, slips: Vec::new() };
         Self { question: question.into(), answer, lesson: String::new() }
     }
@@ -137,7 +137,7 @@ impl Step {
         Self { answer, ..Self::number(question, solution) }
     }
 
-    pub(crate) fn choice(question: impl Into<String>, options: &[&'static str], right: usize) -> Self {
+    pub fn choice(question: impl Into<String>, options: &[&'static str], right: usize) -> Self {
         Self {
             question: question.into(),
             answer: Answer::Choice { options: options.into(), right },
@@ -145,12 +145,12 @@ impl Step {
         }
     }
 
-    pub(crate) fn lesson(self, lesson: impl Into<String>) -> Self {
+    pub fn lesson(self, lesson: impl Into<String>) -> Self {
         Self { lesson: lesson.into(), ..self }
     }
 
     /// A mistake that changes the answer too little to tell is passed over, and so is one that a known mistake mimics.
-    pub(crate) fn slip(mut self, value: f64, name: impl Into<String>) -> Self {
+    pub fn slip(mut self, value: f64, name: impl Into<String>) -> Self {
         if let Answer::Number { solution, tolerance, slips } = &mut self.answer
             && value > 0.0
             && !is_near(value, solution.value, 1.5 * *tolerance)

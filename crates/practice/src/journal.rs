@@ -27,6 +27,10 @@ pub enum Deed {
     Read {
         topic: String,
     },
+    /// One of the model lab's.
+    Solved {
+        exercise: String,
+    },
     /// A mock interview, or with no drills, a kernel against the clock.
     Began {
         drills: Vec<String>,
@@ -63,6 +67,10 @@ impl Journal {
         events.sort_by_key(|event| event.at);
         events.dedup();
         Self(events)
+    }
+
+    pub fn has_solved(&self, exercise: crate::Exercise) -> bool {
+        self.0.iter().any(|event| matches!(&event.deed, Deed::Solved { exercise: id } if id == exercise.id()))
     }
 
     pub fn has_read(&self, topic: crate::Topic) -> bool {

@@ -4,6 +4,7 @@
 
 mod dice;
 mod drill;
+mod exercise;
 mod interview;
 mod journal;
 mod modelling;
@@ -15,6 +16,7 @@ mod templates;
 mod topic;
 
 pub use drill::{Answer, Drill, DrillId, Kernel, Marking, Step};
+pub use exercise::Exercise;
 pub use interview::{INTERVIEW_MINUTES, SPRINT_MINUTES, Session, interview, sprint};
 pub use journal::{Deed, Event, Journal};
 pub use plan::{CHECKLIST, Goal, ONE_WEEK, TWO_WEEKS};

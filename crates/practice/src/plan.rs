@@ -3,9 +3,9 @@
 use cyclelab_source::words::grouped;
 use cyclelab_tasks::Task;
 
-use self::Goal::{Drill, Interview, Kernel, Primer, Sprint};
+use self::Goal::{Drill, Interview, Kernel, Lab, Primer, Sprint};
 use crate::Topic::{self, Batching, Compiling, Diagnosis, Kernels, Memory, Parallelism, Precision, Roofline};
-use crate::{Journal, TEMPLATES, Template};
+use crate::{Exercise, Journal, TEMPLATES, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -14,6 +14,7 @@ pub enum Goal {
     Drill(&'static str),
     /// Get a task, on its usual board, under so many cycles.
     Kernel(&'static str, u64),
+    Lab(Exercise),
     Interview,
     Sprint,
 }
@@ -24,7 +25,14 @@ type Group = (&'static str, &'static [Goal]);
 pub const ONE_WEEK: [Group; 7] = [
     (
         "The roofline",
-        &[Primer(Roofline), Drill("ridge-point"), Drill("matmul-time"), Kernel("vliw-add", 2000)],
+        &[
+            Primer(Roofline),
+            Drill("ridge-point"),
+            Drill("matmul-time"),
+            Kernel("vliw-add", 2000),
+            Lab(Exercise::Open),
+            Lab(Exercise::See),
+        ],
     ),
     (
         "Slow code",
@@ -34,6 +42,7 @@ pub const ONE_WEEK: [Group; 7] = [
             Drill("gpu-vector-add"),
             Drill("row-norms"),
             Drill("long-attention"),
+            Lab(Exercise::Profile),
         ],
     ),
     (
@@ -46,7 +55,16 @@ pub const ONE_WEEK: [Group; 7] = [
             Kernel("vliw-add", 530),
         ],
     ),
-    ("Batching", &[Primer(Batching), Drill("one-sequence"), Drill("time-by-batch"), Drill("best-batch")]),
+    (
+        "Batching",
+        &[
+            Primer(Batching),
+            Drill("one-sequence"),
+            Drill("time-by-batch"),
+            Drill("best-batch"),
+            Lab(Exercise::Pass),
+        ],
+    ),
     (
         "Going faster",
         &[
@@ -56,21 +74,36 @@ pub const ONE_WEEK: [Group; 7] = [
             Drill("tensor-parallel"),
             Primer(Compiling),
             Drill("break-even"),
+            Lab(Exercise::Quantise),
+            Lab(Exercise::Compare),
         ],
     ),
     ("Kernels", &[Drill("tile-vector-add"), Kernel("trie-walk", 12_000), Sprint]),
-    ("A rehearsal", &[Interview]),
+    ("A pipeline, and a rehearsal", &[Lab(Exercise::Prune), Lab(Exercise::Pipeline), Interview]),
 ];
 
 pub const TWO_WEEKS: [Group; 14] = [
     (
         "The roofline",
-        &[Primer(Roofline), Drill("ridge-point"), Drill("matmul-time"), Drill("convolution-time")],
+        &[
+            Primer(Roofline),
+            Drill("ridge-point"),
+            Drill("matmul-time"),
+            Drill("convolution-time"),
+            Lab(Exercise::Open),
+            Lab(Exercise::See),
+        ],
     ),
     ("A first kernel", &[Primer(Kernels), Kernel("vliw-add", 2000), Kernel("vliw-add", 530)]),
     (
         "Slow code",
-        &[Primer(Diagnosis), Drill("activation-chain"), Drill("gpu-vector-add"), Drill("linear-layer")],
+        &[
+            Primer(Diagnosis),
+            Drill("activation-chain"),
+            Drill("gpu-vector-add"),
+            Drill("linear-layer"),
+            Lab(Exercise::Profile),
+        ],
     ),
     (
         "Memory",
@@ -87,17 +120,36 @@ pub const TWO_WEEKS: [Group; 14] = [
         &[Primer(Batching), Drill("one-sequence"), Drill("prefill-time"), Drill("time-by-batch")],
     ),
     ("The NeuronCore", &[Drill("tile-vector-add"), Kernel("vector-add", 200_000), Drill("tile-matmul")]),
-    ("More slow code", &[Drill("clipped-features"), Drill("row-norms"), Drill("mlp-block")]),
+    (
+        "More slow code",
+        &[Drill("clipped-features"), Drill("row-norms"), Drill("mlp-block"), Lab(Exercise::Pass)],
+    ),
     (
         "Narrower types",
-        &[Primer(Precision), Drill("quantised-weights"), Drill("downcast-matmul"), Drill("what-to-quantise")],
+        &[
+            Primer(Precision),
+            Drill("quantised-weights"),
+            Drill("downcast-matmul"),
+            Drill("what-to-quantise"),
+            Lab(Exercise::Quantise),
+            Lab(Exercise::Prune),
+        ],
     ),
     ("A harder kernel", &[Kernel("trie-walk", 12_000), Kernel("trie-walk", 3500)]),
     (
         "Several chips",
         &[Primer(Parallelism), Drill("column-and-row"), Drill("tensor-parallel"), Drill("expert-batch")],
     ),
-    ("Compiling", &[Primer(Compiling), Drill("break-even"), Drill("launch-bound"), Drill("recompiling")]),
+    (
+        "Compiling",
+        &[
+            Primer(Compiling),
+            Drill("break-even"),
+            Drill("launch-bound"),
+            Drill("recompiling"),
+            Lab(Exercise::Compare),
+        ],
+    ),
     (
         "The hard ones",
         &[
@@ -108,10 +160,10 @@ pub const TWO_WEEKS: [Group; 14] = [
         ],
     ),
     ("Against the clock", &[Sprint]),
-    ("A rehearsal", &[Interview]),
+    ("A pipeline, and a rehearsal", &[Lab(Exercise::Pipeline), Interview]),
 ];
 
-pub const CHECKLIST: [Group; 11] = [
+pub const CHECKLIST: [Group; 14] = [
     (
         "I can bound a kernel's time, and say which resource sets it",
         &[Drill("ridge-point"), Drill("matmul-time")],
@@ -129,6 +181,18 @@ pub const CHECKLIST: [Group; 11] = [
         &[Drill("column-and-row"), Drill("tensor-parallel")],
     ),
     ("I can say when compiling pays", &[Drill("break-even")]),
+    (
+        "I can read a model's graph, and find its bottleneck",
+        &[Lab(Exercise::Open), Lab(Exercise::See), Lab(Exercise::Profile)],
+    ),
+    (
+        "I can write a pass, quantise and prune",
+        &[Lab(Exercise::Pass), Lab(Exercise::Quantise), Lab(Exercise::Prune)],
+    ),
+    (
+        "I can design a pipeline that optimises models safely",
+        &[Lab(Exercise::Compare), Lab(Exercise::Pipeline)],
+    ),
     ("I can vectorise and pipeline a loop", &[Kernel("vliw-add", 530)]),
     ("I have worked on a kernel against the clock", &[Sprint]),
     ("I have sat a mock interview", &[Interview]),
@@ -152,6 +216,7 @@ impl Goal {
                 self.task().map_or(id, |task| task.title),
                 grouped(cycles)
             ),
+            Lab(exercise) => format!("Model lab: {}", exercise.title()),
             Interview => "A mock interview".to_owned(),
             Sprint => "Two hours on a kernel".to_owned(),
         }
@@ -166,7 +231,9 @@ impl Journal {
     ) -> impl Fn(Goal) -> bool + use<Best> {
         let (attempts, sessions, read) =
             (self.marked_attempts(), self.sessions(), Topic::ALL.map(|topic| self.has_read(topic)));
+        let solved = Exercise::ALL.map(|exercise| self.has_solved(exercise));
         move |goal| match goal {
+            Lab(exercise) => solved[exercise as usize],
             Primer(topic) => read[topic as usize],
             Drill(id) => {
                 attempts.iter().any(|attempt| attempt.drill.template.id == id && attempt.is_passed())

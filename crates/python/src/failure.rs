@@ -46,6 +46,7 @@ impl Failure {
                 let hint = "The reference lists the part of NKI that runs here.";
                 ("unsupported", format!("`{module}{name}` is not supported yet"), Some(hint))
             }
+            ("NoPass", _) => ("no-pass", format!("{entry} has no function `transform(graph)`"), None),
             ("NoBuilder", _) if message.is_empty() => {
                 ("no-kernel-builder", format!("{entry} has no class `KernelBuilder`"), None)
             }

@@ -49,6 +49,11 @@ impl Output {
             .unwrap_or_else(|_| Report { error: Some(Failure::ended()), ..Report::default() })
     }
 
+    /// For a pass over a model: the graph that it made, as JSON.
+    pub fn edit(&self, entry: &str) -> Result<&str, Box<Diagnostic>> {
+        self.read_report().error.map_or(Ok(&self.program), |failure| Err(failure.diagnostic(entry).into()))
+    }
+
     pub fn build(&self, entry: &str, problem: &Problem) -> Built {
         let report = self.read_report();
         let read = match &report.error {

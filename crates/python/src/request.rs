@@ -9,6 +9,8 @@ use cyclelab_tile::Target;
 use cyclelab_vliw::Config;
 use serde::Serialize;
 
+const GRAPH: &str = "cyclelab-model";
+
 #[derive(Serialize)]
 pub struct Request<'a> {
     /// Where the interpreter finds the files.
@@ -16,6 +18,8 @@ pub struct Request<'a> {
     entry: &'a str,
     arguments: Option<Vec<u32>>,
     tile: Option<TileRequest<'a>>,
+    /// For a pass over a model: the folder that has the model's description.
+    graph: Option<&'a str>,
     env: &'a BTreeMap<String, String>,
     /// Set if it is not the real one.
     machine: Option<BTreeMap<&'static str, u32>>,
@@ -45,8 +49,6 @@ impl<'a> Request<'a> {
         folder: &str,
     ) -> Self {
         Self {
-            folder: folder.to_owned(),
-            entry: &files[0].name,
             arguments: (!problem.task.is_tile()).then(|| problem.instance(0).arguments),
             tile: problem.task.is_tile().then(|| TileRequest {
                 target: problem.target(),
@@ -55,9 +57,25 @@ impl<'a> Request<'a> {
                 cases: problem.cases(),
                 arguments: &problem.arguments,
             }),
+            graph: None,
             env,
             machine: (problem.machine != Config::default())
                 .then(|| problem.machine.dimensions().into_iter().collect()),
+            ..Self::for_pass(files, folder)
+        }
+    }
+
+    /// The first of `files` is the pass. [`Self::graph_files`] must lie with them.
+    pub fn for_pass(files: &'a [File], folder: &str) -> Self {
+        static NO_ENV: BTreeMap<String, String> = BTreeMap::new();
+        Self {
+            folder: folder.to_owned(),
+            entry: &files[0].name,
+            arguments: None,
+            tile: None,
+            graph: Some(GRAPH),
+            env: &NO_ENV,
+            machine: None,
             wheels: files
                 .iter()
                 .filter(|file| file.has_extension("whl"))
@@ -66,6 +84,11 @@ impl<'a> Request<'a> {
             overrides: BTreeMap::new(),
             wants_lines: false,
         }
+    }
+
+    /// Where a pass finds a model's graph and its weights.
+    pub fn graph_files() -> [String; 2] {
+        ["graph.json", "weights.bin"].map(|name| format!("{GRAPH}/{name}"))
     }
 
     pub fn to_json(&self) -> String {

@@ -98,6 +98,11 @@ impl Diagnostic {
         self.places.first()
     }
 
+    /// On one line.
+    pub fn with_hint(&self) -> String {
+        self.hint.iter().fold(self.to_string(), |text, hint| format!("{text}. {hint}"))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

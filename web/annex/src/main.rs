@@ -1,8 +1,7 @@
-//! The pages besides the workbench, and most of its dialogs. This is a Wasm module of its own, so that
+//! The pages besides the workbench and the lab, and most dialogs. This is a Wasm module of its own, so that
 //! a first visit does not pay for it. It has an element of its own too, beside the app's: one Yew
 //! program inside another's tree would take the other's events for its own.
 
-mod chart;
 mod copy_field;
 mod dialogs;
 mod host;
@@ -14,13 +13,14 @@ use std::cell::RefCell;
 use cyclelab_kit::route::use_route;
 use cyclelab_kit::ui::Shared;
 use cyclelab_kit::{bridge, browser, route, ui};
+use cyclelab_widgets::diary::{Diary, use_diary_state};
 use js_sys::{Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 use yew::AppHandle;
 use yew::prelude::*;
 
 use self::host::Host;
-use self::pages::practice::{Clock, Diary, use_diary_state};
+use self::pages::practice::Clock;
 use self::remote::{Remote, use_remote_state};
 
 thread_local!(static SHOWN: RefCell<Option<AppHandle<Annex>>> = const { RefCell::new(None) });

@@ -11,7 +11,7 @@ import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/
 import { setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState } from "@codemirror/state";
-import { drawSelection, EditorView, highlightActiveLine, keymap } from "@codemirror/view";
+import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { bundleText } from "./bundle-text.js";
 import { breakpointLines, gutters, setCosts, setSlotUse } from "./gutters.js";
@@ -26,6 +26,48 @@ import { markedLines, setMarks } from "./marks.js";
  */
 
 const language = new Compartment();
+
+/** @param {string} label */
+const basics = (label) => [
+      history(),
+      drawSelection(),
+      highlightActiveLine(),
+      indentOnInput(),
+      bracketMatching(),
+      closeBrackets(),
+      autocompletion({ icons: false }),
+      search({ top: true }),
+      syntaxHighlighting(classHighlighter),
+      EditorState.allowMultipleSelections.of(true),
+      EditorState.languageData.of(() => [{ autocomplete: completeAnyWord }]),
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      // The page opens dropped files itself, and takes Mod-Enter to mean Run.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      keymap.of([
+        { key: "Mod-Enter", run: () => true },
+        ...closeBracketsKeymap,
+        ...defaultKeymap,
+        ...searchKeymap,
+        ...historyKeymap,
+        indentWithTab,
+      ]),
+];
+
+/**
+ * A plain editor for one Python file. It gives the function that removes it.
+ *
+ * @param {HTMLElement} parent
+ * @param {string} label
+ * @param {string} doc
+ * @param {((text: string) => void) | null} onEdit With none, it is read-only.
+ */
+export function showPython(parent, label, doc, onEdit) {
+  const listener = EditorView.updateListener.of(({ state, docChanged }) => docChanged && onEdit?.(state.doc.toString()));
+  const extensions = [basics(label), lineNumbers(), language.of([]), EditorState.readOnly.of(!onEdit), listener];
+  const view = new EditorView({ parent, doc, extensions });
+  import("./python.js").then(({ pythonSupport }) => view.dispatch({ effects: language.reconfigure(pythonSupport) }));
+  return () => view.destroy();
+}
 
 export class Editor {
   /** @type {Map<string, EditorState>} Each file keeps its undo history and breakpoints while another shows. */
@@ -52,29 +94,8 @@ export class Editor {
       EditorState.transactionFilter.of((edit) =>
         !edit.docChanged || this.#isReplacing || mayGrowTo(edit.newDoc.length) ? edit : [],
       ),
-      history(),
-      drawSelection(),
-      highlightActiveLine(),
-      indentOnInput(),
-      bracketMatching(),
-      closeBrackets(),
-      autocompletion({ icons: false }),
-      search({ top: true }),
-      syntaxHighlighting(classHighlighter),
-      EditorState.allowMultipleSelections.of(true),
-      EditorState.languageData.of(() => [{ autocomplete: completeAnyWord }]),
-      EditorView.contentAttributes.of({ "aria-label": "Program" }),
-      // The page opens dropped files itself, and takes Mod-Enter to mean Run.
-      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-      keymap.of([
-        { key: "Mod-Enter", run: () => true },
-        ...closeBracketsKeymap,
-        ...defaultKeymap,
-        ...searchKeymap,
-        ...historyKeymap,
-        indentWithTab,
-      ]),
-      EditorView.updateListener.of(({ state, startState, docChanged, transactions }) => {
+      basics("Program"),
+EditorView.updateListener.of(({ state, startState, docChanged, transactions }) => {
         if (docChanged && !this.#isReplacing) onEdit(this.#key, state.doc.toString());
         if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
           onCursor(state.doc.lineAt(state.selection.main.head).number);

@@ -1,5 +1,6 @@
-//! What the page's two programs share. The app has the workbench; its annex has everything else, and is
-//! loaded when it is first needed. `browser` wraps the platform, and `ui` has the small parts.
+//! What the page's programs share. The app has the workbench; the model lab and the annex, which has
+//! everything else, are loaded when first needed.
+//! `browser` wraps the platform, and `ui` has the small parts.
 
 pub mod bridge;
 pub mod browser;

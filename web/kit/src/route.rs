@@ -20,6 +20,8 @@ pub enum Route {
     Leaderboard(String),
     /// With the rest of its path.
     Practice(String),
+    /// With the rest of its path.
+    Lab(String),
     /// With the id of a page, or nothing.
     Reference(String),
 }
@@ -40,6 +42,7 @@ impl Route {
                 id.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or(id).to_owned(),
             ),
             ("practice", path) => Self::Practice(path.to_owned()),
+            ("lab", path) => Self::Lab(path.to_owned()),
             ("reference", page) => Self::Reference(page.to_owned()),
             _ => Self::Workbench,
         }
@@ -49,7 +52,11 @@ impl Route {
         matches!(self, Self::Workbench | Self::Link(_) | Self::Watch)
     }
 
-    fn current() -> Self {
+    pub fn is_lab(&self) -> bool {
+        matches!(self, Self::Lab(_))
+    }
+
+    pub fn current() -> Self {
         Self::parse(&window().location().hash().unwrap_or_default())
     }
 }

@@ -5,9 +5,9 @@ use std::cell::Cell;
 use cyclelab_formats::RunRecord;
 use cyclelab_kit::bridge::{self, Dialog, Request, Scene};
 use cyclelab_source::Language;
-use js_sys::{Promise, Uint8Array};
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::progress::Phase;
@@ -16,12 +16,6 @@ use super::{opening, run_picker};
 use crate::browser::journal;
 use crate::profiler::{Inspection, Selection};
 use crate::route::{forget_link, go_to_workbench};
-
-#[wasm_bindgen(raw_module = "./annex-loader.js")]
-extern "C" {
-    #[wasm_bindgen(js_name = showAnnex)]
-    fn show_annex(scene: Uint8Array, on_request: &JsValue) -> Promise;
-}
 
 #[hook]
 pub fn use_annex(bench: &Bench, view: &Inspection, has_page: bool) {
@@ -41,17 +35,8 @@ pub fn use_annex(bench: &Bench, view: &Inspection, has_page: bool) {
         let is_asked_for = has_page || bench.overlay.is_some();
         let is_wanted = is_asked_for || journal::is_clock_running();
         if was_wanted.replace(is_wanted) || is_wanted {
-            let shown = show_annex(bridge::encode(&scene(bench, &view))[..].into(), &on_request);
-            let bench = bench.dispatcher();
-            spawn_local(async move {
-                if JsFuture::from(shown).await != Ok(JsValue::TRUE) && is_asked_for {
-                    go_to_workbench();
-                    bench.dispatch(Action::ShowOverlay(None));
-                    bench.dispatch(Action::Tell(Some(
-                        "that could not be loaded. Check the connection, and reload".to_owned(),
-                    )));
-                }
-            });
+            let scene = Uint8Array::from(&bridge::encode(&scene(bench, &view))[..]);
+            crate::loader::call(bench, ["annex", "show"], scene.into(), &on_request, is_asked_for);
         }
     });
 }

@@ -50,14 +50,15 @@ pub fn use_bench_context() -> Bench {
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub is_hidden: bool,
+    pub route: Route,
 }
 
 #[component]
 pub fn Workbench(props: &Props) -> Html {
     let (bench, view) = (use_bench_context(), use_store());
     let on_stop = runner::use_runner(&bench, &view);
-    annex::use_annex(&bench, &view, props.is_hidden);
+    let is_hidden = !props.route.is_workbench();
+    annex::use_annex(&bench, &view, is_hidden && !props.route.is_lab());
     // On a phone only one pane shows.
     let pane = use_state_eq(|| "code");
     let pane_tab = |(id, title): (&'static str, &str)| {
@@ -82,7 +83,7 @@ pub fn Workbench(props: &Props) -> Html {
     };
     html! {
         <ContextProvider<Inspection> context={view}>
-            <main class="workbench" hidden={props.is_hidden} data-pane={*pane} data-machine={if bench.task().is_tile() { "tile" } else { "vliw" }}>
+            <main class="workbench" hidden={is_hidden} data-pane={*pane} data-machine={if bench.task().is_tile() { "tile" } else { "vliw" }}>
                 if let Some(banner) = &bench.banner {
                     <div class="strip warning" role="alert">
                         <span>{ui::prose(&ui::sentence(banner))}</span>
@@ -98,13 +99,13 @@ pub fn Workbench(props: &Props) -> Html {
                 </div>
                 <Splitter pane="profiler" is_before=true is_stacked=true />
                 <section class="profiler" aria-label="Profiler" aria-busy={is_recording.to_string()}>
-                    <Profiler run_picker={html! { <RunPicker /> }} {placeholder} {is_stale} />
+                    <Profiler run_picker={Some(html! { <RunPicker /> })} {placeholder} {is_stale} />
                 </section>
                 <div class="tabs pane-tabs" role="tablist">
                     {for [("task", "Task"), ("code", "Code"), ("result", &result), ("profile", "Profile")].map(pane_tab)}
                 </div>
-                <DropTarget />
             </main>
+            <DropTarget />
         </ContextProvider<Inspection>>
     }
 }

@@ -45,25 +45,27 @@ pub fn open_files(bench: &Bench, view: &Inspection, files: Promise) {
         let opened = async {
             let files = Picked::list(files).await?;
             match &files[..] {
-                [file] if is_export(file).await? => transfer::import(&bench, file).await.map(Some),
-                _ => open(&bench, &view, files).await.map(|()| None),
+                [file] => match start_of(file).await? {
+                    start if is_export(&start) => transfer::import(&bench, file).await.map(Some),
+                    start if is_trace(&file.path, &start) => open_trace(&view, file).await.map(|()| None),
+                    _ => open(&bench, files).await.map(|()| None),
+                },
+                _ => open(&bench, files).await.map(|()| None),
             }
         };
         bench.dispatch(Action::Tell(opened.await.unwrap_or_else(Some)));
     });
 }
 
-async fn open(bench: &Bench, view: &Inspection, mut files: Vec<Picked>) -> Result<(), String> {
-    if let [picked] = &files[..]
-        && is_trace(picked).await?
-    {
-        chrome::check_size(&picked.path, picked.size()).map_err(|error| error.message)?;
-        let recording =
-            Recording::import(picked.path.clone(), picked.read(chrome::MOST_BYTES).await?).await?;
-        view.dispatch(profiler::Action::Show(Some(Shared::new(recording))));
-        view.dispatch(profiler::Action::Open(profiler::Panel::Summary));
-        return Ok(());
-    }
+async fn open_trace(view: &Inspection, picked: &Picked) -> Result<(), String> {
+    chrome::check_size(&picked.path, picked.size()).map_err(|error| error.message)?;
+    let recording = Recording::import(picked.path.clone(), picked.read(chrome::MOST_BYTES).await?).await?;
+    view.dispatch(profiler::Action::Show(Some(Shared::new(recording))));
+    view.dispatch(profiler::Action::Open(profiler::Panel::Summary));
+    Ok(())
+}
+
+async fn open(bench: &Bench, mut files: Vec<Picked>) -> Result<(), String> {
     files.retain(|picked| !picked.path.split_once('/').is_some_and(|(_, inside)| is_clutter(inside)));
     // Sizes are refused before anything is read.
     let size = files.iter().map(Picked::size).sum();
@@ -94,19 +96,16 @@ async fn start_of(picked: &Picked) -> Result<String, String> {
     Ok(decode_text(picked.read(4096).await?).unwrap_or_default().to_ascii_lowercase())
 }
 
-async fn is_export(picked: &Picked) -> Result<bool, String> {
-    let start = start_of(picked).await?;
-    Ok(start.trim_start().starts_with('{') && start.contains(export::KEY))
+fn is_export(start: &str) -> bool {
+    start.trim_start().starts_with('{') && start.contains(export::KEY)
 }
 
-async fn is_trace(picked: &Picked) -> Result<bool, String> {
-    let start = start_of(picked).await?;
+fn is_trace(path: &str, start: &str) -> bool {
     let has = |keys: &[&str]| keys.iter().any(|key| start.contains(&format!("\"{key}\"")));
-    let is_json = start.trim_start().starts_with(['[', '{']);
-    let is_named_so = picked.path.to_ascii_lowercase().contains("trace")
-        && picked.path.to_ascii_lowercase().contains(".json");
-    Ok((is_json && has(&["ph", "traceevents"]))
-        || (is_named_so && !has(&["alu", "valu", "load", "instrs", "scratch_map", "tile_program"])))
+    let (is_json, path) = (start.trim_start().starts_with(['[', '{']), path.to_ascii_lowercase());
+    let is_named_so = path.contains("trace") && path.contains(".json");
+    (is_json && has(&["ph", "traceevents"]))
+        || (is_named_so && !has(&["alu", "valu", "load", "instrs", "scratch_map", "tile_program"]))
 }
 
 #[component]
@@ -137,10 +136,12 @@ pub fn DropTarget() -> Html {
             drop.set(false);
             if let Some(transfer) = has_files(&event) {
                 event.prevent_default();
-                route::go_to_workbench();
-                open_files(&bench, &view, dropped_files(&transfer));
+                if !crate::lab::take_drop(&bench, &transfer) {
+                    route::go_to_workbench();
+                    open_files(&bench, &view, dropped_files(&transfer));
+                }
             }
         }),
     );
-    html! { if *is_over { <div class="drop-hint">{"Drop a program, a solution’s folder or zip, a trace, or an export"}</div> } }
+    html! { if *is_over { <div class="drop-hint">{"Drop a program, a solution’s folder or zip, a trace, an export, or an ONNX model"}</div> } }
 }

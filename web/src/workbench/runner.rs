@@ -93,10 +93,10 @@ impl Run {
         let program = Job::program(self.bench.project());
         // The toolbox can do all that the core can, so a worker that has it keeps it.
         if program != Program::Core {
-            self.runner.checker.warm_up(program);
+            self.runner.checker.warm_up(program.name());
         }
         if program == Program::Tile {
-            self.runner.profiler.warm_up(program);
+            self.runner.profiler.warm_up(program.name());
             self.make_way(&self.runner.checker).await?;
         }
         if self.bench.project().language() == Language::Python && progress.trigger == Trigger::Typing {

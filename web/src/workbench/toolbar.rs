@@ -24,7 +24,8 @@ pub fn Toolbar(props: &Props) -> Html {
     let dispatcher = bench.dispatcher();
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
         _ if !event.ctrl_key() && !event.meta_key() => {}
-        "Enter" => dispatcher.dispatch(Action::Run),
+        // On another page it would run, and so trust, Python that the person cannot see.
+        "Enter" if crate::route::Route::current().is_workbench() => dispatcher.dispatch(Action::Run),
         // Saving is automatic, and the browser's own dialog is not what the habit wants.
         "s" => event.prevent_default(),
         _ => {}

@@ -28,6 +28,8 @@ const TILE: u8 = Program::Tile as u8;
 const ANY: u8 = VLIW | TILE;
 
 impl Program {
+    pub const ALL: [Self; 3] = [Self::Core, Self::Toolbox, Self::Tile];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Core => "worker",

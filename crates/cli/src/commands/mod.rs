@@ -2,6 +2,7 @@
 
 pub mod convert;
 pub mod exec;
+pub mod graph;
 pub mod model;
 pub mod new;
 pub mod pack;

@@ -1,15 +1,16 @@
-"""Runs a person's Python for one of the machines, and reports what happened as plain facts.
+"""Runs a person's Python for one of the machines or the model lab, and reports what happened as plain facts.
 
 The Rust crate beside this decides what the facts mean, and how to say it.
 """
 
 import json
+import os
 import sys
 import traceback
 from collections.abc import Callable
 from typing import Any, TextIO
 
-from . import tile, vliw
+from . import graph, tile, vliw
 from .streams import guarded_streams
 from .workspace import Workspace
 
@@ -21,7 +22,9 @@ def build(request_json: str, output: TextIO, call: Callable[[bytes], bytes]) -> 
     programs: list[str] = []
     with Workspace(request) as workspace, guarded_streams(output):
         try:
-            if request["tile"]:
+            if request["graph"]:
+                graph.run(os.path.join(request["folder"], request["graph"]), workspace, programs)
+            elif request["tile"]:
                 tile.run(request["tile"], workspace, report, programs, call)
             else:
                 vliw.run(request, workspace, report, programs)

@@ -127,9 +127,8 @@ class Workspace(contextlib.ExitStack):
             names = getattr(module, "__dict__", {})
             with contextlib.suppress(Exception):
                 places = [names.get("__file__") or "", *names.get("__path__", ())]
-                return name.split(".")[0] in ("problem", "cyclelab", "neuronxcc", "tqdm") or any(
-                    place.startswith((self._root, packages)) for place in places
-                )
+                is_stand_in = name.split(".")[0] in ("problem", "cyclelab", "cyclelab_graph", "neuronxcc", "tqdm")
+                return is_stand_in or any(place.startswith((self._root, packages)) for place in places)
             return True
 
         for name in [name for name, module in list(sys.modules.items()) if is_the_solutions(name, module)]:

@@ -6,9 +6,9 @@ use cyclelab_plot::{Mark, Plot, Scale};
 use cyclelab_source::words::count;
 use yew::prelude::*;
 
-use crate::chart::{chart, date_and_time, whole_number};
 use crate::host::use_host;
 use crate::ui;
+use cyclelab_widgets::chart::{chart, date_and_time, whole_number};
 
 /// A wrong run's cycles mean nothing, so it is left out.
 fn plot(title: String, runs: &[&RunRecord]) -> Html {

@@ -17,6 +17,6 @@ pub fn page(route: &Route) -> Html {
         Route::Practice(path) => html! { <practice::Practice {path} /> },
         Route::Reference(page) => html! { <reference::Reference {page} /> },
         Route::ShortLink(id) => html! { <short_link::ShortLink {id} /> },
-        Route::Workbench | Route::Link(_) | Route::Watch => html! {},
+        Route::Workbench | Route::Lab(_) | Route::Link(_) | Route::Watch => html! {},
     }
 }

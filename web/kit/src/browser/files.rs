@@ -18,7 +18,7 @@ extern "C" {
 /// A file that has not been read yet, so that its size can be refused first.
 pub struct Picked {
     pub path: String,
-    file: web_sys::File,
+    pub file: web_sys::File,
 }
 
 impl Picked {
@@ -46,7 +46,11 @@ impl Picked {
 }
 
 pub fn download(name: &str, bytes: &[u8]) {
-    let url = ObjectUrl::from(Blob::new_with_options(bytes, Some("application/octet-stream")));
+    download_blob(name, Blob::new_with_options(bytes, Some("application/octet-stream")).into());
+}
+
+pub fn download_blob(name: &str, blob: web_sys::Blob) {
+    let url = ObjectUrl::from(Blob::from(blob));
     let link: HtmlAnchorElement = gloo::utils::document().create_element("a").unwrap_throw().unchecked_into();
     link.set_href(&url);
     link.set_download(name.rsplit('/').next().unwrap_or(name));

@@ -15,6 +15,7 @@ use yew::Callback;
 
 use super::worker::Lost;
 
+pub const FOLDER: &str = "/solution";
 /// How long an outdated build may go on. Restarting Python costs more than this.
 const PATIENCE_MS: u32 = 1500;
 const POLL_MS: u32 = 10;
@@ -117,13 +118,22 @@ impl Python {
     ) -> Result<Output, Lost> {
         cyclelab_python::check_source_bytes(project.size() as u64)
             .map_err(|error| Lost::Failed(error.message))?;
-        self.make_way(self.take_turn()).await?;
-        let mut request = Request::new(problem, &project.files, &project.env, "/solution");
+        let mut request = Request::new(problem, &project.files, &project.env, FOLDER);
         request.wants_lines = self.finds_lines;
-        let files = project
-            .files
-            .iter()
-            .map(|file| Array::of2(&file.name.as_str().into(), &Uint8Array::from(file.bytes())));
+        let files =
+            project.files.iter().map(|file| (file.name.as_str(), Uint8Array::from(file.bytes()).into()));
+        self.run(&request, files.collect(), on_news).await
+    }
+
+    /// Each of `files` is a name and a `Uint8Array`. They are put in [`FOLDER`].
+    pub async fn run(
+        &self,
+        request: &Request<'_>,
+        files: Vec<(&str, JsValue)>,
+        on_news: Callback<News>,
+    ) -> Result<Output, Lost> {
+        self.make_way(self.take_turn()).await?;
+        let files = files.iter().map(|(name, bytes)| Array::of2(&(*name).into(), bytes));
         let tell = |news: fn(String) -> News| {
             let on_news = on_news.clone();
             Closure::<dyn Fn(String)>::new(move |text| on_news.emit(news(text))).into_js_value()

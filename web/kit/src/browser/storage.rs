@@ -40,15 +40,7 @@ pub struct Storage(Database);
 
 impl Storage {
     pub async fn open() -> Result<Self> {
-        let mut request = Factory::new()?.open("cyclelab", Some(1))?;
-        request.on_upgrade_needed(|event| {
-            let create = |database: Database| {
-                [DRAFTS, RUNS, STAMPS]
-                    .map(|name| database.create_object_store(name, ObjectStoreParams::new()))
-            };
-            _ = event.database().map(create);
-        });
-        Ok(Self(request.await?))
+        open_database("cyclelab", &[DRAFTS, RUNS, STAMPS]).await.map(Self)
     }
 
     pub async fn load(&self) -> Result<Contents> {
@@ -100,13 +92,23 @@ impl Storage {
     }
 }
 
+pub async fn open_database(name: &str, stores: &'static [&str]) -> Result<Database> {
+    let mut request = Factory::new()?.open(name, Some(1))?;
+    request.on_upgrade_needed(move |event| {
+        for (database, name) in stores.iter().filter_map(|name| Some((event.database().ok()?, name))) {
+            _ = database.create_object_store(name, ObjectStoreParams::new());
+        }
+    });
+    Ok(request.await?)
+}
+
 async fn check_unchanged(transaction: &Transaction, id: &str, last_seen: Option<u64>) -> Result<()> {
     let stamp = transaction.object_store(STAMPS)?.get(JsValue::from(id))?.await?;
     let stored = stamp.and_then(|stamp| stamp.as_f64()).map(|stamp| stamp as u64);
     if stored.is_some() && stored != last_seen { Err(Error::Conflict) } else { Ok(()) }
 }
 
-async fn commit(transaction: Transaction) -> Result<()> {
+pub async fn commit(transaction: Transaction) -> Result<()> {
     if transaction.commit()?.await?.is_committed() {
         return Ok(());
     }

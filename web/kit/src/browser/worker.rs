@@ -12,7 +12,7 @@ use futures_channel::oneshot;
 use gloo::events::EventListener;
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
 use yew::Callback;
 
@@ -43,18 +43,18 @@ pub struct Worker {
 }
 
 struct Running {
-    program: Program,
+    program: &'static str,
     thread: web_sys::Worker,
     /// Calls made before the worker was ready for them. `None` once it is.
-    unsent: Option<Vec<Vec<u8>>>,
+    unsent: Option<Vec<JsValue>>,
     /// Replies come in the order of the calls.
     waiting: VecDeque<Waiting>,
     _listeners: [EventListener; 2],
 }
 
 struct Waiting {
-    reply: oneshot::Sender<Option<Vec<u8>>>,
-    on_percent: Callback<u8>,
+    reply: oneshot::Sender<Option<JsValue>>,
+    on_news: Callback<JsValue>,
 }
 
 impl PartialEq for Worker {
@@ -74,14 +74,28 @@ impl Worker {
         on_percent: Callback<u8>,
     ) -> Result<Reply, Lost> {
         let running = self.running.borrow().as_ref().map(|running| running.program);
-        self.warm_up(call.program(running));
-        let reply =
-            self.send(call.message, on_percent).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?;
-        reply.and_then(|reply| Call::decode(&reply)).ok_or_else(crashed)
+        let program = call.program(Program::ALL.into_iter().find(|program| Some(program.name()) == running));
+        let on_news = on_percent.reform(|percent: JsValue| percent.unchecked_into_f64() as u8);
+        let message = Uint8Array::from(&call.message[..]).into();
+        drop(call);
+        Call::decode(&Uint8Array::new(&self.ask(program.name(), message, on_news).await?).to_vec())
+            .ok_or_else(crashed)
+    }
+
+    /// Sends any message to the program of that name. A number or a text that comes back is news, and
+    /// anything else is the reply.
+    pub async fn ask(
+        &self,
+        program: &'static str,
+        message: JsValue,
+        on_news: Callback<JsValue>,
+    ) -> Result<JsValue, Lost> {
+        self.warm_up(program);
+        self.send(message, on_news).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?.ok_or_else(crashed)
     }
 
     /// Starts loading, so that the first call need not wait for it.
-    pub fn warm_up(&self, program: Program) {
+    pub fn warm_up(&self, program: &'static str) {
         let mut running = self.running.borrow_mut();
         if running.as_ref().is_none_or(|running| running.program != program) {
             *running = Running::start(program, Rc::downgrade(&self.running));
@@ -104,10 +118,14 @@ impl Worker {
         self.running.take();
     }
 
-    fn send(&self, message: Vec<u8>, on_percent: Callback<u8>) -> Option<oneshot::Receiver<Option<Vec<u8>>>> {
+    fn send(
+        &self,
+        message: JsValue,
+        on_news: Callback<JsValue>,
+    ) -> Option<oneshot::Receiver<Option<JsValue>>> {
         let (mut running, (sender, receiver)) = (self.running.borrow_mut(), oneshot::channel());
         let running = running.as_mut()?;
-        running.waiting.push_back(Waiting { reply: sender, on_percent });
+        running.waiting.push_back(Waiting { reply: sender, on_news });
         match &mut running.unsent {
             Some(unsent) => unsent.push(message),
             None => running.post(&message),
@@ -117,9 +135,9 @@ impl Worker {
 }
 
 impl Running {
-    fn start(program: Program, shared: Weak<RefCell<Option<Self>>>) -> Option<Self> {
+    fn start(program: &'static str, shared: Weak<RefCell<Option<Self>>>) -> Option<Self> {
         let options = WorkerOptions::new();
-        options.set_name(program.name());
+        options.set_name(program);
         options.set_type(WorkerType::Module);
         let thread = web_sys::Worker::new_with_options("worker-entry.js", &options).ok()?;
         let on_message = EventListener::new(&thread, "message", {
@@ -129,7 +147,7 @@ impl Running {
                 let news =
                     shared.borrow_mut().as_mut().and_then(|running| running.receive(event.unchecked_ref()));
                 // Whoever hears it may call the worker, so it is not borrowed by then.
-                news.into_iter().for_each(|(on_percent, percent)| on_percent.emit(percent));
+                news.into_iter().for_each(|(on_news, news)| on_news.emit(news));
             }
         });
         let on_error = EventListener::new(&thread, "error", move |_| {
@@ -146,21 +164,19 @@ impl Running {
         })
     }
 
-    /// Gives a call's progress, if that is what has come.
-    fn receive(&mut self, event: &MessageEvent) -> Option<(Callback<u8>, u8)> {
-        match (self.unsent.take(), event.data().as_f64()) {
+    /// Gives news of a call, if that is what has come.
+    fn receive(&mut self, event: &MessageEvent) -> Option<(Callback<JsValue>, JsValue)> {
+        match (self.unsent.take(), event.data()) {
             (Some(unsent), _) => unsent.iter().for_each(|message| self.post(message)),
-            (None, Some(percent)) => return Some((self.waiting.front()?.on_percent.clone(), percent as u8)),
-            (None, None) => {
-                _ = self.waiting.pop_front()?.reply.send(Some(Uint8Array::new(&event.data()).to_vec()));
-            }
+            (None, reply) if reply.is_object() => _ = self.waiting.pop_front()?.reply.send(Some(reply)),
+            (None, news) => return Some((self.waiting.front()?.on_news.clone(), news)),
         }
         None
     }
 
-    fn post(&self, message: &[u8]) {
-        let bytes = Uint8Array::from(message);
-        _ = self.thread.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
+    fn post(&self, message: &JsValue) {
+        let moved = message.dyn_ref::<Uint8Array>().map(Uint8Array::buffer);
+        _ = self.thread.post_message_with_transfer(message, &moved.into_iter().collect::<Array>());
     }
 }
 

@@ -47,15 +47,5 @@ fn table(table: &Table) -> String {
         let cells = row.cells.iter().map(|cell| cell.as_ref().map_or("–".to_owned(), Term::text));
         (Vec::from_iter([row.title.clone()].into_iter().chain(cells)), row.remark.as_str())
     });
-    let rows = Vec::from_iter([head].into_iter().chain(rows));
-    let width =
-        |column: usize| rows.iter().map(|(cells, _)| cells[column].chars().count()).max().unwrap_or(0);
-    let line = |(cells, remark): &(Vec<String>, &str)| {
-        let figures =
-            cells.iter().enumerate().skip(1).map(|(column, cell)| format!("  {cell:>0$}", width(column)));
-        format!("\n  {:<1$}{2}  {remark}", cells[0], width(0), String::from_iter(figures))
-            .trim_end()
-            .to_owned()
-    };
-    table.title.to_owned() + &String::from_iter(rows.iter().map(line))
+    table.title.to_owned() + &crate::columns::table(&Vec::from_iter([head].into_iter().chain(rows)))
 }

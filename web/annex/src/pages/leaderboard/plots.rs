@@ -6,7 +6,7 @@ use cyclelab_source::words::{count, grouped};
 use yew::prelude::*;
 
 use crate::browser::now;
-use crate::chart::{chart, date_and_time, whole_number};
+use cyclelab_widgets::chart::{chart, date_and_time, whole_number};
 
 /// The server's bands are joined into about this many bars.
 const BARS: f64 = 32.0;

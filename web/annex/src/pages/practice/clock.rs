@@ -5,10 +5,10 @@ use cyclelab_source::words::grouped;
 use gloo::timers::callback::Interval;
 use yew::prelude::*;
 
-use super::diary::{Diary, use_diary};
 use super::goals::usual_board;
 use crate::browser::{journal, now};
 use crate::host::{Host, use_host};
+use cyclelab_widgets::diary::{Diary, use_diary};
 
 /// Such as `1:05:09`.
 pub fn duration(milliseconds: u64) -> String {

@@ -6,14 +6,15 @@ use cyclelab_practice::{Deed, Drill, DrillId, Kernel};
 use cyclelab_roofline::Unit;
 use yew::prelude::*;
 
-use super::diary::use_diary;
-use super::{open_drill, step, working};
+use super::open_drill;
 use crate::browser::python::Python;
 use crate::browser::worker::Worker;
 use crate::copy_field::CopyField;
 use crate::host::use_host;
 use crate::route::base_url;
 use crate::ui::{self, use_answer};
+use cyclelab_widgets::diary::use_diary;
+use cyclelab_widgets::{step, working};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Mode {

@@ -6,11 +6,11 @@ use cyclelab_practice::{DrillId, Goal, ONE_WEEK, TWO_WEEKS};
 use cyclelab_tasks::{Problem, Setup, Task};
 use yew::prelude::*;
 
-use super::diary::use_diary;
 use super::open_drill;
 use crate::host::{Host, use_host};
 use crate::route::go_to;
 use crate::ui;
+use cyclelab_widgets::diary::use_diary;
 
 pub struct Goals {
     host: Host,
@@ -37,6 +37,9 @@ pub fn item(goals: &Goals, goal: Goal, title: &str, remark: String) -> Html {
         (_, Some(template)) => open_drill(move |seed| DrillId { template, seed }),
         (Goal::Primer(topic), _) => to(format!("primers/{}", topic.id())),
         (Goal::Kernel(task, _), _) => goals.host.on(Request::OpenTask(task.to_owned())),
+        (Goal::Lab(exercise), _) => {
+            Callback::from(move |_| go_to(&format!("/lab/exercises/{}", exercise.id())))
+        }
         _ => to("timed".to_owned()),
     };
     let is_met = (goals.is_met)(goal);

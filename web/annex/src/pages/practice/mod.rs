@@ -3,24 +3,20 @@
 mod calculator;
 mod catalogue;
 mod clock;
-mod diary;
 mod drill;
 mod goals;
 mod overview;
 mod primers;
 mod sessions;
 mod slider;
-mod step;
-mod working;
 
 pub use clock::Clock;
 use cyclelab_practice::DrillId;
-pub use diary::{Diary, use_diary_state};
 use yew::prelude::*;
 
-use self::diary::use_diary;
 use crate::route::go_to;
 use crate::ui;
+use cyclelab_widgets::diary::use_diary;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {

@@ -4,11 +4,11 @@ use cyclelab_practice::{CHECKLIST, Goal, Standing};
 use cyclelab_source::words::{count, percent};
 use yew::prelude::*;
 
-use super::diary::use_diary;
 use super::goals::{item, use_goals};
 use super::open_drill;
 use crate::browser::now;
 use crate::ui;
+use cyclelab_widgets::diary::use_diary;
 
 fn when(due_at: Option<u64>) -> String {
     match due_at.map(|due_at| due_at.saturating_sub(now()).div_ceil(60_000)) {

@@ -3,12 +3,12 @@
 use cyclelab_practice::{Deed, Topic};
 use yew::prelude::*;
 
-use super::diary::use_diary;
 use super::open_drill;
 use super::slider::Slider;
-use super::working::use_opener;
-use crate::chart::chart;
 use crate::ui;
+use cyclelab_widgets::chart::chart;
+use cyclelab_widgets::diary::use_diary;
+use cyclelab_widgets::working::use_opener;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {

@@ -4,10 +4,10 @@ use cyclelab_roofline::plots::{Sweep, roofline};
 use cyclelab_roofline::{Phase, Report, Row, Scenario, Table, Term};
 use yew::prelude::*;
 
-use super::super::working::{Opener, use_opener};
 use super::on_screen::OnScreen;
-use crate::chart::chart;
 use crate::ui;
+use cyclelab_widgets::chart::chart;
+use cyclelab_widgets::working::{Opener, use_opener};
 
 const MARKED_OPERATIONS: usize = 5;
 

@@ -10,9 +10,9 @@ use yew::prelude::*;
 use super::super::clock::{duration, scores};
 use super::SessionProps;
 use crate::browser::now;
-use crate::chart::{chart, date_and_time, whole_number};
 use crate::host::use_host;
 use crate::ui;
+use cyclelab_widgets::chart::{chart, date_and_time, whole_number};
 
 pub fn starter(task: &Task) -> Request {
     let project = Project::new(Setup::new(task.id), vec![task.kernels[0].file()]);

@@ -9,14 +9,14 @@ use yew::prelude::*;
 
 use self::kernel::{KernelRound, starter};
 use self::report::Report;
-use super::diary::{Diary, use_diary};
 use super::drill::{DrillView, Mode};
 use super::{clock, new_seed};
 use crate::browser::{journal, now};
-use crate::chart::date_and_time;
 use crate::host::use_host;
 use crate::route::go_to;
 use crate::ui;
+use cyclelab_widgets::chart::date_and_time;
+use cyclelab_widgets::diary::{Diary, use_diary};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {

@@ -4,13 +4,13 @@ use cyclelab_practice::{DrillId, Topic};
 use yew::prelude::*;
 
 use super::super::clock::duration;
-use super::super::diary::use_diary;
 use super::super::drill::{DrillView, Mode};
 use super::super::open_drill;
 use super::kernel::KernelRound;
 use super::{SessionProps, title};
-use crate::chart::date_and_time;
 use crate::ui;
+use cyclelab_widgets::chart::date_and_time;
+use cyclelab_widgets::diary::use_diary;
 
 #[component]
 pub fn Report(SessionProps { session }: &SessionProps) -> Html {

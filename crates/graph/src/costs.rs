@@ -1,0 +1,132 @@
+//! What an operation costs: its FLOPs and bytes, and its modelled time on a chip.
+
+use std::collections::BTreeMap;
+
+use cyclelab_roofline::{Chip, DType, Unit};
+use serde::{Deserialize, Serialize};
+
+use crate::explain::flops_for_each_element;
+use crate::onnx::Node;
+use crate::tensor::product;
+use crate::{Element, Family, Shapes};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cost {
+    pub flops: u64,
+    /// Its inputs read once and its outputs written once.
+    pub bytes: u64,
+    /// What it computes in.
+    pub dtype: DType,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Bound {
+    Compute,
+    Memory,
+}
+
+impl Bound {
+    pub fn name(self) -> &'static str {
+        if self == Self::Compute { "compute" } else { "memory" }
+    }
+}
+
+impl Cost {
+    /// Of `nodes` as one kernel, between whose nodes nothing is stored. `None` if a shape is unknown.
+    pub(crate) fn of(nodes: &[Node], inputs: &[&str], outputs: &[&str], shapes: &Shapes) -> Option<Self> {
+        let first = &nodes[0];
+        let family = Family::of(first.standard_op());
+        let dtype = match shapes.element(first.input(0)) {
+            Element::U8 | Element::I8 => DType::Int8,
+            Element::F16 => DType::Fp16,
+            Element::BF16 => DType::Bf16,
+            _ => DType::Fp32,
+        };
+        if family == Family::Free && nodes.len() == 1 {
+            return Some(Self { flops: 0, bytes: 0, dtype });
+        }
+        let bytes = |&value: &&str| match family {
+            Family::Lookup if value == first.input(0) => shapes.bytes(first.output()),
+            _ => shapes.bytes(value),
+        };
+        let bytes = sum(inputs.iter().chain(outputs).map(bytes))?;
+        Some(Self { flops: sum(nodes.iter().map(|node| flops(node, shapes)))?, bytes, dtype })
+    }
+
+    pub fn intensity(&self) -> f64 {
+        self.flops as f64 / self.bytes.max(1) as f64
+    }
+
+    /// A chip that cannot compute in this type is taken to use its slowest.
+    pub fn peak(&self, chip: &Chip) -> f64 {
+        let slowest = || chip.peaks.values().copied().fold(f64::INFINITY, f64::min);
+        chip.peaks.get(&self.dtype).copied().unwrap_or_else(slowest)
+    }
+
+    pub fn bound(&self, chip: &Chip) -> Bound {
+        if self.intensity() > self.peak(chip) / chip.bandwidth { Bound::Compute } else { Bound::Memory }
+    }
+
+    /// Its FLOPs, bytes, bound and modelled time.
+    pub fn cells(&self, chip: &Chip) -> [String; 4] {
+        let bound = if self.bytes == 0 { "free" } else { self.bound(chip).name() };
+        [
+            Unit::Flops.text(self.flops as f64),
+            Unit::Bytes.text(self.bytes as f64),
+            bound.to_owned(),
+            Unit::Seconds.text(self.modelled_seconds(chip)),
+        ]
+    }
+
+    /// By the roofline, with no cost for the launch.
+    pub fn modelled_seconds(&self, chip: &Chip) -> f64 {
+        (self.flops as f64 / self.peak(chip)).max(self.bytes as f64 / chip.bandwidth)
+    }
+}
+
+fn sum(mut parts: impl Iterator<Item = Option<u64>>) -> Option<u64> {
+    parts.try_fold(0u64, |sum, part| Some(sum.saturating_add(part?)))
+}
+
+fn flops(node: &Node, shapes: &Shapes) -> Option<u64> {
+    let (op, dims) = (node.standard_op(), |input| shapes.dims(node.input(input)));
+    let elements = match Family::of(op) {
+        Family::Product => return Some(multiply_adds(node, shapes)?.saturating_mul(2)),
+        Family::Reduction if node.attribute("kernel_shape").is_some() => {
+            shapes.count(node.output())?.saturating_mul(product(&node.sizes("kernel_shape", 1, 0)))
+        }
+        Family::Reduction => product(&dims(0)?),
+        _ => shapes.count(node.output())?,
+    };
+    Some(elements.saturating_mul(flops_for_each_element(op)))
+}
+
+/// A bias is not counted: it is what the sums start from.
+fn multiply_adds(node: &Node, shapes: &Shapes) -> Option<u64> {
+    let (dims, outputs) = (|input| shapes.dims(node.input(input)), || shapes.count(node.output()));
+    let (count, each) = match node.standard_op() {
+        "Conv" | "ConvInteger" => (outputs()?, product(dims(1)?.get(1..)?)),
+        "ConvTranspose" => (product(&dims(0)?), product(dims(1)?.get(1..)?)),
+        "Gemm" => (outputs()?, *dims(0)?.get(usize::from(!node.flag("transA")))? as u64),
+        "LSTM" | "GRU" => {
+            (product(dims(0)?.get(..2)?), product(&dims(1)?).saturating_add(product(&dims(2)?)))
+        }
+        "Attention" => (product(&dims(0)?).saturating_add(outputs()?), *dims(1)?.iter().nth_back(1)? as u64),
+        "Einsum" => (einsum_points(node, shapes)?, 1),
+        _ => (outputs()?, *dims(0)?.last()? as u64),
+    };
+    Some(count.saturating_mul(each))
+}
+
+/// The product of the sizes of an equation's letters, and of what its ellipsis stands for.
+fn einsum_points(node: &Node, shapes: &Shapes) -> Option<u64> {
+    let (equation, mut sizes) = (node.text("equation")?.replace(' ', ""), BTreeMap::new());
+    for (term, input) in equation.split("->").next()?.split(',').zip(&node.inputs) {
+        let (dims, (before, after)) = (shapes.dims(input)?, term.split_once("...").unwrap_or((term, "")));
+        sizes.extend(before.chars().zip(dims.iter().map(|&dim| dim as u64)));
+        sizes.extend(after.chars().rev().zip(dims.iter().rev().map(|&dim| dim as u64)));
+        let between = product(dims.get(before.len()..dims.len().checked_sub(after.len())?)?);
+        sizes.entry('.').and_modify(|size: &mut u64| *size = between.max(*size)).or_insert(between);
+    }
+    Some(sizes.into_values().fold(1, u64::saturating_mul))
+}

@@ -1,0 +1,96 @@
+//! What differs between two models, operation by operation. They are matched by name.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bindings, Index, Model, Operation, Outline, Port};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Removed,
+    Added,
+    Changed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Difference {
+    pub change: Change,
+    pub name: String,
+    pub op: String,
+    /// How it changed.
+    pub detail: String,
+}
+
+impl Change {
+    pub fn sign(self) -> char {
+        ['-', '+', '~'][self as usize]
+    }
+}
+
+/// In the order of the graph. Nodes that only supply a constant are left out.
+pub fn diff(before: &Model, after: &Model) -> Vec<Difference> {
+    let [old, new] = [before, after].map(|model| Outline::new(model, &Bindings::new()).operations);
+    let indices = [before, after].map(Index::new);
+    let places: HashMap<_, _> = old.iter().enumerate().map(|(at, operation)| (&operation.name, at)).collect();
+    let line = |change, it: &Operation, detail| Difference {
+        change,
+        name: it.name.clone(),
+        op: it.op.clone(),
+        detail,
+    };
+
+    let (mut lines, mut is_kept, mut place) = (Vec::new(), vec![false; old.len()], 0);
+    for operation in new.iter().filter(|it| !it.is_constant) {
+        match places.get(&operation.name) {
+            Some(&at) => {
+                (is_kept[at], place) = (true, at);
+                let changes = changes([&old[at], operation], &indices);
+                lines.extend(
+                    (!changes.is_empty()).then(|| (at, line(Change::Changed, operation, changes.join("; ")))),
+                );
+            }
+            None => lines.push((place, line(Change::Added, operation, String::new()))),
+        }
+    }
+    let removed = old.iter().enumerate().filter(|&(at, it)| !is_kept[at] && !it.is_constant);
+    lines.extend(removed.map(|(at, operation)| (at, line(Change::Removed, operation, String::new()))));
+    lines.sort_by_key(|line| line.0);
+    lines.into_iter().map(|line| line.1).collect()
+}
+
+fn changes(operations: [&Operation; 2], indices: &[Index; 2]) -> Vec<String> {
+    let [old, new] = operations;
+    let ports = |side: usize, is_constant: bool| {
+        operations[side].inputs.iter().filter(move |port| port.is_constant == is_constant)
+    };
+    let weights = [0, 1]
+        .map(|side| Vec::from_iter(ports(side, true).filter_map(|port| indices[side].constant(&port.name))));
+    let sources = [0, 1].map(|side| Vec::from_iter(ports(side, false).map(|port| &port.name)));
+    let typed = |port: &Port| format!("{} {}", port.element, port.shape);
+    let [old_weight, new_weight] = [0, 1].map(|side| ports(side, true).next().map(typed));
+    let [old_output, new_output] = operations.map(|operation| operation.outputs.first().map(typed));
+
+    let mut changes = Vec::from_iter((old.op != new.op).then(|| format!("was {}", old.op)));
+    match (old_weight, new_weight) {
+        (Some(old), Some(new)) if old != new => changes.push(format!("weight {old} → {new}")),
+        _ if !weights[0].iter().map(|it| &it.raw).eq(weights[1].iter().map(|it| &it.raw)) => {
+            changes.push("new weights".to_owned())
+        }
+        _ => {}
+    }
+    changes.extend(
+        (old.op == new.op && old.attributes != new.attributes).then(|| "other attributes".to_owned()),
+    );
+    if changes.is_empty() {
+        changes.extend((sources[0] != sources[1]).then(|| "other inputs".to_owned()));
+        changes.extend(
+            old_output
+                .zip(new_output)
+                .filter(|(old, new)| old != new)
+                .map(|(old, new)| format!("gives {old} → {new}")),
+        );
+    }
+    changes
+}

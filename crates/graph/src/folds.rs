@@ -1,0 +1,126 @@
+//! Finds the blocks that a model repeats, by its operators alone, so that they can be drawn as one.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Operation;
+
+const SHORTEST_BLOCK: usize = 3;
+/// Comparisons to spend on one search. It bounds the length of a block in a very large graph.
+const EFFORT: usize = 20_000_000;
+/// A stretch with no repeats is cut into parts this long, so that no drawing is too large to lay out.
+const PART: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fold {
+    pub operations: Range<usize>,
+    pub title: String,
+}
+
+struct Finder<'a> {
+    operations: &'a [Operation],
+    /// The index of each operation that is drawn. Places below are in this list.
+    drawn: Vec<usize>,
+    /// A number for each one's operator.
+    kinds: Vec<usize>,
+    /// How many values pass from before each place to it or beyond.
+    crossings: Vec<i64>,
+    folds: Vec<Fold>,
+}
+
+pub(crate) fn find(operations: &[Operation]) -> Vec<Fold> {
+    let drawn = Vec::from_iter((0..operations.len()).filter(|&at| !operations[at].is_constant));
+    let (mut numbers, mut lives) = (HashMap::new(), HashMap::<&str, Range<usize>>::new());
+    let mut kinds = Vec::new();
+    for (place, operation) in drawn.iter().map(|&at| &operations[at]).enumerate() {
+        kinds.push(*numbers.entry(&operation.op).or_insert(place));
+        operation
+            .inputs
+            .iter()
+            .for_each(|port| _ = lives.entry(&port.name).and_modify(|life| life.end = place + 1));
+        lives.extend(operation.outputs.iter().map(|port| (port.name.as_str(), place + 1..place + 1)));
+    }
+    let mut crossings = vec![0; drawn.len() + 1];
+    for life in lives.into_values() {
+        crossings[life.start] += 1;
+        crossings[life.end] -= 1;
+    }
+    (1..crossings.len()).for_each(|place| crossings[place] += crossings[place - 1]);
+
+    let mut finder = Finder { operations, kinds, crossings, folds: Vec::new(), drawn };
+    finder.fold(0..finder.drawn.len(), 0);
+    finder.folds
+}
+
+impl Finder<'_> {
+    fn fold(&mut self, places: Range<usize>, depth: usize) {
+        const DEEPEST: usize = 8;
+        let Some((start, length, count)) = self.best_repeat(&places).filter(|_| depth < DEEPEST) else {
+            return self.cut_into_parts(places);
+        };
+        let blocks = Vec::from_iter((0..count).map(|at| start + at * length..start + (at + 1) * length));
+        let whole = start..start + count * length;
+        let scope = self
+            .scope(&blocks[0])
+            .map(|name| name.trim_end_matches(|c: char| c.is_ascii_digit() || "._".contains(c)).to_owned());
+        self.fold(places.start..start, depth + 1);
+        self.add(&whole, format!("{count} × {}", scope.as_deref().unwrap_or("block")));
+        for (number, block) in (1..).zip(blocks) {
+            self.add(&block, self.scope(&block).unwrap_or(format!("block {number}")));
+            // A short block reads better whole.
+            if length > PART {
+                self.fold(block, depth + 1);
+            }
+        }
+        self.fold(whole.end..places.end, depth + 1);
+    }
+
+    fn cut_into_parts(&mut self, places: Range<usize>) {
+        for start in places.clone().step_by(PART).filter(|_| places.len() > PART) {
+            let part = start..places.end.min(start + PART);
+            self.add(&part, format!("operations {} to {}", part.start + 1, part.end));
+        }
+    }
+
+    fn add(&mut self, places: &Range<usize>, title: String) {
+        self.folds.push(Fold { operations: self.drawn[places.start]..self.drawn[places.end - 1] + 1, title });
+    }
+
+    /// The start, length and count of the run of equal blocks that hides the most.
+    fn best_repeat(&self, places: &Range<usize>) -> Option<(usize, usize, usize)> {
+        let (mut best, mut most_hidden) = (None, 0);
+        for length in SHORTEST_BLOCK..=(places.len() / 2).min(EFFORT / places.len().max(1)) {
+            let mut matched = 0;
+            for place in places.start + length..=places.end {
+                if place < places.end && self.kinds[place] == self.kinds[place - length] {
+                    matched += 1;
+                    continue;
+                }
+                let (first, count) = (place - matched - length, matched / length + 1);
+                if (count - 1) * length > most_hidden {
+                    // Of the places where it could start, a block's true edge has the fewest values across it.
+                    let cut = |&start: &usize| self.crossings[start] + self.crossings[start + length];
+                    best = (first..=first + matched % length)
+                        .min_by_key(cut)
+                        .map(|start| (start, length, count));
+                    most_hidden = (count - 1) * length;
+                }
+                matched = 0;
+            }
+        }
+        best
+    }
+
+    /// The module that most of a block's names lie in, such as `layer.0` of `/encoder/layer.0/output/Add`.
+    fn scope(&self, places: &Range<usize>) -> Option<String> {
+        let names = Vec::from_iter(self.drawn[places.clone()].iter().map(|&at| &self.operations[at].name));
+        let middle = names[names.len() / 2];
+        let is_shared = |&end: &usize| {
+            names.iter().filter(|name| name.starts_with(&middle[..=end])).count() * 4 >= names.len() * 3
+        };
+        let end = middle.rmatch_indices('/').map(|(at, _)| at).find(is_shared)?;
+        middle[..end].rsplit('/').next().filter(|name| !name.is_empty()).map(str::to_owned)
+    }
+}

@@ -1,0 +1,60 @@
+//! Looking up a model's values by name.
+
+use std::collections::HashMap;
+
+use crate::Model;
+use crate::onnx::{Node, Tensor};
+
+pub struct Index<'a> {
+    model: &'a Model,
+    producers: HashMap<&'a str, usize>,
+    consumers: HashMap<&'a str, Vec<usize>>,
+    constants: HashMap<&'a str, &'a Tensor>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let constants = model.graph.weights.iter().map(|weight| (weight.name.as_str(), weight)).collect();
+        let mut index = Self { model, producers: HashMap::new(), consumers: HashMap::new(), constants };
+        for (at, node) in model.graph.nodes.iter().enumerate() {
+            index.producers.extend(node.outputs.iter().map(|output| (output.as_str(), at)));
+            node.reads().into_iter().for_each(|value| index.consumers.entry(value).or_default().push(at));
+            let constant = match node.standard_op() {
+                "Constant" => node.tensor("value"),
+                // PyTorch stores equal weights once, and gives the others their names this way.
+                "Identity" => index.constant(node.input(0)),
+                _ => None,
+            };
+            index.constants.extend(constant.map(|constant| (node.output(), constant)));
+        }
+        index.constants.remove("");
+        index
+    }
+
+    pub fn node(&self, at: usize) -> &'a Node {
+        &self.model.graph.nodes[at]
+    }
+
+    pub fn producer(&self, value: &str) -> Option<usize> {
+        self.producers.get(value).copied()
+    }
+
+    pub fn consumers(&self, value: &str) -> &[usize] {
+        self.consumers.get(value).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_output(&self, value: &str) -> bool {
+        self.model.graph.outputs.iter().any(|output| output.name == value)
+    }
+
+    /// The node that takes a value as its first input, if nothing else can see that value.
+    pub fn only_consumer(&self, value: &str) -> Option<usize> {
+        let &[only] = self.consumers(value) else { return None };
+        (self.node(only).input(0) == value && !self.is_output(value)).then_some(only)
+    }
+
+    /// A weight, or what a `Constant` node holds.
+    pub fn constant(&self, value: &str) -> Option<&'a Tensor> {
+        self.constants.get(value).copied()
+    }
+}

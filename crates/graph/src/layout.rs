@@ -1,0 +1,150 @@
+//! Lays a model out, top to bottom, with each closed fold as one box.
+
+use std::collections::{BTreeSet, HashMap};
+
+use cyclelab_roofline::Unit;
+use cyclelab_source::words::{count, grouped};
+use dagre::graph::{Graph, GraphOptions};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Ranker};
+use serde::{Deserialize, Serialize};
+
+use crate::Outline;
+
+const MOST_FIGURES: usize = 1500;
+const HEIGHT: f64 = 38.0;
+const LETTER_WIDTH: f64 = 6.7;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Drawing {
+    pub size: (f64, f64),
+    pub figures: Vec<Figure>,
+    /// The points that each passes through.
+    pub edges: Vec<Vec<(f64, f64)>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    pub subject: Subject,
+    pub title: String,
+    pub detail: String,
+    pub centre: (f64, f64),
+    pub size: (f64, f64),
+}
+
+/// Each has an index into the outline's list of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subject {
+    Input(usize),
+    Operation(usize),
+    Fold(usize),
+    Output(usize),
+}
+
+impl Figure {
+    fn new(subject: Subject, title: &str, detail: &str) -> Self {
+        let [title, detail] = [title, detail].map(|text| match text.char_indices().nth(44) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text.to_owned(),
+        });
+        let letters = (1.15 * title.chars().count() as f64).max(detail.chars().count() as f64).max(8.0);
+        Self {
+            subject,
+            title,
+            detail,
+            centre: (0.0, 0.0),
+            size: ((24.0 + LETTER_WIDTH * letters).round(), HEIGHT),
+        }
+    }
+}
+
+/// `open` has the indices of the folds whose contents show.
+pub fn draw(outline: &Outline, open: &BTreeSet<usize>) -> Result<Drawing, String> {
+    let (mut figures, links) = visible(outline, open);
+    if figures.len() > MOST_FIGURES {
+        return Err(format!(
+            "that would draw {} boxes, and the limit is {}. Fold some blocks, or use the table",
+            grouped(figures.len()),
+            grouped(MOST_FIGURES)
+        ));
+    }
+    let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
+    for (at, Figure { size: (width, height), .. }) in figures.iter().enumerate() {
+        graph.set_node(
+            at.to_string(),
+            Some(NodeLabel { width: *width, height: *height, ..NodeLabel::default() }),
+        );
+    }
+    for (from, to) in &links {
+        graph.set_edge(from.to_string(), to.to_string(), Some(EdgeLabel::default()), None);
+    }
+    // The best ranking takes seconds on a large graph.
+    let ranker = if figures.len() > 300 { Ranker::TightTree } else { Ranker::NetworkSimplex };
+    let spacing = LayoutOptions {
+        nodesep: 20.0,
+        edgesep: 12.0,
+        ranksep: 22.0,
+        marginx: 16.0,
+        marginy: 16.0,
+        ranker,
+        ..LayoutOptions::default()
+    };
+    dagre::layout(&mut graph, Some(spacing));
+
+    for (at, figure) in figures.iter_mut().enumerate() {
+        figure.centre = graph.node(&at.to_string()).and_then(|node| node.x.zip(node.y)).unwrap_or_default();
+    }
+    let edge = |(from, to): &(usize, usize)| graph.edge(&from.to_string(), &to.to_string(), None);
+    let edges = links
+        .iter()
+        .filter_map(edge)
+        .map(|edge| edge.points.iter().map(|point| (point.x, point.y)).collect());
+    let edges: Vec<Vec<_>> = edges.collect();
+    let corners = figures.iter().map(|it| (it.centre.0 + it.size.0 / 2.0, it.centre.1 + it.size.1 / 2.0));
+    let reach =
+        |size: (f64, f64), point: (f64, f64)| (size.0.max(point.0 + 16.0), size.1.max(point.1 + 16.0));
+    let size = corners.chain(edges.iter().flatten().copied()).fold((0.0, 0.0), reach);
+    Ok(Drawing { size, figures, edges })
+}
+
+/// The figures to draw, and which of them feed which.
+fn visible(outline: &Outline, open: &BTreeSet<usize>) -> (Vec<Figure>, BTreeSet<(usize, usize)>) {
+    let (mut figures, mut links, mut sources) = (Vec::new(), BTreeSet::new(), HashMap::new());
+    for (at, port) in outline.inputs.iter().enumerate() {
+        sources.insert(&port.name, figures.len());
+        figures.push(Figure::new(Subject::Input(at), &port.name, &port.shape));
+    }
+    let mut closed = HashMap::new();
+    for (at, fold) in outline.folds.iter().enumerate().filter(|(at, _)| !open.contains(at)) {
+        closed.entry(fold.operations.start).or_insert((at, fold));
+    }
+    let mut hidden_until = 0;
+    for (at, operation) in outline.operations.iter().enumerate().filter(|(_, it)| !it.is_constant) {
+        match closed.get(&at) {
+            _ if at < hidden_until => {}
+            Some(&(index, fold)) => {
+                hidden_until = fold.operations.end;
+                let drawn =
+                    outline.operations[fold.operations.clone()].iter().filter(|it| !it.is_constant).count();
+                let flops = Unit::Flops.text(outline.flops_of(fold.operations.clone()) as f64);
+                figures.push(Figure::new(
+                    Subject::Fold(index),
+                    &fold.title,
+                    &format!("{}, {flops}", count(drawn, "operation")),
+                ));
+            }
+            None => {
+                let shape = operation.outputs.first().map_or("", |port| &port.shape);
+                figures.push(Figure::new(Subject::Operation(at), &operation.op, shape));
+            }
+        }
+        let own = figures.len() - 1;
+        let feeders = operation.inputs.iter().filter_map(|port| sources.get(&port.name));
+        links.extend(feeders.filter(|&&from| from != own).map(|&from| (from, own)));
+        sources.extend(operation.outputs.iter().map(|port| (&port.name, own)));
+    }
+    for (at, port) in outline.outputs.iter().enumerate() {
+        links.extend(sources.get(&port.name).map(|&from| (from, figures.len())));
+        figures.push(Figure::new(Subject::Output(at), &port.name, &port.shape));
+    }
+    (figures, links)
+}

@@ -1,0 +1,34 @@
+//! ONNX models as data: reading and writing them, their shapes and costs, and their picture.
+//!
+//! Nothing here runs a model. All of it copes with a damaged one, so that its graph still shows.
+
+mod costs;
+mod diff;
+mod dims;
+mod element;
+mod explain;
+mod folds;
+mod index;
+mod layout;
+mod model;
+mod node;
+pub mod onnx;
+mod outline;
+mod read;
+mod shape_rules;
+mod shapes;
+mod tensor;
+mod wiring;
+
+pub use costs::{Bound, Cost};
+pub use diff::{Change, Difference, diff};
+pub use dims::{Bindings, Dim, parse_size};
+pub use element::Element;
+pub use explain::{Family, explain};
+pub use folds::Fold;
+pub use index::Index;
+pub use layout::{Drawing, Figure, Subject, draw};
+pub use model::{Model, Names};
+pub use outline::{Operation, Outline, Port};
+pub use read::{MOST_BYTES, check_size};
+pub use shapes::Shapes;

@@ -1,0 +1,86 @@
+//! A model, and what can be said of it without following its values.
+
+use std::collections::HashSet;
+
+use prost::Message;
+
+use crate::onnx::{Declaration, Entry, Graph, Header, Tensor};
+
+/// Cloning shares the weights.
+#[derive(Clone, Default)]
+pub struct Model {
+    pub header: Header,
+    pub graph: Graph,
+    /// What is wrong with its file. With any, it can be shown but not run or written.
+    pub damage: Vec<String>,
+}
+
+impl Model {
+    pub fn write(&self) -> Vec<u8> {
+        let mut bytes = self.header.encode_to_vec();
+        bytes.reserve_exact(prost::encoding::message::encoded_len(Header::GRAPH, &self.graph));
+        prost::encoding::message::encode(Header::GRAPH, &self.graph, &mut bytes);
+        bytes
+    }
+
+    /// Of the standard operators.
+    pub fn opset(&self) -> i64 {
+        let standard =
+            self.header.opsets.iter().find(|opset| matches!(opset.domain.as_str(), "" | "ai.onnx"));
+        standard.map_or(0, |opset| opset.version)
+    }
+
+    pub fn metadata(&self, key: &str) -> Option<&str> {
+        self.header.metadata.iter().find(|entry| entry.key == key).map(|entry| entry.value.as_str())
+    }
+
+    pub fn set_metadata(&mut self, key: &str, value: String) {
+        self.header.metadata.retain(|entry| entry.key != key);
+        self.header.metadata.push(Entry { key: key.to_owned(), value });
+    }
+
+    /// The elements of all its weights.
+    pub fn parameters(&self) -> u64 {
+        self.graph.weights.iter().map(Tensor::count).fold(0, u64::saturating_add)
+    }
+
+    pub fn weight_bytes(&self) -> u64 {
+        self.graph.weights.iter().map(Tensor::bytes).fold(0, u64::saturating_add)
+    }
+}
+
+/// Makes up names that a model does not use yet.
+#[derive(Default)]
+pub struct Names(HashSet<String>);
+
+impl Names {
+    pub fn of(model: &Model) -> Self {
+        let mut names = Self::default();
+        names.take_in(&model.graph);
+        names
+    }
+
+    fn take_in(&mut self, graph: &Graph) {
+        self.0.extend(graph.definitions().map(str::to_owned));
+        for node in &graph.nodes {
+            self.0.insert(node.name.clone());
+            node.subgraphs().for_each(|subgraph| self.take_in(subgraph));
+        }
+    }
+
+    pub fn fresh(&mut self, stem: &str) -> String {
+        let mut name = stem.to_owned();
+        // Counting on from the number of names keeps this quick when thousands share a stem.
+        let mut numbers = (2..10).chain(self.0.len() + 10..);
+        while !self.0.insert(name.clone()) {
+            name = format!("{stem}_{}", numbers.next().unwrap_or_default());
+        }
+        name
+    }
+}
+
+impl Declaration {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+}

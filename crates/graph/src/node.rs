@@ -1,0 +1,138 @@
+//! Reading and making nodes and their attributes.
+
+use crate::onnx::{Attribute, Graph, Node, Tensor};
+
+/// A node whose doc string starts with this is one operation with the node before it. The rest is that
+/// operation's title. Runtimes ignore doc strings, so the file keeps to standard operators.
+const FUSED: &str = "fused into ";
+
+impl Attribute {
+    fn new(name: &str, kind: i32) -> Self {
+        Self { name: name.to_owned(), kind, ..Self::default() }
+    }
+
+    pub fn of_float(name: &str, value: f32) -> Self {
+        Self { float: Some(value), ..Self::new(name, 1) }
+    }
+
+    pub fn of_int(name: &str, value: i64) -> Self {
+        Self { int: Some(value), ..Self::new(name, 2) }
+    }
+
+    pub fn of_text(name: &str, value: String) -> Self {
+        Self { text: Some(value.into()), ..Self::new(name, 3) }
+    }
+
+    pub fn of_tensor(name: &str, value: Tensor) -> Self {
+        Self { tensor: Some(value), ..Self::new(name, 4) }
+    }
+
+    pub fn of_floats(name: &str, floats: Vec<f32>) -> Self {
+        Self { floats, ..Self::new(name, 6) }
+    }
+
+    pub fn of_ints(name: &str, ints: Vec<i64>) -> Self {
+        Self { ints, ..Self::new(name, 7) }
+    }
+
+    /// Some writers leave out a value that is 0 or empty.
+    pub(crate) fn fill_in_default(&mut self) {
+        match self.kind {
+            1 => _ = self.float.get_or_insert_default(),
+            2 => _ = self.int.get_or_insert_default(),
+            3 => _ = self.text.get_or_insert_default(),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        match self {
+            Self { float: Some(value), .. } => value.to_string(),
+            Self { int: Some(value), .. } => value.to_string(),
+            Self { text: Some(value), .. } => String::from_utf8_lossy(value).into_owned(),
+            Self { tensor: Some(value), .. } => format!("{} {:?}", value.element().name(), value.dims),
+            Self { graph: Some(value), .. } => format!("a graph of {} nodes", value.nodes.len()),
+            Self { floats, .. } if !floats.is_empty() => format!("{floats:?}"),
+            Self { ints, .. } => format!("{ints:?}"),
+        }
+    }
+}
+
+impl Node {
+    pub fn new(name: String, op: &str, inputs: &[&str], output: &str) -> Self {
+        let inputs = inputs.iter().map(|&input| input.to_owned()).collect();
+        Self { name, op: op.to_owned(), inputs, outputs: vec![output.to_owned()], ..Self::default() }
+    }
+
+    pub fn with(mut self, attribute: Attribute) -> Self {
+        self.attributes.retain(|old| old.name != attribute.name);
+        self.attributes.push(attribute);
+        self
+    }
+
+    /// Makes it one operation, called `title`, with the node that is listed before it.
+    pub fn fused_as(self, title: &str) -> Self {
+        Self { doc_string: format!("{FUSED}{title}"), ..self }
+    }
+
+    pub fn fusion(&self) -> Option<&str> {
+        self.doc_string.strip_prefix(FUSED)
+    }
+
+    /// Its operator if that is one of ONNX's own, and otherwise nothing.
+    pub fn standard_op(&self) -> &str {
+        if matches!(self.domain.as_str(), "" | "ai.onnx") { &self.op } else { "" }
+    }
+
+    /// Empty if it is left out.
+    pub fn input(&self, index: usize) -> &str {
+        self.inputs.get(index).map_or("", String::as_str)
+    }
+
+    /// The first.
+    pub fn output(&self) -> &str {
+        self.outputs.first().map_or("", String::as_str)
+    }
+
+    /// Its inputs, and all that its subgraphs refer to.
+    pub fn reads(&self) -> Vec<&str> {
+        let mut reads = Vec::from_iter(self.inputs.iter().map(String::as_str));
+        reads.extend(self.subgraphs().flat_map(Graph::captures));
+        reads.retain(|name| !name.is_empty());
+        reads
+    }
+
+    pub fn subgraphs(&self) -> impl Iterator<Item = &Graph> {
+        self.attributes.iter().flat_map(|attribute| attribute.graph.iter().chain(&attribute.graphs))
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn int(&self, name: &str) -> Option<i64> {
+        self.attribute(name)?.int
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.int(name).is_some_and(|value| value != 0)
+    }
+
+    pub fn float(&self, name: &str) -> Option<f32> {
+        self.attribute(name)?.float
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        str::from_utf8(self.attribute(name)?.text.as_ref()?).ok()
+    }
+
+    pub fn tensor(&self, name: &str) -> Option<&Tensor> {
+        self.attribute(name)?.tensor.as_ref()
+    }
+
+    /// A list such as `strides`, or `default` `count` times if the node has none.
+    pub fn sizes(&self, name: &str, default: usize, count: usize) -> Vec<usize> {
+        let size = |&size: &i64| size.clamp(default as i64, 1 << 20) as usize;
+        self.attribute(name).map_or(vec![default; count], |list| list.ints.iter().map(size).collect())
+    }
+}

@@ -1,0 +1,205 @@
+//! Reads an ONNX file, as much of it as can be read.
+
+use std::collections::{BTreeMap, HashSet};
+
+use bytes::Bytes;
+use cyclelab_source::File;
+use cyclelab_source::words::{count, excerpt, grouped, megabytes};
+use prost::Message;
+use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint};
+
+use crate::onnx::{Attribute, Graph, Header, Node, Tensor};
+use crate::{Model, Names};
+
+pub const MOST_BYTES: u64 = 1 << 30;
+const MOST_NODES: usize = 100_000;
+/// The first in which a weight need not be listed as an input too.
+const LEAST_IR_VERSION: i64 = 4;
+
+pub fn check_size(name: &str, bytes: u64) -> Result<(), String> {
+    if bytes <= MOST_BYTES {
+        return Ok(());
+    }
+    Err(format!("{name} is {}; the limit for a model is {}", megabytes(bytes), megabytes(MOST_BYTES)))
+}
+
+impl Model {
+    /// `sibling` gives a file that lies beside it, for weights that are stored apart. This fails only if
+    /// there is no graph to show; any lesser fault is in [`Model::damage`].
+    pub fn read(
+        name: &str,
+        bytes: Bytes,
+        mut sibling: impl FnMut(&str) -> Option<Bytes>,
+    ) -> Result<Self, String> {
+        check_size(name, bytes.len() as u64)?;
+        let mut model = Self::default();
+        let stopped_at = model.decode(bytes.clone()).err();
+        if model.graph.nodes.is_empty() && (stopped_at.is_some() || model.graph.outputs.is_empty()) {
+            return Err(format!("{name} {}", what_it_is(&bytes)));
+        } else if model.graph.nodes.len() > MOST_NODES {
+            let (nodes, most) = (grouped(model.graph.nodes.len()), grouped(MOST_NODES));
+            return Err(format!("{name} has {nodes} nodes; the limit is {most}"));
+        }
+
+        let mut loader =
+            Loader { sibling: &mut sibling, files: BTreeMap::new(), faults: Vec::new(), bytes: 0 };
+        loader.load(&mut model.graph);
+        check_size(&format!("{name}, with its weights,"), loader.bytes)?;
+        model.normalise();
+        let wiring = model.graph.check_and_sort().err();
+        model.damage = match stopped_at {
+            // Every other fault follows from this one.
+            Some(offset) => vec![format!(
+                "{name} is damaged or cut off: it cannot be read past byte {} of {}. Download or export it again",
+                grouped(offset),
+                grouped(bytes.len())
+            )],
+            None => Vec::from_iter(
+                loader.missing_files().chain(loader.faults.iter().take(3).cloned()).chain(wiring),
+            ),
+        };
+        if model.damage.is_empty() && model.opset() == 0 {
+            model.damage.push(format!("{name} does not say which opset it uses, so it may be cut off"));
+        }
+        Ok(model)
+    }
+
+    /// Field by field, so that all before a fault is kept. It gives the fault's offset.
+    fn decode(&mut self, file: Bytes) -> Result<(), usize> {
+        let mut rest = file.clone();
+        while !rest.is_empty() {
+            let offset = file.len() - rest.len();
+            match decode_key(&mut rest).map_err(|_| offset)? {
+                (Header::GRAPH, WireType::LengthDelimited) => {
+                    let length = decode_varint(&mut rest).map_err(|_| offset)?;
+                    let mut graph = rest.split_to(length.min(rest.len() as u64) as usize);
+                    let (is_cut_off, end) = ((graph.len() as u64) < length, file.len() - rest.len());
+                    self.graph.merge(&mut graph).map_err(|_| end - graph.len())?;
+                    if is_cut_off {
+                        return Err(end);
+                    }
+                }
+                (tag, wire) => {
+                    self.header
+                        .merge_field(tag, wire, &mut rest, DecodeContext::default())
+                        .map_err(|_| offset)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves one way to say each thing, and gives each node a name of its own.
+    fn normalise(&mut self) {
+        let Graph { nodes, name, weights, inputs, .. } = &mut self.graph;
+        self.header.ir_version = self.header.ir_version.max(LEAST_IR_VERSION);
+        let weights: HashSet<_> = weights.iter().map(|weight| &weight.name).collect();
+        inputs.retain(|input| !weights.contains(&input.name));
+        if name.is_empty() {
+            "graph".clone_into(name);
+        }
+        let mut names = Names::default();
+        for (at, node) in nodes.iter_mut().enumerate() {
+            node.name = names.fresh(&if node.name.is_empty() {
+                format!("{}_{at}", node.op)
+            } else {
+                node.name.clone()
+            });
+            node.attributes.iter_mut().for_each(Attribute::fill_in_default);
+            if let Some(value) = listed_constant(node) {
+                node.attributes = vec![Attribute::of_tensor("value", value)];
+            }
+        }
+    }
+}
+
+fn listed_constant(node: &Node) -> Option<Tensor> {
+    let Attribute { name, float, int, floats, ints, .. } =
+        node.attributes.first().filter(|_| node.standard_op() == "Constant")?;
+    Some(match name.as_str() {
+        "value_float" => Tensor::of_floats(&[], *float),
+        "value_int" => Tensor::of_integers(&[], *int),
+        "value_floats" => Tensor::of_floats(&[floats.len()], floats.iter().copied()),
+        "value_ints" => Tensor::of_integers(&[ints.len()], ints.iter().copied()),
+        _ => return None,
+    })
+}
+
+fn what_it_is(bytes: &[u8]) -> &'static str {
+    match bytes {
+        [] => "is empty",
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            "is a Git LFS pointer, not the model. Fetch the model with `git lfs pull`"
+        }
+        [b'P', b'K', ..] | [0x80, 2..=5, ..] => {
+            "is a zip or a PyTorch checkpoint, not an ONNX model. Export the model with `torch.onnx.export`"
+        }
+        [_, _, _, _, 0, 0, 0, 0, b'{', ..] => {
+            "holds safetensors weights, with no graph. Export the model with `torch.onnx.export`"
+        }
+        _ if bytes.trim_ascii_start().starts_with(b"<") => {
+            "is a web page, not a model. Download the raw file"
+        }
+        _ => "is not an ONNX model, or is damaged before its first node",
+    }
+}
+
+/// Gets every tensor's data into its `raw`.
+struct Loader<'a> {
+    sibling: &'a mut dyn FnMut(&str) -> Option<Bytes>,
+    files: BTreeMap<String, Option<Bytes>>,
+    faults: Vec<String>,
+    bytes: u64,
+}
+
+impl Loader<'_> {
+    fn load(&mut self, graph: &mut Graph) {
+        graph.weights.iter_mut().for_each(|weight| self.load_tensor(weight));
+        for attribute in graph.nodes.iter_mut().flat_map(|node| &mut node.attributes) {
+            attribute.tensor.iter_mut().for_each(|tensor| self.load_tensor(tensor));
+            attribute.graph.iter_mut().chain(&mut attribute.graphs).for_each(|graph| self.load(graph));
+        }
+    }
+
+    fn load_tensor(&mut self, tensor: &mut Tensor) {
+        let entry = |key| tensor.external_data.iter().find(|it| it.key == key).map(|it| it.value.as_str());
+        if let Some(location) = entry("location").filter(|_| tensor.data_location == 1) {
+            let location = location.trim_start_matches("./");
+            let file = self.files.entry(location.to_owned());
+            let find = || File::is_safe_name(location).then(|| (self.sibling)(location)).flatten();
+            let Some(file) = file.or_insert_with(find) else { return };
+            let start = entry("offset").and_then(|offset| offset.parse().ok()).unwrap_or(0).min(file.len());
+            let length = tensor.bytes().min((file.len() - start) as u64) as usize;
+            tensor.raw = file.slice(start..start + length);
+            (tensor.external_data, tensor.data_location) = (Vec::new(), 0);
+        }
+        tensor.pack();
+        self.bytes += tensor.raw.len() as u64;
+        if !tensor.is_whole() {
+            let (name, has) = (excerpt(&tensor.name), count(tensor.raw.len(), "byte"));
+            let shape = excerpt(&format!("{:?}", tensor.dims));
+            self.faults.push(format!("the weight `{name}` has {has}, which does not fit its shape {shape}"));
+        }
+    }
+
+    fn missing_files(&self) -> impl Iterator<Item = String> {
+        self.files.iter().filter(|(_, file)| file.is_none()).take(3).map(|(name, _)| {
+            let advice = if File::is_safe_name(name) {
+                "which is missing. Bring it with the model"
+            } else {
+                "outside its own folder, so it is not read"
+            };
+            format!("the model keeps weights in `{}`, {advice}", excerpt(name))
+        })
+    }
+}
+
+impl Model {
+    /// The files beside it that it still lacks.
+    pub fn missing_files(&self) -> Vec<String> {
+        let entries = self.graph.weights.iter().flat_map(|weight| &weight.external_data);
+        let locations = entries.filter(|it| it.key == "location").map(|it| it.value.trim_start_matches("./"));
+        let names = std::collections::BTreeSet::from_iter(locations.filter(|name| File::is_safe_name(name)));
+        names.into_iter().map(str::to_owned).collect()
+    }
+}

@@ -1,0 +1,132 @@
+//! The type and shape of every value, with dynamic dimensions as symbols or as sizes.
+
+use std::collections::HashMap;
+
+use cyclelab_source::words::excerpt;
+use rten_shape_inference::{SymExpr, SymTensor, SymbolGen};
+
+use crate::onnx::{Declaration, Tensor};
+use crate::tensor::product;
+use crate::{Bindings, Element, Model, shape_rules};
+
+/// The values of a list this short are followed too, since it may become a shape.
+const LONGEST_FOLLOWED: u64 = 64;
+const DEEPEST_EXPRESSION: u32 = 8;
+const UNKNOWN: &str = "?";
+
+pub struct Shapes(HashMap<String, (Element, SymTensor)>);
+
+pub(crate) fn of_constant(tensor: &Tensor) -> SymTensor {
+    let is_followed = tensor.count() <= LONGEST_FOLLOWED && tensor.is_whole();
+    let number = |value: i64| SymExpr::Value(value.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+    // Whole floats count too: they may be the scales of a `Resize`.
+    let whole_floats =
+        || tensor.floats()?.into_iter().map(|it| (it.fract() == 0.0).then_some(it as i64)).collect();
+    let values: Option<Vec<i64>> = is_followed.then(|| tensor.integers().or_else(whole_floats)).flatten();
+    match (values, tensor.dims.len()) {
+        (Some(values), 0) => SymTensor::from_scalar(number(values[0])),
+        (Some(values), 1) => SymTensor::from_vec(values.into_iter().map(number).collect()),
+        _ => SymTensor::from_fixed_shape(&tensor.shape()),
+    }
+}
+
+fn declared(value: &Declaration, bindings: &Bindings) -> (Element, SymTensor) {
+    let dim = |dim: Result<u32, String>| match dim.or_else(|name| bindings.get(&name).copied().ok_or(name)) {
+        Ok(size) => SymExpr::Value(size as i32),
+        Err(name) => SymExpr::pos_var(&name),
+    };
+    let shape = value.dims().map(|dims| SymTensor::from_shape(dims.into_iter().map(dim).collect()));
+    (value.element(), shape.unwrap_or(SymTensor::unknown("undeclared")))
+}
+
+fn fixed_dims(tensor: &SymTensor) -> Option<Vec<usize>> {
+    tensor
+        .shape()?
+        .map(|dim| if let SymExpr::Value(size) = dim { size.try_into().ok() } else { None })
+        .collect()
+}
+
+/// Two sizes that are broadcast together are equal, bar the case of 1, so the plainer can stand for both.
+fn plainer(dim: SymExpr) -> SymExpr {
+    let SymExpr::Broadcast(a, b) = &dim else { return dim };
+    let is_named = |side: &&SymExpr| matches!(side, SymExpr::Var(symbol) if !symbol.name.contains(UNKNOWN));
+    [&**a, &**b].into_iter().find(is_named).unwrap_or(&dim).clone()
+}
+
+fn is_vague(tensor: &SymTensor) -> bool {
+    tensor.shape().is_none_or(|mut dims| dims.any(|dim| dim.to_string().contains(UNKNOWN)))
+}
+
+impl Shapes {
+    pub fn infer(model: &Model, bindings: &Bindings) -> Self {
+        let (graph, mut known) = (&model.graph, HashMap::new());
+        known.extend(graph.inputs.iter().map(|input| (input.name.clone(), declared(input, bindings))));
+        known.extend(graph.weights.iter().map(|it| (it.name.clone(), (it.element(), of_constant(it)))));
+        let declarations = graph.intermediates.iter().chain(&graph.outputs);
+        let declarations: HashMap<_, _> = declarations.map(|value| (&value.name, value)).collect();
+        let symbols = &mut SymbolGen::with_prefix(UNKNOWN.into());
+
+        for node in &graph.nodes {
+            let input = |name: &String| {
+                known.get(name).cloned().or_else(|| {
+                    (!name.is_empty()).then(|| (Element::default(), SymTensor::unknown("undefined")))
+                })
+            };
+            let (elements, inputs): (Vec<_>, Vec<_>) =
+                node.inputs.iter().map(|name| input(name).unzip()).unzip();
+            let mut outputs = shape_rules::shapes(node, inputs, symbols).unwrap_or_default().into_iter();
+            for (at, name) in node.outputs.iter().enumerate() {
+                let element = shape_rules::element(node, &elements, at);
+                let mut shape = outputs.next().map_or(SymTensor::unknown("no rule"), SymTensor::simplify);
+                shape.replace_complex_expressions(DEEPEST_EXPRESSION, symbols);
+                // The rules compute in whole numbers, so they cannot follow a float's values.
+                let has_values = shape.values().is_some() && (!element.is_float() || node.op == "Constant");
+                if let Some(dims) =
+                    shape.shape().filter(|_| !has_values).map(|dims| dims.map(plainer).collect())
+                {
+                    shape = SymTensor::from_shape(dims);
+                }
+                let stated = declarations.get(name).map(|value| declared(value, bindings));
+                let stated = stated.filter(|stated| is_vague(&shape) && !is_vague(&stated.1));
+                known.extend((!name.is_empty()).then(|| (name.clone(), stated.unwrap_or((element, shape)))));
+            }
+        }
+        Self(known)
+    }
+
+    pub fn element(&self, value: &str) -> Element {
+        self.0.get(value).map(|known| known.0).unwrap_or_default()
+    }
+
+    /// `None` unless every size is known.
+    pub fn dims(&self, value: &str) -> Option<Vec<usize>> {
+        fixed_dims(&self.0.get(value)?.1)
+    }
+
+    pub fn count(&self, value: &str) -> Option<u64> {
+        self.dims(value).map(|dims| product(&dims))
+    }
+
+    pub fn bytes(&self, value: &str) -> Option<u64> {
+        self.count(value).map(|count| self.element(value).bytes_of(count))
+    }
+
+    /// Each dimension as a size or a formula. `None` if the rank is unknown.
+    pub fn formulas(&self, value: &str) -> Option<Vec<String>> {
+        let text = |dim: SymExpr| {
+            Some(dim.to_string()).filter(|it| !it.contains(UNKNOWN)).unwrap_or(UNKNOWN.to_owned())
+        };
+        Some(self.0.get(value)?.1.shape()?.map(text).collect())
+    }
+
+    /// Such as `batch × 64 × 4 × 4`.
+    pub fn text(&self, value: &str) -> String {
+        let bracketed =
+            |dim: String| if dim.contains(' ') { format!("({})", excerpt(&dim)) } else { excerpt(&dim) };
+        match self.formulas(value) {
+            None => "unknown shape".to_owned(),
+            Some(dims) if dims.is_empty() => "scalar".to_owned(),
+            Some(dims) => Vec::from_iter(dims.into_iter().map(bracketed)).join(" × "),
+        }
+    }
+}

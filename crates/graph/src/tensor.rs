@@ -1,0 +1,96 @@
+//! Reading and making the tensors that a model stores.
+
+use std::mem::take;
+
+use bytes::Bytes;
+
+use crate::Element;
+use crate::onnx::Tensor;
+
+pub(crate) fn product(dims: &[usize]) -> u64 {
+    dims.iter().fold(1, |product: u64, &dim| product.saturating_mul(dim as u64))
+}
+
+impl Tensor {
+    pub fn new(element: Element, shape: &[usize], raw: impl Into<Bytes>) -> Self {
+        let dims = shape.iter().map(|&dim| dim as i64).collect();
+        Self { dims, data_type: element.0, raw: raw.into(), ..Self::default() }
+    }
+
+    pub fn of_floats(shape: &[usize], values: impl IntoIterator<Item = f32>) -> Self {
+        Self::new(Element::F32, shape, Vec::from_iter(values.into_iter().flat_map(f32::to_le_bytes)))
+    }
+
+    pub fn of_integers(shape: &[usize], values: impl IntoIterator<Item = i64>) -> Self {
+        Self::new(Element::I64, shape, Vec::from_iter(values.into_iter().flat_map(i64::to_le_bytes)))
+    }
+
+    pub fn element(&self) -> Element {
+        Element(self.data_type)
+    }
+
+    pub fn shape(&self) -> Vec<usize> {
+        self.dims.iter().map(|&dim| dim.clamp(0, i32::MAX.into()) as usize).collect()
+    }
+
+    pub fn count(&self) -> u64 {
+        product(&self.shape())
+    }
+
+    /// As its shape and type say, whether or not its data is there.
+    pub fn bytes(&self) -> u64 {
+        self.element().bytes_of(self.count())
+    }
+
+    pub fn is_whole(&self) -> bool {
+        let are_dims_sane = self.dims.iter().all(|dim| (0..=i32::MAX.into()).contains(dim));
+        are_dims_sane && (self.element().bits() == 0 || self.raw.len() as u64 == self.bytes())
+    }
+
+    /// `None` unless it is float32.
+    pub fn floats(&self) -> Option<Vec<f32>> {
+        (self.element() == Element::F32).then(|| self.decoded(f32::from_le_bytes))
+    }
+
+    /// `None` unless it holds whole numbers.
+    pub fn integers(&self) -> Option<Vec<i64>> {
+        Some(match self.element() {
+            Element::I64 => self.decoded(i64::from_le_bytes),
+            Element::I32 => self.decoded(|bytes| i32::from_le_bytes(bytes).into()),
+            Element::I8 => self.decoded(|bytes| i8::from_le_bytes(bytes).into()),
+            Element::U8 | Element::BOOL => self.decoded(|[byte]| byte.into()),
+            _ => return None,
+        })
+    }
+
+    pub fn decoded<const N: usize, T>(&self, decode: impl Fn([u8; N]) -> T) -> Vec<T> {
+        self.raw.as_chunks().0.iter().map(|&bytes| decode(bytes)).collect()
+    }
+
+    /// Only the slices at `kept` along `axis`.
+    pub fn select(&self, axis: usize, kept: &[usize]) -> Self {
+        let mut shape = self.shape();
+        let slice = self.element().bytes_of(product(&shape[axis + 1..])) as usize;
+        let mut raw = Vec::new();
+        for outer in self.raw.chunks((slice * shape[axis]).max(1)) {
+            kept.iter().for_each(|index| raw.extend(&outer[index * slice..][..slice]));
+        }
+        shape[axis] = kept.len();
+        Self::new(self.element(), &shape, raw)
+    }
+
+    /// Moves numbers that are stored in typed lists into `raw`.
+    pub(crate) fn pack(&mut self) {
+        // Narrow types are stored one to an integer, and 4-bit ones two.
+        let width = self.element().bits().div_ceil(8) as usize;
+        let narrow = |value: u64| value.to_le_bytes().into_iter().take(width);
+        let mut raw = Vec::from_iter(take(&mut self.float_data).into_iter().flat_map(f32::to_le_bytes));
+        raw.extend(take(&mut self.double_data).into_iter().flat_map(f64::to_le_bytes));
+        raw.extend(take(&mut self.int64_data).into_iter().flat_map(i64::to_le_bytes));
+        raw.extend(take(&mut self.int32_data).into_iter().flat_map(|value| narrow(value as u64)));
+        raw.extend(take(&mut self.uint64_data).into_iter().flat_map(narrow));
+        if self.raw.is_empty() {
+            self.raw = raw.into();
+        }
+    }
+}

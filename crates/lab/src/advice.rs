@@ -1,0 +1,38 @@
+//! What would make an operation faster on a chip.
+
+use cyclelab_graph::{Bound, Family, Operation};
+use cyclelab_roofline::{Chip, DType, LAUNCH_SECONDS, Unit};
+
+pub fn advise(operation: &Operation, chip: &Chip) -> String {
+    let Some(cost) = operation.cost else {
+        return "Its shapes are not known until it runs, so its cost is not modelled.".to_owned();
+    };
+    let remedy = match (operation.family, cost.bound(chip), cost.dtype) {
+        (_, Bound::Compute, DType::Int8) => {
+            "It is in int8 already, so only less work helps: prune its channels."
+        }
+        (_, Bound::Compute, _) => {
+            "Do fewer or cheaper multiplications: prune its channels, or quantise it for the chip's faster units."
+        }
+        (Family::Product, Bound::Memory, DType::Int8) => "Use each weight more often, with a larger batch.",
+        (Family::Product, Bound::Memory, _) => {
+            "Use each weight more often, with a larger batch, or quantise to move a quarter of the bytes."
+        }
+        _ if operation.op == "BatchNormalization" => {
+            "Fold it into the convolution before it, and it costs nothing."
+        }
+        (Family::Lookup, ..) => "Quantise the table, or look up fewer rows.",
+        (Family::Movement, ..) => {
+            "It only moves data. Choose a layout that does not need it, or fold it into the next product."
+        }
+        (Family::Conversion, ..) => {
+            "Keep values in one type from layer to layer, or fuse the conversion into its neighbour."
+        }
+        _ => "Fuse it with its neighbours, so that its input is never written out and read back.",
+    };
+    let is_tiny = cost.modelled_seconds(chip) < LAUNCH_SECONDS;
+    let launch = is_tiny.then(|| {
+        format!(" Its launch, about {}, would cost more than its work.", Unit::Seconds.text(LAUNCH_SECONDS))
+    });
+    remedy.to_owned() + &launch.unwrap_or_default()
+}

@@ -1,0 +1,102 @@
+//! The exercises. Every answer is worked out from a bundled model, and every goal is measured on it.
+
+mod design;
+mod goals;
+mod questions;
+
+use cyclelab_graph::Bindings;
+use cyclelab_practice::Exercise;
+pub use design::{DESIGN_QUESTION, Part, RUBRIC};
+pub use goals::{Attempt, Goal, goals};
+pub use questions::questions;
+
+use crate::library::{Bundled, CNN, TRANSFORMER};
+
+/// A pass to start one's own from.
+pub const EXAMPLE_PASS: &str = include_str!("../../exercises/example.py");
+
+pub struct Sheet {
+    /// Text in backquotes is code.
+    pub brief: &'static str,
+    pub model: Bundled,
+    batch: u32,
+    pub code: Option<Code>,
+}
+
+pub struct Code {
+    pub starter: &'static str,
+    pub solution: &'static str,
+    /// The same in PyTorch.
+    pub torch: &'static str,
+}
+
+macro_rules! code {
+    ($folder:literal) => {
+        Some(Code {
+            starter: include_str!(concat!("../../exercises/", $folder, "_starter.py")),
+            solution: include_str!(concat!("../../exercises/", $folder, "_solution.py")),
+            torch: include_str!(concat!("../../exercises/", $folder, "_torch.py")),
+        })
+    };
+}
+
+impl Sheet {
+    pub fn of(exercise: Exercise) -> Self {
+        let (model, batch, code, brief) = match exercise {
+            Exercise::Open => (
+                CNN,
+                1,
+                None,
+                "An exported model is a graph and its weights. Open the CNN, and answer from what the Graph tab shows.",
+            ),
+            Exercise::See => (
+                TRANSFORMER,
+                32,
+                None,
+                "Open the transformer and bind `batch` to 32. Its three layers are drawn as one box: open that, and then the first layer.",
+            ),
+            Exercise::Profile => (
+                CNN,
+                256,
+                None,
+                "Open the CNN, bind `batch` to 256, and look at its modelled times on an H100 in the Profile tab.",
+            ),
+            Exercise::Pass => (
+                CNN,
+                1,
+                code!("pass"),
+                "Write the pass that folds each batch norm into the convolution before it. A batch norm is `(x - mean) * scale / sqrt(variance + epsilon) + bias` for each channel, so a filter and its bias can absorb it.",
+            ),
+            Exercise::Quantise => (
+                CNN,
+                1,
+                code!("quantise"),
+                "Store each convolution's weights as int8, with a scale for each filter, and a `DequantizeLinear` to turn them back.",
+            ),
+            Exercise::Prune => (
+                CNN,
+                1,
+                code!("prune"),
+                "Inside each residual block, remove the 30% of channels whose filters are weakest. Three things must shrink together: the first convolution's filters, its batch norm, and the second convolution's inputs.",
+            ),
+            Exercise::Compare => (
+                TRANSFORMER,
+                1,
+                None,
+                "An engine can run a graph as it is, or spend time optimising it first. These times were measured just now, on the transformer.",
+            ),
+            Exercise::Pipeline => (
+                CNN,
+                1,
+                None,
+                "Open the CNN, and chain steps in the Optimise tab until it meets both goals. Their order matters: an int8 layer can no longer be folded or pruned.",
+            ),
+        };
+        Self { brief, model, batch, code }
+    }
+
+    /// The sizes that its questions are about.
+    pub fn bindings(&self) -> Bindings {
+        Bindings::from([("batch".to_owned(), self.batch)])
+    }
+}

@@ -1,0 +1,130 @@
+//! What is measured of each version of a model, and how its outputs are compared.
+
+use cyclelab_roofline::Unit;
+use cyclelab_source::words::{excerpt, grouped};
+use serde::{Deserialize, Serialize};
+
+use crate::values::{Value, Values, floats, shape};
+
+/// A step keeps the function if no output moves by more than this, or by this share where it is over 1.
+pub const KEPT_WITHIN: f64 = 1e-4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    pub quality: Quality,
+    /// What `quality` was measured on.
+    pub samples: String,
+    pub operations: usize,
+    pub parameters: u64,
+    pub weight_bytes: u64,
+    /// These two are for one run, at `dims`.
+    pub flops: u64,
+    pub seconds: f64,
+    /// Such as `batch 1`.
+    pub dims: String,
+}
+
+/// Each is a percentage.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    Accuracy(f64),
+    /// With no labels: the mean cosine between its first output and the original model's.
+    Similarity(f64),
+}
+
+impl Quality {
+    pub fn percent(self) -> f64 {
+        let (Self::Accuracy(percent) | Self::Similarity(percent)) = self;
+        percent
+    }
+
+    pub fn title(self) -> &'static str {
+        if let Self::Accuracy(_) = self { "Accuracy" } else { "Similarity" }
+    }
+
+    pub(crate) fn accuracy(outputs: &[&Value], labels: &[usize]) -> Result<Self, String> {
+        let best = |scores: &[f32]| (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
+        let mut guesses = Vec::new();
+        outputs.iter().for_each(|output| guesses.extend(floats(output).chunks(row_length(output)).map(best)));
+        if guesses.len() != labels.len() {
+            return Err(format!(
+                "the first output has {} rows of scores, for {} labels. Leave the labels out, to compare outputs instead",
+                grouped(guesses.len()),
+                grouped(labels.len())
+            ));
+        }
+        let right = guesses.into_iter().zip(labels).filter(|&(guess, &label)| guess == Some(label)).count();
+        Ok(Self::Accuracy(100.0 * right as f64 / labels.len() as f64))
+    }
+
+    pub(crate) fn similarity(outputs: &[&Value], originals: &[&Value]) -> Self {
+        let dot =
+            |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum::<f64>();
+        let cosine = |(output, original): (&&Value, &&Value)| {
+            let (a, b) = (floats(output), floats(original));
+            let cosine = dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt();
+            if a == b {
+                1.0
+            } else if cosine.is_finite() {
+                cosine
+            } else {
+                0.0
+            }
+        };
+        Self::Similarity(
+            100.0 * outputs.iter().zip(originals).map(cosine).sum::<f64>() / outputs.len() as f64,
+        )
+    }
+}
+
+fn row_length(value: &Value) -> usize {
+    shape(value).last().map_or(1, |&length| length.max(1))
+}
+
+impl Figures {
+    pub const COLUMNS: [&str; 5] = ["Weights", "Parameters", "FLOPs", "Operations", "Time a run"];
+
+    /// Its quality, then a cell for each of [`Self::COLUMNS`].
+    pub fn cells(&self) -> [String; 6] {
+        [
+            format!("{:.2}%", self.quality.percent()),
+            Unit::Bytes.text(self.weight_bytes as f64),
+            grouped(self.parameters),
+            Unit::Flops.text(self.flops as f64),
+            grouped(self.operations),
+            Unit::Seconds.text(self.seconds),
+        ]
+    }
+
+    /// The numbers behind [`Self::cells`].
+    pub fn numbers(&self) -> [f64; 6] {
+        let [bytes, parameters, flops] = [self.weight_bytes, self.parameters, self.flops].map(|it| it as f64);
+        [self.quality.percent(), bytes, parameters, flops, self.operations as f64, self.seconds]
+    }
+
+    pub fn method(&self) -> String {
+        let dims = if self.dims.is_empty() { String::new() } else { format!(", at {}", self.dims) };
+        format!("{} is on {}. Time is measured here{dims}.", self.quality.title(), self.samples)
+    }
+}
+
+/// The most that any output moved, and whether all stayed within [`KEPT_WITHIN`].
+pub(crate) fn drift(before: &[Values], after: &[Values]) -> Result<(f64, bool), String> {
+    let (mut most, mut is_kept) = (0f64, true);
+    for ((name, old), new) in before.iter().flatten().zip(after.iter().flat_map(Values::values)) {
+        if shape(old) != shape(new) || old.dtype() != new.dtype() {
+            let [old, new] = [old, new].map(|it| format!("{} {:?}", it.dtype(), shape(it)));
+            return Err(format!("the output `{}` was {old}, and would be {new}", excerpt(name)));
+        }
+        for (&old, &new) in
+            floats(old).iter().zip(floats(new).iter()).filter(|(old, new)| old.to_bits() != new.to_bits())
+        {
+            // Stored figures must be finite, and `min` takes a NaN out.
+            let moved = f64::from((old - new).abs().min(f32::MAX));
+            (most, is_kept) =
+                (most.max(moved), is_kept && moved <= KEPT_WITHIN * f64::from(old.abs().clamp(1.0, 1e30)));
+        }
+    }
+    Ok((most, is_kept))
+}

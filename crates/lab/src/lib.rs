@@ -1,0 +1,37 @@
+//! The model lab: running, profiling, rewriting, quantising and pruning ONNX models.
+//!
+//! Models run on rten. A [`Lab`] holds one model with its samples, and judges each [`Step`] against it.
+//! The clock is the caller's, so every time here is measured where it is shown, unless it is called modelled.
+
+mod advice;
+mod engine;
+pub mod exercises;
+mod figures;
+mod host;
+mod lab;
+pub mod library;
+mod npz;
+mod passes;
+mod preparation;
+mod profile;
+mod prune;
+mod quantise;
+mod rewrite;
+mod samples;
+mod step;
+mod values;
+mod version;
+mod walk;
+
+pub use advice::advise;
+pub use engine::unsupported;
+pub use figures::{Figures, KEPT_WITHIN, Quality};
+pub use host::Host;
+pub use lab::{Lab, Outcome};
+pub use passes::scripted;
+pub use preparation::{Comparison, Timing};
+pub use profile::{Profile, top_five};
+pub use quantise::LayerError;
+pub use samples::Data;
+pub use step::{Calibration, Step};
+pub use version::{SamplesRecord, Version};

@@ -1,0 +1,218 @@
+//! A person's own pass: the graph as Python is given it, and what is made of the graph that comes back.
+//! That could be forged, so it is checked like a file.
+
+use std::collections::{BTreeMap, HashMap};
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use cyclelab_graph::onnx::{Attribute, Node, Tensor};
+use cyclelab_graph::{Bindings, Element, Model, Names, Shapes};
+use cyclelab_source::words::{count, excerpt};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::lab::Made;
+use crate::rewrite::need_opset;
+use crate::unsupported;
+
+/// The opset that brought each of the later operators that the engine runs.
+#[rustfmt::skip]
+const SINCE: [(&str, i64); 24] = [
+    ("Erf", 9), ("Where", 9), ("QuantizeLinear", 10), ("DequantizeLinear", 10), ("ConvInteger", 10),
+    ("MatMulInteger", 10), ("Resize", 10), ("DynamicQuantizeLinear", 11), ("Range", 11), ("Round", 11),
+    ("CumSum", 11), ("Einsum", 12), ("LessOrEqual", 12), ("GreaterOrEqual", 12), ("HardSwish", 14),
+    ("Trilu", 14), ("CastLike", 15), ("GridSample", 16), ("LayerNormalization", 17), ("Gelu", 20),
+    ("Attention", 23), ("RMSNormalization", 23), ("RotaryEmbedding", 23), ("Swish", 24),
+];
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Setting {
+    Int(i64),
+    Float(f32),
+    Text(String),
+    Ints(Vec<i64>),
+    Floats(Vec<f32>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct PlainNode {
+    /// Its place in the model, unless the pass made it.
+    origin: Option<usize>,
+    name: String,
+    op: String,
+    inputs: Vec<String>,
+    outputs: Vec<String>,
+    /// Those that Python cannot hold, such as subgraphs, stay as they are.
+    attributes: BTreeMap<String, Setting>,
+}
+
+#[derive(Deserialize)]
+struct Edit {
+    nodes: Vec<PlainNode>,
+    /// Those that it changed or added.
+    weights: BTreeMap<String, PlainWeight>,
+}
+
+#[derive(Deserialize)]
+struct PlainWeight {
+    element: String,
+    shape: Vec<u32>,
+    base64: String,
+}
+
+fn setting(attribute: &Attribute) -> Option<Setting> {
+    Some(match attribute {
+        Attribute { int: Some(value), .. } => Setting::Int(*value),
+        Attribute { float: Some(value), .. } => Setting::Float(Some(*value).filter(|it| it.is_finite())?),
+        Attribute { text: Some(value), .. } => Setting::Text(String::from_utf8(value.to_vec()).ok()?),
+        Attribute { ints, .. } if !ints.is_empty() => Setting::Ints(ints.clone()),
+        Attribute { floats, .. } if !floats.is_empty() && floats.iter().all(|it| it.is_finite()) => {
+            Setting::Floats(floats.clone())
+        }
+        _ => return None,
+    })
+}
+
+/// Python sees every constant as a weight, whatever node supplies it.
+fn constants(model: &Model) -> Vec<(&str, &Tensor)> {
+    let index = cyclelab_graph::Index::new(model);
+    let names = model
+        .graph
+        .weights
+        .iter()
+        .map(|weight| weight.name.as_str())
+        .chain(model.graph.nodes.iter().map(Node::output));
+    names.filter_map(|name| Some((name, index.constant(name)?))).collect()
+}
+
+/// The graph as JSON, and the bytes of its weights.
+pub fn describe(model: &Model) -> (String, Vec<u8>) {
+    let (shapes, mut bytes, mut weights) =
+        (Shapes::infer(model, &Bindings::new()), Vec::new(), serde_json::Map::new());
+    for (name, tensor) in constants(model) {
+        weights.insert(
+            name.to_owned(),
+            json!({ "element": tensor.element().name(), "shape": tensor.dims, "offset": bytes.len() }),
+        );
+        bytes.extend_from_slice(&tensor.raw);
+    }
+    let plain = |(at, node): (usize, &Node)| PlainNode {
+        origin: Some(at),
+        name: node.name.clone(),
+        op: node.op.clone(),
+        inputs: node.inputs.clone(),
+        outputs: node.outputs.clone(),
+        attributes: node.attributes.iter().filter_map(|it| Some((it.name.clone(), setting(it)?))).collect(),
+    };
+    let graph = &model.graph;
+    let [inputs, outputs] =
+        [&graph.inputs, &graph.outputs].map(|values| Vec::from_iter(values.iter().map(|it| &it.name)));
+    let values = inputs.iter().copied().chain(graph.nodes.iter().flat_map(|node| &node.outputs));
+    let description = json!({
+        "opset": model.opset(),
+        "nodes": Vec::from_iter(graph.nodes.iter().enumerate().filter(|(_, node)| !weights.contains_key(node.output())).map(plain)),
+        "shapes": BTreeMap::from_iter(values.map(|name| (name, shapes.formulas(name)))),
+        "inputs": inputs,
+        "outputs": outputs,
+        "weights": weights,
+    });
+    (description.to_string(), bytes)
+}
+
+pub(crate) fn apply(model: &Model, edit: &str) -> Result<Made, String> {
+    let Edit { nodes, weights } =
+        serde_json::from_str(edit).map_err(|error| format!("the pass gave no usable graph: {error}"))?;
+    let (mut made, constants) = (model.clone(), HashMap::<_, _>::from_iter(constants(model)));
+    let is_kept_constant =
+        |node: &&Node| constants.contains_key(node.output()) && !weights.contains_key(node.output());
+    // A name for a weight that has changed keeps the value that it had.
+    let kept = |node: &Node| match weights.contains_key(node.input(0)) {
+        true => Node::new(node.name.clone(), "Constant", &[], node.output())
+            .with(Attribute::of_tensor("value", constants[node.output()].clone())),
+        false => node.clone(),
+    };
+    made.graph.nodes = model.graph.nodes.iter().filter(is_kept_constant).map(kept).collect();
+    let mut names = Names::default();
+    made.graph.nodes.iter().for_each(|node| _ = names.fresh(&node.name));
+    for plain in nodes {
+        made.graph.nodes.push(node(model, plain, &mut names)?);
+    }
+
+    made.graph.weights.retain(|weight| !weights.contains_key(&weight.name));
+    for (name, PlainWeight { element, shape, base64 }) in &weights {
+        let shape = Vec::from_iter(shape.iter().map(|&size| size as usize));
+        let tensor = Element::find(element)
+            .zip(BASE64_STANDARD.decode(base64).ok())
+            .map(|(element, raw)| Tensor::new(element, &shape, raw));
+        let tensor = tensor.filter(Tensor::is_whole).ok_or_else(|| {
+            format!("the weight `{}` has the type {}, which ONNX lacks", excerpt(name), excerpt(element))
+        })?;
+        made.graph.weights.push(Tensor { name: name.clone(), ..tensor });
+    }
+    made.graph.intermediates.clear();
+    made.graph.check_and_sort().map_err(|cause| format!("the pass broke the graph: {cause}"))?;
+    made.graph.remove_unused_constants();
+    unsupported(&made).into_iter().next().map_or(Ok(()), Err)?;
+    check_types(model, &made)?;
+    let note = format!(
+        "The pass left {}, and set {}.",
+        count(made.graph.nodes.len(), "node"),
+        count(weights.len(), "weight")
+    );
+    Ok(Made::new(made, note))
+}
+
+fn node(model: &Model, plain: PlainNode, names: &mut Names) -> Result<Node, String> {
+    let old = plain.origin.and_then(|at| model.graph.nodes.get(at)).filter(|old| old.op == plain.op);
+    if let Some(&(op, since)) = SINCE.iter().find(|(op, _)| old.is_none() && *op == plain.op) {
+        need_opset(model, since, &format!("`{op}`"))?;
+    }
+    let mut node = old.cloned().unwrap_or_default();
+    node.attributes.retain(|attribute| setting(attribute).is_none());
+    for (name, setting) in plain.attributes {
+        let was_float = old.is_some_and(|old| old.float(&name).is_some());
+        node = node.with(match setting {
+            Setting::Int(value) if was_float || ["alpha", "beta", "epsilon"].contains(&&*name) => {
+                Attribute::of_float(&name, value as f32)
+            }
+            Setting::Int(value) => Attribute::of_int(&name, value),
+            Setting::Float(value) => Attribute::of_float(&name, value),
+            Setting::Text(value) => Attribute::of_text(&name, value),
+            Setting::Ints(values) => Attribute::of_ints(&name, values),
+            Setting::Floats(values) => Attribute::of_floats(&name, values),
+        });
+    }
+    Ok(Node {
+        name: names.fresh(&plain.name),
+        op: plain.op,
+        inputs: plain.inputs,
+        outputs: plain.outputs,
+        ..node
+    })
+}
+
+/// The engine takes any float for a float32, so it would run what other runtimes refuse.
+fn check_types(before: &Model, after: &Model) -> Result<(), String> {
+    const MAY_MIX: [&str; 5] = ["Pow", "Resize", "CastLike", "BatchNormalization", "Dropout"];
+    let [old, shapes] = [before, after].map(|model| Shapes::infer(model, &Bindings::new()));
+    for node in after.graph.nodes.iter().filter(|node| !node.standard_op().is_empty()) {
+        let mut floats = node
+            .inputs
+            .iter()
+            .map(|name| (name, shapes.element(name)))
+            .filter(|(_, element)| element.is_float());
+        let first = floats.next().map(|(_, element)| element).unwrap_or_default();
+        let may_mix = |name: &str| MAY_MIX.contains(&&*node.op) && old.element(name) == shapes.element(name);
+        if let Some((name, other)) = floats.find(|&(name, element)| element != first && !may_mix(name)) {
+            return Err(format!(
+                "node `{}` mixes {} with {}, in `{}`. Convert it with `.astype`",
+                excerpt(&node.name),
+                first.name(),
+                other.name(),
+                excerpt(name)
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! Running a graph as it was loaded, against letting the engine optimise it first.
+
+use cyclelab_graph::Model;
+use cyclelab_plot::{Mark, Plot, spaced};
+use cyclelab_roofline::plots::{counts, times};
+use cyclelab_roofline::{Term, Unit, break_even};
+use serde::{Deserialize, Serialize};
+
+use crate::Lab;
+use crate::engine::{Engine, Mode, file_for_engine};
+
+/// In seconds, as measured.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub preparation: f64,
+    pub run: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub as_loaded: Timing,
+    pub optimised: Timing,
+}
+
+impl Lab {
+    pub fn compare(&self, model: &Model) -> Result<Comparison, String> {
+        let file = file_for_engine(model);
+        let timing = |mode, status: &str| {
+            self.host.tell(status);
+            let preparation = self.host.time_steadily(|| Engine::load(file.clone(), mode))?;
+            let engine = Engine::load(file.clone(), mode)?;
+            engine.run(&self.timed)?;
+            Ok::<_, String>(Timing { preparation, run: self.host.time_steadily(|| engine.run(&self.timed))? })
+        };
+        Ok(Comparison {
+            as_loaded: timing(Mode::AsLoaded, "Timing it as loaded")?,
+            optimised: timing(Mode::Optimised, "Timing it optimised")?,
+        })
+    }
+}
+
+impl Comparison {
+    pub fn rows(&self) -> [(&'static str, Timing); 2] {
+        [("As loaded", self.as_loaded), ("Optimised", self.optimised)]
+    }
+
+    /// In runs. `None` if the optimised graph runs no faster.
+    pub fn break_even(&self) -> Option<Term> {
+        let given = |symbol, name, seconds| Term::given(symbol, name, seconds, Unit::Seconds);
+        let extra = given("p_opt", "preparation, optimised", self.optimised.preparation)
+            - given("p", "preparation, as loaded", self.as_loaded.preparation);
+        break_even(
+            &extra.max(0.0),
+            &given("t", "a run, as loaded", self.as_loaded.run),
+            &given("t_opt", "a run, optimised", self.optimised.run),
+        )
+    }
+
+    pub fn conclusion(&self) -> String {
+        match self.break_even() {
+            Some(runs) if runs.value <= 1.0 => "Optimising pays from the first run.".to_owned(),
+            Some(runs) => format!("Optimising pays after {} runs.", runs.text()),
+            None => "Optimising never pays here: the optimised graph ran no faster.".to_owned(),
+        }
+    }
+
+    pub fn plot(&self) -> Plot {
+        let break_even = self.break_even().map(|runs| runs.value.max(1.0));
+        let series = |(label, timing): (&str, Timing)| Mark::Series {
+            points: spaced(1.0, 30.0 * break_even.unwrap_or(30.0), 40)
+                .map(|runs| (runs, timing.preparation + runs * timing.run))
+                .collect(),
+            label: label.to_owned(),
+        };
+        let marks = self
+            .rows()
+            .map(series)
+            .into_iter()
+            .chain(break_even.map(|runs| Mark::rule(runs, "break-even".to_owned())));
+        Plot::fitted("Preparation and all runs, against the number of runs", marks.collect(), counts, times)
+    }
+}

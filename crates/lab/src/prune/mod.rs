@@ -1,0 +1,68 @@
+//! Prunes the channels with the smallest weights out of the tensors, then refits the layers that read them.
+
+mod channels;
+mod least_squares;
+mod patches;
+mod refit;
+
+use cyclelab_graph::onnx::{Attribute, Node};
+use cyclelab_graph::{Model, Shapes};
+use cyclelab_source::words::{count, grouped};
+
+use self::channels::Channels;
+use crate::lab::Made;
+use crate::rewrite::Rewrite;
+use crate::{Lab, passes};
+
+pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Result<Made, String> {
+    let model = &passes::fold_constants(model)?.model;
+    let mut rewrite = Rewrite::new(model);
+    let channels = Channels::follow(model, &rewrite, &Shapes::infer(model, &lab.bindings));
+    let kept = channels.strongest(share);
+    let lost =
+        Vec::from_iter(kept.iter().filter_map(|(&group, kept)| Some((channels.size(group), kept.len()))));
+    if lost.is_empty() {
+        let note = "No channel was pruned. Only those that pass from one float32 layer to another can go, with no reshape, concatenation or layer norm between.";
+        return Ok(Made::new(model.clone(), note.to_owned()));
+    }
+
+    for cut in &channels.cuts {
+        let Some((kept, weight)) =
+            kept.get(&channels.root(cut.group)).zip(rewrite.input(cut.node, cut.input))
+        else {
+            continue;
+        };
+        let places = kept.iter().flat_map(|channel| channel * cut.repeat..(channel + 1) * cut.repeat);
+        let smaller = weight.select(cut.axis, &Vec::from_iter(places));
+        rewrite.set_input(cut.node, cut.input, smaller);
+    }
+    for &(at, group) in &channels.sized_nodes {
+        let (Some(kept), node) = (kept.get(&channels.root(group)), &mut rewrite.model.graph.nodes[at]) else {
+            continue;
+        };
+        *node = match node.standard_op() {
+            "Reshape" => Node::new(node.name.clone(), "Flatten", &[node.input(0)], node.output()),
+            _ => node.clone().with(Attribute::of_int("group", kept.len() as i64)),
+        };
+    }
+    let finish = |rewrite: &Rewrite| {
+        let mut made = rewrite.finish()?;
+        made.graph.remove_dead_nodes();
+        Ok::<_, String>(made)
+    };
+    let (before, after) = lost.iter().fold((0, 0), |sums, sizes| (sums.0 + sizes.0, sums.1 + sizes.1));
+    let note = format!(
+        "Removed {} of {} channels, in {}.",
+        grouped(before - after),
+        grouped(before),
+        count(lost.len(), "group")
+    );
+    let mut made = Made::new(finish(&rewrite)?, note);
+    if refits {
+        let layers = refit::refit(lab, model, &mut rewrite, &channels, &kept)?;
+        made.midway = Some(std::mem::replace(&mut made.model, finish(&rewrite)?));
+        made.notes.push(format!("Refitted {} by least squares.", count(layers, "layer")));
+        made.notes.extend(lab.caution());
+    }
+    Ok(made)
+}

@@ -1,0 +1,169 @@
+//! The steps of a pipeline, and how the command line and a recipe spell them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use cyclelab_source::words::{closest, excerpt};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    FuseConvBnRelu,
+    ReluToGelu,
+    FoldConstants,
+    RemoveDeadNodes,
+    QuantizeInt8 { calibration: Calibration, is_per_channel: bool },
+    PruneChannels { share: f64, refits: bool },
+    Python { name: String, source: String },
+}
+
+/// How the range of a layer's inputs is chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Calibration {
+    MinMax,
+    /// Values past this percentile, at either end, are clipped.
+    Percentile(f64),
+}
+
+impl Calibration {
+    pub const USUAL_PERCENTILE: f64 = 99.99;
+
+    pub fn percentile(typed: &str) -> Result<Self, String> {
+        let percentile = number(typed.trim().trim_end_matches('%')).filter(|it| (90.0..=100.0).contains(it));
+        percentile
+            .map(Self::Percentile)
+            .ok_or_else(|| format!("`{}` is not a percentile from 90 to 100", excerpt(typed)))
+    }
+}
+
+fn number(typed: &str) -> Option<f64> {
+    typed.trim().replace(',', ".").parse().ok()
+}
+
+impl Step {
+    /// With their default settings.
+    pub const BUILT_IN: [Self; 6] = [
+        Self::FuseConvBnRelu,
+        Self::ReluToGelu,
+        Self::FoldConstants,
+        Self::RemoveDeadNodes,
+        Self::QuantizeInt8 { calibration: Calibration::MinMax, is_per_channel: true },
+        Self::PruneChannels { share: 0.3, refits: true },
+    ];
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::FuseConvBnRelu => "fuse-conv-bn-relu",
+            Self::ReluToGelu => "relu-to-gelu",
+            Self::FoldConstants => "fold-constants",
+            Self::RemoveDeadNodes => "remove-dead-nodes",
+            Self::QuantizeInt8 { .. } => "quantize-int8",
+            Self::PruneChannels { .. } => "prune-channels",
+            Self::Python { name, .. } => name,
+        }
+    }
+
+    pub fn title(&self) -> &str {
+        match self {
+            Self::FuseConvBnRelu => "Fuse Conv, batch norm and ReLU",
+            Self::ReluToGelu => "Replace ReLU with GELU",
+            Self::FoldConstants => "Fold constants",
+            Self::RemoveDeadNodes => "Remove dead nodes",
+            Self::QuantizeInt8 { .. } => "Quantise to int8",
+            Self::PruneChannels { .. } => "Prune channels",
+            Self::Python { .. } => "Your own pass, in Python",
+        }
+    }
+
+    /// It takes `0.3` or `30%`.
+    pub fn parse_share(typed: &str) -> Result<f64, String> {
+        let share = typed
+            .trim()
+            .strip_suffix('%')
+            .map_or(number(typed), |percent| number(percent).map(|it| it / 100.0));
+        share.filter(|share| (0.0..1.0).contains(share)).ok_or_else(|| {
+            format!(
+                "`{}` is not a share to prune: give one from 0 to below 1, such as 0.3 or 30%",
+                excerpt(typed)
+            )
+        })
+    }
+
+    /// How much quality a gate lets a step cost.
+    pub fn parse_gate(typed: &str) -> Result<f64, String> {
+        let points =
+            number(typed.trim().trim_end_matches('%')).filter(|points| (0.0..=100.0).contains(points));
+        points.ok_or_else(|| format!("`{}` is not a number of points from 0 to 100", excerpt(typed)))
+    }
+
+    fn set(&mut self, option: &str) -> Result<(), String> {
+        let unknown = |options: &str| Err(format!("there is no option `{}`; {options}", excerpt(option)));
+        match (self, option.split_once('=').unwrap_or((option, ""))) {
+            (Self::QuantizeInt8 { calibration, is_per_channel }, setting) => match setting {
+                ("min-max" | "minmax", "") => *calibration = Calibration::MinMax,
+                ("percentile", "") => *calibration = Calibration::Percentile(Calibration::USUAL_PERCENTILE),
+                ("percentile", typed) => *calibration = Calibration::percentile(typed)?,
+                ("per-channel" | "per-tensor", "") => *is_per_channel = option == "per-channel",
+                _ => return unknown("it takes min-max or percentile[=P], and per-channel or per-tensor"),
+            },
+            (Self::PruneChannels { refits, .. }, ("no-refit", "")) => *refits = false,
+            (Self::PruneChannels { share, .. }, _) => *share = Self::parse_share(option)?,
+            _ => return unknown("this pass takes none"),
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Step {
+    type Err = String;
+
+    /// A name, then perhaps `=` and options with commas between them.
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let typed = typed.trim().to_lowercase().replace('_', "-").replace("quantise", "quantize");
+        let (name, options) = typed.split_once('=').unwrap_or((&typed, ""));
+        let steps = Self::BUILT_IN;
+        let names = steps.each_ref().map(Self::name);
+        let mut step = steps.iter().find(|step| step.name() == name.trim()).cloned().ok_or_else(|| {
+            let guess =
+                closest(name, names).map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
+            format!(
+                "there is no pass `{}`; {guess}the passes are {}, or a .py file",
+                excerpt(name),
+                names.join(", ")
+            )
+        })?;
+        if name.starts_with("prune")
+            && options.starts_with("0,")
+            && options[2..].starts_with(|c: char| c.is_ascii_digit())
+        {
+            return typed.replacen("0,", "0.", 1).parse();
+        }
+        options
+            .split(',')
+            .map(str::trim)
+            .filter(|option| !option.is_empty())
+            .try_for_each(|option| step.set(option))?;
+        Ok(step)
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())?;
+        match self {
+            Self::QuantizeInt8 { calibration, is_per_channel } => {
+                match calibration {
+                    Calibration::MinMax => f.write_str("=min-max")?,
+                    Calibration::Percentile(percentile) => write!(f, "=percentile={percentile}")?,
+                }
+                f.write_str(if *is_per_channel { ",per-channel" } else { ",per-tensor" })
+            }
+            Self::PruneChannels { share, refits } => {
+                write!(f, "={}{}", *share as f32, if *refits { "" } else { ",no-refit" })
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The lab on its bundled models. `test_against_onnx.py` holds what it writes to other runtimes.
+
+mod damage;
+mod exercises;
+mod reading;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use cyclelab_graph::{Bindings, Model};
+use cyclelab_lab::library::Bundled;
+use cyclelab_lab::{Host, Lab};
+
+/// Each look at it takes 20 ms, so that nothing is repeated and every time is the same.
+#[derive(Default)]
+struct FakeClock(Cell<f64>);
+
+impl Host for FakeClock {
+    fn now(&self) -> f64 {
+        self.0.replace(self.0.get() + 0.021)
+    }
+}
+
+fn open(model: Bundled) -> Model {
+    Model::read(model.id, model.bytes().into(), |_| None).unwrap()
+}
+
+fn lab(model: &Model) -> Result<Lab, String> {
+    Lab::new(Rc::new(FakeClock::default()), model.clone(), &Bindings::new(), None)
+}

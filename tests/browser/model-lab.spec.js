@@ -1,0 +1,155 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "./fixtures.js";
+
+const CNN = readFileSync("crates/lab/models/digits-cnn.onnx");
+const file = (name, buffer) => ({ name, buffer, mimeType: "application/octet-stream" });
+const exercise = (name) => readFileSync(`crates/lab/exercises/${name}.py`, "utf8");
+
+test("a graph folds, opens, is searched and explains itself, and dimensions bind", async ({ models }) => {
+  const workers = () => Promise.all(models.page.workers().map((worker) => worker.evaluate(() => self.name)));
+  expect(await workers()).not.toContain("engine");
+  await models.open("digits-transformer");
+  expect(await workers()).toContain("engine");
+  await expect(models.details).toContainText("batch × 10");
+  await models.button("Open 3 × layer").click();
+  await expect(models.button("Open layer.2")).toBeVisible();
+  await models.main.getByRole("searchbox").fill("layer.1/up/matmul");
+  await models.page.keyboard.press("Enter");
+  await expect(models.main.locator(".node.selected")).toBeInViewport();
+  await expect(models.details).toContainText("Multiplies matrices");
+  await expect(models.details).toContainText("batch × 8 × 256");
+  await models.fill("batch", "10");
+  await expect(models.details).toContainText("10 × 8 × 256");
+  await expect(models.details).toContainText("2.621 MFLOP");
+  await models.main.getByRole("searchbox").fill("softmax");
+  await models.button("Table").click();
+  await expect(models.main.locator(".operations tbody tr")).toHaveCount(3);
+});
+
+test("a profile is measured, beside the modelled one, and optimising has a break-even", async ({ models }) => {
+  await models.open("digits-cnn");
+  await models.fill("batch", "64");
+  await models.tab("Profile");
+  await models.button("Measure").click();
+  await expect(models.main.locator(".timeline canvas")).toBeVisible();
+  await expect(models.main.getByRole("tabpanel")).toContainText("modelled H100");
+  const slowest = models.main.locator(".slowest tbody tr");
+  await expect(slowest).toHaveCount(5);
+  await expect(slowest.first()).toContainText(/^Conv.*prune its channels.*\d [µm]s.*compute$/);
+  await models.button("Compare").click();
+  await expect(models.main).toContainText(/Optimising (never )?pays/);
+});
+
+test("a pipeline makes versions, the gate rejects a bad step, and versions survive a reload", async ({ models }) => {
+  await models.open("digits-cnn");
+  await models.add("Fuse Conv", "Prune channels", "Quantise");
+  await models.run();
+  await expect(models.results.nth(0)).toContainText("It kept the function");
+  await expect(models.results.nth(0).locator(".diff .removed")).toHaveCount(10);
+  await expect(models.results.nth(1).getByRole("row", { name: /Refitted/ })).toContainText(/9[89]\.\d\d%/);
+  await expect(models.results.nth(2)).toContainText("Kept as v3");
+  await expect(models.results.nth(2).locator(".layers tbody tr")).toHaveCount(7);
+
+  await models.page.reload();
+  await models.tab("Versions");
+  await expect(models.main).toContainText("--pass fuse-conv-bn-relu --pass prune-channels=0.3 --pass quantize-int8");
+  await expect(models.main.getByRole("row", { name: /Change/ }).last()).toContainText("−87%");
+  await models.main.getByRole("row", { name: /^v1/ }).getByRole("button", { name: "Roll back" }).click();
+  await models.add("Prune channels");
+  await models.fill("Percent to prune", "90");
+  await models.run();
+  await expect(models.results).toContainText("Rejected");
+  await expect(models.main.getByRole("combobox", { name: "Version" }).locator("option")).toHaveCount(4);
+
+  await models.tab("Versions");
+  const [download] = await Promise.all([models.page.waitForEvent("download"), models.button("Download").nth(1).click()]);
+  await models.choose(file(download.suggestedFilename(), readFileSync(await download.path())));
+  await expect(models.main.locator(".lab-bar")).toContainText("digits-cnn-v1.onnx");
+  await expect(models.main.locator(".node", { hasText: "Conv+Relu" }).first()).toBeVisible();
+});
+
+test("a pass of one's own runs in the sandbox, names its line when it fails, and can be stopped", async ({ models }) => {
+  await models.open("digits-cnn");
+  await models.add("Your own pass");
+  await models.write("def transform(graph):\n    print(len(graph.nodes), 'nodes')\n    graph.nodes[99]");
+  await models.run();
+  await expect(models.alert).toContainText("my_pass.py:3: IndexError");
+  await expect(models.main.getByRole("log")).toHaveText("23 nodes");
+  await models.write("def transform(graph):\n    while True: pass");
+  await models.button("Run the pipeline").click();
+  await expect(models.main.locator(".activity")).toContainText("Running your pass");
+  await models.button("Stop").click();
+  await models.write(exercise("example"));
+  await models.run();
+  await expect(models.results).toContainText("It changed the function");
+  await expect(models.results.locator(".diff .changed").first()).toContainText("LeakyRelu /stage1/Relu");
+});
+
+test("a damaged file is named and still drawn, and a model can be dropped on any page", async ({ lab, models }) => {
+  await lab.page.evaluate((bytes) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(bytes)], "<b>cut.ONNX"));
+    dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
+  }, [...CNN.subarray(0, 20_000)]);
+  await models.drawn();
+  await expect(models.main).toContainText("<b>cut.ONNX is damaged or cut off");
+  await models.choose(file("notes.onnx", Buffer.from("<html>")));
+  await expect(models.alert).toContainText("is a web page, not a model");
+});
+
+test("a model comes from Hugging Face by its name", async ({ models }) => {
+  await models.page.context().route("https://huggingface.co/**", (route) => {
+    const isThere = route.request().url().endsWith("/own/digits/resolve/main/model.onnx");
+    return route.fulfill({ status: isThere ? 200 : 404, body: isThere ? CNN : "", headers: { "access-control-allow-origin": "*" } });
+  });
+  await models.visit();
+  await models.fill("Hugging Face name", "own/nothing");
+  await expect(models.alert).toContainText("Hugging Face has no own/nothing/onnx/model.onnx");
+  await models.fill("Hugging Face name", "own/digits");
+  await expect(models.details).toContainText("112,682");
+});
+
+test("with a blocked store the lab still works, and says what will be lost", async ({ models }) => {
+  await models.page.addInitScript(() => Object.defineProperty(window, "indexedDB", { value: undefined }));
+  await models.page.reload();
+  await models.open("digits-cnn");
+  await models.add("Fold constants");
+  await models.run();
+  await expect(models.results).toContainText("Kept as v1");
+  await expect(models.alert).toContainText("Versions are not being saved");
+});
+
+test("each Python exercise refuses its starter and takes its solution, which ticks the plan", async ({ models }) => {
+  test.slow();
+  for (const id of ["pass", "quantise", "prune"]) {
+    await models.visit(`exercises/${id}`);
+    await expect(models.main.getByRole("heading", { level: 1 })).toContainText(new RegExp(id, "i"));
+    const unmet = models.main.getByRole("img", { name: "Not met" });
+    await models.button("Check").click();
+    await expect(models.main).toContainText("The graph is the same", { timeout: 90_000 });
+    await expect(unmet).toHaveCount(1);
+    await models.write(exercise(`${id}_solution`));
+    await models.button("Check").click();
+    await expect(unmet).toHaveCount(0);
+    if (id === "quantise") await models.main.getByRole("button", { name: /still costs too much accuracy/ }).click();
+    await expect(models.main).toContainText("✓ Solved");
+  }
+  await models.button("Solution").click();
+  await expect(models.main.getByRole("textbox", { name: "The solution in PyTorch" })).toContainText("fx.symbolic_trace");
+  await models.page.getByRole("link", { name: "Practice" }).click();
+  await expect(models.page.locator(".goals li.done", { hasText: "I can write a pass" })).toBeVisible();
+});
+
+test("the pipeline's exercise follows the model in use, and ends with a design and its rubric", async ({ models }) => {
+  await models.visit("exercises/pipeline");
+  await models.button("Open digits-cnn").click();
+  await models.drawn();
+  await models.add("Fuse Conv", "Prune channels", "Quantise");
+  await models.run();
+  await models.tab("Exercises");
+  await expect(models.main.getByRole("img", { name: "Met", exact: true })).toHaveCount(2);
+  await models.main.getByRole("textbox", { name: "Your design" }).fill("A registry keeps every model that we take. ".repeat(6));
+  await models.button("Show the rubric").click();
+  await expect(models.main.getByText("✓ mentioned")).toHaveCount(1);
+  await expect(models.main).toContainText("✓ Solved");
+});

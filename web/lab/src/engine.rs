@@ -1,0 +1,126 @@
+//! The page's line to its worker.
+
+use cyclelab_graph::Bindings;
+use cyclelab_kit::bridge::{decode, encode};
+use cyclelab_lab_worker::{ENGINE, Question, Sight, Subject, Topic};
+use js_sys::{Array, Uint8Array};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::JsValue;
+use web_sys::Blob;
+use yew::prelude::*;
+
+use crate::browser::worker::{Lost, Worker};
+use crate::state::{Kept, Samples, use_lab};
+use crate::ui::{Shared, use_answer};
+
+thread_local!(static WORKER: Worker = Worker::default());
+
+pub fn worker() -> Worker {
+    WORKER.with(Worker::clone)
+}
+
+/// Gives the reply, and the `Uint8Array`s that came with it.
+pub async fn ask<Reply: DeserializeOwned>(
+    question: &Question,
+    files: &[Blob],
+    on_status: Callback<String>,
+) -> Result<(Reply, Vec<JsValue>), Lost> {
+    let message = Array::of1(&Uint8Array::from(&encode(question)[..]));
+    files.iter().for_each(|file| _ = message.push(file));
+    let on_news = on_status.filter_reform(|news: JsValue| news.as_string());
+    let mut parts = Array::from(
+        &worker().ask(ENGINE, message.into(), Callback::from(move |news| _ = on_news.emit(news))).await?,
+    )
+    .to_vec();
+    let reply = decode(&Uint8Array::new(&parts.remove(0)).to_vec())
+        .unwrap_or(Err("the site has been updated. Reload the page".to_owned()));
+    Ok((reply.map_err(Lost::Failed)?, parts))
+}
+
+pub fn blob_of(bytes: &JsValue) -> Result<Blob, Lost> {
+    Blob::new_with_u8_array_sequence(&Array::of1(bytes))
+        .map_err(|_| Lost::Failed("the browser has no room for the model".to_owned()))
+}
+
+/// A version, with all that it is measured against.
+#[derive(Clone)]
+pub struct About {
+    pub subject: Subject,
+    files: Vec<Blob>,
+}
+
+impl PartialEq for About {
+    fn eq(&self, other: &Self) -> bool {
+        self.subject == other.subject
+    }
+}
+
+impl About {
+    pub fn new(original: &Kept, kept: &Kept, samples: Option<&Samples>, bindings: &Bindings) -> Self {
+        let subject = Subject {
+            original: original.version.id.clone(),
+            version: kept.version.id.clone(),
+            samples: samples.map(|samples| (samples.id.clone(), samples.name.clone())),
+            name: kept.version.name.clone(),
+            bindings: bindings.clone(),
+        };
+        Self {
+            subject,
+            files: [&original.file, &kept.file]
+                .into_iter()
+                .chain(samples.map(|it| &it.file))
+                .cloned()
+                .collect(),
+        }
+    }
+
+    /// The same, but for another version.
+    pub fn moved_to(&self, id: &str, file: &Blob) -> Self {
+        let mut moved = self.clone();
+        (moved.subject.version, moved.files[1]) = (id.to_owned(), file.clone());
+        moved
+    }
+
+    pub async fn ask<Reply: DeserializeOwned>(
+        &self,
+        topic: Topic,
+        on_status: Callback<String>,
+    ) -> Result<(Reply, Vec<JsValue>), Lost> {
+        ask(&Question::About(self.subject.clone(), topic), &self.files, on_status).await
+    }
+
+    /// For a view. It gives nothing if the worker is stopped, since the view then asks again.
+    pub async fn view<Reply: DeserializeOwned>(&self, topic: Topic) -> Option<Result<Reply, String>> {
+        match self.ask(topic, Callback::noop()).await {
+            Ok((reply, _)) => Some(Ok(reply)),
+            Err(Lost::Failed(cause)) => Some(Err(cause)),
+            Err(Lost::Stopped) => None,
+        }
+    }
+}
+
+/// A version as its worker sees it.
+#[derive(Clone, PartialEq)]
+pub struct Seen {
+    pub about: About,
+    pub sight: Shared<Sight>,
+}
+
+/// `None` until there is an answer. That for the last sizes stands in while new ones are worked out.
+#[hook]
+pub fn use_seen(about: Option<About>) -> Option<Result<Seen, String>> {
+    let (last, version) =
+        (use_mut_ref(|| None::<Seen>), about.as_ref().map(|about| about.subject.version.clone()));
+    let lab = use_lab();
+    let answer = use_answer((about, lab.restarts), |(about, _)| async move {
+        let about = about?;
+        Some(about.view(Topic::Look).await?.map(|sight| Seen { about, sight: Shared::new(sight) }))
+    });
+    let (answer, mut last) = (answer.as_deref().cloned(), last.borrow_mut());
+    *last = answer
+        .clone()
+        .and_then(Result::ok)
+        .or(last.take())
+        .filter(|seen| Some(&seen.about.subject.version) == version.as_ref());
+    answer.or(last.clone().map(Ok))
+}

@@ -1,0 +1,75 @@
+//! Runs steps, and keeps each result that the gate lets through as a version.
+
+use std::rc::Rc;
+
+use cyclelab_lab::{Outcome, Step};
+use cyclelab_lab_worker::Topic;
+use cyclelab_python::Request;
+use cyclelab_source::File;
+use js_sys::Uint8Array;
+use web_sys::Blob;
+
+use super::opening::set_figures;
+use super::{Done, keep};
+use crate::browser::python::{FOLDER, News, Python};
+use crate::browser::worker::Lost;
+use crate::browser::{new_id, now};
+use crate::engine::{About, blob_of};
+use crate::state::{Action, Applied, Kept, Lab};
+
+/// It stops at the first step that fails or is rejected. Steps that became versions leave the list.
+pub async fn run(lab: Lab) -> Done {
+    let Some((mut version, mut about)) = lab.current().map(|kept| kept.version.clone()).zip(lab.about())
+    else {
+        return Ok(());
+    };
+    lab.dispatch(Action::ClearApplied);
+    let first = lab.versions().map(|kept| kept.version.number + 1).max().unwrap_or(1);
+    for (number, (key, step)) in (first..).zip(lab.steps.clone()) {
+        let (outcome, file) = apply(&lab, &about, &step).await?;
+        if version.figures.is_none() {
+            set_figures(&lab, &version, outcome.before.clone()).await;
+        }
+        let verdict = lab.gate.and_then(|points| outcome.rejection(points)).map_or(Ok(number), Err);
+        let is_rejected = verdict.is_err();
+        lab.dispatch(Action::AddApplied(Rc::new(Applied {
+            step: step.clone(),
+            outcome: outcome.clone(),
+            verdict,
+        })));
+        if is_rejected {
+            break;
+        }
+        version = version.followed_by(step, outcome, new_id(), number, now());
+        about = about.moved_to(&version.id, &file);
+        keep(&lab, Kept { version: version.clone(), file }).await;
+        lab.dispatch(Action::SetStep(key, None));
+    }
+    Ok(())
+}
+
+pub async fn apply(lab: &Lab, about: &About, step: &Step) -> Done<(Outcome, Blob)> {
+    let edit = match step {
+        Step::Python { name, source } => {
+            run_python(lab, about, File::from_text(name, source.as_str())).await?
+        }
+        _ => String::new(),
+    };
+    let (outcome, files) = about.ask(Topic::Apply(step.clone(), edit), lab.on(Action::Progress)).await?;
+    Ok((outcome, blob_of(&files[0])?))
+}
+
+async fn run_python(lab: &Lab, about: &About, pass: File) -> Done<String> {
+    let (((), graph), names) =
+        (about.ask(Topic::Describe, lab.on(Action::Progress)).await?, Request::graph_files());
+    let mut files = Vec::from_iter(names.iter().map(String::as_str).zip(graph));
+    files.push((&pass.name, Uint8Array::from(pass.bytes()).into()));
+    let on_news = lab.on(|news| match news {
+        News::Status(status) => Action::Progress(status.replace("Building", "Running your pass")),
+        News::Printed(text) => Action::Print(text),
+    });
+    let made = Python::builder()
+        .run(&Request::for_pass(std::slice::from_ref(&pass), FOLDER), files, on_news)
+        .await?;
+    made.edit(&pass.name).map(str::to_owned).map_err(|error| Lost::Failed(error.with_hint()))
+}

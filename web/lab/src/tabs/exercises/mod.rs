@@ -1,0 +1,50 @@
+//! The exercises: their list, and the sheet of each.
+
+mod design;
+mod sheet;
+mod writing;
+
+use cyclelab_practice::Exercise;
+use cyclelab_widgets::diary::use_diary;
+use yew::prelude::*;
+
+use self::sheet::SheetView;
+use crate::engine::Seen;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    /// `None` while another tab shows.
+    pub path: Option<String>,
+    /// The version that is in use.
+    pub seen: Option<Seen>,
+}
+
+#[component]
+pub fn Exercises(props: &Props) -> Html {
+    let (diary, last) = (use_diary(), use_mut_ref(|| None));
+    let unsolved = || {
+        Exercise::ALL
+            .into_iter()
+            .find(|&exercise| !diary.journal.has_solved(exercise))
+            .unwrap_or(Exercise::Open)
+    };
+    let before = *last.borrow();
+    let chosen =
+        props.path.as_deref().map(|id| Exercise::find(id).or(before).unwrap_or_else(unsolved)).or(before);
+    last.replace(chosen);
+    let Some(chosen) = chosen else { return html! {} };
+    let link = |exercise: Exercise| {
+        let is_done = diary.journal.has_solved(exercise);
+        html! {
+            <a class={is_done.then_some("done")} href={format!("#/lab/exercises/{}", exercise.id())} aria-current={(exercise == chosen).then_some("page")}>
+                <span class="tick" role="img" aria-label={if is_done { "Done" } else { "To do" }} />{exercise.title()}
+            </a>
+        }
+    };
+    html! {
+        <div class="sheet primers exercises" hidden={props.path.is_none()}>
+            <nav aria-label="Exercises">{for Exercise::ALL.map(link)}</nav>
+            <div>{diary.warning()}<div><SheetView key={chosen.id()} exercise={chosen} in_use={props.seen.clone()} /></div></div>
+        </div>
+    }
+}

@@ -1,0 +1,96 @@
+//! One address space as rows of named words. Only the rows in view are rendered.
+
+use std::ops::Range;
+
+use cyclelab_source::SharedSort;
+use cyclelab_trace::{Space, State};
+use web_sys::Element;
+use yew::prelude::*;
+
+use cyclelab_kit::ui::Shared;
+
+const WORDS_PER_ROW: u32 = 4;
+/// As in the style sheet.
+const ROW_HEIGHT: usize = 20;
+const RENDERED_ROWS: usize = 40;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub state: Shared<State>,
+    pub space: usize,
+    pub is_hex: bool,
+    pub picked: Option<u32>,
+    pub on_pick: Callback<u32>,
+}
+
+/// Each row's addresses. A name always starts a row.
+fn rows(space: &Space) -> Vec<Range<u32>> {
+    let size = space.words.len() as u32;
+    let mut edges: Vec<_> = space
+        .areas
+        .iter()
+        .flat_map(|area| [area.start, area.addresses().end])
+        .chain([0, size])
+        .filter(|&edge| edge <= size)
+        .collect();
+    edges.shared_sort_by(Ord::cmp);
+    let split = |edge: &[u32]| {
+        let end = edge[1];
+        (edge[0]..end).step_by(WORDS_PER_ROW as usize).map(move |start| start..end.min(start + WORDS_PER_ROW))
+    };
+    edges.windows(2).flat_map(split).collect()
+}
+
+/// With `pick`, a button that says whether it is the picked word.
+pub fn word(space: &Space, address: u32, is_hex: bool, pick: Option<(bool, Callback<MouseEvent>)>) -> Html {
+    let value = space.words[address as usize];
+    let text = if is_hex { format!("{value:08X}") } else { value.to_string() };
+    let class = classes!(
+        "word",
+        space.written.contains(&address).then_some("written"),
+        (value == 0).then_some("muted")
+    );
+    match pick {
+        Some((is_picked, onclick)) => {
+            html! { <button {class} aria-pressed={is_picked.to_string()} {onclick}>{text}</button> }
+        }
+        None => html! { <span {class}>{text}</span> },
+    }
+}
+
+#[component]
+pub fn Words(props: &Props) -> Html {
+    let first = use_state_eq(|| 0);
+    let space = &props.state.spaces[props.space];
+    let rows = rows(space);
+    let row = |(index, addresses): (usize, &Range<u32>)| {
+        let cell = |address| {
+            word(
+                space,
+                address,
+                props.is_hex,
+                Some((props.picked == Some(address), props.on_pick.reform(move |_| address))),
+            )
+        };
+        html! {
+            <div class="word-row" style={format!("top:{}px", index * ROW_HEIGHT)}>
+                <span title={format!("address {}", addresses.start)}>{space.name_word(addresses.start)}</span>
+                {for addresses.clone().map(cell)}
+            </div>
+        }
+    };
+    let onscroll = {
+        let first = first.setter();
+        move |event: Event| {
+            first.set(
+                (event.target_unchecked_into::<Element>().scroll_top() as usize / ROW_HEIGHT)
+                    .saturating_sub(4),
+            );
+        }
+    };
+    html! {
+        <div class="words" {onscroll}>
+            <div style={format!("height:{}px", rows.len() * ROW_HEIGHT)}>{for rows.iter().enumerate().skip(*first).take(RENDERED_ROWS).map(row)}</div>
+        </div>
+    }
+}

@@ -1,0 +1,132 @@
+//! A trace on the page, with a line to the worker that can say more about it.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
+
+use cyclelab_formats::Project;
+use cyclelab_source::Place;
+use cyclelab_trace::{CounterIndex, Insights, SpanIndex, State, Summary, Trace};
+use cyclelab_vliw_analysis::Diagnosis;
+use cyclelab_worker::calls::{self, Call};
+use cyclelab_worker::{Bytes, Job, Recorded};
+use serde::de::DeserializeOwned;
+
+use cyclelab_kit::browser::worker::{Lost, Worker};
+use cyclelab_kit::ui::Shared;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The program in the editor, so its places are the editor's lines.
+    Editor,
+    /// An earlier run, by its id.
+    Run(String),
+    /// A step of a ladder.
+    Library,
+    Imported,
+}
+
+pub struct Recording {
+    pub name: String,
+    pub origin: Origin,
+    pub project: Option<Project>,
+    pub trace: Trace,
+    pub summary: Summary,
+    pub diagnosis: Diagnosis,
+    pub has_state: bool,
+    pub index: SpanIndex,
+    pub counters: Vec<CounterIndex>,
+    worker: Worker,
+    id: u32,
+    insights: OnceCell<Shared<Insights>>,
+    /// The last few that were asked for.
+    states: RefCell<VecDeque<(u32, Shared<State>)>>,
+}
+
+fn next_id() -> u32 {
+    thread_local!(static LAST: Cell<u32> = const { Cell::new(0) });
+    LAST.replace(LAST.get() + 1)
+}
+
+impl Recording {
+    /// Gives `None` if the job does not build.
+    pub async fn record(
+        worker: &Worker,
+        job: Job,
+        is_correct: bool,
+        name: String,
+        origin: Origin,
+    ) -> Result<Option<Self>, Lost> {
+        let (id, project) = (next_id(), Some(job.project.clone()));
+        let recorded = worker.call(job.record(id, is_correct)).await?;
+        Ok(recorded.map(|recorded| Self { origin, project, ..Self::new(worker, id, name, recorded) }))
+    }
+
+    pub async fn import(name: String, bytes: Vec<u8>) -> Result<Self, String> {
+        let (worker, id) = (Worker::default(), next_id());
+        let recorded = worker.call(calls::import(id, name.clone(), Bytes::from(bytes))).await?;
+        let recorded = recorded.map_err(|error| error.with_hint())?;
+        Ok(Self::new(&worker, id, name, recorded))
+    }
+
+    fn new(
+        worker: &Worker,
+        id: u32,
+        name: String,
+        Recorded { trace, summary, diagnosis, has_state }: Recorded,
+    ) -> Self {
+        let (index, counters) = (
+            SpanIndex::new(&trace, trace.span_ids()),
+            trace.counters.iter().map(CounterIndex::new).collect(),
+        );
+        let (origin, worker) = (Origin::Imported, worker.clone());
+        Self {
+            name,
+            origin,
+            project: None,
+            trace,
+            summary,
+            diagnosis,
+            has_state,
+            index,
+            counters,
+            worker,
+            id,
+            insights: OnceCell::new(),
+            states: RefCell::default(),
+        }
+    }
+
+    /// Gives `None` if there is no answer, or the worker no longer has this recording.
+    pub async fn ask<Reply: DeserializeOwned>(
+        &self,
+        call: impl FnOnce(u32) -> Call<Option<Reply>>,
+    ) -> Option<Reply> {
+        self.worker.call(call(self.id)).await.ok()?
+    }
+
+    pub async fn insights(&self) -> Option<Shared<Insights>> {
+        if self.insights.get().is_none() {
+            _ = self.insights.set(Shared::new(self.ask(calls::insights).await?));
+        }
+        self.insights.get().cloned()
+    }
+
+    pub fn known_state(&self, time: u32) -> Option<Shared<State>> {
+        self.states.borrow().iter().find(|known| known.0 == time).map(|known| known.1.clone())
+    }
+
+    pub async fn state(&self, time: u32) -> Option<Shared<State>> {
+        const MOST_KEPT: usize = 8;
+        if self.known_state(time).is_none() {
+            let state = Shared::new(self.ask(|id| calls::state(id, time)).await?);
+            self.states.borrow_mut().push_front((time, state));
+            self.states.borrow_mut().truncate(MOST_KEPT);
+        }
+        self.known_state(time)
+    }
+
+    pub fn source_line(&self, place: &Place) -> Option<&str> {
+        let text = self.project.as_ref()?.file(&place.file)?.text().filter(|text| text.len() < 1 << 20)?;
+        text.lines().nth((place.line as usize).checked_sub(1)?).map(str::trim).filter(|line| line.len() < 400)
+    }
+}

@@ -1,0 +1,112 @@
+//! What lies at a point of the timeline.
+
+use std::ops::Range;
+
+use cyclelab_source::words::{grouped, percent};
+use cyclelab_trace::SpanId;
+
+use super::layout::{Row, RowKind};
+use super::stage::State;
+use crate::Recording;
+use crate::view::Selection;
+
+pub fn group_at(state: &State, y: f64) -> Option<String> {
+    let row = state.layout.row_at(y)?;
+    let trace = &state.scene.runs()[row.run].trace;
+    let group = match row.kind {
+        RowKind::Band(group) => group,
+        RowKind::Track(track) => trace.tracks[usize::from(track)].group,
+        _ => return None,
+    };
+    Some(trace.groups[usize::from(group)].clone())
+}
+
+/// Zoomed out, a pixel covers many spans, and a highlighted one is the likeliest to be meant.
+fn span_at(state: &State, row: Row, track: u16, x: f64) -> Option<SpanId> {
+    let (start, end) = (state.time_at(x), state.time_at(x + 1.0));
+    let highlight =
+        state.scene.view.highlight.as_ref().filter(|_| row.run == 0).map(|highlight| &highlight.index);
+    let mut indices = highlight.into_iter().chain([&state.scene.runs()[row.run].index]);
+    indices.find_map(|index| index.spans(track, start, end).first().copied())
+}
+
+pub fn selection_at(state: &State, x: f64, y: f64) -> Option<Selection> {
+    let row = state.layout.row_at(y).filter(|row| row.run == 0)?;
+    let RowKind::Track(track) = row.kind else { return None };
+    let time = state.time_at(x) as u32;
+    let gap = (time < state.scene.recording.trace.duration).then_some(Selection::Gap { track, time });
+    span_at(state, row, track, x).map(Selection::Span).or(gap)
+}
+
+/// What is one step from the selection, in time and in tracks, with the time that it covers.
+pub fn neighbour(state: &State, (ticks, tracks): (i32, i16)) -> Option<(Selection, Range<u32>)> {
+    let Recording { trace, index, .. } = &*state.scene.recording;
+    let (track, time) = match state.scene.view.selection {
+        Some(Selection::Span(id)) => {
+            (trace.span(id).track, if ticks > 0 { trace.span(id).end() - 1 } else { trace.span(id).start })
+        }
+        Some(Selection::Gap { track, time }) => (track, time),
+        _ => (0, state.viewport.start as u32),
+    };
+    let track = track.checked_add_signed(tracks).filter(|&track| usize::from(track) < trace.tracks.len())?;
+    let time = time.checked_add_signed(ticks).filter(|&time| time < trace.duration)?;
+    Some(match index.spans(track, time.into(), f64::from(time) + 1.0).first() {
+        Some(&id) => (Selection::Span(id), trace.span(id).start..trace.span(id).end()),
+        None => (Selection::Gap { track, time }, time..time + 1),
+    })
+}
+
+fn describe(state: &State, x: f64, y: f64) -> Option<String> {
+    let row = state.layout.row_at(y).filter(|_| x >= state.layout.gutter)?;
+    let run = state.scene.runs()[row.run];
+    let (trace, time) = (&run.trace, state.time_at(x) as u32);
+    let moment = trace.timebase.moment(time);
+    (time < trace.duration).then_some(())?;
+    Some(match row.kind {
+        RowKind::Title => return None,
+        RowKind::Counter(counter) => format!(
+            "{} {}\n{moment}",
+            grouped(trace.counters[counter].value_at(time) as u64),
+            trace.counters[counter].name
+        ),
+        RowKind::Band(group) => {
+            let tracks = trace.tracks_of(group);
+            let busy = tracks
+                .clone()
+                .filter(|&track| !run.index.spans(track, time.into(), f64::from(time) + 1.0).is_empty())
+                .count();
+            format!(
+                "{} {} busy\n{moment}",
+                trace.groups[usize::from(group)],
+                percent(busy as u64, tracks.len() as u64)
+            )
+        }
+        RowKind::Track(track) => {
+            let name = &trace.tracks[usize::from(track)].name;
+            let Some(id) = span_at(state, row, track, x) else {
+                return Some(format!("Empty: click to see why\n{name}, {moment}"));
+            };
+            let label = state.labels.get(&id).filter(|_| row.run == 0).unwrap_or(&trace.kind(id).name);
+            let place = trace.places(id).first().map(|place| {
+                format!("\nline {}: {}", place.line, run.source_line(place).unwrap_or_default())
+            });
+            let (start, length) = (
+                trace.timebase.moment(trace.span(id).start),
+                trace.timebase.length(trace.span(id).duration.into()),
+            );
+            format!("{label}\n{name}, {start}, for {length}{}", place.unwrap_or_default())
+        }
+    })
+}
+
+pub fn show_tooltip(state: &State, x: f64, y: f64) {
+    let (tooltip, text) = (&state.tooltip, describe(state, x, y));
+    tooltip.set_hidden(text.is_none());
+    tooltip.set_text_content(text.as_deref());
+    let beside = |at: f64, size: i32, room: f64| if at + 14.0 + f64::from(size) > room { (at - 10.0 - f64::from(size)).max(0.0) } else { at + 14.0 } as i32;
+    let (left, top) = (
+        beside(x, tooltip.offset_width(), state.layout.width),
+        beside(y, tooltip.offset_height(), state.layout.height),
+    );
+    _ = tooltip.style().set_property("translate", &format!("{left}px {top}px"));
+}

@@ -1,0 +1,61 @@
+//! The timeline: one canvas, redrawn at most once a frame, at a cost that follows its pixels.
+//!
+//! Yew only hands the [`Stage`] what to show. Panning and zooming never cause a render.
+
+mod hit;
+mod input;
+mod layout;
+mod overlay;
+mod paint;
+mod palette;
+mod raster;
+mod stage;
+mod viewport;
+
+use cyclelab_worker::calls;
+pub use palette::{CATEGORIES, swatch};
+use yew::prelude::*;
+
+use self::stage::{Scene, Stage};
+use super::view::Selection;
+use super::{RecordingProps, use_inspection};
+use cyclelab_kit::browser::theme::Theme;
+use cyclelab_kit::ui::use_answer;
+
+const HELP: &str =
+    "Timeline. W and S zoom, A and D pan, F fits, the arrow keys move the selection and M adds a marker.";
+
+#[component]
+pub(super) fn Timeline(props: &RecordingProps) -> Html {
+    let (view, theme) = (use_inspection(), use_context::<Theme>());
+    let (canvas, tooltip) = (use_node_ref(), use_node_ref());
+    let stage = use_mut_ref(|| None::<(Stage, input::Listeners)>);
+    let selected = if let Some(Selection::Span(span)) = view.selection { Some(span) } else { None };
+    let detail = use_answer((props.recording.clone(), selected), |(recording, span)| async move {
+        let span = span?;
+        recording.ask(|id| calls::detail(id, span)).await
+    });
+
+    let scene = Scene { recording: props.recording.clone(), view, detail, theme };
+    let elements = (canvas.clone(), tooltip.clone());
+    use_effect(move || {
+        let mut stage = stage.borrow_mut();
+        match &*stage {
+            Some((stage, _)) => stage.show(scene),
+            None => {
+                let new = elements
+                    .0
+                    .cast()
+                    .zip(elements.1.cast())
+                    .and_then(|(canvas, tooltip)| Stage::new(canvas, tooltip, scene));
+                *stage = new.map(|stage| (stage.clone(), input::listen(&stage)));
+            }
+        }
+    });
+    html! {
+        <div class="timeline">
+            <canvas ref={canvas} tabindex="0" role="img" aria-label={HELP} />
+            <div ref={tooltip} class="tooltip" hidden=true />
+        </div>
+    }
+}

@@ -1,0 +1,169 @@
+//! What is drawn over the rows: the selection and its arrows, a path, markers and the debugger's cursor.
+
+use std::ops::Range;
+
+use cyclelab_trace::SpanId;
+
+use super::layout::{CHARACTER, HEADER_HEIGHT, MINIMAP_HEIGHT};
+use super::paint::Pen;
+use super::palette::Colour;
+use super::stage::State;
+use crate::Panel;
+use crate::view::{Highlight, Selection};
+
+/// With more of a path than this on screen, its line would only be a smear.
+const MOST_PATH_POINTS: usize = 1500;
+/// Canvases misdraw shapes that reach millions of pixels off screen.
+const FAR_AWAY: f64 = 4000.0;
+
+#[derive(Clone, Copy)]
+struct Area {
+    left: f64,
+    right: f64,
+    top: f64,
+    height: f64,
+}
+
+impl Area {
+    fn middle(self) -> f64 {
+        self.top + self.height / 2.0
+    }
+}
+
+pub fn draw(pen: &Pen, state: &State) {
+    let (view, palette, layout) = (&state.scene.view, &state.palette, &state.layout);
+    let selected_range =
+        if let Some(Selection::Range(range)) = &view.selection { Some(range.clone()) } else { None };
+    if let Some(range) = state.gesture.range().or(selected_range) {
+        shade(pen, state, range, palette.accent);
+    }
+    pen.clipped((layout.gutter, HEADER_HEIGHT, layout.plot_width(), layout.height), || {
+        if let Some(path) = view.highlight.as_ref().filter(|highlight| highlight.is_path) {
+            draw_path(pen.ink(palette.text), state, path);
+        }
+        match view.selection {
+            Some(Selection::Span(span)) => draw_selected(pen, state, span),
+            Some(Selection::Gap { track, time }) => {
+                outline(pen.ink(palette.accent), area(state, track, time..time + 1));
+            }
+            _ => {}
+        }
+    });
+    for moment in &state.scene.recording.trace.moments {
+        pen.ink(palette.muted).text("▼", state.x(moment.time.into()) - 3.0, HEADER_HEIGHT, 12.0);
+    }
+    for marker in &view.markers {
+        flag(pen, state, marker.time, &marker.name, palette.marker);
+    }
+    if view.panel == Panel::Debugger {
+        shade(pen, state, view.cursor..view.cursor + 1, palette.accent);
+        flag(
+            pen,
+            state,
+            view.cursor,
+            &state.scene.recording.trace.timebase.instant(view.cursor.into()),
+            palette.accent,
+        );
+    }
+}
+
+fn x(state: &State, time: u32) -> f64 {
+    state.x(time.into()).clamp(-FAR_AWAY, state.layout.width + FAR_AWAY)
+}
+
+fn area(state: &State, track: u16, time: Range<u32>) -> Option<Area> {
+    let row = state.layout.row_of(&state.scene.recording.trace, track)?;
+    Some(Area {
+        left: x(state, time.start),
+        right: x(state, time.end),
+        top: row.top,
+        height: row.height - 1.0,
+    })
+}
+
+fn span_area(state: &State, span: SpanId) -> Option<Area> {
+    let span = state.scene.recording.trace.span(span);
+    area(state, span.track, span.start..span.end())
+}
+
+fn shade(pen: &Pen, state: &State, range: Range<u32>, colour: Colour) {
+    let (left, right) = (x(state, range.start), x(state, range.end));
+    pen.ink(colour.with_opacity(36)).fill(left, MINIMAP_HEIGHT, right - left, state.layout.height);
+    [left, right].into_iter().for_each(|edge| {
+        pen.ink(colour.with_opacity(150)).fill(edge, MINIMAP_HEIGHT, 1.0, state.layout.height);
+    });
+}
+
+fn flag(pen: &Pen, state: &State, time: u32, name: &str, colour: Colour) {
+    let (at, width) = (x(state, time), name.chars().count().min(20) as f64 * CHARACTER + 8.0);
+    let left = if at < state.layout.width && at + width > state.layout.width { at - width } else { at };
+    pen.ink(colour).fill(at, MINIMAP_HEIGHT + 3.0, 1.0, state.layout.height);
+    pen.fill(left, MINIMAP_HEIGHT + 3.0, width, 15.0);
+    pen.ink(state.palette.background).text(name, left + 4.0, MINIMAP_HEIGHT + 11.0, width - 4.0);
+}
+
+fn outline(pen: &Pen, area: Option<Area>) {
+    let Some(Area { left, right, top, height }) = area else { return };
+    pen.0.set_line_width(2.0);
+    pen.0.stroke_rect(left.round(), top, (right - left).round().max(2.0), height);
+    pen.0.set_line_width(1.0);
+}
+
+fn draw_selected(pen: &Pen, state: &State, span: SpanId) {
+    if let Some(detail) = &state.scene.detail {
+        pen.ink(state.palette.text);
+        detail
+            .producers
+            .iter()
+            .for_each(|&(producer, _)| arrow(pen, span_area(state, producer), span_area(state, span)));
+        pen.ink(state.palette.accent);
+        detail
+            .consumers
+            .iter()
+            .for_each(|&(consumer, _)| arrow(pen, span_area(state, span), span_area(state, consumer)));
+    }
+    outline(pen.ink(state.palette.text), span_area(state, span));
+}
+
+fn arrow(pen: &Pen, from: Option<Area>, to: Option<Area>) {
+    let Some((from, to)) = from.zip(to) else { return };
+    let (start, end) = (
+        from.right - (from.right - from.left).min(12.0) / 2.0,
+        to.left + (to.right - to.left).min(6.0) / 2.0,
+    );
+    let reach = ((end - start) / 2.0).clamp(14.0, 120.0);
+    // Along one row, a straight arrow would hide the spans between its ends.
+    let lift = if from.top == to.top && end - start > 24.0 { 14.0 } else { 0.0 };
+    pen.0.begin_path();
+    pen.0.move_to(start, from.middle());
+    pen.0.bezier_curve_to(
+        start + reach,
+        from.middle() + lift,
+        end - reach,
+        to.middle() + lift,
+        end - 2.0,
+        to.middle(),
+    );
+    pen.0.stroke();
+    pen.0.begin_path();
+    [(0.0, 0.0), (-6.0, -3.0), (-6.0, 3.0)]
+        .into_iter()
+        .for_each(|(dx, dy)| pen.0.line_to(end + dx, to.middle() + dy));
+    pen.0.fill();
+}
+
+fn draw_path(pen: &Pen, state: &State, path: &Highlight) {
+    let before = |time: f64| {
+        path.spans.partition_point(|&span| f64::from(state.scene.recording.trace.span(span).start) < time)
+    };
+    let visible = &path.spans[before(state.viewport.start).saturating_sub(1)
+        ..(before(state.viewport.end()) + 1).min(path.spans.len())];
+    if visible.len() <= MOST_PATH_POINTS {
+        pen.0.begin_path();
+        visible
+            .iter()
+            .filter_map(|&span| span_area(state, span))
+            .for_each(|area| pen.0.line_to(area.left.midpoint(area.right), area.middle()));
+        pen.0.stroke();
+    }
+}

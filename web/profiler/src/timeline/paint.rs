@@ -1,0 +1,311 @@
+//! One frame: the rows' pixels, their labels, the ruler, the minimap and the names in the gutter.
+
+use cyclelab_source::words::grouped;
+use cyclelab_trace::{SpanId, Window};
+use wasm_bindgen::{Clamped, JsCast};
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
+
+use super::layout::{CHARACTER, HEADER_HEIGHT, MINIMAP_HEIGHT, Row, RowKind, short_name};
+use super::overlay;
+use super::palette::Colour;
+use super::raster::{Brush, Raster};
+use super::stage::State;
+use crate::Recording;
+use cyclelab_kit::ui::Shared;
+
+/// A span this wide shows its operands as well as its name.
+const FULL_LABEL_WIDTH: f64 = 72.0;
+/// Narrower spans get no label, which also bounds the text in a frame.
+const SHORT_LABEL_WIDTH: f64 = 24.0;
+
+/// A canvas's context, with the few strokes that the timeline uses.
+pub struct Pen(pub CanvasRenderingContext2d);
+
+impl Pen {
+    fn of(canvas: &HtmlCanvasElement) -> Option<Self> {
+        Some(Self(canvas.get_context("2d").ok()??.unchecked_into()))
+    }
+
+    pub fn ink(&self, colour: Colour) -> &Self {
+        let css = colour.css();
+        self.0.set_fill_style_str(&css);
+        self.0.set_stroke_style_str(&css);
+        self
+    }
+
+    pub fn fill(&self, x: f64, y: f64, width: f64, height: f64) {
+        self.0.fill_rect(x.round(), y, width.round().max(1.0), height);
+    }
+
+    /// Writes as much of `text` as fits in `room`, centred on the height `y`.
+    pub fn text(&self, text: &str, x: f64, y: f64, room: f64) {
+        let fitting = (room / CHARACTER) as usize;
+        _ = match text
+            .char_indices()
+            .nth(fitting.saturating_sub(1))
+            .filter(|_| text.chars().count() > fitting)
+        {
+            Some((end, _)) => self.0.fill_text(&format!("{}…", &text[..end]), x.round(), y.round()),
+            None => self.0.fill_text(text, x.round(), y.round()),
+        };
+    }
+
+    pub fn clipped(&self, (x, y, width, height): (f64, f64, f64, f64), draw: impl FnOnce()) {
+        self.0.save();
+        self.0.begin_path();
+        self.0.rect(x, y, width, height);
+        self.0.clip();
+        draw();
+        self.0.restore();
+    }
+}
+
+pub struct Painter {
+    pen: Pen,
+    /// Holds a raster on its way to the screen, since only `drawImage` can scale it.
+    staging: (HtmlCanvasElement, Pen),
+    rows: Raster,
+    minimap: Raster,
+    /// What the minimap was drawn for. It does not change with the viewport.
+    minimap_of: Option<(Shared<Recording>, Window, Colour)>,
+}
+
+impl Painter {
+    pub fn new(canvas: &HtmlCanvasElement) -> Option<Self> {
+        let staging: HtmlCanvasElement =
+            gloo::utils::document().create_element("canvas").ok()?.unchecked_into();
+        let staging = (staging.clone(), Pen::of(&staging)?);
+        Some(Self {
+            pen: Pen::of(canvas)?,
+            staging,
+            rows: Raster::default(),
+            minimap: Raster::default(),
+            minimap_of: None,
+        })
+    }
+
+    /// Gives the spans that have room for a full label and lack one.
+    pub fn paint(&mut self, state: &State) -> Vec<SpanId> {
+        let (layout, mut unlabelled) = (&state.layout, Vec::new());
+        if layout.width <= layout.gutter || layout.height <= HEADER_HEIGHT {
+            return unlabelled;
+        }
+        let scale = gloo::utils::window().device_pixel_ratio();
+        resize(&state.canvas, (layout.width * scale) as u32, (layout.height * scale) as u32);
+        resize(&self.staging.0, layout.width as u32, layout.height as u32);
+        _ = self.pen.0.set_transform(scale, 0.0, 0.0, scale, 0.0, 0.0);
+        self.pen.0.set_image_smoothing_enabled(false);
+        self.pen.0.set_font(&state.palette.font);
+        self.pen.0.set_text_baseline("middle");
+        self.pen.ink(state.palette.background).fill(0.0, 0.0, layout.width, HEADER_HEIGHT);
+        self.pen.fill(0.0, 0.0, layout.gutter, layout.height);
+
+        self.draw_rows(state);
+        self.draw_minimap(state);
+        let (pen, body) = (&self.pen, layout.height - HEADER_HEIGHT);
+        pen.clipped((layout.gutter, HEADER_HEIGHT, layout.plot_width(), body), || {
+            pen.ink(state.palette.background);
+            layout.visible_rows().for_each(|row| label_spans(pen, state, row, &mut unlabelled));
+        });
+        pen.clipped((0.0, HEADER_HEIGHT, layout.width, body), || {
+            layout.visible_rows().for_each(|row| name_row(pen, state, row));
+        });
+        pen.clipped((layout.gutter, MINIMAP_HEIGHT, layout.plot_width(), layout.height), || {
+            draw_ruler(pen, state);
+            overlay::draw(pen, state);
+        });
+        if layout.most_scroll > 0.0 {
+            let share = body / (body + layout.most_scroll);
+            pen.ink(state.palette.muted).fill(1.0, HEADER_HEIGHT + layout.scroll * share, 2.0, body * share);
+        }
+        unlabelled
+    }
+
+    fn draw_rows(&mut self, state: &State) {
+        let (layout, runs) = (&state.layout, state.scene.runs());
+        let window = Window {
+            start: state.viewport.start,
+            end: state.viewport.end(),
+            pixels: layout.plot_width() as usize,
+        };
+        self.rows.clear(window.pixels, (layout.height - HEADER_HEIGHT) as usize, state.palette.background);
+        for row in layout.visible_rows() {
+            let highlight = state
+                .scene
+                .view
+                .highlight
+                .as_ref()
+                .filter(|_| row.run == 0)
+                .map(|highlight| &highlight.index);
+            let brush = Brush {
+                recording: runs[row.run],
+                palette: &state.palette,
+                colouring: state.scene.view.colouring,
+                highlight,
+                window,
+            };
+            let top = (row.top - HEADER_HEIGHT) as i32;
+            let lines = top..top + row.height as i32 - 1;
+            match row.kind {
+                RowKind::Title => {}
+                RowKind::Track(track) => self.rows.track(&brush, track, lines),
+                RowKind::Band(group) => self.rows.band(&brush, group, lines),
+                RowKind::Counter(counter) => self.rows.counter(&brush, counter, lines),
+            }
+        }
+        self.put(&self.rows, layout.gutter, HEADER_HEIGHT);
+    }
+
+    fn draw_minimap(&mut self, state: &State) {
+        let (layout, viewport, palette, recording) =
+            (&state.layout, state.viewport, &state.palette, &state.scene.recording);
+        let (width, height) = (layout.plot_width(), MINIMAP_HEIGHT - 3.0);
+        let window = Window { start: 0.0, end: viewport.total, pixels: width as usize };
+        let subject = Some((recording.clone(), window, palette.lane));
+        if self.minimap_of != subject {
+            self.minimap_of = subject;
+            self.minimap.clear(window.pixels, height as usize, palette.lane);
+            self.minimap.minimap(
+                &Brush { recording, palette, colouring: Default::default(), highlight: None, window },
+                height as i32,
+            );
+        }
+        self.put(&self.minimap, layout.gutter, 2.0);
+        let length = (viewport.length / viewport.total * width).max(3.0);
+        let left = layout.gutter + (viewport.start / viewport.total * width).min(width - length);
+        if length < width {
+            self.pen.ink(palette.accent.with_opacity(40)).fill(left, 1.0, length, height + 2.0);
+            self.pen.ink(palette.accent).0.stroke_rect(
+                left.round() + 0.5,
+                1.5,
+                length.round() - 1.0,
+                height + 1.0,
+            );
+        }
+    }
+
+    fn put(&self, raster: &Raster, x: f64, y: f64) {
+        let Ok(image) =
+            ImageData::new_with_u8_clamped_array(Clamped(raster.pixels.as_flattened()), raster.width as u32)
+        else {
+            return;
+        };
+        let (width, height) = (image.width().into(), image.height().into());
+        _ = self.staging.1.0.put_image_data(&image, 0.0, 0.0);
+        _ = self.pen.0.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
+            &self.staging.0,
+            0.0,
+            0.0,
+            width,
+            height,
+            x,
+            y,
+            width,
+            height,
+        );
+    }
+}
+
+/// Setting a canvas's size clears and reallocates it even if nothing changes.
+fn resize(canvas: &HtmlCanvasElement, width: u32, height: u32) {
+    if (canvas.width(), canvas.height()) != (width, height) {
+        canvas.set_width(width);
+        canvas.set_height(height);
+    }
+}
+
+fn label_spans(pen: &Pen, state: &State, row: &Row, unlabelled: &mut Vec<SpanId>) {
+    let RowKind::Track(track) = row.kind else { return };
+    let Recording { trace, index, .. } = state.scene.runs()[row.run];
+    let index = state
+        .scene
+        .view
+        .highlight
+        .as_ref()
+        .filter(|_| row.run == 0)
+        .map_or(index, |highlight| &highlight.index);
+    let spans = index.spans(track, state.viewport.start, state.viewport.end());
+    for &id in spans.iter().take_while(|_| (spans.len() as f64) < state.layout.plot_width()) {
+        let (span, kind) = (trace.span(id), trace.kind(id));
+        let left = state.x(span.start.into()).max(state.layout.gutter);
+        let width = state.x(span.end().into()) - left;
+        if width < SHORT_LABEL_WIDTH {
+            continue;
+        }
+        let wants_full = width >= FULL_LABEL_WIDTH && row.run == 0;
+        let full = state.labels.get(&id).filter(|_| wants_full);
+        unlabelled.extend((wants_full && full.is_none()).then_some(id));
+        // The row already says which group this is.
+        let full = full.map(|label| {
+            label
+                .strip_prefix(trace.groups[usize::from(kind.group)].as_str())
+                .filter(|rest| rest.starts_with(' '))
+                .unwrap_or(label)
+        });
+        pen.text(
+            full.unwrap_or(&kind.name).trim_start(),
+            left + 3.0,
+            row.top + row.height / 2.0,
+            width - 4.0,
+        );
+    }
+}
+
+fn name_row(pen: &Pen, state: &State, row: &Row) {
+    let (layout, palette, run) = (&state.layout, &state.palette, state.scene.runs()[row.run]);
+    let (trace, middle) = (&run.trace, row.top + row.height / 2.0);
+    let name_group = |group: u16, sign: &str, room: f64| {
+        pen.ink(palette.group(group)).text(sign, 6.0, middle, 12.0);
+        pen.ink(palette.text).text(&trace.groups[usize::from(group)], 16.0, middle, room - 16.0);
+    };
+    match row.kind {
+        RowKind::Title => {
+            pen.ink(palette.text).text(
+                &format!("{} · {}", run.name, trace.timebase.length(trace.duration.into())),
+                6.0,
+                middle,
+                layout.width,
+            );
+        }
+        RowKind::Band(group) => name_group(group, "▸", layout.gutter),
+        RowKind::Track(track) => {
+            let group = trace.tracks[usize::from(track)].group;
+            if trace.tracks_of(group).start == track {
+                name_group(group, "▾", layout.group_column);
+            }
+            pen.ink(palette.muted).text(
+                short_name(trace, track),
+                layout.group_column + 2.0,
+                middle,
+                layout.gutter - layout.group_column - 4.0,
+            );
+        }
+        RowKind::Counter(counter) => {
+            let name = format!(
+                "{} · peak {}",
+                trace.counters[counter].name,
+                grouped(run.counters[counter].peak as u64)
+            );
+            pen.ink(palette.text).text(&name, layout.gutter + 4.0, row.top + 8.0, layout.plot_width());
+        }
+    }
+}
+
+fn draw_ruler(pen: &Pen, state: &State) {
+    let timebase = state.scene.recording.trace.timebase;
+    let spacing = 30.0 + timebase.instant(state.viewport.end().floor()).len().min(12) as f64 * CHARACTER;
+    for time in state.viewport.ticks(state.layout.plot_width(), spacing) {
+        pen.ink(state.palette.line).fill(
+            state.x(time),
+            MINIMAP_HEIGHT + 4.0,
+            1.0,
+            HEADER_HEIGHT - MINIMAP_HEIGHT,
+        );
+        pen.ink(state.palette.muted).text(
+            &timebase.instant(time),
+            state.x(time) + 4.0,
+            HEADER_HEIGHT - 8.0,
+            spacing,
+        );
+    }
+}

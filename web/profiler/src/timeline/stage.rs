@@ -1,0 +1,225 @@
+//! The timeline's state between frames.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use cyclelab_trace::{Detail, SpanId, Trace};
+use cyclelab_worker::calls;
+use gloo::render::{AnimationFrame, request_animation_frame};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{HtmlCanvasElement, HtmlElement};
+
+use super::input::Gesture;
+use super::layout::Layout;
+use super::paint::Painter;
+use super::palette::Palette;
+use super::viewport::Viewport;
+use crate::view::{Movement, Selection};
+use crate::{Inspection, Panel, Recording};
+use cyclelab_kit::browser::theme::Theme;
+use cyclelab_kit::ui::Shared;
+
+/// A group with more tracks than this starts folded.
+const MOST_OPEN_TRACKS: usize = 48;
+const MOST_LABELS: usize = 20_000;
+
+/// What Yew says there is to show.
+#[derive(Clone, PartialEq)]
+pub struct Scene {
+    pub recording: Shared<Recording>,
+    pub view: Inspection,
+    pub detail: Option<Shared<Detail>>,
+    pub theme: Option<Theme>,
+}
+
+impl Scene {
+    /// The run on show, then the one that it is compared with.
+    pub fn runs(&self) -> Vec<&Recording> {
+        let other = self.view.other.as_deref().filter(|_| self.view.panel == Panel::Compare);
+        std::iter::once(&*self.recording).chain(other).collect()
+    }
+
+    fn duration(&self) -> u32 {
+        self.runs().iter().map(|run| run.trace.duration).max().unwrap_or(0)
+    }
+}
+
+pub struct State {
+    pub canvas: HtmlCanvasElement,
+    pub tooltip: HtmlElement,
+    pub scene: Scene,
+    pub palette: Palette,
+    pub viewport: Viewport,
+    pub layout: Layout,
+    pub gesture: Gesture,
+    /// Groups that the person has folded or unfolded, by name.
+    pub toggled: BTreeSet<String>,
+    /// The full labels of spans that have been wide enough to show them.
+    pub labels: BTreeMap<SpanId, String>,
+    is_fetching_labels: bool,
+}
+
+impl State {
+    pub fn is_folded(&self, trace: &Trace, group: u16) -> bool {
+        let starts_folded = self.scene.runs().len() > 1 || trace.tracks_of(group).len() > MOST_OPEN_TRACKS;
+        starts_folded != self.toggled.contains(&trace.groups[usize::from(group)])
+    }
+
+    pub fn toggle(&mut self, group: &str) {
+        if !self.toggled.remove(group) {
+            self.toggled.insert(group.to_owned());
+        }
+    }
+
+    /// Where a time is on the canvas.
+    pub fn x(&self, time: f64) -> f64 {
+        self.layout.gutter + (time - self.viewport.start) / self.viewport.length * self.layout.plot_width()
+    }
+
+    pub fn time_at(&self, x: f64) -> f64 {
+        self.viewport.time_at(self.layout.share(x))
+    }
+
+    fn lay_out(&mut self) {
+        let traces: Vec<_> = self.scene.runs().into_iter().map(|run| &run.trace).collect();
+        let size = (self.canvas.client_width().into(), self.canvas.client_height().into());
+        self.layout =
+            Layout::new(&traces, |trace, group| self.is_folded(trace, group), size, self.layout.scroll);
+    }
+
+    fn carry_out(&mut self, movement: &Movement) {
+        let (viewport, scene) = (self.viewport, self.scene.clone());
+        let trace = &scene.recording.trace;
+        match movement {
+            Movement::Fit(range) => {
+                self.viewport = viewport.showing(range.start.into(), (range.end - range.start).into());
+            }
+            Movement::Reveal(range) => {
+                self.viewport = viewport.revealing(range, self.layout.plot_width().max(300.0));
+            }
+            Movement::Zoom(factor) => {
+                let selected = if let Some(Selection::Span(span)) = scene.view.selection {
+                    Some(trace.span(span).start.into())
+                } else {
+                    None
+                };
+                let share = selected
+                    .map(|time: f64| (time - viewport.start) / viewport.length)
+                    .filter(|share| (0.0..=1.0).contains(share));
+                self.viewport = viewport.zoomed(*factor, share.unwrap_or(0.5));
+            }
+            Movement::ToHighlight => {
+                let spans = scene.view.highlight.as_ref().map_or(&[][..], |highlight| &highlight.spans);
+                let next = spans
+                    .get(spans.partition_point(|&span| f64::from(trace.span(span).end()) <= viewport.start))
+                    .or(spans.last());
+                let start = next
+                    .map(|&span| f64::from(trace.span(span).start))
+                    .filter(|start| !(viewport.start - 1.0..viewport.end()).contains(start));
+                self.viewport = start.map_or(viewport, |start| viewport.centred(start));
+            }
+            Movement::ToggleGroups => {
+                let open: Vec<_> = (0..)
+                    .zip(&trace.groups)
+                    .filter(|&(group, _)| !self.is_folded(trace, group))
+                    .map(|(_, name)| name)
+                    .collect();
+                let groups = if open.is_empty() { trace.groups.iter().collect() } else { open };
+                groups.into_iter().for_each(|name| self.toggle(name));
+            }
+        }
+    }
+}
+
+struct Inner {
+    state: State,
+    painter: Painter,
+    frame: Option<AnimationFrame>,
+}
+
+#[derive(Clone)]
+pub struct Stage(Rc<RefCell<Inner>>);
+
+impl Stage {
+    pub fn new(canvas: HtmlCanvasElement, tooltip: HtmlElement, scene: Scene) -> Option<Self> {
+        let painter = Painter::new(&canvas)?;
+        let state = State {
+            canvas,
+            tooltip,
+            viewport: Viewport::whole(scene.duration()),
+            scene,
+            palette: Palette::from_styles(),
+            layout: Layout::default(),
+            gesture: Gesture::default(),
+            toggled: BTreeSet::new(),
+            labels: BTreeMap::new(),
+            is_fetching_labels: false,
+        };
+        let stage = Self(Rc::new(RefCell::new(Inner { state, painter, frame: None })));
+        stage.change(|state| state.scene.view.movement.clone().inspect(|movement| state.carry_out(movement)));
+        Some(stage)
+    }
+
+    pub fn show(&self, scene: Scene) {
+        self.change(|state| {
+            let old = std::mem::replace(&mut state.scene, scene.clone());
+            state.viewport = state.viewport.resized(scene.duration());
+            if old.theme != scene.theme {
+                state.palette = Palette::from_styles();
+            }
+            if old.recording != scene.recording {
+                state.labels.clear();
+            }
+            if let Some(movement) =
+                scene.view.movement.as_ref().filter(|_| old.view.movement != scene.view.movement)
+            {
+                state.carry_out(movement);
+            }
+            // Rows must always match the scene, since an event may come before the next frame.
+            state.lay_out();
+        });
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
+        read(&self.0.borrow().state)
+    }
+
+    /// Changes the state, and draws it on the next frame.
+    pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut inner = self.0.borrow_mut();
+        let stage = Rc::downgrade(&self.0);
+        inner.frame.get_or_insert_with(|| {
+            request_animation_frame(move |_| _ = stage.upgrade().map(|stage| Self(stage).draw()))
+        });
+        change(&mut inner.state)
+    }
+
+    fn draw(&self) {
+        let Inner { state, painter, frame } = &mut *self.0.borrow_mut();
+        *frame = None;
+        state.lay_out();
+        let unlabelled = painter.paint(state);
+        if !unlabelled.is_empty() && !std::mem::replace(&mut state.is_fetching_labels, true) {
+            spawn_local(self.clone().fetch_labels(state.scene.recording.clone(), unlabelled));
+        }
+    }
+
+    async fn fetch_labels(self, recording: Shared<Recording>, spans: Vec<SpanId>) {
+        let labels = recording.ask(|id| calls::labels(id, spans.clone())).await.unwrap_or_default();
+        self.change(|state| {
+            state.is_fetching_labels = false;
+            if state.labels.len() > MOST_LABELS {
+                state.labels.clear();
+            }
+            if state.scene.recording == recording {
+                // With no answer, a span keeps its short label and is not asked about again.
+                let labels = labels.into_iter().map(Some).chain(std::iter::repeat(None));
+                let label = |(span, label): (SpanId, Option<String>)| {
+                    (span, label.unwrap_or_else(|| recording.trace.kind(span).name.clone()))
+                };
+                state.labels.extend(spans.into_iter().zip(labels).map(label));
+            }
+        });
+    }
+}

@@ -1,0 +1,101 @@
+//! The controls above the timeline.
+
+use cyclelab_source::words::{excerpt, grouped};
+use cyclelab_worker::calls;
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+use super::timeline::swatch;
+use super::view::{Colouring, Movement};
+use super::{Action, Origin, RecordingProps, use_inspection};
+use cyclelab_kit::browser::files::download;
+use cyclelab_kit::ui;
+
+const COLOURINGS: [(Colouring, &str); 4] = [
+    (Colouring::Engine, "engine"),
+    (Colouring::Operation, "operation"),
+    (Colouring::Line, "source line"),
+    (Colouring::Region, "region"),
+];
+
+#[component]
+pub(super) fn Toolbar(props: &RecordingProps) -> Html {
+    let (view, recording) = (use_inspection(), &props.recording);
+    let on_search = {
+        let (view, recording) = (view.clone(), recording.clone());
+        move |event: KeyboardEvent| {
+            let (view, recording, text) = (view.clone(), recording.clone(), ui::typed(&event));
+            let label = format!("“{}”", excerpt(&text));
+            match event.key().as_str() {
+                "Enter" if text.is_empty() => view.dispatch(Action::ClearHighlight),
+                "Enter" if view.highlight.as_ref().is_some_and(|shown| shown.label == label) => {
+                    view.dispatch(Action::NextHighlighted { is_forward: !event.shift_key() });
+                }
+                "Enter" => spawn_local(async move {
+                    let spans = recording.ask(|id| calls::search(id, text)).await.unwrap_or_default();
+                    view.dispatch(Action::Highlight { label, spans, is_path: false });
+                }),
+                _ => {}
+            }
+        }
+    };
+    let export = {
+        let recording = recording.clone();
+        Callback::from(move |_| {
+            let recording = recording.clone();
+            spawn_local(async move {
+                _ = recording.ask(calls::export).await.map(|json| download("trace.json", json.as_bytes()));
+            });
+        })
+    };
+    let on_colour = view.on(|event: Event| {
+        Action::Colour(
+            COLOURINGS.into_iter().find(|(_, name)| *name == ui::typed(&event)).unwrap_or_default().0,
+        )
+    });
+    let option = |(colouring, name): (Colouring, &'static str)| {
+        html! {
+            <option value={name} selected={view.colouring == colouring}>{"Colour by "}{name}</option>
+        }
+    };
+    let regions = &recording.trace.source_map.regions;
+    let legend =
+        regions.iter().enumerate().take(12).map(|(index, name)| html! { <span>{swatch(index)}{name}</span> });
+    let title =
+        if recording.trace.timebase == Default::default() { "Timeline" } else { "Timeline, modelled" };
+    let movement = |sign, name, movement| ui::sign_button(sign, name, view.click(Action::Move(movement)));
+    html! {
+        <>
+            <div class="bar timeline-bar">
+                <h2>{if recording.origin == Origin::Editor { title } else { &recording.name }}</h2>
+                <input type="search" placeholder="Find operations" aria-label="Find operations" onkeydown={on_search} />
+                <select aria-label="Colour by" onchange={on_colour}>{for COLOURINGS.map(option)}</select>
+                if let Some(highlight) = &view.highlight {
+                    <span class="chip" role="status">
+                        <span>{&highlight.label}{": "}{grouped(highlight.spans.len())}</span>
+                        {ui::sign_button("‹", "Previous match", view.click(Action::NextHighlighted { is_forward: false }))}
+                        {ui::sign_button("›", "Next match", view.click(Action::NextHighlighted { is_forward: true }))}
+                        {ui::sign_button("×", "Clear the highlight", view.click(Action::ClearHighlight))}
+                    </span>
+                }
+                <span class="spacer" />
+                {movement("−", "Zoom out (S)", Movement::Zoom(4.0))}
+                {movement("+", "Zoom in (W)", Movement::Zoom(0.25))}
+                {ui::button("Fit", "quiet", view.click(Action::Move(Movement::Fit(0..u32::MAX))))}
+                {ui::button("Fold", "quiet", view.click(Action::Move(Movement::ToggleGroups)))}
+                {ui::button("Export", "quiet", export)}
+            </div>
+            if view.colouring == Colouring::Region {
+                <div class="legend strip">
+                    if regions.is_empty() {
+                        {ui::prose("This program has no regions. Label a part of it with `region \"name\" { … }`.")}
+                    }
+                    {for legend}
+                </div>
+            }
+            if let Some(notice) = &recording.trace.notice {
+                <div class="strip warning" role="status">{notice}</div>
+            }
+        </>
+    }
+}

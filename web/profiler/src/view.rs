@@ -1,0 +1,264 @@
+//! What the profiler is showing, and everything that can change it.
+
+use std::ops::Range;
+
+use cyclelab_source::{Place, SharedSort};
+use cyclelab_trace::{SpanId, SpanIndex, Trace};
+
+use super::{Origin, Recording};
+use cyclelab_kit::ui::{Model, Shared, Store};
+
+pub type Inspection = Store<View>;
+
+#[derive(Clone, Default)]
+pub struct View {
+    pub recording: Option<Shared<Recording>>,
+    /// Another run, drawn beneath on the same time axis.
+    pub other: Option<Shared<Recording>>,
+    pub panel: Panel,
+    pub colouring: Colouring,
+    pub selection: Option<Selection>,
+    pub highlight: Option<Shared<Highlight>>,
+    pub markers: Vec<Marker>,
+    /// The debugger's time.
+    pub cursor: u32,
+    pub breakpoints: Vec<Place>,
+    pub watches: Vec<String>,
+    /// For the timeline to carry out, once each time that it is set.
+    pub movement: Option<Shared<Movement>>,
+    /// For the editor to show, once each time that it is set.
+    pub places: Shared<Vec<Place>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Panel {
+    #[default]
+    WhySlow,
+    Summary,
+    Selection,
+    Debugger,
+    Compare,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Colouring {
+    #[default]
+    Engine,
+    Operation,
+    Line,
+    Region,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Span(SpanId),
+    Gap { track: u16, time: u32 },
+    Range(Range<u32>),
+}
+
+/// Spans that stay bright while the rest are dimmed.
+pub struct Highlight {
+    pub label: String,
+    pub spans: Vec<SpanId>,
+    pub index: SpanIndex,
+    /// Whether each leads to the next.
+    pub is_path: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marker {
+    pub time: u32,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Movement {
+    /// Zoom to exactly this.
+    Fit(Range<u32>),
+    /// Bring this into view, large enough to see.
+    Reveal(Range<u32>),
+    /// Pan, if need be, until a highlighted span is in view.
+    ToHighlight,
+    Zoom(f64),
+    ToggleGroups,
+}
+
+#[derive(Clone)]
+pub enum Action {
+    Show(Option<Shared<Recording>>),
+    CompareWith(Option<Shared<Recording>>),
+    Open(Panel),
+    Colour(Colouring),
+    /// Something already in view was picked.
+    Select(Option<Selection>),
+    /// Select a range and go to it.
+    ShowRange(Range<u32>),
+    /// Select a span and go to it.
+    GoTo(SpanId),
+    /// Go to the next highlighted span, or the one before.
+    NextHighlighted {
+        is_forward: bool,
+    },
+    Highlight {
+        label: String,
+        spans: Vec<SpanId>,
+        is_path: bool,
+    },
+    HighlightLine(Place),
+    ClearHighlight,
+    /// Show these lines in the editor, and this time on the timeline.
+    Point(Vec<Place>, Option<u32>),
+    Move(Movement),
+    AddMarker(u32),
+    RenameMarker(usize, String),
+    RemoveMarker(usize),
+    SetCursor(u32),
+    Step(i32),
+    /// Run to the next breakpoint or pause.
+    Continue {
+        is_forward: bool,
+    },
+    SetBreakpoints(String, Vec<u32>),
+    Watch(String),
+    Unwatch(usize),
+}
+
+impl Model for View {
+    type Action = Action;
+
+    fn apply(&mut self, action: Action) {
+        let recording = self.recording.clone();
+        let empty = Trace::default();
+        let trace = recording.as_ref().map_or(&empty, |recording| &recording.trace);
+        match action {
+            Action::Show(shown) => {
+                // Python's lines come in a second recording of the same run, which should disturb nothing.
+                let is_same_run = recording.as_ref().zip(shown.as_ref()).is_some_and(|(old, new)| {
+                    old.project.is_some()
+                        && old.project == new.project
+                        && old.trace.spans.len() == new.trace.spans.len()
+                });
+                if !is_same_run {
+                    (self.selection, self.highlight, self.movement, self.places) =
+                        (None, None, None, Shared::default());
+                }
+                self.cursor = self.cursor.min(shown.as_ref().map_or(0, |shown| shown.trace.duration));
+                self.recording = shown;
+            }
+            Action::CompareWith(other) => self.other = other,
+            Action::Open(panel) => self.panel = panel,
+            Action::Colour(colouring) => self.colouring = colouring,
+            Action::Select(selection) => self.select(trace, selection),
+            Action::ShowRange(range) => {
+                let range = range.start..range.end.min(trace.duration);
+                if !range.is_empty() {
+                    self.select(trace, Some(Selection::Range(range.clone())));
+                    self.go(Movement::Fit(range));
+                }
+            }
+            Action::GoTo(span) => {
+                let Some(found) = trace.spans.get(span as usize) else { return };
+                self.select(trace, Some(Selection::Span(span)));
+                self.go(Movement::Reveal(found.start..found.end()));
+            }
+            Action::NextHighlighted { is_forward } => {
+                let Some(spans) = self.highlight.as_ref().map(|highlight| &highlight.spans) else { return };
+                let selected =
+                    if let Some(Selection::Span(span)) = self.selection { Some(span) } else { None };
+                let next = if is_forward {
+                    spans.iter().find(|&&span| Some(span) > selected).or(spans.first())
+                } else {
+                    spans.iter().rfind(|&&span| Some(span) < selected).or(spans.last())
+                };
+                next.copied().into_iter().for_each(|span| self.apply(Action::GoTo(span)));
+            }
+            Action::Highlight { label, mut spans, is_path } => {
+                // An answer may arrive after the recording that it is about has gone.
+                spans.retain(|span| trace.span_ids().contains(span));
+                let index = SpanIndex::new(trace, spans.iter().copied());
+                self.highlight = Some(Shared::new(Highlight { label, spans, index, is_path }));
+                self.go(Movement::ToHighlight);
+            }
+            Action::HighlightLine(place) => {
+                let spans: Vec<_> = trace.spans_from(std::slice::from_ref(&place)).collect();
+                self.highlight = None;
+                if self.is_of_editor() && !spans.is_empty() {
+                    self.apply(Action::Highlight {
+                        label: format!("line {}", place.line),
+                        spans,
+                        is_path: false,
+                    });
+                }
+            }
+            Action::ClearHighlight => self.highlight = None,
+            Action::Point(places, time) => {
+                self.places = Shared::new(places);
+                if let Some(time) = time.filter(|&time| self.is_of_editor() && time <= trace.duration) {
+                    self.cursor = time;
+                    self.go(Movement::Reveal(time..time + 1));
+                }
+            }
+            Action::Move(movement) => self.go(movement),
+            Action::AddMarker(time) => {
+                self.markers.push(Marker { time, name: format!("marker {}", self.markers.len() + 1) });
+                self.markers.shared_sort_by_key(|marker| marker.time);
+                (self.panel, self.selection) = (Panel::Selection, None);
+            }
+            Action::RenameMarker(index, name) => self.markers[index].name = name,
+            Action::RemoveMarker(index) => _ = self.markers.remove(index),
+            Action::SetCursor(time) => self.set_cursor(trace, time),
+            Action::Step(ticks) => self.set_cursor(trace, self.cursor.saturating_add_signed(ticks)),
+            Action::Continue { is_forward } => {
+                let breaks = trace.spans_from(&self.breakpoints).map(|span| trace.span(span).start);
+                let stops =
+                    breaks.chain(trace.moments.iter().map(|moment| moment.time)).chain([0, trace.duration]);
+                let next = if is_forward {
+                    stops.filter(|&time| time > self.cursor).min()
+                } else {
+                    stops.filter(|&time| time < self.cursor).max()
+                };
+                self.set_cursor(trace, next.unwrap_or(self.cursor));
+            }
+            Action::SetBreakpoints(file, lines) => {
+                self.breakpoints.retain(|place| place.file != file);
+                self.breakpoints.extend(lines.into_iter().map(|line| Place::line(&file, line)));
+            }
+            Action::Watch(watch) if watch.trim().is_empty() || self.watches.contains(&watch) => {}
+            Action::Watch(watch) => self.watches.push(watch),
+            Action::Unwatch(index) => _ = self.watches.remove(index),
+        }
+    }
+}
+
+impl View {
+    pub fn is_of_editor(&self) -> bool {
+        self.recording.as_ref().is_some_and(|recording| recording.origin == Origin::Editor)
+    }
+
+    fn go(&mut self, movement: Movement) {
+        self.movement = Some(Shared::new(movement));
+    }
+
+    fn show_places(&mut self, trace: &Trace, spans: impl Iterator<Item = SpanId>) {
+        self.places =
+            Shared::new(spans.filter(|_| self.is_of_editor()).flat_map(|span| trace.places(span)).collect());
+    }
+
+    fn select(&mut self, trace: &Trace, selection: Option<Selection>) {
+        let span = if let Some(Selection::Span(span)) = selection { Some(span) } else { None };
+        self.show_places(trace, span.into_iter());
+        match span {
+            // In the debugger, picking an operation means "take me there".
+            Some(span) if self.panel == Panel::Debugger => self.cursor = trace.span(span).start,
+            _ if selection.is_some() => self.panel = Panel::Selection,
+            _ => {}
+        }
+        self.selection = selection;
+    }
+
+    fn set_cursor(&mut self, trace: &Trace, time: u32) {
+        (self.cursor, self.panel, self.selection) = (time.min(trace.duration), Panel::Debugger, None);
+        self.show_places(trace, trace.first_span_from(self.cursor)..trace.first_span_from(self.cursor + 1));
+        self.go(Movement::Reveal(self.cursor..self.cursor + 1));
+    }
+}

@@ -1,0 +1,57 @@
+//! The person's journal, as this tab has it.
+
+use cyclelab_formats::export;
+use cyclelab_practice::{Deed, Event, Journal};
+use yew::prelude::*;
+
+use cyclelab_kit::browser::files::download;
+use cyclelab_kit::browser::{journal, now};
+use cyclelab_kit::ui::{self, Shared, use_listener};
+
+#[derive(Clone)]
+pub struct Diary {
+    pub journal: Shared<Journal>,
+    /// The lines that the store would not take.
+    unstored: UseStateHandle<String>,
+}
+
+impl PartialEq for Diary {
+    fn eq(&self, other: &Self) -> bool {
+        self.journal == other.journal && self.unstored == other.unstored
+    }
+}
+
+#[hook]
+pub fn use_diary() -> Diary {
+    use_context().expect("the root provides it")
+}
+
+#[hook]
+pub fn use_diary_state() -> Diary {
+    let (unstored, redraw) = (use_state(String::new), use_force_update());
+    use_listener("storage", Callback::from(move |_: yew::Event| redraw.force_update()));
+    let journal = use_memo(journal::text() + &unstored, |text| Shared::new(Journal::read(text)));
+    Diary { journal: (*journal).clone(), unstored }
+}
+
+impl Diary {
+    pub fn record(&self, deed: Deed) {
+        let lines = format!("{}{}", *self.unstored, Event::new(now(), deed).to_line());
+        // Setting it draws the page again, even with the same value.
+        self.unstored.set(if journal::append(&lines) { String::new() } else { lines });
+    }
+
+    pub fn warning(&self) -> Option<Html> {
+        let unstored = Some(self.unstored.to_string()).filter(|lines| !lines.is_empty())?;
+        let save = move |_| {
+            let lines = Vec::from_iter((journal::text() + &unstored).lines().map(str::to_owned));
+            download("cyclelab-practice.json", export::write(&[], &[], &lines).as_bytes());
+        };
+        Some(html! {
+            <div class="strip warning" role="alert">
+                <span>{"Your progress is not saved: the browser’s storage is full or blocked."}</span>
+                {ui::button("Download it", "", save.into())}
+            </div>
+        })
+    }
+}

@@ -1,0 +1,7 @@
+//! What the annex and the model lab share, and a first visit does not need: plots, questions with
+//! their working, and the person's journal.
+
+pub mod chart;
+pub mod diary;
+pub mod step;
+pub mod working;
