@@ -47,6 +47,7 @@ impl Cost {
         }
         let bytes = |&value: &&str| match family {
             Family::Lookup if value == first.input(0) => shapes.bytes(first.output()),
+            _ if first.op == "CastLike" && value == first.input(1) => Some(0),
             _ => shapes.bytes(value),
         };
         let bytes = sum(inputs.iter().chain(outputs).map(bytes))?;

@@ -76,7 +76,7 @@ fn changes(operations: [&Operation; 2], indices: &[Index; 2]) -> Vec<String> {
     match (old_weight, new_weight) {
         (Some(old), Some(new)) if old != new => changes.push(format!("weight {old} → {new}")),
         _ if !weights[0].iter().map(|it| &it.raw).eq(weights[1].iter().map(|it| &it.raw)) => {
-            changes.push("new weights".to_owned())
+            changes.push("new weights".to_owned());
         }
         _ => {}
     }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Operation;
 
+/// A graph this small reads best whole.
+const MOST_UNFOLDED: usize = 40;
 const SHORTEST_BLOCK: usize = 3;
 /// Comparisons to spend on one search. It bounds the length of a block in a very large graph.
 const EFFORT: usize = 20_000_000;
@@ -50,7 +52,9 @@ pub(crate) fn find(operations: &[Operation]) -> Vec<Fold> {
     (1..crossings.len()).for_each(|place| crossings[place] += crossings[place - 1]);
 
     let mut finder = Finder { operations, kinds, crossings, folds: Vec::new(), drawn };
-    finder.fold(0..finder.drawn.len(), 0);
+    if finder.drawn.len() > MOST_UNFOLDED {
+        finder.fold(0..finder.drawn.len(), 0);
+    }
     finder.folds
 }
 
@@ -63,12 +67,12 @@ impl Finder<'_> {
         let blocks = Vec::from_iter((0..count).map(|at| start + at * length..start + (at + 1) * length));
         let whole = start..start + count * length;
         let scope = self
-            .scope(&blocks[0])
+            .scope(&blocks[0], &whole)
             .map(|name| name.trim_end_matches(|c: char| c.is_ascii_digit() || "._".contains(c)).to_owned());
         self.fold(places.start..start, depth + 1);
         self.add(&whole, format!("{count} × {}", scope.as_deref().unwrap_or("block")));
         for (number, block) in (1..).zip(blocks) {
-            self.add(&block, self.scope(&block).unwrap_or(format!("block {number}")));
+            self.add(&block, self.scope(&block, &whole).unwrap_or(format!("block {number}")));
             // A short block reads better whole.
             if length > PART {
                 self.fold(block, depth + 1);
@@ -113,14 +117,17 @@ impl Finder<'_> {
         best
     }
 
-    /// The module that most of a block's names lie in, such as `layer.0` of `/encoder/layer.0/output/Add`.
-    fn scope(&self, places: &Range<usize>) -> Option<String> {
-        let names = Vec::from_iter(self.drawn[places.clone()].iter().map(|&at| &self.operations[at].name));
-        let middle = names[names.len() / 2];
-        let is_shared = |&end: &usize| {
-            names.iter().filter(|name| name.starts_with(&middle[..=end])).count() * 4 >= names.len() * 3
+    /// The outermost module that has most of a block's names but not of the whole run's, such as
+    /// `layer.0` of `/encoder/layer.0/output/Add`.
+    fn scope(&self, block: &Range<usize>, whole: &Range<usize>) -> Option<String> {
+        let name = |place: usize| &self.operations[self.drawn[place]].name;
+        let has_most = |places: &Range<usize>, prefix: &str| {
+            places.clone().filter(|&place| name(place).starts_with(prefix)).count() * 4 >= places.len() * 3
         };
-        let end = middle.rmatch_indices('/').map(|(at, _)| at).find(is_shared)?;
-        middle[..end].rsplit('/').next().filter(|name| !name.is_empty()).map(str::to_owned)
+        let middle = name(block.start + block.len() / 2);
+        let mut prefixes = middle.match_indices('/').map(|(at, _)| &middle[..=at]);
+        let own =
+            prefixes.find(|prefix| !has_most(whole, prefix)).filter(|prefix| has_most(block, prefix))?;
+        own.rsplit('/').nth(1).filter(|name| !name.is_empty()).map(str::to_owned)
     }
 }

@@ -42,6 +42,9 @@ pub(crate) fn shapes(
 
     let rule: &dyn InferShapes = match op {
         "Constant" => return Some(vec![of_constant(node.tensor("value")?)]),
+        "Conv" | "ConvInteger" | "ConvTranspose" | "MaxPool" | "AveragePool" | "LpPool" if spatial > 2 => {
+            return axis_by_axis(node, &inputs, spatial, symbols);
+        }
         "Conv" | "ConvInteger" => &ops::Conv { dilations, padding, strides },
         "ConvTranspose" => &ops::ConvTranspose {
             groups: int("group").unwrap_or(1).max(1) as usize,
@@ -93,7 +96,8 @@ pub(crate) fn shapes(
         "DepthToSpace" => &ops::DepthToSpace { block_size: int("blocksize")?.clamp(1, 1 << 10) as u32 },
         "Dropout" => &ops::Dropout,
         "DynamicQuantizeLinear" => &ops::DynamicQuantizeLinear,
-        "Expand" => &ops::Expand,
+        "Expand" if let Some(list) = expanded_list(&inputs) => return Some(vec![list]),
+        "Expand" if inputs.get(1)?.as_ref()?.values().is_some() => &ops::Expand,
         "Flatten" => &ops::Flatten { axis: axis(1) },
         "Gather" => &ops::Gather { axis: axis(0) },
         "GatherElements" => &ops::GatherElements,
@@ -128,6 +132,38 @@ pub(crate) fn shapes(
     rule.infer_shapes(inputs.into(), symbols).ok()
 }
 
+/// The rules know windows of one and two axes, so one of more is taken as several of one.
+fn axis_by_axis(
+    node: &Node,
+    inputs: &[Option<SymTensor>],
+    spatial: usize,
+    symbols: &mut SymbolGen,
+) -> Option<Vec<SymTensor>> {
+    let mut dims = Vec::new();
+    for axis in 0..spatial {
+        let mut flat = node.clone();
+        flat.attributes
+            .iter_mut()
+            .for_each(|list| list.ints = list.ints.iter().copied().skip(axis).step_by(spatial).collect());
+        let along = |input: &Option<SymTensor>| {
+            [0, 1, 2 + axis]
+                .into_iter()
+                .map(|at| input.as_ref()?.size(at))
+                .collect::<Option<_>>()
+                .map(SymTensor::from_shape)
+        };
+        let output = shapes(&flat, inputs.iter().take(2).map(along).collect(), symbols)?;
+        dims.extend(output.first()?.shape()?.skip(if axis == 0 { 0 } else { 2 }));
+    }
+    Some(vec![SymTensor::from_shape(dims)])
+}
+
+/// PyTorch makes a list of one size this way, and rten's rule would lose the size.
+fn expanded_list(inputs: &[Option<SymTensor>]) -> Option<SymTensor> {
+    let [Some(data), Some(shape)] = inputs else { return None };
+    (shape.values()? == [SymExpr::Value(1)]).then_some(SymTensor::from_vec(data.values()?.to_vec()))
+}
+
 fn direction(node: &Node) -> ops::Direction {
     if node.text("direction") == Some("bidirectional") {
         ops::Direction::Bidirectional
@@ -152,6 +188,7 @@ pub(crate) fn element(node: &Node, inputs: &[Option<Element>], output: usize) ->
         ("DynamicQuantizeLinear", 0 | 2) => Some(Element::U8),
         ("Where" | "CastLike" | "DequantizeLinear", _) => input(1),
         ("OneHot", _) => input(2),
+        ("If" | "Loop" | "Scan", _) => None,
         _ => input(0),
     };
     element.unwrap_or_default()

@@ -7,7 +7,7 @@ use rten_shape_inference::{SymExpr, SymTensor, SymbolGen};
 
 use crate::onnx::{Declaration, Tensor};
 use crate::tensor::product;
-use crate::{Bindings, Element, Model, shape_rules};
+use crate::{Bindings, Element, Family, Model, shape_rules};
 
 /// The values of a list this short are followed too, since it may become a shape.
 const LONGEST_FOLLOWED: u64 = 64;
@@ -79,8 +79,9 @@ impl Shapes {
                 let element = shape_rules::element(node, &elements, at);
                 let mut shape = outputs.next().map_or(SymTensor::unknown("no rule"), SymTensor::simplify);
                 shape.replace_complex_expressions(DEEPEST_EXPRESSION, symbols);
-                // The rules compute in whole numbers, so they cannot follow a float's values.
-                let has_values = shape.values().is_some() && (!element.is_float() || node.op == "Constant");
+                // The rules compute in whole numbers, so they cannot follow arithmetic on floats.
+                let has_values = shape.values().is_some()
+                    && !(element.is_float() && Family::of(&node.op) == Family::Elementwise);
                 if let Some(dims) =
                     shape.shape().filter(|_| !has_values).map(|dims| dims.map(plainer).collect())
                 {

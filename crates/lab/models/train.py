@@ -129,7 +129,11 @@ def main() -> None:
     # The lab calibrates on the first half of a file's rows, and scores on the second, which no model saw.
     shipped = slice(-2 * HELD_OUT, None)
     np.savez_compressed(HERE / "digits.npz", image=images[shipped].numpy(), labels=labels[shipped].numpy())
-    for name, model, epochs in [("digits-cnn", Cnn(), 30), ("digits-transformer", Transformer(), 80)]:
+    plan: list[tuple[str, nn.Module, int]] = [
+        ("digits-cnn", Cnn(), 30),
+        ("digits-transformer", Transformer(), 80),
+    ]
+    for name, model, epochs in plan:
         train(model, images[:-HELD_OUT], labels[:-HELD_OUT], epochs)
         right = model(images[-HELD_OUT:]).argmax(1) == labels[-HELD_OUT:]
         print(f"{name}: {right.sum()} of {HELD_OUT} held-out images right")

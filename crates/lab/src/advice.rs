@@ -1,6 +1,6 @@
 //! What would make an operation faster on a chip.
 
-use cyclelab_graph::{Bound, Family, Operation};
+use cyclelab_graph::{Bound, Family, Operation, Outline};
 use cyclelab_roofline::{Chip, DType, LAUNCH_SECONDS, Unit};
 
 pub fn advise(operation: &Operation, chip: &Chip) -> String {
@@ -30,9 +30,13 @@ pub fn advise(operation: &Operation, chip: &Chip) -> String {
         }
         _ => "Fuse it with its neighbours, so that its input is never written out and read back.",
     };
-    let is_tiny = cost.modelled_seconds(chip) < LAUNCH_SECONDS;
-    let launch = is_tiny.then(|| {
-        format!(" Its launch, about {}, would cost more than its work.", Unit::Seconds.text(LAUNCH_SECONDS))
-    });
-    remedy.to_owned() + &launch.unwrap_or_default()
+    remedy.to_owned()
+}
+
+/// A warning, if launching each operation would cost more than the modelled time of all their work.
+pub fn launch_note(outline: &Outline, chip: &Chip) -> Option<String> {
+    let seconds = outline.modelled_seconds(chip);
+    let launches = LAUNCH_SECONDS * seconds.iter().filter(|&&seconds| seconds > 0.0).count() as f64;
+    let [each, all] = [LAUNCH_SECONDS, launches].map(|seconds| Unit::Seconds.text(seconds));
+    (launches > seconds.iter().sum()).then(|| format!("On a GPU, launches of about {each} each would add {all}, so fusing or a larger batch comes first."))
 }

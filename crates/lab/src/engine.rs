@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cyclelab_graph::onnx::{Attribute, Declaration, Graph, Node, Tensor};
+use cyclelab_graph::onnx::{Declaration, Graph, Node, Tensor};
 use cyclelab_graph::{Index, Model};
-use cyclelab_source::words::excerpt;
 use rten::{ModelOptions, NodeId};
 
+use crate::dialect;
 use crate::values::Values;
+
+pub(crate) const DOES_NOT_RUN: &str = "the model does not run";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -26,7 +29,7 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(model: &Model, mode: Mode) -> Result<Self, String> {
-        Self::load(file_for_engine(model), mode)
+        Self::load(model, dialect::file(model), mode)
     }
 
     /// For the values called `outputs`, which need not be the model's own outputs.
@@ -54,53 +57,47 @@ impl Engine {
         Self::new(&piece(model, std::slice::from_ref(node), constant, |_| true), Mode::AsLoaded)
     }
 
-    pub fn load(file: Vec<u8>, mode: Mode) -> Result<Self, String> {
+    /// `file` is from [`dialect::file`].
+    pub fn load(source: &Model, file: Vec<u8>, mode: Mode) -> Result<Self, String> {
         let is_optimised = mode == Mode::Optimised;
-        let model =
-            (ModelOptions::with_all_ops().enable_optimization(is_optimised).prepack_weights(is_optimised))
-                .load(file)
-                .map_err(|error| format!("the engine cannot load this graph: {error}"))?;
+        let mut options = ModelOptions::with_all_ops();
+        options.enable_optimization(is_optimised).prepack_weights(is_optimised);
+        let model = guarded(|| options.load(file))
+            .map_err(|error| format!("the engine cannot load this graph: {error}"))?;
         let name =
             |&id: &NodeId| model.node_info(id).and_then(|info| info.name()).unwrap_or_default().to_owned();
         let inputs = model.input_ids().iter().map(|id| (name(id), *id)).collect();
-        Ok(Self { inputs, output_names: model.output_ids().iter().map(name).collect(), model })
+        // An output that the engine has folded into a constant has lost its name there.
+        Ok(Self {
+            inputs,
+            output_names: source.graph.outputs.iter().map(|output| output.name.clone()).collect(),
+            model,
+        })
     }
 
     /// It takes what it needs from `values`.
     pub fn run(&self, values: &Values) -> Result<Values, String> {
         let input = |(name, id): &(String, NodeId)| Some((*id, values.get(name)?.as_view().into()));
-        let outputs =
-            self.model.run(self.inputs.iter().filter_map(input).collect(), self.model.output_ids(), None);
-        let outputs = outputs.map_err(|error| format!("the model does not run: {error}"))?;
+        let outputs = guarded(|| {
+            self.model.run(self.inputs.iter().filter_map(input).collect(), self.model.output_ids(), None)
+        });
+        let outputs = outputs.map_err(|error| format!("{DOES_NOT_RUN}: {error}"))?;
         Ok(self.output_names.iter().cloned().zip(outputs).collect())
     }
 }
 
-/// The engine needs a window's strides and dilations spelt out, where ONNX lets them be left out.
-pub(crate) fn file_for_engine(model: &Model) -> Vec<u8> {
-    let (index, mut spelt) = (Index::new(model), model.clone());
-    for node in &mut spelt.graph.nodes {
-        let (rank, lists): (_, &[_]) = match node.standard_op() {
-            "Conv" | "ConvInteger" | "ConvTranspose" => (
-                index.constant(node.input(1)).map(|it| it.dims.len().saturating_sub(2)),
-                &["strides", "dilations"],
-            ),
-            "MaxPool" | "AveragePool" => (None, &["strides"]),
-            _ => continue,
-        };
-        let Some(rank) = rank.or(node.attribute("kernel_shape").map(|it| it.ints.len())) else { continue };
-        let pads = node
-            .text("auto_pad")
-            .is_none_or(|mode| mode == "NOTSET")
-            .then(|| Attribute::of_ints("pads", vec![0; 2 * rank]));
-        for default in lists.iter().map(|name| Attribute::of_ints(name, vec![1; rank])).chain(pads) {
-            node.attributes.extend(node.attribute(&default.name).is_none().then_some(default));
-        }
-    }
-    spelt.write()
+/// The engine panics on some graphs that make no sense. In the page, that ends its worker instead.
+fn guarded<T, E: ToString>(call: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    let result = catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
+        let cause =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        cause.unwrap_or("an operator's inputs do not suit it").to_owned()
+    })?;
+    result.map_err(|error| error.to_string())
 }
 
-fn piece<'a>(
+/// A model of some nodes alone.
+pub(crate) fn piece<'a>(
     model: &Model,
     nodes: &[Node],
     constant: impl Fn(&str) -> Option<&'a Tensor>,
@@ -119,34 +116,4 @@ fn piece<'a>(
         graph.outputs.extend(wanted.map(|name| Declaration::named(name)));
     }
     Model { header: model.header.clone(), graph, damage: Vec::new() }
-}
-
-/// A line for each operator that the engine cannot run. It loads no weight.
-pub fn unsupported(model: &Model) -> Vec<String> {
-    const MOST_NAMED: usize = 8;
-    let mut tried = HashSet::new();
-    let firsts = model
-        .graph
-        .nodes
-        .iter()
-        .filter(|node| node.op != "Constant" && tried.insert((&node.domain, &node.op)));
-    let refusal = |node: &Node| {
-        let error = ModelOptions::with_all_ops()
-            .enable_optimization(false)
-            .load(piece(model, std::slice::from_ref(node), |_| None, |_| true).write())
-            .err()?;
-        let op = if node.standard_op().is_empty() {
-            format!("{}.{}", node.domain, node.op)
-        } else {
-            node.op.clone()
-        };
-        let is_unknown = error.to_string().contains("not supported");
-        let cause = if is_unknown { String::new() } else { format!(": {error}") };
-        Some(format!(
-            "the engine cannot run the operator `{}`, as in node `{}`{cause}",
-            excerpt(&op),
-            excerpt(&node.name)
-        ))
-    };
-    firsts.filter_map(refusal).take(MOST_NAMED).collect()
 }

@@ -44,9 +44,22 @@ impl Quality {
     }
 
     pub(crate) fn accuracy(outputs: &[&Value], labels: &[usize]) -> Result<Self, String> {
-        let best = |scores: &[f32]| (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
-        let mut guesses = Vec::new();
-        outputs.iter().for_each(|output| guesses.extend(floats(output).chunks(row_length(output)).map(best)));
+        let classes = outputs.first().map_or(1, |output| row_length(output));
+        let scores = Vec::from_iter(outputs.iter().flat_map(|output| floats(output).into_owned()));
+        let is_class = outputs.iter().all(|output| !matches!(output, Value::FloatTensor(_)));
+        let threshold = if scores.iter().all(|score| (0.0..=1.0).contains(score)) { 0.5 } else { 0.0 };
+        let guess = |row: &[f32]| match *row {
+            [class] if is_class => Some(class as usize),
+            [score] => Some(usize::from(score > threshold)),
+            _ => (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b])),
+        };
+        let guesses = Vec::from_iter(scores.chunks(if is_class { 1 } else { classes }).map(guess));
+        if let Some(label) = labels.iter().find(|&&label| !is_class && label >= classes.max(2)) {
+            return Err(format!(
+                "the samples have the label {label}, but the first output's classes are 0 to {}",
+                classes.max(2) - 1
+            ));
+        }
         if guesses.len() != labels.len() {
             return Err(format!(
                 "the first output has {} rows of scores, for {} labels. Leave the labels out, to compare outputs instead",
@@ -79,7 +92,7 @@ impl Quality {
 }
 
 fn row_length(value: &Value) -> usize {
-    shape(value).last().map_or(1, |&length| length.max(1))
+    shape(value).get(1..).and_then(<[_]>::last).map_or(1, |&length| length.max(1))
 }
 
 impl Figures {

@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use cyclelab_graph::{Bindings, Difference, Model, Outline, Shapes, diff};
+use cyclelab_graph::onnx::Tensor;
+use cyclelab_graph::{Bindings, Difference, Element, Model, Outline, Shapes, diff};
 use cyclelab_source::words::count;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Engine, Mode};
+use crate::engine::{DOES_NOT_RUN, Engine, Mode};
 use crate::figures::drift;
 use crate::samples::{Samples, check_room, random_batch};
 use crate::values::Values;
@@ -22,6 +23,8 @@ pub struct Lab {
     pub(crate) bindings: Bindings,
     /// A batch at those sizes.
     pub(crate) timed: Values,
+    /// Those of them that were not given, such as `batch is 1`.
+    assumed: Vec<String>,
     original: Model,
     original_outputs: OnceCell<Vec<Values>>,
 }
@@ -72,6 +75,8 @@ impl Lab {
         {
             return Err(cause);
         }
+        let unbound = original.dims(bindings).into_iter().filter(|dim| !dim.is_bound);
+        let assumed = unbound.map(|dim| format!("`{}` is {}", dim.name, dim.size)).collect();
         let bindings = original.complete(bindings);
         let shapes = Shapes::infer(&original, &bindings);
         check_room(&original, &shapes)?;
@@ -89,7 +94,7 @@ impl Lab {
             }
         };
         let timed = random_batch(&original, &shapes, &mut fastrand::Rng::with_seed(0))?;
-        Ok(Self { host, samples, bindings, timed, original, original_outputs: OnceCell::new() })
+        Ok(Self { host, samples, bindings, timed, assumed, original, original_outputs: OnceCell::new() })
     }
 
     pub fn figures(&self, model: &Model) -> Result<Figures, String> {
@@ -98,8 +103,10 @@ impl Lab {
 
     /// A Python step needs its `edit`: what the pass made of [`crate::scripted::describe`].
     pub fn apply(&self, model: &Model, step: &Step, edit: &str) -> Result<(Model, Outcome), String> {
+        // First, so that no step meets a graph that does not run.
+        let (before, old_outputs) = self.measure(model, "Measuring it before the step")?;
         self.host.tell(step.title());
-        let Made { model: mut made, notes, midway, layers } = match *step {
+        let Made { model: mut made, mut notes, midway, layers } = match *step {
             Step::FuseConvBnRelu => passes::fuse(model)?,
             Step::ReluToGelu => passes::relu_to_gelu(model)?,
             Step::FoldConstants => passes::fold_constants(model)?,
@@ -110,13 +117,19 @@ impl Lab {
             Step::PruneChannels { share, refits } => prune::prune(self, model, share, refits)?,
             Step::Python { .. } => passes::scripted::apply(model, edit)?,
         };
+        let is_other_float =
+            |weight: &Tensor| weight.element().is_float() && weight.element() != Element::F32;
+        if model.graph.weights.iter().any(is_other_float)
+            && !matches!(step, Step::Python { .. } | Step::RemoveDeadNodes)
+        {
+            notes.push("Layers that are not in float32 were left alone.".to_owned());
+        }
         made.set_metadata(
             RECIPE,
             model.metadata(RECIPE).map_or(step.to_string(), |before| format!("{before} {step}")),
         );
         check_room(&made, &Shapes::infer(&made, &self.bindings))?;
 
-        let (before, old_outputs) = self.measure(model, "Measuring it before the step")?;
         let midway = midway.map(|model| self.measure(&model, "Measuring it before the refit")).transpose()?;
         let after_step = |cause| format!("after {}, {cause}", step.name());
         let engine = Engine::new(&made, Mode::Optimised).map_err(after_step)?;
@@ -154,8 +167,13 @@ impl Lab {
             operations: outline.operations.len(),
             parameters: outline.parameters,
             weight_bytes: outline.weight_bytes,
-            flops: outline.flops(),
-            seconds: self.host.time_steadily(|| engine.run(&self.timed))?,
+            // A shape may be known only once its constants are folded, and every version must count alike.
+            flops: if outline.uncosted().is_some() {
+                Outline::new(&passes::fold_constants(model)?.model, &self.bindings).flops()
+            } else {
+                outline.flops()
+            },
+            seconds: self.host.time_steadily(|| self.run_timed(engine))?,
             dims: Vec::from_iter(outline.dims.iter().map(|dim| format!("{} {}", dim.name, dim.size)))
                 .join(", "),
         })
@@ -165,9 +183,22 @@ impl Lab {
         let batches = &self.samples.held_out;
         let run = |(at, batch)| {
             self.host.tell(&format!("{status}: batch {at} of {}", batches.len()));
-            engine.run(batch)
+            engine
+                .run(batch)
+                .map_err(|cause| if self.samples.is_random { self.with_sizes(cause) } else { cause })
         };
         (1..).zip(batches).map(run).collect()
+    }
+
+    pub(crate) fn run_timed(&self, engine: &Engine) -> Result<Values, String> {
+        engine.run(&self.timed).map_err(|cause| self.with_sizes(cause))
+    }
+
+    pub(crate) fn with_sizes(&self, cause: String) -> String {
+        if self.assumed.is_empty() || !cause.starts_with(DOES_NOT_RUN) {
+            return cause;
+        }
+        format!("{cause}. It was assumed that {}: try binding other sizes", self.assumed.join(" and "))
     }
 
     fn original_outputs(&self) -> Result<&[Values], String> {

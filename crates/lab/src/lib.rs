@@ -4,6 +4,7 @@
 //! The clock is the caller's, so every time here is measured where it is shown, unless it is called modelled.
 
 mod advice;
+mod dialect;
 mod engine;
 pub mod exercises;
 mod figures;
@@ -23,8 +24,8 @@ mod values;
 mod version;
 mod walk;
 
-pub use advice::advise;
-pub use engine::unsupported;
+pub use advice::{advise, launch_note};
+pub use dialect::unsupported;
 pub use figures::{Figures, KEPT_WITHIN, Quality};
 pub use host::Host;
 pub use lab::{Lab, Outcome};

@@ -7,7 +7,7 @@ use cyclelab_roofline::{Term, Unit, break_even};
 use serde::{Deserialize, Serialize};
 
 use crate::Lab;
-use crate::engine::{Engine, Mode, file_for_engine};
+use crate::engine::{Engine, Mode};
 
 /// In seconds, as measured.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,13 +24,13 @@ pub struct Comparison {
 
 impl Lab {
     pub fn compare(&self, model: &Model) -> Result<Comparison, String> {
-        let file = file_for_engine(model);
+        let file = crate::dialect::file(model);
         let timing = |mode, status: &str| {
             self.host.tell(status);
-            let preparation = self.host.time_steadily(|| Engine::load(file.clone(), mode))?;
-            let engine = Engine::load(file.clone(), mode)?;
-            engine.run(&self.timed)?;
-            Ok::<_, String>(Timing { preparation, run: self.host.time_steadily(|| engine.run(&self.timed))? })
+            let preparation = self.host.time_steadily(|| Engine::load(model, file.clone(), mode))?;
+            let engine = Engine::load(model, file.clone(), mode)?;
+            self.run_timed(&engine)?;
+            Ok::<_, String>(Timing { preparation, run: self.host.time_steadily(|| self.run_timed(&engine))? })
         };
         Ok(Comparison {
             as_loaded: timing(Mode::AsLoaded, "Timing it as loaded")?,

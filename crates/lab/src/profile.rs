@@ -27,7 +27,8 @@ impl Lab {
         for (number, operation) in (1..).zip(&operations) {
             self.host.tell(&format!("Timing operation {number} of {}", operations.len()));
             let engine = walk
-                .run(model, &index, operation.nodes.clone())?
+                .run(model, &index, operation.nodes.clone())
+                .map_err(|cause| self.with_sizes(cause))?
                 .filter(|_| operation.family != Family::Free);
             let time = |engine: Engine| {
                 // The lesser of two, since a pause of the whole tab may fall in either.
@@ -38,8 +39,8 @@ impl Lab {
         }
         self.host.tell("Timing the whole graph");
         let engine = Engine::new(model, Mode::Optimised)?;
-        engine.run(&self.timed)?;
-        Ok(Profile { seconds, whole: self.host.time_steadily(|| engine.run(&self.timed))? })
+        self.run_timed(&engine)?;
+        Ok(Profile { seconds, whole: self.host.time_steadily(|| self.run_timed(&engine))? })
     }
 }
 

@@ -141,6 +141,12 @@ impl Samples {
             return Err(format!("{name} has {}, but another number of labels", count(rows, "row")));
         }
 
+        for (input, array) in &found {
+            if let Some(row) = (0..rows).find(|&row| array.rows(row..row + 1).any(f64::is_nan)) {
+                return Err(format!("{name} has a NaN in row {row} of `{}`", excerpt(&input.name)));
+            }
+        }
+
         let whole = |count: usize| count - count % fixed_batch.unwrap_or(1);
         let fit = 0..whole((rows / 2).min(batch.max((FIT_FLOPS / row_flops) as usize)));
         let held_out = rows / 2..rows / 2 + whole(rows - rows / 2);

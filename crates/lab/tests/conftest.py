@@ -14,7 +14,9 @@ import pytest
 ROOT = Path(__file__).parents[3]
 BUNDLED = sorted((ROOT / "crates/lab/models").glob("*.onnx"))
 BUILT = sorted(Path(__file__).parent.glob("models/*.txt"))
-BROUGHT = sorted(Path(os.environ["CYCLELAB_MODELS"]).glob("*.onnx")) if "CYCLELAB_MODELS" in os.environ else []
+BROUGHT = (
+    sorted(Path(os.environ["CYCLELAB_MODELS"]).glob("*.onnx")) if "CYCLELAB_MODELS" in os.environ else []
+)
 
 
 def build(text):

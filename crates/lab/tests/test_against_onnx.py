@@ -26,7 +26,11 @@ def feed(path, size=2):
         shape = [dim if isinstance(dim, int) else size for dim in it.shape]
         if "int" not in it.type:
             return rng.random(shape, np.float32)
-        return rng.integers(0, 100, shape) if it.name.endswith("ids") and "type" not in it.name else np.ones(shape, int)
+        return (
+            rng.integers(0, 100, shape)
+            if it.name.endswith("ids") and "type" not in it.name
+            else np.ones(shape, int)
+        )
 
     return {it.name: value(it) for it in session(path).get_inputs()}
 
@@ -56,7 +60,11 @@ def test_counts_agree_with_onnx_and_with_arithmetic(graph, model):
     assert found["nodes"] == len(proto.graph.node)
 
     # The shapes are those that onnxruntime really computes.
-    products = [(node, it) for node, it in zip(proto.graph.node, found["operations"], strict=True) if node.op_type in ("Conv", "MatMul", "Gemm")]
+    products = [
+        (node, it)
+        for node, it in zip(proto.graph.node, found["operations"], strict=True)
+        if node.op_type in ("Conv", "MatMul", "Gemm")
+    ]
     shapes = {it.name: it.dims for it in proto.graph.initializer}
     names = list({name for node, _ in products for name in (*node.input[:2], node.output[0])} - set(shapes))
     del proto.graph.output[:]
@@ -83,7 +91,10 @@ def test_gelu_is_the_real_one(graph, built, tmp_path):
         wanted = onnx.version_converter.convert_version(onnx.load(path), 20)
         for node in wanted.graph.node:
             node.op_type = node.op_type.replace("Relu", "Gelu")
-        [got], [expected] = run(tmp_path / "out.onnx", feed(path)), session(wanted.SerializeToString()).run(None, feed(path))
+        [got], [expected] = (
+            run(tmp_path / "out.onnx", feed(path)),
+            session(wanted.SerializeToString()).run(None, feed(path)),
+        )
         assert np.abs(got - expected).max() < 1e-4
         assert not step["keeps_function"]
 
@@ -207,7 +218,7 @@ def test_an_unsupported_operator_is_named_and_the_graph_still_shows(graph, tmp_p
 )
 def test_samples_read_the_same_however_they_were_saved(graph, save, tmp_path):
     labels = DIGITS["labels"][:200].copy()
-    labels[150:] += 1
+    labels[150:] = (labels[150:] + 1) % 10
     save(tmp_path / "own.npz", DIGITS["image"][:200], labels)
     figures = graph(CNN, "--data", tmp_path / "own.npz", "--pass", "fold-constants")["figures"]
     assert figures["quality"] == {"accuracy": 50}
@@ -220,6 +231,7 @@ def test_samples_read_the_same_however_they_were_saved(graph, save, tmp_path):
         ({"image": np.zeros((4, 8, 8))}, "the shape [4, 8, 8] for `image`, which needs [4, 1, 8, 8]"),
         ({"image": np.zeros((1, 1, 8, 8))}, "has 1 row; this model needs at least 2"),
         ({"image": np.zeros((4, 1, 8, 8)), "labels": np.zeros(3)}, "4 rows, but another number of labels"),
+        ({"image": np.full((4, 1, 8, 8), np.nan)}, "a NaN in row 0 of `image`"),
         ({"image": np.array(["a", "b"])}, "has the type `<U1`, which is not a number"),
     ],
 )
@@ -231,3 +243,43 @@ def test_samples_that_do_not_fit_are_refused_with_the_cause(graph, arrays, messa
 def test_int8_weights_are_small(graph, trained, tmp_path):
     graph(trained, "--pass", "quantize-int8", "--out", tmp_path / "out.onnx")
     assert weight_bytes(trained) / weight_bytes(tmp_path / "out.onnx") >= 3.5
+
+
+@pytest.mark.parametrize("name", ["depthwise", "old", "shared"])
+def test_the_engine_computes_what_onnxruntime_does(graph, built, name, tmp_path):
+    path = built(name)
+    batches = [
+        np.random.default_rng(seed).normal(size=feed(path)["x"].shape).astype(np.float32)
+        for seed in range(40)
+    ]
+    labels = np.concatenate([run(path, {"x": x})[0].argmax(-1) for x in batches])
+    np.savez(tmp_path / "own.npz", x=np.concatenate(batches), labels=labels)
+    found = graph(path, "--data", tmp_path / "own.npz", "--profile")
+    assert found["figures"]["quality"] == {"accuracy": 100}
+
+
+def test_one_score_is_a_yes_or_a_no(graph, tmp_path):
+    text = (
+        '<ir_version: 8, opset_import: ["" : 17]> one (float[n, 1] x) => (float[n, 1] y) { y = Sigmoid(x) }'
+    )
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "one.onnx")
+    np.savez(tmp_path / "own.npz", x=np.array(2 * [[-1], [1], [2], [-3]]), labels=2 * [0, 1, 1, 1])
+    assert graph(tmp_path / "one.onnx", "--data", tmp_path / "own.npz", "--profile")["figures"][
+        "quality"
+    ] == {"accuracy": 75}
+    np.savez(tmp_path / "own.npz", x=np.zeros((2, 1)), labels=[7, 7])
+    assert (
+        "the label 7"
+        in graph(tmp_path / "one.onnx", "--data", tmp_path / "own.npz", "--profile", status=1)["error"]
+    )
+
+
+def test_a_volume_is_costed_and_named_as_unsupported(graph, tmp_path):
+    text = """<ir_version: 8, opset_import: ["" : 17]>
+    volume (float[1, 2, 5, 6, 9] x, float[4, 2, 3, 3, 3] w) => (float y) {
+      c = Conv <kernel_shape = [3, 3, 3], strides = [1, 1, 2], pads = [1, 0, 0, 1, 0, 0]> (x, w)
+      y = ReduceSum <keepdims = 0> (c) }"""
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "volume.onnx")
+    found = graph(tmp_path / "volume.onnx")
+    assert found["operations"][0]["flops"] == 2 * (4 * 5 * 4 * 4) * (2 * 27)
+    assert found["unsupported"][0].endswith("it has three spatial axes")

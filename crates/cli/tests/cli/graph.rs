@@ -56,6 +56,10 @@ fn a_pass_that_goes_wrong_is_told_where() {
         ),
         ("def transform(graph):\n    graph.nodes[2].op = 'Rleu'", "cannot run the operator `Rleu`"),
         ("def transform(graph):\n    graph.nodes[2].op = 'Swish'", "`Swish` needs opset 24"),
+        (
+            "def transform(graph):\n    graph.add('Clip', ['image'], min=0.0)",
+            "`Clip` takes `min` as an input",
+        ),
         ("def transform(graph):\n    graph.nodes[0].inputs[0] = 'logits'", "has a cycle"),
         ("def transform(graph):\n    graph.replace('logits', 'image')", "the output `logits` was"),
         ("def transform(graph):\n    graph.nodes[2].inputs = 'image'", "must be lists of names"),

@@ -23,6 +23,21 @@ pub(crate) fn remove_dead_nodes(model: &Model) -> Made {
 }
 
 pub(crate) fn fold_constants(model: &Model) -> Result<Made, String> {
+    const MOST_ROUNDS: usize = 8;
+    let (mut made, mut total) = (model.clone(), 0);
+    // A new constant may settle a shape, and so let more be folded.
+    for _ in 0..MOST_ROUNDS {
+        let folded;
+        (made, folded) = fold_once(&made)?;
+        total += folded;
+        if folded == 0 {
+            break;
+        }
+    }
+    Ok(Made::new(made, format!("Computed {} ahead of time.", count(total, "node"))))
+}
+
+fn fold_once(model: &Model) -> Result<(Model, usize), String> {
     let (mut rewrite, shapes) = (Rewrite::new(model), Shapes::infer(model, &Bindings::new()));
     let (mut known, mut folded) = (HashMap::<&str, Tensor>::new(), 0);
     for (at, node) in model.graph.nodes.iter().enumerate() {
@@ -43,7 +58,7 @@ pub(crate) fn fold_constants(model: &Model) -> Result<Made, String> {
         rewrite.replace(at, Vec::new());
         folded += 1;
     }
-    Ok(Made::new(rewrite.finish()?, format!("Computed {} ahead of time.", count(folded, "node"))))
+    Ok((rewrite.finish()?, folded))
 }
 
 /// A node's outputs, if they are the same on every run and are worth storing.

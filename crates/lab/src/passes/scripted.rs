@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use cyclelab_graph::onnx::{Attribute, Node, Tensor};
-use cyclelab_graph::{Bindings, Element, Model, Names, Shapes};
+use cyclelab_graph::{Bindings, Element, Family, Model, Names, Shapes};
 use cyclelab_source::words::{count, excerpt};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -23,6 +23,14 @@ const SINCE: [(&str, i64); 24] = [
     ("CumSum", 11), ("Einsum", 12), ("LessOrEqual", 12), ("GreaterOrEqual", 12), ("HardSwish", 14),
     ("Trilu", 14), ("CastLike", 15), ("GridSample", 16), ("LayerNormalization", 17), ("Gelu", 20),
     ("Attention", 23), ("RMSNormalization", 23), ("RotaryEmbedding", 23), ("Swish", 24),
+];
+
+/// Attributes that became inputs, each with the opset that did it. The engine still takes them.
+#[rustfmt::skip]
+const RETIRED: [(&str, &str, i64); 11] = [
+    ("Reshape", "shape", 5), ("Slice", "starts", 10), ("TopK", "k", 10), ("Clip", "min", 11), ("Clip", "max", 11),
+    ("Pad", "pads", 11), ("Squeeze", "axes", 13), ("Unsqueeze", "axes", 13), ("Split", "split", 13),
+    ("ReduceSum", "axes", 13), ("Reduce*", "axes", 18),
 ];
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -171,6 +179,16 @@ fn node(model: &Model, plain: PlainNode, names: &mut Names) -> Result<Node, Stri
     let mut node = old.cloned().unwrap_or_default();
     node.attributes.retain(|attribute| setting(attribute).is_none());
     for (name, setting) in plain.attributes {
+        let is_op = |op: &str| op.strip_suffix('*').map_or(op == plain.op, |stem| plain.op.starts_with(stem));
+        if let Some((.., since)) = RETIRED
+            .iter()
+            .find(|&&(op, attribute, since)| is_op(op) && attribute == name && model.opset() >= since)
+        {
+            return Err(format!(
+                "since opset {since}, `{}` takes `{name}` as an input, not an attribute. Give it with `graph.add_weight`",
+                plain.op
+            ));
+        }
         let was_float = old.is_some_and(|old| old.float(&name).is_some());
         node = node.with(match setting {
             Setting::Int(value) if was_float || ["alpha", "beta", "epsilon"].contains(&&*name) => {
@@ -197,11 +215,10 @@ fn check_types(before: &Model, after: &Model) -> Result<(), String> {
     const MAY_MIX: [&str; 5] = ["Pow", "Resize", "CastLike", "BatchNormalization", "Dropout"];
     let [old, shapes] = [before, after].map(|model| Shapes::infer(model, &Bindings::new()));
     for node in after.graph.nodes.iter().filter(|node| !node.standard_op().is_empty()) {
-        let mut floats = node
-            .inputs
-            .iter()
-            .map(|name| (name, shapes.element(name)))
-            .filter(|(_, element)| element.is_float());
+        let must_match = Family::of(&node.op) == Family::Elementwise
+            && !["Where", "Pow", "RotaryEmbedding"].contains(&&*node.op);
+        let inputs = node.inputs.iter().map(|name| (name, shapes.element(name)));
+        let mut floats = inputs.filter(|(_, element)| element.is_float() || must_match && element.bits() > 0);
         let first = floats.next().map(|(_, element)| element).unwrap_or_default();
         let may_mix = |name: &str| MAY_MIX.contains(&&*node.op) && old.element(name) == shapes.element(name);
         if let Some((name, other)) = floats.find(|&(name, element)| element != first && !may_mix(name)) {

@@ -159,6 +159,12 @@ impl Follower<'_> {
         match op {
             "Identity" | "Dropout" | "Cast" => Some(from),
             "MaxPool" | "AveragePool" | "GlobalAveragePool" | "GlobalMaxPool" if is_image => Some(from),
+            // One that is told its sizes would put the channels back.
+            "Pad" | "Resize"
+                if is_image && output.get(1) == Some(&size) && (op == "Pad" || node.input(3).is_empty()) =>
+            {
+                Some(from)
+            }
             "Conv" | "BatchNormalization" if is_image && output.get(1) == Some(&size) => {
                 let inputs = (1..node.inputs.len()).filter(|&input| !node.input(input).is_empty());
                 let is_per_channel =
@@ -264,10 +270,10 @@ impl Follower<'_> {
             let (axis, dims) = (lead.axis.checked_sub(shift(value)?), self.shapes.dims(value)?);
             match (placed(value), axis.filter(|&axis| dims[axis] != 1)) {
                 (Some(other), Some(_)) if (other.axis, other.repeat) == (lead.axis, lead.repeat) => {
-                    merges.push(other.group)
+                    merges.push(other.group);
                 }
                 (None, Some(axis)) if dims[axis] == size && self.constant(node, input).is_some() => {
-                    cuts.push((input, axis))
+                    cuts.push((input, axis));
                 }
                 (None, None) => {}
                 _ => return None,

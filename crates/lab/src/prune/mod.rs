@@ -7,7 +7,7 @@ mod refit;
 
 use cyclelab_graph::onnx::{Attribute, Node};
 use cyclelab_graph::{Model, Shapes};
-use cyclelab_source::words::{count, grouped};
+use cyclelab_source::words::{count, excerpt, grouped};
 
 use self::channels::Channels;
 use crate::lab::Made;
@@ -19,10 +19,9 @@ pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Resul
     let mut rewrite = Rewrite::new(model);
     let channels = Channels::follow(model, &rewrite, &Shapes::infer(model, &lab.bindings));
     let kept = channels.strongest(share);
-    let lost =
-        Vec::from_iter(kept.iter().filter_map(|(&group, kept)| Some((channels.size(group), kept.len()))));
+    let lost = Vec::from_iter(kept.iter().map(|(&group, kept)| (channels.size(group), kept.len())));
     if lost.is_empty() {
-        let note = "No channel was pruned. Only those that pass from one float32 layer to another can go, with no reshape, concatenation or layer norm between.";
+        let note = "No channel was pruned. Only those that pass from one float32 layer to another can go, with only element-wise operators, batch norm, pooling, padding, scaling or flattening between.";
         return Ok(Made::new(model.clone(), note.to_owned()));
     }
 
@@ -32,6 +31,12 @@ pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Resul
         else {
             continue;
         };
+        if weight.shape().get(cut.axis) != Some(&(channels.size(cut.group) * cut.repeat)) {
+            return Err(format!(
+                "the weights of node `{}` do not fit its channels",
+                excerpt(&model.graph.nodes[cut.node].name)
+            ));
+        }
         let places = kept.iter().flat_map(|channel| channel * cut.repeat..(channel + 1) * cut.repeat);
         let smaller = weight.select(cut.axis, &Vec::from_iter(places));
         rewrite.set_input(cut.node, cut.input, smaller);

@@ -130,9 +130,8 @@ fn senseless_graphs_never_panic() {
                 0 | 1 => rng.choice(&operators).unwrap().to_owned().clone_into(&mut node.op),
                 2 => *node = node.clone().with(Attribute::of_int(name, number(rng))),
                 3 => {
-                    *node = node
-                        .clone()
-                        .with(Attribute::of_ints(name, (0..rng.u8(..5)).map(|_| number(rng)).collect()))
+                    let list = (0..rng.u8(..5)).map(|_| number(rng)).collect();
+                    *node = node.clone().with(Attribute::of_ints(name, list));
                 }
                 4 => _ = node.inputs.pop(),
                 _ => node.inputs.insert(rng.usize(..=node.inputs.len()), other),

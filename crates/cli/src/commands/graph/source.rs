@@ -15,7 +15,9 @@ use crate::{files, output};
 /// With its name.
 pub fn open(path: &Path) -> Result<(String, Model)> {
     let typed = path.to_string_lossy();
-    let bundled = BUNDLED.into_iter().find(|model| model.id.eq_ignore_ascii_case(&typed) && !path.is_file());
+    let bundled = BUNDLED
+        .into_iter()
+        .find(|model| model.id == typed.to_lowercase().trim_end_matches(".onnx") && !path.is_file());
     let (name, model) = match (bundled, typed.strip_prefix("hf:")) {
         (Some(bundled), _) => {
             (bundled.file_name(), Model::read(bundled.id, Bytes::from_static(bundled.bytes()), |_| None))

@@ -12,6 +12,13 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new() -> Self {
+        // The lab makes an error of a panic in its engine, so that need not be told twice.
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|place| place.file().contains("rten-")) {
+                usual(panic);
+            }
+        }));
         Self {
             started: Instant::now(),
             line: ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear),

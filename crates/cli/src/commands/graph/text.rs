@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cyclelab_graph::{Outline, Port};
-use cyclelab_lab::{Comparison, Figures, Outcome, Step, advise, top_five};
+use cyclelab_lab::{Comparison, Figures, Outcome, Step, advise, launch_note, top_five};
 use cyclelab_roofline::Chip;
 use cyclelab_roofline::Unit::{Bytes, Flops, Seconds};
 use cyclelab_source::words::{count, excerpt, grouped};
@@ -34,6 +34,7 @@ pub fn report(findings: &Findings, chip: &Chip, listed: Option<&str>) -> String 
         let line = format!("\n  {}: {}", operation.op, advise(operation, chip));
         advice.extend((!advice.contains(&line)).then_some(line));
     }
+    advice.extend(launch_note(outline, chip).map(|note| format!("\n  {note}")));
     let by = if measured.is_some() {
         "measured time, each run alone"
     } else {
