@@ -11,12 +11,14 @@ const LONGEST_LINE: usize = 20_000;
 pub struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    /// If so, bytes need not be counted as characters.
+    is_ascii: bool,
 }
 
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
         let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { text, starts }
+        Self { text, starts, is_ascii: text.is_ascii() }
     }
 
     /// The line, counted from 1, that holds the byte at `offset`.
@@ -26,13 +28,20 @@ impl<'a> LineIndex<'a> {
 
     /// The characters that `bytes` covers on its first line.
     pub fn columns(&self, bytes: Range<usize>) -> Option<(u32, u32)> {
-        let line_start = self.starts[self.line(bytes.start) as usize - 1];
+        let line = self.line(bytes.start) as usize;
+        let (line_start, line_end) =
+            (self.starts[line - 1], self.starts.get(line).map_or(self.text.len(), |next| next - 1));
         if bytes.start - line_start > LONGEST_LINE {
             return None;
         }
-        let before = self.text.get(line_start..bytes.start)?.chars().count() as u32;
-        let covered = self.text.get(bytes)?.chars().take(LONGEST_LINE).take_while(|&c| c != '\n').count();
-        Some((before, before + covered as u32))
+        let count = |bytes: Range<usize>| {
+            self.text
+                .get(bytes)
+                .map(|text| if self.is_ascii { text.len() } else { text.chars().count() } as u32)
+        };
+        let end = self.text.floor_char_boundary(bytes.end.min(line_end).min(bytes.start + LONGEST_LINE));
+        let before = count(line_start..bytes.start)?;
+        Some((before, before + count(bytes.start..end)?))
     }
 
     pub fn place(&self, file: &str, bytes: Range<usize>) -> Place {

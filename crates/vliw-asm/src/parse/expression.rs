@@ -150,7 +150,12 @@ impl Parser<'_> {
     }
 
     fn literal(&mut self) -> Result<ExprKind> {
-        let kind = match Reader::new(self.text()).scalar() {
+        // A long program is mostly small decimal numbers, which the general reader is slow for.
+        let plain =
+            Some(self.text()).filter(|text| !text.starts_with('0')).and_then(|text| text.parse::<u32>().ok());
+        let kind = match plain
+            .map_or_else(|| Reader::new(self.text()).scalar(), |number| Ok(Scalar::Integer(number.into())))
+        {
             Ok(Scalar::Integer(value)) if value < 1 << 62 => ExprKind::Number(value),
             Ok(Scalar::Text(text)) => ExprKind::Text(text.into()),
             _ => {

@@ -70,8 +70,10 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the token is this mark, or this word in any letter case.
+    #[inline]
     fn is(&self, word: &str) -> bool {
-        self.text().eq_ignore_ascii_case(word)
+        self.span.range().len() == word.len()
+            && self.tree.text.as_bytes()[self.span.range()].eq_ignore_ascii_case(word.as_bytes())
     }
 
     fn is_followed_by(&self, mark: char) -> bool {

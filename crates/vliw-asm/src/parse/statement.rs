@@ -195,7 +195,8 @@ impl Parser<'_> {
 
     /// Items up to the end of the statement. A trailing comma is fine.
     fn comma_list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
+        // Most slots have three operands, and then their list need not be moved to fit.
+        let mut items = Vec::with_capacity(3);
         while !self.at_statement_end() {
             items.push(item(self)?);
             if !self.eat(",") {

@@ -19,24 +19,20 @@ pub(super) fn zip(a: Vector, b: Vector, op: impl Fn(u32, u32) -> u32) -> Vector 
     result
 }
 
-/// An operation from `Op::Add` to `Op::Shr`, with no branch.
+/// An operation from `Op::Add` to `Op::Shr`. Two branches pick a group, and none picks within it: fewer
+/// branches slow a regular program, and more are mispredicted in an irregular one.
 #[inline(always)]
 pub(super) fn simple_word(op: Op, a: u32, b: u32) -> u32 {
     let pick = |first: Op, then: u32, otherwise: u32| select_unpredictable(op == first, then, otherwise);
-    let shifted = |wide: u64| wide as u32;
-    if op <= Op::Or {
-        // `a | b` and `a ^ b` are `a + b` less once and twice `a & b`.
-        const WEIGHTS: [[i32; 4]; 6] =
-            [[1, 1, 0, 0], [1, -1, 0, 0], [0, 0, 1, 0], [1, 1, 0, -2], [0, 0, 0, 1], [1, 1, 0, -1]];
-        let terms = [a, b, a.wrapping_mul(b), a & b].into_iter().zip(WEIGHTS[op as usize]);
-        return terms.fold(0, |sum: u32, (term, weight)| sum.wrapping_add(term.wrapping_mul(weight as u32)));
+    if op <= Op::Mul {
+        pick(Op::Add, a.wrapping_add(b), pick(Op::Sub, a.wrapping_sub(b), a.wrapping_mul(b)))
+    } else if op <= Op::Or {
+        pick(Op::Xor, a ^ b, pick(Op::And, a & b, a | b))
+    } else {
+        let (wide, by) = (u64::from(a), b.min(32));
+        let shifted = pick(Op::Shl, (wide << by) as u32, (wide >> by) as u32);
+        select_unpredictable(op <= Op::Equal, pick(Op::Less, (a < b).into(), (a == b).into()), shifted)
     }
-    let (wide, by) = (u64::from(a), b.min(32));
-    select_unpredictable(
-        op <= Op::Equal,
-        pick(Op::Less, (a < b).into(), (a == b).into()),
-        pick(Op::Shl, shifted(wide << by), shifted(wide >> by)),
-    )
 }
 
 #[cfg(not(target_feature = "simd128"))]
