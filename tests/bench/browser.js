@@ -165,7 +165,9 @@ async function timeModel(browser, url, path) {
     times.push((performance.now() - started) / 1000);
     await models.idle();
     clearInterval(sampler);
-    growths.push((1e6 * (Math.max(...memories, await pageMemory(session)) - memories[0])) / statSync(path).size);
+    growths.push(
+      (1e6 * (Math.max(...memories, await pageMemory(session)) - memories[0])) / statSync(path).size,
+    );
     await lab.page.close();
   }
   return { [`open ${path}`]: percentile(times, 0.5), [`memory ${path}`]: Math.max(...growths) };
@@ -175,7 +177,7 @@ async function timeSimulator(page, url) {
   await page.route("**/bench/*", (route) =>
     route.fulfill({ path: `target${new URL(route.request().url()).pathname}` }),
   );
-  await page.goto(`${url}icon.svg`);
+  await page.goto(`${url}script-hashes.txt`);
   return page.evaluate(async () => {
     const bench = await import("/bench/cyclelab_bench.js");
     await bench.default();
@@ -216,8 +218,17 @@ async function measure(browser, url) {
   await lab.page.goto(url);
   await lab.settled();
   const kilobytes = (sizes) => sizes.reduce((sum, size) => sum + size) / 1000;
-  const sent = await Promise.all(requests.map((request) => request.sizes()));
-  figures.visit = kilobytes(sent.map((size) => size.responseBodySize + size.responseHeadersSize));
+  await lab.page.evaluate(() => navigator.serviceWorker.ready);
+  // What the service worker then asks for again comes from the browser's cache, but for the page and itself.
+  const firsts = requests.filter(
+    (request, at) => requests.findIndex((it) => it.url() === request.url()) === at,
+  );
+  const sent = await Promise.all(firsts.map((request) => request.sizes()));
+  const worker = ["service-worker.js.br", "index.html"].map((name) => statSync(`dist/${name}`).size);
+  figures.visit = kilobytes([
+    ...sent.map((size) => size.responseBodySize + size.responseHeadersSize),
+    ...worker,
+  ]);
   const paths = new Set(requests.map((request) => request.url().replace(url, "") || "index.html"));
   figures.visitGzip = kilobytes([...paths].map((path) => gzipSync(readFileSync(`dist/${path}`)).length));
 

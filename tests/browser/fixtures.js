@@ -2,15 +2,15 @@ import { mkdirSync } from "node:fs";
 import { test as base, expect } from "@playwright/test";
 import { LabPage } from "./lab-page.js";
 import { Page } from "./page.js";
-import { startCyclelab, startStaticHost } from "./servers.js";
+import { CYCLELAB, startCyclelab, startStaticHost } from "./servers.js";
 
 export { expect };
 
 export const test = base.extend({
-  /** The workbench, opened in a fresh profile. Any uncaught error, or breach of the content policy, fails the test. */
+  /** The workbench, opened in a fresh profile. Any unplanned error, or breach of the content policy, fails the test. */
   lab: async ({ page }, use) => {
     const errors = [];
-    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("pageerror", (error) => error.message !== "a crash" && errors.push(error.message));
     page.on("console", (line) => /Content.Security.Policy/.test(line.text()) && errors.push(line.text()));
     await page.goto("./");
     const lab = new Page(page);
@@ -26,11 +26,12 @@ export const test = base.extend({
   start: async ({}, use, { outputDir }) => {
     const started = [];
     const keep = (server) => started[started.push(server) - 1];
-    const program = `${process.env.CARGO_TARGET_DIR ?? "target"}/debug/cyclelab`;
     mkdirSync(outputDir, { recursive: true });
     await use({
       cyclelab: async (...flags) =>
-        keep(await startCyclelab(program, ["--port", "0", "--database", `${outputDir}/boards.db`, ...flags])),
+        keep(
+          await startCyclelab(CYCLELAB, ["--port", "0", "--database", `${outputDir}/boards.db`, ...flags]),
+        ),
       staticHost: async (server) => keep(await startStaticHost(server)),
     });
     await Promise.all(started.map((server) => server.stop()));

@@ -50,7 +50,8 @@ export class LabPage {
 
   async add(...steps) {
     await this.tab("Optimise");
-    for (const name of steps) await this.main.getByRole("group", { name: "Add a step" }).getByRole("button", { name }).click();
+    for (const name of steps)
+      await this.main.getByRole("group", { name: "Add a step" }).getByRole("button", { name }).click();
   }
 
   async run() {

@@ -14,13 +14,6 @@ async function visit(lab, url) {
   await lab.settled();
 }
 
-/** Gives the token. */
-async function claim(lab, name) {
-  await lab.page.getByRole("textbox", { name: "Name", exact: true }).fill(name);
-  await lab.button("Claim it").click();
-  return lab.page.getByRole("textbox", { name: "Your token" }).inputValue();
-}
-
 async function enterByApi(request, url, name, program) {
   const { token } = await (await request.post(`${url}api/v1/names`, { data: { name } })).json();
   const headers = { authorization: `Bearer ${token}` };
@@ -37,7 +30,7 @@ test("a run is submitted, ranked, published and deleted, and markup stays text",
   await lab.openKernel("vliw-add", "Pipelined");
   await expect(lab.cycles).toHaveText("515");
   await lab.button("Submit").click();
-  const token = await claim(lab, MARKUP);
+  const token = await lab.claim(MARKUP);
   await lab.dialog.getByLabel("Title").fill("</td><script>1</script>");
   await lab.button("Send it").click();
   await expect(lab.dialog).toContainText("Accepted at 515 cycles, right on 32 secret inputs");
@@ -78,7 +71,7 @@ test("the queue position shows, and a refusal says why", async ({ lab, start, re
   );
   await expect(lab.cycles).toHaveText("2,000,517");
   await lab.button("Submit").click();
-  await claim(lab, "ann");
+  await lab.claim("ann");
   await lab.button("Send it").click();
   await expect(lab.dialog).toContainText("Number 2 in the queue");
   await start.cyclelab();
@@ -97,7 +90,7 @@ test("a board has pages, plots, milestones and one's own place", async ({ lab, s
   await lab.page.getByRole("combobox", { name: "Task" }).selectOption("vliw-add");
   await expect(lab.cycles).toHaveText("36,869");
   await lab.button("Submit").click();
-  await claim(lab, "ann");
+  await lab.claim("ann");
   await lab.button("Send it").click();
   await expect(lab.dialog).toContainText("Accepted");
   await expect.poll(async () => (await (await request.get(`${url}api/v1/health`)).json()).queued).toBe(0);
@@ -126,7 +119,7 @@ test("Python is built in the page, and a tile entry goes to its chip's board", a
   await lab.button("Python").click();
   await expect(lab.page.getByRole("tab", { name: "Generated bundles" })).toBeVisible();
   await lab.button("Submit").click({ timeout: 90_000 });
-  await claim(lab, "ann");
+  await lab.claim("ann");
   await expect(lab.dialog.getByRole("checkbox")).toHaveCount(0);
   await lab.button("Send it").click();
   await expect(lab.dialog).toContainText(/147,734 cycles.*values only.*with indices/);
@@ -178,7 +171,7 @@ test("a static site has the local board, and can be pointed at a server", async 
   await lab.set("Server", "Server address", "lab.example.org");
   await expect(lab.alert).toContainText("not a server's address");
   await lab.set("Server", "Server address", server.url);
-  await claim(lab, "ann");
+  await lab.claim("ann");
   const authorised = [];
   page.on("request", (request) => request.headers().authorization && authorised.push(request.url()));
   await lab.set("Server", "Server address", other.url);

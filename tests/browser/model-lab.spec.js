@@ -11,8 +11,8 @@ test("a graph folds, opens, is searched and explains itself, and dimensions bind
   await models.open("digits-transformer");
   expect(await workers()).toContain("engine");
   await expect(models.details).toContainText("batch × 10");
-  await models.button("Open 3 × layer").click();
-  await expect(models.button("Open layer.2")).toBeVisible();
+  await models.main.getByRole("button", { name: /^3 × layer/ }).click();
+  await expect(models.main.getByRole("button", { name: /^layer\.2/ })).toBeVisible();
   await models.main.getByRole("searchbox").fill("layer.1/up/matmul");
   await models.page.keyboard.press("Enter");
   await expect(models.main.locator(".node.selected")).toBeInViewport();
@@ -26,7 +26,9 @@ test("a graph folds, opens, is searched and explains itself, and dimensions bind
   await expect(models.main.locator(".operations tbody tr")).toHaveCount(3);
 });
 
-test("a profile is measured, beside the modelled one, and optimising has a break-even", async ({ models }) => {
+test("a profile is measured, beside the modelled one, and optimising has a break-even", async ({
+  models,
+}) => {
   await models.open("digits-cnn");
   await models.fill("batch", "64");
   await models.tab("Profile");
@@ -40,7 +42,9 @@ test("a profile is measured, beside the modelled one, and optimising has a break
   await expect(models.main).toContainText(/Optimising (never )?pays/);
 });
 
-test("a pipeline makes versions, the gate rejects a bad step, and versions survive a reload", async ({ models }) => {
+test("a pipeline makes versions, the gate rejects a bad step, and versions survive a reload", async ({
+  models,
+}) => {
   await models.open("digits-cnn");
   await models.add("Fuse Conv", "Prune channels", "Quantise");
   await models.run();
@@ -52,7 +56,9 @@ test("a pipeline makes versions, the gate rejects a bad step, and versions survi
 
   await models.page.reload();
   await models.tab("Versions");
-  await expect(models.main).toContainText("--pass fuse-conv-bn-relu --pass prune-channels=0.3 --pass quantize-int8");
+  await expect(models.main).toContainText(
+    "--pass fuse-conv-bn-relu --pass prune-channels=0.3 --pass quantize-int8",
+  );
   await expect(models.main.getByRole("row", { name: /Change/ }).last()).toContainText("−87%");
   await models.main.getByRole("row", { name: /^v1/ }).getByRole("button", { name: "Roll back" }).click();
   await models.add("Prune channels");
@@ -62,13 +68,18 @@ test("a pipeline makes versions, the gate rejects a bad step, and versions survi
   await expect(models.main.getByRole("combobox", { name: "Version" }).locator("option")).toHaveCount(4);
 
   await models.tab("Versions");
-  const [download] = await Promise.all([models.page.waitForEvent("download"), models.button("Download").nth(1).click()]);
+  const [download] = await Promise.all([
+    models.page.waitForEvent("download"),
+    models.button("Download").nth(1).click(),
+  ]);
   await models.choose(file(download.suggestedFilename(), readFileSync(await download.path())));
   await expect(models.main.locator(".lab-bar")).toContainText("digits-cnn-v1.onnx");
   await expect(models.main.locator(".node", { hasText: "Conv+Relu" }).first()).toBeVisible();
 });
 
-test("a pass of one's own runs in the sandbox, names its line when it fails, and can be stopped", async ({ models }) => {
+test("a pass of one's own runs in the sandbox, names its line when it fails, and can be stopped", async ({
+  models,
+}) => {
   await models.open("digits-cnn");
   await models.add("Your own pass");
   await models.write("def transform(graph):\n    print(len(graph.nodes), 'nodes')\n    graph.nodes[99]");
@@ -85,12 +96,18 @@ test("a pass of one's own runs in the sandbox, names its line when it fails, and
   await expect(models.results.locator(".diff .changed").first()).toContainText("LeakyRelu /stage1/Relu");
 });
 
-test("a damaged file is named and still drawn, and a model can be dropped on any page", async ({ lab, models }) => {
-  await lab.page.evaluate((bytes) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(bytes)], "<b>cut.ONNX"));
-    dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
-  }, [...CNN.subarray(0, 20_000)]);
+test("a damaged file is named and still drawn, and a model can be dropped on any page", async ({
+  lab,
+  models,
+}) => {
+  await lab.page.evaluate(
+    (bytes) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([Uint8Array.from(bytes)], "<b>cut.ONNX"));
+      dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
+    },
+    [...CNN.subarray(0, 20_000)],
+  );
   await models.drawn();
   await expect(models.main).toContainText("<b>cut.ONNX is damaged or cut off");
   await models.choose(file("notes.onnx", Buffer.from("<html>")));
@@ -100,7 +117,11 @@ test("a damaged file is named and still drawn, and a model can be dropped on any
 test("a model comes from Hugging Face by its name", async ({ models }) => {
   await models.page.context().route("https://huggingface.co/**", (route) => {
     const isThere = route.request().url().endsWith("/own/digits/resolve/main/model.onnx");
-    return route.fulfill({ status: isThere ? 200 : 404, body: isThere ? CNN : "", headers: { "access-control-allow-origin": "*" } });
+    return route.fulfill({
+      status: isThere ? 200 : 404,
+      body: isThere ? CNN : "",
+      headers: { "access-control-allow-origin": "*" },
+    });
   });
   await models.visit();
   await models.fill("Hugging Face name", "own/nothing");
@@ -119,7 +140,9 @@ test("with a blocked store the lab still works, and says what will be lost", asy
   await expect(models.alert).toContainText("Versions are not being saved");
 });
 
-test("each Python exercise refuses its starter and takes its solution, which ticks the plan", async ({ models }) => {
+test("each Python exercise refuses its starter and takes its solution, which ticks the plan", async ({
+  models,
+}) => {
   test.slow();
   for (const id of ["pass", "quantise", "prune"]) {
     await models.visit(`exercises/${id}`);
@@ -131,16 +154,21 @@ test("each Python exercise refuses its starter and takes its solution, which tic
     await models.write(exercise(`${id}_solution`));
     await models.button("Check").click();
     await expect(unmet).toHaveCount(0);
-    if (id === "quantise") await models.main.getByRole("button", { name: /still costs too much accuracy/ }).click();
+    if (id === "quantise")
+      await models.main.getByRole("button", { name: /still costs too much accuracy/ }).click();
     await expect(models.main).toContainText("✓ Solved");
   }
   await models.button("Solution").click();
-  await expect(models.main.getByRole("textbox", { name: "The solution in PyTorch" })).toContainText("fx.symbolic_trace");
+  await expect(models.main.getByRole("textbox", { name: "The solution in PyTorch" })).toContainText(
+    "fx.symbolic_trace",
+  );
   await models.page.getByRole("link", { name: "Practice" }).click();
   await expect(models.page.locator(".goals li.done", { hasText: "I can write a pass" })).toBeVisible();
 });
 
-test("the pipeline's exercise follows the model in use, and ends with a design and its rubric", async ({ models }) => {
+test("the pipeline's exercise follows the model in use, and ends with a design and its rubric", async ({
+  models,
+}) => {
   await models.visit("exercises/pipeline");
   await models.button("Open digits-cnn").click();
   await models.drawn();
@@ -148,7 +176,9 @@ test("the pipeline's exercise follows the model in use, and ends with a design a
   await models.run();
   await models.tab("Exercises");
   await expect(models.main.getByRole("img", { name: "Met", exact: true })).toHaveCount(2);
-  await models.main.getByRole("textbox", { name: "Your design" }).fill("A registry keeps every model that we take. ".repeat(6));
+  await models.main
+    .getByRole("textbox", { name: "Your design" })
+    .fill("A registry keeps every model that we take. ".repeat(6));
   await models.button("Show the rubric").click();
   await expect(models.main.getByText("✓ mentioned")).toHaveCount(1);
   await expect(models.main).toContainText("✓ Solved");

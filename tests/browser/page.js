@@ -27,9 +27,16 @@ export class Page {
     await expect(this.page.locator('.profiler[aria-busy="false"] .timeline')).toBeAttached({
       timeout: 60_000,
     });
-    await expect(this.panel.locator(".stale").or(this.panel.getByText("Working it out"))).toHaveCount(0, {
+    const panel = this.page.locator(".workbench .panel");
+    await expect(panel.locator(".stale").or(panel.getByText("Working it out"))).toHaveCount(0, {
       timeout: 60_000,
     });
+  }
+
+  /** On a phone, turns to the pane whose tab starts with `name`. */
+  async show(name) {
+    if (await this.page.evaluate(() => innerWidth < 860))
+      await this.page.locator(".pane-tabs button", { hasText: name }).click({ timeout: 90_000 });
   }
 
   async write(text) {
@@ -83,6 +90,13 @@ export class Page {
   async fileMenu(item) {
     await this.page.getByRole("button", { name: /^File/ }).click();
     await this.button(item).click();
+  }
+
+  /** Gives the token. */
+  async claim(name) {
+    await this.page.getByRole("textbox", { name: "Name", exact: true }).fill(name);
+    await this.button("Claim it").click();
+    return this.page.getByRole("textbox", { name: "Your token" }).inputValue();
   }
 
   async shareLink() {

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, resolve } from "node:path";
 import { expect, test } from "./fixtures.js";
+import { CYCLELAB } from "./servers.js";
 
 test.describe.configure({ timeout: 240_000 });
 
@@ -230,7 +231,7 @@ test("watch keeps the page in step with files that an editor saves", async ({ fr
     "k.py": idle("import helper", "helper.N"),
     "helper.py": "N = 1",
   });
-  const program = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/cyclelab");
+  const program = resolve(CYCLELAB);
   const watch = spawn(program, [
     "watch",
     `${root}/k.py`,

@@ -4,11 +4,15 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
+
+/** As the Rust tests have built it. */
+export const CYCLELAB = join(process.env.CARGO_TARGET_DIR ?? "target", "debug", "cyclelab");
 
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
+  ".svg": "image/svg+xml",
   ".css": "text/css",
   ".wasm": "application/wasm",
 };
@@ -28,9 +32,10 @@ export async function startCyclelab(program, flags) {
 
 /** Serves the site under a sub-path. `server` is what its host has written into `index.html`. */
 export async function startStaticHost(server = "") {
+  let read = (path) => readFile(`dist/${path}`);
   const host = createServer(async (request, response) => {
     const path = new URL(request.url, "http://localhost").pathname.replace(/^\/lab\//, "") || "index.html";
-    const file = await readFile(`dist/${path}`).catch(() => null);
+    const file = await read(path).catch(() => null);
     response.writeHead(file ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "text/plain" });
     const named = () => String(file).replace(/(name="cyclelab-server" content=")/, `$1${server}`);
     response.end(path === "index.html" ? named() : (file ?? "Not found"));
@@ -38,6 +43,16 @@ export async function startStaticHost(server = "") {
   await once(host, "listening");
   return {
     url: `http://127.0.0.1:${host.address().port}/lab/`,
+    /** Publishes the same files as another version, and takes the old one down. It gives both names. */
+    async update() {
+      const [old, next] = [String(await read("index.html")).match(/v[0-9a-f]{12}/)[0], "v000000000000"];
+      read = async (path) => {
+        if (path.includes("/"))
+          return readFile(`dist/${path.startsWith(next) ? path.replace(next, old) : "gone"}`);
+        return (await readFile(`dist/${path}`, "utf8")).replaceAll(old, next);
+      };
+      return [old, next];
+    },
     stop: () => host.close().closeAllConnections(),
   };
 }

@@ -1,4 +1,4 @@
-// Turns a drop or a file picker's choice into a flat list, which the DOM makes awkward for folders.
+// Finds the site's own files, and flattens a drop or a picker's choice, which the DOM makes awkward for folders.
 
 /** @typedef {[path: string, file: File]} Picked */
 
@@ -50,3 +50,6 @@ export async function chosenFiles(input) {
   input.value = "";
   return files.map((file) => [file.webkitRelativePath || file.name, file]);
 }
+
+/** @param {string} path Among the files of this version of the site. */
+export const siteUrl = (path) => new URL(path, import.meta.url).href;

@@ -14,7 +14,10 @@ function loadStyles(href) {
 async function load(name) {
   // A browser remembers a failed import by its URL.
   const url = new URL(`${name}.js${attempts ? `?${attempts}` : ""}`, import.meta.url);
-  const [module] = await Promise.all([import(url.href), loadStyles("later.css")]);
+  const [module] = await Promise.all([
+    import(url.href),
+    loadStyles(new URL("later.css", import.meta.url).href),
+  ]);
   await module.default();
   return module;
 }

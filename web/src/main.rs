@@ -4,6 +4,7 @@
 //! model lab, which are loaded when they are first needed.
 
 mod app;
+mod keys;
 mod lab;
 mod loader;
 mod workbench;

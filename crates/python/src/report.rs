@@ -83,10 +83,6 @@ impl Output {
 }
 
 impl Report {
-    pub fn has_failed(&self) -> bool {
-        self.error.is_some()
-    }
-
     /// The interpreter keeps the memory that it has grown to, so it is best replaced after this.
     pub fn is_out_of_memory(&self) -> bool {
         self.error.as_ref().is_some_and(|failure| failure.kind == "MemoryError")

@@ -54,6 +54,11 @@ impl Chip {
         }
     }
 
+    /// Bf16, if it has that.
+    pub fn half_type(&self) -> DType {
+        if self.peaks.contains_key(&DType::Bf16) { DType::Bf16 } else { DType::Fp16 }
+    }
+
     pub fn names() -> impl Iterator<Item = &'static str> {
         CHIPS.iter().map(|chip| chip.0)
     }

@@ -1,11 +1,11 @@
 //! The same scenario in other types, and on other numbers of chips.
 
-use crate::DType::{Bf16, Fp8, Fp16, Fp32, Int4, Int8};
+use crate::DType::{Fp8, Fp32, Int4, Int8};
 use crate::{Phase, Row, Scenario, Serving, Symbols, Table, Term, Unit};
 
 /// Rows that the chip has no peak for are left out.
 pub(crate) fn precisions(scenario: &Scenario) -> Table {
-    let half = if scenario.chip.peaks.contains_key(&Bf16) { Bf16 } else { Fp16 };
+    let half = scenario.chip.half_type();
     let choices = [
         ("All fp32".to_owned(), [Fp32; 3]),
         (format!("All {}", half.name()), [half; 3]),

@@ -34,7 +34,7 @@ impl Default for Scenario {
 impl Scenario {
     /// One sequence of 4,096 tokens, in bf16.
     pub fn new(model: Model, chip: Chip) -> Self {
-        let dtype = if chip.peaks.contains_key(&DType::Bf16) { DType::Bf16 } else { DType::Fp16 };
+        let dtype = chip.half_type();
         Self {
             chips: 1,
             batch: 1,

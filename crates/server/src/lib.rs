@@ -17,7 +17,7 @@ mod watch;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -31,6 +31,7 @@ use axum::response::Response;
 use axum::routing::get;
 use axum::serve::ListenerExt;
 pub use service::Settings;
+pub use site::{Files, Site};
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
@@ -46,7 +47,7 @@ pub struct Server {
     runtime: Runtime,
     listener: TcpListener,
     audience: Arc<Audience>,
-    site: PathBuf,
+    site: Site,
     router: Router,
     service: Option<Arc<Service>>,
     stop: CancellationToken,
@@ -55,10 +56,10 @@ pub struct Server {
 impl Server {
     /// For this machine alone. Port 0 takes any free one.
     pub fn bind(port: u16, site: &Path) -> io::Result<Self> {
-        Self::bind_for(Audience::default(), port, site)
+        Self::bind_for(Audience::default(), port, Site::Folder(site.to_owned()))
     }
 
-    pub fn bind_for(audience: Audience, port: u16, site: &Path) -> io::Result<Self> {
+    pub fn bind_for(audience: Audience, port: u16, site: Site) -> io::Result<Self> {
         let (listener, runtime) = (TcpListener::bind((audience.address, port))?, Runtime::new()?);
         let stop = CancellationToken::new();
         // From now on, so that a signal which comes as soon as the address is known is not missed.
@@ -67,8 +68,8 @@ impl Server {
             runtime,
             listener,
             audience: audience.into(),
-            site: site.to_owned(),
-            router: site::router(site)?,
+            router: site::router(&site)?,
+            site,
             service: None,
             stop,
         })
@@ -85,7 +86,7 @@ impl Server {
     /// Also serves the leaderboard, from the database at a URL or a path.
     pub fn open_boards(&mut self, database: &str, settings: Settings) -> Result<(), OpenError> {
         let folder = |path: &str| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-        let site = self.site.canonicalize().ok();
+        let site = if let Site::Folder(folder) = &self.site { folder.canonicalize().ok() } else { None };
         if store::sqlite_path(database)?
             .and_then(folder)
             .zip(site)

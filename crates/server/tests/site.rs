@@ -2,7 +2,7 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
 
-use cyclelab_server::Server;
+use cyclelab_server::{Audience, Files, Server, Site};
 
 fn get(url: &str, path: &str, host: &str) -> String {
     let mut stream = TcpStream::connect(url.trim_start_matches("http://").trim_end_matches('/')).unwrap();
@@ -35,9 +35,10 @@ fn files_are_compressed_cached_and_under_a_policy() {
     let files = [
         ("app.js", "plain"),
         ("app.js.br", "packed"),
-        ("chunk-55JABDRL.js", ""),
+        ("v0123456789ab/app.js", ""),
         ("script-hashes.txt", "sha256-a=\n"),
     ];
+    std::fs::create_dir(site.path().join("v0123456789ab")).unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(site.path().join(name), text).unwrap());
     let server = Server::bind(0, site.path()).unwrap();
     let url = server.url().unwrap();
@@ -55,6 +56,29 @@ fn files_are_compressed_cached_and_under_a_policy() {
     let modified = app.lines().find_map(|line| line.strip_prefix("last-modified: ")).unwrap();
     let again = format!("localhost\r\nAccept-Encoding: br\r\nIf-Modified-Since: {modified}");
     assert!(get(&url, "/app.js", &again).starts_with("HTTP/1.1 304"));
-    assert!(get(&url, "/chunk-55JABDRL.js", "localhost").contains("immutable"));
-    assert!(!get(&url, "/chunk-AAAAAAAA.js", "localhost").contains("immutable"));
+    assert!(get(&url, "/v0123456789ab/app.js", "localhost").contains("immutable"));
+    assert!(!get(&url, "/v000000000000/app.js", "localhost").contains("immutable"));
+}
+
+#[test]
+fn a_site_inside_the_program_is_served_like_a_folder() {
+    const FILES: Files = &[
+        ("index.html", b"a page"),
+        ("a.wasm", b"plain"),
+        ("a.wasm.br", b"packed"),
+        ("script-hashes.txt", b"sha256-a="),
+    ];
+    let server = Server::bind_for(Audience::default(), 0, Site::Embedded(FILES)).unwrap();
+    let url = server.url().unwrap();
+    std::thread::spawn(|| server.run());
+    let cases: [(_, _, &[_]); 4] = [
+        ("/", "", &["text/html", "'sha256-a='", "a page"]),
+        ("/a.wasm", "", &["application/wasm", "plain"]),
+        ("/a.wasm", "\r\nAccept-Encoding: gzip, br", &["application/wasm", "content-encoding: br", "packed"]),
+        ("/b.wasm", "", &["404"]),
+    ];
+    for (path, header, parts) in cases {
+        let response = get(&url, path, &format!("localhost{header}"));
+        assert!(parts.iter().all(|part| response.contains(part)), "{response}");
+    }
 }

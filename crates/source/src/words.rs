@@ -20,6 +20,11 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     format!("{number} {noun}{plural}")
 }
 
+/// The noun for a score's unit.
+pub fn cycle(is_modelled: bool) -> &'static str {
+    if is_modelled { "modelled cycle" } else { "cycle" }
+}
+
 /// A share as a percentage, which never rounds something to `0%` or less than everything to `100%`.
 pub fn percent(part: u64, whole: u64) -> String {
     match (part as f64 * 100.0 / whole.max(1) as f64).round() as u64 {

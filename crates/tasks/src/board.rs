@@ -44,6 +44,15 @@ impl Board {
         })
     }
 
+    pub fn usual(setup: &Setup) -> Result<Self, String> {
+        Self::entered_by(setup).map(|mut boards| boards.swap_remove(0))
+    }
+
+    /// The id of the task that a board's id belongs to.
+    pub fn task_of(id: &str) -> &str {
+        id.split('.').next().unwrap_or(id)
+    }
+
     pub fn of_task(task: &Task) -> Vec<Self> {
         let setups = task.boards().into_iter().map(|parameters| Setup { parameters, ..Setup::new(task.id) });
         setups.flat_map(|setup| Self::entered_by(&setup).unwrap_or_default()).collect()
@@ -54,8 +63,11 @@ impl Board {
     }
 
     pub fn find(id: &str) -> Result<Self, String> {
-        let boards = Self::of_task(crate::find(id.split('.').next().unwrap_or(id))?);
-        let found = boards.into_iter().find(|board| board.id.eq_ignore_ascii_case(id));
+        Self::among(&Self::of_task(crate::find(Self::task_of(id))?), id).cloned()
+    }
+
+    pub fn among<'a>(boards: &'a [Self], id: &str) -> Result<&'a Self, String> {
+        let found = boards.iter().find(|board| board.id.eq_ignore_ascii_case(id));
         found.ok_or_else(|| format!("there is no board `{}`", excerpt(id)))
     }
 }

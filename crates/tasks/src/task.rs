@@ -60,7 +60,9 @@ pub struct Milestone {
 pub struct Kernel {
     pub name: &'static str,
     pub file_name: &'static str,
-    pub text: &'static str,
+    /// Its text is `prefix`, and then the file of `kernels` with this folder and name.
+    pub(crate) stored: (&'static str, &'static str),
+    pub(crate) prefix: &'static str,
 }
 
 /// What helps a person to learn from a task.
@@ -103,11 +105,7 @@ impl Lesson {
 /// A kernel of the library, whose file is `kernels/TASK/FILE`.
 macro_rules! kernel {
     ($task:literal, $name:literal, $file:literal) => {
-        $crate::Kernel {
-            name: $name,
-            file_name: $file,
-            text: include_str!(concat!("../../kernels/", $task, "/", $file)),
-        }
+        $crate::Kernel { name: $name, file_name: $file, stored: ($task, $file), prefix: "" }
     };
 }
 pub(crate) use kernel;
@@ -122,7 +120,14 @@ pub struct Lesson {
 
 impl Kernel {
     pub fn file(&self) -> File {
-        File::from_text(self.file_name, self.text)
+        File::from_text(self.file_name, self.text())
+    }
+
+    /// The texts are in a table of their own, so that a worker which only checks programs does not carry them.
+    pub fn text(&self) -> String {
+        const TEXTS: &[(&str, &str, &str)] = &include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+        self.prefix.to_owned()
+            + TEXTS.iter().find(|row| (row.0, row.1) == self.stored).expect("the tests run every kernel").2
     }
 }
 

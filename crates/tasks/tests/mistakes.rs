@@ -8,7 +8,7 @@ type Edits<'a> = &'a [(&'a str, &'a str)];
 
 /// The starter's diagnostics after some replacements, each with the text of its line.
 fn diagnose(edits: Edits) -> Vec<(Diagnostic, String)> {
-    let mut text = TASKS[0].kernels[0].text.to_owned();
+    let mut text = TASKS[0].kernels[0].text();
     for (old, new) in edits {
         assert!(text.contains(old), "{old}");
         text = text.replacen(old, new, 1);

@@ -18,7 +18,7 @@ fn sized(task: &str, sizes: [u32; 3]) -> Setup {
 }
 
 fn starter_with(addition: &str) -> File {
-    File::from_text("k.vliw", TASKS[0].kernels[0].text.to_owned() + addition)
+    File::from_text("k.vliw", TASKS[0].kernels[0].text() + addition)
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_wrong_kernel_has_suspects_in_the_tasks_that_do_not_walk() {
         ("vliw-add", "pipelined", "valu + sum", "valu ^ sum"),
         ("conv-int", "resident", "best, sum\n", "sum, best\n"),
     ] {
-        let text = cyclelab_tasks::find(task).unwrap().kernel(kernel).unwrap().text.replace(old, new);
+        let text = cyclelab_tasks::find(task).unwrap().kernel(kernel).unwrap().text().replace(old, new);
         let problem = Problem::new(&Setup::new(task)).unwrap();
         let checked =
             problem.check(problem.build(&File::from_text("k.vliw", text)).program.unwrap(), Vec::new());

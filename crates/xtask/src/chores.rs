@@ -44,9 +44,12 @@ pub fn test() -> Result<()> {
     python.command("python -m pytest --quiet").run()?;
     site(false)?;
     let node = tools::node()?;
-    let chromium = tools::chromium(&node)?;
+    let (chromium, firefox) = (tools::chromium(&node)?, tools::firefox(&node)?);
     say("Running the browser tests");
-    node.command("playwright test").envs(chromium.map(|path| ("CYCLELAB_CHROMIUM", path))).run()
+    node.command("playwright test")
+        .envs(chromium.map(|path| ("CYCLELAB_CHROMIUM", path)))
+        .env("CYCLELAB_FIREFOX", firefox)
+        .run()
 }
 
 pub fn lint() -> Result<()> {
@@ -60,6 +63,7 @@ pub fn lint() -> Result<()> {
         (&rust, "cargo clippy --workspace --all-targets --locked -- -D warnings"),
         (&node, "biome ci"),
         (&node, "tsc"),
+        (&node, "tsc --project web/js/offline"),
         (&python, "ruff check"),
         (&python, "ruff format --check"),
         (&python, "mypy"),
@@ -74,7 +78,9 @@ pub fn lint() -> Result<()> {
 pub fn bench(args: &[OsString]) -> Result<()> {
     let run = |shell: &Shell| shell.command("cargo run --release --package cyclelab-bench --");
     Shell::default().command("cargo build --release --package cyclelab").run()?;
-    if args.iter().any(|arg| ["--help", "--native-only", "--server-only"].map(OsString::from).contains(arg)) {
+    if args.iter().any(|arg| {
+        ["--help", "--native-only", "--server-only", "--limits-only"].map(OsString::from).contains(arg)
+    }) {
         return run(&with_postgres(Shell::default())?).args(args).run();
     }
     site(false)?;

@@ -1,6 +1,7 @@
 //! `cargo xtask`: the project's chores. Each installs what it lacks, into `.tools` or `node_modules`.
 
 mod chores;
+mod dist;
 mod shell;
 mod tools;
 
@@ -23,6 +24,8 @@ enum Chore {
         #[arg(long)]
         quick: bool,
     },
+    /// Build a release into `target/release-files`: the static site, and one program with the site inside
+    Dist,
     /// Run every test: Rust, Python and the browser's
     Test,
     /// Check formatting, lints and types in every language
@@ -46,6 +49,7 @@ fn run(chore: Chore) -> Result<()> {
     match chore {
         Chore::Serve { args } => chores::serve(&args),
         Chore::Site { quick } => chores::site(quick),
+        Chore::Dist => dist::dist(),
         Chore::Test => chores::test(),
         Chore::Lint => chores::lint(),
         Chore::Bench { args } => chores::bench(&args),

@@ -145,6 +145,19 @@ pub fn chromium(shell: &Shell) -> Result<Option<PathBuf>> {
     shell.command("playwright install chromium").run().context(advice).map(|()| None)
 }
 
+pub fn firefox(shell: &Shell) -> Result<PathBuf> {
+    let installed = || {
+        ["firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"]
+            .into_iter()
+            .find_map(|name| shell.find(name))
+    };
+    if let Some(path) = std::env::var_os("CYCLELAB_FIREFOX").map(PathBuf::from).or_else(installed) {
+        return Ok(path);
+    }
+    from_debian(shell, "firefox-esr")?;
+    installed().context("the tests need Firefox: install it, or name one with CYCLELAB_FIREFOX")
+}
+
 /// A shell whose `python3` has the packages that the tests and linters need.
 pub fn python() -> Result<Shell> {
     let mut shell = Shell::default();

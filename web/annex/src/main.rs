@@ -53,7 +53,7 @@ fn Annex(host: &Host) -> Html {
         <ContextProvider<Diary> context={diary}>
             <Clock />
             {pages::page(&route)}
-            {host.scene.dialog.as_ref().filter(|_| route.is_workbench()).map(dialogs::dialog)}
+            {host.scene.dialog.as_ref().map(|dialog| dialogs::dialog(dialog, &route))}
         </ContextProvider<Diary>>
         </ContextProvider<Remote>>
         </ContextProvider<Host>>

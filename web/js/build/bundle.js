@@ -20,6 +20,7 @@ await build({
     loader: "web/js/loader.js",
     sandbox: "web/js/python/sandbox.js",
     "worker-entry": "web/js/worker-entry.js",
+    start: "web/js/start.js",
     styles: "web/styles/index.css",
   },
 });
@@ -28,7 +29,10 @@ await build({ ...options, entryPoints: { "python/worker": "web/js/python/worker.
 renderManual(`${site}/manual`);
 
 const MODELS = "crates/lab/models";
-cpSync(MODELS, `${site}/models`, { recursive: true, filter: (path) => path === MODELS || path.endsWith(".onnx") });
+cpSync(MODELS, `${site}/models`, {
+  recursive: true,
+  filter: (path) => path === MODELS || path.endsWith(".onnx"),
+});
 
 const RUNTIME = "crates/python/runtime";
 const sources = readdirSync(RUNTIME, { recursive: true, encoding: "utf8" }).filter((name) =>

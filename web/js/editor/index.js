@@ -1,18 +1,9 @@
 // The code editor: CodeMirror, told what to show by the Rust side.
 
-import {
-  autocompletion,
-  closeBrackets,
-  closeBracketsKeymap,
-  completeAnyWord,
-} from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState } from "@codemirror/state";
-import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
-import { classHighlighter } from "@lezer/highlight";
+import { EditorView, lineNumbers } from "@codemirror/view";
+import { basics } from "./basics.js";
 import { bundleText } from "./bundle-text.js";
 import { breakpointLines, gutters, setCosts, setSlotUse } from "./gutters.js";
 import { markedLines, setMarks } from "./marks.js";
@@ -27,32 +18,6 @@ import { markedLines, setMarks } from "./marks.js";
 
 const language = new Compartment();
 
-/** @param {string} label */
-const basics = (label) => [
-      history(),
-      drawSelection(),
-      highlightActiveLine(),
-      indentOnInput(),
-      bracketMatching(),
-      closeBrackets(),
-      autocompletion({ icons: false }),
-      search({ top: true }),
-      syntaxHighlighting(classHighlighter),
-      EditorState.allowMultipleSelections.of(true),
-      EditorState.languageData.of(() => [{ autocomplete: completeAnyWord }]),
-      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-      // The page opens dropped files itself, and takes Mod-Enter to mean Run.
-      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-      keymap.of([
-        { key: "Mod-Enter", run: () => true },
-        ...closeBracketsKeymap,
-        ...defaultKeymap,
-        ...searchKeymap,
-        ...historyKeymap,
-        indentWithTab,
-      ]),
-];
-
 /**
  * A plain editor for one Python file. It gives the function that removes it.
  *
@@ -62,10 +27,20 @@ const basics = (label) => [
  * @param {((text: string) => void) | null} onEdit With none, it is read-only.
  */
 export function showPython(parent, label, doc, onEdit) {
-  const listener = EditorView.updateListener.of(({ state, docChanged }) => docChanged && onEdit?.(state.doc.toString()));
-  const extensions = [basics(label), lineNumbers(), language.of([]), EditorState.readOnly.of(!onEdit), listener];
+  const listener = EditorView.updateListener.of(
+    ({ state, docChanged }) => docChanged && onEdit?.(state.doc.toString()),
+  );
+  const extensions = [
+    basics(label),
+    lineNumbers(),
+    language.of([]),
+    listener,
+    onEdit ? [] : [EditorState.readOnly.of(true), EditorView.lineWrapping],
+  ];
   const view = new EditorView({ parent, doc, extensions });
-  import("./python.js").then(({ pythonSupport }) => view.dispatch({ effects: language.reconfigure(pythonSupport) }));
+  import("./python.js").then(({ pythonSupport }) =>
+    view.dispatch({ effects: language.reconfigure(pythonSupport) }),
+  );
   return () => view.destroy();
 }
 
@@ -95,7 +70,7 @@ export class Editor {
         !edit.docChanged || this.#isReplacing || mayGrowTo(edit.newDoc.length) ? edit : [],
       ),
       basics("Program"),
-EditorView.updateListener.of(({ state, startState, docChanged, transactions }) => {
+      EditorView.updateListener.of(({ state, startState, docChanged, transactions }) => {
         if (docChanged && !this.#isReplacing) onEdit(this.#key, state.doc.toString());
         if (transactions.some((transaction) => transaction.isUserEvent("select"))) {
           onCursor(state.doc.lineAt(state.selection.main.head).number);

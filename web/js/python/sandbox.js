@@ -15,7 +15,7 @@ let onProgress = () => {};
 
 /** @param {string} name */
 async function fetchOwn(name) {
-  const response = await fetch(new URL(`python/${name}`, document.baseURI));
+  const response = await fetch(new URL(`python/${name}`, import.meta.url));
   if (!response.ok || !response.body) throw new Error(`the site has no python/${name}`);
   return response;
 }

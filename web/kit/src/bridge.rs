@@ -31,6 +31,8 @@ pub enum Dialog {
     Share(Project, Option<Range<u32>>),
     /// It has no job unless the draft's run has a score.
     Submit(Option<Job>),
+    Palette,
+    Shortcuts,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -38,9 +38,7 @@ impl Route {
             ("watch", _) => Self::Watch,
             ("tasks", _) => Self::Tasks,
             ("leaderboard", board) => Self::Leaderboard(board.to_owned()),
-            ("l", id) => Self::ShortLink(
-                id.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or(id).to_owned(),
-            ),
+            _ if let Some(("", id)) = link::split_short(fragment) => Self::ShortLink(id.to_owned()),
             ("practice", path) => Self::Practice(path.to_owned()),
             ("lab", path) => Self::Lab(path.to_owned()),
             ("reference", page) => Self::Reference(page.to_owned()),

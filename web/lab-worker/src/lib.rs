@@ -14,9 +14,9 @@ pub const ENGINE: &str = "engine";
 
 #[derive(Serialize, Deserialize)]
 pub enum Question {
-    /// With each file's name, the model's first. It gives the names of files that it still lacks, and
+    /// With the id that the model will have, and each file's name, the model's first. It gives the names of files that it still lacks, and
     /// the model as one file if it came as several.
-    Open(Vec<String>),
+    Open(String, Vec<String>),
     /// With the files of the subject, in the order of its fields.
     About(Subject, Topic),
 }

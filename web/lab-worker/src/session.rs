@@ -35,14 +35,14 @@ impl Session {
 
     pub fn answer(&mut self, question: &[u8], files: Files) -> Parts {
         let answer = match postcard::from_bytes(question) {
-            Ok(Question::Open(names)) => self.open(&names, files),
+            Ok(Question::Open(id, names)) => self.open(id, &names, files),
             Ok(Question::About(subject, topic)) => self.about(&subject, topic, files),
             Err(_) => Err("the site has been updated. Reload the page".to_owned()),
         };
         answer.unwrap_or_else(|cause| vec![encode::<()>(&Err(cause))])
     }
 
-    fn open(&mut self, names: &[String], files: Files) -> Result<Parts, String> {
+    fn open(&mut self, id: String, names: &[String], files: Files) -> Result<Parts, String> {
         (self.models, self.lab) = (Vec::new(), None);
         let mut is_split = false;
         let model = Model::read(&names[0], files(0)?, |wanted| {
@@ -54,6 +54,7 @@ impl Session {
             is_split |= at.is_some();
             files(at?).ok()
         })?;
+        self.models.push((id, model.clone()));
         reply(model.missing_files(), is_split.then(|| model.write()))
     }
 

@@ -11,7 +11,7 @@ use yew::prelude::*;
 
 use crate::browser::worker::{Lost, Worker};
 use crate::state::{Kept, Samples, use_lab};
-use crate::ui::{Shared, use_answer};
+use crate::ui::{Shared, use_answer, use_last};
 
 thread_local!(static WORKER: Worker = Worker::default());
 
@@ -25,13 +25,16 @@ pub async fn ask<Reply: DeserializeOwned>(
     files: &[Blob],
     on_status: Callback<String>,
 ) -> Result<(Reply, Vec<JsValue>), Lost> {
-    let message = Array::of1(&Uint8Array::from(&encode(question)[..]));
-    files.iter().for_each(|file| _ = message.push(file));
-    let on_news = on_status.filter_reform(|news: JsValue| news.as_string());
-    let mut parts = Array::from(
-        &worker().ask(ENGINE, message.into(), Callback::from(move |news| _ = on_news.emit(news))).await?,
-    )
-    .to_vec();
+    let question = encode(question);
+    let message = || {
+        [Uint8Array::from(&question[..]).into()]
+            .into_iter()
+            .chain(files.iter().map(JsValue::from))
+            .collect::<Array>()
+            .into()
+    };
+    let on_news = on_status.reform(|news: JsValue| news.as_string().unwrap_or_default());
+    let mut parts = Array::from(&worker().ask(ENGINE, &message, on_news).await?).to_vec();
     let reply = decode(&Uint8Array::new(&parts.remove(0)).to_vec())
         .unwrap_or(Err("the site has been updated. Reload the page".to_owned()));
     Ok((reply.map_err(Lost::Failed)?, parts))
@@ -109,18 +112,15 @@ pub struct Seen {
 /// `None` until there is an answer. That for the last sizes stands in while new ones are worked out.
 #[hook]
 pub fn use_seen(about: Option<About>) -> Option<Result<Seen, String>> {
-    let (last, version) =
-        (use_mut_ref(|| None::<Seen>), about.as_ref().map(|about| about.subject.version.clone()));
+    let version = about.as_ref().map(|about| about.subject.version.clone());
     let lab = use_lab();
     let answer = use_answer((about, lab.restarts), |(about, _)| async move {
         let about = about?;
         Some(about.view(Topic::Look).await?.map(|sight| Seen { about, sight: Shared::new(sight) }))
     });
-    let (answer, mut last) = (answer.as_deref().cloned(), last.borrow_mut());
-    *last = answer
-        .clone()
-        .and_then(Result::ok)
-        .or(last.take())
-        .filter(|seen| Some(&seen.about.subject.version) == version.as_ref());
-    answer.or(last.clone().map(Ok))
+    let last = use_last(answer.as_deref().cloned().and_then(Result::ok));
+    answer
+        .as_deref()
+        .cloned()
+        .or(last.filter(|seen| Some(&seen.about.subject.version) == version.as_ref()).map(Ok))
 }

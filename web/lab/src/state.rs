@@ -192,11 +192,11 @@ impl Model for State {
             Action::Bind(name, None) => _ = self.bindings.remove(&name),
             Action::SetChip(chip) => self.chip = chip,
             Action::AddStep(step) => {
-                self.steps.push((self.steps.iter().map(|it| it.0 + 1).max().unwrap_or(0), step))
+                self.steps.push((self.steps.iter().map(|it| it.0 + 1).max().unwrap_or(0), step));
             }
             Action::SetStep(key, None) => self.steps.retain(|it| it.0 != key),
             Action::SetStep(key, Some(step)) => {
-                self.steps.iter_mut().filter(|it| it.0 == key).for_each(|it| it.1 = step.clone())
+                self.steps.iter_mut().filter(|it| it.0 == key).for_each(|it| it.1 = step.clone());
             }
             Action::MoveStepUp(at) => self.steps.swap(at - 1, at),
             Action::SetGate(gate) => self.gate = gate,
@@ -205,7 +205,7 @@ impl Model for State {
             Action::SetProfile(about, profile) => self.profile = Some((about, profile)),
             Action::SetComparison(about, comparison) => self.comparison = Some((about, comparison)),
             Action::Begin(status) => {
-                (self.activity, self.failure, self.printed) = (Some(status), None, String::new())
+                (self.activity, self.failure, self.printed) = (Some(status), None, String::new());
             }
             Action::Progress(status) => self.activity = self.activity.take().map(|_| status),
             Action::Print(text) => self.printed += &text,

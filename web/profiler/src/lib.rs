@@ -8,10 +8,10 @@ mod view;
 
 pub use recording::{Origin, Recording};
 pub use timeline::swatch;
-pub use view::{Action, Colouring, Inspection, Panel, Selection};
+pub use view::{Action, Colouring, Inspection, Movement, Panel, Selection};
 use yew::prelude::*;
 
-use self::panels::{Compare, Debugger, Selected, SummaryPanel, WhySlow};
+use self::panels::{Compare, Debugger, Selected, SummaryPanel, Table, WhySlow};
 use self::timeline::Timeline;
 use self::toolbar::Toolbar;
 use cyclelab_kit::ui::{self, Shared, Splitter};
@@ -47,13 +47,14 @@ pub fn Profiler(props: &Props) -> Html {
         (Panel::WhySlow, "Why slow?"),
         (Panel::Summary, "Summary"),
         (Panel::Selection, "Selection"),
+        (Panel::Table, "Table"),
         (Panel::Debugger, "Debugger"),
         (Panel::Compare, "Compare"),
     ];
     let has_tab = |panel: Panel| match panel {
         Panel::Debugger => recording.has_state,
         Panel::WhySlow | Panel::Compare => props.run_picker.is_some(),
-        Panel::Summary | Panel::Selection => true,
+        Panel::Summary | Panel::Selection | Panel::Table => true,
     };
     let shown =
         [view.panel, Panel::default()].into_iter().find(|&panel| has_tab(panel)).unwrap_or(Panel::Summary);
@@ -61,6 +62,7 @@ pub fn Profiler(props: &Props) -> Html {
         (Panel::WhySlow, recording) => html! { <WhySlow {recording} /> },
         (Panel::Summary, recording) => html! { <SummaryPanel {recording} /> },
         (Panel::Selection, recording) => html! { <Selected {recording} /> },
+        (Panel::Table, recording) => html! { <Table {recording} /> },
         (Panel::Debugger, recording) => html! { <Debugger {recording} /> },
         (Panel::Compare, recording) => html! { <>{props.run_picker.clone()}<Compare {recording} /></> },
     };
@@ -72,7 +74,7 @@ pub fn Profiler(props: &Props) -> Html {
             </div>
             <Splitter pane="details" is_before=true />
             <div class="details-pane">
-                <div class="bar tabs" role="tablist">
+                <div class="bar tabs" role="tablist" data-commands="Profiler">
                     {for tabs.into_iter().filter(|tab| has_tab(tab.0)).map(|(panel, title)| ui::tab(title, shown == panel, view.click(Action::Open(panel))))}
                 </div>
                 <div class="panel" role="tabpanel" tabindex="0">{panel}</div>

@@ -66,7 +66,7 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
     let movement = |sign, name, movement| ui::sign_button(sign, name, view.click(Action::Move(movement)));
     html! {
         <>
-            <div class="bar timeline-bar">
+            <div class="bar timeline-bar" data-commands="Timeline">
                 <h2>{if recording.origin == Origin::Editor { title } else { &recording.name }}</h2>
                 <input type="search" placeholder="Find operations" aria-label="Find operations" onkeydown={on_search} />
                 <select aria-label="Colour by" onchange={on_colour}>{for COLOURINGS.map(option)}</select>

@@ -36,6 +36,7 @@ pub enum Panel {
     WhySlow,
     Summary,
     Selection,
+    Table,
     Debugger,
     Compare,
 }

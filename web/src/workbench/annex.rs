@@ -62,6 +62,8 @@ fn scene(bench: &Bench, view: &Inspection) -> Scene {
             Overlay::Share => Some(Dialog::Share(bench.project().clone(), range)),
             Overlay::Submit => Some(Dialog::Submit(job().filter(|_| has_score))),
             Overlay::Sweep => None,
+            Overlay::Palette => Some(Dialog::Palette),
+            Overlay::Shortcuts => Some(Dialog::Shortcuts),
         }),
     }
 }

@@ -18,7 +18,7 @@ mod verdict;
 mod watching;
 
 use cyclelab_source::words::grouped;
-pub use state::{Action, Bench};
+pub use state::{Action, Bench, Overlay};
 use yew::prelude::*;
 
 use self::console::Console;

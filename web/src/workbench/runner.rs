@@ -44,10 +44,11 @@ struct Run {
 /// Gives the callback that stops a run.
 #[hook]
 pub fn use_runner(bench: &Bench, view: &Inspection) -> Callback<MouseEvent> {
-    let runner = use_memo((), |()| Runner {
-        checker: Worker::default(),
-        profiler: Worker::default(),
-        wanted: Cell::new(None),
+    let dispatcher = bench.dispatcher();
+    let runner = use_memo((), move |()| {
+        let mut profiler = Worker::default();
+        profiler.on_crash = Callback::from(move |()| dispatcher.dispatch(Action::Recover));
+        Runner { checker: Worker::default(), profiler, wanted: Cell::new(None) }
     });
     let run = Run { runner: runner.clone(), bench: bench.clone() };
     use_effect_with(bench.revision, move |_| {

@@ -8,7 +8,7 @@ use super::progress::Phase;
 use super::state::{Action, Bench, Overlay, Saving};
 use super::sweep::Sweep;
 use super::{transfer, use_bench_context};
-use crate::ui::{self, use_listener};
+use crate::ui;
 
 /// Files past these go in a list.
 const MOST_TABS: usize = 4;
@@ -21,17 +21,6 @@ pub struct Props {
 #[component]
 pub fn Toolbar(props: &Props) -> Html {
     let bench = use_bench_context();
-    let dispatcher = bench.dispatcher();
-    let on_key = move |event: KeyboardEvent| match event.key().as_str() {
-        _ if !event.ctrl_key() && !event.meta_key() => {}
-        // On another page it would run, and so trust, Python that the person cannot see.
-        "Enter" if crate::route::Route::current().is_workbench() => dispatcher.dispatch(Action::Run),
-        // Saving is automatic, and the browser's own dialog is not what the habit wants.
-        "s" => event.prevent_default(),
-        _ => {}
-    };
-    use_listener("keydown", Callback::from(on_key));
-
     let show = bench.on(Action::ShowOverlay);
     let (task, language, phase) = (bench.task(), bench.project().language(), &bench.progress.phase);
     let language_button = |(other, title): (Language, &str)| {
@@ -42,7 +31,7 @@ pub fn Toolbar(props: &Props) -> Html {
     };
     html! {
         <>
-            <div class="bar editor-bar">
+            <div class="bar editor-bar" data-commands="Program">
                 if !task.is_tile() {
                     <div class="switch" role="group" aria-label="Language">{for [(Language::BundleText, "Text"), (Language::Python, "Python")].map(language_button)}</div>
                 }

@@ -1,3 +1,5 @@
+//! `cyclelab convert`: writes a program in another form.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -34,7 +36,7 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     let write = forms::writer(&args.out, args.names)?;
     let Some(program) = args.builder.program(&loaded)? else { return Ok(Status::Bad) };
-    output::write(Some(&args.out), &write(&program, problem))?;
+    output::write(Some(&args.out), write(&program, problem))?;
     Ok(Status::Good)
 }
 

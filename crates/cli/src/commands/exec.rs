@@ -1,3 +1,5 @@
+//! `cyclelab exec`: runs a program on a given memory, with no task.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;

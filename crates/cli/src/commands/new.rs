@@ -1,3 +1,5 @@
+//! `cyclelab new`: writes one of a task's kernels.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
@@ -41,13 +43,13 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some(path) = args.out.as_ref().filter(|path| path.is_file() && !args.force) {
         let mut library = cyclelab_tasks::TASKS.iter().flat_map(|task| task.kernels);
         let is_replaceable =
-            |old: Vec<u8>| old.is_empty() || library.any(|kernel| kernel.text.as_bytes() == old);
+            |old: Vec<u8>| old.is_empty() || library.any(|kernel| kernel.text().as_bytes() == old);
         ensure!(
             std::fs::read(path).is_ok_and(is_replaceable),
             "{} holds other work; add --force to replace it",
             path.display()
         );
     }
-    output::write(args.out.as_deref(), kernel.text)?;
+    output::write(args.out.as_deref(), kernel.text())?;
     Ok(Status::Good)
 }

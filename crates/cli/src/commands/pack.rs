@@ -1,3 +1,5 @@
+//! `cyclelab pack`: reschedules a program into fewer bundles.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -43,7 +45,7 @@ pub fn run(args: &Args) -> Result<Status> {
         output::tell(&format!("The program is left as it is: {cause}."));
         program.clone()
     });
-    output::write(Some(&args.out), &write(&packed, problem))?;
+    output::write(Some(&args.out), write(&packed, problem))?;
     let [before, after] = [program, packed].map(|program| problem.check(program, Vec::new()).verdict);
     match (args.json, before.cycles.zip(after.cycles)) {
         (true, _) => output::print_json(

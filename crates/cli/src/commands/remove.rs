@@ -1,3 +1,5 @@
+//! `cyclelab remove`: takes an entry, a name or a link off a server.
+
 use anyhow::Result;
 use cyclelab_formats::link;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};

@@ -1,3 +1,5 @@
+//! `cyclelab serve`: the site, the boards and short links.
+
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;

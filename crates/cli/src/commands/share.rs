@@ -1,3 +1,5 @@
+//! `cyclelab share`: prints a link to a program.
+
 use std::ops::Range;
 
 use anyhow::Result;

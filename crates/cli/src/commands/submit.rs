@@ -1,3 +1,5 @@
+//! `cyclelab submit`: enters a board, and waits for the verdict.
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -141,7 +143,7 @@ fn describe(entry: &Entry, is_modelled: bool) -> String {
             entry.id, entry.task, refusal.message
         );
     }
-    let cycles = count(entry.cycles.unwrap_or(0), if is_modelled { "modelled cycle" } else { "cycle" });
+    let cycles = count(entry.cycles.unwrap_or(0), cyclelab_source::words::cycle(is_modelled));
     let mut text =
         format!("Entry {} is accepted: {cycles}, right on {}", entry.id, count(entry.inputs, "secret input"));
     for place in &entry.places {

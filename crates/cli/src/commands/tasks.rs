@@ -1,3 +1,5 @@
+//! `cyclelab tasks`: lists the tasks.
+
 use anyhow::Result;
 use cyclelab_tasks::{TASKS, Task};
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! `cyclelab token`: prints a name's token.
+
 use anyhow::Result;
 
 use crate::account::Account;

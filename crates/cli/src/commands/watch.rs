@@ -1,3 +1,5 @@
+//! `cyclelab watch`: keeps the page in step with a file.
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 

@@ -51,7 +51,7 @@ fn a_program_must_be_right_on_secret_inputs(database: &Database) {
     assert!(ranking(&client, "tree-walk").is_empty() && ranking(&client, "vliw-add").is_empty());
 
     // One that is slow on half of all inputs is ranked by those.
-    let entry = enter(&client, &submission("eve", "vliw-add", &if_odd("idle 1000")));
+    let entry = enter(&client, &submission("eve", "vliw-add", if_odd("idle 1000")));
     assert_eq!((entry.cycles, entry.inputs), (Some(FASTEST + 5 + 1000), 32));
 }
 

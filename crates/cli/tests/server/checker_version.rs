@@ -8,9 +8,9 @@ use crate::kernel;
 fn these_scores_belong_to_this_version() {
     let score = |task, program| judge(&Setup::new(task), program, 1).score();
     let scores = [
-        score("tree-walk", kernel("tree-walk", "packed-starter")),
-        score("conv-int", kernel("conv-int", "balanced")),
-        score("trie-walk", kernel("trie-walk", "balanced")),
+        score("tree-walk", &kernel("tree-walk", "packed-starter")),
+        score("conv-int", &kernel("conv-int", "balanced")),
+        score("trie-walk", &kernel("trie-walk", "balanced")),
         score("vector-add", include_str!("../kernels/tile-program-v1.json")),
     ];
     assert_eq!(

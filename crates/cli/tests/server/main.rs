@@ -43,17 +43,17 @@ fn serve(database: &Database, flags: &str) -> Server {
     Server::start(Path::new(CYCLELAB), database, flags)
 }
 
-fn kernel(task: &str, name: &str) -> &'static str {
-    cyclelab_tasks::find(task).unwrap().kernel(name).unwrap().text
+fn kernel(task: &str, name: &str) -> String {
+    cyclelab_tasks::find(task).unwrap().kernel(name).unwrap().text()
 }
 
-fn submission(name: &str, task: &str, program: &str) -> Submission {
+fn submission(name: &str, task: &str, program: impl Into<String>) -> Submission {
     Submission { name: name.into(), task: task.into(), program: program.into(), ..Submission::default() }
 }
 
 /// A right program for `vliw-add`, which takes `idle` cycles more than it need.
 fn adding(name: &str, idle: u64) -> Submission {
-    submission(name, "vliw-add", &format!("{}\nidle {idle}\n", kernel("vliw-add", "pipelined")))
+    submission(name, "vliw-add", format!("{}\nidle {idle}\n", kernel("vliw-add", "pipelined")))
 }
 
 fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {

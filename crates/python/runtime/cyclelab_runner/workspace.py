@@ -127,7 +127,13 @@ class Workspace(contextlib.ExitStack):
             names = getattr(module, "__dict__", {})
             with contextlib.suppress(Exception):
                 places = [names.get("__file__") or "", *names.get("__path__", ())]
-                is_stand_in = name.split(".")[0] in ("problem", "cyclelab", "cyclelab_graph", "neuronxcc", "tqdm")
+                is_stand_in = name.split(".")[0] in (
+                    "problem",
+                    "cyclelab",
+                    "cyclelab_graph",
+                    "neuronxcc",
+                    "tqdm",
+                )
                 return is_stand_in or any(place.startswith((self._root, packages)) for place in places)
             return True
 

@@ -20,7 +20,7 @@ use super::{Error, Result, Shared};
 const UPLOAD_TIME: Duration = Duration::from_secs(120);
 const DRAINING_TIME: Duration = Duration::from_secs(10);
 /// For the requests that carry no program.
-const SMALL_BYTES: usize = 1 << 20;
+pub(super) const SMALL_BYTES: usize = 1 << 20;
 /// A page that is waiting for a verdict asks a few times a second.
 const READS_FOR_EACH_SUBMISSION: NonZeroU32 = NonZeroU32::new(50).unwrap();
 

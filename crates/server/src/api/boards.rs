@@ -3,7 +3,6 @@
 use axum::Json;
 use axum::extract::State;
 use cyclelab_formats::api::{BoardList, BoardPage, BoardSummary, Milestone};
-use cyclelab_source::words::excerpt;
 use cyclelab_tasks::Board;
 use serde::Deserialize;
 
@@ -43,8 +42,7 @@ pub(super) async fn page(
     Path(id): Path<String>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<BoardPage>> {
-    let board = service.boards.iter().find(|board| board.id.eq_ignore_ascii_case(&id));
-    let board = board.ok_or_else(|| Error::not_found(format!("there is no board `{}`", excerpt(&id))))?;
+    let board = Board::among(&service.boards, &id).map_err(Error::not_found)?;
     let limit = paging.limit.unwrap_or(USUAL_LIMIT);
     if limit > MOST_LIMIT {
         return Err(Error::invalid(format!("`limit` is at most {MOST_LIMIT}")));

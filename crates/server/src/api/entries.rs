@@ -55,8 +55,7 @@ pub(super) async fn list(
     Query(listing): Query<Listing>,
 ) -> Result<Json<EntryList>> {
     let owner = caller.into_owner()?;
-    let usual_board =
-        |id: &str| Board::entered_by(&Board::find(id)?.setup).map(|mut boards| boards.swap_remove(0).id);
+    let usual_board = |id: &str| Board::usual(&Board::find(id)?.setup).map(|board| board.id);
     let board =
         listing.board.as_deref().map(usual_board).transpose().map_err(Error::not_found)?.unwrap_or_default();
     let mut db = service.database.read().await?;
@@ -78,7 +77,7 @@ pub(super) async fn publish(
     Path(id): Path<i64>,
     sent: Sent,
 ) -> Result<Json<Entry>> {
-    let Publication { publish } = sent.json(1 << 20)?;
+    let Publication { publish } = sent.json(super::admission::SMALL_BYTES)?;
     let mut db = service.database.write().await?;
     let (entry, is_own) = visible(&mut db, &caller, id).await?;
     if !is_own {

@@ -12,7 +12,8 @@ use crate::store::names;
 use crate::{naming, random};
 
 pub(super) async fn claim(State(service): Shared, sent: Sent) -> Result<(StatusCode, Json<Identity>)> {
-    let name = naming::name(&sent.json::<Claim>(1 << 20)?.name).map_err(Error::invalid)?;
+    let name =
+        naming::name(&sent.json::<Claim>(super::admission::SMALL_BYTES)?.name).map_err(Error::invalid)?;
     let (token, mut db) = (random::token().map_err(Error::internal)?, service.database.write().await?);
     if names::claim(&mut db, &name, &token).await?.is_none() {
         let message =

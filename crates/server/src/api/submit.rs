@@ -74,7 +74,7 @@ fn vet(submission: &Submission, owner: &Owner) -> Result<(Board, String)> {
             format!("this token is for “{}”, not “{name}”", owner.name),
         ));
     }
-    let board = Board::entered_by(&submission.setup()).map_err(Error::invalid)?.swap_remove(0);
+    let board = Board::usual(&submission.setup()).map_err(Error::invalid)?;
     if submission.publish {
         check_publishable(board.problem.task)?;
     }

@@ -141,7 +141,7 @@ async fn describe(db: &mut Connection, row: Row) -> Result<Entry> {
         id: id as u64,
         name,
         title,
-        task: board.split('.').next().unwrap_or_default().to_owned(),
+        task: cyclelab_tasks::Board::task_of(&board).to_owned(),
         board,
         submitted_at: submitted_at as u64,
         published: is_published != 0,

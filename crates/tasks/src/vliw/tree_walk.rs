@@ -2,6 +2,7 @@
 //! published, so the library has only starters for it.
 
 use super::walk::Walk;
+use crate::task::kernel;
 use crate::{Guide, Kernel, Milestone, Parameter, Task, Workload};
 
 const fn published(cycles: u64, label: &'static str) -> Milestone {
@@ -30,20 +31,12 @@ pub(crate) static TASK: Task = Task {
         published(1363, "Claude Opus 4.5, improved harness"),
     ],
     kernels: &[
+        Kernel { file_name: "kernel.vliw", ..kernel!("tree-walk", "starter", "starter.vliw") },
+        Kernel { file_name: "perf_takehome.py", ..kernel!("tree-walk", "python-starter", "starter.py") },
         Kernel {
-            name: "starter",
-            file_name: "kernel.vliw",
-            text: include_str!("../../kernels/tree-walk/starter.vliw"),
-        },
-        Kernel {
-            name: "python-starter",
-            file_name: "perf_takehome.py",
-            text: include_str!("../../kernels/tree-walk/starter.py"),
-        },
-        Kernel {
-            name: "packed-starter",
             file_name: "packed.vliw",
-            text: concat!("pack\n\n", include_str!("../../kernels/tree-walk/starter.vliw")),
+            prefix: "pack\n\n",
+            ..kernel!("tree-walk", "packed-starter", "starter.vliw")
         },
     ],
     guide: Guide {

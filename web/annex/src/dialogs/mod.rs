@@ -1,7 +1,8 @@
-//! The dialogs about the open draft.
+//! The dialogs: those about the open draft, and the two that any page can open.
 
 mod history;
 mod pack;
+mod palette;
 mod share;
 mod submit;
 
@@ -9,16 +10,23 @@ use cyclelab_kit::bridge::{Dialog, Request};
 use yew::prelude::*;
 
 use crate::host::use_host;
+use crate::pages::reference::Article;
+use crate::route::Route;
 use crate::ui;
 
-pub fn dialog(dialog: &Dialog) -> Html {
+pub fn dialog(dialog: &Dialog, route: &Route) -> Html {
     let (title, body) = match dialog.clone() {
+        Dialog::Palette => ("Commands", html! { <palette::Palette /> }),
+        Dialog::Shortcuts => {
+            ("Shortcuts", html! { <div class="shortcuts"><Article page="keyboard" /></div> })
+        }
+        _ if !route.is_workbench() => return html! {},
         Dialog::History => ("History", html! { <history::History /> }),
         Dialog::Pack(job) => ("Pack", html! { <pack::Pack {job} /> }),
         Dialog::Share(project, range) => ("Share", html! { <share::Share {project} {range} /> }),
         Dialog::Submit(job) => ("Submit to the leaderboard", html! { <submit::Submit {job} /> }),
     };
-    html! { <Frame {title}>{body}</Frame> }
+    html! { <Frame key={title} {title}>{body}</Frame> }
 }
 
 #[derive(Properties, PartialEq)]

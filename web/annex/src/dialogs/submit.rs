@@ -116,7 +116,7 @@ fn Progress(props: &ProgressProps) -> Html {
         }
     };
     let waiting = |what: String| html! { <><p>{what}</p>{ui::note("It is safe on the server, so you can close this. The leaderboard lists your entries.")}</> };
-    let cycle = if host.task().is_tile() { "modelled cycle" } else { "cycle" };
+    let cycle = cyclelab_source::words::cycle(host.task().is_tile());
     let body = match (entry.state, &entry.refusal) {
         (_, Some(refusal)) => html! {
             <>

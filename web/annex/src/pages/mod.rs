@@ -2,7 +2,7 @@
 
 mod leaderboard;
 pub mod practice;
-mod reference;
+pub mod reference;
 mod short_link;
 mod tasks;
 

@@ -8,9 +8,16 @@ pub mod storage;
 pub mod theme;
 pub mod worker;
 
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Response;
+
+#[wasm_bindgen(raw_module = "./files.js")]
+extern "C" {
+    /// The address of one of the files of this version of the site.
+    #[wasm_bindgen(js_name = siteUrl)]
+    pub fn site_url(path: &str) -> String;
+}
 
 /// Milliseconds since 1970.
 pub fn now() -> u64 {

@@ -31,7 +31,7 @@ impl From<Lost> for String {
 
 fn crashed() -> Lost {
     Lost::Failed(
-        "the worker could not load, or ran out of memory. Your draft is safe; run again, or reload"
+        "the worker could not load, ran out of memory or crashed. Your work is safe; try again, or reload"
             .to_owned(),
     )
 }
@@ -40,6 +40,8 @@ fn crashed() -> Lost {
 #[derive(Clone, Default)]
 pub struct Worker {
     running: Rc<RefCell<Option<Running>>>,
+    /// For an owner that must give a new worker what the old one knew.
+    pub on_crash: Callback<()>,
 }
 
 struct Running {
@@ -76,29 +78,34 @@ impl Worker {
         let running = self.running.borrow().as_ref().map(|running| running.program);
         let program = call.program(Program::ALL.into_iter().find(|program| Some(program.name()) == running));
         let on_news = on_percent.reform(|percent: JsValue| percent.unchecked_into_f64() as u8);
-        let message = Uint8Array::from(&call.message[..]).into();
-        drop(call);
-        Call::decode(&Uint8Array::new(&self.ask(program.name(), message, on_news).await?).to_vec())
-            .ok_or_else(crashed)
+        let reply = self.ask(program.name(), &|| Uint8Array::from(&call.message[..]).into(), on_news).await?;
+        Call::decode(&Uint8Array::new(&reply).to_vec()).ok_or_else(crashed)
     }
 
     /// Sends any message to the program of that name. A number or a text that comes back is news, and
-    /// anything else is the reply.
+    /// anything else is the reply. If the worker crashes, a new one is asked, once.
     pub async fn ask(
         &self,
         program: &'static str,
-        message: JsValue,
+        message: &dyn Fn() -> JsValue,
         on_news: Callback<JsValue>,
     ) -> Result<JsValue, Lost> {
-        self.warm_up(program);
-        self.send(message, on_news).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?.ok_or_else(crashed)
+        for _ in 0..2 {
+            self.warm_up(program);
+            if let Some(reply) =
+                self.send(message(), on_news.clone()).ok_or_else(crashed)?.await.map_err(|_| Lost::Stopped)?
+            {
+                return Ok(reply);
+            }
+        }
+        Err(crashed())
     }
 
     /// Starts loading, so that the first call need not wait for it.
     pub fn warm_up(&self, program: &'static str) {
         let mut running = self.running.borrow_mut();
         if running.as_ref().is_none_or(|running| running.program != program) {
-            *running = Running::start(program, Rc::downgrade(&self.running));
+            *running = Running::start(program, Rc::downgrade(&self.running), self.on_crash.clone());
         }
     }
 
@@ -135,11 +142,15 @@ impl Worker {
 }
 
 impl Running {
-    fn start(program: &'static str, shared: Weak<RefCell<Option<Self>>>) -> Option<Self> {
+    fn start(
+        program: &'static str,
+        shared: Weak<RefCell<Option<Self>>>,
+        on_crash: Callback<()>,
+    ) -> Option<Self> {
         let options = WorkerOptions::new();
         options.set_name(program);
         options.set_type(WorkerType::Module);
-        let thread = web_sys::Worker::new_with_options("worker-entry.js", &options).ok()?;
+        let thread = web_sys::Worker::new_with_options(&super::site_url("worker-entry.js"), &options).ok()?;
         let on_message = EventListener::new(&thread, "message", {
             let shared = shared.clone();
             move |event| {
@@ -153,6 +164,7 @@ impl Running {
         let on_error = EventListener::new(&thread, "error", move |_| {
             if let Some(mut crashed) = shared.upgrade().and_then(|shared| shared.take()) {
                 crashed.waiting.drain(..).for_each(|waiting| _ = waiting.reply.send(None));
+                on_crash.emit(());
             }
         });
         Some(Self {

@@ -34,6 +34,15 @@ where
     answered.as_ref().filter(|(asked, _)| *asked == question).map(|(_, answer)| answer.clone())
 }
 
+/// The latest value that was not `None`, so that what is shown stays until its successor has come.
+#[hook]
+pub fn use_last<T: Clone + 'static>(value: Option<T>) -> Option<T> {
+    let last = use_mut_ref(|| None);
+    let value = value.or(last.take());
+    last.replace(value.clone());
+    value
+}
+
 /// Listens on the window, with the latest render's callback.
 #[hook]
 pub fn use_listener<E: JsCast + 'static>(event: &'static str, callback: Callback<E>) {

@@ -15,7 +15,7 @@ use std::rc::Rc;
 pub use dialog::Dialog;
 pub use field::Field;
 pub use figures::{GROUP_COLOURS, cell_map, change, decimal, engine_class, engine_table, meter, run_label};
-pub use hooks::{use_answer, use_listener};
+pub use hooks::{use_answer, use_last, use_listener};
 pub use menu::Menu;
 pub use splitter::Splitter;
 pub use store::{Dispatcher, Model, Store, use_store};

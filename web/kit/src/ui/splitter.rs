@@ -27,16 +27,27 @@ impl Props {
         _ = root.style().set_property(&format!("--{}-size", self.pane), size);
     }
 
+    /// Where an element starts and ends, in the direction that the handle moves.
+    fn extent(self, element: &Element) -> (f64, f64) {
+        let area = element.get_bounding_client_rect();
+        if self.is_stacked { (area.top(), area.bottom()) } else { (area.left(), area.right()) }
+    }
+
+    /// Tells a screen reader how far across the window the handle is.
+    fn announce(self, handle: &Element) {
+        let share = self.extent(handle).0 / self.extent(&gloo::utils::document_element()).1;
+        _ = handle.set_attribute("aria-valuenow", &((100.0 * share) as u32).to_string());
+    }
+
     /// Moves the handle to where `position` says, given where it is.
     fn drag(self, handle: &Element, position: impl Fn(f64) -> f64) {
         let pane =
             if self.is_before { handle.next_element_sibling() } else { handle.previous_element_sibling() };
-        let Some(pane) = pane.map(|pane| pane.get_bounding_client_rect()) else { return };
-        let (start, end) =
-            if self.is_stacked { (pane.top(), pane.bottom()) } else { (pane.left(), pane.right()) };
+        let Some((start, end)) = pane.map(|pane| self.extent(&pane)) else { return };
         let size = if self.is_before { end - position(start) } else { position(end) - start };
         let size = format!("{}px", size.max(SMALLEST_PANE) as u32);
         self.apply(&size);
+        self.announce(handle);
         Scope::Browser.set(self.pane, &size);
     }
 }
@@ -45,6 +56,10 @@ impl Props {
 pub fn Splitter(props: &Props) -> Html {
     let props = *props;
     use_memo((), |()| Scope::Browser.get(props.pane).map(|size| props.apply(&size)));
+    let handle = use_node_ref();
+    use_effect_with(handle.clone(), move |handle| {
+        handle.cast().into_iter().for_each(|handle| props.announce(&handle));
+    });
     let onpointerdown = |event: PointerEvent| {
         _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id());
     };
@@ -61,7 +76,7 @@ pub fn Splitter(props: &Props) -> Html {
         _ => {}
     };
     html! {
-        <div class="splitter" role="separator" tabindex="0" aria-label={format!("Resize the {} pane", props.pane)}
+        <div ref={handle} class="splitter" role="separator" tabindex="0" aria-label={format!("Resize the {} pane", props.pane)}
             aria-orientation={if props.is_stacked { "horizontal" } else { "vertical" }} {onpointerdown} {onpointermove} {onkeydown} />
     }
 }

@@ -10,6 +10,7 @@ use web_sys::Blob;
 use yew::Callback;
 
 use super::Done;
+use crate::browser::site_url;
 use crate::browser::worker::Lost;
 
 #[wasm_bindgen(raw_module = "./download.js")]
@@ -45,7 +46,7 @@ pub async fn fetch(url: &str, name: &str, on_status: Callback<String>) -> Done<O
 
 pub async fn bundled(model: Bundled) -> Done<Blob> {
     let name = model.file_name();
-    fetch(&format!("models/{name}"), &name, Callback::noop())
+    fetch(&site_url(&format!("models/{name}")), &name, Callback::noop())
         .await?
         .ok_or(Lost::Failed(format!("the site has no {name}")))
 }

@@ -17,6 +17,7 @@ use crate::{route, storage};
 
 /// A model that has been read once.
 struct Opened {
+    id: String,
     file: Blob,
     /// The files beside it that it lacks.
     missing: Vec<String>,
@@ -30,13 +31,15 @@ async fn read(lab: &Lab, files: &[(String, Blob)]) -> Done<Opened> {
         .try_for_each(|(name, blob)| check_size(name, blob.size() as u64))
         .map_err(Lost::Failed)?;
     lab.dispatch(Action::Progress(format!("Reading {}", names[0])));
-    let (missing, joined) = engine::ask(&Question::Open(names), &blobs, lab.on(Action::Progress)).await?;
-    Ok(Opened { file: joined.first().map_or(Ok(blobs[0].clone()), engine::blob_of)?, missing })
+    let id = new_id();
+    let (missing, joined) =
+        engine::ask(&Question::Open(id.clone(), names), &blobs, lab.on(Action::Progress)).await?;
+    Ok(Opened { id, file: joined.first().map_or(Ok(blobs[0].clone()), engine::blob_of)?, missing })
 }
 
-async fn show(lab: &Lab, name: &str, Opened { file, .. }: Opened) -> Kept {
+async fn show(lab: &Lab, name: &str, Opened { id, file, .. }: Opened) -> Kept {
     let kept = Kept {
-        version: Version::original(new_id(), name.rsplit('/').next().unwrap_or(name).to_owned(), now()),
+        version: Version::original(id, name.rsplit('/').next().unwrap_or(name).to_owned(), now()),
         file,
     };
     route::go_to("/lab/graph");
@@ -118,7 +121,7 @@ pub async fn open_bundled(lab: Lab, model: Bundled) -> Done {
             lab.dispatch(Action::Show(kept.version.id.clone()));
             route::go_to("/lab/graph");
         }
-        None => _ = show(&lab, &name, Opened { file, missing: Vec::new() }).await,
+        None => _ = show(&lab, &name, Opened { id: new_id(), file, missing: Vec::new() }).await,
     }
     Ok(())
 }

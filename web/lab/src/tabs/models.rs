@@ -27,7 +27,7 @@ pub fn Chooser(props: &ChooserProps) -> Html {
         jobs::start(&opener, "Opening", |lab| opening::open_files(lab, files));
     };
     let choose = Callback::from(move |_| {
-        picker.cast::<HtmlInputElement>().into_iter().for_each(|input| input.click())
+        picker.cast::<HtmlInputElement>().into_iter().for_each(|input| input.click());
     });
     html! { <>{job_button(&lab, props.title, "", choose)}<input ref={input} type="file" multiple=true hidden=true aria-label={props.title} {onchange} /></> }
 }

@@ -1,8 +1,8 @@
 //! Where the time goes, as measured here and as modelled on a chip; and whether optimising the graph pays.
 
-use cyclelab_lab::{Comparison, Profile, advise, top_five};
+use cyclelab_lab::{Comparison, Profile, advise, launch_note, top_five};
 use cyclelab_lab_worker::Topic;
-use cyclelab_profiler::{Colouring, Inspection, Profiler, Recording};
+use cyclelab_profiler::{Colouring, Inspection, Movement, Profiler, Recording};
 use cyclelab_roofline::Chip;
 use cyclelab_roofline::Unit::Seconds;
 use cyclelab_source::words::percent;
@@ -69,7 +69,7 @@ pub(super) fn ProfileTab(Props { seen }: &Props) -> Html {
                 {ui::select("Chip", chips, &lab.chip.name, on_chip)}
                 if can_run { {job_button(&lab, "Measure", "primary", measure)} }
             </div>
-            {ui::note(&totals)}
+            <p class="muted">{totals}{" "}{launch_note(&seen.sight.outline, &lab.chip)}</p>
             if let Some(profile) = profile.clone() { <Timeline seen={seen.clone()} {profile} /> }
             <div class="controls heading">
                 <h2>{"The five slowest"}</h2><span class="spacer" />
@@ -90,12 +90,19 @@ fn slowest(lab: &Lab, seen: &Seen, profile: Option<&Profile>, by_model: bool) ->
     let (outline, modelled) = (&seen.sight.outline, seen.sight.outline.modelled_seconds(&lab.chip));
     let ranked = profile.filter(|_| !by_model).map_or(&modelled, |profile| &profile.seconds);
     let (total, picoseconds) = (ranked.iter().sum::<f64>(), |seconds: f64| (seconds * 1e12) as u64);
+    let mut last_advice = String::new();
     let row = |at: usize| {
         let operation = &outline.operations[at];
+        let advice = advise(operation, &lab.chip);
+        let advice = if std::mem::replace(&mut last_advice, advice.clone()) == advice {
+            "Likewise.".to_owned()
+        } else {
+            advice
+        };
         let [flops, bytes, bound, time] =
             operation.cost.map_or([(); 4].map(|()| "?".to_owned()), |cost| cost.cells(&lab.chip));
         let measured = profile.map_or("–".to_owned(), |profile| Seconds.text(profile.seconds[at]));
-        let title = html! { <><strong>{&operation.op}</strong>{" "}<code>{&operation.name}</code><p class="muted">{advise(operation, &lab.chip)}</p></> };
+        let title = html! { <><strong>{&operation.op}</strong>{" "}<code>{&operation.name}</code><p class="muted">{advice}</p></> };
         ui::row(
             title,
             [percent(picoseconds(ranked[at]), picoseconds(total)), measured, time, flops, bytes, bound]
@@ -152,9 +159,22 @@ fn Timeline(TimelineProps { seen, profile }: &TimelineProps) -> Html {
     } else {
         "Drawing the trace…".to_owned()
     };
+    // A chip is often thousands of times faster than a tab, and its row is then a sliver.
+    let modelled_end = view
+        .recording
+        .as_ref()
+        .and_then(|it| it.trace.spans.iter().rfind(|span| span.track == 1).map(|span| span.end()));
+    let zoom = modelled_end.map(|end| {
+        ui::button(
+            "Zoom to the modelled run",
+            "link",
+            view.click(cyclelab_profiler::Action::Move(Movement::Fit(0..end))),
+        )
+    });
     html! {
         <ContextProvider<Inspection> context={view}>
             <section class="profiler boxed" aria-label="Profiler"><Profiler run_picker={None::<Html>} {placeholder} is_stale=false /></section>
+            <p>{zoom}</p>
         </ContextProvider<Inspection>>
     }
 }

@@ -7,6 +7,7 @@ mod roofline;
 mod selected;
 mod storage_map;
 mod summary;
+mod table;
 mod why_slow;
 mod words;
 
@@ -16,21 +17,19 @@ use cyclelab_trace::{Insights, SpanId};
 pub(super) use debugger::Debugger;
 pub(super) use selected::Selected;
 pub(super) use summary::SummaryPanel;
+pub(super) use table::Table;
 pub(super) use why_slow::WhySlow;
 use yew::prelude::*;
 
 use super::{Action, Inspection, Recording};
-use cyclelab_kit::ui::{Shared, use_answer};
+use cyclelab_kit::ui::{Shared, use_answer, use_last};
 
 /// The last recording's insights stay until the next one's come, so that typing does not flicker.
 /// The flag says whether they are this recording's own.
 #[hook]
 fn use_insights(recording: &Shared<Recording>) -> Option<(Shared<Insights>, bool)> {
-    let last = use_mut_ref(|| None);
     let own = use_answer(recording.clone(), |recording| async move { recording.insights().await });
-    let mut last = last.borrow_mut();
-    *last = own.as_deref().cloned().or(last.take());
-    last.clone().map(|insights| (insights, own.is_some()))
+    use_last(own.as_deref().cloned()).map(|insights| (insights, own.is_some()))
 }
 
 /// A button that goes to a span.

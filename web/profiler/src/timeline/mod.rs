@@ -22,8 +22,7 @@ use super::{RecordingProps, use_inspection};
 use cyclelab_kit::browser::theme::Theme;
 use cyclelab_kit::ui::use_answer;
 
-const HELP: &str =
-    "Timeline. W and S zoom, A and D pan, F fits, the arrow keys move the selection and M adds a marker.";
+const HELP: &str = "Timeline. W and S zoom, A and D pan, F fits, the arrow keys move the selection and M adds a marker. The Table tab lists the same operations.";
 
 #[component]
 pub(super) fn Timeline(props: &RecordingProps) -> Html {

@@ -57,7 +57,7 @@ pub fn Drafts() -> Html {
     drafts.shared_sort_by(|a, b| a.id.cmp(&b.id));
     html! {
         <>
-            <div class="controls section-head">
+            <div class="controls section-head" data-commands="New draft">
                 {ui::heading("Drafts")}
                 <span class="spacer" />
                 <Menu title="New">{for task.kernels.iter().map(from_library)}<hr />{ui::button("A copy of this draft", "", copy)}</Menu>

@@ -1,14 +1,15 @@
 //! The drafts, the runs and the latest verdict, and everything that can change them.
 
-use std::cmp::Reverse;
+mod drafts;
+
 use std::ops::Range;
 use std::rc::Rc;
 
 use cyclelab_formats::export::Work;
 use cyclelab_formats::{Draft, Project, RunRecord};
 use cyclelab_kit::history;
-use cyclelab_source::{File, Language, SharedSort};
-use cyclelab_tasks::{Outcome, Problem, Setup, TASKS, Task};
+use cyclelab_source::{File, Language};
+use cyclelab_tasks::{Outcome, Problem, TASKS, Task};
 
 use super::progress::{Progress, Report, Trigger};
 use crate::browser::{new_id, now};
@@ -30,6 +31,8 @@ pub struct State {
     pub revision: u32,
     /// The revision at which the open draft was opened.
     opened_at: u32,
+    /// The last revision that was only a run again after a crash.
+    recovered_at: u32,
     /// Counts up when files change other than by typing. The editor is never told of its own edits,
     /// since by then it may be a keystroke ahead.
     pub replacements: u32,
@@ -41,7 +44,7 @@ pub struct State {
     pub linked_range: Option<Range<u32>>,
 }
 
-/// A dialog about the open draft.
+/// A dialog. All but the last two are about the open draft.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Overlay {
     History,
@@ -49,6 +52,8 @@ pub enum Overlay {
     Share,
     Submit,
     Sweep,
+    Palette,
+    Shortcuts,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -94,6 +99,8 @@ pub enum Action {
     /// A new version of the file that `cyclelab watch` is watching.
     Follow(Project),
     Run,
+    /// The profiler's worker has crashed, and its recording with it.
+    Recover,
     FindLines,
     Stop,
     /// News of the run of a revision. It is dropped if there is a later revision by then.
@@ -156,28 +163,9 @@ impl Model for State {
                 (self.drafts, self.runs, self.is_loaded) = (drafts, runs, true);
                 self.opened_another(TASKS[0]);
             }
-            Action::Create { name, project, is_trusted } => {
-                let taken = |name: &String| {
-                    self.drafts
-                        .iter()
-                        .any(|draft| draft.name == *name && draft.project.setup.task == project.setup.task)
-                };
-                let name = std::iter::once(name.clone())
-                    .chain((2..).map(|copy| format!("{name} {copy}")))
-                    .find(|name| !taken(name))
-                    .unwrap_or(name);
-                self.drafts
-                    .insert(0, Rc::new(Draft { id: new_id(), name, saved_at: now(), is_trusted, project }));
-                self.opened_another(self.task());
-            }
+            Action::Create { name, project, is_trusted } => self.create(name, project, is_trusted),
             Action::Import(work) => self.import(work),
-            Action::OpenRun(id) => {
-                if let Some((run, project)) = self.copy_of(&id) {
-                    let is_trusted =
-                        self.drafts.iter().any(|draft| draft.id == run.draft_id && draft.is_trusted);
-                    self.apply(Action::Create { name: run.draft_name.clone(), project, is_trusted });
-                }
-            }
+            Action::OpenRun(id) => self.open_run(id),
             Action::Restore(id) => self.restore(&id),
             Action::OpenDraft(id) => {
                 if let Some(index @ 1..) = self.drafts.iter().position(|draft| draft.id == id) {
@@ -185,24 +173,7 @@ impl Model for State {
                     self.opened_another(self.task());
                 }
             }
-            Action::OpenTask(task, language) => {
-                let starter = task.starter(language).file();
-                let action =
-                    match self.latest_draft(task, language).or(self.latest_draft(task, starter.language())) {
-                        Some(draft) => Action::OpenDraft(draft.id.clone()),
-                        None => Action::Create {
-                            name: if starter.language() == Language::Python && !task.is_tile() {
-                                "Python starter"
-                            } else {
-                                "Starter"
-                            }
-                            .to_owned(),
-                            project: Project::new(Setup::new(task.id), vec![starter]),
-                            is_trusted: true,
-                        },
-                    };
-                self.apply(action);
-            }
+            Action::OpenTask(task, language) => self.open_task(task, language),
             Action::RenameDraft(name) => self.change_draft(0).name = name,
             Action::DeleteDraft(id) => {
                 let (task, was_open) = (self.task(), self.draft().id == id);
@@ -212,16 +183,7 @@ impl Model for State {
                     self.opened_another(task);
                 }
             }
-            Action::Fork(id) => {
-                if let Some(index) = self.drafts.iter().position(|draft| draft.id == id) {
-                    let draft = self.change_draft(index);
-                    (draft.id, draft.name) = (new_id(), format!("{} (this tab)", draft.name));
-                    self.banner = Some(format!(
-                        "another tab has changed that draft, so this tab's version is now “{}”. Both are kept",
-                        draft.name
-                    ));
-                }
-            }
+            Action::Fork(id) => self.fork(id),
             Action::ShowFile(index) => self.shown_file = index,
             Action::Edit(key, text) => {
                 if let Some(index) = self.project().files.iter().position(|file| self.file_key(file) == key) {
@@ -248,22 +210,19 @@ impl Model for State {
             Action::Recorded(revision, recording) if revision >= self.opened_at => {
                 self.progress.record(recording, revision == self.revision);
             }
-            Action::Follow(project) => {
-                let name = format!("Watching {}", project.entry().name);
-                let is_watched =
-                    |draft: &&Rc<Draft>| draft.name == name && draft.project.setup.task == project.setup.task;
-                match self.drafts.iter().find(is_watched).map(|draft| draft.id.clone()) {
-                    Some(id) => [Action::OpenDraft(id), Action::Replace(project)]
-                        .into_iter()
-                        .for_each(|action| self.apply(action)),
-                    None => self.apply(Action::Create { name, project, is_trusted: true }),
-                }
-            }
+            Action::Follow(project) => self.follow(project),
             Action::Run => {
                 if !self.may_run() {
                     self.change_draft(0).is_trusted = true;
                 }
                 self.rerun(Trigger::Change);
+            }
+            // A run that is under way asks again by itself. One that crashes twice is left alone.
+            Action::Recover
+                if self.progress.own_recording().is_some() && self.recovered_at != self.revision =>
+            {
+                self.rerun(Trigger::Change);
+                self.recovered_at = self.revision;
             }
             Action::FindLines => self.rerun(Trigger::FindLines),
             Action::Stop => self.progress.stop(),
@@ -279,7 +238,7 @@ impl Model for State {
                 }
                 self.progress.take(report);
             }
-            Action::Report(..) | Action::Recorded(..) => {}
+            Action::Report(..) | Action::Recorded(..) | Action::Recover => {}
             Action::SetSaving(saving) => self.saving = saving,
             Action::Tell(banner) => self.banner = banner,
             Action::ShowOverlay(overlay) => self.overlay = overlay,
@@ -293,57 +252,8 @@ impl State {
         self.draft().is_trusted || self.project().language() != Language::Python
     }
 
-    fn copy_of(&self, run_id: &str) -> Option<(Rc<RunRecord>, Project)> {
-        let run = self.runs.iter().find(|run| run.id == run_id)?;
-        Some((run.clone(), run.project.clone()?))
-    }
-
-    /// What it replaces becomes a draft of its own, unless the history has it.
-    fn restore(&mut self, run_id: &str) {
-        let Some((run, project)) = self.copy_of(run_id).filter(|(_, project)| project != self.project())
-        else {
-            return;
-        };
-        if !history::outlasts_restoring(&self.runs, self.draft(), &run) {
-            let name = format!("{} (before restoring)", self.draft().name);
-            self.banner = Some(format!("what was in the editor is kept as “{name}”"));
-            self.drafts.insert(1, Rc::new(Draft { id: new_id(), name, ..self.draft().clone() }));
-        }
-        self.apply(Action::Replace(project));
-    }
-
-    /// A time in the future, from a wrong clock, would make every later edit look older.
-    fn import(&mut self, Work { drafts, runs, .. }: Work) {
-        self.drafts.extend(
-            drafts.into_iter().map(|draft| Rc::new(Draft { saved_at: draft.saved_at.min(now()), ..draft })),
-        );
-        self.runs
-            .extend(runs.into_iter().map(|run| Rc::new(RunRecord { ran_at: run.ran_at.min(now()), ..run })));
-        self.runs.shared_sort_by_key(|run| Reverse(run.ran_at));
-    }
-
-    fn change_draft(&mut self, index: usize) -> &mut Draft {
-        if self.saving == Saving::Saved {
-            self.saving = Saving::Pending;
-        }
-        let draft = Rc::make_mut(&mut self.drafts[index]);
-        draft.saved_at = now().max(draft.saved_at + 1);
-        draft
-    }
-
     fn rerun(&mut self, trigger: Trigger) {
         self.revision += 1;
         self.progress.begin(trigger, self.may_run());
-    }
-
-    /// Clears what belonged to the last draft. With no draft left, it opens the starter of `task`.
-    fn opened_another(&mut self, task: &'static Task) {
-        if self.drafts.is_empty() {
-            return self.apply(Action::OpenTask(task, Language::BundleText));
-        }
-        (self.shown_file, self.progress) = (Some(0), Progress::default());
-        (self.overlay, self.linked_range) = (None, None);
-        self.rerun(Trigger::Change);
-        self.opened_at = self.revision;
     }
 }

@@ -45,7 +45,7 @@ pub fn VerdictPane() -> Html {
                 if let Some(percent) = progress.percent { <progress max="100" value={percent.to_string()} aria-label="Checking values" /> }
                 if is_running { <span class="muted late">{progress.status.as_deref().unwrap_or("Running")}{"…"}</span> }
                 if !is_running && shown.is_some_and(|verdict| verdict.score().is_some()) {
-                    {ui::button("Submit", "", bench.click(Action::ShowOverlay(Some(Overlay::Submit))))}
+                    <span data-commands="Leaderboard">{ui::button("Submit", "", bench.click(Action::ShowOverlay(Some(Overlay::Submit))))}</span>
                 }
             </div>
             <div class="panel">

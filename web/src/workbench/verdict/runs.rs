@@ -26,7 +26,7 @@ pub fn Runs() -> Html {
     html! {
         if !runs.is_empty() {
             <div class="runs">
-                <div class="controls section-head">
+                <div class="controls section-head" data-commands="Runs">
                     {ui::heading("Recent runs")}
                     <span class="spacer" />
                     {ui::button("History", "link", bench.click(Action::ShowOverlay(Some(Overlay::History))))}

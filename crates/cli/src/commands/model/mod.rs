@@ -1,3 +1,5 @@
+//! `cyclelab model`: a transformer's time and memory, modelled.
+
 mod json;
 mod text;
 

@@ -1,3 +1,5 @@
+//! `cyclelab run`: builds, checks and explains a program.
+
 mod json;
 mod tile;
 mod vliw;
@@ -75,7 +77,7 @@ impl Findings {
             .diagnostics
             .extend(profile.trace().notice.iter().map(|notice| Diagnostic::note("limit", notice)));
         if let Some(path) = &args.trace {
-            output::write(Some(path), &chrome::export(&profile))?;
+            output::write(Some(path), chrome::export(&profile))?;
         }
         self.profile =
             self.verdict.cycles.map(|_| (Summary::new(profile.trace(), 0..u32::MAX), profile.insights()));

@@ -33,8 +33,7 @@ pub struct BoardProps {
 pub fn Leaderboard(props: &Props) -> Html {
     let (host, remote) = (use_host(), use_remote());
     let board = use_memo((props.board.clone(), host.scene.setup.clone()), |(id, setup)| {
-        let usual = || Board::entered_by(setup).map(|mut boards| boards.swap_remove(0).id);
-        let named = Board::find(id).or_else(|_| Board::find(&usual()?)).ok();
+        let named = Board::find(id).or_else(|_| Board::find(&Board::usual(setup)?.id)).ok();
         let first = [host.task(), TASKS[0]].into_iter().flat_map(Board::of_task).next();
         Shared::new(named.or(first).expect("the first task has a board"))
     });

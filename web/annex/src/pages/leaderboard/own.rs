@@ -62,7 +62,7 @@ fn outcome(entry: &Entry) -> Html {
 #[component]
 fn Listing(props: &Props) -> Html {
     let (host, api, errand) = (use_host(), use_remote().api, use_errand());
-    let (before, turn, last) = (use_state(|| None::<u64>), use_state(|| 0), use_mut_ref(|| None));
+    let (before, turn) = (use_state(|| None::<u64>), use_state(|| 0));
     let (path, asked) = (
         format!(
             "entries?board={}{}",
@@ -74,8 +74,7 @@ fn Listing(props: &Props) -> Html {
     let fresh = use_answer((path, *turn), |(path, _): (String, u32)| async move {
         Some(asked.get::<EntryList>(&path).await)
     });
-    let answer: Option<Shared<_>> = fresh.clone().or(last.take());
-    last.replace(answer.clone());
+    let answer = ui::use_last(fresh.clone());
     let on_change = props.on_change.clone();
     let changed = Callback::from(move |()| {
         turn.set(*turn + 1);

@@ -11,7 +11,7 @@ use super::own::OwnEntries;
 use super::{BoardProps, cycles_cell, figure, figure_column, plots};
 use crate::host::{Host, use_host};
 use crate::remote::{Api, use_errand, use_remote};
-use crate::ui::{self, Shared, use_answer};
+use crate::ui::{self, use_answer};
 
 const PAGE: u64 = 25;
 
@@ -27,7 +27,7 @@ pub async fn open_source((api, host, entry, name): (Api, Host, u64, String)) -> 
 #[component]
 pub fn SharedBoard(props: &BoardProps) -> Html {
     let (board, host, remote, errand) = (&props.board, use_host(), use_remote(), use_errand());
-    let (offset, changes, last) = (use_state(|| 0), use_state(|| 0), use_mut_ref(|| None));
+    let (offset, changes) = (use_state(|| 0), use_state(|| 0));
     let name = remote
         .name
         .as_deref()
@@ -40,9 +40,7 @@ pub fn SharedBoard(props: &BoardProps) -> Html {
     let answer = use_answer((path, *changes), |(path, _): (String, u32)| async move {
         Some(api.get::<BoardPage>(&path).await)
     });
-    // The last page stays until the next has come, so that nothing jumps.
-    let answer: Option<Shared<_>> = answer.or(last.take());
-    last.replace(answer.clone());
+    let answer = ui::use_last(answer);
     let on_change = Callback::from(move |()| changes.set(*changes + 1));
 
     let standing = |standing: &Standing, is_own: bool| {

@@ -18,6 +18,15 @@ use crate::route::go_to;
 use crate::ui;
 use cyclelab_widgets::diary::use_diary;
 
+pub const SECTIONS: [(&str, &str); 6] = [
+    ("", "Progress"),
+    ("drills", "Drills"),
+    ("calculator", "Calculator"),
+    ("primers", "Primers"),
+    ("timed", "Interview"),
+    ("plan", "Plans"),
+];
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub path: AttrValue,
@@ -51,19 +60,11 @@ pub fn Practice(props: &Props) -> Html {
         _ => ("", html! { <overview::Overview /> }),
     };
     let link = |(id, title): (&str, &str)| html! { <a href={format!("#/practice/{id}")} aria-current={(id == current).then_some("page")}>{title}</a> };
-    let sections = [
-        ("", "Progress"),
-        ("drills", "Drills"),
-        ("calculator", "Calculator"),
-        ("primers", "Primers"),
-        ("timed", "Interview"),
-        ("plan", "Plans"),
-    ];
     // A new key scrolls to the top. The calculator keeps its own, since it drops a link from its path.
     let key = if current == "calculator" { current } else { &props.path };
     html! {
         <main {key} class="page practice"><div>
-            <nav class="sections" aria-label="Practice">{for sections.map(link)}</nav>
+            <nav class="sections" aria-label="Practice">{for SECTIONS.map(link)}</nav>
             {diary.warning()}
             <div>{body}</div>
         </div></main>

@@ -87,7 +87,7 @@ pub(super) fn Canvas(Props { view, sight, drawing, found }: &Props) -> Html {
                 "fold",
                 Some(Action::Open(at)),
                 outline.folds[at].operations.clone(),
-                format!("Open {}", figure.title),
+                "Opens the block".to_owned(),
             ),
             Subject::Input(_) | Subject::Output(_) => ("port", None, 0..0, figure.title.clone()),
         };
@@ -108,7 +108,7 @@ pub(super) fn Canvas(Props { view, sight, drawing, found }: &Props) -> Html {
         let rect = |shift: f64| html! { <rect x={(shift - width / 2.0).to_string()} y={(shift - height / 2.0).to_string()} width={width.to_string()} height={height.to_string()} rx={if class == "port" { "19" } else { "5" }} /> };
         html! {
             <g class={classes!("node", class, is_selected(&figure).then_some("selected"), is_dim.then_some("dim"))} transform={format!("translate({x:.0} {y:.0})")}
-                role={if action.is_some() { "button" } else { "img" }} tabindex={action.is_some().then_some("0")} aria-label={name}
+                role={if action.is_some() { "button" } else { "img" }} tabindex={action.is_some().then_some("0")} aria-label={action.is_none().then(|| name.clone())} aria-description={name}
                 onclick={action.clone().map(|action| view.click(action))} onkeydown={press}>
                 if class == "fold" { {rect(4.0)} }
                 {rect(0.0)}

@@ -72,9 +72,7 @@ pub(super) fn GraphTab(Props { seen }: &Props) -> Html {
     let drawn = use_answer(asked, |(about, open, _)| async move {
         Some(about.view::<Drawing>(Topic::Draw(open)).await?.map(Shared::new))
     });
-    let last = use_mut_ref(|| None);
-    let drawing = drawn.as_deref().and_then(|drawn| drawn.clone().ok()).or(last.take());
-    last.replace(drawing.clone());
+    let drawing = ui::use_last(drawn.as_deref().and_then(|drawn| drawn.clone().ok()));
     let found = (*use_memo((seen.sight.clone(), view.search.clone()), |(sight, text)| {
         Shared::new(sight.outline.search(text))
     }))
@@ -88,7 +86,10 @@ pub(super) fn GraphTab(Props { seen }: &Props) -> Html {
         .map(|at| select(outline, at));
     let go_to_next = view.dispatcher();
     let onkeydown = move |event: KeyboardEvent| {
-        next.clone().filter(|_| event.key() == "Enter").into_iter().for_each(|next| go_to_next.dispatch(next))
+        next.clone()
+            .filter(|_| event.key() == "Enter")
+            .into_iter()
+            .for_each(|next| go_to_next.dispatch(next));
     };
     let mode = |title: &str, is_table| html! { <button aria-pressed={(view.is_table == is_table).to_string()} onclick={view.click(Action::ShowTable(is_table))}>{title}</button> };
     let open_fold = |&at: &usize| {

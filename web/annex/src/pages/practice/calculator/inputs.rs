@@ -102,7 +102,7 @@ pub fn Inputs(props: &Props) -> Html {
         peaks.extend(peak.iter().flat_map(|&peak| dtypes.iter().map(move |&dtype| (dtype, peak))));
         Some(())
     }
-    let half = if chip.peaks.contains_key(&DType::Bf16) { DType::Bf16 } else { DType::Fp16 };
+    let half = chip.half_type();
     let Model { layers, width, mlp_width, heads, kv_heads, .. } = model;
     html! {
         <>

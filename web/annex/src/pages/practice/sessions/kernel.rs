@@ -44,7 +44,7 @@ pub fn KernelRound(SessionProps { session }: &SessionProps) -> Html {
         title: it.label.to_owned(),
     });
     let marks = levels.chain([Mark::Line(steps.collect())]).chain(dots).collect();
-    let cycle = if task.is_tile() { "modelled cycle" } else { "cycle" };
+    let cycle = cyclelab_source::words::cycle(task.is_tile());
     let x = |_| Scale::linear([0.0, minutes(session.deadline)], whole_number);
     let plot = Plot::fitted(format!("Best {cycle}s, against minutes"), marks, x, |cycles| {
         Scale::log(cycles, whole_number)

@@ -1,7 +1,9 @@
 //! The site's files, with the headers that say how they may be cached and what they may do.
 
+mod embedded;
+
 use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -9,14 +11,31 @@ use axum::http::HeaderValue;
 use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, VARY};
 use axum::middleware::{self, Next};
 use axum::response::Response;
+use axum::routing::get;
+pub use embedded::Files;
 use tower_http::services::ServeDir;
 
 /// The site's build writes this: the hash of each script that is written inline.
 const HASHES: &str = "script-hashes.txt";
 
-pub(crate) fn router(folder: &Path) -> io::Result<Router> {
-    let hashes = std::fs::read_to_string(folder.join(HASHES)).unwrap_or_default();
-    let hashes: String = hashes.split_whitespace().map(|hash| format!(" '{hash}'")).collect();
+pub enum Site {
+    Folder(PathBuf),
+    Embedded(Files),
+}
+
+pub(crate) fn router(site: &Site) -> io::Result<Router> {
+    let (hashes, router) = match site {
+        Site::Folder(folder) => (
+            std::fs::read(folder.join(HASHES)).unwrap_or_default(),
+            Router::new().fallback_service(ServeDir::new(folder).precompressed_br()),
+        ),
+        Site::Embedded(files) => (
+            embedded::find(files, HASHES).unwrap_or_default().to_vec(),
+            Router::new().fallback_service(get(embedded::serve).with_state(*files)),
+        ),
+    };
+    let hashes: String =
+        String::from_utf8_lossy(&hashes).split_whitespace().map(|hash| format!(" '{hash}'")).collect();
     // Python's sandbox inherits this policy, and loads its code from `data:` and `blob:`. The page may
     // be pointed at another server. The editor sets styles of its own.
     let policy = format!(
@@ -26,8 +45,7 @@ pub(crate) fn router(folder: &Path) -> io::Result<Router> {
          object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     );
     let policy = HeaderValue::try_from(policy).map_err(io::Error::other)?;
-    let files = ServeDir::new(folder).precompressed_br();
-    Ok(Router::new().fallback_service(files).layer(middleware::from_fn_with_state(policy, add_headers)))
+    Ok(router.layer(middleware::from_fn_with_state(policy, add_headers)))
 }
 
 async fn add_headers(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
@@ -35,7 +53,7 @@ async fn add_headers(State(policy): State<HeaderValue>, request: Request, next: 
         (request.uri().path(), |path: &str| [".js", ".wasm", ".css"].iter().any(|it| path.ends_with(it)));
     // Only a page or a worker is under a policy of its own. On every file, it would add 1% to a first visit.
     let (has_policy, never_changes) =
-        (!is_part(path) || path.ends_with("/worker-entry.js"), has_hash_in_name(path));
+        (!is_part(path) || path.ends_with("/worker-entry.js"), is_of_a_version(path));
     let mut response = next.run(request).await;
     // A browser keeps the other files too, but asks whether its copy is still good.
     let is_for_ever = never_changes && !response.status().is_client_error();
@@ -50,8 +68,8 @@ async fn add_headers(State(policy): State<HeaderValue>, request: Request, next: 
     response
 }
 
-/// As the bundler names its chunks: `chunk-55JABDRL.js`.
-fn has_hash_in_name(path: &str) -> bool {
-    let hash = path.strip_suffix(".js").and_then(|stem| stem.rsplit_once('-')).map_or("", |(_, hash)| hash);
-    hash.len() == 8 && hash.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+/// As the build names a version's folder: `/v0123456789ab/app.js`.
+fn is_of_a_version(path: &str) -> bool {
+    let hash = path.strip_prefix("/v").and_then(|rest| rest.split_once('/')).map_or("", |(hash, _)| hash);
+    hash.len() == 12 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

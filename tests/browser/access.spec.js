@@ -1,0 +1,122 @@
+import axe from "axe-core";
+import { expect, test } from "./fixtures.js";
+
+const PAGES = [
+  "tasks",
+  "leaderboard",
+  "practice",
+  "practice/drills",
+  "practice/drill/1/kv-cache/1",
+  "practice/calculator",
+  "practice/primers",
+  "practice/timed",
+  "practice/plan",
+  "reference",
+  "lab/models",
+];
+
+test("axe finds no serious fault on any page, in either theme", async ({ lab, models, page }) => {
+  test.slow();
+  const faults = [];
+  await page.evaluate(axe.source);
+  const check = async (place) => {
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
+      await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
+      await page.evaluate(() => Promise.allSettled(document.getAnimations().map((it) => it.finished)));
+      const { violations } = await page.evaluate(() =>
+        axe.run({ iframes: false, resultTypes: ["violations"] }),
+      );
+      for (const { id, nodes } of violations.filter(({ impact }) => ["serious", "critical"].includes(impact)))
+        faults.push(
+          `${place}, ${colorScheme}: ${id}: ${nodes.length} like ${nodes[0].html.slice(0, 160)} ${nodes[0].any[0]?.message ?? ""}`,
+        );
+    }
+  };
+
+  await lab.openKernel("vliw-add", "Pipelined");
+  await expect(lab.cycles).toHaveText("515");
+  await lab.settled();
+  for (const panel of ["Summary", "Table", "Debugger", "Why slow?"]) {
+    await lab.openPanel(panel);
+    await lab.settled();
+    await check(panel);
+  }
+  for (const dialog of ["Commands", "Share", "Sweep", "Submit"]) {
+    await lab.button(dialog).click();
+    await lab.dialog.locator("input, button.primary").first().waitFor();
+    await check(dialog);
+    await lab.button("Close").click();
+  }
+  for (const path of PAGES) {
+    await page.evaluate((path) => location.assign(`#/${path}`), path);
+    await page.locator("main:not([hidden]) h1").waitFor();
+    await check(path);
+  }
+  await models.open("digits-cnn");
+  await check("the graph");
+  await models.add("Fuse Conv", "Quantise");
+  await models.run();
+  await check("the pipeline");
+  for (const tab of ["Profile", "Versions", "Exercises"]) {
+    await models.tab(tab);
+    await models.main.locator(".sheet:not([hidden]) :is(tbody, .steps li)").first().waitFor();
+    await check(tab);
+  }
+  expect(faults).toEqual([]);
+});
+
+test("the keyboard alone opens a task and a kernel, lists the shortcuts, and reads the timeline as a table", async ({
+  lab,
+  page,
+}) => {
+  const command = async (typed) => {
+    await page.keyboard.press("Control+k");
+    await expect(page.getByRole("combobox", { name: "Command" })).toBeFocused();
+    await page.keyboard.type(typed);
+    await page.keyboard.press("Enter");
+    await expect(lab.dialog).toHaveCount(0);
+  };
+  await command("primers");
+  await expect(page).toHaveURL(/practice\/primers$/);
+  await page.keyboard.press("?");
+  await expect(lab.dialog).toContainText("Add a marker");
+  await page.keyboard.press("Escape");
+  await command("task vliw-add");
+  await command("new pipelined");
+  await expect(lab.cycles).toHaveText("515");
+  await command("profiler table");
+  await expect(lab.panel.getByRole("row")).toHaveCount(41);
+  await command("focus timeline");
+  await expect(lab.timeline).toBeFocused();
+  await command("focus editor");
+  await expect(lab.editor).toBeFocused();
+  await page.keyboard.type("# ?");
+  await expect(lab.editor).toContainText("# ?");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Tab");
+  await expect(lab.editor).not.toBeFocused();
+});
+
+test("a worker that crashes is replaced, and its work is done again", async ({ lab, page }) => {
+  const crashAll = async (when) => {
+    const crash = (when) => {
+      const fail = () => {
+        throw new Error("a crash");
+      };
+      when === "idle" ? setTimeout(fail) : Object.assign(self, { onmessage: fail });
+    };
+    await Promise.all(page.workers().map((worker) => worker.evaluate(crash, when)));
+  };
+  await crashAll("asked");
+  await lab.append("\nidle 6");
+  await expect(lab.cycles).toHaveText("147,740");
+  await lab.settled();
+
+  const restarted = page.waitForEvent("worker");
+  await crashAll("idle");
+  await restarted;
+  await lab.settled();
+  await lab.debugAt(100);
+  await expect(lab.panel).toContainText("header[0]");
+});

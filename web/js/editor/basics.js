@@ -1,0 +1,53 @@
+// What every editor in the page has.
+
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { Compartment, EditorState } from "@codemirror/state";
+import { drawSelection, EditorView, highlightActiveLine, keymap } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+
+const later = new Compartment();
+
+/**
+ * Without a network they may not come, and the editor then does without them.
+ *
+ * @param {EditorView} view
+ */
+async function addAids(view) {
+  const module = await import("./aids.js").catch(() => undefined);
+  if (module && later.get(view.state) !== module.aids)
+    view.dispatch({ effects: later.reconfigure(module.aids) });
+  return module;
+}
+
+/** @param {EditorView} view */
+function find(view) {
+  addAids(view).then((module) => module?.openSearchPanel(view));
+  return true;
+}
+
+/** @param {string} label */
+export const basics = (label) => [
+  history(),
+  drawSelection(),
+  highlightActiveLine(),
+  indentOnInput(),
+  bracketMatching(),
+  syntaxHighlighting(classHighlighter),
+  later.of([]),
+  EditorState.allowMultipleSelections.of(true),
+  EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+  EditorView.domEventObservers({
+    focus: (_, view) => void addAids(view),
+    keydown: (_, view) => void addAids(view),
+  }),
+  // The page opens dropped files itself, and takes Mod-Enter to mean Run.
+  EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+  keymap.of([
+    { key: "Mod-Enter", run: () => true },
+    { key: "Mod-f", run: find },
+    ...defaultKeymap,
+    ...historyKeymap,
+    indentWithTab,
+  ]),
+];
