@@ -3,6 +3,8 @@
 mod browser;
 mod calibration;
 mod faults;
+#[cfg(unix)]
+mod limits;
 mod native;
 mod packing;
 mod peers;
@@ -39,6 +41,11 @@ struct Args {
     /// Measure the leaderboard server, and nothing else
     #[arg(long)]
     server_only: bool,
+    /// Try each stated limit from both sides, and how cost grows with size, and nothing else
+    #[arg(long)]
+    limits_only: bool,
+    #[arg(long, hide = true)]
+    read: Option<PathBuf>,
     /// Faults to plant in each program
     #[arg(long, value_name = "N", default_value_t = 60)]
     faults: usize,
@@ -46,6 +53,13 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    #[cfg(unix)]
+    if let Some(path) = &args.read {
+        return limits::read(path);
+    } else if args.limits_only {
+        table::head();
+        return limits::measure();
+    }
     let peers = peers::programs(args.peers.as_deref())?;
     table::head();
     if !args.server_only {

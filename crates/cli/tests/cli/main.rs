@@ -1,6 +1,7 @@
 //! The command line, run as a script would run it.
 
 mod graph;
+mod manual;
 mod model;
 mod pack;
 mod programs;

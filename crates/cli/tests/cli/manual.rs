@@ -1,0 +1,118 @@
+//! Runs the examples in the README and the manual. A block with no language is a figure, not an example.
+#![cfg(unix)]
+
+use std::path::Path;
+use std::process::Command;
+
+use cyclelab_testbed::{Database, Server};
+
+use crate::Folder;
+
+const CYCLELAB: &str = env!("CARGO_BIN_EXE_cyclelab");
+/// Lines that build the project, serve until they are stopped, or need PyTorch.
+const NOT_RUN: [&str; 5] = ["cargo ", "tar ", "cyclelab serve", "./cyclelab serve", "torch."];
+
+/// Each one's page and text.
+fn examples(language: &str) -> Vec<(String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let pages = std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
+    let mut found = Vec::new();
+    for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
+        let text = std::fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
+        for block in text.split("```").skip(1).step_by(2) {
+            let (tag, code) = block.split_once('\n').unwrap();
+            assert!(["", "sh", "python", "vliw", "json"].contains(&tag), "no test runs {tag}, in {page:?}");
+            let lines = code.lines().filter(|line| !NOT_RUN.iter().any(|start| line.starts_with(start)));
+            let code = Vec::from_iter(lines).join("\n");
+            found.extend(
+                (tag == language && !code.is_empty())
+                    .then(|| (page.file_stem().unwrap().to_string_lossy().into_owned(), code)),
+            );
+        }
+    }
+    assert!(!found.is_empty());
+    found
+}
+
+#[test]
+fn programs_run() {
+    for (extension, (page, text)) in ["vliw", "json"]
+        .into_iter()
+        .flat_map(|language| examples(language).into_iter().map(move |it| (language, it)))
+    {
+        let folder = Folder::new();
+        folder.write(&format!("{page}.{extension}"), text).write("mem.json", format!("{:?}", [1; 64]));
+        assert!(
+            folder.json(&format!("exec {page}.{extension} --mem mem.json"), 0)["cycles"].as_u64() > Some(0)
+        );
+    }
+}
+
+#[test]
+fn python_runs() {
+    for (page, text) in examples("python") {
+        let folder = Folder::new();
+        let (script, line) = match &*page {
+            "nki" => (text, "run k.py --input 256x64:fp32"),
+            "packer" => {
+                let body = text.replace('\n', "\n        ");
+                (
+                    format!(
+                        "class KernelBuilder:\n    def build_kernel(self, *_):\n        self.instrs = []\n        {body}"
+                    ),
+                    "convert k.py --out k.json",
+                )
+            }
+            "model-lab" if text.starts_with("def transform") => (text, "graph digits-cnn --pass k.py"),
+            "model-lab" => (
+                format!(
+                    "def transform(graph):\n    import numpy\n    ids = mask = labels = [1]\n    {text}\n    assert len(numpy.load('samples.npz')) == 3"
+                ),
+                "graph digits-cnn --pass k.py",
+            ),
+            _ => panic!("say here how to run the Python in {page}"),
+        };
+        let ran = folder.write("k.py", script).run(line);
+        assert_eq!(ran.status, 0, "{page}: {}{}", ran.stdout, ran.stderr);
+    }
+}
+
+#[test]
+fn shell_lines_succeed() {
+    let database = Database::sqlite();
+    let programs = Path::new(CYCLELAB).parent().unwrap().display();
+    let mut printed = String::new();
+    for (page, script) in examples("sh") {
+        let (folder, server) = (Folder::new(), Server::start(Path::new(CYCLELAB), &database, ""));
+        for line in [
+            "new trie-walk --out kernel.vliw",
+            "new conv2d --kernel wide --out conv2d.py",
+            "new matmul --out matmul.py",
+        ] {
+            assert_eq!(folder.run(line).status, 0, "{line}");
+        }
+        folder.write("config.json", r#"{"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 4096, "vocab_size": 50257}"#);
+        folder.write("run_benchmark.py", include_str!("../kernels/benchmark.py"));
+        // The pages share a database, and two of them claim a name.
+        let address = server.client.address().trim_end_matches('/');
+        let script = script
+            .replace("http://127.0.0.1:8080", address)
+            .replace("https://lab.example.org", address)
+            .replace("--name ann", "--name bob");
+        let output = Command::new("sh")
+            .args(["-ec", &script])
+            .envs([
+                ("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap())),
+                ("CYCLELAB_HOME", ".".to_owned()),
+            ])
+            .current_dir(&folder.0)
+            .output()
+            .unwrap();
+        printed += &String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success(), "{page}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+    assert!(printed.contains(r#""name":"ann""#), "{printed}");
+}

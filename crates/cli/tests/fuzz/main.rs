@@ -1,0 +1,176 @@
+//! Every parser of ours, on seeded mutations of good input, with all that then uses what it read.
+//! Each must refuse some and accept some, and none may panic. `CYCLELAB_FUZZ=100` runs 100 times as many.
+
+mod mutate;
+
+use std::sync::Arc;
+
+use cyclelab_formats::{export, link};
+use cyclelab_roofline::{Chip, Model, Report, Scenario, Unit};
+use cyclelab_source::File;
+use cyclelab_source::literal::Reader;
+use cyclelab_tasks::{Problem, Setup, TASKS, tile};
+use cyclelab_trace::{Inspector, SpanIndex, Summary, chrome};
+use cyclelab_vliw_analysis::Profile;
+
+use self::mutate::fuzz;
+
+macro_rules! sample {
+    ($path:literal) => {
+        include_str!(concat!("../../../", $path))
+    };
+}
+
+fn inspect(inspector: &mut dyn Inspector) {
+    let trace = inspector.trace().clone();
+    Summary::new(&trace, 0..u32::MAX);
+    SpanIndex::new(&trace, trace.span_ids());
+    inspector.insights();
+    trace.span_ids().take(3).for_each(|span| _ = inspector.detail(span));
+    (0..trace.tracks.len().min(3))
+        .for_each(|track| _ = inspector.explain_gap(track as u16, trace.duration / 2));
+    inspector.state(trace.duration / 2);
+}
+
+/// Builds it, and if it is small, checks and profiles it.
+fn run_vliw(name: &str, text: &str) -> bool {
+    let problem = Problem::new(&Setup { cycle_limit: 300, ..Setup::new("vliw-add") }).unwrap();
+    let built = problem.read(&File::from_text(name, text));
+    let Some(program) = built.program else { return false };
+    if program.slots().len() + (program.bundle_count() as usize) < 3000 {
+        cyclelab_vliw_asm::print(&program, &problem.machine);
+        let checked = problem.check(program, built.diagnostics);
+        checked.diagnose();
+        inspect(&mut Profile::new(checked.run));
+    }
+    true
+}
+
+#[test]
+fn bundle_text() {
+    let kernels = TASKS.iter().filter(|task| task.id == "vliw-add").flat_map(|task| task.kernels);
+    let mut samples = Vec::from_iter(
+        kernels.filter(|kernel| kernel.file_name.ends_with(".vliw")).map(|kernel| kernel.text()),
+    );
+    samples.extend(
+        [
+            sample!("vliw-asm/tests/files/expressions.vliw"),
+            sample!("vliw-asm/tests/files/labels.vliw"),
+            sample!("vliw-asm/tests/files/side-by-side.vliw"),
+        ]
+        .map(String::from),
+    );
+    fuzz(&samples, 600, |text| run_vliw("k.vliw", text));
+}
+
+#[test]
+fn literals_and_the_programs_in_them() {
+    let samples = [
+        r#"{"instrs": [{"load": [["const", 0, 5], ["vload", 8, 0]], "flow": [["cond_jump_rel", 0, -1]]}, {"alu": [["//", 1, 0, 2]], "debug": [["compare", 1, [0, "x"]]]}], "scratch_map": {"8": ["v", 8]}}"#,
+        "[{'valu': [('vbroadcast', 0x10, 1), ('<<', 24, 16, 16),], 'store': [('vstore', 0, 24)]}, defaultdict(<class 'list'>, {'flow': [('halt',)]}), {'debug': [('comment', '\\u00e9\\n', 1.5e3, None, True)]}]",
+    ];
+    fuzz(&samples, 1500, |text| {
+        if let Ok(json) = Reader::new(text).json() {
+            assert_eq!(Reader::new(&json).json().ok().as_ref(), Some(&json));
+        }
+        run_vliw("k.json", text)
+    });
+}
+
+#[test]
+fn links() {
+    fuzz(
+        &[sample!("formats/tests/frozen/link-v1-range.txt"), sample!("formats/tests/frozen/scenario-v1.txt")],
+        1000,
+        |text| {
+            link::split_short(text);
+            link::decode_with_range(text).is_ok() || link::decode_scenario(text).is_ok()
+        },
+    );
+}
+
+/// A checksum stops nearly every change to a link, so these change what is inside it.
+#[test]
+fn what_links_hold() {
+    let project = link::decode(sample!("formats/tests/frozen/link-v1.txt")).unwrap();
+    let scenario = link::decode_scenario(sample!("formats/tests/frozen/scenario-v1.txt")).unwrap();
+    fuzz(
+        &[serde_json::to_string(&project).unwrap(), serde_json::to_string(&scenario).unwrap()],
+        1500,
+        |text| {
+            let project = cyclelab_formats::Project::from_json(text)
+                .map(|project| (project.knobs(), Problem::new(&project.setup).map(|it| it.board())));
+            let scenario = serde_json::from_str::<Scenario>(text)
+                .ok()
+                .filter(|it| it.validate().is_ok())
+                .map(|it| Report::new(&it));
+            project.is_ok() || scenario.is_some()
+        },
+    );
+}
+
+#[test]
+fn tile_programs() {
+    // A hundredth of the size, so that its values are quick to compute.
+    let small = include_str!("../kernels/tile-program-v1.json")
+        .replace("256000", "2560")
+        .replace("1000", "10")
+        .replace("2000", "20");
+    let setup =
+        Setup { parameters: [("n".to_owned(), "2560".to_owned())].into(), ..Setup::new("vector-add") };
+    let problem = Problem::new(&setup).unwrap();
+    fuzz(&[small], 3000, |text| {
+        let Ok(mut timed) = problem.time(tile::Recorded::from_file(&File::from_text("k.json", text))) else {
+            return false;
+        };
+        problem.verify(&mut timed, &mut |_| {});
+        inspect(&mut timed.into_profile());
+        true
+    });
+}
+
+#[test]
+fn traces() {
+    fuzz(
+        &[sample!("trace/tests/frozen/trace-v1.json"), sample!("../tests/data/original-style-trace.json")],
+        2000,
+        |text| {
+            let Ok(mut imported) = chrome::import("t.json", Arc::from(text)) else { return false };
+            inspect(&mut imported);
+            chrome::export(&imported);
+            true
+        },
+    );
+}
+
+#[test]
+fn typed_answers() {
+    let samples = [
+        "2*70e9/3.35e12",
+        "max(4.8e-3, 2 ms) = 1,5 s",
+        "(16 GiB + 70B * 2B) / 2 TB/s",
+        "2^17 x 8 Gbit",
+        "1..9 by 2",
+        "1, 2, 4",
+    ];
+    fuzz(&samples, 6000, |text| {
+        let read = [Unit::Seconds, Unit::Bytes, Unit::Count]
+            .map(|unit| cyclelab_roofline::read_quantity(text, unit).map(|value| unit.text(value)));
+        _ = (
+            cyclelab_formats::sweep_values(text),
+            text.parse::<cyclelab_lab::Step>(),
+            text.parse::<cyclelab_practice::DrillId>(),
+        );
+        read.iter().any(Result::is_ok)
+    });
+}
+
+#[test]
+fn configs_and_exports() {
+    let config = r#"{"model_type": "mixtral", "hidden_size": 64, "intermediate_size": 256, "num_hidden_layers": 2, "num_attention_heads": 8, "num_key_value_heads": 2, "vocab_size": 999, "num_local_experts": 8, "num_experts_per_tok": 2, "tie_word_embeddings": false}"#;
+    fuzz(&[config, sample!("formats/tests/frozen/export-v1.json")], 1500, |text| {
+        let report = Model::from_config("config.json", text.into())
+            .map(|model| Report::new(&Scenario::new(model, Chip::find("T4").unwrap())));
+        report.is_ok() || export::read("work.json", text.into()).is_ok()
+    });
+}
