@@ -34,7 +34,9 @@ pub fn Submit(props: &Props) -> Html {
         return html! { <>{absence}<p>{to_board}{" has your own best runs, and can be pointed at another server."}</p></> };
     }
     let Some(job) = props.job.clone() else {
-        return ui::note("Only a correct run of the scored problem can be entered.");
+        return ui::note(
+            "Only a correct run of the scored problem can be entered. Put its sizes and machine back, and run it.",
+        );
     };
 
     let is_published = *publish;

@@ -36,13 +36,13 @@ pub fn tab(lab: &Lab, id: &str, rest: &str, seen: Option<Result<Seen, String>>) 
         _ if lab.current().is_none() => {
             html! { <div class="empty"><p>{"No model is open. "}<a href="#/lab/models">{"Choose one"}</a>{", or drop an ONNX file here."}</p></div> }
         }
+        ("optimise", _) => html! { <optimise::Optimise /> },
         ("versions", _) => html! { <versions::Versions /> },
         (_, None) => html! { <div class="empty late" role="status">{"Reading the model…"}</div> },
         (_, Some(Err(cause))) => {
             html! { <div class="empty">{ui::failure(&cause)}<p>{ui::button("Try again", "", lab.click(Action::Restart))}</p></div> }
         }
         ("profile", Some(Ok(seen))) => html! { <profile::ProfileTab {seen} /> },
-        ("optimise", Some(Ok(seen))) => html! { <optimise::Optimise {seen} /> },
         (_, Some(Ok(seen))) => {
             html! { <graph::GraphTab key={seen.about.subject.version.clone()} seen={seen.clone()} /> }
         }

@@ -6,7 +6,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::models::Chooser;
-use super::{Props, job_button, outcome, printed};
+use super::{job_button, outcome, printed};
 use crate::browser::preferences::Scope;
 use crate::editor::Editor;
 use crate::state::{Action, Applied, Lab, use_lab};
@@ -17,7 +17,7 @@ use crate::{jobs, storage};
 const OWN_PASS: &str = "lab.pass";
 
 #[component]
-pub(super) fn Optimise(Props { seen }: &Props) -> Html {
+pub fn Optimise() -> Html {
     let lab = use_lab();
     let own = Step::Python {
         name: "my_pass.py".to_owned(),
@@ -29,7 +29,7 @@ pub(super) fn Optimise(Props { seen }: &Props) -> Html {
         points => Action::SetGate(points.ok()),
     });
     let title = lab.current().map(|kept| kept.version.title()).unwrap_or_default();
-    let can_run = !lab.is_busy() && !lab.steps.is_empty() && seen.sight.problems.is_empty();
+    let can_run = !lab.is_busy() && !lab.steps.is_empty();
     html! {
         <div class="sheet pipeline">
             <section aria-label="Pipeline">

@@ -120,7 +120,7 @@ fn Listing(props: &Props) -> Html {
     };
     html! {
         <>
-            if list.entries.is_empty() { {ui::note("You have sent none to this board.")} }
+            if list.entries.is_empty() { {ui::note("You have sent none to this board. Get a correct run in the workbench, and press Submit.")} }
             <table class="own-entries"><tbody>{for list.entries.iter().map(row)}</tbody></table>
             if before.is_some() || list.next.is_some() {
                 <div class="controls pager">{before.map(|_| turn_to("Newest", None))}{list.next.map(|next| turn_to("Older", Some(next)))}</div>
