@@ -82,9 +82,11 @@ test("the keyboard alone opens a task and a kernel, lists the shortcuts, and rea
   await page.keyboard.press("?");
   await expect(lab.dialog).toContainText("Add a marker");
   await page.keyboard.press("Escape");
+  await expect(page.locator("dialog")).toHaveCount(0);
   await command("task vliw-add");
   await command("new pipelined");
   await expect(lab.cycles).toHaveText("515");
+  await lab.settled();
   await command("profiler table");
   await expect(lab.panel.getByRole("row")).toHaveCount(41);
   await command("focus timeline");

@@ -40,6 +40,7 @@ export class LabPage {
 
   async choose(files) {
     await this.visit();
+    await this.idle();
     await this.main.locator("input[type=file]").setInputFiles(files);
   }
 

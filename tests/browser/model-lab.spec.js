@@ -37,6 +37,7 @@ test("a profile is measured, beside the modelled one, and optimising has a break
   await expect(models.main.getByRole("tabpanel")).toContainText("modelled H100");
   const slowest = models.main.locator(".slowest tbody tr");
   await expect(slowest).toHaveCount(5);
+  await models.button("As modelled").click();
   await expect(slowest.first()).toContainText(/^Conv.*prune its channels.*\d [µm]s.*compute$/);
   await models.button("Compare").click();
   await expect(models.main).toContainText(/Optimising (never )?pays/);
@@ -90,6 +91,7 @@ test("a pass of one's own runs in the sandbox, names its line when it fails, and
   await models.button("Run the pipeline").click();
   await expect(models.main.locator(".activity")).toContainText("Running your pass");
   await models.button("Stop").click();
+  await models.idle();
   await models.write(exercise("example"));
   await models.run();
   await expect(models.results).toContainText("It changed the function");
