@@ -43,7 +43,7 @@ pub const LIMITS: &[(Case, [u64; 2], &str)] = &[
     (case("Python, 16 MB", "exec it.py --mem mem.json", |bytes| padded(KERNEL_BUILDER, bytes)), [16 * MB, 16 * MB + 1], "16 MB"),
     (case("50 million cycles", EXEC, |cycles| looping(cycles - 2, "flow cond_jump 0, again")), [50_000_000, 50_000_001], "running after"),
     (case("a trace of 4 million operations", "run it.vliw --task vliw-add --trace t.json", |operations| looping(operations / 2 - 1, "flow cond_jump 0, again")), [3_999_998, 4_000_004], "4,000,000"),
-    (case("a trace buffer of 4 million words", "run it.vliw --task vliw-add", |words| looping(words, "flow trace_write 0\nalu + 2, 0, 1\nflow cond_jump 2, again")), [4_000_000, 4_000_001], "trace buffer"),
+    (case("a trace buffer of 4 million words", "run it.vliw --task vliw-add", |words| looping(words, "flow trace_write 0\nalu + 2, 0, 1\nflow cond_jump 2, again")), [3_999_999, 4_000_001], "trace buffer is full"),
     (case("a link, 8 MB", "share it.vliw", |bytes| padded("idle #", bytes)), [8 * MB - 1000, 8 * MB + 1], "8 MB"),
     (case("an imported trace, 256 MB", "--read it.trace", |bytes| padded(&String::from_utf8_lossy(&trace(4_000_000, 8)), bytes)), [256 * MB, 256 * MB + 1], "256 MB"),
     (case("an imported trace, 4,096 rows", "--read it.trace", |rows| trace(rows, rows)), [4096, 4097], "4,096"),

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use cyclelab_formats::RunRecord;
 use cyclelab_source::words::{grouped, percent};
 use cyclelab_tasks::Outcome;
-use cyclelab_trace::GroupUse;
+use cyclelab_trace::{GroupUse, Timebase};
 use yew::prelude::*;
 
 /// The styles give this many groups a colour each.
@@ -38,12 +38,12 @@ pub fn change(before: u64, after: u64) -> Html {
     html! { <span {class}>{text}</span> }
 }
 
-pub fn engine_table(engines: &[GroupUse]) -> Html {
+pub fn engine_table(engines: &[GroupUse], timebase: Timebase) -> Html {
     let row = |(index, engine): (usize, &GroupUse)| {
         let cells = [
             meter(engine.share(), engine_class(index)),
             percent(engine.busy, engine.capacity).into(),
-            grouped(engine.busy).into(),
+            timebase.amount(engine.busy as f64).into(),
         ];
         super::row(engine.name.clone().into(), cells)
     };

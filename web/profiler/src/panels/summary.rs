@@ -74,7 +74,7 @@ pub(super) fn summary_view(view: &Inspection, recording: &Recording, summary: &S
     html! {
         <>
             {ui::heading(&format!("{} operations in {}", grouped(summary.span_count()), trace.timebase.length(length as f64)))}
-            {ui::engine_table(&summary.groups[..summary.groups.len().min(80)])}
+            {ui::engine_table(&summary.groups[..summary.groups.len().min(80)], trace.timebase)}
             <div class="with-meters">{section("Operation mix", &[], summary.kinds.iter().take(MOST_ROWS).map(kind).collect())}</div>
             <div class="with-lines">{section("Top lines", &[], lines.collect())}</div>
             {section("Regions", &[], regions.collect())}

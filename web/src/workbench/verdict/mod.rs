@@ -144,7 +144,7 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
     html! {
         <>
             <dl class="facts">{for all.into_iter().filter_map(|(name, value)| Some(fact(name, value?)))}</dl>
-            {ui::engine_table(&verdict.engines)}
+            {ui::engine_table(&verdict.engines, cyclelab_trace::Timebase::Cycles)}
         </>
     }
 }

@@ -34,14 +34,13 @@ pub fn end(session: &Session, diary: &Diary, host: &Host) {
 #[component]
 pub fn Clock() -> Html {
     let (diary, host, redraw) = (use_diary(), use_host(), use_force_update());
-    let open = use_memo(diary.journal.clone(), |journal| {
-        journal.sessions().into_iter().find(|session| session.ending.is_none())
-    });
+    let sessions = use_memo(diary.journal.clone(), |journal| journal.sessions());
+    let open = sessions.iter().find(|session| session.ending.is_none());
     use_effect_with(open.is_some(), move |&is_open| {
         let ticking = is_open.then(|| Interval::new(1000, move || redraw.force_update()));
         move || drop(ticking)
     });
-    let overdue = (*open).clone().filter(|session| !session.is_running(now()));
+    let overdue = open.filter(|session| !session.is_running(now())).cloned();
     let just_ended = use_state(|| None);
     use_effect_with(overdue, {
         let (diary, host, just_ended) = (diary.clone(), host.clone(), just_ended.setter());
@@ -54,15 +53,14 @@ pub fn Clock() -> Html {
     });
 
     // Another tab may have ended the latest session, knowing nothing of this one's runs.
-    let latest = use_memo(diary.journal.clone(), |journal| journal.sessions().into_iter().next());
     let is_short =
         |session: &&Session| session.ending.as_ref().is_some_and(|ending| ending.1 != scores(session, &host));
-    use_effect_with((*latest).as_ref().filter(is_short).cloned(), {
+    use_effect_with(sessions.first().filter(is_short).cloned(), {
         let (diary, host) = (diary.clone(), host.clone());
         move |short| short.iter().for_each(|session| end(session, &diary, &host))
     });
 
-    match (&*open, *just_ended) {
+    match (open, *just_ended) {
         (Some(session), _) => {
             let best = scores(session, &host).last().map(
                 |&(_, best)| html! { <span class="wide-only">{format!(" · best {}", grouped(best))}</span> },
