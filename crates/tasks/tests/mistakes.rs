@@ -220,3 +220,22 @@ fn nine_in_ten_planted_faults_in_a_pipelined_kernel_are_marked() {
     assert!(trials.iter().all(|trial| trial.suspects <= 20));
     assert!(trials.iter().filter(|trial| trial.rank.is_some()).count() >= 36);
 }
+
+#[test]
+fn a_run_too_long_to_follow_is_called_endless_only_in_the_loop_that_it_never_leaves() {
+    const LONG: &str = "load const 0, 300000; load const 1, 1\nagain: alu - 0, 0, 1; valu + 8, 8, 8; flow cond_jump 0, again\n";
+    let cases = [
+        (LONG.to_owned(), "too-long"),
+        (format!("{LONG}load load 2, 0"), "too-long"),
+        (format!("{LONG}stuck: flow jump stuck"), "too-long"),
+        ("stuck: valu + 8, 8, 8; flow jump stuck".to_owned(), "endless-loop"),
+        ("stuck: idle 2\nvalu + 8, 8, 8; valu + 16, 8, 8; flow jump stuck".to_owned(), "endless-loop"),
+    ];
+    let problem = Problem::new(&Setup { cycle_limit: 900_001, ..Setup::new("vliw-add") }).unwrap();
+    for (text, expected) in cases {
+        let built = build(&File::from_text("k.vliw", text.as_str()), &problem.machine, &problem.constants());
+        let found = problem.check(built.program.unwrap(), built.diagnostics).diagnose().diagnostics;
+        let codes = found.iter().map(|it| &it.code).filter(|&it| it == "too-long" || it == "endless-loop");
+        assert_eq!(Vec::from_iter(codes), [expected], "{text}");
+    }
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::grouped;
-use cyclelab_vliw::{Fault, Op, Slot, Stop};
+use cyclelab_vliw::{Fault, Machine, Op, Slot, Stop};
 
 use crate::replay::{Location, Run};
 
@@ -14,8 +14,8 @@ pub(super) type NodeId = u32;
 pub(super) type OpId = u32;
 
 const NONE: u32 = u32::MAX;
-/// A longer run is diagnosed from its start alone.
-const MOST_NODES: usize = 2_000_000;
+/// A longer run is diagnosed only if it is by then in the loop that it never leaves.
+pub(super) const MOST_NODES: usize = 2_000_000;
 
 pub(super) struct Node {
     pub value: u32,
@@ -69,8 +69,20 @@ impl Node {
     }
 }
 
+/// Runs on from the last of `ops`, to see if the cycle limit finds it among the later of them.
+fn is_stuck(run: &Run, mut machine: Machine, ops: &[Executed]) -> bool {
+    let (program, later) = (run.program(), &ops[ops.len() / 2..]);
+    machine.run(run.cycle_limit) == Ok(Stop::OutOfCycles)
+        && machine.cores().iter().filter_map(|core| core.next_bundle(program.bundle_count())).any(|next| {
+            (next..program.bundle_count())
+                .find(|&bundle| program.costed_slots(bundle).next().is_some())
+                .is_some_and(|busy| later.iter().any(|op| op.bundle == busy))
+        })
+}
+
 impl<'a> Graph<'a> {
-    pub fn new(run: &'a Run) -> Self {
+    /// Gives `None` if what ends the run lies beyond the nodes that there is room for.
+    pub fn new(run: &'a Run) -> Option<Self> {
         let first_values = std::iter::repeat_n(&0, run.memory_base() as usize).chain(&run.memory);
         let blank = |location, value| Node {
             value,
@@ -123,7 +135,8 @@ impl<'a> Graph<'a> {
                 break ending.stop;
             }
         };
-        Self { run, nodes, ops, finals, stop }
+        let is_whole = stop != Ok(Stop::OutOfCycles) || machine.cycle() >= run.cycle_limit;
+        (is_whole || is_stuck(run, machine, &ops)).then_some(Self { run, nodes, ops, finals, stop })
     }
 
     pub fn node(&self, id: NodeId) -> &Node {

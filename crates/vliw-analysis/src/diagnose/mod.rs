@@ -16,10 +16,11 @@ mod progress;
 mod rank;
 mod symptom;
 
+use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, Place};
 use serde::{Deserialize, Serialize};
 
-use self::graph::Graph;
+use self::graph::{Graph, MOST_NODES};
 use self::progress::Progress;
 use crate::reference::Reference;
 use crate::replay::Run;
@@ -44,7 +45,12 @@ pub struct Suspect {
 
 /// Explains a run that faults, does not finish, or ends with wrong outputs. Of a right one it says nothing.
 pub fn diagnose(run: &Run, reference: &Reference) -> Diagnosis {
-    let graph = Graph::new(run);
+    let Some(graph) = Graph::new(run) else {
+        let message =
+            format!("the cause was not looked for, since only {} values are followed", grouped(MOST_NODES));
+        let note = Diagnostic::note("too-long", message).hint("Try it at a smaller size of the task.");
+        return Diagnosis { diagnostics: vec![note], suspects: Vec::new() };
+    };
     let progress = Progress::new(&graph, reference);
     let symptoms = symptom::find(&graph, reference, &progress);
     let marks = rank::mark(&graph, &progress, &symptoms);
