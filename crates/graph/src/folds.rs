@@ -10,7 +10,7 @@ use crate::Operation;
 /// A graph this small reads best whole.
 const MOST_UNFOLDED: usize = 40;
 const SHORTEST_BLOCK: usize = 3;
-/// Comparisons to spend on one search. It bounds the length of a block in a very large graph.
+/// The most comparisons that one search may need. It bounds the length of a block in a very large graph.
 const EFFORT: usize = 20_000_000;
 /// A stretch with no repeats is cut into parts this long, so that no drawing is too large to lay out.
 const PART: usize = 200;
@@ -96,13 +96,13 @@ impl Finder<'_> {
     fn best_repeat(&self, places: &Range<usize>) -> Option<(usize, usize, usize)> {
         let (mut best, mut most_hidden) = (None, 0);
         for length in SHORTEST_BLOCK..=(places.len() / 2).min(EFFORT / places.len().max(1)) {
-            let mut matched = 0;
-            for place in places.start + length..=places.end {
-                if place < places.end && self.kinds[place] == self.kinds[place - length] {
-                    matched += 1;
-                    continue;
-                }
-                let (first, count) = (place - matched - length, matched / length + 1);
+            let matches = |&place: &usize| self.kinds[place] == self.kinds[place - length];
+            // A repeat matches for a whole block on end, so one probe in each block's length cannot miss it.
+            let (earliest, mut probe) = (places.start + length, places.start + length);
+            while probe < places.end {
+                let end = probe + (probe..places.end).take_while(matches).count();
+                let matched = (earliest..end).rev().take_while(matches).count();
+                let (first, count) = (end - matched - length, matched / length + 1);
                 if (count - 1) * length > most_hidden {
                     // Of the places where it could start, a block's true edge has the fewest values across it.
                     let cut = |&start: &usize| self.crossings[start] + self.crossings[start + length];
@@ -111,7 +111,7 @@ impl Finder<'_> {
                         .map(|start| (start, length, count));
                     most_hidden = (count - 1) * length;
                 }
-                matched = 0;
+                probe = end + length;
             }
         }
         best
@@ -129,5 +129,31 @@ impl Finder<'_> {
         let own =
             prefixes.find(|prefix| !has_most(whole, prefix)).filter(|prefix| has_most(block, prefix))?;
         own.rsplit('/').nth(1).filter(|name| !name.is_empty()).map(str::to_owned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn probing_finds_as_much_as_trying_every_block() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let kinds = Vec::from_iter((0..rng.usize(1..60)).map(|_| rng.usize(..2)));
+            let size = kinds.len();
+            let hidden_from = |start: usize, length: usize| {
+                let blocks = kinds[start..].chunks_exact(length);
+                blocks.skip(1).take_while(|block| **block == kinds[start..start + length]).count() * length
+            };
+            let every = (0..size).flat_map(|start| (SHORTEST_BLOCK..size).map(move |length| (start, length)));
+            let most = every.map(|(start, length)| hidden_from(start, length)).max().unwrap_or(0);
+
+            let (kinds, crossings) = (kinds.clone(), vec![0; size + 1]);
+            let finder = Finder { operations: &[], drawn: Vec::new(), kinds, crossings, folds: Vec::new() };
+            let found = finder.best_repeat(&(0..size));
+            assert_eq!(found.map_or(0, |(start, length, _)| hidden_from(start, length)), most);
+            assert_eq!(found.map_or(0, |(_, length, count)| (count - 1) * length), most);
+        }
     }
 }
