@@ -13,6 +13,8 @@ test("edit, see the verdict and the profile, and find it all after a reload", as
   await lab.show("✓");
   await expect(lab.cycles).toHaveText("147,740");
   await lab.show("Profile");
+  // The new trace comes after the verdict, and clears what was selected in the old one.
+  await lab.settled();
   await lab.openPanel("Table");
   await lab.panel.getByRole("button", { name: /const/ }).first().click();
   await expect(lab.panel).toContainText("load const");
