@@ -9,6 +9,7 @@ use std::ops::Range;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use cyclelab_roofline::Scenario;
 use cyclelab_source::words::{grouped, megabytes};
+use cyclelab_trace::Moment;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,8 @@ pub const SHORT_PREFIX: &str = "#/l/";
 pub const SCENARIO_PREFIX: &str = "#/practice/calculator/";
 /// The size limit for a link's JSON before it is compressed, in bytes.
 pub const MAX_UNPACKED_BYTES: usize = 8 << 20;
+/// The most markers that a link holds.
+pub const MAX_MARKERS: usize = 1000;
 const VERSION: &str = "1";
 
 /// Why a link could not be made or read.
@@ -43,31 +46,53 @@ pub enum LinkError {
     /// The link's JSON is over [`MAX_UNPACKED_BYTES`].
     #[error("a link holds at most {} unpacked, and this needs more. Send the files instead", megabytes(MAX_UNPACKED_BYTES as u64))]
     TooLarge,
+    /// The link has more than [`MAX_MARKERS`].
+    #[error("a link holds at most {} markers", grouped(MAX_MARKERS))]
+    TooManyMarkers,
+}
+
+/// What a link points out in its project's trace.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Annotations {
+    /// The ticks that are selected.
+    pub range: Option<Range<u32>>,
+    /// The sender's markers.
+    pub markers: Vec<Moment>,
 }
 
 /// Fields beside the project's own, which a reader that does not know them passes over.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Extras {
     /// The start and end of the selected range of the trace, in its ticks.
+    #[serde(skip_serializing_if = "Option::is_none")]
     range: Option<(u32, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    markers: Vec<Moment>,
 }
 
 /// Packs a project into a link's fragment, from its `#` on. It fails only if the project is too large.
 pub fn encode(project: &Project) -> Result<String, LinkError> {
-    encode_with_range(project, None)
+    encode_annotated(project, Annotations::default())
 }
 
-/// Packs a project as [`encode`] does, in a link that opens with the ticks in `range` of its trace selected.
-pub fn encode_with_range(project: &Project, range: Option<Range<u32>>) -> Result<String, LinkError> {
+/// Packs a project as [`encode`] does, in a link that opens with these annotations on its trace.
+pub fn encode_annotated(
+    project: &Project,
+    Annotations { range, markers }: Annotations,
+) -> Result<String, LinkError> {
     #[derive(Serialize)]
     struct Shared<'a> {
         #[serde(flatten)]
         project: &'a Project,
         #[serde(flatten)]
-        extras: Option<Extras>,
+        extras: Extras,
+    }
+    if markers.len() > MAX_MARKERS {
+        return Err(LinkError::TooManyMarkers);
     }
     let shared =
-        Shared { project, extras: range.map(|range| Extras { range: Some((range.start, range.end)) }) };
+        Shared { project, extras: Extras { range: range.map(|range| (range.start, range.end)), markers } };
     let json = (project.size() <= MAX_UNPACKED_BYTES)
         .then(|| serde_json::to_vec(&shared).expect("a project is plain data"));
     let json = json.filter(|json| json.len() <= MAX_UNPACKED_BYTES).ok_or(LinkError::TooLarge)?;
@@ -94,16 +119,20 @@ fn pack(prefix: &str, json: &[u8]) -> String {
 
 /// Reads and validates the project in a link, given the whole URL or its fragment.
 pub fn decode(link: &str) -> Result<Project, LinkError> {
-    decode_with_range(link).map(|(project, _)| project)
+    decode_annotated(link).map(|(project, _)| project)
 }
 
-/// Reads a link as [`decode`] does, and also gives the selected ticks of its trace, if it has a usable range.
-pub fn decode_with_range(link: &str) -> Result<(Project, Option<Range<u32>>), LinkError> {
+/// Reads a link as [`decode`] does, and also gives its annotations.
+pub fn decode_annotated(link: &str) -> Result<(Project, Annotations), LinkError> {
     let json = unpack(PREFIX, link)?;
     let project = Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)?;
-    // A range that makes no sense is no reason to lose the program.
-    let range = serde_json::from_slice(&json).ok().and_then(|extras: Extras| extras.range);
-    Ok((project, range.map(|(start, end)| start..end).filter(|range| !range.is_empty())))
+    // Annotations that make no sense are no reason to lose the program.
+    let Extras { range, markers } = serde_json::from_slice(&json).unwrap_or_default();
+    if markers.len() > MAX_MARKERS {
+        return Err(LinkError::TooManyMarkers);
+    }
+    let range = range.map(|(start, end)| start..end).filter(|range| !range.is_empty());
+    Ok((project, Annotations { range, markers }))
 }
 
 fn unpack(prefix: &str, link: &str) -> Result<Vec<u8>, LinkError> {

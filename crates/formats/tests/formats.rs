@@ -82,8 +82,13 @@ fn the_frozen_samples_open_whole() {
         })
     );
     assert_eq!(
-        link::decode_with_range(include_str!("frozen/link-v1-range.txt")),
-        Ok((sample(), Some(100..250)))
+        link::decode_annotated(include_str!("frozen/link-v1-range.txt")),
+        Ok((sample(), link::Annotations { range: Some(100..250), markers: Vec::new() }))
+    );
+    let markers = vec![cyclelab_trace::Moment { time: 120, label: "drain ✓".into() }];
+    assert_eq!(
+        link::decode_annotated(include_str!("frozen/link-v1-markers.txt")),
+        Ok((sample(), link::Annotations { range: None, markers }))
     );
     let identity = Identity { name: "Änn".into(), token: "cyclelab_sample".into() };
     assert_eq!(Identity::from_json(include_str!("frozen/identity-v1.json")), Ok(identity));

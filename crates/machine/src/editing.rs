@@ -1,4 +1,4 @@
-//! What a machine tells the editor about its assembly language.
+//! What a machine tells the editor about its languages.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,17 @@ pub struct OperationWords {
     pub effect: &'static str,
     /// What else a person should know about the operation.
     pub help: &'static str,
+}
+
+/// A name in a machine's Python package, for the editor to complete and explain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PythonName {
+    /// The last parts of its module's path, such as `nki.isa`.
+    pub module: String,
+    /// The name, followed by its parameters if it is a function.
+    pub signature: String,
+    /// What it does and what that costs, in paragraphs.
+    pub help: Vec<String>,
 }
 
 /// How many of each engine's slots are in use, in the fullest cycle that a line of source has a part in.

@@ -27,6 +27,10 @@
 /// Kernel: vectorised n=64
 ///
 /// The same three bundles, on vectors.
+///
+/// Goal: Add eight words at once, in under 2,000 cycles.
+///
+/// Check: under=2000
 /// ````
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Guide {
@@ -56,6 +60,33 @@ pub struct Lesson {
     pub kernel: &'static str,
     /// The names and values to set, as `--set` takes them: task parameters, or constants in the kernel.
     pub knobs: Vec<(&'static str, &'static str)>,
+    /// What the person's own kernel should achieve in this step. Only a guided path has goals.
+    pub goal: Option<Goal>,
+}
+
+/// What a correct kernel, run with its step's task parameters, must also do to finish the step.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Goal {
+    /// The goal in a sentence.
+    pub text: &'static str,
+    /// `under=N`: the cycles to get below, or on a modelled machine, the microseconds.
+    pub under: Option<u32>,
+    /// `uses=WORD`: a word that its code must have.
+    pub uses: Option<&'static str>,
+    /// `draft=this`: whether it must be the step's own kernel, mended.
+    pub is_mending: bool,
+}
+
+impl Goal {
+    fn add_condition(&mut self, condition: &'static str) -> Option<()> {
+        match condition.split_once('=')? {
+            ("under", limit) => self.under = Some(limit.parse().ok()?),
+            ("uses", word) => self.uses = Some(word),
+            ("draft", "this") => self.is_mending = true,
+            _ => return None,
+        }
+        Some(())
+    }
 }
 
 impl Guide {
@@ -96,14 +127,19 @@ impl Guide {
 
 impl Lesson {
     fn add(&mut self, line: &'static str) -> Option<()> {
-        match line.strip_prefix("Kernel: ") {
-            Some(kernel_and_knobs) => {
+        match line.split_once(": ") {
+            Some(("Kernel", kernel_and_knobs)) => {
                 let mut words = kernel_and_knobs.split(' ');
                 self.kernel = words.next()?;
                 self.knobs = words.map(|knob| knob.split_once('=')).collect::<Option<_>>()?;
             }
-            None if self.text.is_empty() => self.text = line,
-            None => return None,
+            Some(("Goal", text)) => self.goal = Some(Goal { text, ..Goal::default() }),
+            Some(("Check", conditions)) => {
+                let goal = self.goal.as_mut()?;
+                conditions.split(' ').try_for_each(|condition| goal.add_condition(condition))?;
+            }
+            _ if self.text.is_empty() => self.text = line,
+            _ => return None,
         }
         Some(())
     }
@@ -111,8 +147,9 @@ impl Lesson {
 
 #[test]
 fn a_guide_is_read_by_its_sections_and_no_line_is_passed_over() {
-    let markdown = "Add.\r\nMore.\n\n```\na\n  b\n```\n## Hints\n- One.\nTwo.\n## Guided path\n### Step\nKernel: k n=8\nLook.";
-    let lesson = Lesson { title: "Step", text: "Look.", kernel: "k", knobs: vec![("n", "8")] };
+    let markdown = "Add.\r\nMore.\n\n```\na\n  b\n```\n## Hints\n- One.\nTwo.\n## Guided path\n### Step\nKernel: k n=8\nLook.\nGoal: Go.\nCheck: under=9 uses=pack";
+    let goal = Some(Goal { text: "Go.", under: Some(9), uses: Some("pack"), is_mending: false });
+    let lesson = Lesson { goal, title: "Step", text: "Look.", kernel: "k", knobs: vec![("n", "8")] };
     let guide = Guide {
         summary: "Add.",
         pseudocode: vec!["a", "  b"],

@@ -25,10 +25,10 @@ mod verdict;
 
 pub use board::Board;
 pub use catalog::{Catalog, Simulators};
-pub use editing::{EngineWords, LineUse, OperationWords, Vocabulary};
+pub use editing::{EngineWords, LineUse, OperationWords, PythonName, Vocabulary};
 pub use error::{SetupError, ToolError};
 pub use form::Form;
-pub use guide::{Guide, Lesson};
+pub use guide::{Goal, Guide, Lesson};
 pub use layout::{Layout, Tensor};
 pub use machine::{Likelihood, Machine, MachineInfo, Rates, Recognition};
 pub use parameter::Parameter;

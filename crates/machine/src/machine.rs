@@ -101,6 +101,8 @@ pub struct MachineInfo {
     pub has_loops: bool,
     /// Whether its simulator can [`pack`](crate::Simulator::pack) a program.
     pub has_packer: bool,
+    /// Whether its simulator has [`python_names`](crate::Simulator::python_names) for the editor.
+    pub has_python_names: bool,
     /// Whether a Python solution must be built a second time, more slowly, to find each operation's line.
     pub finds_lines_separately: bool,
 }
@@ -122,6 +124,7 @@ impl MachineInfo {
             is_slow_to_check: false,
             has_loops: false,
             has_packer: false,
+            has_python_names: false,
             finds_lines_separately: false,
         }
     }

@@ -1,6 +1,7 @@
 //! A setup that has been checked: a task at a size, on a machine.
 
 use cyclelab_source::words::{excerpt, grouped};
+use cyclelab_trace::Timebase;
 
 use crate::{Floor, Milestone, Parameter, Rates, Section, Setup, SetupError, Task};
 
@@ -59,6 +60,12 @@ impl Problem {
     /// The clock and the peak rates of the hardware, if the problem's machine models time.
     pub fn rates(&self) -> Option<Rates> {
         self.task.machine.rates(self)
+    }
+
+    /// What a cycle of a score stands for, so that it can be written with its unit. A modelled one is written as
+    /// a time.
+    pub fn timebase(&self) -> Timebase {
+        self.rates().map_or(Timebase::Cycles, |rates| Timebase::Modelled(1.0 / rates.gigahertz))
     }
 
     /// Each setting that keeps this problem from being scored, such as `batch 8`. If there are none, a

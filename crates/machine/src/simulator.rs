@@ -4,7 +4,7 @@ use cyclelab_python::Output;
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::{Diagnosis, Inspector};
 
-use crate::{LineUse, Machine, Problem, SetupError, Stopwatch, ToolError, Verdict};
+use crate::{LineUse, Machine, Problem, PythonName, SetupError, Stopwatch, ToolError, Verdict};
 
 /// Builds and runs the programs of one [`Machine`]. Only [`Self::measure`] is required; the rest are tools
 /// that a machine may lack.
@@ -72,6 +72,11 @@ pub trait Simulator: Sync {
     /// recognises the library's kernels by them, so they must not change between releases.
     fn canonical_form(&self, _problem: &Problem, _file: &File) -> Option<Vec<u8>> {
         None
+    }
+
+    /// The names of the package that its Python programs import, if the editor should offer them.
+    fn python_names(&self) -> Vec<PythonName> {
+        Vec::new()
     }
 
     /// Answers a Python script that calls a kernel on its own arrays. The messages are the machine's own.

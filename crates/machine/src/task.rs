@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use cyclelab_source::{File, Language};
+use cyclelab_trace::Timebase;
 
-use crate::{Guide, Machine, Parameter, Problem, SetupError};
+use crate::{Guide, Machine, Parameter, Problem, Setup, SetupError};
 
 /// An optimisation exercise: what to compute, and the kernels and lessons that go with it. Its machine keeps
 /// its inputs and its reference.
 pub struct Task {
     /// The name that commands, links and boards use, such as `tree-walk`.
     pub id: &'static str,
-    /// The name that is shown to people, such as "Tree walk".
+    /// The name that is shown to people, such as "Tree walk: the VLIW take-home".
     pub title: &'static str,
     /// The machine that the task is for.
     pub machine: &'static dyn Machine,
@@ -160,6 +161,16 @@ impl Task {
     /// baseline.
     pub fn speed_up(&self, cycles: u64) -> Option<f64> {
         Some(self.baseline? as f64 / cycles.max(1) as f64)
+    }
+
+    /// The [`Problem::timebase`] of the board whose name has these parts.
+    pub fn timebase(&'static self, board: &[String]) -> Timebase {
+        let mut setup = Setup::new(self.id);
+        for parameter in self.parameters {
+            let value = parameter.boards.iter().find(|&&value| board.contains(&parameter.label(value)));
+            setup.parameters.extend(value.map(|&value| (parameter.name.to_owned(), parameter.text(value))));
+        }
+        Problem::new(self, &setup).map_or(Timebase::Cycles, |problem| problem.timebase())
     }
 
     /// Each combination of parameters that has a leaderboard, as in

@@ -1,7 +1,7 @@
 //! What checking a program found.
 
 use cyclelab_source::Diagnostic;
-use cyclelab_trace::GroupUse;
+use cyclelab_trace::{GroupUse, Lineage};
 use serde::{Deserialize, Serialize};
 
 /// How the check of a program ended.
@@ -77,6 +77,8 @@ pub enum Evidence {
     Traced(Vec<u32>),
     /// A map of where in a tensor the wrong values lie.
     Picture(Picture),
+    /// The way from the first wrong value back to the inputs that fed it.
+    Lineage(Lineage),
 }
 
 /// The figures that a machine's timing model gives for a kernel. None of them is measured.
@@ -166,6 +168,11 @@ impl Verdict {
     /// The pictures among the evidence.
     pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
         self.evidence.iter().filter_map(|it| if let Evidence::Picture(it) = it { Some(it) } else { None })
+    }
+
+    /// The lineage among the evidence, if there is one.
+    pub fn lineage(&self) -> Option<&Lineage> {
+        self.evidence.iter().find_map(|it| if let Evidence::Lineage(it) = it { Some(it) } else { None })
     }
 
     /// The engine that used the largest share of its capacity. Gives `None` if no engine did any work.

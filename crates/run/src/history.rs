@@ -7,6 +7,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::{Draft, RunRecord};
 use cyclelab_machine::{Outcome, Section, Setup, Verdict};
 use cyclelab_source::SharedSort;
+use cyclelab_trace::Timebase;
 
 /// For each draft, besides the best on each board.
 const RECENT_RUNS: usize = 50;
@@ -35,6 +36,11 @@ pub fn record(draft: &Draft, verdict: &Verdict, id: String, ran_at: u64) -> RunR
         settings: settings(&draft.project.setup),
         is_borrowed: draft.is_borrowed(),
     }
+}
+
+/// What a cycle of `run` stands for, so that it can be written with its unit.
+pub fn timebase(run: &RunRecord) -> Timebase {
+    CATALOG.task(&run.task).map_or(Timebase::Cycles, |task| task.timebase(&run.board))
 }
 
 /// Names all in a setup that can change a program's cycles.

@@ -6,6 +6,7 @@
 
 #![warn(missing_docs)]
 
+pub mod goals;
 pub mod history;
 mod host;
 mod in_process;

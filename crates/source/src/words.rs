@@ -36,6 +36,24 @@ pub fn percent(part: u64, whole: u64) -> String {
     }
 }
 
+/// Writes a number with up to `places` decimals, and none that are trailing zeros: `1,234.5`. It does without
+/// the standard formatting of floats, which would add a tenth to the size of the page's code.
+pub fn rounded(value: f64, places: u32) -> String {
+    let scale = 10u64.pow(places);
+    let scaled = (value.abs() * scale as f64).round() as u64;
+    let fraction = (scale + scaled % scale).to_string();
+    let fraction = fraction[1..].trim_end_matches('0');
+    let sign = if value < 0.0 && scaled > 0 { "−" } else { "" };
+    format!("{sign}{}{}{fraction}", grouped(scaled / scale), if fraction.is_empty() { "" } else { "." })
+}
+
+/// Writes a size in the largest binary unit that it fills: `512 B`, `1.5 MiB`.
+pub fn byte_size(bytes: u64) -> String {
+    let power = (bytes.checked_ilog2().unwrap_or(0) / 10).min(3);
+    let unit = ["B", "KiB", "MiB", "GiB"][power as usize];
+    format!("{} {unit}", rounded(bytes as f64 / (1u64 << (10 * power)) as f64, 1))
+}
+
 /// Writes a size in the binary megabytes (2²⁰ bytes) that the limits are stated in, rounded up: `16 MB`.
 pub fn megabytes(bytes: u64) -> String {
     format!("{} MB", grouped(bytes.div_ceil(1 << 20)))
@@ -68,6 +86,8 @@ fn numbers_and_names_read_well() {
         [percent(0, 0), percent(1, 999), percent(998, 999), percent(1, 4)],
         ["0%", "<1%", ">99%", "25%"]
     );
+    assert_eq!([rounded(1234.56, 1), rounded(2.0, 3), rounded(-0.05, 2)], ["1,234.6", "2", "−0.05"]);
+    assert_eq!([0, 1023, 3 << 19].map(byte_size), ["0 B", "1,023 B", "1.5 MiB"]);
     assert_eq!(closest("vlaod", ["load", "vload"]), Some("vload"));
     assert_eq!(closest("x", ["y", "load"]), None);
 }

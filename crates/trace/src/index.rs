@@ -1,9 +1,11 @@
 //! Answers "what does each pixel show?" in time that follows the pixels, not the trace's length.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Counter, SpanId, Trace};
 
 /// A range of ticks, spread over some pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     /// The time at the left edge, in ticks.
     pub start: f64,

@@ -1,9 +1,12 @@
 //! What a machine can say about a whole run. It fills in the parts that apply to it.
 
+use std::ops::Range;
+
 use cyclelab_source::Place;
+use cyclelab_source::words::percent;
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, GapTotals, SpanId};
+use crate::{Area, GapTotals, Phase, SpanId, Timebase, Trace, overlap};
 
 /// Why the run took as long as it did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,12 +21,29 @@ pub struct Insights {
     pub advice: Vec<Advice>,
     /// How each word of working storage was used, on a machine that tracks single words.
     pub storage: Option<StorageMap>,
-    /// What lay where in on-chip memory, on a machine that allocates it in blocks.
+    /// What takes up the on-chip memory, on a machine that allocates it in blocks.
     pub occupancy: Option<Occupancy>,
+    /// The phases of the run's main loops. They follow from the source, so a machine leaves them empty: see
+    /// [`Hierarchy::phases`](crate::Hierarchy::phases).
+    pub phases: Vec<Phase>,
     /// The run's point on a roofline, if the machine has one and the run did any arithmetic.
     pub roofline: Option<Roofline>,
     /// The figures that the real machine's profiler would report. Empty if there is no such profiler.
     pub metrics: Vec<Metric>,
+}
+
+impl Insights {
+    /// Says what limits a run of `duration` ticks, for when there is no advice. It is `None` with no bounds.
+    pub fn limit(&self, timebase: Timebase, duration: u32) -> Option<String> {
+        let Bound { name, ticks, working } = self.bounds.first()?;
+        let outlook = if 10 * ticks >= 9 * u64::from(duration) {
+            "No reordering can gain much, so only less of that work would help."
+        } else {
+            "In the rest, operations wait for one another along the critical path."
+        };
+        let (length, share) = (timebase.length(*ticks as f64), percent(*ticks, duration.into()));
+        Some(format!("The limit is the {name}, at {length} or {share} of the run: {working}. {outlook}"))
+    }
 }
 
 /// A lower bound on a run's time: what its operations need, however they are ordered.
@@ -52,6 +72,64 @@ pub struct Advice {
     pub place: Option<Place>,
     /// The spans that the advice applies to, in ascending order.
     pub spans: Vec<SpanId>,
+    /// The stretches of the run that the advice applies to, in order of time.
+    pub stretches: Vec<Range<u32>>,
+}
+
+impl Advice {
+    /// The part of the advice that applies to `range`. Its saving is shared out by the time of its spans, or if
+    /// it has none, of its stretches.
+    pub fn within(&self, trace: &Trace, range: &Range<u32>) -> Self {
+        let mut times = Vec::from_iter(self.spans.iter().map(|&span| trace.span(span).time()));
+        if times.is_empty() {
+            times.clone_from(&self.stretches);
+        }
+        let inside: u64 = times.iter().map(|time| u64::from(overlap(time, range))).sum();
+        let total: u64 = times.iter().map(|time| time.len() as u64).sum();
+        let mut part = Self {
+            ticks: (self.ticks as f64 * inside as f64 / total.max(1) as f64).round() as u64,
+            ..self.clone()
+        };
+        part.spans.retain(|&span| overlap(&trace.span(span).time(), range) > 0);
+        part
+    }
+}
+
+/// Where one engine's time went, in a range of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Breakdown {
+    /// The engine's name.
+    pub engine: String,
+    /// Each use of its time, with its ticks. They add up to the length of the range.
+    pub parts: Vec<(String, f64)>,
+}
+
+/// How one tensor, or one named part of memory, was moved.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TensorUse {
+    /// What the program or the task calls it.
+    pub name: String,
+    /// Its shape, type and memory.
+    pub description: String,
+    /// Its size.
+    pub bytes: u64,
+    /// The bytes that all of its transfers move, spills included.
+    pub moved_bytes: u64,
+    /// The bytes that are loaded from it. If that is more than its size, some are loaded again.
+    pub loaded_bytes: u64,
+    /// How often it was saved to make room.
+    pub spills: u32,
+    /// Its transfers, in ascending order.
+    pub spans: Vec<SpanId>,
+}
+
+/// What a run would take if some of its operations cost nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Retimed {
+    /// The length of that run in ticks.
+    pub ticks: u64,
+    /// How it was timed, in a sentence.
+    pub method: String,
 }
 
 /// How each word of the machine's working storage was used.
@@ -76,25 +154,16 @@ pub struct WordUse {
     pub live_ticks: u32,
 }
 
-/// What lay where in a memory, over the whole run.
+/// What takes up a memory. For a memory in partitions, its sizes are those of one partition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Occupancy {
     /// The memory's name, such as `SBUF`.
     pub name: String,
-    /// The memory's size in bytes. For a memory in partitions, this and the other sizes are those of one.
-    pub capacity: u64,
-    /// How many bytes the rows of `cells` cover: the map ends at the highest byte that is used.
-    pub shown_bytes: u64,
-    /// How many cells each row has. Together they cover the whole run.
-    pub columns: usize,
-    /// The map, row by row, with rows by address and columns by time. A cell is an index into `occupants`, an
-    /// index past its end for a smaller occupant that is not listed, or `None` where the memory is free.
-    pub cells: Vec<Option<u8>>,
     /// The largest of the things that the memory held, the largest first.
     pub occupants: Vec<Occupant>,
 }
 
-/// A tensor that takes up room in an [`Occupancy`] map, with all its copies.
+/// A tensor that takes up room in an [`Occupancy`], with all its copies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Occupant {
     /// The tensor's name and shape.

@@ -1,14 +1,24 @@
 //! The questions that a viewer may ask of a machine, and the shapes of the answers.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Insights, SpanId, State, Trace};
+use crate::{
+    Breakdown, Chart, ChartKind, Element, Insights, Lineage, Retimed, SpanId, State, TensorUse, TileValues,
+    Trace,
+};
 
 /// A recorded run, which a viewer can ask about. Only the trace and the spans' descriptions are required,
 /// since an imported file has nothing more. By default, a question that needs a machine has no answer.
 pub trait Inspector {
     /// The run's trace.
     fn trace(&self) -> &Trace;
+
+    /// Which of the optional questions the inspector can answer.
+    fn features(&self) -> Features {
+        Features::default()
+    }
 
     /// Describes a span in one line, with its operands by name.
     fn label(&self, span: SpanId) -> String;
@@ -50,10 +60,52 @@ pub trait Inspector {
         Insights::default()
     }
 
+    /// Where the time of the machine's main engine went in `range`, if it has one that did any work.
+    fn breakdown(&self, _range: Range<u32>) -> Option<Breakdown> {
+        None
+    }
+
+    /// How each tensor, or each named part of memory, was moved.
+    fn tensors(&mut self) -> Vec<TensorUse> {
+        Vec::new()
+    }
+
+    /// The charts of one of the kinds that [`Self::features`] lists.
+    fn charts(&mut self, _kind: ChartKind) -> Vec<Chart> {
+        Vec::new()
+    }
+
+    /// Times the run again as if `spans`, which are in ascending order, cost nothing.
+    fn retime_without(&mut self, _spans: &[SpanId]) -> Option<Retimed> {
+        None
+    }
+
+    /// The earlier spans that a span could not pass, though it does not use their results.
+    fn blockers(&mut self, _span: SpanId) -> Vec<(SpanId, DependenceKind)> {
+        Vec::new()
+    }
+
+    /// The spans before and after one in the program's own order, for stepping through its values.
+    fn neighbours(&self, _span: SpanId) -> [Option<SpanId>; 2] {
+        [None; 2]
+    }
+
+    /// The values of the operand that `element` is in: a source's before its operation, and a result's after
+    /// it. The error says why there are none.
+    fn tile_values(&mut self, _element: Element) -> Result<TileValues, String> {
+        Err("this trace has no values".to_owned())
+    }
+
+    /// Follows an element back to the inputs that fed it.
+    fn lineage(&mut self, _element: Element) -> Option<Lineage> {
+        None
+    }
+
     /// All that a viewer shows of a selected span: its description, and its neighbours in the dependences.
     fn detail(&mut self, span: SpanId) -> Detail {
         const MAX_LINKS: usize = 64;
         let (facts, operands) = self.describe(span);
+        let blockers = self.blockers(span);
         let dependences = &self.trace().dependences;
         let labelled = |span| (span, self.label(span));
         Detail {
@@ -64,6 +116,8 @@ pub trait Inspector {
             producers: dependences.producers(span).iter().copied().map(labelled).collect(),
             consumers: dependences.consumers(span).take(MAX_LINKS).map(labelled).collect(),
             consumer_count: dependences.consumers(span).count() as u32,
+            blockers: blockers.into_iter().map(|(span, kind)| (kind, labelled(span))).collect(),
+            neighbours: self.neighbours(span),
         }
     }
 }
@@ -85,6 +139,36 @@ pub struct Detail {
     pub consumers: Vec<(SpanId, String)>,
     /// How many spans use its result, including any that `consumers` leaves out.
     pub consumer_count: u32,
+    /// The spans of [`Inspector::blockers`], each with its label.
+    pub blockers: Vec<(DependenceKind, (SpanId, String))>,
+    /// The spans of [`Inspector::neighbours`].
+    pub neighbours: [Option<SpanId>; 2],
+}
+
+/// Why one operation has to follow another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DependenceKind {
+    /// It uses the other's result.
+    Data,
+    /// It overwrites storage that the other uses.
+    Reuse,
+    /// It needs an engine, a queue or a port that the other holds.
+    Resource,
+}
+
+/// The optional questions that an [`Inspector`] can answer, so that a viewer offers only those.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Features {
+    /// Whether a machine stands behind the trace, to give its insights and tensors and to time it again.
+    pub has_machine: bool,
+    /// Whether it gives the [`Inspector::state`] at any time.
+    pub has_state: bool,
+    /// Whether it gives [`Inspector::tile_values`] and their [`Inspector::lineage`].
+    pub has_tiles: bool,
+    /// Whether the trace's regions are the tensors that transfers move, and not labels in the source.
+    pub are_regions_tensors: bool,
+    /// The kinds of [`Inspector::charts`] that it has. Any trace has a flame chart besides.
+    pub charts: Vec<ChartKind>,
 }
 
 /// A place in storage that a span reads or writes.

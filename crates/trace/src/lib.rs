@@ -4,21 +4,35 @@
 
 #![warn(missing_docs)]
 
+mod chart;
 pub mod chrome;
 mod compare;
 mod diagnosis;
+mod flame;
+mod hierarchy;
 mod index;
 mod insights;
 mod inspector;
 mod model;
+mod phases;
 mod state;
 mod summary;
+mod values;
 
+pub use chart::{Axis, Block, Chart, ChartKind, ChartView, Item};
 pub use compare::{Difference, compare};
 pub use diagnosis::{Diagnosis, Suspect};
+pub use hierarchy::{Hierarchy, Node};
 pub use index::{CounterIndex, Pixel, SpanIndex, Window};
-pub use insights::{Advice, Bound, Insights, Metric, Occupancy, Occupant, Roofline, StorageMap, WordUse};
-pub use inspector::{Detail, Gap, GapCause, GapTotals, Inspector, Operand};
-pub use model::{Counter, Dependences, Kind, MAX_SPANS, Moment, Span, SpanId, Timebase, Trace, Track};
+pub use insights::{
+    Advice, Bound, Breakdown, Insights, Metric, Occupancy, Occupant, Retimed, Roofline, StorageMap,
+    TensorUse, WordUse,
+};
+pub use inspector::{DependenceKind, Detail, Features, Gap, GapCause, GapTotals, Inspector, Operand};
+pub use model::{
+    Counter, Dependences, Kind, MAX_SPANS, Moment, Span, SpanId, Timebase, Trace, Track, overlap,
+};
+pub use phases::Phase;
 pub use state::{Area, Space, State};
 pub use summary::{Cost, CounterSummary, GroupUse, KindUse, LineCost, Summary};
+pub use values::{Element, Lineage, LineageStep, TileValues};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclelab_source::words::{count, grouped};
+use cyclelab_source::words::{count, grouped, rounded};
 use cyclelab_source::{OriginId, Place, SourceMap};
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,8 @@ pub enum Timebase {
     Cycles,
     /// A tick is this many nanoseconds.
     Nanoseconds(f64),
+    /// A tick is this many nanoseconds of a timing model. Its times are always written in microseconds.
+    Modelled(f64),
 }
 
 /// A row of the timeline, which runs one span at a time: a slot of an engine, a queue or a thread.
@@ -89,7 +91,7 @@ const _: () = assert!(size_of::<Span>() == 16);
 /// A quantity that varies over a run. It is a step function, which is 0 before its first sample.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Counter {
-    /// What is counted.
+    /// What is counted, followed by a comma and its unit if it needs one: `DMA throughput, GB/s`.
     pub name: String,
     /// Each tick at which the value changes, with the new value, in order of time.
     pub samples: Vec<(u32, f32)>,
@@ -112,29 +114,41 @@ pub struct Dependences {
 }
 
 impl Timebase {
+    /// The length of a tick in nanoseconds. It is `None` if ticks are cycles.
+    pub fn nanoseconds(self) -> Option<f64> {
+        match self {
+            Self::Cycles => None,
+            Self::Nanoseconds(per_tick) | Self::Modelled(per_tick) => Some(per_tick),
+        }
+    }
+
     /// Writes a time for a ruler: `1,200` or `1.2 µs`.
     pub fn instant(self, ticks: f64) -> String {
-        let Self::Nanoseconds(per_tick) = self else { return grouped(ticks.round() as u64) };
-        let nanoseconds = (ticks * per_tick).round() as u64;
-        let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1000, "µs")];
-        let (size, unit) = units.into_iter().find(|&(size, _)| nanoseconds >= size).unwrap_or((1, "ns"));
-        let fraction = (size + nanoseconds % size).to_string();
-        let fraction = fraction[1..].trim_end_matches('0');
-        format!("{}{}{fraction} {unit}", nanoseconds / size, if fraction.is_empty() { "" } else { "." })
+        let Some(per_tick) = self.nanoseconds() else { return grouped(ticks.round() as u64) };
+        let nanoseconds = (ticks * per_tick).round();
+        let (digits, unit) = match nanoseconds {
+            _ if matches!(self, Self::Modelled(_)) => (3, "µs"),
+            1e9.. => (9, "s"),
+            1e6.. => (6, "ms"),
+            1e3.. => (3, "µs"),
+            _ => (0, "ns"),
+        };
+        format!("{} {unit}", rounded(nanoseconds / 10u64.pow(digits) as f64, digits))
     }
 
     /// Writes a length of time with its unit: `1,200 cycles` or `1.2 µs`.
     pub fn length(self, ticks: f64) -> String {
         match self {
             Self::Cycles => count(ticks.round() as u64, "cycle"),
-            Self::Nanoseconds(_) => self.amount(ticks),
+            Self::Nanoseconds(_) | Self::Modelled(_) => self.amount(ticks),
         }
     }
 
     /// Writes a length of time for a table: `1,200`, or `1.234 µs` to four figures.
     pub fn amount(self, ticks: f64) -> String {
-        let digits = (ticks as u64).checked_ilog10().filter(|_| self != Self::Cycles).unwrap_or(0);
-        let unit = 10u64.pow(digits.saturating_sub(3)) as f64;
+        let Some(per_tick) = self.nanoseconds() else { return self.instant(ticks) };
+        let digits = ((ticks * per_tick) as u64).checked_ilog10().unwrap_or(0);
+        let unit = 10u64.pow(digits.saturating_sub(3)) as f64 / per_tick;
         self.instant((ticks / unit).round() * unit)
     }
 
@@ -150,9 +164,24 @@ impl Span {
     pub fn end(&self) -> u32 {
         self.start + self.duration
     }
+
+    /// The ticks in which the span runs.
+    pub fn time(&self) -> Range<u32> {
+        self.start..self.end()
+    }
+}
+
+/// How many ticks two ranges of time have in common.
+pub fn overlap(first: &Range<u32>, second: &Range<u32>) -> u32 {
+    first.end.min(second.end).saturating_sub(first.start.max(second.start))
 }
 
 impl Counter {
+    /// What is counted, and its unit. The unit is empty if the name needs none.
+    pub fn title_and_unit(&self) -> (&str, &str) {
+        self.name.rsplit_once(", ").unwrap_or((&self.name, ""))
+    }
+
     /// Sets the value from `time` on. Times must not go back.
     pub fn set(&mut self, time: u32, value: f32) {
         self.samples.pop_if(|last| last.0 == time);
@@ -235,6 +264,21 @@ impl Trace {
         let wanted: Vec<_> =
             map.ids().map(|id| map.chain(id).any(|origin| is_wanted(origin.file, origin.line))).collect();
         self.span_ids().filter(move |&id| wanted[self.span(id).origin.index()])
+    }
+
+    /// The stretches of time in which any of `spans` runs. They must be in ascending order. Stretches that
+    /// nearly touch are joined, so there are never more than a few hundred.
+    pub fn stretches(&self, spans: &[SpanId]) -> Vec<Range<u32>> {
+        let mut stretches = Vec::<Range<u32>>::new();
+        for span in spans.iter().map(|&id| self.span(id)) {
+            match stretches.last_mut() {
+                Some(last) if span.start <= last.end + self.duration / 256 => {
+                    last.end = last.end.max(span.end());
+                }
+                _ => stretches.push(span.start..span.end()),
+            }
+        }
+        stretches
     }
 
     /// The longest chain of dependences: its length in ticks, and its spans in order.

@@ -22,6 +22,8 @@ pub struct Space {
     pub name: String,
     /// The parts of the space that have names.
     pub areas: Vec<Area>,
+    /// Further names that the program has for words of those areas. A watch may use them.
+    pub aliases: Vec<Area>,
     /// The value of each word, by address.
     pub words: Vec<u32>,
     /// The addresses that were written in the previous tick.
@@ -71,7 +73,12 @@ impl State {
         let named = |name: &str| {
             self.spaces.iter().enumerate().find_map(|(index, space)| {
                 let all = 0..space.words.len() as u32;
-                let area = space.areas.iter().find(|area| area.name == name).map(Area::addresses);
+                let area = space
+                    .areas
+                    .iter()
+                    .chain(&space.aliases)
+                    .find(|area| area.name == name)
+                    .map(Area::addresses);
                 let addresses = area.or(space.name.eq_ignore_ascii_case(name).then_some(all.clone()))?;
                 Some((index, addresses.start.min(all.end)..addresses.end.min(all.end)))
             })
@@ -87,6 +94,24 @@ impl State {
             Some((space, address..address + 1))
         })
     }
+
+    /// Finds the first word that a sentence names: in backquotes as a watch would, as the first scratch operand
+    /// of an operation in backquotes, or as `memory word 7`.
+    pub fn first_word_named(&self, sentence: &str) -> Option<(usize, u32)> {
+        let in_prose = |prose: &str| {
+            let (before, after) = prose.split_once(" word ")?;
+            let address = after.split(|c: char| !c.is_ascii_digit()).next()?;
+            self.locate(&format!("{}[{address}]", before.rsplit(' ').next()?))
+        };
+        let in_code = |code: &str| {
+            let operands = code.split([' ', ',']).skip(2).filter(|word| word.parse::<u64>().is_err());
+            std::iter::once(code).chain(operands).find_map(|name| self.locate(name))
+        };
+        let mut parts = sentence.split('`').enumerate();
+        let (space, addresses) =
+            parts.find_map(|(index, part)| if index % 2 == 1 { in_code(part) } else { in_prose(part) })?;
+        (!addresses.is_empty()).then_some((space, addresses.start))
+    }
 }
 
 #[test]
@@ -94,6 +119,7 @@ fn watches_name_words() {
     let space = |name: &str, area: &str| Space {
         name: name.into(),
         areas: vec![Area { name: area.into(), start: 8, words: 8 }],
+        aliases: vec![Area { name: format!("{name}_end"), start: 15, words: 1 }],
         words: vec![0; 32],
         written: vec![],
     };
@@ -110,8 +136,18 @@ fn watches_name_words() {
         ("7", Some((0, 7..8))),
         ("tree[8]", None),
         ("nope", None),
+        ("memory_end", Some((1, 15..16))),
     ];
     for (watch, expected) in cases {
         assert_eq!(state.locate(watch), expected, "{watch}");
+    }
+    let sentences = [
+        ("`tree+1` is read before `v[1]`", Some((1, 9))),
+        ("`alu + 3, v[1]+2, 4` gives 5", Some((0, 10))),
+        ("`nope` reads memory word 20, which", Some((1, 20))),
+        ("a word is missing", None),
+    ];
+    for (sentence, expected) in sentences {
+        assert_eq!(state.first_word_named(sentence), expected, "{sentence}");
     }
 }

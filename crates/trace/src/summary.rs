@@ -91,7 +91,7 @@ impl GroupUse {
 }
 
 impl Cost {
-    fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.ticks += other.ticks;
         self.spans += other.spans;
     }
@@ -131,7 +131,10 @@ impl Summary {
             .collect();
         kinds.shared_sort_by_key(|kind| Reverse(kind.count));
 
-        let (lines, regions) = roll_up(trace, &origin_costs(trace, clipped()));
+        let (lines, regions) = roll_up(
+            trace,
+            &shared_costs(&mut clipped(), trace.source_map.id_count(), &mut |span| span.origin.index()),
+        );
         let counters = summarise_counters(trace, &range);
         Self { timebase: trace.timebase, range, groups, kinds, lines, regions, counters }
     }
@@ -142,20 +145,25 @@ impl Summary {
     }
 }
 
-/// The cost of the spans from each origin, by [`OriginId::index`].
+/// The cost of the spans in each of `count` accounts. `account_of` is asked of each span in turn, and says which it is in.
 ///
 /// It sweeps through time with a clock that runs at 1/n while n spans do. A span costs what that clock gains
 /// between its start and its end.
-fn origin_costs(trace: &Trace, spans: impl Iterator<Item = Span>) -> Vec<Cost> {
-    let mut costs = vec![Cost::default(); trace.source_map.id_count()];
+pub(crate) fn shared_costs(
+    spans: &mut dyn Iterator<Item = Span>,
+    count: usize,
+    account_of: &mut dyn FnMut(&Span) -> usize,
+) -> Vec<Cost> {
+    let mut costs = vec![Cost::default(); count];
     let mut running = BinaryHeap::<Reverse<(u32, usize)>>::new();
     let (mut now, mut clock) = (0, 0.0);
-    for span in spans.map(Some).chain([None]) {
+    loop {
+        let span = spans.next();
         let start = span.map_or(u32::MAX, |span| span.start);
-        while let Some(&Reverse((end, origin))) = running.peek().filter(|next| next.0.0 <= start) {
+        while let Some(&Reverse((end, account))) = running.peek().filter(|next| next.0.0 <= start) {
             clock += f64::from(end - now) / running.len() as f64;
             now = end;
-            costs[origin].ticks += clock;
+            costs[account].ticks += clock;
             running.pop();
         }
         let Some(span) = span else { break };
@@ -163,8 +171,9 @@ fn origin_costs(trace: &Trace, spans: impl Iterator<Item = Span>) -> Vec<Cost> {
             clock += f64::from(start - now) / running.len() as f64;
         }
         now = start;
-        costs[span.origin.index()].add(Cost { ticks: -clock, spans: 1 });
-        running.push(Reverse((span.end(), span.origin.index())));
+        let account = account_of(&span);
+        costs[account].add(Cost { ticks: -clock, spans: 1 });
+        running.push(Reverse((span.end(), account)));
     }
     costs
 }
@@ -175,10 +184,12 @@ fn roll_up(trace: &Trace, costs: &[Cost]) -> (Vec<LineCost>, Vec<(String, Cost)>
     let mut regions: Vec<_> = map.regions.iter().map(|name| (name.clone(), Cost::default())).collect();
     for (id, &cost) in map.ids().zip(costs).filter(|(id, cost)| *id != OriginId::UNKNOWN && cost.spans > 0) {
         // A recursive call meets one line several times, but pays for it once.
-        let mut chain: Vec<_> = map.chain(id).map(|origin| (origin.file, origin.line)).collect();
-        chain.sort_unstable();
-        chain.dedup();
-        chain.into_iter().for_each(|line| lines.entry(line).or_default().add(cost));
+        let chain = || map.chain(id).map(|origin| (origin.file, origin.line));
+        for (_, line) in
+            chain().enumerate().filter(|&(depth, line)| chain().take(depth).all(|inner| inner != line))
+        {
+            lines.entry(line).or_default().add(cost);
+        }
         if let Some(region) = map.get(id).and_then(|origin| origin.region) {
             regions[usize::from(region)].1.add(cost);
         }

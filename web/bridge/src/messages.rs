@@ -1,7 +1,6 @@
 //! The messages that cross between the two modules.
 
-use std::ops::Range;
-
+use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{Project, RunRecord};
 use cyclelab_machine::Setup;
 use cyclelab_run::Job;
@@ -28,8 +27,8 @@ pub enum Dialog {
     History,
     /// It has no job unless the draft has been run as it stands.
     Pack(Option<Job>),
-    /// With the selected range of its trace.
-    Share(Project, Option<Range<u32>>),
+    /// With the selected range and the markers of its trace.
+    Share(Project, Annotations),
     /// It has no job unless the draft's run has a score.
     Submit(Option<Job>),
     Sweep {

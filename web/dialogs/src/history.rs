@@ -4,19 +4,22 @@ use cyclelab_bridge::{Request, use_workbench};
 use cyclelab_formats::RunRecord;
 use cyclelab_plot::{Mark, Plot, Scale};
 use cyclelab_run::history;
-use cyclelab_source::words::count;
+use cyclelab_source::words::rounded;
 use cyclelab_ui as ui;
-use cyclelab_ui::chart::{chart, date_and_time, whole_number};
+use cyclelab_ui::chart::{chart, date_and_time, plotted, plotted_unit, whole_number};
 use yew::prelude::*;
 
 /// It has the runs that can be compared with the latest one that did not fail.
 fn plot(mut title: String, runs: &[&RunRecord]) -> Html {
     let Some(latest) = runs.iter().find(|run| !run.outcome.is_failure()) else { return html! {} };
     title.extend(latest.settings.iter().map(|setting| format!(", {setting}")));
+    let timebase = history::timebase(latest);
     let right = runs.iter().rev().filter(|run| history::are_comparable(latest, run));
-    let points = Vec::from_iter(right.filter_map(|run| Some((run.ran_at as f64, run.cycles? as f64))));
-    let dot =
-        |&at: &(f64, f64)| Mark::dot(at, format!("{}, {}", count(at.1 as u64, "cycle"), date_and_time(at.0)));
+    let points =
+        Vec::from_iter(right.filter_map(|run| Some((run.ran_at as f64, plotted(timebase, run.cycles?)))));
+    let dot = |&at: &(f64, f64)| {
+        Mark::dot(at, format!("{} {}, {}", rounded(at.1, 1), plotted_unit(timebase), date_and_time(at.0)))
+    };
     let marks = Vec::from_iter([Mark::Line(points.clone())].into_iter().chain(points.iter().map(dot)));
     let plot = Plot::fitted(
         title,
@@ -37,7 +40,8 @@ pub fn History() -> Html {
     let runs =
         Vec::from_iter(workbench.scene.runs.iter().filter(|run| run.draft_id == workbench.scene.draft_id));
     let row = |(index, run): (usize, &&RunRecord)| {
-        let change = history::change(&runs[index..]).map(|(before, after)| ui::change(before, after));
+        let change = history::change(&runs[index..])
+            .map(|(before, after)| ui::time_change(history::timebase(run), before, after));
         let action = |title, request: fn(String) -> Request| {
             if workbench.has_copy_of(&run.id) {
                 ui::button(title, "link", workbench.on(request(run.id.clone())))
@@ -56,7 +60,7 @@ pub fn History() -> Html {
             ],
         )
     };
-    let cycles = if workbench.task().is_modelled() { "Modelled cycles" } else { "Cycles" };
+    let cycles = if workbench.task().is_modelled() { "Modelled µs" } else { "Cycles" };
     html! {
         <>
             {plot(format!("{cycles} of “{}” over time", workbench.scene.draft_name), &runs)}

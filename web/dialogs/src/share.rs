@@ -1,14 +1,13 @@
 //! Makes a link, and a short one if there is a server to keep it.
 
-use std::ops::Range;
-
 use cyclelab_bridge::use_workbench;
 use cyclelab_formats::api::{LongLink, ShortLink};
+use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{Project, link};
 use cyclelab_leaderboard::server::{Api, Method, Status, site_server, use_async_action, use_server};
 use cyclelab_platform::route::base_url;
 use cyclelab_platform::worker::Worker;
-use cyclelab_source::words::grouped;
+use cyclelab_source::words::{count, grouped};
 use cyclelab_ui::{self as ui, CopyField, use_answer, use_single_clicks};
 use cyclelab_worker::calls;
 use yew::prelude::*;
@@ -16,7 +15,7 @@ use yew::prelude::*;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub project: Project,
-    pub range: Option<Range<u32>>,
+    pub annotations: Annotations,
 }
 
 #[component]
@@ -32,13 +31,18 @@ pub fn Share(props: &Props) -> Html {
         };
     }
     let is_wanted = *wants_range;
+    let Annotations { range, markers } = &props.annotations;
     html! {
         <>
-            <Link project={props.project.clone()} range={props.range.clone().filter(|_| is_wanted)} />
-            if let Some(range) = &props.range {
+            <Link project={props.project.clone()} annotations={Annotations { range: range.clone().filter(|_| is_wanted), markers: markers.clone() }} />
+            if !markers.is_empty() { {ui::note(&format!("It has your {} too.", count(markers.len(), "marker")))} }
+            if let Some(range) = range {
                 <div class="controls"><label>
                     <input type="checkbox" checked={is_wanted} onchange={move |_| wants_range.set(!is_wanted)} />
-                    {format!("Open at the selected range, {} to {}", grouped(range.start), grouped(range.end))}
+                    {match workbench.task().is_modelled() {
+                        true => "Open at the selected range".to_owned(),
+                        false => format!("Open at the selected range, cycles {} to {}", grouped(range.start), grouped(range.end)),
+                    }}
                 </label></div>
             }
         </>
@@ -48,11 +52,12 @@ pub fn Share(props: &Props) -> Html {
 #[component]
 fn Link(props: &Props) -> Html {
     let remote = use_server(());
-    let action = use_async_action(props.range.clone());
+    let action = use_async_action(props.annotations.clone());
     let shortened = use_state(|| None::<(String, String)>);
-    let fragment = use_answer((props.project.clone(), props.range.clone()), |(project, range)| async move {
-        Some(async { Worker::default().call(calls::encode_link(project, range)).await? }.await)
-    });
+    let fragment =
+        use_answer((props.project.clone(), props.annotations.clone()), |(project, annotations)| async move {
+            Some(async { Worker::default().call(calls::encode_link(project, annotations)).await? }.await)
+        });
     let fragment = match fragment.as_deref() {
         None => return ui::note("Making the link…"),
         Some(Err(cause)) => return ui::failure(cause),

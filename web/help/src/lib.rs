@@ -2,6 +2,7 @@
 
 mod palette;
 mod reference;
+mod search;
 mod tasks;
 
 pub use palette::Palette;

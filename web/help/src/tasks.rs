@@ -5,7 +5,6 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_machine::{Machine, Setup, Task};
 use cyclelab_run::history::best_runs;
 use cyclelab_source::SharedSort;
-use cyclelab_source::words::grouped;
 use cyclelab_ui as ui;
 use yew::prelude::*;
 
@@ -15,9 +14,10 @@ fn card(workbench: &Workbench, task: &'static Task) -> Html {
     let Ok(problem) = CATALOG.problem(&Setup::new(task.id)) else { return html! {} };
     let (board, difficulty) = (problem.board(), task.difficulty);
     let best = best_runs(&workbench.scene.runs, task.id, &board).first().map(|best| best.0);
+    let length = |cycles: u64| problem.timebase().length(cycles as f64);
     let [_, next] = problem.milestones_around(Some(best.unwrap_or(u64::MAX)));
     let next =
-        next.map_or("none left".to_owned(), |next| format!("{}: {}", grouped(next.cycles), next.label));
+        next.map_or("none left".to_owned(), |next| format!("under {}: {}", length(next.cycles), next.label));
     let open = workbench.on(Request::OpenTask(task.id.to_owned()));
     let dots = "●".repeat(difficulty.into()) + &"○".repeat((HARDEST - difficulty).into());
     html! {
@@ -31,8 +31,8 @@ fn card(workbench: &Workbench, task: &'static Task) -> Html {
             if task.is_ranked {
                 <dl class="facts">
                     if !board.is_empty() { <dt>{"Board"}</dt><dd>{board.join(", ")}</dd> }
-                    <dt>{"Your best"}</dt><dd>{best.map_or("none yet".to_owned(), grouped)}</dd>
-                    <dt>{"Next"}</dt><dd>{next}</dd>
+                    <dt>{"Your best"}</dt><dd>{best.map_or("none yet".to_owned(), length)}</dd>
+                    <dt>{"Next goal"}</dt><dd>{next}</dd>
                 </dl>
             }
             {ui::button(if workbench.scene.runs.iter().any(|run| run.task == task.id) { "Continue" } else { "Start" }, "", open)}
@@ -53,7 +53,7 @@ pub fn Tasks() -> Html {
     html! {
         <main class="page tasks"><div>
             <h1>{"Tasks"}</h1>
-            {ui::note("There is a path for each machine. Take its tasks in order: the first is guided, and each uses what came before. Figures are cycles.")}
+            {ui::note("There is a path for each machine. Take its tasks in order: the first is guided, and each uses what came before.")}
             {for CATALOG.machines().map(path)}
         </div></main>
     }

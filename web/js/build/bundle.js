@@ -4,12 +4,13 @@ import {
   copyFileSync,
   cpSync,
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { build } from "esbuild";
 import { renderManual } from "./manual.js";
 
@@ -48,11 +49,24 @@ export async function bundle(site, extraScripts) {
 
   copyFileSync("web/icon.svg", `${site}/icon.svg`);
   renderManual(`${site}/manual`);
+  addDiagrams(`${site}/diagrams`);
   cpSync(MODELS, `${site}/models`, {
     recursive: true,
     filter: (path) => path === MODELS || path.endsWith(".onnx"),
   });
   addPython(`${site}/python`);
+}
+
+/**
+ * Adds each task's diagram, under the task's id.
+ *
+ * @param {string} folder
+ */
+function addDiagrams(folder) {
+  mkdirSync(folder, { recursive: true });
+  for (const path of readdirSync("crates", { recursive: true, encoding: "utf8" }))
+    if (basename(path) === "diagram.svg")
+      copyFileSync(`crates/${path}`, `${folder}/${basename(dirname(path)).replaceAll("_", "-")}.svg`);
 }
 
 /**

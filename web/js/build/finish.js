@@ -10,7 +10,7 @@ const GROUPS = Object.entries({
   numpy: /\.whl$/,
   python: /^(python\/|tile)/,
   lab: /^(lab|engine|download|models\/)/,
-  rest: /^(pages|files-worker|vliw-worker|later|manual\/|python-|aids-)/,
+  rest: /^(pages|files-worker|vliw-worker|later|manual\/|diagrams\/(?!tree-walk)|python-|aids-)/,
   start: /./,
 });
 

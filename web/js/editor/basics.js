@@ -8,13 +8,12 @@ import { classHighlighter } from "@lezer/highlight";
 
 const later = new Compartment();
 
-/**
- * Without a network they may not come, and the editor then does without them.
- *
- * @param {EditorView} view
- */
+/** Without a network they may not come, and the editor then does without them. */
+export const loadAids = () => import("./aids.js").catch(() => undefined);
+
+/** @param {EditorView} view */
 async function addAids(view) {
-  const module = await import("./aids.js").catch(() => undefined);
+  const module = await loadAids();
   if (module && later.get(view.state) !== module.aids)
     view.dispatch({ effects: later.reconfigure(module.aids) });
   return module;

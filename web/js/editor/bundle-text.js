@@ -3,6 +3,7 @@
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { hoverTooltip } from "@codemirror/view";
 import { Tag } from "@lezer/highlight";
+import { helpBox } from "./help-box.js";
 import { whereHelpful } from "./suggestions.js";
 
 /** @typedef {{name: string, signature: string, effect: string, help: string}} Operation */
@@ -11,18 +12,6 @@ import { whereHelpful } from "./suggestions.js";
 
 const OPERATION = /[a-z_]+|[-+*/%^&|<>=]+/i;
 const STATEMENT_START = /(^|[;{:])\s*\w*$/;
-
-/**
- * @param {string} heading
- * @param {string[]} paragraphs
- */
-function helpBox(heading, ...paragraphs) {
-  const box = document.createElement("div");
-  box.className = "help-box";
-  box.appendChild(document.createElement("code")).textContent = heading;
-  for (const paragraph of paragraphs) box.appendChild(document.createElement("p")).textContent = paragraph;
-  return box;
-}
 
 /** @param {Operation} operation */
 const operationHelp = ({ signature, effect, help }) => helpBox(signature, effect, help);

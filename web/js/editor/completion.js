@@ -24,7 +24,8 @@ const PROSE = /#.*|"""[\s\S]*?"""/g;
 const namesInFile = whereHelpful((context) => {
   const { state, pos, explicit } = context;
   const from = context.matchBefore(/\w*/)?.from ?? pos;
-  if (from === pos && !explicit) return null;
+  // After a dot, the file's own variables would only bury the members that can stand there.
+  if ((from === pos && !explicit) || state.sliceDoc(from - 2, from).match(/^\w\.$/)) return null;
   const around = `${state.sliceDoc(Math.max(0, from - REACH), from)} ${state.sliceDoc(pos, pos + REACH)}`;
   const names = new Set(around.replace(PROSE, " ").match(/\b[a-z_]\w*/gi));
   return { from, options: Array.from(names, (label) => ({ label })) };

@@ -6,6 +6,8 @@ import { GutterMarker, gutter, keymap, lineNumberMarkers, lineNumbers } from "@c
 /** @typedef {import("@codemirror/state").StateEffectType<Uint32Array>} RowsEffect */
 /** @typedef {import("@codemirror/view").EditorView} EditorView */
 
+/** @typedef {(figures: Uint32Array, largest: Uint32Array) => HTMLElement} Draw It is given the largest of each figure too. */
+
 /** @type {RowsEffect} */
 export const setSlotUse = StateEffect.define();
 /** @type {RowsEffect} */
@@ -16,12 +18,13 @@ const toggleBreakpoint = StateEffect.define();
 class Figures extends GutterMarker {
   /**
    * @param {Uint32Array} figures
-   * @param {(figures: Uint32Array) => HTMLElement} draw
+   * @param {Uint32Array} largest
+   * @param {Draw} draw
    */
-  constructor(figures, draw) {
+  constructor(figures, largest, draw) {
     super();
-    this.figures = figures;
-    this.toDOM = () => draw(figures);
+    this.figures = [...figures, ...largest];
+    this.toDOM = () => (figures.length > 0 ? draw(figures, largest) : document.createElement("div"));
   }
 
   /** @param {Figures} other */
@@ -31,16 +34,24 @@ class Figures extends GutterMarker {
 }
 
 /**
- * A gutter of figures by line. Until new ones come, each line's figures follow it through edits.
+ * A gutter of figures by line, as wide as the largest of them needs. Until new ones come, each line's figures
+ * follow it through edits.
  *
  * @param {string} className
  * @param {RowsEffect} setRows
  * @param {number} width How many numbers make a row, the line's own included.
- * @param {(figures: Uint32Array) => HTMLElement} draw
+ * @param {Draw} draw
  */
 function figuresGutter(className, setRows, width, draw) {
-  /** @type {(doc: import("@codemirror/state").Text, rows: Uint32Array) => {doc: typeof doc, rows: Uint32Array, edits: import("@codemirror/state").ChangeDesc}} */
-  const fresh = (doc, rows) => ({ doc, rows, edits: ChangeSet.empty(doc.length).desc });
+  /**
+   * @param {import("@codemirror/state").Text} doc
+   * @param {Uint32Array} rows
+   */
+  function fresh(doc, rows) {
+    const largest = new Uint32Array(rows.length > 0 ? width : 0);
+    for (let at = 0; at < rows.length; at++) largest[at % width] = Math.max(largest[at % width], rows[at]);
+    return { doc, rows, largest: largest.subarray(1), edits: ChangeSet.empty(doc.length).desc };
+  }
   const field = StateField.define({
     create: ({ doc }) => fresh(doc, new Uint32Array()),
     update(old, { effects, changes, docChanged, state }) {
@@ -49,11 +60,15 @@ function figuresGutter(className, setRows, width, draw) {
       return docChanged ? { ...old, edits: old.edits.composeDesc(changes) } : old;
     },
   });
+  /** @param {{state: import("@codemirror/state").EditorState}} owner */
+  const spacer = ({ state }) => new Figures(state.field(field).largest, state.field(field).largest, draw);
   const markers = gutter({
     class: className,
+    initialSpacer: spacer,
+    updateSpacer: (old, update) => (old.eq(spacer(update)) ? old : spacer(update)),
     lineMarkerChange: ({ state, startState }) => state.field(field) !== startState.field(field),
     lineMarker({ state }, line) {
-      const { doc, rows, edits } = state.field(field);
+      const { doc, rows, largest, edits } = state.field(field);
       const original = doc.lineAt(edits.invertedDesc.mapPos(line.from));
       if (state.doc.lineAt(edits.mapPos(original.from)).from !== line.from) return null;
       let [low, high] = [0, rows.length / width];
@@ -62,7 +77,7 @@ function figuresGutter(className, setRows, width, draw) {
         [low, high] = rows[middle * width] < original.number ? [middle + 1, high] : [low, middle];
       }
       return rows[low * width] === original.number
-        ? new Figures(rows.subarray(low * width + 1, (low + 1) * width), draw)
+        ? new Figures(rows.subarray(low * width + 1, (low + 1) * width), largest, draw)
         : null;
     },
   });
@@ -83,13 +98,15 @@ function drawCost([cycles, percent, isModelled]) {
 /**
  * @param {import("./bundle-text.js").Engine[]} engines
  * @param {Uint32Array} figures Each engine's slots used, then each one's limit.
+ * @param {Uint32Array} largest An engine that no line uses is left out.
  */
-function drawSlots(engines, figures) {
+function drawSlots(engines, figures, largest) {
   const meter = document.createElement("span");
   const uses = engines.map((engine, index) => {
     const [used, limit] = [figures[index], figures[engines.length + index]];
     const bar = meter.appendChild(document.createElement("i"));
     bar.className = `engine-${index}`;
+    bar.hidden = largest[index] === 0;
     bar.textContent = used ? `${used}` : "·";
     bar.classList.toggle("used", used > 0);
     bar.classList.toggle("full", used >= limit);
@@ -142,6 +159,8 @@ export function gutters(engines) {
       { key: "F9", run: (view) => toggle(view, view.state.doc.lineAt(view.state.selection.main.head)) },
     ]),
     figuresGutter("cost-gutter", setCosts, 4, drawCost),
-    figuresGutter("slot-gutter", setSlotUse, 1 + 2 * costed.length, (figures) => drawSlots(costed, figures)),
+    figuresGutter("slot-gutter", setSlotUse, 1 + 2 * costed.length, (figures, largest) =>
+      drawSlots(costed, figures, largest),
+    ),
   ];
 }

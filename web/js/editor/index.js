@@ -2,10 +2,11 @@
 
 import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
-import { basics } from "./basics.js";
+import { basics, loadAids } from "./basics.js";
 import { bundleText } from "./bundle-text.js";
 import { breakpointLines, gutters, setCosts, setSlotUse } from "./gutters.js";
 import { markedLines, setMarks } from "./marks.js";
+import { pythonPackage } from "./package-names.js";
 
 /**
  * @typedef {object} Problem
@@ -125,7 +126,7 @@ export class Editor {
   setProblems(problems) {
     this.#problems = problems;
     if (!this.#aids) {
-      if (problems.length > 0) void this.#loadAids();
+      if (problems.length > 0) void this.#markOnceLoaded();
       return;
     }
     const { doc } = this.#view.state;
@@ -141,10 +142,14 @@ export class Editor {
     this.#view.dispatch(this.#aids.setDiagnostics(this.#view.state, diagnostics));
   }
 
-  /** Without a network they may not come, and the problems are then only listed beside the editor. */
-  async #loadAids() {
-    this.#aids = await import("./aids.js").catch(() => undefined);
+  async #markOnceLoaded() {
+    this.#aids = await loadAids();
     if (this.#aids) this.setProblems(this.#problems);
+  }
+
+  /** @param {import("./package-names.js").PythonName[]} names */
+  setPythonNames(names) {
+    pythonPackage.names = names;
   }
 
   /** @param {Uint32Array} rows For each line: its number, the slots used on each engine, then their limits. */

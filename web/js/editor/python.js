@@ -2,12 +2,14 @@
 
 import { globalCompletion, localCompletionSource, pythonLanguage } from "@codemirror/lang-python";
 import { indentUnit } from "@codemirror/language";
+import { packageCompletion, packageHelp } from "./package-help.js";
 import { whereHelpful } from "./suggestions.js";
 
 export const pythonSupport = [
   pythonLanguage,
-  [localCompletionSource, globalCompletion].map((source) =>
+  [localCompletionSource, globalCompletion, packageCompletion].map((source) =>
     pythonLanguage.data.of({ autocomplete: whereHelpful(source) }),
   ),
+  packageHelp,
   indentUnit.of("    "),
 ];

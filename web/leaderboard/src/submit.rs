@@ -7,6 +7,7 @@ use cyclelab_platform::worker::Worker;
 use cyclelab_run::Job;
 use cyclelab_source::Language;
 use cyclelab_source::words::{count, grouped};
+use cyclelab_trace::Timebase;
 use cyclelab_ui::{self as ui, use_answer, use_single_clicks};
 use cyclelab_worker::calls;
 use gloo::timers::future::TimeoutFuture;
@@ -118,18 +119,22 @@ fn Progress(props: &ProgressProps) -> Html {
         Err(cause) => return ui::failure(cause),
     };
 
+    let timebase =
+        CATALOG.problem(&workbench.scene.setup).map_or(Timebase::Cycles, |problem| problem.timebase());
+    let length = |cycles: u64| {
+        timebase.length(cycles as f64) + if timebase == Timebase::Cycles { "" } else { ", modelled" }
+    };
     let place = |place: &Place| {
         let title = CATALOG.board(&place.board).map(|board| board.title).unwrap_or_default();
         html! {
             <p>
                 <a href={format!("#/leaderboard/{}", place.board)} onclick={workbench.on(Request::CloseDialog)}>{format!("Rank {} of {}", grouped(place.rank), grouped(place.of))}</a>
                 if !title.is_empty() { {" · "}{title} }
-                if Some(place.best) != entry.cycles { <span class="muted">{format!(" · by your best of {}", grouped(place.best))}</span> }
+                if Some(place.best) != entry.cycles { <span class="muted">{format!(" · by your best of {}", length(place.best))}</span> }
             </p>
         }
     };
     let waiting = |what: String| html! { <><p>{what}</p>{ui::note("It is safe on the server, so you can close this. The leaderboard lists your entries.")}</> };
-    let cycle = cyclelab_source::words::cycle(workbench.task().is_modelled());
     let body = match (entry.state, &entry.refusal) {
         (_, Some(refusal)) => html! {
             <>
@@ -139,7 +144,7 @@ fn Progress(props: &ProgressProps) -> Html {
         },
         (State::Accepted, _) => html! {
             <>
-                <p><strong class="good">{"✓ Accepted"}</strong>{format!(" at {}, right on {}.", count(entry.cycles.unwrap_or(0), cycle), count(entry.inputs, "secret input"))}</p>
+                <p><strong class="good">{"✓ Accepted"}</strong>{format!(" at {}, right on {}.", length(entry.cycles.unwrap_or(0)), count(entry.inputs, "secret input"))}</p>
                 if let Some(kernel) = &entry.library_kernel { {ui::note(&format!("It is the library’s `{kernel}`, unchanged, and is marked as that."))} }
                 {for entry.places.iter().map(place)}
             </>

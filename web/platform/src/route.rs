@@ -24,7 +24,7 @@ pub enum Route {
     Practice(String),
     /// With the rest of its path.
     Lab(String),
-    /// With the id of a page, or nothing.
+    /// With the id of a page and perhaps of a section, or nothing.
     Reference(String),
 }
 

@@ -7,14 +7,19 @@ mod timeline;
 mod toolbar;
 mod view;
 
-use cyclelab_ui::{self as ui, Shared, Splitter};
+use cyclelab_trace::{Features, Insights};
+use cyclelab_ui::{self as ui, Shared, Splitter, use_answer};
+use cyclelab_worker::calls;
 pub use diff::diff_view;
+pub use panels::lineage_view;
 pub use recording::{Origin, Recording};
 pub use timeline::swatch;
 pub use view::{Action, Colouring, Inspection, Movement, Panel, Selection};
 use yew::prelude::*;
 
-use self::panels::{Compare, Debugger, Selected, SummaryPanel, Table, WhySlow};
+use self::panels::{
+    Compare, Debugger, Selected, SummaryPanel, Table, Tensors, Tree, Values, WhatIf, WhySlow,
+};
 use self::timeline::Timeline;
 use self::toolbar::Toolbar;
 
@@ -24,9 +29,11 @@ pub fn use_inspection() -> Inspection {
 }
 
 /// For the parts that show only while there is a recording.
-#[derive(Properties, PartialEq)]
+#[derive(Clone, Properties, PartialEq)]
 struct RecordingProps {
     recording: Shared<Recording>,
+    /// The recording's own insights, once they have come.
+    insights: Option<Shared<Insights>>,
 }
 
 #[derive(Properties, PartialEq)]
@@ -37,49 +44,67 @@ pub struct Props {
     pub placeholder: AttrValue,
     /// Whether the program has changed since its trace was made.
     pub is_stale: bool,
+    /// What lies between the timeline and the panels, if not the usual handle.
+    #[prop_or_default]
+    pub splitter: Option<Html>,
+}
+
+/// The title of a panel's tab. It is `None` if the recording has nothing for that panel.
+fn tab_title(panel: Panel, features: &Features, can_compare: bool) -> Option<&'static str> {
+    match panel {
+        Panel::WhySlow => can_compare.then_some("Why slow?"),
+        Panel::Summary => Some("Summary"),
+        Panel::Tree => Some("Tree"),
+        Panel::Tensors => features.has_machine.then_some("Tensors"),
+        Panel::WhatIf => features.has_machine.then_some("What if"),
+        Panel::Selection => Some("Selection"),
+        Panel::Table => Some("Table"),
+        Panel::Debugger if features.has_tiles => Some("Values"),
+        Panel::Debugger => features.has_state.then_some("Debugger"),
+        Panel::Compare => can_compare.then_some("Compare"),
+    }
 }
 
 #[component]
 pub fn Profiler(props: &Props) -> Html {
     let view = use_inspection();
     let commands = ui::use_commands("Profiler");
+    let insights =
+        use_answer(view.recording.clone(), |recording| async move { recording?.ask(calls::insights).await });
     let Some(recording) = view.recording.clone() else {
         return html! { <div class="empty">{&props.placeholder}</div> };
     };
-    let tabs = [
-        (Panel::WhySlow, "Why slow?"),
-        (Panel::Summary, "Summary"),
-        (Panel::Selection, "Selection"),
-        (Panel::Table, "Table"),
-        (Panel::Debugger, "Debugger"),
-        (Panel::Compare, "Compare"),
-    ];
-    let has_tab = |panel: Panel| match panel {
-        Panel::Debugger => recording.has_state,
-        Panel::WhySlow | Panel::Compare => props.run_picker.is_some(),
-        Panel::Summary | Panel::Selection | Panel::Table => true,
+    let title = |panel| tab_title(panel, &recording.features, props.run_picker.is_some());
+    let shown = [view.panel, Panel::default()]
+        .into_iter()
+        .find(|&panel| title(panel).is_some())
+        .unwrap_or(Panel::Summary);
+    let tab = |panel| {
+        let title = title(panel)?;
+        Some(ui::tab(title, shown == panel, commands.add(title, view.click(Action::Open(panel)))))
     };
-    let shown =
-        [view.panel, Panel::default()].into_iter().find(|&panel| has_tab(panel)).unwrap_or(Panel::Summary);
-    let panel = match (shown, recording.clone()) {
-        (Panel::WhySlow, recording) => html! { <WhySlow {recording} /> },
-        (Panel::Summary, recording) => html! { <SummaryPanel {recording} /> },
-        (Panel::Selection, recording) => html! { <Selected {recording} /> },
-        (Panel::Table, recording) => html! { <Table {recording} /> },
-        (Panel::Debugger, recording) => html! { <Debugger {recording} /> },
-        (Panel::Compare, recording) => html! { <>{props.run_picker.clone()}<Compare {recording} /></> },
+    let own = RecordingProps { recording: recording.clone(), insights };
+    let panel = match (shown, own.clone()) {
+        (Panel::WhySlow, own) => html! { <WhySlow ..own /> },
+        (Panel::Summary, own) => html! { <SummaryPanel ..own /> },
+        (Panel::Tree, own) => html! { <Tree ..own /> },
+        (Panel::Tensors, own) => html! { <Tensors ..own /> },
+        (Panel::WhatIf, own) => html! { <WhatIf ..own /> },
+        (Panel::Selection, own) => html! { <Selected ..own /> },
+        (Panel::Table, own) => html! { <Table ..own /> },
+        (Panel::Debugger, own) if recording.features.has_tiles => html! { <Values ..own /> },
+        (Panel::Debugger, own) => html! { <Debugger ..own /> },
+        (Panel::Compare, own) => html! { <>{props.run_picker.clone()}<Compare ..own /></> },
     };
     html! {
         <>
             <div class={classes!("timeline-pane", (props.is_stale && recording.origin == Origin::Editor).then_some("stale"))}>
-                <Toolbar recording={recording.clone()} />
-                <Timeline recording={recording.clone()} />
+                <Toolbar ..own.clone() />
+                <Timeline ..own />
             </div>
-            <Splitter pane="details" is_before=true />
+            {props.splitter.clone().unwrap_or_else(|| html! { <Splitter pane="details" is_before=true /> })}
             <div class="details-pane">
-                <div class="bar tabs" role="tablist">
-                    {for tabs.into_iter().filter(|tab| has_tab(tab.0)).map(|(panel, title)| ui::tab(title, shown == panel, commands.add(title, view.click(Action::Open(panel)))))}
-                </div>
+                <div class="bar tabs" role="tablist">{for Panel::ALL.into_iter().filter_map(tab)}</div>
                 <div class="panel" role="tabpanel" tabindex="0">{panel}</div>
             </div>
         </>

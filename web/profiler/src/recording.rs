@@ -1,13 +1,13 @@
 //! A trace on the page, with a line to the worker that can say more about it.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use cyclelab_formats::Project;
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::{Job, RunError};
 use cyclelab_source::Place;
-use cyclelab_trace::{CounterIndex, Diagnosis, Insights, SpanIndex, State, Summary, Trace};
+use cyclelab_trace::{CounterIndex, Diagnosis, Features, SpanIndex, State, Summary, Trace};
 use cyclelab_ui::Shared;
 use cyclelab_worker::calls::{self, Call};
 use cyclelab_worker::{Bytes, Recorded};
@@ -31,12 +31,11 @@ pub struct Recording {
     pub trace: Trace,
     pub summary: Summary,
     pub diagnosis: Diagnosis,
-    pub has_state: bool,
+    pub features: Features,
     pub index: SpanIndex,
     pub counters: Vec<CounterIndex>,
     worker: Worker,
     id: u32,
-    insights: OnceCell<Shared<Insights>>,
     /// The last few that were asked for.
     states: RefCell<VecDeque<(u32, Shared<State>)>>,
 }
@@ -71,7 +70,7 @@ impl Recording {
         worker: &Worker,
         id: u32,
         name: String,
-        Recorded { trace, summary, diagnosis, has_state }: Recorded,
+        Recorded { trace, summary, diagnosis, features }: Recorded,
     ) -> Self {
         let (index, counters) = (
             SpanIndex::new(&trace, trace.span_ids()),
@@ -85,12 +84,11 @@ impl Recording {
             trace,
             summary,
             diagnosis,
-            has_state,
+            features,
             index,
             counters,
             worker,
             id,
-            insights: OnceCell::new(),
             states: RefCell::default(),
         }
     }
@@ -101,13 +99,6 @@ impl Recording {
         call: impl FnOnce(u32) -> Call<Option<Reply>>,
     ) -> Option<Reply> {
         self.worker.call(call(self.id)).await.ok()?
-    }
-
-    pub async fn insights(&self) -> Option<Shared<Insights>> {
-        if self.insights.get().is_none() {
-            _ = self.insights.set(Shared::new(self.ask(calls::insights).await?));
-        }
-        self.insights.get().cloned()
     }
 
     pub fn known_state(&self, time: u32) -> Option<Shared<State>> {

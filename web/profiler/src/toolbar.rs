@@ -2,6 +2,7 @@
 
 use cyclelab_platform::files::download;
 use cyclelab_source::words::{excerpt, grouped};
+use cyclelab_trace::ChartKind;
 use cyclelab_ui as ui;
 use cyclelab_worker::calls;
 use wasm_bindgen_futures::spawn_local;
@@ -16,6 +17,14 @@ const COLOURINGS: [(Colouring, &str); 4] = [
     (Colouring::Operation, "operation"),
     (Colouring::Line, "source line"),
     (Colouring::Region, "region"),
+];
+
+/// What can be drawn beneath the engines.
+const CHARTS: [(Option<ChartKind>, &str); 4] = [
+    (None, "Counters"),
+    (Some(ChartKind::Flame), "Flame chart"),
+    (Some(ChartKind::Memory), "Memory"),
+    (Some(ChartKind::TransferEngines), "DMA engines"),
 ];
 
 #[component]
@@ -34,7 +43,7 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
                 }
                 "Enter" => spawn_local(async move {
                     let spans = recording.ask(|id| calls::search(id, text)).await.unwrap_or_default();
-                    view.dispatch(view.for_owner(Action::Highlight { label, spans, is_path: false }));
+                    view.dispatch(view.for_owner(Action::highlight(&label, spans)));
                 }),
                 _ => {}
             }
@@ -55,7 +64,21 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
     let on_colour = view.on(|chosen: String| {
         Action::Colour(COLOURINGS.into_iter().find(|(_, name)| *name == chosen).unwrap_or_default().0)
     });
-    let colourings = COLOURINGS.map(|(_, name)| (name.to_owned(), format!("Colour by {name}")));
+    let colourings = COLOURINGS.map(|(colouring, name)| {
+        let is_by_tensor = colouring == Colouring::Region && recording.features.are_regions_tensors;
+        (name.to_owned(), format!("Colour by {}", if is_by_tensor { "tensor" } else { name }))
+    });
+    let charts = CHARTS.into_iter().filter(|(kind, _)| {
+        kind.is_none_or(|kind| kind == ChartKind::Flame || recording.features.charts.contains(&kind))
+    });
+    let charts = charts.map(|(kind, title)| {
+        commands.add(&format!("Show: {title}"), view.click(Action::Chart(kind)));
+        (title.to_owned(), title.to_owned())
+    });
+    let shown_chart = CHARTS.into_iter().find(|(kind, _)| *kind == view.shown_chart()).unwrap_or_default().1;
+    let on_chart = view.on(|chosen: String| {
+        Action::Chart(CHARTS.into_iter().find(|(_, title)| *title == chosen).and_then(|it| it.0))
+    });
     let regions = &recording.trace.source_map.regions;
     let legend =
         regions.iter().enumerate().take(12).map(|(index, name)| html! { <span>{swatch(index)}{name}</span> });
@@ -71,6 +94,7 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
                 <h2>{if recording.origin == Origin::Editor { title } else { &recording.name }}</h2>
                 <input type="search" placeholder="Find operations" aria-label="Find operations" onkeydown={on_search} />
                 {ui::select("Colour by", colourings.into(), COLOURINGS[view.colouring as usize].1, on_colour)}
+                {ui::select("Beneath the engines", charts.collect(), shown_chart, on_chart)}
                 if let Some(highlight) = &view.highlight {
                     <span class="chip" role="status">
                         <span>{&highlight.label}{": "}{grouped(highlight.spans.len())}</span>
@@ -83,12 +107,12 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
                 {movement("−", "Zoom out (S)", Movement::Zoom(4.0))}
                 {movement("+", "Zoom in (W)", Movement::Zoom(0.25))}
                 {commands.button("Fit", "quiet", view.click(Action::Move(Movement::Fit(0..u32::MAX))))}
-                {commands.button("Fold", "quiet", view.click(Action::Move(Movement::ToggleGroups)))}
+                {commands.button("Fold rows", "quiet", view.click(Action::Move(Movement::ToggleGroups)))}
                 {commands.button("Export", "quiet", export)}
             </div>
             if view.colouring == Colouring::Region {
                 <div class="legend strip">
-                    if regions.is_empty() {
+                    if regions.is_empty() && !recording.features.are_regions_tensors {
                         {ui::prose("This program has no regions. Label a part of it with `region \"name\" { … }`.")}
                     }
                     {for legend}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use cyclelab_source::{Place, SharedSort};
-use cyclelab_trace::{Moment, SpanId, SpanIndex, Trace};
+use cyclelab_trace::{ChartKind, Moment, SpanId, SpanIndex, Trace};
 use cyclelab_ui::{Model, Shared, Store};
 
 use super::{Origin, Recording};
@@ -13,12 +13,19 @@ pub type Inspection = Store<View>;
 
 #[derive(Clone, Default)]
 pub struct View {
-    /// The key of the draft that all of this is about. Only the panel and the colouring outlast a change of it.
+    /// The key of the draft that all of this is about. Only the panel, the colouring, the chart and the
+    /// imported traces outlast a change of it.
     pub owner: String,
     pub recording: Option<Shared<Recording>>,
     /// Another run, drawn beneath on the same time axis.
     pub other: Option<Shared<Recording>>,
+    /// The traces that have been opened from files, the latest last.
+    pub imported: Vec<Shared<Recording>>,
     pub panel: Panel,
+    /// The chart that is drawn beneath the engines, in place of the counters.
+    pub chart: Option<ChartKind>,
+    /// Counts up whenever the person asks to see something here, so that a folded profiler can unfold.
+    pub requests_to_show: u32,
     pub colouring: Colouring,
     pub selection: Option<Selection>,
     pub highlight: Option<Shared<Highlight>>,
@@ -27,6 +34,8 @@ pub struct View {
     visitors_markers: Vec<Moment>,
     /// The debugger's time.
     pub cursor: u32,
+    /// A sentence whose first word of storage the debugger should go to, once each time that it is set.
+    pub sought: Option<Shared<String>>,
     pub breakpoints: Vec<Place>,
     pub watches: Vec<String>,
     /// For the timeline to carry out, once each time that it is set.
@@ -42,11 +51,33 @@ pub enum Panel {
     #[default]
     WhySlow,
     Summary,
+    Tree,
+    Tensors,
+    WhatIf,
     Selection,
     Table,
+    /// The machine's words, or on a machine of tiles, their values.
     Debugger,
     Compare,
 }
+
+impl Panel {
+    /// Every panel, in the order of the tabs.
+    pub const ALL: [Self; 9] = [
+        Self::WhySlow,
+        Self::Summary,
+        Self::Tree,
+        Self::Tensors,
+        Self::WhatIf,
+        Self::Selection,
+        Self::Table,
+        Self::Debugger,
+        Self::Compare,
+    ];
+}
+
+/// How many imported traces are kept to compare with. Each holds a worker, and may be large.
+const MAX_IMPORTED: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Colouring {
@@ -93,7 +124,10 @@ pub enum Action {
     ForOwner(String, Box<Action>),
     Show(Option<Shared<Recording>>),
     CompareWith(Option<Shared<Recording>>),
+    /// Show a trace from a file, and keep it to compare with.
+    Import(Shared<Recording>),
     Open(Panel),
+    Chart(Option<ChartKind>),
     Colour(Colouring),
     /// Something already in view was picked.
     Select(Option<Selection>),
@@ -118,7 +152,13 @@ pub enum Action {
     AddMarker(u32),
     RenameMarker(usize, String),
     RemoveMarker(usize),
+    /// Add those of these markers that the owner lacks.
+    AdoptMarkers(Vec<Moment>),
     SetCursor(u32),
+    /// Debug at this time, and go to the word that this sentence names.
+    DebugAt(u32, String),
+    /// Show the values at this span.
+    ShowValues(SpanId),
     Step(i32),
     /// Run to the next breakpoint or pause.
     Continue {
@@ -136,6 +176,7 @@ impl Model for View {
         let recording = self.recording.clone();
         let empty = Trace::default();
         let trace = recording.as_ref().map_or(&empty, |recording| &recording.trace);
+        self.requests_to_show += u32::from(action.is_request_to_show());
         match action {
             Action::SetOwner(owner, markers) => self.set_owner(owner, markers),
             Action::ForOwner(owner, action) if owner == self.owner => self.apply(*action),
@@ -156,7 +197,20 @@ impl Model for View {
                 self.recording = shown;
             }
             Action::CompareWith(other) => self.other = other,
+            Action::Import(imported) => {
+                self.imported.retain(|known| known.name != imported.name);
+                self.imported.drain(..self.imported.len().saturating_sub(MAX_IMPORTED - 1));
+                self.imported.push(imported.clone());
+                // With Compare open, the person is looking for something to set beside their run.
+                if self.panel == Panel::Compare && recording.is_some() {
+                    self.other = Some(imported);
+                } else {
+                    self.apply(Action::Show(Some(imported)));
+                    self.panel = Panel::Summary;
+                }
+            }
             Action::Open(panel) => self.panel = panel,
+            Action::Chart(chart) => self.chart = chart,
             Action::Colour(colouring) => self.colouring = colouring,
             Action::Select(selection) => self.select(trace, selection),
             Action::ShowRange(range) => {
@@ -173,8 +227,7 @@ impl Model for View {
             }
             Action::NextHighlighted { is_forward } => {
                 let Some(spans) = self.highlight.as_ref().map(|highlight| &highlight.spans) else { return };
-                let selected =
-                    if let Some(Selection::Span(span)) = self.selection { Some(span) } else { None };
+                let selected = self.selected_span();
                 let next = if is_forward {
                     spans.iter().find(|&&span| Some(span) > selected).or(spans.first())
                 } else {
@@ -182,22 +235,12 @@ impl Model for View {
                 };
                 next.copied().into_iter().for_each(|span| self.apply(Action::GoTo(span)));
             }
-            Action::Highlight { label, mut spans, is_path } => {
-                // An answer may arrive after the recording that it is about has gone.
-                spans.retain(|span| trace.span_ids().contains(span));
-                let index = SpanIndex::new(trace, spans.iter().copied());
-                self.highlight = Some(Shared::new(Highlight { label, spans, index, is_path }));
-                self.go(Movement::ToHighlight);
-            }
+            Action::Highlight { label, spans, is_path } => self.highlight(trace, label, spans, is_path),
             Action::HighlightLine(place) => {
                 let spans: Vec<_> = trace.spans_from(std::slice::from_ref(&place)).collect();
                 self.highlight = None;
                 if self.is_of_editor() && !spans.is_empty() {
-                    self.apply(Action::Highlight {
-                        label: format!("line {}", place.line),
-                        spans,
-                        is_path: false,
-                    });
+                    self.highlight(trace, format!("line {}", place.line), spans, false);
                 }
             }
             Action::ClearHighlight => self.highlight = None,
@@ -225,7 +268,20 @@ impl Model for View {
                 _ = self.markers_mut().remove(index);
             }
             Action::RemoveMarker(_) => {}
+            Action::AdoptMarkers(mut markers) => {
+                markers.retain(|marker| !self.owners_markers.contains(marker));
+                self.owners_markers.extend(markers);
+                self.owners_markers.shared_sort_by_key(|marker| marker.time);
+            }
             Action::SetCursor(time) => self.set_cursor(trace, time),
+            Action::DebugAt(time, sentence) => {
+                self.set_cursor(trace, time);
+                self.sought = Some(Shared::new(sentence));
+            }
+            Action::ShowValues(span) => {
+                self.panel = Panel::Debugger;
+                self.apply(Action::GoTo(span));
+            }
             Action::Step(ticks) => self.set_cursor(trace, self.cursor.saturating_add_signed(ticks)),
             Action::Continue { is_forward } => {
                 let breaks = trace.spans_from(&self.breakpoints).map(|span| trace.span(span).start);
@@ -250,7 +306,36 @@ impl Model for View {
     }
 }
 
+impl Action {
+    /// Highlights some spans that form no path.
+    pub fn highlight(label: &str, spans: Vec<SpanId>) -> Self {
+        Self::Highlight { label: label.to_owned(), spans, is_path: false }
+    }
+
+    fn is_request_to_show(&self) -> bool {
+        matches!(
+            self,
+            Self::Import(_)
+                | Self::Open(_)
+                | Self::ShowRange(_)
+                | Self::GoTo(_)
+                | Self::Highlight { .. }
+                | Self::DebugAt(..)
+        )
+    }
+}
+
 impl View {
+    pub fn selected_span(&self) -> Option<SpanId> {
+        if let Some(Selection::Span(span)) = self.selection { Some(span) } else { None }
+    }
+
+    /// The chart to draw, if one is chosen that the recording has.
+    pub fn shown_chart(&self) -> Option<ChartKind> {
+        let charts = &self.recording.as_ref()?.features.charts;
+        self.chart.filter(|kind| *kind == ChartKind::Flame || charts.contains(kind))
+    }
+
     pub fn is_of_editor(&self) -> bool {
         self.recording.as_ref().is_some_and(|recording| recording.origin == Origin::Editor)
     }
@@ -270,8 +355,18 @@ impl View {
     }
 
     fn set_owner(&mut self, owner: String, mut owners_markers: Vec<Moment>) {
-        let Self { owner: last, breakpoints, watches, mut set_aside, panel, colouring, .. } =
-            std::mem::take(self);
+        let Self {
+            owner: last,
+            breakpoints,
+            watches,
+            mut set_aside,
+            panel,
+            colouring,
+            chart,
+            imported,
+            requests_to_show,
+            ..
+        } = std::mem::take(self);
         set_aside.insert(last, (breakpoints, watches));
         let (breakpoints, watches) = set_aside.remove(&owner).unwrap_or_default();
         owners_markers.shared_sort_by_key(|marker| marker.time);
@@ -283,8 +378,19 @@ impl View {
             set_aside,
             panel,
             colouring,
+            chart,
+            imported,
+            requests_to_show,
             ..Self::default()
         };
+    }
+
+    fn highlight(&mut self, trace: &Trace, label: String, mut spans: Vec<SpanId>, is_path: bool) {
+        // An answer may arrive after the recording that it is about has gone.
+        spans.retain(|span| trace.span_ids().contains(span));
+        let index = SpanIndex::new(trace, spans.iter().copied());
+        self.highlight = Some(Shared::new(Highlight { label, spans, index, is_path }));
+        self.go(Movement::ToHighlight);
     }
 
     fn go(&mut self, movement: Movement) {
@@ -310,6 +416,7 @@ impl View {
 
     fn set_cursor(&mut self, trace: &Trace, time: u32) {
         (self.cursor, self.panel, self.selection) = (time.min(trace.duration), Panel::Debugger, None);
+        self.sought = None;
         self.show_places(trace, trace.first_span_from(self.cursor)..trace.first_span_from(self.cursor + 1));
         self.go(Movement::Reveal(self.cursor..self.cursor + 1));
     }

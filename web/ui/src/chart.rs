@@ -2,6 +2,7 @@
 
 use cyclelab_plot::{Mark, Plot};
 use cyclelab_source::words::grouped;
+use cyclelab_trace::Timebase;
 use js_sys::Date;
 use web_sys::Element;
 use yew::prelude::*;
@@ -18,6 +19,16 @@ const LINE_HEIGHT: f64 = 13.0;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub plot: Plot,
+}
+
+/// A number of cycles as it is plotted: as it is, or if it is modelled, in microseconds.
+pub fn plotted(timebase: Timebase, cycles: u64) -> f64 {
+    timebase.nanoseconds().map_or(cycles as f64, |each| cycles as f64 * each / 1000.0)
+}
+
+/// The unit of [`plotted`].
+pub fn plotted_unit(timebase: Timebase) -> &'static str {
+    if timebase == Timebase::Cycles { "cycles" } else { "µs" }
 }
 
 pub fn whole_number(value: f64) -> String {

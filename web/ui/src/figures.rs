@@ -27,10 +27,19 @@ pub fn meter(share: f64, class: String) -> Html {
 
 /// A difference, where less is better.
 pub fn change(before: u64, after: u64) -> Html {
+    signed_change(before, after, &grouped)
+}
+
+/// A difference between two lengths of time, with its unit.
+pub fn time_change(timebase: Timebase, before: u64, after: u64) -> Html {
+    signed_change(before, after, &|ticks| timebase.length(ticks as f64))
+}
+
+fn signed_change(before: u64, after: u64, write: &dyn Fn(u64) -> String) -> Html {
     let (class, text) = match after.cmp(&before) {
-        std::cmp::Ordering::Less => ("good", format!("−{}", grouped(before - after))),
+        std::cmp::Ordering::Less => ("good", format!("−{}", write(before - after))),
         std::cmp::Ordering::Equal => ("muted", "±0".to_owned()),
-        std::cmp::Ordering::Greater => ("bad", format!("+{}", grouped(after - before))),
+        std::cmp::Ordering::Greater => ("bad", format!("+{}", write(after - before))),
     };
     html! { <span {class}>{text}</span> }
 }
@@ -44,7 +53,8 @@ pub fn engine_table(engines: &[GroupUse], timebase: Timebase) -> Html {
         ];
         super::row(engine.name.clone().into(), cells)
     };
-    html! { <div class="with-meters">{super::table(&[], engines.iter().enumerate().map(row).collect())}</div> }
+    let busy = if timebase == Timebase::Cycles { "slots used" } else { "at work" };
+    html! { <div class="with-meters">{super::table(&["Engine", "", "busy", busy], engines.iter().enumerate().map(row).collect())}</div> }
 }
 
 /// A grid of cells, by rows. Those of each value are one path, of class `{class}-{value}`, since an

@@ -22,7 +22,7 @@ pub use commands::use_commands;
 pub use copy_field::CopyField;
 pub use dialog::Dialog;
 pub use field::Field;
-pub use figures::{GROUP_COLOURS, cell_map, change, decimal, engine_class, engine_table, meter};
+pub use figures::{GROUP_COLOURS, cell_map, change, decimal, engine_class, engine_table, meter, time_change};
 pub use hooks::{use_answer, use_last, use_listener};
 pub use menu::Menu;
 pub use select::{Select, select};

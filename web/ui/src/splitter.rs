@@ -18,9 +18,16 @@ pub struct Props {
     /// Whether the panes lie one above the other.
     #[prop_or_default]
     pub is_stacked: bool,
+    /// The layout of the page, each of which remembers its own sizes. The usual one has no name.
+    #[prop_or_default]
+    pub layout: &'static str,
 }
 
 impl Props {
+    fn preference(self) -> String {
+        [self.layout, self.pane].concat()
+    }
+
     fn apply(self, size: &str) {
         let root: HtmlElement = gloo::utils::document_element().unchecked_into();
         _ = root.style().set_property(&format!("--{}-size", self.pane), size);
@@ -47,14 +54,14 @@ impl Props {
         let size = format!("{}px", size.max(SMALLEST_PANE) as u32);
         self.apply(&size);
         self.announce(handle);
-        Scope::Browser.set(self.pane, &size);
+        Scope::Browser.set(&self.preference(), &size);
     }
 }
 
 #[component]
 pub fn Splitter(props: &Props) -> Html {
     let props = *props;
-    use_memo((), |()| Scope::Browser.get(props.pane).map(|size| props.apply(&size)));
+    use_memo(props.layout, |_| props.apply(&Scope::Browser.get(&props.preference()).unwrap_or_default()));
     let handle = use_node_ref();
     use_effect_with(handle.clone(), move |handle| {
         handle.cast().into_iter().for_each(|handle| props.announce(&handle));
@@ -75,7 +82,7 @@ pub fn Splitter(props: &Props) -> Html {
         _ => {}
     };
     html! {
-        <div ref={handle} class="splitter" role="separator" tabindex="0" aria-label={format!("Resize the {} pane", props.pane)}
+        <div ref={handle} class="splitter" data-resizes={props.pane} role="separator" tabindex="0" aria-label={format!("Resize the {} pane", props.pane)}
             aria-orientation={if props.is_stacked { "horizontal" } else { "vertical" }} {onpointerdown} {onpointermove} {onkeydown} />
     }
 }

@@ -17,6 +17,10 @@ use crate::opening::open_files;
 use crate::state::{Action, Bench, use_bench_context};
 use crate::transfer;
 
+/// The group of the menu's commands, and the title of the one that picks files.
+pub const COMMANDS: &str = "Program";
+pub const OPEN_FILES: &str = "Open files, a zip or a trace…";
+
 /// The program in another form. Python is not run for this: it must have been run as it stands.
 pub async fn converted(job: Option<Shared<Job>>, project: &Project, form: &Form) -> Result<File, String> {
     let job = job.filter(|job| job.project == *project).ok_or("run the program first")?;
@@ -133,7 +137,7 @@ pub fn FileMenu() -> Html {
         Callback::from(move |_| act(&bench))
     };
     let language = bench.project().language();
-    let commands = ui::use_commands("Program");
+    let commands = ui::use_commands(COMMANDS);
     let item = |title: &str, onclick| commands.button(title, "", onclick);
     // Bundle text is only worth making from another language.
     let forms = bench.task().machine.info().forms.iter().filter(|form| {
@@ -144,7 +148,7 @@ pub fn FileMenu() -> Html {
     html! {
         <>
             <Menu title="File">
-                {item("Open files, a zip or a trace…", pick(&file_picker))}
+                {item(OPEN_FILES, pick(&file_picker))}
                 {item("Open a folder…", pick(&folder_picker))}
                 if language == Language::Python { {item("New file…", with_bench(add_file))} }
                 if bench.shown_file > Some(0) { {item("Remove this file", with_bench(remove_file))} }

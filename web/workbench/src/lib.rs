@@ -10,6 +10,7 @@ mod elapsed;
 mod file_menu;
 mod keys;
 mod lab;
+mod layout;
 mod loader;
 mod opening;
 mod page;
@@ -25,5 +26,6 @@ mod transfer;
 mod verdict;
 mod viewing;
 mod watching;
+mod welcome;
 
 pub use app::App;

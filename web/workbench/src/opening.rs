@@ -29,9 +29,9 @@ pub fn use_links(bench: &Bench, route: &Route) {
 pub async fn open_link(bench: Dispatcher<State>, link: String) {
     let decoded = async { Worker::default().call(calls::decode_link(link)).await? }.await;
     bench.dispatch(Action::Tell(decoded.as_ref().err().cloned()));
-    if let Ok((project, range)) = decoded {
+    if let Ok((project, annotations)) = decoded {
         bench.dispatch(Action::OpenBorrowed { name: "From a link".to_owned(), project, is_trusted: false });
-        bench.dispatch(Action::SetLinkedRange(range));
+        bench.dispatch(Action::SetLinked(Some(annotations)));
         route::forget_link();
     }
 }
@@ -65,8 +65,7 @@ pub fn open_files(bench: &Bench, view: &Inspection, files: Promise) {
 async fn open_trace(view: &Inspection, picked: &Picked) -> Result<(), String> {
     chrome::check_size(&picked.path, picked.size()).map_err(|error| error.message)?;
     let recording = Recording::import(picked.path.clone(), picked.read(chrome::MAX_BYTES).await?).await?;
-    view.dispatch(view.for_owner(profiler::Action::Show(Some(Shared::new(recording)))));
-    view.dispatch(profiler::Action::Open(profiler::Panel::Summary));
+    view.dispatch(view.for_owner(profiler::Action::Import(Shared::new(recording))));
     Ok(())
 }
 

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use cyclelab_bridge::{self as bridge, Dialog, Request, Scene};
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::RunRecord;
+use cyclelab_formats::link::Annotations;
 use cyclelab_platform::journal;
 use cyclelab_platform::route::{Route, forget_link, go_to_workbench};
 use cyclelab_profiler::{Inspection, Selection};
@@ -80,7 +81,10 @@ fn scene(bench: &Bench, view: &Inspection) -> Scene {
         dialog: bench.overlay.map(|overlay| match overlay {
             Overlay::History => Dialog::History,
             Overlay::Pack => Dialog::Pack(job()),
-            Overlay::Share => Dialog::Share(bench.project().clone(), range),
+            Overlay::Share => Dialog::Share(
+                bench.project().clone(),
+                Annotations { range, markers: bench.draft().markers.clone() },
+            ),
             Overlay::Submit => Dialog::Submit(job().filter(|_| has_score)),
             Overlay::Sweep => Dialog::Sweep {
                 project: bench.project().clone(),

@@ -6,7 +6,7 @@ use cyclelab_platform::WorkerHost;
 use cyclelab_platform::python::Python;
 use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::{self as profiler, Inspection, Origin, Recording, use_inspection};
-use cyclelab_source::words::count;
+use cyclelab_run::history;
 use cyclelab_ui::{self as ui, Shared};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -14,12 +14,17 @@ use yew::prelude::*;
 use crate::state::{Action, Bench, use_bench_context};
 
 const EDITOR: &str = "editor";
-const IMPORTED: &str = "imported";
+const LIBRARY: &str = "library";
+/// The id of an imported trace is this, and then its name.
+const IMPORTED: &str = "imported:";
 
 type Choice = fn(Option<Shared<Recording>>) -> profiler::Action;
 
 fn title(run: &RunRecord) -> String {
-    let cycles = run.cycles.map(|cycles| format!(", {}", count(cycles, "cycle"))).unwrap_or_default();
+    let cycles = run
+        .cycles
+        .map(|cycles| format!(", {}", history::timebase(run).length(cycles as f64)))
+        .unwrap_or_default();
     let settings = String::from_iter(run.settings.iter().map(|setting| format!(", {setting}")));
     format!(
         "{}: {}{cycles}{settings}, {}",
@@ -40,7 +45,10 @@ pub async fn record(project: Project, name: String, origin: Origin) -> Result<Re
 /// Records the run `id`, and puts it where `choice` says.
 fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
     let Some(run) = bench.runs.iter().find(|run| run.id == id).cloned() else {
-        return view.dispatch(choice(bench.progress.recording.clone().filter(|_| id == EDITOR)));
+        let imported = view.imported.iter().find(|trace| id.strip_prefix(IMPORTED) == Some(&trace.name));
+        return view.dispatch(choice(
+            imported.or(bench.progress.recording.as_ref().filter(|_| id == EDITOR)).cloned(),
+        ));
     };
     let (bench, view) = (bench.dispatcher(), view.clone());
     spawn_local(async move {
@@ -61,27 +69,23 @@ pub fn compare_with(bench: &Bench, view: &Inspection, id: &str) {
 pub fn RunPicker() -> Html {
     let (bench, view) = (use_bench_context(), use_inspection());
     let picker = |label: &'static str, chosen: Option<&Recording>, choice: Choice| {
-        let chosen_id = chosen.map_or("", |chosen| match &chosen.origin {
-            Origin::Editor => EDITOR,
-            Origin::Run(id) => id,
-            Origin::Imported | Origin::Library => IMPORTED,
-        });
-        let mut options = Vec::new();
-        options.extend((label == "Against").then(|| ("", "Nothing".to_owned())));
+        let id_of = |recording: &Recording| match &recording.origin {
+            Origin::Editor => EDITOR.to_owned(),
+            Origin::Run(id) => id.clone(),
+            Origin::Library => LIBRARY.to_owned(),
+            Origin::Imported => format!("{IMPORTED}{}", recording.name),
+        };
+        let chosen_id = &chosen.map(id_of).unwrap_or_default();
+        let mut options = Vec::from_iter((label == "Against").then(|| (String::new(), "Nothing".to_owned())));
         options.extend(
-            bench.progress.recording.as_ref().map(|_| (EDITOR, "The program in the editor".to_owned())),
+            bench.progress.recording.as_ref().map(|own| (id_of(own), "The program in the editor".to_owned())),
         );
-        options.extend(
-            bench
-                .runs
-                .iter()
-                .filter(|run| run.task == bench.task().id && run.project.is_some())
-                .map(|run| (run.id.as_str(), title(run))),
-        );
-        // A file or a library kernel may be on show, or a run that the history has since let go of.
-        let unlisted = chosen.filter(|_| options.iter().all(|(id, _)| *id != chosen_id));
-        options.extend(unlisted.map(|chosen| (chosen_id, chosen.name.clone())));
-        let options = options.into_iter().map(|(id, title)| (id.to_owned(), title)).collect();
+        let runs = bench.runs.iter().filter(|run| run.task == bench.task().id && run.project.is_some());
+        options.extend(runs.map(|run| (run.id.clone(), title(run))));
+        options.extend(view.imported.iter().map(|trace| (id_of(trace), trace.name.clone())));
+        // A library kernel may be on show, or a run or a file that has since been let go of.
+        let unlisted = chosen.filter(|_| options.iter().all(|(id, _)| id != chosen_id));
+        options.extend(unlisted.map(|chosen| (chosen_id.clone(), chosen.name.clone())));
         let (owner, view) = (bench.clone(), view.clone());
         let on_choose = Callback::from(move |id: String| choose(&owner, &view, &id, choice));
         html! { <label><span>{label}</span>{ui::select(label, options, chosen_id, on_choose)}</label> }

@@ -28,28 +28,29 @@ pub fn Toolbar(props: &Props) -> Html {
     let machine = task.machine.info();
     let commands = ui::use_commands("Program");
     let language_button = |&other: &Language| {
-        let title = if other == Language::Python { "Python" } else { "Text" };
+        let title = if other == Language::Python { "Python" } else { "Bundle text" };
         let is_possible = other == language
             || task.starter(other).file().language() == other
             || bench.latest_draft(task, other).is_some();
         let onclick = is_possible.then(|| commands.add(title, bench.click(Action::OpenTask(task, other))));
         html! { <button aria-pressed={(other == language).to_string()} disabled={!is_possible} {onclick}>{title}</button> }
     };
-    let opener = |is_enabled, title, overlay| {
-        commands.button_if(is_enabled, title, "", show.reform(move |_| Some(overlay)))
+    let opener = |is_enabled, title, help: &'static str, overlay| {
+        html! { <span title={help}>{commands.button_if(is_enabled, title, "", show.reform(move |_| Some(overlay)))}</span> }
     };
     html! {
         <>
             <div class="bar editor-bar">
                 if machine.languages.len() > 1 {
+                    <span class="muted">{"Write in"}</span>
                     <div class="switch" role="group" aria-label="Language">{for machine.languages.iter().map(language_button)}</div>
                 }
                 <span class="muted save-state">{match bench.saving { Saving::Pending => "Saving", Saving::Saved => "Saved", Saving::Failed(_) => "" }}</span>
                 <span class="spacer" />
                 <FileMenu />
-                if machine.has_packer { {opener(*phase == Phase::Done, "Pack", Overlay::Pack)} }
-                {opener(!matches!(phase, Phase::Running | Phase::Untrusted), "Sweep", Overlay::Sweep)}
-                {opener(true, "Share", Overlay::Share)}
+                if machine.has_packer { {opener(*phase == Phase::Done, "Pack", "Let the packer put these operations in as few bundles as it can", Overlay::Pack)} }
+                {opener(!matches!(phase, Phase::Running | Phase::Untrusted), "Sweep", "Run it for each of several values of a constant", Overlay::Sweep)}
+                {opener(true, "Share", "Make a link that holds this program", Overlay::Share)}
                 {commands.button_if(bench.progress.can_stop(), "Stop", "stop", props.on_stop.clone())}
                 <button class="primary" title="Run (Ctrl+Enter)" onclick={commands.add("Run", bench.click(Action::Run))}>{"Run"}</button>
             </div>

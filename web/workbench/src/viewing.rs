@@ -1,5 +1,6 @@
 //! Keeps the profiler on the open draft: its trace, its markers, and nothing of any other draft's.
 
+use cyclelab_formats::link::Annotations;
 use cyclelab_profiler::{self as profiler, Inspection};
 use yew::prelude::*;
 
@@ -15,9 +16,10 @@ pub fn use_viewing(bench: &Bench, view: &Inspection) {
     let (owner, dispatcher) = (bench.clone(), view.dispatcher());
     use_effect_with(bench.progress.recording.clone(), move |recording| {
         dispatcher.dispatch(profiler::Action::Show(recording.clone()));
-        if let Some(range) = owner.linked_range.clone().filter(|_| recording.is_some()) {
-            dispatcher.dispatch(profiler::Action::ShowRange(range));
-            owner.dispatch(Action::SetLinkedRange(None));
+        if let Some(Annotations { range, markers }) = owner.linked.clone().filter(|_| recording.is_some()) {
+            dispatcher.dispatch(profiler::Action::AdoptMarkers(markers));
+            range.into_iter().for_each(|range| dispatcher.dispatch(profiler::Action::ShowRange(range)));
+            owner.dispatch(Action::SetLinked(None));
         }
     });
 

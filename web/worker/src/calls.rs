@@ -6,15 +6,19 @@ use std::ops::Range;
 
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::export::Work;
+use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{FileKind, Knob, Opened, Project};
-use cyclelab_machine::Task;
+use cyclelab_machine::{PythonName, Task};
 use cyclelab_run::{Job, Measured};
 use cyclelab_source::{Diagnostic, File, Language};
-use cyclelab_trace::{Detail, Gap, Insights, Moment, SpanId, State, Summary};
+use cyclelab_trace::{
+    ChartKind, ChartView, Detail, Element, Gap, Insights, Lineage, Moment, Node, Retimed, SpanId, State,
+    TensorUse, TileValues, Window,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, DiffLine, PackedText, Recorded, Session};
+use crate::{Bytes, DiffLine, PackedText, Recorded, Removal, Review, Session};
 
 // The calls come in groups, as bits. A worker's `main` names the groups that it answers, and the code of the
 // others is left out of it.
@@ -120,6 +124,8 @@ calls! {
     TOOLS Knobs knobs(project: Project) -> Vec<Knob>, on machine_worker(&project.setup.task);
     /// A project with one knob set.
     TOOLS Set set(project: Project, knob: Knob) -> Project, on machine_worker(&project.setup.task);
+    /// The names of the Python package of a task's machine.
+    TOOLS PythonNames python_names(task: String) -> Vec<PythonName>, on machine_worker(&task);
     /// The project of a step of a task's ladder.
     TOOLS Lesson lesson(task: String, index: usize) -> Result<Project, String>, on machine_worker(&task);
 
@@ -133,10 +139,10 @@ calls! {
     FILES EntryToDownload entry_to_download(project: Project) -> File;
     /// How one project's source differs from another's.
     FILES Diff diff(before: Project, after: Project) -> Vec<DiffLine>;
-    /// The fragment of a link to a project, with a range of its trace selected.
-    FILES EncodeLink encode_link(project: Project, range: Option<Range<u32>>) -> Result<String, String>;
-    /// The project and the range that a link holds.
-    FILES DecodeLink decode_link(link: String) -> Result<(Project, Option<Range<u32>>), String>;
+    /// The fragment of a link to a project, with annotations on its trace.
+    FILES EncodeLink encode_link(project: Project, annotations: Annotations) -> Result<String, String>;
+    /// The project and the annotations that a link holds.
+    FILES DecodeLink decode_link(link: String) -> Result<(Project, Annotations), String>;
     /// What an exported file has that `here` lacks. New ids start with `id_stem`.
     FILES ImportWork import_work(name: String, bytes: Bytes, here: Work, id_stem: String) -> Result<Work, String>;
     /// The compressed body of a submission of `program`, which is what `project` built.
@@ -146,7 +152,16 @@ calls! {
 
     // These give `None` if the worker has moved on from recording `id`.
     QUESTIONS Export export(id: u32, markers: Vec<Moment>) -> Option<String>;
-    QUESTIONS Summarise summarise(id: u32, range: Range<u32>) -> Option<Summary>;
+    QUESTIONS Review review(id: u32, range: Range<u32>) -> Option<Review>;
+    QUESTIONS Tensors tensors(id: u32) -> Option<Vec<TensorUse>>;
+    /// The nodes of the run's tree of functions, loops and lines.
+    QUESTIONS Tree tree(id: u32) -> Option<Vec<Node>>;
+    /// The spans in one of those nodes.
+    QUESTIONS SpansIn spans_in(id: u32, node: u32) -> Option<Vec<SpanId>>;
+    QUESTIONS Charts charts(id: u32, kind: ChartKind, window: Window) -> Option<Vec<ChartView>>;
+    QUESTIONS Retime retime_without(id: u32, removal: Removal) -> Option<Retimed>;
+    QUESTIONS Tile tile_values(id: u32, element: Element) -> Option<Result<TileValues, String>>;
+    QUESTIONS Lineage lineage(id: u32, element: Element) -> Option<Lineage>;
     QUESTIONS Insights insights(id: u32) -> Option<Insights>;
     QUESTIONS Detail detail(id: u32, span: SpanId) -> Option<Detail>;
     QUESTIONS Labels labels(id: u32, spans: Vec<SpanId>) -> Option<Vec<String>>;

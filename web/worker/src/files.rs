@@ -1,10 +1,9 @@
 //! A worker's side of the calls for what comes into the browser or leaves it: files, links, exports and submissions.
 
-use std::ops::Range;
-
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::api::Submission;
 use cyclelab_formats::export::{self, Work};
+use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{FileKind, Opened, Project, link, open_files};
 use cyclelab_source::{Diagnostic, File, decode_text};
 use cyclelab_trace::{Diagnosis, chrome};
@@ -49,17 +48,17 @@ impl Session {
         let text = decode_text(&bytes).ok_or_else(not_text)?.into();
         // A trace may be very large, so its bytes go before it is parsed.
         drop(bytes);
-        Ok(self.keep(id, Box::new(chrome::import(&name, text)?), Diagnosis::default()))
+        Ok(self.keep(id, Box::new(chrome::import(&name, text)?), Vec::new(), Diagnosis::default()))
     }
 
-    pub(crate) fn encode_link(&self, project: Project, range: Option<Range<u32>>) -> Result<String, String> {
-        link::encode_with_range(&project, range).map_err(|error| error.to_string())
+    pub(crate) fn encode_link(&self, project: Project, annotations: Annotations) -> Result<String, String> {
+        link::encode_annotated(&project, annotations).map_err(|error| error.to_string())
     }
 
-    pub(crate) fn decode_link(&self, link: String) -> Result<(Project, Option<Range<u32>>), String> {
-        let (project, range) = link::decode_with_range(&link).map_err(|error| error.to_string())?;
+    pub(crate) fn decode_link(&self, link: String) -> Result<(Project, Annotations), String> {
+        let (project, annotations) = link::decode_annotated(&link).map_err(|error| error.to_string())?;
         CATALOG.task(&project.setup.task).map_err(|error| format!("this link cannot be opened: {error}"))?;
-        Ok((project, range))
+        Ok((project, annotations))
     }
 
     pub(crate) fn import_work(

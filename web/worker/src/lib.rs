@@ -11,5 +11,5 @@ mod tools;
 
 pub use diff::{Change, DiffLine};
 pub use listen::{listen, serve, tell_page};
-pub use messages::{Bytes, PackedText, Recorded};
+pub use messages::{Bytes, PackedText, Recorded, Removal, Review};
 pub use session::Session;

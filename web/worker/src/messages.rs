@@ -1,6 +1,7 @@
 //! The values in calls and replies that belong to no other crate.
 
-use cyclelab_trace::{Diagnosis, Summary, Trace};
+use cyclelab_source::Place;
+use cyclelab_trace::{Advice, Breakdown, Diagnosis, Features, SpanId, Summary, Trace};
 use serde::{Deserialize, Serialize};
 pub use serde_bytes::ByteBuf as Bytes;
 
@@ -11,8 +12,28 @@ pub struct Recorded {
     pub summary: Summary,
     /// If it has diagnostics, they are all of the run's, in place of the verdict's.
     pub diagnosis: Diagnosis,
-    /// Whether the debugger can step through it.
-    pub has_state: bool,
+    /// The optional questions that can be asked of it.
+    pub features: Features,
+}
+
+/// All that is said of a range of a run.
+#[derive(Serialize, Deserialize)]
+pub struct Review {
+    pub summary: Summary,
+    /// The advice that applies in the range, the most valuable first.
+    pub advice: Vec<Advice>,
+    pub breakdown: Option<Breakdown>,
+}
+
+/// The operations that a run is timed again without.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Removal {
+    /// Those of a group of tracks, by its index.
+    Group(u16),
+    /// Those of a line, and of whatever it calls.
+    Line(Place),
+    /// These, in ascending order.
+    Spans(Vec<SpanId>),
 }
 
 /// What the packer made of a program.

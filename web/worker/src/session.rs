@@ -2,17 +2,15 @@
 
 use cyclelab_machine::Simulators;
 use cyclelab_run::{InProcess, Job, Measured};
-use cyclelab_trace::Inspector;
 
 use crate::Recorded;
+use crate::recording::Recording;
 
 /// All that a worker remembers between calls.
 pub struct Session {
     pub(crate) steps: InProcess,
     on_percent: fn(u8),
-    /// The id that the page gave to the run in `inspector`.
-    pub(crate) recording_id: u32,
-    pub(crate) inspector: Option<Box<dyn Inspector>>,
+    pub(crate) recording: Option<Recording>,
 }
 
 impl Session {
@@ -20,7 +18,7 @@ impl Session {
     pub fn new(simulators: Simulators, on_percent: fn(u8)) -> Self {
         let mut steps = InProcess::new(simulators);
         steps.wants_line_use = true;
-        Self { steps, on_percent, recording_id: 0, inspector: None }
+        Self { steps, on_percent, recording: None }
     }
 
     pub(crate) fn measure(&mut self, job: Job) -> Measured {
@@ -40,8 +38,8 @@ impl Session {
     pub(crate) fn record(&mut self, id: u32, job: Job, _is_correct: bool) -> Option<Recorded> {
         let measurement = self.steps.take(&job).ok()?;
         // A trace takes much memory, so the last one goes before the next is made.
-        self.inspector = None;
+        self.recording = None;
         let diagnosis = measurement.diagnose();
-        Some(self.keep(id, measurement.into_inspector(), diagnosis))
+        Some(self.keep(id, measurement.into_inspector(), job.project.files, diagnosis))
     }
 }

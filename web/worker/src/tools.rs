@@ -1,6 +1,7 @@
 //! A worker's side of the calls that convert, pack or rewrite a program.
 
 use cyclelab_formats::{Knob, Project};
+use cyclelab_machine::{PythonName, Setup};
 use cyclelab_run::Job;
 use cyclelab_source::Language;
 
@@ -39,6 +40,11 @@ impl Session {
     pub(crate) fn set(&self, mut project: Project, knob: Knob) -> Project {
         project.set(self.steps.simulators, &knob);
         project
+    }
+
+    pub(crate) fn python_names(&self, task: String) -> Vec<PythonName> {
+        let simulator = self.steps.simulators.for_setup(&Setup::new(&task));
+        simulator.map(|(_, simulator)| simulator.python_names()).unwrap_or_default()
     }
 
     pub(crate) fn lesson(&self, task: String, index: usize) -> Result<Project, String> {

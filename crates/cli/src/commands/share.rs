@@ -41,7 +41,10 @@ pub fn run(args: &Args) -> Result<Status> {
             problem.task.id
         ));
     }
-    let long = link::encode_with_range(&project, args.range.clone())?;
+    let long = link::encode_annotated(
+        &project,
+        link::Annotations { range: args.range.clone(), markers: Vec::new() },
+    )?;
     output::print(&match args.server.as_deref().map(Client::new).transpose()? {
         Some(client) => format!("{}{}{}", client.address(), link::SHORT_PREFIX, client.shorten(long)?),
         None => format!("{}{long}", args.base),

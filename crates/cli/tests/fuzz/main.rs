@@ -84,7 +84,7 @@ fn links() {
         1000,
         |text| {
             link::split_short(text);
-            link::decode_with_range(text).is_ok() || link::decode_scenario(text).is_ok()
+            link::decode_annotated(text).is_ok() || link::decode_scenario(text).is_ok()
         },
     );
 }

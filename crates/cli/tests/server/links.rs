@@ -14,9 +14,12 @@ fn a_short_link_never_changes_and_reaches_no_entry(database: &Database) {
     let (client, ann, mut rng) = (&server.client, server.join("ann"), fastrand::Rng::with_seed(3));
     let mut noisy = |length| {
         let text: String = (0..length).map(|_| rng.alphanumeric()).collect();
-        link::encode_with_range(
+        link::encode_annotated(
             &Project::new(Setup::new("tree-walk"), vec![File::from_text("k.vliw", text)]),
-            Some(3..9),
+            link::Annotations {
+                range: Some(3..9),
+                markers: vec![cyclelab_trace::Moment { time: 4, label: "m".into() }],
+            },
         )
         .unwrap()
     };

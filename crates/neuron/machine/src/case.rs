@@ -25,6 +25,9 @@ pub struct Case {
     /// The FLOPs of the matmuls that the case needs.
     #[serde(skip)]
     pub(crate) flops: f64,
+    /// Whether the task's reference fills in some inputs from others.
+    #[serde(skip)]
+    pub(crate) has_derived_inputs: bool,
 }
 
 /// The name, shape and type of an array that a tile kernel takes or returns.
@@ -55,11 +58,28 @@ pub(crate) enum Sign {
     Signed,
 }
 
+impl Sign {
+    pub(crate) fn inputs(self) -> &'static str {
+        match self {
+            Self::Positive => "inputs from 0 to 1",
+            Self::Signed => "inputs from -1 to 1",
+        }
+    }
+}
+
 impl Case {
     /// A case that needs no matmul, and whose result has the shape `output` and the first input's type.
     pub(crate) fn new(inputs: Vec<Input>, output: &[u32]) -> Self {
-        let output = Some(Input::new("result", output, inputs[0].dtype));
-        Self { inputs, keywords: Vec::new(), output, signs: &[Sign::Positive, Sign::Signed], flops: 0.0 }
+        let output =
+            Some(Input::new("result", output, inputs.first().map_or(DType::Float32, |first| first.dtype)));
+        Self {
+            inputs,
+            keywords: Vec::new(),
+            output,
+            signs: &[Sign::Positive, Sign::Signed],
+            flops: 0.0,
+            has_derived_inputs: false,
+        }
     }
 
     /// Says how many FLOPs of matmuls the case needs, which its floor and its MFU follow from.

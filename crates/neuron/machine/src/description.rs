@@ -18,7 +18,7 @@ pub struct NeuronCore;
 
 static INFO: MachineInfo = MachineInfo {
     statement_page: "tile-tasks",
-    profiler: "neuron-profile",
+    profiler: "Neuron Explorer",
     forms: &[Form {
         language: Language::Literal,
         title: "a tile program",
@@ -29,6 +29,7 @@ static INFO: MachineInfo = MachineInfo {
     settings: SETTINGS,
     is_modelled: true,
     is_slow_to_check: true,
+    has_python_names: true,
     ..MachineInfo::new("tile", "NeuronCore", &[Language::Python])
 };
 

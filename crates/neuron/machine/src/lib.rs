@@ -7,6 +7,7 @@ mod canonical;
 mod case;
 mod compare;
 mod description;
+mod names;
 mod python;
 mod settings;
 mod simulator;

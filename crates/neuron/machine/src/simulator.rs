@@ -1,14 +1,15 @@
 //! The NeuronCore's side of the [`Simulator`] trait.
 
 use cyclelab_machine::{
-    Inputs, Machine, Measurement, Problem, Simulator, Source, Stopwatch, ToolError, Verdict, Written,
+    Inputs, Machine, Measurement, Problem, PythonName, Simulator, Source, Stopwatch, ToolError, Verdict,
+    Written,
 };
 use cyclelab_neuron::Profile;
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::Inspector;
 
 use crate::time::{Timed, time};
-use crate::{NeuronCore, canonical, python, verify};
+use crate::{NeuronCore, canonical, names, python, verify};
 
 /// Models the time of NeuronCore kernels, and computes their values.
 pub struct NeuronSimulator;
@@ -37,6 +38,10 @@ impl Simulator for NeuronSimulator {
 
     fn canonical_form(&self, _: &Problem, file: &File) -> Option<Vec<u8>> {
         canonical::canonical_form(file.text()?)
+    }
+
+    fn python_names(&self) -> Vec<PythonName> {
+        names::all()
     }
 
     fn answer_script(&self, request: &[u8]) -> Vec<u8> {
@@ -68,7 +73,7 @@ impl Measurement for NeuronMeasurement {
     }
 
     fn into_inspector(self: Box<Self>) -> Box<dyn Inspector> {
-        let Timed { mut programs, schedule, .. } = self.timed;
-        Box::new(Profile::new(programs.swap_remove(0), schedule))
+        let Timed { mut programs, schedule, problem, .. } = self.timed;
+        Box::new(Profile::new(programs.swap_remove(0), schedule).with_inputs(verify::first_inputs(problem)))
     }
 }

@@ -1,8 +1,9 @@
 //! The slow half of judging a kernel: computing its values, and comparing them with the reference's.
 
-use cyclelab_machine::{Evidence, Outcome, Picture, Problem, Verdict};
+use cyclelab_machine::{Evidence, Outcome, Problem, Verdict};
 use cyclelab_neuron::{
-    Array, CORRUPTING_WARNINGS, Program, Schedule, check_limits, check_schedule, execute, lint, tuple,
+    Array, CORRUPTING_WARNINGS, Inputs, Program, Schedule, check_limits, check_schedule, execute, lint,
+    output_lineage, tuple,
 };
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::count;
@@ -24,12 +25,12 @@ struct Failure {
     outcome: Outcome,
     /// The warnings that may explain the failure, and then the error itself.
     diagnostics: Vec<Diagnostic>,
-    pictures: Vec<Picture>,
+    evidence: Vec<Evidence>,
 }
 
 impl From<Box<Diagnostic>> for Failure {
     fn from(error: Box<Diagnostic>) -> Self {
-        Self { outcome: Outcome::Fault, diagnostics: vec![*error], pictures: Vec::new() }
+        Self { outcome: Outcome::Fault, diagnostics: vec![*error], evidence: Vec::new() }
     }
 }
 
@@ -110,9 +111,9 @@ fn verify_cases(timed: &mut Timed, cases: &[Case], rounds: u32, on_progress: &mu
     match checked {
         Ok(()) if checker.passed > 0 => verdict.outcome = Outcome::Correct,
         Ok(()) => {}
-        Err(Failure { outcome, diagnostics, pictures }) => {
+        Err(Failure { outcome, diagnostics, evidence }) => {
             verdict.outcome = outcome;
-            verdict.evidence = pictures.into_iter().map(Evidence::Picture).collect();
+            verdict.evidence = evidence;
             let is_told = |known: &Diagnostic| {
                 diagnostics.iter().any(|new| new.code == known.code && new.places == known.places)
             };
@@ -140,12 +141,7 @@ impl Checker<'_> {
             let mut arrays = case.arrays(sign, seed);
             let expected =
                 reference(self.problem.task).map(|reference| reference(case, &mut arrays, self.on_work));
-            let result = program
-                .inputs()
-                .nth(arrays.len())
-                .map(|site| vec![f32::NAN; site.shape.iter().product::<u32>() as usize]);
-            let inputs = arrays.into_iter().map(|array| array.cells).chain(result).collect();
-            let computed = execute(program, inputs, self.on_work)?;
+            let computed = execute(program, input_cells(program, arrays), self.on_work)?;
             self.printed.get_or_insert(computed.printed);
             match expected.zip(case.output.as_ref()) {
                 Some((expected, wanted)) => grade(program, sign, computed.outputs, (wanted, &expected))?,
@@ -157,16 +153,49 @@ impl Checker<'_> {
     }
 }
 
+/// The cells of a program's inputs. If it takes its result as one more argument, that starts unwritten.
+fn input_cells(program: &Program, arrays: Vec<Array>) -> Vec<Vec<f32>> {
+    let result = program
+        .inputs()
+        .nth(arrays.len())
+        .map(|site| vec![f32::NAN; site.shape.iter().product::<u32>() as usize]);
+    arrays.into_iter().map(|array| array.cells).chain(result).collect()
+}
+
+/// The inputs on which the profiler shows values: the first that the timed case is checked on.
+pub(crate) fn first_inputs(problem: Problem) -> Inputs {
+    let Some(case) = cases(&problem).into_iter().next() else {
+        let make = move |program: &Program| {
+            let inputs = program.inputs().map(|site| Input::new(&site.name, &site.shape, site.dtype));
+            input_cells(program, Case::new(inputs.collect(), &[]).arrays(Sign::Signed, problem.input_seed(0)))
+        };
+        let description =
+            "The inputs are random values from −1 to 1, not the script's own arrays.".to_owned();
+        return Inputs { description, make: Box::new(make) };
+    };
+    let sign = case.signs[0];
+    let description =
+        format!("The values are for the first {} that the kernel is checked on.", sign.inputs());
+    let make = move |program: &Program| {
+        let mut arrays = case.arrays(sign, problem.input_seed(sign as u32));
+        if let Some(reference) = reference(problem.task).filter(|_| case.has_derived_inputs) {
+            reference(&case, &mut arrays, &mut |_| {});
+        }
+        input_cells(program, arrays)
+    };
+    Inputs { description, make: Box::new(make) }
+}
+
 fn grade(
     program: &Program,
     sign: Sign,
     mut outputs: Vec<Array>,
     (wanted, expected): (&Input, &[f32]),
 ) -> Result<(), Failure> {
-    let wrong = |error: Diagnostic, pictures| {
+    let wrong = |error: Diagnostic, evidence| {
         let causes =
             lint(program).into_iter().filter(|warning| CORRUPTING_WARNINGS.contains(&warning.code.as_str()));
-        Err(Failure { outcome: Outcome::Wrong, diagnostics: causes.chain([error]).collect(), pictures })
+        Err(Failure { outcome: Outcome::Wrong, diagnostics: causes.chain([error]).collect(), evidence })
     };
     let sizes = |shape: &[u32]| Vec::from_iter(shape.iter().copied().filter(|&size| size != 1));
     if outputs.len() != 1 || sizes(&outputs[0].shape) != sizes(&wanted.shape) {
@@ -195,7 +224,7 @@ fn grade(
     let (found, tolerance) = (outputs.remove(0).into_floats(), Tolerance::new(wanted.dtype, sign, expected));
     let Some(mismatch) = compare(&found, expected, &wanted.shape, tolerance) else { return Ok(()) };
     let writer = program.writer(&program.outputs[0], mismatch.first);
-    let inputs = if sign == Sign::Signed { "inputs from -1 to 1" } else { "inputs from 0 to 1" };
+    let inputs = sign.inputs();
     let cause = if writer.is_some() {
         "This is the store that wrote it."
     } else {
@@ -205,7 +234,9 @@ fn grade(
         Diagnostic::error("wrong-result", format!("on {inputs}, {}", mismatch.description)).hint(cause);
     // With no store to blame, the last one is the likeliest to have stopped short.
     let before = || program.writer(&program.outputs[0], mismatch.first.saturating_sub(1));
-    wrong(error.at(writer.or_else(before).unwrap_or_default()), mismatch.pictures)
+    let lineage = writer.is_some().then(|| output_lineage(program, &program.outputs[0], mismatch.first));
+    let evidence = mismatch.pictures.into_iter().map(Evidence::Picture).chain(lineage.map(Evidence::Lineage));
+    wrong(error.at(writer.or_else(before).unwrap_or_default()), evidence.collect())
 }
 
 /// Gives the range and mean of an output that has no reference to be compared with.

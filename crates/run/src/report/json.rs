@@ -18,7 +18,7 @@ impl Report {
         let [beaten, next] = problem.milestones_around(verdict.score());
         let cycles =
             |ticks: u64| match profile.as_ref().map(|(summary, _)| summary.timebase).zip(problem.rates()) {
-                Some((Timebase::Nanoseconds(each), rates)) => {
+                Some((Timebase::Modelled(each), rates)) => {
                     (ticks as f64 * each * rates.gigahertz).round() as u64
                 }
                 _ => ticks,
@@ -62,6 +62,13 @@ impl Report {
             all["mfu"] = json!(verdict.modelled.map(|modelled| modelled.mfu));
             all["metrics"] = metrics.iter().map(|metric| (&metric.name, metric.value)).collect();
             all["roofline"] = json!(roofline);
+            all["lineage"] = json!(verdict.lineage().map(|lineage| {
+                let steps = lineage.steps.iter().map(|step| {
+                    let (file, line) = step.place.as_ref().map(|place| (&place.file, place.line)).unzip();
+                    json!({ "operation": step.operation, "written": step.written, "read": step.read, "file": file, "line": line })
+                });
+                json!({ "element": lineage.element, "steps": Value::from_iter(steps), "inputs": lineage.inputs })
+            }));
         }
         all
     }

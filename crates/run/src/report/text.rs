@@ -7,7 +7,7 @@ use cyclelab_formats::Project;
 use cyclelab_machine::{Modelled, Picture, Problem, Verdict};
 use cyclelab_source::words::{count, excerpt, grouped, percent};
 use cyclelab_source::{Diagnostic, Place, Severity};
-use cyclelab_trace::{GapCause, Insights, Summary, Suspect};
+use cyclelab_trace::{GapCause, Insights, Lineage, Summary, Suspect};
 
 use super::Report;
 
@@ -19,6 +19,7 @@ impl Report {
         let verdict = &self.verdict;
         let mut sections = vec![diagnostics(project, &verdict.diagnostics), suspects(&self.suspects)];
         sections.extend(verdict.pictures().map(picture));
+        sections.extend(verdict.lineage().map(lineage));
         if let Some((summary, insights)) = self.profile.as_ref().filter(|_| !verdict.outcome.is_failure()) {
             sections.extend(profile(project, &self.problem, verdict, summary, insights));
         }
@@ -95,17 +96,23 @@ pub fn headline(problem: &Problem, verdict: &Verdict) -> String {
         _ = write!(
             text,
             "\n  indices:    {}",
-            if are_right { "right" } else { "not right (they are not graded)" }
+            if are_right { "right" } else { "not kept, which the task allows" }
         );
     }
+    let timebase = problem.timebase();
     let [reached, next] = problem.milestones_around(verdict.score());
     for (label, milestone) in [("beaten:", reached), ("next:", next)] {
         if let Some(milestone) = milestone {
-            _ = write!(text, "\n  {label:11} {} ({})", grouped(milestone.cycles), milestone.label);
+            _ = write!(
+                text,
+                "\n  {label:11} {} ({})",
+                timebase.length(milestone.cycles as f64),
+                milestone.label
+            );
         }
     }
     if let Some(floor) = problem.floor().filter(|_| verdict.is_correct()) {
-        _ = write!(text, "\n  floor:      {} ({})", grouped(floor.cycles), floor.working);
+        _ = write!(text, "\n  floor:      {} ({})", timebase.length(floor.cycles as f64), floor.working);
     }
     for mismatch in verdict.mismatches() {
         _ = write!(text, "\n  {} is {}, not {}", mismatch.name, mismatch.found, mismatch.expected);
@@ -123,6 +130,14 @@ fn picture(picture: &Picture) -> String {
         &format!("Where the wrong values lie. {}", picture.title),
         picture.cells.chunks(picture.columns).map(row),
     )
+}
+
+fn lineage(lineage: &Lineage) -> String {
+    let steps = lineage.steps.iter().map(|step| {
+        let place = step.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default();
+        step.label() + &place
+    });
+    section(&format!("Where {} came from", lineage.element), steps.chain([lineage.conclusion()]))
 }
 
 fn suspects(suspects: &[Suspect]) -> String {
@@ -156,8 +171,8 @@ fn profile(
             "{:7}{:>5}  {:>9} of {:>9}{why}",
             engine.name,
             percent(engine.busy, engine.capacity),
-            grouped(engine.busy),
-            grouped(engine.capacity)
+            problem.timebase().amount(engine.busy as f64),
+            problem.timebase().amount(engine.capacity as f64)
         )
     });
     let mix = (summary.kinds.iter().take(2 * ROWS)).map(|kind| {
@@ -205,7 +220,7 @@ fn profile(
     let memory = insights.occupancy.as_ref().map_or("", |map| &map.name);
     let unit = if is_modelled { "modelled time" } else { "cycles" };
     vec![
-        section(if is_modelled { "Engines' active cycles" } else { "Slots used" }, engines),
+        section(if is_modelled { "Engines' active time, modelled" } else { "Slots used" }, engines),
         section("Commonest operations", mix),
         section(if is_modelled { "Time by line" } else { "Cycles by line" }, lines.take(ROWS)),
         section(if is_modelled { "Counters" } else { "Storage" }, counters),
@@ -217,6 +232,13 @@ fn profile(
         ),
         section(&format!("Lower bounds for this program's operations, in {unit}"), bounds),
         section(&format!("Advice, with the estimated {unit} at stake"), advice),
+        section(
+            "No advice",
+            insights
+                .limit(summary.timebase, summary.range.end)
+                .filter(|_| insights.advice.is_empty())
+                .into_iter(),
+        ),
     ]
 }
 

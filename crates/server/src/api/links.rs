@@ -23,8 +23,8 @@ fn removed() -> Error {
 /// Written afresh, so that what is kept is a link and nothing more.
 fn vet(sent: &Sent) -> Result<String> {
     let LongLink { link } = sent.json(MAX_SENT_BYTES)?;
-    let link =
-        link::decode_with_range(&link).and_then(|(project, range)| link::encode_with_range(&project, range));
+    let link = link::decode_annotated(&link)
+        .and_then(|(project, annotations)| link::encode_annotated(&project, annotations));
     match link {
         Ok(link) if link.len() > LONGEST_LINK => Err(Error::too_large("the link", LONGEST_LINK)),
         Err(LinkError::TooLarge) => Err(Error::too_large("the link, unpacked,", MAX_UNPACKED_BYTES)),

@@ -16,7 +16,7 @@ pub fn export_with_markers(inspector: &dyn Inspector, markers: &[Moment]) -> Str
     let trace = inspector.trace();
     let (unit, nanoseconds_per_tick) = match trace.timebase {
         Timebase::Cycles => ("cycle", 1000.0),
-        Timebase::Nanoseconds(per_tick) => ("microsecond", per_tick),
+        Timebase::Nanoseconds(per_tick) | Timebase::Modelled(per_tick) => ("microsecond", per_tick),
     };
     let time = |ticks: u32| f64::from(ticks) * nanoseconds_per_tick / 1000.0;
     let regions = &trace.source_map.regions;

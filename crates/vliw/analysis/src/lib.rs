@@ -17,6 +17,7 @@ mod record;
 mod reference;
 mod replay;
 mod rewind;
+mod storage;
 mod usage;
 
 pub use compare::check_compares;

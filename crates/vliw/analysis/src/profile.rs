@@ -2,14 +2,15 @@
 
 use cyclelab_source::words::grouped;
 use cyclelab_trace::{
-    Area, Bound, Gap, Insights, Inspector, Operand, Space, SpanId, State, StorageMap, Trace,
+    Area, Bound, Chart, ChartKind, DependenceKind, Features, Gap, Insights, Inspector, Operand, Retimed,
+    Space, SpanId, State, StorageMap, TensorUse, Trace,
 };
-use cyclelab_vliw::Access;
+use cyclelab_vliw::{Access, ScratchName};
 
 use crate::record::{Recording, core_and_engine, record};
 use crate::replay::{Effects, Location, Operation, Run};
 use crate::rewind::Rewinder;
-use crate::{advice, bounds, gaps};
+use crate::{advice, bounds, gaps, storage};
 
 /// A recorded VLIW run. As an [`Inspector`], it gives the trace and answers the viewer's questions about it.
 pub struct Profile {
@@ -32,8 +33,7 @@ impl Profile {
     }
 
     fn scratch_areas(&self) -> Vec<Area> {
-        let names = self.run.program().names.all().iter();
-        names.map(|name| Area { name: name.name.clone(), start: name.start, words: name.words }).collect()
+        areas(self.run.program().names.all())
     }
 
     /// The location of `address` in one of the viewer's spaces. Spaces are numbered like locations: each
@@ -46,6 +46,15 @@ impl Profile {
 impl Inspector for Profile {
     fn trace(&self) -> &Trace {
         &self.recording.trace
+    }
+
+    fn features(&self) -> Features {
+        Features {
+            has_machine: true,
+            has_state: true,
+            charts: vec![ChartKind::Memory],
+            ..Features::default()
+        }
     }
 
     fn label(&self, span: SpanId) -> String {
@@ -71,14 +80,23 @@ impl Inspector for Profile {
         described
     }
 
-    /// Finds the spans whose bundle text contains `text`, in any letter case. A slot in a loop is spelled
-    /// once, not once for each time that it ran.
+    /// Finds the spans whose bundle text contains `text` in any letter case, or that use the scratch that it
+    /// names. A slot in a loop is looked at once, not once for each time that it ran.
     fn search(&self, text: &str) -> Vec<SpanId> {
-        let (program, text) = (self.run.program(), text.to_lowercase());
+        let program = self.run.program();
+        let named = program.names.locate(text).unwrap_or_default();
+        let is_named =
+            |access: Access| access.start < named.end.into() && access.addresses().end > named.start.into();
+        // `x+4` must not find `x+40`, so one word of an array is found only by its address.
+        let spelling = (named.is_empty() || !text.contains(['[', '+'])).then(|| text.to_lowercase());
         let mut matches = vec![None; program.slots().len()];
         let mut is_match = |slot: u32| {
-            *matches[slot as usize]
-                .get_or_insert_with(|| program.describe(slot).to_lowercase().contains(&text))
+            *matches[slot as usize].get_or_insert_with(|| {
+                let is_spelled = spelling
+                    .as_ref()
+                    .is_some_and(|text| program.describe(slot).to_lowercase().contains(text));
+                is_spelled || (!named.is_empty() && program.slot(slot).accesses().any(is_named))
+            })
         };
         self.trace().span_ids().filter(|&span| is_match(self.recording.slots[span as usize])).collect()
     }
@@ -99,11 +117,12 @@ impl Inspector for Profile {
         self.rewinder.replay(run, trace, time.saturating_sub(1)..time, |effects| {
             written.extend(effects.operations.iter().flat_map(|operation| effects.writes(operation)));
         });
-        let areas = self.scratch_areas();
+        let names = &run.program().names;
         let machine = self.rewinder.at(time);
-        let space = |name: String, areas: &[Area], words: &[u32], base: Location| Space {
+        let space = |name: String, areas, aliases, words: &[u32], base: Location| Space {
             name,
-            areas: areas.to_vec(),
+            areas,
+            aliases,
             words: words.to_vec(),
             written: written
                 .iter()
@@ -114,10 +133,22 @@ impl Inspector for Profile {
         let scratches = machine.cores().iter().map(|core| {
             let name =
                 if core.id() == 0 { "scratch".to_owned() } else { format!("core {} scratch", core.id()) };
-            space(name, &areas, core.scratch(), core.id() * run.config().scratch_words)
+            space(
+                name,
+                areas(names.all()),
+                areas(&names.aliases),
+                core.scratch(),
+                core.id() * run.config().scratch_words,
+            )
         });
         let spaces = scratches
-            .chain([space("memory".to_owned(), &run.layout, machine.memory(), run.memory_base())])
+            .chain([space(
+                "memory".to_owned(),
+                run.layout.clone(),
+                Vec::new(),
+                machine.memory(),
+                run.memory_base(),
+            )])
             .collect();
         let next = machine.cores()[0].next_bundle(run.program().bundle_count());
         Some(State {
@@ -153,6 +184,52 @@ impl Inspector for Profile {
             ..Insights::default()
         }
     }
+
+    fn tensors(&mut self) -> Vec<TensorUse> {
+        storage::memory_use(&self.run)
+    }
+
+    fn charts(&mut self, kind: ChartKind) -> Vec<Chart> {
+        Vec::from_iter((kind == ChartKind::Memory).then(|| storage::scratch_chart(&self.run)))
+    }
+
+    fn retime_without(&mut self, spans: &[SpanId]) -> Option<Retimed> {
+        let trace = self.trace();
+        let cycle = |span: SpanId| trace.span(span).start;
+        let is_emptied = |removed: &&[SpanId]| {
+            let cycle = cycle(removed[0]);
+            removed.len() as u32 == trace.first_span_from(cycle + 1) - trace.first_span_from(cycle)
+        };
+        let emptied = spans.chunk_by(|&a, &b| cycle(a) == cycle(b)).filter(is_emptied).count() as u64;
+        let method = "A bundle that would be left empty is dropped. The rest stay as they are, so packing them again may gain more.";
+        Some(Retimed { ticks: u64::from(trace.duration) - emptied, method: method.to_owned() })
+    }
+
+    /// The last operation of the cycles just before to use a word that `span` overwrites.
+    fn blockers(&mut self, span: SpanId) -> Vec<(SpanId, DependenceKind)> {
+        const LOOK_BACK: u32 = 2048;
+        let (run, trace) = (&self.run, &self.recording.trace);
+        let cycle = trace.span(span).start;
+        let mut last_users = vec![None; run.location_count()];
+        let mut blocker = None;
+        self.rewinder.replay(run, trace, cycle.saturating_sub(LOOK_BACK)..cycle + 1, |effects| {
+            for operation in &effects.operations {
+                if operation.span == span {
+                    blocker =
+                        effects.writes(operation).filter_map(|location| last_users[location as usize]).max();
+                } else if effects.cycle < cycle {
+                    let used = effects.reads(operation).chain(effects.writes(operation));
+                    used.for_each(|location| last_users[location as usize] = Some(operation.span));
+                }
+            }
+        });
+        blocker.take_if(|blocker| trace.dependences.producers(span).contains(blocker));
+        Vec::from_iter(blocker.map(|blocker| (blocker, DependenceKind::Reuse)))
+    }
+}
+
+fn areas(names: &[ScratchName]) -> Vec<Area> {
+    names.iter().map(|name| Area { name: name.name.clone(), start: name.start, words: name.words }).collect()
 }
 
 fn operands(run: &Run, effects: &Effects, operation: &Operation) -> Vec<Operand> {

@@ -49,22 +49,25 @@ pub struct Assembled {
     pub program: Option<Program>,
     /// The errors and then the warnings, each in order of their place in the text.
     pub diagnostics: Vec<Diagnostic>,
+    /// Warnings of what is often a slip but may be meant, to be shown only if the program turns out wrong.
+    pub slips: Vec<Diagnostic>,
 }
 
 /// Assembles bundle text for the machine `config`. `file` names the text in diagnostics and origins. The text
 /// may use, or redefine, each of the constants in `predefined`.
 pub fn assemble(file: &str, text: &str, config: &Config, predefined: &[(String, i64)]) -> Assembled {
     if let Err(refusal) = cyclelab_source::check_program_bytes(file, text.len() as u64) {
-        return Assembled { program: None, diagnostics: vec![*refusal] };
+        return Assembled { program: None, diagnostics: vec![*refusal], slips: Vec::new() };
     }
     let mut tree = parse::parse(text);
     let predefined: Vec<_> =
         predefined.iter().map(|(name, value)| (tree.symbols.intern(name), *value)).collect();
-    let (program, mut report) = expand::expand(file, &tree, config, &predefined);
+    let (program, mut report, slips) = expand::expand(file, &tree, config, &predefined);
     report.absorb(tree.report);
     let diagnostics = report.into_diagnostics(file, text);
     Assembled {
         program: Some(program).filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
         diagnostics,
+        slips: slips.into_diagnostics(file, text),
     }
 }

@@ -24,7 +24,7 @@ fn any_json_program_converts_to_text_and_back_with_the_same_behaviour() {
     for source in programs.chain(random) {
         let program = json::read("p.json", &source).unwrap();
         let text = print(&program, &Config::default());
-        let Assembled { program: assembled, diagnostics } = build(&text);
+        let Assembled { program: assembled, diagnostics, .. } = build(&text);
         let assembled = assembled.unwrap_or_else(|| panic!("{diagnostics:?}\n{text}"));
         let back = json::read("p.json", &json::write(&assembled)).unwrap();
         assert_eq!(behaviour(back), behaviour(program), "{text}");
@@ -126,7 +126,7 @@ fn damaged_text_assembles_or_says_why() {
                 rng.choice(noise).unwrap(),
             );
         }
-        let Assembled { program, diagnostics } = build(&text);
+        let Assembled { program, diagnostics, .. } = build(&text);
         assert!(program.is_some() || diagnostics[0].place().is_some(), "seed {seed}");
     }
 }

@@ -1,5 +1,7 @@
 //! The names that a program gives to scratch words.
 
+use std::ops::Range;
+
 use cyclelab_source::SharedSort;
 
 /// A name for a run of consecutive scratch words.
@@ -23,26 +25,44 @@ impl ScratchName {
 /// A program's scratch names, sorted by address. Names may overlap, on purpose or by mistake. Any that cover
 /// no words are left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ScratchNames(Vec<ScratchName>);
+pub struct ScratchNames {
+    names: Vec<ScratchName>,
+    /// Other ways in which the source names those words: whole arrays, and constants that stand for a word.
+    /// People may search and watch by them, but no message uses them.
+    pub aliases: Vec<ScratchName>,
+}
 
 impl FromIterator<ScratchName> for ScratchNames {
     fn from_iter<I: IntoIterator<Item = ScratchName>>(names: I) -> Self {
         let mut names: Vec<_> = names.into_iter().filter(|name| name.words > 0).collect();
         names.shared_sort_by_key(|name| (name.start, std::cmp::Reverse(name.words)));
-        Self(names)
+        Self { names, aliases: Vec::new() }
     }
 }
 
 impl ScratchNames {
     /// Every name, in order of address. Of those that start at one word, the widest comes first.
     pub fn all(&self) -> &[ScratchName] {
-        &self.0
+        &self.names
     }
 
     /// The name that starts nearest before `address` among those that cover it.
     pub fn find(&self, address: i64) -> Option<&ScratchName> {
-        let before = self.0.partition_point(|name| i64::from(name.start) <= address);
-        self.0[..before].iter().rev().find(|name| address < i64::from(name.end()))
+        let before = self.names.partition_point(|name| i64::from(name.start) <= address);
+        self.names[..before].iter().rev().find(|name| address < i64::from(name.end()))
+    }
+
+    /// The words that a name or an alias stands for, or one word of it: `x`, `x[3]` or `x+3`.
+    pub fn locate(&self, written: &str) -> Option<Range<u32>> {
+        let named = |name: &str| {
+            let found = self.names.iter().chain(&self.aliases).find(|known| known.name == name.trim())?;
+            Some(found.start..found.end())
+        };
+        named(written).or_else(|| {
+            let (name, offset) = written.trim().trim_end_matches(']').rsplit_once(['[', '+'])?;
+            let address = named(name)?.nth(offset.trim().parse().ok()?)?;
+            Some(address..address + 1)
+        })
     }
 
     /// An address as an operand in bundle text: `x`, `x+3`, or the bare number for a word with no name.

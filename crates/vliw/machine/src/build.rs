@@ -13,11 +13,13 @@ pub struct Built {
     pub program: Program,
     /// The warnings from building it.
     pub warnings: Vec<Diagnostic>,
+    /// Warnings that are shown only if the program turns out wrong, which they may then explain.
+    pub slips: Vec<Diagnostic>,
 }
 
 impl From<Program> for Built {
     fn from(program: Program) -> Self {
-        Self { program, warnings: Vec::new() }
+        Self { program, warnings: Vec::new(), slips: Vec::new() }
     }
 }
 
@@ -65,7 +67,7 @@ fn assemble_text(
 ) -> Result<Built, Vec<Diagnostic>> {
     let assembled = cyclelab_vliw_asm::assemble(&file.name, text_of(file)?, config, constants);
     match assembled.program {
-        Some(program) => Ok(Built { program, warnings: assembled.diagnostics }),
+        Some(program) => Ok(Built { program, warnings: assembled.diagnostics, slips: assembled.slips }),
         None => Err(assembled.diagnostics),
     }
 }

@@ -22,6 +22,8 @@ pub struct Checked {
     /// The program with the input that failed or was slowest, ready to be run again for a profile.
     pub run: Run,
     reference: Reference,
+    /// How many of the verdict's diagnostics, from the first, are slips in the source that may explain a failure.
+    slip_count: usize,
 }
 
 /// Runs a program on one input after another until one fails, and lints it.
@@ -54,7 +56,15 @@ pub fn check(problem: &Problem, built: Built, inputs: Inputs, stopwatch: &mut St
     verdict.inputs_passed = if verdict.is_correct() { count } else { 0 };
     verdict.unscored_reasons = problem.unscored_reasons();
     verdict.diagnostics.extend(built.warnings.into_iter().chain(lint(executable.program())));
-    Checked { verdict, run: Run { executable, memory, layout, fixed_words, cycle_limit }, reference }
+    let slips = if verdict.is_correct() { Vec::new() } else { built.slips };
+    let slip_count = slips.len();
+    verdict.diagnostics.splice(..0, slips);
+    Checked {
+        verdict,
+        run: Run { executable, memory, layout, fixed_words, cycle_limit },
+        reference,
+        slip_count,
+    }
 }
 
 /// The error for a program that is still running at a problem's cycle limit.
@@ -138,16 +148,14 @@ impl Checked {
     }
 
     fn arrange(&self, mut diagnosis: Diagnosis) -> Diagnosis {
-        let (causes, compares, own) = (
-            diagnosis.diagnostics,
-            check_compares(&self.run, &self.reference),
-            self.verdict.diagnostics.clone(),
-        );
+        let causes = &diagnosis.diagnostics[..];
+        let compares = &check_compares(&self.run, &self.reference)[..];
+        let (slips, own) = self.verdict.diagnostics.split_at(self.slip_count);
         // A fault is its own best description; "the result is wrong" is the least useful thing to say.
         let parts = if self.verdict.outcome == Outcome::Wrong {
-            [causes, compares, own]
+            [slips, causes, compares, own]
         } else {
-            [own, causes, compares]
+            [slips, own, causes, compares]
         };
         diagnosis.diagnostics = parts.concat();
         if let Some(cause) =

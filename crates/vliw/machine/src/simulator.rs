@@ -89,7 +89,7 @@ impl Simulator for VliwSimulator {
         language: Language,
         keeps_names: bool,
     ) -> Result<Written, ToolError> {
-        let Built { program, warnings } = build_for_tool(problem, source)?;
+        let Built { program, warnings, .. } = build_for_tool(problem, source)?;
         Ok(Written { text: write(problem, &program, language, keeps_names), warnings })
     }
 
@@ -101,7 +101,7 @@ impl Simulator for VliwSimulator {
         language: Language,
         keeps_names: bool,
     ) -> Result<Packed, ToolError> {
-        let Built { program, warnings } = build_for_tool(problem, source)?;
+        let Built { program, warnings, .. } = build_for_tool(problem, source)?;
         let (packed, refusal) =
             match pack(problem, &program, steps.unwrap_or(cyclelab_vliw_pack::DEFAULT_STEPS)) {
                 Ok(packed) => (packed, None),

@@ -74,7 +74,7 @@ fn dialog(dialog: Dialog, route: &Route) -> Option<(&'static str, Html)> {
         _ if !route.is_workbench() => return None,
         Dialog::History => ("History", html! { <History /> }),
         Dialog::Pack(job) => ("Pack", html! { <Pack {job} /> }),
-        Dialog::Share(project, range) => ("Share", html! { <Share {project} {range} /> }),
+        Dialog::Share(project, annotations) => ("Share", html! { <Share {project} {annotations} /> }),
         Dialog::Sweep { project, variables, build_seconds } => {
             ("Sweep", html! { <Sweep {project} {variables} {build_seconds} /> })
         }

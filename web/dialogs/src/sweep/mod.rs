@@ -6,7 +6,7 @@ mod trials;
 use cyclelab_bridge::{Request, use_workbench};
 use cyclelab_formats::{Knob, KnobKind, Project, sweep_values};
 use cyclelab_platform::worker::Worker;
-use cyclelab_source::words::grouped;
+use cyclelab_trace::Timebase;
 use cyclelab_ui::{self as ui, Field, Select, Shared, use_answer};
 use cyclelab_worker::calls;
 use yew::prelude::*;
@@ -100,16 +100,18 @@ pub fn Sweep(props: &Props) -> Html {
 
 fn results(trials: &Shared<Trials>, apply: &Callback<Project>) -> Html {
     let done = trials.done.borrow();
-    let best = done.iter().filter(|trial| trial.cycles.is_some()).min_by_key(|trial| trial.cycles);
+    let best = done.iter().filter(|trial| trial.cycles.is_some()).min_by_key(|trial| trial.time());
+    let is_modelled = best.is_some_and(|best| best.timebase() != Timebase::Cycles);
+    let timebase = if is_modelled { Timebase::Modelled(1.0) } else { Timebase::Cycles };
     let row = |trial: &Trial| {
-        let result = trial.cycles.map_or_else(
+        let result = trial.time().map_or_else(
             || html! { <span class="bad" title={trial.remark.clone()}>{trial.failure}</span> },
-            |cycles| grouped(cycles).into(),
+            |time| timebase.amount(time as f64).into(),
         );
         let change = trial
-            .cycles
-            .zip(best.and_then(|best| best.cycles))
-            .map(|(cycles, best)| ui::change(best, cycles));
+            .time()
+            .zip(best.and_then(Trial::time))
+            .map(|(time, best)| ui::time_change(timebase, best, time));
         ui::row(html! { <code>{&trial.value}</code> }, [result, change.unwrap_or_default()])
     };
     let apply_best = best.map(|best| {
@@ -136,8 +138,8 @@ fn results(trials: &Shared<Trials>, apply: &Callback<Project>) -> Html {
                 if trials.is_running() { {ui::button("Skip this value", "", Callback::from(move |_| skipped.skip("Skipped")))} }
                 {apply_best}
             </div>
-            {plot::plot(&done, trials.total)}
-            <div class="sweep-table">{ui::table(&[&trials.knob.name, "cycles", "from the best"], done.iter().map(row).collect())}</div>
+            {plot::plot(&done, trials.total, timebase)}
+            <div class="sweep-table">{ui::table(&[&trials.knob.name, if is_modelled { "modelled time" } else { "cycles" }, "from the best"], done.iter().map(row).collect())}</div>
         </>
     }
 }

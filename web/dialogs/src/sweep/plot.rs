@@ -1,6 +1,6 @@
-//! Cycles against a sweep's values, which are spaced evenly since they need not be numbers.
+//! The time against a sweep's values, which are spaced evenly since they need not be numbers.
 
-use cyclelab_source::words::grouped;
+use cyclelab_trace::Timebase;
 use yew::prelude::*;
 
 use super::trials::Trial;
@@ -12,22 +12,22 @@ const TOP: u64 = 10;
 const BOTTOM: u64 = HEIGHT - 38;
 const MAX_LABELS: usize = 12;
 
-pub fn plot(trials: &[Trial], total: usize) -> Html {
-    let all = || trials.iter().filter_map(|trial| trial.cycles);
+pub fn plot(trials: &[Trial], total: usize, timebase: Timebase) -> Html {
+    let all = || trials.iter().filter_map(Trial::time);
     let (Some(least), Some(most)) = (all().min(), all().max()) else { return html! {} };
     let x = |index: usize| LEFT + (WIDTH - LEFT) * (2 * index as u64 + 1) / (2 * total as u64);
     let y = |cycles: u64| BOTTOM - (BOTTOM - TOP) * (cycles - least) / (most - least).max(1);
     let text = |x: u64, y: u64, anchor: &'static str, text: String| html! { <text x={x.to_string()} y={y.to_string()} text-anchor={anchor}>{text}</text> };
-    let level = |cycles| html! { <><path class="grid" d={format!("M{LEFT} {}H{WIDTH}", y(cycles))} />{text(LEFT - 8, y(cycles) + 4, "end", grouped(cycles))}</> };
+    let level = |cycles| html! { <><path class="grid" d={format!("M{LEFT} {}H{WIDTH}", y(cycles))} />{text(LEFT - 8, y(cycles) + 4, "end", timebase.amount(cycles as f64))}</> };
     let points: Vec<_> = trials
         .iter()
         .enumerate()
-        .filter_map(|(index, trial)| Some(format!("{},{}", x(index), y(trial.cycles?))))
+        .filter_map(|(index, trial)| Some(format!("{},{}", x(index), y(trial.time()?))))
         .collect();
     let mark = |(index, trial): (usize, &Trial)| {
         html! {
             <>
-                if let Some(cycles) = trial.cycles {
+                if let Some(cycles) = trial.time() {
                     <circle cx={x(index).to_string()} cy={y(cycles).to_string()} r={if cycles == least { "5" } else { "3" }} />
                 } else {
                     {text(x(index), BOTTOM + 16, "middle", "✕".to_owned())}
@@ -37,7 +37,7 @@ pub fn plot(trials: &[Trial], total: usize) -> Html {
         }
     };
     html! {
-        <svg class="plot" role="img" aria-label="Cycles for each value" viewBox={format!("0 0 {WIDTH} {HEIGHT}")}>
+        <svg class="plot" role="img" aria-label="The time for each value" viewBox={format!("0 0 {WIDTH} {HEIGHT}")}>
             {level(least)}
             if most > least { {level(most)} }
             <polyline points={points.join(" ")} />

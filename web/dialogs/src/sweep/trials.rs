@@ -2,11 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
+use cyclelab_catalog::CATALOG;
 use cyclelab_formats::{Knob, Project};
 use cyclelab_platform::WorkerHost;
 use cyclelab_platform::python::Python;
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::{Goal, RunError};
+use cyclelab_trace::Timebase;
 use cyclelab_ui::Shared;
 use cyclelab_worker::calls;
 use gloo::timers::future::TimeoutFuture;
@@ -38,6 +40,18 @@ pub struct Trials {
     skipped: Cell<Option<&'static str>>,
     worker: Worker,
     on_change: Callback<()>,
+}
+
+impl Trial {
+    /// What its cycles stand for. A sweep over chips changes that from one trial to the next.
+    pub fn timebase(&self) -> Timebase {
+        CATALOG.problem(&self.project.setup).map_or(Timebase::Cycles, |problem| problem.timebase())
+    }
+
+    /// Its cycles, or if they are modelled, its nanoseconds.
+    pub fn time(&self) -> Option<u64> {
+        Some((self.cycles? as f64 * self.timebase().nanoseconds().unwrap_or(1.0)).round() as u64)
+    }
 }
 
 impl Trials {

@@ -1,4 +1,4 @@
-//! The board that needs no server: the library's kernels, the milestones, and the person's own best runs.
+//! The board that needs no server: the library's kernels and the person's own best runs.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -10,13 +10,12 @@ use cyclelab_platform::WorkerHost;
 use cyclelab_platform::python::Python;
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::Goal;
-use cyclelab_run::history::best_runs;
 use cyclelab_source::SharedSort;
 use cyclelab_ui as ui;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::{BoardProps, cycles_cell, figure, figure_column};
+use super::{BoardProps, figure, figure_column, own_runs, score_cell, score_column};
 
 #[derive(Clone)]
 struct Entry {
@@ -89,25 +88,15 @@ fn use_library(task: &'static Task, setup: &Setup) -> Library {
 pub fn LocalBoard(BoardProps { board }: &BoardProps) -> Html {
     let (workbench, task) = (use_workbench(), board.problem.task);
     let library = use_library(task, &board.problem.setup);
-    let milestones = board.problem.milestones().into_iter().map(|milestone| Entry {
-        cycles: milestone.cycles,
-        name: milestone.label.to_owned(),
-        kind: if milestone.is_published { "published" } else { "goal" },
-        are_indices_right: None,
-        opening: None,
-    });
-    let runs = Vec::from_iter(
-        workbench.scene.runs.iter().filter(|run| run.are_indices_right || !board.needs_indices),
-    );
-    let own = best_runs(&runs, task.id, &board.problem.board()).into_iter().map(|(cycles, run)| Entry {
+    let own = own_runs(board, &workbench).into_iter().map(|(cycles, run)| Entry {
         cycles,
         name: format!("{}, {}", run.draft_name, ui::ago(run.ran_at)),
         kind: "yours",
         are_indices_right: Some(run.are_indices_right).filter(|_| task.has_indices),
         opening: workbench.has_copy_of(&run.id).then(|| Request::OpenRun(run.id.clone())),
     });
-    let others: Vec<_> = milestones.chain(own).collect();
-    let mut entries: Vec<_> = others.iter().chain(&library.entries).collect();
+    let own: Vec<_> = own.collect();
+    let mut entries: Vec<_> = own.iter().chain(&library.entries).collect();
     entries.retain(|entry| !board.needs_indices || entry.are_indices_right != Some(false));
     entries.shared_sort_by_key(|entry| entry.cycles);
 
@@ -115,7 +104,7 @@ pub fn LocalBoard(BoardProps { board }: &BoardProps) -> Html {
     let row = |entry: &Entry| {
         html! {
             <tr class={entry.kind}>
-                {cycles_cell(entry.cycles)}
+                {score_cell(board, entry.cycles)}
                 <td class="words">{&entry.name}</td>
                 <td><span class="tag">{entry.kind}</span></td>
                 {figure(board, entry.cycles)}
@@ -125,15 +114,14 @@ pub fn LocalBoard(BoardProps { board }: &BoardProps) -> Html {
             </tr>
         }
     };
-    let (figure_title, figure_class) = figure_column(board);
     html! {
         <section aria-label="In this browser">
             <h2>{"In this browser"}</h2>
-            {ui::note("Your best runs, beside the library’s kernels, which are scored by running them here. Published figures are quoted, not rerun.")}
+            {ui::note("Your best runs, beside the library’s kernels, which are scored by running them here.")}
             <table>
                 <thead><tr>
-                    <th class="number">{"Cycles"}</th><th>{"Entry"}</th><th>{"Source"}</th><th class={figure_class}>{figure_title}</th>
-                    <td class="wide-only" /><th class="wide-only">{task.has_indices.then_some("Indices")}</th><td />
+                    {score_column(board)}<th>{"Entry"}</th><th>{"Source"}</th>{figure_column(board)}
+                    <td class="wide-only" /><th class="wide-only">{task.has_indices.then_some("Final indices")}</th><td />
                 </tr></thead>
                 <tbody>{for entries.into_iter().map(row)}</tbody>
             </table>

@@ -1,6 +1,7 @@
 //! Each task's boards: the shared one, if there is a server, and this browser's own.
 
 mod local;
+mod milestones;
 mod own;
 mod plots;
 mod published;
@@ -8,12 +9,14 @@ mod server_choice;
 mod shared;
 mod source;
 
-use cyclelab_bridge::use_workbench;
+use cyclelab_bridge::{Workbench, use_workbench};
 use cyclelab_catalog::CATALOG;
-use cyclelab_machine::{Board, Setup, Task};
+use cyclelab_formats::RunRecord;
+use cyclelab_machine::{Board, Machine, Setup, Task};
 use cyclelab_platform::route::go_to;
+use cyclelab_run::history::best_runs;
 use cyclelab_source::words::{excerpt, grouped};
-use cyclelab_ui::{self as ui, Shared, use_single_clicks};
+use cyclelab_ui::{self as ui, Select, Shared, use_single_clicks};
 use yew::prelude::*;
 
 use self::local::LocalBoard;
@@ -61,26 +64,38 @@ pub fn Leaderboard(props: &Props) -> Html {
     });
 
     let shown_task = Option::as_ref(&board).map(|board| board.problem.task);
-    let task_tab = |task: &'static Task| {
-        let first = Board::of_task(task).into_iter().next()?.id;
-        Some(ui::tab(task.title, shown_task == Some(task), Callback::from(move |_| open(&first))))
+    let option = |task: &&'static Task| html! { <option value={task.id}>{task.title}</option> };
+    let group = |machine: &dyn Machine| {
+        html! { <optgroup label={machine.info().name}>{for machine.tasks().iter().filter(|task| task.is_ranked).map(option)}</optgroup> }
     };
+    let on_task = Callback::from(|id: String| {
+        let boards = CATALOG.task(&id).map(Board::of_task).unwrap_or_default();
+        boards.first().into_iter().for_each(|first| open(&first.id));
+    });
+    let board_picker = Option::as_ref(&board).and_then(|board| {
+        let siblings = Vec::from_iter(
+            Board::of_task(board.problem.task).into_iter().map(|board| (board.id, board.title)),
+        );
+        (siblings.len() > 1)
+            .then(|| ui::select("Board", siblings, &board.id, Callback::from(|id: String| open(&id))))
+    });
     let boards = |board: &Shared<Board>| {
-        let siblings = Board::of_task(board.problem.task).into_iter().map(|board| (board.id, board.title));
-        let siblings = Vec::from_iter(siblings);
         let key = format!("{}{}", remote.api.address, board.id);
         html! {
             <>
-                if siblings.len() > 1 { <p>{ui::select("Board", siblings, &board.id, Callback::from(|id: String| open(&id)))}</p> }
                 <div>{remote.absence().unwrap_or_else(|| html! { <SharedBoard {key} board={board.clone()} /> })}</div>
                 <LocalBoard board={board.clone()} />
+                {milestones::table(board, &workbench)}
             </>
         }
     };
     html! {
         <main class="page leaderboard"><div>
-            <h1>{"Leaderboard"}</h1>
-            <div class="tabs" role="tablist">{for CATALOG.tasks().filter_map(task_tab)}</div>
+            <div class="controls board-picker">
+                <h1>{"Leaderboard"}</h1>
+                <Select label="Ranked task" value={shown_task.map_or("", |task| task.id)} on_choose={on_task}>{for CATALOG.machines().map(group)}</Select>
+                {board_picker}
+            </div>
             {Option::as_ref(&board).map_or_else(|| unknown_board(&id), boards)}
             <ServerChoice />
         </div></main>
@@ -101,22 +116,34 @@ fn unknown_board(id: &str) -> Html {
     }
 }
 
-/// The title of the column that [`figure`] fills, and its class.
-fn figure_column(board: &Board) -> (&'static str, &'static str) {
-    if board.problem.task.is_modelled() {
-        ("Modelled time", "number")
-    } else {
-        ("Speed-up", "number wide-only")
-    }
+/// The title of the column that [`score_cell`] fills.
+fn score_column(board: &Board) -> Html {
+    html! { <th class="number">{if board.problem.task.is_modelled() { "Modelled time" } else { "Cycles" }}</th> }
+}
+
+fn score_cell(board: &Board, cycles: u64) -> Html {
+    html! { <td class="number strong">{board.problem.timebase().amount(cycles as f64)}</td> }
+}
+
+/// The title of the column that [`figure`] fills.
+fn figure_column(board: &Board) -> Html {
+    html! { <th class="number wide-only">{if board.problem.task.is_modelled() { "Modelled cycles" } else { "Speed-up" }}</th> }
 }
 
 fn figure(board: &Board, cycles: u64) -> Html {
-    let text = match (board.problem.task.speed_up(cycles), board.problem.rates()) {
-        (Some(speed_up), _) => format!("{}×", ui::decimal(speed_up)),
-        (None, Some(rates)) => format!("{} µs", ui::decimal(cycles as f64 / rates.gigahertz / 1000.0)),
-        (None, None) => String::new(),
-    };
-    html! { <td class={figure_column(board).1}>{text}</td> }
+    let speed_up = board.problem.task.speed_up(cycles).map(|speed_up| format!("{}×", ui::decimal(speed_up)));
+    html! { <td class="number wide-only">{speed_up.unwrap_or_else(|| grouped(cycles))}</td> }
+}
+
+/// The person's own best runs on a board, the best first.
+fn own_runs(board: &Board, workbench: &Workbench) -> Vec<(u64, RunRecord)> {
+    let runs = Vec::from_iter(
+        workbench.scene.runs.iter().filter(|run| run.are_indices_right || !board.needs_indices),
+    );
+    best_runs(&runs, board.problem.task.id, &board.problem.board())
+        .into_iter()
+        .map(|(cycles, run)| (cycles, run.clone()))
+        .collect()
 }
 
 /// The tag of an entry that is one of the library's kernels, unchanged. It is nothing for any other.
@@ -126,10 +153,6 @@ fn library_tag(kernel: Option<&str>) -> Html {
             {" "}<span class="tag" title="A kernel of the library, unchanged">{format!("library: {kernel}")}</span>
         }
     }
-}
-
-fn cycles_cell(cycles: u64) -> Html {
-    html! { <td class="number strong">{grouped(cycles)}</td> }
 }
 
 /// The buttons under a list of entries, the newest first, that is shown from `before` on.

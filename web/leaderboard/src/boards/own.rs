@@ -88,11 +88,11 @@ fn outcome(entry: &Entry, board: &Board) -> Html {
         }
         (_, Some(cycles), _) if is_elsewhere => format!(
             "Not on this board: its final indices are not right. It has {} for its values only.",
-            grouped(cycles)
+            board.problem.timebase().length(cycles as f64)
         )
         .into(),
         (_, Some(cycles), _) => {
-            html! { <><span class="good">{"✓ "}</span><span class="strong">{grouped(cycles)}</span></> }
+            html! { <><span class="good">{"✓ "}</span><span class="strong">{board.problem.timebase().length(cycles as f64)}</span></> }
         }
         (.., Some(position)) => format!("Number {} in the queue", grouped(position)).into(),
         _ => "Being checked".into(),

@@ -7,7 +7,7 @@ use cyclelab_ui::{self as ui, Shared, use_answer};
 use yew::prelude::*;
 
 use super::source::open_source;
-use super::{cycles_cell, library_tag, pager};
+use super::{library_tag, pager, score_cell, score_column};
 use crate::server::{Api, use_async_action, use_remote};
 
 #[derive(Properties, PartialEq)]
@@ -36,7 +36,7 @@ pub fn PublishedEntries(props: &Props) -> Html {
             .on((api.clone(), workbench.clone(), entry.id, format!("From {}", entry.name)), open_source);
         html! {
             <tr key={entry.id}>
-                {cycles_cell(entry.cycles.unwrap_or_default())}
+                {score_cell(&props.board, entry.cycles.unwrap_or_default())}
                 <td class="words">
                     <bdi class="strong">{&entry.name}</bdi>
                     {library_tag(entry.library_kernel.as_deref())}
@@ -58,7 +58,7 @@ pub fn PublishedEntries(props: &Props) -> Html {
                 {ui::note("The entries on this board whose source anyone can read, the newest first.")}
                 <table class="entries">
                     <thead><tr>
-                        <th class="number">{if props.board.problem.task.is_modelled() { "Modelled cycles" } else { "Cycles" }}</th>
+                        {score_column(&props.board)}
                         <th>{"Name"}</th><th class="wide-only">{"Sent"}</th><td />
                     </tr></thead>
                     <tbody>{for list.entries.iter().map(row)}</tbody>

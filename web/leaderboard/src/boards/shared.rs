@@ -1,7 +1,7 @@
 //! A server's board, a page at a time.
 
-use cyclelab_bridge::use_workbench;
-use cyclelab_formats::api::{BoardPage, Milestone, Standing};
+use cyclelab_bridge::{Request, Workbench, use_workbench};
+use cyclelab_formats::api::{BoardPage, Standing};
 use cyclelab_machine::Board;
 use cyclelab_source::words::{count, grouped, percent};
 use cyclelab_trace::GroupUse;
@@ -11,7 +11,7 @@ use yew::prelude::*;
 use super::own::OwnEntries;
 use super::published::PublishedEntries;
 use super::source::open_source;
-use super::{BoardProps, cycles_cell, figure, figure_column, library_tag, plots};
+use super::{BoardProps, figure, figure_column, library_tag, own_runs, plots, score_cell, score_column};
 use crate::server::{Api, use_async_action, use_remote};
 
 const PAGE: u64 = 25;
@@ -57,21 +57,19 @@ pub fn SharedBoard(props: &BoardProps) -> Html {
         Some(Err(error)) => {
             html! { <>{ui::failure(&error.message)}{ui::button("Try again", "", on_change.reform(drop))}</> }
         }
-        Some(Ok(page)) if page.total == 0 => ui::note(
-            "Nobody has entered this board yet. Get a correct run in the workbench, and press Submit.",
-        ),
+        Some(Ok(page)) if page.total == 0 => empty_board(board, &workbench),
         Some(Ok(page)) => html! {
             <>
-                <div class="charts">{plots::records(page)}{plots::spread(page)}</div>
                 {table(board, page, standing)}
                 <div class="controls pager">
-                    <span class="muted fill">{format!("The best entry of each of {}. A tie goes to the earlier.", count(page.total, "name"))}</span>
+                    <span class="muted fill">{format!("The best entry of each of {}. A tie goes to the earlier.", count(page.total, "entrant"))}</span>
                     if page.total > PAGE || *offset > 0 {
                         if let Some(own) = &page.own { {turn_to("Your page", Some(own.rank.saturating_sub(1) / PAGE * PAGE).filter(|&to| to != *offset))} }
                         {turn_to("Previous", offset.checked_sub(PAGE))}
                         {turn_to("Next", Some(*offset + PAGE).filter(|&next| next < page.total))}
                     }
                 </div>
+                <div class="charts">{plots::records(page, board.problem.timebase())}{plots::spread(page, board.problem.timebase())}</div>
             </>
         },
     };
@@ -87,36 +85,44 @@ pub fn SharedBoard(props: &BoardProps) -> Html {
     }
 }
 
-/// Milestones stand among the rows, and one's own row at the nearer end if it is on another page.
-fn table(board: &Board, page: &BoardPage, row: impl Fn(&Standing, bool) -> Html) -> Html {
-    let (first, last) = (page.standings.first(), page.standings.last());
-    let is_here = |milestone: &&Milestone| {
-        first.is_some_and(|it| it.rank == 1 || it.cycles < milestone.cycles)
-            && last.is_some_and(|it| it.rank == page.total || it.cycles >= milestone.cycles)
-    };
-    let milestone_row = |it: &Milestone| {
-        html! {
-            <tr class="milestone"><td />{cycles_cell(it.cycles)}<td class="words">{&it.label}</td>{figure(board, it.cycles)}<td class="wide-only" colspan="2" /><td /></tr>
+/// Says how to be the first on a board, from where the person has got to.
+fn empty_board(board: &Board, workbench: &Workbench) -> Html {
+    let (advice, title, request) = match own_runs(board, workbench).first() {
+        Some((cycles, run)) => {
+            let best = board.problem.timebase().length(*cycles as f64);
+            (
+                format!("Your best run here, at {best}, would lead it. Open it, and press Submit."),
+                "Open your best run",
+                Request::OpenRun(run.id.clone()),
+            )
+        }
+        None => {
+            let advice = "Any correct run would lead it, even the starter. Get one in the workbench, and press Submit.";
+            (advice.to_owned(), "Open this task", Request::OpenTask(board.problem.task.id.to_owned()))
         }
     };
-    let mut milestones = page.milestones.iter().rev().filter(is_here).peekable();
+    html! {
+        <div class="empty-board">
+            <h2>{"Nobody has entered this board yet"}</h2>
+            {ui::note(&advice)}
+            {ui::button(title, "primary", workbench.on(request))}
+        </div>
+    }
+}
+
+/// One's own row stands at the nearer end if it is on another page.
+fn table(board: &Board, page: &BoardPage, row: impl Fn(&Standing, bool) -> Html) -> Html {
+    let (first, last) = (page.standings.first(), page.standings.last());
     let own = page.own.as_ref();
     let mut rows = Vec::from_iter(
         own.filter(|own| first.is_some_and(|first| own.rank < first.rank)).map(|own| row(own, true)),
     );
-    for standing in &page.standings {
-        rows.extend(
-            std::iter::from_fn(|| milestones.next_if(|it| it.cycles <= standing.cycles)).map(milestone_row),
-        );
-        rows.push(row(standing, own == Some(standing)));
-    }
-    rows.extend(milestones.map(milestone_row));
+    rows.extend(page.standings.iter().map(|standing| row(standing, own == Some(standing))));
     rows.extend(own.filter(|own| last.is_some_and(|last| own.rank > last.rank)).map(|own| row(own, true)));
-    let (figure_title, figure_class) = figure_column(board);
     html! {
         <table class="standings">
             <thead><tr>
-                <th class="number">{"Rank"}</th><th class="number">{"Cycles"}</th><th>{"Name"}</th><th class={figure_class}>{figure_title}</th>
+                <th class="number">{"Rank"}</th>{score_column(board)}<th>{"Name"}</th>{figure_column(board)}
                 <th class="wide-only">{"Engine use"}</th><th class="wide-only">{"Sent"}</th><td />
             </tr></thead>
             <tbody>{for rows}</tbody>
@@ -128,7 +134,7 @@ fn standing_row(board: &Board, standing: &Standing, is_own: bool, open: Option<H
     html! {
         <tr class={classes!("standing", is_own.then_some("own"))}>
             <td class="number">{grouped(standing.rank)}</td>
-            {cycles_cell(standing.cycles)}
+            {score_cell(board, standing.cycles)}
             <td class="words">
                 <bdi class="strong">{&standing.name}</bdi>
                 if is_own { {" "}<span class="tag">{"you"}</span> }

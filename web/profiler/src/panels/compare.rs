@@ -18,7 +18,9 @@ pub(crate) fn Compare(props: &RecordingProps) -> Html {
         Worker::default().call(calls::diff(other?.project.clone()?, shown.project.clone()?)).await.ok()
     });
     let Some(other) = &view.other else {
-        return ui::note("Pick an earlier run to see it beneath this one, on the same time axis.");
+        return ui::note(
+            "Pick an earlier run under Against, or drop a trace file here, to see it beneath this one on the same time axis.",
+        );
     };
 
     let row = |label: Html, before: u64, after: u64| {
@@ -32,21 +34,33 @@ pub(crate) fn Compare(props: &RecordingProps) -> Html {
         };
         figure(&format!("peak {}", counter.name), &peak)
     });
-    let time = if shown.trace.timebase == other.trace.timebase {
-        let length = |summary: &Summary| summary.range.len() as u64;
-        let unit = [(Timebase::Cycles, "cycles"), (Timebase::Nanoseconds(1.0), "nanoseconds")]
-            .into_iter()
-            .find(|it| it.0 == shown.trace.timebase);
-        figure(unit.map_or("ticks", |it| it.1), &length)
-    } else {
-        let lengths = [other, shown].map(|run| run.trace.timebase.length(run.trace.duration.into()).into());
-        ui::row("time".into(), lengths)
+    let timebases = [other, shown].map(|run| run.trace.timebase);
+    // An imported trace counts its time in ticks of its own, and perhaps not of the same kind.
+    let times = |label: Html, before: u64, after: u64| {
+        let scale = match timebases.map(Timebase::nanoseconds) {
+            [None, None] => Some(1.0),
+            [before, after] => before.zip(after).map(|(before, after)| before / after),
+        };
+        let change =
+            scale.map(|scale| ui::time_change(timebases[1], (before as f64 * scale).round() as u64, after));
+        ui::row(
+            label,
+            [
+                timebases[0].length(before as f64).into(),
+                timebases[1].length(after as f64).into(),
+                change.unwrap_or_default(),
+            ],
+        )
     };
+    let time = times("time".into(), other.trace.duration.into(), shown.trace.duration.into());
     let (groups, kinds): (Vec<_>, Vec<_>) =
         compare(&other.summary, &shown.summary).into_iter().partition(|row| row.kind.is_none());
     let difference = |it: &Difference| match &it.kind {
         Some(kind) => row(html! { <code>{&it.group}{" "}{kind}</code> }, it.before, it.after),
-        None => row(format!("{} busy", it.group).into(), it.before, it.after),
+        None if timebases == [Timebase::Cycles; 2] => {
+            row(format!("{} slots used", it.group).into(), it.before, it.after)
+        }
+        None => times(format!("{} at work", it.group).into(), it.before, it.after),
     };
     let totals = [time, figure("operations", &Summary::span_count)]
         .into_iter()

@@ -27,6 +27,15 @@ pub(crate) fn Debugger(props: &RecordingProps) -> Html {
     if let Some(state) = recording.known_state(view.cursor) {
         last.replace(Some(state));
     }
+    let sought = view.sought.clone().zip(last.borrow().clone());
+    let (set_space, set_picked) = (space.setter(), picked.setter());
+    use_effect_with((view.sought.clone(), sought.is_some()), move |_| {
+        if let Some((space, address)) = sought.and_then(|(sentence, state)| state.first_word_named(&sentence))
+        {
+            set_space.set(space);
+            set_picked.set(Some(address));
+        }
+    });
     let writers = use_answer(
         (recording.clone(), *space, *picked, view.cursor),
         |(recording, space, address, time)| async move {
@@ -71,7 +80,7 @@ pub(crate) fn Debugger(props: &RecordingProps) -> Html {
                 <span class="spacer" />
                 <label><input type="checkbox" checked={*is_hex} onchange={toggle_hex} />{"hex"}</label>
             </div>
-            <Words key={shown} state={state.clone()} space={shown} is_hex={*is_hex} picked={*picked} {on_pick} />
+            <Words key={shown} state={state.clone()} space={shown} is_hex={*is_hex} picked={*picked} sought={view.sought.clone()} {on_pick} />
             if let Some(name) = picked.map(|address| state.spaces[shown].name_word(address)) {
                 <dl class="facts picked-word">
                     <dt>{"word"}</dt>

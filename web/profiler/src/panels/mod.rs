@@ -1,35 +1,43 @@
 //! The panels beside the timeline.
 
+mod advice;
 mod compare;
 mod debugger;
-mod occupancy;
+mod lineage;
+mod markers;
 mod roofline;
 mod selected;
+mod sorting;
 mod storage_map;
 mod summary;
 mod table;
+mod tensors;
+mod tree;
+mod values;
+mod what_if;
 mod why_slow;
 mod words;
 
 pub(super) use compare::Compare;
 use cyclelab_source::Place;
-use cyclelab_trace::{Insights, SpanId};
-use cyclelab_ui::{Shared, use_answer, use_last};
+use cyclelab_trace::SpanId;
 pub(super) use debugger::Debugger;
+pub use lineage::lineage_view;
 pub(super) use selected::Selected;
 pub(super) use summary::SummaryPanel;
 pub(super) use table::Table;
+pub(super) use tensors::Tensors;
+pub(super) use tree::Tree;
+pub(super) use values::Values;
+pub(super) use what_if::WhatIf;
 pub(super) use why_slow::WhySlow;
 use yew::prelude::*;
 
 use super::{Action, Inspection, Recording};
 
-/// The last recording's insights stay until the next one's come, so that typing does not flicker.
-/// The flag says whether they are this recording's own.
-#[hook]
-fn use_insights(recording: &Shared<Recording>) -> Option<(Shared<Insights>, bool)> {
-    let own = use_answer(recording.clone(), |recording| async move { recording.insights().await });
-    use_last(own.as_deref().cloned()).map(|insights| (insights, own.is_some()))
+/// What a panel shows until its answer comes.
+fn waiting() -> Html {
+    html! { <div class="late">{cyclelab_ui::note("Working it out…")}</div> }
 }
 
 /// A button that goes to a span.

@@ -1,13 +1,14 @@
 //! What is selected on the timeline: an operation, an empty slot or a range; else the markers.
 
-use cyclelab_source::words::grouped;
-use cyclelab_trace::{Detail, Gap, Moment, Operand, SpanId, Summary};
-use cyclelab_ui::{self as ui, use_answer};
-use cyclelab_worker::calls;
+use cyclelab_source::words::count;
+use cyclelab_trace::{DependenceKind, Detail, Gap, Operand, SpanId};
+use cyclelab_ui::{self as ui, Shared, use_answer};
+use cyclelab_worker::{Review, calls};
 use yew::prelude::*;
 
-use super::summary::summary_view;
-use super::{line_link, span_link};
+use super::markers::markers;
+use super::summary::review_view;
+use super::{line_link, span_link, waiting};
 use crate::view::{Movement, Selection};
 use crate::{Action, Inspection, Recording, RecordingProps, use_inspection};
 
@@ -15,14 +16,16 @@ enum Answer {
     Span(Detail),
     /// With the gap's candidate and blocker, labelled.
     Gap(Gap, Vec<(SpanId, String)>),
-    Range(Summary),
+    Range(Shared<Review>),
     Unknown,
 }
 
 async fn ask(recording: &Recording, selection: Selection) -> Option<Answer> {
     Some(match selection {
         Selection::Span(span) => Answer::Span(recording.ask(|id| calls::detail(id, span)).await?),
-        Selection::Range(range) => Answer::Range(recording.ask(|id| calls::summarise(id, range)).await?),
+        Selection::Range(range) => {
+            Answer::Range(Shared::new(recording.ask(|id| calls::review(id, range)).await?))
+        }
         Selection::Gap { track, time } => {
             let gap = recording.ask(|id| calls::explain_gap(id, track, time)).await?;
             let spans: Vec<_> = gap.candidate.into_iter().chain(gap.blocker).collect();
@@ -56,18 +59,18 @@ pub(crate) fn Selected(props: &RecordingProps) -> Html {
                 {for spans.iter().map(|(span, label)| span_link(&view, recording, *span, label))}
             </>
         },
-        (Some(Answer::Range(summary)), _) => html! {
+        (Some(Answer::Range(review)), _) => html! {
             <>
                 <div class="controls">
-                    <h2>{"From "}{timebase.moment(summary.range.start)}{" to "}{timebase.instant(summary.range.end.into())}</h2>
+                    <h2>{"From "}{timebase.moment(review.summary.range.start)}{" to "}{timebase.instant(review.summary.range.end.into())}</h2>
                     <span class="spacer" />
-                    {ui::button("Zoom to it", "", view.click(Action::Move(Movement::Fit(summary.range.clone()))))}
+                    {ui::button("Zoom to it", "", view.click(Action::Move(Movement::Fit(review.summary.range.clone()))))}
                 </div>
-                {summary_view(&view, recording, summary)}
+                {review_view(&view, recording, review)}
             </>
         },
         (Some(_), _) => ui::note("The trace says nothing more about this."),
-        (None, _) => html! { <div class="late">{ui::note("Working it out…")}</div> },
+        (None, _) => waiting(),
     }
 }
 
@@ -90,9 +93,14 @@ fn operation(view: &Inspection, recording: &Recording, detail: &Detail) -> Html 
             </>
         }
     };
-    let links = |title: String, spans: &[(SpanId, String)]| {
+    // A word in memory is named in prose, and one in scratch by a bare name.
+    let written = detail.operands.iter().rfind(|operand| operand.is_written).or(detail.operands.first());
+    let target = written.map(|it| format!("{0} `{0}`", it.name)).unwrap_or_default();
+    let blockers =
+        |kind| Vec::from_iter(detail.blockers.iter().filter(|it| it.0 == kind).map(|it| it.1.clone()));
+    let links = |arrow: &'static str, title: &str, spans: &[(SpanId, String)]| {
         html! {
-            if !spans.is_empty() { {ui::heading(&title)}{for spans.iter().map(|(span, label)| span_link(view, recording, *span, label))} }
+            if !spans.is_empty() { <h3><i class={classes!("arrow", arrow)} />{title}</h3>{for spans.iter().map(|(span, label)| span_link(view, recording, *span, label))} }
         }
     };
     html! {
@@ -100,37 +108,16 @@ fn operation(view: &Inspection, recording: &Recording, detail: &Detail) -> Html 
             <div class="controls">
                 <h2><code>{&detail.label}</code></h2>
                 <span class="spacer" />
-                if recording.has_state { {ui::button("Debug here", "", view.click(Action::SetCursor(span.start)))} }
+                if recording.features.has_state { {ui::button("Debug here", "", view.click(Action::DebugAt(span.start, target)))} }
+                if recording.features.has_tiles { {ui::button("Its values", "", view.click(Action::ShowValues(detail.span)))} }
             </div>
             {for trace.places(detail.span).iter().map(|place| line_link(view, recording, place))}
             <dl class="facts">{for facts}{for detail.operands.iter().map(operand)}</dl>
-            {links("Producers".to_owned(), &detail.producers)}
-            {links(format!("Consumers: {}", grouped(detail.consumer_count)), &detail.consumers)}
+            {links("data", "Needs the result of", &detail.producers)}
+            {links("reuse", "Overwrites what is used by", &blockers(DependenceKind::Reuse))}
+            {links("resource", "Waits for its engine, queue or port after", &blockers(DependenceKind::Resource))}
+            {links("result", &format!("Its result is used by {}", count(detail.consumer_count, "operation")), &detail.consumers)}
+            if recording.features.has_machine { {ui::note("Press `[` to walk back along what held it up, and `]` to walk on.")} }
         </>
-    }
-}
-
-fn markers(view: &Inspection, recording: &Recording) -> Html {
-    let timebase = recording.trace.timebase;
-    let marker = |(index, marker): (usize, &Moment)| {
-        let rename = view.on(move |event: InputEvent| Action::RenameMarker(index, ui::typed(&event)));
-        let go = view.click(Action::Move(Movement::Reveal(marker.time..marker.time + 1)));
-        let since = index
-            .checked_sub(1)
-            .map(|before| timebase.length((marker.time - view.markers()[before].time).into()));
-        let cells = [
-            ui::button(&timebase.moment(marker.time), "link", go),
-            since.unwrap_or_default().into(),
-            ui::sign_button("×", "Remove the marker", view.click(Action::RemoveMarker(index))),
-        ];
-        ui::row(
-            html! { <input aria-label="Marker name" value={marker.label.clone()} oninput={rename} /> },
-            cells,
-        )
-    };
-    html! {
-        if !view.markers().is_empty() {
-            {ui::table(&["Marker", "at", "since the last", ""], view.markers().iter().enumerate().map(marker).collect())}
-        }
     }
 }

@@ -1,38 +1,82 @@
 //! Totals for the whole run, or for a range of it.
 
 use cyclelab_source::words::{grouped, percent};
-use cyclelab_trace::{Cost, KindUse, Summary};
-use cyclelab_ui as ui;
+use cyclelab_trace::{Breakdown, Cost, KindUse, Phase, Summary, Timebase};
+use cyclelab_ui::{self as ui, Shared, use_answer, use_last};
+use cyclelab_worker::{Review, calls};
 use yew::prelude::*;
 
-use super::occupancy::occupancy;
-use super::storage_map::StorageMapView;
-use super::{line_link, use_insights};
+use super::advice::advice_list;
+use super::{line_link, waiting};
 use crate::timeline::swatch;
 use crate::view::Colouring;
-use crate::{Inspection, Recording, RecordingProps, use_inspection};
+use crate::{Action, Inspection, Recording, RecordingProps, use_inspection};
 
 const MAX_ROWS: usize = 12;
 
 #[component]
-pub(crate) fn SummaryPanel(props: &RecordingProps) -> Html {
-    let (view, insights) = (use_inspection(), use_insights(&props.recording));
+pub(crate) fn SummaryPanel(RecordingProps { recording, insights }: &RecordingProps) -> Html {
+    let view = use_inspection();
+    let fresh = use_answer(recording.clone(), |recording| async move {
+        Some((Shared::new(recording.ask(|id| calls::review(id, 0..u32::MAX)).await?), recording))
+    });
+    let is_current = fresh.is_some();
+    let Some(answer) = use_last(fresh) else { return waiting() };
+    let (review, recording) = &*answer;
+    let timebase = recording.trace.timebase;
+    let phase = |phase: &Phase| {
+        let name = ui::button(&phase.name, "link", view.click(Action::ShowRange(phase.time.clone())));
+        html! { <li><div>{name}<span>{timebase.length(phase.time.len() as f64)}</span></div>{ui::note(&phase.description)}</li> }
+    };
     html! {
-        <>
-            {summary_view(&view, &props.recording, &props.recording.summary)}
-            if let Some((insights, _)) = insights {
-                {insights.occupancy.as_ref().map(|map| occupancy(&view, map))}
+        <div class={classes!((!is_current).then_some("stale"))} inert={!is_current}>
+            {review_view(&view, recording, review)}
+            if let Some(insights) = insights {
+                if !insights.phases.is_empty() {
+                    {ui::heading("Phases of the main loops")}
+                    <ol class="advice">{for insights.phases.iter().map(phase)}</ol>
+                }
                 if !insights.metrics.is_empty() {
-                    {ui::heading("As neuron-profile names it")}
+                    {ui::heading("As Neuron Explorer names it")}
                     {ui::table(&[], insights.metrics.iter().map(|it| ui::row(html! { <code>{&it.name}</code> }, [it.text.clone().into()])).collect())}
                 }
-                <StorageMapView {insights} duration={props.recording.trace.duration} />
             }
+        </div>
+    }
+}
+
+/// The ranked advice for a range of the run, and then its totals.
+pub(super) fn review_view(view: &Inspection, recording: &Recording, review: &Shared<Review>) -> Html {
+    let (summary, timebase) = (&review.summary, recording.trace.timebase);
+    html! {
+        <>
+            {ui::heading(&format!("{} operations in {}", grouped(summary.span_count()), timebase.length(summary.range.len() as f64)))}
+            {advice_list(view, timebase, review, |review| &review.advice, true)}
+            {ui::engine_table(&summary.groups[..summary.groups.len().min(80)], timebase)}
+            {review.breakdown.as_ref().map(|it| breakdown(it, timebase))}
+            {totals(view, recording, summary)}
         </>
     }
 }
 
-pub(super) fn summary_view(view: &Inspection, recording: &Recording, summary: &Summary) -> Html {
+fn breakdown(Breakdown { engine, parts }: &Breakdown, timebase: Timebase) -> Html {
+    let total: f64 = parts.iter().map(|(_, ticks)| ticks).sum();
+    let row = |(name, ticks): &(String, f64)| {
+        let share = percent(*ticks as u64, total as u64);
+        ui::row(
+            name.clone().into(),
+            [ui::meter(ticks / total, String::new()), share.into(), timebase.length(*ticks).into()],
+        )
+    };
+    html! {
+        <div class="with-meters">
+            {ui::heading(&format!("Where the {engine} engine’s time went"))}
+            {ui::table(&[], parts.iter().map(row).collect())}
+        </div>
+    }
+}
+
+fn totals(view: &Inspection, recording: &Recording, summary: &Summary) -> Html {
     let (trace, length) = (&recording.trace, summary.range.len() as u64);
     let most = summary.kinds.first().map_or(1, |kind| kind.count);
     let kind = |kind: &KindUse| {
@@ -50,7 +94,7 @@ pub(super) fn summary_view(view: &Inspection, recording: &Recording, summary: &S
     let cost = |label, cost: Cost| {
         ui::row(
             label,
-            [percent(cost.ticks.round() as u64, length).into(), trace.timebase.amount(cost.ticks).into()],
+            [percent(cost.ticks.round() as u64, length).into(), trace.timebase.length(cost.ticks).into()],
         )
     };
     let lines = summary
@@ -73,12 +117,10 @@ pub(super) fn summary_view(view: &Inspection, recording: &Recording, summary: &S
     };
     html! {
         <>
-            {ui::heading(&format!("{} operations in {}", grouped(summary.span_count()), trace.timebase.length(length as f64)))}
-            {ui::engine_table(&summary.groups[..summary.groups.len().min(80)], trace.timebase)}
-            <div class="with-meters">{section("Operation mix", &[], summary.kinds.iter().take(MAX_ROWS).map(kind).collect())}</div>
-            <div class="with-lines">{section("Top lines", &[], lines.collect())}</div>
-            {section("Regions", &[], regions.collect())}
-            {section("Pressure", &["", "mean", "peak"], counters.collect())}
+            <div class="with-meters">{section("Commonest operations", &[], summary.kinds.iter().take(MAX_ROWS).map(kind).collect())}</div>
+            <div class="with-lines">{section("Costliest lines", &[], lines.collect())}</div>
+            {section(if recording.features.are_regions_tensors { "Transfers, by tensor" } else { "Regions" }, &[], regions.collect())}
+            {section("Counters", &["", "mean", "peak"], counters.collect())}
         </>
     }
 }

@@ -11,7 +11,7 @@ use crate::{Action, RecordingProps, Selection, use_inspection};
 const PAGE: usize = 40;
 
 #[component]
-pub(crate) fn Table(RecordingProps { recording }: &RecordingProps) -> Html {
+pub(crate) fn Table(RecordingProps { recording, .. }: &RecordingProps) -> Html {
     let (view, trace) = (use_inspection(), &recording.trace);
     let highlighted = view.highlight.as_ref().map(|highlight| &highlight.spans);
     let count = highlighted.map_or(trace.spans.len(), Vec::len);
@@ -45,7 +45,7 @@ pub(crate) fn Table(RecordingProps { recording }: &RecordingProps) -> Html {
         let cells = [
             trace.tracks[usize::from(span.track)].name.clone(),
             trace.timebase.instant(span.start.into()),
-            trace.timebase.amount(span.duration.into()),
+            trace.timebase.length(span.duration.into()),
         ];
         ui::row(
             html! { <button class="row-link" title={label.clone()} onclick={view.click(Action::GoTo(id))}><code>{label}</code></button> },

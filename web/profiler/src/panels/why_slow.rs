@@ -1,18 +1,20 @@
 //! Advice, lower bounds, and the reasons for empty slots.
 
 use cyclelab_source::words::percent;
-use cyclelab_trace::{Advice, Bound, GapCause, GapTotals};
-use cyclelab_ui as ui;
+use cyclelab_trace::{Bound, GapCause, GapTotals};
+use cyclelab_ui::{self as ui, use_last};
 use yew::prelude::*;
 
+use super::advice::advice_list;
 use super::roofline::roofline;
-use super::use_insights;
 use crate::{Action, RecordingProps, use_inspection};
 
 #[component]
 pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
     let (view, trace) = (use_inspection(), &props.recording.trace);
-    let Some((insights, is_current)) = use_insights(&props.recording) else {
+    // The last recording's insights stay until the next one's come, so that typing does not flicker.
+    let is_current = props.insights.is_some();
+    let Some(insights) = use_last(props.insights.clone()) else {
         return ui::note("Working it out…");
     };
     if insights.bounds.is_empty() {
@@ -21,27 +23,6 @@ pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
         );
     }
 
-    let advice = |(index, advice): (usize, &Advice)| {
-        let (dispatcher, insights) = (view.dispatcher(), insights.clone());
-        let show = move |_| {
-            let advice = &insights.advice[index];
-            dispatcher.dispatch(Action::Highlight {
-                label: advice.code.clone(),
-                spans: advice.spans.clone(),
-                is_path: false,
-            });
-            dispatcher.dispatch(Action::Point(Vec::from_iter(advice.place.clone()), None));
-        };
-        html! {
-            <li>
-                <div><strong>{&advice.title}</strong><span title="Estimated time at stake">{"≈ "}{trace.timebase.length(advice.ticks as f64)}</span></div>
-                <p class="muted">
-                    {ui::prose(&advice.explanation)}{" "}
-                    if !advice.spans.is_empty() { {ui::button("Show them", "link", show.into())} }
-                </p>
-            </li>
-        }
-    };
     let bound = |bound: &Bound| {
         let group = trace.groups.iter().position(|group| bound.name.split(' ').next() == Some(group));
         let meter = ui::meter(
@@ -50,7 +31,7 @@ pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
         );
         ui::row(
             html! { <span title={bound.working.clone()}>{&bound.name}</span> },
-            [meter, trace.timebase.amount(bound.ticks as f64).into()],
+            [meter, trace.timebase.length(bound.ticks as f64).into()],
         )
     };
     let draw_path = view.on({
@@ -79,10 +60,10 @@ pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
                 {ui::button("Draw the critical path", "link", draw_path)}
             </p>
             {ui::heading("Advice")}
-            if insights.advice.is_empty() { {ui::note("Nothing stands out. Only fewer operations would make this faster.")} }
-            <ol class="advice">{for insights.advice.iter().enumerate().map(advice)}</ol>
+            if insights.advice.is_empty() { {insights.limit(trace.timebase, trace.duration).map(|limit| ui::note(&format!("Nothing stands out. {limit}")))} }
+            {advice_list(&view, trace.timebase, &insights, |insights| &insights.advice, false)}
             {insights.roofline.as_ref().map(roofline)}
-            {ui::heading("Why slots are empty")}
+            {ui::heading("Why engines are idle")}
             {ui::table(&columns, GapCause::ALL.into_iter().filter(|&cause| insights.gaps.iter().any(|it| it.by_cause[cause as usize] > 0)).map(gaps).collect())}
             {ui::note("Click any empty slot on the timeline for its own reason.")}
         </div>

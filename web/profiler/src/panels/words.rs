@@ -19,6 +19,8 @@ pub struct Props {
     pub space: usize,
     pub is_hex: bool,
     pub picked: Option<u32>,
+    /// When this or `picked` changes, the picked word is scrolled into view.
+    pub sought: Option<Shared<String>>,
     pub on_pick: Callback<u32>,
 }
 
@@ -62,6 +64,18 @@ pub fn Words(props: &Props) -> Html {
     let first = use_state_eq(|| 0);
     let space = &props.state.spaces[props.space];
     let rows = rows(space);
+    let list = use_node_ref();
+    let picked_top = rows
+        .iter()
+        .position(|row| props.picked.is_some_and(|it| row.contains(&it)))
+        .map(|row| (row * ROW_HEIGHT) as i32);
+    use_effect_with((list.clone(), props.picked, props.sought.clone()), move |(list, ..)| {
+        if let Some((list, top)) = list.cast::<Element>().zip(picked_top)
+            && !(0..list.client_height() - ROW_HEIGHT as i32).contains(&(top - list.scroll_top()))
+        {
+            list.set_scroll_top(top - list.client_height() / 3);
+        }
+    });
     let row = |(index, addresses): (usize, &Range<u32>)| {
         let cell = |address| {
             word(
@@ -88,7 +102,7 @@ pub fn Words(props: &Props) -> Html {
         }
     };
     html! {
-        <div class="words" {onscroll}>
+        <div ref={list} class="words" {onscroll}>
             <div style={format!("height:{}px", rows.len() * ROW_HEIGHT)}>{for rows.iter().enumerate().skip(*first).take(RENDERED_ROWS).map(row)}</div>
         </div>
     }

@@ -2,20 +2,23 @@
 
 use std::ops::Range;
 
-use cyclelab_source::words::{grouped, percent};
+use cyclelab_source::words::{percent, rounded};
 use cyclelab_trace::SpanId;
 
 use super::layout::{Row, RowKind};
 use super::state::State;
-use crate::Recording;
+use super::{bands, chart};
 use crate::view::Selection;
+use crate::{Action, Recording};
 
-pub fn group_at(state: &State, y: f64) -> Option<String> {
+fn group_at(state: &State, y: f64) -> Option<String> {
     let row = state.layout.row_at(y)?;
     let trace = &state.scene.runs()[row.run].trace;
     let group = match row.kind {
         RowKind::Band(group) => group,
-        RowKind::Track(track) => trace.tracks[usize::from(track)].group,
+        RowKind::Track(track) | RowKind::Unused { first: track, .. } => {
+            trace.tracks[usize::from(track)].group
+        }
         _ => return None,
     };
     Some(trace.groups[usize::from(group)].clone())
@@ -30,12 +33,36 @@ fn span_at(state: &State, row: Row, track: u16, x: f64) -> Option<SpanId> {
     indices.find_map(|index| index.spans(track, start, end).first().copied())
 }
 
-pub fn selection_at(state: &State, x: f64, y: f64) -> Option<Selection> {
-    let row = state.layout.row_at(y).filter(|row| row.run == 0)?;
-    let RowKind::Track(track) = row.kind else { return None };
+/// Carries out a click among the rows: it folds or unfolds a group, or gives what to select.
+pub fn click(state: &mut State, x: f64, y: f64) -> Option<Action> {
+    let row = state.layout.row_at(y);
+    if let Some(RowKind::Unused { .. }) = row.map(|row| row.kind) {
+        state.showing_unused.insert(group_at(state, y)?);
+        return None;
+    } else if x < state.layout.gutter {
+        let group = group_at(state, y)?;
+        state.showing_unused.remove(&group);
+        state.toggle(&group);
+        return None;
+    }
+    let Some(row) = row.filter(|row| row.run == 0) else { return Some(Action::Select(None)) };
     let time = state.time_at(x) as u32;
-    let gap = (time < state.scene.recording.trace.duration).then_some(Selection::Gap { track, time });
-    span_at(state, row, track, x).map(Selection::Span).or(gap)
+    Some(Action::Select(match row.kind {
+        RowKind::Track(track) => {
+            let gap = (time < state.scene.recording.trace.duration).then_some(Selection::Gap { track, time });
+            span_at(state, row, track, x).map(Selection::Span).or(gap)
+        }
+        RowKind::Chart(index) => {
+            chart::block_at(state, &row, &state.charts[index], x, y).map(|block| Selection::Span(block.span))
+        }
+        RowKind::Phases => bands::phase_at(state, x).map(|phase| Selection::Range(phase.time.clone())),
+        RowKind::Advice => bands::advice_at(state, &row, x, y).first().and_then(|advice| {
+            let stretch =
+                advice.stretches.iter().rfind(|stretch| stretch.start <= time).or(advice.stretches.first());
+            stretch.cloned().map(Selection::Range)
+        }),
+        _ => None,
+    }))
 }
 
 /// What is one step from the selection, in time and in tracks, with the time that it covers.
@@ -63,12 +90,31 @@ fn describe(state: &State, x: f64, y: f64) -> Option<String> {
     let moment = trace.timebase.moment(time);
     (time < trace.duration).then_some(())?;
     Some(match row.kind {
-        RowKind::Title => return None,
-        RowKind::Counter(counter) => format!(
-            "{} {}\n{moment}",
-            grouped(trace.counters[counter].value_at(time) as u64),
-            trace.counters[counter].name
-        ),
+        RowKind::Title | RowKind::ChartTitle(_) => return None,
+        RowKind::Unused { .. } => "Nothing ever runs here\nClick to unfold".to_owned(),
+        RowKind::Counter(counter) => {
+            let (title, unit) = trace.counters[counter].title_and_unit();
+            format!("{title}: {} {unit}\n{moment}", rounded(trace.counters[counter].value_at(time).into(), 1))
+        }
+        RowKind::Phases => {
+            let phase = bands::phase_at(state, x)?;
+            format!(
+                "{}, {}\n{}",
+                phase.name,
+                trace.timebase.length(phase.time.len() as f64),
+                phase.description.replace('`', "")
+            )
+        }
+        RowKind::Advice => {
+            let titles = Vec::from_iter(
+                bands::advice_at(state, &row, x, y).iter().map(|advice| advice.title.as_str()),
+            );
+            (!titles.is_empty()).then(|| format!("Advice here\n{}", titles.join("\n")))?
+        }
+        RowKind::Chart(index) => {
+            let view = &state.charts[index];
+            chart::describe(state, view, chart::block_at(state, &row, view, x, y)?)
+        }
         RowKind::Band(group) => {
             let tracks = trace.tracks_of(group);
             let busy = tracks

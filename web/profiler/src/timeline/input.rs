@@ -1,5 +1,6 @@
 //! Pointer, wheel and keyboard input on the timeline.
 
+use cyclelab_trace::SpanId;
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, EventTarget, KeyboardEvent, MouseEvent, PointerEvent, ResizeObserver, WheelEvent};
@@ -146,10 +147,7 @@ fn release(state: &mut State, event: &PointerEvent) -> Option<Action> {
             state.viewport = state.viewport.centred(state.layout.share(x) * state.viewport.total);
         }
         ..HEADER_HEIGHT => return Some(Action::SetCursor(state.time_at(x) as u32)),
-        _ if x < state.layout.gutter => {
-            hit::group_at(state, y).into_iter().for_each(|group| state.toggle(&group));
-        }
-        _ => return Some(Action::Select(hit::selection_at(state, x, y))),
+        _ => return hit::click(state, x, y),
     }
     None
 }
@@ -207,8 +205,10 @@ fn key(state: &mut State, event: &KeyboardEvent) -> Option<Action> {
             }));
         }
         "m" => return Some(Action::AddMarker(viewport.time_at(share).round() as u32)),
-        "," => return Some(Action::Step(-1)),
-        "." => return Some(Action::Step(1)),
+        "," => return step(state, false),
+        "." => return step(state, true),
+        "[" => return walk_back(state).map(Action::GoTo),
+        "]" => return walk_on(state).map(Action::GoTo),
         "escape" if state.scene.view.selection.is_none() => return Some(Action::ClearHighlight),
         "escape" => return Some(Action::Select(None)),
         arrow if has_focus && arrow.starts_with("arrow") => {
@@ -226,4 +226,35 @@ fn key(state: &mut State, event: &KeyboardEvent) -> Option<Action> {
         _ => {}
     }
     None
+}
+
+/// Steps by a cycle, or on a machine of tiles, by an instruction.
+fn step(state: &State, is_forward: bool) -> Option<Action> {
+    if !state.scene.recording.features.has_tiles {
+        return Some(Action::Step(if is_forward { 1 } else { -1 }));
+    }
+    match state.scene.view.selected_span() {
+        Some(_) => state.scene.detail.as_ref()?.neighbours[usize::from(is_forward)].map(Action::ShowValues),
+        None => {
+            Some(Action::ShowValues(state.scene.recording.trace.first_span_from(state.scene.view.cursor)))
+        }
+    }
+}
+
+/// The last to end of all that the selected operation had to follow.
+fn walk_back(state: &mut State) -> Option<SpanId> {
+    let (detail, trace) = (state.scene.detail.as_ref()?, &state.scene.recording.trace);
+    let earlier = detail.blockers.iter().map(|(_, link)| link).chain(&detail.producers);
+    let latest = earlier.map(|(span, _)| *span).max_by_key(|&span| trace.span(span).end())?;
+    state.trail.extend([detail.span, latest]);
+    Some(latest)
+}
+
+/// Retraces the last step back, if that led here. Otherwise it gives the first user of the selection's result.
+fn walk_on(state: &mut State) -> Option<SpanId> {
+    let detail = state.scene.detail.as_ref()?;
+    if state.trail.pop() != Some(detail.span) {
+        state.trail.clear();
+    }
+    state.trail.pop().or(detail.consumers.first().map(|(span, _)| *span))
 }

@@ -1,6 +1,6 @@
 //! Which rows there are, and where. All lengths are CSS pixels.
 
-use cyclelab_trace::Trace;
+use cyclelab_trace::{Axis, ChartView, Trace};
 
 pub const MINIMAP_HEIGHT: f64 = 18.0;
 /// Where the rows begin, below the minimap and the ruler.
@@ -8,8 +8,14 @@ pub const HEADER_HEIGHT: f64 = 38.0;
 /// The width of a character in the canvas's type.
 pub const CHARACTER: f64 = 5.75;
 const GROUP_GAP: f64 = 4.0;
-const BAND_HEIGHT: f64 = 20.0;
-const COUNTER_HEIGHT: f64 = 22.0;
+/// The height of a row that holds one line of text.
+pub const TEXT_HEIGHT: f64 = 13.0;
+const BAND_HEIGHT: f64 = 16.0;
+const COUNTER_HEIGHT: f64 = TEXT_HEIGHT + 19.0;
+/// A map of a memory has this height, and a share of any that is left over.
+const MIN_MEMORY_HEIGHT: f64 = 56.0;
+/// The gutter has room for at least this many characters, which the figures on an axis need.
+const MIN_GUTTER_CHARACTERS: f64 = 11.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowKind {
@@ -18,7 +24,18 @@ pub enum RowKind {
     Track(u16),
     /// A folded group.
     Band(u16),
+    /// Neighbouring tracks in which nothing ever runs.
+    Unused {
+        first: u16,
+        last: u16,
+    },
     Counter(usize),
+    /// The ramp-up, steady state and drain of the main loops.
+    Phases,
+    /// The stretches that each piece of advice applies to.
+    Advice,
+    ChartTitle(usize),
+    Chart(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,51 +68,54 @@ pub fn short_name(trace: &Trace, track: u16) -> &str {
 }
 
 impl Layout {
+    /// Places the rows of `sections`, each of which is a run's index and some rows that stand close together.
     /// Tracks stretch or shrink, within reason, so that everything fits.
     pub fn new(
         traces: &[&Trace],
-        is_folded: impl Fn(&Trace, u16) -> bool,
+        sections: &[(usize, Vec<RowKind>)],
+        charts: &[ChartView],
         (width, height): (f64, f64),
         scroll: f64,
     ) -> Self {
         // Each row with the gap above it.
         let mut kinds = Vec::new();
-        for (run, trace) in traces.iter().enumerate() {
-            kinds.extend((traces.len() > 1).then_some((run, RowKind::Title, GROUP_GAP)));
-            for group in 0..trace.groups.len() as u16 {
-                let (first, tracks) = (kinds.len(), trace.tracks_of(group));
-                if is_folded(trace, group) {
-                    kinds.push((run, RowKind::Band(group), 0.0));
-                } else {
-                    kinds.extend(tracks.map(|track| (run, RowKind::Track(track), 0.0)));
-                }
-                kinds.get_mut(first).into_iter().for_each(|first| first.2 = GROUP_GAP);
-            }
+        for (run, rows) in sections {
             kinds.extend(
-                (0..trace.counters.len())
-                    .filter(|_| traces.len() == 1)
-                    .map(|counter| (run, RowKind::Counter(counter), GROUP_GAP)),
+                rows.iter()
+                    .enumerate()
+                    .map(|(at, &kind)| (*run, kind, if at == 0 { GROUP_GAP } else { 0.0 })),
             );
         }
-        let height_of = |kind, track_height| match kind {
-            RowKind::Title => 16.0,
+        let is_memory = |chart: &ChartView| matches!(chart.chart.axis, Axis::Addresses { .. });
+        let height_of = |kind, track_height, memory_height| match kind {
             RowKind::Track(_) => track_height,
-            RowKind::Band(_) => BAND_HEIGHT,
+            RowKind::Title | RowKind::Band(_) => BAND_HEIGHT,
+            RowKind::Unused { .. } | RowKind::Phases | RowKind::Advice | RowKind::ChartTitle(_) => {
+                TEXT_HEIGHT
+            }
             RowKind::Counter(_) => COUNTER_HEIGHT,
+            RowKind::Chart(chart) if is_memory(&charts[chart]) => memory_height,
+            RowKind::Chart(chart) => f64::from(charts[chart].rows) * track_height,
         };
-        let total = |track_height| {
-            HEADER_HEIGHT
-                + GROUP_GAP
-                + kinds.iter().map(|&(_, kind, gap)| gap + height_of(kind, track_height)).sum::<f64>()
+        let total = |track_height, memory_height| {
+            let rows = kinds.iter().map(|&(_, kind, gap)| gap + height_of(kind, track_height, memory_height));
+            HEADER_HEIGHT + GROUP_GAP + rows.sum::<f64>()
         };
-        let track_height =
-            ((height - total(0.0)) / (total(1.0) - total(0.0)).max(1.0)).floor().clamp(11.0, 20.0);
-        let most_scroll = (total(track_height) - height).max(0.0);
+        let memories = charts.iter().filter(|chart| is_memory(chart)).count() as f64;
+        let fixed = total(0.0, MIN_MEMORY_HEIGHT);
+        let tallest = if memories > 0.0 { 11.0 } else { 20.0 };
+        let track_height = ((height - fixed) / (total(1.0, MIN_MEMORY_HEIGHT) - fixed).max(1.0))
+            .floor()
+            .clamp(11.0, tallest);
+        let memory_height =
+            ((height - total(track_height, 0.0)) / memories.max(1.0)).floor().max(MIN_MEMORY_HEIGHT);
+        let most_scroll = (total(track_height, memory_height) - height).max(0.0);
         let scroll = scroll.clamp(0.0, most_scroll);
 
         let mut bottom = HEADER_HEIGHT - scroll.round();
         let place = |&(run, kind, gap): &(usize, RowKind, f64)| {
-            let row = Row { run, kind, top: bottom + gap, height: height_of(kind, track_height) };
+            let row =
+                Row { run, kind, top: bottom + gap, height: height_of(kind, track_height, memory_height) };
             bottom = row.top + row.height;
             row
         };
@@ -113,7 +133,8 @@ impl Layout {
             }
         });
         Self {
-            gutter: group_column + 8.0 + column(names.max().max(Some(2))),
+            gutter: (group_column + 8.0 + column(names.max().max(Some(2))))
+                .max((MIN_GUTTER_CHARACTERS * CHARACTER + 8.0).ceil()),
             rows,
             width,
             height,
@@ -145,6 +166,10 @@ impl Layout {
     /// The row of the run on show that a track is drawn in.
     pub fn row_of(&self, trace: &Trace, track: u16) -> Option<&Row> {
         let band = RowKind::Band(trace.tracks[usize::from(track)].group);
-        self.rows.iter().find(|row| row.run == 0 && (row.kind == RowKind::Track(track) || row.kind == band))
+        let has_track = |kind| match kind {
+            RowKind::Unused { first, last } => (first..=last).contains(&track),
+            _ => kind == RowKind::Track(track) || kind == band,
+        };
+        self.rows.iter().find(|row| row.run == 0 && has_track(row.kind))
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Yew only hands the [`Stage`] what to show. Panning and zooming never cause a render.
 
+mod bands;
+mod chart;
 mod gesture;
 mod hit;
 mod input;
@@ -18,15 +20,14 @@ mod viewport;
 use cyclelab_platform::theme::Theme;
 use cyclelab_ui::use_answer;
 use cyclelab_worker::calls;
-pub use palette::{CATEGORIES, swatch};
+pub use palette::swatch;
 use yew::prelude::*;
 
 use self::stage::Stage;
 use self::state::Scene;
-use super::view::Selection;
 use super::{RecordingProps, use_inspection};
 
-const HELP: &str = "Timeline. W and S zoom, A and D pan, F fits, the arrow keys move the selection and M adds a marker. The Table tab lists the same operations.";
+const HELP: &str = "Timeline. W and S zoom, A and D pan, F fits, the arrow keys move the selection, the square brackets follow its dependences and M adds a marker. The Table tab lists the same operations.";
 
 #[component]
 pub(super) fn Timeline(props: &RecordingProps) -> Html {
@@ -38,13 +39,14 @@ pub(super) fn Timeline(props: &RecordingProps) -> Html {
     };
     cyclelab_ui::use_commands("Focus").add("The timeline", focus.into());
     let stage = use_mut_ref(|| None::<(Stage, input::Listeners)>);
-    let selected = if let Some(Selection::Span(span)) = view.selection { Some(span) } else { None };
-    let detail = use_answer((props.recording.clone(), selected), |(recording, span)| async move {
-        let span = span?;
-        recording.ask(|id| calls::detail(id, span)).await
-    });
+    let detail =
+        use_answer((props.recording.clone(), view.selected_span()), |(recording, span)| async move {
+            let span = span?;
+            recording.ask(|id| calls::detail(id, span)).await
+        });
 
-    let scene = Scene { recording: props.recording.clone(), view, detail, theme };
+    let scene =
+        Scene { recording: props.recording.clone(), insights: props.insights.clone(), view, detail, theme };
     let elements = (canvas.clone(), tooltip.clone());
     use_effect(move || {
         let mut stage = stage.borrow_mut();

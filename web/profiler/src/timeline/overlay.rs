@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclelab_trace::SpanId;
+use cyclelab_trace::{DependenceKind, SpanId};
 
 use super::layout::{CHARACTER, HEADER_HEIGHT, MINIMAP_HEIGHT};
 use super::palette::Colour;
@@ -52,10 +52,13 @@ pub fn draw(pen: &Pen, state: &State) {
     for moment in &state.scene.recording.trace.moments {
         pen.ink(palette.muted).text("▼", state.x(moment.time.into()) - 3.0, HEADER_HEIGHT, 12.0);
     }
+    for pair in view.markers().windows(2) {
+        measure(pen, state, pair[0].time..pair[1].time);
+    }
     for marker in view.markers() {
         flag(pen, state, marker.time, &marker.label, palette.marker);
     }
-    if view.panel == Panel::Debugger {
+    if view.panel == Panel::Debugger && state.scene.recording.features.has_state {
         shade(pen, state, view.cursor..view.cursor + 1, palette.accent);
         flag(
             pen,
@@ -102,6 +105,20 @@ fn flag(pen: &Pen, state: &State, time: u32, name: &str, colour: Colour) {
     pen.ink(state.palette.background).text(name, left + 4.0, MINIMAP_HEIGHT + 11.0, width - 4.0);
 }
 
+/// Writes the time between two markers, if there is room.
+fn measure(pen: &Pen, state: &State, between: Range<u32>) {
+    let text = format!("← {} →", state.scene.recording.trace.timebase.length(between.len() as f64));
+    let width = text.chars().count() as f64 * CHARACTER + 8.0;
+    let (left, right) =
+        (x(state, between.start).max(state.layout.gutter), x(state, between.end).min(state.layout.width));
+    if right - left > width {
+        let start = left.midpoint(right) - width / 2.0;
+        pen.ink(state.palette.marker).fill(left, HEADER_HEIGHT + 9.0, right - left, 1.0);
+        pen.fill(start, HEADER_HEIGHT + 3.0, width, 14.0);
+        pen.ink(state.palette.background).text(&text, start + 4.0, HEADER_HEIGHT + 10.0, width);
+    }
+}
+
 fn outline(pen: &Pen, area: Option<Area>) {
     let Some(Area { left, right, top, height }) = area else { return };
     pen.0.set_line_width(2.0);
@@ -111,7 +128,15 @@ fn outline(pen: &Pen, area: Option<Area>) {
 
 fn draw_selected(pen: &Pen, state: &State, span: SpanId) {
     if let Some(detail) = &state.scene.detail {
-        pen.ink(state.palette.text);
+        for &(kind, (blocker, _)) in &detail.blockers {
+            let (colour, dash) = if kind == DependenceKind::Reuse {
+                (state.palette.marker, 6.0)
+            } else {
+                (state.palette.muted, 1.5)
+            };
+            arrow(pen.ink(colour).dashed(dash), span_area(state, blocker), span_area(state, span));
+        }
+        pen.ink(state.palette.text).dashed(0.0);
         detail
             .producers
             .iter()

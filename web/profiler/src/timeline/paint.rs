@@ -1,17 +1,17 @@
 //! One frame: the rows' pixels, their labels, the ruler, the minimap and the names in the gutter.
 
-use cyclelab_source::words::grouped;
+use cyclelab_source::words::{count, rounded};
 use cyclelab_trace::{SpanId, Window};
 use cyclelab_ui::Shared;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{HtmlCanvasElement, ImageData};
 
-use super::layout::{CHARACTER, HEADER_HEIGHT, MINIMAP_HEIGHT, Row, RowKind, short_name};
-use super::overlay;
+use super::layout::{CHARACTER, HEADER_HEIGHT, MINIMAP_HEIGHT, Row, RowKind, TEXT_HEIGHT, short_name};
 use super::palette::Colour;
 use super::pen::Pen;
 use super::raster::{Brush, Raster};
 use super::state::State;
+use super::{bands, chart, overlay};
 use crate::Recording;
 
 /// A span this wide shows its operands as well as its name.
@@ -82,11 +82,7 @@ impl Painter {
 
     fn draw_rows(&mut self, state: &State) {
         let (layout, runs) = (&state.layout, state.scene.runs());
-        let window = Window {
-            start: state.viewport.start,
-            end: state.viewport.end(),
-            pixels: layout.plot_width() as usize,
-        };
+        let window = state.window();
         self.rows.clear(window.pixels, (layout.height - HEADER_HEIGHT) as usize, state.palette.background);
         for row in layout.visible_rows() {
             let highlight = state
@@ -106,10 +102,19 @@ impl Painter {
             let top = (row.top - HEADER_HEIGHT) as i32;
             let lines = top..top + row.height as i32 - 1;
             match row.kind {
-                RowKind::Title => {}
+                RowKind::Title
+                | RowKind::Unused { .. }
+                | RowKind::Phases
+                | RowKind::Advice
+                | RowKind::ChartTitle(_) => {}
+                RowKind::Chart(chart) => {
+                    self.rows.chart(&brush, &state.charts[chart], top..top + row.height as i32);
+                }
                 RowKind::Track(track) => self.rows.track(&brush, track, lines),
                 RowKind::Band(group) => self.rows.band(&brush, group, lines),
-                RowKind::Counter(counter) => self.rows.counter(&brush, counter, lines),
+                RowKind::Counter(counter) => {
+                    self.rows.counter(&brush, counter, top + TEXT_HEIGHT as i32..lines.end);
+                }
             }
         }
         self.put(&self.rows, layout.gutter, HEADER_HEIGHT);
@@ -174,7 +179,11 @@ fn resize(canvas: &HtmlCanvasElement, width: u32, height: u32) {
 }
 
 fn label_spans(pen: &Pen, state: &State, row: &Row, unlabelled: &mut Vec<SpanId>) {
-    let RowKind::Track(track) = row.kind else { return };
+    let track = match row.kind {
+        RowKind::Track(track) => track,
+        RowKind::Chart(index) => return chart::label_blocks(pen, state, row, &state.charts[index]),
+        _ => return,
+    };
     let Recording { trace, index, .. } = state.scene.runs()[row.run];
     let index = state
         .scene
@@ -239,14 +248,40 @@ fn name_row(pen: &Pen, state: &State, row: &Row) {
                 layout.gutter - layout.group_column - 4.0,
             );
         }
-        RowKind::Counter(counter) => {
-            let name = format!(
-                "{} · peak {}",
-                trace.counters[counter].name,
-                grouped(run.counters[counter].peak as u64)
-            );
-            pen.ink(palette.text).text(&name, layout.gutter + 4.0, row.top + 8.0, layout.plot_width());
+        RowKind::Unused { first, last } => {
+            let group = trace.tracks[usize::from(first)].group;
+            if trace.tracks_of(group).start == first {
+                name_group(group, "▸", layout.gutter);
+            }
+            let text = format!("{} never used", count(last - first + 1, "row"));
+            pen.ink(palette.muted).text(&text, layout.gutter + 2.0, middle, layout.plot_width());
         }
+        RowKind::Counter(counter) => {
+            let (title, unit) = trace.counters[counter].title_and_unit();
+            let peak = format!("{} {unit}", rounded(run.counters[counter].peak.into(), 0));
+            let top = row.top + TEXT_HEIGHT;
+            pen.ink(palette.text).text(title, layout.gutter + 2.0, top - 6.0, layout.plot_width());
+            pen.ink(palette.muted).text_before(peak.trim_end(), layout.gutter - 4.0, top + 3.0);
+            pen.text_before("0", layout.gutter - 4.0, row.top + row.height - 4.0);
+            pen.fill(layout.gutter - 1.0, top, 1.0, row.height - TEXT_HEIGHT - 1.0);
+        }
+        RowKind::Phases => {
+            pen.ink(palette.muted).text("loop", 16.0, middle, layout.gutter);
+            bands::draw_phases(pen, state, row);
+        }
+        RowKind::Advice => {
+            pen.ink(palette.muted).text("advice", 16.0, middle, layout.gutter);
+            bands::draw_advice(pen, state, row);
+        }
+        RowKind::ChartTitle(index) => {
+            pen.ink(palette.text).text(
+                &state.charts[index].chart.title,
+                layout.gutter + 2.0,
+                middle,
+                layout.plot_width(),
+            );
+        }
+        RowKind::Chart(index) => chart::label_axis(pen, state, row, &state.charts[index]),
     }
 }
 

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use crate::view::Colouring;
 
-pub const CATEGORIES: usize = 10;
+const CATEGORIES: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Colour(pub [u8; 4]);
@@ -83,6 +83,10 @@ impl Palette {
         self.groups[usize::from(group) % GROUP_COLOURS]
     }
 
+    pub fn category(&self, category: usize) -> Colour {
+        self.categories[category % CATEGORIES]
+    }
+
     #[inline]
     pub fn span(&self, colouring: Colouring, trace: &Trace, span: &Span) -> Colour {
         let origin = || trace.source_map.get(span.origin);
@@ -92,7 +96,7 @@ impl Palette {
             Colouring::Line => origin().map(|origin| origin.line as usize),
             Colouring::Region => origin().and_then(|origin| origin.region).map(usize::from),
         };
-        category.map_or(self.muted, |category| self.categories[category % CATEGORIES])
+        category.map_or(self.muted, |category| self.category(category))
     }
 }
 

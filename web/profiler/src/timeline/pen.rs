@@ -38,6 +38,17 @@ impl Pen {
         };
     }
 
+    /// Writes `text` so that it ends at `x`.
+    pub fn text_before(&self, text: &str, x: f64, y: f64) {
+        _ = self.0.fill_text(text, (x - text.chars().count() as f64 * CHARACTER).round(), y.round());
+    }
+
+    /// Draws lines from now on in dashes of this length, or solid if it is 0.
+    pub fn dashed(&self, length: f64) -> &Self {
+        _ = self.0.set_line_dash(&js_sys::Array::of2(&length.into(), &length.min(3.0).into()));
+        self
+    }
+
     pub fn clipped(&self, (x, y, width, height): (f64, f64, f64, f64), draw: impl FnOnce()) {
         self.0.save();
         self.0.begin_path();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclelab_trace::{Pixel, SpanIndex, Window};
+use cyclelab_trace::{Axis, ChartView, Pixel, SpanIndex, Window};
 
 use super::palette::{Colour, Palette};
 use crate::Recording;
@@ -95,7 +95,33 @@ impl Raster {
         let (index, palette) = (&brush.recording.counters[counter], brush.palette);
         let means = index.means(&brush.recording.trace.counters[counter], brush.window);
         let shares: Vec<_> = means.into_iter().map(|mean| mean / index.peak.max(f32::MIN_POSITIVE)).collect();
-        self.area(&shares, rows, palette.lane, palette.lane.towards(palette.muted, 0.4));
+        self.area(&shares, rows, palette.lane, palette.lane.towards(palette.category(counter), 0.75));
+    }
+
+    /// Draws a chart's cells. They may be those of an earlier window, and are then stretched.
+    pub fn chart(&mut self, brush: &Brush, view: &ChartView, rows: Range<i32>) {
+        let (palette, per_pixel) = (brush.palette, brush.window.ticks_per_pixel());
+        let has_separate_rows = matches!(view.chart.axis, Axis::Rows(_));
+        let cell_row = |line: i32| (line - rows.start) as u32 * view.rows / rows.len() as u32;
+        let mut drawn = None;
+        for (line, pixels) in Self::lines(&mut self.pixels, self.width, rows.clone()) {
+            if has_separate_rows && cell_row(line + 1) != cell_row(line) {
+                continue;
+            }
+            if drawn.replace(cell_row(line)) != drawn {
+                let mut previous = None;
+                let colour = |pixel: usize| {
+                    let block =
+                        view.block_at(cell_row(line), brush.window.start + (pixel as f64 + 0.5) * per_pixel);
+                    let is_new = std::mem::replace(&mut previous, block.map(|block| block.span)) != previous;
+                    let shown = block.filter(|block| !is_new || (block.time.len() as f64) < 4.0 * per_pixel);
+                    shown.map_or(palette.lane, |block| palette.category(block.item as usize)).0
+                };
+                self.line.clear();
+                self.line.extend((0..self.width).map(colour));
+            }
+            pixels.copy_from_slice(&self.line);
+        }
     }
 
     /// The whole run, as one thin line for each group.

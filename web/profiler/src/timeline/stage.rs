@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use cyclelab_trace::SpanId;
+use cyclelab_trace::{ChartKind, SpanId, Window};
 use cyclelab_ui::Shared;
 use cyclelab_worker::calls;
 use gloo::render::{AnimationFrame, request_animation_frame};
@@ -44,6 +44,11 @@ impl Stage {
             toggled: HashSet::new(),
             labels: HashMap::new(),
             is_fetching_labels: false,
+            showing_unused: HashSet::new(),
+            charts: Vec::new(),
+            chart_window: None,
+            is_fetching_charts: false,
+            trail: Vec::new(),
         };
         let stage = Self(Rc::new(RefCell::new(Inner { state, painter, frame: None })));
         stage.change(|state| state.scene.view.movement.clone().inspect(|movement| state.carry_out(movement)));
@@ -59,6 +64,10 @@ impl Stage {
             }
             if old.recording != scene.recording {
                 state.labels.clear();
+                state.trail.clear();
+            }
+            if old.recording != scene.recording || old.chart() != scene.chart() {
+                (state.charts, state.chart_window) = (Vec::new(), None);
             }
             if let Some(movement) =
                 scene.view.movement.as_ref().filter(|_| old.view.movement != scene.view.movement)
@@ -92,6 +101,24 @@ impl Stage {
         if !unlabelled.is_empty() && !std::mem::replace(&mut state.is_fetching_labels, true) {
             spawn_local(self.clone().fetch_labels(state.scene.recording.clone(), unlabelled));
         }
+        let window = state.window();
+        if let Some(kind) =
+            state.scene.chart().filter(|_| state.chart_window != Some(window) && !state.is_fetching_charts)
+        {
+            (state.chart_window, state.is_fetching_charts) = (Some(window), true);
+            spawn_local(self.clone().fetch_charts(state.scene.recording.clone(), kind, window));
+        }
+    }
+
+    async fn fetch_charts(self, recording: Shared<Recording>, kind: ChartKind, window: Window) {
+        let charts = recording.ask(|id| calls::charts(id, kind, window)).await.unwrap_or_default();
+        self.change(|state| {
+            state.is_fetching_charts = false;
+            if state.scene.recording == recording && state.scene.chart() == Some(kind) {
+                state.charts = charts;
+                state.lay_out();
+            }
+        });
     }
 
     async fn fetch_labels(self, recording: Shared<Recording>, spans: Vec<SpanId>) {

@@ -3,25 +3,28 @@
 use std::collections::{HashMap, HashSet};
 
 use cyclelab_platform::theme::Theme;
-use cyclelab_trace::{Detail, SpanId, Trace};
+use cyclelab_trace::{ChartKind, ChartView, Detail, Insights, SpanId, Trace, Window};
 use cyclelab_ui::Shared;
 use web_sys::{HtmlCanvasElement, HtmlElement};
 
 use super::gesture::Gesture;
-use super::layout::Layout;
+use super::layout::{Layout, RowKind};
 use super::palette::Palette;
 use super::viewport::Viewport;
-use crate::view::{Movement, Selection};
+use crate::view::Movement;
 use crate::{Inspection, Panel, Recording};
 
 /// A group with more tracks than this starts folded.
 const MAX_OPEN_TRACKS: usize = 48;
+/// Above a chart, every group starts folded if there are more tracks than this in all.
+const MAX_TRACKS_ABOVE_CHART: usize = 12;
 
 /// What Yew says there is to show.
 #[derive(Clone, PartialEq)]
 pub struct Scene {
     pub recording: Shared<Recording>,
     pub view: Inspection,
+    pub insights: Option<Shared<Insights>>,
     pub detail: Option<Shared<Detail>>,
     pub theme: Option<Theme>,
 }
@@ -31,6 +34,11 @@ impl Scene {
     pub fn runs(&self) -> Vec<&Recording> {
         let other = self.view.other.as_deref().filter(|_| self.view.panel == Panel::Compare);
         std::iter::once(&*self.recording).chain(other).collect()
+    }
+
+    /// Two runs leave no room for a chart.
+    pub fn chart(&self) -> Option<ChartKind> {
+        self.view.shown_chart().filter(|_| self.runs().len() == 1)
     }
 
     pub fn duration(&self) -> u32 {
@@ -51,11 +59,22 @@ pub struct State {
     /// The full labels of spans that have been wide enough to show them.
     pub labels: HashMap<SpanId, String>,
     pub is_fetching_labels: bool,
+    /// The groups whose rows are shown even where they are never used, by name.
+    pub showing_unused: HashSet<String>,
+    /// The latest views of the chosen charts. They are stretched to fit until those of the present window come.
+    pub charts: Vec<ChartView>,
+    /// The window that the charts were last asked for.
+    pub chart_window: Option<Window>,
+    pub is_fetching_charts: bool,
+    /// Each step back that the person has taken along dependences, as where it began and then where it led.
+    pub trail: Vec<SpanId>,
 }
 
 impl State {
     pub fn is_folded(&self, trace: &Trace, group: u16) -> bool {
-        let starts_folded = self.scene.runs().len() > 1 || trace.tracks_of(group).len() > MAX_OPEN_TRACKS;
+        let starts_folded = self.scene.runs().len() > 1
+            || trace.tracks_of(group).len() > MAX_OPEN_TRACKS
+            || (self.scene.chart().is_some() && trace.tracks.len() > MAX_TRACKS_ABOVE_CHART);
         starts_folded != self.toggled.contains(&trace.groups[usize::from(group)])
     }
 
@@ -74,11 +93,59 @@ impl State {
         self.viewport.time_at(self.layout.share(x))
     }
 
+    /// The time on screen, with a pixel for each of the plot's.
+    pub fn window(&self) -> Window {
+        Window {
+            start: self.viewport.start,
+            end: self.viewport.end(),
+            pixels: self.layout.plot_width() as usize,
+        }
+    }
+
+    /// The rows of a group. Neighbouring tracks that are never used share one.
+    fn group_rows(&self, run: &Recording, group: u16) -> Vec<RowKind> {
+        if self.is_folded(&run.trace, group) {
+            return vec![RowKind::Band(group)];
+        }
+        let shows_unused = self.showing_unused.contains(&run.trace.groups[usize::from(group)]);
+        let mut rows = Vec::new();
+        for track in run.trace.tracks_of(group) {
+            match rows.last_mut() {
+                _ if shows_unused || !run.index.spans(track, 0.0, f64::INFINITY).is_empty() => {
+                    rows.push(RowKind::Track(track));
+                }
+                Some(RowKind::Unused { last, .. }) => *last = track,
+                _ => rows.push(RowKind::Unused { first: track, last: track }),
+            }
+        }
+        rows
+    }
+
     pub fn lay_out(&mut self) {
-        let traces: Vec<_> = self.scene.runs().into_iter().map(|run| &run.trace).collect();
+        let runs = self.scene.runs();
+        // Each is a run's index and some of its rows, which stand close together.
+        let mut sections = Vec::new();
+        for (index, run) in runs.iter().enumerate() {
+            if runs.len() > 1 {
+                sections.push((index, vec![RowKind::Title]));
+            } else if run.features.has_machine {
+                sections.push((index, vec![RowKind::Phases, RowKind::Advice]));
+            }
+            sections
+                .extend((0..run.trace.groups.len() as u16).map(|group| (index, self.group_rows(run, group))));
+        }
+        if self.scene.chart().is_some() {
+            sections.extend(
+                (0..self.charts.len())
+                    .map(|chart| (0, vec![RowKind::ChartTitle(chart), RowKind::Chart(chart)])),
+            );
+        } else if let [only] = runs[..] {
+            sections
+                .extend((0..only.trace.counters.len()).map(|counter| (0, vec![RowKind::Counter(counter)])));
+        }
+        let traces = Vec::from_iter(runs.iter().map(|run| &run.trace));
         let size = (self.canvas.client_width().into(), self.canvas.client_height().into());
-        self.layout =
-            Layout::new(&traces, |trace, group| self.is_folded(trace, group), size, self.layout.scroll);
+        self.layout = Layout::new(&traces, &sections, &self.charts, size, self.layout.scroll);
     }
 
     pub fn carry_out(&mut self, movement: &Movement) {
@@ -92,11 +159,7 @@ impl State {
                 self.viewport = viewport.revealing(range, self.layout.plot_width().max(300.0));
             }
             Movement::Zoom(factor) => {
-                let selected = if let Some(Selection::Span(span)) = scene.view.selection {
-                    Some(trace.span(span).start.into())
-                } else {
-                    None
-                };
+                let selected = scene.view.selected_span().map(|span| trace.span(span).start.into());
                 let share = selected
                     .map(|time: f64| (time - viewport.start) / viewport.length)
                     .filter(|share| (0.0..=1.0).contains(share));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use cyclelab_catalog::CATALOG;
-use cyclelab_machine::LineUse;
+use cyclelab_machine::{LineUse, PythonName};
 use cyclelab_source::{Diagnostic, Language, Severity, SharedSort};
 use cyclelab_trace::Summary;
 use cyclelab_ui::sentence;
@@ -31,6 +31,8 @@ extern "C" {
     fn show(this: &Editor, key: &str, text: &str, kind: &str, is_read_only: bool);
     #[wasm_bindgen(method, js_name = setProblems)]
     fn set_problems(this: &Editor, problems: JsValue);
+    #[wasm_bindgen(method, js_name = setPythonNames)]
+    fn set_python_names(this: &Editor, names: JsValue);
     #[wasm_bindgen(method, js_name = setSlotUse)]
     fn set_slot_use(this: &Editor, rows: &[u32]);
     #[wasm_bindgen(method, js_name = setCosts)]
@@ -120,6 +122,10 @@ impl CodeMirror {
         };
         let problems: Vec<_> = diagnostics.iter().filter_map(problem).collect();
         self.editor.set_problems(serde_wasm_bindgen::to_value(&problems).unwrap_or_default());
+    }
+
+    pub fn set_python_names(&self, names: &[PythonName]) {
+        self.editor.set_python_names(serde_wasm_bindgen::to_value(names).unwrap_or_default());
     }
 
     pub fn set_slot_use(&self, file: &str, lines: &[LineUse]) {

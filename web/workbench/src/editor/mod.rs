@@ -1,13 +1,17 @@
 //! The editor pane: it keeps CodeMirror showing the open file, and what the run says about its lines.
 
 mod code_mirror;
+mod legend;
 
 use std::rc::Rc;
 
+use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::{self as profiler, Inspection, use_inspection};
 use cyclelab_source::words::megabytes;
 use cyclelab_source::{File, Language, Place};
 use cyclelab_ui::use_answer;
+use cyclelab_worker::calls;
+pub use legend::gutter_legend;
 use yew::prelude::*;
 
 use self::code_mirror::{CodeMirror, Event, LARGEST_EDITABLE};
@@ -108,6 +112,16 @@ pub fn EditorPane() -> Html {
             Some(shown.file.language()).filter(|&language| is_program || language == Language::Python);
         editor.show(&shown.key, shown.text().unwrap_or_default(), language, shown.is_generated);
     });
+    let task = bench.task();
+    let package_task = task.machine.info().has_python_names.then(|| task.machine.tasks()[0].id);
+    let names = use_answer(package_task, |task| async move {
+        Worker::default().call(calls::python_names(task?.to_owned())).await.ok()
+    });
+    let completing = editor.clone();
+    use_effect_with(names, move |names| {
+        completing.set_python_names(names.as_deref().map_or(&[], Vec::as_slice));
+    });
+
     let latest = progress.clone();
     use_update(
         &editor,

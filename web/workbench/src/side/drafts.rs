@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use cyclelab_formats::{Draft, Project};
 use cyclelab_machine::{Kernel, Setup};
+use cyclelab_run::history;
 use cyclelab_source::SharedSort;
-use cyclelab_source::words::grouped;
 use cyclelab_ui::{self as ui, Field, Menu};
 use yew::prelude::*;
 
@@ -29,8 +29,11 @@ pub fn Drafts() -> Html {
             }
         };
         let is_open = draft.id == bench.draft().id;
-        let score =
-            bench.runs.iter().find(|run| run.draft_id == draft.id).and_then(|run| run.score).map(grouped);
+        let score = bench
+            .runs
+            .iter()
+            .find(|run| run.draft_id == draft.id)
+            .and_then(|run| Some(history::timebase(run).length(run.score? as f64)));
         html! {
             <li key={draft.id.clone()} class={classes!(is_open.then_some("open"))}>
                 if is_open {

@@ -1,9 +1,11 @@
-//! A task's hints, which open one at a time, and its ladder. Each step opens a library kernel as a draft.
+//! A task's hints, which open one at a time, and its ladder. Each step opens a library kernel as a draft,
+//! and a guided one is ticked once a kernel of the person's own meets its goal.
 
 use cyclelab_formats::Project;
 use cyclelab_machine::{Lesson, Task};
 use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::{self as profiler, Inspection, Origin, Panel, use_inspection};
+use cyclelab_run::goals::meets_goal;
 use cyclelab_ui::{self as ui, Shared};
 use cyclelab_worker::calls;
 use wasm_bindgen_futures::spawn_local;
@@ -42,31 +44,61 @@ async fn compare(bench: Bench, view: Inspection, step: usize) {
     }
 }
 
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub guide: Shared<cyclelab_machine::Guide>,
+}
+
 /// It is keyed by its task, so that another task starts with nothing revealed.
 #[component]
-pub fn Guide() -> Html {
+pub fn Guide(Props { guide }: &Props) -> Html {
     let (bench, view) = (use_bench_context(), use_inspection());
-    let (guide, hints_open, is_revealed) = (bench.task().guide(), use_state(|| 0), use_state(|| false));
-    let lesson = |(step, lesson): (usize, &Lesson)| {
-        let (is_open, bench, owner, view) =
-            (bench.draft().name == lesson.title, bench.clone(), bench.clone(), view.clone());
+    let (hints_open, is_revealed) = (use_state(|| 0), use_state(|| false));
+    let is_met = Vec::from_iter(
+        guide.lessons.iter().map(|lesson| bench.runs.iter().any(|run| meets_goal(bench.task(), lesson, run))),
+    );
+    let open_step = guide.lessons.iter().position(|lesson| lesson.title == bench.draft().name);
+    // In a draft of the person's own, the step in view is the first that they have yet to finish.
+    let current = open_step.or(is_met.iter().position(|&is_met| !is_met).filter(|_| guide.is_guided));
+
+    let opener = |step: usize| {
+        let bench = bench.clone();
+        Callback::from(move |_| spawn_local(open(bench.clone(), step)))
+    };
+    let body = |step: usize, lesson: &Lesson| {
+        let (owner, view) = (bench.clone(), view.clone());
         let compare = Callback::from(move |_| spawn_local(compare(owner.clone(), view.clone(), step - 1)));
         html! {
-            <li aria-current={is_open.then_some("step")}>
-                {ui::button(lesson.title, "link", Callback::from(move |_| spawn_local(open(bench.clone(), step))))}
-                if is_open { <p>{ui::prose(lesson.text)}{" "}{(step > 0).then(|| ui::button("Compare with the step before", "link", compare))}</p> }
+            <div class="step">
+                <p>{ui::prose(lesson.text)}</p>
+                if let Some(goal) = &lesson.goal {
+                    <p class={classes!("goal", is_met[step].then_some("good"))} role="status">
+                        <strong>{if is_met[step] { "✓ Goal met: " } else { "Goal: " }}</strong>{ui::prose(goal.text)}
+                    </p>
+                }
+                if open_step.is_none() { {ui::button("Open this step’s kernel", "link", opener(step))} }
+                if open_step > Some(0) { {ui::button("Compare with the step before", "link", compare)} }
+                if open_step.is_some() && is_met[step] && step + 1 < is_met.len() { {ui::button("Next step", "link", opener(step + 1))} }
+            </div>
+        }
+    };
+    let lesson = |(step, lesson): (usize, &Lesson)| {
+        html! {
+            <li aria-current={(current == Some(step)).then_some("step")}>
+                {ui::button(lesson.title, "link", opener(step))}
+                if is_met[step] { <span class="good" role="img" aria-label="done">{" ✓"}</span> }
+                if current == Some(step) { {body(step, lesson)} }
             </li>
         }
     };
-    let is_shown = guide.is_guided
-        || *is_revealed
-        || guide.lessons.iter().any(|lesson| lesson.title == bench.draft().name);
+    let is_shown = guide.is_guided || *is_revealed || open_step.is_some();
+    let done = is_met.iter().filter(|&&is_met| is_met).count();
     let (opened, reveal) = (*hints_open, is_revealed.setter());
     let next_hint = Callback::from(move |_| hints_open.set(opened + 1));
     html! {
         <>
             if is_shown {
-                {ui::heading(if guide.is_guided { "Guided path" } else { "Ladder" })}
+                {ui::heading(&if guide.is_guided { format!("Guided path: {done} of {} done", is_met.len()) } else { "Worked solutions".to_owned() })}
                 <ol class="lessons">{for guide.lessons.iter().enumerate().map(lesson)}</ol>
             }
             if opened > 0 {
@@ -75,7 +107,7 @@ pub fn Guide() -> Html {
             }
             <div class="controls help">
                 if opened < guide.hints.len() { {ui::button(&format!("Hint {} of {}", opened + 1, guide.hints.len()), "", next_hint)} }
-                if !is_shown && !guide.lessons.is_empty() { {ui::button("Reveal the ladder", "", Callback::from(move |_| reveal.set(true)))} }
+                if !is_shown && !guide.lessons.is_empty() { {ui::button("Show solutions", "", Callback::from(move |_| reveal.set(true)))} }
             </div>
         </>
     }

@@ -1,59 +1,32 @@
-//! A picture of a task's data: where it lies in memory, or the shapes of its tensors.
+//! A task's diagram, and a table of its data: where it lies in memory, or the shapes of its tensors.
 
-use cyclelab_machine::{Layout, Problem, Tensor};
-use cyclelab_profiler::swatch;
+use cyclelab_machine::{Layout, Problem};
+use cyclelab_platform::{fetch_text, site_url};
 use cyclelab_source::words::grouped;
-use cyclelab_trace::Area;
-use cyclelab_ui as ui;
+use cyclelab_ui::{self as ui, use_answer};
 use yew::prelude::*;
 
-pub fn picture(problem: &Problem) -> Html {
-    let picture = match problem.task.machine.layout(problem) {
-        Some(Layout::Memory(areas)) => memory(&areas),
-        Some(Layout::Tensors(all)) => tensors(&all),
+/// The `diagram.svg` of a task's folder. It is put in the page, and not in an image, to take the theme's colours.
+#[hook]
+pub fn use_diagram(task_id: &'static str) -> Html {
+    let svg =
+        use_answer(task_id, |id| async move { fetch_text(&site_url(&format!("diagrams/{id}.svg"))).await });
+    html! { <div class="diagram">{svg.map(|svg| Html::from_html_unchecked((*svg).clone().into()))}</div> }
+}
+
+pub fn data_table(problem: &Problem) -> Html {
+    let row = |name: &str, cells: [String; 2]| ui::row(html! { <code>{name}</code> }, cells.map(Html::from));
+    let shape = |sizes: &[u32]| Vec::from_iter(sizes.iter().map(u32::to_string)).join("×");
+    let table = match problem.task.machine.layout(problem) {
+        Some(Layout::Memory(areas)) => {
+            let rows = areas.iter().map(|area| row(&area.name, [area.start, area.words].map(grouped)));
+            ui::table(&["Memory", "first word", "words"], rows.collect())
+        }
+        Some(Layout::Tensors(tensors)) => {
+            let rows = tensors.iter().map(|it| row(&it.name, [shape(&it.shape), it.element_type.to_owned()]));
+            ui::table(&["Tensor", "shape", "type"], rows.collect())
+        }
         None => return html! {},
     };
-    html! { <figure class="layout">{picture}{ui::note(problem.task.guide().layout)}</figure> }
-}
-
-fn block(index: usize, style: &str) -> Html {
-    html! { <i style={format!("--colour:var(--category-{index});{style}")} /> }
-}
-
-fn row(index: usize, name: &str, cells: [String; 2]) -> Html {
-    ui::row(html! { <>{swatch(index)}<code>{name}</code></> }, cells.map(Html::from))
-}
-
-/// One strip, with each area to scale.
-fn memory(areas: &[Area]) -> Html {
-    let rows = areas
-        .iter()
-        .enumerate()
-        .map(|(index, area)| row(index, &area.name, [area.start, area.words].map(grouped)));
-    html! {
-        <>
-            <div class="areas">{for areas.iter().enumerate().map(|(index, area)| block(index, &format!("flex-grow:{}", area.words)))}</div>
-            {ui::table(&["Memory", "starts at", "words"], rows.collect())}
-        </>
-    }
-}
-
-/// A box for each, as wide as its last axis and as tall as the rest, on a scale of square roots.
-fn tensors(tensors: &[Tensor]) -> Html {
-    let side = |sizes: &[u32]| (2 + sizes.iter().product::<u32>().isqrt() * 2 / 3).min(48);
-    let box_of = |(index, tensor): (usize, &Tensor)| {
-        let (rows, columns) = tensor.shape.split_at(tensor.shape.len() - 1);
-        block(index, &format!("width:{}px;height:{}px", side(columns), side(rows)))
-    };
-    let shape = |sizes: &[u32]| Vec::from_iter(sizes.iter().map(u32::to_string)).join("×");
-    let rows = tensors
-        .iter()
-        .enumerate()
-        .map(|(index, it)| row(index, &it.name, [shape(&it.shape), it.element_type.to_owned()]));
-    html! {
-        <>
-            <div class="tensors">{for tensors.iter().enumerate().map(box_of)}</div>
-            {ui::table(&["Tensor", "shape", "type"], rows.collect())}
-        </>
-    }
+    html! { <figure class="layout">{table}{ui::note(problem.task.guide().layout)}</figure> }
 }

@@ -136,8 +136,8 @@ pub fn Settings() -> Html {
     });
     html! {
         <>
-            {unscored("Size", "other sizes are unscored", parameters(&bench, false))}
-            {unscored("What if", "other machines are unscored", settings(&bench, Section::Hardware))}
+            {unscored("Size", "others are unscored", parameters(&bench, false))}
+            {unscored("Machine", "others are unscored", settings(&bench, Section::Hardware))}
             <details>
                 <summary>{"Checking"}</summary>
                 <div class="fields wide">

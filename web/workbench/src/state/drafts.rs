@@ -169,7 +169,7 @@ impl State {
             return self.open_task(task, task.machine.info().languages[0]);
         }
         (self.shown_file, self.progress) = (Some(0), Progress::default());
-        (self.overlay, self.linked_range) = (None, None);
+        (self.overlay, self.linked) = (None, None);
         (self.banner, self.typed_run) = (None, None);
         self.rerun(Trigger::Change);
         self.opened_at = self.revision;

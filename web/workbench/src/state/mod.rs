@@ -7,16 +7,16 @@ mod runs;
 pub(crate) mod tests;
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::rc::Rc;
 
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::export::Work;
+use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{Draft, Project, Provenance, RunRecord};
 use cyclelab_machine::{Outcome, Problem, Task};
 use cyclelab_profiler::Recording;
 use cyclelab_source::{File, Language, Place};
-use cyclelab_trace::Moment;
+use cyclelab_trace::{Moment, Timebase};
 use cyclelab_ui::{Model, Shared, Store};
 use yew::prelude::{hook, use_context};
 
@@ -64,8 +64,8 @@ pub struct State {
     pub saving: Saving,
     pub banner: Option<Banner>,
     pub overlay: Option<Overlay>,
-    /// What the link that the open draft came in had selected, until there is a trace to select it in.
-    pub linked_range: Option<Range<u32>>,
+    /// The annotations of the link that the open draft came in, until there is a trace to show them on.
+    pub linked: Option<Annotations>,
     /// The id of the latest run, if typing made it. The next one may show that it was half typed.
     typed_run: Option<String>,
     /// For each draft that has forked, by its present id: the id that it had when this page loaded it.
@@ -171,7 +171,7 @@ pub enum Action {
     /// Show news that stays up through edits.
     Notify(String),
     ShowOverlay(Option<Overlay>),
-    SetLinkedRange(Option<Range<u32>>),
+    SetLinked(Option<Annotations>),
 }
 
 impl State {
@@ -193,6 +193,11 @@ impl State {
     /// `None` if the setup has a mistake, which the verdict then names.
     pub fn problem(&self) -> Option<Problem> {
         CATALOG.problem(&self.project().setup).ok()
+    }
+
+    /// What a cycle of the open draft's verdict stands for.
+    pub fn timebase(&self) -> Timebase {
+        self.problem().map_or(Timebase::Cycles, |problem| problem.timebase())
     }
 
     pub fn file(&self) -> &File {
@@ -315,7 +320,7 @@ impl Model for State {
             Action::Tell(error) => self.banner = error.map(|text| Banner { text, is_error: true }),
             Action::Notify(text) => self.banner = Some(Banner::notice(text)),
             Action::ShowOverlay(overlay) => self.overlay = overlay,
-            Action::SetLinkedRange(range) => self.linked_range = range,
+            Action::SetLinked(annotations) => self.linked = annotations,
         }
     }
 }

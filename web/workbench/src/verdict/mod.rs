@@ -5,9 +5,10 @@ mod problems;
 mod runs;
 
 use cyclelab_machine::{Outcome, Problem, Task, Verdict};
-use cyclelab_profiler::use_inspection;
+use cyclelab_profiler::{lineage_view, use_inspection};
 use cyclelab_run::{Lines, history};
 use cyclelab_source::words::{count, grouped, percent};
+use cyclelab_trace::Timebase;
 use cyclelab_ui as ui;
 use yew::prelude::*;
 
@@ -76,9 +77,10 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
                 if let Some(verdict) = shown {
                     <div class={classes!(is_running.then_some("stale"))}>
                         if project.files.len() > 1 { <p class="muted">{"Result of "}<code>{&project.entry().name}</code></p> }
-                        {headline(bench.task(), verdict, change)}
+                        {headline(bench.task(), bench.timebase(), verdict, change)}
                         <Problems />
                         {for verdict.pictures().map(pictures::picture)}
+                        {verdict.lineage().map(|lineage| lineage_view(&view, lineage))}
                         {bench.problem().map(|problem| facts(&problem, verdict))}
                     </div>
                 }
@@ -94,15 +96,16 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
     }
 }
 
-fn headline(task: &Task, verdict: &Verdict, change: Option<(u64, u64)>) -> Html {
+fn headline(task: &Task, timebase: Timebase, verdict: &Verdict, change: Option<(u64, u64)>) -> Html {
     let Some(cycles) = verdict.cycles else { return html! {} };
     let mfu = verdict
         .modelled
         .filter(|it| it.mfu > 0.0)
-        .map(|it| format!(", MFU {}%", ui::decimal(100.0 * it.mfu)));
+        .map(|it| format!("{}% of the chip’s peak FLOPs (MFU)", ui::decimal(100.0 * it.mfu)));
     let remark = match (verdict.modelled, verdict.score().and_then(|score| task.speed_up(score))) {
-        (Some(_), _) => count(cycles, "cycle") + &mfu.unwrap_or_default(),
-        (_, Some(speed_up)) => format!("{}× the starter", ui::decimal(speed_up)),
+        (Some(_), _) => mfu.unwrap_or_else(|| "Less time is better".to_owned()),
+        (_, Some(speed_up)) if speed_up <= 1.0 => "Fewer cycles is better".to_owned(),
+        (_, Some(speed_up)) => format!("{}× as fast as the starter", ui::decimal(speed_up)),
         _ if verdict.is_correct() => format!("Not a score: {}", verdict.unscored_reasons.join(", ")),
         _ => "Not a score".to_owned(),
     };
@@ -116,7 +119,7 @@ fn headline(task: &Task, verdict: &Verdict, change: Option<(u64, u64)>) -> Html 
             <div class="controls">
                 <span>{remark}</span>
                 <span class="spacer" />
-                if let Some((before, after)) = change { <span title="Change in cycles from the last correct run with these settings">{ui::change(before, after)}</span> }
+                if let Some((before, after)) = change { <span title="The change from the last correct run with these settings">{ui::time_change(timebase, before, after)}</span> }
             </div>
         </div>
     }
@@ -125,44 +128,53 @@ fn headline(task: &Task, verdict: &Verdict, change: Option<(u64, u64)>) -> Html 
 fn facts(problem: &Problem, verdict: &Verdict) -> Html {
     let fact = |name: &str, value: Html| html! { <><dt>{name}</dt><dd>{value}</dd></> };
     let values = match verdict.outcome {
-        Outcome::Correct => Some(format!("right on {}", count(verdict.inputs_passed, "input")).into()),
+        Outcome::Correct => Some(format!("right on {}", count(verdict.inputs_passed, "test input")).into()),
         Outcome::Wrong if verdict.mismatches().next().is_some() => {
             let mismatch = |it: &cyclelab_machine::Mismatch| html! { <div><code>{&it.name}</code>{format!(" is {}, not {}", it.found, it.expected)}</div> };
             Some(verdict.mismatches().map(mismatch).collect())
         }
         _ => None,
     };
-    let indices = verdict
-        .are_indices_right
-        .map(|are_right| if are_right { "right" } else { "not right, and not graded" }.into());
+    let indices =
+        verdict.are_indices_right.filter(|_| verdict.is_correct()).map(|are_right| match are_right {
+            true => "also right, as the stricter board asks".into(),
+            false => "not kept, which is allowed. Only the stricter board asks for them".into(),
+        });
+    let timebase = problem.timebase();
     let [beaten, next] = problem.milestones_around(verdict.score());
     let unscored = verdict
         .modelled
         .filter(|_| !verdict.unscored_reasons.is_empty())
         .map(|_| verdict.unscored_reasons.join(", ").into());
-    let explained =
-        |cycles, words: &str| html! { <>{grouped(cycles)}<span class="muted">{" · "}{words}</span></> };
-    let milestone = |milestone: cyclelab_machine::Milestone| explained(milestone.cycles, milestone.label);
-    let floor = problem.floor().filter(|_| verdict.is_correct()).map(|it| explained(it.cycles, &it.working));
+    let explained = |figure: String, words: &str| html! { <>{figure}<div class="muted">{words}</div></> };
+    let milestone = |milestone: cyclelab_machine::Milestone| {
+        explained(format!("under {}", timebase.length(milestone.cycles as f64)), milestone.label)
+    };
+    let floor = problem.floor().filter(|_| verdict.is_correct()).map(|it| {
+        explained(
+            timebase.length(it.cycles as f64),
+            &format!("The least that its work needs: {}", it.working),
+        )
+    });
     let busiest = verdict
         .busiest_engine()
         .map(|engine| format!("{}, {} full", engine.name, percent(engine.busy, engine.capacity)).into());
     let words: Vec<_> = verdict.traced().iter().map(u32::to_string).collect();
     let trace_buffer = (!words.is_empty()).then(|| html! { <code>{words.join(" ")}</code> });
     let all = [
-        ("Values", values),
-        ("Indices", indices),
-        ("Unscored", unscored),
-        ("Beaten", beaten.map(milestone)),
-        ("Next", next.map(milestone)),
-        ("Floor", floor),
-        ("Busiest", busiest),
-        ("Traced", trace_buffer),
+        ("Output", values),
+        ("Final indices", indices),
+        ("Unscored setting", unscored),
+        ("Milestone beaten", beaten.map(milestone)),
+        ("Next milestone", next.map(milestone)),
+        ("The task’s floor", floor),
+        ("Busiest engine", busiest),
+        ("Trace buffer", trace_buffer),
     ];
     html! {
         <>
             <dl class="facts">{for all.into_iter().filter_map(|(name, value)| Some(fact(name, value?)))}</dl>
-            {ui::engine_table(&verdict.engines, cyclelab_trace::Timebase::Cycles)}
+            {ui::engine_table(&verdict.engines, timebase)}
         </>
     }
 }

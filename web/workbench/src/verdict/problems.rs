@@ -3,7 +3,7 @@
 use cyclelab_machine::Outcome;
 use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::{self as profiler, Inspection, diff_view, use_inspection};
-use cyclelab_source::words::grouped;
+use cyclelab_source::words::{count, grouped};
 use cyclelab_source::{Diagnostic, Place, SharedSort};
 use cyclelab_trace::Suspect;
 use cyclelab_ui::{self as ui, Dialog, use_answer};
@@ -37,7 +37,7 @@ pub fn Problems() -> Html {
                 {diagnostic.hint.as_deref().map(ui::note)}
                 <div class="places">
                     {place_links(&view, &diagnostic.places, cycle)}
-                    {cycle.filter(|_| view.is_of_editor()).map(|cycle| ui::button("Debug here", "link", view.click(profiler::Action::SetCursor(cycle))))}
+                    {cycle.filter(|_| view.is_of_editor()).map(|cycle| ui::button("Debug here", "link", view.click(profiler::Action::DebugAt(cycle, format!("{} {}", diagnostic.message, diagnostic.hint.as_deref().unwrap_or_default())))))}
                 </div>
             </li>
         }
@@ -50,8 +50,7 @@ pub fn Problems() -> Html {
     };
     let mut spans: Vec<_> = suspects.iter().filter_map(|suspect| suspect.span).collect();
     spans.shared_sort_by(Ord::cmp);
-    let mark =
-        view.click(profiler::Action::Highlight { label: "suspects".to_owned(), spans, is_path: false });
+    let mark = view.click(profiler::Action::highlight("suspects", spans));
 
     let is_wrong = bench
         .progress
@@ -87,7 +86,7 @@ pub fn Problems() -> Html {
             }
             if !suspects.is_empty() {
                 <details class="suspects">
-                    <summary>{"Likeliest places"}<span class="muted">{suspects.len()}{" bundles"}</span></summary>
+                    <summary>{"Where the mistake most likely is"}<span class="muted">{count(suspects.len(), "bundle")}</span></summary>
                     {for suspects.iter().map(suspect)}
                     if view.is_of_editor() { {ui::button("Mark them on the timeline", "link", mark)} }
                 </details>

@@ -19,7 +19,8 @@ pub fn Runs() -> Html {
         let run = runs[index];
         let (owner, view, id) = (bench.clone(), view.clone(), run.id.clone());
         let compare = move |_| run_picker::compare_with(&owner, &view, &id);
-        let change = history::change(&runs[index..]).map(|(before, after)| ui::change(before, after));
+        let change = history::change(&runs[index..])
+            .map(|(before, after)| ui::time_change(history::timebase(run), before, after));
         let compare =
             (index > 0 && run.project.is_some()).then(|| ui::button("Compare", "link", compare.into()));
         let when = html! { <span class="muted">{ui::ago(run.ran_at)}</span> };

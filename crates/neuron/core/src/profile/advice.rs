@@ -2,16 +2,17 @@
 
 use cyclelab_source::words::count;
 use cyclelab_trace::Advice;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::overlap;
 use super::timeline::Timeline;
 use crate::PARTITIONS;
 use crate::chip::{FLOAT32_MATMUL, MATMUL_CYCLES, MAX_MOVING_COLUMNS, MIN_CYCLES, RUN_NS};
-use crate::program::{Operation, Program, Role};
+use crate::program::{Memory, OpId, Operation, Program, Role};
 use crate::schedule::{Queue, Schedule, Step, StepId, Wait};
 
 /// Advice worth less than this share of the run is left out.
-const MIN_SHARE: f64 = 0.02;
+pub(super) const MIN_SHARE: f64 = 0.02;
 /// The most inputs that get advice on reloading, which takes a pass over the critical path for each.
 const MAX_INPUTS: usize = 64;
 
@@ -56,6 +57,7 @@ pub(super) fn all(
             ),
             ticks: timeline.ticks(total).into(),
             place: worst.and_then(|(origin, _)| program.source_map.places(origin).into_iter().next()),
+            stretches: timeline.trace.stretches(&spans),
             spans,
         }));
     };
@@ -120,19 +122,14 @@ pub(super) fn all(
             when(it.step.spill.is_none(), it.gain * f64::from(PARTITIONS - used) / f64::from(PARTITIONS))
         },
     );
-    advise(
-        "transposes",
-        "Transpose once, outside the loop",
-        "`nl.matmul` without `transpose_x=True` transposes on every call.",
-        &|it| {
-            when(
-                has_matmuls
-                    && matches!(operation(it.step), Operation::Transpose(_))
-                    && it.step.spill.is_none(),
-                it.gain,
-            )
-        },
+    let is_transpose = |step: &Step| {
+        has_matmuls && matches!(operation(step), Operation::Transpose(_)) && step.spill.is_none()
+    };
+    let (title, explanation) = transposes_advice(
+        program,
+        path.iter().map(|&step| schedule.step(step)).filter(|step| is_transpose(step)),
     );
+    advise("transposes", title, explanation, &|it| when(is_transpose(it.step), it.gain));
     advise(
         "narrow-matmuls",
         "Give each matmul more columns",
@@ -166,11 +163,7 @@ pub(super) fn all(
         "copies",
         "Use slices in place of copies",
         "A slice of a tile is free as an operand, even a strided one.",
-        &|it| {
-            let is_within_sbuf =
-                program.views(it.step.op).all(|view| view.site.memory == crate::Memory::Sbuf);
-            when(matches!(operation(it.step), Operation::Copy(_)) && is_within_sbuf, it.gain)
-        },
+        &|it| when(it.step.spill.is_none() && is_needless_copy(program, it.step.op), it.gain),
     );
     advise(
         "strides",
@@ -196,6 +189,65 @@ pub(super) fn all(
             when(is_awaited && (is_held_up || !it.step.is_transfer()), it.gain)
         },
     );
+    let by_retiming = overlap::advise(program, schedule, timeline, path);
+    found.retain(|advice| {
+        advice.code != "no-overlap" || by_retiming.iter().all(|other| other.ticks < advice.ticks)
+    });
+    found.extend(by_retiming);
     found.sort_by_key(|advice| std::cmp::Reverse(advice.ticks));
     found
+}
+
+/// The title and the explanation for the transposes on the critical path, by why most of them are there.
+fn transposes_advice<'a>(
+    program: &Program,
+    transposes: impl Iterator<Item = &'a Step>,
+) -> (&'static str, &'static str) {
+    let is_matmul = |op: &OpId| matches!(program.form(*op).operation, Operation::Matmul(_));
+    let matmul_calls = FxHashSet::from_iter(program.op_ids().filter(is_matmul).map(|op| program.origin(op)));
+    let mut turned = FxHashSet::default();
+    let (mut all, mut implicit, mut repeated) = (0, 0, 0);
+    for step in transposes {
+        let source = program.input(step.op);
+        all += 1;
+        implicit += usize::from(matmul_calls.contains(&program.origin(step.op)));
+        repeated += usize::from(!turned.insert((source.tensor, source.offset)));
+    }
+    if 2 * implicit > all {
+        (
+            "Give the matmul its left operand transposed",
+            "Without `transpose_x=True`, a matmul of (M, K) by (K, N) transposes on every call.",
+        )
+    } else if 2 * repeated > all {
+        (
+            "Transpose once, outside the loop",
+            "Most of these turn a part of a tile that was turned before. If its values are the same, keep the result.",
+        )
+    } else {
+        (
+            "Transpose less",
+            "Load or compute each tile in the layout that its matmul needs. Swapping a matmul's operands transposes its result.",
+        )
+    }
+}
+
+/// Whether an op copies a tile within SBUF to a new one, with no cast, mask, broadcast or change of partitions,
+/// so that its readers could read the source.
+fn is_needless_copy(program: &Program, op: OpId) -> bool {
+    if !matches!(program.form(op).operation, Operation::Copy(_)) {
+        return false;
+    }
+    let (target, source) = (program.view(op, 0), program.input(op));
+    [target, source]
+        .iter()
+        .all(|view| view.site.memory == Memory::Sbuf && view.dtype == program.form(op).dtype)
+        && target.is_whole()
+        && target.site.address.is_none()
+        && source.first_partition() == 0
+        && source
+            .pattern
+            .shape
+            .iter()
+            .zip(&source.pattern.strides)
+            .all(|(&size, &stride)| size == 1 || stride != 0)
 }

@@ -11,9 +11,7 @@ pub(super) fn kind(program: &Program, step: &Step) -> &'static str {
     match step.cost.queue {
         Queue::Saves => "spill",
         Queue::Reloads => "reload",
-        Queue::Stores => "store",
-        Queue::Loads if !program.input(step.op).site.is_on_chip() => "load",
-        _ => program.form(step.op).operation.row().name,
+        _ => program.operation_name(step.op),
     }
 }
 
@@ -51,7 +49,7 @@ pub(super) fn facts(
     schedule: &Schedule,
     step: &Step,
 ) -> (Vec<(String, String)>, Vec<Operand>) {
-    let (time, cost) = (|nanoseconds| Timebase::Nanoseconds(1.0).instant(nanoseconds), &step.cost);
+    let (time, cost) = (|nanoseconds| Timebase::Modelled(1.0).instant(nanoseconds), &step.cost);
     let mut facts = vec![("waited for", wait(program, schedule, step))];
     if step.is_transfer() {
         let rate = cost.bytes() as f64 / (step.work.end - step.work.start);

@@ -1,4 +1,4 @@
-//! The summary that neuron-profile gives, under its names: times in seconds, and `_percent` as a share of 1.
+//! The summary that Neuron Explorer gives, under its names: times in seconds, and `_percent` as a share of 1.
 
 use cyclelab_trace::{Metric, Roofline};
 

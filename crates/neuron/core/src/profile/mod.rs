@@ -4,27 +4,80 @@ mod advice;
 mod describe;
 mod metrics;
 mod occupancy;
+mod overlap;
+mod tensor_engine;
+mod tiles;
 mod timeline;
 mod totals;
+mod transfers;
 
-use cyclelab_trace::{Bound, Gap, GapCause, GapTotals, Insights, Inspector, Operand, SpanId, Trace};
+use std::ops::Range;
+
+use cyclelab_trace::{
+    Bound, Breakdown, Chart, ChartKind, DependenceKind, Element, Features, Gap, GapCause, GapTotals,
+    Insights, Inspector, Lineage, Operand, Retimed, SpanId, TensorUse, TileValues, Trace,
+};
+pub use tiles::Inputs;
 pub use totals::Totals;
 
+use self::tiles::Tiles;
 use self::timeline::Timeline;
-use crate::schedule::{Step, Wait};
-use crate::{Engine, Program, Schedule};
+use crate::schedule::{Rules, Step, StepId, Wait};
+use crate::{Engine, Program, Schedule, lineage};
 
 /// A program's modelled run as a trace, which answers the viewer's questions as an [`Inspector`].
 pub struct Profile {
     program: Program,
     schedule: Schedule,
     timeline: Timeline,
+    tiles: Option<Tiles>,
 }
 
 impl Profile {
     /// Lays out the trace of `schedule`, which must have been made from `program`.
     pub fn new(program: Program, schedule: Schedule) -> Self {
-        Self { timeline: Timeline::new(&program, &schedule), program, schedule }
+        Self { timeline: Timeline::new(&program, &schedule), program, schedule, tiles: None }
+    }
+
+    /// Lets the profile show the values of its tiles, on these inputs.
+    pub fn with_inputs(self, inputs: Inputs) -> Self {
+        Self { tiles: Some(Tiles::new(inputs)), ..self }
+    }
+
+    /// The lower bounds on the run's time, the highest first. No engine can work during the launch, so each
+    /// one's bound includes that.
+    fn bounds(&self, totals: &Totals) -> Vec<Bound> {
+        let launch = self.schedule.target.launch_nanoseconds();
+        let bound = |name: String, nanoseconds: f64, working: String| Bound {
+            name,
+            ticks: self.timeline.ticks(nanoseconds).into(),
+            working,
+        };
+        let of_engine = |engine: Engine| {
+            let work = match engine {
+                Engine::Dma => "the busiest DMA engine's transfers",
+                Engine::Sync => "the gaps between triggers on the busiest queue",
+                Engine::Tensor | Engine::Vector | Engine::Scalar | Engine::GpSimd => "its instructions",
+            };
+            let least = totals.least[engine as usize];
+            let working = format!(
+                "{} for {work}, and the launch",
+                self.timeline.trace.timebase.length(least / self.timeline.tick_ns)
+            );
+            bound(
+                format!("{} engine", engine.name()),
+                if least > 0.0 { least + launch } else { 0.0 },
+                working,
+            )
+        };
+        let mut bounds = Engine::ALL.map(of_engine).to_vec();
+        bounds.push(bound(
+            "launch".to_owned(),
+            launch,
+            "the fixed time before and after every kernel".to_owned(),
+        ));
+        bounds.sort_by_key(|bound| std::cmp::Reverse(bound.ticks));
+        bounds
     }
 
     fn step(&self, span: SpanId) -> &Step {
@@ -71,6 +124,16 @@ impl Inspector for Profile {
         &self.timeline.trace
     }
 
+    fn features(&self) -> Features {
+        Features {
+            has_machine: true,
+            has_state: false,
+            has_tiles: self.tiles.is_some(),
+            are_regions_tensors: true,
+            charts: vec![ChartKind::Memory, ChartKind::TransferEngines],
+        }
+    }
+
     fn label(&self, span: SpanId) -> String {
         let trigger = if self.is_trigger(span) { "trigger " } else { "" };
         format!("{trigger}{}", describe::label(&self.program, &self.schedule, self.step(span)))
@@ -111,30 +174,87 @@ impl Inspector for Profile {
     }
 
     fn insights(&mut self) -> Insights {
-        let Self { program, schedule, timeline } = &*self;
+        let Self { program, schedule, timeline, .. } = &*self;
         let (totals, path) = (Totals::new(program, schedule), schedule.critical_path());
-        let bound = |engine: Engine| {
-            let working = match engine {
-                Engine::Dma => "the busiest DMA engine's transfers, end to end",
-                Engine::Sync => "the gaps between triggers, on the busiest queue",
-                _ => "its instructions, end to end",
-            };
-            let ticks = timeline.ticks(totals.least[engine as usize]).into();
-            Bound { name: format!("{} engine", engine.name()), ticks, working: working.to_owned() }
-        };
-        let mut bounds = Engine::ALL.map(bound).to_vec();
-        bounds.sort_by_key(|bound| std::cmp::Reverse(bound.ticks));
         let mut critical_path: Vec<_> = path.iter().filter_map(|&step| timeline.span_of(step)).collect();
         critical_path.sort_unstable();
         Insights {
-            bounds,
+            bounds: self.bounds(&totals),
+            phases: Vec::new(),
             critical_path,
             gaps: self.gap_totals(),
             advice: advice::all(program, schedule, timeline, &path),
             storage: None,
-            occupancy: Some(occupancy::map(program, schedule)),
+            occupancy: Some(occupancy::largest(program, schedule)),
             roofline: metrics::roofline(program, schedule, &totals),
             metrics: metrics::all(schedule, &totals),
         }
+    }
+
+    fn breakdown(&self, range: Range<u32>) -> Option<Breakdown> {
+        tensor_engine::breakdown(&self.program, &self.schedule, &self.timeline, range)
+    }
+
+    fn tensors(&mut self) -> Vec<TensorUse> {
+        transfers::by_tensor(&self.program, &self.schedule, &self.timeline)
+    }
+
+    fn charts(&mut self, kind: ChartKind) -> Vec<Chart> {
+        match kind {
+            ChartKind::Memory => occupancy::charts(&self.program, &self.schedule, &self.timeline),
+            ChartKind::TransferEngines => vec![transfers::by_engine(&self.schedule, &self.timeline)],
+            ChartKind::Flame => Vec::new(),
+        }
+    }
+
+    fn retime_without(&mut self, spans: &[SpanId]) -> Option<Retimed> {
+        let steps = spans.iter().map(|&span| self.timeline.steps[span as usize]);
+        let method = "The model is run again with those instructions taking no time. All else keeps its engine and its bytes, and a transfer is free with its trigger.";
+        Some(Retimed {
+            ticks: self.timeline.ticks(self.schedule.retime(Rules::REAL, steps)).into(),
+            method: method.to_owned(),
+        })
+    }
+
+    /// What the step last waited for, and the transfer that its data queued behind.
+    fn blockers(&mut self, span: SpanId) -> Vec<(SpanId, DependenceKind)> {
+        let step = self.step(span);
+        let waited = match step.wait {
+            Wait::Reuse(other) => Some((other, DependenceKind::Reuse)),
+            Wait::Queue(other) | Wait::Lock(other) => Some((other, DependenceKind::Resource)),
+            Wait::Launch | Wait::Data(_) => None,
+        };
+        let queued =
+            (step.behind != crate::lifetimes::NEVER).then_some((step.behind, DependenceKind::Resource));
+        let mut blockers = Vec::from_iter(
+            waited
+                .into_iter()
+                .chain(queued)
+                .filter_map(|(step, kind)| Some((self.timeline.span_of(step)?, kind))),
+        );
+        blockers.dedup();
+        blockers
+    }
+
+    fn neighbours(&self, span: SpanId) -> [Option<SpanId>; 2] {
+        let own = self.timeline.steps[span as usize];
+        let is_instruction = |step: &StepId| self.schedule.step(*step).spill.is_none();
+        let steps = [
+            (0..own).rfind(is_instruction),
+            (own + 1..self.schedule.steps.len() as StepId).find(is_instruction),
+        ];
+        steps.map(|step| self.timeline.span_of(step?))
+    }
+
+    fn tile_values(&mut self, element: Element) -> Result<TileValues, String> {
+        let op = self.step(element.span).op;
+        self.tiles.as_mut().ok_or("this profile has no inputs")?.values(&self.program, op, element)
+    }
+
+    fn lineage(&mut self, element: Element) -> Option<Lineage> {
+        let op = self.step(element.span).op;
+        let view = self.program.views(op).nth(element.operand)?;
+        let index = element.row as usize * view.width() as usize + element.column as usize;
+        Some(lineage::follow(&self.program, &view, index, op + u32::from(view.is_written)))
     }
 }

@@ -1,86 +1,116 @@
-//! The map of SBUF: which tile lies where, and when.
+//! What takes up SBUF and PSUM: which tile lies where, and when.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use cyclelab_trace::{Occupancy, Occupant};
+use cyclelab_source::words::grouped;
+use cyclelab_trace::{Block, Chart, Item, Occupancy, Occupant};
 
-use crate::program::{Memory, Program, tuple};
-use crate::schedule::Schedule;
+use super::timeline::Timeline;
+use crate::chip::{PSUM_BANK_BYTES, PSUM_BANKS};
+use crate::lifetimes::NEVER;
+use crate::program::{Memory, Program, Site, tuple};
+use crate::schedule::{Schedule, StepId};
 
-const COLUMNS: usize = 160;
-const ROWS: usize = 64;
 const MAX_OCCUPANTS: usize = 20;
 
-/// For each residency, the modelled time from the first write to it until its last use is done.
-pub(super) fn residency_times(program: &Program, schedule: &Schedule) -> Vec<Range<f64>> {
-    let mut times = vec![f64::INFINITY..0.0; schedule.residencies.len()];
-    for step in &schedule.steps {
+/// For each residency, the modelled time from the first write to it until its last use is done, and the step of
+/// that write.
+pub(super) fn residency_times(program: &Program, schedule: &Schedule) -> Vec<(Range<f64>, StepId)> {
+    let mut times = vec![(f64::INFINITY..0.0, NEVER); schedule.residencies.len()];
+    for (id, step) in (0..).zip(&schedule.steps) {
         let own = program
             .views(step.op)
             .filter(|_| step.spill.is_none())
             .map(|view| schedule.residency_ids[view.operand]);
         for residency in own.chain(step.spill) {
-            if let Some(time) = times.get_mut(residency as usize) {
+            if let Some((time, first_step)) = times.get_mut(residency as usize) {
                 *time = time.start.min(step.start)..time.end.max(step.done);
+                *first_step = id.min(*first_step);
             }
         }
     }
     times
 }
 
-pub(super) fn map(program: &Program, schedule: &Schedule) -> Occupancy {
-    let site_of =
-        |residency: &crate::schedule::Residency| program.tensors[residency.tensor as usize] as usize;
-    let room = |site: usize| u64::from(schedule.copies[site].max(1)) * program.sites[site].partition_bytes();
-    // Directly allocated blocks each have a site, but one name and line.
-    let identity = |site: usize| (&program.sites[site].name, program.site_places(&program.sites[site]));
-    let mut sites: Vec<_> =
-        (0..program.sites.len()).filter(|&site| program.sites[site].memory == Memory::Sbuf).collect();
-    sites.sort_by_key(|&site| std::cmp::Reverse(room(site)));
-    let (mut shown, mut ranks) = (Vec::<(usize, u32, u64)>::new(), vec![MAX_OCCUPANTS; program.sites.len()]);
-    for site in sites {
-        let rank = shown.iter().position(|it| identity(it.0) == identity(site)).unwrap_or(shown.len());
-        shown.extend((rank == shown.len() && rank < MAX_OCCUPANTS).then_some((site, 0, 0)));
-        if let Some((_, copies, bytes)) = shown.get_mut(rank) {
-            (*copies, *bytes, ranks[site]) =
-                (*copies + schedule.copies[site].max(1), *bytes + room(site), rank);
-        }
+/// The program's tensors as a person counts them. Each block of a directly allocated tensor has a site of its
+/// own, but all have one name and one line.
+pub(super) struct Variables<'a> {
+    /// The first site of each variable.
+    pub sites: Vec<&'a Site>,
+    /// For each site, the index of its variable.
+    of_site: Vec<usize>,
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        let mut known = rustc_hash::FxHashMap::default();
+        let mut sites = Vec::new();
+        let variable = |site: &'a Site| {
+            *known.entry((&site.name, site.origin, site.memory as u8)).or_insert_with(|| {
+                sites.push(site);
+                sites.len() - 1
+            })
+        };
+        let of_site = program.sites.iter().map(variable).collect();
+        Self { sites, of_site }
     }
 
-    let in_sbuf =
-        schedule.residencies.iter().filter(|residency| program.site(residency.tensor).memory == Memory::Sbuf);
-    let shown_bytes =
-        in_sbuf.flat_map(|residency| &residency.extents).map(|extent| extent.end).max().unwrap_or(1);
-    let mut cells = vec![None; ROWS * COLUMNS];
-    let cells_of = |range: Range<f64>, whole: f64, count: usize| {
-        let [start, end] = [range.start, range.end].map(|at| at / whole * count as f64);
-        start as usize..(end.round() as usize).max(start as usize + 1).min(count)
-    };
-    for (residency, time) in schedule.residencies.iter().zip(residency_times(program, schedule)) {
-        let extents = residency
-            .extents
-            .iter()
-            .filter(|_| time.start < time.end && program.site(residency.tensor).memory == Memory::Sbuf);
-        for row in extents.flat_map(|it| cells_of(it.start.into()..it.end.into(), shown_bytes.into(), ROWS)) {
-            cells[row * COLUMNS..][cells_of(time.clone(), schedule.nanoseconds, COLUMNS)]
-                .fill(Some(ranks[site_of(residency)] as u8));
-        }
+    pub fn of_tensor(&self, program: &Program, tensor: u32) -> usize {
+        self.of_site[program.tensors[tensor as usize] as usize]
     }
-    let occupant = |&(site, copies, bytes): &(usize, u32, u64)| {
-        let site = &program.sites[site];
-        Occupant {
-            name: format!("{} {}", site.name, tuple(&site.shape)),
-            place: program.site_places(site).into_iter().next(),
-            copies,
-            bytes,
-        }
-    };
-    Occupancy {
-        name: "SBUF".to_owned(),
-        capacity: schedule.target.chip.sbuf_bytes.into(),
-        shown_bytes: shown_bytes.into(),
-        columns: COLUMNS,
-        cells,
-        occupants: shown.iter().map(occupant).collect(),
+}
+
+fn item(program: &Program, site: &Site) -> Item {
+    Item {
+        name: format!("{} {}", site.name, tuple(&site.shape)),
+        place: program.site_places(site).into_iter().next(),
     }
+}
+
+/// The variables that take the most room in SBUF.
+pub(super) fn largest(program: &Program, schedule: &Schedule) -> Occupancy {
+    let variables = Variables::new(program);
+    let mut copies = vec![0; variables.sites.len()];
+    variables
+        .of_site
+        .iter()
+        .zip(&schedule.copies)
+        .for_each(|(&variable, &own)| copies[variable] += own.max(1));
+    let occupant = |(site, copies): (&Site, u32)| {
+        let Item { name, place } = item(program, site);
+        Occupant { name, place, copies, bytes: u64::from(copies) * site.partition_bytes() }
+    };
+    let in_sbuf = variables.sites.into_iter().zip(copies).filter(|(site, _)| site.memory == Memory::Sbuf);
+    let mut occupants = Vec::from_iter(in_sbuf.map(occupant));
+    occupants.sort_by_key(|occupant| Reverse(occupant.bytes));
+    occupants.truncate(MAX_OCCUPANTS);
+    Occupancy { name: "SBUF".to_owned(), occupants }
+}
+
+/// A map of SBUF and one of PSUM, unless nothing lies there.
+pub(super) fn charts(program: &Program, schedule: &Schedule, timeline: &Timeline) -> Vec<Chart> {
+    let variables = Variables::new(program);
+    let times = residency_times(program, schedule);
+    let chart = |(memory, capacity): (Memory, u32)| {
+        let mut blocks = Vec::new();
+        for (residency, (time, first_step)) in schedule.residencies.iter().zip(&times) {
+            let is_here = program.site(residency.tensor).memory == memory && *first_step != NEVER;
+            let Some(span) = is_here.then(|| timeline.span_of(*first_step)).flatten() else { continue };
+            let item = variables.of_tensor(program, residency.tensor) as u32;
+            let block = |extent: &Range<u32>| Block {
+                time: timeline.tick_range(time),
+                extent: extent.clone(),
+                item,
+                span,
+            };
+            blocks.extend(residency.extents.iter().map(block));
+        }
+        let title = format!("{}, of {} bytes a partition", memory.name(), grouped(capacity));
+        let items = variables.sites.iter().map(|site| item(program, site)).collect();
+        (!blocks.is_empty()).then(|| Chart::of_memory(title, "byte", items, blocks))
+    };
+    let memories =
+        [(Memory::Sbuf, schedule.target.chip.sbuf_bytes), (Memory::Psum, PSUM_BANKS * PSUM_BANK_BYTES)];
+    memories.into_iter().filter_map(chart).collect()
 }

@@ -1,4 +1,4 @@
-//! Lays a schedule out as a trace, with neuron-profile's rows.
+//! Lays a schedule out as a trace, with the rows that AWS's profiler has.
 
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ pub(super) struct Timeline {
     /// The step of each span. A transfer has two: its trigger, and its data.
     pub steps: Vec<StepId>,
     spans: Vec<SpanId>,
-    tick_ns: f64,
+    pub tick_ns: f64,
 }
 
 impl Timeline {
@@ -30,7 +30,7 @@ impl Timeline {
         // A tick is 1 ns, or for a run of seconds, the power of ten that lets its times fit.
         let tick_ns = 10f64.powf((schedule.nanoseconds / 2e9).log10().ceil().max(0.0));
         let trace = Trace {
-            timebase: Timebase::Nanoseconds(tick_ns),
+            timebase: Timebase::Modelled(tick_ns),
             groups: Engine::ALL.map(|engine| engine.name().to_owned()).into(),
             source_map: program.source_map.clone(),
             ..Trace::default()
@@ -44,6 +44,11 @@ impl Timeline {
 
     pub fn ticks(&self, nanoseconds: f64) -> u32 {
         (nanoseconds / self.tick_ns).round() as u32
+    }
+
+    /// The ticks of a stretch of modelled time. There is at least one.
+    pub fn tick_range(&self, time: &Range<f64>) -> Range<u32> {
+        self.ticks(time.start)..self.ticks(time.end).max(self.ticks(time.start) + 1)
     }
 
     /// The span of a step's work, or `None` if the trace stops before it.
@@ -78,7 +83,7 @@ impl Timeline {
         let (tracks, triggers) = self.add_tracks(schedule);
         let (mut spans, mut origins) = (Vec::with_capacity(schedule.steps.len()), FxHashMap::default());
         for (id, step) in (0..).zip(&schedule.steps) {
-            let origin = self.origin(program, step, &mut origins);
+            let origin = self.origin(program, schedule, step, &mut origins);
             let mut add = |track, name, time: Range<f64>| {
                 let (start, kind) = (self.ticks(time.start), self.kind(name, track));
                 spans.push((Span { start, duration: self.ticks(time.end) - start, track, kind, origin }, id));
@@ -125,19 +130,21 @@ impl Timeline {
         known.unwrap_or(kinds.len() - 1) as u16
     }
 
-    /// The origin of a step's span. A transfer's region is its tensor in HBM, so that the viewer can colour
-    /// and total by tensor.
+    /// The origin of a step's span. A transfer's region is its tensor in HBM, or the tile that it spills, so
+    /// that the viewer can colour and total by tensor.
     fn origin(
         &mut self,
         program: &Program,
+        schedule: &Schedule,
         step: &Step,
         known: &mut FxHashMap<(OriginId, u32), OriginId>,
     ) -> OriginId {
         let (own, map) = (program.origin(step.op), &mut self.trace.source_map);
-        let in_hbm = program.views(step.op).find(|view| step.spill.is_none() && !view.site.is_on_chip());
-        let Some((view, &origin)) = in_hbm.zip(map.get(own)) else { return own };
-        *known.entry((own, program.tensors[view.tensor as usize])).or_insert_with(|| {
-            let region = Some(map.region_id(&view.site.name));
+        let spilled = step.spill.map(|residency| schedule.residencies[residency as usize].tensor);
+        let in_hbm = || program.views(step.op).find(|view| !view.site.is_on_chip()).map(|view| view.tensor);
+        let Some((tensor, &origin)) = spilled.or_else(in_hbm).zip(map.get(own)) else { return own };
+        *known.entry((own, program.tensors[tensor as usize])).or_insert_with(|| {
+            let region = Some(map.region_id(&program.site(tensor).name));
             map.add(Origin { region, ..origin })
         })
     }
@@ -154,7 +161,7 @@ impl Timeline {
             let bytes = |residency: &crate::schedule::Residency| {
                 residency.extents.iter().map(ExactSizeIterator::len).sum::<usize>()
             };
-            own.map(|(residency, time)| {
+            own.map(|(residency, (time, _))| {
                 (time.clone(), (bytes(residency) * PARTITIONS as usize) as f64 / 1024.0)
             })
             .collect()

@@ -54,7 +54,7 @@ pub struct Program {
 pub struct Site {
     /// What messages and the profiler call the tensors made here.
     pub name: String,
-    origin: u32,
+    pub(crate) origin: u32,
     /// The memory that its tensors lie in.
     pub memory: Memory,
     /// The declared element type. A tile in PSUM takes 4 bytes an element, whatever this is.
@@ -270,6 +270,19 @@ impl Program {
             operand: 0,
             is_written: false,
             is_read: true,
+        }
+    }
+
+    /// What the profiler calls an op. A transfer to or from HBM is a store or a load.
+    pub(crate) fn operation_name(&self, op: OpId) -> &'static str {
+        if self.results(op).any(|view| !view.site.is_on_chip()) {
+            "store"
+        } else if self.form(op).operation.row().results > 0
+            && self.sources(op).any(|view| !view.site.is_on_chip())
+        {
+            "load"
+        } else {
+            self.form(op).operation.row().name
         }
     }
 

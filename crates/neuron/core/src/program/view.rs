@@ -109,6 +109,17 @@ impl View<'_> {
         });
     }
 
+    /// Like [`Self::for_each`], with each element's row-major index in the view before its position.
+    pub fn for_each_indexed(&self, mut visit: impl FnMut(usize, i64)) {
+        let mut index = 0;
+        self.pattern.whole.for_each(self.offset, |position| {
+            if self.selected.is_none_or(|selected| selected[index]) {
+                visit(index, position);
+            }
+            index += 1;
+        });
+    }
+
     /// Like [`Self::for_each`], but with `is_one_partition` it visits the first partition alone. That is
     /// enough for a tensor that is only ever used whole across its partitions.
     pub fn for_each_in(&self, is_one_partition: bool, visit: impl FnMut(i64)) {

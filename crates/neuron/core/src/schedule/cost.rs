@@ -34,6 +34,15 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
+    /// Makes the step take no time and hold nothing, as no real step does.
+    pub fn make_free(&mut self) {
+        (self.busy, self.locks) = (0.0, 0);
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.busy == 0.0
+    }
+
     pub fn bytes(&self) -> u64 {
         self.partition_bytes * self.partitions.len() as u64
     }

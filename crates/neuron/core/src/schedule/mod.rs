@@ -31,6 +31,7 @@ use self::cost::{Cost, Costs};
 use self::coverage::Coverage;
 use self::dependences::{Access, Dependences};
 use self::graph::Graph;
+pub(crate) use self::simulate::{Rules, Share};
 use crate::lifetimes::{Lifetimes, NEVER};
 use crate::program::instructions::Unit;
 use crate::program::{OpId, Program, View};
@@ -59,6 +60,7 @@ pub struct Schedule {
 }
 
 /// One instruction or transfer of a schedule. Its times are modelled, in nanoseconds from the launch.
+#[derive(Clone)]
 pub(crate) struct Step {
     /// The op that the step carries out. For a spill, it is the op that made the spill necessary.
     pub op: OpId,
@@ -124,7 +126,7 @@ impl Queue {
         }
     }
 
-    /// The queue's name, as neuron-profile shows it.
+    /// The queue's name, as Neuron Explorer shows it.
     pub fn name(self) -> &'static str {
         let transfers = ["qSyncIO0", "qGpSimdIO0", "qSyncSpillReload0", "qGpSimdSpillSave0"];
         transfers
@@ -219,7 +221,7 @@ impl Schedule {
             allocator.finish(op);
         }
         let graph = dependences.into_graph();
-        let nanoseconds = simulate::run(&mut steps, &graph, target);
+        let nanoseconds = simulate::run(&mut steps, &graph, target, Rules::REAL, None);
         let (residencies, residency_ids, copies) = allocator.into_parts();
         Ok(Self { target, nanoseconds, steps, residencies, residency_ids, graph, copies })
     }
@@ -235,6 +237,21 @@ impl Schedule {
             format!("SBUF is full here, so `{name}` is spilled to HBM: {spills} and {bytes} in all");
         let hint = "Keep fewer tiles alive at once, or make them smaller.";
         Some(Diagnostic::warning("spill", message).hint(hint).at(program.places(first.op)))
+    }
+
+    /// The kernel's modelled time under other rules, and with the steps in `free` costing nothing. Tiles and
+    /// engines stay as they were chosen.
+    pub(crate) fn retime(&self, rules: Rules, free: impl IntoIterator<Item = StepId>) -> f64 {
+        let mut steps = self.steps.clone();
+        free.into_iter().for_each(|step| steps[step as usize].cost.make_free());
+        simulate::run(&mut steps, &self.graph, self.target, rules, None)
+    }
+
+    /// When each DMA engine works on each transfer. There are up to 16 for each, so a schedule does not keep them.
+    pub(crate) fn transfer_shares(&self) -> Vec<Share> {
+        let mut shares = Vec::new();
+        simulate::run(&mut self.steps.clone(), &self.graph, self.target, Rules::REAL, Some(&mut shares));
+        shares
     }
 
     pub(crate) fn step(&self, step: StepId) -> &Step {

@@ -1,5 +1,7 @@
 //! Simulates the engines' queues. The step that can start soonest goes next, so time never has to go back.
 
+use std::ops::Range;
+
 use super::cost::LOCKS;
 use super::graph::Graph;
 use super::{Queue, Step, StepId, Wait};
@@ -43,18 +45,47 @@ struct Simulation<'a> {
     dma_engines: [(f64, StepId); DMA_ENGINES],
     /// When the last byte of any store so far arrives, and which store that is.
     last_store: (f64, StepId),
+    shares: Option<&'a mut Vec<Share>>,
 }
 
-/// Fills in each step's modelled times, and gives the whole kernel's, in nanoseconds.
-pub(super) fn run(steps: &mut [Step], graph: &Graph, target: Target) -> f64 {
-    let (waiters, unmet) = invert(graph, steps.len());
+/// The rules that a simulation keeps. Relaxing one shows what it costs a kernel.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    /// How many of its next instructions a compute engine chooses from.
+    pub look_ahead: usize,
+    /// Whether a step waits for the earlier users of the bytes that it writes.
+    pub waits_for_reuse: bool,
+}
+
+impl Rules {
+    /// The rules of the modelled chip.
+    pub const REAL: Self = Self { look_ahead: LOOK_AHEAD, waits_for_reuse: true };
+}
+
+/// One DMA engine's part in a transfer.
+pub(crate) struct Share {
+    pub step: StepId,
+    pub engine: usize,
+    pub time: Range<f64>,
+}
+
+/// Fills in each step's modelled times, and gives the whole kernel's, in nanoseconds. If there is a list of
+/// `shares`, it fills that too.
+pub(super) fn run(
+    steps: &mut [Step],
+    graph: &Graph,
+    target: Target,
+    rules: Rules,
+    shares: Option<&mut Vec<Share>>,
+) -> f64 {
+    let (waiters, unmet) = invert(graph, steps.len(), rules);
     let launch = (target.launch().prologue, Wait::Launch);
     let lanes = Queue::ALL.map(|queue| {
         let own: Vec<_> =
             (0..).zip(steps.iter()).filter(|(_, step)| step.cost.queue == queue).map(|it| it.0).collect();
         let mut ahead = own.into_iter();
         let window =
-            ahead.by_ref().take(if queue.engine() == Engine::Dma { 1 } else { LOOK_AHEAD }).collect();
+            ahead.by_ref().take(if queue.engine() == Engine::Dma { 1 } else { rules.look_ahead }).collect();
         Lane { ahead, window, free: launch, next: None, is_outdated: true }
     });
     let (ready, dma_engines) = (vec![launch; unmet.len()], [(0.0, NEVER); DMA_ENGINES]);
@@ -68,6 +99,7 @@ pub(super) fn run(steps: &mut [Step], graph: &Graph, target: Target) -> f64 {
         locks: [launch; LOCKS],
         dma_engines,
         last_store: (0.0, NEVER),
+        shares,
     };
     let mut settled = Vec::new();
     while let Some((step, start)) = simulation.take_next() {
@@ -77,12 +109,13 @@ pub(super) fn run(steps: &mut [Step], graph: &Graph, target: Target) -> f64 {
     steps.iter().map(|step| step.done).fold(launch.0, f64::max) + target.launch().epilogue
 }
 
-fn invert(graph: &Graph, step_count: usize) -> (Waiters, Vec<u32>) {
+fn invert(graph: &Graph, step_count: usize, rules: Rules) -> (Waiters, Vec<u32>) {
     let for_each_edge = |visit: &mut dyn FnMut(usize, usize, bool)| {
         for step in 0..step_count {
             graph
                 .edges(step as StepId)
                 .iter()
+                .filter(|edge| edge.is_data || rules.waits_for_reuse)
                 .for_each(|edge| visit(edge.from.index(step_count), step, edge.is_data));
         }
         for (join, parts) in graph.joins.iter().enumerate() {
@@ -138,7 +171,10 @@ impl Simulation<'_> {
             self.locks[lock] = (free, Wait::Lock(id));
             self.lanes.iter_mut().for_each(|lane| lane.is_outdated |= lane.next.is_some());
         }
-        if engine != Engine::Dma {
+        if step.cost.is_free() {
+            (step.work, step.done) = (start..start, start);
+            return;
+        } else if engine != Engine::Dma {
             (step.work, step.done) = (start..free, free + RESULT_CYCLES / self.target.ghz(engine));
             return;
         }
@@ -154,6 +190,9 @@ impl Simulation<'_> {
             }
             step.work = step.work.start.min(first_byte)..step.work.end.max(last_byte);
             self.dma_engines[engine] = (last_byte, id);
+            if let Some(shares) = &mut self.shares {
+                shares.push(Share { step: id, engine, time: first_byte..last_byte });
+            }
         }
         step.done = step.work.end + TRANSFER_RESULT_NS;
         if step.cost.queue == Queue::Stores && step.work.end > self.last_store.0 {

@@ -7,7 +7,7 @@ use super::Array;
 use crate::PARTITIONS;
 use crate::arithmetic::Values;
 use crate::lifetimes::NEVER;
-use crate::program::instructions::Storage;
+use crate::program::instructions::{Evaluation, Operands, Storage};
 use crate::program::{Memory, OpId, Program, Site, View};
 
 pub(super) struct Memories<'a> {
@@ -22,16 +22,17 @@ pub(super) struct Memories<'a> {
     pub printed: String,
 }
 
-/// For each tensor, the last op to use it. An output has `NEVER`, since it is needed to the end.
-fn last_uses(program: &Program) -> Vec<OpId> {
+/// For each tensor, the last of `ops` to use it. An output has `NEVER`, since it is needed to the end.
+fn last_uses(program: &Program, ops: impl Iterator<Item = OpId>) -> Vec<OpId> {
     let mut last_uses = vec![0; program.tensors.len()];
-    program.op_ids().for_each(|op| program.views(op).for_each(|view| last_uses[view.tensor as usize] = op));
+    ops.for_each(|op| program.views(op).for_each(|view| last_uses[view.tensor as usize] = op));
     program.outputs.iter().for_each(|output| last_uses[output.tensor as usize] = NEVER);
     last_uses
 }
 
 pub(super) fn peak_bytes(program: &Program) -> u64 {
-    let (last_uses, size) = (last_uses(program), |site: &Site| 4 * u64::from(site.elements));
+    let (last_uses, size) =
+        (last_uses(program, program.op_ids()), |site: &Site| 4 * u64::from(site.elements));
     let mut is_held = vec![true; program.inputs().count()];
     is_held.resize(program.tensors.len(), false);
     let mut held: u64 = program.inputs().map(size).sum();
@@ -59,7 +60,8 @@ fn blank(site: &Site) -> f32 {
 }
 
 impl<'a> Memories<'a> {
-    pub fn new(program: &'a Program, mut cells: Vec<Vec<f32>>) -> Self {
+    /// Makes the memories for running `ops`, with the `cells` of the inputs in them.
+    pub fn new(program: &'a Program, ops: impl Iterator<Item = OpId>, mut cells: Vec<Vec<f32>>) -> Self {
         cells.resize(program.tensors.len(), Vec::new());
         let direct = [(Memory::Sbuf, 0xFF), (Memory::Psum, 0)].map(|(memory, byte)| {
             let sites = program.sites.iter().filter(|site| site.memory == memory);
@@ -69,7 +71,7 @@ impl<'a> Memories<'a> {
         Self {
             program,
             cells,
-            last_uses: last_uses(program),
+            last_uses: last_uses(program, ops),
             direct,
             is_written: vec![false; program.tensors.len()],
             printed: String::new(),
@@ -117,6 +119,14 @@ impl<'a> Memories<'a> {
         Cow::Owned(read)
     }
 
+    /// Carries out an op, whose operands are `views`.
+    pub fn compute(&mut self, op: OpId, views: &[View]) {
+        let form = self.program.form(op);
+        let operands = Operands::new(&form.operation, views);
+        form.operation.instruction().compute(&mut Evaluation { storage: self, operands, dtype: form.dtype });
+    }
+
+    /// Frees the tensors that no op after this one uses.
     pub fn finish(&mut self, op: OpId, views: &[View]) {
         for view in views.iter().filter(|view| self.last_uses[view.tensor as usize] == op) {
             self.cells[view.tensor as usize] = Vec::new();

@@ -2,14 +2,16 @@
 
 mod memory;
 mod print;
+mod replay;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::{grouped, megabytes};
 
 use self::memory::Memories;
+pub(crate) use self::replay::operand_values;
 use crate::DType;
 use crate::arithmetic::Values;
-use crate::program::instructions::{Evaluation, Operands, Work};
+use crate::program::instructions::Work;
 use crate::program::{OpId, Program};
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -111,17 +113,11 @@ pub fn execute(
             Diagnostic::error("malformed-program", "the arrays do not match the program's inputs").into()
         );
     }
-    let (mut memories, mut views) = (Memories::new(program, inputs), Vec::new());
+    let (mut memories, mut views) = (Memories::new(program, program.op_ids(), inputs), Vec::new());
     for op in program.op_ids() {
         views.clear();
         views.extend(program.views(op));
-        let form = program.form(op);
-        let operands = Operands::new(&form.operation, &views);
-        form.operation.instruction().compute(&mut Evaluation {
-            storage: &mut memories,
-            operands,
-            dtype: form.dtype,
-        });
+        memories.compute(op, &views);
         memories.finish(op, &views);
         let (flops, elements) = size(program, op);
         on_work(flops + ELEMENT_WORK * elements);

@@ -5,6 +5,8 @@ mod reloads;
 mod unused;
 mod vectorise;
 
+use std::ops::Range;
+
 use cyclelab_source::SharedSort;
 use cyclelab_source::words::{count, grouped};
 use cyclelab_trace::{Advice, SpanId, Trace};
@@ -59,13 +61,29 @@ fn packing(evidence: &Evidence, lower_bound: u64) -> Option<Advice> {
         grouped(lower_bound),
         evidence.run.config().slots.iter().sum::<u32>(),
     );
-    Some(evidence.advice(
-        "pack",
-        "Put more operations in each bundle".to_owned(),
-        explanation,
-        spare as f64,
-        Vec::new(),
-    ))
+    let title = "Put more operations in each bundle".to_owned();
+    let advice = evidence.advice("pack", title, explanation, spare as f64, Vec::new());
+    Some(Advice { stretches: slack_stretches(evidence), ..advice })
+}
+
+/// The stretches in which the busiest engine has slots to spare.
+fn slack_stretches(evidence: &Evidence) -> Vec<Range<u32>> {
+    const PARTS: u32 = 256;
+    let trace = evidence.trace;
+    let is_busier = |a: &Engine, b: &Engine| evidence.load(*a).total_cmp(&evidence.load(*b));
+    let busiest = Engine::COSTED.into_iter().max_by(is_busier).unwrap_or(Engine::Alu);
+    let length = trace.duration.div_ceil(PARTS);
+    let mut stretches = Vec::<Range<u32>>::new();
+    for start in (0..trace.duration).step_by(length as usize) {
+        let end = trace.duration.min(start + length);
+        let spans = trace.first_span_from(start)..trace.first_span_from(end);
+        let used = spans.filter(|&span| evidence.slot(span).engine() == busiest).count();
+        if (used as f64) < 0.98 * evidence.capacity(busiest) * f64::from(end - start) {
+            let joined = stretches.pop_if(|last| last.end == start);
+            stretches.push(joined.map_or(start, |last| last.start)..end);
+        }
+    }
+    stretches
 }
 
 impl Evidence<'_> {
@@ -100,6 +118,15 @@ impl Evidence<'_> {
         let commonest =
             counts.into_iter().max_by_key(|&(origin, count)| (count, std::cmp::Reverse(origin.index())));
         let place = commonest.and_then(|(origin, _)| self.trace.source_map.places(origin).into_iter().next());
-        Advice { code: code.to_owned(), title, explanation, ticks: cycles.round() as u64, place, spans }
+        let stretches = self.trace.stretches(&spans);
+        Advice {
+            code: code.to_owned(),
+            title,
+            explanation,
+            ticks: cycles.round() as u64,
+            place,
+            spans,
+            stretches,
+        }
     }
 }

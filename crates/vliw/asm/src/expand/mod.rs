@@ -9,6 +9,7 @@ mod evaluate;
 mod pack;
 mod scope;
 mod scratch;
+mod slips;
 mod slot;
 mod statement;
 mod value;
@@ -34,12 +35,13 @@ const MAX_NESTED_ORIGINS: usize = 1_000_000;
 
 type Result<T> = std::result::Result<T, Reported>;
 
+/// Gives the program, its problems, and the slips that may explain a wrong result.
 pub(crate) fn expand(
     file: &str,
     tree: &Tree,
     config: &Config,
     predefined: &[(Symbol, i64)],
-) -> (Program, Report) {
+) -> (Program, Report, Report) {
     let pass = |earlier_labels| {
         let mut expander = Expander::new(file, tree, config, earlier_labels);
         for &(symbol, value) in predefined {
@@ -62,7 +64,9 @@ pub(crate) fn expand(
         }
     }
     expander.program.names = expander.scratch.names.into_iter().collect();
-    (expander.program, expander.report)
+    expander.program.names.aliases = expander.scratch.aliases;
+    let slips = slips::report(expander.noted, tree, &expander.program);
+    (expander.program, expander.report, slips)
 }
 
 struct Expander<'a> {
@@ -71,6 +75,7 @@ struct Expander<'a> {
     lines: LineIndex<'a>,
     program: Program,
     report: Report,
+    noted: Vec<slips::Noted>,
     bundles: Bundles,
     scratch: Allocator,
     scopes: Scopes,
@@ -104,6 +109,7 @@ impl<'a> Expander<'a> {
             lines: LineIndex::new(tree.text),
             program,
             report: Report::default(),
+            noted: Vec::new(),
             bundles: Bundles::default(),
             scratch: Allocator::default(),
             scopes: Scopes::new(tree.symbols.names.len()),

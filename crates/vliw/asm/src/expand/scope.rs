@@ -25,6 +25,10 @@ impl Scopes {
         self.open.len()
     }
 
+    pub fn is_top_level(&self) -> bool {
+        self.depth() == TOP_LEVEL
+    }
+
     pub fn enter(&mut self) {
         self.open.push(self.defined.len());
     }

@@ -13,9 +13,21 @@ pub(super) struct Allocator {
     /// The first word past everything declared so far.
     next: u32,
     pub names: Vec<ScratchName>,
+    pub aliases: Vec<ScratchName>,
 }
 
 impl Allocator {
+    /// Records `name` as another name for `value`, if that is a word or an array of scratch.
+    pub fn alias(&mut self, name: &str, value: &Value) {
+        if let Value::Scratch { address, dimensions } = value {
+            self.aliases.push(ScratchName {
+                name: name.to_owned(),
+                start: *address,
+                words: dimensions.iter().product(),
+            });
+        }
+    }
+
     /// Records the name of a word or an array. Each innermost row of an array gets a name of its own, such as
     /// `v[2]`.
     fn name(&mut self, name: String, start: u32, dimensions: &[u32]) {

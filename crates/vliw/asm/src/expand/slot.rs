@@ -48,6 +48,7 @@ impl Expander<'_> {
                 }));
             }
         }
+        self.note_slips(&slot, operands);
         Ok(slot)
     }
 

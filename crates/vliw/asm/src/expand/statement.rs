@@ -30,6 +30,15 @@ impl Expander<'_> {
         }
     }
 
+    /// Defines a constant or a scratch name. One at the top level means the same throughout, so the profiler
+    /// can know it too.
+    fn declare(&mut self, name: Name, value: Value) {
+        if self.scopes.is_top_level() {
+            self.scratch.alias(self.tree.symbols.name(name.symbol), &value);
+        }
+        self.define(name, value);
+    }
+
     pub(super) fn block(&mut self, block: &Block) {
         self.scoped(block, |expander| {
             for line in &block.lines {
@@ -86,13 +95,13 @@ impl Expander<'_> {
             StatementKind::Const(definitions) => {
                 for (name, expr) in definitions {
                     let value = self.evaluate(expr).unwrap_or(Value::Broken);
-                    self.define(*name, value);
+                    self.declare(*name, value);
                 }
             }
             StatementKind::Scratch(declarations) => {
                 for declaration in declarations {
                     let value = self.allocate(declaration).unwrap_or(Value::Broken);
-                    self.define(declaration.name, value);
+                    self.declare(declaration.name, value);
                 }
             }
             StatementKind::Loop { each, body, is_side_by_side } => {

@@ -74,7 +74,7 @@ pub(crate) fn read_program(output: &Output, entry: &str, config: &Config) -> Res
     let is_inside =
         |bundles: &Range<u32>| bundles.start < bundles.end && bundles.end <= program.bundle_count();
     program.to_pack = details.to_pack.into_iter().filter(is_inside).collect();
-    Ok(Built { program, warnings: details.beliefs.warnings(config) })
+    Ok(Built { warnings: details.beliefs.warnings(config), ..program.into() })
 }
 
 fn explain(failure: &Failure, entry: &str) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Number, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
 use crate::arithmetic::Function::{self, Add, Divide, Maximum, Minimum, Multiply, Subtract};
 use crate::arithmetic::{ActivationFunction, Values};
 use crate::chip::RECIPROCAL_CYCLES;
@@ -57,6 +57,10 @@ impl Instruction for TensorTensor {
             && operands.all().all(|view| view.has_unit_stride());
         let reading = if shares_a_port && !reads_pairs { 2.0 } else { 1.0 };
         timing.streaming(reading + division_cycles((self.function == Divide).into()))
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -123,6 +127,10 @@ impl Instruction for TensorScalar {
         timing.streaming(timing.per_narrow_element() + division_cycles(divisions.count()))
     }
 
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
+    }
+
     fn compute(&self, evaluation: &mut Evaluation) {
         let mut values = evaluation.next_source();
         for step in &self.steps {
@@ -169,6 +177,10 @@ impl Instruction for Activation {
         } else {
             1.0
         })
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -222,6 +234,10 @@ impl Instruction for Reduce {
         let reads_pairs = matches!(self.function, Add | Maximum) && timing.all_hold(timing.tiles(), is_bf16);
         let scaling = if self.scale.abs() == 1.0 { 0.0 } else { timing.second_pass() };
         timing.streaming(if reads_pairs { 0.5 } else { 1.0 }) + scaling
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Reduced
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {

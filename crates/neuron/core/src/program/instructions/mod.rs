@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod evaluation;
+mod mapping;
 mod moves;
 mod tensor_engine;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod tests;
 mod timing;
 
 pub(crate) use evaluation::{Evaluation, Storage};
+pub(crate) use mapping::Mapping;
 use serde::Deserialize;
 pub(crate) use timing::Timing;
 
@@ -23,7 +25,7 @@ use crate::Engine::{self, GpSimd, Scalar, Tensor, Vector};
 
 macro_rules! instructions {
     ($($(#[$attribute:meta])* $op:literal => $module:ident::$variant:ident, $name:literal, $results:literal,
-       $engines:expr, $reach:expr, $work:expr, [$($flag:ident),*];)*) => {
+       $engines:expr, $reach:expr, $work:expr, [$($flag:ident),*], $help:literal;)*) => {
         /// An instruction with its settings. In a program's JSON, the field `op` says which it is.
         #[derive(Debug, Deserialize)]
         #[serde(tag = "op")]
@@ -37,36 +39,69 @@ macro_rules! instructions {
             }
 
             pub fn row(&self) -> &'static Row {
-                match self {
-                    $($(#[$attribute])* Self::$variant(_) => &const {
-                        let has = Features { $($flag: true,)* ..Features::NONE };
-                        Row { name: $name, results: $results, engines: &$engines, reach: $reach, work: $work, has }
-                    },)*
-                }
+                match self { $($(#[$attribute])* Self::$variant(_) => &$module::$variant::ROW,)* }
             }
         }
+
+        $($(#[$attribute])* impl $module::$variant {
+            const ROW: Row = Row {
+                op: $op,
+                name: $name,
+                results: $results,
+                engines: &$engines,
+                reach: $reach,
+                work: $work,
+                has: Features { $($flag: true,)* ..Features::NONE },
+                help: $help,
+            };
+        })*
+
+        /// Every row of the table.
+        static ROWS: &[&Row] = &[$($(#[$attribute])* &$module::$variant::ROW,)*];
     };
 }
 
 instructions! {
-//  op                 settings and behaviour    name       results  engines                   reach          work        features
-    "dma"           => moves::Dma,               "dma_copy",      1, [],                       HbmOrSbuf,     Moves,      [masks];
-    "copy"          => moves::Copy,              "copy",          1, [Vector, Scalar, GpSimd], OnChip,        Moves,      [masks, carries_unwritten];
-    "fill"          => moves::Fill,              "memset",        1, [Vector, GpSimd],         OnChipOrToHbm, Moves,      [masks, carries_unwritten];
-    "print"         => moves::Print,             "device_print",  0, [],                       Anywhere,      Moves,      [masks, carries_unwritten];
-    "matmul"        => tensor_engine::Matmul,    "matmul",        1, [Tensor],                 OnChip,        Matmul,     [sums_in_a_bank];
-    "transpose"     => tensor_engine::Transpose, "transpose",     1, [Tensor, Vector],         OnChip,        Moves,      [carries_unwritten];
-    "broadcast"     => tensor_engine::Broadcast, "broadcast",     1, [Tensor],                 OnChip,        Moves,      [carries_unwritten, sums_in_a_bank];
-    "tensor_tensor" => arithmetic::TensorTensor, "tensor_tensor", 1, [Vector],                 OnChip,        Arithmetic, [masks, carries_unwritten];
-    "tensor_scalar" => arithmetic::TensorScalar, "tensor_scalar", 1, [Vector, Scalar],         OnChip,        Arithmetic, [masks, carries_unwritten];
-    "activation"    => arithmetic::Activation,   "activation",    1, [Scalar, Vector],         OnChip,        Arithmetic, [masks, carries_unwritten];
-    "reduce"        => arithmetic::Reduce,       "tensor_reduce", 1, [Vector],                 OnChip,        Arithmetic, [];
+//  op                 settings and behaviour    name       results  engines                   reach          work        features, then help
+    "dma"           => moves::Dma,               "dma_copy",      1, [],                       HbmOrSbuf,     Moves,      [masks],
+        "Each partition's contiguous runs move at a fixed rate, after a fixed cost for the trigger and for each run.";
+    "copy"          => moves::Copy,              "copy",          1, [Vector, Scalar, GpSimd], OnChip,        Moves,      [masks, carries_unwritten],
+        "It takes about a cycle for each element of a partition, and converts to the type of its result.";
+    "fill"          => moves::Fill,              "memset",        1, [Vector, GpSimd],         OnChipOrToHbm, Moves,      [masks, carries_unwritten],
+        "It takes about a cycle for each element of a partition.";
+    "print"         => moves::Print,             "device_print",  0, [],                       Anywhere,      Moves,      [masks, carries_unwritten],
+        "It takes no time on the chip.";
+    "matmul"        => tensor_engine::Matmul,    "matmul",        1, [Tensor],                 OnChip,        Matmul,     [sums_in_a_bank],
+        "It reads SBUF and writes PSUM, and takes a cycle for each moving column, or four in fp32. The stationary tile is at most 128 by 128, and the moving one 128 by 512.";
+    "transpose"     => tensor_engine::Transpose, "transpose",     1, [Tensor, Vector],         OnChip,        Moves,      [carries_unwritten],
+        "It turns a tile of at most 128 by 128, and on the Tensor engine leaves it in PSUM.";
+    "broadcast"     => tensor_engine::Broadcast, "broadcast",     1, [Tensor],                 OnChip,        Moves,      [carries_unwritten, sums_in_a_bank],
+        "It is a matmul with a column of ones, and costs as much.";
+    "tensor_tensor" => arithmetic::TensorTensor, "tensor_tensor", 1, [Vector],                 OnChip,        Arithmetic, [masks, carries_unwritten],
+        "It takes one or two cycles for each element of a partition. At most one input may be in PSUM.";
+    "tensor_scalar" => arithmetic::TensorScalar, "tensor_scalar", 1, [Vector, Scalar],         OnChip,        Arithmetic, [masks, carries_unwritten],
+        "It takes about a cycle for each element of a partition. A scalar may differ for each partition.";
+    "activation"    => arithmetic::Activation,   "activation",    1, [Scalar, Vector],         OnChip,        Arithmetic, [masks, carries_unwritten],
+        "It takes a cycle for each element of a partition, and scales and adds a bias at no further cost.";
+    "reduce"        => arithmetic::Reduce,       "tensor_reduce", 1, [Vector],                 OnChip,        Arithmetic, [],
+        "It reduces along the free axes only, at about a cycle for each element of a partition.";
     #[cfg(test)]
-    "sort_pair"     => tests::SortPair,          "sort_pair",     2, [Vector],                 OnChip,        Arithmetic, [carries_unwritten];
+    "sort_pair"     => tests::SortPair,          "sort_pair",     2, [Vector],                 OnChip,        Arithmetic, [carries_unwritten],
+        "";
+}
+
+/// Says what the instruction that a program's JSON calls `op` is, where it runs and what it costs.
+pub fn instruction_help(op: &str) -> Option<String> {
+    let Row { name, engines, help, .. } = ROWS.iter().find(|row| row.op == op)?;
+    let engines = Vec::from_iter(engines.iter().map(|engine| engine.name())).join(" or ");
+    let place = if engines.is_empty() { engines } else { format!(", on the {engines} engine") };
+    Some(format!("The instruction is {name}{place}. {help}"))
 }
 
 /// The facts of an instruction that do not depend on its settings.
 pub(crate) struct Row {
+    /// What a program's JSON calls it.
+    pub op: &'static str,
     /// What messages and the profiler call it.
     pub name: &'static str,
     /// How many of its operands it writes. They come before those that it reads.
@@ -76,6 +111,8 @@ pub(crate) struct Row {
     pub reach: Reach,
     pub work: Work,
     pub has: Features,
+    /// What it costs and what limits it, for the editor to show.
+    pub help: &'static str,
 }
 
 /// The memories that an instruction's operands may lie in.
@@ -166,6 +203,9 @@ pub(crate) trait Instruction {
 
     /// Computes its results from its sources.
     fn compute(&self, evaluation: &mut Evaluation);
+
+    /// Which elements of the source at this index make each element of a result.
+    fn mapping(&self, source: usize) -> Mapping;
 
     /// Refuses element types that it does not take. Most instructions convert to float32, and so take them all.
     fn check_types(&self, _operands: Operands) -> Result<(), Broken> {

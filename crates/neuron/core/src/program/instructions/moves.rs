@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Number, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
 use crate::program::Memory;
 use crate::program::rule::Broken;
 use crate::{DType, Engine};
@@ -26,6 +26,10 @@ impl Instruction for Dma {
 
     fn cycles(&self, _: &Timing) -> f64 {
         0.0
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -58,6 +62,10 @@ impl Instruction for Copy {
         } else {
             timing.streaming(timing.per_narrow_element())
         }
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -104,6 +112,10 @@ impl Instruction for Fill {
         timing.streaming(if is_paired { 0.5 } else { 1.0 })
     }
 
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
+    }
+
     fn compute(&self, evaluation: &mut Evaluation) {
         let values = evaluation.number_or_source(Some(self.value));
         evaluation.write(0, values);
@@ -131,6 +143,10 @@ impl Instruction for Print {
 
     fn cycles(&self, _: &Timing) -> f64 {
         0.0
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {

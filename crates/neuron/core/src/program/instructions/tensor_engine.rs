@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Mapping, Operands, Timing, Unit};
 use crate::arithmetic::Values;
 use crate::chip::{FLOAT32_MATMUL, MATMUL_CYCLES, MAX_MOVING_COLUMNS, MIN_CYCLES, VECTOR_TRANSPOSE};
 use crate::program::rule::{Broken, require, require_type};
@@ -57,6 +57,10 @@ impl Instruction for Matmul {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         product_cycles(timing)
+    }
+
+    fn mapping(&self, source: usize) -> Mapping {
+        if source == 0 { Mapping::ColumnOfRow } else { Mapping::SameColumn }
     }
 
     fn compute(&self, Evaluation { storage, operands, .. }: &mut Evaluation) {
@@ -131,6 +135,10 @@ impl Instruction for Transpose {
         f64::from(blocks * MIN_CYCLES) + if converts { timing.second_pass() } else { 0.0 }
     }
 
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Transposed
+    }
+
     fn compute(&self, evaluation: &mut Evaluation) {
         let result = &evaluation.operands.results[0];
         let (rows, columns) = (result.partitions() as usize, result.width() as usize);
@@ -160,6 +168,10 @@ impl Instruction for Broadcast {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         product_cycles(timing)
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Broadcast
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Evaluation, Instruction, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Mapping, Operands, Timing, Unit};
 use crate::arithmetic::Function;
 use crate::program::rule::Broken;
 use crate::{Engine, Program, Schedule, Target, check_schedule, execute, lint};
@@ -27,6 +27,10 @@ impl Instruction for SortPair {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         timing.streaming(2.0)
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {

@@ -23,6 +23,7 @@ pub(super) fn cases(problem: &Problem) -> Vec<Case> {
         output: None,
         signs: &[Sign::Positive],
         flops: 0.0,
+        has_derived_inputs: false,
     };
     if case.inputs.is_empty() { Vec::new() } else { vec![case] }
 }

@@ -48,6 +48,7 @@ pub(super) fn cases(problem: &Problem) -> Vec<Case> {
     // On positive inputs the scores would be so large that one token took all of the weight.
     vec![Case {
         signs: &[Sign::Signed],
+        has_derived_inputs: true,
         ..Case::new(inputs, &[DEPTH, HEADS]).with_matmul_flops(4.0 * f64::from(WIDTH * tokens))
     }]
 }

@@ -22,7 +22,7 @@ pub(super) static TASK: Task = Task {
         kernel!("misallocated", "add_misallocated.py"),
     ],
     floor: Some(floor),
-    ..Task::new(&NeuronCore, "vector-add", "Vector add", include_str!("guide.md"))
+    ..Task::new(&NeuronCore, "vector-add", "Vector add: NKI tutorial", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["vector_add", "vector_add_stream"];

@@ -1,7 +1,8 @@
 //! The task of Anthropic's original performance take-home. Its authors ask that solutions are not
 //! published, so the library has only starters for it.
 
-use cyclelab_machine::{Kernel, Milestone, Parameter, Task, kernel};
+use cyclelab_machine::{Floor, Kernel, Milestone, Parameter, Problem, Task, kernel};
+use cyclelab_source::words::grouped;
 
 use super::walk::Walk;
 use crate::Vliw;
@@ -20,13 +21,16 @@ pub(super) static TASK: Task = Task {
     ],
     baseline: Some(147_734),
     milestones: &[
-        published(18_532, "The take-home's later starter"),
+        published(18_532, "Where the take-home's two-hour version starts"),
         published(2164, "Claude Opus 4, many hours"),
         published(1790, "Claude Opus 4.5, casual; about the best human in 2 hours"),
         published(1579, "Claude Opus 4.5, 2 hours"),
         published(1548, "Claude Sonnet 4.5, many hours"),
         published(1487, "Claude Opus 4.5, 11.5 hours"),
         published(1363, "Claude Opus 4.5, improved harness"),
+        Milestone::goal(1230, "Within 50% of the floor"),
+        Milestone::goal(1148, "Within 40% of the floor"),
+        Milestone::goal(1066, "Within 30% of the floor"),
     ],
     kernels: &[
         Kernel { file_name: "kernel.vliw", ..kernel!("starter", "starter.vliw") },
@@ -37,13 +41,25 @@ pub(super) static TASK: Task = Task {
             text: concat!("pack\n\n", include_str!("starter.vliw")),
         },
     ],
+    floor: Some(floor),
     is_confidential: true,
     has_indices: true,
-    ..Task::new(&Vliw, "tree-walk", "Tree walk", include_str!("guide.md"))
+    ..Task::new(&Vliw, "tree-walk", "Tree walk: VLIW take-home", include_str!("guide.md"))
 };
 
 pub(super) fn instance(sizes: &[u32], seed: u64) -> Instance {
     WALK.instance(sizes, seed)
+}
+
+/// The floor from the hashes alone, on the 48 lanes of `valu` and the 12 slots of `alu`. As written, a hash has 19
+/// operations. Counting only 12 leaves room for the ways to shorten it, and names none of them.
+fn floor(problem: &Problem) -> Floor {
+    let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
+    Floor {
+        cycles: (12 * hashes).div_ceil(60),
+        working: format!("{} hashes, each cut from 19 operations to 12, at 60 a cycle", grouped(hashes)),
+        physical_limit: None,
+    }
 }
 
 const WALK: Walk = Walk { children: 2, value_bits: 30, hash, child: |value| value % 2 };

@@ -35,7 +35,7 @@ pub(super) static TASK: Task = Task {
     ],
     floor: Some(floor),
     has_indices: true,
-    ..Task::new(&Vliw, "trie-walk", "Trie walk", include_str!("guide.md"))
+    ..Task::new(&Vliw, "trie-walk", "Trie walk: VLIW practice", include_str!("guide.md"))
 };
 
 pub(super) fn instance(sizes: &[u32], seed: u64) -> Instance {

@@ -25,7 +25,7 @@ pub(super) static TASK: Task = Task {
         kernel!("packed", "packed.vliw"),
     ],
     floor: Some(floor),
-    ..Task::new(&Vliw, "vliw-add", "Array add", include_str!("guide.md"))
+    ..Task::new(&Vliw, "vliw-add", "Array add: VLIW tutorial", include_str!("guide.md"))
 };
 
 fn floor(problem: &Problem) -> Floor {

@@ -1,0 +1,255 @@
+//! Follows an element back through a program, to the elements of the inputs that fed it. It needs no values.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use cyclelab_source::OriginId;
+use cyclelab_trace::{Lineage, LineageStep};
+
+use crate::PARTITIONS;
+use crate::program::{Memory, OpId, Output, Program, Role, Site, TensorId, View};
+
+/// The most elements that a search visits, which takes about a second.
+const MAX_WORK: u64 = 1 << 27;
+/// The most statements that a lineage lists.
+const MAX_STEPS: usize = 200;
+
+/// Follows the element of an output at the row-major `index`.
+pub fn output_lineage(program: &Program, output: &Output, index: usize) -> Lineage {
+    follow(program, &program.output_view(output), index, program.op_ids().end)
+}
+
+/// Follows the element at `index` of a view, as it is before the op `before`.
+pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId) -> Lineage {
+    let mut search = Search { program, wanted: BTreeMap::new(), steps: Vec::new(), work: 0 };
+    let mut element = Names::default();
+    view.for_each_indexed(|own, position| {
+        if own == index {
+            search.want(view, position);
+            element.of(view.site).add(view.site, position);
+        }
+    });
+    let mut ops = (0..before).rev();
+    while search.work < MAX_WORK
+        && let Some(op) = ops.next()
+    {
+        search.undo(op);
+    }
+
+    let is_cut_short = ops.next().is_some();
+    let (mut inputs, mut unwritten) = (Names::default(), Vec::new());
+    for Wanted { site, marks, .. } in search.wanted.values().filter(|_| !is_cut_short) {
+        if site.role == Role::Input {
+            let bounds = inputs.of(site);
+            (0..).zip(marks).filter(|(_, mark)| **mark).for_each(|(position, _)| bounds.add(site, position));
+        } else if site.memory != Memory::Psum && !unwritten.contains(&site.name) {
+            // A tile in PSUM starts as zeros, so adding to it is no mistake.
+            unwritten.push(site.name.clone());
+        }
+    }
+    let step = |step: Step| LineageStep {
+        place: program.source_map.places(step.origin).into_iter().next(),
+        operation: step.operation.to_owned(),
+        runs: step.runs,
+        written: step.written.texts().join(", "),
+        read: step.read.texts(),
+    };
+    Lineage {
+        element: element.texts().concat(),
+        inputs: inputs.texts(),
+        unwritten,
+        steps: search.steps.into_iter().take(MAX_STEPS).map(step).collect(),
+        is_cut_short,
+    }
+}
+
+/// Where elements lie. Directly allocated tiles can overwrite one another, so they share their memory's bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Space {
+    Tensor(TensorId),
+    Direct { is_psum: bool },
+}
+
+/// The bytes of each partition in a [`Space::Direct`], which is more than any memory has.
+const DIRECT_PITCH: usize = 1 << 18;
+
+impl Space {
+    fn of(view: &View) -> Self {
+        match view.site.address {
+            Some(_) => Self::Direct { is_psum: view.site.memory == Memory::Psum },
+            None => Self::Tensor(view.tensor),
+        }
+    }
+
+    /// The places in its space that the element at `position` of a tensor takes.
+    fn places(site: &Site, position: i64) -> Range<usize> {
+        let (position, width, size) = (position as usize, site.width as usize, site.element_bytes() as usize);
+        let Some(address) = site.address else { return position..position + 1 };
+        let start = position / width * DIRECT_PITCH + address as usize + position % width * size;
+        start..start + size
+    }
+}
+
+/// The places of one space whose writers have yet to be found.
+struct Wanted<'a> {
+    site: &'a Site,
+    marks: Vec<bool>,
+    count: usize,
+}
+
+struct Step {
+    origin: OriginId,
+    operation: &'static str,
+    runs: u32,
+    written: Names,
+    read: Names,
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    wanted: BTreeMap<Space, Wanted<'a>>,
+    steps: Vec<Step>,
+    work: u64,
+}
+
+impl<'a> Search<'a> {
+    fn want(&mut self, view: &View, position: i64) {
+        let site = self.program.site(view.tensor);
+        let wanted = self.wanted.entry(Space::of(view)).or_insert_with(|| {
+            let size = if site.address.is_some() {
+                DIRECT_PITCH * PARTITIONS as usize
+            } else {
+                site.elements as usize
+            };
+            // Memory that is zeroed and never touched costs little, but it is not free.
+            self.work += size as u64 / 64;
+            Wanted { site, marks: vec![false; size], count: 0 }
+        });
+        for mark in wanted.marks.get_mut(Space::places(site, position)).into_iter().flatten() {
+            wanted.count += usize::from(!std::mem::replace(mark, true));
+        }
+    }
+
+    /// Goes back over one op: what it wrote is no longer wanted, and what it made that from is.
+    fn undo(&mut self, op: OpId) {
+        let program = self.program;
+        let operation = &program.form(op).operation;
+        let mut needs = Vec::new();
+        for result in program.results(op) {
+            let Some(made) = self.take_written(&result) else { continue };
+            let step = self.step(op);
+            step.runs += 1;
+            step.written.add_marked(&result, &made);
+            for (index, source) in program.sources(op).enumerate() {
+                let size = (source.partitions() as usize, source.width() as usize);
+                let marks =
+                    operation.instruction().mapping(index).sources(&made, result.width() as usize, size);
+                step.read.add_marked(&source, &marks);
+                needs.push((source, marks));
+            }
+        }
+        for (source, marks) in needs {
+            self.work += u64::from(source.count());
+            source.for_each_indexed(|index, position| {
+                if marks[index] {
+                    self.want(&source, position);
+                }
+            });
+        }
+    }
+
+    /// Marks the wanted elements of a result, if it has any. They stay wanted if it only adds to them.
+    fn take_written(&mut self, result: &View) -> Option<Vec<bool>> {
+        let wanted = self.wanted.get_mut(&Space::of(result))?;
+        self.work += u64::from(result.count());
+        let mut made = vec![false; result.count() as usize];
+        result.for_each_indexed(|index, position| {
+            for mark in wanted
+                .marks
+                .get_mut(Space::places(result.site, position))
+                .into_iter()
+                .flatten()
+                .filter(|mark| **mark)
+            {
+                made[index] = true;
+                *mark = result.is_read;
+                wanted.count -= usize::from(!result.is_read);
+            }
+        });
+        if wanted.count == 0 {
+            self.wanted.remove(&Space::of(result));
+        }
+        made.contains(&true).then_some(made)
+    }
+
+    fn step(&mut self, op: OpId) -> &mut Step {
+        let (origin, operation) = (self.program.origin(op), self.program.operation_name(op));
+        let known = self.steps.iter().position(|step| (step.origin, step.operation) == (origin, operation));
+        self.work += self.steps.len() as u64;
+        let index = known.unwrap_or(self.steps.len());
+        if known.is_none() {
+            self.steps.push(Step {
+                origin,
+                operation,
+                runs: 0,
+                written: Names::default(),
+                read: Names::default(),
+            });
+        }
+        &mut self.steps[index]
+    }
+}
+
+/// Some elements of some tensors, as each tensor's name with the range of their indices along each axis.
+#[derive(Default)]
+struct Names(Vec<Bounds>);
+
+struct Bounds {
+    name: String,
+    axes: Vec<Range<u32>>,
+}
+
+impl Names {
+    fn of(&mut self, site: &Site) -> &mut Bounds {
+        let known = self.0.iter().position(|it| it.name == site.name && it.axes.len() == site.shape.len());
+        let index = known.unwrap_or(self.0.len());
+        if known.is_none() {
+            self.0.push(Bounds { name: site.name.clone(), axes: vec![0..0; site.shape.len()] });
+        }
+        &mut self.0[index]
+    }
+
+    fn add_marked(&mut self, view: &View, marks: &[bool]) {
+        let bounds = self.of(view.site);
+        view.for_each_indexed(|index, position| {
+            if marks[index] {
+                bounds.add(view.site, position);
+            }
+        });
+    }
+
+    fn texts(&self) -> Vec<String> {
+        let axis = |range: &Range<u32>| match range.len() {
+            1 => range.start.to_string(),
+            _ => format!("{}:{}", range.start, range.end),
+        };
+        let text =
+            |it: &Bounds| format!("{}[{}]", it.name, Vec::from_iter(it.axes.iter().map(axis)).join(", "));
+        self.0.iter().map(text).collect()
+    }
+}
+
+impl Bounds {
+    fn add(&mut self, site: &Site, position: i64) {
+        let mut rest = position as u32;
+        for (range, &size) in self.axes.iter_mut().zip(&site.shape).rev() {
+            let index = rest % size;
+            rest /= size;
+            *range = if range.end == 0 {
+                index..index + 1
+            } else {
+                range.start.min(index)..range.end.max(index + 1)
+            };
+        }
+    }
+}
