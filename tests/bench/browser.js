@@ -149,6 +149,30 @@ async function timeConvolution(browser, url) {
   };
 }
 
+/** From a key to the painted values of a store, which depend on the most: the slowest of the last eight. */
+async function timeTileValues(browser, url) {
+  const lab = new Page(await browser.newPage({ viewport: { width: 1440, height: 900 } }));
+  await lab.page.addInitScript(instrument);
+  await lab.page.goto(url);
+  await lab.openKernel("conv2d", "Wide");
+  await lab.set("Size", "height", "32");
+  await lab.set("Size", "width", "16");
+  await lab.verdict.getByText("height 32, width 16").waitFor({ timeout: 300_000 });
+  await lab.status.filter({ hasText: "Correct" }).waitFor({ timeout: 300_000 });
+  await lab.settled();
+  await lab.page.getByRole("searchbox").fill("store");
+  await lab.page.keyboard.press("Enter");
+  await lab.page.locator(".chip").waitFor();
+  await lab.openPanel("Values");
+  await lab.page.locator(".heat-map").waitFor();
+  await lab.page.getByRole("searchbox").focus();
+  const samples = [];
+  for (let store = 0; store < 8; store++)
+    samples.push(await timeKey(lab.page, "Shift+Enter", ".tile-values", "data-span", null, true));
+  await lab.page.close();
+  return Math.max(...samples);
+}
+
 /** From choosing the file to its drawing, in a fresh profile; and the most that the tab grows by. */
 async function timeModel(browser, url, path) {
   const [times, growths, session] = [[], [], await browser.newBrowserCDPSession()];
@@ -242,6 +266,7 @@ async function measure(browser, url) {
   );
   figures.pythonCrossing = (await timePython(lab, verdict, 500_000, { alu: 3, flow: 1 }, 3)) / 1000;
   await Promise.all(browser.contexts().map((open) => open.close()));
+  figures.tileValues = await timeTileValues(browser, url);
   figures.slider = await timeSlider(browser, url);
   for (const path of models) Object.assign(figures, await timeModel(browser, url, path));
   return { ...figures, ...(await timeConvolution(browser, url)) };

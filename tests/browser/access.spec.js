@@ -37,7 +37,7 @@ test("axe finds no serious fault on any page, in either theme", async ({ lab, mo
   await lab.openKernel("vliw-add", "Pipelined");
   await expect(lab.cycles).toHaveText("515");
   await lab.settled();
-  for (const panel of ["Summary", "Table", "Debugger", "Why slow?"]) {
+  for (const panel of ["Summary", "Tree", "Tensors", "What if", "Table", "Debugger", "Why slow?"]) {
     await lab.openPanel(panel);
     await lab.settled();
     await check(panel);

@@ -18,7 +18,7 @@ test("another task gets none of the last one's comparison, markers or breakpoint
   for (let line = 1; line < 14; line++) await page.keyboard.press("ArrowDown");
   await page.keyboard.press("F9");
   await page.locator(".runs").getByRole("button", { name: "Compare" }).click();
-  await expect(lab.panel.getByRole("row", { name: /^cycles/ })).toBeVisible();
+  await expect(lab.panel.getByRole("row", { name: /^time/ })).toBeVisible();
 
   await taskMenu(page).selectOption("vliw-add");
   await expect(lab.cycles).toHaveText("36,869");
@@ -77,7 +77,7 @@ test("a fork in mid-typing keeps the caret, every key, undo and the history", as
   await expect(lab.editor.locator(".cm-line").last()).toHaveText(
     "idle 22 # typed through the fork, and after",
   );
-  await expect(page.locator(".runs th").last()).toHaveText("✓ 147,734");
+  await expect(page.locator(".runs th").last()).toHaveText("✓ 147,734 cycles");
   for (let undo = 0; undo < 40; undo++) await page.keyboard.press("Control+z");
   await expect(lab.cycles).toHaveText("147,734");
 });
@@ -96,7 +96,11 @@ test("deleting a draft in a stale tab leaves the kept one its history", async ({
   await expect(lab.alert).toContainText("its version is kept");
   await saved(lab);
   await other.page.reload();
-  await expect(other.page.locator(".runs th")).toHaveText(["✓ 147,750", "✓ 147,740", "✓ 147,734"]);
+  await expect(other.page.locator(".runs th")).toHaveText([
+    "✓ 147,750 cycles",
+    "✓ 147,740 cycles",
+    "✓ 147,734 cycles",
+  ]);
 });
 
 test("names stay distinct, a deletion stays on the task, and a refusal goes with its cause", async ({

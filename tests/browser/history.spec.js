@@ -15,7 +15,7 @@ test("a change is from the last correct run, and half-typed runs leave no trace"
   }
   await lab.write(kernel("vliw-add/vectorised.vliw"));
   await expect(lab.verdict.locator(".headline")).toContainText(/1,539.*−35,330/);
-  await expect(page.locator(".runs th")).toHaveText(["✓ 1,539", "✓ 36,869"]);
+  await expect(page.locator(".runs th")).toHaveText(["✓ 1,539 cycles", "✓ 36,869 cycles"]);
 
   await lab.set("Size", "n", "64");
   await expect(page.locator(".runs th").first()).toContainText("n 64");
@@ -42,7 +42,7 @@ test("a link is no one's best, and opening it again adds no draft", async ({ lab
   await theirs.page.getByRole("link", { name: "Workbench" }).click();
   await theirs.append("\nidle");
   await expect(theirs.cycles).toHaveText("147,741");
-  await expect(await best()).toHaveText("147,741");
+  await expect(await best()).toHaveText("147,741 cycles");
 });
 
 test("an endless Python loop leaves no verdict standing, and Stop gives its line", async ({ lab, page }) => {

@@ -128,7 +128,7 @@ test("any run of the history can be compared or restored, and nothing is lost", 
   await expect(lab.dialog.getByRole("img", { name: /over time/ }).locator("circle")).toHaveCount(3);
   await page.keyboard.press("Escape");
   await act("147,734", "Compare");
-  await expect(lab.panel.getByRole("row", { name: /^cycles/ })).toContainText(/147,734\s*147,750/);
+  await expect(lab.panel.getByRole("row", { name: /^time/ })).toContainText(/147,734 cycles\s*147,750/);
   await act("147,740", "Restore");
   await expect(lab.cycles).toHaveText("147,740");
   await expect(page.locator(".drafts li")).toHaveCount(1);
@@ -176,7 +176,7 @@ test("everything exports as one file, even from a full store, and imports beside
 });
 
 test("a link carries the selected range of the trace", async ({ lab, page, friend }) => {
-  const [[from, y], [to]] = [await lab.pointAt("alu", 0.25), await lab.pointAt("alu", 0.5)];
+  const [[from, y], [to]] = [await lab.pointAt("alu 0", 0.25), await lab.pointAt("alu 0", 0.5)];
   await page.keyboard.down("Shift");
   await page.mouse.move(from, y);
   await page.mouse.down();
@@ -188,6 +188,6 @@ test("a link carries the selected range of the trace", async ({ lab, page, frien
 
   const theirs = await friend(await lab.shareLink());
   await expect(theirs.panel).toHaveText(selected);
-  const middle = await theirs.cycleAt(...(await theirs.pointAt("alu", 0.5)));
+  const middle = await theirs.cycleAt(...(await theirs.pointAt("alu 0", 0.5)));
   expect(Math.abs(middle - 0.375 * 147_734)).toBeLessThan(2000);
 });

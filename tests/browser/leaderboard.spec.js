@@ -84,21 +84,24 @@ test("a board has pages, plots, milestones and one's own place", async ({ lab, s
   await lab.dialog.getByRole("link").click();
   await expect(shared(lab).locator(".standing")).toHaveCount(26);
   await expect(shared(lab).locator(".standings tbody tr")).toContainText([
-    /530/,
     /615/,
     /1,915/,
-    /2,000/,
     /2,015/,
     /28.*ann/,
+  ]);
+  await expect(lab.page.getByRole("region", { name: "Milestones" }).locator("tbody tr")).toContainText([
+    /15,000/,
+    /2,000/,
+    /530/,
   ]);
   await expect(
     shared(lab)
       .getByRole("img", { name: /record over time/ })
       .locator("circle"),
   ).toHaveCount(27);
-  await expect(shared(lab).getByRole("img", { name: /by their best/ })).toContainText("You: 28 of 28");
+  await expect(shared(lab).getByRole("img", { name: /each best score/ })).toContainText("You: 28 of 28");
   await lab.button("Your page").click();
-  await expect(shared(lab).locator(".standings tbody tr")).toContainText([/n1/, /n0/, /15,000/, /ann/]);
+  await expect(shared(lab).locator(".standings tbody tr")).toContainText([/n1/, /n0/, /ann/]);
 });
 
 test("Python is built in the page, and a tile entry goes to its chip's board", async ({ lab, start }) => {
@@ -117,7 +120,7 @@ test("Python is built in the page, and a tile entry goes to its chip's board", a
   await lab.button("Submit").click({ timeout: 90_000 });
   await lab.dialog.getByRole("checkbox").check();
   await lab.button("Send it").click();
-  await expect(lab.dialog).toContainText(/Accepted at [\d,]+ modelled cycles/);
+  await expect(lab.dialog).toContainText(/Accepted at [\d.]+ µs, modelled/);
   await lab.dialog.getByRole("link").click();
   await expect(lab.page.getByLabel("Board", { exact: true })).toHaveValue("vector-add.trn1");
   await shared(lab).locator(".standing").getByRole("button", { name: "Open" }).click();

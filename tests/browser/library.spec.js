@@ -11,7 +11,7 @@ test("the tasks page leads to a guided start, and then shows the best and the ne
   await expect(card(page, "Array add")).toContainText(/none yet.*15,000/);
   await card(page, "Array add").getByRole("button", { name: "Start" }).click();
   await expect(lab.cycles).toHaveText("36,869");
-  await expect(lab.verdict).toContainText(/Floor\s*512/);
+  await expect(lab.verdict).toContainText(/floor\s*512 cycles/);
   await lab.button("Eight words at once").click();
   await expect(lab.cycles).toHaveText("1,539");
   await page.getByRole("link", { name: "Tasks" }).click();
@@ -20,7 +20,7 @@ test("the tasks page leads to a guided start, and then shows the best and the ne
   await lab.append("\nidle");
   await expect(lab.cycles).toHaveText("1,540");
   await page.getByRole("link", { name: "Tasks" }).click();
-  await expect(card(page, "Array add")).toContainText(/1,540.*530: Keep both load slots busy/);
+  await expect(card(page, "Array add")).toContainText(/1,540.*530 cycles: Keep both load slots busy/);
 });
 
 test("hints open one at a time, and a revealed step compares with the one before", async ({ lab, page }) => {
@@ -28,14 +28,14 @@ test("hints open one at a time, and a revealed step compares with the one before
   await lab.button("Hint 1 of 5").click();
   await expect(page.locator(".hints li")).toHaveText(["All 256 walkers fit in scratch."]);
   await expect(lab.button("Move work between engines")).toHaveCount(0);
-  await lab.button("Reveal the ladder").click();
+  await lab.button("Show solutions").click();
   await lab.button("Move work between engines").click();
   await expect(lab.cycles).toHaveText("1,513");
   await lab.button("Compare with the step before").click();
-  await expect(lab.panel.getByRole("row", { name: /^cycles/ })).toContainText(/1,8\d\d\s*1,513/);
+  await expect(lab.panel.getByRole("row", { name: /^time/ })).toContainText(/1,8\d\d cycles\s*1,513/);
   await expect(lab.panel.locator(".diff .added", { hasText: "alu >> to[lane]" })).toHaveCount(1);
   await page.getByRole("combobox", { name: "Task" }).selectOption("conv-int");
-  await expect(lab.button("Reveal the ladder")).toBeVisible();
+  await expect(lab.button("Show solutions")).toBeVisible();
   await expect(page.locator(".hints li")).toHaveCount(0);
 });
 

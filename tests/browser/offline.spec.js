@@ -36,7 +36,7 @@ test("after one visit the app opens with no network, and so do Python and the la
   await page.goto("about:blank");
   await page.goto(host.url);
   await expect(lab.cycles).toHaveText("147,734", { timeout: 60_000 });
-  await lab.button("Text").click();
+  await lab.button("Bundle text").click();
   await lab.write("idle 3");
   await expect(lab.status).toContainText("Wrong");
   await lab.settled();

@@ -150,7 +150,7 @@ export class Page {
   async pointAt(row, share) {
     const box = await this.timeline.boundingBox();
     const x = box.x + 72 + (box.width - 72) * share;
-    for (let y = box.y + 44; y < box.y + box.height; y += 5) {
+    for (let y = box.y + 43; y < box.y + box.height; y += 4) {
       await this.page.mouse.move(x, y);
       if ((await this.page.locator(".tooltip").textContent()).includes(row)) return [x, y];
     }

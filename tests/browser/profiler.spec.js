@@ -26,11 +26,11 @@ test("an operation shows its line, values, producers and consumers", async ({ la
   await page.mouse.click(...(await lab.pointAt("alu 0", 0.5)));
   await expect(page.locator(".line-selected")).toHaveText("alu + y, x, x");
   await expect(lab.panel).toContainText(
-    /readsx256.*writesy512.*Producersload load x, p.*Consumers: 1store store p, y/,
+    /readsx256.*writesy512.*Needs the result ofload load x, p.*used by 1 operationstore store p, y/,
   );
   await lab.panel.getByRole("button", { name: "store store p, y" }).last().click();
   await expect(page.locator(".line-selected")).toHaveText("store store p, y");
-  await expect(page.locator(".cost-gutter span")).toHaveText(["1", "1", "1", "1", "1"]);
+  await expect(page.locator(".cost-gutter span:visible")).toHaveText(["1", "1", "1", "1", "1"]);
 });
 
 test("an empty slot says what it waits for", async ({ lab, page }) => {
@@ -124,12 +124,14 @@ test("rows fold, colours change, and the summary maps scratch", async ({ lab, pa
     await expectRedrawn(lab, () => page.getByRole("combobox", { name: "Colour by" }).selectOption(colouring));
   }
   await expect(page.locator(".legend")).toHaveText("set-uploadhashnext indexstore");
-  await expectRedrawn(lab, () => lab.timeline.click({ position: { x: 20, y: 48 } }));
+  await expectRedrawn(lab, () => lab.timeline.click({ position: { x: 20, y: 78 } }));
   await expect(() => lab.pointAt("busy", 0.5)).toPass();
   await lab.openPanel("Summary");
   await expect(lab.panel).toContainText(
-    /Operation mixalu \+53,248.*Top lines.*hash53%77,824.*275 of 1,536 words used/,
+    /Commonest operationsalu \+53,248.*Costliest lines.*hash53%77,824 cycles/,
   );
+  await lab.openPanel("Tensors");
+  await expect(lab.panel).toContainText("275 of 1,536 words used");
 });
 
 test("the debugger steps both ways, stops at pauses and breakpoints, and knows who wrote a word", async ({
@@ -165,10 +167,10 @@ test("any two runs compare by figures, mix and source", async ({ lab, page }) =>
   await expect(lab.cycles).toHaveText("147,742");
   await lab.settled();
   await page.locator(".runs").getByRole("button", { name: "Compare" }).last().click();
-  await expect(lab.panel.getByRole("row", { name: /^cycles/ })).toContainText("147,734147,742+8");
+  await expect(lab.panel.getByRole("row", { name: /^time/ })).toContainText("147,734 cycles147,742 cycles+8");
   await page.getByLabel("Shown").selectOption({ index: 2 });
   await expect(lab.panel.getByRole("row", { name: /flow pause/ })).toContainText("20−2");
-  await expect(lab.panel.getByRole("row", { name: /^cycles/ })).toContainText("147,734147,732−2");
+  await expect(lab.panel.getByRole("row", { name: /^time/ })).toContainText("147,734 cycles147,732 cycles−2");
   await expect(page.locator(".diff .removed")).toHaveCount(2);
 });
 
@@ -184,4 +186,79 @@ test("a trace exports and imports, and a bad one is refused", async ({ lab }) =>
   await lab.openFiles({ "trace.json": '[{"ph": "X",\n "ts": oops}]' });
   await expect(lab.alert).toContainText("trace.json:2: expected a value, found oops");
   await expect(lab.editor).toContainText("scratch p, x, y");
+});
+
+test("rows that are never used unfold, and each chart and band says what is under the pointer", async ({
+  lab,
+  page,
+}) => {
+  const tooltip = page.locator(".tooltip");
+  await page.mouse.click(...(await lab.pointAt("Nothing ever runs here", 0.5)));
+  await lab.pointAt("alu 7", 0.5);
+  await lab.button("Profiling").click();
+  await lab.pointAt("live scratch words: 26", 0.5);
+  await lab.pointAt("Put more operations in each bundle", 0.5);
+  await page.mouse.click(...(await lab.pointAt("4,096 turns, one every 36 cycles", 0.5)));
+  await expect(lab.panel).toContainText(/in 147,45\d cycles.*Put more operations in each bundle/);
+
+  await page.getByLabel("Beneath the engines").selectOption("Flame chart");
+  await expect(() => lab.pointAt("for walker in 0..BATCH\nfrom", 0.5)).toPass();
+  await page.getByLabel("Beneath the engines").selectOption("Memory");
+  await expect(() => lab.pointAt("number\nfrom", 0.5)).toPass();
+  await expect(tooltip).toContainText(/1 word from word \d+\nline \d+: for n in/);
+});
+
+test("the tree sorts and lights its operations, and What if times them away", async ({ lab, page }) => {
+  await lab.openPanel("Tree");
+  const rows = lab.panel.locator("tbody tr");
+  await expect(rows.nth(2)).toContainText('region "hash"77,82477,824 cycles · 53%');
+  await lab.button("Source").click();
+  await expect(rows.first()).toContainText('region "set-up"');
+  await lab.button('region "hash"').click();
+  await expect(page.locator(".chip")).toContainText("77,824");
+  await lab.openPanel("What if");
+  await expect(rows.first()).toContainText("69,910 cycles−77,824 cycles");
+  await lab.openPanel("Tensors");
+  await lab.button("tree").click();
+  await expect(page.locator(".chip")).toContainText("tree: 4,096");
+});
+
+test("the square brackets walk a chain of dependences both ways", async ({ lab, page }) => {
+  await openSample(lab);
+  await page.mouse.click(...(await lab.pointAt("store 0", 0.9)));
+  const heading = lab.panel.getByRole("heading").first();
+  await expect(heading).toHaveText("store store p, y");
+  for (const [key, label] of [
+    ["[", "alu + y, x, x"],
+    ["[", "load load x, p"],
+    ["]", "alu + y, x, x"],
+  ]) {
+    await page.keyboard.press(key);
+    await expect(heading).toHaveText(label);
+  }
+});
+
+test("markers travel in a link, and an imported trace can be compared against", async ({
+  lab,
+  page,
+  friend,
+}) => {
+  await openSample(lab);
+  for (const share of [0.2, 0.8])
+    await page.mouse.click(...(await lab.pointAt("alu 0", share)), { button: "right" });
+  const other = await friend(await lab.shareLink());
+  await expect(other.cycles).toHaveText("5");
+  await other.settled();
+  await other.openPanel("Selection");
+  await other.button("3 cycles").click();
+  await expect(other.panel).toContainText("From cycle 1 to 4");
+
+  const { text } = await lab.download(() => lab.button("Export").click());
+  await lab.openFiles({ "before.json": text });
+  await lab.append("\nidle 2");
+  await expect(lab.cycles).toHaveText("7");
+  await lab.settled();
+  await lab.openPanel("Compare");
+  await page.getByLabel("Against").selectOption({ label: "before.json" });
+  await expect(lab.panel.getByRole("row", { name: /^time/ })).toContainText("5 cycles7 cycles+2 cycles");
 });

@@ -46,7 +46,7 @@ test("the Python starter scores, its slots know their lines, and the switch keep
   await expect(page.locator(".line-selected")).toContainText('("%", t1, val, number[2])');
   await page.getByRole("tab", { name: "Generated bundles" }).click();
   await expect(lab.editor).toContainText("scratch addr");
-  await lab.button("Text").click();
+  await lab.button("Bundle text").click();
   await expect(lab.cycles).toHaveText("147,743");
   await lab.button("Python").click();
   await expect(lab.cycles).toHaveText("9,494", slow);

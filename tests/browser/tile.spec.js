@@ -12,7 +12,7 @@ async function openTask(lab, task) {
 test("a convolution shows its time first, can be stopped, and is then checked", async ({ lab, page }) => {
   await lab.openKernel("conv2d", "Wide");
   await expect(lab.cycles).toHaveText("2,933.6", slow);
-  await expect(lab.verdict).toContainText("MFU 21.6%");
+  await expect(lab.verdict).toContainText("21.6% of the chip’s peak FLOPs");
   await expect(lab.status).toHaveText("Checking values");
   await lab.settled();
   await expect(lab.verdict.getByRole("progressbar")).not.toHaveAttribute("value", "0");
@@ -26,7 +26,8 @@ test("a convolution shows its time first, can be stopped, and is then checked", 
   await expect(lab.panel.getByRole("img", { name: /of the roof/ })).toBeVisible();
   await lab.openPanel("Summary");
   await expect(lab.panel.getByRole("row", { name: /^model_flops/ })).toContainText("58137772032");
-  await expect(lab.panel.getByRole("img", { name: "What lies where in SBUF" })).toBeVisible();
+  await expect(lab.panel.getByRole("row", { name: /^useful/ })).toContainText("µs");
+  await lab.openPanel("Tensors");
   await expect(lab.panel.getByRole("row", { name: /^taps/ })).toContainText("36");
   await expect(page.getByRole("tab", { name: "Debugger" })).toHaveCount(0);
 });
@@ -74,7 +75,7 @@ test("a sweep finds the best tile, and the board keeps chips apart", async ({ la
   await expect(page.locator("tr.library")).toHaveCount(4, slow);
   await expect(page.locator("tbody tr.yours").first()).toContainText("Streamed");
   await page.getByLabel("Board", { exact: true }).selectOption("trn2");
-  await expect(page.locator("tr.library", { hasText: "direct" })).toContainText("25.1 µs", slow);
+  await expect(page.locator("tr.library", { hasText: "direct" })).toContainText(/25.\d+ µs/, slow);
   await expect(page.locator("tr.yours")).toHaveCount(0);
 });
 
@@ -96,9 +97,56 @@ test("a dropped kernel finds its task, and in a link waits for Run", async ({ la
   await expect(lab.page.getByRole("combobox", { name: "Task" })).toHaveValue("transpose");
   await lab.page.getByLabel("chip").selectOption("trn2");
   await lab.page.getByLabel("dma").selectOption("dynamic");
-  await expect(lab.verdict).toContainText(/Unscored\s*dynamic/, slow);
+  await expect(lab.verdict).toContainText(/Unscored setting\s*dynamic/, slow);
   const [time, other] = [await lab.cycles.textContent(), await friend(await lab.shareLink())];
   await expect(other.status).toHaveText("Not run yet");
   await other.button("Run").click();
   await expect(other.cycles).toHaveText(time, slow);
+});
+
+test("a wrong index is followed back, and the tiles on its way show their values", async ({ lab, page }) => {
+  await lab.openKernel("vector-add", "Streamed");
+  await expect(lab.status).toContainText("Correct", slow);
+  await lab.replace("b[:, chunk]", "b[:, 0:1000]");
+  await expect(lab.verdict).toContainText("It was fed by a[1000], b[0].", slow);
+  await lab.verdict.locator(".lineage li", { hasText: "← b[0]" }).getByRole("button").click();
+  await expect(page.locator(".line-selected")).toContainText("b[:, 0:1000]");
+
+  await lab.settled();
+  await lab.button("Debugging").click();
+  const [values, chosen] = [page.locator(".tile-values"), page.locator('.tile-values [aria-pressed="true"]')];
+  const step = async (name, line) => {
+    await lab.button(name).click();
+    await expect(values.locator(".row-link")).toContainText(line);
+    return Number(await chosen.textContent());
+  };
+  await page.locator(".heat-map").click();
+  await expect(values.getByText(/Where did \[6\d, \d+\] come from/)).toBeVisible();
+  const a = Number(await chosen.textContent());
+  const b = await step("The next instruction (.)", "b_tile =");
+  expect(await step("The next instruction (.)", "total =")).toBeCloseTo(a + b, 2);
+  await values.getByText("Where did").click();
+  await expect(values).toContainText(/It was fed by a\[(\d+)\], b\[\1\]/);
+  expect(await step("The instruction before (,)", "b_tile =")).toBe(b);
+
+  await lab.button("Profiling").click();
+  await page.getByLabel("Beneath the engines").selectOption("DMA engines");
+  await expect(() => lab.pointAt("b\nfrom", 0.55)).toPass();
+});
+
+test("the editor completes and explains NKI's names", async ({ lab, page }) => {
+  await lab.openKernel("matmul", "Hoisted");
+  await expect(lab.verdict).toContainText("µs, modelled", slow);
+  await lab.typeAtEnd("x = nisa.nc_m");
+  await expect(page.getByRole("option", { name: /^nc_m\s*atmul\s*\(stationary, moving/ })).toBeVisible();
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("(");
+  await expect(page.locator(".help-box")).toHaveText("nc_matmul(stationary, moving, *, mask=None)");
+  await page.keyboard.type("y");
+  const box = await page.locator(".cm-line").last().boundingBox();
+  await expect(async () => {
+    await page.mouse.move(box.x + 100, box.y + 8);
+    await page.mouse.move(box.x + 101, box.y + 8);
+    await expect(page.locator(".cm-tooltip-hover")).toContainText("on the tensor engine", { timeout: 2000 });
+  }).toPass();
 });

@@ -84,12 +84,12 @@ test("an endless loop ends at the cycle limit, or at Stop", async ({ lab }) => {
 
 test("a smaller task or another machine is marked unscored", async ({ lab }) => {
   await lab.set("Size", "rounds", "1");
-  await lab.set("What if", "cores", "2");
+  await lab.set("Machine", "cores", "2");
   await expect(lab.verdict).toContainText("Not a score: rounds 1, cores 2");
   await lab.set("Size", "height", "99");
   await expect(lab.verdict).toContainText("from 0 to 16");
   await lab.button("Back to the scored task").click();
-  await expect(lab.verdict).toContainText("1.0× the starter");
+  await expect(lab.verdict).toContainText("Fewer cycles is better");
 });
 
 test("JSON and Python literals open, convert and download", async ({ lab }) => {
@@ -131,7 +131,7 @@ test("the leaderboard has the library, the milestones and only correct runs of o
   await expect(page.locator("tr.library")).toContainText(["147,734"]);
   await expect(page.locator("tr.published")).toHaveCount(7);
   await expect(page.locator("tr.yours")).toHaveText([/^147,732/]);
-  await page.getByRole("tab", { name: "Trie walk" }).click();
+  await page.getByLabel("Ranked task").selectOption("trie-walk");
   await page.locator("tr.library", { hasText: "interleaved" }).getByRole("button").click();
   await expect(lab.cycles).toHaveText("2,587");
 });
@@ -201,5 +201,5 @@ for turn in 0..16 {
   }
 }
 flow trace_write agreed`);
-  await expect(lab.verdict).toContainText(new RegExp(`Traced\\s*${16 * 12 * 8}`));
+  await expect(lab.verdict).toContainText(new RegExp(`Trace buffer\\s*${16 * 12 * 8}`));
 });

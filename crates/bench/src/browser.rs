@@ -54,6 +54,12 @@ pub fn measure(native_seconds: [f64; 2], models: Option<&Path>) -> Result<()> {
         ("frameLong", "Frame at 1.5 million operations, 95th percentile", " ms", 8.0),
         ("stepStarter", "Step back in the starter, 95th percentile", " ms", 16.0),
         ("stepLong", "Step back at 1.5 million operations, 95th percentile", " ms", 16.0),
+        (
+            "tileValues",
+            "A tile's values, in the convolution at its small shape: the slowest of 8",
+            " ms",
+            300.0,
+        ),
         ("slider", "The calculator, slider to painted results, 95th percentile", " ms", 16.0),
         (
             "pythonOverhead",

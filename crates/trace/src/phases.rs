@@ -92,16 +92,18 @@ impl Hierarchy {
     }
 
     /// Adds the outermost loops in `node` that have several turns of their own, each with the time of each turn.
+    /// One whose turns all run side by side gives way to the loops inside it, which say more.
     fn find_loops(&self, trace: &Trace, node: u32, found: &mut Vec<(u32, Vec<Range<u32>>)>) {
         let turns = if self.nodes[node as usize].is_loop { self.turns(trace, node) } else { Vec::new() };
-        if turns.len() > 1 {
-            return found.push((node, turns));
-        }
-        for (child, own) in (0..).zip(&self.nodes).skip(1) {
-            if own.parent == node && own.cost.ticks >= MIN_SHARE * self.nodes[0].cost.ticks {
-                self.find_loops(trace, child, found);
+        let known = found.len();
+        if !matches!(&turns[..], [first, .., last] if first.end <= last.start) {
+            for (child, own) in (0..).zip(&self.nodes).skip(1) {
+                if own.parent == node && own.cost.ticks >= MIN_SHARE * self.nodes[0].cost.ticks {
+                    self.find_loops(trace, child, found);
+                }
             }
         }
+        found.extend((found.len() == known && turns.len() > 1).then_some((node, turns)));
     }
 
     /// The time of each turn of a loop, from its own statements. It has none if they all lie in inner loops.

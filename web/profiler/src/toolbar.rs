@@ -66,7 +66,7 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
     });
     let colourings = COLOURINGS.map(|(colouring, name)| {
         let is_by_tensor = colouring == Colouring::Region && recording.features.are_regions_tensors;
-        (name.to_owned(), format!("Colour by {}", if is_by_tensor { "tensor" } else { name }))
+        (name.to_owned(), format!("Colour: {}", if is_by_tensor { "tensor" } else { name }))
     });
     let charts = CHARTS.into_iter().filter(|(kind, _)| {
         kind.is_none_or(|kind| kind == ChartKind::Flame || recording.features.charts.contains(&kind))
@@ -92,7 +92,7 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
         <>
             <div class="bar timeline-bar">
                 <h2>{if recording.origin == Origin::Editor { title } else { &recording.name }}</h2>
-                <input type="search" placeholder="Find operations" aria-label="Find operations" onkeydown={on_search} />
+                <input type="search" placeholder="Find" aria-label="Find operations" onkeydown={on_search} />
                 {ui::select("Colour by", colourings.into(), COLOURINGS[view.colouring as usize].1, on_colour)}
                 {ui::select("Beneath the engines", charts.collect(), shown_chart, on_chart)}
                 if let Some(highlight) = &view.highlight {
@@ -103,12 +103,13 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
                         {sign_button("×", "Clear the highlight", Action::ClearHighlight)}
                     </span>
                 }
-                <span class="spacer" />
-                {movement("−", "Zoom out (S)", Movement::Zoom(4.0))}
-                {movement("+", "Zoom in (W)", Movement::Zoom(0.25))}
-                {commands.button("Fit", "quiet", view.click(Action::Move(Movement::Fit(0..u32::MAX))))}
-                {commands.button("Fold rows", "quiet", view.click(Action::Move(Movement::ToggleGroups)))}
-                {commands.button("Export", "quiet", export)}
+                <div class="controls">
+                    {movement("−", "Zoom out (S)", Movement::Zoom(4.0))}
+                    {movement("+", "Zoom in (W)", Movement::Zoom(0.25))}
+                    {commands.button("Fit", "quiet", view.click(Action::Move(Movement::Fit(0..u32::MAX))))}
+                    {commands.button("Fold", "quiet", view.click(Action::Move(Movement::ToggleGroups)))}
+                    {commands.button("Export", "quiet", export)}
+                </div>
             </div>
             if view.colouring == Colouring::Region {
                 <div class="legend strip">

@@ -33,7 +33,7 @@ pub fn Toolbar(props: &Props) -> Html {
             || task.starter(other).file().language() == other
             || bench.latest_draft(task, other).is_some();
         let onclick = is_possible.then(|| commands.add(title, bench.click(Action::OpenTask(task, other))));
-        html! { <button aria-pressed={(other == language).to_string()} disabled={!is_possible} {onclick}>{title}</button> }
+        html! { <button aria-pressed={(other == language).to_string()} disabled={!is_possible} title={(!is_possible).then_some("This task has no starter in that language")} {onclick}>{title}</button> }
     };
     let opener = |is_enabled, title, help: &'static str, overlay| {
         html! { <span title={help}>{commands.button_if(is_enabled, title, "", show.reform(move |_| Some(overlay)))}</span> }

@@ -55,7 +55,7 @@ pub fn welcome(bench: &Bench, dismiss: &Callback<MouseEvent>, start_tour: Callba
     let guided = CATALOG.tasks().find(|task| task.guide().is_guided).unwrap_or(CATALOG.default_task());
     html! {
         <section class="strip welcome" aria-label="Welcome">
-            <p><strong>{"Make a kernel run in fewer cycles"}</strong>{" on a simulated chip, and see where every cycle went."}</p>
+            <p><strong>{"Make a kernel take fewer cycles"}</strong>{" on a simulated chip, and see where they went."}</p>
             <div class="controls">
                 {way_in("Learn in ten minutes", "primary", open(guided))}
                 {way_in("Try Anthropic’s take-home", "", open(CATALOG.default_task()))}

@@ -4,6 +4,7 @@ mod graph;
 mod manual;
 mod model;
 mod pack;
+mod profile;
 mod programs;
 mod python;
 mod tile;

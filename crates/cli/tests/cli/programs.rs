@@ -91,7 +91,7 @@ fn a_bad_program_exits_with_1_and_says_where() {
         (
             &starter.replace("alu + idx, idx, t2", "alu + idx, idx, 900"),
             "wrong",
-            "read-before-write",
+            "number-as-operand",
             json!(62),
         ),
     ];

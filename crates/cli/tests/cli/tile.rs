@@ -15,7 +15,7 @@ fn library(task: &str, kernel: &str) -> Folder {
     folder
 }
 
-fn edited(task: &str, kernel: &str, old: &str, new: &str) -> Folder {
+pub fn edited(task: &str, kernel: &str, old: &str, new: &str) -> Folder {
     let folder = library(task, kernel);
     let text = folder.read("k.py");
     assert!(text.contains(old), "{old}");

@@ -11,7 +11,7 @@ use cyclelab_machine::{Inputs, Setup, Stopwatch};
 use cyclelab_roofline::{Chip, Model, Report, Scenario, Unit};
 use cyclelab_source::File;
 use cyclelab_source::literal::Reader;
-use cyclelab_trace::{Inspector, SpanIndex, Summary, chrome};
+use cyclelab_trace::{ChartKind, Element, Hierarchy, Inspector, SpanIndex, Summary, Window, chrome};
 use cyclelab_vliw_analysis::Profile;
 use cyclelab_vliw_machine::{build_unpacked, check, config};
 
@@ -23,7 +23,7 @@ macro_rules! sample {
     };
 }
 
-fn inspect(inspector: &mut dyn Inspector) {
+fn inspect(inspector: &mut dyn Inspector, files: &[File]) {
     let trace = inspector.trace().clone();
     Summary::new(&trace, 0..u32::MAX);
     SpanIndex::new(&trace, trace.span_ids());
@@ -32,6 +32,17 @@ fn inspect(inspector: &mut dyn Inspector) {
     (0..trace.tracks.len().min(3))
         .for_each(|track| _ = inspector.explain_gap(track as u16, trace.duration / 2));
     inspector.state(trace.duration / 2);
+    for span in trace.span_ids().rev().take(2) {
+        let element = Element { span, operand: 0, row: 1, column: 1 };
+        _ = (inspector.tile_values(element), inspector.lineage(element));
+    }
+    inspector.tensors();
+    inspector.retime_without(&Vec::from_iter(trace.span_ids().step_by(2)));
+    let hierarchy = Hierarchy::new(&trace, files);
+    hierarchy.phases(&trace);
+    for chart in inspector.charts(ChartKind::Memory).into_iter().chain([hierarchy.flame_chart(&trace)]) {
+        chart.view(Window { start: 0.0, end: f64::from(trace.duration) + 1.0, pixels: 9 });
+    }
 }
 
 /// Builds it, and if it is small, checks and profiles it.
@@ -44,7 +55,7 @@ fn run_vliw(name: &str, text: &str) -> bool {
         cyclelab_vliw_asm::print(program, &config(&problem));
         let checked = check(&problem, built, Inputs::Usual, stopwatch);
         checked.diagnose();
-        inspect(&mut Profile::new(checked.run));
+        inspect(&mut Profile::new(checked.run), &[File::from_text(name, text)]);
     }
     true
 }
@@ -128,7 +139,7 @@ fn tile_programs() {
             return false;
         };
         timed.check_values(&mut |_| {});
-        inspect(&mut *timed.into_inspector());
+        inspect(&mut *timed.into_inspector(), &[]);
         true
     });
 }
@@ -140,7 +151,7 @@ fn traces() {
         2000,
         |text| {
             let Ok(mut imported) = chrome::import("t.json", Arc::from(text)) else { return false };
-            inspect(&mut imported);
+            inspect(&mut imported, &[]);
             chrome::export(&imported);
             true
         },

@@ -1,9 +1,9 @@
 //! The words on a chart: its axis, the names on its blocks, and what the pointer is over.
 
 use cyclelab_source::words::{count, grouped};
-use cyclelab_trace::{Axis, Block, ChartView};
+use cyclelab_trace::{Axis, Block, ChartKind, ChartView};
 
-use super::layout::Row;
+use super::layout::{CHARACTER, Row};
 use super::pen::Pen;
 use super::state::State;
 
@@ -29,6 +29,29 @@ pub fn label_axis(pen: &Pen, state: &State, row: &Row, view: &ChartView) {
             pen.text_before(&grouped(end / 2), right, y(view, row, end / 2));
             pen.text_before(&grouped(*end), right, row.top + row.height - 5.0);
         }
+    }
+}
+
+/// Writes a chart's title, and then a legend of what is on screen, for as far as there is room.
+pub fn label_title(pen: &Pen, state: &State, row: &Row, view: &ChartView) {
+    let middle = row.top + row.height / 2.0;
+    let width = |text: &str| text.chars().count() as f64 * CHARACTER + 20.0;
+    let mut x = state.layout.gutter + 2.0;
+    pen.ink(state.palette.text).text(&view.chart.title, x, middle, state.layout.plot_width());
+    x += width(&view.chart.title);
+
+    // A flame chart has its names on its blocks.
+    let has_legend = state.scene.chart() != Some(ChartKind::Flame);
+    let mut is_shown = vec![false; view.chart.items.len()];
+    view.chart.blocks.iter().filter(|_| has_legend).for_each(|block| is_shown[block.item as usize] = true);
+    for (index, item) in (0..).zip(&view.chart.items).filter(|&(index, _)| is_shown[index as usize]) {
+        let name = item.name.split(" (").next().unwrap_or_default();
+        if x + width(name) > state.layout.width {
+            return;
+        }
+        pen.ink(state.palette.category(index as usize)).fill(x, middle - 4.0, 7.0, 7.0);
+        pen.ink(state.palette.muted).text(name, x + 10.0, middle, width(name));
+        x += width(name);
     }
 }
 

@@ -273,14 +273,7 @@ fn name_row(pen: &Pen, state: &State, row: &Row) {
             pen.ink(palette.muted).text("advice", 16.0, middle, layout.gutter);
             bands::draw_advice(pen, state, row);
         }
-        RowKind::ChartTitle(index) => {
-            pen.ink(palette.text).text(
-                &state.charts[index].chart.title,
-                layout.gutter + 2.0,
-                middle,
-                layout.plot_width(),
-            );
-        }
+        RowKind::ChartTitle(index) => chart::label_title(pen, state, row, &state.charts[index]),
         RowKind::Chart(index) => chart::label_axis(pen, state, row, &state.charts[index]),
     }
 }

@@ -36,8 +36,8 @@ pub fn SidePane() -> Html {
         <>
             <div class="bar"><Select class="fill strong" label="Task" value={task.id} on_choose={on_task}>{for CATALOG.machines().map(group)}</Select></div>
             <div class="panel">
-                if guide.is_guided { {steps.clone()} }
                 <p>{ui::prose(guide.summary)}{" "}<a href={statement}>{"Full statement"}</a></p>
+                if guide.is_guided { {steps.clone()} }
                 {diagram}
                 if !guide.pseudocode.is_empty() { <pre>{guide.pseudocode.join("\n")}</pre> }
                 if !guide.is_guided { {steps} }

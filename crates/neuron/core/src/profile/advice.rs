@@ -4,12 +4,12 @@ use cyclelab_source::words::count;
 use cyclelab_trace::Advice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::overlap;
 use super::timeline::Timeline;
-use crate::PARTITIONS;
+use super::{Totals, overlap};
 use crate::chip::{FLOAT32_MATMUL, MATMUL_CYCLES, MAX_MOVING_COLUMNS, MIN_CYCLES, RUN_NS};
 use crate::program::{Memory, OpId, Operation, Program, Role};
 use crate::schedule::{Queue, Schedule, Step, StepId, Wait};
+use crate::{Engine, PARTITIONS};
 
 /// Advice worth less than this share of the run is left out.
 pub(super) const MIN_SHARE: f64 = 0.02;
@@ -27,6 +27,7 @@ pub(super) fn all(
     program: &Program,
     schedule: &Schedule,
     timeline: &Timeline,
+    totals: &Totals,
     path: &[StepId],
 ) -> Vec<Advice> {
     let step_at = |at: usize| path.get(at).map(|&step| schedule.step(step));
@@ -44,6 +45,17 @@ pub(super) fn all(
         savings.iter().for_each(|&(step, saving)| {
             *by_origin.entry(program.origin(schedule.step(step).op)).or_default() += saving;
         });
+        // However much these steps gain, the engines that have no part in them still need their time.
+        let is_spared = |engine: &Engine| {
+            let engine = if *engine == Engine::Sync { Engine::Dma } else { *engine };
+            savings.iter().all(|&(step, _)| schedule.step(step).cost.queue.engine() != engine)
+        };
+        let others = Engine::ALL
+            .into_iter()
+            .filter(is_spared)
+            .map(|engine| totals.least[engine as usize])
+            .fold(0.0, f64::max);
+        let total = total.min(schedule.nanoseconds - schedule.target.launch_nanoseconds() - others);
         let worst =
             by_origin.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.index().cmp(&b.0.index())));
         let mut spans: Vec<_> = savings.iter().filter_map(|it| timeline.span_of(it.0)).collect();
@@ -122,14 +134,22 @@ pub(super) fn all(
             when(it.step.spill.is_none(), it.gain * f64::from(PARTITIONS - used) / f64::from(PARTITIONS))
         },
     );
-    let is_transpose = |step: &Step| {
-        has_matmuls && matches!(operation(step), Operation::Transpose(_)) && step.spill.is_none()
-    };
-    let (title, explanation) = transposes_advice(
-        program,
-        path.iter().map(|&step| schedule.step(step)).filter(|step| is_transpose(step)),
+    let transposes = Vec::from_iter(
+        program
+            .op_ids()
+            .filter(|&op| has_matmuls && matches!(program.form(op).operation, Operation::Transpose(_))),
     );
-    advise("transposes", title, explanation, &|it| when(is_transpose(it.step), it.gain));
+    let turned = FxHashSet::from_iter(transposes.iter().map(|&op| program.view(op, 0).tensor));
+    let (title, explanation) = transposes_advice(program, &transposes);
+    advise("transposes", title, explanation, &|it| {
+        // The copy that takes a transposed tile out of PSUM would go with the transpose.
+        let is_part = match operation(it.step) {
+            Operation::Transpose(_) => has_matmuls,
+            Operation::Copy(_) => turned.contains(&program.input(it.step.op).tensor),
+            _ => false,
+        };
+        when(is_part && it.step.spill.is_none(), it.gain)
+    });
     advise(
         "narrow-matmuls",
         "Give each matmul more columns",
@@ -198,19 +218,15 @@ pub(super) fn all(
     found
 }
 
-/// The title and the explanation for the transposes on the critical path, by why most of them are there.
-fn transposes_advice<'a>(
-    program: &Program,
-    transposes: impl Iterator<Item = &'a Step>,
-) -> (&'static str, &'static str) {
+/// The title and the explanation for a kernel's transposes, by why most of them are there.
+fn transposes_advice(program: &Program, transposes: &[OpId]) -> (&'static str, &'static str) {
     let is_matmul = |op: &OpId| matches!(program.form(*op).operation, Operation::Matmul(_));
     let matmul_calls = FxHashSet::from_iter(program.op_ids().filter(is_matmul).map(|op| program.origin(op)));
     let mut turned = FxHashSet::default();
-    let (mut all, mut implicit, mut repeated) = (0, 0, 0);
-    for step in transposes {
-        let source = program.input(step.op);
-        all += 1;
-        implicit += usize::from(matmul_calls.contains(&program.origin(step.op)));
+    let (all, mut implicit, mut repeated) = (transposes.len(), 0, 0);
+    for &op in transposes {
+        let source = program.input(op);
+        implicit += usize::from(matmul_calls.contains(&program.origin(op)));
         repeated += usize::from(!turned.insert((source.tensor, source.offset)));
     }
     if 2 * implicit > all {

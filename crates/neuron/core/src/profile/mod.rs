@@ -183,7 +183,7 @@ impl Inspector for Profile {
             phases: Vec::new(),
             critical_path,
             gaps: self.gap_totals(),
-            advice: advice::all(program, schedule, timeline, &path),
+            advice: advice::all(program, schedule, timeline, &totals, &path),
             storage: None,
             occupancy: Some(occupancy::largest(program, schedule)),
             roofline: metrics::roofline(program, schedule, &totals),

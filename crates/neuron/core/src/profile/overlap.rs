@@ -6,7 +6,7 @@ use cyclelab_trace::Advice;
 use super::advice::MIN_SHARE;
 use super::timeline::Timeline;
 use crate::chip::LOOK_AHEAD;
-use crate::program::Program;
+use crate::program::{Memory, Program};
 use crate::schedule::{Rules, Schedule, StepId, Wait};
 
 /// A limit on the steps times the look-ahead, which the time of a simulation can grow with.
@@ -55,8 +55,16 @@ pub(super) fn advise(
         let tensor =
             step.spill.map_or(program.view(step.op, 0).tensor, |it| schedule.residencies[it as usize].tensor);
         let site = program.site(tensor);
+        let remedy = match schedule.copies[program.tensors[tensor as usize] as usize] {
+            _ if site.address.is_some() => "Allocate more slots for it.",
+            _ if site.memory == Memory::Psum => "Copy finished sums out of PSUM sooner.",
+            ..=1 => {
+                "Make a new tile in each turn, and keep less else in SBUF, so that there is room for a second."
+            }
+            _ => "The compiler rotates only a few copies of it. Give each turn a slice of one larger tile.",
+        };
         let explanation = format!(
-            "Writing `{}` waits until its bytes in {} are free. With room for every turn's tiles, the kernel would take {}. Make a new tile in each turn, give it more slots, or keep less alive.",
+            "Writing `{}` waits until its bytes in {} are free. With room for every turn's tiles, the kernel would take {}. {remedy}",
             site.name,
             site.memory.name(),
             time(rebuffered)

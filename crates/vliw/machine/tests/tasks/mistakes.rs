@@ -53,7 +53,7 @@ fn each_usual_mistake_is_named_first_and_at_its_line() {
                 ("flow pause", "alu ^ 800, 800, 800"),
                 (
                     "alu ^ val, val, node",
-                    "alu + node, node, 800\nalu * node, node, 900\nalu ^ val, val, node",
+                    "alu + node, node, 800\nalu * node, node, addr + 893\nalu ^ val, val, node",
                 ),
             ],
             "read-before-write",
@@ -89,7 +89,7 @@ fn each_usual_mistake_is_named_first_and_at_its_line() {
             "alu op1",
         ),
         (
-            &[("alu * idx, idx, number[2]", "alu * idx, idx, 900")],
+            &[("alu * idx, idx, number[2]", "alu * idx, idx, addr + 893")],
             "read-before-write",
             "scratch word 900 is read before anything writes it",
             "alu * idx",

@@ -133,7 +133,7 @@ fn a_milestone_must_be_beaten_strictly() {
     };
     assert_eq!(
         [around(18_532), around(18_531), around(1362)],
-        [[None, Some(18_532)], [Some(18_532), Some(2164)], [Some(1363), None]]
+        [[None, Some(18_532)], [Some(18_532), Some(2164)], [Some(1363), Some(1230)]]
     );
 }
 
