@@ -73,11 +73,11 @@ test("an endless loop ends at the cycle limit, or at Stop", async ({ lab }) => {
 
   // The loop is run again while the new worker still loads, and must not get ahead of the edit.
   const held = [];
-  await lab.page.context().route("**/vliw-quick-worker_bg.wasm", (request) => held.push(request));
+  await lab.page.context().route("**/app_bg.wasm", (request) => held.push(request));
   await lab.button("Run").click();
   await expect.poll(() => held.length).toBeGreaterThan(0);
   await lab.write("idle 7");
-  await lab.page.context().route("**/vliw-quick-worker_bg.wasm", (request) => request.continue());
+  await lab.page.context().route("**/app_bg.wasm", (request) => request.continue());
   await Promise.all(held.map((request) => request.continue()));
   await expect(lab.cycles).toHaveText("7");
 });

@@ -40,7 +40,6 @@ pub struct Program {
 }
 
 pub const WORKERS: &[Program] = &[
-    Program { name: "vliw-quick-worker", package: "cyclelab-vliw-worker-bundle", level: "-Os" },
     Program { name: "vliw-worker", package: "cyclelab-vliw-worker-bundle", level: "-Os" },
     Program { name: "tile-worker", package: "cyclelab-neuron-worker-bundle", level: "-O3" },
     Program { name: "files-worker", package: "cyclelab-files-worker-bundle", level: "-Os" },
@@ -102,7 +101,7 @@ impl Compiler {
     /// Builds the benchmark's simulator into `folder`.
     pub fn build_benchmark(&self, folder: &Path) -> Result<()> {
         run_cargo(self.cargo_build().args(["--package", "cyclelab-bench", "--lib"]))?;
-        bind(&self.compiled("cyclelab_bench"), folder)
+        bindgen(&self.compiled("cyclelab_bench"), folder).run()
     }
 
     fn cargo_build(&self) -> Command {
@@ -124,22 +123,24 @@ impl Compiler {
         if modified(&stamp) > modified(&compiled) {
             return Ok(());
         }
-        bind(&compiled, &self.output())?;
-        if self.profile == Profile::Release {
+        let is_release = self.profile == Profile::Release;
+        bindgen(&compiled, &self.output()).args(is_release.then_some("--keep-names")).run()?;
+        if is_release {
             let module = self.output().join(format!("{}_bg.wasm", program.name));
             let features = "--enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int";
             let mut wasm_opt = self.shell.command(&format!("wasm-opt {} {features}", program.level));
             // Inlining large functions saves a few bytes, but compresses worse: by 3 KB on a first visit.
             wasm_opt.args(["--one-caller-inline-max-function-size", "20"]);
+            // The copies of a generic function compress better side by side: by 13 KB on a first visit.
+            wasm_opt.args(["--reorder-functions-by-name", "--strip-debug"]);
             wasm_opt.arg(&module).arg("--output").arg(&module).run()?;
         }
         Ok(fs::write(stamp, program.name)?)
     }
 }
 
-fn bind(module: &Path, folder: &Path) -> Result<()> {
-    Command::new(target().join(format!("quick-native/cyclelab-bindgen{EXE_SUFFIX}")))
-        .arg(module)
-        .arg(folder)
-        .run()
+fn bindgen(module: &Path, folder: &Path) -> Command {
+    let mut command = Command::new(target().join(format!("quick-native/cyclelab-bindgen{EXE_SUFFIX}")));
+    command.arg(module).arg(folder);
+    command
 }

@@ -26,6 +26,9 @@ const renderer = {
   },
 };
 
+/** Code, which the search shows as it is, or a link or emphasis, of which it shows only the words. */
+const MARKUP = /(`[^`]*`)|\[([^\]]*)\]\(\S*?\)|\*+([^*]+)\*+/g;
+
 /**
  * The passages of a page for the search, a line each: where it is, its heading, and its text, between tabs.
  *
@@ -53,9 +56,7 @@ function passages(page, tokens) {
         .filter(Boolean)
         .join(": "),
     );
-    return texts.map(
-      (text) => `${place}\t${text.replace(/\[(.*?)\]\(\S*?\)|\*\*/g, "$1").replace(/\s+/g, " ")}\n`,
-    );
+    return texts.map((text) => `${place}\t${text.replace(MARKUP, "$1$2$3").replace(/\s+/g, " ")}\n`);
   });
 }
 

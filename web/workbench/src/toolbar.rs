@@ -42,7 +42,7 @@ pub fn Toolbar(props: &Props) -> Html {
         <>
             <div class="bar editor-bar">
                 if machine.languages.len() > 1 {
-                    <span class="muted">{"Write in"}</span>
+                    <span class="muted wide-only">{"Write in"}</span>
                     <div class="switch" role="group" aria-label="Language">{for machine.languages.iter().map(language_button)}</div>
                 }
                 <span class="muted save-state">{match bench.saving { Saving::Pending => "Saving", Saving::Saved => "Saved", Saving::Failed(_) => "" }}</span>

@@ -49,11 +49,14 @@ impl<Reply: DeserializeOwned> Call<Reply> {
     }
 }
 
+/// The page's own module, which a first visit has loaded already. As a worker, it has the quick simulators.
+const QUICK_WORKER: &str = "app";
+
 /// The workers that can measure `project`, the smallest first.
 pub fn workers_to_measure(project: &Project) -> Vec<String> {
     let task = task(&project.setup.task);
     let is_quick = task.machine.suits_quick_simulator(project.entry());
-    let quick = is_quick.then(|| format!("{}-quick-worker", task.machine.info().id));
+    let quick = is_quick.then(|| QUICK_WORKER.to_owned());
     quick.into_iter().chain(machine_worker(task.id)).collect()
 }
 

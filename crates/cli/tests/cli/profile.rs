@@ -175,7 +175,10 @@ fn a_wait_for_a_buffer_is_a_dependence_of_its_own_kind() {
     let (third_load, add) = (spans_named(inspector, "load")[2], spans_named(inspector, "tensor_tensor")[0]);
     // Its data then queues behind the store, which waited for the same add.
     let store = spans_named(inspector, "store")[0];
-    assert_eq!(inspector.blockers(third_load), [(add, DependenceKind::Reuse), (store, DependenceKind::Resource)]);
+    assert_eq!(
+        inspector.blockers(third_load),
+        [(add, DependenceKind::Reuse), (store, DependenceKind::Resource)]
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use cyclelab_source::SharedSort;
 use cyclelab_source::words::{grouped, percent};
-use cyclelab_trace::{ChartKind, Node};
+use cyclelab_trace::{ChartKind, Node, Timebase};
 use cyclelab_ui::{self as ui, use_answer};
 use cyclelab_worker::calls;
 use wasm_bindgen_futures::spawn_local;
@@ -76,12 +76,13 @@ pub(crate) fn Tree(RecordingProps { recording, .. }: &RecordingProps) -> Html {
         let share = percent(cost.ticks.round() as u64, trace.duration.into());
         rows.push(ui::row(
             name,
-            [grouped(cost.spans), format!("{} · {share}", trace.timebase.length(cost.ticks))].map(Html::from),
+            [grouped(cost.spans), format!("{} · {share}", trace.timebase.amount(cost.ticks))].map(Html::from),
         ));
     }
+    let time = if trace.timebase == Timebase::Cycles { "cycles" } else { "time" };
     html! {
         <>
-            {sortable_table(&["Source", "operations", "time"], &sorted, rows.into_iter().collect())}
+            {sortable_table(&["Source", "operations", time], &sorted, rows.into_iter().collect())}
             if !pending.is_empty() { {ui::note(&format!("Only the first {MAX_ROWS} rows are shown. Fold some, or sort by another column."))} }
             <p class="muted">
                 {"Each moment is shared equally among the operations that run in it. Click a row to light its operations. "}

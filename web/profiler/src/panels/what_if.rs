@@ -44,7 +44,7 @@ pub(crate) fn WhatIf(RecordingProps { recording, .. }: &RecordingProps) -> Html 
     };
     html! {
         <>
-            <div class="with-lines">{ui::table(&["If this cost nothing", "the run takes", "change"], cases.into_iter().zip(timings).map(row).collect())}</div>
+            <div class="with-lines">{ui::table(&["If this cost nothing", "run time", "change"], cases.into_iter().zip(timings).map(row).collect())}</div>
             {usual.first().map(|first| ui::note(&first.method))}
             {ui::note("To ask about other operations, highlight them: put the cursor on a line, search, or click a row under Tree or Tensors.")}
         </>

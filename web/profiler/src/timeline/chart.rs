@@ -1,5 +1,8 @@
 //! The words on a chart: its axis, the names on its blocks, and what the pointer is over.
 
+use std::cmp::Reverse;
+
+use cyclelab_source::SharedSort;
 use cyclelab_source::words::{count, grouped};
 use cyclelab_trace::{Axis, Block, ChartKind, ChartView};
 
@@ -42,17 +45,27 @@ pub fn label_title(pen: &Pen, state: &State, row: &Row, view: &ChartView) {
 
     // A flame chart has its names on its blocks.
     let has_legend = state.scene.chart() != Some(ChartKind::Flame);
-    let mut is_shown = vec![false; view.chart.items.len()];
-    view.chart.blocks.iter().filter(|_| has_legend).for_each(|block| is_shown[block.item as usize] = true);
-    for (index, item) in (0..).zip(&view.chart.items).filter(|&(index, _)| is_shown[index as usize]) {
+    for index in items_by_area(view).into_iter().filter(|_| has_legend) {
+        let item = &view.chart.items[index];
         let name = item.name.split(" (").next().unwrap_or_default();
         if x + width(name) > state.layout.width {
             return;
         }
-        pen.ink(state.palette.category(index as usize)).fill(x, middle - 4.0, 7.0, 7.0);
+        pen.ink(state.palette.category(index)).fill(x, middle - 4.0, 7.0, 7.0);
         pen.ink(state.palette.muted).text(name, x + 10.0, middle, width(name));
         x += width(name);
     }
+}
+
+/// The indices of the items that are on screen, with the one that covers the most of it first.
+fn items_by_area(view: &ChartView) -> Vec<usize> {
+    let mut areas = vec![0u64; view.chart.items.len()];
+    for block in &view.chart.blocks {
+        areas[block.item as usize] += block.time.len().max(1) as u64 * block.extent.len() as u64;
+    }
+    let mut items = Vec::from_iter((0..areas.len()).filter(|&item| areas[item] > 0));
+    items.shared_sort_by_key(|&item| Reverse(areas[item]));
+    items
 }
 
 pub fn label_blocks(pen: &Pen, state: &State, row: &Row, view: &ChartView) {
@@ -60,15 +73,17 @@ pub fn label_blocks(pen: &Pen, state: &State, row: &Row, view: &ChartView) {
         let left = state.x(block.time.start.into()).max(state.layout.gutter);
         let width = state.x(block.time.end.into()).min(state.layout.width) - left;
         let (top, bottom) = (y(view, row, block.extent.start), y(view, row, block.extent.end));
-        // A block that lies under another must not write on it.
-        let is_on_top = || block_at(state, row, view, left + 4.0, top.midpoint(bottom)) == Some(block);
-        if width >= MIN_NAMED_SIZE.0 && bottom - top >= MIN_NAMED_SIZE.1 && is_on_top() {
-            pen.text(
-                &view.chart.items[block.item as usize].name,
-                left + 3.0,
-                top.midpoint(bottom),
-                width - 4.0,
-            );
+        if width < MIN_NAMED_SIZE.0 || bottom - top < MIN_NAMED_SIZE.1 {
+            continue;
+        }
+        // The name stops where another block lies over this one.
+        let (name, middle) = (&view.chart.items[block.item as usize].name, top.midpoint(bottom));
+        let is_on_top = |letter: &usize| {
+            block_at(state, row, view, left + 4.0 + *letter as f64 * CHARACTER, middle) == Some(block)
+        };
+        let letters = (0..=name.len()).take_while(is_on_top).count();
+        if letters > name.len().min(3) {
+            pen.text(name, left + 3.0, middle, (width - 4.0).min(letters as f64 * CHARACTER));
         }
     }
 }

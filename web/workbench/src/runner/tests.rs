@@ -103,7 +103,7 @@ fn pipelined() -> Page {
 #[test]
 fn a_keystroke_gets_its_verdict_from_the_quick_worker_and_then_a_trace() {
     let (log, state) = pipelined().run();
-    assert_eq!((log.as_str(), state.runs[0].score), ("vliw-quick-worker at 0, record at 0", Some(515)));
+    assert_eq!((log.as_str(), state.runs[0].score), ("app at 0, record at 0", Some(515)));
 }
 
 #[test]
@@ -115,9 +115,9 @@ fn a_program_that_does_not_build_leaves_the_profiler_and_the_history_alone() {
 
 #[test]
 fn a_busy_checker_is_waited_for_and_is_ended_only_after_a_while() {
-    assert_eq!(Page { busy_until: 8, ..pipelined() }.run().0, "vliw-quick-worker at 8, record at 8");
+    assert_eq!(Page { busy_until: 8, ..pipelined() }.run().0, "app at 8, record at 8");
     let log = Page { busy_until: u32::MAX, ..pipelined() }.run().0;
-    assert!(log.starts_with(&format!("stop Checker at {PATIENCE_MS}, vliw-quick-worker")), "{log}");
+    assert!(log.starts_with(&format!("stop Checker at {PATIENCE_MS}, app")), "{log}");
 }
 
 #[test]

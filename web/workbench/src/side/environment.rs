@@ -32,9 +32,14 @@ pub fn Environment() -> Html {
         let (name, value) = typed.split_once('=').unwrap_or((&typed, "1"));
         (name.trim().to_owned(), value.trim().to_owned())
     });
+    let summary = if env.is_empty() {
+        "nothing set".to_owned()
+    } else {
+        format!("{} of {} set", env.len(), names.len())
+    };
     html! {
         <details>
-            <summary>{"Environment"}<span class="muted">{env.len()}{" of "}{names.len()}{" set"}</span></summary>
+            <summary>{"Environment"}<span class="muted">{summary}</span></summary>
             <div class="variables">{for names.into_iter().map(variable)}</div>
             <p><Field class="fill" label="Add a variable" value="" placeholder="NAME=value" on_commit={add} /></p>
         </details>

@@ -174,7 +174,7 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
     html! {
         <>
             <dl class="facts">{for all.into_iter().filter_map(|(name, value)| Some(fact(name, value?)))}</dl>
-            {ui::engine_table(&verdict.engines, timebase)}
+            if !verdict.engines.is_empty() { {ui::engine_table(&verdict.engines, timebase)} }
         </>
     }
 }

@@ -106,6 +106,8 @@ pub(super) fn charts(program: &Program, schedule: &Schedule, timeline: &Timeline
             };
             blocks.extend(residency.extents.iter().map(block));
         }
+        // Where a kernel puts two tiles in the same bytes, the one that was written later is what lies there.
+        blocks.sort_by_key(|block| Reverse(block.time.start));
         let title = format!("{}, of {} bytes a partition", memory.name(), grouped(capacity));
         let items = variables.sites.iter().map(|site| item(program, site)).collect();
         (!blocks.is_empty()).then(|| Chart::of_memory(title, "byte", items, blocks))
