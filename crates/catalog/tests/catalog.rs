@@ -31,7 +31,7 @@ fn every_task_has_its_own_id_a_whole_guide_and_a_simulator() {
 
 /// Code that cannot name a machine's crates cannot ask which machine it has.
 #[test]
-fn only_the_catalog_the_benchmark_and_a_machines_own_worker_depend_on_a_machine() {
+fn only_the_catalog_the_benchmark_and_the_workers_mains_depend_on_a_machine() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut dependants = BTreeSet::new();
     for entry in ["crates", "web"].iter().flat_map(|folder| WalkDir::new(root.join(folder))).flatten() {
@@ -50,5 +50,8 @@ fn only_the_catalog_the_benchmark_and_a_machines_own_worker_depend_on_a_machine(
             }
         }
     }
-    assert_eq!(Vec::from_iter(dependants), ["crates/bench/Cargo.toml", "crates/catalog/Cargo.toml"]);
+    assert_eq!(
+        Vec::from_iter(dependants),
+        ["crates/bench/Cargo.toml", "crates/catalog/Cargo.toml", "web/bundles/workbench/Cargo.toml"]
+    );
 }

@@ -126,7 +126,7 @@ pub fn decode(link: &str) -> Result<Project, LinkError> {
 pub fn decode_annotated(link: &str) -> Result<(Project, Annotations), LinkError> {
     let json = unpack(PREFIX, link)?;
     let project = Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)?;
-    // Annotations that make no sense are no reason to lose the program.
+    // Annotations of the wrong form are no reason to lose the program.
     let Extras { range, markers } = serde_json::from_slice(&json).unwrap_or_default();
     if markers.len() > MAX_MARKERS {
         return Err(LinkError::TooManyMarkers);

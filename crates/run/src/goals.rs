@@ -9,7 +9,10 @@ pub fn meets_goal(task: &Task, lesson: &Lesson, run: &RunRecord) -> bool {
     let (Some(goal), Some(project), Some(cycles)) = (&lesson.goal, &run.project, run.cycles) else {
         return false;
     };
-    if run.task != task.id || run.outcome != Outcome::Correct || run.is_borrowed {
+    // A step's own kernel falls short of its goal. So if it meets the goal the person has changed it, even if the
+    // change has made it into another of the library's kernels.
+    let is_steps_draft = run.draft_name == lesson.title;
+    if run.task != task.id || run.outcome != Outcome::Correct || (run.is_borrowed && !is_steps_draft) {
         return false;
     }
     let Ok(problem) = CATALOG.problem(&project.setup) else { return false };
@@ -17,7 +20,7 @@ pub fn meets_goal(task: &Task, lesson: &Lesson, run: &RunRecord) -> bool {
     has_settings_of(lesson, &problem)
         && goal.under.is_none_or(|limit| figure < limit.into())
         && goal.uses.is_none_or(|word| has_word(project, word))
-        && (!goal.is_mending || run.draft_name == lesson.title)
+        && (!goal.is_mending || is_steps_draft)
 }
 
 /// Whether a problem has the step's sizes, on the real machine.

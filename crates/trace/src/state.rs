@@ -96,7 +96,7 @@ impl State {
     }
 
     /// Finds the first word that a sentence names: in backquotes as a watch would, as the first scratch operand
-    /// of an operation in backquotes, or as `memory word 7`.
+    /// of an operation in backquotes, or as `memory word 7`. A name alone is taken too.
     pub fn first_word_named(&self, sentence: &str) -> Option<(usize, u32)> {
         let in_prose = |prose: &str| {
             let (before, after) = prose.split_once(" word ")?;
@@ -108,8 +108,9 @@ impl State {
             std::iter::once(code).chain(operands).find_map(|name| self.locate(name))
         };
         let mut parts = sentence.split('`').enumerate();
-        let (space, addresses) =
-            parts.find_map(|(index, part)| if index % 2 == 1 { in_code(part) } else { in_prose(part) })?;
+        let named =
+            parts.find_map(|(index, part)| if index % 2 == 1 { in_code(part) } else { in_prose(part) });
+        let (space, addresses) = named.or_else(|| self.locate(sentence))?;
         (!addresses.is_empty()).then_some((space, addresses.start))
     }
 }

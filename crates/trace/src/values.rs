@@ -141,6 +141,10 @@ impl Lineage {
         let mut text = match self.inputs.is_empty() {
             _ if self.is_cut_short => "The search stops here, since so many elements fed it.".to_owned(),
             true => "No input fed it.".to_owned(),
+            // A range is a box around the elements, and may hold others too.
+            false if self.inputs.iter().any(|input| input.contains(':')) => {
+                format!("It was fed by elements within {}.", list(&self.inputs))
+            }
             false => format!("It was fed by {}.", list(&self.inputs)),
         };
         if !self.unwritten.is_empty() {

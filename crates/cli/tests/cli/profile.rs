@@ -116,6 +116,13 @@ fn a_wrong_index_is_followed_to_the_load_that_has_it() {
 }
 
 #[test]
+fn an_unwritten_tile_is_named_among_those_that_share_a_memory() {
+    let folder = edited("vector-add", "direct", "b_tiles[i] = nl.load(b[i])", "pass");
+    let lineage = &folder.json("run k.py", 1)["lineage"];
+    assert_eq!((&lineage["inputs"], &lineage["unwritten"]), (&json!(["a[0]"]), &json!(["b_tiles"])));
+}
+
+#[test]
 fn tensors_engines_and_memory_add_up_to_the_kernels_own_sizes() {
     let inspector = &mut *profile("matmul", "hoisted", &[("m", "512"), ("k", "256"), ("n", "1024")]);
     let tensors = inspector.tensors();
@@ -229,7 +236,10 @@ fn advice_describes_the_kernel_and_its_saving_is_real() {
 
     assert!(advice(&plain, "transposes").is_some() && !plain["advice"].to_string().contains("transpose_x"));
     assert!(advice(&run("implicit_transposes"), "transposes").unwrap().to_string().contains("transpose_x"));
-    assert_eq!([run("copies"), run("casts")].map(|run| advice(&run, "copies").is_some()), [true, false]);
+    let has_copies = ["copies", "casts", "changed_copies"].map(|name| advice(&run(name), "copies").is_some());
+    assert_eq!(has_copies, [true, false, false]);
+    assert_eq!(advice(&run("stored_transposes"), "transposes"), None);
+    assert_eq!(advice(&run("one_small_tile"), "small-transfers"), None);
 
     // The launch takes 15.5 µs, at 2.8 GHz.
     assert!(plain["bounds"].as_array().unwrap().contains(&json!({ "name": "launch", "cycles": 43_400 })));
@@ -279,7 +289,7 @@ fn each_guided_goal_can_be_met_and_only_by_ones_own_kernel() {
                     provenance: Provenance::Page,
                     markers: vec![],
                 };
-                RunRecord { is_borrowed: false, ..history::record(&draft, verdict, String::new(), 0) }
+                history::record(&draft, verdict, String::new(), 0)
             });
             assert_eq!(
                 [&short, &enough].map(|run| meets_goal(task, lesson, run)),
@@ -287,7 +297,15 @@ fn each_guided_goal_can_be_met_and_only_by_ones_own_kernel() {
                 "{}",
                 lesson.title
             );
-            enough.is_borrowed = true;
+            let mut own = measure(&library(task.id, lesson.kernel, &lesson.knobs));
+            own.check_values(&mut |_| {});
+            let (outcome, cycles) = (own.verdict().outcome, own.verdict().cycles);
+            assert!(
+                !meets_goal(task, lesson, &RunRecord { outcome, cycles, ..enough.clone() }),
+                "{}",
+                lesson.title
+            );
+            (enough.is_borrowed, enough.draft_name) = (true, "Another draft".to_owned());
             assert!(!meets_goal(task, lesson, &enough));
         }
     }
@@ -299,6 +317,8 @@ fn a_beginners_slip_is_named_first_but_only_in_a_wrong_program() {
         ("starter", "alu + a, a, step", "alu + a, a, 1", "number-as-operand", 1),
         ("starter", "alu + sum, x, y", "alu + sum, x, 99", "number-as-operand", 1),
         ("starter", "alu - left, left, step", "alu - left, left, A", "number-as-operand", 1),
+        ("starter", "alu + sum, x, y", "alu + sum, x, -1", "number-as-operand", 1),
+        ("starter", "alu + sum, x, y", "alu + sum, x, 40 * 2", "number-as-operand", 1),
         ("vectorised", "x[8], y[8]", "x, y[8]", "short-vector", 1),
         ("starter", "alu + a, a, step", "alu + a, a, 3", "", 0),
     ];

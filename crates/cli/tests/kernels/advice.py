@@ -72,3 +72,33 @@ def copies(x, y):
 @nki.jit
 def casts(x, y):
     return copied_often(nl.ndarray(x.shape, dtype=x.dtype, buffer=nl.shared_hbm), x, [nl.float32, x.dtype])
+
+
+@nki.jit
+def changed_copies(x, y):
+    out = nl.ndarray((TILE, 32), dtype=x.dtype, buffer=nl.shared_hbm)
+    tile, maxima = nl.load(x[:TILE]), nl.ndarray((TILE, 32), dtype=x.dtype)
+    for turn in nl.static_range(32):
+        changed = nisa.tensor_copy(tile, engine=nisa.vector_engine)
+        changed[:, turn] = 0
+        maxima[:, turn] = nl.max(changed, axis=1)
+    nl.store(out, maxima)
+    return out
+
+
+@nki.jit
+def stored_transposes(x, y):
+    out = nl.ndarray((TILE, 65 * TILE), dtype=x.dtype, buffer=nl.shared_hbm)
+    tile, turned = nl.load(x[:TILE, :TILE]), nl.ndarray(out.shape, dtype=x.dtype)
+    turned[:, :TILE] = nisa.nc_matmul(tile, tile)
+    for turn in nl.static_range(1, 65):
+        turned[:, nl.ds(turn * TILE, TILE)] = nisa.nc_transpose(tile)
+    nl.store(out, turned)
+    return out
+
+
+@nki.jit
+def one_small_tile(x, y):
+    out = nl.ndarray((TILE, 1), dtype=x.dtype, buffer=nl.shared_hbm)
+    nl.store(out, nl.load(x[:TILE, :1]))
+    return out

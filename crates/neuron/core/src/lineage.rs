@@ -38,13 +38,22 @@ pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId)
 
     let is_cut_short = ops.next().is_some();
     let (mut inputs, mut unwritten) = (Names::default(), Vec::new());
-    for Wanted { site, marks, .. } in search.wanted.values().filter(|_| !is_cut_short) {
-        if site.role == Role::Input {
-            let bounds = inputs.of(site);
-            (0..).zip(marks).filter(|(_, mark)| **mark).for_each(|(position, _)| bounds.add(site, position));
-        } else if site.memory != Memory::Psum && !unwritten.contains(&site.name) {
-            // A tile in PSUM starts as zeros, so adding to it is no mistake.
-            unwritten.push(site.name.clone());
+    for Wanted { sites, marks, .. } in search.wanted.values().filter(|_| !is_cut_short) {
+        for site in sites {
+            let is_marked = |position: &i64| {
+                marks.get(Space::places(site, *position)).is_some_and(|it| it.contains(&true))
+            };
+            let mut marked = (0..i64::from(site.elements)).filter(is_marked);
+            if site.role == Role::Input {
+                let bounds = inputs.of(site);
+                marked.for_each(|position| bounds.add(site, position));
+            } else if site.memory != Memory::Psum
+                && !unwritten.contains(&site.name)
+                && marked.next().is_some()
+            {
+                // A tile in PSUM starts as zeros, so adding to it is no mistake.
+                unwritten.push(site.name.clone());
+            }
         }
     }
     let step = |step: Step| LineageStep {
@@ -92,7 +101,8 @@ impl Space {
 
 /// The places of one space whose writers have yet to be found.
 struct Wanted<'a> {
-    site: &'a Site,
+    /// The sites of the tensors that they were read through.
+    sites: Vec<&'a Site>,
     marks: Vec<bool>,
     count: usize,
 }
@@ -123,8 +133,11 @@ impl<'a> Search<'a> {
             };
             // Memory that is zeroed and never touched costs little, but it is not free.
             self.work += size as u64 / 64;
-            Wanted { site, marks: vec![false; size], count: 0 }
+            Wanted { sites: Vec::new(), marks: vec![false; size], count: 0 }
         });
+        if !wanted.sites.iter().rev().any(|known| std::ptr::eq(*known, site)) {
+            wanted.sites.push(site);
+        }
         for mark in wanted.marks.get_mut(Space::places(site, position)).into_iter().flatten() {
             wanted.count += usize::from(!std::mem::replace(mark, true));
         }

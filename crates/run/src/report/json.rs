@@ -67,7 +67,7 @@ impl Report {
                     let (file, line) = step.place.as_ref().map(|place| (&place.file, place.line)).unzip();
                     json!({ "operation": step.operation, "written": step.written, "read": step.read, "file": file, "line": line })
                 });
-                json!({ "element": lineage.element, "steps": Value::from_iter(steps), "inputs": lineage.inputs })
+                json!({ "element": lineage.element, "steps": Value::from_iter(steps), "inputs": lineage.inputs, "unwritten": lineage.unwritten, "cut_short": lineage.is_cut_short })
             }));
         }
         all

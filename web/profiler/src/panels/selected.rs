@@ -93,9 +93,8 @@ fn operation(view: &Inspection, recording: &Recording, detail: &Detail) -> Html 
             </>
         }
     };
-    // A word in memory is named in prose, and one in scratch by a bare name.
     let written = detail.operands.iter().rfind(|operand| operand.is_written).or(detail.operands.first());
-    let target = written.map(|it| format!("{0} `{0}`", it.name)).unwrap_or_default();
+    let target = written.map(|it| it.name.clone()).unwrap_or_default();
     let blockers =
         |kind| Vec::from_iter(detail.blockers.iter().filter(|it| it.0 == kind).map(|it| it.1.clone()));
     let links = |arrow: &'static str, title: &str, spans: &[(SpanId, String)]| {

@@ -21,6 +21,9 @@ pub(crate) fn Values(RecordingProps { recording, .. }: &RecordingProps) -> Html 
     let fresh = use_answer((recording.clone(), element), |(recording, element)| async move {
         recording.trace.spans.get(element.span as usize)?;
         let detail = recording.ask(|id| calls::detail(id, element.span)).await?;
+        // After an edit, the instruction at this place may have fewer operands.
+        let element =
+            Element { operand: element.operand.min(detail.operands.len().saturating_sub(1)), ..element };
         let tile = match detail.operands.is_empty() {
             true => Err("a spill moves a tile, and changes none of its values".to_owned()),
             false => recording.ask(|id| calls::tile_values(id, element)).await?,
@@ -67,11 +70,11 @@ pub(crate) fn Values(RecordingProps { recording, .. }: &RecordingProps) -> Html 
                 {step("›", "The next instruction (.)", detail.neighbours[1])}
                 {trace.places(element.span).first().map(|place| line_link(&view, recording, place))}
             </div>
+            if !detail.operands.is_empty() { {ui::select("Operand", operands.collect(), &element.operand.to_string(), on_operand)} }
             {match tile {
                 Err(cause) => ui::note(&ui::sentence(cause)),
                 Ok(tile) => html! {
                     <>
-                        {ui::select("Operand", operands.collect(), &element.operand.to_string(), on_operand)}
                         {heat_map(tile, element, &choose)}
                         {numbers(tile, element, &choose)}
                         {match lineage {

@@ -23,7 +23,7 @@ pub(crate) fn WhatIf(RecordingProps { recording, .. }: &RecordingProps) -> Html 
             Removal::Spans(highlight.spans.clone()),
         ));
     }
-    // These two are apart, so that moving the cursor does not time everything again.
+    // The person's own cases are timed apart from the usual ones, so that moving the cursor times only them again.
     let chosen = use_timings(recording, &cases);
     let chosen_count = cases.len();
     for (group, used) in (0..).zip(&recording.summary.groups).filter(|(_, used)| used.busy > 0) {

@@ -47,7 +47,7 @@ pub fn use_arrangement(view: &Inspection, is_shown: bool) -> (Arrangement, Callb
 
     let unfold = set.clone();
     use_effect_with(view.requests_to_show, move |&requests| {
-        if requests > 0 && !current.shows(Pane::Timeline) && !current.shows(Pane::Details) {
+        if requests > 0 && !current.shows(Pane::Details) {
             unfold.emit(current.with(Pane::Timeline, true).with(Pane::Details, true));
         }
     });

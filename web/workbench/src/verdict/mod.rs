@@ -153,7 +153,7 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
     let floor = problem.floor().filter(|_| verdict.is_correct()).map(|it| {
         explained(
             timebase.length(it.cycles as f64),
-            &format!("The least that its work needs: {}", it.working),
+            &format!("About the least that the usual method needs: {}", it.working),
         )
     });
     let busiest = verdict

@@ -74,7 +74,6 @@ pub(super) fn all(
         }));
     };
     let operation = |step: &Step| &program.form(step.op).operation;
-    let has_matmuls = program.forms.iter().any(|form| matches!(form.operation, Operation::Matmul(_)));
     let when = |is_so: bool, saving: f64| if is_so { saving } else { 0.0 };
 
     let mut loaded = FxHashMap::<u32, u64>::default();
@@ -101,13 +100,15 @@ pub(super) fn all(
             });
         }
     }
+    let least_transfers = program.inputs().count() + program.outputs.len();
+    let has_spare_transfers = totals.counts[Engine::Dma as usize] > least_transfers as u64;
     advise(
         "small-transfers",
         "Make fewer, larger transfers",
         "Triggering these takes longer than moving their data.",
         &|it| {
             when(
-                it.step.is_transfer(),
+                has_spare_transfers && it.step.is_transfer(),
                 (it.step.cost.busy - (it.step.work.end - it.step.work.start)).min(it.gain),
             )
         },
@@ -134,17 +135,13 @@ pub(super) fn all(
             when(it.step.spill.is_none(), it.gain * f64::from(PARTITIONS - used) / f64::from(PARTITIONS))
         },
     );
-    let transposes = Vec::from_iter(
-        program
-            .op_ids()
-            .filter(|&op| has_matmuls && matches!(program.form(op).operation, Operation::Transpose(_))),
-    );
+    let transposes = transposes_for_matmuls(program);
     let turned = FxHashSet::from_iter(transposes.iter().map(|&op| program.view(op, 0).tensor));
     let (title, explanation) = transposes_advice(program, &transposes);
     advise("transposes", title, explanation, &|it| {
         // The copy that takes a transposed tile out of PSUM would go with the transpose.
         let is_part = match operation(it.step) {
-            Operation::Transpose(_) => has_matmuls,
+            Operation::Transpose(_) => transposes.binary_search(&it.step.op).is_ok(),
             Operation::Copy(_) => turned.contains(&program.input(it.step.op).tensor),
             _ => false,
         };
@@ -179,11 +176,15 @@ pub(super) fn all(
             when(is_elementwise, it.gain * f64::from(MIN_CYCLES - width) / f64::from(MIN_CYCLES))
         },
     );
+    let mut last_writes = vec![0; program.tensors.len()];
+    for op in program.op_ids() {
+        program.results(op).for_each(|result| last_writes[result.tensor as usize] = op);
+    }
     advise(
         "copies",
         "Use slices in place of copies",
         "A slice of a tile is free as an operand, even a strided one.",
-        &|it| when(it.step.spill.is_none() && is_needless_copy(program, it.step.op), it.gain),
+        &|it| when(it.step.spill.is_none() && is_needless_copy(program, it.step.op, &last_writes), it.gain),
     );
     advise(
         "strides",
@@ -218,6 +219,24 @@ pub(super) fn all(
     found
 }
 
+/// The transposes whose results reach a matmul, directly or through copies, in order.
+fn transposes_for_matmuls(program: &Program) -> Vec<OpId> {
+    let (mut feeds_matmul, mut transposes) = (vec![false; program.tensors.len()], Vec::new());
+    for op in program.op_ids().rev() {
+        let is_wanted = program.results(op).any(|result| feeds_matmul[result.tensor as usize]);
+        match program.form(op).operation {
+            Operation::Transpose(_) if is_wanted => transposes.push(op),
+            Operation::Copy(_) if is_wanted => feeds_matmul[program.input(op).tensor as usize] = true,
+            Operation::Matmul(_) => {
+                program.sources(op).for_each(|source| feeds_matmul[source.tensor as usize] = true);
+            }
+            _ => {}
+        }
+    }
+    transposes.reverse();
+    transposes
+}
+
 /// The title and the explanation for a kernel's transposes, by why most of them are there.
 fn transposes_advice(program: &Program, transposes: &[OpId]) -> (&'static str, &'static str) {
     let is_matmul = |op: &OpId| matches!(program.form(*op).operation, Operation::Matmul(_));
@@ -248,8 +267,8 @@ fn transposes_advice(program: &Program, transposes: &[OpId]) -> (&'static str, &
 }
 
 /// Whether an op copies a tile within SBUF to a new one, with no cast, mask, broadcast or change of partitions,
-/// so that its readers could read the source.
-fn is_needless_copy(program: &Program, op: OpId) -> bool {
+/// and neither is written again, so that its readers could read the source. `last_writes` has an op for each tensor.
+fn is_needless_copy(program: &Program, op: OpId, last_writes: &[OpId]) -> bool {
     if !matches!(program.form(op).operation, Operation::Copy(_)) {
         return false;
     }
@@ -257,6 +276,7 @@ fn is_needless_copy(program: &Program, op: OpId) -> bool {
     [target, source]
         .iter()
         .all(|view| view.site.memory == Memory::Sbuf && view.dtype == program.form(op).dtype)
+        && [target, source].iter().all(|view| last_writes[view.tensor as usize] <= op)
         && target.is_whole()
         && target.site.address.is_none()
         && source.first_partition() == 0

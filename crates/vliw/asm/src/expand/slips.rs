@@ -37,7 +37,7 @@ impl Expander<'_> {
             let Expr { kind, span } = &operands[access.operand];
             let is_read = || slot.reads().any(|read| read.operand == access.operand);
             let slip = match *kind {
-                ExprKind::Number(_) if is_read() => Slip::Number,
+                _ if is_literal(kind) && is_read() => Slip::Number,
                 ExprKind::Name(symbol) => {
                     let name = self.tree.symbols.name(symbol);
                     match self.scopes.get(symbol) {
@@ -62,6 +62,18 @@ impl Expander<'_> {
     }
 }
 
+/// Whether an expression is made of numbers alone, such as `-1` or `4 * 2`.
+fn is_literal(kind: &ExprKind) -> bool {
+    match kind {
+        ExprKind::Number(_) => true,
+        ExprKind::Unary(_, operand) => is_literal(&operand.kind),
+        ExprKind::Chain(chain) => {
+            is_literal(&chain.0.kind) && chain.1.iter().all(|(_, operand)| is_literal(&operand.kind))
+        }
+        _ => false,
+    }
+}
+
 /// Reports the noted operands that the whole program gives no reason for.
 pub(super) fn report(noted: Vec<Noted>, tree: &Tree, program: &Program) -> Report {
     let mut report = Report::default();
@@ -76,11 +88,8 @@ pub(super) fn report(noted: Vec<Noted>, tree: &Tree, program: &Program) -> Repor
                     Some(_) => program.names.describe(address.into()),
                     None => "never written".to_owned(),
                 };
-                let message =
-                    format!("this is not the number {address}, but scratch word {address}, which is {word}");
-                let hint = format!(
-                    "Operands are scratch words. Declare one, as in `scratch number`, set it with `load const number, {address}`, and use its name here."
-                );
+                let message = format!("this is not a number, but scratch word {address}, which is {word}");
+                let hint = "Operands are scratch words. Declare one, as in `scratch number`, set it with `load const`, and use its name here.";
                 Diagnostic::warning("number-as-operand", message).hint(hint)
             }
             Slip::ShortName(symbol) if named.is_some_and(|named| named.words == 1) => {
