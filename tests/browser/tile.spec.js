@@ -141,7 +141,9 @@ test("the editor completes and explains NKI's names", async ({ lab, page }) => {
   await expect(page.getByRole("option", { name: /^nc_m\s*atmul\s*\(stationary, moving/ })).toBeVisible();
   await page.keyboard.press("Tab");
   await page.keyboard.type("(");
-  await expect(page.locator(".help-box")).toHaveText("nc_matmul(stationary, moving, *, mask=None)");
+  await expect(page.locator(".help-box")).toContainText(
+    "nc_matmul(stationary, moving, *, is_stationary_onezero",
+  );
   await page.keyboard.type("y");
   const box = await page.locator(".cm-line").last().boundingBox();
   await expect(async () => {

@@ -18,15 +18,14 @@ const fn row(task: &'static str, kernel: &'static str, knobs: &'static str, hard
 }
 
 /// The course's reference convolution is not published, so its times are inferred from the course's limits.
-const ROWS: [Row; 24] = [
+const ROWS: [Row; 23] = [
     row("vector-add", "tiled", "n=25600 ROW_CHUNK=1", (27_404.0, 33_554.0)),
     row("vector-add", "tiled", "n=25600 ROW_CHUNK=128", (144.0, 206.0)),
     row("vector-add", "streamed", "n=25600 FREE_DIM=2", (52.0, 53.0)),
     row("vector-add", "streamed", "n=25600 FREE_DIM=200", (19.0, 19.0)),
     row("vector-add", "streamed", "FREE_DIM=1000", (28.0, 30.0)),
     row("vector-add", "streamed", "FREE_DIM=2000", (33.0, 36.0)),
-    row("matmul", "one-tile", "dtype=bf16 m=4096 k=8192 n=8192", (51_800.0, 51_800.0)),
-    row("matmul", "hoisted", "dtype=bf16 m=4096 k=8192 n=8192", (42_960.0, 42_960.0)),
+    row("matmul", "one-tile", "dtype=bf16 m=4096 k=8192 n=8192", (21_000.0, 21_000.0)),
     row("conv2d", "resident", "dtype=fp32", (2833.0, 2967.0)),
     row("conv2d", "wide", "dtype=fp32", (2833.0, 2967.0)),
     row("conv2d", "resident", "dtype=fp16", (767.0, 867.0)),

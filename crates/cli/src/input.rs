@@ -86,13 +86,13 @@ pub struct Input {
 #[derive(clap::Args)]
 #[command(next_help_heading = "NeuronCore")]
 struct TileOptions {
-    /// trn1 or trn2 [default: trn1]
+    /// trn1, trn2 or trn3 [default: trn1]
     #[arg(long)]
     chip: Option<String>,
     /// Which kernel in the file
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// For the task `custom`: one argument's shape and type, such as 8192x4096:bf16. With none, the file runs as a script
+    /// For the task `custom`: one argument, as a shape and type such as 8192x4096:bf16, or as a value such as 1e-5. NAME=… names it, and grid=[2] is the launch grid. With none, the file runs as a script
     #[arg(long, value_name = "SHAPE:TYPE")]
     input: Vec<String>,
     /// Model the time, and compute no values

@@ -9,10 +9,10 @@ pub fn meets_goal(task: &Task, lesson: &Lesson, run: &RunRecord) -> bool {
     let (Some(goal), Some(project), Some(cycles)) = (&lesson.goal, &run.project, run.cycles) else {
         return false;
     };
-    // A step's own kernel falls short of its goal. So if it meets the goal the person has changed it, even if the
-    // change has made it into another of the library's kernels.
+    // A change to a step's own kernel counts, even if it has made it into another of the library's kernels.
     let is_steps_draft = run.draft_name == lesson.title;
-    if run.task != task.id || run.outcome != Outcome::Correct || (run.is_borrowed && !is_steps_draft) {
+    let is_own_work = !run.is_borrowed || (is_steps_draft && !is_as_opened(task, lesson, project));
+    if run.task != task.id || run.outcome != Outcome::Correct || !is_own_work {
         return false;
     }
     let Ok(problem) = CATALOG.problem(&project.setup) else { return false };
@@ -21,6 +21,12 @@ pub fn meets_goal(task: &Task, lesson: &Lesson, run: &RunRecord) -> bool {
         && goal.under.is_none_or(|limit| figure < limit.into())
         && goal.uses.is_none_or(|word| has_word(project, word))
         && (!goal.is_mending || is_steps_draft)
+}
+
+/// Whether a project still holds the step's library kernel.
+fn is_as_opened(task: &Task, lesson: &Lesson, project: &Project) -> bool {
+    task.kernel(lesson.kernel)
+        .is_ok_and(|own| project.entry().text().is_some_and(|text| text.trim() == own.text.trim()))
 }
 
 /// Whether a problem has the step's sizes, on the real machine.

@@ -139,7 +139,10 @@ impl Lineage {
     pub fn conclusion(&self) -> String {
         let list = |names: &[String]| format!("`{}`", names.join("`, `"));
         let mut text = match self.inputs.is_empty() {
-            _ if self.is_cut_short => "The search stops here, since so many elements fed it.".to_owned(),
+            _ if self.is_cut_short => {
+                "The search stops here: too many elements fed it, or their addresses depend on values."
+                    .to_owned()
+            }
             true => "No input fed it.".to_owned(),
             // A range is a box around the elements, and may hold others too.
             false if self.inputs.iter().any(|input| input.contains(':')) => {

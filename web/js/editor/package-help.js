@@ -23,7 +23,7 @@ function namesIn(state, written) {
   let path = written;
   for (const [, whole, from, part, alias] of state.sliceDoc(0, HEAD).matchAll(IMPORT))
     if ((alias ?? part) === first) path = [whole ?? `${from}.${part}`, ...rest].join(".");
-  return pythonPackage.names.filter(({ module }) => `.${path}`.endsWith(`.${module}`));
+  return pythonPackage.names.filter(({ module }) => module === path);
 }
 
 /** @param {PythonName} name */

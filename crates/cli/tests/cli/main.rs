@@ -3,6 +3,7 @@
 mod graph;
 mod manual;
 mod model;
+mod nki;
 mod pack;
 mod profile;
 mod programs;
@@ -41,7 +42,7 @@ impl Folder {
 
     fn run(&self, line: &str) -> Ran {
         let output = Command::new(env!("CARGO_BIN_EXE_cyclelab"))
-            .args(line.split(' '))
+            .args(line.trim_end().split(' '))
             .current_dir(&self.0)
             .output()
             .unwrap();

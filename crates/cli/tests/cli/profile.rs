@@ -297,11 +297,16 @@ fn each_guided_goal_can_be_met_and_only_by_ones_own_kernel() {
                 "{}",
                 lesson.title
             );
-            let mut own = measure(&library(task.id, lesson.kernel, &lesson.knobs));
+            let project = library(task.id, lesson.kernel, &lesson.knobs);
+            let mut own = measure(&project);
             own.check_values(&mut |_| {});
             let (outcome, cycles) = (own.verdict().outcome, own.verdict().cycles);
             assert!(
-                !meets_goal(task, lesson, &RunRecord { outcome, cycles, ..enough.clone() }),
+                !meets_goal(
+                    task,
+                    lesson,
+                    &RunRecord { outcome, cycles, project: Some(project), ..enough.clone() }
+                ),
                 "{}",
                 lesson.title
             );

@@ -229,7 +229,7 @@ fn the_report_explains_a_slow_kernel_and_its_trace_has_the_engines() {
 fn a_bad_setting_is_a_bad_call() {
     let folder = library("vector-add", "tiled");
     let cases = [
-        ("--chip trn3", "trn1 or trn2"),
+        ("--chip trn4", "trn2 or trn3"),
         ("--set dma=dynamic", "only on trn2"),
         ("--set n=0", "from 1 to"),
         ("--task vector-add --input 4", "`custom`"),

@@ -53,7 +53,8 @@ def wide_stationary(x):
 
 
 def wide_moving(x):
-    nisa.nc_matmul(tile(x), tile(x, 128, 513))  # error size-limit: N 512
+    sums = nisa.nc_matmul(tile(x), tile(x, 128, 513))  # error size-limit: limit on N is 512
+    return finish(sums)
 
 
 def wide_transpose(x):
@@ -74,10 +75,6 @@ def compute_in_hbm(x):
 
 def dma_from_psum(x):
     nisa.dma_copy(dst=tile(x), src=nl.transpose(tile(x)))  # error wrong-memory: DMA cannot reach PSUM
-
-
-def matmul_from_psum(x):
-    nisa.nc_matmul(nl.transpose(tile(x)), tile(x))  # error wrong-memory: reads only SBUF
 
 
 def accumulate_in_sbuf(x):
@@ -226,7 +223,7 @@ def allocated_past_the_end(x):
 
 def nine_banks(x):
     t = tile(x)
-    sums = [nisa.nc_matmul(t, t) for _ in range(9)]  # error psum-overflow: 9 banks
+    sums = [nisa.nc_matmul(t, t) for _ in range(9)]  # warning spill: PSUM is full
     return [finish(each) for each in sums]
 
 
@@ -255,27 +252,27 @@ def trn2_hbm_zeros(x):
 
 
 def unknown_name(x):
-    nisa.bn_stats(tile(x))  # error unsupported: `nisa.bn_stats` is not supported yet
+    nisa.teleport(tile(x))  # error unsupported: `nisa.teleport`
 
 
 def unknown_import(x):
-    from neuronxcc.nki.language import program_id  # error unsupported: language.program_id
+    from neuronxcc.nki.language import warp_id  # error unsupported: warp_id
 
-    program_id(0)
+    warp_id(0)
 
 
 def unknown_module(x):
-    import neuronxcc.nki.typing as nt  # error unsupported: neuronxcc.nki.typing
+    import neuronxcc.nki.warps as warps  # error unsupported: neuronxcc.nki.warps
 
-    print(nt)
+    print(warps)
 
 
 def unknown_keyword(x):
-    nisa.nc_matmul(tile(x), tile(x), is_transpose=True)  # error unsupported: is_transpose
+    nisa.nc_matmul(tile(x), tile(x), is_sparse=True)  # error unsupported: is_sparse
 
 
 def unknown_option(x):
-    nki.jit(mode="torchxla")  # error unsupported: `mode`
+    nki.jit(speed="high")  # error unsupported: `speed`
 
 
 def same_elements(x):

@@ -54,6 +54,33 @@ def shapes_line_up_from_the_partition_axis(a, _, column):
     return nisa.tensor_tensor(a.reshape(shape=(8, 3, 12 / 3)), column[:, 0], op=nl.add)
 
 
+@gives(A[ROWS, COLUMNS // 4 + 3 * (COLUMNS % 4)])
+def quotients_and_remainders_of_a_grid(a, *_):
+    row, column = nl.mgrid[0:8, 0:12]
+    return nl.copy(a[row, column // 4 + 3 * (column % 4)]).reshape(8, 12)
+
+
+@gives(np.where(ROWS >= COLUMNS - 2, A, np.float32(-1)) + (3 * ROWS - COLUMNS).astype(np.float32))
+def grids_as_values(a, *_):
+    row, column = nl.mgrid[0:8, 0:12]
+    return nisa.affine_select(row >= column - 2, a, -1) + nisa.iota(3 * row - column, nl.float32)
+
+
+@gives(B[[7, 0, 7, 2]], (np.array([[7], [0], [7], [2]], np.int32),))
+def a_tile_of_indices_into_a_constant(indices):
+    return nl.load(nl.shared_constant(B)[indices, nl.arange(12)[None, :]])
+
+
+@gives(A[:, 5:9], (A, np.array([[5]], np.int32)))
+def a_copy_from_where_a_tile_says(a, start):
+    return nisa.tensor_copy_dynamic_src(a[nl.arange(8)[:, None], nl.arange(4)[None, :] + start])
+
+
+@gives(12 * (A.T @ B), tolerance=1e-4)
+def more_sums_than_psum_has_banks(a, b, _):
+    return sum([nisa.nc_matmul(a, b) for _ in range(12)])
+
+
 @gives(A + B[:1])
 def one_partition_spreads_to_all(a, b, _):
     return a + b[0]

@@ -20,28 +20,46 @@ pub(crate) enum Function {
     LessEqual,
     Greater,
     GreaterEqual,
+    Power,
+    /// The remainder with the sign of the divisor.
+    Mod,
+    /// The remainder with the sign of the dividend.
+    Fmod,
+    /// The value of the greater magnitude, with its sign.
+    AbsMax,
+    AbsMin,
+    LogicalAnd,
+    LogicalOr,
+    LogicalXor,
+    BitwiseAnd,
+    BitwiseOr,
+    BitwiseXor,
+    LeftShift,
+    RightShift,
+    // The rest use only their first value.
+    Bypass,
+    Abs,
+    Square,
+    Rsqrt,
 }
 
-/// A function of one value, which the Scalar engine applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum ActivationFunction {
-    Copy,
-    Exp,
-    Log,
-    Sqrt,
-    Rsqrt,
-    Square,
-    Abs,
-    Relu,
-    Tanh,
-    Sigmoid,
-    Silu,
-    Gelu,
-    Reciprocal,
+impl Function {
+    /// Whether it treats its operands as patterns of bits.
+    pub fn is_bitwise(self) -> bool {
+        matches!(
+            self,
+            Self::BitwiseAnd | Self::BitwiseOr | Self::BitwiseXor | Self::LeftShift | Self::RightShift
+        )
+    }
+
+    /// The function of two floats, for an instruction in which each result needs the one before.
+    pub fn of(self, first: f32, second: f32) -> f32 {
+        apply(self, first, second)
+    }
 }
 
 /// The elements of one operand, in row-major order.
+#[derive(Clone)]
 pub(crate) enum Values {
     Float(Vec<f32>),
     Whole(Vec<i64>),
@@ -53,6 +71,12 @@ trait Value: Copy + PartialOrd + From<bool> {
     fn multiply(self, other: Self) -> Self;
     fn divide(self, other: Self) -> Self;
     fn is_nan(self) -> bool;
+    fn remainder(self, other: Self) -> Self;
+    fn magnitude(self) -> Self;
+    /// Applies a function that only floats have.
+    fn as_floats(self, other: Self, function: fn(f32, f32) -> f32) -> Self;
+    /// Applies a function that only integers have.
+    fn as_integers(self, other: Self, function: fn(i64, i64) -> i64) -> Self;
 }
 
 impl Value for f32 {
@@ -70,6 +94,18 @@ impl Value for f32 {
     }
     fn is_nan(self) -> bool {
         f32::is_nan(self)
+    }
+    fn remainder(self, other: Self) -> Self {
+        self % other
+    }
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+    fn as_floats(self, other: Self, function: fn(f32, f32) -> f32) -> Self {
+        function(self, other)
+    }
+    fn as_integers(self, other: Self, function: fn(i64, i64) -> i64) -> Self {
+        function(self as i64, other as i64) as f32
     }
 }
 
@@ -89,6 +125,18 @@ impl Value for i64 {
     fn is_nan(self) -> bool {
         false
     }
+    fn remainder(self, other: Self) -> Self {
+        self.checked_rem(other).unwrap_or(0)
+    }
+    fn magnitude(self) -> Self {
+        self.wrapping_abs()
+    }
+    fn as_floats(self, other: Self, function: fn(f32, f32) -> f32) -> Self {
+        function(self as f32, other as f32) as i64
+    }
+    fn as_integers(self, other: Self, function: fn(i64, i64) -> i64) -> Self {
+        function(self, other)
+    }
 }
 
 /// Runs `$body` with `$f` as the function, in a loop of its own for each, so that it can vectorise.
@@ -101,11 +149,41 @@ macro_rules! with_function {
             Minimum: |a: T, b: T| if a < b || a.is_nan() { a } else { b },
             Equal: |a: T, b: T| T::from(a == b), NotEqual: |a: T, b: T| T::from(a != b),
             Less: |a: T, b: T| T::from(a < b), LessEqual: |a: T, b: T| T::from(a <= b),
-            Greater: |a: T, b: T| T::from(a > b), GreaterEqual: |a: T, b: T| T::from(a >= b))
+            Greater: |a: T, b: T| T::from(a > b), GreaterEqual: |a: T, b: T| T::from(a >= b),
+            Power: |a: T, b: T| a.as_floats(b, libm::powf), Mod: modulo::<T>, Fmod: T::remainder,
+            AbsMax: |a: T, b: T| if a.magnitude() > b.magnitude() || a.is_nan() { a } else { b },
+            AbsMin: |a: T, b: T| if a.magnitude() < b.magnitude() || a.is_nan() { a } else { b },
+            LogicalAnd: |a: T, b: T| T::from(is_true(a) && is_true(b)),
+            LogicalOr: |a: T, b: T| T::from(is_true(a) || is_true(b)),
+            LogicalXor: |a: T, b: T| T::from(is_true(a) != is_true(b)),
+            BitwiseAnd: |a: T, b: T| a.as_integers(b, |a, b| a & b),
+            BitwiseOr: |a: T, b: T| a.as_integers(b, |a, b| a | b),
+            BitwiseXor: |a: T, b: T| a.as_integers(b, |a, b| a ^ b),
+            LeftShift: |a: T, b: T| a.as_integers(b, |a, b| a << b.clamp(0, 32)),
+            RightShift: |a: T, b: T| a.as_integers(b, |a, b| a >> b.clamp(0, 32)),
+            Bypass: |a: T, _: T| a, Abs: |a: T, _: T| a.magnitude(), Square: |a: T, _: T| a.multiply(a),
+            Rsqrt: |a: T, b: T| a.as_floats(b, |a, _| a.sqrt().recip()))
     };
     ($function:expr, $f:ident => $body:expr; $($name:ident: $code:expr),*) => {
         match $function { $(Function::$name => { let $f = $code; $body })* }
     };
+}
+
+fn is_true<T: Value>(value: T) -> bool {
+    value != T::from(false)
+}
+
+fn modulo<T: Value>(dividend: T, divisor: T) -> T {
+    let (remainder, zero) = (dividend.remainder(divisor), T::from(false));
+    if is_true(remainder) && (remainder < zero) != (divisor < zero) {
+        remainder.add(divisor)
+    } else {
+        remainder
+    }
+}
+
+fn apply<T: Value>(function: Function, first: T, second: T) -> T {
+    with_function!(function, f => f(first, second))
 }
 
 fn combine<T: Value>(function: Function, mut first: Vec<T>, second: &[T]) -> Vec<T> {
@@ -165,7 +243,9 @@ impl Values {
 
     pub fn combine(self, function: Function, other: Self) -> Self {
         match (self, other) {
-            (Self::Whole(first), Self::Whole(second)) if function != Function::Divide => {
+            (Self::Whole(first), Self::Whole(second))
+                if !matches!(function, Function::Divide | Function::Power | Function::Rsqrt) =>
+            {
                 Self::Whole(combine(function, first, &second))
             }
             (first, second) => Self::Float(combine(function, first.into_floats(), &second.into_floats())),
@@ -185,31 +265,34 @@ impl Values {
         }
     }
 
+    /// The values as integers. A float loses its fraction.
+    pub fn into_whole(self) -> Vec<i64> {
+        match self {
+            Self::Float(values) => values.into_iter().map(|value| value as i64).collect(),
+            Self::Whole(values) => values,
+        }
+    }
+
+    /// Keeps each value whose condition holds, and otherwise takes the matching one of `others`.
+    pub fn selected(self, conditions: impl Iterator<Item = bool>, others: Self) -> Self {
+        fn select<T: Copy>(mut kept: Vec<T>, conditions: impl Iterator<Item = bool>, others: &[T]) -> Vec<T> {
+            kept.iter_mut()
+                .zip(others)
+                .zip(conditions)
+                .filter(|(_, holds)| !holds)
+                .for_each(|((own, &other), _)| *own = other);
+            kept
+        }
+        match (self, others) {
+            (Self::Whole(kept), Self::Whole(others)) => Self::Whole(select(kept, conditions, &others)),
+            (kept, others) => Self::Float(select(kept.into_floats(), conditions, &others.into_floats())),
+        }
+    }
+
     pub fn arranged(&self, order: impl Iterator<Item = usize>) -> Self {
         match self {
             Self::Float(values) => Self::Float(order.map(|index| values[index]).collect()),
             Self::Whole(values) => Self::Whole(order.map(|index| values[index]).collect()),
         }
-    }
-
-    /// Applies an activation function to each value, through `libm`, which gives the same bits on every
-    /// machine.
-    pub fn activate(self, function: ActivationFunction) -> Self {
-        let apply: fn(f32) -> f32 = match function {
-            ActivationFunction::Copy => return self,
-            ActivationFunction::Exp => libm::expf,
-            ActivationFunction::Log => libm::logf,
-            ActivationFunction::Sqrt => f32::sqrt,
-            ActivationFunction::Rsqrt => |x| x.sqrt().recip(),
-            ActivationFunction::Square => |x| x * x,
-            ActivationFunction::Abs => f32::abs,
-            ActivationFunction::Relu => |x| if x < 0.0 { 0.0 } else { x },
-            ActivationFunction::Tanh => libm::tanhf,
-            ActivationFunction::Sigmoid => |x| (1.0 + libm::expf(-x)).recip(),
-            ActivationFunction::Silu => |x| x / (1.0 + libm::expf(-x)),
-            ActivationFunction::Gelu => |x| 0.5 * x * (1.0 + libm::erff(x * std::f32::consts::FRAC_1_SQRT_2)),
-            ActivationFunction::Reciprocal => f32::recip,
-        };
-        Self::Float(self.into_floats().into_iter().map(apply).collect())
     }
 }

@@ -13,8 +13,10 @@ pub(crate) const QUADRANT: u32 = 32;
 pub(crate) const MAX_FREE_AXES: usize = 4;
 pub(crate) const PSUM_BANKS: u32 = 8;
 pub(crate) const PSUM_BANK_BYTES: u32 = 2048;
-/// The most columns of a matmul's moving operand.
-pub const MAX_MOVING_COLUMNS: u32 = 512;
+/// The float32 values in a bank of each partition, and so the columns of a full matmul.
+pub(crate) const BANK_COLUMNS: u32 = PSUM_BANK_BYTES / 4;
+/// The most cores that one kernel runs on.
+pub(crate) const MAX_CORES: usize = 2;
 pub(crate) const DMA_ENGINES: usize = 16;
 
 /// From the end of an instruction's work until others may use its result. [F]
@@ -27,8 +29,11 @@ pub(crate) const MATMUL_CYCLES: u32 = 16;
 pub(crate) const FLOAT32_MATMUL: (u32, u32) = (4, 2);
 /// The fixed cycles added to each instruction on the GpSimd engine.
 pub(crate) const GPSIMD_CYCLES: u32 = 150;
-/// The cycles that a reciprocal takes for each element of a partition.
-pub(crate) const RECIPROCAL_CYCLES: u32 = 8;
+/// The least cycles of a copy whose address comes from a tile. [D]
+pub(crate) const INDIRECT_COPY_CYCLES: f64 = 600.0;
+/// The cycles that a reciprocal takes for each element of a partition [D], and as the old package's compiler
+/// builds it [F].
+pub(crate) const RECIPROCAL_CYCLES: (f64, f64) = (8.0, 3.0);
 /// The side of the blocks that the Vector engine transposes. [D]
 pub(crate) const VECTOR_TRANSPOSE: u32 = 32;
 /// An innermost stride of more bytes than this doubles an instruction's time. [D for trn1]
@@ -36,8 +41,13 @@ pub(crate) const FAST_STRIDE_BYTES: u64 = 16;
 
 /// The fixed nanoseconds that a transfer pays for each contiguous run of elements. [F]
 pub(crate) const RUN_NS: f64 = 5.0;
+/// The rate of a transposing transfer within SBUF, over that of one from HBM. [D for trn2]
+pub(crate) const TRANSPOSING_IN_SBUF: f64 = 0.5 / 0.9;
 /// The nanoseconds from a transfer's last byte until other steps may use its data. [D]
 pub(crate) const TRANSFER_RESULT_NS: f64 = 300.0;
+
+/// How long a throttled Tensor engine runs at half its rate, and the idle time that starts that again. [D]
+pub(crate) const THROTTLE_NS: (f64, f64) = (3000.0, 1500.0);
 
 /// The most copies of a tile that the compiler rotates through. [A]
 pub(crate) const MAX_COPIES: u32 = 8;
@@ -50,6 +60,16 @@ pub(crate) const LOOK_AHEAD: usize = 32;
 pub struct Chip {
     /// The name that people choose the chip by. It is part of each board's id, so it must never change.
     pub name: &'static str,
+    /// The version of its NeuronCore, which says what instructions it has.
+    pub generation: u8,
+    /// The most columns of a matmul's moving operand, for sums in float32. [D]
+    pub max_moving_columns: u32,
+    /// Whether the model has been compared with times from the real chip.
+    pub is_calibrated: bool,
+    /// Whether the Tensor engine starts at half its rate after an idle spell. [D]
+    pub is_throttled: bool,
+    /// Whether Vector does all that it can at twice the rate of a wide one, and Scalar does so on 16-bit tiles. [D]
+    pub has_doubled_engines: bool,
     /// The size of each partition of SBUF.
     pub sbuf_bytes: u32,
     /// How many bytes of each SBUF partition direct allocation may use.
@@ -64,8 +84,6 @@ pub struct Chip {
     pub dma_bytes_per_ns: f64,
     /// The share of `dma_bytes_per_ns` that a transposing load reaches, from 0 to 1. [A for trn1]
     pub transposing_share: f64,
-    /// The spacing in HBM that slows short transfers down. It is `None` if the chip has none.
-    pub awkward_pitch: Option<AwkwardPitch>,
     /// The HBM bandwidth that the profile's utilisation figures refer to. No modelled time depends on it. [F]
     pub hbm_bytes_per_ns: f64,
     /// How many passes the Tensor engine takes over a float32 transpose. [A]
@@ -80,23 +98,17 @@ pub struct Chip {
     pub can_fill_hbm: bool,
 }
 
-/// A slow case for transfers: short runs whose partitions lie a multiple of `pitch` bytes apart in HBM. [F]
-#[derive(Debug, PartialEq)]
-pub struct AwkwardPitch {
-    /// The distance in bytes whose multiples are slow.
-    pub pitch: u64,
-    /// The longest contiguous run that is slowed, in bytes.
-    pub longest_run: u64,
-    /// The rate of each DMA engine on such a transfer.
-    pub bytes_per_ns: f64,
-}
-
 /// Every chip that is modelled. The first is the default.
-pub const CHIPS: &[&Chip] = &[&TRN1, &TRN2];
+pub const CHIPS: &[&Chip] = &[&TRN1, &TRN2, &TRN3];
 
 /// The first Trainium, with NeuronCore-v2.
 pub const TRN1: Chip = Chip {
     name: "trn1",
+    generation: 2,
+    max_moving_columns: 512,
+    is_calibrated: true,
+    is_throttled: false,
+    has_doubled_engines: false,
     sbuf_bytes: 192 << 10,
     direct_bytes: 176 << 10,
     tensor_ghz: 2.8,
@@ -104,7 +116,6 @@ pub const TRN1: Chip = Chip {
     scalar_ghz: 1.4,
     dma_bytes_per_ns: 17.0,
     transposing_share: 0.25,
-    awkward_pitch: Some(AwkwardPitch { pitch: 8 << 10, longest_run: 2 << 10, bytes_per_ns: 6.4 }),
     hbm_bytes_per_ns: 410.0,
     float32_transpose: 4,
     has_shared_ports: true,
@@ -116,6 +127,11 @@ pub const TRN1: Chip = Chip {
 /// Trainium2, with NeuronCore-v3.
 pub const TRN2: Chip = Chip {
     name: "trn2",
+    generation: 3,
+    max_moving_columns: 512,
+    is_calibrated: true,
+    is_throttled: true,
+    has_doubled_engines: false,
     sbuf_bytes: 224 << 10,
     direct_bytes: 224 << 10,
     tensor_ghz: 2.4,
@@ -123,13 +139,27 @@ pub const TRN2: Chip = Chip {
     scalar_ghz: 1.2,
     dma_bytes_per_ns: 23.0,
     transposing_share: 0.9,
-    awkward_pitch: None,
     hbm_bytes_per_ns: 716.0,
     float32_transpose: 2,
     has_shared_ports: false,
     has_wide_vector: true,
     has_dynamic_descriptors: true,
     can_fill_hbm: false,
+};
+
+/// Trainium3, with NeuronCore-v4. No time from one has been published, so what is not documented is as on trn2.
+pub const TRN3: Chip = Chip {
+    name: "trn3",
+    generation: 4,
+    max_moving_columns: 4096,
+    is_calibrated: false,
+    has_doubled_engines: true,
+    sbuf_bytes: 256 << 10,
+    direct_bytes: 256 << 10,
+    vector_ghz: 1.2,
+    dma_bytes_per_ns: 33.0,
+    hbm_bytes_per_ns: 1160.0,
+    ..TRN2
 };
 
 /// The fixed costs of launching a kernel and of triggering its transfers, in nanoseconds.
@@ -199,8 +229,8 @@ pub enum Engine {
     Vector,
     /// The engine for activation functions. It also copies, scales and adds a bias.
     Scalar,
-    /// The general-purpose SIMD engine, which here copies or fills when a kernel names it. It cannot reach
-    /// PSUM.
+    /// The general-purpose SIMD engine, which makes indices, gathers and works across partitions. It cannot
+    /// reach PSUM.
     GpSimd,
 }
 
@@ -221,12 +251,18 @@ impl Default for Target {
     }
 }
 
+impl Descriptors {
+    pub(crate) fn launch(self) -> &'static Launch {
+        match self {
+            Self::Static => &STATIC,
+            Self::Dynamic => &DYNAMIC,
+        }
+    }
+}
+
 impl Target {
     pub(crate) fn launch(self) -> &'static Launch {
-        match self.descriptors {
-            Descriptors::Static => &STATIC,
-            Descriptors::Dynamic => &DYNAMIC,
-        }
+        self.descriptors.launch()
     }
 
     /// The clock of a compute engine. Sync and the DMA engines have none in the model, which times them in

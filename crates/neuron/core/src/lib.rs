@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+mod activation;
 mod arithmetic;
 mod checker;
 mod chip;
@@ -13,19 +14,20 @@ mod lifetimes;
 mod lineage;
 mod lint;
 mod matmul;
+mod minifloat;
 mod profile;
 mod program;
 mod schedule;
 mod values;
 
 pub use checker::{BAD_SCHEDULE, check_schedule};
-pub use chip::{CHIPS, Chip, Descriptors, Engine, MAX_MOVING_COLUMNS, PARTITIONS, TRN1, TRN2, Target};
+pub use chip::{CHIPS, Chip, Descriptors, Engine, PARTITIONS, TRN1, TRN2, TRN3, Target};
 pub use dtype::DType;
 pub use lineage::output_lineage;
 pub use lint::{CORRUPTING_WARNINGS, lint};
 pub use matmul::{Matrix, multiply};
 pub use profile::{Inputs, Profile, Totals};
-pub use program::instructions::instruction_help;
-pub use program::{FORMAT_KEY, MAX_OPERATIONS, Memory, Output, Program, Role, Site, tuple};
+pub use program::instructions::{instruction_help, instruction_reference};
+pub use program::{FORMAT_KEY, MAX_OPERATIONS, Memory, Output, Package, Program, Role, Site, tuple};
 pub use schedule::Schedule;
 pub use values::{Array, Computed, check_limits, execute};

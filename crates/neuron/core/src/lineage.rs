@@ -7,7 +7,8 @@ use cyclelab_source::OriginId;
 use cyclelab_trace::{Lineage, LineageStep};
 
 use crate::PARTITIONS;
-use crate::program::{Memory, OpId, Output, Program, Role, Site, TensorId, View};
+use crate::program::instructions::Mapping;
+use crate::program::{Access, Memory, OpId, Operation, Output, Program, Role, Site, TensorId, View};
 
 /// The most elements that a search visits, which takes about a second.
 const MAX_WORK: u64 = 1 << 27;
@@ -36,7 +37,7 @@ pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId)
         search.undo(op);
     }
 
-    let is_cut_short = ops.next().is_some();
+    let is_cut_short = search.work >= MAX_WORK;
     let (mut inputs, mut unwritten) = (Names::default(), Vec::new());
     for Wanted { sites, marks, .. } in search.wanted.values().filter(|_| !is_cut_short) {
         for site in sites {
@@ -44,7 +45,7 @@ pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId)
                 marks.get(Space::places(site, *position)).is_some_and(|it| it.contains(&true))
             };
             let mut marked = (0..i64::from(site.elements)).filter(is_marked);
-            if site.role == Role::Input {
+            if matches!(site.role, Role::Input | Role::Constant) {
                 let bounds = inputs.of(site);
                 marked.for_each(|position| bounds.add(site, position));
             } else if site.memory != Memory::Psum
@@ -76,7 +77,7 @@ pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId)
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Space {
     Tensor(TensorId),
-    Direct { is_psum: bool },
+    Direct { core: u8, is_psum: bool },
 }
 
 /// The bytes of each partition in a [`Space::Direct`], which is more than any memory has.
@@ -85,7 +86,7 @@ const DIRECT_PITCH: usize = 1 << 18;
 impl Space {
     fn of(view: &View) -> Self {
         match view.site.address {
-            Some(_) => Self::Direct { is_psum: view.site.memory == Memory::Psum },
+            Some(_) => Self::Direct { core: view.site.core, is_psum: view.site.memory == Memory::Psum },
             None => Self::Tensor(view.tensor),
         }
     }
@@ -124,6 +125,11 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn want(&mut self, view: &View, position: i64) {
+        if view.access != Access::Plain {
+            // Only values could tell which elements these are, so the search ends here.
+            self.work = MAX_WORK;
+            return;
+        }
         let site = self.program.site(view.tensor);
         let wanted = self.wanted.entry(Space::of(view)).or_insert_with(|| {
             let size = if site.address.is_some() {
@@ -146,17 +152,24 @@ impl<'a> Search<'a> {
     /// Goes back over one op: what it wrote is no longer wanted, and what it made that from is.
     fn undo(&mut self, op: OpId) {
         let program = self.program;
-        let operation = &program.form(op).operation;
+        let form = program.form(op);
         let mut needs = Vec::new();
-        for result in program.results(op) {
-            let Some(made) = self.take_written(&result) else { continue };
+        for (at, result) in program.results(op).enumerate() {
+            let is_total = at >= form.operation.row().results;
+            let adds = if is_total {
+                result.is_read
+            } else {
+                form.operation.instruction().accumulates() || matches!(form.operation, Operation::Barrier(_))
+            };
+            let Some(made) = self.take_written(&result, adds) else { continue };
             let step = self.step(op);
             step.runs += 1;
             step.written.add_marked(&result, &made);
             for (index, source) in program.sources(op).enumerate() {
                 let size = (source.partitions() as usize, source.width() as usize);
-                let marks =
-                    operation.instruction().mapping(index).sources(&made, result.width() as usize, size);
+                let mapping =
+                    if is_total { Mapping::SameRow } else { form.operation.instruction().mapping(index) };
+                let marks = mapping.sources(&made, result.width() as usize, size);
                 step.read.add_marked(&source, &marks);
                 needs.push((source, marks));
             }
@@ -171,8 +184,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Marks the wanted elements of a result, if it has any. They stay wanted if it only adds to them.
-    fn take_written(&mut self, result: &View) -> Option<Vec<bool>> {
+    /// Marks the wanted elements of a result, if it has any. They stay wanted if the op only `adds` to them.
+    fn take_written(&mut self, result: &View, adds: bool) -> Option<Vec<bool>> {
         let wanted = self.wanted.get_mut(&Space::of(result))?;
         self.work += u64::from(result.count());
         let mut made = vec![false; result.count() as usize];
@@ -185,8 +198,8 @@ impl<'a> Search<'a> {
                 .filter(|mark| **mark)
             {
                 made[index] = true;
-                *mark = result.is_read;
-                wanted.count -= usize::from(!result.is_read);
+                *mark = adds;
+                wanted.count -= usize::from(!adds);
             }
         });
         if wanted.count == 0 {

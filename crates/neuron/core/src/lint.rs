@@ -6,7 +6,7 @@ use cyclelab_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lifetimes::{Life, LifeId, Lifetimes, NEVER};
-use crate::program::{LoopMark, Memory, OpId, Program, Role, View};
+use crate::program::{Access, LoopMark, Memory, OpId, Package, Program, Role, View};
 
 /// The codes of the warnings that can explain a wrong result, the likeliest first.
 pub const CORRUPTING_WARNINGS: [&str; 3] = ["allocation-overlap", "loop-rebinding", "unwritten-read"];
@@ -72,7 +72,10 @@ pub fn lint(program: &Program) -> Vec<Diagnostic> {
                 linter.stamps.remove(&view.tensor).iter().flatten().map(Stamps::count).sum::<usize>();
         }
     }
-    linter.find_overlaps();
+    // In today's package, placing two tiles at one address is the way to make them alias.
+    if program.package == Package::Old {
+        linter.find_overlaps();
+    }
     linter.find_unwritten_outputs();
     linter.warnings
 }
@@ -139,11 +142,12 @@ impl Linter<'_> {
         let form = program.form(op);
         let is_carried_along = form.operation.row().has.carries_unwritten;
         // An `affine_range` allows only the reductions that the compiler is told of: not `t[...] = t + x`.
-        let is_reduction = form.is_loop_reduction || form.operation.instruction().accumulates();
+        let is_reduction = form.is_loop_reduction || form.reads_results || form.reduction.is_some();
         let is_read_too = |target: &View| program.views(op).any(|it| it.is_read && it.is_same_as(target));
         let updated = program.results(op).find(|target| is_reduction && is_read_too(target));
         for view in program.uses(op) {
-            if view.site.role == Role::Input && !view.is_written
+            if matches!(view.site.role, Role::Input | Role::Constant) && !view.is_written
+                || view.access != Access::Plain
                 || lifetimes.positions(&view) > LARGEST_FOLLOWED
             {
                 continue;
@@ -183,7 +187,13 @@ impl Linter<'_> {
             }
             // A masked load leaves a ragged tile, which may go through each step whole until a masked store.
             let is_ragged = view.site.role == Role::Result && is_carried_along;
-            if is_unwritten && !view.is_written && view.site.role != Role::Zeroed && !is_ragged {
+            if is_unwritten
+                && !view.is_written
+                && view.site.role != Role::Zeroed
+                && !form.operation.row().has.merges
+                && view.site.address.is_none_or(|_| program.package == Package::Old)
+                && !is_ragged
+            {
                 let hint =
                     "They hold anything on the chip, and NaN here. Start from `nl.zeros`, or mask them out.";
                 let message = || format!("this reads elements of `{name}` that nothing has written");
@@ -198,7 +208,7 @@ impl Linter<'_> {
             .outputs
             .iter()
             .map(|output| program.output_view(output))
-            .filter(|view| view.site.role != Role::Input)
+            .filter(|view| view.site.role != Role::Input && view.access == Access::Plain)
         {
             if lifetimes.positions(&view) > LARGEST_FOLLOWED || !self.afford(&view) {
                 continue;

@@ -1,15 +1,9 @@
 //! One call of a tile kernel: its arguments' shapes, and the values to try in them.
 
-use cyclelab_machine::{Problem, SetupError};
-use cyclelab_neuron::{Array, DType, tuple};
-use cyclelab_source::words::excerpt;
+use cyclelab_neuron::{Array, DType, Program, tuple};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 use serde::Serialize;
-
-use crate::settings::INPUTS;
-
-const MAX_ELEMENTS: u64 = i32::MAX as u64;
 
 /// One call of a tile kernel: the shapes and types of its arguments and of its result.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -82,6 +76,12 @@ impl Case {
         }
     }
 
+    /// The call that a program was recorded for, where nothing is known of its result.
+    pub(crate) fn of_program(program: &Program, signs: &'static [Sign]) -> Self {
+        let inputs = program.inputs().map(|site| Input::new(&site.name, &site.shape, site.dtype));
+        Self { output: None, signs, ..Self::new(inputs.collect(), &[]) }
+    }
+
     /// Says how many FLOPs of matmuls the case needs, which its floor and its MFU follow from.
     pub(crate) fn with_matmul_flops(self, flops: f64) -> Self {
         Self { flops, ..self }
@@ -113,32 +113,6 @@ impl Input {
 
     pub(crate) fn bytes(&self) -> u64 {
         self.shape.iter().fold(self.dtype.bytes().into(), |bytes, &size| bytes * u64::from(size))
-    }
-
-    /// The arguments that the person has described, for the task that takes any kernel.
-    pub(crate) fn all_of(problem: &Problem) -> Result<Vec<Self>, SetupError> {
-        (0..).zip(problem.setup.list(&INPUTS)).map(|(index, typed)| Self::parse(index, typed)).collect()
-    }
-
-    /// Reads the description of argument `index`, such as `8192x4096:bf16`. With no type, it is fp32.
-    fn parse(index: u32, typed: &str) -> Result<Self, SetupError> {
-        let (sizes, dtype) = typed.split_once(':').unwrap_or((typed, "fp32"));
-        let size = |size: &str| size.trim().replace('_', "").parse().ok().filter(|&size: &u32| size > 0);
-        let shape: Option<Vec<_>> = sizes.split(['x', 'X', '×', '*']).map(size).collect();
-        let cause = match (&shape, DType::parse(dtype)) {
-            (None, _) => "write it like `8192x4096:bf16`".to_owned(),
-            (_, None) => format!("the types are {}", DType::ALL.map(DType::name).join(", ")),
-            (Some(shape), _)
-                if shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()))
-                    > MAX_ELEMENTS =>
-            {
-                "the limit is 2^31 elements".to_owned()
-            }
-            (Some(shape), Some(dtype)) => {
-                return Ok(Self::new(&format!("input {}", index + 1), shape, dtype));
-            }
-        };
-        Err(SetupError(format!("`{}` is not an input; {cause}", excerpt(typed))))
     }
 
     fn array(&self, sign: Sign, random: &mut Pcg64Mcg) -> Array {

@@ -9,6 +9,7 @@ use cyclelab_python::Driver;
 use cyclelab_source::{File, Language};
 
 use crate::case::Input;
+use crate::given::Given;
 use crate::python;
 use crate::settings::{ARGUMENTS, CHIP, DMA, INPUTS, SETTINGS, target};
 use crate::tasks::{CONVOLUTION, CUSTOM, TASKS, cases, functions};
@@ -44,7 +45,7 @@ impl Machine for NeuronCore {
 
     fn check(&self, problem: &Problem) -> Result<(), SetupError> {
         let Problem { task, setup, .. } = problem;
-        let has_inputs = !Input::all_of(problem)?.is_empty() || !setup.list(&ARGUMENTS).is_empty();
+        let has_inputs = !Given::all_of(problem)?.is_empty() || !setup.list(&ARGUMENTS).is_empty();
         let target = target(problem);
         let broken = if target.descriptors == Descriptors::Dynamic && !target.chip.has_dynamic_descriptors {
             let able = CHIPS.iter().filter(|chip| chip.has_dynamic_descriptors).map(|chip| chip.name);
@@ -82,7 +83,11 @@ impl Machine for NeuronCore {
     }
 
     fn likely_parameters(&self, files: &[File]) -> Vec<(&'static str, &'static str)> {
-        Vec::from_iter(files.iter().any(is_of_the_trn2_course).then_some((CHIP.name, TRN2.name)))
+        let chip = files
+            .iter()
+            .find_map(named_chip)
+            .or(files.iter().any(is_of_the_trn2_course).then_some(TRN2.name));
+        Vec::from_iter(chip.map(|chip| (CHIP.name, chip)))
     }
 
     fn usual_function(&self, task: &Task, file: &File) -> Option<&'static str> {
@@ -119,6 +124,14 @@ pub(crate) fn is_tile_source(file: &File) -> bool {
         }),
         Language::BundleText | Language::Literal => text.contains(&format!("\"{FORMAT_KEY}\"")),
     })
+}
+
+/// The chip that a file asks the real compiler for, if it names one.
+fn named_chip(file: &File) -> Option<&'static str> {
+    let asks =
+        |line: &&str| line.contains("platform_target=") || line.contains("NEURON_PLATFORM_TARGET_OVERRIDE");
+    let line = file.text().filter(|_| file.has_extension("py"))?.lines().find(asks)?;
+    CHIPS.iter().map(|chip| chip.name).find(|name| line.contains(name))
 }
 
 /// Whether a file has a mark of the course's 2025 edition, which runs on Trainium2: the decorator of its

@@ -7,6 +7,7 @@ mod canonical;
 mod case;
 mod compare;
 mod description;
+mod given;
 mod names;
 mod python;
 mod settings;

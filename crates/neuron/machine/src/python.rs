@@ -1,12 +1,14 @@
 //! NKI kernels: how `cyclelab_nki_driver` is to record one, and what its report means.
 
 use cyclelab_machine::{FUNCTION, Problem};
-use cyclelab_neuron::{MAX_MOVING_COLUMNS, MAX_OPERATIONS, Program, Target};
+use cyclelab_neuron::{MAX_OPERATIONS, Program, Target};
 use cyclelab_python::{Driver, Failure, Output};
 use cyclelab_source::{Diagnostic, Severity, check_program_bytes};
 use serde::{Deserialize, Serialize};
 
+use crate::Depth;
 use crate::case::Case;
+use crate::given::Given;
 use crate::settings::{ARGUMENTS, target};
 use crate::tasks::{cases, functions};
 
@@ -20,14 +22,22 @@ struct Arguments<'a> {
     /// The shapes to record the kernel on. With none, the file runs as a script, on `arguments`.
     cases: Vec<Case>,
     arguments: &'a [String],
+    /// What the person has typed for the kernel's arguments, which then stands for the only case.
+    given: Vec<Given>,
+    /// The seed of the values that the given arrays are run on.
+    seed: u64,
+    /// Whether a script's calls compute their results. Otherwise they return zeros.
+    wants_values: bool,
 }
 
 /// What the NKI package needs to know of the chip.
 #[derive(Serialize)]
 struct ChipFacts {
     name: &'static str,
+    generation: u8,
+    /// The bytes of each partition that a kernel may place tiles in.
+    sbuf_bytes: u32,
     can_fill_hbm: bool,
-    max_moving_columns: u32,
     max_operations: usize,
 }
 
@@ -36,6 +46,8 @@ struct ChipFacts {
 #[serde(default)]
 struct Details {
     warnings: Vec<Failure>,
+    /// Every name of NKI that the project uses and the packages lack, if the run ended at one.
+    lacking: Vec<Failure>,
     /// Whether the last program is only what was recorded before the error.
     is_last_unfinished: bool,
 }
@@ -47,7 +59,7 @@ pub(crate) struct Recorded {
     pub programs: Vec<Program>,
     /// The error that stopped the recording, which belongs to the first case that has no program.
     pub failure: Option<Diagnostic>,
-    /// The warnings that the NKI package gave while recording.
+    /// The warnings that the NKI package gave while recording, and an error for each further name that it lacks.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -58,13 +70,17 @@ pub(crate) fn driver(problem: &Problem) -> Driver {
         chip: ChipFacts {
             name: target.chip.name,
             can_fill_hbm: target.chip.can_fill_hbm,
-            max_moving_columns: MAX_MOVING_COLUMNS,
+            generation: target.chip.generation,
+            sbuf_bytes: target.chip.direct_bytes,
             max_operations: MAX_OPERATIONS,
         },
         function: problem.setup.text(&FUNCTION),
         usual_functions: functions(problem.task),
         cases: cases(problem),
         arguments: problem.setup.list(&ARGUMENTS),
+        given: Given::all_of(problem).unwrap_or_default(),
+        seed: problem.input_seed(0),
+        wants_values: Depth::of(problem) != Depth::Timing,
     };
     Driver::new("cyclelab_nki_driver", &arguments)
 }
@@ -95,6 +111,11 @@ pub(crate) fn read_programs(output: &Output, entry: &str) -> Recorded {
         Err(error) => Some(*error),
         Ok(()) => output.read_report().error.map(|failure| explain(&failure, entry)),
     };
+    let is_told =
+        |other: &Diagnostic| recorded.failure.as_ref().is_some_and(|first| first.message == other.message);
+    let further =
+        Vec::from_iter(details.lacking.iter().map(Failure::diagnostic).filter(|other| !is_told(other)));
+    recorded.warnings.splice(..0, further);
     recorded
 }
 
@@ -108,11 +129,7 @@ fn explain(failure: &Failure, entry: &str) -> Diagnostic {
             no_kernel(&format!("has no function marked `{message}`"))
         }
         ("NoKernel", _) => no_kernel(&format!("has no function `{message}`")),
-        ("ModuleNotFoundError", Some("nki")) => {
-            Diagnostic::error("unsupported", "the top-level `nki` package is not supported yet")
-                .hint("Import `neuronxcc.nki` in its place.")
-        }
-        (_, Some(module)) if module.starts_with("neuronxcc") => {
+        (_, Some(module)) if matches!(module.split('.').next(), Some("neuronxcc" | "nki")) => {
             let name = message.strip_prefix("cannot import name '").and_then(|rest| rest.split('\'').next());
             let name = name.map(|name| format!(".{name}")).unwrap_or_default();
             Diagnostic::error("unsupported", format!("`{module}{name}` is not supported yet"))

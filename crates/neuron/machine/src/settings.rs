@@ -17,12 +17,12 @@ pub(crate) const CHIP: Parameter = Parameter::choice("chip", &CHIP_NAMES).each_r
 pub(crate) const DMA: Parameter = Parameter::choice("dma", &["static", "dynamic"]);
 pub(crate) const DTYPE: Parameter = Parameter::choice("dtype", &["fp32", "fp16", "bf16"]).each_ranked();
 
-/// For a task that takes any kernel: a shape and type for each argument. With none, the file runs as a script.
+/// For a task that takes any kernel: a shape and type, or a value, for each argument. With none, the file runs as a script.
 pub(crate) const INPUTS: Setting = Setting {
     name: "inputs",
     label: "inputs",
     section: Section::Kernel,
-    control: Control::List { example: "512x2048:bf16 2048:fp32" },
+    control: Control::List { example: "512x2048:bf16 2048:fp32 eps=1e-5" },
 };
 /// The command-line arguments of a file that runs as a script.
 pub(crate) const ARGUMENTS: Setting = Setting {

@@ -45,7 +45,7 @@ impl Simulator for NeuronSimulator {
     }
 
     fn answer_script(&self, request: &[u8]) -> Vec<u8> {
-        cyclelab_neuron::host::answer(request)
+        cyclelab_neuron::host::answer(request, verify::random_inputs)
     }
 }
 

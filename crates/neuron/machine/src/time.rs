@@ -56,7 +56,12 @@ pub(crate) fn time(
     let (cases, target) = (cases(problem), target(problem));
     let not_built = |error: Option<Diagnostic>| Vec::from_iter(error.into_iter().chain(warnings.clone()));
     let Some(program) = programs.first() else { return Err(not_built(failure)) };
-    let fits = programs.iter().zip(&cases).try_for_each(|(program, case)| check_inputs(program, case));
+    // Typed arguments may be numbers too, and only recording the kernel tells which of them are arrays.
+    let is_known = |case: &&Case| case.output.is_some() || source.python.is_none();
+    let fits = programs
+        .iter()
+        .zip(cases.iter().filter(is_known))
+        .try_for_each(|(program, case)| check_inputs(program, case));
     let schedule = fits
         .and_then(|()| stopwatch.time(Stage::Simulate, || Schedule::new(program, target)))
         .map_err(|error| not_built(Some(*error)))?;
@@ -68,7 +73,10 @@ pub(crate) fn time(
         busy: target.cycles(totals.active[engine as usize]),
         capacity: cycles,
     };
-    warnings.extend(lint(program).into_iter().chain(schedule.spill_warning(program)));
+    warnings.extend(lint(program).into_iter().chain(schedule.spill_warnings(program)));
+    warnings.extend(schedule.caveats(program));
+    let mut unscored_reasons = problem.unscored_reasons();
+    unscored_reasons.extend((schedule.cores > 1).then(|| "two cores".to_owned()));
     let failure = failure
         .map(|error| cases.get(programs.len()).into_iter().fold(error, |error, case| on_case(case, error)));
     let outcome = if failure.is_some() { Outcome::Fault } else { Outcome::Unchecked };
@@ -76,7 +84,7 @@ pub(crate) fn time(
         cycles: Some(cycles),
         modelled: Some(Modelled { nanoseconds: schedule.nanoseconds, mfu: totals.mfu() }),
         engines: Engine::ALL.map(engine).into(),
-        unscored_reasons: problem.unscored_reasons(),
+        unscored_reasons,
         ..Verdict::new(outcome, failure.into_iter().chain(warnings).collect())
     };
     Ok(Timed { problem: problem.clone(), verdict, programs, schedule })

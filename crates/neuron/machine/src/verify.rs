@@ -54,7 +54,13 @@ pub(crate) fn has_values(Timed { problem, verdict, .. }: &Timed) -> bool {
 /// Computes a kernel's values on each case, compares them with the reference's, and updates its verdict. It
 /// gives what `device_print` printed in the first run. `on_progress` is told the share that is done.
 pub(crate) fn verify(timed: &mut Timed, on_progress: &mut dyn FnMut(f64)) -> String {
-    verify_cases(timed, &cases(&timed.problem), 1, on_progress)
+    let mut cases = cases(&timed.problem);
+    if let [case] = &mut cases[..]
+        && case.output.is_none()
+    {
+        *case = Case::of_program(&timed.programs[0], case.signs);
+    }
+    verify_cases(timed, &cases, 1, on_progress)
 }
 
 /// Like [`verify`], for a stranger's entry: on `wanted` inputs of the timed shape, or on fewer if the task is a
@@ -162,12 +168,16 @@ fn input_cells(program: &Program, arrays: Vec<Array>) -> Vec<Vec<f32>> {
     arrays.into_iter().map(|array| array.cells).chain(result).collect()
 }
 
+/// The cells of the random inputs that a kernel with typed arguments is run on.
+pub(crate) fn random_inputs(program: &Program, seed: u64) -> Vec<Vec<f32>> {
+    input_cells(program, Case::of_program(program, &[]).arrays(Sign::Positive, seed))
+}
+
 /// The inputs on which the profiler shows values: the first that the timed case is checked on.
 pub(crate) fn first_inputs(problem: Problem) -> Inputs {
     let Some(case) = cases(&problem).into_iter().next() else {
         let make = move |program: &Program| {
-            let inputs = program.inputs().map(|site| Input::new(&site.name, &site.shape, site.dtype));
-            input_cells(program, Case::new(inputs.collect(), &[]).arrays(Sign::Signed, problem.input_seed(0)))
+            input_cells(program, Case::of_program(program, &[]).arrays(Sign::Signed, problem.input_seed(0)))
         };
         let description =
             "The inputs are random values from −1 to 1, not the script's own arrays.".to_owned();
@@ -177,6 +187,9 @@ pub(crate) fn first_inputs(problem: Problem) -> Inputs {
     let description =
         format!("The values are for the first {} that the kernel is checked on.", sign.inputs());
     let make = move |program: &Program| {
+        if case.output.is_none() {
+            return random_inputs(program, problem.input_seed(0));
+        }
         let mut arrays = case.arrays(sign, problem.input_seed(sign as u32));
         if let Some(reference) = reference(problem.task).filter(|_| case.has_derived_inputs) {
             reference(&case, &mut arrays, &mut |_| {});

@@ -70,12 +70,22 @@ class Workspace(contextlib.ExitStack):
         spec = importlib.util.spec_from_file_location(name, self.entry, loader=loader)
         assert spec
         module = importlib.util.module_from_spec(spec)
+        # A file inside a package may import its neighbours by relative names.
+        folder = os.path.dirname(self.entry)
+        package: list[str] = []
+        while os.path.isfile(os.path.join(folder, "__init__.py")) and os.path.basename(folder).isidentifier():
+            folder, part = os.path.split(folder)
+            package.insert(0, part)
+        if package:
+            sys.path.append(folder)
+            spec.name = ".".join([*package, name])
+            module.__package__ = spec.parent
         if name == "__main__":
             self.callback(sys.modules.__setitem__, name, sys.modules[name])
             sys.modules[name] = module
         for alias in (name, os.path.splitext(os.path.basename(self.entry))[0]):
             sys.modules.setdefault(alias, module)
-        loader.exec_module(module)
+        exec(loader.get_code(name), vars(module))
         return module
 
     def __enter__(self) -> "Workspace":

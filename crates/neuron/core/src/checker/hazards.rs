@@ -8,7 +8,7 @@ use super::Violation;
 use crate::PARTITIONS;
 use crate::chip::{PSUM_BANK_BYTES, PSUM_BANKS};
 use crate::lifetimes::{LifeId, NEVER};
-use crate::program::{Memory, Program, View};
+use crate::program::{self, Memory, Program, View};
 use crate::schedule::{Queue, Residency, Schedule, Step, StepId};
 
 const ALL_PARTITIONS: Range<usize> = 0..PARTITIONS as usize;
@@ -40,8 +40,8 @@ struct Access<'a> {
 struct Memories<'a> {
     program: &'a Program,
     schedule: &'a Schedule,
-    /// A column for each address: those of SBUF, then those of PSUM.
-    on_chip: [Vec<Column>; 2],
+    /// A column for each address: for each core, those of SBUF and then those of PSUM.
+    on_chip: Vec<[Vec<Column>; 2]>,
     /// For each tensor in HBM that has been used and will be again, a cell for each element.
     tensors: FxHashMap<u32, Vec<Cell>>,
     /// For each life, the one cell that stands for its spill, which is always written whole.
@@ -62,7 +62,7 @@ pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violat
     let mut memories = Memories {
         program,
         schedule,
-        on_chip: sizes.map(|size| vec![Column::Same(UNUSED); size as usize]),
+        on_chip: vec![sizes.map(|size| vec![Column::Same(UNUSED); size as usize]); schedule.cores],
         tensors: FxHashMap::default(),
         spills: FxHashMap::default(),
         last_spills: vec![NEVER; program.tensors.len()],
@@ -70,7 +70,7 @@ pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violat
     for (id, step) in (0..).zip(steps) {
         let access = |is_write| Access { steps, step: id, is_write };
         if let Some(residency) = step.spill.map(|residency| &schedule.residencies[residency as usize]) {
-            let is_save = step.cost.queue == Queue::Saves;
+            let is_save = step.is_save;
             memories.last_spills[residency.tensor as usize] = residency.life;
             memories.use_spill(residency.life, access(is_save))?;
             memories.use_tile(residency, ALL_PARTITIONS, 0..usize::MAX, access(!is_save))?;
@@ -92,7 +92,10 @@ pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violat
 impl Memories<'_> {
     fn use_view(&mut self, view: &View, access: Access) -> Result<(), Violation> {
         let (site, schedule) = (view.site, self.schedule);
-        if !site.is_on_chip() {
+        if !site.is_on_chip() && view.access != program::Access::Plain {
+            // Which of its elements are used is not known, so all are taken as one.
+            return access.record(self.tensors.entry(view.tensor).or_insert_with(|| vec![UNUSED]));
+        } else if !site.is_on_chip() {
             let cells =
                 self.tensors.entry(view.tensor).or_insert_with(|| vec![UNUSED; site.elements as usize]);
             return for_each_range(view, |_, elements| access.record(&mut cells[elements]));
@@ -100,6 +103,9 @@ impl Memories<'_> {
         let Some(residency) = schedule.residencies.get(schedule.residency_ids[view.operand] as usize) else {
             return self.use_spill(self.last_spills[view.tensor as usize], access);
         };
+        if view.is_indirect {
+            return self.use_tile(residency, ALL_PARTITIONS, 0..site.partition_bytes() as usize, access);
+        }
         let size = site.element_bytes() as usize;
         for_each_range(view, |partitions, elements| {
             // A tile keeps its addresses in all partitions, even if it has fewer.
@@ -122,8 +128,8 @@ impl Memories<'_> {
         mut bytes: Range<usize>,
         access: Access,
     ) -> Result<(), Violation> {
-        let memory =
-            &mut self.on_chip[usize::from(self.program.site(residency.tensor).memory == Memory::Psum)];
+        let site = self.program.site(residency.tensor);
+        let memory = &mut self.on_chip[usize::from(site.core)][usize::from(site.memory == Memory::Psum)];
         for extent in &residency.extents {
             let piece = &mut memory[extent.start as usize..extent.end as usize];
             let size = piece.len();
@@ -157,6 +163,9 @@ fn for_each_range(
     let rows = if is_on_chip && pattern.pitch() != 0 { view.partitions() } else { 1 };
     match (view.selected, walk.run) {
         (Some(_), _) => view.for_each(|position| visit_at(position, 1, 1)),
+        _ if rows > 1 && pattern.pitch() != width as i64 => {
+            view.for_each(|position| visit_at(position, 1, 1));
+        }
         (None, (length, 1)) => walk.for_each_run(view.offset, &mut |start| visit_at(start, rows, length)),
         (None, _) => walk.for_each(view.offset, |position| visit_at(position, rows, 1)),
     }

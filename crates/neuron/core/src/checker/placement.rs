@@ -4,7 +4,7 @@ use super::{Violation, require};
 use crate::chip::{PSUM_BANK_BYTES, PSUM_BANKS};
 use crate::lifetimes::{LifeId, NEVER};
 use crate::program::{Memory, Program, View};
-use crate::schedule::{Queue, ResidencyId, Schedule, StepId};
+use crate::schedule::{ResidencyId, Schedule, StepId};
 
 /// Where a tile's present contents are.
 #[derive(Clone, Copy, Default)]
@@ -25,8 +25,8 @@ enum Claim {
 struct Placement<'a> {
     program: &'a Program,
     schedule: &'a Schedule,
-    /// For each byte of a partition, in SBUF and then in PSUM, the last residency to take it.
-    owners: [Vec<ResidencyId>; 2],
+    /// For each byte of a partition, in each core's SBUF and then its PSUM, the last residency to take it.
+    owners: Vec<[Vec<ResidencyId>; 2]>,
     /// For each residency, whether it holds its bytes.
     claims: Vec<Claim>,
     /// For each tensor, where its contents are.
@@ -38,13 +38,13 @@ pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violat
     let mut placement = Placement {
         program,
         schedule,
-        owners: sizes.map(|size| vec![NEVER; size as usize]),
+        owners: vec![sizes.map(|size| vec![NEVER; size as usize]); schedule.cores],
         claims: vec![Claim::NotYet; schedule.residencies.len()],
         contents: vec![Contents::default(); program.tensors.len()],
     };
     for (id, step) in (0..).zip(&schedule.steps) {
         if let Some(residency) = step.spill {
-            placement.spill(id, residency, step.cost.queue == Queue::Saves)?;
+            placement.spill(id, residency, step.is_save)?;
             continue;
         }
         let sources_first = program.uses(step.op);
@@ -102,7 +102,7 @@ impl Placement<'_> {
         let site = program.site(residency.tensor);
         if self.claims[id as usize] == Claim::NotYet {
             self.claims[id as usize] = Claim::Held;
-            let owners = &mut self.owners[usize::from(site.memory == Memory::Psum)];
+            let owners = &mut self.owners[usize::from(site.core)][usize::from(site.memory == Memory::Psum)];
             let size: u64 = residency.extents.iter().map(|extent| extent.len() as u64).sum();
             let fits = residency.extents.iter().all(|extent| extent.end as usize <= owners.len());
             require(fits && size >= site.partition_bytes(), step, "uses a tile that does not fit its place")?;

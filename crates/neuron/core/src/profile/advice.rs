@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::timeline::Timeline;
 use super::{Totals, overlap};
-use crate::chip::{FLOAT32_MATMUL, MATMUL_CYCLES, MAX_MOVING_COLUMNS, MIN_CYCLES, RUN_NS};
+use crate::chip::{BANK_COLUMNS, FLOAT32_MATMUL, MATMUL_CYCLES, MIN_CYCLES, RUN_NS};
 use crate::program::{Memory, OpId, Operation, Program, Role};
 use crate::schedule::{Queue, Schedule, Step, StepId, Wait};
-use crate::{Engine, PARTITIONS};
+use crate::{DType, Engine, PARTITIONS};
 
 /// Advice worth less than this share of the run is left out.
 pub(super) const MIN_SHARE: f64 = 0.02;
@@ -155,14 +155,15 @@ pub(super) fn all(
             if it.step.cost.queue != Queue::Tensor || !matches!(operation(it.step), Operation::Matmul(_)) {
                 return 0.0;
             }
-            let (sums, is_wide) = (program.view(it.step.op, 0), program.input(it.step.op).dtype.bytes() == 4);
+            let (sums, is_wide) =
+                (program.view(it.step.op, 0), program.input(it.step.op).dtype == DType::Float32);
             let (passes, fixed) = if is_wide {
                 (FLOAT32_MATMUL.0, FLOAT32_MATMUL.1 * sums.partitions())
             } else {
                 (1, MATMUL_CYCLES)
             };
-            let at_best = f64::from(sums.width())
-                * (f64::from(passes) + f64::from(fixed) / f64::from(MAX_MOVING_COLUMNS));
+            let at_best =
+                f64::from(sums.width()) * (f64::from(passes) + f64::from(fixed) / f64::from(BANK_COLUMNS));
             it.step.cost.busy - at_best / schedule.target.chip.tensor_ghz
         },
     );
@@ -197,6 +198,23 @@ pub(super) fn all(
         "Keep less in SBUF at once",
         "These move tiles to HBM and back, because SBUF is full.",
         &|it| when(matches!(it.step.cost.queue, Queue::Saves | Queue::Reloads), it.gain),
+    );
+    advise(
+        "psum-spills",
+        "Keep fewer sums in PSUM at once",
+        "These copy tiles to SBUF and back, because all eight banks are in use.",
+        &|it| when(it.step.spill.is_some() && !it.step.is_transfer(), it.gain),
+    );
+    advise(
+        "throttled",
+        "Keep the Tensor engine busy",
+        "After an idle spell of 1.5 µs, it runs at half its rate for 3 µs.",
+        &|it| {
+            when(
+                it.step.cost.queue == Queue::Tensor,
+                (it.step.work.end - it.step.work.start - it.step.cost.busy).floor(),
+            )
+        },
     );
     advise(
         "no-overlap",
@@ -279,6 +297,8 @@ fn is_needless_copy(program: &Program, op: OpId, last_writes: &[OpId]) -> bool {
         && [target, source].iter().all(|view| last_writes[view.tensor as usize] <= op)
         && target.is_whole()
         && target.site.address.is_none()
+        && source.site.role != Role::Accumulator
+        && !source.is_indirect
         && source.first_partition() == 0
         && source
             .pattern

@@ -8,10 +8,12 @@ use crate::program::{Program, View};
 use crate::schedule::{Queue, Schedule, Step, Wait};
 
 pub(super) fn kind(program: &Program, step: &Step) -> &'static str {
-    match step.cost.queue {
-        Queue::Saves => "spill",
-        Queue::Reloads => "reload",
-        _ => program.operation_name(step.op),
+    if step.is_save {
+        "spill"
+    } else if step.spill.is_some() || step.cost.queue == Queue::Reloads {
+        "reload"
+    } else {
+        program.operation_name(step.op)
     }
 }
 
@@ -61,13 +63,18 @@ pub(super) fn facts(
         );
         facts.extend([("queue", cost.queue.name().to_owned()), ("triggered", time(step.start))]);
         if step.behind != NEVER {
-            let queued = step.work.start - step.start - schedule.target.launch().latency;
+            let queued = step.work.start - step.start - cost.descriptors.launch().latency;
             facts.push(("then queued", format!("{} for the DMA engines", time(queued.max(0.0)))));
         }
         facts.extend([("size", format!("{} at {rate:.1} GB/s", count(cost.bytes(), "byte"))), ("in", runs)]);
     } else {
         let cycles = (cost.busy * schedule.target.ghz(cost.queue.engine())).round() as u64;
         let doubled = if cost.is_strided { ", doubled by a wide stride" } else { "" };
+        let throttled = step.work.end - step.work.start - cost.busy;
+        facts.extend(
+            (throttled > 0.5)
+                .then(|| ("throttled", format!("{} more, after an idle spell", time(throttled)))),
+        );
         facts.push(("busy", format!("{} of its own clock{doubled}", count(cycles, "cycle"))));
     }
     let function = program.form(step.op).operation.instruction().function().filter(|_| step.spill.is_none());

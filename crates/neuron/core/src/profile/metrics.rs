@@ -5,7 +5,7 @@ use cyclelab_trace::{Metric, Roofline};
 use super::Totals;
 use crate::chip::FLOAT32_MATMUL;
 use crate::program::instructions::Work;
-use crate::{Engine, Program, Schedule};
+use crate::{DType, Engine, Program, Schedule};
 
 pub(super) fn all(schedule: &Schedule, totals: &Totals) -> Vec<Metric> {
     let (target, time, mut metrics) = (schedule.target, schedule.nanoseconds, Vec::new());
@@ -65,7 +65,7 @@ pub(super) fn roofline(program: &Program, schedule: &Schedule, totals: &Totals) 
     let target = schedule.target;
     let of = |work| program.op_ids().filter(move |&op| program.form(op).operation.row().work == work);
     let (engine, flops, peak) = if totals.model_flops > 0 {
-        let is_wide = of(Work::Matmul).all(|op| program.input(op).dtype.bytes() == 4);
+        let is_wide = of(Work::Matmul).all(|op| program.input(op).dtype == DType::Float32);
         let (engine, passes) = if is_wide { ("Tensor, fp32", FLOAT32_MATMUL.0) } else { ("Tensor", 1) };
         (engine, totals.model_flops as f64, target.peak_flops_per_ns() / f64::from(passes))
     } else {
@@ -74,8 +74,8 @@ pub(super) fn roofline(program: &Program, schedule: &Schedule, totals: &Totals) 
     };
     (flops > 0.0).then(|| Roofline {
         engine: engine.to_owned(),
-        peak_gflops: peak,
-        gigabytes_per_second: target.peak_bytes_per_ns(),
+        peak_gflops: peak * schedule.cores as f64,
+        gigabytes_per_second: target.peak_bytes_per_ns() * schedule.cores as f64,
         intensity: flops / totals.hbm_bytes().max(1.0),
         gflops: flops / schedule.nanoseconds,
     })

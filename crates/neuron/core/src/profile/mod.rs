@@ -238,7 +238,9 @@ impl Inspector for Profile {
 
     fn neighbours(&self, span: SpanId) -> [Option<SpanId>; 2] {
         let own = self.timeline.steps[span as usize];
-        let is_instruction = |step: &StepId| self.schedule.step(*step).spill.is_none();
+        let is_instruction = |step: &StepId| {
+            self.schedule.step(*step).spill.is_none() && !self.schedule.step(*step).is_hoisted()
+        };
         let steps = [
             (0..own).rfind(is_instruction),
             (own + 1..self.schedule.steps.len() as StepId).find(is_instruction),

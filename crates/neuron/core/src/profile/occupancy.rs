@@ -88,14 +88,15 @@ pub(super) fn largest(program: &Program, schedule: &Schedule) -> Occupancy {
     Occupancy { name: "SBUF".to_owned(), occupants }
 }
 
-/// A map of SBUF and one of PSUM, unless nothing lies there.
+/// For each core, a map of SBUF and one of PSUM, unless nothing lies there.
 pub(super) fn charts(program: &Program, schedule: &Schedule, timeline: &Timeline) -> Vec<Chart> {
     let variables = Variables::new(program);
     let times = residency_times(program, schedule);
-    let chart = |(memory, capacity): (Memory, u32)| {
+    let chart = |(core, (memory, capacity)): (u8, (Memory, u32))| {
         let mut blocks = Vec::new();
         for (residency, (time, first_step)) in schedule.residencies.iter().zip(&times) {
-            let is_here = program.site(residency.tensor).memory == memory && *first_step != NEVER;
+            let site = program.site(residency.tensor);
+            let is_here = (site.core, site.memory) == (core, memory) && *first_step != NEVER;
             let Some(span) = is_here.then(|| timeline.span_of(*first_step)).flatten() else { continue };
             let item = variables.of_tensor(program, residency.tensor) as u32;
             let block = |extent: &Range<u32>| Block {
@@ -108,11 +109,15 @@ pub(super) fn charts(program: &Program, schedule: &Schedule, timeline: &Timeline
         }
         // Where a kernel puts two tiles in the same bytes, the one that was written later is what lies there.
         blocks.sort_by_key(|block| Reverse(block.time.start));
-        let title = format!("{}, of {} bytes a partition", memory.name(), grouped(capacity));
+        let owner = if schedule.cores > 1 { format!("Core {core}'s ") } else { String::new() };
+        let title = format!("{owner}{}, of {} bytes a partition", memory.name(), grouped(capacity));
         let items = variables.sites.iter().map(|site| item(program, site)).collect();
         (!blocks.is_empty()).then(|| Chart::of_memory(title, "byte", items, blocks))
     };
     let memories =
         [(Memory::Sbuf, schedule.target.chip.sbuf_bytes), (Memory::Psum, PSUM_BANKS * PSUM_BANK_BYTES)];
-    memories.into_iter().filter_map(chart).collect()
+    (0..schedule.cores as u8)
+        .flat_map(|core| memories.map(|memory| (core, memory)))
+        .filter_map(chart)
+        .collect()
 }

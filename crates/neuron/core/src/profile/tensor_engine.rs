@@ -6,12 +6,13 @@ use cyclelab_trace::Breakdown;
 
 use super::timeline::Timeline;
 use super::totals::flops;
+use crate::DType;
 use crate::chip::FLOAT32_MATMUL;
 use crate::program::Program;
 use crate::schedule::Schedule;
 
 /// Divides the ticks of `range`. A matmul is useful for as long as its FLOPs would take on the full array in their
-/// own type, and under-filled for the rest of its time. It is `None` if the kernel never uses the engine.
+/// own type, and under-filled for the rest of its time. With two cores it is their mean. It is `None` if the kernel never uses the engine.
 pub(super) fn breakdown(
     program: &Program,
     schedule: &Schedule,
@@ -26,11 +27,12 @@ pub(super) fn breakdown(
         is_used = true;
         let inside = ((step.work.end / timeline.tick_ns).min(end)
             - (step.work.start / timeline.tick_ns).max(start))
-        .max(0.0);
+        .max(0.0)
+            / schedule.cores as f64;
         if is_matmul {
-            let passes = if program.input(step.op).dtype.is_16_bit_float() { 1 } else { FLOAT32_MATMUL.0 };
-            let filled =
-                flops as f64 * f64::from(passes) / schedule.target.peak_flops_per_ns() / step.cost.busy;
+            let passes = if program.input(step.op).dtype == DType::Float32 { FLOAT32_MATMUL.0 } else { 1 };
+            let at_peak = flops as f64 * f64::from(passes) / schedule.target.peak_flops_per_ns();
+            let filled = (at_peak / (step.work.end - step.work.start)).min(1.0);
             useful += inside * filled;
             under_filled += inside * (1.0 - filled);
         } else {

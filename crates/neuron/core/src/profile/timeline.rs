@@ -51,46 +51,52 @@ impl Timeline {
         self.ticks(time.start)..self.ticks(time.end).max(self.ticks(time.start) + 1)
     }
 
-    /// The span of a step's work, or `None` if the trace stops before it.
+    /// The span of a step's work, or `None` if it is hoisted or the trace stops before it.
     pub fn span_of(&self, step: StepId) -> Option<SpanId> {
         Some(self.spans[step as usize]).filter(|&span| span != NEVER)
     }
 
-    /// Adds the trace's tracks, and gives the track of each queue and that of the triggers.
-    fn add_tracks(&mut self, schedule: &Schedule) -> ([u16; Queue::ALL.len()], u16) {
-        let tracks = &mut self.trace.tracks;
-        let mut add = |name: &str, engine: Engine| {
-            tracks.push(Track { name: name.to_owned(), group: engine as u16 });
-            tracks.len() as u16 - 1
-        };
+    /// Adds the trace's tracks. It gives the track of each queue of each core, and that of each core's triggers.
+    fn add_tracks(&mut self, schedule: &Schedule) -> (Vec<u16>, Vec<u16>) {
         let has_spills =
             schedule.steps.iter().any(|step| matches!(step.cost.queue, Queue::Saves | Queue::Reloads));
-        let mut triggers = 0;
-        let of_queues = Queue::ALL.map(|queue| {
-            if queue == Queue::Tensor {
-                triggers = add("SyncE", Engine::Sync);
+        let (mut lanes, mut triggers) = (vec![0; schedule.cores * Queue::ALL.len()], Vec::new());
+        for engine in Engine::ALL {
+            for core in 0..schedule.cores {
+                let tracks = &mut self.trace.tracks;
+                let mut add = |name: &str| {
+                    let name =
+                        if schedule.cores > 1 { format!("core {core} {name}") } else { name.to_owned() };
+                    tracks.push(Track { name, group: engine as u16 });
+                    tracks.len() as u16 - 1
+                };
+                triggers.extend((engine == Engine::Sync).then(|| add("SyncE")));
+                for queue in Queue::ALL.into_iter().filter(|queue| queue.engine() == engine) {
+                    if has_spills || !matches!(queue, Queue::Saves | Queue::Reloads) {
+                        lanes[core * Queue::ALL.len() + queue as usize] = add(queue.name());
+                    }
+                }
             }
-            if has_spills || !matches!(queue, Queue::Saves | Queue::Reloads) {
-                add(queue.name(), queue.engine())
-            } else {
-                0
-            }
-        });
-        (of_queues, triggers)
+        }
+        (lanes, triggers)
     }
 
     fn add_spans(&mut self, program: &Program, schedule: &Schedule) {
         let (tracks, triggers) = self.add_tracks(schedule);
         let (mut spans, mut origins) = (Vec::with_capacity(schedule.steps.len()), FxHashMap::default());
-        for (id, step) in (0..).zip(&schedule.steps) {
+        for (id, step) in (0..).zip(&schedule.steps).filter(|(_, step)| !step.is_hoisted()) {
             let origin = self.origin(program, schedule, step, &mut origins);
             let mut add = |track, name, time: Range<f64>| {
                 let (start, kind) = (self.ticks(time.start), self.kind(name, track));
                 spans.push((Span { start, duration: self.ticks(time.end) - start, track, kind, origin }, id));
             };
-            add(tracks[step.cost.queue as usize], describe::kind(program, step), step.work.clone());
+            add(tracks[step.cost.lane()], describe::kind(program, step), step.work.clone());
             if step.is_transfer() {
-                add(triggers, "trigger", step.start..step.start + step.cost.busy);
+                add(
+                    triggers[usize::from(step.cost.core)],
+                    "trigger",
+                    step.start..step.start + step.cost.busy,
+                );
             }
         }
         // A row shows when its queue is at work. Where two spans overlap, the later one's start is hidden.
@@ -116,8 +122,8 @@ impl Timeline {
             let earlier = producers.iter().map(|&step| self.spans[step as usize]);
             self.trace
                 .dependences
-                .push(earlier.filter(|&earlier| earlier != NEVER && span.track != triggers));
-            if span.track != triggers {
+                .push(earlier.filter(|&earlier| earlier != NEVER && !triggers.contains(&span.track)));
+            if !triggers.contains(&span.track) {
                 self.spans[step as usize] = id;
             }
         }
@@ -168,7 +174,10 @@ impl Timeline {
         };
         let matmuls = schedule.steps.iter().filter_map(|step| {
             let (flops, _) = totals::flops(program, step).filter(|&(_, is_matmul)| is_matmul)?;
-            Some((step.work.clone(), 100.0 * flops as f64 / schedule.target.peak_flops_per_ns()))
+            Some((
+                step.work.clone(),
+                100.0 * flops as f64 / schedule.target.peak_flops_per_ns() / schedule.cores as f64,
+            ))
         });
         self.trace.counters = vec![
             self.level("SBUF usage, KiB", usage(Memory::Sbuf)),

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use crate::chip::DMA_ENGINES;
-use crate::program::{Operation, Program};
+use rustc_hash::FxHashMap;
+
+use crate::chip::{DMA_ENGINES, MAX_CORES};
+use crate::program::Program;
+use crate::program::instructions::Work;
 use crate::schedule::{Queue, Schedule, Step};
 use crate::{Engine, Target};
 
@@ -11,6 +14,7 @@ use crate::{Engine, Target};
 #[derive(Default)]
 pub struct Totals {
     target: Target,
+    cores: usize,
     nanoseconds: f64,
     /// For each engine, the modelled time for which it was at work on anything.
     pub active: [f64; 6],
@@ -32,9 +36,8 @@ pub struct Totals {
 
 /// The FLOPs of a step on the Tensor engine, and whether they are a matmul's.
 pub(super) fn flops(program: &Program, step: &Step) -> Option<(u64, bool)> {
-    let depth = (step.cost.queue == Queue::Tensor).then(|| u64::from(program.input(step.op).partitions()))?;
-    let is_matmul = matches!(program.form(step.op).operation, Operation::Matmul(_));
-    Some((2 * depth * u64::from(program.view(step.op, 0).count()), is_matmul))
+    let is_matmul = || program.form(step.op).operation.row().work == Work::Matmul;
+    (step.cost.queue == Queue::Tensor).then(|| (program.flops(step.op), is_matmul()))
 }
 
 fn union(mut times: Vec<Range<f64>>) -> f64 {
@@ -48,17 +51,21 @@ fn union(mut times: Vec<Range<f64>>) -> f64 {
 impl Totals {
     /// Adds up the steps of `schedule`, which must have been made from `program`.
     pub fn new(program: &Program, schedule: &Schedule) -> Self {
-        let mut totals =
-            Self { target: schedule.target, nanoseconds: schedule.nanoseconds, ..Self::default() };
-        let (mut times, mut queues, mut dma_engines) =
-            (Engine::ALL.map(|_| Vec::new()), [0.0; Queue::ALL.len()], [0.0; DMA_ENGINES]);
-        for step in &schedule.steps {
+        let mut totals = Self {
+            target: schedule.target,
+            cores: schedule.cores,
+            nanoseconds: schedule.nanoseconds,
+            ..Self::default()
+        };
+        let (mut times, mut dma_engines) = (Engine::ALL.map(|_| Vec::new()), [0.0; MAX_CORES * DMA_ENGINES]);
+        let (mut triggers, mut busy) =
+            (FxHashMap::<_, f64>::default(), [[0.0; Engine::ALL.len()]; MAX_CORES]);
+        for step in schedule.steps.iter().filter(|step| !step.is_hoisted()) {
             times[step.cost.queue.engine() as usize].push(step.work.clone());
+            busy[usize::from(step.cost.core)][step.cost.queue.engine() as usize] += step.cost.busy;
             if step.is_transfer() {
                 times[Engine::Sync as usize].push(step.start..step.start + step.cost.busy);
-                queues
-                    [if schedule.target.launch().shares_generator { 0 } else { step.cost.queue as usize }] +=
-                    step.cost.busy;
+                *triggers.entry(step.cost.trigger()).or_default() += step.cost.busy;
                 step.cost.shares().for_each(|(engine, nanoseconds)| dma_engines[engine] += nanoseconds);
                 totals.add_transfer(program, step);
             } else if let Some((flops, is_matmul)) = flops(program, step) {
@@ -70,9 +77,10 @@ impl Totals {
             times.each_ref().map(|times| times.iter().fold(0.0, |sum, time| sum + (time.end - time.start)));
         totals.any_active = union(times.concat());
         totals.active = times.map(union);
-        totals.least = totals.summed;
+        totals.least =
+            Engine::ALL.map(|engine| busy.iter().map(|own| own[engine as usize]).fold(0.0, f64::max));
         totals.least[Engine::Dma as usize] = dma_engines.into_iter().fold(0.0, f64::max);
-        totals.least[Engine::Sync as usize] = queues.into_iter().fold(0.0, f64::max);
+        totals.least[Engine::Sync as usize] = triggers.into_values().fold(0.0, f64::max);
         totals
     }
 
@@ -86,7 +94,8 @@ impl Totals {
             self.sbuf[1 - side] += bytes;
             return;
         }
-        for view in program.views(step.op) {
+        let form = program.form(step.op);
+        for view in program.views(step.op).take(form.operands.len() - form.indexed().count()) {
             let memory = if view.site.is_on_chip() { &mut self.sbuf } else { &mut self.hbm };
             memory[usize::from(view.is_written)] += view.bytes();
         }
@@ -99,7 +108,7 @@ impl Totals {
     }
 
     pub(super) fn share_of_peak(&self, flops: u64) -> f64 {
-        flops as f64 / (self.nanoseconds * self.target.peak_flops_per_ns())
+        flops as f64 / (self.nanoseconds * self.target.peak_flops_per_ns() * self.cores as f64)
     }
 
     pub(super) fn hbm_bytes(&self) -> f64 {

@@ -62,7 +62,9 @@ pub(super) fn by_engine(schedule: &Schedule, timeline: &Timeline) -> Chart {
     let names = map.regions.iter().map(String::as_str).chain(["another transfer"]);
     Chart {
         title: "DMA engines, each with 8 partitions".to_owned(),
-        axis: Axis::Rows((0..DMA_ENGINES).map(|engine| format!("engine {engine}")).collect()),
+        axis: Axis::Rows(
+            (0..schedule.cores * DMA_ENGINES).map(|engine| format!("engine {engine}")).collect(),
+        ),
         items: names.map(|name| Item { name: name.to_owned(), place: None }).collect(),
         blocks: schedule.transfer_shares().into_iter().filter_map(block).collect(),
     }

@@ -5,6 +5,8 @@ use serde::Deserialize;
 use super::Pattern;
 use super::instructions::Operation;
 use crate::DType;
+use crate::arithmetic::Function;
+use crate::chip::MAX_CORES;
 
 /// All that the operations at one place in a kernel have in common.
 #[derive(Debug, Deserialize)]
@@ -15,12 +17,21 @@ pub(crate) struct Form {
     pub(super) origin: u32,
     /// The type that the result is rounded to, before it is converted to its target's type.
     pub dtype: DType,
-    /// The results, then the sources, then any tiles of indices. The elements of the first two pair up in
-    /// row-major order.
+    /// The results, then the total of any reduction, then the sources, then any tiles of indices. The elements of
+    /// results and sources pair up in row-major order.
     pub operands: Vec<OperandForm>,
+    /// A reduction of each partition of the first result, which the engine does as it goes.
+    #[serde(default)]
+    pub reduction: Option<Reduction>,
+    /// How many of the operands it writes.
+    #[serde(skip)]
+    pub written: usize,
+    /// Whether it reads its results too, since it adds to them or may leave some elements as they were.
+    #[serde(skip)]
+    pub reads_results: bool,
     /// The core that runs it, counted from 0.
     #[serde(default)]
-    pub core: u32,
+    pub core: u8,
     /// The mask's affine conditions, each a constant and then a step for each of the target's axes. An
     /// element is left out if any condition is negative there.
     #[serde(default)]
@@ -33,6 +44,14 @@ pub(crate) struct Form {
     pub is_loop_reduction: bool,
 }
 
+/// A running reduction in an engine's accumulator, which has a value for each partition.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Reduction {
+    pub function: Function,
+    /// Whether it goes on from what the accumulator holds.
+    pub continues: bool,
+}
+
 /// How one operand of a form sees its tensor.
 #[derive(Debug, Deserialize)]
 pub(crate) struct OperandForm {
@@ -41,9 +60,49 @@ pub(crate) struct OperandForm {
     /// The type that the tensor's bytes are read as, if that is not the tensor's own.
     #[serde(default)]
     pub dtype: Option<DType>,
-    /// The operand whose values are added to this one's offset as the kernel runs, if there is one.
+    /// How its addresses depend on the values of a tile, if they do.
     #[serde(default)]
-    pub indexed_by: Option<u32>,
+    pub index: Option<Index>,
+}
+
+/// An indirect address. A further operand holds an index for each element, along one axis of the tensor.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Index {
+    /// The stride of that axis.
+    pub stride: u32,
+    /// The size of that axis.
+    pub size: u32,
+    /// Whether an index outside the axis leaves its element out. Otherwise it is a fault.
+    #[serde(default)]
+    pub skips: bool,
+}
+
+impl Form {
+    /// The operands with an indirect address, by their places among all. Their tiles of indices are in this order.
+    pub fn indexed(&self) -> impl Iterator<Item = (usize, Index)> {
+        self.operands.iter().enumerate().filter_map(|(at, operand)| Some((at, operand.index?)))
+    }
+
+    /// Works out what follows from the operation. The error says what is wrong with the form.
+    pub(super) fn complete(&mut self) -> Result<(), String> {
+        let (row, instruction) = (self.operation.row(), self.operation.instruction());
+        self.written = row.results + usize::from(self.reduction.is_some());
+        self.reads_results =
+            instruction.accumulates() || row.has.merges || self.indexed().any(|(_, index)| index.skips);
+        let own = self.written + instruction.source_count()?;
+        let wanted = own + self.indexed().count();
+        if self.operands.len() != wanted {
+            Err(format!("must have {wanted} operands"))
+        } else if self.reduction.is_some() && (!row.has.reduces || !self.mask.is_empty()) {
+            Err("cannot have a reduction".to_owned())
+        } else if self.indexed().any(|(at, _)| at >= own || !row.has.indexes) {
+            Err("cannot have an indirect address there".to_owned())
+        } else if self.core as usize >= MAX_CORES {
+            Err(format!("is for core {}, but there are {MAX_CORES}", self.core))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// The elements of an operation that its mask leaves.

@@ -8,11 +8,14 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
 
 use super::pattern::element_count;
-use super::{Form, LoopMark, MAX_OPERATIONS, Op, OpId, Operand, Output, Program, Site, mask};
+use super::{
+    Access, Form, LoopMark, MAX_OPERATIONS, Op, OpId, Operand, Output, Package, Program, Site, mask,
+};
 
 /// The field that holds the format's version, and so tells a tile program from other JSON.
 pub const FORMAT_KEY: &str = "tile_program";
-const VERSION: u32 = 1;
+/// Each version only adds to the one before.
+const VERSION: u32 = 2;
 const DEEPEST_CALLS: usize = 16;
 const MAX_LOOP_DEPTH: usize = 64;
 const MAX_NAME_BYTES: usize = 4096;
@@ -20,6 +23,8 @@ const MAX_NAME_BYTES: usize = 4096;
 #[derive(Deserialize)]
 struct Document {
     tile_program: u32,
+    #[serde(default)]
+    package: Package,
     #[serde(default)]
     origins: Vec<Vec<(String, u32)>>,
     sites: Vec<Site>,
@@ -53,6 +58,7 @@ impl Program {
         })?;
         let program = document.assemble().map_err(malformed)?;
         program.validate()?;
+        program.check_output_bounds()?;
         Ok(program)
     }
 }
@@ -88,7 +94,7 @@ fn tidied(text: &str) -> Vec<u8> {
 
 impl Document {
     fn assemble(mut self) -> Result<Program, String> {
-        if self.tile_program != VERSION {
+        if !(1..=VERSION).contains(&self.tile_program) {
             return Err(format!("it has version {}, from a newer cyclelab", self.tile_program));
         }
         for site in &mut self.sites {
@@ -102,14 +108,8 @@ impl Document {
                 grouped(MAX_NAME_BYTES)
             ));
         }
-        for (index, form) in self.forms.iter().enumerate() {
-            let sources =
-                form.operation.instruction().source_count().map_err(|rule| format!("form {index} {rule}"))?;
-            let indices = form.operands.iter().filter(|operand| operand.indexed_by.is_some()).count();
-            let wanted = form.operation.row().results + sources + indices;
-            if form.operands.len() != wanted {
-                return Err(format!("form {index} must have {wanted} operands"));
-            }
+        for (index, form) in self.forms.iter_mut().enumerate() {
+            form.complete().map_err(|rule| format!("form {index} {rule}"))?;
         }
         mask::apply(&mut self.forms)?;
 
@@ -121,7 +121,8 @@ impl Document {
             })
         };
         let origins: Vec<_> = self.origins.iter().map(&mut add_chain).collect();
-        let Self { sites, tensors, forms, results, ops: Ops { ops, operands, marks, .. }, .. } = self;
+        let Self { package, sites, tensors, forms, results, ops: Ops { ops, operands, marks, .. }, .. } =
+            self;
 
         let named_origins = sites.iter().map(|site| site.origin).chain(forms.iter().map(|form| form.origin));
         check_ids("origin", named_origins, origins.len())?;
@@ -137,7 +138,23 @@ impl Document {
                 return Err(format!("op {index} must have {wanted} operands, as its form has"));
             }
         }
-        Ok(Program { source_map, origins, sites, tensors, forms, ops, operands, marks, outputs: results })
+        let (recast_sites, accesses) = (Default::default(), vec![Access::Plain; tensors.len()]);
+        let mut program = Program {
+            package,
+            source_map,
+            origins,
+            sites,
+            tensors,
+            forms,
+            ops,
+            operands,
+            marks,
+            outputs: results,
+            recast_sites,
+            accesses,
+        };
+        program.find_accesses()?;
+        Ok(program)
     }
 }
 

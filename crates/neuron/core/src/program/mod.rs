@@ -2,6 +2,7 @@
 //!
 //! Most operations repeat with other tensors and offsets, so all else about one is in its [`Form`].
 
+mod access;
 mod form;
 pub(crate) mod instructions;
 mod json;
@@ -13,11 +14,13 @@ mod view;
 
 use std::ops::Range;
 
+pub(crate) use access::Access;
 use cyclelab_source::{Diagnostic, OriginId, Place, SourceMap};
-pub(crate) use form::Form;
+pub(crate) use form::{Form, Reduction};
 pub(crate) use instructions::Operation;
 pub use json::FORMAT_KEY;
 pub(crate) use pattern::Pattern;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 pub(crate) use view::View;
 
@@ -33,11 +36,17 @@ pub(crate) type TensorId = u32;
 ///
 /// It has been validated: every operation is one that the machine has, within its tensors' bounds.
 pub struct Program {
+    /// The NKI package that the kernel was written for.
+    pub package: Package,
     pub(crate) source_map: SourceMap,
     origins: Vec<OriginId>,
     pub(crate) sites: Vec<Site>,
     /// For each tensor, the index of its site in `sites`.
     pub(crate) tensors: Vec<u32>,
+    /// For each tensor, how it is used.
+    pub(crate) accesses: Vec<Access>,
+    /// What a view of another type sees, by its tensor's site and that type.
+    recast_sites: FxHashMap<(u32, u8), Site>,
     pub(crate) forms: Vec<Form>,
     ops: Vec<Op>,
     operands: Vec<Operand>,
@@ -49,6 +58,18 @@ pub struct Program {
     pub outputs: Vec<Output>,
 }
 
+/// One of the two generations of NKI, which have different compilers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum Package {
+    /// The first one, whose instructions return tiles.
+    #[default]
+    #[serde(rename = "neuronxcc.nki")]
+    Old,
+    /// Today's, whose instructions take their destination first.
+    #[serde(rename = "nki")]
+    Current,
+}
+
 /// A place in the kernel that makes tensors, such as one `nl.ndarray` in a loop.
 #[derive(Debug, Deserialize)]
 pub struct Site {
@@ -57,7 +78,7 @@ pub struct Site {
     pub(crate) origin: u32,
     /// The memory that its tensors lie in.
     pub memory: Memory,
-    /// The declared element type. A tile in PSUM takes 4 bytes an element, whatever this is.
+    /// The declared element type. A tile in PSUM takes 4 bytes an element whatever this is, unless it is packed.
     pub dtype: DType,
     /// The size of each axis, in elements. On the chip, the first axis is the partition axis.
     pub shape: Vec<u32>,
@@ -66,6 +87,15 @@ pub struct Site {
     /// The first byte of its tiles in each partition, if the kernel allocated them directly.
     #[serde(default)]
     pub(crate) address: Option<u32>,
+    /// The core whose memory its tiles lie in.
+    #[serde(default)]
+    pub(crate) core: u8,
+    /// Whether its elements take only their own size in PSUM too.
+    #[serde(default)]
+    pub(crate) is_packed: bool,
+    /// The elements of a constant, in row-major order.
+    #[serde(default)]
+    pub(crate) values: Vec<instructions::Number>,
     #[serde(skip)]
     pub(crate) elements: u32,
     /// The number of elements in each partition: the product of all axes but the first.
@@ -95,6 +125,10 @@ pub enum Role {
     Declared,
     /// The kernel declared it in PSUM, and it starts as zeros.
     Zeroed,
+    /// It lies in HBM, and the program holds its values.
+    Constant,
+    /// It stands for an engine's accumulator, or for one of its registers.
+    Accumulator,
     /// An operation made it, to hold its result.
     Result,
 }
@@ -135,9 +169,14 @@ impl Memory {
 }
 
 impl Site {
-    /// The bytes that each element takes. PSUM holds float32, whatever type a tile declares.
+    /// The bytes that each element takes.
     pub(crate) fn element_bytes(&self) -> u32 {
-        if self.memory == Memory::Psum { 4 } else { self.dtype.bytes() }
+        if self.is_widened() { 4 } else { self.dtype.bytes() }
+    }
+
+    /// Whether its floats are kept as float32, whatever type it declares.
+    pub(crate) fn is_widened(&self) -> bool {
+        self.memory == Memory::Psum && !self.is_packed
     }
 
     pub(crate) fn partition_bytes(&self) -> u64 {
@@ -150,6 +189,11 @@ impl Site {
 }
 
 impl Output {
+    /// The whole of a tensor, which `site` makes.
+    pub(crate) fn whole(tensor: TensorId, site: &Site) -> Self {
+        Self { tensor, offset: 0, pattern: Pattern::row_major(&site.shape) }
+    }
+
     /// The size of each of the view's axes, which need not be its tensor's.
     pub fn shape(&self) -> &[u32] {
         &self.pattern.shape
@@ -173,16 +217,34 @@ impl Program {
         self.ops.len()
     }
 
+    /// How many cores it runs on.
+    pub fn core_count(&self) -> usize {
+        let cores = self.forms.iter().map(|form| form.core).chain(self.sites.iter().map(|site| site.core));
+        1 + usize::from(cores.max().unwrap_or(0))
+    }
+
     /// The kernel's array arguments, in order. They are its first tensors.
     pub fn inputs(&self) -> impl Iterator<Item = &Site> {
         self.tensor_ids().map(|tensor| self.site(tensor)).take_while(|site| site.role == Role::Input)
+    }
+
+    /// The FLOPs of an op on the Tensor engine: a multiply and an add for each element of its result and each step
+    /// along the contracted axis.
+    pub(crate) fn flops(&self, op: OpId) -> u64 {
+        let (result, input) = (self.view(op, 0), self.input(op));
+        let is_matmul = self.form(op).operation.row().work == instructions::Work::Matmul;
+        let rows = if is_matmul { input.count() / result.partitions() } else { input.partitions() };
+        let depth = rows * if is_matmul && input.dtype.packed().is_some() { 4 } else { 1 };
+        2 * u64::from(depth) * u64::from(result.count())
     }
 
     /// The source line of the last operation to write an output's element, followed by its callers' lines.
     /// `index` is in row-major order. Gives `None` if nothing writes the element.
     pub fn writer(&self, output: &Output, index: usize) -> Option<Vec<Place>> {
         let wanted = i64::from(output.offset) + output.pattern.position(index as u64);
-        let writes_it = |view: View| view.tensor == output.tensor && view.contains(wanted);
+        let writes_it = |view: View| {
+            view.tensor == output.tensor && (view.access != Access::Plain || view.contains(wanted))
+        };
         self.op_ids().rev().find(|&op| self.results(op).any(writes_it)).map(|op| self.places(op))
     }
 
@@ -202,6 +264,10 @@ impl Program {
         &self.forms[self.ops[op as usize].form as usize]
     }
 
+    pub(crate) fn form_id(&self, op: OpId) -> usize {
+        self.ops[op as usize].form as usize
+    }
+
     pub(crate) fn operand_count(&self) -> usize {
         self.operands.len()
     }
@@ -214,34 +280,41 @@ impl Program {
     pub(crate) fn view(&self, op: OpId, index: usize) -> View<'_> {
         let (form, operand) = (self.form(op), self.ops[op as usize].first_operand as usize + index);
         let Operand { tensor, offset } = self.operands[operand];
-        let is_written = index < form.operation.row().results;
-        let (site, own) = (self.site(tensor), &form.operands[index]);
+        let (is_written, own) = (index < form.written, &form.operands[index]);
+        let site = match own.dtype {
+            Some(dtype) => &self.recast_sites[&(self.tensors[tensor as usize], dtype as u8)],
+            None => self.site(tensor),
+        };
+        let is_continued = || index + 1 == form.written && form.reduction.is_some_and(|it| it.continues);
         View {
             tensor,
             site,
-            dtype: own.dtype.unwrap_or(site.dtype),
+            dtype: site.dtype,
+            access: self.accesses[tensor as usize],
+            is_indirect: own.index.is_some(),
+            shifts: None,
             offset: offset.into(),
             pattern: &own.pattern,
             selected: form.selection.as_ref().map(|selection| &selection.elements[..]),
             operand,
             is_written,
-            is_read: !is_written || form.operation.instruction().accumulates(),
+            is_read: !is_written || form.reads_results || is_continued(),
         }
     }
 
     /// The operands that an operation writes.
     pub(crate) fn results(&self, op: OpId) -> impl Iterator<Item = View<'_>> {
-        self.views(op).take(self.form(op).operation.row().results)
+        self.views(op).take(self.form(op).written)
     }
 
     /// The operands that an operation only reads.
     pub(crate) fn sources(&self, op: OpId) -> impl Iterator<Item = View<'_>> {
-        self.views(op).skip(self.form(op).operation.row().results)
+        self.views(op).skip(self.form(op).written)
     }
 
     /// An operation's first source. It panics if there is none.
     pub(crate) fn input(&self, op: OpId) -> View<'_> {
-        self.view(op, self.form(op).operation.row().results)
+        self.view(op, self.form(op).written)
     }
 
     /// An operation's operands in the order in which it uses them: its sources, and then its results.
@@ -251,9 +324,15 @@ impl Program {
 
     /// The operands that make an op move data between partitions in a way that no compute engine can.
     pub(crate) fn misaligned_views(&self, op: OpId) -> impl Iterator<Item = View<'_>> {
-        let is_transfer = self.form(op).operation.instruction().unit() == instructions::Unit::Dma;
+        let form = self.form(op);
+        let may_cross = form.operation.instruction().unit() == instructions::Unit::Dma
+            || form.operation.row().has.crosses_partitions;
         let first = self.view(op, 0).first_partition();
-        let is_shifting = !is_transfer && self.views(op).skip(1).any(|view| view.first_partition() != first);
+        let is_shifting = !may_cross
+            && self
+                .views(op)
+                .skip(1)
+                .any(|view| view.first_partition() != first && view.site.role != Role::Accumulator);
         self.views(op).take_while(move |_| is_shifting).filter(|view| !view.has_legal_start())
     }
 
@@ -266,6 +345,9 @@ impl Program {
             dtype: site.dtype,
             offset,
             pattern,
+            access: self.accesses[tensor as usize],
+            is_indirect: false,
+            shifts: None,
             selected: None,
             operand: 0,
             is_written: false,
@@ -275,11 +357,11 @@ impl Program {
 
     /// What the profiler calls an op. A transfer to or from HBM is a store or a load.
     pub(crate) fn operation_name(&self, op: OpId) -> &'static str {
-        if self.results(op).any(|view| !view.site.is_on_chip()) {
+        if self.form(op).operation.row().reach == instructions::Reach::Anywhere {
+            self.form(op).operation.row().name
+        } else if self.results(op).any(|view| !view.site.is_on_chip()) {
             "store"
-        } else if self.form(op).operation.row().results > 0
-            && self.sources(op).any(|view| !view.site.is_on_chip())
-        {
+        } else if self.form(op).written > 0 && self.sources(op).any(|view| !view.site.is_on_chip()) {
             "load"
         } else {
             self.form(op).operation.row().name

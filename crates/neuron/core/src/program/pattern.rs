@@ -83,6 +83,15 @@ impl Pattern {
         Self::new(shape.to_vec(), (0..shape.len()).map(stride).collect())
     }
 
+    /// The same elements, with the first axis and the last changing places.
+    pub fn with_ends_swapped(mut self) -> Self {
+        if let Some(last) = self.shape.len().checked_sub(1) {
+            self.shape.swap(0, last);
+            self.strides.swap(0, last);
+        }
+        Self::new(self.shape, self.strides)
+    }
+
     pub fn partitions(&self) -> u32 {
         self.shape.first().copied().unwrap_or(1)
     }

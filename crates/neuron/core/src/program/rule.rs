@@ -1,7 +1,7 @@
 //! How a broken rule of the machine is reported.
 
 use super::View;
-use crate::DType;
+use crate::{CHIPS, Chip, DType};
 
 /// A rule that a program breaks, as a diagnostic's code, message and hint.
 pub(crate) type Broken = (&'static str, String, &'static str);
@@ -25,5 +25,22 @@ pub(super) fn require_type(
 ) -> Result<(), Broken> {
     require(is_legal(view.dtype), || {
         ("wrong-type", format!("`{}` is {}, but {rule}", view.site.name, view.dtype.name()), hint)
+    })
+}
+
+/// Refuses `what` on a chip whose NeuronCore is older than the version `since`.
+pub(super) fn require_generation(
+    chip: &Chip,
+    since: u8,
+    what: impl FnOnce() -> String,
+) -> Result<(), Broken> {
+    require(chip.generation >= since, || {
+        let first =
+            CHIPS.iter().find(|chip| chip.generation >= since).map_or("a later chip", |chip| chip.name);
+        (
+            "wrong-chip",
+            format!("{} needs {first}, but the chip is {}", what(), chip.name),
+            "Choose another with the parameter `chip`.",
+        )
     })
 }

@@ -5,23 +5,27 @@ use cyclelab_source::words::grouped;
 
 use super::Memory::{Hbm, Psum, Sbuf};
 use super::instructions::{Operands, Reach, Unit};
-use super::rule::{Broken, COPY_FIRST, require, wrong_memory};
-use super::{Form, OpId, Operation, Output, Pattern, Program, Role, View, tuple};
-use crate::chip::{MAX_FREE_AXES, PSUM_BANK_BYTES};
-use crate::{Engine, PARTITIONS};
+use super::rule::{Broken, COPY_FIRST, require, require_generation, wrong_memory};
+use super::{Form, OpId, Operation, Output, Package, Program, Role, Site, View, tuple};
+use crate::chip::{MAX_CORES, MAX_FREE_AXES};
+use crate::{Chip, Engine, PARTITIONS};
 
 impl Program {
     pub(super) fn validate(&self) -> Result<(), Box<Diagnostic>> {
         self.check_sites()?;
-        let is_direct = self.sites.iter().any(|site| site.address.is_some());
+        let is_direct = self.first_direct_site().is_some();
         let mut views = Vec::new();
         for op in self.op_ids() {
             views.clear();
             views.extend(self.views(op));
             let operation = &self.form(op).operation;
-            let operands = Operands::new(operation, &views);
-            check_is_modelled(self.form(op), &views)
-                .and_then(|()| views.iter().try_for_each(check_bounds))
+            let operands = Operands::new(self.form(op), &views);
+            check_reach(self.form(op), &views)
+                .and_then(|()| {
+                    views.iter().try_for_each(|view| {
+                        check_bounds(view, self.package == Package::Current && !is_on_an_engine(operation))
+                    })
+                })
                 .and_then(|()| check_memories(operation, operands))
                 .and_then(|()| check_shapes(operation, operands))
                 .and_then(|()| views.iter().try_for_each(check_partitions))
@@ -40,8 +44,13 @@ impl Program {
         Ok(())
     }
 
+    /// A tile that the kernel has placed, if that keeps the compiler from placing others. Today's can mix the two.
+    fn first_direct_site(&self) -> Option<&Site> {
+        self.sites.iter().find(|site| site.address.is_some()).filter(|_| self.package == Package::Old)
+    }
+
     fn check_sites(&self) -> Result<(), Box<Diagnostic>> {
-        let direct = self.sites.iter().find(|site| site.address.is_some());
+        let direct = self.first_direct_site();
         let input_count = self.inputs().count();
         for tensor in self.tensor_ids() {
             let site = self.site(tensor);
@@ -49,11 +58,16 @@ impl Program {
             let is_sound = match site.role {
                 Role::Input => !is_on_chip && (tensor as usize) < input_count,
                 Role::Zeroed => site.memory == Psum && site.address.is_none(),
-                _ => true,
+                Role::Constant => !is_on_chip && site.values.len() == site.elements as usize,
+                Role::Accumulator => site.memory == Sbuf && site.width == 1,
+                Role::Declared | Role::Result => true,
             };
-            let is_sound =
-                is_sound && if is_on_chip { !site.shape.is_empty() } else { site.address.is_none() };
-            let is_automatic = is_on_chip && site.address.is_none() && site.role != Role::Result;
+            let is_sound = is_sound
+                && usize::from(site.core) < MAX_CORES
+                && if is_on_chip { !site.shape.is_empty() } else { site.address.is_none() };
+            let is_automatic = is_on_chip
+                && site.address.is_none()
+                && !matches!(site.role, Role::Result | Role::Accumulator);
             require(is_sound, || {
                 (
                     "malformed-program",
@@ -77,8 +91,8 @@ impl Program {
     }
 
     fn check_use(&self, op: OpId, is_direct: bool) -> Result<(), Broken> {
-        let input =
-            self.results(op).find(|result| result.site.role == Role::Input && !self.outputs.is_empty());
+        let are_read_only = self.package == Package::Old && !self.outputs.is_empty();
+        let input = self.results(op).find(|result| result.site.role == Role::Input && are_read_only);
         if let Some(input) = input {
             let message = format!("this writes to `{}`, which is an argument of the kernel", input.site.name);
             return Err((
@@ -100,6 +114,32 @@ impl Program {
         })
     }
 
+    /// Checks the rules that differ between chips.
+    pub(crate) fn check_on(&self, chip: &Chip) -> Result<(), Box<Diagnostic>> {
+        let mut views = Vec::new();
+        for op in self.op_ids() {
+            let (form, row) = (self.form(op), self.form(op).operation.row());
+            let mut checked = require_generation(chip, row.since, || format!("`{}`", row.name))
+                .and_then(|()| require_generation(chip, 2 + form.core, || "running on two cores".to_owned()));
+            if row.engines.contains(&Engine::Tensor) || row.engines.is_empty() {
+                views.clear();
+                views.extend(self.views(op));
+                checked = checked
+                    .and_then(|()| form.operation.instruction().check_on(chip, Operands::new(form, &views)));
+            }
+            checked.map_err(|(code, message, hint)| self.error(op, code, message, hint))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_output_bounds(&self) -> Result<(), Box<Diagnostic>> {
+        self.outputs.iter().map(|output| self.output_view(output)).try_for_each(|view| {
+            check_bounds(&view, false).map_err(|(code, message, hint)| {
+                Diagnostic::error(code, message).hint(hint).at(self.site_places(view.site)).into()
+            })
+        })
+    }
+
     pub(super) fn settle_outputs(&mut self) -> Result<(), Box<Diagnostic>> {
         let mut is_written = vec![false; self.tensors.len()];
         self.op_ids()
@@ -107,9 +147,7 @@ impl Program {
             .for_each(|view| is_written[view.tensor as usize] = true);
         if self.outputs.is_empty() {
             let written = (0..).zip(self.inputs()).filter(|&(tensor, _)| is_written[tensor as usize]);
-            self.outputs = written
-                .map(|(tensor, site)| Output { tensor, offset: 0, pattern: Pattern::row_major(&site.shape) })
-                .collect();
+            self.outputs = written.map(|(tensor, site)| Output::whole(tensor, site)).collect();
         }
         if self.outputs.is_empty() {
             let error =
@@ -119,10 +157,18 @@ impl Program {
         }
         for view in self.outputs.iter().map(|output| self.output_view(output)) {
             let (name, hint) = (&view.site.name, "Does a loop run 0 times, because `n // size` rounds down?");
-            require(is_written[view.tensor as usize] && view.site.memory == Hbm, || {
-                ("output-unwritten", format!("nothing is stored to `{name}`, which the kernel returns"), hint)
-            })
-            .and_then(|()| check_bounds(&view))
+            require(
+                (is_written[view.tensor as usize]
+                    || self.package == Package::Current && self.outputs.len() > 1)
+                    && view.site.memory == Hbm,
+                || {
+                    (
+                        "output-unwritten",
+                        format!("nothing is stored to `{name}`, which the kernel returns"),
+                        hint,
+                    )
+                },
+            )
             .map_err(|(code, message, hint)| {
                 Diagnostic::error(code, message).hint(hint).at(self.site_places(view.site))
             })?;
@@ -131,22 +177,24 @@ impl Program {
     }
 }
 
-/// Refuses what the program form can say, but the model cannot yet time or compute.
-fn check_is_modelled(form: &Form, views: &[View]) -> Result<(), Broken> {
-    let what = if form.core != 0 {
-        "running on a second core".to_owned()
-    } else if form.operands.iter().any(|operand| operand.indexed_by.is_some()) {
-        "an indirect address".to_owned()
-    } else if let Some(view) = views.iter().find(|view| view.dtype != view.site.dtype) {
-        format!("reading `{}` as another type", view.site.name)
-    } else {
-        return Ok(());
-    };
-    Err((
-        "unsupported",
-        format!("{what} is not supported yet"),
-        "The reference lists the part of NKI that runs here.",
-    ))
+/// Checks that a compute engine uses only its own core's tiles, and that each element has its index.
+fn check_reach(form: &Form, views: &[View]) -> Result<(), Broken> {
+    let is_own = |view: &View| !view.site.is_on_chip() || view.site.core == form.core;
+    let is_received = |view: &View| !view.is_written && form.operation.instruction().unit() == Unit::Dma;
+    if let Some(view) = views.iter().find(|view| !is_own(view) && !is_received(view)) {
+        return wrong_memory(view, "it belongs to the other core", "Exchange tiles with `nisa.sendrecv`.");
+    }
+    for ((at, _), indices) in form.indexed().zip(&views[views.len() - form.indexed().count()..]) {
+        if indices.site.memory != Sbuf {
+            return wrong_memory(indices, "indices must be in SBUF", "Load them first.");
+        }
+        require(indices.count() == views[at].count() && views[at].count() == views[0].count(), || {
+            let message =
+                format!("the indices {} do not fit the view {}", indices.shape(), views[at].shape());
+            ("shape-mismatch", message, "Give one index for each partition, or one for all.")
+        })?;
+    }
+    Ok(())
 }
 
 fn is_on_an_engine(operation: &Operation) -> bool {
@@ -156,7 +204,8 @@ fn is_on_an_engine(operation: &Operation) -> bool {
     }
 }
 
-fn check_bounds(view: &View) -> Result<(), Broken> {
+/// Only a transfer `may_skip_partitions`, by a stride of several.
+fn check_bounds(view: &View, may_skip_partitions: bool) -> Result<(), Broken> {
     let (site, pattern) = (view.site, view.pattern);
     let (elements, width) = (i64::from(site.elements), i64::from(site.width));
     let within = |first: i64, (lowest, highest), size| first + lowest >= 0 && first + highest < size;
@@ -174,14 +223,16 @@ fn check_bounds(view: &View) -> Result<(), Broken> {
         let message = format!("the view {} leaves `{}` {}", view.shape(), site.name, tuple(&site.shape));
         ("out-of-bounds", message, "Check its offset and strides.")
     })?;
-    let is_adjacent = view.partitions() == 1 || pattern.strides[0] == width;
+    let is_adjacent = view.partitions() == 1
+        || pattern.strides[0] == width
+        || (may_skip_partitions && pattern.strides[0] > 0 && pattern.strides[0] % width == 0);
     require(!site.is_on_chip() || is_adjacent || (pattern.strides[0] == 0 && !view.is_written), || {
         let message = format!("the partitions of this view of `{}` are not adjacent", site.name);
         ("bad-index", message, "The partition axis takes no step. Put the stride on the HBM side of a load.")
     })?;
     let is_stretched =
         pattern.shape.iter().zip(&pattern.strides).any(|(&size, &stride)| size > 1 && stride == 0);
-    require(!view.is_written || !is_stretched, || {
+    require(!view.is_written || !is_stretched || view.is_indirect, || {
         let message = format!("this writes many values to each element of `{}`", site.name);
         ("shape-mismatch", message, "A broadcast view can only be read.")
     })
@@ -237,17 +288,28 @@ fn check_memories(operation: &Operation, operands: Operands) -> Result<(), Broke
 }
 
 fn check_shapes(operation: &Operation, operands: Operands) -> Result<(), Broken> {
-    let Operands { results, sources } = operands;
-    let fits = operation.instruction().fits(operands)?;
+    let Operands { results, sources, total } = operands;
+    let fits = operation.instruction().fits(operands)?
+        && total.is_none_or(|total| total.size() == (results[0].partitions(), 1));
     // An engine cannot give one partition's data to several, as a stride of 0 would ask.
     let is_in_lanes = |view: &View| view.partitions() == 1 || view.pattern.strides[0] != 0;
     let is_maskable = operation.row().has.masks || operands.all().all(|view| view.selected.is_none());
-    require(fits && is_maskable && (!is_on_an_engine(operation) || sources.iter().all(is_in_lanes)), || {
-        let [results, sources] =
-            [results, sources].map(|views| Vec::from_iter(views.iter().map(View::shape)).join(" and "));
-        let message = format!("`{}` cannot make {results} from {sources}", operation.row().name);
-        ("shape-mismatch", message, "The target and the sources must match in partitions and in elements.")
-    })
+    require(
+        fits && is_maskable
+            && (!is_on_an_engine(operation)
+                || operation.row().reach == Reach::Anywhere
+                || sources.iter().all(is_in_lanes)),
+        || {
+            let [results, sources] =
+                [results, sources].map(|views| Vec::from_iter(views.iter().map(View::shape)).join(" and "));
+            let message = format!("`{}` cannot make {results} from {sources}", operation.row().name);
+            (
+                "shape-mismatch",
+                message,
+                "The target and the sources must match in partitions and in elements.",
+            )
+        },
+    )
 }
 
 /// Checks that a compute engine's addressing can reach each operand in one instruction.
@@ -264,21 +326,5 @@ fn check_patterns(operation: &Operation, views: &[View]) -> Result<(), Broken> {
             ("size-limit", message, "Loop over one of them.")
         })?;
     }
-    // The compiler lays out an automatic tile so that each matmul's part lies in a bank.
-    let target = &views[0];
-    let Some(address) = target.site.address.filter(|_| operation.row().has.sums_in_a_bank) else {
-        return Ok(());
-    };
-    let size = u64::from(target.site.element_bytes());
-    let bank = |byte: u64| (u64::from(address) + byte) / u64::from(PSUM_BANK_BYTES);
-    let extent = target.extent();
-    require(bank(extent.start * size) == bank(extent.end * size - 1), || {
-        let message =
-            format!("this part of `{}` crosses banks of PSUM, but a matmul writes one", target.site.name);
-        (
-            "size-limit",
-            message,
-            "A bank holds 512 values of each partition. Start each matmul's part in its own.",
-        )
-    })
+    Ok(())
 }

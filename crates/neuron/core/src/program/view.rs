@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pattern::Footprint;
-use super::{Pattern, Site, TensorId, tuple};
+use super::{Access, Pattern, Site, TensorId, tuple};
 use crate::DType;
 use crate::chip::QUADRANT;
 
@@ -18,6 +18,12 @@ pub(crate) struct View<'a> {
     pub pattern: &'a Pattern,
     /// Which elements take part, if a mask leaves some out. Only those need be within bounds.
     pub selected: Option<&'a [bool]>,
+    /// How the program uses its tensor. Only the elements of a plain one can be followed without values.
+    pub access: Access,
+    /// Whether a tile of indices moves its elements as the kernel runs.
+    pub is_indirect: bool,
+    /// How far those indices move each element. It is known only while values are computed.
+    pub shifts: Option<&'a [i64]>,
     /// The view's index among all of the program's operands.
     pub operand: usize,
     pub is_written: bool,
@@ -57,7 +63,12 @@ impl View<'_> {
     }
 
     pub fn is_contiguous(&self) -> bool {
-        self.selected.is_none() && self.pattern.whole.is_contiguous()
+        self.is_regular() && self.pattern.whole.is_contiguous()
+    }
+
+    /// Whether its pattern alone says which elements it has, with no mask and no indices.
+    pub fn is_regular(&self) -> bool {
+        self.selected.is_none() && !self.is_indirect
     }
 
     pub fn is_same_as(&self, other: &View) -> bool {
@@ -67,7 +78,7 @@ impl View<'_> {
     /// Whether the view covers the same elements in every partition of its tile.
     pub fn spans_partitions(&self) -> bool {
         let has_all = self.site.is_on_chip() && self.partitions() == self.site.shape[0];
-        has_all && self.selected.is_none() && (self.partitions() == 1 || self.pattern.strides[0] != 0)
+        has_all && self.is_regular() && (self.partitions() == 1 || self.pattern.strides[0] != 0)
     }
 
     /// The position of the lowest column that takes part, in the first row that does.
@@ -87,7 +98,7 @@ impl View<'_> {
     }
 
     /// The positions from the view's lowest element to its highest: within a partition on the chip, and
-    /// within the tensor in HBM. With a mask, it is the whole partition or tensor.
+    /// within the tensor in HBM. With a mask or indices, it is the whole partition or tensor.
     pub fn extent(&self) -> Range<u64> {
         let (size, walk) = match self.site.is_on_chip() {
             true => (i64::from(self.site.width), &self.pattern.free),
@@ -95,18 +106,17 @@ impl View<'_> {
         };
         let first = self.offset % size;
         let (lowest, highest) = (first + walk.reach.0, first + walk.reach.1);
-        if self.selected.is_some() { 0..size as u64 } else { lowest as u64..highest as u64 + 1 }
+        let is_exact = self.is_regular() && (self.site.is_on_chip() || self.access == Access::Plain);
+        if !is_exact { 0..size as u64 } else { lowest as u64..highest as u64 + 1 }
     }
 
     /// Visits each element's position in the tensor.
     pub fn for_each(&self, mut visit: impl FnMut(i64)) {
-        let Some(selected) = self.selected else { return self.pattern.whole.for_each(self.offset, visit) };
-        let mut selected = selected.iter();
-        self.pattern.whole.for_each(self.offset, |position| {
-            if selected.next() == Some(&true) {
-                visit(position);
-            }
-        });
+        if self.is_regular() {
+            self.pattern.whole.for_each(self.offset, visit);
+        } else {
+            self.for_each_indexed(|_, position| visit(position));
+        }
     }
 
     /// Like [`Self::for_each`], with each element's row-major index in the view before its position.
@@ -114,7 +124,7 @@ impl View<'_> {
         let mut index = 0;
         self.pattern.whole.for_each(self.offset, |position| {
             if self.selected.is_none_or(|selected| selected[index]) {
-                visit(index, position);
+                visit(index, position + self.shifts.map_or(0, |shifts| shifts[index]));
             }
             index += 1;
         });

@@ -5,28 +5,34 @@ use std::ops::Range;
 
 use super::Queue;
 use super::transfer::Layout;
-use crate::chip::{DMA_ENGINES, FAST_STRIDE_BYTES, RUN_NS, TRANSFER_RESULT_NS};
-use crate::program::instructions::{Operands, Timing, Unit, Work};
+use crate::chip::{
+    DMA_ENGINES, FAST_STRIDE_BYTES, MAX_CORES, MIN_CYCLES, RUN_NS, TRANSFER_RESULT_NS, TRANSPOSING_IN_SBUF,
+};
+use crate::program::instructions::{ArrayTile, DescriptorMode, Operands, Reach, Timing, Unit, Work};
 use crate::program::{Form, Memory, OpId, Operation, Program, Site, View};
-use crate::{Engine, PARTITIONS, Target};
+use crate::{Descriptors, Engine, PARTITIONS, Target};
 
 /// The number of resources that two queues may not use at once. Each is a bit of `Cost::locks`.
-pub(super) const LOCKS: usize = 3;
+pub(super) const LOCKS: usize = 5;
 const SBUF_PORT: u8 = 1;
 const PSUM_PORT: u8 = 2;
 const GENERATOR: u8 = 4;
+const SECOND_GENERATOR: u8 = 8;
+const GPSIMD: u8 = 16;
 
 const PARTITIONS_PER_ENGINE: u32 = PARTITIONS / DMA_ENGINES as u32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cost {
+    pub core: u8,
     pub queue: Queue,
     pub locks: u8,
     /// The modelled nanoseconds for which the step's queue can start nothing else.
     pub busy: f64,
     /// Whether a wide stride has doubled the instruction's cycles.
     pub is_strided: bool,
-    // The remaining fields are for transfers, and are zero for any other step.
+    // The remaining fields are for transfers, and mean nothing for any other step.
+    pub descriptors: Descriptors,
     pub partitions: Range<u8>,
     pub partition_ns: f64,
     pub partition_bytes: u64,
@@ -34,7 +40,53 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    /// Makes the step take no time and hold nothing, as no real step does.
+    fn instruction(core: u8, queue: Queue, locks: u8, busy: f64) -> Self {
+        let descriptors = Descriptors::Static;
+        Self {
+            core,
+            queue,
+            locks,
+            busy,
+            is_strided: false,
+            descriptors,
+            partitions: 0..0,
+            partition_ns: 0.0,
+            partition_bytes: 0,
+            partition_runs: 0,
+        }
+    }
+
+    fn transfer(
+        queue: Queue,
+        (descriptors, locks): (Descriptors, u8),
+        partitions: Range<u32>,
+        runs: u32,
+        bytes: u64,
+        bytes_per_ns: f64,
+    ) -> Self {
+        let gap = descriptors.launch().gaps[usize::from(bytes <= 4) + 2 * usize::from(partitions.len() == 1)];
+        Self {
+            descriptors,
+            partitions: partitions.start as u8..partitions.end as u8,
+            partition_ns: f64::from(runs) * RUN_NS + bytes as f64 / bytes_per_ns,
+            partition_bytes: bytes,
+            partition_runs: runs,
+            ..Self::instruction(0, queue, locks, gap)
+        }
+    }
+
+    /// The index of its queue among those of all cores.
+    pub fn lane(&self) -> usize {
+        usize::from(self.core) * Queue::ALL.len() + self.queue as usize
+    }
+
+    /// A key for what sets the pace of a transfer's triggers on its core: the lock that it takes, or else its queue.
+    pub fn trigger(&self) -> usize {
+        usize::from(self.core) << 16
+            | if self.locks == 0 { self.queue as usize } else { usize::from(self.locks) << 8 }
+    }
+
+    /// Makes the step take no time and hold nothing.
     pub fn make_free(&mut self) {
         (self.busy, self.locks) = (0.0, 0);
     }
@@ -47,13 +99,15 @@ impl Cost {
         self.partition_bytes * self.partitions.len() as u64
     }
 
-    /// Each DMA engine that has a part in the transfer, and its modelled nanoseconds of work.
+    /// Each DMA engine that has a part in the transfer, and its modelled nanoseconds of work. The second core's
+    /// engines are numbered after the first's.
     pub fn shares(&self) -> impl Iterator<Item = (usize, f64)> {
         const EACH: usize = PARTITIONS_PER_ENGINE as usize;
         let (first, end) = (usize::from(self.partitions.start), usize::from(self.partitions.end));
         let partitions = move |engine: usize| end.min((engine + 1) * EACH) - first.max(engine * EACH);
-        (first / EACH..end.div_ceil(EACH))
-            .map(move |engine| (engine, partitions(engine) as f64 * self.partition_ns))
+        (first / EACH..end.div_ceil(EACH)).map(move |engine| {
+            (usize::from(self.core) * DMA_ENGINES + engine, partitions(engine) as f64 * self.partition_ns)
+        })
     }
 }
 
@@ -62,10 +116,10 @@ pub(super) struct Costs<'a> {
     target: Target,
     /// For each tensor, whether the Tensor engine puts float32 in it, whatever type it declares.
     holds_float32: Vec<bool>,
-    /// The work given so far to the Vector engine. It is balanced against `scalar_ns`, as both engines can
-    /// copy.
-    vector_ns: f64,
-    scalar_ns: f64,
+    /// For each core, how much more work Scalar has been given than Vector. Both can copy, so it is kept near 0.
+    scalar_lead: [f64; MAX_CORES],
+    /// For each core, the parts of the Tensor engine's array that have been used, the latest last.
+    recent_array_tiles: [Vec<ArrayTile>; MAX_CORES],
 }
 
 impl<'a> Costs<'a> {
@@ -79,23 +133,51 @@ impl<'a> Costs<'a> {
                 program.results(op).for_each(|result| holds_float32[result.tensor as usize] = true);
             }
         }
-        Self { program, target, holds_float32, vector_ns: 0.0, scalar_ns: 0.0 }
+        Self {
+            program,
+            target,
+            holds_float32,
+            scalar_lead: Default::default(),
+            recent_array_tiles: Default::default(),
+        }
     }
 
     pub fn spill(&self, site: &Site, is_save: bool) -> Cost {
-        let queue = if is_save { Queue::Saves } else { Queue::Reloads };
-        self.transfer(queue, 0..site.shape[0], 1, site.partition_bytes(), self.target.chip.dma_bytes_per_ns)
+        if site.memory == Memory::Psum {
+            // No transfer reaches PSUM, so Vector copies the tile to SBUF or back.
+            let locks = if self.target.chip.has_shared_ports { SBUF_PORT | PSUM_PORT } else { 0 };
+            return Cost::instruction(
+                site.core,
+                Queue::Vector,
+                locks,
+                f64::from(site.width.max(MIN_CYCLES)) / self.target.chip.vector_ghz,
+            );
+        }
+        let (queue, rate) =
+            (if is_save { Queue::Saves } else { Queue::Reloads }, self.target.chip.dma_bytes_per_ns);
+        Cost {
+            core: site.core,
+            ..Cost::transfer(queue, self.usual_trigger(), 0..site.shape[0], 1, site.partition_bytes(), rate)
+        }
+    }
+
+    /// The cost of an op that the compiler has moved out of its loop. Its step only keeps the order of the others.
+    pub fn hoisted(&self, op: OpId) -> Cost {
+        Cost::instruction(self.program.form(op).core, Queue::GpSimd, 0, 0.0)
     }
 
     pub fn of(&mut self, op: OpId, views: &[View], is_through_hbm: bool) -> Cost {
         let form = self.program.form(op);
-        let (instruction, operands) = (form.operation.instruction(), Operands::new(&form.operation, views));
+        let (instruction, operands) = (form.operation.instruction(), Operands::new(form, views));
+        let core = usize::from(form.core);
         let engine = match instruction.unit() {
-            _ if is_through_hbm => return self.dma(Queue::Reloads, form, views),
-            _ if !views[0].site.is_on_chip() => return self.dma(Queue::Stores, form, views),
-            Unit::Dma => return self.dma(Queue::Loads, form, views),
+            _ if is_through_hbm => return self.dma(Queue::Reloads, form, operands),
+            _ if !views[0].site.is_on_chip() && form.operation.row().reach != Reach::Anywhere => {
+                return self.dma(Queue::Stores, form, operands);
+            }
+            Unit::Dma => return self.dma(Queue::Loads, form, operands),
             Unit::Host => unreachable!("what the host does is no step of a schedule"),
-            Unit::VectorOrScalar if self.scalar_ns > self.vector_ns => Engine::Vector,
+            Unit::VectorOrScalar if self.scalar_lead[core] > 0.0 => Engine::Vector,
             Unit::VectorOrScalar => Engine::Scalar,
             Unit::Engine(engine) => engine,
         };
@@ -105,9 +187,22 @@ impl<'a> Costs<'a> {
         let streamed = if form.operation.row().work == Work::Matmul { &operands.sources[1..] } else { views };
         let stride =
             |view: &View| view.pattern.free.run.1.unsigned_abs() * u64::from(view.site.element_bytes());
-        let is_strided = streamed.iter().any(|view| stride(view) > FAST_STRIDE_BYTES);
-        let timing = Timing { chip: self.target.chip, engine, operands, holds_float32: &self.holds_float32 };
-        let cycles = instruction.cycles(&timing) * if is_strided { 2.0 } else { 1.0 };
+        let is_strided =
+            streamed.iter().any(|view| view.site.is_on_chip() && stride(view) > FAST_STRIDE_BYTES);
+        let timing = Timing {
+            chip: self.target.chip,
+            package: self.program.package,
+            engine,
+            operands,
+            holds_float32: &self.holds_float32,
+        };
+        let mut cycles = instruction.cycles(&timing) * if is_strided { 2.0 } else { 1.0 };
+        if engine == Engine::Tensor {
+            cycles /= self.side_by_side(
+                core,
+                if let Operation::Matmul(matmul) = &form.operation { matmul.array_tile } else { None },
+            );
+        }
         let realigning: f64 = self.program.misaligned_views(op).map(|view| self.realigning_ns(&view)).sum();
         let busy = cycles / self.target.ghz(queue.engine()) + realigning;
         let uses = |memory| u8::from(views.iter().any(|view| view.site.memory == memory));
@@ -117,19 +212,11 @@ impl<'a> Costs<'a> {
             Queue::GpSimd => SBUF_PORT,
             Queue::Tensor | Queue::Loads | Queue::Stores | Queue::Reloads | Queue::Saves => 0,
         };
-        self.vector_ns += if queue == Queue::Vector { busy } else { 0.0 };
-        self.scalar_ns += if queue == Queue::Scalar { busy } else { 0.0 };
+        self.scalar_lead[core] += if queue == Queue::Scalar { busy } else { 0.0 };
+        self.scalar_lead[core] -= if queue == Queue::Vector { busy } else { 0.0 };
         let locks = if self.target.chip.has_shared_ports { ports } else { 0 };
-        Cost {
-            queue,
-            locks,
-            busy,
-            is_strided,
-            partitions: 0..0,
-            partition_ns: 0.0,
-            partition_bytes: 0,
-            partition_runs: 0,
-        }
+        let locks = locks | if queue == Queue::GpSimd { GPSIMD } else { 0 };
+        Cost { is_strided, ..Cost::instruction(form.core, queue, locks, busy) }
     }
 
     /// The modelled time to move a view to partitions that an engine can start at. Only a transfer can do
@@ -141,43 +228,72 @@ impl<'a> Costs<'a> {
         self.target.launch().latency + moving + TRANSFER_RESULT_NS
     }
 
-    fn dma(&self, queue: Queue, form: &Form, views: &[View]) -> Cost {
-        let chip = self.target.chip;
-        let layout = Layout::of(views);
+    fn dma(&self, queue: Queue, form: &Form, operands: Operands) -> Cost {
+        let (chip, target) = (self.target.chip, &operands.results[0]);
+        let source = operands
+            .sources
+            .iter()
+            .find(|view| !view.site.is_on_chip())
+            .or(operands.sources.first())
+            .unwrap_or(target);
+        let layout = Layout::of(target, source, matches!(form.operation, Operation::DmaTranspose(_)));
         let partitions = layout.partitions.len() as u32;
         let masked_runs =
             form.selection.as_ref().map_or(0, |selection| selection.stretches.div_ceil(partitions));
         let mut rate = chip.dma_bytes_per_ns;
-        if let Some(awkward) = chip.awkward_pitch.as_ref().filter(|it| layout.has_pitch(views, it)) {
-            rate = rate.min(awkward.bytes_per_ns);
-        }
         if layout.is_transposing {
             // Each of its runs in HBM gives one element to each partition, and takes as long to start as any.
             let run_bytes = f64::from(partitions) * layout.element_bytes as f64;
-            rate = rate.min(chip.dma_bytes_per_ns * chip.transposing_share).min(run_bytes / RUN_NS);
+            let share =
+                chip.transposing_share * if source.site.is_on_chip() { TRANSPOSING_IN_SBUF } else { 1.0 };
+            rate = (rate * share).min(run_bytes / RUN_NS);
         }
-        let bytes = u64::from(layout.width) * layout.element_bytes;
-        self.transfer(queue, layout.partitions, layout.runs.max(masked_runs), bytes, rate)
+        let passes = operands.sources.len().max(1) as u32;
+        if passes > 1 && !chip.has_doubled_engines {
+            rate /= 2.0;
+        }
+        let (mode, engine) = match &form.operation {
+            _ if operands.all().any(|view| view.is_indirect) => (Some(DescriptorMode::Software), None),
+            Operation::Dma(dma) => (dma.descriptors, dma.engine),
+            Operation::DmaTranspose(transpose) => (transpose.descriptors, None),
+            _ => (None, None),
+        };
+        let trigger = match mode {
+            None => self.usual_trigger(),
+            Some(DescriptorMode::Prebuilt) => (Descriptors::Static, 0),
+            Some(DescriptorMode::Software) => (Descriptors::Dynamic, GPSIMD),
+            Some(DescriptorMode::Hardware) if engine == Some(Engine::Scalar) => {
+                (Descriptors::Dynamic, SECOND_GENERATOR)
+            }
+            Some(DescriptorMode::Hardware) => (Descriptors::Dynamic, GENERATOR),
+        };
+        let bytes = u64::from(layout.width) * layout.element_bytes * u64::from(passes);
+        Cost {
+            core: form.core,
+            ..Cost::transfer(
+                queue,
+                trigger,
+                layout.partitions,
+                passes.saturating_mul(layout.runs.max(masked_runs)),
+                bytes,
+                rate,
+            )
+        }
     }
 
-    fn transfer(
-        &self,
-        queue: Queue,
-        partitions: Range<u32>,
-        runs: u32,
-        bytes: u64,
-        bytes_per_ns: f64,
-    ) -> Cost {
-        let launch = self.target.launch();
-        Cost {
-            queue,
-            locks: if launch.shares_generator { GENERATOR } else { 0 },
-            busy: launch.gaps[usize::from(bytes <= 4) + 2 * usize::from(partitions.len() == 1)],
-            is_strided: false,
-            partitions: partitions.start as u8..partitions.end as u8,
-            partition_ns: f64::from(runs) * RUN_NS + bytes as f64 / bytes_per_ns,
-            partition_bytes: bytes,
-            partition_runs: runs,
-        }
+    /// When the descriptors of a transfer are made if the kernel does not say, and the locks that that takes.
+    fn usual_trigger(&self) -> (Descriptors, u8) {
+        (self.target.descriptors, if self.target.launch().shares_generator { GENERATOR } else { 0 })
+    }
+
+    /// How many matmuls share the Tensor engine's array with one in `tile`, itself included: those in other tiles of
+    /// its size since its own last had one.
+    fn side_by_side(&mut self, core: usize, tile: Option<ArrayTile>) -> f64 {
+        let recent = &mut self.recent_array_tiles[core];
+        recent.retain(|other| tile.is_some_and(|tile| tile.size == other.size));
+        let others = recent.iter().rev().take_while(|&&other| Some(other) != tile).count();
+        recent.retain(|&other| Some(other) != tile);
+        recent.extend(tile);
+        (others + 1) as f64
     }
 }

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::lifetimes::{LifeId, Lifetimes};
-use crate::program::{Memory, OpId, View};
+use crate::program::{Access, Memory, OpId, View};
 
 /// The most visits to elements in all. Past this or `MAX_HELD`, a tile is no longer followed: its writes then
 /// wait for more, and never for less.
@@ -43,7 +43,7 @@ impl<'a> Coverage<'a> {
 
     /// Marks the view's elements as used, and says whether none had been read or written in its tile's life.
     pub fn touch(&mut self, view: &View, op: OpId) -> bool {
-        if view.site.memory != Memory::Sbuf || view.site.address.is_some() {
+        if view.site.memory != Memory::Sbuf || view.site.address.is_some() || view.access != Access::Plain {
             return false;
         }
         let (lifetimes, life) = (self.lifetimes, self.lifetimes.of(view));

@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use super::Residency;
 use super::graph::{Graph, Node};
+use super::pool::Pool;
 use crate::lifetimes::{LifeId, NEVER};
-use crate::program::{Memory, Program, Site, View};
+use crate::program::{Program, Site, View};
 
 /// The most segments that one read waits for separately. Any more are merged into one.
 const MAX_SEGMENTS: usize = 16;
 
-/// A step's use of a range of bytes. All memories lie in one address space: SBUF, PSUM, then a place in HBM
+/// A step's use of a range of bytes. All memories lie in one address space: each core's SBUF and PSUM, then a place in HBM
 /// for each life.
 pub(super) struct Access {
     bytes: Range<u64>,
@@ -32,7 +33,7 @@ enum Write {
 }
 
 fn chip_base(site: &Site) -> u64 {
-    if site.memory == Memory::Psum { 1 << 20 } else { 0 }
+    (Pool::index_of(site) as u64) << 20
 }
 
 fn hbm_bytes(life: LifeId, bytes: Range<u64>) -> Range<u64> {
@@ -81,7 +82,11 @@ impl Access {
             write: (!is_read).then_some(Write::Reload),
             in_hbm: None,
         };
-        let on_chip = residency.extents.iter().map(move |it| access(it.start.into()..it.end.into(), is_save));
+        let base = chip_base(site);
+        let on_chip = residency
+            .extents
+            .iter()
+            .map(move |it| access(base + u64::from(it.start)..base + u64::from(it.end), is_save));
         on_chip.chain([access(hbm_bytes(residency.life, 0..site.partition_bytes()), !is_save)])
     }
 }

@@ -2,18 +2,21 @@
 //!
 //! 1. `rotation` decides how many copies of each tile there are to take turns.
 //! 2. `allocate` gives each tile its bytes, in program order, and spills when they run out.
-//! 3. `cost` picks each operation's engine, and says how long it keeps it busy.
+//! 3. `cost` picks each operation's engine, and says how long it keeps it busy. `hoisting` makes some free.
 //! 4. `dependences` orders the steps that touch the same bytes.
 //! 5. `simulate` runs the engines' queues against one another.
 //!
 //! [`crate::check_schedule`] checks the result, and shares none of this code.
 
 mod allocate;
+mod caveats;
 pub(crate) mod cost;
 mod coverage;
 mod dependences;
 mod free_list;
 mod graph;
+mod hoisting;
+mod pool;
 mod rotation;
 mod simulate;
 #[cfg(test)]
@@ -34,7 +37,7 @@ use self::graph::Graph;
 pub(crate) use self::simulate::{Rules, Share};
 use crate::lifetimes::{Lifetimes, NEVER};
 use crate::program::instructions::Unit;
-use crate::program::{OpId, Program, View};
+use crate::program::{Memory, OpId, Program, View};
 use crate::{Engine, Target};
 
 /// The limit on the dependences of all steps and the pieces of their tiles, together. A kernel of the most
@@ -49,6 +52,8 @@ pub struct Schedule {
     pub target: Target,
     /// The modelled time of the whole kernel, with the launch's fixed time before and after it.
     pub nanoseconds: f64,
+    /// How many cores the kernel runs on.
+    pub cores: usize,
     /// Every instruction and transfer, spills included, in program order.
     pub(crate) steps: Vec<Step>,
     pub(crate) residencies: Vec<Residency>,
@@ -65,6 +70,8 @@ pub(crate) struct Step {
     /// The op that the step carries out. For a spill, it is the op that made the spill necessary.
     pub op: OpId,
     pub spill: Option<ResidencyId>,
+    /// Whether it is a spill that takes its tile away, and not one that brings it back.
+    pub is_save: bool,
     pub cost: Cost,
     /// Whether it stores among bytes that an earlier store wrote, so that its data must not overtake.
     overlaps_store: bool,
@@ -150,6 +157,7 @@ impl Step {
         Self {
             op,
             spill,
+            is_save: false,
             cost,
             overlaps_store: false,
             start: 0.0,
@@ -160,6 +168,11 @@ impl Step {
         }
     }
 
+    /// Whether the compiler has moved its op out of a loop, so that nothing runs here.
+    pub fn is_hoisted(&self) -> bool {
+        self.cost.is_free()
+    }
+
     pub fn is_transfer(&self) -> bool {
         self.cost.queue.engine() == Engine::Dma
     }
@@ -168,22 +181,23 @@ impl Step {
 impl Schedule {
     /// Allocates a program's tiles and models its run on `target`. No values are computed.
     ///
-    /// Fails if the tiles overflow PSUM, or overflow SBUF in a way that spilling cannot mend, or if the
-    /// program has too many dependences.
+    /// Fails if the chip lacks an instruction, if tiles overflow a memory in a way that spilling cannot mend, or if
+    /// the program has too many dependences.
     pub fn new(program: &Program, target: Target) -> Result<Self, Box<Diagnostic>> {
+        program.check_on(target.chip)?;
         let lifetimes = &Lifetimes::new(program);
         let mut allocator = Allocator::new(program, lifetimes, target)?;
         let (mut costs, mut coverage) = (Costs::new(program, target), Coverage::new(lifetimes));
         let (mut dependences, mut steps) =
             (Dependences::new(program), Vec::with_capacity(program.operation_count()));
         let (mut views, mut accesses) = (Vec::<View>::new(), Vec::new());
-        let mut pieces = 0;
+        let (mut pieces, is_repeated) = (0, hoisting::repeated_ops(program));
         for op in program.op_ids() {
             let placed = allocator.place(op)?;
             for &Spill { residency, is_save } in &placed.spills {
                 let tile = &allocator.residencies[residency as usize];
                 let site = program.site(lifetimes.life(tile.life).tensor);
-                steps.push(Step::new(op, Some(residency), costs.spill(site, is_save)));
+                steps.push(Step { is_save, ..Step::new(op, Some(residency), costs.spill(site, is_save)) });
                 accesses.clear();
                 accesses.extend(Access::of_spill(tile, site, is_save));
                 pieces += tile.extents.len();
@@ -215,7 +229,11 @@ impl Schedule {
                         &mut accesses,
                     );
                 }
-                let cost = costs.of(op, &views, placed.is_through_hbm);
+                let cost = if is_repeated[op as usize] {
+                    costs.hoisted(op)
+                } else {
+                    costs.of(op, &views, placed.is_through_hbm)
+                };
                 steps.push(Step { overlaps_store: dependences.add(&accesses), ..Step::new(op, None, cost) });
             }
             allocator.finish(op);
@@ -223,20 +241,48 @@ impl Schedule {
         let graph = dependences.into_graph();
         let nanoseconds = simulate::run(&mut steps, &graph, target, Rules::REAL, None);
         let (residencies, residency_ids, copies) = allocator.into_parts();
-        Ok(Self { target, nanoseconds, steps, residencies, residency_ids, graph, copies })
+        Ok(Self {
+            target,
+            nanoseconds,
+            cores: program.core_count(),
+            steps,
+            residencies,
+            residency_ids,
+            graph,
+            copies,
+        })
     }
 
-    /// A warning at the first operation that spills a tile to HBM, with the totals. Gives `None` if none
-    /// does.
-    pub fn spill_warning(&self, program: &Program) -> Option<Diagnostic> {
-        let saves = || self.steps.iter().filter(|step| step.cost.queue == Queue::Saves);
-        let (first, bytes) = (saves().next()?, saves().map(|step| step.cost.bytes()).sum());
-        let name = &program.site(self.residencies[first.spill? as usize].tensor).name;
-        let (spills, bytes) = (count(saves().count(), "tile"), megabytes(bytes));
-        let message =
-            format!("SBUF is full here, so `{name}` is spilled to HBM: {spills} and {bytes} in all");
-        let hint = "Keep fewer tiles alive at once, or make them smaller.";
-        Some(Diagnostic::warning("spill", message).hint(hint).at(program.places(first.op)))
+    /// For SBUF and for PSUM, a warning at the first operation that spills a tile from it, with the totals.
+    pub fn spill_warnings(&self, program: &Program) -> impl Iterator<Item = Diagnostic> {
+        [(Memory::Sbuf, Memory::Hbm), (Memory::Psum, Memory::Sbuf)].into_iter().filter_map(
+            move |(from, to)| {
+                let saved = |step: &Step| {
+                    Some((step.op, program.site(self.residencies[step.spill? as usize].tensor)))
+                };
+                let saves = || {
+                    self.steps
+                        .iter()
+                        .filter(|step| step.is_save)
+                        .filter_map(saved)
+                        .filter(|(_, site)| site.memory == from)
+                };
+                let (op, first) = saves().next()?;
+                let bytes = megabytes(
+                    saves().map(|(_, site)| site.partition_bytes() * u64::from(site.shape[0])).sum(),
+                );
+                let (from, to, spills) = (from.name(), to.name(), count(saves().count(), "tile"));
+                let message = format!(
+                    "{from} is full here, so `{}` is spilled to {to}: {spills} and {bytes} in all",
+                    first.name
+                );
+                Some(
+                    Diagnostic::warning("spill", message)
+                        .hint("Keep fewer tiles alive at once, or make them smaller.")
+                        .at(program.places(op)),
+                )
+            },
+        )
     }
 
     /// The kernel's modelled time under other rules, and with the steps in `free` costing nothing. Tiles and

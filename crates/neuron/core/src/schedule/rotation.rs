@@ -7,6 +7,9 @@ use crate::chip::MAX_COPIES;
 use crate::lifetimes::Lifetimes;
 use crate::program::{Memory, OpId, Program};
 
+/// A site keeps all of its copies if they take less than one part in this many of SBUF.
+const SMALL_SHARE: u64 = 64;
+
 #[derive(Clone, Default)]
 pub(super) struct Rotation {
     /// The last op to use any of the site's tiles.
@@ -27,10 +30,19 @@ impl Rotation {
 /// site that takes most room has its copies halved.
 pub(super) fn plan(program: &Program, lifetimes: &Lifetimes, capacity: u64) -> Vec<Rotation> {
     let mut sites = vec![Rotation { turns: MAX_COPIES, ..Rotation::default() }; program.sites.len()];
+    (0..program.core_count() as u8)
+        .for_each(|core| plan_core(program, lifetimes, capacity, core, &mut sites));
+    sites
+}
+
+fn plan_core(program: &Program, lifetimes: &Lifetimes, capacity: u64, core: u8, sites: &mut [Rotation]) {
     let (mut alive, mut endings, mut beginnings) = (vec![0; sites.len()], BinaryHeap::new(), Vec::new());
     for life in &lifetimes.lives {
         let id = program.tensors[life.tensor as usize] as usize;
-        if program.sites[id].memory != Memory::Sbuf || program.sites[id].address.is_some() {
+        if program.sites[id].memory != Memory::Sbuf
+            || program.sites[id].address.is_some()
+            || program.sites[id].core != core
+        {
             continue;
         }
         while let Some(&Reverse((_, ended))) =
@@ -53,21 +65,21 @@ pub(super) fn plan(program: &Program, lifetimes: &Lifetimes, capacity: u64) -> V
     endings.clear();
     for (first, id) in beginnings {
         while let Some(&Reverse((_, ended))) = endings.peek().filter(|next| next.0.0 < first) {
-            total -= room(&sites, ended);
+            total -= room(sites, ended);
             endings.pop();
         }
         endings.push(Reverse((sites[id].last, id)));
-        largest.push((room(&sites, id), id));
-        total += room(&sites, id);
+        largest.push((room(sites, id), id));
+        total += room(sites, id);
         while total > capacity
             && let Some((before, id)) = largest.pop()
         {
-            if sites[id].last >= first && sites[id].turns > 1 {
+            // Taking copies from a small tile would free next to nothing, and would hold up each of its instructions.
+            if sites[id].last >= first && sites[id].turns > 1 && before > capacity / SMALL_SHARE {
                 sites[id].turns /= 2;
-                total -= before - room(&sites, id);
-                largest.push((room(&sites, id), id));
+                total -= before - room(sites, id);
+                largest.push((room(sites, id), id));
             }
         }
     }
-    sites
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::cost::LOCKS;
+use super::cost::{Cost, LOCKS};
 use super::graph::Graph;
 use super::{Queue, Step, StepId, Wait};
-use crate::chip::{DMA_ENGINES, LOOK_AHEAD, RESULT_CYCLES, TRANSFER_RESULT_NS};
+use crate::chip::{DMA_ENGINES, LOOK_AHEAD, MAX_CORES, RESULT_CYCLES, THROTTLE_NS, TRANSFER_RESULT_NS};
 use crate::lifetimes::NEVER;
 use crate::{Engine, Target};
 
@@ -40,9 +40,12 @@ struct Simulation<'a> {
     unmet: Vec<u32>,
     /// For each node, when those that have started allow it to.
     ready: Vec<Moment>,
-    lanes: [Lane; Queue::ALL.len()],
-    locks: [Moment; LOCKS],
-    dma_engines: [(f64, StepId); DMA_ENGINES],
+    /// A lane for each queue of each core.
+    lanes: Vec<Lane>,
+    locks: [[Moment; LOCKS]; MAX_CORES],
+    dma_engines: [(f64, StepId); MAX_CORES * DMA_ENGINES],
+    /// For each core, when its Tensor engine was last at work, and when it reaches its full rate.
+    tensor_engines: [(f64, f64); MAX_CORES],
     /// When the last byte of any store so far arrives, and which store that is.
     last_store: (f64, StepId),
     shares: Option<&'a mut Vec<Share>>,
@@ -80,15 +83,16 @@ pub(super) fn run(
 ) -> f64 {
     let (waiters, unmet) = invert(graph, steps.len(), rules);
     let launch = (target.launch().prologue, Wait::Launch);
-    let lanes = Queue::ALL.map(|queue| {
-        let own: Vec<_> =
-            (0..).zip(steps.iter()).filter(|(_, step)| step.cost.queue == queue).map(|it| it.0).collect();
+    let mut queues = vec![Vec::new(); MAX_CORES * Queue::ALL.len()];
+    (0..).zip(steps.iter()).for_each(|(id, step)| queues[step.cost.lane()].push(id));
+    while queues.pop_if(|queue| queue.is_empty()).is_some() {}
+    let lanes = Vec::from_iter(queues.into_iter().zip(Queue::ALL.iter().cycle()).map(|(own, queue)| {
         let mut ahead = own.into_iter();
         let window =
             ahead.by_ref().take(if queue.engine() == Engine::Dma { 1 } else { rules.look_ahead }).collect();
         Lane { ahead, window, free: launch, next: None, is_outdated: true }
-    });
-    let (ready, dma_engines) = (vec![launch; unmet.len()], [(0.0, NEVER); DMA_ENGINES]);
+    }));
+    let (ready, dma_engines) = (vec![launch; unmet.len()], [(0.0, NEVER); MAX_CORES * DMA_ENGINES]);
     let mut simulation = Simulation {
         steps,
         target,
@@ -96,7 +100,8 @@ pub(super) fn run(
         unmet,
         ready,
         lanes,
-        locks: [launch; LOCKS],
+        locks: [[launch; LOCKS]; MAX_CORES],
+        tensor_engines: [(0.0, 0.0); MAX_CORES],
         dma_engines,
         last_store: (0.0, NEVER),
         shares,
@@ -141,8 +146,10 @@ impl Simulation<'_> {
             for (place, step) in
                 lane.window.iter().map(|&step| step as usize).enumerate().filter(|it| self.unmet[it.1] == 0)
             {
-                let locks = self.steps[step].cost.locks;
-                let held = (0..LOCKS).filter(|lock| locks >> lock & 1 == 1).map(|lock| self.locks[lock]);
+                let Cost { locks, core, .. } = self.steps[step].cost;
+                let held = (0..LOCKS)
+                    .filter(|lock| locks >> lock & 1 == 1)
+                    .map(|lock| self.locks[usize::from(core)][lock]);
                 let start = held.fold(later(lane.free, self.ready[step]), later);
                 if lane.next.is_none_or(|(best, _)| start.0 < best.0) {
                     lane.next = Some((start, place));
@@ -164,11 +171,21 @@ impl Simulation<'_> {
 
     fn start(&mut self, id: StepId, (start, wait): Moment) {
         let step = &mut self.steps[id as usize];
-        let (free, engine) = (start + step.cost.busy, step.cost.queue.engine());
+        let (mut free, engine, core) =
+            (start + step.cost.busy, step.cost.queue.engine(), usize::from(step.cost.core));
+        if engine == Engine::Tensor && self.target.chip.is_throttled {
+            let ((last_work, full_rate), (ramp, idle_spell)) = (&mut self.tensor_engines[core], THROTTLE_NS);
+            if start - *last_work > idle_spell {
+                *full_rate = start + ramp;
+            }
+            // Until then, half of the time is lost.
+            free += ((*full_rate - start) / 2.0).clamp(0.0, step.cost.busy);
+            *last_work = free;
+        }
         (step.start, step.wait) = (start, wait);
-        self.lanes[step.cost.queue as usize].free = (free, Wait::Queue(id));
+        self.lanes[step.cost.lane()].free = (free, Wait::Queue(id));
         for lock in (0..LOCKS).filter(|lock| step.cost.locks >> lock & 1 == 1) {
-            self.locks[lock] = (free, Wait::Lock(id));
+            self.locks[core][lock] = (free, Wait::Lock(id));
             self.lanes.iter_mut().for_each(|lane| lane.is_outdated |= lane.next.is_some());
         }
         if step.cost.is_free() {
@@ -178,7 +195,7 @@ impl Simulation<'_> {
             (step.work, step.done) = (start..free, free + RESULT_CYCLES / self.target.ghz(engine));
             return;
         }
-        let arrival = start + self.target.launch().latency;
+        let arrival = start + step.cost.descriptors.launch().latency;
         step.work = f64::INFINITY..arrival;
         for (engine, nanoseconds) in step.cost.shares() {
             let own = self.dma_engines[engine];
@@ -218,7 +235,7 @@ impl Simulation<'_> {
                 self.ready[waiter] = later(self.ready[waiter], (time, wait));
                 self.unmet[waiter] -= 1;
                 match (self.unmet[waiter], steps.get(waiter), self.ready[waiter]) {
-                    (0, Some(step), _) => self.lanes[step.cost.queue as usize].is_outdated = true,
+                    (0, Some(step), _) => self.lanes[step.cost.lane()].is_outdated = true,
                     (0, None, (time, wait)) => settled.push((waiter, time, wait.step().unwrap_or(cause))),
                     _ => {}
                 }

@@ -155,7 +155,7 @@ fn every_read_gets_what_program_order_says() {
         let schedule = Schedule::new(&program, Target { chip, descriptors }).unwrap();
         check(&program, &schedule);
         check_schedule(&program, &schedule).unwrap();
-        spills += usize::from(schedule.spill_warning(&program).is_some());
+        spills += usize::from(schedule.spill_warnings(&program).next().is_some());
         let on_vector: Vec<_> =
             schedule.steps.iter().filter(|step| step.cost.queue == Queue::Vector).collect();
         reordered += usize::from(!on_vector.is_sorted_by_key(|step| step.start));
@@ -195,7 +195,8 @@ fn the_checker_of_entries_sees_each_kind_of_fault() {
         ("reloads an outdated tile", |it| it.steps.retain(|step| step.cost.queue != Queue::Saves)),
     ];
     let schedule = |program: &Program| Schedule::new(program, Target::default()).unwrap();
-    let program = (0..60).map(random_program).find(|it| schedule(it).spill_warning(it).is_some()).unwrap();
+    let program =
+        (0..60).map(random_program).find(|it| schedule(it).spill_warnings(it).next().is_some()).unwrap();
     for (expected, damage) in faults {
         let mut schedule = schedule(&program);
         damage(&mut schedule);

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::PARTITIONS;
-use crate::chip::AwkwardPitch;
 use crate::program::View;
 
 pub(super) struct Layout {
@@ -12,62 +11,42 @@ pub(super) struct Layout {
     pub width: u32,
     /// The number of contiguous runs in each partition.
     pub runs: u32,
-    /// The most elements in a run.
-    run_length: u32,
     /// The bytes moved for each element. A transfer that converts counts the type on its side in HBM.
     pub element_bytes: u64,
     pub is_transposing: bool,
 }
 
 impl Layout {
-    /// Lays out a transfer. `views` are the target, and then the source unless it is a fill.
-    pub fn of(views: &[View]) -> Self {
-        let (target, source) = (&views[0], &views[views.len() - 1]);
+    /// Lays out a transfer. A fill is its own source. One that `swaps_axes` transposes, whatever its strides.
+    pub fn of(target: &View, source: &View, swaps_axes: bool) -> Self {
+        let views = [*target, *source];
         let in_hbm = views.iter().filter(|view| !view.site.is_on_chip());
         let element_bytes = widest(in_hbm).or_else(|| widest(views.iter())).unwrap_or(1);
-        let is_transposing = is_transposing(target, source);
-        let Some(tile) = views.iter().find(|view| view.site.is_on_chip()) else {
+        let is_transposing = swaps_axes || is_transposing(target, source);
+        let tiles = views.iter().filter(|view| view.site.is_on_chip());
+        let Some(tile) = tiles.take(if swaps_axes { 1 } else { 2 }).min_by_key(|view| view.partitions())
+        else {
             // Within HBM, the engines share the elements evenly.
             let lengths = [target, source].map(|view| view.pattern.whole.adjacent());
             let partitions = PARTITIONS.min(target.count());
             let width = target.count().div_ceil(partitions);
             let runs = count_runs(target.count(), lengths).div_ceil(partitions);
-            let run_length = lengths[0].min(lengths[1]).min(width);
-            return Self {
-                partitions: 0..partitions,
-                width,
-                runs,
-                run_length,
-                element_bytes,
-                is_transposing,
-            };
+            return Self { partitions: 0..partitions, width, runs, element_bytes, is_transposing };
         };
-        let lengths =
-            [target, if is_transposing { target } else { source }].map(|view| view.pattern.free.adjacent());
+        let run_length = |view: &View| {
+            let walk = if view.size() == tile.size() { &view.pattern.free } else { &view.pattern.whole };
+            walk.adjacent().min(tile.width())
+        };
+        let lengths = [target, if is_transposing { target } else { source }].map(run_length);
         let count = tile.partitions().min(PARTITIONS);
         let first = tile.first_partition().min(PARTITIONS - count);
         Self {
             partitions: first..first + count,
             width: tile.width(),
             runs: count_runs(tile.width(), lengths),
-            run_length: lengths[0].min(lengths[1]),
             element_bytes,
             is_transposing,
         }
-    }
-
-    /// Whether the transfer's runs are short, and its partitions an awkward distance apart in HBM.
-    pub fn has_pitch(&self, views: &[View], awkward: &AwkwardPitch) -> bool {
-        // Within HBM no axis is the partition axis, so each counts.
-        let axes = if views.iter().any(|view| view.site.is_on_chip()) { 1 } else { usize::MAX };
-        let is_awkward = |view: &View| {
-            view.pattern.shape.iter().zip(&view.pattern.strides).take(axes).any(|(&size, stride)| {
-                let pitch = stride.unsigned_abs() * u64::from(view.dtype.bytes());
-                size > 1 && pitch > 0 && pitch.is_multiple_of(awkward.pitch)
-            })
-        };
-        u64::from(self.run_length) * widest(views.iter()).unwrap_or(1) <= awkward.longest_run
-            && views.iter().filter(|view| !view.site.is_on_chip()).any(is_awkward)
     }
 }
 

@@ -1,25 +1,26 @@
-//! Where values are kept. Each tensor has cells of its own while it is needed, but those that the
-//! kernel allocated itself lie in real bytes, so that they can overwrite one another.
+//! Where values are kept. Each tensor has cells of its own while it is needed, unless it needs real [`Bytes`].
 
 use std::borrow::Cow;
 
 use super::Array;
-use crate::PARTITIONS;
+use super::bytes::{self, Bytes};
+use super::indirect::Resolved;
 use crate::arithmetic::Values;
 use crate::lifetimes::NEVER;
 use crate::program::instructions::{Evaluation, Operands, Storage};
-use crate::program::{Memory, OpId, Program, Site, View};
+use crate::program::{Access, Memory, OpId, Output, Program, Role, Site, View};
 
 pub(super) struct Memories<'a> {
     program: &'a Program,
     /// For each tensor, its cells. They are empty until it is first written.
     cells: Vec<Vec<f32>>,
     last_uses: Vec<OpId>,
-    /// The bytes of SBUF and of PSUM that directly allocated tiles lie in, one partition after another.
-    direct: [Vec<u8>; 2],
+    bytes: Bytes,
     is_written: Vec<bool>,
     /// What `device_print` has shown.
     pub printed: String,
+    /// What went wrong in the first op that used an index out of bounds.
+    pub fault: Option<String>,
 }
 
 /// For each tensor, the last of `ops` to use it. An output has `NEVER`, since it is needed to the end.
@@ -39,12 +40,14 @@ pub(super) fn peak_bytes(program: &Program) -> u64 {
     let mut peak = held;
     for op in program.op_ids() {
         for view in program.views(op) {
-            held += size(view.site) * u64::from(!std::mem::replace(&mut is_held[view.tensor as usize], true));
+            held += size(program.site(view.tensor))
+                * u64::from(!std::mem::replace(&mut is_held[view.tensor as usize], true));
         }
         // A view may be stretched far past its tensor's size, and its values are laid out in full.
         peak = program.views(op).map(|view| 4 * u64::from(view.count())).fold(peak.max(held), u64::max);
         for view in program.views(op).filter(|view| last_uses[view.tensor as usize] == op) {
-            held -= size(view.site) * u64::from(std::mem::take(&mut is_held[view.tensor as usize]));
+            held -= size(program.site(view.tensor))
+                * u64::from(std::mem::take(&mut is_held[view.tensor as usize]));
         }
     }
     // Outputs are laid out in full as well, unless the only one can be handed over as it is.
@@ -63,51 +66,47 @@ impl<'a> Memories<'a> {
     /// Makes the memories for running `ops`, with the `cells` of the inputs in them.
     pub fn new(program: &'a Program, ops: impl Iterator<Item = OpId>, mut cells: Vec<Vec<f32>>) -> Self {
         cells.resize(program.tensors.len(), Vec::new());
-        let direct = [(Memory::Sbuf, 0xFF), (Memory::Psum, 0)].map(|(memory, byte)| {
-            let sites = program.sites.iter().filter(|site| site.memory == memory);
-            let end = sites.filter_map(|site| Some(u64::from(site.address?) + site.partition_bytes())).max();
-            vec![byte; end.unwrap_or(0) as usize * PARTITIONS as usize]
-        });
-        Self {
+        let (is_written, last_uses) = (vec![false; cells.len()], last_uses(program, ops));
+        let mut memories = Self {
             program,
             cells,
-            last_uses: last_uses(program, ops),
-            direct,
-            is_written: vec![false; program.tensors.len()],
+            last_uses,
+            bytes: Bytes::new(program),
+            is_written,
             printed: String::new(),
+            fault: None,
+        };
+        for tensor in program.tensor_ids() {
+            let (site, cells) = (program.site(tensor), &mut memories.cells[tensor as usize]);
+            if site.role == Role::Constant {
+                let numbers = site.values.iter().map(|number| number.0);
+                let values = if site.dtype.is_float() {
+                    Values::Float(numbers.map(|it| it as f32).collect())
+                } else {
+                    Values::Whole(numbers.map(|it| it as i64).collect())
+                };
+                *cells = values.rounded(site.dtype).into_cells();
+            }
+            if program.accesses[tensor as usize] == Access::Recast && !cells.is_empty() {
+                memories
+                    .bytes
+                    .write(&program.output_view(&Output::whole(tensor, site)), &std::mem::take(cells));
+            }
         }
-    }
-
-    /// The memory that a directly allocated view lies in, and the bytes there of each of its positions.
-    fn direct_bytes(&self, site: &Site) -> Option<(usize, impl Fn(i64) -> std::ops::Range<usize> + use<>)> {
-        let (address, memory) = (site.address? as usize, usize::from(site.memory == Memory::Psum));
-        let (pitch, width, size) = (
-            self.direct[memory].len() / PARTITIONS as usize,
-            site.width as usize,
-            site.element_bytes() as usize,
-        );
-        Some((memory, move |position| {
-            let start = position as usize / width * pitch + address + position as usize % width * size;
-            start..start + size
-        }))
+        memories
     }
 
     fn cells(&self, view: &View) -> Cow<'_, [f32]> {
         let (cells, count) = (&self.cells[view.tensor as usize], view.count() as usize);
-        if view.is_contiguous() && !cells.is_empty() {
+        if bytes::holds(view) {
+            return Cow::Owned(self.bytes.read(view));
+        } else if view.is_contiguous() && !cells.is_empty() {
             return Cow::Borrowed(&cells[view.offset as usize..][..count]);
         }
         let (mut read, (size, stride)) = (Vec::with_capacity(count), view.pattern.whole.run);
-        if let Some((memory, bytes)) = self.direct_bytes(view.site) {
-            view.for_each(|position| {
-                let bits = self.direct[memory][bytes(position)]
-                    .iter()
-                    .rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
-                read.push(if memory == 1 { f32::from_bits(bits) } else { view.dtype.decode(bits) });
-            });
-        } else if cells.is_empty() {
+        if cells.is_empty() {
             view.for_each(|_| read.push(blank(view.site)));
-        } else if view.selected.is_some() {
+        } else if !view.is_regular() {
             view.for_each(|position| read.push(cells[position as usize]));
         } else {
             view.pattern.whole.for_each_run(view.offset, &mut |start| match stride {
@@ -122,14 +121,33 @@ impl<'a> Memories<'a> {
     /// Carries out an op, whose operands are `views`.
     pub fn compute(&mut self, op: OpId, views: &[View]) {
         let form = self.program.form(op);
-        let operands = Operands::new(&form.operation, views);
-        form.operation.instruction().compute(&mut Evaluation { storage: self, operands, dtype: form.dtype });
+        self.with_addresses(op, views, |memories, views| {
+            let (operands, dtype, reduction) = (Operands::new(form, views), form.dtype, form.reduction);
+            form.operation.instruction().compute(&mut Evaluation {
+                storage: memories,
+                operands,
+                dtype,
+                reduction,
+            });
+        });
+    }
+
+    /// Calls `work` with an op's `views`, once any indirect addresses are known. A bad index is a fault instead.
+    pub fn with_addresses(&mut self, op: OpId, views: &[View], work: impl FnOnce(&mut Self, &[View])) {
+        if views.iter().all(|view| !view.is_indirect) {
+            return work(self, views);
+        }
+        match Resolved::new(self, self.program.form(op), views) {
+            Ok(resolved) => work(self, &resolved.apply(views)),
+            Err(message) => self.fail(message),
+        }
     }
 
     /// Frees the tensors that no op after this one uses.
     pub fn finish(&mut self, op: OpId, views: &[View]) {
         for view in views.iter().filter(|view| self.last_uses[view.tensor as usize] == op) {
             self.cells[view.tensor as usize] = Vec::new();
+            self.bytes.free(view.tensor);
         }
     }
 
@@ -137,7 +155,11 @@ impl<'a> Memories<'a> {
         let (program, is_only) = (self.program, self.program.outputs.len() == 1);
         let array = |output| {
             let view = program.output_view(output);
-            let cells = match is_only && view.is_whole() {
+            let cells = match is_only
+                && view.is_whole()
+                && !bytes::holds(&view)
+                && self.is_written[view.tensor as usize]
+            {
                 true => std::mem::take(&mut self.cells[view.tensor as usize]),
                 false => self.cells(&view).into_owned(),
             };
@@ -158,10 +180,8 @@ impl Storage for Memories<'_> {
 
     fn take_sums(&mut self, view: &View) -> Vec<f32> {
         // The first matmul of a group overwrites its bank, whatever tile was there before.
-        if let Some((memory, bytes)) =
-            self.direct_bytes(view.site).filter(|_| !self.is_written[view.tensor as usize])
-        {
-            (0..view.site.elements).for_each(|position| self.direct[memory][bytes(position.into())].fill(0));
+        if view.site.address.is_some() && !self.is_written[view.tensor as usize] {
+            self.bytes.clear(view);
         }
         let cells = &mut self.cells[view.tensor as usize];
         let is_movable = view.is_whole() && view.dtype.is_float() && !cells.is_empty();
@@ -170,31 +190,30 @@ impl Storage for Memories<'_> {
 
     fn write(&mut self, view: &View, values: Values) {
         self.is_written[view.tensor as usize] = true;
-        let (values, direct) = (values.into_cells(), self.direct_bytes(view.site));
-        let (cells, mut rest) = (&mut self.cells[view.tensor as usize], values.iter());
-        if let Some((memory, bytes)) = direct {
-            return view.for_each(|position| {
-                let (bytes, cell) =
-                    (&mut self.direct[memory][bytes(position)], rest.next().copied().unwrap_or_default());
-                let bits = if memory == 1 { cell.to_bits() } else { view.dtype.encode(cell) };
-                bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
-            });
+        let (values, cells) = (values.into_cells(), &mut self.cells[view.tensor as usize]);
+        if bytes::holds(view) {
+            return self.bytes.write(view, &values);
         } else if view.is_whole() {
             *cells = values;
             return;
         }
         cells.resize(view.site.elements as usize, blank(view.site));
-        match (view.pattern.whole.run, view.selected) {
-            ((size, 1), None) => {
+        match view.pattern.whole.run {
+            (size, 1) if view.is_regular() => {
                 let mut runs = values.chunks_exact(size as usize);
                 view.pattern.whole.for_each_run(view.offset, &mut |start| {
                     cells[start as usize..][..size as usize].copy_from_slice(runs.next().unwrap_or_default());
                 });
             }
             _ => {
+                let mut rest = values.iter();
                 view.for_each(|position| cells[position as usize] = rest.next().copied().unwrap_or_default());
             }
         }
+    }
+
+    fn fail(&mut self, message: String) {
+        self.fault.get_or_insert(message);
     }
 
     fn print(&mut self, prefix: &str, view: &View) {

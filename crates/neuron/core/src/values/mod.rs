@@ -1,5 +1,7 @@
 //! Computes a program's values, in program order, with the hardware's rounding.
 
+mod bytes;
+mod indirect;
 mod memory;
 mod print;
 mod replay;
@@ -55,9 +57,7 @@ impl Array {
 /// An op's size, as the FLOPs of a matmul and the elements of any other op's largest operand. One is 0.
 fn size(program: &Program, op: OpId) -> (f64, f64) {
     match program.form(op).operation.row().work {
-        Work::Matmul => {
-            (2.0 * f64::from(program.view(op, 0).count()) * f64::from(program.input(op).partitions()), 0.0)
-        }
+        Work::Matmul => (program.flops(op) as f64, 0.0),
         Work::Moves | Work::Arithmetic => {
             (0.0, program.views(op).map(|view| view.count()).max().unwrap_or(0).into())
         }
@@ -101,7 +101,7 @@ pub fn check_limits(program: &Program) -> Result<f64, Box<Diagnostic>> {
 /// [`Array::cells`].
 ///
 /// `on_work` is called after each operation with its part of the work that [`check_limits`] gives. Fails if
-/// the program is over those limits, or if the inputs differ from its own in number or size.
+/// the program is over those limits, if the inputs differ from its own in number or size, or if an index is out of bounds.
 pub fn execute(
     program: &Program,
     inputs: Vec<Vec<f32>>,
@@ -118,6 +118,10 @@ pub fn execute(
         views.clear();
         views.extend(program.views(op));
         memories.compute(op, &views);
+        if let Some(message) = memories.fault {
+            let hint = "Check the tile of indices. In a transfer, `oob_mode=nisa.oob_mode.skip` leaves such elements out.";
+            return Err(program.error(op, "out-of-bounds", message, hint));
+        }
         memories.finish(op, &views);
         let (flops, elements) = size(program, op);
         on_work(flops + ELEMENT_WORK * elements);

@@ -18,9 +18,15 @@ pub(crate) fn operand_values(program: &Program, inputs: &[Vec<f32>], op: OpId) -
         memories.compute(op, &views);
         memories.finish(op, &views);
     }
-    let sources = Vec::from_iter(program.sources(op).map(|view| read(&memories, &view)));
-    memories.compute(op, &Vec::from_iter(program.views(op)));
-    program.results(op).map(|view| read(&memories, &view)).chain(sources).collect()
+    let views = Vec::from_iter(program.views(op));
+    let mut values = Vec::from_iter(views.iter().map(|view| vec![f64::NAN; view.count() as usize]));
+    memories.with_addresses(op, &views, |memories, moved| {
+        let written = program.form(op).written;
+        (written..moved.len()).for_each(|at| values[at] = read(memories, &moved[at]));
+        memories.compute(op, &views);
+        (0..written).for_each(|at| values[at] = read(memories, &moved[at]));
+    });
+    values
 }
 
 /// The earlier ops that `op` depends on, in order, and for each tensor whether its first contents are needed.

@@ -4,6 +4,8 @@ use cyclelab_neuron::{Program, Schedule, Target, check_schedule};
 use cyclelab_source::Diagnostic;
 use serde_json::{Value, json};
 
+use crate::TRN1;
+
 #[derive(Clone)]
 pub struct View {
     pub tensor: usize,
@@ -86,9 +88,12 @@ impl Builder {
         Program::from_json("k.json", &self.json().to_string())
     }
 
-    /// The code of the error that refuses it, if one does.
+    /// The code of the error that refuses it on trn1, if one does.
     pub fn refusal(&self) -> Option<String> {
-        self.build().err().map(|error| error.code)
+        match self.build() {
+            Ok(program) => Schedule::new(&program, TRN1).err().map(|error| error.code),
+            Err(error) => Some(error.code),
+        }
     }
 
     /// The modelled time, from a schedule that has passed its check.

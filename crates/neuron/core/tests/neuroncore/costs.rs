@@ -53,7 +53,7 @@ fn a_mask_that_breaks_up_a_transfer_pays_for_each_run() {
 }
 
 #[test]
-fn a_copy_within_hbm_pays_for_its_wider_side_and_its_pitch() {
+fn a_copy_within_hbm_pays_for_its_wider_side_and_for_each_row() {
     let copy = |dtype, view: fn(&View) -> View| {
         let mut program = Builder::default();
         let [out, source] = [dtype, "float32"].map(|dtype| view(&program.tensor("hbm", dtype, [128, 2048])));
@@ -103,7 +103,7 @@ fn work_that_takes_a_second_instruction_is_paid_for() {
     assert_eq!(["float32", "float16"].map(transpose), [64.0, 128.0]);
     let combine =
         |function| cycles(json!({ "op": "tensor_tensor", "function": function }), "float32", [128, 500], 2);
-    assert_eq!(["multiply", "divide"].map(combine), [1000.0, 5000.0]);
+    assert_eq!(["multiply", "divide"].map(combine), [1000.0, 2500.0]);
     let divide = |is_divisor| {
         cycles(
             json!({ "op": "tensor_scalar", "steps": [["divide", 3, is_divisor]] }),
@@ -112,7 +112,7 @@ fn work_that_takes_a_second_instruction_is_paid_for() {
             1,
         )
     };
-    assert_eq!([false, true].map(divide), [500.0, 4500.0]);
+    assert_eq!([false, true].map(divide), [500.0, 2000.0]);
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn every_schedule_of_a_random_kernel_passes_the_checker() {
         let program = Kernel::random(seed, seed % 8 != 0).build().unwrap();
         let schedule = Schedule::new(&program, target).unwrap();
         assert_eq!(check_schedule(&program, &schedule), Ok(()), "seed {seed}");
-        spilling += usize::from(schedule.spill_warning(&program).is_some());
+        spilling += usize::from(schedule.spill_warnings(&program).next().is_some());
     }
     assert!(spilling > 10, "only {spilling} kernels spill");
 }

@@ -1,16 +1,24 @@
-"""The part of NKI that cyclelab runs. A kernel only records its operations: Rust times and computes them."""
+"""The first generation of NKI, whose instructions return tiles."""
 
-import logging
+from collections.abc import Callable
+from typing import Any
 
-from . import _assignment, compiler, isa, language
-from ._errors import unsupported_names
-from ._launch import baremetal, benchmark, jit, simulate_kernel
-from ._tensor import Tensor as _Tensor
+from cyclelab_nki.annotations import tensor
+from cyclelab_nki.errors import unsupported_names
+from cyclelab_nki.launch import Kernel, decorator
+from cyclelab_nki.recording import OLD_PACKAGE
 
-_Tensor.operations = _assignment
+from . import compiler, isa, language, typing
 
-__all__ = ["baremetal", "benchmark", "compiler", "isa", "jit", "language", "simulate_kernel"]
-__getattr__ = unsupported_names("nki")
+jit, baremetal, trace = (decorator(name, OLD_PACKAGE) for name in ("jit", "baremetal", "trace"))
+profile, benchmark = (
+    decorator("profile", OLD_PACKAGE),
+    decorator("benchmark", OLD_PACKAGE, wants_values=False),
+)
 
-# The real package adds this, and the course's files rely on it.
-vars(logging).setdefault("OFF", logging.CRITICAL + 10)
+
+def simulate_kernel(kernel: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+    return Kernel(kernel, OLD_PACKAGE)(*args, **keywords)
+
+
+__getattr__ = unsupported_names("nki", globals())

@@ -1,10 +1,13 @@
 """`ncc`: direct allocation, and switches for the real compiler."""
 
+import math
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ._errors import KernelError, Namespace, Unsupported, unsupported_names
-from ._shapes import read_shape
-from ._storage import PSUM_BANK_BYTES, Buffer
+from cyclelab_nki import ordering
+from cyclelab_nki.errors import KernelError, Namespace, Unsupported, unsupported_names
+from cyclelab_nki.shapes import Shape, read_shape
+from cyclelab_nki.storage import PSUM, PSUM_BANK_BYTES, SBUF, Buffer
 
 Function = TypeVar("Function")
 
@@ -14,16 +17,54 @@ def skip_middle_end_transformations(kernel: Function) -> Function:
     return kernel
 
 
+def enable_stack_allocator(kernel: Any = None, **_options: Any) -> Any:
+    """The model has one allocator."""
+    return kernel or skip_middle_end_transformations
+
+
+force_auto_alloc = enable_stack_allocator
+no_reorder = ordering.no_reorder
+
+
+def _named(block: Shape, partitions: int, size: int) -> dict[str, Any]:
+    """The arguments of a kernel's own allocation function."""
+    return {"idx": block, "pdim_size": partitions, "fdim_size": size}
+
+
+def _checked(partition: int, address: int) -> int:
+    if partition:
+        raise Unsupported("allocation from a partition other than 0")
+    return address
+
+
 def _direct(memory: str, address: int, slots: Any, base_partition: int, num_par_tiles: Any) -> Buffer:
     if base_partition or any(count != 1 for count in num_par_tiles):
         raise Unsupported("allocation from a partition other than 0")
     if not 0 <= address < 2**31 or 0 in read_shape(slots):
         message = "a direct allocation needs an address inside its memory, and room for at least one tile"
         raise KernelError("direct-allocation", message, "Check the base and the number of tiles.")
-    return Buffer(f"{memory} at {address}", memory, int(address), read_shape(slots))
+    counts = read_shape(slots)
+
+    def address_of(block: Shape, _partitions: int, size: int) -> int:
+        slot, weight = 0, 1
+        for index, count in zip(reversed(block), reversed(counts), strict=False):
+            slot, weight = slot + index % count * weight, weight * count
+        return address + slot * (
+            math.ceil(size / PSUM_BANK_BYTES) * PSUM_BANK_BYTES if memory == "psum" else size
+        )
+
+    return Buffer(f"{memory} at {address}", memory, address_of)
 
 
 class _Sbuf(Namespace):
+    @staticmethod
+    def auto_alloc() -> Buffer:
+        return SBUF
+
+    @staticmethod
+    def alloc(func: Callable[..., tuple[int, int]]) -> Buffer:
+        return Buffer("placed sbuf", "sbuf", lambda *tile: _checked(*func(**_named(*tile))))
+
     @staticmethod
     def mod_alloc(
         *, base_addr: int, base_partition: int = 0, num_par_tiles: Any = (), num_free_tiles: Any = ()
@@ -32,6 +73,18 @@ class _Sbuf(Namespace):
 
 
 class _Psum(Namespace):
+    @staticmethod
+    def auto_alloc() -> Buffer:
+        return PSUM
+
+    @staticmethod
+    def alloc(func: Callable[..., tuple[int, int, int]]) -> Buffer:
+        def address_of(*tile: Any) -> int:
+            bank, partition, byte = func(**_named(*tile))
+            return _checked(partition, bank * PSUM_BANK_BYTES + byte)
+
+        return Buffer("placed psum", "psum", address_of)
+
     @staticmethod
     def mod_alloc(
         *,
@@ -47,4 +100,4 @@ class _Psum(Namespace):
 
 
 sbuf, psum = _Sbuf("ncc.sbuf"), _Psum("ncc.psum")
-__getattr__ = unsupported_names("ncc")
+__getattr__ = unsupported_names("ncc", globals())

@@ -3,22 +3,37 @@
 use serde::Deserialize;
 
 use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
-use crate::arithmetic::Function::{self, Add, Divide, Maximum, Minimum, Multiply, Subtract};
-use crate::arithmetic::{ActivationFunction, Values};
-use crate::chip::RECIPROCAL_CYCLES;
-use crate::program::Memory;
+use crate::activation::ActivationFunction;
+use crate::arithmetic::Function::{self, Add, Divide, Maximum, Multiply, Subtract};
+use crate::arithmetic::Values;
 use crate::program::rule::{Broken, COPY_FIRST, require, require_type, wrong_memory};
+use crate::program::{Memory, View};
 use crate::{DType, Engine};
 
 /// Whether the operands are alike, and each source after the first has one value for each partition.
-fn fits_with_columns(operands: Operands) -> bool {
+pub(super) fn fits_with_columns(operands: Operands) -> bool {
     operands.are_alike() && operands.sources[1..].iter().all(|column| column.pattern.free.reach == (0, 0))
 }
 
-/// The extra cycles for each element of dividing by a whole tile. No engine divides: it multiplies by a
-/// reciprocal, which for a whole tile is most of the work.
-fn division_cycles(divisions: usize) -> f64 {
-    f64::from(RECIPROCAL_CYCLES) * divisions as f64
+/// Refuses two whole tiles that are both in PSUM, since Vector has one port there.
+pub(super) fn check_one_in_psum(tiles: [&View; 2]) -> Result<(), Broken> {
+    if tiles.iter().any(|view| view.site.memory != Memory::Psum) {
+        return Ok(());
+    }
+    wrong_memory(tiles[1], "so is the other input, and at most one may be", COPY_FIRST)
+}
+
+/// Refuses floats for a function of bits.
+fn check_bits(function: Function, operands: Operands) -> Result<(), Broken> {
+    let mut views = operands.all().filter(|_| function.is_bitwise());
+    views.try_for_each(|view| {
+        require_type(
+            view,
+            |dtype| !dtype.is_float(),
+            "bitwise operators take integers",
+            "Read its bits with `.view(nl.uint32)`.",
+        )
+    })
 }
 
 fn is_bf16(dtype: DType) -> bool {
@@ -29,6 +44,7 @@ fn is_bf16(dtype: DType) -> bool {
 #[derive(Debug, Deserialize)]
 pub(crate) struct TensorTensor {
     function: Function,
+    engine: Option<Engine>,
 }
 
 impl Instruction for TensorTensor {
@@ -37,26 +53,30 @@ impl Instruction for TensorTensor {
     }
 
     fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+        Unit::Engine(self.engine.unwrap_or(if self.function == Function::Power {
+            Engine::GpSimd
+        } else {
+            Engine::Vector
+        }))
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
-        if operands.sources.iter().all(|view| view.site.memory == Memory::Psum) {
-            wrong_memory(&operands.sources[1], "so is the other input, and at most one may be", COPY_FIRST)?;
-        }
+        check_one_in_psum([&operands.sources[0], &operands.sources[1]])?;
         Ok(operands.are_alike())
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
         let operands = timing.operands;
-        // Two tiles in SBUF take turns at one port, unless two elements fit in each read.
-        let shares_a_port = !timing.chip.has_wide_vector
-            && operands.sources.iter().all(|view| view.site.memory == Memory::Sbuf);
+        // Two tiles need not take turns at a port if two elements fit in each read.
         let reads_pairs = matches!(self.function, Add | Subtract | Multiply)
             && timing.all_hold(operands.all(), is_bf16)
             && operands.all().all(|view| view.has_unit_stride());
-        let reading = if shares_a_port && !reads_pairs { 2.0 } else { 1.0 };
-        timing.streaming(reading + division_cycles((self.function == Divide).into()))
+        let reading = if reads_pairs {
+            timing.per_wide_element()
+        } else {
+            timing.per_pair([&operands.sources[0], &operands.sources[1]])
+        };
+        timing.streaming(reading + if self.function == Divide { timing.per_reciprocal() } else { 0.0 })
     }
 
     fn mapping(&self, _: usize) -> Mapping {
@@ -66,6 +86,10 @@ impl Instruction for TensorTensor {
     fn compute(&self, evaluation: &mut Evaluation) {
         let values = evaluation.next_source().combine(self.function, evaluation.next_source());
         evaluation.write(0, values);
+    }
+
+    fn check_types(&self, operands: Operands) -> Result<(), Broken> {
+        check_bits(self.function, operands)
     }
 
     fn function(&self) -> Option<String> {
@@ -82,11 +106,24 @@ pub(crate) struct TensorScalar {
 
 /// In JSON, a step is a list of its three fields.
 #[derive(Debug, Deserialize)]
-struct Step {
-    function: Function,
+pub(super) struct Step {
+    pub function: Function,
     /// If it is `None`, the next source has a scalar for each partition.
     scalar: Option<Number>,
     is_scalar_first: bool,
+}
+
+impl Step {
+    /// How many sources it reads.
+    pub fn source_count(&self) -> usize {
+        self.scalar.is_none().into()
+    }
+
+    pub fn apply(&self, values: Values, evaluation: &mut Evaluation) -> Values {
+        let scalar = evaluation.number_or_source(self.scalar);
+        let (left, right) = if self.is_scalar_first { (scalar, values) } else { (values, scalar) };
+        left.combine(self.function, right)
+    }
 }
 
 impl TensorScalar {
@@ -104,7 +141,7 @@ impl Instruction for TensorScalar {
         if !(1..=2).contains(&self.steps.len()) {
             return Err("must have 1 or 2 steps");
         }
-        Ok(1 + self.steps.iter().filter(|step| step.scalar.is_none()).count())
+        Ok(1 + self.steps.iter().map(Step::source_count).sum::<usize>())
     }
 
     fn unit(&self) -> Unit {
@@ -124,7 +161,7 @@ impl Instruction for TensorScalar {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         let divisions = self.steps.iter().filter(|step| step.function == Divide && step.is_scalar_first);
-        timing.streaming(timing.per_narrow_element() + division_cycles(divisions.count()))
+        timing.streaming(timing.per_narrow_element() + timing.per_reciprocal() * divisions.count() as f64)
     }
 
     fn mapping(&self, _: usize) -> Mapping {
@@ -132,13 +169,13 @@ impl Instruction for TensorScalar {
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
-        let mut values = evaluation.next_source();
-        for step in &self.steps {
-            let scalar = evaluation.number_or_source(step.scalar);
-            let (left, right) = if step.is_scalar_first { (scalar, values) } else { (values, scalar) };
-            values = left.combine(step.function, right);
-        }
+        let values =
+            self.steps.iter().fold(evaluation.next_source(), |values, step| step.apply(values, evaluation));
         evaluation.write(0, values);
+    }
+
+    fn check_types(&self, operands: Operands) -> Result<(), Broken> {
+        check_bits(self.steps[0].function, operands)
     }
 
     fn function(&self) -> Option<String> {
@@ -152,6 +189,14 @@ pub(crate) struct Activation {
     function: ActivationFunction,
     scale: Option<Number>,
     bias: Option<Number>,
+    engine: Option<Engine>,
+}
+
+impl Activation {
+    /// Whether it is Vector's slow reciprocal, and not the Scalar engine's approximation.
+    fn is_exact_reciprocal(&self) -> bool {
+        self.function == ActivationFunction::Reciprocal && self.engine != Some(Engine::Scalar)
+    }
 }
 
 impl Instruction for Activation {
@@ -160,11 +205,7 @@ impl Instruction for Activation {
     }
 
     fn unit(&self) -> Unit {
-        Unit::Engine(if self.function == ActivationFunction::Reciprocal {
-            Engine::Vector
-        } else {
-            Engine::Scalar
-        })
+        Unit::Engine(if self.is_exact_reciprocal() { Engine::Vector } else { Engine::Scalar })
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -172,10 +213,10 @@ impl Instruction for Activation {
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
-        timing.streaming(if self.function == ActivationFunction::Reciprocal {
-            RECIPROCAL_CYCLES.into()
+        timing.streaming(if self.is_exact_reciprocal() {
+            timing.per_reciprocal()
         } else {
-            1.0
+            timing.per_wide_element()
         })
     }
 
@@ -223,9 +264,9 @@ impl Instruction for Reduce {
         Unit::Engine(Engine::Vector)
     }
 
-    fn fits(&self, Operands { results, sources }: Operands) -> Result<bool, Broken> {
+    fn fits(&self, Operands { results, sources, .. }: Operands) -> Result<bool, Broken> {
         let (result, source) = (&results[0], &sources[0]);
-        Ok(matches!(self.function, Add | Multiply | Maximum | Minimum)
+        Ok(self.function != Divide
             && source.partitions() == result.partitions()
             && source.width().is_multiple_of(result.width()))
     }
@@ -233,7 +274,7 @@ impl Instruction for Reduce {
     fn cycles(&self, timing: &Timing) -> f64 {
         let reads_pairs = matches!(self.function, Add | Maximum) && timing.all_hold(timing.tiles(), is_bf16);
         let scaling = if self.scale.abs() == 1.0 { 0.0 } else { timing.second_pass() };
-        timing.streaming(if reads_pairs { 0.5 } else { 1.0 }) + scaling
+        timing.streaming(if reads_pairs { 0.5 } else { timing.per_wide_element() }) + scaling
     }
 
     fn mapping(&self, _: usize) -> Mapping {

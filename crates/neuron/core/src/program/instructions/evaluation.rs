@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Number, Operands};
 use crate::DType;
 use crate::arithmetic::Values;
-use crate::program::View;
+use crate::program::{Reduction, View};
 
 /// The memories that hold a program's values while they are computed.
 pub(crate) trait Storage {
@@ -18,14 +18,17 @@ pub(crate) trait Storage {
     fn write(&mut self, view: &View, values: Values);
     /// Shows a view's values to the person.
     fn print(&mut self, prefix: &str, view: &View);
+    /// Ends the run after this operation, which has used an index that is out of bounds.
+    fn fail(&mut self, message: String);
 }
 
 /// One operation, as its values are computed.
 pub(crate) struct Evaluation<'a> {
     pub storage: &'a mut dyn Storage,
     pub operands: Operands<'a>,
-    /// The type that each result is rounded to, before it is converted to its tensor's.
+    /// The type that the first result is rounded to, before it is converted to its tensor's.
     pub dtype: DType,
+    pub reduction: Option<Reduction>,
 }
 
 impl Evaluation<'_> {
@@ -49,11 +52,29 @@ impl Evaluation<'_> {
         }
     }
 
+    /// Like [`Self::number_or_source`], as floats.
+    pub fn floats(&mut self, number: Option<Number>) -> Vec<f32> {
+        self.number_or_source(number).into_floats()
+    }
+
+    /// The floats of the next source, and how many of them each partition has.
+    pub fn next_rows(&mut self) -> (Vec<f32>, usize) {
+        let width = self.operands.sources[0].width() as usize;
+        (self.floats(None), width)
+    }
+
     /// Rounds `values` as the hardware does, and writes them to the result at `index`.
     pub fn write(&mut self, index: usize, values: Values) {
         let result = &self.operands.results[index];
-        let rounded = values.rounded(self.dtype);
+        if let Some((Reduction { function, continues }, total)) = self.reduction.zip(self.operands.total) {
+            let own =
+                Values::Float(values.clone().into_floats()).reduce(function, total.count() as usize, 1.0);
+            let sums = if continues { self.storage.read(total).combine(function, own) } else { own };
+            self.storage.write(total, sums.rounded(total.dtype));
+        }
+        let dtype = if index == 0 { self.dtype } else { result.dtype };
+        let rounded = values.rounded(dtype);
         self.storage
-            .write(result, if self.dtype == result.dtype { rounded } else { rounded.rounded(result.dtype) });
+            .write(result, if dtype == result.dtype { rounded } else { rounded.rounded(result.dtype) });
     }
 }

@@ -15,6 +15,10 @@ pub(crate) enum Mapping {
     ColumnOfRow,
     /// The whole of the same column, as in a matmul's moving tile.
     SameColumn,
+    /// The whole of the same row.
+    SameRow,
+    /// Any element at all, as when values say where to read.
+    Any,
 }
 
 impl Mapping {
@@ -22,6 +26,7 @@ impl Mapping {
     /// in row-major order.
     pub fn sources(self, wanted: &[bool], width: usize, (rows, columns): (usize, usize)) -> Vec<bool> {
         let mut marks = vec![false; rows * columns];
+        let mut last_row = None;
         for index in (0..wanted.len()).filter(|&index| wanted[index]) {
             let (row, column) = (index / width, index % width);
             match self {
@@ -29,6 +34,9 @@ impl Mapping {
                 Self::Transposed => marks[column * columns + row] = true,
                 Self::Broadcast | Self::SameColumn => marks[column] = true,
                 Self::ColumnOfRow => marks[row] = true,
+                Self::SameRow if last_row.replace(row) == Some(row) => {}
+                Self::SameRow => marks[row * columns..][..columns].fill(true),
+                Self::Any => return vec![true; marks.len()],
                 Self::Reduced => marks[index * (columns / width)..][..columns / width].fill(true),
             }
         }

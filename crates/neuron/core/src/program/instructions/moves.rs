@@ -3,39 +3,9 @@
 use serde::Deserialize;
 
 use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
-use crate::program::Memory;
+use crate::chip::INDIRECT_COPY_CYCLES;
 use crate::program::rule::Broken;
 use crate::{DType, Engine};
-
-/// A transfer by the DMA engines. Its operands' strides alone say whether it transposes.
-#[derive(Debug, Deserialize)]
-pub(crate) struct Dma {}
-
-impl Instruction for Dma {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Dma
-    }
-
-    fn fits(&self, operands: Operands) -> Result<bool, Broken> {
-        Ok(operands.are_alike())
-    }
-
-    fn cycles(&self, _: &Timing) -> f64 {
-        0.0
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
-    fn compute(&self, evaluation: &mut Evaluation) {
-        copy(evaluation);
-    }
-}
 
 /// A copy within the chip, which converts to its result's type.
 #[derive(Debug, Deserialize)]
@@ -57,11 +27,9 @@ impl Instruction for Copy {
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
-        if timing.engine == Engine::GpSimd {
-            timing.on_gpsimd()
-        } else {
-            timing.streaming(timing.per_narrow_element())
-        }
+        let fetching =
+            if timing.operands.all().any(|view| view.is_indirect) { INDIRECT_COPY_CYCLES } else { 0.0 };
+        timing.streaming(timing.per_narrow_element()).max(fetching)
     }
 
     fn mapping(&self, _: usize) -> Mapping {
@@ -73,11 +41,10 @@ impl Instruction for Copy {
     }
 }
 
-fn copy(evaluation: &mut Evaluation) {
+pub(super) fn copy(evaluation: &mut Evaluation) {
     let (result, source) = (&evaluation.operands.results[0], &evaluation.operands.sources[0]);
     // A sum in PSUM has not been rounded to its tile's type yet.
-    let is_exact =
-        source.site.memory != Memory::Psum && [source.dtype, result.dtype] == [evaluation.dtype; 2];
+    let is_exact = !source.site.is_widened() && [source.dtype, result.dtype] == [evaluation.dtype; 2];
     let values = evaluation.next_source();
     if is_exact { evaluation.storage.write(result, values) } else { evaluation.write(0, values) }
 }
@@ -103,9 +70,6 @@ impl Instruction for Fill {
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
-        if timing.engine == Engine::GpSimd {
-            return timing.on_gpsimd();
-        }
         // Two 16-bit zeros are written as one 32-bit zero.
         let is_paired =
             self.value.0.to_bits() == 0 && timing.all_hold(timing.tiles(), DType::is_16_bit_float);
@@ -151,5 +115,35 @@ impl Instruction for Print {
 
     fn compute(&self, evaluation: &mut Evaluation) {
         evaluation.storage.print(&self.prefix, &evaluation.operands.sources[0]);
+    }
+}
+
+/// Waits until both cores have written their parts of a tensor in HBM, before either goes on to read it.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Barrier {}
+
+impl Instruction for Barrier {
+    fn source_count(&self) -> Result<usize, &'static str> {
+        Ok(0)
+    }
+
+    fn unit(&self) -> Unit {
+        Unit::Engine(Engine::GpSimd)
+    }
+
+    fn fits(&self, operands: Operands) -> Result<bool, Broken> {
+        Ok(!operands.results[0].site.is_on_chip())
+    }
+
+    fn cycles(&self, timing: &Timing) -> f64 {
+        timing.on_gpsimd(0)
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
+    }
+
+    fn compute(&self, _: &mut Evaluation) {
+        // Values are computed in program order, which has both cores' earlier work before a barrier.
     }
 }

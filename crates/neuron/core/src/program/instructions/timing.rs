@@ -1,13 +1,14 @@
 //! What an instruction's cost can depend on, with the sums that several instructions share.
 
 use super::Operands;
-use crate::chip::{GPSIMD_CYCLES, MIN_CYCLES};
-use crate::program::{Memory, View};
+use crate::chip::{GPSIMD_CYCLES, MIN_CYCLES, RECIPROCAL_CYCLES};
+use crate::program::{Memory, Package, View};
 use crate::{Chip, DType, Engine};
 
 /// One operation, as the timing model sees it.
 pub(crate) struct Timing<'a> {
     pub chip: &'a Chip,
+    pub package: Package,
     pub engine: Engine,
     pub operands: Operands<'a>,
     /// For each tensor, whether the Tensor engine puts float32 in it, whatever type it declares.
@@ -20,14 +21,36 @@ impl Timing<'_> {
         self.operands.sources.first().unwrap_or(&self.operands.results[0])
     }
 
-    /// The cycles on Vector or Scalar, at `per_element` for each element of a partition of the input.
+    /// The cycles at `per_element` for each element of a partition of the input, on Vector or Scalar.
     pub fn streaming(&self, per_element: f64) -> f64 {
+        if self.engine == Engine::GpSimd {
+            return self.on_gpsimd(self.input().width());
+        }
         (f64::from(self.input().width()) * per_element).max(MIN_CYCLES.into())
     }
 
-    /// The cycles on GpSimd, which takes an element of each partition in a cycle.
-    pub fn on_gpsimd(&self) -> f64 {
-        (GPSIMD_CYCLES + self.input().width()).into()
+    /// The cycles on GpSimd of `steps` that take one each, such as an element of each partition.
+    pub fn on_gpsimd(&self, steps: u32) -> f64 {
+        f64::from(GPSIMD_CYCLES) + f64::from(steps)
+    }
+
+    /// The cycles for each element of reading two whole tiles. In SBUF they take turns at one port of a narrow
+    /// Vector engine.
+    pub fn per_pair(&self, tiles: [&View; 2]) -> f64 {
+        let shares_a_port =
+            !self.chip.has_wide_vector && tiles.iter().all(|view| view.site.memory == Memory::Sbuf);
+        if shares_a_port { 2.0 } else { self.per_wide_element() }
+    }
+
+    /// The cycles for each element of simple arithmetic, in any type.
+    pub fn per_wide_element(&self) -> f64 {
+        let is_doubled = self.engine == Engine::Vector || self.all_hold(self.tiles(), DType::is_16_bit_float);
+        if self.chip.has_doubled_engines && is_doubled { 0.5 } else { 1.0 }
+    }
+
+    /// The cycles for each element of a reciprocal. No engine divides, so a division by a whole tile pays this too.
+    pub fn per_reciprocal(&self) -> f64 {
+        if self.package == Package::Old { RECIPROCAL_CYCLES.1 } else { RECIPROCAL_CYCLES.0 }
     }
 
     /// The cycles of another instruction over the result, for a conversion or a scale that this one cannot do.
@@ -62,10 +85,11 @@ impl Timing<'_> {
             || self.engine != Engine::Vector
             || !self.all_hold(tiles, DType::is_16_bit_float)
         {
-            return 1.0;
+            return self.per_wide_element();
         }
         let is_contiguous = tiles.iter().all(|view| view.has_unit_stride());
         let is_in_sbuf = tiles.iter().all(|view| view.site.memory == Memory::Sbuf);
-        1.0 / f64::from((1 + u8::from(is_contiguous)) * (1 + u8::from(is_in_sbuf)))
+        f64::recip(((1 + u8::from(is_contiguous)) * (1 + u8::from(is_in_sbuf))).into())
+            .min(self.per_wide_element())
     }
 }

@@ -4,7 +4,8 @@
 use cyclelab_machine::{Problem, Task, kernel};
 
 use crate::NeuronCore;
-use crate::case::{Case, Input, Sign};
+use crate::case::{Case, Sign};
+use crate::given::Given;
 use crate::settings::{CHIP, DMA};
 
 pub(super) static TASK: Task = Task {
@@ -17,13 +18,12 @@ pub(super) static TASK: Task = Task {
 pub(super) const FUNCTIONS: &[&str] = &[];
 
 pub(super) fn cases(problem: &Problem) -> Vec<Case> {
-    let case = Case {
-        inputs: Input::all_of(problem).unwrap_or_default(),
-        keywords: Vec::new(),
+    let given = Given::all_of(problem).unwrap_or_default();
+    let is_script = given.is_empty();
+    let arrays = given.into_iter().filter_map(|it| it.array).collect();
+    Vec::from_iter((!is_script).then(|| Case {
         output: None,
         signs: &[Sign::Positive],
-        flops: 0.0,
-        has_derived_inputs: false,
-    };
-    if case.inputs.is_empty() { Vec::new() } else { vec![case] }
+        ..Case::new(arrays, &[])
+    }))
 }

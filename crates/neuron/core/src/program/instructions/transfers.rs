@@ -1,0 +1,144 @@
+//! The instructions of the DMA engines. Their time follows from their bytes.
+
+use serde::Deserialize;
+
+use super::moves::copy;
+use super::{Evaluation, Instruction, Mapping, Operands, Timing, Unit};
+use crate::arithmetic::Function;
+use crate::program::Pattern;
+use crate::program::rule::{Broken, require_generation};
+use crate::{Chip, Engine};
+
+/// What makes the descriptors of a transfer, which say where each part of it lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) enum DescriptorMode {
+    /// They are made before the kernel runs.
+    #[serde(rename = "none")]
+    Prebuilt,
+    /// GpSimd makes them, which is the only way to gather or scatter.
+    #[serde(rename = "swdge")]
+    Software,
+    /// One of the core's two generators makes them.
+    #[serde(rename = "hwdge")]
+    Hardware,
+}
+
+/// A transfer. From HBM, its operands' strides alone say whether it transposes.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Dma {
+    /// With `None`, the compiler chooses.
+    pub descriptors: Option<DescriptorMode>,
+    /// The engine that triggers it, which decides the generator that it uses.
+    pub engine: Option<Engine>,
+}
+
+impl Instruction for Dma {
+    fn source_count(&self) -> Result<usize, &'static str> {
+        Ok(1)
+    }
+
+    fn unit(&self) -> Unit {
+        Unit::Dma
+    }
+
+    fn fits(&self, operands: Operands) -> Result<bool, Broken> {
+        let (result, source) = (&operands.results[0], &operands.sources[0]);
+        Ok(if result.selected.is_some() { operands.are_alike() } else { result.count() == source.count() })
+    }
+
+    fn cycles(&self, _: &Timing) -> f64 {
+        0.0
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
+    }
+
+    fn compute(&self, evaluation: &mut Evaluation) {
+        copy(evaluation);
+    }
+
+    fn check_on(&self, chip: &Chip, _: Operands) -> Result<(), Broken> {
+        let since = if self.descriptors == Some(DescriptorMode::Hardware) { 3 } else { 2 };
+        require_generation(chip, since, || "`dge_mode.hwdge`".to_owned())
+    }
+}
+
+/// A transfer that swaps the first axis of its source with the last.
+#[derive(Debug, Deserialize)]
+pub(crate) struct DmaTranspose {
+    pub descriptors: Option<DescriptorMode>,
+}
+
+impl Instruction for DmaTranspose {
+    fn source_count(&self) -> Result<usize, &'static str> {
+        Ok(1)
+    }
+
+    fn unit(&self) -> Unit {
+        Unit::Dma
+    }
+
+    fn fits(&self, operands: Operands) -> Result<bool, Broken> {
+        let (result, source) = (&operands.results[0], &operands.sources[0]);
+        Ok(result.site.is_on_chip()
+            && result.count() == source.count()
+            && source.pattern.shape.last() == Some(&result.partitions()))
+    }
+
+    fn cycles(&self, _: &Timing) -> f64 {
+        0.0
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Any
+    }
+
+    fn compute(&self, evaluation: &mut Evaluation) {
+        let mut order = Vec::new();
+        Pattern::row_major(&evaluation.operands.sources[0].pattern.shape)
+            .with_ends_swapped()
+            .whole
+            .for_each(0, |index| order.push(index as usize));
+        let values = evaluation.next_source().arranged(order.into_iter());
+        evaluation.write(0, values);
+    }
+}
+
+/// A transfer that adds its sources together.
+#[derive(Debug, Deserialize)]
+pub(crate) struct DmaCompute {
+    sources: u8,
+}
+
+impl Instruction for DmaCompute {
+    fn source_count(&self) -> Result<usize, &'static str> {
+        if (1..=16).contains(&self.sources) {
+            Ok(self.sources.into())
+        } else {
+            Err("must have 1 to 16 sources")
+        }
+    }
+
+    fn unit(&self) -> Unit {
+        Unit::Dma
+    }
+
+    fn fits(&self, operands: Operands) -> Result<bool, Broken> {
+        Ok(operands.sources.iter().all(|source| source.count() == operands.results[0].count()))
+    }
+
+    fn cycles(&self, _: &Timing) -> f64 {
+        0.0
+    }
+
+    fn mapping(&self, _: usize) -> Mapping {
+        Mapping::Elementwise
+    }
+
+    fn compute(&self, evaluation: &mut Evaluation) {
+        let sum = (1..self.sources)
+            .fold(evaluation.next_source(), |sum, _| sum.combine(Function::Add, evaluation.next_source()));
+        evaluation.write(0, sum);
+    }
+}

@@ -1,0 +1,123 @@
+"""What `t[...] = value` and `t += value` mean."""
+
+from typing import Any, NamedTuple
+
+from . import elementwise
+from .elementwise import combine as combine, copy as copy
+from .errors import KernelError, shape_mismatch
+from .operands import tile
+from .recording import current
+from .shapes import pair_up, row_major
+from .tensor import Tensor
+from .window import Window
+
+_ACCUMULATES = (("accumulates", True),)
+# The instructions of the DMA engines and of GpSimd, by how their names begin.
+_NEVER_TO_PSUM = (
+    "dma",
+    "iota",
+    "affine_select",
+    "partition_reduce",
+    "gather",
+    "local_gather",
+    "sequence_bounds",
+)
+_LOOP_REDUCTION = (("is_loop_reduction", True),)
+
+
+class LoopReduction(NamedTuple):
+    """It takes effect when it is assigned."""
+
+    name: str
+    operand: Tensor
+    mask: Any
+
+
+def assign(target: Tensor, value: Any) -> None:
+    target = tile(target)
+    if not isinstance(value, Tensor):
+        if isinstance(value, LoopReduction):
+            return _combine_into(target, value.name, value.operand, value.mask)
+        return elementwise.fill(target, value)
+    # `t[i] += x` ends by assigning the view to itself.
+    is_same_start = value.storage is target.storage and value.offset == target.offset
+    if is_same_start and (value.shape, value.strides) == (target.shape, target.strides):
+        return None
+    producer = value.storage.producer
+    if producer and _is_whole(value):
+        memory, usual = target.storage.buffer.memory, value.storage.buffer.memory
+        is_flexible = (
+            not producer.operation[0][1].startswith(_NEVER_TO_PSUM) and usual == "sbuf" and memory == "psum"
+        )
+        if (memory == usual or is_flexible) and producer.redirect(target):
+            return None
+    copying = elementwise.issue(
+        elementwise.COPY, target.dtype, target.shape, [tile(value)], _window(value, target)
+    )
+    return copying.write(target)
+
+
+def into(target: Tensor, result: Tensor) -> None:
+    """Makes the instruction that has just given `result` write to `target` instead."""
+    producer = result.storage.producer
+    if producer is None or producer.result is not result:
+        return assign(target, result)
+    result.storage.producer = None
+    return producer.write(tile(target))
+
+
+def update(target: Tensor, name: str, value: Any) -> Tensor:
+    target = tile(target)
+    producer = value.storage.producer if isinstance(value, Tensor) and name == "add" else None
+    window = _window(value, target)
+    if producer and producer.operation[0][1] == "matmul":
+        _check_accumulator(target, value)
+        if _is_whole(value) and producer.redirect(target, producer.operation + _ACCUMULATES):
+            return target
+        value = copy(value, mask=window)
+    if name == "add":
+        current().warn_here(
+            "plus-equals",
+            "this `+=` is not one whole matmul into PSUM, so the real compiler may refuse it",
+            "Use `nl.loop_reduce`, or write `t[...] = t + x` with `nl.sequential_range` for its loops.",
+        )
+    _combine_into(target, name, value, window)
+    return target
+
+
+def _check_accumulator(target: Tensor, product: Tensor) -> None:
+    memory = target.storage.buffer.memory
+    if memory != "psum":
+        raise KernelError(
+            "wrong-memory",
+            f"this adds a matmul into {memory.upper()}, but matmuls accumulate only in PSUM",
+            "Make the accumulator with `buffer=nl.psum`, and copy it out afterwards.",
+        )
+    if not pair_up(product.shape, target.shape):
+        hint = "A product is (M, N), for operands of (K, M) and (K, N). It does not stretch."
+        raise shape_mismatch(f"this adds a product of shape {product.shape} into {target.shape}", hint)
+
+
+def _is_whole(value: Tensor) -> bool:
+    """Whether it has all of its tile's elements, in order."""
+    site, producer = value.storage.site, value.storage.producer
+    if producer and producer.result is value:
+        return True
+    is_plain = not value.offset and not value.overruns and value.strides == row_major(value.shape)
+    return is_plain and pair_up(value.shape, site.shape)
+
+
+def _window(value: Any, target: Tensor) -> Window | None:
+    """What a mask left out of a result is left alone in the target too."""
+    window = value.storage.window if isinstance(value, Tensor) else None
+    if isinstance(window, Window) and _is_whole(value) and pair_up(value.shape, target.shape):
+        return window
+    return None
+
+
+def _combine_into(target: Tensor, name: str, value: Any, mask: Any) -> None:
+    mask = _window(value, target) if mask is None else mask
+    combined = combine(name, target, value, target.dtype, mask)
+    if combined.storage.producer:
+        combined.storage.producer.operation += _LOOP_REDUCTION
+    assign(target, combined)

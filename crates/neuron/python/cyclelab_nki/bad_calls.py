@@ -1,0 +1,65 @@
+"""Turns Python's own errors into the package's, where a kernel has called one of its functions wrongly."""
+
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from .errors import KernelError, Unsupported
+from .recording import OWN_FOLDERS
+
+
+def _signature(function: Callable[..., Any]) -> str:
+    parameters = inspect.signature(function).parameters.values()
+    names = ", ".join(it.name if it.default is it.empty else f"{it.name}=…" for it in parameters)
+    return f"`{function.__name__}({names})`"
+
+
+def check_call(kernel: Callable[..., Any], signature: inspect.Signature, args: Any, keywords: Any) -> None:
+    try:
+        signature.bind(*args, **keywords)
+    except TypeError as error:
+        message = f"the inputs do not fit `{kernel.__name__}`: {error}"
+        raise KernelError("wrong-inputs", message, f"It is called as {_signature(kernel)}.") from None
+
+
+def _own_function(name: str) -> Callable[..., Any] | None:
+    modules = [
+        sys.modules.get(f"{package}.{module}")
+        for package in ("nki", "neuronxcc.nki")
+        for module in ("isa", "language")
+    ]
+    found = (vars(module).get(name) for module in modules if module)
+    return next((it for it in found if inspect.isfunction(it)), None)
+
+
+def explained(error: Exception) -> Exception:
+    """An error in the kernel's own Python is given back as it is."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    inside = []
+    while frames and frames[-1].f_code.co_filename.startswith(OWN_FOLDERS):
+        inside.append(frames.pop())
+    call = re.match(r"(?:[\w<>.]+\.)?(\w+)\(\) (.*)", str(error))
+    function = call and _own_function(call[1])
+    if isinstance(error, KernelError):
+        return error
+    if call and (function or call[1] in ("mod_alloc", "ap")) and not inside:
+        usage = (
+            f"It is called as {_signature(function)}." if function else "The reference gives its arguments."
+        )
+        keyword = re.match(r"got an unexpected keyword argument '(\w+)'", call[2])
+        what = keyword and f"the argument `{keyword[1]}` of `{call[1]}`"
+        found = Unsupported(what, usage) if what else KernelError("bad-call", f"`{call[1]}` {call[2]}", usage)
+    elif inside and frames:
+        name = inside[-1].f_code.co_name
+        function = _own_function(name)
+        what = f"`{name}`" if function else "this operation"
+        usage = (
+            f"It is called as {_signature(function)}." if function else "Check each operand's kind and shape."
+        )
+        found = KernelError("bad-call", f"{what} cannot take these arguments ({error})", usage)
+    else:
+        return error
+    return found.with_traceback(error.__traceback__)

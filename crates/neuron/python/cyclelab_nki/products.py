@@ -1,0 +1,114 @@
+"""Matrix multiplies and transposes."""
+
+import math
+from typing import Any, NamedTuple
+
+from .allocation import result_of
+from .dtypes import DType, float32
+from .elementwise import copy, out_of_psum, result_type, spread
+from .enums import choice, matmul_perf_mode
+from .errors import KernelError
+from .instruction import Instruction
+from .operands import engine_name, tile
+from .recording import current
+from .shapes import Shape, read_shape
+from .storage import PSUM, SBUF, Operation
+from .tensor import Tensor
+from .window import Window
+
+_MATMUL = (("op", "matmul"),)
+_DOUBLE_ROW = ("double_row", True)
+
+
+def _operand(given: Tensor) -> Tensor:
+    operand = tile(given)
+    operand = operand if len(operand.shape) > 1 else operand.stretched((*operand.shape, 1))
+    return spread(operand) if operand.strides[0] == 0 and operand.shape[0] > 1 else operand
+
+
+class _ArrayTile(NamedTuple):
+    position: Shape
+    size: Shape
+
+
+def settings(perf_mode: Any, tile_position: Any, tile_size: Any) -> Operation:
+    """A matmul with its modes, as a form has it."""
+    operation: Operation = _MATMUL
+    if (
+        choice(matmul_perf_mode, perf_mode.removesuffix("_gen3") if isinstance(perf_mode, str) else perf_mode)
+        is matmul_perf_mode.double_row
+    ):
+        operation += (_DOUBLE_ROW,)
+    if tile_size:
+        operation += (("array_tile", _ArrayTile(read_shape(tile_position or (0, 0)), read_shape(tile_size))),)
+    return operation
+
+
+def is_true_transpose(is_transpose: bool) -> bool:
+    """Before trn2 the flag only labels an ordinary matmul."""
+    return is_transpose and current().chip.generation >= 3
+
+
+def with_ones(stationary: Tensor, moving: Tensor, are_ones_and_zeros: tuple[bool, bool]) -> list[Tensor]:
+    """Gives an operand of ones and zeros the other's type, as the compiler does."""
+    pairs = zip((stationary, moving), (moving, stationary), are_ones_and_zeros, strict=True)
+    return [
+        copy(own, other.dtype) if is_ones and not own.dtype.is_float else own for own, other, is_ones in pairs
+    ]
+
+
+def multiply(stationary: Tensor, moving: Tensor, mask: Any, operation: Operation = _MATMUL) -> Tensor:
+    stationary, moving = out_of_psum(_operand(stationary)), out_of_psum(_operand(moving))
+    first = 2 if _DOUBLE_ROW in operation else 1
+    shape = (math.prod(stationary.shape[first:]), *moving.shape[first:])
+    window = None if mask is None else Window(mask, shape)
+    if window and (window.conditions or stationary.ndim > 2):
+        return copy(multiply(stationary, moving, None, operation), mask=mask)
+    if window:
+        rows, *columns = window.slices()
+        stationary, moving = stationary[:, rows], moving[(slice(None), *columns)]
+    return result_of(Instruction(operation, float32, [stationary, moving], window), shape, float32, PSUM)
+
+
+def accumulation(target: Tensor, accumulate: bool | None) -> Operation:
+    """By default a matmul adds, unless nothing has used its tile. PSUM starts as zeros in any case."""
+    adds = bool(target.storage.ids) if accumulate is None else bool(accumulate)
+    return (("accumulates", adds),)
+
+
+def multiply_any(x: Tensor, y: Tensor, is_transposed: bool, mask: Any) -> Tensor:
+    """`x @ y`, with the transpose and the conversions that the Tensor engine needs first."""
+    is_wide = float32 in (tile(x).dtype, tile(y).dtype)
+    x, y = (copy(it) if it.buffer.memory == "psum" else it for it in (x, y))
+
+    def widened(operand: Tensor) -> DType:
+        return float32 if is_wide and operand.dtype.is_float else operand.dtype
+
+    if not is_transposed:
+        x = copy(transpose_2d(x), widened(x))
+    x, y = (it if it.dtype is widened(it) else copy(it, float32) for it in (x, y))
+    return multiply(x, y, mask)
+
+
+def transpose(data: Tensor, dtype: Any, mask: Any, engine: Any) -> Tensor:
+    data, engine = _operand(data), engine_name(engine)
+    data = data if engine == "vector" else out_of_psum(data)
+    if data.ndim > 2 and sum(size > 1 for size in data.shape[1:]) < 2:
+        data = data.reshape(data.shape[0], -1)
+    shape, dtype = (data.size // max(data.shape[0], 1), data.shape[0]), result_type(dtype, data.dtype)
+    window = None if mask is None else Window(mask, data.shape)
+    if window and (window.conditions or data.ndim > 2):
+        return transpose(copy(data, mask=mask), dtype, None, engine)
+    source, target = (window.apply(data), window.transposed()) if window else (data, None)
+    instruction = Instruction((("op", "transpose"), ("engine", engine)), dtype, [source], target)
+    return result_of(instruction, shape, dtype, SBUF if engine == "vector" else PSUM)
+
+
+def transpose_2d(x: Tensor, dtype: Any = None, mask: Any = None) -> Tensor:
+    if tile(x).ndim > 2 and sum(size > 1 for size in x.shape[1:]) > 1:
+        raise KernelError(
+            "size-limit",
+            f"this transposes the shape {x.shape}, but only two axes can be swapped",
+            "Index the other axes away, or reshape the free axes into one.",
+        )
+    return transpose(x, dtype, mask, None)

@@ -1,0 +1,79 @@
+"""Reductions along a tile's free axes."""
+
+import math
+from typing import Any
+
+from .allocation import declare, result_of
+from .dtypes import float32
+from .elementwise import copy, fill, result_type, spread
+from .errors import KernelError, Unsupported
+from .instruction import Instruction
+from .operands import LOGICAL, tile
+from .storage import SBUF
+from .tensor import Tensor
+from .window import Window
+
+IDENTITIES = {"add": 0.0, "multiply": 1.0, "maximum": -math.inf, "minimum": math.inf}
+OPERATORS = (
+    *IDENTITIES,
+    *LOGICAL,
+    "subtract",
+    "abs_max",
+    "abs_min",
+    "bitwise_and",
+    "bitwise_or",
+    "bitwise_xor",
+)
+
+
+def reduce(
+    name: str, data: Tensor, axis: Any, keepdims: bool, dtype: Any, mask: Any, scale: float | None = 1.0
+) -> Tensor:
+    """With no `scale`, it divides by the number of elements, and integers give float32."""
+    data = tile(data)
+    dtype = result_type(dtype, float32 if scale is None and not data.dtype.is_float else data.dtype)
+    data = spread(data) if data.shape[0] > 1 and data.strides[0] == 0 else data
+    data = data if data.ndim > 1 else data.stretched((*data.shape, 1))
+    reduced = _free_axes(data, axis)
+    kept = [axis for axis in range(data.ndim) if axis not in reduced]
+    shape = tuple(
+        1 if axis in reduced else size for axis, size in enumerate(data.shape) if keepdims or axis in kept
+    )
+    window = None if mask is None else Window(mask, data.shape)
+    if window and window.conditions:
+        if scale is None:
+            raise Unsupported("a mean under a mask that cuts across axes", "Take the sum, and divide it.")
+        padded = declare(data.shape, data.dtype, SBUF, "result")
+        fill(padded, IDENTITIES[name])
+        padded[...] = copy(data, mask=mask)
+        data, window = padded, None
+    data = window.apply(data) if window else data
+    scale = 1 / max(math.prod(data.shape[axis] for axis in reduced), 1) if scale is None else scale
+    # The machine reduces the last axes.
+    source = data.rearranged(tuple(data.shape[axis] for axis in kept + reduced), kept + reduced)
+    operation = (("op", "reduce"), ("function", name), ("scale", scale))
+    return result_of(
+        Instruction(operation, dtype, [source], window and window.of_axes(kept)), shape, dtype, SBUF
+    )
+
+
+def reduce_into(target: Tensor, name: str, data: Tensor, axis: Any, scale: float) -> None:
+    """In today's package the axes are always the last ones, so the target's size says how many they are."""
+    target, data = tile(target), tile(data)
+    _free_axes(data, axis)
+    Instruction((("op", "reduce"), ("function", name), ("scale", scale)), target.dtype, [data], None).write(
+        target
+    )
+
+
+def _free_axes(data: Tensor, axis: Any) -> list[int]:
+    given = list(range(data.ndim)) if axis is None else list(axis) if hasattr(axis, "__iter__") else [axis]
+    axes = sorted({int(axis) + data.ndim * (axis < 0) for axis in given})
+    if not axes or axes[0] < 1 or axes[-1] >= data.ndim:
+        what = "the partition axis" if 0 in axes else f"axis {axis}"
+        raise KernelError(
+            "bad-axis",
+            f"this reduces over {what} of the shape {data.shape}, but only free axes can be reduced",
+            "To reduce across partitions, transpose first, or multiply by a column of ones.",
+        )
+    return axes

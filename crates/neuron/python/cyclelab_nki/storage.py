@@ -1,0 +1,123 @@
+"""What one allocation makes: a tensor in HBM, or one tile on the chip for each of its blocks."""
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from .dtypes import DType
+from .shapes import Shape
+
+# A view's offset has its element's number below this many bits. Above is its block's number, or with indirect
+# addresses, the partition that holds its index.
+BLOCK_BITS = 40
+PSUM_BANK_BYTES = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Buffer:
+    name: str
+    memory: str
+    # Direct allocation gets a tile's first byte from its block's indices, its partitions and its row size.
+    address: Callable[[Shape, int, int], int] | None = None
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        """Plain `hbm` equals both kinds of HBM, and a direct allocation equals its memory."""
+        if not isinstance(other, Buffer):
+            return self.name == other
+        return self.memory == other.memory and {self.name, other.name} != {"shared_hbm", "private_hbm"}
+
+    def __hash__(self) -> int:
+        return hash(self.memory)
+
+
+SBUF, PSUM, HBM = Buffer("sbuf", "sbuf"), Buffer("psum", "psum"), Buffer("hbm", "hbm")
+SHARED_HBM, PRIVATE_HBM = Buffer("shared_hbm", "hbm"), Buffer("private_hbm", "hbm")
+
+
+# A form's own fields, as pairs so that it can be hashed.
+Operation = tuple[tuple[str, Any], ...]
+
+
+class Producer(Protocol):
+    """An instruction that does not know its target yet."""
+
+    operation: Operation
+    result: Any
+
+    def keep_result(self) -> None: ...
+    def write(self, target: Any, operation: Operation | None = None) -> None: ...
+    def redirect(self, target: Any, operation: Operation | None = None) -> bool: ...
+
+
+class Scope:
+    """One turn of a loop. The tiles made in it end with it."""
+
+    is_open = True
+
+    @functools.cached_property
+    def placements(self) -> Counter[int]:
+        """How many tensors each line has allocated directly in it."""
+        return Counter()
+
+
+class Site(NamedTuple):
+    """The fields of a site in the tile program."""
+
+    name: str
+    origin: int
+    memory: str
+    dtype: str
+    shape: Shape
+    role: str
+    core: int = 0
+    is_packed: bool = False
+    values: tuple[float | str, ...] = ()
+
+
+class Index(NamedTuple):
+    """Indirect addresses: the view of a tile that holds indices, along an axis of this stride and size."""
+
+    tile: Any
+    stride: int
+    size: int
+
+
+class Storage:
+    # The position of the tensor's first element, which is past 0 if it was placed at a later partition.
+    start = 0
+    # These two are set only in what `derived.py` makes.
+    is_derived = False
+    index: Index | None = None
+
+    def __init__(self, site: Site, buffer: Buffer, dtype: DType, scope: Scope, blocks: Shape = ()) -> None:
+        self.site, self.buffer, self.dtype, self.scope, self.block_shape = site, buffer, dtype, scope, blocks
+        # Each block's tensor in the program, from its first use on.
+        self.ids: dict[int, int] = {}
+        self.last_use = -1
+        # The instruction whose result this is, until the result is first used.
+        self.producer: Producer | None = None
+        # The elements that a masked instruction has made of it, until something else writes to it.
+        self.window: object = None
+
+    def address(self, block: int) -> int | None:
+        if self.buffer.address is None:
+            return None
+        indices: list[int] = []
+        for size in reversed(self.block_shape):
+            block, index = divmod(block, size)
+            indices.insert(0, index)
+        is_widened = self.site.memory == "psum" and not self.site.is_packed
+        size = math.prod(self.site.shape[1:]) * (4 if is_widened else self.dtype.itemsize)
+        return int(self.buffer.address(tuple(indices), self.site.shape[0], size))
+
+
+def split(position: int) -> tuple[int, int]:
+    """The two parts of an offset or a stride: what lies above `BLOCK_BITS`, and what lies below."""
+    high = position + (1 << BLOCK_BITS - 1) >> BLOCK_BITS
+    return high, position - (high << BLOCK_BITS)

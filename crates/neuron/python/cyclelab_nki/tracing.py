@@ -1,0 +1,101 @@
+"""Runs a kernel's Python once, on tensors that have shapes and no values."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from . import allocation, loops, recording
+from .bad_calls import check_call, explained
+from .dtypes import dtype_of
+from .errors import KernelError, Unsupported
+from .instruction import check_scope
+from .recording import Chip, Recorder
+from .tensor import Tensor
+from .window import check_bounds
+
+
+class Input(NamedTuple):
+    """Stands for an array among a kernel's arguments."""
+
+    shape: tuple[int, ...]
+    dtype: Any
+
+
+class Trace:
+    """`recorder` has what was recorded, even if `run` fails."""
+
+    recorder: Recorder | None = None
+    returns_tuple = False
+    # The kernel returns this many of the program's results. The rest are arguments that it may have written.
+    returned_count = 0
+    # Why a script's call of the kernel failed, even if the script then caught that.
+    error: Exception | None = None
+
+    def __init__(self, chip: Chip, package: str, grid: tuple[int, ...] = ()) -> None:
+        self._chip, self._package, self._grid = chip, package, grid
+        self.arguments: list[Tensor] = []
+        self.compute_value: Callable[[Any], int] | None = None
+
+    def run(self, function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> None:
+        loops.forget_sources()
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        recorder = self.recorder = recording.running = Recorder(
+            self._chip, self._package, sys._getframe(), code
+        )
+        recorder.compute_value = self.compute_value
+        try:
+            signature = inspect.signature(function)
+            names = [*signature.parameters, *(f"argument{at}" for at in range(len(args)))]
+            args = [_as_tensor(name, it) for name, it in zip(names, args, strict=False)]
+            keywords = {name: _as_tensor(name, it) for name, it in keywords.items()}
+            self.arguments = [it for it in (*args, *keywords.values()) if isinstance(it, Tensor)]
+            check_call(function, signature, args, keywords)
+            with kernel_ranges(function):
+                points = recorder.launch.run(self._grid, recorder.ops)
+                returned, *_ = [function(*args, **keywords) for _ in points]
+            self.returns_tuple = isinstance(returned, tuple | list)
+            for result in returned if self.returns_tuple else [] if returned is None else [returned]:
+                _add_result(recorder, result, function)
+            self.returned_count = len(recorder.results)
+        except (TypeError, ValueError, IndexError, AttributeError, ZeroDivisionError) as error:
+            raise explained(error) from None
+        finally:
+            recording.running = None
+
+
+def _as_tensor(name: str, given: Any) -> Any:
+    return (
+        allocation.argument(name, given.shape, dtype_of(given.dtype)) if isinstance(given, Input) else given
+    )
+
+
+def _add_result(recorder: Recorder, result: Any, function: Callable[..., Any]) -> None:
+    if not isinstance(result, Tensor) or result.storage.buffer.memory != "hbm":
+        what = (
+            f"a tile in {result.buffer.memory.upper()}" if isinstance(result, Tensor) else repr(result)[:60]
+        )
+        hint = "Store the result to a tensor made with `buffer=nl.shared_hbm`, and return that."
+        raise KernelError("wrong-memory", f"`{function.__name__}` returns {what}, not a tensor in HBM", hint)
+    check_bounds(result, ())
+    check_scope(result)
+    if result.storage.is_derived and result.dtype != result.storage.site.dtype:
+        raise Unsupported(
+            "returning a view of another type", "Make the result with that type, and write it through a view."
+        )
+    recorder.results.append(recorder.result(result))
+
+
+@contextmanager
+def kernel_ranges(function: Callable[..., Any]) -> Iterator[None]:
+    """In a kernel of the old package and the functions beside it, `range` means `sequential_range`."""
+    names = getattr(inspect.unwrap(function), "__globals__", {})
+    is_ours = "range" not in names and not recording.current().is_current_package
+    if is_ours:
+        names["range"] = loops.sequential_range
+    try:
+        yield
+    finally:
+        if is_ours:
+            del names["range"]

@@ -1,0 +1,22 @@
+"""Today's NKI, from version 0.2 to 0.6, whose instructions take their destination first."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cyclelab_nki.dtypes import DType as dtype
+from cyclelab_nki.errors import unsupported_names
+from cyclelab_nki.launch import Kernel, decorator
+from cyclelab_nki.nki_tensor import NkiTensor as tensor
+from cyclelab_nki.recording import CURRENT_PACKAGE
+
+from . import collectives, isa, language, typing
+
+jit, baremetal = decorator("jit", CURRENT_PACKAGE), decorator("baremetal", CURRENT_PACKAGE)
+benchmark = decorator("benchmark", CURRENT_PACKAGE, wants_values=False)
+
+
+def simulate(kernel: Callable[..., Any]) -> Kernel:
+    return Kernel(kernel, CURRENT_PACKAGE)
+
+
+__getattr__ = unsupported_names("nki", globals())

@@ -1,0 +1,53 @@
+"""`nl`: tensors, loops, and operations in NumPy's style."""
+
+import inspect
+from typing import Any
+
+from cyclelab_nki.allocation import read_buffer
+from cyclelab_nki.dtypes import DType
+from cyclelab_nki.errors import unsupported_names
+from cyclelab_nki.language import *
+from cyclelab_nki.nki_tensor import NkiTensor
+from cyclelab_nki.ordering import no_reorder
+from cyclelab_nki.registers import dynamic_range, fori_loop, while_loop
+from cyclelab_nki.storage import Buffer as MemoryRegion
+
+tensor, dtype = NkiTensor, DType
+
+
+class NKIObject:
+    """The base of a class whose objects a kernel takes or makes."""
+
+    def __init__(self, **fields: Any) -> None:
+        vars(self).update(fields)
+
+    def __init_subclass__(cls) -> None:
+        # A dataclass whose fields have no annotations still takes them, so it gets no empty `__init__`.
+        if cls.__init__ is NKIObject.__init__ and not any(inspect.get_annotations(it) for it in cls.__mro__):
+            cls.__init__ = NKIObject.__init__  # type: ignore[method-assign]
+
+
+def affine_range(start: int, stop: int | None = None, step: int = 1) -> range:
+    return range(0, start, step) if stop is None else range(start, stop, step)
+
+
+sequential_range = static_range = affine_range
+
+
+def is_sbuf(buffer: Any) -> bool:
+    return read_buffer(buffer).memory == "sbuf"
+
+
+def is_psum(buffer: Any) -> bool:
+    return read_buffer(buffer).memory == "psum"
+
+
+def is_hbm(buffer: Any) -> bool:
+    return read_buffer(buffer).memory == "hbm"
+
+
+def is_on_chip(buffer: Any) -> bool:
+    return not is_hbm(buffer)
+
+
+__getattr__ = unsupported_names("nl", globals())
