@@ -9,7 +9,7 @@ use cyclelab_python::Request;
 use cyclelab_python::local::Interpreter;
 use cyclelab_run::goals::meets_goal;
 use cyclelab_run::{InProcess, Job, history};
-use cyclelab_source::{File, Language};
+use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::{Axis, ChartKind, DependenceKind, Element, Hierarchy, Inspector, SpanId, Window};
 use serde_json::{Value, json};
 
@@ -23,13 +23,17 @@ fn library(task: &str, kernel: &str, knobs: Knobs) -> Project {
 }
 
 fn measure(project: &Project) -> Box<dyn Measurement> {
+    try_measure(project).unwrap()
+}
+
+fn try_measure(project: &Project) -> Result<Box<dyn Measurement>, Vec<Diagnostic>> {
     let problem = CATALOG.problem(&project.setup).unwrap();
     let python = (project.language() == Language::Python).then(|| {
         let driver = problem.task.machine.python_driver(&problem).unwrap();
         let python = Interpreter { program: "python3", timeout: Duration::from_secs(100) };
         python.run(Request::new(driver, &project.files, &project.env), None, |_| {}, |_| Vec::new()).unwrap()
     });
-    InProcess::new(SIMULATORS).take(&Job { project: project.clone(), python }).unwrap()
+    InProcess::new(SIMULATORS).take(&Job { project: project.clone(), python })
 }
 
 fn profile(task: &str, kernel: &str, knobs: Knobs) -> Box<dyn Inspector> {
@@ -275,7 +279,12 @@ fn each_guided_goal_can_be_met_and_only_by_ones_own_kernel() {
         assert_eq!(task.guide().lessons.len(), steps.len());
         for (lesson, kernels) in task.guide().lessons.iter().zip(steps) {
             let [short, mut enough] = kernels.map(|(kernel, knobs)| {
-                let project = library(task.id, kernel, knobs);
+                let mut project = library(task.id, kernel, knobs);
+                if kernel == lesson.kernel {
+                    let entry = project.entry();
+                    let mine = format!("{}\n# This copy is my own.\n", entry.text().unwrap());
+                    project.files = vec![File::from_text(&entry.name, mine)];
+                }
                 let mut measurement = measure(&project);
                 measurement.check_values(&mut |_| {});
                 let verdict = measurement.verdict();
@@ -297,19 +306,20 @@ fn each_guided_goal_can_be_met_and_only_by_ones_own_kernel() {
                 "{}",
                 lesson.title
             );
+            // One step opens with a kernel that is refused, and so has no figure to meet a goal with.
             let project = library(task.id, lesson.kernel, &lesson.knobs);
-            let mut own = measure(&project);
-            own.check_values(&mut |_| {});
-            let (outcome, cycles) = (own.verdict().outcome, own.verdict().cycles);
-            assert!(
-                !meets_goal(
-                    task,
-                    lesson,
-                    &RunRecord { outcome, cycles, project: Some(project), ..enough.clone() }
-                ),
-                "{}",
-                lesson.title
-            );
+            if let Ok(mut own) = try_measure(&project) {
+                own.check_values(&mut |_| {});
+                let (outcome, cycles) = (own.verdict().outcome, own.verdict().cycles);
+                let run = RunRecord {
+                    outcome,
+                    cycles,
+                    project: Some(project),
+                    is_borrowed: true,
+                    ..enough.clone()
+                };
+                assert!(!meets_goal(task, lesson, &run), "{}", lesson.title);
+            }
             (enough.is_borrowed, enough.draft_name) = (true, "Another draft".to_owned());
             assert!(!meets_goal(task, lesson, &enough));
         }
