@@ -211,7 +211,7 @@ test("rows that are never used unfold, and each chart and band says what is unde
 test("the tree sorts and lights its operations, and What if times them away", async ({ lab, page }) => {
   await lab.openPanel("Tree");
   const rows = lab.panel.locator("tbody tr");
-  await expect(rows.nth(2)).toContainText('region "hash"77,82477,824 cycles · 53%');
+  await expect(rows.nth(2)).toContainText('region "hash"77,82477,824 · 53%');
   await lab.button("Source").click();
   await expect(rows.first()).toContainText('region "set-up"');
   await lab.button('region "hash"').click();

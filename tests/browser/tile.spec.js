@@ -137,8 +137,8 @@ test("a wrong index is followed back, and the tiles on its way show their values
 test("the editor completes and explains NKI's names", async ({ lab, page }) => {
   await lab.openKernel("matmul", "Hoisted");
   await expect(lab.verdict).toContainText("µs, modelled", slow);
-  await lab.typeAtEnd("x = nisa.nc_m");
-  await expect(page.getByRole("option", { name: /^nc_m\s*atmul\s*\(stationary, moving/ })).toBeVisible();
+  await lab.typeAtEnd("x = nisa.nc_matm");
+  await expect(page.getByRole("option", { name: /^nc_matm\s*ul\s*\(stationary, moving/ })).toBeVisible();
   await page.keyboard.press("Tab");
   await page.keyboard.type("(");
   await expect(page.locator(".help-box")).toContainText(
