@@ -141,8 +141,15 @@ async function timeConvolution(browser, url) {
     await checked();
     checks.push((performance.now() - started) / 1000);
   }
+  // With another setting, the reference's answers have to be worked out again.
+  const started = performance.now();
+  await lab.set("Size", "height", "226");
+  await lab.status.filter({ hasText: "Checking values" }).waitFor();
+  await checked();
+  const afresh = (performance.now() - started) / 1000;
   clearInterval(sampler);
   return {
+    convolutionAfresh: afresh,
     convolutionTrace: percentile(traces, 0.5),
     convolutionChecked: percentile(checks, 0.5),
     convolutionMemory: Math.max(...memories),

@@ -69,7 +69,8 @@ pub fn measure(native_seconds: [f64; 2], models: Option<&Path>) -> Result<()> {
         ),
         ("pythonCrossing", "The same for 2 million slots", " s", 5.0),
         ("convolutionTrace", "Python, warm: Run to the scored convolution's time and trace", " s", 3.0),
-        ("convolutionChecked", "… to its checked result", " s", 10.0),
+        ("convolutionChecked", "… to its checked result", " s", 6.0),
+        ("convolutionAfresh", "… and after a change of setting, when the reference runs too", " s", 6.0),
         ("convolutionMemory", "… the most memory that the tab then holds", " MB", 1000.0),
     ];
     for (key, measure, unit, limit) in rows {

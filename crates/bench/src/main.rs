@@ -8,6 +8,7 @@ mod limits;
 mod native;
 mod packing;
 mod peers;
+mod public_kernels;
 mod python;
 #[cfg(unix)]
 mod server;
@@ -36,6 +37,9 @@ struct Args {
     /// A folder of ONNX files to open in the model lab
     #[arg(long, value_name = "DIR")]
     models: Option<PathBuf>,
+    /// A folder of NKI kernels with a kernels.tsv, to run and to compare with hardware times, and nothing else
+    #[arg(long, value_name = "DIR")]
+    kernels: Option<PathBuf>,
     /// Leave out what needs a browser
     #[arg(long)]
     native_only: bool,
@@ -64,6 +68,10 @@ fn main() -> Result<()> {
     } else if args.limits_only {
         table::head();
         return limits::measure();
+    }
+    if let Some(folder) = &args.kernels {
+        table::head();
+        return public_kernels::measure(folder);
     }
     let peers = peers::programs(args.peers.as_deref())?;
     table::head();

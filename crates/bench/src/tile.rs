@@ -53,7 +53,7 @@ pub fn timing() -> Result<()> {
         &format!("Load and time a tile program of {} operations, native", small.1),
         small.0 * 1e3,
         " ms",
-        Target::Under(50.0),
+        Target::Under(30.0),
     );
     let growth = (large.0 / large.1) / (small.0 / small.1);
     row(&format!("Time for each operation at {}, over that", large.1), growth, "×", Target::Under(1.5));

@@ -1,6 +1,7 @@
 //! Where a draft came from, which decides whose work it is and what a newer copy of a file continues.
 
 use cyclelab_catalog::CATALOG;
+use cyclelab_machine::Kernel;
 use serde::{Deserialize, Serialize};
 
 use crate::{Draft, Project};
@@ -38,7 +39,12 @@ impl Project {
     /// ends.
     pub fn is_library_kernel(&self) -> bool {
         let kernels = CATALOG.task(&self.setup.task).map_or(&[][..], |task| task.kernels);
-        self.entry().text().is_some_and(|text| kernels.iter().any(|kernel| kernel.text.trim() == text.trim()))
+        kernels.iter().any(|kernel| self.holds(kernel))
+    }
+
+    /// Whether the file that runs is `kernel`, unchanged.
+    pub fn holds(&self, kernel: &Kernel) -> bool {
+        self.entry().text().is_some_and(|text| text.trim() == kernel.text.trim())
     }
 }
 

@@ -52,6 +52,13 @@ impl Problem {
         self.parameters().find(|(parameter, _)| parameter.name == name).expect("the task has the parameter").1
     }
 
+    /// The name of a parameter's chosen value. Panics if the task has no such parameter, or if it is a size.
+    pub fn choice(&self, name: &str) -> &'static str {
+        let found = self.parameters().find(|(parameter, _)| parameter.name == name);
+        let (parameter, value) = found.expect("the task has the parameter");
+        parameter.choices[value as usize]
+    }
+
     /// The seed of the problem's input number `index`.
     pub fn input_seed(&self, index: u32) -> u64 {
         self.setup.seed.wrapping_mul(1 << 16).wrapping_add(index.into())

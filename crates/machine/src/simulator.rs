@@ -1,5 +1,8 @@
 //! The working half of a machine: it builds, runs and explains programs.
 
+use std::any::Any;
+use std::rc::Rc;
+
 use cyclelab_python::Output;
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::{Diagnosis, Inspector};
@@ -79,6 +82,12 @@ pub trait Simulator: Sync {
         Vec::new()
     }
 
+    /// Runs a task's reference on the inputs that its programs are checked on, for a host with time to spare
+    /// before it has a program. It gives `None` if that would save little, or would take too long.
+    fn work_out_answers(&self, _problem: &Problem) -> Option<Answers> {
+        None
+    }
+
     /// Answers a Python script that calls a kernel on its own arrays. The messages are the machine's own.
     fn answer_script(&self, _request: &[u8]) -> Vec<u8> {
         Vec::new()
@@ -100,6 +109,9 @@ pub trait Measurement {
         false
     }
 
+    /// Hands over what [`Simulator::work_out_answers`] gave for the same problem, to make checking quicker.
+    fn use_answers(&mut self, _answers: Answers) {}
+
     /// Computes the program's values and settles the verdict. It gives what the program printed, and tells
     /// `on_progress` the share that is done, from 0 to 1.
     fn check_values(&mut self, _on_progress: &mut dyn FnMut(f64)) -> String {
@@ -119,6 +131,9 @@ pub trait Measurement {
     /// Records the run that the verdict is about, for the profiler.
     fn into_inspector(self: Box<Self>) -> Box<dyn Inspector>;
 }
+
+/// A problem's inputs with their right results, in a form that only its own machine reads.
+pub type Answers = Rc<dyn Any>;
 
 /// What a program is built from.
 #[derive(Clone, Copy)]

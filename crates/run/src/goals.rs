@@ -11,7 +11,8 @@ pub fn meets_goal(task: &Task, lesson: &Lesson, run: &RunRecord) -> bool {
     };
     // A change to a step's own kernel counts, even if it has made it into another of the library's kernels.
     let is_steps_draft = run.draft_name == lesson.title;
-    let is_own_work = !run.is_borrowed || (is_steps_draft && !is_as_opened(task, lesson, project));
+    let is_as_opened = task.kernel(lesson.kernel).is_ok_and(|kernel| project.holds(kernel));
+    let is_own_work = !run.is_borrowed || (is_steps_draft && !is_as_opened);
     if run.task != task.id || run.outcome != Outcome::Correct || !is_own_work {
         return false;
     }
@@ -21,12 +22,6 @@ pub fn meets_goal(task: &Task, lesson: &Lesson, run: &RunRecord) -> bool {
         && goal.under.is_none_or(|limit| figure < limit.into())
         && goal.uses.is_none_or(|word| has_word(project, word))
         && (!goal.is_mending || is_steps_draft)
-}
-
-/// Whether a project still holds the step's library kernel.
-fn is_as_opened(task: &Task, lesson: &Lesson, project: &Project) -> bool {
-    task.kernel(lesson.kernel)
-        .is_ok_and(|own| project.entry().text().is_some_and(|text| text.trim() == own.text.trim()))
 }
 
 /// Whether a problem has the step's sizes, on the real machine.

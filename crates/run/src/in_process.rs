@@ -1,7 +1,7 @@
 //! Carries out a run's steps on this thread. The command line, the server's checker and each of the page's
 //! workers hold one of these.
 
-use cyclelab_machine::{Inputs, Measurement, Simulators, Stopwatch};
+use cyclelab_machine::{Answers, Inputs, Measurement, Setup, Simulators, Stopwatch};
 use cyclelab_source::Diagnostic;
 
 use crate::{Host, Job, Measured, RunError};
@@ -17,6 +17,7 @@ pub struct InProcess {
     /// Whether it fills in [`Measured::line_use`], which only an editor needs.
     pub wants_line_use: bool,
     last: Option<(Job, Box<dyn Measurement>)>,
+    answers: Option<(Setup, Answers)>,
 }
 
 impl InProcess {
@@ -28,6 +29,7 @@ impl InProcess {
             stopwatch: Stopwatch::default(),
             wants_line_use: false,
             last: None,
+            answers: None,
         }
     }
 
@@ -38,9 +40,23 @@ impl InProcess {
         self.with_measurement(job, |_| String::new())
     }
 
+    /// Works out the right results for `setup`, and keeps them for every check until it is given another.
+    pub fn work_out_answers(&mut self, setup: Setup) {
+        self.answers.take_if(|(known, _)| *known != setup);
+        if self.answers.is_none()
+            && let Ok((problem, simulator)) = self.simulators.for_setup(&setup)
+        {
+            self.answers = simulator.work_out_answers(&problem).map(|answers| (setup, answers));
+        }
+    }
+
     /// Computes a job's values. `on_progress` is told the share that is done, from 0 to 1.
     pub fn check_values_now(&mut self, job: &Job, on_progress: &mut dyn FnMut(f64)) -> Measured {
-        self.with_measurement(job, |measurement| measurement.check_values(on_progress))
+        let answers = self.answers.clone().filter(|(setup, _)| *setup == job.project.setup);
+        self.with_measurement(job, |measurement| {
+            answers.into_iter().for_each(|(_, answers)| measurement.use_answers(answers));
+            measurement.check_values(on_progress)
+        })
     }
 
     /// Hands over a job's measurement, for its diagnosis and its profile. It is built only if it was not the

@@ -11,7 +11,7 @@ use crate::{Goal, InProcess, run};
 /// The version of the scoring rules, which a server stores with each entry. Raise it with any change
 /// that could alter a verdict or a score. Servers then check every entry again.
 /// `crates/cli/tests/server/scores.txt` has the scores that belong to it.
-pub const CHECKER_VERSION: u32 = 3;
+pub const CHECKER_VERSION: u32 = 4;
 /// How many inputs a server checks a program on. A task that is slow to check gets fewer.
 pub const SECRET_INPUTS: u32 = 32;
 /// The cycle limit for a submitted program: over twice what the slowest starter takes.

@@ -18,7 +18,7 @@ pub fn bench(args: &[OsString]) -> Result<()> {
     }
     const RUN: &str = "cargo run --release --package cyclelab-bench --";
     Shell::default().command("cargo build --release --package cyclelab").run()?;
-    if ["--help", "--native-only", "--server-only", "--limits-only"].into_iter().any(has) {
+    if ["--help", "--native-only", "--server-only", "--limits-only", "--kernels"].into_iter().any(has) {
         return with_postgres(Shell::default())?.command(RUN).args(args).run();
     }
     site::build(Profile::Release)?;

@@ -8,7 +8,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::export::Work;
 use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{FileKind, Knob, Opened, Project};
-use cyclelab_machine::{PythonName, Task};
+use cyclelab_machine::{PythonName, Setup, Task};
 use cyclelab_run::{Job, Measured};
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::{
@@ -110,6 +110,8 @@ macro_rules! calls {
 calls! {
     /// Builds a job, and finds its cycles.
     RUNS Measure measure(job: Job) -> Measured, on workers_to_measure(&job.project);
+    /// Runs a task's reference ahead, so that checking a job's values takes less.
+    RUNS WorkOutAnswers work_out_answers(setup: Setup) -> (), on machine_worker(&setup.task);
     /// Computes a job's values, and tells of its progress as a percentage.
     RUNS CheckValues check_values(job: Job) -> Measured, on workers_to_measure(&job.project);
     /// Records a run, and keeps it as `id` for the questions below. It gives `None` if the job does not build.

@@ -1,6 +1,6 @@
 //! One worker's state, and its side of the calls that run a program.
 
-use cyclelab_machine::Simulators;
+use cyclelab_machine::{Setup, Simulators};
 use cyclelab_run::{InProcess, Job, Measured};
 
 use crate::Recorded;
@@ -23,6 +23,10 @@ impl Session {
 
     pub(crate) fn measure(&mut self, job: Job) -> Measured {
         self.steps.measure_now(&job)
+    }
+
+    pub(crate) fn work_out_answers(&mut self, setup: Setup) {
+        self.steps.work_out_answers(setup);
     }
 
     pub(crate) fn check_values(&mut self, job: Job) -> Measured {

@@ -52,7 +52,7 @@ pub const LIMITS: &[(Case, [u64; 2], &str)] = &[
     (case("a typed answer of 400 characters", "--read it.answer", |length| nested("1", "+1", &"0".repeat(1 - length as usize % 2), "", (length - 1) / 2)), [400, 401], "400"),
     (case("a config.json, 16 MB", "model it.json", |bytes| padded(GPT2, bytes)), [16 * MB, 16 * MB + 1], "16 MB"),
     (case("2 million tile operations", "run it.json --task custom --input 1x1024:fp32 --timing-only", |operations| tile_loads(operations, 1)), [2_000_000, 2_000_001], "2,000,000 operations"),
-    (case("1 GB of tensors", "run it.json --task custom --input SIZEx1024:fp32", |rows| tile_loads(2, rows)), [262_000, 262_200], "1,024 MB"),
+    (case("1.25 GB of tensors", "run it.json --task custom --input SIZEx1024:fp32", |rows| tile_loads(2, rows)), [327_500, 327_750], "1,280 MB"),
     (case("a model, 1 GB", "graph it.onnx", heavy_model), [1024 * MB, 1024 * MB + 2000], "1,024 MB"),
     (case("a model of 100,000 nodes", "graph it.onnx", long_model), [100_000, 100_001], "the limit is 100,000"),
 ];

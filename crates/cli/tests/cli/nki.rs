@@ -38,6 +38,13 @@ fn each_mistake_is_named_at_its_line() {
     let cases = [
         ("nisa.exponential(t, t)", "", "wrong-chip", "needs trn3"),
         ("nisa.dma_copy(t, x, dge_mode=nisa.dge_mode.hwdge)", "", "wrong-chip", "needs trn2"),
+        ("nisa.tensor_copy(t, t.indirect(t[:, :32], 512))", "", "wrong-chip", "`.indirect()` needs trn3"),
+        (
+            "nisa.tensor_copy(t, t.indirect(t[:, :8], 512))",
+            "--chip trn3",
+            "shape-mismatch",
+            "do not give 512",
+        ),
         ("nisa.tensor_copy(t)", "", "bad-call", "missing 1 required"),
         ("nisa.iota(t, 3)", "", "bad-call", "`iota` cannot take"),
         ("nisa.tensor_copy(t, t, mask=True)", "", "unsupported", "the argument `mask`"),
@@ -79,6 +86,8 @@ fn every_name_that_is_lacking_is_reported_at_once() {
         Vec::from_iter(result["diagnostics"].as_array().unwrap().iter().map(|it| it["line"].as_u64()));
     assert_eq!(found, [7, 8, 9].map(Some), "{result}");
     assert_eq!(result["diagnostics"][0]["hint"], "Did you mean `nl.load`?");
+    let imported = run("", "from nki.language import lod", "");
+    assert_eq!(imported["diagnostics"].as_array().map(Vec::len), Some(1), "{imported}");
 }
 
 #[test]
@@ -153,6 +162,50 @@ fn only_the_old_compiler_moves_a_repeated_instruction_out_of_its_loop() {
         result["metrics"]["scalar_engine_instruction_count"].clone()
     });
     assert_eq!(counts, [json!(1.0), json!(8.0)]);
+}
+
+#[test]
+fn short_instructions_overlap_unless_one_needs_the_other_and_only_the_old_compiler_merges_them() {
+    let kernel = "import PACKAGE as nki\nimport PACKAGE.language as nl\n@nki.jit\ndef kernel(x):\n    t, out = nl.load(x), nl.ndarray(x.shape, x.dtype, nl.shared_hbm)\n    u = nl.copy(t)\n    for i in nl.affine_range(TURNS):\n        u[:, nl.ds(4 * i, 4)] = nl.exp(SOURCE)\n    nl.store(out, u)\n    return out\n";
+    let cycles_of_a_turn = |package, source| {
+        let [short, long] = ["100", "200"].map(|turns| {
+            let kernel = kernel.replace("PACKAGE", package).replace("TURNS", turns).replace("SOURCE", source);
+            let result =
+                Folder::new().write("k.py", kernel).json("run k.py --input 128x1024 --timing-only", 0);
+            result["microseconds"].as_f64().unwrap()
+        });
+        // Scalar's clock is 1.4 GHz.
+        ((long - short) * 1400.0 / 100.0).round()
+    };
+    let independent = "t[:, nl.ds(4 * i, 4)]";
+    assert_eq!(cycles_of_a_turn("nki", independent), 32.0);
+    assert_eq!(cycles_of_a_turn("nki", "u[:, nl.ds(4 * max(i - 1, 0), 4)]"), 64.0 + 200.0);
+    assert_eq!(cycles_of_a_turn("neuronxcc.nki", independent), 4.0);
+}
+
+#[test]
+fn a_requested_order_holds_up_an_instruction_that_could_have_gone_ahead() {
+    // The first reciprocal waits for a slow load. The second, and the long chain after it, could start at once.
+    let time = |opening: &str, ending: &str, launch: &str| {
+        let kernel = format!(
+            "{IMPORTS}@nki.jit\ndef kernel(x):\n    out = nl.ndarray(x.shape, x.dtype, nl.shared_hbm)\n    late, early = nl.load(x), nl.ones((128, 64), x.dtype)\n    {opening}:\n        first = nisa.reciprocal(late[:, :8], late[:, :8], name='first')\n        nisa.reciprocal(early, early, name='second'){ending}\n    for _ in range(200): nisa.activation(early, nl.exp, early)\n    nl.store(out[:, :64], early)\n    return out\n{launch}"
+        );
+        let ran = Folder::new().write("k.py", kernel).run("run k.py --input 128x8192 --timing-only --json");
+        serde_json::from_str::<Value>(&ran.stdout).unwrap()
+    };
+    let free = time("if True", "", "")["microseconds"].as_f64().unwrap();
+    for ordered in [
+        time("with nl.no_reorder()", "", ""),
+        time("if True", ".depends_on(first)", ""),
+        time("if True", "", "kernel = kernel.with_schedule([('second', ['first'])])"),
+    ] {
+        // The load takes 15 µs.
+        assert!(ordered["microseconds"].as_f64() > Some(free + 10.0), "{free}: {ordered}");
+    }
+    for (edge, code) in [("('first', 'second')", "weak-model"), ("('second', 'third')", "bad-call")] {
+        let result = time("if True", "", &format!("kernel = kernel.with_schedule([{edge}])"));
+        assert_eq!(result["diagnostics"][0]["code"], code, "{result}");
+    }
 }
 
 #[test]

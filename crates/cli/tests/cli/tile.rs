@@ -85,10 +85,15 @@ fn an_operation_outside_a_kernel_and_a_missing_kernel_are_named() {
 
 #[test]
 fn each_library_kernel_is_right_and_faster_than_the_one_before() {
-    let ladders: [(&str, &str, &[&str]); 6] = [
+    let ladders: [(&str, &str, &[&str]); 11] = [
         ("fused-mlp", " --set dtype=int8 --set batch=16", &["starter", "strips", "fused"]),
         ("decode-attention", "", &["starter", "cached", "streamed"]),
         ("vector-add", "", &["naive", "tiled", "streamed"]),
+        ("softmax", "", &["starter", "on-chip", "fused"]),
+        ("rmsnorm-matmul", "", &["starter", "fused", "folded"]),
+        ("flash-attention", "", &["starter", "causal", "online"]),
+        ("matmul", " --set dtype=fp8 --chip trn2", &["nki-starter", "blocked", "double-row"]),
+        ("conv2d", " --set pool=2 --set height=8 --set width=8", &["nki-starter"]),
         ("transpose", "", &["starter", "blocks"]),
         ("matmul", " --set dtype=bf16", &["one-tile", "hoisted", "blocked"]),
         ("conv2d", " --set pool=2 --set dtype=fp16 --set height=32", &["starter", "resident", "wide"]),
@@ -106,6 +111,23 @@ fn each_library_kernel_is_right_and_faster_than_the_one_before() {
         };
         let cycles: Vec<_> = kernels.iter().map(cycles).collect();
         assert!(cycles.is_sorted_by(|a, b| a > b), "{task}: {cycles:?}");
+    }
+}
+
+#[test]
+fn a_kernel_that_skips_a_step_of_a_norm_or_a_softmax_is_wrong() {
+    let cases = [
+        ("softmax", "fused", ", bias=shift", ""),
+        ("softmax", "fused", "bias=shift", "bias=-256.0"),
+        ("rmsnorm-matmul", "folded", "nl.multiply, factors", "nl.multiply, 0.05"),
+        ("rmsnorm-matmul", "folded", "gains, dtype", "1, dtype"),
+        ("flash-attention", "causal", ", bias=shift", ""),
+        ("flash-attention", "causal", "nl.greater_equal, offset=first_query", "nl.greater_equal, offset=1"),
+        ("flash-attention", "online", "old_mixed * factor", "old_mixed * 1"),
+    ];
+    for (task, kernel, old, new) in cases {
+        let result = edited(task, kernel, old, new).json(&format!("run k.py --task {task}"), 1);
+        assert_eq!(result["diagnostics"][0]["code"], "wrong-result", "{task}: {new}");
     }
 }
 
@@ -179,7 +201,7 @@ fn a_wrong_convolution_is_caught_and_traced_to_its_store() {
 
 #[test]
 fn a_kernel_may_take_its_result_as_an_argument() {
-    let folder = edited("matmul", "hoisted", "rhs: Any)", "rhs: Any, out: Any)");
+    let folder = edited("matmul", "hoisted", "rhs: tensor)", "rhs: Any, out: tensor)");
     let text =
         folder.read("k.py").replace("    out = nl.ndarray", "    _ = nl.ndarray").replace("return out", "");
     assert_eq!(

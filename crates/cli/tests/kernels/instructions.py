@@ -359,3 +359,31 @@ def two_cores_exchange_tiles_and_meet_at_a_barrier():
         return out
 
     assert np.array_equal(kernel[2](np.stack([A, B]), Options(scale=2)), [3 * A, 2 * B])
+
+
+# Each group of 16 partitions reads its own 16 indices down their first column.
+SHARED = INDICES[:, 0].reshape(2, 16).repeat(16, axis=0)
+
+
+@gives(2 * np.take_along_axis(A, SHARED, axis=1)[:, :12], (A, INDICES))
+def an_engine_gathers_by_shared_indices(dst, a, indices):
+    nisa.tensor_scalar(dst, a.indirect(indices, num_elem=12), nl.multiply, 2)
+
+
+@gives(A[:, ::-1], (A, (15 - ROWS[:, :1] % 16).astype(np.uint16)))
+def an_engine_scatters_by_shared_indices(dst, a, indices):
+    nisa.tensor_copy(dst.indirect(indices, num_elem=16), a)
+
+
+@passes
+def the_old_package_reduces_across_two_cores():
+    import neuronxcc.nki as old
+    import neuronxcc.nki.language as old_nl
+
+    @old.jit
+    def kernel(x):
+        core, out = old_nl.program_id(0), old_nl.ndarray(x.shape, x.dtype, old_nl.shared_hbm)
+        old_nl.store(out[core], old_nl.all_reduce(old_nl.load(x[core]), np.add, 0))
+        return out
+
+    assert np.array_equal(kernel[old_nl.nc(2)](np.stack([A, B])), [A + B, A + B])

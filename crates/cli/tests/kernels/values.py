@@ -283,6 +283,23 @@ def mixed_integers_widen(a, b):
     return (a - b + 102) * np.float32(0.5)
 
 
+@gives(np.stack([A[:, :4] * A[:, 4:8] * A[:, 8:], A.reshape(8, 3, 4).max(axis=1)], axis=1), tolerance=1e-6)
+def a_loop_reduction_needs_no_first_value(a, *_):
+    both = nl.ndarray((8, 2, 4), nl.float32)
+    for turn in nl.affine_range(3):
+        both[:, 0] = nl.loop_reduce(a[:, nl.ds(4 * turn, 4)], np.multiply, [turn])
+        both[:, 1] = nl.loop_reduce(a[:, nl.ds(4 * turn, 4)], np.maximum, [turn])
+    return both
+
+
+@gives(A - B)
+def tiles_at_one_address_can_lie_in_different_partitions(a, b, _):
+    place = ncc.sbuf.alloc(lambda idx, pdim_size, fdim_size: (64 * idx[0], 0))
+    pair = nl.ndarray((2, nl.par_dim(8), 12), nl.float32, buffer=place)
+    pair[0], pair[1] = a, b
+    return pair[0] - pair[1]
+
+
 def writes_its_argument(x, result, scale):
     turned = nl.load_transpose2d(x)
     nl.device_print("turned", turned[:2, :2] * 0 + scale)

@@ -55,5 +55,5 @@ fn a_stored_tile_program_keeps_its_score_under_this_version() {
         include_str!("../kernels/tile-program-v1.json"),
         1,
     );
-    assert_eq!((CHECKER_VERSION, verdict.score()), (3, Some(79_173)), "raise CHECKER_VERSION with a score");
+    assert_eq!((CHECKER_VERSION, verdict.score()), (4, Some(79_173)), "raise CHECKER_VERSION with a score");
 }

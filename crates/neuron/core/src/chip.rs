@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::DType;
+
 /// The number of partitions in SBUF and in PSUM, and so the limit on a tile's first axis.
 pub const PARTITIONS: u32 = 128;
 /// A compute engine's operands start at a multiple of this many partitions. [D]
@@ -21,12 +23,17 @@ pub(crate) const DMA_ENGINES: usize = 16;
 
 /// From the end of an instruction's work until others may use its result. [F]
 pub(crate) const RESULT_CYCLES: f64 = 200.0;
-/// The shortest instruction on the Vector and Scalar engines, and the cap on loading a stationary tile. [D]
+/// The shortest instruction on the Vector and Scalar engines, as one that needs its result sees it. It is also
+/// the cap on loading a stationary tile. [D]
 pub(crate) const MIN_CYCLES: u32 = 64;
+/// The least time before those engines can start another instruction, if that is independent. [A]
+pub(crate) const MIN_ISSUE_CYCLES: u32 = 32;
 /// The fixed cycles added to a matmul with 16-bit inputs. [F]
 pub(crate) const MATMUL_CYCLES: u32 = 16;
 /// A float32 matmul takes this many passes [D], and this many more cycles for each stationary column. [F]
 pub(crate) const FLOAT32_MATMUL: (u32, u32) = (4, 2);
+/// The first generation whose Tensor engine can take two rows of 8-bit floats in each partition. [D]
+pub(crate) const DOUBLE_ROW_GENERATION: u8 = 3;
 /// The fixed cycles added to each instruction on the GpSimd engine.
 pub(crate) const GPSIMD_CYCLES: u32 = 150;
 /// The least cycles of a copy whose address comes from a tile. [D]
@@ -281,11 +288,15 @@ impl Target {
         (nanoseconds * self.chip.tensor_ghz).round() as u64
     }
 
-    /// Two lower bounds on the modelled time: for matmuls of `flops` at the Tensor engine's peak, and for
+    /// Two lower bounds on the modelled time: for matmuls of `flops` in `dtype` at the Tensor engine's peak, and for
     /// moving `bytes` at the DMA engines' peak. Each includes the launch's fixed time.
-    pub fn least_nanoseconds(self, flops: f64, is_float32: bool, bytes: f64) -> [f64; 2] {
-        let passes = if is_float32 { FLOAT32_MATMUL.0 } else { 1 };
-        let times = [flops * f64::from(passes) / self.peak_flops_per_ns(), bytes / self.peak_bytes_per_ns()];
+    pub fn least_nanoseconds(self, flops: f64, dtype: DType, bytes: f64) -> [f64; 2] {
+        let passes = match dtype {
+            DType::Float32 => f64::from(FLOAT32_MATMUL.0),
+            _ if dtype.float8().is_some() && self.chip.generation >= DOUBLE_ROW_GENERATION => 0.5,
+            _ => 1.0,
+        };
+        let times = [flops * passes / self.peak_flops_per_ns(), bytes / self.peak_bytes_per_ns()];
         times.map(|time| time + self.launch_nanoseconds())
     }
 

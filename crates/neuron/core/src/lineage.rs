@@ -8,7 +8,7 @@ use cyclelab_trace::{Lineage, LineageStep};
 
 use crate::PARTITIONS;
 use crate::program::instructions::Mapping;
-use crate::program::{Access, Memory, OpId, Operation, Output, Program, Role, Site, TensorId, View};
+use crate::program::{Access, Memory, OpId, Operation, Output, Program, Region, Role, Site, View};
 
 /// The most elements that a search visits, which takes about a second.
 const MAX_WORK: u64 = 1 << 27;
@@ -41,9 +41,8 @@ pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId)
     let (mut inputs, mut unwritten) = (Names::default(), Vec::new());
     for Wanted { sites, marks, .. } in search.wanted.values().filter(|_| !is_cut_short) {
         for site in sites {
-            let is_marked = |position: &i64| {
-                marks.get(Space::places(site, *position)).is_some_and(|it| it.contains(&true))
-            };
+            let is_marked =
+                |position: &i64| marks.get(places(site, *position)).is_some_and(|it| it.contains(&true));
             let mut marked = (0..i64::from(site.elements)).filter(is_marked);
             if matches!(site.role, Role::Input | Role::Constant) {
                 let bounds = inputs.of(site);
@@ -73,34 +72,19 @@ pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId)
     }
 }
 
-/// Where elements lie. Directly allocated tiles can overwrite one another, so they share their memory's bytes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Space {
-    Tensor(TensorId),
-    Direct { core: u8, is_psum: bool },
-}
-
-/// The bytes of each partition in a [`Space::Direct`], which is more than any memory has.
+/// The bytes of each partition in a [`Region::Direct`], which is more than any memory has.
 const DIRECT_PITCH: usize = 1 << 18;
 
-impl Space {
-    fn of(view: &View) -> Self {
-        match view.site.address {
-            Some(_) => Self::Direct { core: view.site.core, is_psum: view.site.memory == Memory::Psum },
-            None => Self::Tensor(view.tensor),
-        }
-    }
-
-    /// The places in its space that the element at `position` of a tensor takes.
-    fn places(site: &Site, position: i64) -> Range<usize> {
-        let (position, width, size) = (position as usize, site.width as usize, site.element_bytes() as usize);
-        let Some(address) = site.address else { return position..position + 1 };
-        let start = position / width * DIRECT_PITCH + address as usize + position % width * size;
-        start..start + size
+/// The marks of its region that stand for the element at `position`: one for each byte of a directly allocated
+/// tile, and otherwise just one.
+fn places(site: &Site, position: i64) -> Range<usize> {
+    match site.address {
+        Some(_) => site.bytes_at(position, DIRECT_PITCH),
+        None => position as usize..position as usize + 1,
     }
 }
 
-/// The places of one space whose writers have yet to be found.
+/// The places of one region whose writers have yet to be found.
 struct Wanted<'a> {
     /// The sites of the tensors that they were read through.
     sites: Vec<&'a Site>,
@@ -118,7 +102,7 @@ struct Step {
 
 struct Search<'a> {
     program: &'a Program,
-    wanted: BTreeMap<Space, Wanted<'a>>,
+    wanted: BTreeMap<Region, Wanted<'a>>,
     steps: Vec<Step>,
     work: u64,
 }
@@ -131,7 +115,7 @@ impl<'a> Search<'a> {
             return;
         }
         let site = self.program.site(view.tensor);
-        let wanted = self.wanted.entry(Space::of(view)).or_insert_with(|| {
+        let wanted = self.wanted.entry(Region::of(view.tensor, view.site)).or_insert_with(|| {
             let size = if site.address.is_some() {
                 DIRECT_PITCH * PARTITIONS as usize
             } else {
@@ -144,7 +128,7 @@ impl<'a> Search<'a> {
         if !wanted.sites.iter().rev().any(|known| std::ptr::eq(*known, site)) {
             wanted.sites.push(site);
         }
-        for mark in wanted.marks.get_mut(Space::places(site, position)).into_iter().flatten() {
+        for mark in wanted.marks.get_mut(places(site, position)).into_iter().flatten() {
             wanted.count += usize::from(!std::mem::replace(mark, true));
         }
     }
@@ -186,13 +170,13 @@ impl<'a> Search<'a> {
 
     /// Marks the wanted elements of a result, if it has any. They stay wanted if the op only `adds` to them.
     fn take_written(&mut self, result: &View, adds: bool) -> Option<Vec<bool>> {
-        let wanted = self.wanted.get_mut(&Space::of(result))?;
+        let wanted = self.wanted.get_mut(&Region::of(result.tensor, result.site))?;
         self.work += u64::from(result.count());
         let mut made = vec![false; result.count() as usize];
         result.for_each_indexed(|index, position| {
             for mark in wanted
                 .marks
-                .get_mut(Space::places(result.site, position))
+                .get_mut(places(result.site, position))
                 .into_iter()
                 .flatten()
                 .filter(|mark| **mark)
@@ -203,7 +187,7 @@ impl<'a> Search<'a> {
             }
         });
         if wanted.count == 0 {
-            self.wanted.remove(&Space::of(result));
+            self.wanted.remove(&Region::of(result.tensor, result.site));
         }
         made.contains(&true).then_some(made)
     }

@@ -1,12 +1,15 @@
 //! Warnings about things that run here, but that the real compiler may refuse or get wrong.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use cyclelab_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::PARTITIONS;
+use crate::chip::QUADRANT;
 use crate::lifetimes::{Life, LifeId, Lifetimes, NEVER};
-use crate::program::{Access, LoopMark, Memory, OpId, Package, Program, Role, View};
+use crate::program::{Access, Memory, OpId, Package, Program, Role, RunningLoops, View};
 
 /// The codes of the warnings that can explain a wrong result, the likeliest first.
 pub const CORRUPTING_WARNINGS: [&str; 3] = ["allocation-overlap", "loop-rebinding", "unwritten-read"];
@@ -27,8 +30,7 @@ enum Stamps {
 struct Linter<'a> {
     program: &'a Program,
     lifetimes: &'a Lifetimes,
-    /// For each `affine_range` that is running, its first op and the first of its present turn.
-    loops: Vec<(OpId, OpId)>,
+    loops: RunningLoops<'a>,
     /// For each live tensor, the stamps of its writes and then those of its reads.
     stamps: FxHashMap<u32, [Stamps; 2]>,
     stamp_count: usize,
@@ -40,22 +42,19 @@ struct Linter<'a> {
 /// Warns of what the real compiler may refuse or get wrong: dependences between an `affine_range`'s turns,
 /// unwritten elements, overlapping direct allocations and misaligned partitions.
 pub fn lint(program: &Program) -> Vec<Diagnostic> {
-    let lifetimes = &Lifetimes::new(program);
+    lint_with(program, &Lifetimes::new(program))
+}
+
+pub(crate) fn lint_with(program: &Program, lifetimes: &Lifetimes) -> Vec<Diagnostic> {
     let mut last_uses = vec![0; program.tensors.len()];
     lifetimes.lives.iter().for_each(|life| last_uses[life.tensor as usize] = life.last);
     program.outputs.iter().for_each(|output| last_uses[output.tensor as usize] = NEVER);
-    let (loops, stamps, warnings, warned) = Default::default();
+    let (stamps, warnings, warned) = Default::default();
+    let loops = RunningLoops::new(program);
     let mut linter =
         Linter { program, lifetimes, loops, stamps, stamp_count: 0, visits: 0, warnings, warned };
-    let mut marks = program.marks.iter().peekable();
     for op in program.op_ids() {
-        while let Some((_, mark)) = marks.next_if(|mark| mark.0 == op) {
-            match mark {
-                LoopMark::For => linter.loops.push((op, op)),
-                LoopMark::Next => linter.loops.last_mut().into_iter().for_each(|innermost| innermost.1 = op),
-                LoopMark::End => _ = linter.loops.pop(),
-            }
-        }
+        linter.loops.advance_to(op);
         linter.find_misalignment(op);
         if linter.is_over_budget() {
             continue;
@@ -74,7 +73,9 @@ pub fn lint(program: &Program) -> Vec<Diagnostic> {
     }
     // In today's package, placing two tiles at one address is the way to make them alias.
     if program.package == Package::Old {
-        linter.find_overlaps();
+        (0..PARTITIONS)
+            .step_by(QUADRANT as usize)
+            .for_each(|first| linter.find_overlaps(first..first + QUADRANT));
     }
     linter.find_unwritten_outputs();
     linter.warnings
@@ -121,7 +122,7 @@ impl Linter<'_> {
     /// Counts the visits that following a view takes, and says whether they are within the budget.
     fn afford(&mut self, view: &View) -> bool {
         let is_divided = || self.stamps.get(&view.tensor).into_iter().flatten().any(|it| it.count() > 0);
-        if !view.is_whole() || is_divided() {
+        if !view.is_whole() || (self.stamp_count > 0 && is_divided()) {
             self.visits = self.visits.saturating_add(self.lifetimes.visits(view));
         }
         !self.is_over_budget()
@@ -158,7 +159,7 @@ impl Linter<'_> {
             let [writes, reads] = self.stamps.entry(view.tensor).or_insert([const { Stamps::All(NEVER) }; 2]);
             let stamps_before = writes.count() + reads.count();
             let is_other_turn =
-                |other: OpId| self.loops.iter().any(|&(first, turn)| (first..turn).contains(&other));
+                |other: OpId| self.loops.earlier_turns().iter().any(|ops| ops.contains(&other));
             let (mut is_unwritten, mut clash) = (false, None);
             writes.visit(&view, lifetimes, |writer| {
                 is_unwritten |= writer == NEVER;
@@ -172,7 +173,7 @@ impl Linter<'_> {
                         clash.or(is_other_turn(reader).then_some((reader, "read one another's elements")));
                 });
                 writes.stamp(&view, lifetimes, op);
-            } else if !self.loops.is_empty() && !is_update {
+            } else if !self.loops.earlier_turns().is_empty() && !is_update {
                 reads.stamp(&view, lifetimes, op);
             }
             let stamps_after = writes.count() + reads.count();
@@ -227,12 +228,13 @@ impl Linter<'_> {
         }
     }
 
-    /// Warns of directly allocated tiles that share bytes while both are needed.
-    fn find_overlaps(&mut self) {
+    /// Warns of directly allocated tiles that share bytes of some `partitions` while both are needed.
+    fn find_overlaps(&mut self, partitions: Range<u32>) {
         let (program, lifetimes) = (self.program, self.lifetimes);
         let bytes = |life: &Life| {
             let site = program.site(life.tensor);
             site.address
+                .filter(|_| site.first_partition < partitions.end && partitions.start < site.shape[0])
                 .map(|start| (site.memory, u64::from(start)..u64::from(start) + site.partition_bytes()))
         };
         // The tiles in each of SBUF and PSUM by their first byte, each with its end. They share no byte.

@@ -28,5 +28,6 @@ pub(crate) fn canonical_form(text: &str) -> Option<Vec<u8>> {
     for list in ["tensors", "results", "ops"] {
         bytes.extend(document.get(list)?.get().bytes());
     }
+    bytes.extend(document.get("order").into_iter().flat_map(|pairs| pairs.get().bytes()));
     Some(bytes)
 }

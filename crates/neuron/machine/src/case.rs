@@ -112,7 +112,11 @@ impl Input {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.shape.iter().fold(self.dtype.bytes().into(), |bytes, &size| bytes * u64::from(size))
+        self.elements() * u64::from(self.dtype.bytes())
+    }
+
+    pub(crate) fn elements(&self) -> u64 {
+        self.shape.iter().copied().map(u64::from).product()
     }
 
     fn array(&self, sign: Sign, random: &mut Pcg64Mcg) -> Array {

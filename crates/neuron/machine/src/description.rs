@@ -45,7 +45,7 @@ impl Machine for NeuronCore {
 
     fn check(&self, problem: &Problem) -> Result<(), SetupError> {
         let Problem { task, setup, .. } = problem;
-        let has_inputs = !Given::all_of(problem)?.is_empty() || !setup.list(&ARGUMENTS).is_empty();
+        let has_inputs = !Given::parse_all(problem)?.is_empty() || !setup.list(&ARGUMENTS).is_empty();
         let target = target(problem);
         let broken = if target.descriptors == Descriptors::Dynamic && !target.chip.has_dynamic_descriptors {
             let able = CHIPS.iter().filter(|chip| chip.has_dynamic_descriptors).map(|chip| chip.name);

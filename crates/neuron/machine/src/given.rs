@@ -21,7 +21,12 @@ pub(crate) struct Given {
 }
 
 impl Given {
-    pub fn all_of(problem: &Problem) -> Result<Vec<Self>, SetupError> {
+    /// The arguments of a problem that has been checked.
+    pub fn all_of(problem: &Problem) -> Vec<Self> {
+        Self::parse_all(problem).expect("the setup is checked")
+    }
+
+    pub fn parse_all(problem: &Problem) -> Result<Vec<Self>, SetupError> {
         (1..).zip(problem.setup.list(&INPUTS)).map(|(number, typed)| Self::parse(number, typed)).collect()
     }
 

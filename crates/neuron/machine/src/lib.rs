@@ -14,6 +14,7 @@ mod settings;
 mod simulator;
 mod tasks;
 mod time;
+mod trial;
 mod verify;
 
 pub use description::NeuronCore;

@@ -78,7 +78,7 @@ pub(crate) fn driver(problem: &Problem) -> Driver {
         usual_functions: functions(problem.task),
         cases: cases(problem),
         arguments: problem.setup.list(&ARGUMENTS),
-        given: Given::all_of(problem).unwrap_or_default(),
+        given: Given::all_of(problem),
         seed: problem.input_seed(0),
         wants_values: Depth::of(problem) != Depth::Timing,
     };
@@ -112,11 +112,20 @@ pub(crate) fn read_programs(output: &Output, entry: &str) -> Recorded {
         Ok(()) => output.read_report().error.map(|failure| explain(&failure, entry)),
     };
     let is_told =
-        |other: &Diagnostic| recorded.failure.as_ref().is_some_and(|first| first.message == other.message);
+        |other: &Diagnostic| recorded.failure.as_ref().is_some_and(|first| is_about_same_name(first, other));
     let further =
         Vec::from_iter(details.lacking.iter().map(Failure::diagnostic).filter(|other| !is_told(other)));
     recorded.warnings.splice(..0, further);
     recorded
+}
+
+/// Whether two errors say that one name is lacking. An import spells out its module, and a later use does not.
+fn is_about_same_name(first: &Diagnostic, other: &Diagnostic) -> bool {
+    fn name(error: &Diagnostic) -> Option<&str> {
+        error.message.split('`').nth(1)?.rsplit('.').next()
+    }
+    first.message == other.message
+        || (first.places.first() == other.places.first() && name(first) == name(other))
 }
 
 fn explain(failure: &Failure, entry: &str) -> Diagnostic {

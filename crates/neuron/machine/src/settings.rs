@@ -15,7 +15,11 @@ const CHIP_NAMES: [&str; CHIPS.len()] = {
 
 pub(crate) const CHIP: Parameter = Parameter::choice("chip", &CHIP_NAMES).each_ranked();
 pub(crate) const DMA: Parameter = Parameter::choice("dma", &["static", "dynamic"]);
-pub(crate) const DTYPE: Parameter = Parameter::choice("dtype", &["fp32", "fp16", "bf16"]).each_ranked();
+
+/// The parameter that chooses a task's element type, with a board for each of `names`.
+pub(crate) const fn dtypes(names: &'static [&'static str]) -> Parameter {
+    Parameter::choice("dtype", names).each_ranked()
+}
 
 /// For a task that takes any kernel: a shape and type, or a value, for each argument. With none, the file runs as a script.
 pub(crate) const INPUTS: Setting = Setting {
@@ -78,7 +82,7 @@ pub(crate) fn target(problem: &Problem) -> Target {
     }
 }
 
-/// The element type of a problem whose task has the parameter [`DTYPE`].
+/// The element type of a problem whose task has the parameter `dtype`.
 pub(crate) fn dtype(problem: &Problem) -> DType {
-    [DType::Float32, DType::Float16, DType::BFloat16][problem.value(DTYPE.name) as usize]
+    DType::parse(problem.choice("dtype")).expect("each choice names a type")
 }

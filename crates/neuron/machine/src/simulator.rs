@@ -1,14 +1,17 @@
 //! The NeuronCore's side of the [`Simulator`] trait.
 
+use std::rc::Rc;
+
 use cyclelab_machine::{
-    Inputs, Machine, Measurement, Problem, PythonName, Simulator, Source, Stopwatch, ToolError, Verdict,
-    Written,
+    Answers, Inputs, Machine, Measurement, Problem, PythonName, Simulator, Source, Stopwatch, ToolError,
+    Verdict, Written,
 };
 use cyclelab_neuron::Profile;
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::Inspector;
 
 use crate::time::{Timed, time};
+use crate::trial::{self, Trials};
 use crate::{NeuronCore, canonical, names, python, verify};
 
 /// Models the time of NeuronCore kernels, and computes their values.
@@ -27,7 +30,12 @@ impl Simulator for NeuronSimulator {
         stopwatch: &mut Stopwatch,
     ) -> Result<Box<dyn Measurement>, Vec<Diagnostic>> {
         let timed = time(problem, source, stopwatch)?;
-        Ok(Box::new(NeuronMeasurement { has_values_to_check: verify::has_values(&timed), timed, inputs }))
+        Ok(Box::new(NeuronMeasurement {
+            has_values_to_check: verify::has_values(&timed),
+            timed,
+            inputs,
+            ready: Rc::default(),
+        }))
     }
 
     fn convert(&self, problem: &Problem, source: Source, _: Language, _: bool) -> Result<Written, ToolError> {
@@ -44,6 +52,10 @@ impl Simulator for NeuronSimulator {
         names::all()
     }
 
+    fn work_out_answers(&self, problem: &Problem) -> Option<Answers> {
+        Some(Rc::new(trial::work_out_all(problem)?))
+    }
+
     fn answer_script(&self, request: &[u8]) -> Vec<u8> {
         cyclelab_neuron::host::answer(request, verify::random_inputs)
     }
@@ -52,6 +64,7 @@ impl Simulator for NeuronSimulator {
 struct NeuronMeasurement {
     timed: Timed,
     inputs: Inputs,
+    ready: Rc<Trials>,
     has_values_to_check: bool,
 }
 
@@ -64,10 +77,14 @@ impl Measurement for NeuronMeasurement {
         self.has_values_to_check
     }
 
+    fn use_answers(&mut self, answers: Answers) {
+        self.ready = answers.downcast().unwrap_or_default();
+    }
+
     fn check_values(&mut self, on_progress: &mut dyn FnMut(f64)) -> String {
         match self.inputs {
             _ if !std::mem::take(&mut self.has_values_to_check) => String::new(),
-            Inputs::Usual => verify::verify(&mut self.timed, on_progress),
+            Inputs::Usual => verify::verify(&mut self.timed, &self.ready, on_progress),
             Inputs::Judged(count) => verify::judge(&mut self.timed, count),
         }
     }

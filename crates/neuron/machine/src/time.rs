@@ -1,7 +1,7 @@
 //! The quick half of judging a kernel: its modelled time, and its warnings.
 
 use cyclelab_machine::{Modelled, Outcome, Problem, Source, Stage, Stopwatch, Verdict};
-use cyclelab_neuron::{Engine, Program, Schedule, Site, Totals, lint, tuple};
+use cyclelab_neuron::{Engine, Program, Schedule, Site, Totals, tuple};
 use cyclelab_source::{Diagnostic, File};
 use cyclelab_trace::GroupUse;
 
@@ -73,8 +73,7 @@ pub(crate) fn time(
         busy: target.cycles(totals.active[engine as usize]),
         capacity: cycles,
     };
-    warnings.extend(lint(program).into_iter().chain(schedule.spill_warnings(program)));
-    warnings.extend(schedule.caveats(program));
+    warnings.extend(schedule.warnings(program));
     let mut unscored_reasons = problem.unscored_reasons();
     unscored_reasons.extend((schedule.cores > 1).then(|| "two cores".to_owned()));
     let failure = failure

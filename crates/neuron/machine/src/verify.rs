@@ -14,6 +14,7 @@ use crate::compare::{Tolerance, compare};
 use crate::settings::target;
 use crate::tasks::{cases, reference};
 use crate::time::{Timed, on_case};
+use crate::trial::{Trial, Trials, input_number};
 
 /// The work that a server spends on one entry's inputs, in FLOPs or the equivalent: about a second.
 const JUDGING_WORK: f64 = 2e10;
@@ -39,6 +40,7 @@ struct Checker<'a> {
     on_work: &'a mut dyn FnMut(f64),
     /// How many inputs of each sign a case is tried on.
     rounds: u32,
+    ready: &'a Trials,
     /// What `device_print` printed in the first run. It is `None` until then.
     printed: Option<String>,
     passed: u32,
@@ -52,15 +54,15 @@ pub(crate) fn has_values(Timed { problem, verdict, .. }: &Timed) -> bool {
 }
 
 /// Computes a kernel's values on each case, compares them with the reference's, and updates its verdict. It
-/// gives what `device_print` printed in the first run. `on_progress` is told the share that is done.
-pub(crate) fn verify(timed: &mut Timed, on_progress: &mut dyn FnMut(f64)) -> String {
+/// gives what `device_print` printed in the first run. Any trial that is not `ready` is made here. `on_progress` is told the share that is done.
+pub(crate) fn verify(timed: &mut Timed, ready: &Trials, on_progress: &mut dyn FnMut(f64)) -> String {
     let mut cases = cases(&timed.problem);
     if let [case] = &mut cases[..]
         && case.output.is_none()
     {
         *case = Case::of_program(&timed.programs[0], case.signs);
     }
-    verify_cases(timed, &cases, 1, on_progress)
+    verify_cases(timed, &cases, 1, ready, on_progress)
 }
 
 /// Like [`verify`], for a stranger's entry: on `wanted` inputs of the timed shape, or on fewer if the task is a
@@ -70,7 +72,7 @@ pub(crate) fn judge(timed: &mut Timed, wanted: u32) -> String {
     let bytes: u64 = case.inputs.iter().chain(&case.output).map(Input::bytes).sum();
     let affordable = (JUDGING_WORK / (case.flops + BYTE_WORK * bytes as f64)) as u32;
     let rounds = affordable.clamp(FEWEST_JUDGED_INPUTS, wanted).div_ceil(case.signs.len() as u32);
-    let printed = verify_cases(timed, &[case], rounds, &mut |_| {});
+    let printed = verify_cases(timed, &[case], rounds, &Trials::new(), &mut |_| {});
     // Any other entry is refused already, and may be too large to follow byte by byte.
     if timed.verdict.is_correct()
         && let Err(error) = check_schedule(&timed.programs[0], &timed.schedule)
@@ -80,10 +82,18 @@ pub(crate) fn judge(timed: &mut Timed, wanted: u32) -> String {
     printed
 }
 
-fn verify_cases(timed: &mut Timed, cases: &[Case], rounds: u32, on_progress: &mut dyn FnMut(f64)) -> String {
+fn verify_cases(
+    timed: &mut Timed,
+    cases: &[Case],
+    rounds: u32,
+    ready: &Trials,
+    on_progress: &mut dyn FnMut(f64),
+) -> String {
     let verdict = &mut timed.verdict;
     let work = |(program, case): (&Program, &Case)| {
-        Ok((check_limits(program)? + case.flops) * f64::from(rounds) * case.signs.len() as f64)
+        Ok((check_limits(program)? + if ready.is_empty() { case.flops } else { 0.0 })
+            * f64::from(rounds)
+            * case.signs.len() as f64)
     };
     let works =
         match timed.programs.iter().zip(cases).map(work).collect::<Result<Vec<f64>, Box<Diagnostic>>>() {
@@ -102,8 +112,15 @@ fn verify_cases(timed: &mut Timed, cases: &[Case], rounds: u32, on_progress: &mu
         done += work;
         on_progress((done / total).min(1.0));
     };
-    let mut checker =
-        Checker { problem: &timed.problem, on_work, rounds, printed: None, passed: 0, notes: Vec::new() };
+    let mut checker = Checker {
+        problem: &timed.problem,
+        on_work,
+        rounds,
+        ready,
+        printed: None,
+        passed: 0,
+        notes: Vec::new(),
+    };
     let checked = order.into_iter().try_for_each(|index| {
         checker.check(&timed.programs[index], &cases[index], index).map_err(|mut failure| {
             let error = failure.diagnostics.pop_if(|_| cases.len() > 1);
@@ -143,10 +160,11 @@ impl Checker<'_> {
         for (round, &sign) in
             (0..self.rounds).flat_map(|round| case.signs.iter().map(move |sign| (round, sign)))
         {
-            let seed = self.problem.input_seed(2 * (index as u32 * self.rounds + round) + sign as u32);
-            let mut arrays = case.arrays(sign, seed);
-            let expected =
-                reference(self.problem.task).map(|reference| reference(case, &mut arrays, self.on_work));
+            let number = input_number(index as u32 * self.rounds + round, sign);
+            let Trial { arrays, expected } = match self.ready.get(&number) {
+                Some(trial) => trial.clone(),
+                None => Trial::new(self.problem, case, sign, number, self.on_work),
+            };
             let computed = execute(program, input_cells(program, arrays), self.on_work)?;
             self.printed.get_or_insert(computed.printed);
             match expected.zip(case.output.as_ref()) {
@@ -190,7 +208,7 @@ pub(crate) fn first_inputs(problem: Problem) -> Inputs {
         if case.output.is_none() {
             return random_inputs(program, problem.input_seed(0));
         }
-        let mut arrays = case.arrays(sign, problem.input_seed(sign as u32));
+        let mut arrays = case.arrays(sign, problem.input_seed(input_number(0, sign)));
         if let Some(reference) = reference(problem.task).filter(|_| case.has_derived_inputs) {
             reference(&case, &mut arrays, &mut |_| {});
         }

@@ -84,9 +84,7 @@ def place(shape: Any, dtype: Any, buffer: Any, address: Any) -> Tensor:
     if memory == "hbm" or partition < 0 or not 0 <= byte < 2**31:
         message = f"the address {address} is not in SBUF or PSUM"
         raise KernelError("direct-allocation", message, "Give a first partition, and a first byte in it.")
-    whole = declare((partition + sizes[0], *sizes[1:]), dtype, Buffer(memory, memory, lambda *_: byte))
-    whole.storage.start = partition * whole.strides[0]
-    return whole[partition:]
+    return declare(sizes, dtype, Buffer(memory, memory, lambda *_: (partition, byte)))
 
 
 def engine_state(partitions: int, dtype: DType) -> Tensor:

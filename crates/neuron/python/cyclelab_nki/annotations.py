@@ -2,16 +2,9 @@
 
 from typing import Any
 
+from .tensor import Tensor
 
-class tensor:
-    """`tensor[128, 512]` names a tensor's shape, which is not checked."""
-
-    def __class_getitem__(cls, _shape: Any) -> type:
-        return cls
-
-
-class mutable_tensor(tensor):
-    """An argument that the kernel writes."""
-
-
+tensor = Tensor
+# An argument that the kernel writes.
+mutable_tensor = Tensor
 scalar = Any

@@ -1,5 +1,6 @@
 """What `t[...] = value` and `t += value` mean."""
 
+import math
 from typing import Any, NamedTuple
 
 from . import elementwise
@@ -8,6 +9,7 @@ from .errors import KernelError, shape_mismatch
 from .operands import tile
 from .recording import current
 from .shapes import pair_up, row_major
+from .storage import split
 from .tensor import Tensor
 from .window import Window
 
@@ -23,6 +25,7 @@ _NEVER_TO_PSUM = (
     "sequence_bounds",
 )
 _LOOP_REDUCTION = (("is_loop_reduction", True),)
+_IDENTITIES = {"add": 0, "multiply": 1, "maximum": -math.inf, "minimum": math.inf}
 
 
 class LoopReduction(NamedTuple):
@@ -37,6 +40,7 @@ def assign(target: Tensor, value: Any) -> None:
     target = tile(target)
     if not isinstance(value, Tensor):
         if isinstance(value, LoopReduction):
+            _start_reduction(target, value.name)
             return _combine_into(target, value.name, value.operand, value.mask)
         return elementwise.fill(target, value)
     # `t[i] += x` ends by assigning the view to itself.
@@ -113,6 +117,18 @@ def _window(value: Any, target: Tensor) -> Window | None:
     if isinstance(window, Window) and _is_whole(value) and pair_up(value.shape, target.shape):
         return window
     return None
+
+
+def _start_reduction(target: Tensor, name: str) -> None:
+    """In a tile that has not been given values, `loop_reduce` starts from its operator's identity."""
+    storage = target.storage
+    block, offset = split(target.offset)
+    if block not in storage.ids and storage.site.role == "declared":
+        storage.reductions = {**storage.reductions, block: set()}
+    started = storage.reductions.get(block)
+    if started is not None and offset not in started and name in _IDENTITIES:
+        started.add(offset)
+        elementwise.fill(target, _IDENTITIES[name])
 
 
 def _combine_into(target: Tensor, name: str, value: Any, mask: Any) -> None:

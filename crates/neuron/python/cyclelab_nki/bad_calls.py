@@ -41,8 +41,8 @@ def explained(error: Exception) -> Exception:
     inside = []
     while frames and frames[-1].f_code.co_filename.startswith(OWN_FOLDERS):
         inside.append(frames.pop())
-    # Every instruction of `nki.isa` is called through this wrapper, whose name tells nothing.
-    inside = [frame for frame in inside if frame.f_code.co_name != "issue"]
+    # A decorator's wrapper is a nested function, whose name tells nothing.
+    inside = [frame for frame in inside if not frame.f_code.co_flags & inspect.CO_NESTED]
     call = re.match(r"(?:[\w<>.]+\.)?(\w+)\(\) (.*)", str(error))
     function = call and _own_function(call[1])
     if isinstance(error, KernelError):

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from . import elementwise
+from . import allocation, elementwise
 from .errors import KernelError, Unsupported
 from .grid_launch import MAX_CORES, CoreAxis
 from .instruction import Instruction
@@ -54,6 +54,23 @@ def exchange(source: Tensor, target: Tensor, ranks: tuple[int, int]) -> None:
     # A tile that is both sent and received must be read before the other core's arrives.
     is_in_place = source.storage is target.storage and source.offset == target.offset
     return _meet("sendrecv", elementwise.DMA, target, elementwise.copy(source) if is_in_place else source)
+
+
+def all_reduce(x: Tensor, name: str, axes: Any, dtype: Any, mask: Any) -> Tensor:
+    """Combines a tile with the other core's, so that both have the result."""
+    recorder = current()
+    if num_programs(axes) == 1:
+        return elementwise.copy(x, dtype, mask)
+    if (
+        not recorder.launch.has_two_cores
+        or num_programs() != MAX_CORES
+        or recorder.scope is not recorder.outermost
+    ):
+        raise Unsupported("this `all_reduce`", "It runs outside any loop, in a launch on `[nl.nc(2)]`.")
+    own, other = elementwise.copy(x), 1 - recorder.launch.core
+    theirs = allocation.declare(own.shape, own.dtype, None)
+    exchange(own, theirs, (other, other))
+    return elementwise.combine(name, own, theirs, dtype, mask)
 
 
 def _meet(what: str, operation: Any, target: Tensor, source: Tensor | None) -> None:

@@ -61,7 +61,7 @@ class Instruction:
         conditions = window.conditions if window else ()
         self.operation, self.window, self.is_assigned = operation, window, False
         self.result: View | None = None
-        self._head = (recorder.origin(), dtype.name, conditions, recorder.launch.core)
+        self._head = (recorder.origin(), dtype.name, conditions, recorder.launch.core, recorder.keeps_order)
         self._patterns = [_pattern(view) for view in sources]
         self._indices = [indices_of(view, index) for view in sources if (index := view.storage.index)]
         self._ids = ""

@@ -13,6 +13,7 @@ from .arrays import Absent, as_cells, from_cells, is_array
 from .errors import KernelError, Unsupported
 from .grid_launch import MAX_CORES, CoreAxis
 from .host import host
+from .ordering import Schedule
 from .shapes import read_shape
 from .tracing import Input, Trace, kernel_ranges
 
@@ -46,6 +47,7 @@ class Kernel:
         functools.update_wrapper(self, self.function, updated=())
         self.package, self._wants_values = package, wants_values
         self.grid: tuple[int, ...] = getattr(function, "grid", ())
+        self.schedule: Schedule = getattr(function, "schedule", ())
         self.chip_name: str | None = getattr(function, "chip_name", None)
         # A launch on a grid is a copy of the kernel, so the result is kept where both see it.
         self._results: list[SimpleNamespace] = []
@@ -66,12 +68,13 @@ class Kernel:
         launched.grid = tuple(map(CoreAxis, sizes)) if is_current else sizes
         return launched
 
-    def with_schedule(self, *_edges: Any) -> "Kernel":
-        """The model orders instructions by their data alone."""
-        return self
+    def with_schedule(self, edges: Schedule) -> "Kernel":
+        scheduled = copy.copy(self)
+        scheduled.schedule = list(edges)
+        return scheduled
 
     def new_trace(self) -> Trace:
-        return Trace(host.chosen_chip(), self.package, self.grid)
+        return Trace(host.chosen_chip(), self.package, self.grid, self.schedule)
 
     def warn_of_other_chip(self, trace: Trace) -> None:
         asked, chosen = (

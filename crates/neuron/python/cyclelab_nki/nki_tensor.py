@@ -5,7 +5,7 @@ from typing import Any
 
 from .derived import indexed, recast
 from .dtypes import dtype_of
-from .errors import Unsupported, shape_mismatch
+from .errors import shape_mismatch
 from .grids import bad_index, content_of
 from .shapes import Shape, read_shape, row_major
 from .tensor import Tensor
@@ -128,7 +128,7 @@ class NkiTensor(Tensor):
     ) -> "NkiTensor":
         base = self if dtype is None else recast(self, dtype_of(dtype))
         strides, shape = tuple(int(it[0]) for it in pattern), read_shape(it[1] for it in pattern)
-        start = base.offset if offset is None else base.storage.start + int(offset)
+        start = base.offset if offset is None else int(offset)
         # A register may hold a number that is known already.
         index = content_of(scalar_offset) if vector_offset is None else vector_offset
         if index is None:
@@ -141,7 +141,9 @@ class NkiTensor(Tensor):
         return indexed(NkiTensor(base.storage, start, shape, strides), index, stride, self.shape[axis])
 
     def indirect(self, index: Tensor, num_elem: int | None = None) -> "NkiTensor":
-        raise Unsupported("`.indirect`", "Gather with `nisa.local_gather` or `nisa.nc_n_gather` first.")
+        shape = read_shape((self.shape[0], index.size if num_elem is None else num_elem))
+        starts = NkiTensor(self.storage, self.offset, shape, (self.strides[0], 0))
+        return indexed(starts, index, 1, self.size // self.shape[0], is_shared=True)
 
     def slice(self, dim: int, start: int, end: int, step: int = 1) -> "NkiTensor":
         return self._along(dim, slice(start, end, None if step == 1 else step))

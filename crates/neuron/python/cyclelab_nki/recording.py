@@ -56,6 +56,10 @@ class Recorder:
         # Each is JSON, or an instruction that does not know its target yet.
         self.ops: list[str | Producer] = []
         self.operation_count = 0
+        self.keeps_order = False
+        # Places in `ops`: of each named instruction, and in pairs, of one and another that it waits for.
+        self.named: dict[str, int] = {}
+        self.order: list[tuple[int, int]] = []
         self.forms: dict[Any, int] = {}
         self.results: list[dict[str, Any]] = []
         self.warnings: dict[Any, dict[str, Any]] = {}
@@ -126,10 +130,8 @@ class Recorder:
         tensor = storage.ids.get(block)
         if tensor is None:
             tensor = storage.ids[block] = len(self._tensors)
-            self._tensors.append(
-                self._sites.setdefault((storage.site, storage.address(block)), len(self._sites))
-            )
-        return tensor, offset
+            self._tensors.append(self._sites.setdefault(storage.place(block), len(self._sites)))
+        return tensor, offset + storage.starts.get(block, 0) if storage.starts else offset
 
     def name_at(self, origin: int, default: str) -> str:
         """A tile goes by the variable that its line assigns, if there is one."""
@@ -155,8 +157,19 @@ class Recorder:
             **parts,
             "results": results or self.results,
         }
+        if self.order:
+            head["order"] = self._numbered_order()
         ops = ",".join(op for op in self.launch.interleaved(self.ops) if isinstance(op, str) and op)
         return f'{json.dumps(head)[:-1]}, "ops": [{ops}]}}'
+
+    def _numbered_order(self) -> list[tuple[int, int]]:
+        """`order` by the program's own numbers. A place in `ops` may hold no op, or two."""
+        last_ops, count = {}, 0
+        for place in self.launch.interleaved(list(range(len(self.ops)))):
+            if own := str(self.ops[place]).count("["):
+                count += own
+                last_ops[place] = count - 1
+        return [(last_ops[a], last_ops[b]) for a, b in self.order if a in last_ops and b in last_ops]
 
 
 def _without_defaults(site: Site) -> dict[str, Any]:
@@ -164,7 +177,7 @@ def _without_defaults(site: Site) -> dict[str, Any]:
 
 
 def _form(
-    fields: dict[str, Any], origin: int, dtype: str, mask: Any, core: int, *patterns: Any
+    fields: dict[str, Any], origin: int, dtype: str, mask: Any, core: int, keeps_order: bool, *patterns: Any
 ) -> dict[str, Any]:
     """A setting that has fields of its own is recorded as a named tuple, so that it can be hashed."""
     skips = fields.pop("skips", False)
@@ -173,4 +186,5 @@ def _form(
         operand["index"] = {**dict(operand["index"]), "skips": skips}
     fields = {name: it._asdict() if hasattr(it, "_asdict") else it for name, it in fields.items()}
     own = {"origin": origin, "dtype": dtype, "operands": operands, "mask": mask}
-    return {"is_loop_reduction": False, **fields, **own, **({"core": core} if core else {})}
+    unusual = {name: it for name, it in (("core", core), ("keeps_order", keeps_order)) if it}
+    return {"is_loop_reduction": False, **fields, **own, **unusual}

@@ -3,8 +3,9 @@
 import functools
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from .dtypes import DType
@@ -20,8 +21,9 @@ PSUM_BANK_BYTES = 2048
 class Buffer:
     name: str
     memory: str
-    # Direct allocation gets a tile's first byte from its block's indices, its partitions and its row size.
-    address: Callable[[Shape, int, int], int] | None = None
+    # Direct allocation gets a tile's first partition and first byte from its block's indices, its partitions
+    # and its row size.
+    address: Callable[[Shape, int, int], tuple[int, int]] | None = None
 
     def __repr__(self) -> str:
         return self.name
@@ -77,6 +79,7 @@ class Site(NamedTuple):
     role: str
     core: int = 0
     is_packed: bool = False
+    first_partition: int = 0
     values: tuple[float | str, ...] = ()
 
 
@@ -86,11 +89,15 @@ class Index(NamedTuple):
     tile: Any
     stride: int
     size: int
+    # Whether each group of partitions shares one list of indices.
+    is_shared: bool = False
 
 
 class Storage:
-    # The position of the tensor's first element, which is past 0 if it was placed at a later partition.
-    start = 0
+    # For each block that was placed past partition 0, the position of its first element in its tensor.
+    starts: Mapping[int, int] = MappingProxyType({})
+    # The offsets at which `loop_reduce` has started a reduction, in each block that it was the first to use.
+    reductions: Mapping[int, set[int]] = MappingProxyType({})
     # These two are set only in what `derived.py` makes.
     is_derived = False
     index: Index | None = None
@@ -105,16 +112,21 @@ class Storage:
         # The elements that a masked instruction has made of it, until something else writes to it.
         self.window: object = None
 
-    def address(self, block: int) -> int | None:
+    def place(self, block: int) -> tuple[Site, int | None]:
+        """The site of a block's tensor, with its first byte if it is allocated directly."""
         if self.buffer.address is None:
-            return None
-        indices: list[int] = []
+            return self.site, None
+        rest, indices = block, list[int]()
         for size in reversed(self.block_shape):
-            block, index = divmod(block, size)
+            rest, index = divmod(rest, size)
             indices.insert(0, index)
         is_widened = self.site.memory == "psum" and not self.site.is_packed
-        size = math.prod(self.site.shape[1:]) * (4 if is_widened else self.dtype.itemsize)
-        return int(self.buffer.address(tuple(indices), self.site.shape[0], size))
+        (partitions, *free), width = self.site.shape, math.prod(self.site.shape[1:])
+        size = width * (4 if is_widened else self.dtype.itemsize)
+        first, byte = map(int, self.buffer.address(tuple(indices), partitions, size))
+        if first:
+            self.starts = {**self.starts, block: first * width}
+        return self.site._replace(shape=(first + partitions, *free), first_partition=first), byte
 
 
 def split(position: int) -> tuple[int, int]:

@@ -40,6 +40,10 @@ class Tensor(View):
     # NumPy's numbers must leave `n * tile` to this class.
     __array_ufunc__ = None
 
+    def __class_getitem__(cls, _shape: Any) -> type:
+        """In an annotation, `tensor[128, 512]` names a tensor's shape, which is not checked."""
+        return cls
+
     @property
     def dtype(self) -> DType:
         return self.storage.dtype

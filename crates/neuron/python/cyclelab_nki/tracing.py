@@ -11,6 +11,7 @@ from .bad_calls import check_call, explained
 from .dtypes import dtype_of
 from .errors import KernelError, Unsupported
 from .instruction import check_scope
+from .ordering import Schedule, apply_schedule
 from .recording import Chip, Recorder
 from .tensor import Tensor
 from .window import check_bounds
@@ -33,8 +34,8 @@ class Trace:
     # Why a script's call of the kernel failed, even if the script then caught that.
     error: Exception | None = None
 
-    def __init__(self, chip: Chip, package: str, grid: tuple[int, ...] = ()) -> None:
-        self._chip, self._package, self._grid = chip, package, grid
+    def __init__(self, chip: Chip, package: str, grid: tuple[int, ...], schedule: Schedule) -> None:
+        self._chip, self._package, self._grid, self._schedule = chip, package, grid, schedule
         self.arguments: list[Tensor] = []
         self.compute_value: Callable[[Any], int] | None = None
 
@@ -53,8 +54,11 @@ class Trace:
             self.arguments = [it for it in (*args, *keywords.values()) if isinstance(it, Tensor)]
             check_call(function, signature, args, keywords)
             with kernel_ranges(function):
-                points = recorder.launch.run(self._grid, recorder.ops)
-                returned, *_ = [function(*args, **keywords) for _ in points]
+                of_each_point = []
+                for _ in recorder.launch.run(self._grid, recorder.ops):
+                    of_each_point.append(function(*args, **keywords))
+                    apply_schedule(self._schedule)
+            returned = of_each_point[0]
             self.returns_tuple = isinstance(returned, tuple | list)
             for result in returned if self.returns_tuple else [] if returned is None else [returned]:
                 _add_result(recorder, result, function)

@@ -1,4 +1,4 @@
-//! The runner's services as the browser gives them: two workers, two interpreters and a timer.
+//! The runner's services as the browser gives them: three workers, two interpreters and a timer.
 
 use cyclelab_platform::python::Python;
 use cyclelab_platform::worker::Worker;
@@ -8,6 +8,7 @@ use cyclelab_run::{Job, Measured, RunError};
 use cyclelab_ui::Dispatcher;
 use cyclelab_worker::calls::Call;
 use gloo::timers::future::TimeoutFuture;
+use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
 use super::revision::{Role, Services};
@@ -17,6 +18,7 @@ use crate::state::{Action, State};
 pub struct Browser {
     checker: Worker,
     profiler: Worker,
+    values: Worker,
     dispatcher: Dispatcher<State>,
 }
 
@@ -25,13 +27,14 @@ impl Browser {
         let mut profiler = Worker::default();
         let recover = dispatcher.clone();
         profiler.on_crash = Callback::from(move |()| recover.dispatch(Action::Recover));
-        Self { checker: Worker::default(), profiler, dispatcher }
+        Self { checker: Worker::default(), profiler, values: Worker::default(), dispatcher }
     }
 
     fn worker(&self, role: Role) -> &Worker {
         match role {
             Role::Checker => &self.checker,
             Role::Profiler => &self.profiler,
+            Role::Values => &self.values,
         }
     }
 
@@ -59,8 +62,14 @@ impl Services for Browser {
         }
     }
 
-    async fn check(&self, call: Call<Measured>, revision: u32) -> Result<Measured, RunError> {
-        self.checker.call_with_progress(call, self.reporter(revision, Report::Percent)).await
+    async fn check(&self, role: Role, call: Call<Measured>, revision: u32) -> Result<Measured, RunError> {
+        self.worker(role).call_with_progress(call, self.reporter(revision, Report::Percent)).await
+    }
+
+    fn begin(&self, call: Call<()>) {
+        let worker = self.values.clone();
+        // If the call fails, so does the check that follows it, which reports that.
+        spawn_local(async move { _ = worker.call(call).await });
     }
 
     async fn record(&self, job: Job, is_correct: bool) -> Result<Option<Recording>, RunError> {

@@ -1,7 +1,8 @@
 //! Runs the open draft whenever it changes.
 //!
 //! One worker gives verdicts and another records and explains, so that a keystroke never waits for a
-//! profile, and so that the last trace can still be explored while the program does not build.
+//! profile, and so that the last trace can still be explored while the program does not build. A third
+//! computes values, where that is slow.
 
 mod browser;
 mod revision;
@@ -41,6 +42,7 @@ pub fn use_runner(bench: &Bench) -> Callback<MouseEvent> {
         let places = Python::builder().places();
         wanted.set(None);
         browser.stop(Role::Checker);
+        browser.stop(Role::Values);
         [Python::builder(), Python::second()].iter().for_each(Python::stop);
         Action::Stop(places)
     })

@@ -20,11 +20,13 @@ const POLL_MS: u32 = 4;
 /// Python is too slow to run on every keystroke, so it waits for a pause in the typing.
 pub const TYPING_PAUSE_MS: u32 = 400;
 
-/// One of the workbench's two workers.
+/// One of the workbench's workers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Checker,
     Profiler,
+    /// It computes the values of a machine that times a program without them.
+    Values,
 }
 
 /// All that a run needs of the browser. News of a slow step is reported under `revision`.
@@ -32,8 +34,10 @@ pub trait Services {
     fn dispatch(&self, action: Action);
     async fn sleep(&self, milliseconds: u32);
     async fn run_python(&self, request: Request<'_>, revision: u32) -> Result<Output, RunError>;
-    /// Calls the checker.
-    async fn check(&self, call: Call<Measured>, revision: u32) -> Result<Measured, RunError>;
+    /// Calls the checker, or the worker for values.
+    async fn check(&self, role: Role, call: Call<Measured>, revision: u32) -> Result<Measured, RunError>;
+    /// Sets the worker for values going on a call whose reply nothing waits for.
+    fn begin(&self, call: Call<()>);
     /// Calls the profiler.
     async fn record(&self, job: Job, is_correct: bool) -> Result<Option<Recording>, RunError>;
     /// Starts loading the worker of this name, so that its first call need not wait for it.
@@ -75,11 +79,15 @@ impl<S: Services> Run<'_, S> {
             self.services.warm_up(Role::Checker, only);
             if state.task().machine.info().is_slow_to_check {
                 self.services.warm_up(Role::Profiler, only);
-                self.make_way(Role::Checker).await?;
             }
         }
         if project.language() == Language::Python && progress.trigger == Trigger::Typing {
             self.services.sleep(TYPING_PAUSE_MS).await;
+        }
+        if state.task().machine.info().is_slow_to_check {
+            // The reference runs beside Python, and its answers serve each later run with the same setup.
+            self.make_way(Role::Values).await?;
+            self.services.begin(calls::work_out_answers(project.setup.clone()));
         }
         self.tell(Report::Started)?;
         cyclelab_run::run(self, CATALOG, project.clone(), Goal::Verdict).await.map(drop)
@@ -113,7 +121,7 @@ impl<S: Services> Host for Run<'_, S> {
 
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {
         self.make_way(Role::Checker).await?;
-        self.services.check(calls::measure(job.clone()), self.state.revision).await
+        self.services.check(Role::Checker, calls::measure(job.clone()), self.state.revision).await
     }
 
     async fn profile(&mut self, job: &Job, verdict: &Verdict) -> Result<(), RunError> {
@@ -127,7 +135,7 @@ impl<S: Services> Host for Run<'_, S> {
 
     async fn check_values(&mut self, job: &Job) -> Result<Measured, RunError> {
         self.ensure_wanted()?;
-        self.services.check(calls::check_values(job.clone()), self.state.revision).await
+        self.services.check(Role::Values, calls::check_values(job.clone()), self.state.revision).await
     }
 
     fn report(&mut self, event: Event) -> Result<(), RunError> {

@@ -75,9 +75,14 @@ impl Services for Page {
         Err(self.python_error.clone())
     }
 
-    async fn check(&self, call: Call<Measured>, _: u32) -> Result<Measured, RunError> {
+    async fn check(&self, _: Role, call: Call<Measured>, _: u32) -> Result<Measured, RunError> {
         self.note(&call.workers[0]);
         Ok(Call::decode(&self.checker.borrow_mut().answer::<RUNS>(call.message)).unwrap())
+    }
+
+    fn begin(&self, call: Call<()>) {
+        self.note("answers");
+        self.checker.borrow_mut().answer::<RUNS>(call.message);
     }
 
     async fn record(&self, _: Job, _: bool) -> Result<Option<Recording>, RunError> {
@@ -88,7 +93,7 @@ impl Services for Page {
     fn warm_up(&self, _: Role, _: &str) {}
 
     fn try_to_free(&self, role: Role) -> bool {
-        role == Role::Profiler || self.milliseconds.get() >= self.busy_until
+        role != Role::Checker || self.milliseconds.get() >= self.busy_until
     }
 
     fn stop(&self, role: Role) {
@@ -143,6 +148,13 @@ fn python_waits_for_a_pause_and_its_ending_is_shown() {
 fn values_are_checked_after_the_trace_and_only_the_final_verdict_is_kept() {
     let program = include_str!("../../../../crates/cli/tests/kernels/tile-program-v1.json");
     let (log, state) = Page::with("vector-add", "k.json", program).run();
-    assert_eq!(log, "tile-worker at 0, record at 0, tile-worker at 0");
+    assert_eq!(log, "answers at 0, tile-worker at 0, record at 0, tile-worker at 0");
     assert_eq!(Vec::from_iter(state.runs.iter().map(|run| run.outcome)), [Outcome::Correct]);
+}
+
+#[test]
+fn answers_that_were_worked_out_ahead_still_catch_a_wrong_kernel() {
+    let program = include_str!("../../../../crates/cli/tests/kernels/tile-program-v1.json");
+    let (_, state) = Page::with("vector-add", "k.json", &program.replace("\"add\"", "\"maximum\"")).run();
+    assert_eq!(state.runs[0].outcome, Outcome::Wrong);
 }

@@ -170,11 +170,12 @@ pub(super) fn all(
     advise(
         "short-instructions",
         "Work on wider tiles",
-        "An instruction takes at least 64 cycles, however few elements it has.",
+        "An instruction takes at least 32 cycles, however few elements it has, and its result at least 64.",
         &|it| {
-            let width = program.views(it.step.op).map(|view| view.width()).max().unwrap_or(1).min(MIN_CYCLES);
+            let width = program.views(it.step.op).map(|view| view.width()).max().unwrap_or(1);
+            let cycles = it.step.cost.busy * schedule.target.ghz(it.step.cost.queue.engine());
             let is_elementwise = matches!(it.step.cost.queue, Queue::Vector | Queue::Scalar);
-            when(is_elementwise, it.gain * f64::from(MIN_CYCLES - width) / f64::from(MIN_CYCLES))
+            when(is_elementwise && width < MIN_CYCLES, it.gain * (1.0 - f64::from(width) / cycles).max(0.0))
         },
     );
     let mut last_writes = vec![0; program.tensors.len()];

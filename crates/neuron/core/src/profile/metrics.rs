@@ -3,6 +3,7 @@
 use cyclelab_trace::{Metric, Roofline};
 
 use super::Totals;
+use super::totals::any_active;
 use crate::chip::FLOAT32_MATMUL;
 use crate::program::instructions::Work;
 use crate::{DType, Engine, Program, Schedule};
@@ -18,8 +19,9 @@ pub(super) fn all(schedule: &Schedule, totals: &Totals) -> Vec<Metric> {
         metrics.push(Metric { name: name.to_owned(), value, text });
     };
     add("total_time", time / 1e9);
-    add("total_active_time", totals.any_active / 1e9);
-    add("total_active_time_percent", totals.any_active / time);
+    let any_active = any_active(schedule);
+    add("total_active_time", any_active / 1e9);
+    add("total_active_time_percent", any_active / time);
     add("neuroncore_cycle_count", target.cycles(time) as f64);
     for engine in [Engine::Tensor, Engine::Vector, Engine::Scalar, Engine::GpSimd, Engine::Sync] {
         let (name, at) = (engine.name(), engine as usize);

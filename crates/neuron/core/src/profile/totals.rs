@@ -23,7 +23,6 @@ pub struct Totals {
     /// For each engine, the sum of its instructions' modelled times, which may overlap.
     pub(super) summed: [f64; 6],
     pub(super) counts: [u64; 6],
-    pub(super) any_active: f64,
     pub(super) transferred: u64,
     /// The bytes that transfers read from HBM, then those that they write to it.
     pub(super) hbm: [u64; 2],
@@ -41,11 +40,19 @@ pub(super) fn flops(program: &Program, step: &Step) -> Option<(u64, bool)> {
 }
 
 fn union(mut times: Vec<Range<f64>>) -> f64 {
-    times.sort_by(|a, b| a.start.total_cmp(&b.start));
+    // No time is negative, so their bits are in the same order.
+    times.sort_by_key(|time| time.start.to_bits());
     let add = |(total, end): (f64, f64), time: Range<f64>| {
         (total + (time.end - time.start.max(end)).max(0.0), end.max(time.end))
     };
     times.into_iter().fold((0.0, 0.0), add).0
+}
+
+/// The modelled nanoseconds for which any engine is at work, or a transfer is being triggered.
+pub(super) fn any_active(schedule: &Schedule) -> f64 {
+    let triggers = schedule.steps.iter().filter(|step| step.is_transfer());
+    let triggers = triggers.map(|step| step.start..step.start + step.cost.busy);
+    union(schedule.steps.iter().map(|step| step.work.clone()).chain(triggers).collect())
 }
 
 impl Totals {
@@ -57,7 +64,8 @@ impl Totals {
             nanoseconds: schedule.nanoseconds,
             ..Self::default()
         };
-        let (mut times, mut dma_engines) = (Engine::ALL.map(|_| Vec::new()), [0.0; MAX_CORES * DMA_ENGINES]);
+        let (mut times, mut dma_engines) =
+            (Engine::ALL.map(|_| Vec::with_capacity(schedule.steps.len())), [0.0; MAX_CORES * DMA_ENGINES]);
         let (mut triggers, mut busy) =
             (FxHashMap::<_, f64>::default(), [[0.0; Engine::ALL.len()]; MAX_CORES]);
         for step in schedule.steps.iter().filter(|step| !step.is_hoisted()) {
@@ -75,7 +83,6 @@ impl Totals {
         totals.counts = times.each_ref().map(|times| times.len() as u64);
         totals.summed =
             times.each_ref().map(|times| times.iter().fold(0.0, |sum, time| sum + (time.end - time.start)));
-        totals.any_active = union(times.concat());
         totals.active = times.map(union);
         totals.least =
             Engine::ALL.map(|engine| busy.iter().map(|own| own[engine as usize]).fold(0.0, f64::max));

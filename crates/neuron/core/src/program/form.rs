@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use super::Pattern;
-use super::instructions::Operation;
-use crate::DType;
+use super::instructions::{Operation, Unit};
 use crate::arithmetic::Function;
 use crate::chip::MAX_CORES;
+use crate::{DType, Engine};
 
 /// All that the operations at one place in a kernel have in common.
 #[derive(Debug, Deserialize)]
@@ -32,6 +32,9 @@ pub(crate) struct Form {
     /// The core that runs it, counted from 0.
     #[serde(default)]
     pub core: u8,
+    /// Whether it is in a `no_reorder` block, where each engine takes its instructions in program order.
+    #[serde(default)]
+    pub keeps_order: bool,
     /// The mask's affine conditions, each a constant and then a step for each of the target's axes. An
     /// element is left out if any condition is negative there.
     #[serde(default)]
@@ -75,12 +78,21 @@ pub(crate) struct Index {
     /// Whether an index outside the axis leaves its element out. Otherwise it is a fault.
     #[serde(default)]
     pub skips: bool,
+    /// Whether each group of partitions shares its indices, as with `.indirect()`. Then the tile of indices lists
+    /// them down the group's partitions, one column after another.
+    #[serde(default)]
+    pub is_shared: bool,
 }
 
 impl Form {
     /// The operands with an indirect address, by their places among all. Their tiles of indices are in this order.
     pub fn indexed(&self) -> impl Iterator<Item = (usize, Index)> {
         self.operands.iter().enumerate().filter_map(|(at, operand)| Some((at, operand.index?)))
+    }
+
+    /// How many partitions share the indices of an [`Index::is_shared`].
+    pub fn index_group(&self) -> u32 {
+        if self.operation.instruction().unit() == Unit::Engine(Engine::Tensor) { 32 } else { 16 }
     }
 
     /// Works out what follows from the operation. The error says what is wrong with the form.
@@ -95,7 +107,7 @@ impl Form {
             Err(format!("must have {wanted} operands"))
         } else if self.reduction.is_some() && (!row.has.reduces || !self.mask.is_empty()) {
             Err("cannot have a reduction".to_owned())
-        } else if self.indexed().any(|(at, _)| at >= own || !row.has.indexes) {
+        } else if self.indexed().any(|(at, index)| at >= own || !(row.has.indexes || index.is_shared)) {
             Err("cannot have an indirect address there".to_owned())
         } else if self.core as usize >= MAX_CORES {
             Err(format!("is for core {}, but there are {MAX_CORES}", self.core))

@@ -32,6 +32,8 @@ struct Document {
     forms: Vec<Form>,
     results: Vec<Output>,
     ops: Ops,
+    #[serde(default)]
+    order: Vec<(OpId, OpId)>,
 }
 
 impl Program {
@@ -121,8 +123,16 @@ impl Document {
             })
         };
         let origins: Vec<_> = self.origins.iter().map(&mut add_chain).collect();
-        let Self { package, sites, tensors, forms, results, ops: Ops { ops, operands, marks, .. }, .. } =
-            self;
+        let Self {
+            package,
+            sites,
+            tensors,
+            forms,
+            results,
+            ops: Ops { ops, operands, marks, .. },
+            mut order,
+            ..
+        } = self;
 
         let named_origins = sites.iter().map(|site| site.origin).chain(forms.iter().map(|form| form.origin));
         check_ids("origin", named_origins, origins.len())?;
@@ -130,12 +140,21 @@ impl Document {
         check_ids("form", ops.iter().map(|op| op.form), forms.len())?;
         let named_tensors = operands.iter().map(|it| it.tensor).chain(results.iter().map(|it| it.tensor));
         check_ids("tensor", named_tensors, tensors.len())?;
+        check_ids("op", order.iter().map(|pair| pair.0), ops.len())?;
+        if let Some((later, earlier)) = order.iter().find(|(later, earlier)| later <= earlier) {
+            return Err(format!("op {later} is to wait for op {earlier}, which does not come before it"));
+        }
+        order.sort_unstable();
         let ends = ops.iter().skip(1).map(|op| op.first_operand as usize).chain([operands.len()]);
+        let mut write_counts = vec![0u8; tensors.len()];
         for (index, (op, end)) in ops.iter().zip(ends).enumerate() {
             let (form, given) = (&forms[op.form as usize], end - op.first_operand as usize);
             let wanted = form.operands.len();
             if given != wanted {
                 return Err(format!("op {index} must have {wanted} operands, as its form has"));
+            }
+            for result in &operands[op.first_operand as usize..][..form.written] {
+                write_counts[result.tensor as usize] = write_counts[result.tensor as usize].saturating_add(1);
             }
         }
         let (recast_sites, accesses) = (Default::default(), vec![Access::Plain; tensors.len()]);
@@ -149,9 +168,11 @@ impl Document {
             ops,
             operands,
             marks,
+            order,
             outputs: results,
             recast_sites,
             accesses,
+            write_counts,
         };
         program.find_accesses()?;
         Ok(program)

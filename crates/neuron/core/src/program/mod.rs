@@ -6,8 +6,10 @@ mod access;
 mod form;
 pub(crate) mod instructions;
 mod json;
+mod loops;
 mod mask;
 mod pattern;
+mod region;
 mod rule;
 mod validate;
 mod view;
@@ -19,7 +21,10 @@ use cyclelab_source::{Diagnostic, OriginId, Place, SourceMap};
 pub(crate) use form::{Form, Reduction};
 pub(crate) use instructions::Operation;
 pub use json::FORMAT_KEY;
+use loops::LoopMark;
+pub(crate) use loops::RunningLoops;
 pub(crate) use pattern::Pattern;
+pub(crate) use region::Region;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 pub(crate) use view::View;
@@ -45,6 +50,8 @@ pub struct Program {
     pub(crate) tensors: Vec<u32>,
     /// For each tensor, how it is used.
     pub(crate) accesses: Vec<Access>,
+    /// For each tensor, how many operations write it, up to 255.
+    pub(crate) write_counts: Vec<u8>,
     /// What a view of another type sees, by its tensor's site and that type.
     recast_sites: FxHashMap<(u32, u8), Site>,
     pub(crate) forms: Vec<Form>,
@@ -52,7 +59,9 @@ pub struct Program {
     operands: Vec<Operand>,
     /// Where `affine_range` loops begin, start their next turn and end. Each mark lies before the op it
     /// names.
-    pub(crate) marks: Vec<(OpId, LoopMark)>,
+    marks: Vec<(OpId, LoopMark)>,
+    /// Pairs of an op and an earlier one that the kernel has asked it to wait for, in ascending order.
+    pub(crate) order: Vec<(OpId, OpId)>,
     /// The views that the kernel returns, in order. If it returns nothing, they are the arguments that it
     /// writes.
     pub outputs: Vec<Output>,
@@ -87,6 +96,9 @@ pub struct Site {
     /// The first byte of its tiles in each partition, if the kernel allocated them directly.
     #[serde(default)]
     pub(crate) address: Option<u32>,
+    /// The first partition that is its tiles' own, if the kernel placed them above others. Its shape counts from 0.
+    #[serde(default)]
+    pub(crate) first_partition: u32,
     /// The core whose memory its tiles lie in.
     #[serde(default)]
     pub(crate) core: u8,
@@ -152,13 +164,6 @@ struct Op {
 struct Operand {
     tensor: TensorId,
     offset: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LoopMark {
-    For,
-    Next,
-    End,
 }
 
 impl Memory {
@@ -260,6 +265,10 @@ impl Program {
         &self.sites[self.tensors[tensor as usize] as usize]
     }
 
+    pub(crate) fn is_written(&self, tensor: TensorId) -> bool {
+        self.write_counts[tensor as usize] > 0
+    }
+
     pub(crate) fn form(&self, op: OpId) -> &Form {
         &self.forms[self.ops[op as usize].form as usize]
     }
@@ -274,15 +283,29 @@ impl Program {
 
     /// An operation's operands: its results, then its sources.
     pub(crate) fn views(&self, op: OpId) -> impl Iterator<Item = View<'_>> + Clone {
-        (0..self.form(op).operands.len()).map(move |index| self.view(op, index))
+        self.views_in(op, 0..self.form(op).operands.len())
+    }
+
+    fn views_in(&self, op: OpId, indices: Range<usize>) -> impl Iterator<Item = View<'_>> + Clone {
+        let (form, first) = (self.form(op), self.ops[op as usize].first_operand as usize);
+        indices.map(
+            #[inline(always)]
+            move |index| self.view_of(form, index, first + index),
+        )
     }
 
     pub(crate) fn view(&self, op: OpId, index: usize) -> View<'_> {
-        let (form, operand) = (self.form(op), self.ops[op as usize].first_operand as usize + index);
+        self.view_of(self.form(op), index, self.ops[op as usize].first_operand as usize + index)
+    }
+
+    /// The operand at `index` of a form, which is number `operand` of the whole program.
+    // Every pass makes views, and uses few of their fields. Inlined, it need not work out the rest.
+    #[inline(always)]
+    fn view_of<'a>(&'a self, form: &'a Form, index: usize, operand: usize) -> View<'a> {
         let Operand { tensor, offset } = self.operands[operand];
         let (is_written, own) = (index < form.written, &form.operands[index]);
         let site = match own.dtype {
-            Some(dtype) => &self.recast_sites[&(self.tensors[tensor as usize], dtype as u8)],
+            Some(dtype) => self.recast_site(tensor, dtype),
             None => self.site(tensor),
         };
         let is_continued = || index + 1 == form.written && form.reduction.is_some_and(|it| it.continues);
@@ -302,14 +325,20 @@ impl Program {
         }
     }
 
+    #[cold]
+    fn recast_site(&self, tensor: TensorId, dtype: DType) -> &Site {
+        &self.recast_sites[&(self.tensors[tensor as usize], dtype as u8)]
+    }
+
     /// The operands that an operation writes.
     pub(crate) fn results(&self, op: OpId) -> impl Iterator<Item = View<'_>> {
-        self.views(op).take(self.form(op).written)
+        self.views_in(op, 0..self.form(op).written)
     }
 
     /// The operands that an operation only reads.
     pub(crate) fn sources(&self, op: OpId) -> impl Iterator<Item = View<'_>> {
-        self.views(op).skip(self.form(op).written)
+        let form = self.form(op);
+        self.views_in(op, form.written..form.operands.len())
     }
 
     /// An operation's first source. It panics if there is none.
@@ -327,13 +356,13 @@ impl Program {
         let form = self.form(op);
         let may_cross = form.operation.instruction().unit() == instructions::Unit::Dma
             || form.operation.row().has.crosses_partitions;
-        let first = self.view(op, 0).first_partition();
-        let is_shifting = !may_cross
-            && self
-                .views(op)
-                .skip(1)
-                .any(|view| view.first_partition() != first && view.site.role != Role::Accumulator);
-        self.views(op).take_while(move |_| is_shifting).filter(|view| !view.has_legal_start())
+        let is_shifting = !may_cross && {
+            let first = self.view(op, 0).first_partition();
+            let mut others = self.views_in(op, 1..form.operands.len());
+            others.any(|view| view.first_partition() != first && view.site.role != Role::Accumulator)
+        };
+        self.views_in(op, 0..if is_shifting { form.operands.len() } else { 0 })
+            .filter(|view| !view.has_legal_start())
     }
 
     pub(crate) fn output_view<'a>(&'a self, output: &'a Output) -> View<'a> {

@@ -64,6 +64,8 @@ impl Program {
             };
             let is_sound = is_sound
                 && usize::from(site.core) < MAX_CORES
+                && (site.first_partition == 0
+                    || site.address.is_some() && site.shape.first() > Some(&site.first_partition))
                 && if is_on_chip { !site.shape.is_empty() } else { site.address.is_none() };
             let is_automatic = is_on_chip
                 && site.address.is_none()
@@ -116,18 +118,20 @@ impl Program {
 
     /// Checks the rules that differ between chips.
     pub(crate) fn check_on(&self, chip: &Chip) -> Result<(), Box<Diagnostic>> {
-        let mut views = Vec::new();
+        let (mut views, mut last_checked) = (Vec::new(), vec![None; self.forms.len()]);
         for op in self.op_ids() {
-            let (form, row) = (self.form(op), self.form(op).operation.row());
-            let mut checked = require_generation(chip, row.since, || format!("`{}`", row.name))
-                .and_then(|()| require_generation(chip, 2 + form.core, || "running on two cores".to_owned()));
-            if row.engines.contains(&Engine::Tensor) || row.engines.is_empty() {
-                views.clear();
-                views.extend(self.views(op));
-                checked = checked
-                    .and_then(|()| form.operation.instruction().check_on(chip, Operands::new(form, &views)));
+            // These rules depend only on the form and on where its first operand lies.
+            let View { tensor, site, offset, .. } = self.view(op, 0);
+            let place = Some((self.tensors[tensor as usize], site.address.map(|_| offset)));
+            if std::mem::replace(&mut last_checked[self.form_id(op)], place) == place {
+                continue;
             }
-            checked.map_err(|(code, message, hint)| self.error(op, code, message, hint))?;
+            let form = self.form(op);
+            views.clear();
+            views.extend(self.views(op));
+            check_generation(form, chip)
+                .and_then(|()| form.operation.instruction().check_on(chip, Operands::new(form, &views)))
+                .map_err(|(code, message, hint)| self.error(op, code, message, hint))?;
         }
         Ok(())
     }
@@ -141,12 +145,8 @@ impl Program {
     }
 
     pub(super) fn settle_outputs(&mut self) -> Result<(), Box<Diagnostic>> {
-        let mut is_written = vec![false; self.tensors.len()];
-        self.op_ids()
-            .flat_map(|op| self.results(op))
-            .for_each(|view| is_written[view.tensor as usize] = true);
         if self.outputs.is_empty() {
-            let written = (0..).zip(self.inputs()).filter(|&(tensor, _)| is_written[tensor as usize]);
+            let written = (0..).zip(self.inputs()).filter(|&(tensor, _)| self.is_written(tensor));
             self.outputs = written.map(|(tensor, site)| Output::whole(tensor, site)).collect();
         }
         if self.outputs.is_empty() {
@@ -158,8 +158,7 @@ impl Program {
         for view in self.outputs.iter().map(|output| self.output_view(output)) {
             let (name, hint) = (&view.site.name, "Does a loop run 0 times, because `n // size` rounds down?");
             require(
-                (is_written[view.tensor as usize]
-                    || self.package == Package::Current && self.outputs.len() > 1)
+                (self.is_written(view.tensor) || self.package == Package::Current && self.outputs.len() > 1)
                     && view.site.memory == Hbm,
                 || {
                     (
@@ -177,6 +176,16 @@ impl Program {
     }
 }
 
+fn check_generation(form: &Form, chip: &Chip) -> Result<(), Broken> {
+    let row = form.operation.row();
+    require_generation(chip, row.since, || format!("`{}`", row.name))?;
+    require_generation(chip, 2 + form.core, || "running on two cores".to_owned())?;
+    if form.indexed().any(|(_, index)| index.is_shared) {
+        require_generation(chip, 4, || "`.indirect()`".to_owned())?;
+    }
+    Ok(())
+}
+
 /// Checks that a compute engine uses only its own core's tiles, and that each element has its index.
 fn check_reach(form: &Form, views: &[View]) -> Result<(), Broken> {
     let is_own = |view: &View| !view.site.is_on_chip() || view.site.core == form.core;
@@ -184,9 +193,13 @@ fn check_reach(form: &Form, views: &[View]) -> Result<(), Broken> {
     if let Some(view) = views.iter().find(|view| !is_own(view) && !is_received(view)) {
         return wrong_memory(view, "it belongs to the other core", "Exchange tiles with `nisa.sendrecv`.");
     }
-    for ((at, _), indices) in form.indexed().zip(&views[views.len() - form.indexed().count()..]) {
+    for ((at, index), indices) in form.indexed().zip(&views[views.len() - form.indexed().count()..]) {
         if indices.site.memory != Sbuf {
             return wrong_memory(indices, "indices must be in SBUF", "Load them first.");
+        }
+        if index.is_shared {
+            check_shared_indices(form, &views[at], indices)?;
+            continue;
         }
         require(indices.count() == views[at].count() && views[at].count() == views[0].count(), || {
             let message =
@@ -195,6 +208,32 @@ fn check_reach(form: &Form, views: &[View]) -> Result<(), Broken> {
         })?;
     }
     Ok(())
+}
+
+fn check_shared_indices(form: &Form, view: &View, indices: &View) -> Result<(), Broken> {
+    let is_plain = form.mask.is_empty() && form.indexed().all(|(_, index)| index.is_shared && !index.skips);
+    require(is_plain && is_on_an_engine(&form.operation) && view.site.is_on_chip(), || {
+        let message = "only a compute engine can follow `.indirect()`, and only on the chip".to_owned();
+        ("wrong-memory", message, "In a transfer, use `ap(…, vector_offset=)`.")
+    })?;
+    let group = form.index_group();
+    let has_enough = u64::from(view.width()) <= u64::from(group) * u64::from(indices.width());
+    require(
+        indices.partitions() == view.partitions() && view.partitions().is_multiple_of(group) && has_enough,
+        || {
+            let message = format!(
+                "the indices {} do not give {} for each group of {group} partitions of the view {}",
+                indices.shape(),
+                view.width(),
+                view.shape()
+            );
+            (
+                "shape-mismatch",
+                message,
+                "Give whole groups, and say how many indices each has with `num_elem=`.",
+            )
+        },
+    )
 }
 
 fn is_on_an_engine(operation: &Operation) -> bool {

@@ -140,7 +140,9 @@ impl<'a> Allocator<'a> {
                 (&mut self.tiles[life as usize], self.program.tensors[view.tensor as usize] as usize);
             let pool = &mut self.pools[Pool::index_of(view.site)];
             tile.next_use = next_use;
-            if next_use != NEVER {
+            if next_use == op + 1 {
+                // The next op's own tiles are never spilled for it, so this one need not be a candidate.
+            } else if next_use != NEVER {
                 // Entries for uses that are past lie at the bottom of the heap, where nothing would ever pop them.
                 if pool.by_next_use.len() == pool.by_next_use.capacity() {
                     pool.by_next_use.retain(|&(next_use, _)| next_use > op);
@@ -155,7 +157,9 @@ impl<'a> Allocator<'a> {
                     continue;
                 }
                 self.copies[site].idle.push_back(residency.extents.clone());
-                pool.sites_with_idle.insert(site);
+                if self.copies[site].idle.len() == 1 {
+                    pool.sites_with_idle.insert(site);
+                }
             }
             while self.rotations[site].last == op && self.release_idle(site) {}
         }

@@ -2,8 +2,9 @@
 
 use cyclelab_source::Diagnostic;
 
-use super::{Schedule, Step};
-use crate::Program;
+use super::{Schedule, Step, Wait};
+use crate::chip::MIN_CYCLES;
+use crate::{Engine, Program};
 
 /// A part of the model counts if this share of the critical path lies in it.
 const MIN_SHARE: f64 = 0.2;
@@ -12,12 +13,19 @@ type StepTest<'a> = &'a dyn Fn(&Step) -> bool;
 
 impl Schedule {
     /// A note for each weak part of the model that much of the kernel's time comes from.
-    pub fn caveats(&self, program: &Program) -> Vec<Diagnostic> {
+    pub(super) fn caveats(&self, program: &Program) -> Vec<Diagnostic> {
         let has_assumed_cost =
             |step: &Step| step.spill.is_none() && program.form(step.op).operation.row().has.assumed_cost;
         let is_gather =
-            |step: &Step| step.spill.is_none() && program.views(step.op).any(|view| view.is_indirect);
-        let parts: [(&str, StepTest); 3] = [
+            |step: &Step| step.spill.is_none() && program.form(step.op).indexed().next().is_some();
+        let is_short = |step: &Step| {
+            let engine = step.cost.queue.engine();
+            matches!(engine, Engine::Vector | Engine::Scalar)
+                && matches!(step.wait, Wait::Queue(_))
+                && step.cost.busy * self.target.ghz(engine) < f64::from(MIN_CYCLES - 1)
+        };
+        let parts: [(&str, StepTest); 4] = [
+            ("very short instructions, which a chip may start faster or slower than the model", &is_short),
             ("spills, and the real compiler may choose other tiles to spill", &|step| step.spill.is_some()),
             ("instructions whose cost AWS has not published", &has_assumed_cost),
             ("indirect addresses, for which no time from a chip is known", &is_gather),

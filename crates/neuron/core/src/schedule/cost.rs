@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::Queue;
 use super::transfer::Layout;
 use crate::chip::{
-    DMA_ENGINES, FAST_STRIDE_BYTES, MAX_CORES, MIN_CYCLES, RUN_NS, TRANSFER_RESULT_NS, TRANSPOSING_IN_SBUF,
+    DMA_ENGINES, FAST_STRIDE_BYTES, MAX_CORES, MIN_ISSUE_CYCLES, RUN_NS, TRANSFER_RESULT_NS,
+    TRANSPOSING_IN_SBUF,
 };
 use crate::program::instructions::{ArrayTile, DescriptorMode, Operands, Reach, Timing, Unit, Work};
 use crate::program::{Form, Memory, OpId, Operation, Program, Site, View};
@@ -31,6 +32,8 @@ pub(crate) struct Cost {
     pub busy: f64,
     /// Whether a wide stride has doubled the instruction's cycles.
     pub is_strided: bool,
+    /// Whether it must not start before the earlier steps of its queue that have this too.
+    pub keeps_order: bool,
     // The remaining fields are for transfers, and mean nothing for any other step.
     pub descriptors: Descriptors,
     pub partitions: Range<u8>,
@@ -48,6 +51,7 @@ impl Cost {
             locks,
             busy,
             is_strided: false,
+            keeps_order: false,
             descriptors,
             partitions: 0..0,
             partition_ns: 0.0,
@@ -104,10 +108,10 @@ impl Cost {
     pub fn shares(&self) -> impl Iterator<Item = (usize, f64)> {
         const EACH: usize = PARTITIONS_PER_ENGINE as usize;
         let (first, end) = (usize::from(self.partitions.start), usize::from(self.partitions.end));
-        let partitions = move |engine: usize| end.min((engine + 1) * EACH) - first.max(engine * EACH);
-        (first / EACH..end.div_ceil(EACH)).map(move |engine| {
-            (usize::from(self.core) * DMA_ENGINES + engine, partitions(engine) as f64 * self.partition_ns)
-        })
+        let (base, each_ns) = (usize::from(self.core) * DMA_ENGINES, self.partition_ns);
+        let partitions = move |engine: usize| (end.min((engine + 1) * EACH) - first.max(engine * EACH)) as u8;
+        (first / EACH..end.div_ceil(EACH))
+            .map(move |engine| (base + engine, f64::from(partitions(engine)) * each_ns))
     }
 }
 
@@ -150,7 +154,7 @@ impl<'a> Costs<'a> {
                 site.core,
                 Queue::Vector,
                 locks,
-                f64::from(site.width.max(MIN_CYCLES)) / self.target.chip.vector_ghz,
+                f64::from(site.width.max(MIN_ISSUE_CYCLES)) / self.target.chip.vector_ghz,
             );
         }
         let (queue, rate) =
@@ -166,7 +170,7 @@ impl<'a> Costs<'a> {
         Cost::instruction(self.program.form(op).core, Queue::GpSimd, 0, 0.0)
     }
 
-    pub fn of(&mut self, op: OpId, views: &[View], is_through_hbm: bool) -> Cost {
+    pub fn of(&mut self, op: OpId, views: &[View], is_through_hbm: bool, is_merged: bool) -> Cost {
         let form = self.program.form(op);
         let (instruction, operands) = (form.operation.instruction(), Operands::new(form, views));
         let core = usize::from(form.core);
@@ -195,6 +199,7 @@ impl<'a> Costs<'a> {
             engine,
             operands,
             holds_float32: &self.holds_float32,
+            least_cycles: if is_merged { 1 } else { MIN_ISSUE_CYCLES },
         };
         let mut cycles = instruction.cycles(&timing) * if is_strided { 2.0 } else { 1.0 };
         if engine == Engine::Tensor {
@@ -216,7 +221,7 @@ impl<'a> Costs<'a> {
         self.scalar_lead[core] -= if queue == Queue::Vector { busy } else { 0.0 };
         let locks = if self.target.chip.has_shared_ports { ports } else { 0 };
         let locks = locks | if queue == Queue::GpSimd { GPSIMD } else { 0 };
-        Cost { is_strided, ..Cost::instruction(form.core, queue, locks, busy) }
+        Cost { is_strided, keeps_order: form.keeps_order, ..Cost::instruction(form.core, queue, locks, busy) }
     }
 
     /// The modelled time to move a view to partitions that an engine can start at. Only a transfer can do

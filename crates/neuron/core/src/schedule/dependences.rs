@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Residency;
 use super::graph::{Graph, Node};
 use super::pool::Pool;
+use super::{Residency, StepId};
 use crate::lifetimes::{LifeId, NEVER};
-use crate::program::{Program, Site, View};
+use crate::program::{Site, View};
 
 /// The most segments that one read waits for separately. Any more are merged into one.
 const MAX_SEGMENTS: usize = 16;
@@ -19,8 +19,7 @@ pub(super) struct Access {
     life: LifeId,
     is_read: bool,
     write: Option<Write>,
-    /// The tensor, if it is in HBM.
-    in_hbm: Option<u32>,
+    is_in_hbm: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,13 +49,11 @@ impl Access {
         accesses: &mut Vec<Self>,
     ) {
         let (extent, size, is_read) = (view.extent(), u64::from(view.site.element_bytes()), view.is_read);
-        let (bytes, in_hbm) =
-            (extent.start * size..extent.end * size, (!view.site.is_on_chip()).then_some(view.tensor));
+        let (bytes, is_in_hbm) = (extent.start * size..extent.end * size, !view.site.is_on_chip());
         // Stores share a queue, and keep their order without waiting for one another's results.
-        let write =
-            view.is_written.then_some(if is_fresh || in_hbm.is_some() { Write::Fresh } else { Write::Over });
+        let write = view.is_written.then_some(if is_fresh || is_in_hbm { Write::Fresh } else { Write::Over });
         let Some(residency) = residency else {
-            return accesses.push(Self { bytes: hbm_bytes(life, bytes), life, is_read, write, in_hbm });
+            return accesses.push(Self { bytes: hbm_bytes(life, bytes), life, is_read, write, is_in_hbm });
         };
         let mut passed = 0;
         for extent in &residency.extents {
@@ -68,7 +65,7 @@ impl Access {
                 life,
                 is_read,
                 write,
-                in_hbm,
+                is_in_hbm,
             }));
             passed += size;
         }
@@ -80,7 +77,7 @@ impl Access {
             life: residency.life,
             is_read,
             write: (!is_read).then_some(Write::Reload),
-            in_hbm: None,
+            is_in_hbm: false,
         };
         let base = chip_base(site);
         let on_chip = residency
@@ -101,21 +98,17 @@ struct Segment {
     before: Node,
 }
 
+type Segments = BTreeMap<u64, Segment>;
+
 pub(super) struct Dependences {
     graph: Graph,
     /// The segments of the address space, by their first byte. Writes divide them, and so do reads of bytes
     /// that nothing has used.
-    segments: BTreeMap<u64, Segment>,
-    /// For each tensor, whether any op writes it. One in HBM that is only read orders nothing.
-    is_written: Vec<bool>,
+    segments: Segments,
 }
 
 impl Dependences {
-    pub fn new(program: &Program) -> Self {
-        let mut is_written = vec![false; program.tensors.len()];
-        for target in program.op_ids().flat_map(|op| program.results(op)) {
-            is_written[target.tensor as usize] = true;
-        }
+    pub fn new() -> Self {
         let unused = Segment {
             end: u64::MAX,
             writers: Node::NONE,
@@ -123,7 +116,7 @@ impl Dependences {
             life: NEVER,
             before: Node::NONE,
         };
-        Self { graph: Graph::default(), segments: BTreeMap::from([(0, unused)]), is_written }
+        Self { graph: Graph::default(), segments: BTreeMap::from([(0, unused)]) }
     }
 
     pub fn graph(&self) -> &Graph {
@@ -134,20 +127,29 @@ impl Dependences {
         self.graph
     }
 
+    /// Makes the next step wait for an earlier one, whatever bytes they use.
+    pub fn wait_for(&mut self, earlier: StepId) {
+        self.graph.wait_for(Node::of_step(earlier), true);
+    }
+
     /// Adds the next step, and says whether it stores among bytes that an earlier step stored to.
     pub fn add(&mut self, accesses: &[Access]) -> bool {
         let step = self.graph.open_step();
-        let is_ordered = std::mem::take(&mut self.is_written);
-        let accesses =
-            accesses.iter().filter(|access| access.in_hbm.is_none_or(|tensor| is_ordered[tensor as usize]));
+        let accesses = accesses.iter();
         let (reads, writes) =
             (accesses.clone().filter(|it| it.is_read), accesses.filter(|it| it.write.is_some()));
         reads.clone().for_each(|read| self.wait_for_writers(read));
         let mut overlaps_store = false;
         for write in writes {
-            overlaps_store |= self.write(write, step) && write.in_hbm.is_some();
+            overlaps_store |= self.write(write, step) && write.is_in_hbm;
         }
         for read in reads.filter(|read| read.write.is_none()) {
+            if let Some(only) = self.segments.get_mut(&read.bytes.start).filter(|it| it.end == read.bytes.end)
+            {
+                only.readers =
+                    if only.writers == step { only.readers } else { self.graph.join(only.readers, step) };
+                continue;
+            }
             let overlapping = self.segments.range_mut(..read.bytes.end).rev().map(|it| it.1);
             for segment in
                 overlapping.take_while(|it| it.end > read.bytes.start).filter(|it| it.writers != step)
@@ -156,13 +158,14 @@ impl Dependences {
             }
         }
         self.graph.close_step();
-        self.is_written = is_ordered;
         overlaps_store
     }
 
     fn wait_for_writers(&mut self, read: &Access) {
-        if overlapping(&self.segments, &read.bytes).nth(MAX_SEGMENTS).is_some() {
-            self.merge(&read.bytes, read.life, true);
+        if let Some(only) = self.segments.get(&read.bytes.start).filter(|it| it.end == read.bytes.end) {
+            return self.graph.wait_for(only.writers, true);
+        } else if overlapping(&self.segments, &read.bytes).nth(MAX_SEGMENTS).is_some() {
+            merge(&mut self.segments, &mut self.graph, &read.bytes, read.life, true);
         }
         let mut meets_unused = false;
         for segment in overlapping(&self.segments, &read.bytes) {
@@ -170,14 +173,22 @@ impl Dependences {
             meets_unused |= segment.life == NEVER;
         }
         if meets_unused {
-            self.split(&read.bytes);
+            split(&mut self.segments, &read.bytes);
         }
     }
 
     /// Orders a write after the earlier uses of its bytes, and says whether the same life had written any.
     fn write(&mut self, access: &Access, step: Node) -> bool {
-        let merged = self.merge(&access.bytes, access.life, false);
-        let graph = &mut self.graph;
+        // A tile usually takes just the bytes of the one before it, which need no cutting and joining.
+        let segment = match self.segments.get_mut(&access.bytes.start).filter(|it| it.end == access.bytes.end)
+        {
+            Some(segment) => {
+                *segment = Segment::merged(&mut self.graph, [*segment], access.bytes.end, access.life, false);
+                segment
+            }
+            None => merge(&mut self.segments, &mut self.graph, &access.bytes, access.life, false),
+        };
+        let (merged, graph) = (*segment, &mut self.graph);
         let mut written = Segment { writers: step, readers: Node::NONE, ..merged };
         graph.wait_for(merged.before, false);
         if access.write == Some(Write::Fresh) {
@@ -188,34 +199,26 @@ impl Dependences {
         if access.write == Some(Write::Reload) {
             written.before = step;
         }
-        if access.write != Some(Write::Fresh) || access.in_hbm.is_some() {
+        if access.write != Some(Write::Fresh) || access.is_in_hbm {
             graph.wait_for(merged.readers, false);
         }
-        self.segments.insert(access.bytes.start, written);
+        *segment = written;
         merged.writers != Node::NONE
     }
+}
 
-    /// Makes a segment start at each end of `bytes`.
-    fn split(&mut self, bytes: &Range<u64>) {
-        for edge in [bytes.start, bytes.end] {
-            if let Some((_, around)) =
-                self.segments.range_mut(..edge).next_back().filter(|it| it.1.end > edge)
-            {
-                let rest = *around;
-                around.end = edge;
-                self.segments.insert(edge, rest);
-            }
-        }
-    }
-
-    /// Makes `bytes` one segment of `life`. A write takes them from any other life. A read does not, so
-    /// the segment keeps the writers and readers of all.
-    fn merge(&mut self, bytes: &Range<u64>, life: LifeId, is_read: bool) -> Segment {
-        self.split(bytes);
-        let mut merged =
-            Segment { end: bytes.end, writers: Node::NONE, readers: Node::NONE, life, before: Node::NONE };
-        let graph = &mut self.graph;
-        for (_, part) in self.segments.extract_if(bytes.clone(), |_, _| true) {
+impl Segment {
+    /// One segment of `life` in place of `parts`. A write takes their bytes from any other life. A read does not,
+    /// so the segment keeps the writers and readers of all.
+    fn merged(
+        graph: &mut Graph,
+        parts: impl IntoIterator<Item = Self>,
+        end: u64,
+        life: LifeId,
+        is_read: bool,
+    ) -> Self {
+        let mut merged = Self { end, writers: Node::NONE, readers: Node::NONE, life, before: Node::NONE };
+        for part in parts {
             if part.life == life || is_read {
                 merged.writers = graph.join(merged.writers, part.writers);
                 merged.readers = graph.join(merged.readers, part.readers);
@@ -224,13 +227,35 @@ impl Dependences {
             let before = if part.life == life { part.before } else { graph.join(part.writers, part.readers) };
             merged.before = graph.join(merged.before, before);
         }
-        *self.segments.entry(bytes.start).or_insert(merged)
+        merged
     }
 }
 
-fn overlapping<'a>(
-    segments: &'a BTreeMap<u64, Segment>,
+/// Makes a segment start at each end of `bytes`.
+fn split(segments: &mut Segments, bytes: &Range<u64>) {
+    for edge in [bytes.start, bytes.end] {
+        if let Some((_, around)) = segments.range_mut(..edge).next_back().filter(|it| it.1.end > edge) {
+            let rest = *around;
+            around.end = edge;
+            segments.insert(edge, rest);
+        }
+    }
+}
+
+/// Makes `bytes` one segment of `life`.
+fn merge<'a>(
+    segments: &'a mut Segments,
+    graph: &mut Graph,
     bytes: &Range<u64>,
-) -> impl Iterator<Item = &'a Segment> {
+    life: LifeId,
+    is_read: bool,
+) -> &'a mut Segment {
+    split(segments, bytes);
+    let parts = segments.extract_if(bytes.clone(), |_, _| true).map(|(_, part)| part);
+    let merged = Segment::merged(graph, parts, bytes.end, life, is_read);
+    segments.entry(bytes.start).or_insert(merged)
+}
+
+fn overlapping<'a>(segments: &'a Segments, bytes: &Range<u64>) -> impl Iterator<Item = &'a Segment> {
     segments.range(..bytes.end).rev().map(|it| it.1).take_while(|segment| segment.end > bytes.start)
 }

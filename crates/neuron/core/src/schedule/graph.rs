@@ -28,6 +28,10 @@ impl Node {
     pub const NONE: Self = Self(u32::MAX);
     const JOIN: u32 = 1 << 31;
 
+    pub fn of_step(step: StepId) -> Self {
+        Self(step)
+    }
+
     /// The node's index in a list of all nodes, where the steps come first and then the joins.
     pub fn index(self, step_count: usize) -> usize {
         if self.0 < Self::JOIN { self.0 as usize } else { step_count + (self.0 - Self::JOIN) as usize }

@@ -2,7 +2,7 @@
 //!
 //! 1. `rotation` decides how many copies of each tile there are to take turns.
 //! 2. `allocate` gives each tile its bytes, in program order, and spills when they run out.
-//! 3. `cost` picks each operation's engine, and says how long it keeps it busy. `hoisting` makes some free.
+//! 3. `cost` picks each operation's engine, and says how long it keeps it busy. `loop_rewrites` makes some cheaper.
 //! 4. `dependences` orders the steps that touch the same bytes.
 //! 5. `simulate` runs the engines' queues against one another.
 //!
@@ -15,7 +15,7 @@ mod coverage;
 mod dependences;
 mod free_list;
 mod graph;
-mod hoisting;
+mod loop_rewrites;
 mod pool;
 mod rotation;
 mod simulate;
@@ -34,8 +34,10 @@ use self::cost::{Cost, Costs};
 use self::coverage::Coverage;
 use self::dependences::{Access, Dependences};
 use self::graph::Graph;
+use self::loop_rewrites::Rewrite;
 pub(crate) use self::simulate::{Rules, Share};
 use crate::lifetimes::{Lifetimes, NEVER};
+use crate::lint::lint_with;
 use crate::program::instructions::Unit;
 use crate::program::{Memory, OpId, Program, View};
 use crate::{Engine, Target};
@@ -62,6 +64,7 @@ pub struct Schedule {
     pub(crate) graph: Graph,
     /// For each site, how many of its tiles there is room for at once.
     pub(crate) copies: Vec<u32>,
+    lifetimes: Lifetimes,
 }
 
 /// One instruction or transfer of a schedule. Its times are modelled, in nanoseconds from the launch.
@@ -185,13 +188,15 @@ impl Schedule {
     /// the program has too many dependences.
     pub fn new(program: &Program, target: Target) -> Result<Self, Box<Diagnostic>> {
         program.check_on(target.chip)?;
-        let lifetimes = &Lifetimes::new(program);
+        let all_lifetimes = Lifetimes::new(program);
+        let lifetimes = &all_lifetimes;
         let mut allocator = Allocator::new(program, lifetimes, target)?;
         let (mut costs, mut coverage) = (Costs::new(program, target), Coverage::new(lifetimes));
         let (mut dependences, mut steps) =
-            (Dependences::new(program), Vec::with_capacity(program.operation_count()));
+            (Dependences::new(), Vec::with_capacity(program.operation_count()));
         let (mut views, mut accesses) = (Vec::<View>::new(), Vec::new());
-        let (mut pieces, is_repeated) = (0, hoisting::repeated_ops(program));
+        let (mut pieces, rewrites) = (0, loop_rewrites::find(program));
+        let mut requested_order = program.order.iter().peekable();
         for op in program.op_ids() {
             let placed = allocator.place(op)?;
             for &Spill { residency, is_save } in &placed.spills {
@@ -219,7 +224,10 @@ impl Schedule {
             }
             if program.form(op).operation.instruction().unit() != Unit::Host {
                 accesses.clear();
-                for view in &views {
+                // A tensor in HBM that is only read orders nothing.
+                for view in
+                    views.iter().filter(|view| view.site.is_on_chip() || program.is_written(view.tensor))
+                {
                     let is_fresh = coverage.touch(view, op);
                     Access::of_view(
                         view,
@@ -229,11 +237,15 @@ impl Schedule {
                         &mut accesses,
                     );
                 }
-                let cost = if is_repeated[op as usize] {
-                    costs.hoisted(op)
-                } else {
-                    costs.of(op, &views, placed.is_through_hbm)
+                let cost = match rewrites[op as usize] {
+                    Rewrite::Hoisted => costs.hoisted(op),
+                    rewrite => costs.of(op, &views, placed.is_through_hbm, rewrite == Rewrite::Merged),
                 };
+                while let Some(&(_, earlier)) = requested_order.next_if(|pair| pair.0 <= op) {
+                    // An op's own step is its last, since its spills come before it.
+                    let after = steps.partition_point(|step: &Step| step.op <= earlier);
+                    after.checked_sub(1).into_iter().for_each(|step| dependences.wait_for(step as StepId));
+                }
                 steps.push(Step { overlaps_store: dependences.add(&accesses), ..Step::new(op, None, cost) });
             }
             allocator.finish(op);
@@ -250,7 +262,16 @@ impl Schedule {
             residency_ids,
             graph,
             copies,
+            lifetimes: all_lifetimes,
         })
+    }
+
+    /// All that there is to warn of in the program that it was made from: its lints, its spills, and any weak part
+    /// of the model that its time leans on.
+    pub fn warnings(&self, program: &Program) -> Vec<Diagnostic> {
+        let mut warnings = lint_with(program, &self.lifetimes);
+        warnings.extend(self.spill_warnings(program).chain(self.caveats(program)));
+        warnings
     }
 
     /// For SBUF and for PSUM, a warning at the first operation that spills a tile from it, with the totals.

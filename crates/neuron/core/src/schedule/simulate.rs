@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::cost::{Cost, LOCKS};
 use super::graph::Graph;
 use super::{Queue, Step, StepId, Wait};
-use crate::chip::{DMA_ENGINES, LOOK_AHEAD, MAX_CORES, RESULT_CYCLES, THROTTLE_NS, TRANSFER_RESULT_NS};
+use crate::chip::{
+    DMA_ENGINES, LOOK_AHEAD, MAX_CORES, MIN_CYCLES, RESULT_CYCLES, THROTTLE_NS, TRANSFER_RESULT_NS,
+};
 use crate::lifetimes::NEVER;
 use crate::{Engine, Target};
 
@@ -146,7 +148,14 @@ impl Simulation<'_> {
             for (place, step) in
                 lane.window.iter().map(|&step| step as usize).enumerate().filter(|it| self.unmet[it.1] == 0)
             {
-                let Cost { locks, core, .. } = self.steps[step].cost;
+                let Cost { locks, core, keeps_order, .. } = self.steps[step].cost;
+                if keeps_order
+                    && lane.window[..place]
+                        .iter()
+                        .any(|&earlier| self.steps[earlier as usize].cost.keeps_order)
+                {
+                    continue;
+                }
                 let held = (0..LOCKS)
                     .filter(|lock| locks >> lock & 1 == 1)
                     .map(|lock| self.locks[usize::from(core)][lock]);
@@ -192,7 +201,10 @@ impl Simulation<'_> {
             (step.work, step.done) = (start..start, start);
             return;
         } else if engine != Engine::Dma {
-            (step.work, step.done) = (start..free, free + RESULT_CYCLES / self.target.ghz(engine));
+            let least = if matches!(engine, Engine::Vector | Engine::Scalar) { MIN_CYCLES } else { 0 };
+            let ghz = self.target.ghz(engine);
+            let end = free.max(start + f64::from(least) / ghz);
+            (step.work, step.done) = (start..free, end + RESULT_CYCLES / ghz);
             return;
         }
         let arrival = start + step.cost.descriptors.launch().latency;
@@ -201,11 +213,14 @@ impl Simulation<'_> {
             let own = self.dma_engines[engine];
             let (free, last) =
                 if step.overlaps_store && self.last_store.0 > own.0 { self.last_store } else { own };
-            let (first_byte, last_byte) = (free.max(arrival), free.max(arrival) + nanoseconds);
+            let (first_byte, behind) = if free > arrival { (free, last) } else { (arrival, NEVER) };
+            let last_byte = first_byte + nanoseconds;
             if last_byte > step.work.end {
-                step.behind = if free > arrival { last } else { NEVER };
+                (step.work.end, step.behind) = (last_byte, behind);
             }
-            step.work = step.work.start.min(first_byte)..step.work.end.max(last_byte);
+            if first_byte < step.work.start {
+                step.work.start = first_byte;
+            }
             self.dma_engines[engine] = (last_byte, id);
             if let Some(shares) = &mut self.shares {
                 shares.push(Share { step: id, engine, time: first_byte..last_byte });

@@ -5,21 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::PARTITIONS;
-use crate::program::{Access, Memory, Program, Site, TensorId, View};
-
-/// A run of bytes that views lie in.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Arena {
-    /// The SBUF or PSUM of a core, one partition after another.
-    Direct {
-        core: u8,
-        is_psum: bool,
-    },
-    Tensor(TensorId),
-}
+use crate::program::{Access, Memory, Program, Region, Site, TensorId, View};
 
 pub(super) struct Bytes {
-    arenas: FxHashMap<Arena, Vec<u8>>,
+    regions: FxHashMap<Region, Vec<u8>>,
 }
 
 /// Whether a view's values are kept here, and not in cells of its tensor's own.
@@ -27,43 +16,31 @@ pub(super) fn holds(view: &View) -> bool {
     view.site.address.is_some() || view.access == Access::Recast
 }
 
-fn arena(tensor: TensorId, site: &Site) -> Arena {
-    match site.address {
-        Some(_) => Arena::Direct { core: site.core, is_psum: site.memory == Memory::Psum },
-        None => Arena::Tensor(tensor),
-    }
-}
-
 /// What a byte holds before it is written: part of a NaN, or in PSUM, 0.
 fn blank(site: &Site) -> u8 {
     if site.memory == Memory::Psum { 0 } else { 0xFF }
 }
 
-/// The bytes that the element at each position of a site takes, in an arena of `length`.
-fn places(site: &Site, length: usize) -> impl Fn(i64) -> Range<usize> + use<> {
-    let (width, size) = (site.width, site.element_bytes() as usize);
-    let direct = site.address.map(|address| (address as usize, length / PARTITIONS as usize));
-    move |position| {
-        let start = direct.map_or(position as usize * size, |(address, pitch)| {
-            (position as u32 / width) as usize * pitch + address + (position as u32 % width) as usize * size
-        });
-        start..start + size
-    }
+/// The bytes that the element at each position of a site takes, in a region of `length`.
+fn places(site: &Site, length: usize) -> impl Fn(i64) -> Range<usize> {
+    move |position| site.bytes_at(position, length / PARTITIONS as usize)
 }
 
 impl Bytes {
     pub fn new(program: &Program) -> Self {
-        let mut arenas = FxHashMap::<_, Vec<u8>>::default();
+        let mut regions = FxHashMap::<_, Vec<u8>>::default();
         for (site, address) in program.sites.iter().filter_map(|site| Some((site, site.address?))) {
-            let (bytes, end) =
-                (arenas.entry(arena(0, site)).or_default(), u64::from(address) + site.partition_bytes());
+            let (bytes, end) = (
+                regions.entry(Region::of(0, site)).or_default(),
+                u64::from(address) + site.partition_bytes(),
+            );
             bytes.resize(bytes.len().max(end as usize * PARTITIONS as usize), blank(site));
         }
-        Self { arenas }
+        Self { regions }
     }
 
     pub fn read(&self, view: &View) -> Vec<f32> {
-        let bytes = self.arenas.get(&arena(view.tensor, view.site)).map_or(&[][..], Vec::as_slice);
+        let bytes = self.regions.get(&Region::of(view.tensor, view.site)).map_or(&[][..], Vec::as_slice);
         let (place, mut cells) = (places(view.site, bytes.len()), Vec::with_capacity(view.count() as usize));
         view.for_each(|position| {
             let own = bytes.get(place(position));
@@ -89,15 +66,16 @@ impl Bytes {
     pub fn clear(&mut self, view: &View) {
         let bytes = self.of(view);
         let place = places(view.site, bytes.len());
-        (0..view.site.elements).for_each(|position| bytes[place(position.into())].fill(0));
+        (view.site.first_partition * view.site.width..view.site.elements)
+            .for_each(|position| bytes[place(position.into())].fill(0));
     }
 
     pub fn free(&mut self, tensor: TensorId) {
-        self.arenas.remove(&Arena::Tensor(tensor));
+        self.regions.remove(&Region::Tensor(tensor));
     }
 
     fn of(&mut self, view: &View) -> &mut Vec<u8> {
         let size = view.site.elements as usize * view.site.element_bytes() as usize;
-        self.arenas.entry(arena(view.tensor, view.site)).or_insert_with(|| vec![blank(view.site); size])
+        self.regions.entry(Region::of(view.tensor, view.site)).or_insert_with(|| vec![blank(view.site); size])
     }
 }

@@ -16,15 +16,19 @@ impl Resolved {
         let mut selected = views[0].selected.map_or(vec![true; views[0].count() as usize], <[bool]>::to_vec);
         let mut all_shifts = Vec::new();
         for ((at, axis), tile) in form.indexed().zip(&views[views.len() - form.indexed().count()..]) {
-            let (view, mut indices) = (&views[at], storage.read(tile).into_whole().into_iter());
-            let (mut shifts, mut outside) = (vec![0; selected.len()], None);
+            let (view, mut indices) = (&views[at], storage.read(tile).into_whole());
+            if axis.is_shared {
+                indices = for_each_element(&indices, tile.width(), form.index_group(), view);
+            }
+            let (mut indices, mut shifts, mut outside) =
+                (indices.into_iter(), vec![0; view.count() as usize], None);
             let width = i64::from(if view.site.is_on_chip() { view.site.width } else { view.site.elements });
             view.for_each_indexed(|element, position| {
                 let index = indices.next().unwrap_or_default();
                 shifts[element] = index.saturating_mul(axis.stride.into());
                 // On the chip, an element may not be moved into another partition.
                 if !(0..axis.size.into()).contains(&index) || position % width + shifts[element] >= width {
-                    selected[element] = false;
+                    selected.get_mut(element).into_iter().for_each(|takes_part| *takes_part = false);
                     outside = outside.or(Some(index));
                 }
             });
@@ -48,4 +52,14 @@ impl Resolved {
         self.shifts.iter().for_each(|(at, shifts)| views[*at].shifts = Some(shifts));
         views
     }
+}
+
+/// Gives each element of `view` its index, from a tile of `columns` whose groups of partitions each share a list.
+fn for_each_element(indices: &[i64], columns: u32, group: u32, view: &View) -> Vec<i64> {
+    let index = |element: u32| {
+        let (partition, place) = (element / view.width(), element % view.width());
+        let holder = partition - partition % group + place % group;
+        indices[(holder * columns + place / group) as usize]
+    };
+    (0..view.count()).map(index).collect()
 }

@@ -16,7 +16,7 @@ use crate::arithmetic::Values;
 use crate::program::instructions::Work;
 use crate::program::{OpId, Program};
 
-const MAX_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 1280 << 20;
 const MAX_FLOPS: f64 = 1e12;
 /// The work of one element of any operation but a matmul: it takes about as long to compute here as this many
 /// FLOPs of a matmul.

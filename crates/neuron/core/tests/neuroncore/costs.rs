@@ -100,7 +100,7 @@ fn work_that_takes_a_second_instruction_is_paid_for() {
     };
     assert_eq!([1.0, -1.0, 0.3].map(reduce), [500.0, 500.0, 1000.0]);
     let transpose = |dtype| cycles(json!({ "op": "transpose", "engine": "vector" }), dtype, [32, 32], 1);
-    assert_eq!(["float32", "float16"].map(transpose), [64.0, 128.0]);
+    assert_eq!(["float32", "float16"].map(transpose), [64.0, 96.0]);
     let combine =
         |function| cycles(json!({ "op": "tensor_tensor", "function": function }), "float32", [128, 500], 2);
     assert_eq!(["multiply", "divide"].map(combine), [1000.0, 2500.0]);

@@ -8,9 +8,12 @@
 mod conv2d;
 mod custom;
 mod decode_attention;
+mod flash_attention;
 mod fused_mlp;
 mod matmul;
+mod rmsnorm_matmul;
 mod shared;
+mod softmax;
 mod transpose;
 mod vector_add;
 
@@ -36,7 +39,10 @@ macro_rules! tasks {
 }
 
 // The tasks are shown in this order. A new one goes before the semicolon.
-tasks![vector_add, transpose, matmul, fused_mlp, decode_attention, conv2d; unranked: custom];
+tasks![
+    vector_add, transpose, softmax, matmul, rmsnorm_matmul, fused_mlp, decode_attention, conv2d, flash_attention;
+    unranked: custom
+];
 
 /// The task that takes any kernel.
 pub(crate) static CUSTOM: &Task = &custom::TASK;

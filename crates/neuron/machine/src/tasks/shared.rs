@@ -1,7 +1,7 @@
-//! The goals and the floor that the NeuronCore's tasks work out in the same way.
+//! The goals, the floor and the inputs that the NeuronCore's tasks work out in the same way.
 
 use cyclelab_machine::{Floor, Milestone, Problem};
-use cyclelab_neuron::{Chip, DType};
+use cyclelab_neuron::{Array, Chip};
 use cyclelab_source::words::grouped;
 
 use super::cases;
@@ -26,8 +26,7 @@ pub(super) fn floor(problem: &Problem) -> Floor {
     let (target, case) = (target(problem), cases(problem).swap_remove(0));
     let bytes =
         case.inputs.iter().chain(&case.output).filter(|it| it.is_needed).map(Input::bytes).sum::<u64>();
-    let [compute, memory] =
-        target.least_nanoseconds(case.flops, case.inputs[0].dtype == DType::Float32, bytes as f64);
+    let [compute, memory] = target.least_nanoseconds(case.flops, case.inputs[0].dtype, bytes as f64);
     let limit = match compute > memory {
         true => format!("{} MFLOP at the Tensor engine's peak", grouped((case.flops / 1e6) as u64)),
         false => format!("{} bytes at the DMA engines' peak", grouped(bytes)),
@@ -37,4 +36,25 @@ pub(super) fn floor(problem: &Problem) -> Floor {
         working: format!("{limit}, and the launch"),
         physical_limit: Some(target.cycles(memory)),
     }
+}
+
+/// Multiplies each row of a matrix by a power of two from 1 to 128, so that no one constant can stand in for a
+/// row's largest value or its norm. The power follows from the row's first value, and so cannot be known ahead.
+pub(super) fn vary_row_scales(matrix: &mut Array) {
+    for row in matrix.cells.chunks_mut(matrix.shape[1] as usize) {
+        let factor = f32::from(1u8 << ((row[0].abs() * 64.0) as u32 % 8));
+        row.iter_mut().for_each(|value| *value *= factor);
+    }
+}
+
+/// Replaces `scores` with their softmax, which is worked out in double precision.
+pub(super) fn softmax_in_place(scores: &mut [f32]) {
+    let largest = f64::from(scores.iter().copied().fold(f32::NEG_INFINITY, f32::max));
+    let mut total = 0.0;
+    for score in scores.iter_mut() {
+        let power = (f64::from(*score) - largest).exp();
+        total += power;
+        *score = power as f32;
+    }
+    scores.iter_mut().for_each(|power| *power = (f64::from(*power) / total) as f32);
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from cyclelab_nki import ordering
-from cyclelab_nki.errors import KernelError, Namespace, Unsupported, unsupported_names
+from cyclelab_nki.errors import KernelError, Namespace, unsupported_names
 from cyclelab_nki.shapes import Shape, read_shape
 from cyclelab_nki.storage import PSUM, PSUM_BANK_BYTES, SBUF, Buffer
 
@@ -31,25 +31,27 @@ def _named(block: Shape, partitions: int, size: int) -> dict[str, Any]:
     return {"idx": block, "pdim_size": partitions, "fdim_size": size}
 
 
-def _checked(partition: int, address: int) -> int:
-    if partition:
-        raise Unsupported("allocation from a partition other than 0")
-    return address
+def _require_zero(what: str, value: int) -> None:
+    if value:
+        message = f"{what} is {value}, but the old compiler takes only 0"
+        raise KernelError(
+            "direct-allocation", message, "Only `ncc.sbuf.alloc` can start at another partition."
+        )
 
 
 def _direct(memory: str, address: int, slots: Any, base_partition: int, num_par_tiles: Any) -> Buffer:
-    if base_partition or any(count != 1 for count in num_par_tiles):
-        raise Unsupported("allocation from a partition other than 0")
+    _require_zero("`base_partition`", base_partition)
+    _require_zero("the last index of `num_par_tiles`", math.prod(num_par_tiles) - 1)
     if not 0 <= address < 2**31 or 0 in read_shape(slots):
         message = "a direct allocation needs an address inside its memory, and room for at least one tile"
         raise KernelError("direct-allocation", message, "Check the base and the number of tiles.")
     counts = read_shape(slots)
 
-    def address_of(block: Shape, _partitions: int, size: int) -> int:
+    def address_of(block: Shape, _partitions: int, size: int) -> tuple[int, int]:
         slot, weight = 0, 1
         for index, count in zip(reversed(block), reversed(counts), strict=False):
             slot, weight = slot + index % count * weight, weight * count
-        return address + slot * (
+        return 0, address + slot * (
             math.ceil(size / PSUM_BANK_BYTES) * PSUM_BANK_BYTES if memory == "psum" else size
         )
 
@@ -63,7 +65,15 @@ class _Sbuf(Namespace):
 
     @staticmethod
     def alloc(func: Callable[..., tuple[int, int]]) -> Buffer:
-        return Buffer("placed sbuf", "sbuf", lambda *tile: _checked(*func(**_named(*tile))))
+        def address_of(block: Shape, partitions: int, size: int) -> tuple[int, int]:
+            first, byte = func(**_named(block, partitions, size))
+            if first not in range(0, 128, 32 if partitions <= 32 else 64 if partitions <= 64 else 128):
+                message = f"a tile of {partitions} partitions cannot start at partition {first}"
+                hint = "It starts at 0; at 64 for up to 64 partitions; or at 32 or 96 for up to 32."
+                raise KernelError("direct-allocation", message, hint)
+            return first, byte
+
+        return Buffer("placed sbuf", "sbuf", address_of)
 
     @staticmethod
     def mod_alloc(
@@ -79,9 +89,10 @@ class _Psum(Namespace):
 
     @staticmethod
     def alloc(func: Callable[..., tuple[int, int, int]]) -> Buffer:
-        def address_of(*tile: Any) -> int:
+        def address_of(*tile: Any) -> tuple[int, int]:
             bank, partition, byte = func(**_named(*tile))
-            return _checked(partition, bank * PSUM_BANK_BYTES + byte)
+            _require_zero("the first partition of a tile in PSUM", partition)
+            return 0, bank * PSUM_BANK_BYTES + byte
 
         return Buffer("placed psum", "psum", address_of)
 
@@ -93,7 +104,9 @@ class _Psum(Namespace):
         base_partition: int = 0,
         num_bank_tiles: Any = (),
         num_par_tiles: Any = (),
+        num_free_tiles: Any = (),
     ) -> Buffer:
+        _require_zero("the last index of `num_free_tiles`", math.prod(num_free_tiles) - 1)
         return _direct(
             "psum", base_bank * PSUM_BANK_BYTES + base_addr, num_bank_tiles, base_partition, num_par_tiles
         )

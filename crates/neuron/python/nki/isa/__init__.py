@@ -47,14 +47,13 @@ from . import constants
 tensor_engine, vector_engine, scalar_engine = engine.tensor, engine.vector, engine.scalar
 gpsimd_engine, unknown_engine = engine.gpsimd, engine.unknown
 _Arguments = ParamSpec("_Arguments")
-_ISSUED = NkiInstruction()
 
 
 def _instruction(function: Callable[_Arguments, None]) -> Callable[_Arguments, NkiInstruction]:
     @functools.wraps(function)
     def issue(*args: _Arguments.args, **keywords: _Arguments.kwargs) -> NkiInstruction:
         function(*args, **keywords)
-        return _ISSUED
+        return NkiInstruction(keywords.get("name"))
 
     return issue
 

@@ -326,6 +326,7 @@ pub(crate) trait Instruction {
     }
 
     /// Refuses what one chip cannot do, though another can. It is asked only of transfers and of the Tensor engine.
+    /// It may look at the first operand, and at no other.
     fn check_on(&self, _chip: &Chip, _operands: Operands) -> Result<(), Broken> {
         Ok(())
     }

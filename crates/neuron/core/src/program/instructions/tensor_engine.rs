@@ -7,7 +7,8 @@ use serde::Deserialize;
 use super::{Evaluation, Instruction, Mapping, Operands, Storage, Timing, Unit};
 use crate::arithmetic::Values;
 use crate::chip::{
-    BANK_COLUMNS, FLOAT32_MATMUL, MATMUL_CYCLES, MIN_CYCLES, PSUM_BANK_BYTES, VECTOR_TRANSPOSE,
+    BANK_COLUMNS, DOUBLE_ROW_GENERATION, FLOAT32_MATMUL, MATMUL_CYCLES, MIN_CYCLES, PSUM_BANK_BYTES,
+    VECTOR_TRANSPOSE,
 };
 use crate::program::View;
 use crate::program::rule::{Broken, require, require_generation, require_type};
@@ -183,7 +184,9 @@ impl Instruction for Matmul {
     }
 
     fn check_on(&self, chip: &Chip, operands: Operands) -> Result<(), Broken> {
-        require_generation(chip, 2 + u8::from(self.double_row), || "`double_row`".to_owned())?;
+        if self.double_row {
+            require_generation(chip, DOUBLE_ROW_GENERATION, || "`double_row`".to_owned())?;
+        }
         let is_quartered = self.array_tile.is_some_and(|tile| tile.size.contains(&32));
         require_generation(chip, 2 + u8::from(is_quartered), || "a `tile_size` of 32".to_owned())?;
         check_sums(chip, &operands.results[0])

@@ -1,7 +1,7 @@
 //! What an instruction's cost can depend on, with the sums that several instructions share.
 
 use super::Operands;
-use crate::chip::{GPSIMD_CYCLES, MIN_CYCLES, RECIPROCAL_CYCLES};
+use crate::chip::{GPSIMD_CYCLES, RECIPROCAL_CYCLES};
 use crate::program::{Memory, Package, View};
 use crate::{Chip, DType, Engine};
 
@@ -13,6 +13,8 @@ pub(crate) struct Timing<'a> {
     pub operands: Operands<'a>,
     /// For each tensor, whether the Tensor engine puts float32 in it, whatever type it declares.
     pub holds_float32: &'a [bool],
+    /// The fewest cycles for which it keeps Vector or Scalar busy.
+    pub least_cycles: u32,
 }
 
 impl Timing<'_> {
@@ -26,7 +28,7 @@ impl Timing<'_> {
         if self.engine == Engine::GpSimd {
             return self.on_gpsimd(self.input().width());
         }
-        (f64::from(self.input().width()) * per_element).max(MIN_CYCLES.into())
+        (f64::from(self.input().width()) * per_element).max(self.least_cycles.into())
     }
 
     /// The cycles on GpSimd of `steps` that take one each, such as an element of each partition.
@@ -55,7 +57,7 @@ impl Timing<'_> {
 
     /// The cycles of another instruction over the result, for a conversion or a scale that this one cannot do.
     pub fn second_pass(&self) -> f64 {
-        self.operands.results[0].width().max(MIN_CYCLES).into()
+        self.operands.results[0].width().max(self.least_cycles).into()
     }
 
     /// Whether the type that the engine finds in each of `views` passes `is_wanted`. A directly allocated tile

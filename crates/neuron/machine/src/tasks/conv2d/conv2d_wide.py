@@ -1,10 +1,9 @@
 """Gives each matmul both rows of a band, which halves what is paid for loading stationary tiles."""
 
-from typing import Any
-
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 # Channels in a tile, and the rows of the result that are made together.
 TILE = 128
@@ -12,7 +11,7 @@ ROWS = 2
 
 
 @nki.jit
-def fused_conv2d_maxpool(X: Any, W: Any, bias: Any, pool_size: int = 1) -> Any:
+def fused_conv2d_maxpool(X: tensor, W: tensor, bias: tensor, pool_size: int = 1) -> tensor:
     batch, ins, height, width = X.shape
     outs, _, size, _ = W.shape
     rows, columns = height - size + 1, width - size + 1

@@ -6,7 +6,7 @@ use cyclelab_neuron::{Array, Matrix, TRN1, TRN2, multiply};
 use super::shared::{course_limit, floor};
 use crate::NeuronCore;
 use crate::case::{Case, Input, Sign};
-use crate::settings::{CHIP, DMA, DTYPE, Depth, dtype};
+use crate::settings::{CHIP, DMA, Depth, dtype, dtypes};
 
 const FILTER: u32 = 3;
 
@@ -15,7 +15,7 @@ pub(super) static TASK: Task = Task {
     parameters: &[
         CHIP,
         DMA,
-        DTYPE,
+        dtypes(&["fp32", "fp16", "bf16"]),
         Parameter::choice("pool", &["1", "2"]).ranked(&[0, 1]),
         Parameter::size("height", 224, 4, 256).multiple_of(2),
         Parameter::size("width", 224, 4, 256).multiple_of(2),
@@ -30,6 +30,7 @@ pub(super) static TASK: Task = Task {
     ],
     kernels: &[
         kernel!("starter", "conv2d.py"),
+        kernel!("nki-starter", "conv2d_nki.py"),
         kernel!("resident", "conv2d_resident.py"),
         kernel!("wide", "conv2d_wide.py"),
     ],

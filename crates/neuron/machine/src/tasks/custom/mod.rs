@@ -18,7 +18,7 @@ pub(super) static TASK: Task = Task {
 pub(super) const FUNCTIONS: &[&str] = &[];
 
 pub(super) fn cases(problem: &Problem) -> Vec<Case> {
-    let given = Given::all_of(problem).unwrap_or_default();
+    let given = Given::all_of(problem);
     let is_script = given.is_empty();
     let arrays = given.into_iter().filter_map(|it| it.array).collect();
     Vec::from_iter((!is_script).then(|| Case {

@@ -1,14 +1,13 @@
 """A script that calls a kernel on its own arrays. To time the kernel alone, give an input like `512x2048`."""
 
-from typing import Any
-
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 
 @nki.jit
-def softmax(x: Any) -> Any:
+def softmax(x: tensor) -> tensor:
     out = nl.ndarray(x.shape, dtype=x.dtype, buffer=nl.shared_hbm)
     for start in nl.affine_range(0, x.shape[0], 128):
         rows = nl.ds(start, min(128, x.shape[0] - start))

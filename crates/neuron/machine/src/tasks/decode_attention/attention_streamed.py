@@ -1,16 +1,17 @@
 """Loads each head's keys in one transfer, and its values in another."""
 
-from typing import Any
-
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 TILE = 128
 
 
 @nki.jit
-def decode_attention(q: Any, x: Any, Wk: Any, Wv: Any, k_cache: Any, v_cache: Any) -> Any:
+def decode_attention(
+    q: tensor, x: tensor, Wk: tensor, Wv: tensor, k_cache: tensor, v_cache: tensor
+) -> tensor:
     heads, depth, tokens = k_cache.shape
     steps = tokens // TILE
     out = nl.ndarray(q.shape, dtype=q.dtype, buffer=nl.shared_hbm)

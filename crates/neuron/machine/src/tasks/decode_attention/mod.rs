@@ -1,12 +1,12 @@
 //! One step of decoding, with the choice between recomputing keys and values and reading a cache of them.
 
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
-use cyclelab_neuron::{Array, DType, Matrix, multiply};
+use cyclelab_neuron::{Array, Matrix, multiply};
 
 use super::shared::floor;
 use crate::NeuronCore;
 use crate::case::{Case, Input, Sign};
-use crate::settings::{CHIP, DMA};
+use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 const HEADS: u32 = 8;
 const DEPTH: u32 = 128;
@@ -17,7 +17,7 @@ pub(super) static TASK: Task = Task {
     parameters: &[
         CHIP,
         DMA,
-        Parameter::choice("dtype", &["fp32", "bf16"]).ranked(&[0, 1]),
+        dtypes(&["fp32", "bf16"]),
         Parameter::size("tokens", 2048, 128, 4096).multiple_of(128),
     ],
     kernels: &[
@@ -32,8 +32,7 @@ pub(super) static TASK: Task = Task {
 pub(super) const FUNCTIONS: &[&str] = &["decode_attention"];
 
 pub(super) fn cases(problem: &Problem) -> Vec<Case> {
-    let (tokens, dtype) =
-        (problem.value("tokens"), [DType::Float32, DType::BFloat16][problem.value("dtype") as usize]);
+    let (tokens, dtype) = (problem.value("tokens"), dtype(problem));
     let input =
         |name, shape: &[u32], scale, is_needed| Input { scale, is_needed, ..Input::new(name, shape, dtype) };
     // These scales give keys, values and scores a spread of about 1.

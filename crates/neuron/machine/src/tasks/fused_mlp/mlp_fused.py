@@ -1,17 +1,18 @@
 """The hidden layer never leaves the chip."""
 
-from typing import Any
+from collections.abc import Callable
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 TILE = 128
 # Weights in each partition at once.
 STRIP_ELEMENTS = 16384
 
 
-def load(x: Any) -> Any:
+def load(x: tensor) -> tensor:
     """All of an activation, as one tile for each 128 rows."""
     tiles = nl.ndarray((x.shape[0] // TILE, nl.par_dim(TILE), x.shape[1]), dtype=x.dtype)
     for k in nl.affine_range(tiles.shape[0]):
@@ -19,7 +20,7 @@ def load(x: Any) -> Any:
     return tiles
 
 
-def layer(W: Any, tiles: Any, finish: Any) -> None:
+def layer(W: tensor, tiles: tensor, finish: Callable[[int, tensor], None]) -> None:
     """Calls `finish` with the index and the sums of each 128 rows of `W.T @ tiles`."""
     steps, _, batch = tiles.shape
     strip = min(STRIP_ELEMENTS // steps, W.shape[1])
@@ -38,14 +39,14 @@ def layer(W: Any, tiles: Any, finish: Any) -> None:
 
 
 @nki.jit
-def fused_mlp(x: Any, W1: Any, W2: Any) -> Any:
+def fused_mlp(x: tensor, W1: tensor, W2: tensor) -> tensor:
     out = nl.ndarray(x.shape, dtype=x.dtype, buffer=nl.shared_hbm)
     hidden = nl.ndarray((W1.shape[1] // TILE, nl.par_dim(TILE), x.shape[1]), dtype=x.dtype)
 
-    def keep_hidden(m: int, sums: Any) -> None:
+    def keep_hidden(m: int, sums: tensor) -> None:
         hidden[m] = nl.relu(sums)
 
-    def keep_result(m: int, sums: Any) -> None:
+    def keep_result(m: int, sums: tensor) -> None:
         nl.store(out[nl.ds(m * TILE, TILE)], sums)
 
     layer(W1, load(x), keep_hidden)

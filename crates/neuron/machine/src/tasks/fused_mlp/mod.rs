@@ -6,7 +6,7 @@ use cyclelab_neuron::{Array, DType, Matrix, multiply};
 use super::shared::floor;
 use crate::NeuronCore;
 use crate::case::{Case, Input};
-use crate::settings::{CHIP, DMA};
+use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 const WIDTH: u32 = 1024;
 const HIDDEN: u32 = 4096;
@@ -16,7 +16,7 @@ pub(super) static TASK: Task = Task {
     parameters: &[
         CHIP,
         DMA,
-        Parameter::choice("dtype", &["fp32", "bf16", "int8"]).ranked(&[0, 1, 2]),
+        dtypes(&["fp32", "bf16", "int8"]),
         Parameter::size("batch", 512, 1, 512).ranked(&[512, 16]),
     ],
     kernels: &[
@@ -31,10 +31,7 @@ pub(super) static TASK: Task = Task {
 pub(super) const FUNCTIONS: &[&str] = &["fused_mlp"];
 
 pub(super) fn cases(problem: &Problem) -> Vec<Case> {
-    let (batch, weights) = (
-        problem.value("batch"),
-        [DType::Float32, DType::BFloat16, DType::Int8][problem.value("dtype") as usize],
-    );
+    let (batch, weights) = (problem.value("batch"), dtype(problem));
     let x =
         Input::new("x", &[WIDTH, batch], if weights == DType::Float32 { weights } else { DType::BFloat16 });
     let inputs =

@@ -1,11 +1,11 @@
 """Keeps a block of each operand in SBUF, and does all the work that they share before moving on."""
 
 import math
-from typing import Any
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 # The most that one matmul takes.
 TILE_K, TILE_M, TILE_N = 128, 128, 512
@@ -15,9 +15,9 @@ BLOCK_M = 256
 
 
 @nki.jit
-def matmul(lhsT: Any, rhs: Any) -> Any:
+def matmul(lhsT: tensor, rhs: tensor) -> tensor:
     (K, M), (_, N) = lhsT.shape, rhs.shape
-    out = nl.ndarray((M, N), dtype=lhsT.dtype, buffer=nl.shared_hbm)
+    out = nl.ndarray((M, N), dtype=nl.bfloat16 if lhsT.itemsize == 1 else lhsT.dtype, buffer=nl.shared_hbm)
     steps = K // TILE_K
     block_m = math.gcd(M, BLOCK_M)
     block_n = math.gcd(N, TILE_N * max(RIGHT_BYTES // (steps * TILE_N * rhs.itemsize), 1))

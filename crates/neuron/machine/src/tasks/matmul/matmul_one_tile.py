@@ -1,19 +1,18 @@
 """One tile of the result at a time, loading both operands for every step of its sum."""
 
-from typing import Any
-
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 # The most that one matmul takes.
 TILE_K, TILE_M, TILE_N = 128, 128, 512
 
 
 @nki.jit
-def matmul(lhsT: Any, rhs: Any) -> Any:
+def matmul(lhsT: tensor, rhs: tensor) -> tensor:
     (K, M), (_, N) = lhsT.shape, rhs.shape
-    out = nl.ndarray((M, N), dtype=lhsT.dtype, buffer=nl.shared_hbm)
+    out = nl.ndarray((M, N), dtype=nl.bfloat16 if lhsT.itemsize == 1 else lhsT.dtype, buffer=nl.shared_hbm)
 
     for m in nl.affine_range(0, M, TILE_M):
         for n in nl.affine_range(0, N, TILE_N):

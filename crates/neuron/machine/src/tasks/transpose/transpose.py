@@ -1,16 +1,15 @@
 """One tile at a time: load it, turn it on the Tensor engine, copy it out of PSUM, and store it."""
 
-from typing import Any
-
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 TILE = 128
 
 
 @nki.jit
-def matrix_transpose(a: Any) -> Any:
+def matrix_transpose(a: tensor) -> tensor:
     rows, columns = a.shape
     out = nl.ndarray((columns, rows), dtype=a.dtype, buffer=nl.shared_hbm)
 

@@ -1,11 +1,11 @@
 """Turns a square of tiles at a time, so that loads and stores both move long runs."""
 
 import math
-from typing import Any
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 TILE = 128
 # Tiles along each side of a block.
@@ -13,7 +13,7 @@ BLOCK_TILES = 8
 
 
 @nki.jit
-def matrix_transpose(a: Any) -> Any:
+def matrix_transpose(a: tensor) -> tensor:
     rows, columns = a.shape
     out = nl.ndarray((columns, rows), dtype=a.dtype, buffer=nl.shared_hbm)
     tiles = math.gcd(rows // TILE, columns // TILE, BLOCK_TILES)

@@ -1,11 +1,11 @@
 """Chooses each tile's bytes in SBUF itself, as the compiler would have."""
 
 import math
-from typing import Any
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.compiler as ncc
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 FREE_DIM = 1000
 # Tile i of a tensor lies in its slot i % SLOTS.
@@ -13,7 +13,7 @@ SLOTS = 4
 
 
 @nki.jit
-def vector_add(a: Any, b: Any) -> Any:
+def vector_add(a: tensor, b: tensor) -> tensor:
     (n,) = a.shape
     rows = math.gcd(n, nl.tile_size.pmax)
     width = math.gcd(n // rows, FREE_DIM)
@@ -21,7 +21,7 @@ def vector_add(a: Any, b: Any) -> Any:
     a, b = a.reshape((tiles, rows, width)), b.reshape((tiles, rows, width))
     out = nl.ndarray(a.shape, dtype=a.dtype, buffer=nl.shared_hbm)
 
-    def tiles_at(address: int) -> Any:
+    def tiles_at(address: int) -> object:
         return ncc.sbuf.mod_alloc(base_addr=address, num_free_tiles=(SLOTS,))
 
     shape = (tiles, nl.par_dim(rows), width)

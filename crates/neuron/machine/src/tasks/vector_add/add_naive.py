@@ -1,15 +1,14 @@
 """As on a CPU: a short stretch of adjacent values at a time. It uses one partition of 128."""
 
-from typing import Any
-
 import neuronxcc.nki as nki
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 CHUNK = 32
 
 
 @nki.jit
-def vector_add(a: Any, b: Any) -> Any:
+def vector_add(a: tensor, b: tensor) -> tensor:
     (n,) = a.shape
     a, b = a.reshape((1, n)), b.reshape((1, n))
     out = nl.ndarray((1, n), dtype=a.dtype, buffer=nl.shared_hbm)

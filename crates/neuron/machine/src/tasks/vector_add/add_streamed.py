@@ -1,16 +1,16 @@
 """Many values in each partition. Fewer and larger transfers win, up to a point."""
 
 import math
-from typing import Any
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 FREE_DIM = 1000
 
 
 @nki.jit
-def vector_add(a: Any, b: Any) -> Any:
+def vector_add(a: tensor, b: tensor) -> tensor:
     (n,) = a.shape
     rows = math.gcd(n, nl.tile_size.pmax)
     columns = n // rows

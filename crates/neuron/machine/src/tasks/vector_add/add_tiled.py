@@ -1,15 +1,14 @@
 """One value in each partition. A tile's first axis always lies across the partitions."""
 
-from typing import Any
-
 import neuronxcc.nki as nki
 import neuronxcc.nki.language as nl
+from neuronxcc.nki.typing import tensor
 
 ROW_CHUNK = 128
 
 
 @nki.jit
-def vector_add(a: Any, b: Any) -> Any:
+def vector_add(a: tensor, b: tensor) -> tensor:
     (n,) = a.shape
     out = nl.ndarray((n,), dtype=a.dtype, buffer=nl.shared_hbm)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cyclelab_nki import transfers
+from cyclelab_nki import cores, transfers
 from cyclelab_nki.assignment import LoopReduction
 from cyclelab_nki.cores import nc, spmd_dim
 from cyclelab_nki.dtypes import dtype_of, finfo
@@ -24,6 +24,21 @@ def loop_reduce(
     x: Tensor, op: Any, loop_indices: Any, *, dtype: Any = None, mask: Any = None, name: str = ""
 ) -> LoopReduction:
     return LoopReduction(function_name(op, ARITHMETIC), x, mask)
+
+
+def all_reduce(
+    x: Tensor,
+    op: Any,
+    program_axes: Any,
+    *,
+    dtype: Any = None,
+    mask: Any = None,
+    parallel_reduce: bool = True,
+    asynchronous: bool = False,
+) -> Tensor:
+    return cores.all_reduce(
+        x, function_name(op, ("add", "multiply", "maximum", "minimum")), program_axes, dtype, mask
+    )
 
 
 def atomic_rmw(dst: Tensor, value: Tensor, op: Any, *, mask: Any = None, name: str = "") -> None:
