@@ -201,7 +201,7 @@ fn a_wrong_convolution_is_caught_and_traced_to_its_store() {
 
 #[test]
 fn a_kernel_may_take_its_result_as_an_argument() {
-    let folder = edited("matmul", "hoisted", "rhs: tensor)", "rhs: Any, out: tensor)");
+    let folder = edited("matmul", "hoisted", "rhs: tensor)", "rhs: tensor, out: tensor)");
     let text =
         folder.read("k.py").replace("    out = nl.ndarray", "    _ = nl.ndarray").replace("return out", "");
     assert_eq!(
