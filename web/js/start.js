@@ -30,7 +30,9 @@ const working = new Promise((resolve) => {
   for (const event of ["input", "paste", "drop"])
     addEventListener(event, resolve, { once: true, capture: true });
 });
-working.then(() => navigator.storage?.persist?.()).catch(() => {});
+// In another site's frame, nothing is kept.
+const isEmbedded = "embedded" in document.documentElement.dataset;
+if (!isEmbedded) working.then(() => navigator.storage?.persist?.()).catch(() => {});
 // `cyclelab watch` takes a new port each time, so each run would leave a cache behind.
 const isWatching = location.hash.startsWith("#/watch");
 try {
@@ -41,6 +43,6 @@ try {
     notice.textContent = `cyclelab could not start (${error}). Check the connection, and reload. It needs a browser from 2023 or later.`;
 }
 // Browsers refuse a service worker over plain HTTP and in some private windows, and the page does without.
-if (!isWatching) keepForOffline().catch(() => {});
+if (!isWatching && !isEmbedded) keepForOffline().catch(() => {});
 
 export {};

@@ -79,7 +79,14 @@ async fn fill(database: &Database) -> Result<()> {
                 names::claim(&mut db, &name, &name).await?.ok_or_else(|| anyhow!("{name} is taken"))?;
             let id = entries::add(
                 &mut db,
-                Received { name_id, board: &board, title: "a few words", is_published: false, body: &[] },
+                Received {
+                    name_id,
+                    board: &board.id,
+                    is_heavy: false,
+                    title: "a few words",
+                    is_published: false,
+                    body: &[],
+                },
             )
             .await?;
             let cycles =

@@ -21,7 +21,7 @@ impl Kernel {
         let mut project = Project::from_library(SIMULATORS, task, name, knobs)?;
         Depth::Timing.apply(&mut project.setup);
         let output = crate::python::run(&CATALOG.problem(&project.setup)?, &project.files, None)?;
-        Ok(Self(Job { project, python: Some(output) }))
+        Ok(Self(Job { python: Some(output), ..Job::new(project) }))
     }
 
     pub fn json(&self) -> &str {

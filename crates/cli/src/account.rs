@@ -16,11 +16,19 @@ pub struct Account {
     /// A token from another browser or machine, or the operator's [default: the one kept here]
     #[arg(long, value_name = "TOKEN", env = "CYCLELAB_TOKEN", hide_env_values = true)]
     token: Option<String>,
+    #[arg(skip)]
+    invitation: Option<String>,
 }
 
 impl Account {
+    /// The account for the server that an invitation link is on, whose new names are claimed under it.
+    pub fn invited(server: &str, code: &str, token: Option<String>) -> Self {
+        Self { server: server.to_owned(), token, invitation: Some(code.to_owned()) }
+    }
+
     pub fn anonymous(&self) -> Result<Client> {
-        Ok(Client::new(&self.server)?)
+        let client = Client::new(&self.server)?;
+        Ok(self.invitation.as_deref().map_or(client.clone(), |code| client.with_invitation(code)))
     }
 
     /// An empty variable counts as none.

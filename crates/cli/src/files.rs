@@ -5,7 +5,7 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use cyclelab_formats::{Opened, entry_names, is_clutter, open_files};
 use cyclelab_machine::Task;
 use cyclelab_python::{check_source_bytes, needed_files};
@@ -56,6 +56,18 @@ pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
         files.iter().filter(|file| file.has_extension("py")).map(|file| file.bytes().len() as u64).sum(),
     )?;
     Ok((files, Some(home)))
+}
+
+/// Whether what was typed for a task is the path of a task's file, and not a built-in task's id.
+pub fn is_task_path(typed: &Path) -> bool {
+    typed.extension().is_some() || typed.components().count() > 1
+}
+
+pub fn read_task_file(path: &Path) -> Result<File> {
+    let file = read_text(path)?;
+    ensure!(file.has_extension("py"), "{} is not a task: a task is a Python file", path.display());
+    check_source_bytes(file.bytes().len() as u64)?;
+    Ok(File { name: File::safe_name(&file.name), ..file })
 }
 
 pub fn read_text(path: &Path) -> Result<File> {

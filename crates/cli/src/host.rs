@@ -4,16 +4,16 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::Result;
-use cyclelab_catalog::SIMULATORS;
+use cyclelab_catalog::{CATALOG, SIMULATORS};
 use cyclelab_machine::{FUNCTION, Stage, Stopwatch, Verdict};
 use cyclelab_python::{Output, QUICK_BUILD_SECONDS, Request};
-use cyclelab_run::{Event, Host, InProcess, Job, Lines, Measured, RunError, report};
+use cyclelab_run::{Event, Host, InProcess, Job, Lines, Measured, RunError, RunsPython, report};
 use cyclelab_trace::Timebase;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::input::Loaded;
 use crate::output;
-use crate::python::PythonOptions;
+use crate::python::{PythonHost, PythonOptions};
 
 /// A correct program's lines only label its profile, so they are looked for only after a build this quick.
 const INSTANT_BUILD_SECONDS: f64 = 0.75;
@@ -66,14 +66,24 @@ impl<'a> Terminal<'a> {
 /// Runs any Python of a project, for a command that hands it to one of the simulator's tools.
 pub fn prepare(loaded: &Loaded, python: &PythonOptions) -> Result<Job> {
     let mut host = Terminal::new(loaded, python);
-    Ok(pollster::block_on(cyclelab_run::prepare(&mut host, &loaded.problem, loaded.project.clone()))?)
+    Ok(pollster::block_on(cyclelab_run::prepare(&mut host, CATALOG, loaded.project.clone()))?)
+}
+
+impl RunsPython for Terminal<'_> {
+    async fn run_python(&mut self, request: Request<'_>) -> Result<Output, RunError> {
+        let Loaded { home, is_from_link, problem, .. } = self.loaded;
+        let python = PythonHost {
+            options: self.python,
+            home: home.as_deref(),
+            is_from_link: *is_from_link,
+            task: problem.task,
+            is_quiet: false,
+        };
+        self.steps.stopwatch.time(Stage::Build, || python.run(request))
+    }
 }
 
 impl Host for Terminal<'_> {
-    async fn run_python(&mut self, request: Request<'_>) -> Result<Output, RunError> {
-        self.steps.stopwatch.time(Stage::Build, || self.python.run(self.loaded, request))
-    }
-
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {
         let measured = self.steps.measure_now(job);
         self.nanoseconds = measured.verdict.modelled.map_or(0.0, |modelled| modelled.nanoseconds);

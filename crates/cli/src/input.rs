@@ -11,8 +11,9 @@ use cyclelab_run::report;
 use cyclelab_source::words::closest;
 use cyclelab_source::{Diagnostic, Language};
 
-use crate::files::read_source;
+use crate::files::{is_task_path, read_source, read_task_file};
 use crate::output;
+use crate::python::PythonOptions;
 
 pub struct Loaded {
     pub project: Project,
@@ -61,7 +62,7 @@ pub struct Input {
     /// Bundle text (.vliw), JSON (.json), a Python solution or NKI kernel (.py, its folder or a zip), or a cyclelab link
     #[arg(value_name = "FILE|LINK")]
     pub source: String,
-    /// The task to build for [default: the link's, else the likeliest for the file]
+    /// The task to build for, or a task's own Python file [default: the link's, else the likeliest for the file]
     #[arg(long)]
     task: Option<String>,
     /// Set a task parameter, a constant of bundle text, or a `NAME = literal` line of Python
@@ -107,6 +108,10 @@ struct TileOptions {
 }
 
 impl TileOptions {
+    fn has_inputs(&self) -> bool {
+        !self.input.is_empty() || !self.arguments.is_empty()
+    }
+
     fn apply(&self, setup: &mut Setup) {
         setup.parameters.extend(self.chip.clone().map(|chip| ("chip".to_owned(), chip)));
         let list = |words: &[String]| (!words.is_empty()).then(|| Value::List(words.to_vec()));
@@ -124,7 +129,7 @@ impl TileOptions {
 }
 
 /// Applies one `--machine NAME=N`.
-fn change_hardware(setup: &mut Setup, name: &str, typed: &str) -> Result<()> {
+pub fn change_hardware(setup: &mut Setup, name: &str, typed: &str) -> Result<()> {
     let settings = CATALOG.machines().flat_map(|machine| machine.info().settings);
     let hardware = Vec::from_iter(settings.filter(|setting| setting.section == Section::Hardware));
     let setting =
@@ -138,7 +143,7 @@ fn change_hardware(setup: &mut Setup, name: &str, typed: &str) -> Result<()> {
     Ok(())
 }
 
-fn name_and_value(text: &str) -> Result<(String, String), String> {
+pub fn name_and_value(text: &str) -> Result<(String, String), String> {
     let (name, value) =
         text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("write it as NAME=VALUE")?;
     Ok((name.trim().to_owned(), value.to_owned()))
@@ -158,8 +163,16 @@ impl Input {
         Ok(())
     }
 
-    pub fn load(&self) -> Result<Loaded> {
-        let named = self.task.as_deref().map(|id| CATALOG.task(id)).transpose()?;
+    /// The path of the task's file, if `--task` names one and not a built-in task.
+    pub fn task_path(&self) -> Option<&Path> {
+        self.task.as_deref().map(Path::new).filter(|path| is_task_path(path))
+    }
+
+    /// Reads the program and applies the flags. `python` reads a task of the person's own.
+    pub fn load(&self, python: &PythonOptions) -> Result<Loaded> {
+        let task_file = self.task_path().map(read_task_file).transpose()?;
+        let id = task_file.as_ref().map(|file| CATALOG.own_task_id(file)).transpose()?.or(self.task.clone());
+        let named = id.as_deref().map(|id| CATALOG.task(id)).transpose()?;
         let (mut project, home) = if self.is_link() {
             let long = match link::split_short(&self.source) {
                 Some((server, id)) => Client::new(server)?.lengthen(id)?,
@@ -177,15 +190,23 @@ impl Input {
             (Project::new(Setup::new(likely), files), home)
         };
         project.env.extend(self.env.iter().cloned());
+        if let Some(file) = task_file {
+            project = Project { env: project.env, ..Project::for_own_task(file, project.files)? };
+        } else if let Some(task) = named.filter(|task| task.id != project.setup.task) {
+            (project.setup.task, project.setup.own_task) = (task.id.to_owned(), None);
+        }
+        // The task's own settings come first, so that flags can change them.
+        let is_sound =
+            self.tile.has_inputs() || python.describe(&mut project, home.as_deref(), self.is_link())?;
         let setup = &mut project.setup;
-        named.iter().for_each(|task| task.id.clone_into(&mut setup.task));
         self.tile.apply(setup);
         setup.seed = self.seed.unwrap_or(setup.seed);
         setup.cycle_limit = self.max_cycles.unwrap_or(setup.cycle_limit);
         for (name, value) in &self.machine {
             change_hardware(setup, name, value)?;
         }
-        for (name, value) in &self.set {
+        // A task that is at fault has no parameters yet. The run reports that fault.
+        for (name, value) in self.set.iter().filter(|_| is_sound) {
             let knob = project.find_knob(SIMULATORS, name).ok_or_else(|| unknown_knob(&project, name))?;
             project.set(SIMULATORS, &Knob { value: value.clone(), ..knob });
         }

@@ -15,7 +15,9 @@ mod tokens;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{convert, exec, model, new, pack, remove, run, serve, share, submit, tasks, token, watch};
+use commands::{
+    convert, exec, group, model, new, pack, remove, run, serve, share, submit, tasks, token, watch,
+};
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
 #[derive(Parser)]
@@ -41,6 +43,9 @@ enum Command {
     Serve(serve::Args),
     /// Enter a program on a server's leaderboard, and wait for the verdict
     Submit(submit::Args),
+    /// Run a class, a study circle or an interview on a server, or join one
+    #[command(subcommand)]
+    Group(group::Command),
     /// Print your name's token, to take it to a browser or another machine
     Token(token::Args),
     /// Remove an entry, a name or a short link from a server
@@ -75,6 +80,7 @@ fn main() -> ExitCode {
         Ok(Command::Watch(args)) => watch::run(&args),
         Ok(Command::Serve(args)) => serve::run(&args),
         Ok(Command::Submit(args)) => submit::run(&args),
+        Ok(Command::Group(command)) => group::run(&command),
         Ok(Command::Token(args)) => token::run(&args),
         Ok(Command::Remove(args)) => remove::run(&args),
         Ok(Command::Model(args)) => model::run(&args),

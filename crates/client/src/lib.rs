@@ -43,6 +43,8 @@ pub struct Client {
     agent: Agent,
     address: String,
     token: Option<String>,
+    /// The code of the invitation that names are claimed under.
+    invitation: Option<String>,
 }
 
 impl Client {
@@ -59,7 +61,16 @@ impl Client {
             .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
             .timeout_connect(Some(Duration::from_secs(15)))
             .timeout_global(Some(PATIENCE));
-        Ok(Self { agent: config.build().into(), address, token: None })
+        Ok(Self { agent: config.build().into(), address, token: None, invitation: None })
+    }
+
+    /// A client whose claims of names are for a group, and so do not count against its address's usual limit.
+    pub fn with_invitation(&self, code: &str) -> Self {
+        Self { invitation: Some(code.to_owned()), ..self.clone() }
+    }
+
+    fn claims_path(&self) -> String {
+        api::claims_path(self.invitation.as_deref())
     }
 
     pub fn with_token(&self, token: &str) -> Result<Self> {
@@ -72,21 +83,30 @@ impl Client {
     }
 
     pub fn claim(&self, name: &str) -> Result<Identity> {
-        self.send("POST", "names", &Claim { name: name.to_owned(), token: None })
+        self.send("POST", &self.claims_path(), &Claim { name: name.to_owned(), token: None })
     }
 
     /// Claims a name with a token of the caller's own making, which is safe to repeat. An older server
     /// cannot take one, and gives another.
     pub fn claim_with(&self, name: &str, token: &str) -> Result<Identity> {
-        match self.send("POST", "names", &Claim { name: name.to_owned(), token: Some(token.to_owned()) }) {
+        match self.send(
+            "POST",
+            &self.claims_path(),
+            &Claim { name: name.to_owned(), token: Some(token.to_owned()) },
+        ) {
             Err(error) if error.code() == Some("malformed") => self.claim(name),
             answer => answer,
         }
     }
 
     pub fn submit(&self, submission: &Submission) -> Result<Entry> {
+        self.submit_to("entries", submission)
+    }
+
+    /// Submits to the route at `path`, such as that of a group's task.
+    pub fn submit_to(&self, path: &str, submission: &Submission) -> Result<Entry> {
         let body = submission.compressed().map_err(Error::Misused)?;
-        self.call("POST", "entries", &[("content-encoding", "deflate")], &body)
+        self.call("POST", path, &[("content-encoding", "deflate")], &body)
     }
 
     pub fn entry(&self, id: u64) -> Result<Entry> {
@@ -130,6 +150,22 @@ impl Client {
         headers: &[(&str, &str)],
         body: &[u8],
     ) -> Result<T> {
+        self.exchange(method, path, headers, body, api::read_answer)
+    }
+
+    /// Gets an answer that is a file, and no JSON.
+    pub fn download(&self, path: &str) -> Result<Vec<u8>> {
+        self.exchange("GET", path, &[], &[], api::read_file)
+    }
+
+    fn exchange<T>(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+        read: api::ReadAnswer<T>,
+    ) -> Result<T> {
         let bearer = self.token.as_ref().map(|token| format!("Bearer {token}"));
         let own = [("content-type", "application/json")]
             .into_iter()
@@ -146,7 +182,7 @@ impl Client {
         let reader = response.body_mut().with_config().limit(2 * api::MAX_SUBMISSION_BYTES as u64);
         let body = reader.read_to_vec().map_err(unreachable)?;
         let retry_after = response.headers().get("retry-after").and_then(|wait| wait.to_str().ok());
-        api::read_answer(response.status().as_u16(), retry_after, &body).map_err(|error| match error {
+        read(response.status().as_u16(), retry_after, &body).map_err(|error| match error {
             AnswerError::Refused { status, failure, retry_after } => {
                 Error::Refused { status, failure, retry_after }
             }

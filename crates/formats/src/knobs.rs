@@ -61,9 +61,14 @@ impl Project {
         self.knobs_where(simulators, |literal| !literal.is_unused)
     }
 
+    /// How many of its files come before any task's, whose literals are no knobs of the program.
+    fn own_file_count(&self) -> usize {
+        self.files.len() - usize::from(self.task_file().is_some_and(|file| Some(file) == self.files.last()))
+    }
+
     /// The kernel that runs, where the setup or the task names it.
     fn running_kernel(&self, simulators: Simulators) -> Option<String> {
-        let (task, _) = simulators.for_task(&self.setup.task).ok()?;
+        let task = simulators.task_of(&self.setup).ok()?;
         let chosen = Some(self.setup.text(&FUNCTION)).filter(|chosen| !chosen.is_empty());
         chosen.or_else(|| task.machine.usual_function(task, self.entry())).map(str::to_owned)
     }
@@ -72,7 +77,7 @@ impl Project {
         let knob =
             |kind, name: &str, value: &str| Knob { kind, name: name.to_owned(), value: value.to_owned() };
         let mut knobs = Vec::new();
-        let Ok((task, simulator)) = simulators.for_task(&self.setup.task) else { return knobs };
+        let Ok(task) = simulators.task_of(&self.setup) else { return knobs };
         for parameter in task.parameters {
             let value = self
                 .setup
@@ -83,12 +88,15 @@ impl Project {
             knobs.push(knob(KnobKind::Parameter, parameter.name, &value));
         }
         if self.language() == Language::Python {
-            let literals = cyclelab_python::literals(&self.files, self.running_kernel(simulators).as_deref());
+            let literals = cyclelab_python::literals(
+                &self.files[..self.own_file_count()],
+                self.running_kernel(simulators).as_deref(),
+            );
             let literals = literals.into_iter().filter(is_wanted);
             knobs.extend(literals.map(|literal| knob(KnobKind::Literal, literal.name, literal.value)));
             knobs.extend(self.env.iter().map(|(name, value)| knob(KnobKind::Environment, name, value)));
         } else {
-            let constants = simulator.constants(self.entry()).into_iter();
+            let constants = simulators.of(task).constants(self.entry()).into_iter();
             knobs.extend(constants.map(|(name, value)| knob(KnobKind::Constant, name, value)));
         }
         knobs
@@ -111,7 +119,8 @@ impl Project {
             KnobKind::Environment => _ = self.env.insert(name.clone(), value.clone()),
             KnobKind::Literal => {
                 let running = self.running_kernel(simulators);
-                cyclelab_python::set_literal(&mut self.files, running.as_deref(), name, value);
+                let count = self.own_file_count();
+                cyclelab_python::set_literal(&mut self.files[..count], running.as_deref(), name, value);
             }
             KnobKind::Constant => {
                 if let Ok((_, simulator)) = simulators.for_task(&self.setup.task)

@@ -9,6 +9,7 @@ mod file_kind;
 mod knobs;
 pub mod link;
 mod opening;
+mod own_task;
 mod project;
 mod provenance;
 mod stored;

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use cyclelab_catalog::CATALOG;
-use cyclelab_machine::{FUNCTION, Likelihood, Setup, Task};
+use cyclelab_machine::{FUNCTION, Likelihood, Setup, Task, is_task_file};
 use cyclelab_python::{check_source_bytes, needed_files};
 use cyclelab_source::{File, Language};
 use serde::{Deserialize, Serialize};
@@ -32,7 +32,7 @@ pub fn open_files(
     open: Option<&Project>,
 ) -> Result<Opened, String> {
     let mut files = Vec::<File>::new();
-    let mut name = brought
+    let name = brought
         .first()
         .map(|(path, _)| path.split('/').next().unwrap_or(path).to_owned())
         .ok_or("there is nothing there to open")?;
@@ -58,6 +58,70 @@ pub fn open_files(
         ));
     }
 
+    if let Some(at) = files.iter().position(is_task_file).filter(|&at| !is_its_own_program(&files[at])) {
+        return open_own_task(name, files.remove(at), files, open);
+    }
+    let opened = open_programs(name, is_one_thing, files, task, open)?;
+    let (Opened::New(projects), Some((open, task_file))) =
+        (&opened, open.and_then(|it| Some((it, it.task_file()?))))
+    else {
+        return Ok(opened);
+    };
+    // A program that is brought while a person's own task is open is for that task, unless it is for another machine.
+    let for_open_task = |(name, project): &(String, Project)| {
+        let mut project = project.clone();
+        if project.setup.task == task.id {
+            project.files.retain(|file| file.name != task_file.name);
+            project.files.push(task_file.clone());
+            project.setup = open.setup.clone();
+            project.setup.settings.remove(FUNCTION.name);
+        }
+        (name.clone(), project)
+    };
+    Ok(Opened::New(projects.iter().map(for_open_task).collect()))
+}
+
+/// Whether a file that reads as a task also has a kernel, at its top level, and so is a program that checks itself.
+fn is_its_own_program(file: &File) -> bool {
+    let is_kernel = |line: &str| line.starts_with('@') && line.contains(".jit");
+    file.text().is_some_and(|text| !text.contains("STARTERS") && text.lines().any(is_kernel))
+}
+
+/// Opens a person's own task, with the program among `files` if there is one. A task that comes alone, and is the
+/// open project's, replaces that one's copy.
+fn open_own_task(
+    name: String,
+    mut task_file: File,
+    mut files: Vec<File>,
+    open: Option<&Project>,
+) -> Result<Opened, String> {
+    if let Some(open) =
+        open.filter(|it| files.is_empty() && it.task_file().is_some_and(|own| own.name == task_file.name))
+    {
+        return extend(open.clone(), vec![task_file]).map(Opened::Extended);
+    }
+    let task = CATALOG.task(&CATALOG.own_task_id(&task_file).map_err(|error| error.to_string())?)?;
+    let is_program = |file: &File| file.has_extension("vliw") || file.has_extension("json");
+    match find_entry(&files, task).or_else(|| files.iter().position(is_program)) {
+        Some(entry) => files[..=entry].rotate_right(1),
+        None => files.clear(),
+    }
+    files.push(task_file);
+    strip_common_folders(&mut files);
+    task_file = files.pop().expect("it has just been added");
+    let name = files.first().map_or(name, |entry| entry.name.clone());
+    let project = Project::for_own_task(task_file, files).map_err(|error| error.to_string())?;
+    within_limit(project).map(|project| Opened::New(vec![(name, project)]))
+}
+
+/// Does the work of [`open_files`] for files that hold no task.
+fn open_programs(
+    mut name: String,
+    is_one_thing: bool,
+    mut files: Vec<File>,
+    task: &'static Task,
+    open: Option<&Project>,
+) -> Result<Opened, String> {
     let entry = find_entry(&files, task);
     if let Some(open) =
         open.filter(|open| open.language() == Language::Python && belongs_to(open, &files, entry))

@@ -38,7 +38,7 @@ impl Project {
     /// Whether the project's program is one of its task's library kernels, unchanged but for space at its
     /// ends.
     pub fn is_library_kernel(&self) -> bool {
-        let kernels = CATALOG.task(&self.setup.task).map_or(&[][..], |task| task.kernels);
+        let kernels = CATALOG.task_of(&self.setup).map_or(&[][..], |task| task.kernels);
         kernels.iter().any(|kernel| self.holds(kernel))
     }
 

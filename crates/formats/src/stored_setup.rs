@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use cyclelab_machine::{Setup, Value};
+use cyclelab_machine::{OwnTask, Setup, Value};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Serialize, Deserialize)]
@@ -22,6 +22,8 @@ struct StoredSetup {
     arguments: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     settings: BTreeMap<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    own_task: Option<Box<OwnTask>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +53,7 @@ impl Default for StoredSetup {
             inputs: Vec::new(),
             arguments: Vec::new(),
             settings: BTreeMap::new(),
+            own_task: None,
         }
     }
 }
@@ -93,8 +96,8 @@ impl StoredSetup {
 }
 
 impl From<Setup> for StoredSetup {
-    fn from(Setup { task, parameters, mut settings, cycle_limit, seed }: Setup) -> Self {
-        let mut stored = Self { task, parameters, cycle_limit, seed, ..Self::default() };
+    fn from(Setup { task, parameters, mut settings, cycle_limit, seed, own_task }: Setup) -> Self {
+        let mut stored = Self { task, parameters, cycle_limit, seed, own_task, ..Self::default() };
         for (name, field) in stored.fields() {
             match (field, settings.remove(name)) {
                 (Field::Number(field), Some(Value::Number(number))) => *field = number,
@@ -118,8 +121,8 @@ impl From<StoredSetup> for Setup {
                 settings.insert(name.to_owned(), value);
             }
         }
-        let StoredSetup { task, parameters, cycle_limit, seed, .. } = stored;
-        Self { task, parameters, settings, cycle_limit, seed }
+        let StoredSetup { task, parameters, cycle_limit, seed, own_task, .. } = stored;
+        Self { task, parameters, settings, cycle_limit, seed, own_task }
     }
 }
 

@@ -44,6 +44,18 @@ fn the_frozen_samples_with_later_fields_open_whole() {
 }
 
 #[test]
+fn a_frozen_link_with_an_own_task_opens_whole() {
+    let project = link::decode(include_str!("frozen/link-v1-own-task.txt")).unwrap();
+    let task = cyclelab_catalog::CATALOG.task_of(&project.setup).unwrap();
+    assert_eq!((task.id, task.title), ("vliw:task", "Add a bias"));
+    assert!(project.task_file().unwrap().text().unwrap().contains("def reference(bias, x)"));
+    let arrays = Vec::from_iter(
+        project.setup.own_task.iter().flat_map(|own| own.arrays()).map(|it| (&*it.name, it.value_count())),
+    );
+    assert_eq!(arrays, [("bias", 1), ("x", 4), ("out", 4)]);
+}
+
+#[test]
 fn the_frozen_samples_open_whole() {
     assert_eq!(link::decode(include_str!("frozen/link-v1.txt")), Ok(sample()));
     let draft = Draft {

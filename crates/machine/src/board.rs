@@ -23,11 +23,13 @@ impl Board {
     /// Fails if its task or its settings have no board.
     pub fn entered_by(problem: &Problem) -> Result<Vec<Self>, SetupError> {
         let (task, unscored_reasons) = (problem.task, problem.unscored_reasons());
-        if !task.is_ranked {
+        if task.takes_any_program() {
             return Err(SetupError(format!(
                 "{} has no reference to check against, and so no leaderboard",
                 task.id
             )));
+        } else if !task.is_ranked {
+            return Err(SetupError("a task of your own has a board only in a group".to_owned()));
         } else if !unscored_reasons.is_empty() {
             return Err(SetupError(format!(
                 "{} has no leaderboard for {}",

@@ -3,7 +3,8 @@
 use cyclelab_source::File;
 use cyclelab_source::words::excerpt;
 
-use crate::{Board, Machine, Problem, Recognition, Setup, SetupError, Simulator, Task};
+use crate::own_task::intern;
+use crate::{Board, Machine, OwnTask, Problem, Recognition, Setup, SetupError, Simulator, Task};
 
 /// The machines that the product offers. The first task of the first machine is the default.
 #[derive(Clone, Copy)]
@@ -26,13 +27,21 @@ impl Catalog {
     }
 
     /// Finds a task by its id, in any letter case. The error lists the ids that there are.
+    ///
+    /// The id of a person's own task gives one that says only which machine it is for. [`Self::task_of`] gives
+    /// the whole of it.
     pub fn task(self, id: &str) -> Result<&'static Task, SetupError> {
-        find_task(self.tasks(), id)
+        find_task(self.machines(), id)
+    }
+
+    /// Finds the task of `setup`, which may be a person's own.
+    pub fn task_of(self, setup: &Setup) -> Result<&'static Task, SetupError> {
+        task_of(self.machines(), setup)
     }
 
     /// Finds the task of `setup`, and checks the setup against it.
     pub fn problem(self, setup: &Setup) -> Result<Problem, SetupError> {
-        Problem::new(self.task(&setup.task)?, setup)
+        Problem::new(self.task_of(setup)?, setup)
     }
 
     /// Every leaderboard, in the order of [`Self::tasks`].
@@ -64,9 +73,17 @@ pub struct Simulators(pub &'static [&'static dyn Simulator]);
 impl Simulators {
     /// Finds a task by its id, with the simulator of its machine.
     pub fn for_task(self, id: &str) -> Result<(&'static Task, &'static dyn Simulator), SetupError> {
-        let tasks = self.0.iter().flat_map(|simulator| simulator.machine().tasks()).copied();
-        let task = find_task(tasks, id)?;
+        let task = find_task(self.machines(), id)?;
         Ok((task, self.of(task)))
+    }
+
+    /// Finds the task of `setup`, which may be a person's own.
+    pub fn task_of(self, setup: &Setup) -> Result<&'static Task, SetupError> {
+        task_of(self.machines(), setup)
+    }
+
+    fn machines(self) -> impl Iterator<Item = &'static dyn Machine> + Clone {
+        self.0.iter().map(|simulator| simulator.machine())
     }
 
     /// The simulator of a task's machine. It panics if that is not in the list.
@@ -76,17 +93,40 @@ impl Simulators {
 
     /// Checks `setup`, and gives the problem with the simulator that runs it.
     pub fn for_setup(self, setup: &Setup) -> Result<(Problem, &'static dyn Simulator), SetupError> {
-        let (task, simulator) = self.for_task(&setup.task)?;
-        Ok((Problem::new(task, setup)?, simulator))
+        let task = self.task_of(setup)?;
+        Ok((Problem::new(task, setup)?, self.of(task)))
     }
 }
 
 fn find_task(
-    tasks: impl Iterator<Item = &'static Task> + Clone,
+    machines: impl Iterator<Item = &'static dyn Machine> + Clone,
     id: &str,
 ) -> Result<&'static Task, SetupError> {
+    for (machine, support) in machines.clone().filter_map(|machine| Some((machine, machine.own_tasks()?))) {
+        if id.split_once(':').is_some_and(|(word, _)| word == support.machine_word) {
+            let blank_id = &id[..=support.machine_word.len()];
+            return intern(&Task::new(machine, "", "", ""), support, blank_id, &OwnTask::default());
+        }
+    }
+    let tasks = machines.flat_map(|machine| machine.tasks()).copied();
     tasks.clone().find(|task| task.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
         let ids = Vec::from_iter(tasks.map(|task| task.id)).join(", ");
         SetupError(format!("there is no task `{}`; the tasks are {ids}", excerpt(id)))
     })
+}
+
+fn task_of(
+    machines: impl Iterator<Item = &'static dyn Machine> + Clone,
+    setup: &Setup,
+) -> Result<&'static Task, SetupError> {
+    let task = find_task(machines, &setup.task)?;
+    match setup.own_task.as_deref().zip(task.machine.own_tasks()) {
+        Some((own, support)) if task.is_own => {
+            intern(&Task::new(task.machine, "", "", ""), support, &setup.task, own)
+        }
+        Some((own, support)) if task.takes_any_program() => intern(task, support, task.id, own),
+        None if setup.own_task.is_none() && !task.is_own => Ok(task),
+        None if task.is_own => Err(SetupError(format!("the task `{}` needs its file", excerpt(&setup.task)))),
+        _ => Err(SetupError(format!("{} has a reference already, and takes no other", task.id))),
+    }
 }

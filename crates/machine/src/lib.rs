@@ -14,6 +14,7 @@ mod form;
 mod guide;
 mod layout;
 mod machine;
+mod own_task;
 mod parameter;
 mod problem;
 mod setting;
@@ -31,6 +32,10 @@ pub use form::Form;
 pub use guide::{Goal, Guide, Lesson};
 pub use layout::{Layout, Tensor};
 pub use machine::{Likelihood, Machine, MachineInfo, Rates, Recognition};
+pub use own_task::{
+    Argument, Cases, Figure, MAX_CASE_VALUES, OwnTask, OwnTaskSupport, TASK_FAULT, checks_itself,
+    is_task_file,
+};
 pub use parameter::Parameter;
 pub use problem::Problem;
 pub use setting::{Control, FUNCTION, Section, Setting, Value};

@@ -3,7 +3,7 @@
 use cyclelab_python::Driver;
 use cyclelab_source::{File, Language};
 
-use crate::{Form, Layout, Problem, Setting, Setup, SetupError, Task, Vocabulary};
+use crate::{Form, Layout, OwnTaskSupport, Problem, Setting, Setup, SetupError, Task, Vocabulary};
 
 /// A kind of processor that programs can be written for.
 ///
@@ -16,6 +16,11 @@ pub trait Machine: Sync {
     /// The machine's tasks. There is at least one.
     fn tasks(&self) -> &'static [&'static Task];
 
+    /// What it provides for people's own tasks. It is `None` if it takes none.
+    fn own_tasks(&self) -> Option<&'static OwnTaskSupport> {
+        None
+    }
+
     /// Refuses a problem whose parameters and settings do not go together, or are out of range.
     fn check(&self, _problem: &Problem) -> Result<(), SetupError> {
         Ok(())
@@ -25,6 +30,11 @@ pub trait Machine: Sync {
     /// offers only those that do.
     fn is_relevant(&self, _setup: &Setup, _name: &str) -> bool {
         true
+    }
+
+    /// Whether `setup` gives a program its arguments, as a person may for a task that takes any program.
+    fn has_given_inputs(&self, _setup: &Setup) -> bool {
+        false
     }
 
     /// Whether `file` looks like a program for this machine, and for which task. `open` is the task that the

@@ -5,6 +5,7 @@ use cyclelab_source::words::{excerpt, grouped};
 use crate::SetupError;
 
 /// A setting of a task. Its value is a `u32`: a size itself, or for a choice, an index into `choices`.
+#[derive(Clone, Copy)]
 pub struct Parameter {
     /// The name that a person sets it by, such as `batch` or `dtype`.
     pub name: &'static str,

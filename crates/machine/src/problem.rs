@@ -1,9 +1,11 @@
 //! A setup that has been checked: a task at a size, on a machine.
 
+use std::sync::Arc;
+
 use cyclelab_source::words::{excerpt, grouped};
 use cyclelab_trace::Timebase;
 
-use crate::{Floor, Milestone, Parameter, Rates, Section, Setup, SetupError, Task};
+use crate::{Cases, Floor, Milestone, OwnTask, Parameter, Rates, Section, Setting, Setup, SetupError, Task};
 
 /// A [`Setup`] that has been checked: a task at a size, on a machine. Programs are built and run for one.
 #[derive(Clone)]
@@ -14,6 +16,8 @@ pub struct Problem {
     pub setup: Setup,
     /// The value of each of the task's parameters, in their order.
     values: Vec<u32>,
+    /// What an own task checks a program on. It is `None` until the task's file has been run.
+    pub cases: Option<Arc<Cases>>,
 }
 
 impl Problem {
@@ -38,7 +42,7 @@ impl Problem {
             setup.parameters.get(parameter.name).map_or(Ok(parameter.default), |typed| parameter.parse(typed))
         };
         let values = task.parameters.iter().map(value).collect::<Result<_, _>>()?;
-        let problem = Self { task, setup: setup.clone(), values };
+        let problem = Self { task, setup: setup.clone(), values, cases: None };
         task.machine.check(&problem).map(|()| problem)
     }
 
@@ -79,12 +83,27 @@ impl Problem {
     /// correct run's cycles are a score.
     pub fn unscored_reasons(&self) -> Vec<String> {
         let sizes = self.parameters().filter(|(parameter, value)| !parameter.is_scored(*value));
-        let hardware = self.task.machine.info().settings.iter().filter(|setting| {
-            setting.section == Section::Hardware && self.setup.settings.contains_key(setting.name)
-        });
+        let scored = self.setup.reset(self.task);
+        let hardware = self.hardware().filter(|it| self.setup.number(it) != scored.number(it));
         let hardware =
             hardware.map(|setting| format!("{} {}", setting.label, grouped(self.setup.number(setting))));
         sizes.map(|(parameter, value)| parameter.label(value)).chain(hardware).collect()
+    }
+
+    fn hardware(&self) -> impl Iterator<Item = &'static Setting> {
+        self.task.machine.info().settings.iter().filter(|setting| setting.section == Section::Hardware)
+    }
+
+    /// Whether a program for `other` is one for this problem too: they have the same task, sizes and machine.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.task == other.task
+            && self.values == other.values
+            && self.hardware().all(|it| self.setup.number(it) == other.setup.number(it))
+    }
+
+    /// The description of its task, if that is a person's own.
+    pub fn own_task(&self) -> Option<&OwnTask> {
+        self.setup.own_task.as_deref()
     }
 
     /// The parts of its leaderboard's name, such as `trn1` and `fp16`: one for each parameter that has
@@ -101,6 +120,10 @@ impl Problem {
         let is_on_board =
             |milestone: &Milestone| milestone.board.iter().all(|part| board.iter().any(|own| own == part));
         let mut milestones: Vec<_> = self.task.milestones.iter().copied().filter(is_on_board).collect();
+        if let Some(Rates { gigahertz, .. }) = self.rates().filter(|_| self.task.is_own) {
+            // Its figures are nanoseconds.
+            milestones.iter_mut().for_each(|it| it.cycles = (it.cycles as f64 * gigahertz).round() as u64);
+        }
         // Such a task has too many boards to list goals for each. Ours must not hide a course's limits.
         let needs_goals =
             self.task.baseline.is_none() && milestones.iter().all(|milestone| !milestone.is_published);

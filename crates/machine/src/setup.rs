@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Control, Parameter, Setting, Task, Value};
+use crate::{Control, OwnTask, Parameter, Section, Setting, Task, Value};
 
 /// The cycles after which a run is stopped, unless the person sets another limit.
 pub const DEFAULT_CYCLE_LIMIT: u64 = 50_000_000;
@@ -26,6 +26,8 @@ pub struct Setup {
     pub cycle_limit: u64,
     /// The seed that the random inputs are made from.
     pub seed: u64,
+    /// The description of the task, if that is a person's own, or if the program says itself what is right.
+    pub own_task: Option<Box<OwnTask>>,
 }
 
 impl Setup {
@@ -37,7 +39,30 @@ impl Setup {
             settings: BTreeMap::new(),
             cycle_limit: DEFAULT_CYCLE_LIMIT,
             seed: 0,
+            own_task: None,
         }
+    }
+
+    /// The same task, with everything else as its author left it.
+    pub fn reset(&self, task: &Task) -> Self {
+        let mut setup = Self { own_task: self.own_task.clone(), ..Self::new(&self.task) };
+        for (name, typed) in self.own_task.iter().flat_map(|own| &own.settings) {
+            _ = setup.set_hardware(task, name, typed);
+        }
+        setup
+    }
+
+    /// Changes the parameter or the machine's dimension called `name`. It gives `None` if there is no such thing,
+    /// or if a dimension is not given a whole number.
+    pub fn set_hardware(&mut self, task: &Task, name: &str, typed: &str) -> Option<()> {
+        if let Some(parameter) = task.parameters.iter().find(|it| it.name == name) {
+            self.set_parameter(task, parameter, typed.to_owned());
+        } else {
+            let mut settings = task.machine.info().settings.iter();
+            let setting = settings.find(|it| it.name == name && it.section == Section::Hardware)?;
+            self.set(setting, Value::Number(typed.parse().ok()?));
+        }
+        Some(())
     }
 
     /// Changes a setting. One that is put back to its default is forgotten, so that equal setups compare equal.

@@ -37,6 +37,8 @@ pub struct Task {
     pub is_confidential: bool,
     /// Whether its results hold indices as well as values. Only a stricter board grades them.
     pub has_indices: bool,
+    /// Whether it is made from a person's own file. Its [`Setup`] then has the rest of its description.
+    pub is_own: bool,
 }
 
 impl PartialEq for Task {
@@ -124,12 +126,18 @@ impl Task {
             is_ranked: true,
             is_confidential: false,
             has_indices: false,
+            is_own: false,
         }
     }
 
     /// Whether the task runs on `machine`.
     pub fn is_for(&self, machine: &dyn Machine) -> bool {
         self.machine.info().id == machine.info().id
+    }
+
+    /// Whether it takes any program, because it has no reference of its own.
+    pub fn takes_any_program(&self) -> bool {
+        !self.is_ranked && !self.id.contains(':')
     }
 
     /// Whether the task's cycles come from a timing model, and so must be called modelled.

@@ -4,6 +4,8 @@ use cyclelab_source::Diagnostic;
 use cyclelab_trace::{GroupUse, Lineage};
 use serde::{Deserialize, Serialize};
 
+use crate::TASK_FAULT;
+
 /// How the check of a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -141,6 +143,12 @@ impl Verdict {
         let hint =
             "This is a fault in cyclelab, and not in your program. Please report it, with the program.";
         Self { is_own_fault: true, ..Self::new(Outcome::Fault, vec![error.hint(hint)]) }
+    }
+
+    /// The outcome as a heading, which blames the task where the fault is the task's.
+    pub fn title(&self) -> &'static str {
+        let is_tasks = self.diagnostics.first().is_some_and(|first| first.code == TASK_FAULT);
+        if is_tasks { "The task is at fault" } else { self.outcome.title() }
     }
 
     /// Whether the outcome is [`Outcome::Correct`]. A correct run may still have no score.

@@ -54,7 +54,7 @@ fn settings(setup: &Setup) -> Vec<String> {
     }
     settings.extend((setup.seed != 0).then(|| format!("seed {}", setup.seed)));
     // A task with no reference computes whatever the chosen function does, on whatever it is given.
-    if !problem.task.is_ranked {
+    if problem.task.takes_any_program() {
         for setting in problem.task.machine.info().settings.iter().filter(|it| it.section == Section::Kernel)
         {
             settings.extend(Some(setup.text(setting).to_owned()).filter(|text| !text.is_empty()));

@@ -5,14 +5,18 @@ use cyclelab_python::{Output, Request};
 
 use crate::{Job, Measured};
 
-/// Carries out the steps of a run. Any step, and any report, can end the run with [`RunError::Stopped`].
+/// The part of a [`Host`] that runs Python, which is all that reading a person's own task needs.
 #[expect(async_fn_in_trait, reason = "a run stays on one thread, so its futures need not be `Send`")]
-pub trait Host {
-    /// Runs a person's Python. By default the host has no interpreter, as on a server.
+pub trait RunsPython {
+    /// Runs a person's Python. By default there is no interpreter, as on a server.
     async fn run_python(&mut self, _request: Request<'_>) -> Result<Output, RunError> {
         Err(RunError::Failed("there is no Python here to run it with".to_owned()))
     }
+}
 
+/// Carries out the steps of a run. Any step, and any report, can end the run with [`RunError::Stopped`].
+#[expect(async_fn_in_trait, reason = "a run stays on one thread, so its futures need not be `Send`")]
+pub trait Host: RunsPython {
     /// Builds a job, and finds its cycles.
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError>;
 

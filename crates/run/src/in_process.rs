@@ -4,7 +4,7 @@
 use cyclelab_machine::{Answers, Inputs, Measurement, Setup, Simulators, Stopwatch};
 use cyclelab_source::Diagnostic;
 
-use crate::{Host, Job, Measured, RunError};
+use crate::{Host, Job, Measured, RunError, RunsPython};
 
 /// Builds and measures jobs, and keeps the last, so that its later steps need not build it again.
 pub struct InProcess {
@@ -65,8 +65,7 @@ impl InProcess {
         if let Some((_, measurement)) = self.last.take().filter(|(last, _)| last == job) {
             return Ok(measurement);
         }
-        let (problem, simulator) =
-            self.simulators.for_setup(&job.project.setup).map_err(|error| vec![error.into()])?;
+        let (problem, simulator) = job.problem(self.simulators).map_err(|error| vec![error.into()])?;
         simulator.measure(&problem, job.source(), self.inputs, &mut self.stopwatch)
     }
 
@@ -92,6 +91,8 @@ impl InProcess {
         measured
     }
 }
+
+impl RunsPython for InProcess {}
 
 impl Host for InProcess {
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {

@@ -1,7 +1,11 @@
 //! What passes between the steps of a run. In the page it crosses to a worker and back.
 
+use std::sync::Arc;
+
 use cyclelab_formats::Project;
-use cyclelab_machine::{LineUse, Outcome, Simulators, Source, ToolError, Verdict};
+use cyclelab_machine::{
+    Cases, LineUse, Outcome, Problem, SetupError, Simulator, Simulators, Source, ToolError, Verdict,
+};
 use cyclelab_python::Output;
 use cyclelab_source::{Diagnostic, Language};
 use serde::{Deserialize, Serialize};
@@ -13,9 +17,25 @@ pub struct Job {
     pub project: Project,
     /// What Python made of the project, if it is Python.
     pub python: Option<Output>,
+    /// The JSON of the cases of a person's own task.
+    pub cases: Option<Arc<str>>,
 }
 
 impl Job {
+    /// A job for a project that has no Python, and no task of its own.
+    pub fn new(project: Project) -> Self {
+        Self { project, python: None, cases: None }
+    }
+
+    /// Checks its setup and reads any cases, and gives the problem with the simulator that runs it.
+    pub fn problem(&self, simulators: Simulators) -> Result<(Problem, &'static dyn Simulator), SetupError> {
+        let (mut problem, simulator) = simulators.for_setup(&self.project.setup)?;
+        if let Some(own) = problem.own_task() {
+            problem.cases = Some(Cases::parse(self.cases.as_deref().unwrap_or_default(), own)?.into());
+        }
+        Ok((problem, simulator))
+    }
+
     /// What a simulator builds the job's program from.
     pub fn source(&self) -> Source<'_> {
         Source { file: self.project.entry(), python: self.python.as_ref() }
@@ -24,7 +44,7 @@ impl Job {
     /// The text to send to a server, which never runs Python: what the Python built, or else the file as it is.
     /// It fails if the job does not build.
     pub fn program_to_submit(&self, simulators: Simulators) -> Result<String, ToolError> {
-        let (problem, simulator) = simulators.for_setup(&self.project.setup)?;
+        let (problem, simulator) = self.problem(simulators)?;
         if self.python.is_some() {
             return Ok(simulator.convert(&problem, self.source(), Language::Literal, true)?.text);
         }

@@ -1,12 +1,17 @@
 //! Judges a stranger's program for a shared board. It is the usual run, on more inputs, from a seed that the
 //! program's author cannot know.
 
+use std::sync::Arc;
+
 use cyclelab_formats::Project;
-use cyclelab_machine::{Catalog, Inputs, Likelihood, Outcome, Problem, Setup, Simulators, Verdict};
+use cyclelab_machine::{
+    Catalog, DEFAULT_CYCLE_LIMIT, Inputs, Likelihood, Outcome, Problem, Section, Setup, Simulators, Verdict,
+};
 use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, File};
 
-use crate::{Goal, InProcess, run};
+use crate::pipeline::examine;
+use crate::{Goal, InProcess, Job};
 
 /// The version of the scoring rules, which a server stores with each entry. Raise it with any change
 /// that could alter a verdict or a score. Servers then check every entry again.
@@ -32,6 +37,50 @@ pub fn judge(
         seed: secret_seed,
         ..Setup::new(&setup.task)
     };
+    judge_as(catalog, simulators, setup, None, program)
+}
+
+/// Like [`judge`], for a group's task: all of `setup` counts but its seed, and any run with just that setup is
+/// scored. A person's own task is checked on `cases`, and its verdict tells nothing of their values.
+pub fn judge_for_group(
+    catalog: Catalog,
+    simulators: Simulators,
+    setup: &Setup,
+    cases: Option<Arc<str>>,
+    program: &str,
+    secret_seed: u64,
+) -> Verdict {
+    let cycle_limit = setup.cycle_limit.min(DEFAULT_CYCLE_LIMIT);
+    let mut setup = Setup { cycle_limit, seed: secret_seed, ..setup.clone() };
+    let (expected_reasons, has_secrets) =
+        (catalog.problem(&setup).map(|it| it.unscored_reasons()), cases.is_some());
+    // Only the machine's dimensions may be set, so that nothing can ask for less checking.
+    let dimensions =
+        catalog.machines().flat_map(|it| it.info().settings).filter(|it| it.section == Section::Hardware);
+    setup.settings.retain(|name, _| dimensions.clone().any(|it| it.name == name));
+    let mut verdict = judge_as(catalog, simulators, setup, cases, program);
+    verdict.unscored_reasons.retain(|reason| !expected_reasons.as_ref().is_ok_and(|it| it.contains(reason)));
+    if has_secrets && verdict.outcome.is_failure() && verdict.outcome != Outcome::NotBuilt {
+        // Even a line or an address could carry a secret value.
+        let (code, what) = match verdict.outcome {
+            Outcome::Wrong => ("wrong-result", "its result is wrong"),
+            Outcome::Unfinished => ("cycle-limit", "it does not finish"),
+            _ => ("fault", "it is stopped by an error"),
+        };
+        let error = Diagnostic::error(code, format!("{what} on one of the secret cases"));
+        let hint = "Nothing more is told of those. Run it yourself with other seeds.";
+        verdict = Verdict::new(verdict.outcome, vec![error.hint(hint)]);
+    }
+    verdict
+}
+
+fn judge_as(
+    catalog: Catalog,
+    simulators: Simulators,
+    setup: Setup,
+    cases: Option<Arc<str>>,
+    program: &str,
+) -> Verdict {
     let problem = match catalog.problem(&setup) {
         Ok(problem) => problem,
         Err(error) => return not_built(error.into()),
@@ -39,8 +88,8 @@ pub fn judge(
     let file = File::program("program", program.into());
     let mut host = InProcess::new(simulators);
     host.inputs = Inputs::Judged(SECRET_INPUTS);
-    match pollster::block_on(run(&mut host, catalog, Project::new(setup, vec![file.clone()]), Goal::Verdict))
-    {
+    let job = Job { cases, ..Job::new(Project::new(setup, vec![file.clone()])) };
+    match pollster::block_on(examine(&mut host, &job, Goal::Verdict)) {
         Ok(verdict) if verdict.outcome != Outcome::NotBuilt => hold_to_floor(&problem, verdict),
         Ok(verdict) => wrong_language(catalog, &problem, &file).map_or(verdict, not_built),
         Err(error) => not_built(Diagnostic::error("language", error)),

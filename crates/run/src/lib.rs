@@ -12,11 +12,13 @@ mod host;
 mod in_process;
 mod job;
 mod judge;
+mod own_task;
 mod pipeline;
 pub mod report;
 
-pub use host::{Event, Host, Lines, RunError};
+pub use host::{Event, Host, Lines, RunError, RunsPython};
 pub use in_process::InProcess;
 pub use job::{Job, Measured};
-pub use judge::{CHECKER_VERSION, MAX_JUDGED_CYCLES, SECRET_INPUTS, judge};
+pub use judge::{CHECKER_VERSION, MAX_JUDGED_CYCLES, SECRET_INPUTS, judge, judge_for_group};
+pub use own_task::{CaseRequest, read_own_task};
 pub use pipeline::{Goal, find_lines, prepare, run};

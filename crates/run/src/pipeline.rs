@@ -1,11 +1,11 @@
-//! The order of a run's steps: Python, measuring, the profile, the values, and then the Python lines.
+//! The order of a run's steps: a person's own task, Python, measuring, the profile, the values, and then the Python lines.
 
 use cyclelab_formats::Project;
 use cyclelab_machine::{Catalog, Outcome, Problem, Verdict};
 use cyclelab_python::Request;
-use cyclelab_source::Language;
+use cyclelab_source::{Diagnostic, Language};
 
-use crate::{Event, Host, Job, Lines, Measured, RunError};
+use crate::{CaseRequest, Event, Host, Job, Lines, Measured, RunError, read_own_task};
 
 /// How far a run is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,16 +23,15 @@ pub async fn run(
     project: Project,
     goal: Goal,
 ) -> Result<Verdict, RunError> {
-    let problem = match catalog.problem(&project.setup) {
-        Ok(problem) => problem,
-        Err(error) => {
-            let measured = Measured::not_built(vec![error.into()]);
-            host.report(Event::Prepared(&Job { project, python: None }))?;
+    let (problem, job) = match try_to_prepare(host, catalog, project).await? {
+        (job, Ok(problem)) => (problem, job),
+        (job, Err(error)) => {
+            let measured = Measured::not_built(vec![*error]);
+            host.report(Event::Prepared(&job))?;
             host.report(Event::Measured(&measured))?;
             return Ok(measured.verdict);
         }
     };
-    let job = prepare(host, &problem, project).await?;
     host.report(Event::Prepared(&job))?;
     let verdict = examine(host, &job, goal).await?;
 
@@ -50,13 +49,29 @@ pub async fn run(
     Ok(verdict)
 }
 
-/// The first step of a run, which is all that converting or packing needs: runs the project if it is Python.
-pub async fn prepare(host: &mut impl Host, problem: &Problem, project: Project) -> Result<Job, RunError> {
-    let python = match python_request(problem, &project) {
-        Some(request) => Some(host.run_python(request).await?),
-        None => None,
+/// The first step of a run, which is all that converting or packing needs: runs a person's own task, and then the
+/// project if it is Python. It fails on a mistake in the task or the setup.
+pub async fn prepare(host: &mut impl Host, catalog: Catalog, project: Project) -> Result<Job, RunError> {
+    let (job, problem) = try_to_prepare(host, catalog, project).await?;
+    problem.map(|_| job).map_err(|error| RunError::Failed(error.to_string()))
+}
+
+/// Gives the job as far as it got, with its problem or the mistake that there is none for.
+async fn try_to_prepare(
+    host: &mut impl Host,
+    catalog: Catalog,
+    project: Project,
+) -> Result<(Job, Result<Problem, Box<Diagnostic>>), RunError> {
+    let (wanted, mut job) = (CaseRequest::usual(&project.setup), Job::new(project));
+    job.cases = match read_own_task(host, catalog, &mut job.project, wanted).await? {
+        Ok(cases) => cases,
+        Err(fault) => return Ok((job, Err(fault))),
     };
-    Ok(Job { project, python })
+    let problem = catalog.problem(&job.project.setup).map_err(|error| Box::new(error.into()));
+    if let Some(request) = problem.as_ref().ok().and_then(|problem| python_request(problem, &job.project)) {
+        job.python = Some(host.run_python(request).await?);
+    }
+    Ok((job, problem))
 }
 
 /// The last step of a run, which can also be asked for later: runs a job's Python again to find each
@@ -69,8 +84,7 @@ pub async fn find_lines(host: &mut impl Host, problem: &Problem, first: &Job) ->
     host.report(Event::Lines(Lines::Finding))?;
     let lines = match host.run_python(request).await {
         Ok(again) if again.program == made.program => {
-            examine(host, &Job { project: first.project.clone(), python: Some(again) }, Goal::Verdict)
-                .await?;
+            examine(host, &Job { python: Some(again), ..first.clone() }, Goal::Verdict).await?;
             Lines::Known
         }
         Err(RunError::Stopped) => Lines::OnRequest,
@@ -87,7 +101,7 @@ fn python_request<'a>(problem: &Problem, project: &'a Project) -> Option<Request
 }
 
 /// The profile comes before the values, since it is quicker, and a person can study it while they are checked.
-async fn examine(host: &mut impl Host, job: &Job, goal: Goal) -> Result<Verdict, RunError> {
+pub(crate) async fn examine(host: &mut impl Host, job: &Job, goal: Goal) -> Result<Verdict, RunError> {
     let mut measured = host.measure(job).await?;
     host.report(Event::Measured(&measured))?;
     if measured.verdict.outcome != Outcome::NotBuilt {

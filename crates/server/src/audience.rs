@@ -64,7 +64,7 @@ impl Audience {
     pub(crate) fn cross_origin(self: Arc<Self>) -> CorsLayer {
         CorsLayer::new()
             .allow_origin(AllowOrigin::predicate(move |origin, _| self.admits(origin)))
-            .allow_methods([Method::GET, Method::POST, Method::PATCH, Method::DELETE])
+            .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
             .allow_headers([AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE])
             .expose_headers([RETRY_AFTER])
             .max_age(Duration::from_secs(3600))

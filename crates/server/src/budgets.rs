@@ -10,6 +10,9 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 /// A page that is waiting for a verdict asks a few times a second.
 const READS_FOR_EACH_SUBMISSION: NonZeroU32 = NonZeroU32::new(50).unwrap();
 
+/// A whole class may sit behind one address, so an address may ask this many times as much for groups.
+const CLASS_FACTOR: NonZeroU32 = NonZeroU32::new(10).unwrap();
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Sender {
     Address(IpAddr),
@@ -26,6 +29,8 @@ pub(crate) struct Limiter {
 pub(crate) struct Limiters {
     pub submissions: Limiter,
     pub names: Limiter,
+    pub group_submissions: Limiter,
+    pub invited_names: Limiter,
     pub links: Limiter,
     pub others: Limiter,
 }
@@ -39,6 +44,14 @@ impl Limiters {
         Self {
             submissions: limiter(Quota::per_minute(rate), "submissions a minute"),
             names: limiter(Quota::per_hour(rate), "new names an hour"),
+            group_submissions: limiter(
+                Quota::per_minute(rate.saturating_mul(CLASS_FACTOR)),
+                "submissions to groups a minute",
+            ),
+            invited_names: limiter(
+                Quota::per_hour(rate.saturating_mul(CLASS_FACTOR)),
+                "invited names an hour",
+            ),
             links: limiter(Quota::per_hour(rate), "short links an hour"),
             others: limiter(
                 Quota::per_minute(rate.saturating_mul(READS_FOR_EACH_SUBMISSION)),
@@ -48,9 +61,16 @@ impl Limiters {
     }
 
     pub fn forget_the_idle(&self) {
-        [&self.submissions, &self.names, &self.links, &self.others]
-            .iter()
-            .for_each(|it| it.senders.retain_recent());
+        [
+            &self.submissions,
+            &self.names,
+            &self.group_submissions,
+            &self.invited_names,
+            &self.links,
+            &self.others,
+        ]
+        .iter()
+        .for_each(|it| it.senders.retain_recent());
     }
 }
 

@@ -32,7 +32,7 @@ use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::get;
 use axum::serve::ListenerExt;
-pub use random::token as new_token;
+pub use random::{secret_seed, token as new_token};
 pub use service::Settings;
 pub use site::{Files, Site};
 use tokio::runtime::Runtime;
@@ -143,11 +143,13 @@ impl Server {
     }
 }
 
-/// The log has no queries, headers or ids of short links, since any of them may be a secret.
+/// The log has no queries, headers, invitations or ids of short links, since any of them may be a secret.
 async fn finish_and_log(request: Request, next: Next) -> Response {
     let (method, mut path, started) =
         (request.method().clone(), request.uri().path().to_owned(), Instant::now());
-    path.truncate(path.find("/links/").map_or(usize::MAX, |at| at + "/links/".len()));
+    for before_secret in ["/links/", "/invitations/"] {
+        path.truncate(path.find(before_secret).map_or(usize::MAX, |at| at + before_secret.len()));
+    }
     let mut response = next.run(request).await;
     let (status, ms) = (response.status().as_u16(), started.elapsed().as_millis());
     if method.is_safe() && status < 500 {

@@ -16,3 +16,13 @@ pub fn key() -> io::Result<i64> {
 pub fn token() -> io::Result<String> {
     bytes().map(cyclelab_formats::api::new_token)
 }
+
+/// The code of a new invitation to a group.
+pub fn invitation() -> io::Result<String> {
+    bytes::<16>().map(hex::encode)
+}
+
+/// A seed for inputs that nobody is to know.
+pub fn secret_seed() -> io::Result<u64> {
+    bytes().map(u64::from_le_bytes)
+}

@@ -83,6 +83,21 @@ fn a_site_inside_the_program_is_served_like_a_folder() {
     }
 }
 
+#[test]
+fn only_the_embedded_view_may_be_framed() {
+    const FILES: Files = &[("index.html", b""), ("embed.html", b"")];
+    let server = Server::bind_for(Audience::default(), 0, Site::Embedded(FILES)).unwrap();
+    let url = server.url().unwrap();
+    std::thread::spawn(|| server.run());
+    for (path, may_be_framed) in
+        [("/embed.html", true), ("/", false), ("/index.html", false), ("/?/embed.html", false)]
+    {
+        let response = get(&url, path, "localhost");
+        assert!(response.contains("default-src 'self'"), "{path}");
+        assert_eq!(!response.contains("frame-ancestors 'none'"), may_be_framed, "{path}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn only_a_file_that_was_sent_is_cached_for_ever() {

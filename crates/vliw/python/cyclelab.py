@@ -1,4 +1,7 @@
-"""What cyclelab offers to a solution, beyond the original's `problem`."""
+"""What cyclelab offers to a solution, beyond the original's `problem`.
+
+In a person's own task it also has a constant for each array's address and for each parameter, such as `OUT`.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -4,6 +4,7 @@ use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{Project, RunRecord};
 use cyclelab_machine::Setup;
 use cyclelab_run::Job;
+use cyclelab_source::File;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,8 @@ pub struct Scene {
     pub draft_name: String,
     /// The open draft's task and settings.
     pub setup: Setup,
+    /// The file of the open draft's task, if that is the person's own.
+    pub task_file: Option<File>,
     /// The runs of every draft, the newest first, without their projects.
     pub runs: Vec<RunRecord>,
     /// The ids of the runs that have no project to open.
@@ -29,7 +32,7 @@ pub enum Dialog {
     Pack(Option<Job>),
     /// With the selected range and the markers of its trace.
     Share(Project, Annotations),
-    /// It has no job unless the draft's run has a score.
+    /// It has no job unless the draft's run is correct.
     Submit(Option<Job>),
     Sweep {
         project: Project,
@@ -57,6 +60,8 @@ pub enum Request {
     /// Gives the open draft this project, in place of its own.
     Replace(Box<Project>),
     OpenTask(String),
+    /// Starts a task of the person's own, for the machine with this id.
+    NewTask(String),
     /// Runs one of the commands that [`Dialog::Palette`] listed.
     RunCommand {
         group: String,

@@ -1,7 +1,9 @@
 //! The workbench, as the other pages know it.
 
 use cyclelab_catalog::CATALOG;
+use cyclelab_formats::Project;
 use cyclelab_machine::Task;
+use cyclelab_source::File;
 use cyclelab_ui::Shared;
 use js_sys::{Function, Uint8Array};
 use wasm_bindgen::JsValue;
@@ -38,7 +40,14 @@ impl Workbench {
 
     /// The open draft's task.
     pub fn task(&self) -> &'static Task {
-        CATALOG.task(&self.scene.setup.task).unwrap_or(CATALOG.default_task())
+        let setup = &self.scene.setup;
+        CATALOG.task_of(setup).or_else(|_| CATALOG.task(&setup.task)).unwrap_or(CATALOG.default_task())
+    }
+
+    /// A project of `program`, for the open draft's task and settings.
+    pub fn project_of(&self, program: File) -> Project {
+        let files = std::iter::once(program).chain(self.scene.task_file.clone());
+        Project::new(self.scene.setup.clone(), files.collect())
     }
 
     /// Whether the history has kept the project of this run, so that it can be opened.

@@ -1,7 +1,6 @@
 //! The Pack button's dialog. Closing it ends the search.
 
 use cyclelab_bridge::{Request, use_workbench};
-use cyclelab_formats::Project;
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::Job;
 use cyclelab_source::File;
@@ -33,8 +32,7 @@ pub fn Pack(props: &Props) -> Html {
         }
         Some(Ok(PackedText { text, before, after })) => {
             let name = format!("packed.{}", workbench.task().machine.info().languages[0].extension());
-            let project =
-                Project::new(workbench.scene.setup.clone(), vec![File::from_text(&name, text.as_str())]);
+            let project = workbench.project_of(File::from_text(&name, text.as_str()));
             html! {
                 <>
                     if let Some((before, after)) = before.zip(*after) {

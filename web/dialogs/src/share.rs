@@ -1,6 +1,6 @@
-//! Makes a link, and a short one if there is a server to keep it.
+//! Makes a link, a short one if there is a server to keep it, a frame for another site, and a picture.
 
-use cyclelab_bridge::use_workbench;
+use cyclelab_bridge::{Request, use_workbench};
 use cyclelab_formats::api::{LongLink, ShortLink};
 use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{Project, link};
@@ -34,8 +34,7 @@ pub fn Share(props: &Props) -> Html {
     let Annotations { range, markers } = &props.annotations;
     html! {
         <>
-            <Link project={props.project.clone()} annotations={Annotations { range: range.clone().filter(|_| is_wanted), markers: markers.clone() }} />
-            if !markers.is_empty() { {ui::note(&format!("It has your {} too.", count(markers.len(), "marker")))} }
+            if !markers.is_empty() { {ui::note(&format!("The link has your {}.", count(markers.len(), "marker")))} }
             if let Some(range) = range {
                 <div class="controls"><label>
                     <input type="checkbox" checked={is_wanted} onchange={move |_| wants_range.set(!is_wanted)} />
@@ -45,13 +44,48 @@ pub fn Share(props: &Props) -> Html {
                     }}
                 </label></div>
             }
+            <Link project={props.project.clone()} annotations={Annotations { range: range.clone().filter(|_| is_wanted), markers: markers.clone() }} />
+            <Picture />
+        </>
+    }
+}
+
+#[component]
+fn Picture() -> Html {
+    let (group, title) = cyclelab_profiler::SAVE_PICTURE;
+    let save = use_workbench().on(Request::RunCommand { group: group.to_owned(), title: title.to_owned() });
+    let timeline = gloo::utils::document().query_selector(".workbench .timeline canvas").ok().flatten();
+    html! {
+        <>
+            {ui::heading("A picture")}
+            if timeline.is_some_and(|timeline| timeline.client_width() > 0) {
+                <div class="controls">{ui::button(title, "", save)}<span class="muted">{"It is saved as it is now zoomed and coloured."}</span></div>
+            } else {
+                {ui::note("While the timeline is in view, it can be saved here as a PNG file.")}
+            }
+        </>
+    }
+}
+
+/// The HTML that puts a link's program in another site's page.
+fn frame(fragment: &str) -> Html {
+    let site = base_url();
+    let folder = site.rsplit_once('/').map_or(&*site, |(folder, _)| folder);
+    let snippet = format!(
+        r#"<iframe src="{folder}/embed.html{fragment}" title="cyclelab" loading="lazy" style="width: 100%; height: 560px; border: 1px solid #8886"></iframe>"#
+    );
+    html! {
+        <>
+            {ui::heading("In your own page")}
+            <CopyField label="HTML for a frame" text={snippet} />
+            {ui::note("Readers get the editor, the verdict and the timeline, and can change the program and run it.")}
         </>
     }
 }
 
 #[component]
 fn Link(props: &Props) -> Html {
-    let remote = use_server(());
+    let (remote, is_confidential) = (use_server(()), use_workbench().task().is_confidential);
     let action = use_async_action(props.annotations.clone());
     let shortened = use_state(|| None::<(String, String)>);
     let fragment =
@@ -63,9 +97,11 @@ fn Link(props: &Props) -> Html {
         Some(Err(cause)) => return ui::failure(cause),
         Some(Ok(fragment)) => fragment,
     };
+    // A frame publishes its program, which this task's authors ask against.
+    let frame = (!is_confidential).then(|| frame(fragment));
     if let Some((_, short)) = shortened.as_ref().filter(|(long, _)| long == fragment) {
         let note = "The server keeps this version of your files, for anyone who has the link. It never changes, and opens as a new draft.";
-        return html! { <><CopyField label="Link" text={short.clone()} />{ui::note(note)}</> };
+        return html! { <><CopyField label="Link" text={short.clone()} />{ui::note(note)}{frame}</> };
     }
 
     let shorten = action.on(
@@ -90,6 +126,7 @@ fn Link(props: &Props) -> Html {
             {ui::note(&note)}
             if matches!(remote.status, Status::Up | Status::Down(_)) { <p><button disabled={action.is_busy()} onclick={shorten}>{"Upload it for a short link"}</button></p> }
             {action.failure()}
+            {frame}
         </>
     }
 }

@@ -40,6 +40,18 @@ fn card(workbench: &Workbench, task: &'static Task) -> Html {
     }
 }
 
+fn own_card(workbench: &Workbench, machine: &dyn Machine) -> Html {
+    html! {
+        if machine.own_tasks().is_some() {
+            <li class="card">
+                <h3>{"Your own task"}</h3>
+                {ui::note("Write two Python functions, `inputs` and `reference`. Kernels are then checked against them, and you can set the task to a group.")}
+                {ui::button("New task", "", workbench.on(Request::NewTask(machine.info().id.to_owned())))}
+            </li>
+        }
+    }
+}
+
 #[component]
 pub fn Tasks() -> Html {
     let workbench = use_workbench();
@@ -48,7 +60,7 @@ pub fn Tasks() -> Html {
         let title = format!("The {}{}", about.name, if about.is_modelled { ", modelled" } else { "" });
         let mut tasks = machine.tasks().to_vec();
         tasks.shared_sort_by_key(|task| (!task.is_ranked, task.difficulty));
-        html! { <><h2>{title}</h2><ol class="cards">{for tasks.into_iter().map(|task| card(&workbench, task))}</ol></> }
+        html! { <><h2>{title}</h2><ol class="cards">{for tasks.into_iter().map(|task| card(&workbench, task))}{own_card(&workbench, machine)}</ol></> }
     };
     html! {
         <main class="page tasks"><div>

@@ -16,7 +16,7 @@ const GROUPS = Object.entries({
 
 /**
  * @param {string} site The site's folder.
- * @returns {string[]} The paths of all the site's files but the page.
+ * @returns {string[]} The paths of all the site's files but the pages.
  */
 export function finish(site) {
   const files = readdirSync(site, { recursive: true, encoding: "utf8" })
@@ -48,6 +48,7 @@ export function finish(site) {
     .replace(/(href|src)="([\w.-]+)"/g, `$1="${version}/$2"`)
     .replace(/\n\s*\n/g, "\n");
   writeFileSync(`${site}/index.html`, page);
+  writeFileSync(`${site}/embed.html`, page.replace("<html", "<html data-embedded"));
   writeFileSync(`${site}/script-hashes.txt`, scriptHashes);
   return [`${site}/service-worker.js`, ...assets.map((path) => `${site}/${version}/${path}`)];
 }

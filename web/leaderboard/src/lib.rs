@@ -3,6 +3,7 @@
 mod boards;
 pub mod server;
 mod short_link;
+pub mod source;
 mod submit;
 
 pub use boards::Leaderboard;

@@ -4,7 +4,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::Project;
 use cyclelab_machine::Verdict;
 use cyclelab_python::{Output, Request};
-use cyclelab_run::{Goal, Host, Job, Measured, RunError};
+use cyclelab_run::{Goal, Host, Job, Measured, RunError, RunsPython};
 use cyclelab_worker::calls;
 use yew::Callback;
 
@@ -29,12 +29,14 @@ impl WorkerHost {
     }
 }
 
-impl Host for WorkerHost {
+impl RunsPython for WorkerHost {
     async fn run_python(&mut self, mut request: Request<'_>) -> Result<Output, RunError> {
         request.wants_lines |= self.wants_lines;
         self.python.run_solution(request, Callback::noop()).await
     }
+}
 
+impl Host for WorkerHost {
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {
         self.worker.call(calls::measure(job.clone())).await
     }

@@ -20,6 +20,24 @@ extern "C" {
     pub fn site_url(path: &str) -> String;
 }
 
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn fill_randomly(bytes: &mut [u8]);
+}
+
+/// Bytes that nobody can guess.
+pub fn secret_bytes<const COUNT: usize>() -> [u8; COUNT] {
+    let mut bytes = [0; COUNT];
+    fill_randomly(&mut bytes);
+    bytes
+}
+
+/// Whether this is `embed.html`, the view that other sites may frame. It has no storage of any kind.
+pub fn is_embedded() -> bool {
+    gloo::utils::document_element().has_attribute("data-embedded")
+}
+
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
     js_sys::Date::now() as u64

@@ -12,6 +12,7 @@ pub enum Scope {
 impl Scope {
     fn storage(self) -> Option<Storage> {
         match self {
+            _ if crate::is_embedded() => None,
             Self::Browser => window().local_storage().ok()?,
             Self::Tab => window().session_storage().ok()?,
         }

@@ -20,6 +20,8 @@ pub enum Route {
     Tasks,
     /// With the id of a board, or nothing.
     Leaderboard(String),
+    /// With a group's id, or `join/` and an invitation's code, or nothing.
+    Groups(String),
     /// With the rest of its path.
     Practice(String),
     /// With the rest of its path.
@@ -29,10 +31,11 @@ pub enum Route {
 }
 
 /// The pages that the top bar and the palette list, each as its path and its title.
-pub const PAGES: [(&str, &str); 6] = [
+pub const PAGES: [(&str, &str); 7] = [
     ("", "Workbench"),
     ("tasks", "Tasks"),
     ("leaderboard", "Leaderboard"),
+    ("groups", "Groups"),
     ("practice", "Practice"),
     ("lab", "Model lab"),
     ("reference", "Reference"),
@@ -59,6 +62,7 @@ impl Route {
             ("tasks", _) => Self::Tasks,
             ("leaderboard", board) => Self::Leaderboard(board.to_owned()),
             _ if let Some(("", id)) = link::split_short(fragment) => Self::ShortLink(id.to_owned()),
+            ("groups", path) => Self::Groups(path.to_owned()),
             ("practice", path) => Self::Practice(path.to_owned()),
             ("lab", path) => Self::Lab(path.to_owned()),
             ("reference", page) => Self::Reference(page.to_owned()),

@@ -13,7 +13,7 @@ use cyclelab_worker::calls;
 pub use diff::diff_view;
 pub use panels::lineage_view;
 pub use recording::{Origin, Recording};
-pub use timeline::swatch;
+pub use timeline::{SAVE_PICTURE, swatch};
 pub use view::{Action, Colouring, Inspection, Movement, Panel, Selection};
 use yew::prelude::*;
 

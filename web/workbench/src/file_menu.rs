@@ -1,7 +1,8 @@
 //! Opening, converting and downloading.
 
+use cyclelab_catalog::CATALOG;
 use cyclelab_formats::Project;
-use cyclelab_machine::Form;
+use cyclelab_machine::{Form, Machine};
 use cyclelab_platform::files::{chosen_files, download};
 use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::use_inspection;
@@ -14,6 +15,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::opening::open_files;
+use crate::side::start_new_task;
 use crate::state::{Action, Bench, use_bench_context};
 use crate::transfer;
 
@@ -85,8 +87,7 @@ fn save_as(bench: &Bench, form: &'static Form) -> Callback<MouseEvent> {
 }
 
 fn open_as_draft(bench: &Bench, file: File) {
-    let (name, setup) = (file.name.clone(), bench.project().setup.clone());
-    bench.dispatch(Action::Derive(name, Project::new(setup, vec![file])));
+    bench.dispatch(Action::Derive(file.name.clone(), bench.project().with_program(file)));
 }
 
 fn add_file(bench: &Bench) {
@@ -139,6 +140,11 @@ pub fn FileMenu() -> Html {
     let language = bench.project().language();
     let commands = ui::use_commands(COMMANDS);
     let item = |title: &str, onclick| commands.button(title, "", onclick);
+    let new_task = |machine: &'static dyn Machine| {
+        let bench = bench.clone();
+        let start = Callback::from(move |_| start_new_task(&bench, machine.info().id));
+        item(&format!("New task for the {}", machine.info().name), start)
+    };
     // Bundle text is only worth making from another language.
     let forms = bench.task().machine.info().forms.iter().filter(|form| {
         form.sources.contains(&language)
@@ -151,8 +157,9 @@ pub fn FileMenu() -> Html {
                 {item(OPEN_FILES, pick(&file_picker))}
                 {item("Open a folder…", pick(&folder_picker))}
                 if language == Language::Python { {item("New file…", with_bench(add_file))} }
-                if bench.shown_file > Some(0) { {item("Remove this file", with_bench(remove_file))} }
+                if bench.shown_file > Some(0) && Some(bench.file()) != bench.project().task_file() { {item("Remove this file", with_bench(remove_file))} }
                 if let Some(form) = assembly { {item(&format!("Convert to {}", form.title), convert(&bench, form, open_as_draft))} }
+                {for CATALOG.machines().filter(|machine| machine.own_tasks().is_some()).map(new_task)}
                 <hr />
                 if bench.shown_file.is_some() { {item("Download this file", save_shown(&bench))} }
                 {for forms.map(|form| item(&format!("Download as {}", form.title), save_as(&bench, form)))}

@@ -7,6 +7,7 @@ mod app;
 mod console;
 mod editor;
 mod elapsed;
+mod embed;
 mod file_menu;
 mod keys;
 mod lab;
@@ -29,3 +30,4 @@ mod watching;
 mod welcome;
 
 pub use app::App;
+pub use embed::Embed;

@@ -88,7 +88,7 @@ pub fn Workbench(props: &Props) -> Html {
         {
             Some(cycles) => format!("✓ {}", bench.timebase().amount(cycles as f64)),
             None if !verdict.outcome.is_failure() => "Timed".to_owned(),
-            None => format!("✕ {}", verdict.outcome.title()),
+            None => format!("✕ {}", verdict.title()),
         });
     let is_recording = bench.progress.is_recording();
     let is_stale = bench.progress.is_unbuilt() || !is_current;

@@ -16,6 +16,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::progress::Phase;
+use crate::side::start_new_task;
 use crate::state::{Action, Bench, Overlay};
 use crate::{opening, run_picker};
 
@@ -66,8 +67,8 @@ pub fn use_pages(bench: &Bench, view: &Inspection, route: &Route) {
 fn scene(bench: &Bench, view: &Inspection) -> Scene {
     let progress = &bench.progress;
     let job = || progress.job.as_deref().filter(|job| job.project == *bench.project()).cloned();
-    let has_score =
-        progress.phase == Phase::Done && progress.verdict().is_some_and(|verdict| verdict.score().is_some());
+    let is_correct =
+        progress.phase == Phase::Done && progress.verdict().is_some_and(|verdict| verdict.is_correct());
     let range = match &view.selection {
         Some(Selection::Range(range)) if view.is_of_editor() => Some(range.clone()),
         _ => None,
@@ -76,6 +77,7 @@ fn scene(bench: &Bench, view: &Inspection) -> Scene {
         draft_id: bench.draft().id.clone(),
         draft_name: bench.draft().name.clone(),
         setup: bench.project().setup.clone(),
+        task_file: bench.project().task_file().cloned(),
         runs: bench.runs.iter().map(|run| RunRecord { project: None, ..(**run).clone() }).collect(),
         bare_runs: bench.runs.iter().filter(|run| run.project.is_none()).map(|run| run.id.clone()).collect(),
         dialog: bench.overlay.map(|overlay| match overlay {
@@ -85,7 +87,7 @@ fn scene(bench: &Bench, view: &Inspection) -> Scene {
                 bench.project().clone(),
                 Annotations { range, markers: bench.draft().markers.clone() },
             ),
-            Overlay::Submit => Dialog::Submit(job().filter(|_| has_score)),
+            Overlay::Submit => Dialog::Submit(job().filter(|_| is_correct)),
             Overlay::Sweep => Dialog::Sweep {
                 project: bench.project().clone(),
                 variables: progress.python.as_ref().map(|report| report.env_read.clone()).unwrap_or_default(),
@@ -120,6 +122,10 @@ fn carry_out(
         Request::OpenTask(id) => {
             let task = CATALOG.task(&id).unwrap_or(bench.task());
             Action::OpenTask(task, task.machine.info().languages[0])
+        }
+        Request::NewTask(machine) => {
+            go_to_workbench();
+            return start_new_task(bench, &machine);
         }
         Request::OpenRun(id) => Action::OpenRun(id),
         Request::Restore(id) => Action::Restore(id),

@@ -37,7 +37,7 @@ fn title(run: &RunRecord) -> String {
 /// Records a project that is not the one in the editor.
 pub async fn record(project: Project, name: String, origin: Origin) -> Result<Recording, String> {
     let mut host = WorkerHost { wants_lines: true, ..WorkerHost::new(Python::second(), Worker::default()) };
-    let job = cyclelab_run::prepare(&mut host, &CATALOG.problem(&project.setup)?, project).await?;
+    let job = cyclelab_run::prepare(&mut host, CATALOG, project).await?;
     let recording = Recording::record(&host.worker, job, false, name.clone(), origin).await?;
     recording.ok_or_else(|| format!("“{name}” does not build, so it has no trace to compare"))
 }

@@ -54,7 +54,7 @@ pub fn Toolbar(props: &Props) -> Html {
                 {commands.button_if(bench.progress.can_stop(), "Stop", "stop", props.on_stop.clone())}
                 <button class="primary" title="Run (Ctrl+Enter)" onclick={commands.add("Run", bench.click(Action::Run))}>{"Run"}</button>
             </div>
-            if language != Language::BundleText { {file_tabs(&bench)} }
+            if language != Language::BundleText || bench.project().files.len() > 1 { {file_tabs(&bench)} }
             if let Saving::Failed(cause) = &bench.saving {
                 <div class="strip warning" role="alert">
                     <span>{"This draft is not saved: "}{cause}{"."}</span>
@@ -77,14 +77,18 @@ async fn run_file(bench: Bench, index: usize) {
     });
 }
 
-fn file_tabs(bench: &Bench) -> Html {
+pub fn file_tabs(bench: &Bench) -> Html {
     let files = &bench.project().files;
     let has_tab = |index: &usize| *index == 0 || files.len() <= MAX_TABS || Some(*index) == bench.shown_file;
     let tab =
         |title: &str, shown| ui::tab(title, shown == bench.shown_file, bench.click(Action::ShowFile(shown)));
     let all_files = files.iter().enumerate().map(|(index, file)| (index.to_string(), file.name.clone()));
     let on_choose = bench.on(|index: String| Action::ShowFile(index.parse().ok()));
-    let other_python = bench.shown_file.filter(|&index| index > 0 && files[index].has_extension("py"));
+    let other_python = bench.shown_file.filter(|&index| {
+        index > 0 && files[index].has_extension("py") && Some(&files[index]) != bench.project().task_file()
+    });
+    let has_bundles = bench.project().language() != Language::BundleText
+        && bench.task().machine.info().form(Language::BundleText).is_some();
     let run_instead = |index| {
         let bench = bench.clone();
         ui::button(
@@ -98,7 +102,7 @@ fn file_tabs(bench: &Bench) -> Html {
             <div class="file-bar">
                 <div class="tabs file-tabs" role="tablist">
                     {for (0..files.len()).filter(has_tab).map(|index| tab(&files[index].name, Some(index)))}
-                    if bench.task().machine.info().form(Language::BundleText).is_some() { {tab("Generated bundles", None)} }
+                    if has_bundles { {tab("Generated bundles", None)} }
                 </div>
                 if files.len() > MAX_TABS {
                     {ui::select("All files", all_files.collect(), &bench.shown_file.unwrap_or(0).to_string(), on_choose)}

@@ -18,7 +18,7 @@ use cyclelab_trace::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, DiffLine, PackedText, Recorded, Removal, Review, Session};
+use crate::{Audience, Bytes, DiffLine, PackedText, Recorded, Removal, Review, Session};
 
 // The calls come in groups, as bits. A worker's `main` names the groups that it answers, and the code of the
 // others is left out of it.
@@ -55,7 +55,7 @@ const QUICK_WORKER: &str = "app";
 /// The workers that can measure `project`, the smallest first.
 pub fn workers_to_measure(project: &Project) -> Vec<String> {
     let task = task(&project.setup.task);
-    let is_quick = task.machine.suits_quick_simulator(project.entry());
+    let is_quick = !task.is_own && task.machine.suits_quick_simulator(project.entry());
     let quick = is_quick.then(|| QUICK_WORKER.to_owned());
     quick.into_iter().chain(machine_worker(task.id)).collect()
 }
@@ -142,6 +142,10 @@ calls! {
     FILES ChooseEntry choose_entry(project: Project, index: usize) -> Result<Project, String>;
     /// The file that runs, with the project's environment variables written into it.
     FILES EntryToDownload entry_to_download(project: Project) -> File;
+    /// A new task for the machine with this id, from its template.
+    FILES NewTask new_task(machine: String, taken_ids: Vec<String>) -> Option<Project>;
+    /// The HTML of a stranger's Markdown, in which any HTML of its own is text.
+    FILES Markdown markdown(text: String) -> String;
     /// How one project's source differs from another's.
     FILES Diff diff(before: Project, after: Project) -> Vec<DiffLine>;
     /// The fragment of a link to a project, with annotations on its trace.
@@ -151,7 +155,7 @@ calls! {
     /// What an exported file has that `here` lacks. New ids start with `id_stem`.
     FILES ImportWork import_work(name: String, bytes: Bytes, here: Work, id_stem: String) -> Result<Work, String>;
     /// The compressed body of a submission of `program`, which is what `project` built.
-    FILES Submission submission(project: Project, program: String, name: String, title: String, publish: bool) -> Result<Bytes, String>;
+    FILES Submission submission(project: Project, program: String, name: String, title: String, audience: Audience) -> Result<Bytes, String>;
     /// Opens a trace file, and keeps it as `id` in place of a run.
     FILES Import import(id: u32, name: String, bytes: Bytes) -> Result<Recorded, Box<Diagnostic>>;
 

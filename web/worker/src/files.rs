@@ -8,7 +8,7 @@ use cyclelab_formats::{FileKind, Opened, Project, link, open_files};
 use cyclelab_source::{Diagnostic, File, decode_text};
 use cyclelab_trace::{Diagnosis, chrome};
 
-use crate::{Bytes, DiffLine, Recorded, Session};
+use crate::{Audience, Bytes, DiffLine, Recorded, Session};
 
 impl Session {
     pub(crate) fn kind_of(&self, path: String, start: Bytes) -> FileKind {
@@ -29,6 +29,22 @@ impl Session {
 
     pub(crate) fn entry_to_download(&self, project: Project) -> File {
         cyclelab_python::with_environment(project.entry(), &project.env)
+    }
+
+    /// Its file is numbered if a task has its name already, since the drafts of one id belong together.
+    pub(crate) fn new_task(&self, machine: String, taken_ids: Vec<String>) -> Option<Project> {
+        let support = CATALOG.machines().find(|it| it.info().id == machine)?.own_tasks()?;
+        let names =
+            std::iter::once("task.py".to_owned()).chain((2..).map(|number| format!("task-{number}.py")));
+        let mut projects = names.map_while(|name| {
+            let text = support.template.replace("task.py", &name);
+            Project::for_own_task(File::from_text(name, text), Vec::new()).ok()
+        });
+        projects.find(|project| !taken_ids.contains(&project.setup.task))
+    }
+
+    pub(crate) fn markdown(&self, text: String) -> String {
+        crate::markdown::to_html(&text)
     }
 
     pub(crate) fn diff(&self, before: Project, after: Project) -> Vec<DiffLine> {
@@ -57,7 +73,7 @@ impl Session {
 
     pub(crate) fn decode_link(&self, link: String) -> Result<(Project, Annotations), String> {
         let (project, annotations) = link::decode_annotated(&link).map_err(|error| error.to_string())?;
-        CATALOG.task(&project.setup.task).map_err(|error| format!("this link cannot be opened: {error}"))?;
+        CATALOG.task_of(&project.setup).map_err(|error| format!("this link cannot be opened: {error}"))?;
         Ok((project, annotations))
     }
 
@@ -81,8 +97,12 @@ impl Session {
         program: String,
         name: String,
         title: String,
-        publish: bool,
+        audience: Audience,
     ) -> Result<Bytes, String> {
-        Submission::new(&project, program, name, title, publish).compressed().map(Bytes::from)
+        let submission = match audience {
+            Audience::GroupOwner => Submission::for_group(&project, program, name, title),
+            _ => Submission::new(&project, program, name, title, audience == Audience::Everyone),
+        };
+        submission.compressed().map(Bytes::from)
     }
 }

@@ -4,6 +4,7 @@ pub mod calls;
 mod diff;
 mod files;
 mod listen;
+mod markdown;
 mod messages;
 mod recording;
 mod session;
@@ -11,5 +12,5 @@ mod tools;
 
 pub use diff::{Change, DiffLine};
 pub use listen::{listen, serve, tell_page};
-pub use messages::{Bytes, PackedText, Recorded, Removal, Review};
+pub use messages::{Audience, Bytes, PackedText, Recorded, Removal, Review};
 pub use session::Session;

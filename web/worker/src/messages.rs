@@ -45,3 +45,14 @@ pub struct PackedText {
     /// The cycles of the packed program, if it finishes.
     pub after: Option<u64>,
 }
+
+/// Who may read the source of a submission, beside its author.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Audience {
+    /// The server only runs the program.
+    Nobody,
+    /// It goes to a group.
+    GroupOwner,
+    /// It is published.
+    Everyone,
+}

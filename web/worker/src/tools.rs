@@ -1,7 +1,7 @@
 //! A worker's side of the calls that convert, pack or rewrite a program.
 
 use cyclelab_formats::{Knob, Project};
-use cyclelab_machine::{PythonName, Setup};
+use cyclelab_machine::PythonName;
 use cyclelab_run::Job;
 use cyclelab_source::Language;
 
@@ -9,12 +9,12 @@ use crate::{PackedText, Session};
 
 impl Session {
     pub(crate) fn convert(&self, job: Job, language: Language) -> Result<String, String> {
-        let (problem, simulator) = self.steps.simulators.for_setup(&job.project.setup)?;
+        let (problem, simulator) = job.problem(self.steps.simulators)?;
         Ok(simulator.convert(&problem, job.source(), language, true).map_err(|error| error.to_string())?.text)
     }
 
     pub(crate) fn pack(&self, job: Job) -> Result<PackedText, String> {
-        let (problem, simulator) = self.steps.simulators.for_setup(&job.project.setup)?;
+        let (problem, simulator) = job.problem(self.steps.simulators)?;
         let language = simulator.machine().info().languages[0];
         let packed = simulator
             .pack(&problem, job.source(), None, language, true)
@@ -43,7 +43,7 @@ impl Session {
     }
 
     pub(crate) fn python_names(&self, task: String) -> Vec<PythonName> {
-        let simulator = self.steps.simulators.for_setup(&Setup::new(&task));
+        let simulator = self.steps.simulators.for_task(&task);
         simulator.map(|(_, simulator)| simulator.python_names()).unwrap_or_default()
     }
 

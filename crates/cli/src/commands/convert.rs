@@ -25,19 +25,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let loaded = args.input.load()?;
+    let loaded = args.input.load(&args.python)?;
     args.input.keep_source_from(&args.out)?;
     let language = loaded.language_of(&args.out)?;
     let job = host::prepare(&loaded, &args.python)?;
-    let written =
-        match SIMULATORS.of(loaded.problem.task).convert(&loaded.problem, job.source(), language, args.names)
-        {
-            Err(ToolError::NotBuilt(diagnostics)) => {
-                loaded.tell(&diagnostics);
-                return Ok(Status::Bad);
-            }
-            written => written?,
-        };
+    let (problem, simulator) = job.problem(SIMULATORS)?;
+    let written = match simulator.convert(&problem, job.source(), language, args.names) {
+        Err(ToolError::NotBuilt(diagnostics)) => {
+            loaded.tell(&diagnostics);
+            return Ok(Status::Bad);
+        }
+        written => written?,
+    };
     loaded.tell(&written.warnings);
     output::write(Some(&args.out), written.text)?;
     Ok(Status::Good)

@@ -31,8 +31,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let loaded = args.input.load()?;
-    let Loaded { project, problem, .. } = &loaded;
+    let loaded = args.input.load(&args.python)?;
+    let Loaded { project, .. } = &loaded;
     let memory = read_memory(&args.mem)?;
     let fail = |fault: &str, diagnostics: &[Diagnostic]| {
         if args.json {
@@ -45,8 +45,9 @@ pub fn run(args: &Args) -> Result<Status> {
         Ok(Status::Bad)
     };
     let job = host::prepare(&loaded, &args.python)?;
+    let (prepared, simulator) = job.problem(SIMULATORS)?;
     let Execution { cycles, memory, registers, traced } =
-        match SIMULATORS.of(problem.task).execute(problem, job.source(), memory) {
+        match simulator.execute(&prepared, job.source(), memory) {
             Err(ToolError::NotBuilt(diagnostics)) => return fail("does not build", &diagnostics),
             Err(ToolError::Fault { name, error }) => return fail(name, &[*error]),
             execution => execution?,

@@ -4,6 +4,7 @@ pub mod convert;
 pub mod exec;
 #[cfg(feature = "model-lab")]
 pub mod graph;
+pub mod group;
 pub mod model;
 pub mod new;
 pub mod pack;

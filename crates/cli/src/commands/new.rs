@@ -1,15 +1,19 @@
-//! `cyclelab new`: writes one of a task's kernels.
+//! `cyclelab new`: writes one of a task's kernels, or a new task.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cyclelab_catalog::CATALOG;
+use cyclelab_machine::Setup;
 use cyclelab_source::{File, Language};
 
+use crate::files::is_task_path;
+use crate::python::PythonOptions;
 use crate::{Status, output};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// A task's id or its own Python file; or `neuron-task` or `vliw-task`, for a new task to start from
     task: String,
     /// A kernel that `cyclelab tasks` lists [default: the starter in the language of --out]
     #[arg(long, value_name = "NAME")]
@@ -20,10 +24,21 @@ pub struct Args {
     /// Replace the file if it holds something else
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    python: PythonOptions,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let task = CATALOG.task(&args.task)?;
+    let mut supports = CATALOG.machines().filter_map(|machine| machine.own_tasks());
+    if let Some(support) =
+        supports.find(|it| args.task.eq_ignore_ascii_case(&format!("{}-task", it.machine_word)))
+    {
+        return write(args, support.template);
+    }
+    let task = match Path::new(&args.task) {
+        path if is_task_path(path) => CATALOG.task_of(&args.python.read_task(path)?.setup)?,
+        _ => CATALOG.task_of(&Setup::new(&args.task))?,
+    };
     let wanted = args.out.as_ref().map(|out| File::from_text(out.to_string_lossy(), "").language());
     let kernel = match &args.kernel {
         Some(name) => task.kernel(name)?,
@@ -42,6 +57,10 @@ pub fn run(args: &Args) -> Result<Status> {
         "that kernel is a file like {}; {advice}",
         kernel.file_name
     );
+    write(args, kernel.text)
+}
+
+fn write(args: &Args, text: &str) -> Result<Status> {
     if let Some(path) = args.out.as_ref().filter(|path| path.is_file() && !args.force) {
         let mut library = CATALOG.tasks().flat_map(|task| task.kernels);
         let is_replaceable =
@@ -52,6 +71,6 @@ pub fn run(args: &Args) -> Result<Status> {
             path.display()
         );
     }
-    output::write(args.out.as_deref(), kernel.text)?;
+    output::write(args.out.as_deref(), text)?;
     Ok(Status::Good)
 }

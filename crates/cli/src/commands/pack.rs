@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let loaded = args.input.load()?;
+    let loaded = args.input.load(&args.python)?;
     let problem = &loaded.problem;
     let machine = problem.task.machine.info();
     ensure!(
@@ -42,7 +42,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let language = loaded.language_of(&args.out)?;
     args.input.keep_source_from(&args.out)?;
     let job = host::prepare(&loaded, &args.python)?;
-    let packed = SIMULATORS.of(problem.task).pack(problem, job.source(), args.steps, language, false);
+    let (prepared, simulator) = job.problem(SIMULATORS)?;
+    let packed = simulator.pack(&prepared, job.source(), args.steps, language, false);
     let Packed { program, refusal, before, after } = match packed {
         Err(ToolError::NotBuilt(diagnostics)) => {
             loaded.tell(&diagnostics);

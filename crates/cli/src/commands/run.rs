@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     args.trace.iter().try_for_each(|trace| args.input.keep_source_from(trace))?;
-    let loaded = args.input.load()?;
+    let loaded = args.input.load(&args.python)?;
     let mut host = Terminal::new(&loaded, &args.python);
     host.is_for_a_person = !args.json;
     host.wants_trace = args.trace.is_some();

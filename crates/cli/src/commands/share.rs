@@ -8,6 +8,7 @@ use cyclelab_formats::link;
 use cyclelab_source::File;
 
 use crate::input::{Input, Loaded};
+use crate::python::PythonOptions;
 use crate::{Status, output};
 
 #[derive(clap::Args)]
@@ -23,6 +24,8 @@ pub struct Args {
     /// Open with this part of the trace selected
     #[arg(long, value_name = "START..END", value_parser = range)]
     range: Option<Range<u32>>,
+    #[command(flatten)]
+    python: PythonOptions,
 }
 
 fn range(typed: &str) -> Result<Range<u32>, &'static str> {
@@ -32,7 +35,7 @@ fn range(typed: &str) -> Result<Range<u32>, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let Loaded { mut project, problem, .. } = args.input.load()?;
+    let Loaded { mut project, problem, .. } = args.input.load(&args.python)?;
     // A name that is fine on this system, such as one with a colon, may not be on the reader's.
     project.files[0].name = File::safe_name(&project.entry().name);
     if problem.task.is_confidential {

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use cyclelab_catalog::SIMULATORS;
 use cyclelab_client::{Client, Error};
-use cyclelab_formats::api::{Entry, State, Submission};
-use cyclelab_machine::{Board, ToolError};
+use cyclelab_formats::api::{Entry, Group, State, Submission};
+use cyclelab_machine::{Board, Setup, ToolError};
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::{count, grouped};
 use serde_json::json;
@@ -34,6 +34,9 @@ pub struct Args {
     /// The same, for Python that has other files or --env values, which anyone can then read too
     #[arg(long)]
     publish_all: bool,
+    /// Submit to this group, whose owner can read the source, and not to a shared board
+    #[arg(long, value_name = "ID", conflicts_with_all = ["publish", "publish_all"])]
+    group: Option<u64>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -46,9 +49,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let loaded = args.input.load()?;
+    let loaded = args.input.load(&args.python)?;
     let (task, project) = (loaded.problem.task, &loaded.project);
-    Board::entered_by(&loaded.problem)?;
+    if args.group.is_none() {
+        Board::entered_by(&loaded.problem)?;
+    }
     let (publish, extras) = (args.publish || args.publish_all, project.extras());
     ensure!(
         !publish || !task.is_confidential,
@@ -81,8 +86,14 @@ pub fn run(args: &Args) -> Result<Status> {
     };
 
     let client = args.account.sign_in(&args.name)?;
-    let entry =
-        client.submit(&Submission::new(project, program, args.name.clone(), args.title.clone(), publish))?;
+    let (name, title) = (args.name.clone(), args.title.clone());
+    let entry = match args.group {
+        Some(group) => {
+            let path = path_in_group(&client, group, &job.project.setup)?;
+            client.submit_to(&path, &Submission::for_group(&job.project, program, name, title))?
+        }
+        None => client.submit(&Submission::new(project, program, name, title, publish))?,
+    };
     let id = entry.id;
     let entry = wait(&client, entry)
         .with_context(|| format!("entry {id} was received, but its verdict is not known"))?;
@@ -97,6 +108,16 @@ pub fn run(args: &Args) -> Result<Status> {
         output::print(&describe(&entry, task.is_modelled()));
     }
     Ok(if is_accepted { Status::Good } else { Status::Bad })
+}
+
+/// The route of the group's task that a program with `setup` is for.
+fn path_in_group(client: &Client, id: u64, setup: &Setup) -> Result<String> {
+    let group: Group = client.get(&format!("groups/{id}"))?;
+    ensure!(!group.tasks.is_empty(), "group {id} has not started, or has no task yet");
+    let task = group.tasks.iter().find(|task| task.takes(setup)).with_context(|| {
+        format!("group {id} has no task {} with these sizes and settings; `cyclelab group show {id}` lists its own", setup.task)
+    })?;
+    Ok(task.entries_path(id))
 }
 
 fn wait(client: &Client, mut entry: Entry) -> Result<Entry, Error> {

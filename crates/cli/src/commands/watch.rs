@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use cyclelab_server::{Audience, Watched};
 
 use crate::input::{Input, Loaded};
+use crate::python::PythonOptions;
 use crate::site::Site;
 use crate::{Status, output};
 
@@ -21,23 +22,28 @@ pub struct Args {
     /// Print the address without opening a browser
     #[arg(long)]
     no_open: bool,
+    #[command(flatten)]
+    python: PythonOptions,
 }
 
 /// Polled by name, because many editors save by replacing the file. The folder's own time shows new files.
-fn stamps(source: &Path, loaded: &Loaded) -> Vec<Option<(SystemTime, u64)>> {
+fn stamps(input: &Input, loaded: &Loaded) -> Vec<Option<(SystemTime, u64)>> {
     let files = loaded
         .home
         .iter()
         .flat_map(|home| loaded.project.files.iter().map(|file| home.join(&file.name)).chain([home.clone()]));
     let stamp =
         |path: PathBuf| path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
-    files.chain([source.to_owned()]).map(stamp).collect()
+    files
+        .chain([Path::new(&input.source)].into_iter().chain(input.task_path()).map(Path::to_owned))
+        .map(stamp)
+        .collect()
 }
 
 pub fn run(args: &Args) -> Result<Status> {
     ensure!(!args.input.is_link(), "watch takes a file, not a link");
     let (source, mut loaded, watched) =
-        (Path::new(&args.input.source), args.input.load()?, Watched::default());
+        (Path::new(&args.input.source), args.input.load(&args.python)?, Watched::default());
     watched.publish(serde_json::to_string(&loaded.project)?);
     args.site.check()?;
     let server = args.site.bind(Audience::default(), 0)?.watching(&watched);
@@ -51,11 +57,11 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut seen = Vec::new();
     while !serving.is_finished() {
         std::thread::sleep(POLL);
-        let now = stamps(source, &loaded);
+        let now = stamps(&args.input, &loaded);
         if std::mem::replace(&mut seen, now) == seen {
             continue;
         }
-        match args.input.load() {
+        match args.input.load(&args.python) {
             Ok(saved) if saved.project == loaded.project => {}
             Ok(saved) => {
                 watched.publish(serde_json::to_string(&saved.project)?);

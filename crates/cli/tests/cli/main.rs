@@ -4,6 +4,7 @@ mod graph;
 mod manual;
 mod model;
 mod nki;
+mod own_tasks;
 mod pack;
 mod profile;
 mod programs;

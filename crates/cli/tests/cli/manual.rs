@@ -1,4 +1,5 @@
 //! Runs the examples in the README and the manual. A block with no language is a figure, not an example.
+//! The browser tests run those in HTML.
 #![cfg(unix)]
 
 use std::path::Path;
@@ -36,7 +37,10 @@ fn examples(language: &str) -> Vec<(String, String)> {
         let text = std::fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
         for block in text.split("```").skip(1).step_by(2) {
             let (tag, code) = block.split_once('\n').unwrap();
-            assert!(["", "sh", "python", "vliw", "json"].contains(&tag), "no test runs {tag}, in {page:?}");
+            assert!(
+                ["", "sh", "python", "vliw", "json", "html"].contains(&tag),
+                "no test runs {tag}, in {page:?}"
+            );
             let lines = code.lines().filter(|line| !NOT_RUN.iter().any(|start| line.starts_with(start)));
             let code = Vec::from_iter(lines).join("\n");
             found.extend(
@@ -48,6 +52,12 @@ fn examples(language: &str) -> Vec<(String, String)> {
     found.retain(|(page, _)| TUTORIALS.iter().all(|(tutorial, ..)| page != tutorial));
     assert!(!found.is_empty());
     found
+}
+
+/// The name in an example's first line, if it is a file for its page's shell lines to use.
+fn file_name(code: &str) -> Option<&str> {
+    let name = code.lines().next()?.strip_prefix("# ")?;
+    (name.contains('.') && !name.contains(' ')).then_some(name)
 }
 
 #[test]
@@ -71,6 +81,7 @@ fn programs_run() {
     for (extension, (page, text)) in ["vliw", "json"]
         .into_iter()
         .flat_map(|language| examples(language).into_iter().map(move |it| (language, it)))
+        .filter(|(_, (_, text))| file_name(text).is_none())
     {
         let folder = Folder::new();
         folder.write(&format!("{page}.{extension}"), text).write("mem.json", format!("{:?}", [1; 64]));
@@ -82,7 +93,7 @@ fn programs_run() {
 
 #[test]
 fn python_runs() {
-    for (page, text) in examples("python") {
+    for (page, text) in examples("python").into_iter().filter(|(_, text)| file_name(text).is_none()) {
         let folder = Folder::new();
         let (script, line) = match &*page {
             "nki" => (text, "run k.py --input 256x64:fp32"),
@@ -125,6 +136,9 @@ fn shell_lines_succeed() {
         }
         folder.write("config.json", r#"{"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 4096, "vocab_size": 50257}"#);
         folder.write("run_benchmark.py", include_str!("../kernels/benchmark.py"));
+        for (_, text) in ["python", "vliw"].into_iter().flat_map(examples).filter(|(own, _)| *own == page) {
+            file_name(&text).inspect(|name| _ = folder.write(name, &text));
+        }
         // The pages share a database, and two of them claim a name.
         let address = server.client.address().trim_end_matches('/');
         let script = script

@@ -33,7 +33,7 @@ fn try_measure(project: &Project) -> Result<Box<dyn Measurement>, Vec<Diagnostic
         let python = Interpreter { program: "python3", timeout: Duration::from_secs(100) };
         python.run(Request::new(driver, &project.files, &project.env), None, |_| {}, |_| Vec::new()).unwrap()
     });
-    InProcess::new(SIMULATORS).take(&Job { project: project.clone(), python })
+    InProcess::new(SIMULATORS).take(&Job { cases: None, project: project.clone(), python })
 }
 
 fn profile(task: &str, kernel: &str, knobs: Knobs) -> Box<dyn Inspector> {

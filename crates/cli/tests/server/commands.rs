@@ -11,15 +11,15 @@ use tempfile::TempDir;
 use crate::*;
 
 /// A person's machine, with a home of its own.
-struct Machine<'a>(TempDir, &'a Server);
+pub struct Machine<'a>(pub TempDir, &'a Server);
 
 impl<'a> Machine<'a> {
-    fn new(server: &'a Server) -> Self {
+    pub fn new(server: &'a Server) -> Self {
         Self(TempDir::new().unwrap(), server)
     }
 
     /// Checks the exit status, and gives stdout.
-    fn run(&self, line: &str, status: i32) -> String {
+    pub fn run(&self, line: &str, status: i32) -> String {
         let mut command = Command::new(CYCLELAB);
         command.args(line.split(' ')).current_dir(&self.0).env("CYCLELAB_HOME", self.0.path());
         let output = command.env("CYCLELAB_SERVER", self.1.client.address()).output().unwrap();
@@ -27,7 +27,7 @@ impl<'a> Machine<'a> {
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
-    fn submit(&self, arguments: &str, status: i32) -> Value {
+    pub fn submit(&self, arguments: &str, status: i32) -> Value {
         serde_json::from_str(&self.run(&format!("submit --json {arguments}"), status)).unwrap()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use cyclelab_formats::api::{Health, PublishedList, Source, State};
+use cyclelab_formats::api::{Group, Health, PublishedList, Source, State};
 
 use crate::*;
 
@@ -11,7 +11,8 @@ on_both_databases!(
     a_stopped_server_puts_back_what_it_was_checking,
     two_servers_check_each_entry_once,
     a_database_of_version_1_opens_whole,
-    a_database_of_version_2_opens_whole
+    a_database_of_version_2_opens_whole,
+    a_database_of_version_3_opens_whole
 );
 
 fn a_killed_server_loses_nothing(database: &Database) {
@@ -105,6 +106,27 @@ fn restore(database: &Database, sqlite: &[u8], postgres: &str) {
 
 fn published_ids(client: &Client) -> Vec<u64> {
     client.get::<PublishedList>("boards/vliw-add/published").unwrap().entries.iter().map(|it| it.id).collect()
+}
+
+/// In each sample Ann owns a group, with a task of her own and a built-in one. Bob has entered the first.
+fn a_database_of_version_3_opens_whole(database: &Database) {
+    restore(database, include_bytes!("frozen/sqlite-v3.db"), include_str!("frozen/postgres-v3.sql"));
+    let server = serve(database, "");
+    let ann = server.client.with_token(include_str!("frozen/token.txt")).unwrap();
+    let Group { settings, tasks, .. } = ann.get("groups/1").unwrap();
+    assert_eq!(
+        (&*settings.title, settings.deadline, settings.hides_boards),
+        ("Week 3", Some(32_472_144_000_000), true)
+    );
+    assert_eq!((&*tasks[0].board[0].name, tasks[0].board[0].cycles), ("bob", 18));
+    assert_eq!(tasks[1].changes(), ["n=64"]);
+    // The stored secret cases still tell a right program from a wrong one.
+    let right = ann.get::<Source>("entries/1/source").unwrap().program.entry().text().unwrap().to_string();
+    for (program, cycles) in [(right.replace("alu +", "alu ^"), None), (right, Some(18))] {
+        let entry =
+            ann.submit_to("groups/1/tasks/1/entries", &submission("Änn", "vliw:task", program)).unwrap();
+        assert_eq!(verdict(&ann, entry.id).cycles, cycles);
+    }
 }
 
 /// Each sample has two names and five entries. Ann's 3 and 4, and then bob's 5, were still queued.

@@ -47,7 +47,7 @@ fn run(board: &Board, kernel: &'static str, knobs: Knobs, project: &Project) -> 
     // A tile program's time does not depend on its values, which would take minutes to check.
     let verdict = if problem.task.is_modelled() {
         let project = Project::new(problem.setup.clone(), vec![File::from_text("program", program.as_str())]);
-        InProcess::new(SIMULATORS).measure_now(&Job { project, python: None }).verdict
+        InProcess::new(SIMULATORS).measure_now(&Job::new(project)).verdict
     } else {
         judge(CATALOG, SIMULATORS, &board.problem.setup, &program, 1)
     };
@@ -85,7 +85,7 @@ pub fn program_of(project: &Project) -> String {
     if problem.task.is_modelled() {
         return output.program.to_string();
     }
-    Job { project: project.clone(), python: Some(output) }.program_to_submit(SIMULATORS).unwrap()
+    Job { python: Some(output), ..Job::new(project.clone()) }.program_to_submit(SIMULATORS).unwrap()
 }
 
 /// Each kernel, and each as a lesson opens it for a scored setting, with its name and knobs.

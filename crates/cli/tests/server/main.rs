@@ -24,6 +24,7 @@ mod checker_version;
 mod claims;
 mod commands;
 mod durability;
+mod groups;
 mod health;
 mod library;
 mod library_runs;

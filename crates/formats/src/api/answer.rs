@@ -51,3 +51,11 @@ pub fn read_answer<T: DeserializeOwned>(
         }
     }
 }
+
+/// Like [`read_answer`], for an answer that is a file if it is a success.
+pub fn read_file(status: u16, retry_after: Option<&str>, body: &[u8]) -> Result<Vec<u8>, AnswerError> {
+    if status == 200 { Ok(body.to_vec()) } else { read_answer(status, retry_after, body) }
+}
+
+/// [`read_answer`] or [`read_file`].
+pub type ReadAnswer<T> = fn(u16, Option<&str>, &[u8]) -> Result<T, AnswerError>;

@@ -126,6 +126,13 @@ pub struct Source {
     pub source: Option<Project>,
 }
 
+impl Source {
+    /// What a person would read: the Python if there is any, and otherwise the program.
+    pub fn into_readable(self) -> Project {
+        self.source.unwrap_or(self.program)
+    }
+}
+
 impl State {
     /// Whether the verdict is still to come, so that a client should ask again.
     pub fn is_waiting(self) -> bool {

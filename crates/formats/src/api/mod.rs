@@ -4,11 +4,17 @@
 mod answer;
 mod boards;
 mod entries;
+mod groups;
 mod submission;
 
-pub use answer::{AnswerError, read_answer};
+pub use answer::{AnswerError, ReadAnswer, read_answer, read_file};
 pub use boards::{Bar, BoardList, BoardPage, BoardSummary, Milestone, Record, Standing};
 pub use entries::{Entry, EntryList, Place, Publication, PublishedList, Refusal, Source, State};
+pub use groups::{
+    Group, GroupList, GroupSettings, GroupStanding, GroupTask, INVITATION_PREFIX, Invitation, JOINING_NOTICE,
+    MAX_SECRET_VALUES, Member, MemberEntry, NewGroupTask, Roster, SECRET_CASES, check_secret_values,
+    split_invitation,
+};
 use serde::{Deserialize, Serialize};
 pub use submission::{MAX_SENT_BYTES, MAX_SUBMISSION_BYTES, Submission, SubmissionError};
 
@@ -87,6 +93,11 @@ pub fn server_address(typed: &str) -> Result<String, String> {
         return Err(format!("`{typed}` is not a server's address; write one like `https://lab.example.org`"));
     }
     Ok(format!("{origin}{}/", path.trim_end_matches("/index.html").trim_end_matches(&format!("/{ROOT}"))))
+}
+
+/// The route at which a name is claimed, under an invitation or not.
+pub fn claims_path(invitation: Option<&str>) -> String {
+    invitation.map_or("names".to_owned(), |code| format!("names?invitation={code}"))
 }
 
 /// Makes a name's token from `random`, which must be bytes that nobody can guess.

@@ -65,6 +65,11 @@ impl Submission {
         Self { name, task, parameters, program, title, publish, source }
     }
 
+    /// Makes a submission to a group, whose owner reads its Python though it is never published.
+    pub fn for_group(project: &Project, program: String, name: String, title: String) -> Self {
+        Self { publish: false, ..Self::new(project, program, name, title, true) }
+    }
+
     /// Reads a request's body, once it is decompressed: a JSON object, with the program in it or after it.
     ///
     /// It fails if the object is malformed, its `source` is invalid, or there is not exactly one program.

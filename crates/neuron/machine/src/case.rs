@@ -42,6 +42,9 @@ pub struct Input {
     /// Whether even the best kernel has to move it, so that its bytes count towards the floor.
     #[serde(skip)]
     pub(crate) is_needed: bool,
+    /// Whether a signed trial gives it negative values too. Integers of unknown use may be indices, and get none.
+    #[serde(skip)]
+    pub(crate) may_be_negative: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +81,10 @@ impl Case {
 
     /// The call that a program was recorded for, where nothing is known of its result.
     pub(crate) fn of_program(program: &Program, signs: &'static [Sign]) -> Self {
-        let inputs = program.inputs().map(|site| Input::new(&site.name, &site.shape, site.dtype));
+        let inputs = program.inputs().map(|site| Input {
+            may_be_negative: site.dtype.is_float(),
+            ..Input::new(&site.name, &site.shape, site.dtype)
+        });
         Self { output: None, signs, ..Self::new(inputs.collect(), &[]) }
     }
 
@@ -108,6 +114,7 @@ impl Input {
             biased_terms: None,
             scale: 1.0,
             is_needed: true,
+            may_be_negative: true,
         }
     }
 
@@ -127,7 +134,11 @@ impl Input {
             (Some(terms), Sign::Positive) if self.dtype != DType::Float32 => terms / 4.0,
             _ => self.scale,
         };
-        let (least, span) = if sign == Sign::Positive { (0.0, scale) } else { (-scale, 2.0 * scale) };
+        let (least, span) = if sign == Sign::Positive || !self.may_be_negative {
+            (0.0, scale)
+        } else {
+            (-scale, 2.0 * scale)
+        };
         let value = |_| least + span * (random.next_u32() >> 8) as f32 / (1 << 24) as f32;
         Array::from_floats(
             self.shape.clone(),

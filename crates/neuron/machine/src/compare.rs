@@ -1,5 +1,7 @@
 //! Compares a tensor with the reference's, and shows where they differ.
 
+use std::fmt::Display;
+
 use cyclelab_machine::Picture;
 use cyclelab_neuron::DType;
 use cyclelab_source::words::grouped;
@@ -10,12 +12,14 @@ const MAX_ROWS: usize = 32;
 const MAX_COLUMNS: usize = 64;
 
 #[derive(Clone, Copy)]
-pub(super) struct Tolerance {
+pub(crate) struct Tolerance {
     relative: f32,
     absolute: f32,
 }
 
 impl Tolerance {
+    pub const EXACT: Self = Self { relative: 0.0, absolute: 0.0 };
+
     /// The tolerance for a result: the course's own for positive fp32. Elsewhere sums cancel, so a small
     /// value may be off by as much as a typical one.
     pub fn new(dtype: DType, sign: Sign, expected: &[f32]) -> Self {
@@ -25,12 +29,19 @@ impl Tolerance {
             (DType::BFloat16, _) => 5e-2,
             _ => 1e-4,
         };
-        let squares: f64 = expected.iter().map(|&value| f64::from(value * value)).sum();
+        Self::relative(relative, expected)
+    }
+
+    /// Allows an error of `relative` times the sum of a value's own size and a typical one's.
+    pub fn relative(relative: f32, expected: &[f32]) -> Self {
+        let finite = expected.iter().filter(|value| value.is_finite());
+        let squares: f64 = finite.map(|&value| f64::from(value).powi(2)).sum();
         Self { relative, absolute: relative * (squares / expected.len() as f64).sqrt() as f32 }
     }
 
-    fn allows(self, found: f32, expected: f32) -> bool {
-        (found - expected).abs() <= self.absolute + self.relative * expected.abs()
+    fn allows(self, found: f64, expected: f64) -> bool {
+        let most = f64::from(self.absolute) + f64::from(self.relative) * expected.abs();
+        found == expected || (expected.is_finite() && (found - expected).abs() <= most)
     }
 }
 
@@ -41,14 +52,15 @@ pub(super) struct Mismatch {
     pub pictures: Vec<Picture>,
 }
 
-pub(super) fn compare(
-    found: &[f32],
-    expected: &[f32],
+pub(super) fn compare<T: Copy + Display + Into<f64>>(
+    found: &[T],
+    expected: &[T],
     shape: &[u32],
     tolerance: Tolerance,
 ) -> Option<Mismatch> {
-    let is_wrong =
-        || found.iter().zip(expected).map(|(&found, &expected)| !tolerance.allows(found, expected));
+    let is_wrong = || {
+        found.iter().zip(expected).map(|(&found, &expected)| !tolerance.allows(found.into(), expected.into()))
+    };
     let first = is_wrong().position(|is_wrong| is_wrong)?;
     let (is_wrong, sizes) =
         (Vec::from_iter(is_wrong()), Vec::from_iter(shape.iter().map(|&size| size as usize)));

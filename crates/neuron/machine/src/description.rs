@@ -1,8 +1,8 @@
 //! What the product knows of the NeuronCore without running it.
 
 use cyclelab_machine::{
-    Form, Layout, Likelihood, Machine, MachineInfo, Problem, Rates, Recognition, Setup, SetupError, Task,
-    Tensor,
+    Form, Layout, Likelihood, Machine, MachineInfo, OwnTaskSupport, Problem, Rates, Recognition, Setup,
+    SetupError, Task, Tensor, checks_itself,
 };
 use cyclelab_neuron::{CHIPS, Descriptors, FORMAT_KEY, TRN2};
 use cyclelab_python::Driver;
@@ -10,9 +10,9 @@ use cyclelab_source::{File, Language};
 
 use crate::case::Input;
 use crate::given::Given;
-use crate::python;
 use crate::settings::{ARGUMENTS, CHIP, DMA, INPUTS, SETTINGS, target};
-use crate::tasks::{CONVOLUTION, CUSTOM, TASKS, cases, functions};
+use crate::tasks::{CUSTOM, TASKS, cases, functions, guessable};
+use crate::{own_task, python};
 
 /// One modelled NeuronCore of a Trainium chip.
 pub struct NeuronCore;
@@ -43,9 +43,19 @@ impl Machine for NeuronCore {
         TASKS
     }
 
+    fn own_tasks(&self) -> Option<&'static OwnTaskSupport> {
+        Some(&own_task::SUPPORT)
+    }
+
+    fn has_given_inputs(&self, setup: &Setup) -> bool {
+        !setup.list(&INPUTS).is_empty() || !setup.list(&ARGUMENTS).is_empty()
+    }
+
     fn check(&self, problem: &Problem) -> Result<(), SetupError> {
         let Problem { task, setup, .. } = problem;
-        let has_inputs = !Given::parse_all(problem)?.is_empty() || !setup.list(&ARGUMENTS).is_empty();
+        problem.own_task().map_or(Ok(()), own_task::check_types)?;
+        Given::parse_all(problem)?;
+        let has_inputs = self.has_given_inputs(setup);
         let target = target(problem);
         let broken = if target.descriptors == Descriptors::Dynamic && !target.chip.has_dynamic_descriptors {
             let able = CHIPS.iter().filter(|chip| chip.has_dynamic_descriptors).map(|chip| chip.name);
@@ -74,8 +84,11 @@ impl Machine for NeuronCore {
         let text = file.text().filter(|_| is_tile_source(file))?;
         let own_open = Some(open).filter(|open| open.is_for(self));
         let defines = |task: &&Task| functions(task).iter().any(|name| text.contains(&format!("def {name}")));
-        // A convolution's file often has a matmul in it too.
-        let defined = own_open.into_iter().chain([CONVOLUTION]).chain(TASKS.iter().copied()).find(defines);
+        let defined = match own_open {
+            Some(open) if open.is_own => Some(open),
+            _ if checks_itself(file) => Some(CUSTOM),
+            _ => own_open.into_iter().chain(guessable(text.contains("neuronxcc"))).find(defines),
+        };
         Some(match defined {
             Some(task) => Recognition { task, likelihood: Likelihood::Certain },
             None => Recognition { task: own_open.unwrap_or(CUSTOM), likelihood: Likelihood::Likely },
@@ -102,7 +115,10 @@ impl Machine for NeuronCore {
     fn layout(&self, problem: &Problem) -> Option<Layout> {
         let case = cases(problem).into_iter().next()?;
         let tensor = |it: Input| Tensor { name: it.name, shape: it.shape, element_type: it.dtype.name() };
-        Some(Layout::Tensors(case.inputs.into_iter().chain(case.output).map(tensor).collect()))
+        let own_outputs = problem.own_task().into_iter().flat_map(|own| &own.outputs).map(own_task::array);
+        Some(Layout::Tensors(
+            case.inputs.into_iter().chain(case.output).chain(own_outputs).map(tensor).collect(),
+        ))
     }
 
     fn rates(&self, problem: &Problem) -> Option<Rates> {

@@ -1,11 +1,12 @@
 //! The arguments that a person types for a kernel, under the task that takes any.
 
-use cyclelab_machine::{Problem, SetupError};
+use cyclelab_machine::{Argument, Problem, SetupError};
 use cyclelab_neuron::DType;
 use cyclelab_source::words::excerpt;
 use serde::Serialize;
 
 use crate::case::Input;
+use crate::own_task;
 use crate::settings::INPUTS;
 
 const MAX_ELEMENTS: u64 = i32::MAX as u64;
@@ -23,7 +24,15 @@ pub(crate) struct Given {
 impl Given {
     /// The arguments of a problem that has been checked.
     pub fn all_of(problem: &Problem) -> Vec<Self> {
-        Self::parse_all(problem).expect("the setup is checked")
+        let Some(own) = problem.own_task() else {
+            return Self::parse_all(problem).expect("the setup is checked");
+        };
+        let given = |input: &Argument| Self {
+            name: None,
+            array: input.constant.is_none().then(|| own_task::array(input)),
+            value: input.constant.clone(),
+        };
+        own.inputs.iter().map(given).collect()
     }
 
     pub fn parse_all(problem: &Problem) -> Result<Vec<Self>, SetupError> {

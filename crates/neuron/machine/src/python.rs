@@ -24,8 +24,8 @@ struct Arguments<'a> {
     arguments: &'a [String],
     /// What the person has typed for the kernel's arguments, which then stands for the only case.
     given: Vec<Given>,
-    /// The seed of the values that the given arrays are run on.
-    seed: u64,
+    /// The seed of the random values that the given arrays are run on. An own task gives values of its own.
+    seed: Option<u64>,
     /// Whether a script's calls compute their results. Otherwise they return zeros.
     wants_values: bool,
 }
@@ -50,6 +50,8 @@ struct Details {
     lacking: Vec<Failure>,
     /// Whether the last program is only what was recorded before the error.
     is_last_unfinished: bool,
+    /// Whether the error is a script's `assert`, after its kernel had run.
+    is_assertion: bool,
 }
 
 /// What became of running a kernel's Python on each of a problem's cases.
@@ -59,6 +61,8 @@ pub(crate) struct Recorded {
     pub programs: Vec<Program>,
     /// The error that stopped the recording, which belongs to the first case that has no program.
     pub failure: Option<Diagnostic>,
+    /// Whether `failure` is a script's own verdict on a kernel that ran.
+    pub is_assertion: bool,
     /// The warnings that the NKI package gave while recording, and an error for each further name that it lacks.
     pub warnings: Vec<Diagnostic>,
 }
@@ -79,7 +83,7 @@ pub(crate) fn driver(problem: &Problem) -> Driver {
         cases: cases(problem),
         arguments: problem.setup.list(&ARGUMENTS),
         given: Given::all_of(problem),
-        seed: problem.input_seed(0),
+        seed: problem.own_task().is_none().then(|| problem.input_seed(0)),
         wants_values: Depth::of(problem) != Depth::Timing,
     };
     Driver::new("cyclelab_nki_driver", &arguments)
@@ -95,8 +99,11 @@ pub(crate) fn timed_program(output: &Output) -> &str {
 pub(crate) fn read_programs(output: &Output, entry: &str) -> Recorded {
     let details: Details = output.read_details();
     let warning = |it: &Failure| Diagnostic { severity: Severity::Warning, ..it.diagnostic() };
-    let mut recorded =
-        Recorded { warnings: details.warnings.iter().map(warning).collect(), ..Recorded::default() };
+    let mut recorded = Recorded {
+        warnings: details.warnings.iter().map(warning).collect(),
+        is_assertion: details.is_assertion,
+        ..Recorded::default()
+    };
     let mut lines: Vec<_> = output.program.lines().collect();
     let unfinished = lines.pop_if(|_| details.is_last_unfinished);
     let mut read = || {

@@ -5,6 +5,7 @@ use cyclelab_neuron::{Engine, Program, Schedule, Site, Totals, tuple};
 use cyclelab_source::{Diagnostic, File};
 use cyclelab_trace::GroupUse;
 
+use crate::Depth;
 use crate::case::{Case, Input};
 use crate::description::is_tile_source;
 use crate::python::{self, Recorded};
@@ -32,7 +33,7 @@ fn read_file(file: &File) -> Recorded {
         }
     };
     let failure = read.as_ref().err().cloned();
-    Recorded { programs: Vec::from_iter(read), failure, warnings: Vec::new() }
+    Recorded { programs: Vec::from_iter(read), failure, ..Recorded::default() }
 }
 
 /// Prefixes a diagnostic's message with the case that it is about, for a task with several.
@@ -41,7 +42,7 @@ pub(crate) fn on_case(case: &Case, diagnostic: Diagnostic) -> Diagnostic {
 }
 
 /// Models the time of a kernel's first case, and lints it. The outcome is [`Outcome::Unchecked`], or
-/// [`Outcome::Fault`] if a later case could not be recorded.
+/// [`Outcome::Fault`] if a later case could not be recorded, or [`Outcome::Wrong`] if a script's `assert` failed.
 ///
 /// It fails if there is no program, or one does not take its case's inputs, or the first cannot be scheduled.
 pub(crate) fn time(
@@ -49,10 +50,11 @@ pub(crate) fn time(
     source: Source,
     stopwatch: &mut Stopwatch,
 ) -> Result<Timed, Vec<Diagnostic>> {
-    let Recorded { programs, failure, mut warnings } = stopwatch.time(Stage::Load, || match source.python {
-        Some(output) => python::read_programs(output, &source.file.name),
-        None => read_file(source.file),
-    });
+    let Recorded { programs, mut failure, is_assertion, mut warnings } =
+        stopwatch.time(Stage::Load, || match source.python {
+            Some(output) => python::read_programs(output, &source.file.name),
+            None => read_file(source.file),
+        });
     let (cases, target) = (cases(problem), target(problem));
     let not_built = |error: Option<Diagnostic>| Vec::from_iter(error.into_iter().chain(warnings.clone()));
     let Some(program) = programs.first() else { return Err(not_built(failure)) };
@@ -76,9 +78,21 @@ pub(crate) fn time(
     warnings.extend(schedule.warnings(program));
     let mut unscored_reasons = problem.unscored_reasons();
     unscored_reasons.extend((schedule.cores > 1).then(|| "two cores".to_owned()));
+    if let Some(assertion) = failure.take_if(|_| is_assertion && Depth::of(problem) == Depth::Timing) {
+        let message = "the script stopped at this check, since a kernel that is only timed returns zeros";
+        warnings.push(Diagnostic::note("assertion", message).at(assertion.places));
+    } else if let Some(assertion) = failure.as_mut().filter(|_| is_assertion) {
+        let detail = assertion.message.strip_prefix("AssertionError").unwrap_or_default();
+        (assertion.code, assertion.message) =
+            ("wrong-result".to_owned(), format!("the script's own check failed{detail}"));
+    }
     let failure = failure
         .map(|error| cases.get(programs.len()).into_iter().fold(error, |error, case| on_case(case, error)));
-    let outcome = if failure.is_some() { Outcome::Fault } else { Outcome::Unchecked };
+    let outcome = match failure {
+        Some(_) if is_assertion => Outcome::Wrong,
+        Some(_) => Outcome::Fault,
+        None => Outcome::Unchecked,
+    };
     let verdict = Verdict {
         cycles: Some(cycles),
         modelled: Some(Modelled { nanoseconds: schedule.nanoseconds, mfu: totals.mfu() }),

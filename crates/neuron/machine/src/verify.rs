@@ -1,39 +1,25 @@
 //! The slow half of judging a kernel: computing its values, and comparing them with the reference's.
 
-use cyclelab_machine::{Evidence, Outcome, Problem, Verdict};
+use cyclelab_machine::{Outcome, Problem, Verdict};
 use cyclelab_neuron::{
-    Array, CORRUPTING_WARNINGS, Inputs, Program, Schedule, check_limits, check_schedule, execute, lint,
-    output_lineage, tuple,
+    Array, CORRUPTING_WARNINGS, Inputs, Program, Schedule, check_limits, check_schedule, execute, tuple,
 };
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::count;
 
-use crate::Depth;
 use crate::case::{Case, Input, Sign};
-use crate::compare::{Tolerance, compare};
+use crate::grade::{Failure, grade};
 use crate::settings::target;
 use crate::tasks::{cases, reference};
 use crate::time::{Timed, on_case};
 use crate::trial::{Trial, Trials, input_number};
+use crate::{Depth, own_task};
 
 /// The work that a server spends on one entry's inputs, in FLOPs or the equivalent: about a second.
 const JUDGING_WORK: f64 = 2e10;
 /// The work of making, moving and comparing a byte: it takes about as long as this many FLOPs of a matmul.
 const BYTE_WORK: f64 = 64.0;
 const FEWEST_JUDGED_INPUTS: u32 = 2;
-
-struct Failure {
-    outcome: Outcome,
-    /// The warnings that may explain the failure, and then the error itself.
-    diagnostics: Vec<Diagnostic>,
-    evidence: Vec<Evidence>,
-}
-
-impl From<Box<Diagnostic>> for Failure {
-    fn from(error: Box<Diagnostic>) -> Self {
-        Self { outcome: Outcome::Fault, diagnostics: vec![*error], evidence: Vec::new() }
-    }
-}
 
 struct Checker<'a> {
     problem: &'a Problem,
@@ -59,6 +45,7 @@ pub(crate) fn verify(timed: &mut Timed, ready: &Trials, on_progress: &mut dyn Fn
     let mut cases = cases(&timed.problem);
     if let [case] = &mut cases[..]
         && case.output.is_none()
+        && timed.problem.cases.is_none()
     {
         *case = Case::of_program(&timed.programs[0], case.signs);
     }
@@ -91,9 +78,8 @@ fn verify_cases(
 ) -> String {
     let verdict = &mut timed.verdict;
     let work = |(program, case): (&Program, &Case)| {
-        Ok((check_limits(program)? + if ready.is_empty() { case.flops } else { 0.0 })
-            * f64::from(rounds)
-            * case.signs.len() as f64)
+        let trials = timed.problem.cases.as_ref().map_or(rounds * case.signs.len() as u32, |own| own.count());
+        Ok((check_limits(program)? + if ready.is_empty() { case.flops } else { 0.0 }) * f64::from(trials))
     };
     let works =
         match timed.programs.iter().zip(cases).map(work).collect::<Result<Vec<f64>, Box<Diagnostic>>>() {
@@ -157,10 +143,19 @@ impl Checker<'_> {
         if index > 0 {
             Schedule::new(program, target(self.problem))?;
         }
+        if let Some(cases) = &self.problem.cases {
+            for index in 0..cases.count() {
+                own_task::check(self.problem, program, index, self.on_work, &mut self.printed)?;
+                self.passed += 1;
+            }
+            return Ok(());
+        }
         for (round, &sign) in
             (0..self.rounds).flat_map(|round| case.signs.iter().map(move |sign| (round, sign)))
         {
             let number = input_number(index as u32 * self.rounds + round, sign);
+            // With nothing to compare with, the inputs are those that a run-time loop was unrolled for.
+            let number = if case.output.is_none() { 0 } else { number };
             let Trial { arrays, expected } = match self.ready.get(&number) {
                 Some(trial) => trial.clone(),
                 None => Trial::new(self.problem, case, sign, number, self.on_work),
@@ -168,7 +163,7 @@ impl Checker<'_> {
             let computed = execute(program, input_cells(program, arrays), self.on_work)?;
             self.printed.get_or_insert(computed.printed);
             match expected.zip(case.output.as_ref()) {
-                Some((expected, wanted)) => grade(program, sign, computed.outputs, (wanted, &expected))?,
+                Some((expected, wanted)) => grade(program, sign, computed.outputs, wanted, &expected)?,
                 None => self.notes.extend(computed.outputs.into_iter().map(summarise)),
             }
             self.passed += u32::from(case.output.is_some());
@@ -188,11 +183,15 @@ fn input_cells(program: &Program, arrays: Vec<Array>) -> Vec<Vec<f32>> {
 
 /// The cells of the random inputs that a kernel with typed arguments is run on.
 pub(crate) fn random_inputs(program: &Program, seed: u64) -> Vec<Vec<f32>> {
-    input_cells(program, Case::of_program(program, &[]).arrays(Sign::Positive, seed))
+    input_cells(program, Case::of_program(program, &[]).arrays(Sign::Signed, seed))
 }
 
 /// The inputs on which the profiler shows values: the first that the timed case is checked on.
 pub(crate) fn first_inputs(problem: Problem) -> Inputs {
+    if let Some((own, cases)) = problem.own_task().cloned().zip(problem.cases.clone()) {
+        let description = "The values are for the first input that the kernel is checked on.".to_owned();
+        return Inputs { description, make: Box::new(move |_| own_task::input_cells(&own, &cases, 0)) };
+    }
     let Some(case) = cases(&problem).into_iter().next() else {
         let make = move |program: &Program| {
             input_cells(program, Case::of_program(program, &[]).arrays(Sign::Signed, problem.input_seed(0)))
@@ -215,59 +214,6 @@ pub(crate) fn first_inputs(problem: Problem) -> Inputs {
         input_cells(program, arrays)
     };
     Inputs { description, make: Box::new(make) }
-}
-
-fn grade(
-    program: &Program,
-    sign: Sign,
-    mut outputs: Vec<Array>,
-    (wanted, expected): (&Input, &[f32]),
-) -> Result<(), Failure> {
-    let wrong = |error: Diagnostic, evidence| {
-        let causes =
-            lint(program).into_iter().filter(|warning| CORRUPTING_WARNINGS.contains(&warning.code.as_str()));
-        Err(Failure { outcome: Outcome::Wrong, diagnostics: causes.chain([error]).collect(), evidence })
-    };
-    let sizes = |shape: &[u32]| Vec::from_iter(shape.iter().copied().filter(|&size| size != 1));
-    if outputs.len() != 1 || sizes(&outputs[0].shape) != sizes(&wanted.shape) {
-        let shapes = Vec::from_iter(outputs.iter().map(|output| tuple(&output.shape))).join(" and ");
-        let error = Diagnostic::error(
-            "wrong-shape",
-            format!("the kernel gives {shapes}, but the result should be {}", tuple(&wanted.shape)),
-        );
-        return wrong(error.at(program.writer(&program.outputs[0], 0).unwrap_or_default()), Vec::new());
-    }
-    // Either would save real work: a transposed view of a copy is not a transpose.
-    let shortcut = if !program.outputs[0].is_row_major() {
-        Some(
-            "the kernel returns a strided view, but the result must lie in HBM in row-major order".to_owned(),
-        )
-    } else {
-        let (own, wanted) = (outputs[0].dtype, wanted.dtype);
-        (own.bytes() < wanted.bytes()).then(|| {
-            format!("the result is {}, which is narrower than the task's {}", own.name(), wanted.name())
-        })
-    };
-    if let Some(message) = shortcut {
-        let places = program.writer(&program.outputs[0], 0).unwrap_or_default();
-        return wrong(Diagnostic::error("wrong-layout", message).at(places), Vec::new());
-    }
-    let (found, tolerance) = (outputs.remove(0).into_floats(), Tolerance::new(wanted.dtype, sign, expected));
-    let Some(mismatch) = compare(&found, expected, &wanted.shape, tolerance) else { return Ok(()) };
-    let writer = program.writer(&program.outputs[0], mismatch.first);
-    let inputs = sign.inputs();
-    let cause = if writer.is_some() {
-        "This is the store that wrote it."
-    } else {
-        "No store writes it. Does a loop stop short?"
-    };
-    let error =
-        Diagnostic::error("wrong-result", format!("on {inputs}, {}", mismatch.description)).hint(cause);
-    // With no store to blame, the last one is the likeliest to have stopped short.
-    let before = || program.writer(&program.outputs[0], mismatch.first.saturating_sub(1));
-    let lineage = writer.is_some().then(|| output_lineage(program, &program.outputs[0], mismatch.first));
-    let evidence = mismatch.pictures.into_iter().map(Evidence::Picture).chain(lineage.map(Evidence::Lineage));
-    wrong(error.at(writer.or_else(before).unwrap_or_default()), evidence.collect())
 }
 
 /// Gives the range and mean of an output that has no reference to be compared with.

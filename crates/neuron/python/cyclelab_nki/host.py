@@ -32,7 +32,12 @@ class Host:
     last_trace: Trace | None = None
 
     def chosen_chip(self) -> Chip:
-        assert self.chip, "the driver names the chip before any kernel runs"
+        if not self.chip:
+            raise KernelError(
+                "outside-kernel",
+                "a kernel is called while the file is read for its `inputs` and `reference`",
+                'Put the call under `if __name__ == "__main__":`.',
+            )
         return self.chip
 
     def run(self, trace: Trace, cells: bytes | None) -> tuple[dict[str, Any], bytes]:

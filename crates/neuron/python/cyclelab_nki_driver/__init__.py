@@ -43,9 +43,12 @@ class _Run:
 
         try:
             _run_script(self.request["arguments"], self.workspace)
-        except (Exception, SystemExit):
+        except (Exception, SystemExit) as error:
             # If its last kernel failed, that is the cause of however the script then ended.
             if not (host.last_trace and host.last_trace.error):
+                if host.last_trace and isinstance(error, AssertionError):
+                    self.keep(host.last_trace)
+                    self.job.report["is_assertion"] = True
                 raise
         if not host.last_trace:
             raise NoKernel
@@ -115,7 +118,8 @@ class _Run:
         if "grid" in keywords and "grid" not in inspect.signature(kernel.function).parameters:
             kernel = kernel[keywords.pop("grid")]
         trace = self.trace = kernel.new_trace()
-        trace.compute_value = lambda view: host.value_of(trace, view, self.request["seed"])
+        if self.request["seed"] is not None:
+            trace.compute_value = lambda view: host.value_of(trace, view, self.request["seed"])
         trace.run(kernel.function, args, keywords)
         kernel.warn_of_other_chip(trace)
 

@@ -72,7 +72,7 @@ fn render(project: &Project, diagnostic: &Diagnostic) -> String {
 /// The first section of a report: the outcome, the cycles, and how they compare with the task's goals.
 pub fn headline(problem: &Problem, verdict: &Verdict) -> String {
     let board = Vec::from_iter(problem.board().into_iter().map(|part| format!(", {part}"))).concat();
-    let mut text = format!("{}{board}: {}", problem.task.id, verdict.outcome.title());
+    let mut text = format!("{}{board}: {}", problem.task.id, verdict.title());
     if let Some(cycles) = verdict.cycles {
         let remark = match verdict.score().map(|score| problem.task.speed_up(score)) {
             Some(Some(speed_up)) => format!(" ({speed_up:.2}x the starter)"),

@@ -3,7 +3,7 @@
 use cyclelab_formats::Project;
 use cyclelab_machine::Verdict;
 use cyclelab_python::{Output, Request};
-use cyclelab_run::{Event, Goal, Host, InProcess, Job, Measured, RunError, run};
+use cyclelab_run::{Event, Goal, Host, InProcess, Job, Measured, RunError, RunsPython, run};
 
 use crate::{CATALOG, SIMULATORS, project};
 
@@ -15,7 +15,7 @@ struct Recorder {
     patience: Option<f64>,
 }
 
-impl Host for Recorder {
+impl RunsPython for Recorder {
     async fn run_python(&mut self, request: Request<'_>) -> Result<Output, RunError> {
         self.log.push(if request.wants_lines { "python-for-lines" } else { "python" }.to_owned());
         if self.programs.is_empty() {
@@ -23,7 +23,9 @@ impl Host for Recorder {
         }
         Ok(Output { report: r#"{"seconds": 1.0}"#.into(), program: self.programs.remove(0).into() })
     }
+}
 
+impl Host for Recorder {
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {
         self.log.push("measure".to_owned());
         self.steps.measure(job).await

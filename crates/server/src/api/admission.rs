@@ -41,7 +41,16 @@ pub(super) async fn admit(
     let (limiter, max_bytes) = match (&parts.method, parts.uri.path()) {
         (&Method::POST, "/entries") => (&limiters.submissions, MAX_SENT_BYTES),
         (&Method::POST, "/links") => (&limiters.links, MAX_SENT_BYTES),
+        // The route refuses such a claim unless its invitation holds.
+        (&Method::POST, "/names")
+            if parts.uri.query().is_some_and(|query| query.starts_with("invitation=")) =>
+        {
+            (&limiters.invited_names, SMALL_BYTES)
+        }
         (&Method::POST, "/names") => (&limiters.names, SMALL_BYTES),
+        (&Method::POST, path) if path.starts_with("/groups/") && path.contains("/tasks") => {
+            (&limiters.group_submissions, MAX_SENT_BYTES)
+        }
         _ => (&limiters.others, SMALL_BYTES),
     };
     let announced_bytes = body.size_hint().lower();

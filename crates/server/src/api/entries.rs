@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::{Extension, Json};
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::Project;
-use cyclelab_formats::api::{Entry, EntryList, Publication, PublishedList, Source, State};
+use cyclelab_formats::api::{Entry, EntryList, Publication, PublishedList, Source, State, Submission};
 use cyclelab_machine::{Board, FUNCTION, Task, Value};
 use cyclelab_source::File;
 use serde::Deserialize;
@@ -15,7 +15,7 @@ use super::caller::Caller;
 use super::extract::{Path, Query, apart, take_turn};
 use super::{Error, Incoming, Result, Shared};
 use crate::body;
-use crate::store::entries;
+use crate::store::{entries, group_entries, group_tasks};
 
 const PAGE: u32 = 50;
 const PUBLISHED_PAGE: u32 = 25;
@@ -46,10 +46,18 @@ fn task_of(entry: &Entry) -> Result<&'static Task> {
 }
 
 /// An entry, and whether it is the caller's. A refusal may quote the program, so only its owner sees one.
+/// An entry of a group is seen only by its owner and the group's.
 async fn visible(db: &mut AnyConnection, caller: &Caller, id: i64) -> Result<(Entry, bool)> {
-    match entries::find(db, id).await? {
-        Some((entry, name_id)) if caller.is(name_id) => Ok((entry, true)),
-        Some((entry, _)) if entry.state == State::Accepted || caller.is_operator() => {
+    let found = entries::find(db, id).await?;
+    // Most requests are an owner's, asking for a verdict.
+    let is_others = found.as_ref().is_some_and(|(_, name_id)| !caller.is(*name_id));
+    let placement = if is_others { group_entries::placement(db, id).await? } else { None };
+    match found {
+        Some((entry, _)) if !is_others => Ok((entry, true)),
+        Some((entry, _)) if placement.is_some_and(|it| caller.is(it.owner_id)) => Ok((entry, false)),
+        Some((entry, _))
+            if (entry.state == State::Accepted && placement.is_none()) || caller.is_operator() =>
+        {
             Ok((Entry { refusal: None, ..entry }, false))
         }
         _ => Err(Error::not_found(format!("there is no entry {id} that you can see"))),
@@ -117,7 +125,9 @@ pub(super) async fn publish(
         upload.receive(caller.name_id()).await?.json(super::admission::SMALL_BYTES)?;
     let mut db = service.database.write().await?;
     let entry = own(&mut db, &caller, id).await?;
-    if publish {
+    if publish && group_entries::placement(&mut db, id).await?.is_some() {
+        return Err(Error::invalid("an entry of a group cannot be published"));
+    } else if publish {
         check_publishable(task_of(&entry)?)?;
     }
     entries::publish(&mut db, id, publish).await?;
@@ -140,8 +150,15 @@ pub(super) async fn source(
     caller: Caller,
     Path(id): Path<i64>,
 ) -> Result<Json<Source>> {
-    let (entry, is_own) = visible(&mut *service.database.read().await?, &caller, id).await?;
-    if !is_own {
+    let mut db = service.database.read().await?;
+    let (entry, is_own) = visible(&mut db, &caller, id).await?;
+    let placement = group_entries::placement(&mut db, id).await?;
+    let group_task = match placement {
+        Some(placement) => group_tasks::project(&mut db, placement.group_id, placement.task).await?,
+        None => None,
+    };
+    drop(db);
+    if !is_own && !placement.is_some_and(|it| caller.is(it.owner_id)) {
         check_publishable(task_of(&entry)?)?;
         if !entry.published || entry.state != State::Accepted {
             return Err(Error::forbidden("private", "its author has not published this entry's source"));
@@ -157,16 +174,29 @@ pub(super) async fn source(
     };
     apart(turn, move || {
         let submission = body::stored_submission(&body).map_err(Error::internal)?;
-        let (setup, mut file) =
-            (submission.setup(), File::program("program", submission.program.into_bytes()));
-        file.name += &format!(".{}", file.language().extension());
-        // Whatever else the source's own setup says, it opens on the board's.
-        let source = submission.source.map(|source| {
-            let mut setup = setup.clone();
-            setup.set(&FUNCTION, Value::Text(source.setup.text(&FUNCTION).to_owned()));
-            Project { setup, ..source }
-        });
-        Ok(Json(Source { program: Project::new(setup, vec![file]), source }))
+        Ok(Json(as_projects(submission, group_task)))
     })
     .await
+}
+
+/// Whatever else the source's own setup says, it opens on the board's, or on its group's task.
+fn as_projects(submission: Submission, group_task: Option<Project>) -> Source {
+    let setup = submission.setup();
+    let mut file = File::program("program", submission.program.into_bytes());
+    file.name += &format!(".{}", file.language().extension());
+    let program = match group_task {
+        Some(task) => task.with_program(file),
+        None => Project::new(setup, vec![file]),
+    };
+    let task_file = program.task_file();
+    let is_usable = |source: &Project| task_file.is_none_or(|it| it.name != source.entry().name);
+    let source = submission.source.filter(is_usable).map(|mut source| {
+        let function = Value::Text(source.setup.text(&FUNCTION).to_owned());
+        source.setup = program.setup.clone();
+        source.setup.set(&FUNCTION, function);
+        source.files.retain(|file| task_file.is_none_or(|it| it.name != file.name));
+        source.files.extend(task_file.cloned());
+        source
+    });
+    Source { program, source }
 }

@@ -7,6 +7,7 @@ mod client_address;
 mod entries;
 mod error;
 mod extract;
+mod groups;
 mod links;
 mod names;
 mod submit;
@@ -42,6 +43,7 @@ pub(crate) fn router(service: Arc<Service>) -> Router {
         .route("/boards/{id}/published", get(entries::published))
         .route("/links", post(links::shorten))
         .route("/links/{id}", get(links::show).delete(links::remove))
+        .merge(groups::routes())
         .fallback(async || Error::not_found("there is no such route"))
         .method_not_allowed_fallback(async || {
             Error::new(StatusCode::METHOD_NOT_ALLOWED, "wrong-method", "this route does not take that method")

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::admission::SMALL_BYTES;
 use super::caller::Caller;
 use super::extract::Query;
+use super::groups::invited_to;
 use super::{Error, Incoming, Result, Shared};
 use crate::store::names;
 use crate::{naming, random};
@@ -19,11 +20,21 @@ pub(super) struct Removal {
     name: String,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Occasion {
+    /// The invitation of a group that the name is wanted for, which lifts the limit for one address.
+    invitation: Option<String>,
+}
+
 /// A claim that brings its own token can be repeated, and succeeds each time.
 pub(super) async fn claim(
     State(service): Shared,
+    Query(Occasion { invitation }): Query<Occasion>,
     Extension(upload): Incoming,
 ) -> Result<(StatusCode, Json<Identity>)> {
+    if let Some(code) = invitation {
+        invited_to(&mut *service.database.glance().await?, &code).await?;
+    }
     let Claim { name, token } = upload.receive(None).await?.json(SMALL_BYTES)?;
     let name = naming::name(&name).map_err(Error::invalid)?;
     let token = token.map_or_else(random::token, Ok).map_err(Error::internal)?;

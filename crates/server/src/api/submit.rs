@@ -9,7 +9,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::api::{Entry, MAX_SUBMISSION_BYTES, Submission, SubmissionError};
 use cyclelab_machine::Board;
 use cyclelab_source::words::{grouped, megabytes};
-use sqlx::AnyConnection;
+use sqlx::{Any, AnyConnection, Transaction};
 
 use super::caller::{Caller, unknown_token};
 use super::entries::check_publishable;
@@ -17,7 +17,7 @@ use super::extract::{apart, take_turn};
 use super::{Error, Incoming, Result, Shared};
 use crate::budgets::Sender;
 use crate::naming;
-use crate::service::Settings;
+use crate::service::{Service, Settings};
 use crate::store::entries::{self, Received};
 use crate::store::names::{self, Owner};
 use crate::store::queue;
@@ -45,15 +45,25 @@ pub(super) async fn submit(
     let body = packed.bytes();
     let mut db = service.database.write().await?;
     check_room(&mut db, &service.settings, name_id, body.len()).await?;
-    let id =
-        entries::add(&mut db, Received { name_id, board: &board, title: &title, is_published, body }).await?;
+    let is_heavy = board.problem.task.machine.info().is_slow_to_check;
+    let received = Received { name_id, board: &board.id, is_heavy, title: &title, is_published, body };
+    let id = entries::add(&mut db, received).await?;
+    acknowledge(&service, db, id).await
+}
+
+/// Commits a new entry, wakes the workers, and answers with it.
+pub(super) async fn acknowledge(
+    service: &Service,
+    mut db: Transaction<'_, Any>,
+    id: i64,
+) -> Result<(StatusCode, Json<Entry>)> {
     let (entry, _) = entries::find(&mut db, id).await?.ok_or(sqlx::Error::RowNotFound)?;
     db.commit().await?;
     service.arrivals.notify_waiters();
     Ok((StatusCode::ACCEPTED, Json(entry)))
 }
 
-fn parse(json: &[u8]) -> Result<Submission> {
+pub(super) fn parse(json: &[u8]) -> Result<Submission> {
     Submission::from_body(json).map_err(|error| match error {
         SubmissionError::ClaimsScore => Error::invalid(error.to_string()),
         SubmissionError::Malformed(cause) => {
@@ -62,8 +72,8 @@ fn parse(json: &[u8]) -> Result<Submission> {
     })
 }
 
-/// Gives its usual board, and its title.
-fn vet(submission: &Submission, owner: &Owner) -> Result<(Board, String)> {
+/// Checks that a submission is under its sender's own name, and gives its title.
+pub(super) fn vet_sender(submission: &Submission, owner: &Owner) -> Result<String> {
     let name = naming::name(&submission.name).map_err(Error::invalid)?;
     if naming::skeleton(&name) != naming::skeleton(&owner.name) {
         return Err(Error::forbidden(
@@ -71,6 +81,12 @@ fn vet(submission: &Submission, owner: &Owner) -> Result<(Board, String)> {
             format!("this token is for “{}”, not “{name}”", owner.name),
         ));
     }
+    naming::title(&submission.title).map_err(Error::invalid)
+}
+
+/// Gives its usual board, and its title.
+fn vet(submission: &Submission, owner: &Owner) -> Result<(Board, String)> {
+    let title = vet_sender(submission, owner)?;
     let board = CATALOG
         .problem(&submission.setup())
         .and_then(|problem| Board::usual(&problem))
@@ -78,20 +94,38 @@ fn vet(submission: &Submission, owner: &Owner) -> Result<(Board, String)> {
     if submission.publish {
         check_publishable(board.problem.task)?;
     }
-    Ok((board, naming::title(&submission.title).map_err(Error::invalid)?))
+    Ok((board, title))
 }
 
-async fn check_room(db: &mut AnyConnection, settings: &Settings, name_id: i64, bytes: usize) -> Result<()> {
+/// Fails if `bytes` more would take a name past its quota.
+pub(super) async fn check_quota(
+    db: &mut AnyConnection,
+    settings: &Settings,
+    name_id: i64,
+    bytes: usize,
+) -> Result<()> {
     let stored = names::stored_bytes(db, name_id).await?.ok_or_else(unknown_token)?;
+    if stored as u64 + bytes as u64 <= settings.name_quota {
+        return Ok(());
+    }
+    let message = format!(
+        "a name's programs may take {} in all; delete some of your entries",
+        megabytes(settings.name_quota)
+    );
+    Err(Error::new(StatusCode::INSUFFICIENT_STORAGE, "quota", message).retry_after(Duration::from_secs(3600)))
+}
+
+/// Fails unless a name's quota and the queue both have room for an entry of `bytes`.
+pub(super) async fn check_room(
+    db: &mut AnyConnection,
+    settings: &Settings,
+    name_id: i64,
+    bytes: usize,
+) -> Result<()> {
+    check_quota(db, settings, name_id, bytes).await?;
     let (most, most_own) = (settings.queue_length, settings.queue_length.div_ceil(QUEUE_SHARES));
     let waiting = queue::length(db).await?;
-    Err(if stored as u64 + bytes as u64 > settings.name_quota {
-        let message = format!(
-            "a name's programs may take {} in all; delete some of your entries",
-            megabytes(settings.name_quota)
-        );
-        Error::new(StatusCode::INSUFFICIENT_STORAGE, "quota", message).retry_after(Duration::from_secs(3600))
-    } else if waiting >= most_own && queue::length_for(db, name_id).await? >= most_own {
+    Err(if waiting >= most_own && queue::length_for(db, name_id).await? >= most_own {
         let message = format!("the limit for one name's waiting entries is {}", grouped(most_own));
         Error::new(StatusCode::TOO_MANY_REQUESTS, "rate-limit", message).retry_after(QUEUE_WAIT)
     } else if waiting >= most {

@@ -1,11 +1,13 @@
-//! The child's side. Each job is a length in four bytes, then a stored submission; each answer is a line.
+//! The child's side. A job is a stored submission and then any group's task, each after its length in four
+//! bytes. Each answer is a line.
 
 use std::io::{self, Read, Write};
 use std::sync::mpsc;
 
 use cyclelab_source::Diagnostic;
 
-use super::Finding;
+use super::process::Job;
+use super::{Finding, group};
 use crate::{body, random};
 
 /// Answers jobs until the server goes away. Each may take `seconds` of processor time.
@@ -19,8 +21,10 @@ pub fn answer_parent(seconds: u64, megabytes: u64) -> io::Result<()> {
     limits::confine(megabytes);
     for job in received {
         limits::allow(seconds);
-        let finding = match body::stored_submission(&job) {
-            Ok(submission) => Finding::of(&submission, random::key()?.cast_unsigned()),
+        let secret_seed = random::secret_seed()?;
+        let finding = match body::stored_submission(&job.submission) {
+            Ok(submission) if job.group_task.is_empty() => Finding::of(&submission, secret_seed),
+            Ok(submission) => group::check(&submission, &job.group_task, secret_seed),
             Err(cause) => Finding::refused(Diagnostic::error("malformed-submission", cause)),
         };
         writeln!(io::stdout(), "{}", finding.to_json())?;
@@ -28,7 +32,11 @@ pub fn answer_parent(seconds: u64, megabytes: u64) -> io::Result<()> {
     Ok(())
 }
 
-fn read_job() -> io::Result<Vec<u8>> {
+fn read_job() -> io::Result<Job> {
+    Ok(Job { submission: read_part()?, group_task: read_part()? })
+}
+
+fn read_part() -> io::Result<Vec<u8>> {
     let mut length = [0; 4];
     io::stdin().read_exact(&mut length)?;
     let mut job = vec![0; u32::from_be_bytes(length) as usize];

@@ -2,7 +2,7 @@
 
 use cyclelab_catalog::{CATALOG, SIMULATORS};
 use cyclelab_formats::api::{Refusal, Submission};
-use cyclelab_machine::Board;
+use cyclelab_machine::{Board, Verdict};
 use cyclelab_run::{CHECKER_VERSION, judge};
 use cyclelab_source::Diagnostic;
 use cyclelab_trace::GroupUse;
@@ -23,6 +23,9 @@ pub struct Finding {
     /// The name of the library kernel that it is, unchanged, if it is one.
     #[serde(default)]
     pub library_kernel: Option<String>,
+    /// For an accepted entry of a group, a text that equal programs share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
     /// Whether it was refused for a fault in the simulator, and not in the program.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_own_fault: bool,
@@ -36,26 +39,34 @@ impl Finding {
                 Err(cause) => return Self::refused(cause.into()),
             };
         let verdict = judge(CATALOG, SIMULATORS, &submission.setup(), &submission.program, secret_seed);
-        if verdict.score().is_none() {
-            let error = verdict.diagnostics.into_iter().find(Diagnostic::is_error);
-            let error = error.unwrap_or_else(|| Diagnostic::error("no-score", verdict.outcome.title()));
-            return Self { is_own_fault: verdict.is_own_fault, ..Self::refused(error) };
+        let are_indices_right = verdict.are_indices_right == Some(true);
+        let mut finding = Self::of_verdict(verdict);
+        if let Some(cycles) = finding.cycles {
+            let library_kernel = super::library_kernel(&boards[0].problem, &submission.program, cycles);
+            finding.library_kernel = library_kernel.map(str::to_owned);
+            let entered = boards.into_iter().filter(|board| !board.needs_indices || are_indices_right);
+            finding.boards = entered.map(|board| board.id).collect();
         }
-        let library_kernel = verdict
-            .score()
-            .and_then(|cycles| super::library_kernel(&boards[0].problem, &submission.program, cycles));
-        let entered = boards
-            .into_iter()
-            .filter(|board| !board.needs_indices || verdict.are_indices_right == Some(true));
+        finding
+    }
+
+    /// The score or the refusal that a verdict gives, on no board yet.
+    pub(super) fn of_verdict(verdict: Verdict) -> Self {
+        let Some(cycles) = verdict.score() else {
+            let no_score = match verdict.unscored_reasons.first() {
+                Some(reason) => format!("a run with {reason} has no score"),
+                None => verdict.outcome.title().to_owned(),
+            };
+            let error = verdict.diagnostics.into_iter().find(Diagnostic::is_error);
+            let error = error.unwrap_or_else(|| Diagnostic::error("no-score", no_score));
+            return Self { is_own_fault: verdict.is_own_fault, ..Self::refused(error) };
+        };
         Self {
             checker: CHECKER_VERSION,
-            cycles: verdict.score(),
-            boards: entered.map(|board| board.id).collect(),
+            cycles: Some(cycles),
             inputs: verdict.inputs_passed,
             engines: verdict.engines,
-            refusal: None,
-            library_kernel: library_kernel.map(str::to_owned),
-            is_own_fault: false,
+            ..Self::default()
         }
     }
 

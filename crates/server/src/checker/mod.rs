@@ -3,6 +3,7 @@
 
 mod child;
 mod finding;
+mod group;
 mod library;
 mod process;
 mod worker;

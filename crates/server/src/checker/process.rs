@@ -55,7 +55,7 @@ impl Launch {
         Ok(Box::new(Process { child, jobs, answers: BufReader::new(answers) }))
     }
 
-    pub(super) async fn check(&self, mut process: Box<Process>, body: &[u8]) -> Outcome {
+    pub(super) async fn check(&self, mut process: Box<Process>, job: &Job) -> Outcome {
         let patience = Duration::from_secs(self.seconds).saturating_mul(CLOCK_OVER_PROCESSOR);
         let over = |limit: String| {
             Outcome::Exhausted(Diagnostic::error(
@@ -64,7 +64,7 @@ impl Launch {
             ))
         };
         let out_of_time = || over(format!("{} s", self.seconds));
-        let status = match tokio::time::timeout(patience, process.ask(body)).await {
+        let status = match tokio::time::timeout(patience, process.ask(job)).await {
             Ok(Some(finding)) => return Outcome::Answered(finding, process),
             Ok(None) => process.end().await,
             Err(_) => return out_of_time(),
@@ -85,10 +85,19 @@ impl Launch {
     }
 }
 
+/// All that a child is given to check one entry, as it is stored.
+pub(super) struct Job {
+    pub submission: Vec<u8>,
+    /// It is empty unless the entry is a group's.
+    pub group_task: Vec<u8>,
+}
+
 impl Process {
-    async fn ask(&mut self, body: &[u8]) -> Option<Finding> {
-        self.jobs.write_u32(body.len() as u32).await.ok()?;
-        self.jobs.write_all(body).await.ok()?;
+    async fn ask(&mut self, job: &Job) -> Option<Finding> {
+        for part in [&job.submission, &job.group_task] {
+            self.jobs.write_u32(part.len() as u32).await.ok()?;
+            self.jobs.write_all(part).await.ok()?;
+        }
         let mut line = String::new();
         self.answers.read_line(&mut line).await.ok()?;
         Finding::from_json(&line).ok()

@@ -9,10 +9,10 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::Finding;
-use super::process::{Outcome, Process};
+use super::process::{Job, Outcome, Process};
 use crate::service::Service;
 use crate::store::queue::{self, HOLD, Hold};
-use crate::store::{Result, entries};
+use crate::store::{Result, entries, group_tasks};
 
 /// How often to look for what another server has queued.
 const POLL: Duration = Duration::from_millis(250);
@@ -27,7 +27,7 @@ pub(crate) struct Worker {
     takes_heavy: bool,
     process: Option<Box<Process>>,
     /// Taken along with giving the last verdict, which saves a commit.
-    next: Option<(Hold, Vec<u8>)>,
+    next: Option<(Hold, Job)>,
 }
 
 impl Worker {
@@ -55,7 +55,7 @@ impl Worker {
     /// Says whether there may be more to do at once.
     async fn check_next(&mut self, stop: &CancellationToken) -> Result<bool> {
         let (service, started) = (self.service.clone(), Instant::now());
-        let Some((hold, body)) = self.next.take() else {
+        let Some((hold, job)) = self.next.take() else {
             let mut db = service.database.write().await?;
             let next = self.take(&mut db).await?;
             db.commit().await?;
@@ -65,7 +65,7 @@ impl Worker {
 
         let launch = &service.settings.checker;
         let process = self.process.take().map_or_else(|| launch.start(), Ok)?;
-        let mut checking = std::pin::pin!(launch.check(process, &body));
+        let mut checking = std::pin::pin!(launch.check(process, &job));
         let outcome = loop {
             tokio::select! {
                 outcome = &mut checking => break outcome,
@@ -128,9 +128,10 @@ impl Worker {
         Ok(found.is_some_and(|(entry, _)| entry.cycles.is_some()))
     }
 
-    async fn take(&self, db: &mut AnyConnection) -> Result<Option<(Hold, Vec<u8>)>> {
+    async fn take(&self, db: &mut AnyConnection) -> Result<Option<(Hold, Job)>> {
         let Some(hold) = queue::take(db, self.key, self.takes_heavy).await? else { return Ok(None) };
-        Ok(Some((hold, entries::body(db, hold.entry).await?)))
+        let submission = entries::body(db, hold.entry).await?;
+        Ok(Some((hold, Job { submission, group_task: group_tasks::checking_for(db, hold.entry).await? })))
     }
 
     async fn keep(&self, hold: Hold, time: Duration) -> Result<bool> {

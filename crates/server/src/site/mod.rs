@@ -18,6 +18,9 @@ use tower_http::services::ServeDir;
 /// The site's build writes this: the hash of each script that is written inline.
 const HASHES: &str = "script-hashes.txt";
 
+/// The only page that another site may frame.
+const EMBEDDED_PAGE: &str = "/embed.html";
+
 pub enum Site {
     Folder(PathBuf),
     Embedded(Files),
@@ -42,18 +45,29 @@ pub(crate) fn router(site: &Site) -> io::Result<Router> {
         "default-src 'self'; script-src 'self' 'wasm-unsafe-eval' blob:{hashes}; worker-src 'self' blob: data:; \
          style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
          connect-src 'self' https: http://localhost:* http://127.0.0.1:*; \
-         object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+         object-src 'none'; base-uri 'none'; form-action 'none'"
     );
-    let policy = HeaderValue::try_from(policy).map_err(io::Error::other)?;
-    Ok(router.layer(middleware::from_fn_with_state(policy, add_headers)))
+    let header = |policy: String| HeaderValue::try_from(policy).map_err(io::Error::other);
+    let policies =
+        Policies { usual: header(format!("{policy}; frame-ancestors 'none'"))?, embedded: header(policy)? };
+    Ok(router.layer(middleware::from_fn_with_state(policies, add_headers)))
 }
 
-async fn add_headers(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
+/// The content security policies of the site's pages.
+#[derive(Clone)]
+struct Policies {
+    usual: HeaderValue,
+    /// That of [`EMBEDDED_PAGE`]. It has no `frame-ancestors`, since even `*` would shut out a page that is a local file.
+    embedded: HeaderValue,
+}
+
+async fn add_headers(State(policies): State<Policies>, request: Request, next: Next) -> Response {
     let (path, is_part) =
         (request.uri().path(), |path: &str| [".js", ".wasm", ".css"].iter().any(|it| path.ends_with(it)));
     // Only a page or a worker is under a policy of its own. On every file, it would add 1% to a first visit.
     let (has_policy, never_changes) =
         (!is_part(path) || path.ends_with("/worker-entry.js"), is_of_a_version(path));
+    let policy = if path == EMBEDDED_PAGE { policies.embedded } else { policies.usual };
     let mut response = next.run(request).await;
     // A browser keeps the other files too, but asks whether its copy is still good.
     let is_the_file = response.status().is_success() || response.status() == StatusCode::NOT_MODIFIED;

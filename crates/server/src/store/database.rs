@@ -12,9 +12,10 @@ use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, SqlSafeStr, T
 use super::Result;
 
 /// In order, as PostgreSQL spells them. One that has been released is never edited.
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     ("boards", include_str!("../../migrations/1-boards.sql")),
     ("turns", include_str!("../../migrations/2-turns.sql")),
+    ("groups", include_str!("../../migrations/3-groups.sql")),
 ];
 const READERS: u32 = 6;
 const PATIENCE: Duration = Duration::from_secs(10);

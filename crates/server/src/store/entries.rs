@@ -4,7 +4,7 @@ use cyclelab_formats::api::{Entry, State};
 use cyclelab_machine::Board;
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Connection, Result, boards, now, queue, scores, turns};
+use super::{Connection, Result, boards, group_entries, now, queue, scores, turns};
 use crate::checker::Finding;
 
 /// What an entry counts as against its name's quota, however small its program.
@@ -12,7 +12,10 @@ const MIN_BYTES: usize = 4096;
 
 pub struct Received<'a> {
     pub name_id: i64,
-    pub board: &'a Board,
+    /// The id of its usual board, which begins with its task's id.
+    pub board: &'a str,
+    /// Whether checking it can take seconds.
+    pub is_heavy: bool,
     pub title: &'a str,
     pub is_published: bool,
     /// The submission, compressed.
@@ -33,12 +36,11 @@ macro_rules! rows {
 
 /// Stores an entry, and queues it.
 pub async fn add(db: &mut Connection, received: Received<'_>) -> Result<i64> {
-    let Received { name_id, board, title, is_published, body } = received;
-    let (is_heavy, bytes) =
-        (board.problem.task.machine.info().is_slow_to_check, body.len().max(MIN_BYTES) as i64);
+    let Received { name_id, board, is_heavy, title, is_published, body } = received;
+    let bytes = body.len().max(MIN_BYTES) as i64;
     let sql = "INSERT INTO entries (name_id, board, title, submitted_at, is_published, is_heavy, bytes)
                VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
-    let insert = query_scalar(sql).bind(name_id).bind(&board.id).bind(title).bind(now());
+    let insert = query_scalar(sql).bind(name_id).bind(board).bind(title).bind(now());
     let id = insert
         .bind(i64::from(is_published))
         .bind(i64::from(is_heavy))
@@ -65,6 +67,9 @@ pub async fn settle(db: &mut Connection, id: i64, finding: &Finding) -> Result<(
         .await?;
     let score = |board: &String| Some((board.clone(), finding.cycles? as i64));
     scores::set(db, id, name_id, &finding.boards.iter().filter_map(score).collect::<Vec<_>>()).await?;
+    if finding.boards.is_empty() {
+        group_entries::settle(db, id, finding).await?;
+    }
     queue::finish(db, id).await
 }
 
@@ -128,7 +133,7 @@ pub async fn published(db: &mut Connection, board: &Board, before: i64, limit: u
     describe_all(db, rows).await
 }
 
-async fn charge(db: &mut Connection, name_id: i64, bytes: i64) -> Result<()> {
+pub(super) async fn charge(db: &mut Connection, name_id: i64, bytes: i64) -> Result<()> {
     let sql = "UPDATE names SET stored_bytes = stored_bytes + $2 WHERE id = $1";
     query(sql).bind(name_id).bind(bytes).execute(db).await.map(drop)
 }

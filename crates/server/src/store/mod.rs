@@ -6,6 +6,9 @@ mod bands;
 pub mod boards;
 mod database;
 pub mod entries;
+pub mod group_entries;
+pub mod group_tasks;
+pub mod groups;
 pub mod links;
 pub mod names;
 pub mod queue;
@@ -19,6 +22,6 @@ use sqlx::AnyConnection as Connection;
 pub type Result<T> = sqlx::Result<T>;
 
 /// Milliseconds since 1970.
-fn now() -> i64 {
+pub fn now() -> i64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as i64)
 }

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Connection, Result, entries};
+use super::{Connection, Result, entries, groups};
 use crate::naming::skeleton;
 
 #[derive(Clone)]
@@ -40,8 +40,11 @@ pub async fn stored_bytes(db: &mut Connection, id: i64) -> Result<Option<i64>> {
     query_scalar("SELECT stored_bytes FROM names WHERE id = $1").bind(id).fetch_optional(db).await
 }
 
-/// With all its entries. The name can then be claimed again.
+/// With all its entries, and the groups that it owns. The name can then be claimed again.
 pub async fn remove(db: &mut Connection, id: i64) -> Result<()> {
+    for group in groups::of_name(db, id).await?.iter().filter(|group| group.owner_id == id) {
+        groups::remove(db, group).await?;
+    }
     // The worst goes first, so that none of them inherits a record.
     let sql = "SELECT id FROM entries WHERE name_id = $1
                ORDER BY (SELECT COALESCE(MIN(cycles), 0) FROM scores WHERE entry = id) DESC, id DESC";

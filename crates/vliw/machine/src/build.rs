@@ -5,7 +5,7 @@ use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_vliw::{Config, Program, json};
 use cyclelab_vliw_pack::Options;
 
-use crate::{Instance, config, instance, python};
+use crate::{Instance, config, instance, own_task, python};
 
 /// A program that has been built.
 pub struct Built {
@@ -51,13 +51,18 @@ pub fn build_unpacked(
     stopwatch.time(stage, || read_file(file, || assemble(problem, file)))
 }
 
-/// Builds bundle text, which starts with a constant for each parameter, in capitals, and with `CORES`.
+/// Builds bundle text, which starts with the problem's [`constants`].
 pub(crate) fn assemble(problem: &Problem, file: &File) -> Result<Built, Vec<Diagnostic>> {
-    let config = config(problem);
+    let constants = constants(problem).into_iter().map(|(name, value)| (name, value.into()));
+    assemble_text(file, &config(problem), &Vec::from_iter(constants))
+}
+
+/// A constant in capitals for each parameter, for `CORES`, and in a person's own task, for each array's address.
+pub(crate) fn constants(problem: &Problem) -> Vec<(String, u32)> {
     let sizes = problem.parameters().map(|(parameter, size)| (parameter.name, size));
-    let constants =
-        sizes.chain([("cores", config.cores)]).map(|(name, size)| (name.to_uppercase(), size.into()));
-    assemble_text(file, &config, &Vec::from_iter(constants))
+    let sizes =
+        sizes.chain([("cores", config(problem).cores)]).map(|(name, size)| (name.to_uppercase(), size));
+    sizes.chain(own_task::addresses(problem)).collect()
 }
 
 fn assemble_text(

@@ -29,9 +29,10 @@ pub struct Checked {
 /// Runs a program on one input after another until one fails, and lints it.
 pub fn check(problem: &Problem, built: Built, inputs: Inputs, stopwatch: &mut Stopwatch) -> Checked {
     let executable = stopwatch.time(Stage::Load, || Executable::new(built.program, config(problem)));
-    let count = match inputs {
-        Inputs::Usual => USUAL_INPUTS,
-        Inputs::Judged(count) => count,
+    let count = match (&problem.cases, inputs) {
+        (Some(cases), _) => cases.count(),
+        (None, Inputs::Usual) => USUAL_INPUTS,
+        (None, Inputs::Judged(count)) => count,
     };
     let (mut verdict, mut shown) = check_input(problem, &executable, 0, count, stopwatch);
     let mut are_indices_right = verdict.are_indices_right;
@@ -106,10 +107,12 @@ fn grade(processor: &Processor, instance: &Instance, input: u32, inputs: u32) ->
             .map(|address| (processor.memory()[address as usize], instance.expected[address as usize]));
         let wrong = words.enumerate().filter(|(_, (found, expected))| found != expected);
         wrong
-            .map(|(index, (found, expected))| Mismatch {
-                name: format!("{}[{index}]", area.name),
-                found,
-                expected,
+            .map(|(index, (found, expected))| {
+                // What is graded may span several arrays.
+                let address = area.start + index as u32;
+                let array =
+                    instance.layout.iter().find(|it| it.addresses().contains(&address)).unwrap_or(area);
+                Mismatch { name: format!("{}[{}]", array.name, address - array.start), found, expected }
             })
             .collect()
     };

@@ -1,14 +1,15 @@
 //! What the product knows of the VLIW core without running it.
 
 use cyclelab_machine::{
-    EngineWords, Form, Layout, Likelihood, Machine, MachineInfo, OperationWords, Problem, Recognition,
-    SetupError, Task, Vocabulary,
+    EngineWords, Form, Layout, Likelihood, Machine, MachineInfo, OperationWords, OwnTaskSupport, Problem,
+    Recognition, SetupError, Task, Vocabulary,
 };
 use cyclelab_python::Driver;
 use cyclelab_source::File;
 use cyclelab_source::Language::{self, BundleText, Literal, Python};
 use cyclelab_vliw::{Engine, Op};
 
+use crate::own_task;
 use crate::python::{self, ENTRY};
 use crate::settings::{SETTINGS, config};
 use crate::tasks::{TASKS, instance};
@@ -43,7 +44,15 @@ impl Machine for Vliw {
         TASKS
     }
 
+    fn own_tasks(&self) -> Option<&'static OwnTaskSupport> {
+        Some(&own_task::SUPPORT)
+    }
+
     fn check(&self, problem: &Problem) -> Result<(), SetupError> {
+        let arguments = || problem.own_task().into_iter().flat_map(|own| &own.inputs);
+        if arguments().any(|input| input.constant.is_some()) {
+            return Err(SetupError("each input of a task for the VLIW core must be an array".to_owned()));
+        }
         config(problem).validate().map_err(SetupError)
     }
 
@@ -62,7 +71,7 @@ impl Machine for Vliw {
     }
 
     fn layout(&self, problem: &Problem) -> Option<Layout> {
-        Some(Layout::Memory(instance(problem, 0).layout))
+        Some(Layout::Memory(problem.own_task().map_or_else(|| instance(problem, 0).layout, own_task::layout)))
     }
 
     fn vocabulary(&self) -> Option<Vocabulary> {

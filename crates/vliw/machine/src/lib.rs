@@ -7,6 +7,7 @@ mod build;
 mod check;
 mod description;
 mod instance;
+mod own_task;
 mod python;
 mod settings;
 mod simulator;

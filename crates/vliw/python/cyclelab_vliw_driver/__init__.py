@@ -22,6 +22,8 @@ def run(job: Job) -> None:
     workspace, report = job.workspace, job.report
     if job.arguments["machine"]:
         _change_machine(job.arguments["machine"])
+    if job.arguments["constants"]:
+        vars(importlib.import_module("cyclelab")).update(job.arguments["constants"])
     started = time.perf_counter()
     module = workspace.load_entry("perf_takehome")
     if not hasattr(module, "KernelBuilder"):
@@ -38,7 +40,7 @@ def run(job: Job) -> None:
             report["origins"] = slot_origins(builder.instrs, workspace.name_of)
     job.programs.append(encode(builder))
     report["to_pack"] = _to_pack(builder.instrs) if "cyclelab" in sys.modules else []
-    report["needs_cyclelab"] = bool(report["to_pack"])
+    report["needs_cyclelab"] = bool(report["to_pack"] or job.arguments["constants"])
     report["beliefs"] = {
         "limits": limits.believed(module),
         "written_limits": limits.written(workspace),

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 
 use cyclelab_bridge::{Dialog, Request, Workbench};
 use cyclelab_dialogs::{History, Pack, Share, Sweep};
+use cyclelab_groups::Groups;
 use cyclelab_help::{Palette, Reference, Shortcuts, Tasks};
 use cyclelab_leaderboard::server::{Remote, use_remote_state};
 use cyclelab_leaderboard::{Leaderboard, ShortLink, Submit};
@@ -59,6 +60,7 @@ fn page(route: Route) -> Html {
     match route {
         Route::Tasks => html! { <Tasks /> },
         Route::Leaderboard(board) => html! { <Leaderboard {board} /> },
+        Route::Groups(path) => html! { <Groups {path} /> },
         Route::Practice(path) => html! { <Practice {path} /> },
         Route::Reference(page) => html! { <Reference {page} /> },
         Route::ShortLink(id) => html! { <ShortLink {id} /> },
@@ -78,6 +80,6 @@ fn dialog(dialog: Dialog, route: &Route) -> Option<(&'static str, Html)> {
         Dialog::Sweep { project, variables, build_seconds } => {
             ("Sweep", html! { <Sweep {project} {variables} {build_seconds} /> })
         }
-        Dialog::Submit(job) => ("Submit to the leaderboard", html! { <Submit {job} /> }),
+        Dialog::Submit(job) => ("Submit", html! { <Submit {job} /> }),
     })
 }

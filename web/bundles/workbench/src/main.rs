@@ -10,6 +10,10 @@ fn main() -> Result<(), wasm_bindgen::JsValue> {
         return cyclelab_worker::serve::<RUNS>(Simulators(&[&QuickVliwSimulator]));
     };
     let root = document.get_element_by_id("app").expect("index.html has it");
-    yew::Renderer::<cyclelab_workbench::App>::with_root(root).render();
+    if cyclelab_platform::is_embedded() {
+        yew::Renderer::<cyclelab_workbench::Embed>::with_root(root).render();
+    } else {
+        yew::Renderer::<cyclelab_workbench::App>::with_root(root).render();
+    }
     Ok(())
 }

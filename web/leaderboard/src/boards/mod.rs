@@ -7,7 +7,6 @@ mod plots;
 mod published;
 mod server_choice;
 mod shared;
-mod source;
 
 use cyclelab_bridge::{Workbench, use_workbench};
 use cyclelab_catalog::CATALOG;
@@ -97,6 +96,7 @@ pub fn Leaderboard(props: &Props) -> Html {
                 {board_picker}
             </div>
             {Option::as_ref(&board).map_or_else(|| unknown_board(&id), boards)}
+            <p class="muted">{"For a class or an interview, "}<a href="#/groups">{"a group"}</a>{" has boards of its own."}</p>
             <ServerChoice />
         </div></main>
     }

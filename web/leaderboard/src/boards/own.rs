@@ -9,9 +9,9 @@ use cyclelab_ui::{self as ui, Shared, use_answer};
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
-use super::source::open_source;
 use super::{library_tag, pager};
 use crate::server::{Account, Api, ApiError, Method, use_async_action, use_remote};
+use crate::source::open_source;
 
 const POLL_MS: u32 = 1500;
 

@@ -6,9 +6,9 @@ use cyclelab_machine::Board;
 use cyclelab_ui::{self as ui, Shared, use_answer};
 use yew::prelude::*;
 
-use super::source::open_source;
 use super::{library_tag, pager, score_cell, score_column};
 use crate::server::{Api, use_async_action, use_remote};
+use crate::source::open_source;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {

@@ -10,9 +10,9 @@ use yew::prelude::*;
 
 use super::own::OwnEntries;
 use super::published::PublishedEntries;
-use super::source::open_source;
 use super::{BoardProps, figure, figure_column, library_tag, own_runs, plots, score_cell, score_column};
 use crate::server::{Api, use_async_action, use_remote};
+use crate::source::open_source;
 
 const PAGE: u64 = 25;
 

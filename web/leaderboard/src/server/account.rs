@@ -7,9 +7,14 @@ use yew::prelude::*;
 use super::claim::claim;
 use super::{Api, Remote, use_async_action, use_remote};
 
-async fn identify(remote: &Remote, typed: String, is_token: bool) -> Result<Identity, String> {
+async fn identify(
+    remote: &Remote,
+    typed: String,
+    is_token: bool,
+    invitation: Option<&str>,
+) -> Result<Identity, String> {
     if !is_token {
-        return claim(&remote.api.address, typed).await;
+        return claim(&remote.api.address, typed, invitation).await;
     }
     let token = api::token(&typed)?.to_owned();
     let EntryList { name, .. } =
@@ -17,12 +22,19 @@ async fn identify(remote: &Remote, typed: String, is_token: bool) -> Result<Iden
     Ok(Identity { name, token })
 }
 
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    /// The code of the invitation that the person has come by, if any.
+    #[prop_or_default]
+    pub invitation: Option<AttrValue>,
+}
+
 #[component]
-pub fn Account() -> Html {
+pub fn Account(Props { invitation }: &Props) -> Html {
     let remote = use_remote();
     let is_token_shown = use_state(|| false);
     let Some((name, token)) = remote.name.as_ref().zip(remote.api.token.clone()) else {
-        return html! { <SignIn on_done={Callback::from(move |is_new| is_token_shown.set(is_new))} /> };
+        return html! { <SignIn {invitation} on_done={Callback::from(move |is_new| is_token_shown.set(is_new))} /> };
     };
     let question = format!("Forget “{name}” in this browser? Only its token can get it back.");
     let set_identity = remote.set_identity.clone();
@@ -46,6 +58,7 @@ pub fn Account() -> Html {
 
 #[derive(Properties, PartialEq)]
 struct SignInProps {
+    invitation: Option<AttrValue>,
     /// Hears whether the name is a new one, whose token the person has not seen.
     on_done: Callback<bool>,
 }
@@ -59,9 +72,9 @@ fn SignIn(props: &SignInProps) -> Html {
     let sign_in = use_async_action(((*typed).clone(), is_token));
 
     let onsubmit = sign_in.on(
-        (remote, (*typed).clone(), props.on_done.clone()),
-        move |(remote, typed, on_done)| async move {
-            remote.set_identity.emit(Some(identify(&remote, typed, is_token).await?));
+        (remote, (*typed).clone(), props.on_done.clone(), props.invitation.clone()),
+        move |(remote, typed, on_done, invitation)| async move {
+            remote.set_identity.emit(Some(identify(&remote, typed, is_token, invitation.as_deref()).await?));
             on_done.emit(!is_token);
             Ok(())
         },

@@ -1,6 +1,6 @@
 //! Calls a leaderboard server.
 
-use cyclelab_formats::api::{AnswerError, ROOT, read_answer};
+use cyclelab_formats::api::{AnswerError, ROOT, ReadAnswer, read_answer, read_file};
 use gloo_net::http::{Method, RequestBuilder, Response};
 use js_sys::Uint8Array;
 use serde::Serialize;
@@ -49,6 +49,11 @@ impl Api {
         self.call(Method::GET, path, None).await
     }
 
+    /// Gets an answer that is a file, and not JSON.
+    pub async fn download(&self, path: &str) -> Result<Vec<u8>, Error> {
+        self.exchange(Method::GET, path, None, read_file).await
+    }
+
     pub async fn delete(&self, path: &str) -> Result<(), Error> {
         self.call(Method::DELETE, path, None).await
     }
@@ -70,6 +75,16 @@ impl Api {
         path: &str,
         body: Option<(&[u8], &str)>,
     ) -> Result<T, Error> {
+        self.exchange(method, path, body, read_answer).await
+    }
+
+    async fn exchange<T>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<(&[u8], &str)>,
+        read: ReadAnswer<T>,
+    ) -> Result<T, Error> {
         let failed = |what: &str, is_foreign| Error {
             message: format!("the server at `{}` {what}", self.address),
             code: None,
@@ -80,7 +95,7 @@ impl Api {
         let response = self.fetch(method, path, body).await.map_err(unreachable)?;
         let answer = response.binary().await.map_err(unreachable)?;
         let retry_after = response.headers().get("retry-after");
-        read_answer(response.status(), retry_after.as_deref(), &answer).map_err(|error| match &error {
+        read(response.status(), retry_after.as_deref(), &answer).map_err(|error| match &error {
             AnswerError::Refused { failure, retry_after, .. } => Error {
                 message: error.to_string(),
                 code: Some(failure.code.clone()),

@@ -7,7 +7,7 @@ mod claim;
 
 pub use account::Account;
 pub use api::{Api, Error as ApiError};
-pub use async_action::use_async_action;
+pub use async_action::{AsyncAction, use_async_action};
 use cyclelab_formats::Stored;
 use cyclelab_formats::api::{Health, Identity, server_address};
 use cyclelab_platform::preferences::Scope;

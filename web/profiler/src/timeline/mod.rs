@@ -12,12 +12,14 @@ mod overlay;
 mod paint;
 mod palette;
 mod pen;
+mod picture;
 mod raster;
 mod stage;
 mod state;
 mod viewport;
 
 use cyclelab_platform::theme::Theme;
+use cyclelab_trace::Timebase;
 use cyclelab_ui::use_answer;
 use cyclelab_worker::calls;
 pub use palette::swatch;
@@ -25,7 +27,10 @@ use yew::prelude::*;
 
 use self::stage::Stage;
 use self::state::Scene;
-use super::{RecordingProps, use_inspection};
+use super::{Origin, RecordingProps, use_inspection};
+
+/// The group and the title of the command that saves the timeline as a picture.
+pub const SAVE_PICTURE: (&str, &str) = ("Picture", "Save the timeline as PNG");
 
 const HELP: &str = "Timeline. W and S zoom, A and D pan, F fits, the arrow keys move the selection, the square brackets follow its dependences and M adds a marker. The Table tab lists the same operations.";
 
@@ -38,6 +43,16 @@ pub(super) fn Timeline(props: &RecordingProps) -> Html {
         move |_| _ = canvas.cast::<web_sys::HtmlElement>().map(|canvas| canvas.focus())
     };
     cyclelab_ui::use_commands("Focus").add("The timeline", focus.into());
+    let save_picture = {
+        let unit = if props.recording.trace.timebase == Timebase::Cycles { "in cycles" } else { "modelled" };
+        let caption = match props.recording.origin {
+            Origin::Editor => format!("Made with cyclelab. Times are {unit}."),
+            _ => format!("{}, drawn by cyclelab.", props.recording.name),
+        };
+        let canvas = canvas.clone();
+        move |_| _ = canvas.cast().map(|canvas| picture::save(&canvas, &caption))
+    };
+    cyclelab_ui::use_commands(SAVE_PICTURE.0).add(SAVE_PICTURE.1, save_picture.into());
     let stage = use_mut_ref(|| None::<(Stage, input::Listeners)>);
     let detail =
         use_answer((props.recording.clone(), view.selected_span()), |(recording, span)| async move {

@@ -6,8 +6,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_machine::Verdict;
 use cyclelab_profiler::Recording;
 use cyclelab_python::{Output, QUICK_BUILD_SECONDS, Request};
-use cyclelab_run::{Event, Goal, Host, Job, Measured, RunError};
-use cyclelab_source::Language;
+use cyclelab_run::{Event, Goal, Host, Job, Measured, RunError, RunsPython};
 use cyclelab_ui::Shared;
 use cyclelab_worker::calls::{self, Call};
 
@@ -81,7 +80,7 @@ impl<S: Services> Run<'_, S> {
                 self.services.warm_up(Role::Profiler, only);
             }
         }
-        if project.language() == Language::Python && progress.trigger == Trigger::Typing {
+        if project.runs_python() && progress.trigger == Trigger::Typing {
             self.services.sleep(TYPING_PAUSE_MS).await;
         }
         if state.task().machine.info().is_slow_to_check {
@@ -114,11 +113,13 @@ impl<S: Services> Run<'_, S> {
     }
 }
 
-impl<S: Services> Host for Run<'_, S> {
+impl<S: Services> RunsPython for Run<'_, S> {
     async fn run_python(&mut self, request: Request<'_>) -> Result<Output, RunError> {
         self.services.run_python(request, self.state.revision).await
     }
+}
 
+impl<S: Services> Host for Run<'_, S> {
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {
         self.make_way(Role::Checker).await?;
         self.services.check(Role::Checker, calls::measure(job.clone()), self.state.revision).await

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use cyclelab_formats::{Draft, Project};
-use cyclelab_machine::{Kernel, Setup};
+use cyclelab_formats::Draft;
+use cyclelab_machine::Kernel;
 use cyclelab_run::history;
 use cyclelab_source::SharedSort;
 use cyclelab_ui::{self as ui, Field, Menu};
@@ -48,8 +48,7 @@ pub fn Drafts() -> Html {
     };
     let from_library = |kernel: &'static Kernel| {
         let name = ui::sentence(&kernel.name.replace('-', " ")).replace('.', "");
-        let project = Project::new(Setup::new(task.id), vec![kernel.file()]);
-        new_commands.button(&name.clone(), "", bench.click(Action::Create(name, project)))
+        new_commands.button(&name.clone(), "", bench.click(Action::OpenKernel(name, kernel)))
     };
     let copy = bench.click(Action::Derive(bench.draft().name.clone(), bench.project().clone()));
     // By id, which is by age, so that opening one does not shuffle the list.

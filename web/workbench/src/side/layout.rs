@@ -8,16 +8,20 @@ use yew::prelude::*;
 
 /// The `diagram.svg` of a task's folder. It is put in the page, and not in an image, to take the theme's colours.
 #[hook]
-pub fn use_diagram(task_id: &'static str) -> Html {
+pub fn use_diagram(task_id: Option<&'static str>) -> Html {
     let svg =
-        use_answer(task_id, |id| async move { fetch_text(&site_url(&format!("diagrams/{id}.svg"))).await });
-    html! { <div class="diagram">{svg.map(|svg| Html::from_html_unchecked((*svg).clone().into()))}</div> }
+        use_answer(
+            task_id,
+            |id| async move { fetch_text(&site_url(&format!("diagrams/{}.svg", id?))).await },
+        );
+    html! { <div class="diagram" hidden={task_id.is_none()}>{svg.map(|svg| Html::from_html_unchecked((*svg).clone().into()))}</div> }
 }
 
 pub fn data_table(problem: &Problem) -> Html {
     let row = |name: &str, cells: [String; 2]| ui::row(html! { <code>{name}</code> }, cells.map(Html::from));
     let shape = |sizes: &[u32]| Vec::from_iter(sizes.iter().map(u32::to_string)).join("×");
     let table = match problem.task.machine.layout(problem) {
+        _ if problem.own_task().is_some_and(|own| !own.is_read()) => return html! {},
         Some(Layout::Memory(areas)) => {
             let rows = areas.iter().map(|area| row(&area.name, [area.start, area.words].map(grouped)));
             ui::table(&["Memory", "first word", "words"], rows.collect())

@@ -129,9 +129,10 @@ pub fn Settings() -> Html {
     let set_limit =
         change(&bench, |setup, typed| setup.cycle_limit = number(&typed).unwrap_or(DEFAULT_CYCLE_LIMIT));
     let set_seed = change(&bench, |setup, typed| setup.seed = number(&typed).unwrap_or_default());
-    let reset = change(&bench, |setup, _| {
+    let task = bench.task();
+    let reset = change(&bench, move |setup, _| {
         let function = Value::Text(setup.text(&FUNCTION).to_owned());
-        *setup = Setup::new(&setup.task);
+        *setup = setup.reset(task);
         setup.set(&FUNCTION, function);
     });
     html! {

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use cyclelab_formats::{Draft, Project, Provenance, RunRecord};
-use cyclelab_machine::{Setup, Task};
+use cyclelab_machine::{Kernel, Setup, Task};
 use cyclelab_run::history;
-use cyclelab_source::Language;
+use cyclelab_source::{File, Language};
 use cyclelab_ui::Model;
 
 use super::{Action, Banner, Saving, State};
@@ -102,14 +102,32 @@ impl State {
             None => {
                 let is_second_language = starter.language() != task.machine.info().languages[0];
                 let name = if is_second_language { "Python starter" } else { "Starter" };
-                self.create(
-                    name.to_owned(),
-                    Project::new(Setup::new(task.id), vec![starter]),
-                    true,
-                    Provenance::Page,
-                );
+                match self.library_project(task, starter) {
+                    Some((project, is_trusted)) => {
+                        self.create(name.to_owned(), project, is_trusted, Provenance::Page);
+                    }
+                    None => self.open_task(task.machine.tasks()[0], language),
+                }
             }
         }
+    }
+
+    /// Opens one of the open task's own kernels as a new draft.
+    pub(super) fn open_kernel(&mut self, name: String, kernel: &Kernel) {
+        if let Some((project, is_trusted)) = self.library_project(self.task(), kernel.file()) {
+            self.create(name, project, is_trusted, Provenance::Page);
+        }
+    }
+
+    /// A project for a kernel of `task`, and whether it may run unasked. A person's own task is kept only in its
+    /// drafts, so there is none once the last of those has gone.
+    fn library_project(&self, task: &Task, kernel: File) -> Option<(Project, bool)> {
+        if !task.is_own || task.takes_any_program() {
+            return Some((Project::new(Setup::new(task.id), vec![kernel]), true));
+        }
+        let draft = self.drafts.iter().find(|draft| draft.project.setup.task == task.id)?;
+        let setup = draft.project.setup.reset(task);
+        Some((Project { setup, ..draft.project.with_program(kernel) }, draft.is_trusted))
     }
 
     /// The draft gets a new id, but keeps its key, so the editor and the profiler notice nothing.

@@ -13,7 +13,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::export::Work;
 use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{Draft, Project, Provenance, RunRecord};
-use cyclelab_machine::{Outcome, Problem, Task};
+use cyclelab_machine::{Kernel, Outcome, Problem, Task};
 use cyclelab_profiler::Recording;
 use cyclelab_source::{File, Language, Place};
 use cyclelab_trace::{Moment, Timebase};
@@ -138,6 +138,8 @@ pub enum Action {
     Restore(String),
     /// Open the latest draft of a task in a language, or else its starter.
     OpenTask(&'static Task, Language),
+    /// Open one of the open task's kernels as a new draft, under this name.
+    OpenKernel(String, &'static Kernel),
     RenameDraft(String),
     DeleteDraft(String),
     /// Another tab has saved this draft, so this tab's version becomes a draft of its own.
@@ -186,7 +188,8 @@ impl State {
     pub fn task(&self) -> &'static Task {
         self.drafts
             .first()
-            .and_then(|draft| CATALOG.task(&draft.project.setup.task).ok())
+            .map(|draft| &draft.project.setup)
+            .and_then(|setup| CATALOG.task_of(setup).or_else(|_| CATALOG.task(&setup.task)).ok())
             .unwrap_or(CATALOG.default_task())
     }
 
@@ -256,6 +259,7 @@ impl Model for State {
                 }
             }
             Action::OpenTask(task, language) => self.open_task(task, language),
+            Action::OpenKernel(name, kernel) => self.open_kernel(name, kernel),
             Action::RenameDraft(name) => self.rename(&name),
             Action::DeleteDraft(id) => self.delete(&id),
             Action::Fork { id, stored_runs } => self.fork(&id, &stored_runs),
@@ -313,6 +317,9 @@ impl Model for State {
                 {
                     self.keep_run(&measured.verdict);
                 }
+                if let Report::Prepared(job, _) = &report {
+                    self.adopt(&job.project);
+                }
                 self.progress.take(report);
             }
             Action::Report(..) | Action::Recorded(..) | Action::SwitchEntry(..) | Action::Recover => {}
@@ -335,7 +342,15 @@ impl State {
     }
 
     fn may_run(&self) -> bool {
-        self.draft().is_trusted || self.project().language() != Language::Python
+        self.draft().is_trusted || !self.project().runs_python()
+    }
+
+    /// Takes over what running a person's own task has found: its description, and perhaps its starter.
+    fn adopt(&mut self, prepared: &Project) {
+        if prepared.setup != self.project().setup {
+            self.replacements += u32::from(prepared.files != self.project().files);
+            self.change_draft(0).project = prepared.clone();
+        }
     }
 
     fn rerun(&mut self, trigger: Trigger) {

@@ -5,6 +5,7 @@ mod problems;
 mod runs;
 
 use cyclelab_machine::{Outcome, Problem, Task, Verdict};
+use cyclelab_platform::is_embedded;
 use cyclelab_profiler::{lineage_view, use_inspection};
 use cyclelab_run::{Lines, history};
 use cyclelab_source::words::{count, grouped, percent};
@@ -37,7 +38,7 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
             ("muted", verdict.outcome.title().to_owned())
         }
         (_, Some(verdict)) if verdict.is_correct() => ("good", format!("✓ {}", verdict.outcome.title())),
-        (_, Some(verdict)) => ("bad", format!("✕ {}", verdict.outcome.title())),
+        (_, Some(verdict)) => ("bad", format!("✕ {}", verdict.title())),
         (_, None) => ("muted", "Verdict".to_owned()),
     };
     let is_running = progress.phase == Phase::Running;
@@ -56,7 +57,7 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
                 if let Some(percent) = progress.percent { <progress max="100" value={percent.to_string()} aria-label="Checking values" /> }
                 if is_running { <span class="muted late">{progress.status.as_deref().unwrap_or("Running")}{"…"}</span> }
                 if let Some(seconds) = seconds_running { <span class="muted number" role="timer" aria-label="Running for">{seconds}{" s"}</span> }
-                if !is_running && shown.is_some_and(|verdict| verdict.score().is_some()) {
+                if !is_running && shown.is_some_and(|verdict| verdict.is_correct()) && !bench.task().takes_any_program() && !is_embedded() {
                     <span>{commands.button("Submit", "", bench.click(Action::ShowOverlay(Some(Overlay::Submit))))}</span>
                 }
             </div>
@@ -76,7 +77,7 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
                 }}
                 if let Some(verdict) = shown {
                     <div class={classes!(is_running.then_some("stale"))}>
-                        if project.files.len() > 1 { <p class="muted">{"Result of "}<code>{&project.entry().name}</code></p> }
+                        if project.files.len() > 1 + usize::from(project.task_file().is_some()) { <p class="muted">{"Result of "}<code>{&project.entry().name}</code></p> }
                         {headline(bench.task(), bench.timebase(), verdict, change)}
                         <Problems />
                         {for verdict.pictures().map(pictures::picture)}
@@ -90,7 +91,7 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
                     Lines::OnRequest => html! { <p>{ui::button("Find the Python line of each slot, by building again", "link", bench.click(Action::FindLines))}</p> },
                     Lines::Unavailable => ui::note("Slots have no Python lines, because a second build did not make the same program."),
                 }}
-                <Runs />
+                if !is_embedded() { <Runs /> }
             </div>
         </>
     }
@@ -104,8 +105,8 @@ fn headline(task: &Task, timebase: Timebase, verdict: &Verdict, change: Option<(
         .map(|it| format!("{}% of the chip’s peak FLOPs (MFU)", ui::decimal(100.0 * it.mfu)));
     let remark = match (verdict.modelled, verdict.score().and_then(|score| task.speed_up(score))) {
         (Some(_), _) => mfu.unwrap_or_else(|| "Less time is better".to_owned()),
-        (_, Some(speed_up)) if speed_up <= 1.0 => "Fewer cycles is better".to_owned(),
-        (_, Some(speed_up)) => format!("{}× as fast as the starter", ui::decimal(speed_up)),
+        (_, Some(speed_up)) if speed_up > 1.0 => format!("{}× as fast as the starter", ui::decimal(speed_up)),
+        _ if verdict.score().is_some() => "Fewer cycles is better".to_owned(),
         _ if verdict.is_correct() => format!("Not a score: {}", verdict.unscored_reasons.join(", ")),
         _ => "Not a score".to_owned(),
     };

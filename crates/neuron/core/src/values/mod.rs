@@ -48,6 +48,14 @@ impl Array {
         Self { shape, dtype, cells: Values::Float(values).rounded(dtype).into_cells() }
     }
 
+    /// The elements as numbers in row-major order. Each integer is exact.
+    pub fn into_doubles(self) -> Vec<f64> {
+        match Values::from_cells(self.cells, self.dtype) {
+            Values::Float(floats) => floats.into_iter().map(f64::from).collect(),
+            Values::Whole(integers) => integers.into_iter().map(|integer| integer as f64).collect(),
+        }
+    }
+
     /// The elements as numbers in row-major order, with integers converted to the nearest float.
     pub fn into_floats(self) -> Vec<f32> {
         Values::from_cells(self.cells, self.dtype).into_floats()

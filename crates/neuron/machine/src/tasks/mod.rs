@@ -20,8 +20,8 @@ mod vector_add;
 use cyclelab_machine::{Problem, Task};
 use cyclelab_neuron::Array;
 
-use crate::Depth;
 use crate::case::Case;
+use crate::{Depth, own_task};
 
 /// A task's reference: it gives a case's expected output, and reports its work in FLOPs as it goes. It also
 /// fills in any input that follows from others.
@@ -46,21 +46,34 @@ tasks![
 
 /// The task that takes any kernel.
 pub(crate) static CUSTOM: &Task = &custom::TASK;
-pub(crate) static CONVOLUTION: &Task = &conv2d::TASK;
 
-fn position(task: &Task) -> usize {
-    TASKS.iter().position(|&own| own == task).expect("the task is a NeuronCore task")
+/// The tasks that a file is taken to be for if it has their function, the likeliest first. A larger kernel's file
+/// often has a smaller one in it too.
+pub(crate) fn guessable(is_old_package: bool) -> impl Iterator<Item = &'static Task> {
+    // A file of the old package with one of these names is a script, since it may be older than the task.
+    const NEW_PACKAGE_ONLY: [&Task; 3] = [&flash_attention::TASK, &rmsnorm_matmul::TASK, &softmax::TASK];
+    let first = [&conv2d::TASK, &flash_attention::TASK, &rmsnorm_matmul::TASK];
+    let rest = TASKS.iter().copied().filter(|&task| *task != softmax::TASK).chain([&softmax::TASK]);
+    first.into_iter().chain(rest).filter(move |task| !is_old_package || !NEW_PACKAGE_ONLY.contains(task))
+}
+
+/// The place of a built-in task in the lists above.
+fn position(task: &Task) -> Option<usize> {
+    TASKS.iter().position(|&own| own == task)
 }
 
 /// The names that a task's kernel function usually has, the likeliest first.
 pub(crate) fn functions(task: &Task) -> &'static [&'static str] {
-    FUNCTIONS[position(task)]
+    position(task).map_or(&[], |position| FUNCTIONS[position])
 }
 
 /// The shapes to record a kernel on. The first is timed, and at [`Depth::Timing`] it is the only one. There are
 /// none for a script.
 pub(crate) fn cases(problem: &Problem) -> Vec<Case> {
-    let mut cases = CASES[position(problem.task)](problem);
+    if let Some(own) = problem.own_task() {
+        return vec![own_task::case(own)];
+    }
+    let mut cases = position(problem.task).map_or_else(Vec::new, |position| CASES[position](problem));
     if Depth::of(problem) == Depth::Timing {
         cases.truncate(1);
     }
@@ -69,5 +82,5 @@ pub(crate) fn cases(problem: &Problem) -> Vec<Case> {
 
 /// A task's reference. The task that takes any kernel has none.
 pub(crate) fn reference(task: &Task) -> Option<Reference> {
-    REFERENCES.get(position(task)).copied()
+    REFERENCES.get(position(task)?).copied()
 }

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use self::limits::Beliefs;
 use self::origins::Origins;
 use self::scratch::ScratchAsked;
+use crate::build::constants;
 use crate::{Built, config, instance};
 
 /// The file name that a solution has in the original take-home's repository.
@@ -30,6 +31,8 @@ struct Arguments {
     sizes: Vec<u32>,
     /// The machine's limits by name, if they are not the default ones.
     machine: Option<BTreeMap<&'static str, u32>>,
+    /// In a person's own task, the constants that the module `cyclelab` is to have.
+    constants: BTreeMap<String, u32>,
 }
 
 /// What the driver adds to the runner's report.
@@ -46,7 +49,11 @@ struct Details {
 pub(crate) fn driver(problem: &Problem) -> Driver {
     let changed = Some(config(problem)).filter(|&config| config != Config::DEFAULT);
     let machine = changed.map(|config| config.dimensions().into_iter().collect());
-    Driver::new("cyclelab_vliw_driver", &Arguments { sizes: instance(problem, 0).arguments, machine })
+    let (sizes, constants) = match problem.own_task() {
+        Some(_) => (Vec::new(), constants(problem).into_iter().collect()),
+        None => (instance(problem, 0).arguments, BTreeMap::new()),
+    };
+    Driver::new("cyclelab_vliw_driver", &Arguments { sizes, machine, constants })
 }
 
 /// Reads the program that a solution built. `entry` is the name of the solution's file, for messages.

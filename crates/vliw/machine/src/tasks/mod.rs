@@ -8,7 +8,7 @@ mod walk;
 
 use cyclelab_machine::{Problem, Task};
 
-use crate::Instance;
+use crate::{Instance, own_task};
 
 /// Makes an input from the values of a task's parameters, in their order, and a seed.
 type MakeInstance = fn(&[u32], u64) -> Instance;
@@ -25,6 +25,9 @@ tasks![tree_walk, vliw_add, conv_int, trie_walk];
 
 /// Makes input number `index` of a VLIW task. The same seed gives the same inputs on every computer.
 pub fn instance(problem: &Problem, index: u32) -> Instance {
+    if let Some(own) = problem.own_task() {
+        return own_task::instance(problem, own, index);
+    }
     let position = TASKS.iter().position(|&task| task == problem.task).expect("the task is a VLIW task");
     let sizes = Vec::from_iter(problem.parameters().map(|(_, size)| size));
     INSTANCES[position](&sizes, problem.input_seed(index))

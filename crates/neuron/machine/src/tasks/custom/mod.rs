@@ -23,7 +23,7 @@ pub(super) fn cases(problem: &Problem) -> Vec<Case> {
     let arrays = given.into_iter().filter_map(|it| it.array).collect();
     Vec::from_iter((!is_script).then(|| Case {
         output: None,
-        signs: &[Sign::Positive],
+        signs: &[Sign::Signed],
         ..Case::new(arrays, &[])
     }))
 }
