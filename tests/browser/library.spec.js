@@ -39,13 +39,20 @@ test("hints open one at a time, and a revealed step compares with the one before
   await expect(page.locator(".hints li")).toHaveCount(0);
 });
 
-test("Pack gives a new draft, with the cycles that the command line gets", async ({ lab, page }) => {
+test("Pack keeps its schedule beside the source, with the cycles that the command line gets", async ({
+  lab,
+}) => {
   await lab.openKernel("trie-walk", "Interleaved");
   await expect(lab.cycles).toHaveText("2,587");
   await lab.button("Pack").click();
-  await expect(page.getByRole("dialog")).toContainText("From 2,587 to 2,229 cycles", { timeout: 90_000 });
-  await lab.button("Open it as a draft").click();
+  await expect(lab.dialog).toContainText("From 2,587 to 2,229 cycles", { timeout: 90_000 });
+  await lab.button("Keep this schedule").click();
   await expect(lab.cycles).toHaveText("2,229");
-  await expect(lab.status).toContainText("Correct");
-  await expect(lab.button("Interleaved")).toBeVisible();
+  await expect(lab.editor).toContainText("SPACING = 4");
+  await lab.append("\n# A comment leaves it fitting.");
+  await lab.page.reload();
+  await expect(lab.cycles).toHaveText("2,229");
+  await lab.append("\nload const 0, 1");
+  await expect(lab.verdict).toContainText("so it is not used");
+  await expect(lab.cycles).toHaveText("2,588");
 });

@@ -18,7 +18,9 @@ test("an own task is set to a group, entered by a member, and followed by its ow
 }) => {
   test.slow();
   await visit(lab, (await start.cyclelab()).url);
-  await lab.openFiles({ "task.py": TASK });
+  await lab.page
+    .getByLabel("Open files")
+    .setInputFiles({ name: "task.py", mimeType: "text/plain", buffer: Buffer.from(TASK) });
   await expect(lab.cycles).toHaveText("18", SLOW);
   await expect(lab.verdict).toContainText("Fewer cycles is better");
   const statement = lab.page.locator(".statement");

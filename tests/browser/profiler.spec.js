@@ -116,7 +116,14 @@ test("search, the editor's cursor, advice and the critical path each highlight t
   await lab.button("Draw the critical path").click();
   await expect(chip).toContainText("critical path: 371");
   await lab.button("Show them").first().click();
-  await expect(chip).toContainText("vectorise: 126,976");
+  await expect(chip).toContainText("advice: 110,592");
+  const first = lab.panel.locator(".advice li").first();
+  await expect(first).not.toContainText("vector");
+  await lab.button("What is there?").first().click();
+  await expect(first).toContainText("could be 13,824 vector operations");
+  await expect(first).not.toContainText("consecutive");
+  await lab.button("How?").click();
+  await expect(first).toContainText(/consecutive scratch words.*would then be/);
 });
 
 test("rows fold, colours change, and the summary maps scratch", async ({ lab, page }) => {

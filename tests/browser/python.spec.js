@@ -198,15 +198,24 @@ test("a sweep tries each value, never picks a wrong run, and applies the best", 
   await lab.replace("SPACING = 4", "SPACING = 6");
   await lab.settled();
   await lab.button("Sweep").click();
-  await page.getByLabel("Knob").selectOption({ label: "SPACING" });
+  await page.getByLabel("Knob").selectOption({ index: 0 });
   await page.getByLabel("Values").fill("3..6");
   await lab.button("Start").click();
   await expect(page.getByText("Finished: 3 of 3")).toBeVisible();
   await expect(page.locator(".sweep-table tbody tr")).toContainText(["Does not build", "2,587", "+"]);
   await expect(page.locator(".plot circle")).toHaveCount(2);
+  expect((await lab.download(() => lab.button("Download as CSV").click())).text).toContain(
+    '\n4,"Correct",2587,\n',
+  );
   await lab.button("Apply SPACING = 4").click();
   await expect(lab.cycles).toHaveText("2,587");
   await expect(lab.editor).toContainText("SPACING = 4");
+  await lab.button("Sweep").click();
+  await page.getByLabel("Budget").fill("3");
+  await lab.button("Start").click();
+  await expect(lab.dialog).toContainText(
+    "The present program is already the best of these, at 2,587 cycles.",
+  );
 });
 
 test("a sweep sets Python's literals and environment, and can be cancelled", async ({ lab, page }) => {
@@ -216,12 +225,12 @@ test("a sweep sets Python's literals and environment, and can be cancelled", asy
   await lab.set("Size", "rounds", "1");
   await expect(lab.cycles).toHaveText("9,499", slow);
   await lab.button("Sweep").click();
-  await page.getByLabel("Values").fill("0, 1, 0");
+  await page.getByLabel("Values").fill("0, 1, 2");
   await lab.button("Start").click();
-  await expect(page.getByText("Running: 1 of 3")).toBeVisible(slow);
+  await expect(page.getByText(/Running: [12] of 3/)).toBeVisible(slow);
   await lab.button("Cancel").click();
-  await expect(page.getByText("Cancelled: 1 of 3")).toBeVisible();
-  await page.getByLabel("Knob").selectOption({ label: "PAD" });
+  await expect(page.getByText(/Cancelled: [12] of 3/)).toBeVisible();
+  await page.getByLabel("Knob").selectOption({ label: "PAD (perf_takehome.py:2)" });
   await page.getByLabel("Values").fill("9, 2");
   await lab.button("Start").click();
   await lab.button("Apply PAD = 2").click(slow);

@@ -39,20 +39,13 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Seconds for one untraced run: the fastest of 40 batches, each long enough for a browser's coarse clock.
+/// Seconds for one call of `work`: the fastest of 40 batches, each long enough for a browser's coarse clock.
 /// The fastest, because on a shared machine the rest measure the neighbours.
-pub fn time_simulation(name: &str, now: impl Fn() -> f64) -> f64 {
-    let problem = tree_walk();
-    let mut machine =
-        Processor::new(&Executable::new(workload(name), config(&problem)), instance(&problem, 0).memory);
-    let start = machine.checkpoint();
+pub fn fastest(now: impl Fn() -> f64, mut work: impl FnMut()) -> f64 {
     let mut batch = || {
         let (started, mut runs) = (now(), 0);
         while now() - started < 0.06 {
-            for _ in 0..10 {
-                machine.restore(&start);
-                assert_eq!(machine.run(problem.setup.cycle_limit), Ok(Stop::Finished));
-            }
+            (0..10).for_each(|_| work());
             runs += 10;
         }
         (now() - started) / f64::from(runs)
@@ -60,8 +53,20 @@ pub fn time_simulation(name: &str, now: impl Fn() -> f64) -> f64 {
     (0..40).map(|_| batch()).fold(f64::INFINITY, f64::min)
 }
 
+/// Seconds for one untraced run of a program for tree-walk.
+pub fn time_simulation(program: Program, now: impl Fn() -> f64) -> f64 {
+    let problem = tree_walk();
+    let mut machine =
+        Processor::new(&Executable::new(program, config(&problem)), instance(&problem, 0).memory);
+    let start = machine.checkpoint();
+    fastest(now, || {
+        machine.restore(&start);
+        assert_eq!(machine.run(problem.setup.cycle_limit), Ok(Stop::Finished));
+    })
+}
+
 #[cfg(target_arch = "wasm32")]
 #[wasm_bindgen::prelude::wasm_bindgen(js_name = timeSimulation)]
 pub fn time_simulation_in_browser(name: &str) -> f64 {
-    time_simulation(name, || js_sys::Date::now() / 1000.0)
+    time_simulation(workload(name), || js_sys::Date::now() / 1000.0)
 }

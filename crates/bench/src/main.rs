@@ -34,6 +34,9 @@ struct Args {
     /// A folder of tree-walk programs (.json, .vliw, or folders with a perf_takehome.py, which are run) to pack, and to plant faults in
     #[arg(long, value_name = "DIR")]
     peers: Option<PathBuf>,
+    /// A folder of trie-walk kernels in bundle text, each with `pack`, to hold to their bounds as they are built
+    #[arg(long, value_name = "DIR")]
+    packer_cases: Option<PathBuf>,
     /// A folder of ONNX files to open in the model lab
     #[arg(long, value_name = "DIR")]
     models: Option<PathBuf>,
@@ -85,13 +88,14 @@ fn main() -> Result<()> {
 
 fn measure_simulators(args: &Args, peers: &[Program]) -> Result<()> {
     let simulations = native::simulation(args.original.as_deref())?;
+    args.original.iter().try_for_each(|original| native::tuned(original, peers))?;
     native::loading()?;
     native::trace_memory();
     tile::timing()?;
     if !args.native_only {
         browser::measure(simulations, args.models.as_deref())?;
     }
-    packing::measure(peers)?;
+    packing::measure(peers, args.packer_cases.as_deref())?;
     faults::measure(peers, args.faults);
     Ok(())
 }

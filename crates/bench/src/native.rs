@@ -5,25 +5,29 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use cyclelab_bench::{WORKLOADS, median, time_simulation, tree_walk, workload};
+use cyclelab_bench::{WORKLOADS, fastest, median, time_simulation, tree_walk, verdict, workload};
 use cyclelab_machine::{Inputs, Stopwatch};
 use cyclelab_source::File;
 use cyclelab_trace::{CounterIndex, Inspector, SpanIndex};
-use cyclelab_vliw::{Executable, json};
+use cyclelab_vliw::{Executable, Lockstep, Program, json};
 use cyclelab_vliw_analysis::Profile;
-use cyclelab_vliw_machine::{build_without_task, check, instance};
+use cyclelab_vliw_machine::{build_without_task, check, config, instance};
 
 use crate::HEAP;
 use crate::table::{Target, row};
 
+/// A solution of fewer cycles than this counts as tuned.
+const TUNED_CYCLES: u64 = 1320;
+
 /// Gives the seconds for each workload.
 pub fn simulation(original: Option<&Path>) -> Result<[f64; 2]> {
     let started = Instant::now();
-    let seconds = WORKLOADS.map(|name| time_simulation(name, || started.elapsed().as_secs_f64()));
+    let seconds = WORKLOADS.map(|name| time_simulation(workload(name), || started.elapsed().as_secs_f64()));
     for (name, seconds) in WORKLOADS.into_iter().zip(seconds) {
         row(&format!("Simulate {name}, native"), seconds * 1e3, " ms", Target::None);
         if let Some(folder) = original {
-            let theirs = time_original(folder, name).context("cannot time the original simulator")?;
+            let theirs =
+                time_original(folder, &workload(name)).context("cannot time the original simulator")?;
             row(&format!("Simulate {name}, original simulator"), theirs * 1e3, " ms", Target::None);
             row(
                 &format!("Simulate {name}, original over native"),
@@ -36,11 +40,43 @@ pub fn simulation(original: Option<&Path>) -> Result<[f64; 2]> {
     Ok(seconds)
 }
 
-fn time_original(folder: &Path, name: &str) -> Result<f64> {
+/// Times the public solutions that are tuned: one input at a time, and eight in lockstep.
+pub fn tuned(original: &Path, peers: &[Program]) -> Result<()> {
+    let (problem, started, mut ratios) = (tree_walk(), Instant::now(), [Vec::new(), Vec::new()]);
+    let now = || started.elapsed().as_secs_f64();
+    let memories: [_; Lockstep::INPUTS] =
+        std::array::from_fn(|index| instance(&problem, index as u32).memory);
+    let is_tuned = |program: &&Program| {
+        verdict(&problem, (*program).clone()).score().is_some_and(|cycles| cycles < TUNED_CYCLES)
+    };
+    for program in peers.iter().filter(is_tuned) {
+        let (theirs, mut machines) = (
+            time_original(original, program)?,
+            Lockstep::new(&Executable::new(program.clone(), config(&problem))),
+        );
+        let together = fastest(now, || {
+            assert!(machines.run(memories.each_ref().map(Vec::as_slice), TUNED_CYCLES).is_some());
+        });
+        ratios[0].push(theirs / time_simulation(program.clone(), now));
+        ratios[1].push(theirs / together * Lockstep::INPUTS as f64);
+    }
+    if let ([alone, together], count @ 1..) = (ratios.clone(), ratios[0].len()) {
+        row(
+            &format!("One input of a tuned solution, original over native: median of {count}"),
+            median(alone),
+            "×",
+            Target::AtLeast(1000.0),
+        );
+        row("… each of 8 inputs in lockstep", median(together), "×", Target::AtLeast(3000.0));
+    }
+    Ok(())
+}
+
+fn time_original(folder: &Path, program: &Program) -> Result<f64> {
     let job = tempfile::NamedTempFile::new()?;
     std::fs::write(
         &job,
-        format!("[{}, {:?}]", json::write_bundles(&workload(name)), instance(&tree_walk(), 0).memory),
+        format!("[{}, {:?}]", json::write_bundles(program), instance(&tree_walk(), 0).memory),
     )?;
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/time_original.py");
     let output = Command::new("python3")

@@ -32,6 +32,6 @@ fn build_one(path: &Path, problem: &Problem) -> Result<Option<Program>> {
     }
     let files = [File::program(ENTRY, std::fs::read(path.join(ENTRY))?)];
     let output = crate::python::run(problem, &files, Some(path))?;
-    let source = Source { file: &files[0], python: Some(&output) };
+    let source = Source { python: Some(&output), ..(&files[0]).into() };
     Ok(build(problem, source, &mut Stopwatch::default()).ok().map(|built| built.program))
 }

@@ -26,7 +26,9 @@ const SUBMISSIONS: usize = 1200;
 pub fn measure(peers: &[Program]) -> Result<()> {
     let (task, program) = workload(peers)?;
     let convolution = Kernel::record("conv2d", "wide", &[])?;
-    for (kind, start) in [("SQLite", Database::sqlite as fn() -> _), ("PostgreSQL", Database::postgres)] {
+    for (kind, start, rate) in
+        [("SQLite", Database::sqlite as fn() -> _, 200.0), ("PostgreSQL", Database::postgres, 150.0)]
+    {
         let database = start();
         tokio::runtime::Runtime::new()?.block_on(fill(&database))?;
         let server = Server::start(&std::env::current_exe()?.with_file_name("cyclelab"), &database, "");
@@ -36,7 +38,7 @@ pub fn measure(peers: &[Program]) -> Result<()> {
             &measure,
             submissions_a_second(&server, task, &json::write_bundles(&program))?,
             " a second",
-            Target::AtLeast(100.0),
+            Target::AtLeast(rate),
         );
         let measure = format!("… board read at {} entries, 99th percentile", grouped(ENTRIES));
         row(&measure, slow_read(&server.client)?, " ms", Target::Under(20.0));

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cyclelab_formats::{Opened, entry_names, is_clutter, open_files};
+use cyclelab_formats::{Opened, entry_names, is_clutter, open_files, schedule_name};
 use cyclelab_machine::Task;
 use cyclelab_python::{check_source_bytes, needed_files};
 use cyclelab_source::{File, Language};
@@ -41,8 +41,17 @@ pub fn read_source(path: &Path, task: &'static Task) -> Result<(Vec<File>, Optio
     read_with_imports(path)
 }
 
-/// A file, and if it is Python, those beside it that it uses.
+/// A file, with its saved schedule if it has one, and if it is Python, the files beside it that it uses.
 pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
+    let (mut files, home) = read_program(path)?;
+    let schedule = path.with_file_name(schedule_name(&files[0].name));
+    if schedule.is_file() && files.iter().all(|file| !schedule.ends_with(&file.name)) {
+        files.insert(1, read_text(&schedule)?);
+    }
+    Ok((files, home))
+}
+
+fn read_program(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
     let entry = read_text(path)?;
     let home = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
     if entry.language() != Language::Python {

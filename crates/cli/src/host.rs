@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 use cyclelab_catalog::{CATALOG, SIMULATORS};
+use cyclelab_formats::Project;
 use cyclelab_machine::{FUNCTION, Stage, Stopwatch, Verdict};
 use cyclelab_python::{Output, QUICK_BUILD_SECONDS, Request};
-use cyclelab_run::{Event, Host, InProcess, Job, Lines, Measured, RunError, RunsPython, report};
+use cyclelab_run::{Event, Goal, Host, InProcess, Job, Lines, Measured, RunError, RunsPython, report};
 use cyclelab_trace::Timebase;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -67,6 +68,44 @@ impl<'a> Terminal<'a> {
 pub fn prepare(loaded: &Loaded, python: &PythonOptions) -> Result<Job> {
     let mut host = Terminal::new(loaded, python);
     Ok(pollster::block_on(cyclelab_run::prepare(&mut host, CATALOG, loaded.project.clone()))?)
+}
+
+/// Runs a project to its verdict, and prints nothing.
+pub fn run_quietly(loaded: &Loaded, options: &PythonOptions, project: Project) -> Result<Verdict, RunError> {
+    let python = PythonHost {
+        options,
+        home: loaded.home.as_deref(),
+        is_from_link: loaded.is_from_link,
+        task: loaded.problem.task,
+        is_quiet: true,
+    };
+    pollster::block_on(cyclelab_run::run(
+        &mut Quiet { python, steps: InProcess::new(SIMULATORS) },
+        CATALOG,
+        project,
+        Goal::Verdict,
+    ))
+}
+
+struct Quiet<'a> {
+    python: PythonHost<'a>,
+    steps: InProcess,
+}
+
+impl RunsPython for Quiet<'_> {
+    async fn run_python(&mut self, request: Request<'_>) -> Result<Output, RunError> {
+        self.python.run(request)
+    }
+}
+
+impl Host for Quiet<'_> {
+    async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {
+        self.steps.measure(job).await
+    }
+
+    async fn check_values(&mut self, job: &Job) -> Result<Measured, RunError> {
+        self.steps.check_values(job).await
+    }
 }
 
 impl RunsPython for Terminal<'_> {

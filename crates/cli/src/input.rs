@@ -67,10 +67,10 @@ pub struct Input {
     task: Option<String>,
     /// Set a task parameter, a constant of bundle text, or a `NAME = literal` line of Python
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
     /// Set an environment variable for Python
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
-    env: Vec<(String, String)>,
+    pub env: Vec<(String, String)>,
     /// Change the machine, unscored: alu, valu, load, store, flow, scratch or cores
     #[arg(long, value_name = "NAME=N", value_parser = name_and_value)]
     machine: Vec<(String, String)>,
@@ -215,7 +215,7 @@ impl Input {
     }
 }
 
-fn unknown_knob(project: &Project, name: &str) -> anyhow::Error {
+pub fn unknown_knob(project: &Project, name: &str) -> anyhow::Error {
     let knobs = project.knobs(SIMULATORS);
     let names = || knobs.iter().map(|knob| knob.name.as_str());
     let hint = match closest(name, names()) {

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use commands::{
-    convert, exec, group, model, new, pack, remove, run, serve, share, submit, tasks, token, watch,
+    convert, exec, group, model, new, pack, remove, run, serve, share, submit, sweep, tasks, token, watch,
 };
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
@@ -35,6 +35,8 @@ enum Command {
     Convert(convert::Args),
     /// Reschedule a VLIW program into fewer bundles
     Pack(pack::Args),
+    /// Run a program for many values of its knobs, and say which is best
+    Sweep(sweep::Args),
     /// Print a link that opens a program in the app
     Share(share::Args),
     /// Open the app, and rerun a file there whenever it is saved
@@ -76,6 +78,7 @@ fn main() -> ExitCode {
         Ok(Command::Exec(args)) => exec::run(&args),
         Ok(Command::Convert(args)) => convert::run(&args),
         Ok(Command::Pack(args)) => pack::run(&args),
+        Ok(Command::Sweep(args)) => sweep::run(args),
         Ok(Command::Share(args)) => share::run(&args),
         Ok(Command::Watch(args)) => watch::run(&args),
         Ok(Command::Serve(args)) => serve::run(&args),

@@ -69,6 +69,11 @@ impl RunsPython for PythonHost<'_> {
 }
 
 impl PythonOptions {
+    /// Lets Python take no longer than this.
+    pub fn limit_seconds(&mut self, seconds: u64) {
+        self.interpreter.build_timeout = self.interpreter.build_timeout.min(seconds);
+    }
+
     /// Reads the description of a project's own task, if it has one, and says whether that task is sound. A link
     /// that is not trusted keeps the description that it came with.
     pub fn describe(&self, project: &mut Project, home: Option<&Path>, is_from_link: bool) -> Result<bool> {

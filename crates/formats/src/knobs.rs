@@ -2,7 +2,7 @@
 
 use cyclelab_machine::{FUNCTION, Setup, SetupError, Simulators};
 use cyclelab_python::Literal;
-use cyclelab_source::{File, Language};
+use cyclelab_source::{File, Language, Place};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
@@ -29,7 +29,30 @@ pub struct Knob {
     pub name: String,
     /// The value as text, as it would be typed or written in the source.
     pub value: String,
+    /// The line that setting it changes, if it is written in the source.
+    pub place: Option<Place>,
 }
+
+impl Knob {
+    /// An environment variable that is not set yet.
+    pub fn unset_variable(name: String) -> Self {
+        Self { kind: KnobKind::Environment, name, value: String::new(), place: None }
+    }
+
+    /// Its name, with where it lives.
+    pub fn title(&self) -> String {
+        match (&self.place, self.kind) {
+            (Some(place), _) => format!("{} ({place})", self.name),
+            (None, KnobKind::Environment) => format!("{} (environment)", self.name),
+            (None, _) => format!("{} (the task's)", self.name),
+        }
+    }
+}
+
+/// Names that describe the machine, and are not the program's to choose.
+const MACHINE_CONSTANTS: [&str; 3] = ["VLEN", "SCRATCH_SIZE", "N_CORES"];
+/// A larger number is an address, a mask or a hash's constant.
+const LARGEST_PLAUSIBLE: f64 = 65_536.0;
 
 impl Project {
     /// Makes a project of one of a task's library kernels, with `knobs` set, each given as a name and a
@@ -56,9 +79,37 @@ impl Project {
         self.knobs_where(simulators, |_| true)
     }
 
-    /// The knobs that can change the run. Literals of kernels that do not run are left out.
-    pub fn effective_knobs(&self, simulators: Simulators) -> Vec<Knob> {
-        self.knobs_where(simulators, |literal| !literal.is_unused)
+    /// The knobs that a person is likely to want to sweep: small numbers, switches and words that the program uses.
+    pub fn plausible_knobs(&self, simulators: Simulators) -> Vec<Knob> {
+        let mut knobs = self.knobs_where(simulators, |literal| !literal.is_unused);
+        knobs.retain(|knob| knob.kind == KnobKind::Environment || self.is_plausible(knob));
+        knobs
+    }
+
+    fn is_plausible(&self, Knob { name, value, place, .. }: &Knob) -> bool {
+        let is_small =
+            value.replace('_', "").parse::<f64>().is_ok_and(|number| number.abs() <= LARGEST_PLAUSIBLE);
+        let is_choice = is_small || ["True", "False"].contains(&&**value) || value.starts_with(['"', '\'']);
+        // A variable that starts as nothing is a counter or a result.
+        let is_variable = name.contains(char::is_lowercase) && ["0", "''", "\"\""].contains(&&**value);
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        let texts = self.files.iter().filter_map(File::text);
+        let is_used = || {
+            texts.flat_map(|text| text.split(|c| !is_word(c))).filter(|word| word == name).nth(1).is_some()
+        };
+        let is_own = place.as_ref().is_some_and(|place| !place.file.ends_with("problem.py"));
+        is_own && is_choice && !is_variable && !MACHINE_CONSTANTS.contains(&&**name) && is_used()
+    }
+
+    /// The line of `part`, if it is a slice of one of the files' own text.
+    fn place_of(&self, part: &str) -> Option<Place> {
+        self.files.iter().find_map(|file| {
+            let offset = file.bytes().element_offset(part.as_bytes().first()?)?;
+            Some(Place::line(
+                &file.name,
+                1 + file.bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count() as u32,
+            ))
+        })
     }
 
     /// How many of its files come before any task's, whose literals are no knobs of the program.
@@ -74,8 +125,12 @@ impl Project {
     }
 
     fn knobs_where(&self, simulators: Simulators, is_wanted: fn(&Literal) -> bool) -> Vec<Knob> {
-        let knob =
-            |kind, name: &str, value: &str| Knob { kind, name: name.to_owned(), value: value.to_owned() };
+        let knob = |kind, name: &str, value: &str| Knob {
+            kind,
+            name: name.to_owned(),
+            value: value.to_owned(),
+            place: self.place_of(value),
+        };
         let mut knobs = Vec::new();
         let Ok(task) = simulators.task_of(&self.setup) else { return knobs };
         for parameter in task.parameters {
@@ -113,7 +168,7 @@ impl Project {
     /// Sets the knob of this kind and name to `knob.value`. A constant or a literal is rewritten in the
     /// source, and nothing changes if the source has no such one.
     pub fn set(&mut self, simulators: Simulators, knob: &Knob) {
-        let Knob { kind, name, value } = knob;
+        let Knob { kind, name, value, .. } = knob;
         match kind {
             KnobKind::Parameter => _ = self.setup.parameters.insert(name.clone(), value.clone()),
             KnobKind::Environment => _ = self.env.insert(name.clone(), value.clone()),

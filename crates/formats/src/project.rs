@@ -51,7 +51,12 @@ impl Project {
     /// Names what the project holds besides its program, for a person who is about to pass it on: its other
     /// files, then its environment variables.
     pub fn extras(&self) -> Vec<String> {
-        let files = self.files.iter().skip(1).map(|file| file.name.clone());
+        let files = self
+            .files
+            .iter()
+            .skip(1)
+            .filter(|&file| Some(file) != self.schedule())
+            .map(|file| file.name.clone());
         files.chain(self.env.keys().map(|name| format!("the value of {name}"))).collect()
     }
 

@@ -1,7 +1,8 @@
 use std::io::Write;
 
 use cyclelab_catalog::CATALOG;
-use cyclelab_formats::{Draft, Opened, Project, Provenance, choose_entry, open_files, sweep_values};
+use cyclelab_formats::sweep::sweep_values;
+use cyclelab_formats::{Draft, Opened, Project, Provenance, choose_entry, open_files};
 use cyclelab_machine::Setup;
 use cyclelab_source::File;
 

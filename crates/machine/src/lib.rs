@@ -40,7 +40,9 @@ pub use parameter::Parameter;
 pub use problem::Problem;
 pub use setting::{Control, FUNCTION, Section, Setting, Value};
 pub use setup::{DEFAULT_CYCLE_LIMIT, Setup};
-pub use simulator::{Answers, Execution, Inputs, Measurement, Packed, Register, Simulator, Source, Written};
+pub use simulator::{
+    Answers, Execution, Inputs, Measurement, PackRequest, Packed, Register, Simulator, Source, Written,
+};
 pub use stopwatch::{Stage, Stopwatch};
 pub use task::{Floor, Kernel, Milestone, Task};
 pub use verdict::{Evidence, Mismatch, Modelled, Outcome, Picture, Verdict};

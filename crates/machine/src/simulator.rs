@@ -4,8 +4,10 @@ use std::any::Any;
 use std::rc::Rc;
 
 use cyclelab_python::Output;
+use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::{Diagnosis, Inspector};
+use serde::{Deserialize, Serialize};
 
 use crate::{LineUse, Machine, Problem, PythonName, SetupError, Stopwatch, ToolError, Verdict};
 
@@ -42,16 +44,8 @@ pub trait Simulator: Sync {
         Err(lacks(problem, "has no other forms for a program"))
     }
 
-    /// Reschedules a program to take fewer cycles, and writes the result as [`Self::convert`] does. `steps`
-    /// limits the search, and `None` stands for the usual effort.
-    fn pack(
-        &self,
-        problem: &Problem,
-        _source: Source,
-        _steps: Option<u64>,
-        _language: Language,
-        _keeps_names: bool,
-    ) -> Result<Packed, ToolError> {
+    /// Reschedules a program to take fewer cycles.
+    fn pack(&self, problem: &Problem, _source: Source, _request: PackRequest) -> Result<Packed, ToolError> {
         Err(lacks(problem, "has no bundles to pack"))
     }
 
@@ -142,11 +136,13 @@ pub struct Source<'a> {
     pub file: &'a File,
     /// What running the file made, if it is Python.
     pub python: Option<&'a Output>,
+    /// What a search by [`Simulator::pack`] found for it, if that has been kept.
+    pub schedule: Option<&'a File>,
 }
 
 impl<'a> From<&'a File> for Source<'a> {
     fn from(file: &'a File) -> Self {
-        Self { file, python: None }
+        Self { file, python: None, schedule: None }
     }
 }
 
@@ -168,16 +164,46 @@ pub struct Written {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// What a person asks of [`Simulator::pack`].
+#[derive(Clone, Copy, Default)]
+pub struct PackRequest {
+    /// The limit on the search, or `None` for the usual effort.
+    pub steps: Option<u64>,
+    /// Whether operations may go to other engines.
+    pub chooses_engines: bool,
+    /// The form in which to write out the packed program, if it is wanted.
+    pub language: Option<Language>,
+}
+
 /// What [`Simulator::pack`] made of a program.
+#[derive(Serialize, Deserialize)]
 pub struct Packed {
-    /// The packed program, or the original one if the packer refused it.
-    pub program: Written,
+    /// The packed program in the form that was asked for, or the original one if that is no slower.
+    pub text: String,
+    /// The text to keep beside the source as its [`Source::schedule`], if the packed program is faster.
+    pub schedule: Option<String>,
+    /// The warnings from building the program.
+    pub warnings: Vec<Diagnostic>,
     /// Why the program had to stay as it was, if it did.
     pub refusal: Option<String>,
+    /// What kept the packer from doing better, the costliest first.
+    pub obstacles: Vec<Diagnostic>,
     /// The verdict on the original program.
     pub before: Verdict,
     /// The verdict on the packed program.
     pub after: Verdict,
+}
+
+impl Packed {
+    /// A sentence on how near the result is to what its busiest engine needs.
+    pub fn limit(&self) -> Option<String> {
+        let (engine, cycles) = self.after.busiest_engine().zip(self.after.cycles)?;
+        let bound = grouped((engine.busy * cycles).div_ceil(engine.capacity.max(1)));
+        Some(format!(
+            "Its `{}` operations alone need {bound}. To go below that takes fewer of them.",
+            engine.name
+        ))
+    }
 }
 
 /// The state in which [`Simulator::execute`] leaves the machine.

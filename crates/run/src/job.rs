@@ -38,14 +38,14 @@ impl Job {
 
     /// What a simulator builds the job's program from.
     pub fn source(&self) -> Source<'_> {
-        Source { file: self.project.entry(), python: self.python.as_ref() }
+        Source { file: self.project.entry(), python: self.python.as_ref(), schedule: self.project.schedule() }
     }
 
-    /// The text to send to a server, which never runs Python: what the Python built, or else the file as it is.
+    /// The text to send to a server, which never runs Python: what was built, or else the file as it is.
     /// It fails if the job does not build.
     pub fn program_to_submit(&self, simulators: Simulators) -> Result<String, ToolError> {
         let (problem, simulator) = self.problem(simulators)?;
-        if self.python.is_some() {
+        if self.project.is_sent_as_built() {
             return Ok(simulator.convert(&problem, self.source(), Language::Literal, true)?.text);
         }
         simulator.check_builds(&problem, self.source()).map_err(ToolError::NotBuilt)?;

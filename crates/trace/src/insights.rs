@@ -62,6 +62,8 @@ pub struct Bound {
 pub struct Advice {
     /// A stable name for this kind of advice.
     pub code: String,
+    /// Where to look, for advice that would give an idea away. It is shown first, and the rest when that is asked for.
+    pub teaser: Option<String>,
     /// The advice as a short heading.
     pub title: String,
     /// What was found and what to do about it, in sentences.
@@ -74,6 +76,17 @@ pub struct Advice {
     pub spans: Vec<SpanId>,
     /// The stretches of the run that the advice applies to, in order of time.
     pub stretches: Vec<Range<u32>>,
+}
+
+/// How much is shown of advice that has a [teaser](Advice::teaser).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unfolded {
+    /// Only the teaser.
+    Where,
+    /// The title.
+    What,
+    /// The title and the explanation.
+    How,
 }
 
 impl Advice {

@@ -26,7 +26,7 @@ pub use hierarchy::{Hierarchy, Node};
 pub use index::{CounterIndex, Pixel, SpanIndex, Window};
 pub use insights::{
     Advice, Bound, Breakdown, Insights, Metric, Occupancy, Occupant, Retimed, Roofline, StorageMap,
-    TensorUse, WordUse,
+    TensorUse, Unfolded, WordUse,
 };
 pub use inspector::{DependenceKind, Detail, Features, Gap, GapCause, GapTotals, Inspector, Operand};
 pub use model::{

@@ -55,8 +55,6 @@ pub enum Request {
         project: Box<Project>,
         is_trusted: bool,
     },
-    /// Opens what the packer has made of the open draft.
-    OpenPacked(String, Box<Project>),
     /// Gives the open draft this project, in place of its own.
     Replace(Box<Project>),
     OpenTask(String),

@@ -1,12 +1,13 @@
 //! The Pack button's dialog. Closing it ends the search.
 
-use cyclelab_bridge::{Request, use_workbench};
+use cyclelab_bridge::{Request, Workbench, use_workbench};
+use cyclelab_machine::Packed;
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::Job;
-use cyclelab_source::File;
+use cyclelab_source::Diagnostic;
 use cyclelab_source::words::{count, grouped};
 use cyclelab_ui::{self as ui, use_answer};
-use cyclelab_worker::{PackedText, calls};
+use cyclelab_worker::calls;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -16,32 +17,62 @@ pub struct Props {
 
 #[component]
 pub fn Pack(props: &Props) -> Html {
-    let (workbench, worker) = (use_workbench(), use_memo((), |()| Worker::default()));
-    use_effect_with((*worker).clone(), |worker| {
+    let (workbench, choice) = (use_workbench(), use_state(|| false));
+    let chooses_engines = *choice;
+    let worker = use_memo(chooses_engines, |_| Worker::default());
+    use_effect_with(chooses_engines, {
         let worker = worker.clone();
-        move || worker.stop()
+        move |_| move || worker.stop()
     });
-    let packed = use_answer(props.job.clone(), |job| async move {
-        Some(async { worker.call(calls::pack(job.ok_or("run the program first".to_owned())?)).await? }.await)
+    let packed = use_answer((props.job.clone(), chooses_engines), |(job, chooses_engines)| async move {
+        Some(worker.call(calls::pack(job?, chooses_engines)).await.map_err(String::from).flatten())
     });
-    match packed.as_deref() {
-        None => ui::note("Searching for a tighter schedule. This takes a few seconds…"),
-        Some(Err(cause)) => ui::failure(cause),
-        Some(Ok(PackedText { before: Some(before), after: Some(after), .. })) if after >= before => {
-            ui::note(&format!("No schedule beats its {}.", count(*before, "cycle")))
+    let Some(job) = &props.job else { return ui::note("Run the program first.") };
+    let forget = job
+        .project
+        .schedule()
+        .map(|_| workbench.on(Request::Replace(job.project.clone().with_schedule(None).into())));
+    html! {
+        <>
+            <div class="controls"><label>
+                <input type="checkbox" checked={chooses_engines} onchange={move |_| choice.set(!chooses_engines)} />
+                {"Let it move work between engines"}
+            </label></div>
+            <div class="pack-result">{match packed.as_deref() {
+                None => ui::note("Searching for a tighter schedule. This takes a few seconds…"),
+                Some(Err(cause) | Ok(Packed { refusal: Some(cause), .. })) => ui::failure(cause),
+                Some(Ok(packed)) => result(&workbench, job, packed),
+            }}</div>
+            if let Some(forget) = forget { <p>{ui::button("Forget the saved schedule", "link", forget)}</p> }
+        </>
+    }
+}
+
+fn result(workbench: &Workbench, job: &Job, packed: &Packed) -> Html {
+    let Packed { schedule, obstacles, before, after, .. } = packed;
+    let obstacle = |note: &Diagnostic| {
+        html! {
+            <li>
+                if let Some(place) = note.place() { <strong>{place.to_string()}{" "}</strong> }
+                {ui::prose(&ui::sentence(&note.message))}
+                {note.hint.as_deref().map(ui::note)}
+            </li>
         }
-        Some(Ok(PackedText { text, before, after })) => {
-            let name = format!("packed.{}", workbench.task().machine.info().languages[0].extension());
-            let project = workbench.project_of(File::from_text(&name, text.as_str()));
-            html! {
-                <>
-                    if let Some((before, after)) = before.zip(*after) {
-                        <p role="status">{"From "}{grouped(before)}{" to "}<strong>{count(after, "cycle")}</strong>{"."}</p>
-                    }
-                    {ui::note("It has the same operations, and a checker has proved that they compute the same. Your draft stays as it is.")}
-                    {ui::button("Open it as a draft", "primary", workbench.on(Request::OpenPacked(name, project.into())))}
-                </>
+    };
+    html! {
+        <>
+            if !before.is_correct() { {ui::failure("this kernel does not give the right result. Packing never changes what it computes")} }
+            if let Some((from, to)) = before.cycles.zip(after.cycles) {
+                <p role="status">
+                    if schedule.is_some() { {"From "}{grouped(from)}{" to "}<strong>{count(to, "cycle")}</strong>{". "} } else { {format!("No schedule that was tried beats its {}. ", count(from, "cycle"))} }
+                    {packed.limit().map(|limit| ui::prose(&limit))}
+                </p>
             }
-        }
+            if !obstacles.is_empty() { {ui::heading("What stopped it")}<ul>{for obstacles.iter().map(obstacle)}</ul> }
+            if let Some(schedule) = schedule {
+                {ui::note("A checker has proved that it computes the same. The schedule is kept beside your text, which stays as it is.")}
+                {ui::button("Keep this schedule", "primary", workbench.on(Request::Replace(job.project.clone().with_schedule(Some(schedule)).into())))}
+            }
+        </>
     }
 }

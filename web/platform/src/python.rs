@@ -73,6 +73,17 @@ impl Python {
         Self { sandbox: SECOND.with(Sandbox::clone) }
     }
 
+    /// One more interpreter, for a sweep. It takes memory until it is discarded.
+    pub fn extra() -> Self {
+        Self { sandbox: Sandbox::new() }
+    }
+
+    /// Ends the interpreter, even if it is idle. It starts afresh if it is used again.
+    pub fn discard(&self) {
+        self.take_turn();
+        self.sandbox.stop();
+    }
+
     /// Whether the person's code is running now, rather than waiting for Python to load.
     pub fn is_building(&self) -> bool {
         self.sandbox.is_building()

@@ -117,7 +117,6 @@ fn carry_out(
         Request::OpenProject { name, project, is_trusted } => {
             Action::OpenBorrowed { name, project: *project, is_trusted }
         }
-        Request::OpenPacked(name, project) => Action::Create(name, *project),
         Request::Replace(project) => Action::Replace(*project),
         Request::OpenTask(id) => {
             let task = CATALOG.task(&id).unwrap_or(bench.task());

@@ -49,7 +49,7 @@ pub fn Toolbar(props: &Props) -> Html {
                 <span class="spacer" />
                 <FileMenu />
                 if machine.has_packer { {opener(*phase == Phase::Done, "Pack", "Let the packer put these operations in as few bundles as it can", Overlay::Pack)} }
-                {opener(!matches!(phase, Phase::Running | Phase::Untrusted), "Sweep", "Run it for each of several values of a constant", Overlay::Sweep)}
+                {opener(!matches!(phase, Phase::Running | Phase::Untrusted), "Sweep", "Run it for many values of its constants", Overlay::Sweep)}
                 {opener(true, "Share", "Make a link that holds this program", Overlay::Share)}
                 {commands.button_if(bench.progress.can_stop(), "Stop", "stop", props.on_stop.clone())}
                 <button class="primary" title="Run (Ctrl+Enter)" onclick={commands.add("Run", bench.click(Action::Run))}>{"Run"}</button>

@@ -8,7 +8,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::export::Work;
 use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{FileKind, Knob, Opened, Project};
-use cyclelab_machine::{PythonName, Setup, Task};
+use cyclelab_machine::{Packed, PythonName, Setup, Task};
 use cyclelab_run::{Job, Measured};
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::{
@@ -18,7 +18,7 @@ use cyclelab_trace::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Audience, Bytes, DiffLine, PackedText, Recorded, Removal, Review, Session};
+use crate::{Audience, Bytes, DiffLine, Recorded, Removal, Review, Session};
 
 // The calls come in groups, as bits. A worker's `main` names the groups that it answers, and the code of the
 // others is left out of it.
@@ -55,7 +55,8 @@ const QUICK_WORKER: &str = "app";
 /// The workers that can measure `project`, the smallest first.
 pub fn workers_to_measure(project: &Project) -> Vec<String> {
     let task = task(&project.setup.task);
-    let is_quick = !task.is_own && task.machine.suits_quick_simulator(project.entry());
+    let is_quick =
+        !task.is_own && project.schedule().is_none() && task.machine.suits_quick_simulator(project.entry());
     let quick = is_quick.then(|| QUICK_WORKER.to_owned());
     quick.into_iter().chain(machine_worker(task.id)).collect()
 }
@@ -121,11 +122,11 @@ calls! {
 
     /// Writes a job's program in another language.
     TOOLS Convert convert(job: Job, language: Language) -> Result<String, String>, on machine_worker(&job.project.setup.task);
-    /// Packs a job's program, and writes it in its machine's usual language.
-    TOOLS Pack pack(job: Job) -> Result<PackedText, String>, on machine_worker(&job.project.setup.task);
+    /// Searches for a faster schedule of a job's program.
+    TOOLS Pack pack(job: Job, chooses_engines: bool) -> Result<Packed, String>, on machine_worker(&job.project.setup.task);
     /// The text to send to a server for a job.
     TOOLS ProgramToSubmit program_to_submit(job: Job) -> Result<String, String>, on machine_worker(&job.project.setup.task);
-    /// The knobs that can change a project's run.
+    /// The knobs of a project that are worth offering for a sweep.
     TOOLS Knobs knobs(project: Project) -> Vec<Knob>, on machine_worker(&project.setup.task);
     /// A project with one knob set.
     TOOLS Set set(project: Project, knob: Knob) -> Project, on machine_worker(&project.setup.task);

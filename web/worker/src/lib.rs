@@ -12,5 +12,5 @@ mod tools;
 
 pub use diff::{Change, DiffLine};
 pub use listen::{listen, serve, tell_page};
-pub use messages::{Audience, Bytes, PackedText, Recorded, Removal, Review};
+pub use messages::{Audience, Bytes, Recorded, Removal, Review};
 pub use session::Session;

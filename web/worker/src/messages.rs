@@ -36,16 +36,6 @@ pub enum Removal {
     Spans(Vec<SpanId>),
 }
 
-/// What the packer made of a program.
-#[derive(Serialize, Deserialize)]
-pub struct PackedText {
-    pub text: String,
-    /// The cycles of the program as it was, if it finished.
-    pub before: Option<u64>,
-    /// The cycles of the packed program, if it finishes.
-    pub after: Option<u64>,
-}
-
 /// Who may read the source of a submission, beside its author.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Audience {

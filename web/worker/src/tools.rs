@@ -1,11 +1,11 @@
 //! A worker's side of the calls that convert, pack or rewrite a program.
 
 use cyclelab_formats::{Knob, Project};
-use cyclelab_machine::PythonName;
+use cyclelab_machine::{PackRequest, Packed, PythonName};
 use cyclelab_run::Job;
 use cyclelab_source::Language;
 
-use crate::{PackedText, Session};
+use crate::Session;
 
 impl Session {
     pub(crate) fn convert(&self, job: Job, language: Language) -> Result<String, String> {
@@ -13,20 +13,10 @@ impl Session {
         Ok(simulator.convert(&problem, job.source(), language, true).map_err(|error| error.to_string())?.text)
     }
 
-    pub(crate) fn pack(&self, job: Job) -> Result<PackedText, String> {
+    pub(crate) fn pack(&self, job: Job, chooses_engines: bool) -> Result<Packed, String> {
         let (problem, simulator) = job.problem(self.steps.simulators)?;
-        let language = simulator.machine().info().languages[0];
-        let packed = simulator
-            .pack(&problem, job.source(), None, language, true)
-            .map_err(|error| error.to_string())?;
-        match packed.refusal {
-            Some(cause) => Err(cause),
-            None => Ok(PackedText {
-                text: packed.program.text,
-                before: packed.before.cycles,
-                after: packed.after.cycles,
-            }),
-        }
+        let request = PackRequest { chooses_engines, ..PackRequest::default() };
+        simulator.pack(&problem, job.source(), request).map_err(|error| error.to_string())
     }
 
     pub(crate) fn program_to_submit(&self, job: Job) -> Result<String, String> {
@@ -34,7 +24,7 @@ impl Session {
     }
 
     pub(crate) fn knobs(&self, project: Project) -> Vec<Knob> {
-        project.effective_knobs(self.steps.simulators)
+        project.plausible_knobs(self.steps.simulators)
     }
 
     pub(crate) fn set(&self, mut project: Project, knob: Knob) -> Project {

@@ -96,7 +96,7 @@ pub fn read(path: &Path) -> Result<()> {
             chrome::import(&name, String::from_utf8(bytes)?.into()).map(drop).map_err(|error| error.message)
         }
         Some("export") => cyclelab_formats::export::read(&name, bytes).map(drop),
-        Some("sweep") => cyclelab_formats::sweep_values(&String::from_utf8(bytes)?).map(drop),
+        Some("sweep") => cyclelab_formats::sweep::sweep_values(&String::from_utf8(bytes)?).map(drop),
         _ => cyclelab_roofline::read_quantity(&String::from_utf8(bytes)?, cyclelab_roofline::Unit::Count)
             .map(drop),
     };

@@ -13,6 +13,7 @@ pub mod run;
 pub mod serve;
 pub mod share;
 pub mod submit;
+pub mod sweep;
 pub mod tasks;
 pub mod token;
 pub mod watch;

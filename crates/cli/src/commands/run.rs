@@ -6,7 +6,7 @@ use anyhow::Result;
 use cyclelab_catalog::CATALOG;
 use cyclelab_run::Goal;
 use cyclelab_run::report::Report;
-use cyclelab_trace::chrome;
+use cyclelab_trace::{Unfolded, chrome};
 
 use crate::host::Terminal;
 use crate::input::Input;
@@ -20,6 +20,9 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// How much of each idea to give away
+    #[arg(long, default_value = "where", value_parser = ["where", "what", "how"])]
+    advice: String,
     /// Write the trace in Chrome's format, which Perfetto opens
     #[arg(long, value_name = "OUT.json")]
     trace: Option<PathBuf>,
@@ -44,7 +47,12 @@ pub fn run(args: &Args) -> Result<Status> {
     if args.json {
         output::print_json(&report.to_json());
     } else {
-        for section in report.sections(&loaded.project) {
+        let unfolded = match args.advice.as_str() {
+            "where" => Unfolded::Where,
+            "what" => Unfolded::What,
+            _ => Unfolded::How,
+        };
+        for section in report.sections(&loaded.project, unfolded) {
             output::print(&format!("\n{section}"));
         }
     }

@@ -9,6 +9,7 @@ mod pack;
 mod profile;
 mod programs;
 mod python;
+mod sweep;
 mod tile;
 
 use std::process::Command;
@@ -43,7 +44,7 @@ impl Folder {
 
     fn run(&self, line: &str) -> Ran {
         let output = Command::new(env!("CARGO_BIN_EXE_cyclelab"))
-            .args(line.trim_end().split(' '))
+            .args(line.split_whitespace())
             .current_dir(&self.0)
             .output()
             .unwrap();

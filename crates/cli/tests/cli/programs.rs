@@ -20,7 +20,7 @@ fn the_starter_is_listed_written_and_scored() {
     assert_eq!(run["engines"]["alu"], json!({"busy": 118_784, "capacity": 12 * 147_734}));
     assert_eq!(
         (&run["diagnostics"], &run["suspects"], &run["advice"][0]["code"]),
-        (&json!([]), &json!([]), &json!("pack"))
+        (&json!([]), &json!([]), &json!("vectorise"))
     );
     assert!(["build", "load", "simulate"].iter().all(|part| run["seconds"][part].as_f64() > Some(0.0)));
     let text = folder.run("run k.vliw --task tree-walk").stdout;

@@ -38,7 +38,7 @@ fn the_python_starter_scores_with_no_problem_file_and_leaves_nothing_behind() {
 fn a_kernel_converted_to_python_keeps_its_score_on_every_task() {
     let cases = [
         ("vliw-add", "pipelined", 515),
-        ("conv-int", "resident", 8683),
+        ("conv-int", "resident", 6827),
         ("trie-walk", "vectorised", 3017),
         ("tree-walk", "packed-starter", 9925),
     ];

@@ -49,7 +49,9 @@ fn inspect(inspector: &mut dyn Inspector, files: &[File]) {
 fn run_vliw(name: &str, text: &str) -> bool {
     let problem = CATALOG.problem(&Setup { cycle_limit: 300, ..Setup::new("vliw-add") }).unwrap();
     let stopwatch = &mut Stopwatch::default();
-    let Ok(built) = build_unpacked(&problem, &File::from_text(name, text), stopwatch) else { return false };
+    let Ok(built) = build_unpacked(&problem, (&File::from_text(name, text)).into(), stopwatch) else {
+        return false;
+    };
     let program = &built.program;
     if program.slots().len() + (program.bundle_count() as usize) < 3000 {
         cyclelab_vliw_asm::print(program, &config(&problem));
@@ -172,7 +174,7 @@ fn typed_answers() {
         let read = [Unit::Seconds, Unit::Bytes, Unit::Count]
             .map(|unit| cyclelab_roofline::read_quantity(text, unit).map(|value| unit.text(value)));
         _ = (
-            cyclelab_formats::sweep_values(text),
+            cyclelab_formats::sweep::sweep_values(text),
             text.parse::<cyclelab_lab::Step>(),
             text.parse::<cyclelab_practice::DrillId>(),
         );

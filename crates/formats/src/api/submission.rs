@@ -56,12 +56,11 @@ pub enum SubmissionError {
 }
 
 impl Submission {
-    /// Makes a submission of `program`, which is what `project` built. A Python project is included only if
-    /// `publish` is set, since Python leaves its author's machine only to be published.
+    /// Makes a submission of `program`, which is what `project` built. A project that is not sent as it is
+    /// is included only if `publish` is set, since it leaves its author's machine only to be published.
     pub fn new(project: &Project, program: String, name: String, title: String, publish: bool) -> Self {
-        let is_python = project.language() == cyclelab_source::Language::Python;
         let Setup { task, parameters, .. } = project.setup.clone();
-        let source = (publish && is_python).then(|| project.clone());
+        let source = (publish && project.is_sent_as_built()).then(|| project.clone());
         Self { name, task, parameters, program, title, publish, source }
     }
 

@@ -34,7 +34,7 @@ impl Report {
     });
         let advice = advice.iter().map(|advice| {
         let (file, line) = advice.place.as_ref().map(|place| (&place.file, place.line)).unzip();
-        json!({ "code": advice.code, "title": advice.title, "explanation": advice.explanation, "cycles": cycles(advice.ticks), "file": file, "line": line })
+        json!({ "code": advice.code, "where": advice.teaser, "title": advice.title, "explanation": advice.explanation, "cycles": cycles(advice.ticks), "file": file, "line": line })
     });
         let mut all = json!({
             "task": problem.task.id,

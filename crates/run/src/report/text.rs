@@ -7,7 +7,7 @@ use cyclelab_formats::Project;
 use cyclelab_machine::{Modelled, Picture, Problem, Verdict};
 use cyclelab_source::words::{count, excerpt, grouped, percent};
 use cyclelab_source::{Diagnostic, Place, Severity};
-use cyclelab_trace::{GapCause, Insights, Lineage, Summary, Suspect};
+use cyclelab_trace::{Advice, GapCause, Insights, Lineage, Summary, Suspect, Unfolded};
 
 use super::Report;
 
@@ -15,13 +15,13 @@ const ROWS: usize = 5;
 
 impl Report {
     /// The sections that follow the [`headline`]: what is wrong, or else where the time went.
-    pub fn sections(&self, project: &Project) -> Vec<String> {
+    pub fn sections(&self, project: &Project, unfolded: Unfolded) -> Vec<String> {
         let verdict = &self.verdict;
         let mut sections = vec![diagnostics(project, &verdict.diagnostics), suspects(&self.suspects)];
         sections.extend(verdict.pictures().map(picture));
         sections.extend(verdict.lineage().map(lineage));
         if let Some((summary, insights)) = self.profile.as_ref().filter(|_| !verdict.outcome.is_failure()) {
-            sections.extend(profile(project, &self.problem, verdict, summary, insights));
+            sections.extend(profile(project, &self.problem, verdict, summary, insights, unfolded));
         }
         sections.retain(|section| !section.is_empty());
         sections
@@ -156,6 +156,7 @@ fn profile(
     verdict: &Verdict,
     summary: &Summary,
     insights: &Insights,
+    unfolded: Unfolded,
 ) -> Vec<String> {
     let (amount, is_modelled) = (|ticks: f64| summary.timebase.amount(ticks), verdict.modelled.is_some());
     let engines = verdict.engines.iter().zip(&insights.gaps).map(|(engine, gaps)| {
@@ -193,12 +194,13 @@ fn profile(
         .map(|bound| format!("{:>9}  {} ({})", amount(bound.ticks as f64), bound.name, bound.working));
     let advice = insights.advice.iter().map(|advice| {
         let place = advice.place.as_ref().map(|place| format!(" (most at {place})")).unwrap_or_default();
-        format!(
-            "{:>9}  {}{place}\n             {}",
-            amount(advice.ticks as f64),
-            advice.title,
-            advice.explanation
-        )
+        let Advice { teaser, title, explanation, .. } = advice;
+        let text = match (teaser, unfolded) {
+            (Some(teaser), Unfolded::Where) => format!("{teaser}. --advice what says more"),
+            (Some(_), Unfolded::What) => format!("{title}{place}. --advice how says more"),
+            _ => format!("{title}{place}\n             {explanation}"),
+        };
+        format!("{:>9}  {text}", amount(advice.ticks as f64))
     });
     let buffers = insights.occupancy.iter().flat_map(|map| &map.occupants).take(ROWS).map(|it| {
         format!(

@@ -46,12 +46,12 @@ fn a_listed_machine_gets_a_report_for_people_and_for_scripts() {
     let right = project("k.txt", "add\ndouble\nadd");
     let (report_of_right, problem) = (report(&right).0, CATALOG.problem(&right.setup).unwrap());
     assert_eq!(headline(&problem, &report_of_right.verdict), "triple: Correct, 3 cycles");
-    assert!(report_of_right.sections(&right)[0].contains("2  beads add"));
+    assert!(report_of_right.sections(&right, cyclelab_trace::Unfolded::How)[0].contains("2  beads add"));
     assert_eq!(report_of_right.to_json()["score"], 3);
 
     let broken = project("k.txt", "add\nhalve");
     assert_eq!(
-        report(&broken).0.sections(&broken),
+        report(&broken).0.sections(&broken, cyclelab_trace::Unfolded::How),
         ["error[syntax]: there is no `halve`\n --> k.txt:2:1\n  |\n2 | halve\n  | ^^^^^"]
     );
 }

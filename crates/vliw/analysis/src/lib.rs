@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod advice;
+mod assumptions;
 mod bounds;
 mod compare;
 mod diagnose;
@@ -20,10 +21,11 @@ mod rewind;
 mod storage;
 mod usage;
 
+pub use assumptions::{has_assumptions, run_assuming};
 pub use compare::check_compares;
 pub use diagnose::diagnose;
 pub use lint::lint;
 pub use profile::Profile;
 pub use reference::{Reference, Stage};
 pub use replay::Run;
-pub use usage::{engine_use, line_use};
+pub use usage::{engine_use, line_use, visits};

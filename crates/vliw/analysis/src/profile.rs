@@ -95,7 +95,7 @@ impl Inspector for Profile {
                 let is_spelled = spelling
                     .as_ref()
                     .is_some_and(|text| program.describe(slot).to_lowercase().contains(text));
-                is_spelled || (!named.is_empty() && program.slot(slot).accesses().any(is_named))
+                is_spelled || (!named.is_empty() && program.as_written(slot).accesses().any(is_named))
             })
         };
         self.trace().span_ids().filter(|&span| is_match(self.recording.slots[span as usize])).collect()
@@ -234,7 +234,11 @@ fn areas(names: &[ScratchName]) -> Vec<Area> {
 
 fn operands(run: &Run, effects: &Effects, operation: &Operation) -> Vec<Operand> {
     let (slot, lanes) = (operation.slot, effects.lanes(operation));
-    let scratch_name = |access: Access| run.program().names.describe(access.start).replace('`', "");
+    let scratch_name = |access: Access| {
+        let written = run.program().as_written(operation.id).access(access.operand).unwrap_or(access);
+        let name = run.program().names.describe(written.start).replace('`', "");
+        if written.start == access.start { name } else { format!("{name}, in word {}", access.start) }
+    };
     let memory_name = || {
         let address = lanes[0].reads().first().map_or(0, |pointer| pointer.value);
         let name = Area::name_word(&run.layout, address).map(|name| format!(" ({name})")).unwrap_or_default();

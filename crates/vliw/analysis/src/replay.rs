@@ -12,6 +12,8 @@ pub struct Run {
     pub executable: Executable,
     /// The words of memory as the run starts.
     pub memory: Vec<u32>,
+    /// The same for a few other inputs, if the run is known to be right on this one.
+    pub other_memories: Vec<Vec<u32>>,
     /// Names for the parts of memory.
     pub layout: Vec<Area>,
     /// How many words at the start of memory are the same for every input.

@@ -17,22 +17,28 @@ impl Observer for Visits {
     }
 }
 
+/// Runs a program on `memory`, and gives how often each bundle ran, with the cycles that the run took.
+pub fn visits(executable: &Executable, memory: &[u32], cycle_limit: u64) -> (Vec<u64>, u64) {
+    let mut visits = Visits(vec![0; executable.program().bundle_count() as usize]);
+    let mut machine = Processor::new(executable, memory.to_vec());
+    _ = machine.run_observed(cycle_limit, &mut visits);
+    (visits.0, machine.cycle())
+}
+
 /// Runs a program on `memory`, and gives each engine's slots used and slots available, in the order of
 /// [`Engine::COSTED`]. It records nothing but counts, so it covers a run of any length, up to its end, a
 /// fault or `cycle_limit`.
 pub fn engine_use(executable: &Executable, memory: &[u32], cycle_limit: u64) -> Vec<GroupUse> {
     let (program, config) = (executable.program(), executable.config());
-    let mut visits = Visits(vec![0; program.bundle_count() as usize]);
-    let mut machine = Processor::new(executable, memory.to_vec());
-    _ = machine.run_observed(cycle_limit, &mut visits);
+    let (visits, cycles) = visits(executable, memory, cycle_limit);
     let mut busy = [0; Engine::COSTED.len()];
-    for (bundle, visits) in (0..).zip(visits.0).filter(|&(_, visits)| visits > 0) {
+    for (bundle, visits) in (0..).zip(visits).filter(|&(_, visits)| visits > 0) {
         program.costed_slots(bundle).for_each(|(_, slot)| busy[slot.engine() as usize] += visits);
     }
     let used = |engine: Engine| GroupUse {
         name: engine.to_string(),
         busy: busy[engine as usize],
-        capacity: machine.cycle() * u64::from(config.slot_limit(engine) * config.cores),
+        capacity: cycles * u64::from(config.slot_limit(engine) * config.cores),
     };
     Engine::COSTED.map(used).into()
 }

@@ -12,6 +12,7 @@ fn program(text: &str) -> Program {
 fn run(program: Program, config: Config, cycle_limit: u64) -> Run {
     let layout = vec![Area { name: "data".into(), start: 8, words: 56 }];
     Run {
+        other_memories: Vec::new(),
         executable: Executable::new(program, config),
         memory: (0..64).collect(),
         layout,
@@ -82,7 +83,10 @@ fn each_empty_slot_has_its_reason() {
 #[test]
 fn advice_names_its_operations_and_only_when_it_applies() {
     let cases: [(&str, &[(&str, usize)]); 6] = [
-        ("for i in 0..8 { alu + i, i, 20 }\nstore vstore 30, 0", &[("pack", 0), ("vectorise", 8)]),
+        (
+            "load vload 0, 30\nfor i in 0..8 { alu + i, i, 20 }\nstore vstore 30, 0",
+            &[("pack", 0), ("vectorise", 8)],
+        ),
         ("load load 1, 0\nload load 2, 0\nalu + 1, 1, 2\nstore store 0, 1", &[("pack", 0), ("reload", 1)]),
         (
             "load load 1, 0\nalu + 1, 1, 1\nload load 2, 0\nstore store 1, 2",
@@ -97,7 +101,7 @@ fn advice_names_its_operations_and_only_when_it_applies() {
     ];
     for (text, expected) in cases {
         let advice = profile(text).insights().advice;
-        assert!(advice.is_sorted_by(|a, b| a.ticks >= b.ticks));
+        assert!(advice.iter().filter(|it| it.code != "pack").is_sorted_by(|a, b| a.ticks >= b.ticks));
         let mut found: Vec<_> =
             advice.iter().map(|advice| (advice.code.as_str(), advice.spans.len())).collect();
         found.sort_unstable();
@@ -181,4 +185,49 @@ fn a_line_shows_the_fullest_bundle_that_it_is_part_of() {
     let rows: Vec<_> =
         lines.iter().map(|line| (line.line, <[u32; 5]>::try_from(&line.used[..]).unwrap())).collect();
     assert_eq!(rows, [(1, [2, 0, 0, 0, 1]), (2, [1, 0, 0, 0, 0]), (3, [2, 0, 0, 0, 1])]);
+}
+
+#[test]
+fn a_chain_is_offered_as_a_formula_only_if_that_is_shorter_and_nothing_else_needs_its_steps() {
+    let cases = [
+        (
+            "valu << t, x, k\nvalu + x, x, t\nvalu - x, x, k",
+            Some("3 operations come to `a * 9 - 3`, which takes 1"),
+        ),
+        ("valu + x, x, k\nvalu * x, x, k", Some("2 operations come to `a * 3 + 9`, which takes 1")),
+        ("valu * t, x, x\nvalu + x, x, t", Some("`a * b + c`")),
+        ("valu ^ x, x, k\nvalu ^ x, x, k", Some("`a op (k1 op k2)`")),
+        (
+            "valu < t, x, k\nflow vselect t, t, k, zero\nvalu + x, x, t",
+            Some("2 operations come to `a + b * 3`, which takes 1"),
+        ),
+        ("valu >> t, x, k\nvalu + x, x, t", None),
+        ("valu << t, x, k\nvalu + x, x, t\nstore vstore 0, t", None),
+        ("valu & t, x, k\nflow vselect t, t, k, zero\nvalu + x, x, t", None),
+    ];
+    for (chain, formula) in cases {
+        let text = format!(
+            "scratch at, x[8], t[8], k[8], zero[8]\nload const at, 8\nload const k, 3\nvalu vbroadcast k, k\nload vload x, at\n{chain}\nstore vstore at, x"
+        );
+        let advice = profile(&text).insights().advice.into_iter().find(|advice| advice.code == "algebra");
+        assert_eq!(advice.is_some(), formula.is_some(), "{chain}");
+        for (advice, formula) in advice.into_iter().zip(formula) {
+            assert!(
+                advice.explanation.contains(formula) && advice.teaser.is_some_and(|it| it.contains("line")),
+                "{}",
+                advice.explanation
+            );
+        }
+    }
+}
+
+#[test]
+fn tied_engines_and_the_ends_of_a_run_are_priced() {
+    // For 400 cycles valu and load are both full, after 30 in which neither does anything.
+    let text = "idle 30\nfor turn in 0..400 {\neach v in 0..48 by 8 { valu * v, v, v } ; load load 0, 99 ; load load 8, 99\n}\n\
+                for v in 0..48 by 16 { store vstore 99, v ; store vstore 99, v + 8 }";
+    let advice = profile(text).insights().advice;
+    let of = |code: &str| advice.iter().find(|advice| advice.code == code).unwrap();
+    assert_eq!(of("ramp").title, "Ramp-up loses 30 cycles, and the drain 3");
+    assert!(of("tied").explanation.starts_with("`valu` needs 400, `load` needs 400. Less work on one alone saves at most 0 cycles. A tenth less on each saves 40"));
 }

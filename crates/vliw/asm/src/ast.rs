@@ -5,6 +5,7 @@ use std::rc::Rc;
 use cyclelab_vliw::{Engine, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::memory::Line;
 use crate::report::Report;
 use crate::span::Span;
 
@@ -71,7 +72,12 @@ pub(crate) enum StatementKind {
     Call(Name, Box<[Expr]>),
     Label(Name),
     Const(Vec<(Name, Expr)>),
-    Scratch(Vec<Declaration>),
+    Scratch {
+        declarations: Vec<Declaration>,
+        is_temporary: bool,
+    },
+    /// A word or an array, the least value that it may have, and one more than the greatest.
+    Assume(Box<[Expr; 3]>),
     Loop {
         each: Box<Iteration>,
         body: Box<Block>,
@@ -82,7 +88,10 @@ pub(crate) enum StatementKind {
     If(Vec<(Option<Expr>, Block)>),
     Together(Box<Block>),
     /// A `pack` statement. With no block, it covers the rest of the program.
-    Pack(Option<Box<Block>>),
+    Pack {
+        body: Option<Box<Block>>,
+        chooses_engines: bool,
+    },
     Region(Box<Expr>, Box<Block>),
     Assert(Box<[Expr]>),
     Empty {
@@ -90,6 +99,8 @@ pub(crate) enum StatementKind {
         count: Option<Box<Expr>>,
     },
     Raw(Span),
+    /// A whole line that was in the last text too, and so has not been parsed.
+    Remembered(Rc<Line>),
 }
 
 impl StatementKind {
@@ -98,10 +109,12 @@ impl StatementKind {
         match self {
             Self::Slot(..)
             | Self::Label(_)
-            | Self::Scratch(_)
-            | Self::Pack(_)
+            | Self::Scratch { .. }
+            | Self::Assume(_)
+            | Self::Pack { .. }
             | Self::Empty { .. }
-            | Self::Raw(_) => true,
+            | Self::Raw(_)
+            | Self::Remembered(_) => true,
             Self::Call(..)
             | Self::Const(_)
             | Self::Loop { .. }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use cyclelab_source::literal::{Reader, Scalar, Shape};
-use cyclelab_vliw::{BundleKind, Config, Engine, Op, Program, Role, ScratchName, ScratchNames, Slot, json};
+use cyclelab_vliw::{BundleKind, Config, Op, Program, Role, ScratchName, ScratchNames, Slot, json};
 use rustc_hash::FxHashSet;
 
 /// Writes a program as bundle text that assembles, for the machine `config`, to the same behaviour.
@@ -84,7 +84,7 @@ fn identifiers(names: &ScratchNames, config: &Config) -> ScratchNames {
 fn can_spell(program: &Program, config: &Config, bundle: u32) -> bool {
     let fits = |list: &[Slot]| list.len() <= config.slot_limit(list[0].engine()) as usize;
     let is_plain = |slot: &Slot| {
-        let has_key = slot.engine() == Engine::Debug && slot.op != Op::Comment;
+        let has_key = matches!(slot.op, Op::Compare | Op::VCompare);
         slot.accesses().all(|access| access.addresses().all(|address| config.word(address).is_some()))
             && (!has_key || is_plain_key(&mut Reader::new(program.note(slot.args[1]))))
     };

@@ -228,6 +228,8 @@ instruction_set! {
             "s[a] == reference[key]" "Checks a word, as it was before this bundle, against the reference. It never changes a score.";
         VCompare Debug "vcompare" (a: VREAD, keys: Role::Note)
             "s[a+i] == reference[keys[i]]" "`compare` for a vector, with a list of 8 keys.";
+        Assume Debug "assume" (a: READ, low: Role::Word, end: Role::Word)
+            "low <= s[a] < end" "A promise that the packer relies on. It is free, and a run in which it is false fails.";
     }
 }
 

@@ -27,7 +27,7 @@ mod slot;
 
 pub use config::Config;
 pub use isa::{Engine, Op, Operand, Role, Spec, VLEN};
-pub use names::{ScratchName, ScratchNames};
-pub use program::{BundleKind, Malformed, Program};
-pub use sim::{Cause, Checkpoint, Core, Executable, Fault, Observer, Processor, Step, Stop};
+pub use names::{FIRST_TEMPORARY, ScratchName, ScratchNames};
+pub use program::{BundleKind, Malformed, PackRegion, Program};
+pub use sim::{Cause, Checkpoint, Core, Executable, Fault, Lockstep, Observer, Processor, Step, Stop};
 pub use slot::{Access, MemoryAccess, Slot};

@@ -12,3 +12,6 @@ pub const TRACE_BUFFER_WORDS: usize = 4_000_000;
 pub fn too_many_slots_message() -> String {
     format!("the program has more than {} slots or bundles, which is the limit", grouped(SLOTS))
 }
+
+/// The most words of temporaries that a program may declare.
+pub const TEMPORARY_WORDS: u32 = 4 << 20;

@@ -4,6 +4,10 @@ use std::ops::Range;
 
 use cyclelab_source::SharedSort;
 
+/// The address of a program's first temporary. Temporaries lie far past any machine's scratch, until the packer
+/// gives each value in them a place there.
+pub const FIRST_TEMPORARY: u32 = 1 << 24;
+
 /// A name for a run of consecutive scratch words.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScratchName {
@@ -30,13 +34,15 @@ pub struct ScratchNames {
     /// Other ways in which the source names those words: whole arrays, and constants that stand for a word.
     /// People may search and watch by them, but no message uses them.
     pub aliases: Vec<ScratchName>,
+    /// The temporaries, one after another from [`FIRST_TEMPORARY`].
+    pub temporaries: Vec<ScratchName>,
 }
 
 impl FromIterator<ScratchName> for ScratchNames {
     fn from_iter<I: IntoIterator<Item = ScratchName>>(names: I) -> Self {
         let mut names: Vec<_> = names.into_iter().filter(|name| name.words > 0).collect();
         names.shared_sort_by_key(|name| (name.start, std::cmp::Reverse(name.words)));
-        Self { names, aliases: Vec::new() }
+        Self { names, ..Self::default() }
     }
 }
 
@@ -48,8 +54,17 @@ impl ScratchNames {
 
     /// The name that starts nearest before `address` among those that cover it.
     pub fn find(&self, address: i64) -> Option<&ScratchName> {
-        let before = self.names.partition_point(|name| i64::from(name.start) <= address);
-        self.names[..before].iter().rev().find(|name| address < i64::from(name.end()))
+        let names = if self.is_temporary(address) { &self.temporaries } else { &self.names };
+        let before = names.partition_point(|name| i64::from(name.start) <= address);
+        names[..before].iter().rev().find(|name| address < i64::from(name.end()))
+    }
+
+    /// Whether `address` lies in one of the temporaries.
+    #[inline]
+    pub fn is_temporary(&self, address: i64) -> bool {
+        self.temporaries
+            .last()
+            .is_some_and(|last| (FIRST_TEMPORARY.into()..last.end().into()).contains(&address))
     }
 
     /// The words that a name or an alias stands for, or one word of it: `x`, `x[3]` or `x+3`.

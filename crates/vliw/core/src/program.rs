@@ -57,8 +57,19 @@ pub struct Program {
     pub names: ScratchNames,
     /// The places in the source that the origins of slots and bundles refer to.
     pub source_map: SourceMap,
-    /// The ranges of bundles that the author has left for the packer, in order.
-    pub to_pack: Vec<Range<u32>>,
+    /// The parts that the author has left for the packer, in order.
+    pub to_pack: Vec<PackRegion>,
+    /// If the packer made this program, each slot as it was before its values were moved to other words.
+    written: Vec<Slot>,
+}
+
+/// Some bundles that their author has left for the packer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PackRegion {
+    /// The bundles' indices.
+    pub bundles: Range<u32>,
+    /// Whether the packer may give an operation to another engine.
+    pub chooses_engines: bool,
 }
 
 impl Program {
@@ -79,6 +90,22 @@ impl Program {
     pub fn push_slot(&mut self, slot: Slot, origin: OriginId) {
         self.slots.push(slot);
         self.origins.push(origin);
+    }
+
+    /// Like [`Self::push_slot`], for the packer, which also knows how the slot was `written`.
+    pub fn push_packed_slot(&mut self, slot: Slot, written: Slot, origin: OriginId) {
+        self.push_slot(slot, origin);
+        self.written.push(written);
+    }
+
+    /// Whether the packer made this program.
+    pub fn is_packed(&self) -> bool {
+        !self.written.is_empty()
+    }
+
+    /// The slot with this id, with the words that its author named. The packer may have put its values in others.
+    pub fn as_written(&self, id: u32) -> &Slot {
+        self.written.get(id as usize).unwrap_or(self.slot(id))
     }
 
     /// Closes the bundle of the slots pushed since the last one.
@@ -219,6 +246,6 @@ impl Program {
 
     /// The slot with this id as it reads in a message: bundle text, with the program's own scratch names.
     pub fn describe(&self, slot: u32) -> String {
-        self.spell(self.slot(slot), &self.names)
+        self.spell(self.as_written(slot), &self.names)
     }
 }

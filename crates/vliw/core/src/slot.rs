@@ -73,8 +73,8 @@ impl Slot {
 
     /// Operand `index` as people write it: a constant is unsigned, and everything else signed.
     pub fn operand(&self, index: usize) -> i64 {
-        if (self.op, index) == (Op::Const, 1) {
-            i64::from(self.args[1] as u32)
+        if matches!((self.op, index), (Op::Const, 1) | (Op::Assume, 1 | 2)) {
+            i64::from(self.args[index] as u32)
         } else {
             self.args[index].into()
         }

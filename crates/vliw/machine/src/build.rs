@@ -1,11 +1,16 @@
-//! Builds a VLIW program from bundle text, JSON or what Python made, and packs it.
+//! Builds a VLIW program from bundle text, JSON or what Python made.
+
+use std::cell::RefCell;
 
 use cyclelab_machine::{Problem, Source, Stage, Stopwatch};
 use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_vliw::{Config, Program, json};
+use cyclelab_vliw_asm::{Memory, assemble_again};
 use cyclelab_vliw_pack::Options;
 
-use crate::{Instance, config, instance, own_task, python};
+use crate::{config, own_task, packing, python};
+
+thread_local!(static LAST_LINES: RefCell<Memory> = RefCell::default());
 
 /// A program that has been built.
 pub struct Built {
@@ -23,30 +28,30 @@ impl From<Program> for Built {
     }
 }
 
-/// Builds a program for `problem`, and packs the bundles that its author has marked. The error has the
-/// diagnostics of a source that does not build.
+/// Builds a program for `problem`, and packs it: by its saved schedule, or else where its author has marked it. The
+/// error has the diagnostics of a source that does not build.
 pub fn build(problem: &Problem, source: Source, stopwatch: &mut Stopwatch) -> Result<Built, Vec<Diagnostic>> {
-    let built = match source.python {
-        Some(output) => stopwatch
-            .time(Stage::Load, || python::read_program(output, &source.file.name, &config(problem)))
-            .map_err(|error| vec![*error])?,
-        None => build_unpacked(problem, source.file, stopwatch)?,
-    };
-    Ok(stopwatch.time(Stage::Build, || pack_marked(built, config(problem), || known_memory(problem))))
+    let built = build_unpacked(problem, source, stopwatch)?;
+    stopwatch.time(Stage::Build, || packing::as_built(problem, built, source.schedule))
 }
 
 /// Builds bundle text or JSON for the default machine, with nothing known of its memory.
 pub fn build_without_task(file: &File) -> Result<Built, Vec<Diagnostic>> {
     let built = read_file(file, || assemble_text(file, &Config::DEFAULT, &[]))?;
-    Ok(pack_marked(built, Config::DEFAULT, Vec::new))
+    packing::pack_marked(built, Options::new(Config::DEFAULT, &[])).map(|(built, _)| built)
 }
 
-/// Builds bundle text or JSON, and leaves any `pack` blocks as they are written.
+/// Builds a program, and leaves any `pack` blocks as they are written.
 pub fn build_unpacked(
     problem: &Problem,
-    file: &File,
+    source: Source,
     stopwatch: &mut Stopwatch,
 ) -> Result<Built, Vec<Diagnostic>> {
+    let file = source.file;
+    if let Some(output) = source.python {
+        let read = || python::read_program(output, &file.name, &config(problem));
+        return stopwatch.time(Stage::Load, read).map_err(|error| vec![*error]);
+    }
     let stage = if file.language() == Language::Literal { Stage::Load } else { Stage::Build };
     stopwatch.time(stage, || read_file(file, || assemble(problem, file)))
 }
@@ -70,7 +75,13 @@ fn assemble_text(
     config: &Config,
     constants: &[(String, i64)],
 ) -> Result<Built, Vec<Diagnostic>> {
-    let assembled = cyclelab_vliw_asm::assemble(&file.name, text_of(file)?, config, constants);
+    let text = text_of(file)?;
+    // Only a browser assembles one text after another with little changed.
+    let assembled = if cfg!(target_family = "wasm") {
+        LAST_LINES.with_borrow_mut(|memory| assemble_again(&file.name, text, config, constants, memory))
+    } else {
+        cyclelab_vliw_asm::assemble(&file.name, text, config, constants)
+    };
     match assembled.program {
         Some(program) => Ok(Built { program, warnings: assembled.diagnostics, slips: assembled.slips }),
         None => Err(assembled.diagnostics),
@@ -97,42 +108,4 @@ fn text_of(file: &File) -> Result<&str, Vec<Diagnostic>> {
         let error = Diagnostic::error("not-text", format!("{} is not a text file", file.name));
         vec![error.hint("A program is bundle text, JSON or Python.")]
     })
-}
-
-/// Packs a whole program, with a search of `steps` placings of an operation. The error says why the program
-/// has to stay as it is.
-pub fn pack(problem: &Problem, program: &Program, steps: u64) -> Result<Program, String> {
-    let options = Options {
-        config: config(problem),
-        memory: &known_memory(problem),
-        regions: None,
-        steps,
-        seed: problem.input_seed(0),
-    };
-    cyclelab_vliw_pack::pack(program, options)
-}
-
-/// Packs the marked bundles. If the packer refuses, they stay as they are written, with a warning.
-fn pack_marked(mut built: Built, config: Config, memory: impl FnOnce() -> Vec<Option<u32>>) -> Built {
-    let program = &built.program;
-    let Some(first) = program.to_pack.first() else { return built };
-    let options = Options { config, memory: &memory(), regions: Some(&program.to_pack), steps: 0, seed: 0 };
-    match cyclelab_vliw_pack::pack(program, options) {
-        Ok(packed) => built.program = packed,
-        Err(cause) => {
-            let warning =
-                Diagnostic::warning("not-packed", format!("this is left as it is written: {cause}"));
-            built.warnings.push(warning.at(program.bundle_places(first.start)));
-        }
-    }
-    built
-}
-
-/// The initial memory, with `Some` for the words that are the same in every input: the header, and any indices.
-fn known_memory(problem: &Problem) -> Vec<Option<u32>> {
-    let Instance { memory, fixed_words, indices, .. } = instance(problem, 0);
-    let is_known = |address| {
-        address < fixed_words || indices.as_ref().is_some_and(|it| it.addresses().contains(&address))
-    };
-    (0..).zip(memory).map(|(address, word)| is_known(address).then_some(word)).collect()
 }

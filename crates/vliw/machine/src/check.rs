@@ -4,14 +4,19 @@ use cyclelab_machine::{Evidence, Inputs, Mismatch, Outcome, Problem, Stage, Stop
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::grouped;
 use cyclelab_trace::{Area, Diagnosis};
-use cyclelab_vliw::{Executable, Processor, Stop, limits};
-use cyclelab_vliw_analysis::{Reference, Run, check_compares, diagnose, engine_use, lint};
+use cyclelab_vliw::{Executable, Lockstep, Processor, Stop, limits};
+use cyclelab_vliw_analysis::{
+    Reference, Run, check_compares, diagnose, engine_use, has_assumptions, lint, run_assuming,
+};
 
 use crate::python::MACHINE_LIMITS;
+use crate::tasks::bare_instance;
 use crate::{Built, Instance, config, instance};
 
 /// How many inputs a program is run on for its author.
 const USUAL_INPUTS: u32 = 8;
+/// How many other inputs the profiler compares a run with, to see what is the same for all.
+const INPUTS_COMPARED: usize = 3;
 const MISMATCHES_SHOWN: usize = 4;
 const TRACE_WORDS_SHOWN: usize = 64;
 
@@ -35,16 +40,34 @@ pub fn check(problem: &Problem, built: Built, inputs: Inputs, stopwatch: &mut St
         (None, Inputs::Judged(count)) => count,
     };
     let (mut verdict, mut shown) = check_input(problem, &executable, 0, count, stopwatch);
-    let mut are_indices_right = verdict.are_indices_right;
-    for index in 1..count {
+    let (mut are_indices_right, mut other_memories) = (verdict.are_indices_right, Vec::new());
+    let mut lockstep =
+        (verdict.is_correct() && !has_assumptions(executable.program())).then(|| Lockstep::new(&executable));
+    'inputs: for batch in Vec::from_iter(1..count).chunks(Lockstep::INPUTS) {
         if !verdict.is_correct() {
             break;
         }
-        let (next, instance) = check_input(problem, &executable, index, count, &mut Stopwatch::default());
-        are_indices_right = are_indices_right.min(next.are_indices_right);
-        if !next.is_correct() || next.cycles > verdict.cycles {
-            verdict = Verdict { cycles: next.cycles.and(next.cycles.max(verdict.cycles)), ..next };
-            shown = instance;
+        let instances = Vec::from_iter(batch.iter().map(|&index| bare_instance(problem, index)));
+        other_memories.extend(
+            instances.iter().take(INPUTS_COMPARED - other_memories.len()).map(|it| it.memory.clone()),
+        );
+        if let Some(indices) =
+            lockstep.as_mut().and_then(|machines| passes_together(machines, &instances, verdict.cycles?))
+        {
+            are_indices_right = are_indices_right.min(indices);
+            continue;
+        }
+        lockstep = None;
+        for &index in batch {
+            let (next, instance) = check_input(problem, &executable, index, count, &mut Stopwatch::default());
+            are_indices_right = are_indices_right.min(next.are_indices_right);
+            if !next.is_correct() || next.cycles > verdict.cycles {
+                verdict = Verdict { cycles: next.cycles.and(next.cycles.max(verdict.cycles)), ..next };
+                shown = instance;
+            }
+            if !verdict.is_correct() {
+                break 'inputs;
+            }
         }
     }
 
@@ -62,10 +85,22 @@ pub fn check(problem: &Problem, built: Built, inputs: Inputs, stopwatch: &mut St
     verdict.diagnostics.splice(..0, slips);
     Checked {
         verdict,
-        run: Run { executable, memory, layout, fixed_words, cycle_limit },
+        run: Run { executable, memory, other_memories, layout, fixed_words, cycle_limit },
         reference,
         slip_count,
     }
+}
+
+/// Runs inputs in lockstep. If all are right within `cycles`, it gives whether their indices are too. Anything else is
+/// left for them to show one at a time.
+fn passes_together(machines: &mut Lockstep, instances: &[Instance], cycles: u64) -> Option<Option<bool>> {
+    let instances: [_; Lockstep::INPUTS] = std::array::from_fn(|input| &instances[input % instances.len()]);
+    machines.run(instances.map(|instance| &instance.memory[..]), cycles)?;
+    let is_right = |area: &Area| {
+        area.addresses()
+            .all(|address| machines.word(address) == instances.map(|it| it.expected[address as usize]))
+    };
+    is_right(&instances[0].values).then(|| instances[0].indices.as_ref().map(is_right))
 }
 
 /// The error for a program that is still running at a problem's cycle limit.
@@ -84,7 +119,10 @@ fn check_input(
 ) -> (Verdict, Instance) {
     let instance = instance(problem, index);
     let mut processor = Processor::new(executable, instance.memory.clone());
-    let mut verdict = match stopwatch.time(Stage::Simulate, || processor.run(problem.setup.cycle_limit)) {
+    let (stop, broken) = stopwatch
+        .time(Stage::Simulate, || run_assuming(&mut processor, executable, problem.setup.cycle_limit));
+    let mut verdict = match stop {
+        _ if let Some(error) = broken => Verdict::new(Outcome::Fault, vec![error]),
         Ok(Stop::Finished) => grade(&processor, &instance, index, count),
         Ok(Stop::OutOfCycles) => Verdict::new(Outcome::Unfinished, vec![out_of_cycles(problem)]),
         Err(fault) => Verdict::new(Outcome::Fault, vec![fault.diagnostic(executable)]),

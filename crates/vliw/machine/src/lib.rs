@@ -8,6 +8,7 @@ mod check;
 mod description;
 mod instance;
 mod own_task;
+mod packing;
 mod python;
 mod settings;
 mod simulator;
@@ -15,10 +16,11 @@ mod tasks;
 #[cfg(feature = "fault-trials")]
 pub mod trials;
 
-pub use build::{Built, build, build_unpacked, build_without_task, pack};
+pub use build::{Built, build, build_unpacked, build_without_task};
 pub use check::{Checked, check};
 pub use description::Vliw;
 pub use instance::Instance;
+pub use packing::pack;
 pub use python::ENTRY;
 pub use settings::config;
 pub use simulator::{QuickVliwSimulator, VliwSimulator};

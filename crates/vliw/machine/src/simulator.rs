@@ -1,17 +1,17 @@
 //! The VLIW core's side of the [`Simulator`] trait.
 
 use cyclelab_machine::{
-    Execution, Inputs, LineUse, Machine, Measurement, Packed, Problem, Register, Simulator, Source, Stage,
-    Stopwatch, ToolError, Verdict, Written,
+    Execution, Inputs, LineUse, Machine, Measurement, PackRequest, Packed, Problem, Register, Simulator,
+    Source, Stage, Stopwatch, ToolError, Verdict, Written,
 };
-use cyclelab_source::{Diagnostic, File, Language};
+use cyclelab_source::{Diagnostic, File, Language, Severity};
 use cyclelab_trace::{Diagnosis, Inspector};
 use cyclelab_vliw::{Executable, Processor, Program, Stop, json};
-use cyclelab_vliw_analysis::{Profile, line_use};
+use cyclelab_vliw_analysis::{Profile, line_use, run_assuming};
 
 use crate::build::assemble;
 use crate::check::out_of_cycles;
-use crate::{Built, Checked, Vliw, build, check, config, pack, python};
+use crate::{Built, Checked, Vliw, build, build_unpacked, check, config, pack, packing, python};
 
 /// The VLIW core's simulator, with all of its tools.
 pub struct VliwSimulator;
@@ -93,31 +93,49 @@ impl Simulator for VliwSimulator {
         Ok(Written { text: write(problem, &program, language, keeps_names), warnings })
     }
 
-    fn pack(
-        &self,
-        problem: &Problem,
-        source: Source,
-        steps: Option<u64>,
-        language: Language,
-        keeps_names: bool,
-    ) -> Result<Packed, ToolError> {
-        let Built { program, warnings, .. } = build_for_tool(problem, source)?;
-        let (packed, refusal) =
-            match pack(problem, &program, steps.unwrap_or(cyclelab_vliw_pack::DEFAULT_STEPS)) {
-                Ok(packed) => (packed, None),
-                Err(cause) => (program.clone(), Some(cause)),
-            };
-        let text = write(problem, &packed, language, keeps_names);
-        let [before, after] = [program, packed]
-            .map(|program| check(problem, program.into(), Inputs::Usual, &mut Stopwatch::default()).verdict);
-        Ok(Packed { program: Written { text, warnings }, refusal, before, after })
+    fn pack(&self, problem: &Problem, source: Source, request: PackRequest) -> Result<Packed, ToolError> {
+        let Built { program, mut warnings, .. } = build_for_tool(problem, source)?;
+        // What the packer said of the program as it was built is said afresh below.
+        warnings.retain(|warning| warning.severity != Severity::Note);
+        let written =
+            build_unpacked(problem, source, &mut Stopwatch::default()).map_err(ToolError::NotBuilt)?.program;
+        let verdict = |program: &Program| {
+            check(problem, program.clone().into(), Inputs::Usual, &mut Stopwatch::default()).verdict
+        };
+        let before = verdict(&program);
+        let mut result = Packed {
+            text: String::new(),
+            warnings,
+            schedule: None,
+            refusal: None,
+            obstacles: Vec::new(),
+            after: before.clone(),
+            before,
+        };
+        let mut best = program;
+        match pack(problem, &written, request) {
+            Ok(packed) => {
+                let after = verdict(&packed.program);
+                result.obstacles = packing::explain(problem, &packed.program, packed.obstacles);
+                if after.cycles.zip(result.before.cycles).is_none_or(|(after, before)| after < before) {
+                    (best, result.after, result.schedule) =
+                        (packed.program, after, Some(packed.plan.to_text()));
+                }
+            }
+            Err(refusal) => result.refusal = Some(refusal.message),
+        }
+        result.text =
+            request.language.map(|language| write(problem, &best, language, false)).unwrap_or_default();
+        Ok(result)
     }
 
     fn execute(&self, problem: &Problem, source: Source, memory: Vec<u32>) -> Result<Execution, ToolError> {
         let executable = Executable::new(build_for_tool(problem, source)?.program, config(problem));
         let mut processor = Processor::new(&executable, memory);
         let fault = |name, error: Diagnostic| Err(ToolError::Fault { name, error: error.into() });
-        match processor.run(problem.setup.cycle_limit) {
+        let (stop, broken) = run_assuming(&mut processor, &executable, problem.setup.cycle_limit);
+        match stop {
+            _ if let Some(error) = broken => return fault("false assumption", error),
             Ok(Stop::Finished) => {}
             Ok(Stop::OutOfCycles) => return fault("cycle limit", out_of_cycles(problem)),
             Err(stop) => return fault(stop.cause.name(), stop.diagnostic(&executable)),

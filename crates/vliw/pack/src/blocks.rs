@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use cyclelab_vliw::{BundleKind, Config, Engine, Op, Program, Role, Slot};
+use cyclelab_vliw::{BundleKind, Config, Engine, Op, PackRegion, Program, Role, Slot};
 
-use crate::Options;
+use crate::engines::Operations;
+use crate::{Options, Refusal, refusal, temporaries};
 
 /// A run of bundles that is scheduled, or left alone, as a whole.
 pub struct Block {
@@ -14,6 +15,9 @@ pub struct Block {
     pub order: Option<Vec<u32>>,
     /// Whether anything but the block before leads to it.
     pub is_target: bool,
+    /// Whether its author lets its operations go to other engines.
+    pub chooses_engines: bool,
+    pub has_temporaries: bool,
 }
 
 /// A program's blocks, with what is needed to tell which scratch words are live between them.
@@ -25,6 +29,8 @@ pub struct Layout {
     last_needed: Vec<Option<u32>>,
     /// The lowest target of a backward jump.
     loops_from: u32,
+    /// A word that the program never names, and that is therefore 0 when it starts.
+    unnamed_word: Option<u32>,
 }
 
 /// For a direct jump in `bundle`: the index of the operand that says where it goes, and the bundle that is.
@@ -44,20 +50,20 @@ impl Block {
 }
 
 impl Layout {
-    pub fn new(program: &Program, Options { config, regions, .. }: Options) -> Result<Self, String> {
+    pub fn new(program: &Program, Options { config, regions, .. }: Options) -> Result<Self, Refusal> {
         let (count, keeps_indices) =
             (program.bundle_count(), program.slots().iter().any(|slot| slot.op == Op::JumpIndirect));
         if config.cores > 1 {
-            return Err("several cores can depend on one another's timing".to_owned());
+            return Err(refusal("several cores can depend on one another's timing").into());
         } else if keeps_indices && regions.is_none() {
-            return Err("a `jump_indirect` may land on any bundle; put `pack { … }` around the parts that it cannot enter".to_owned());
+            return Err(refusal("a `jump_indirect` may land on any bundle; put `pack { … }` around the parts that it cannot enter").into());
         }
         let (mut is_target, mut loops_from) =
             (vec![false; count as usize + 1], if keeps_indices { 0 } else { count });
         for bundle in 0..count {
             for (_, to) in program.bundle(bundle).iter().filter_map(|slot| target(slot, bundle)) {
                 let to = u32::try_from(to.min(count.into()))
-                    .map_err(|_| format!("bundle {bundle} jumps to a negative index"))?;
+                    .map_err(|_| refusal(format!("bundle {bundle} jumps to a negative index")))?;
                 is_target[to as usize] = true;
                 loops_from = if to <= bundle { loops_from.min(to) } else { loops_from };
             }
@@ -65,12 +71,10 @@ impl Layout {
 
         let (mut blocks, mut is_open) = (Vec::<Block>::new(), false);
         for bundle in 0..count {
-            let region = regions.map(|regions| {
-                regions.get(regions.partition_point(|it| it.end <= bundle)).filter(|it| it.start <= bundle)
-            });
+            let region = regions.map(|regions| region_at(regions, bundle));
             let order = in_order(program, bundle, &config).filter(|_| region != Some(None));
-            let is_start =
-                is_target[bundle as usize] || region.flatten().is_some_and(|region| region.start == bundle);
+            let is_start = is_target[bundle as usize]
+                || region.flatten().is_some_and(|region| region.bundles.start == bundle);
             match (blocks.last_mut().filter(|_| is_open && !is_start), order) {
                 (Some(Block { bundles, order: Some(slots), .. }), Some(order)) => {
                     bundles.end += 1;
@@ -81,19 +85,38 @@ impl Layout {
                     bundles: bundle..bundle + 1,
                     order,
                     is_target: keeps_indices || is_target[bundle as usize],
+                    chooses_engines: false,
+                    has_temporaries: false,
                 }),
             }
             is_open = program.bundle(bundle).iter().all(|slot| !slot.op.is_branch());
         }
+        for block in &mut blocks {
+            let asks =
+                |bundle| region_at(&program.to_pack, bundle).is_some_and(|region| region.chooses_engines);
+            block.chooses_engines = block.bundles.clone().any(asks);
+            block.has_temporaries = temporaries::check(program, block)?;
+        }
+        let mut is_named = vec![false; config.scratch_words as usize];
+        let words = program.slots().iter().flat_map(Slot::accesses).flat_map(|access| access.addresses());
+        words.filter_map(|word| config.word(word)).for_each(|word| is_named[word as usize] = true);
         let mut last_needed = last_needed(program, &blocks, &config, keeps_indices);
         if regions.is_some() {
             // Whatever the program names is there to be looked at when it ends.
-            let words = program.slots().iter().flat_map(Slot::accesses).flat_map(|access| access.addresses());
-            words
-                .filter_map(|word| config.word(word))
-                .for_each(|word| last_needed[word as usize] = Some(count));
+            last_needed
+                .iter_mut()
+                .zip(&is_named)
+                .filter(|(_, is_named)| **is_named)
+                .for_each(|(needed, _)| *needed = Some(count));
         }
-        Ok(Self { blocks, keeps_indices, last_needed, loops_from })
+        let unnamed_word = is_named.iter().rposition(|is_named| !is_named).map(|word| word as u32);
+        Ok(Self { blocks, keeps_indices, last_needed, loops_from, unnamed_word })
+    }
+
+    /// A block's operations, ready to be given to other engines.
+    pub fn movable(&self, program: &Program, block: &Block) -> Operations {
+        let zero = self.unnamed_word.filter(|_| block.bundles.start == 0 && !block.is_target);
+        Operations::movable(program, block.order.as_deref().unwrap_or_default(), zero)
     }
 
     /// For each scratch word, whether a block that may come after `block` might read it.
@@ -101,6 +124,12 @@ impl Layout {
         let next = if self.loops_from < block.bundles.end { self.loops_from } else { block.bundles.end };
         self.last_needed.iter().map(|&start| start >= Some(next)).collect()
     }
+}
+
+fn region_at(regions: &[PackRegion], bundle: u32) -> Option<&PackRegion> {
+    regions
+        .get(regions.partition_point(|it| it.bundles.end <= bundle))
+        .filter(|it| it.bundles.start <= bundle)
 }
 
 fn last_needed(
@@ -140,8 +169,10 @@ fn in_order(program: &Program, bundle: u32, config: &Config) -> Option<Vec<u32>>
     let mut left: Vec<_> =
         program.slot_ids(bundle).filter(|&id| program.slot(id).op != Op::Comment).collect();
     let mut accesses = program.bundle(bundle).iter().flat_map(Slot::accesses);
+    let is_in_scratch =
+        |word| (0..config.scratch_words.into()).contains(&word) || program.names.is_temporary(word);
     let is_plain = program.malformed(bundle).is_none()
-        && accesses.all(|access| access.start >= 0 && access.addresses().end <= config.scratch_words.into())
+        && accesses.all(|access| is_in_scratch(access.start) && is_in_scratch(access.addresses().end - 1))
         && program
             .engine_lists(bundle)
             .all(|slots| slots.len() as u32 <= config.slot_limit(slots[0].engine()));

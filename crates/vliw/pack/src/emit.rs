@@ -1,66 +1,100 @@
-//! Writes the packed program, with its jumps aimed at where their blocks now lie.
+//! Writes the program that a plan describes, with its jumps aimed at where their blocks now lie.
 
 use cyclelab_vliw::{BundleKind, Engine, Op, Program, Role, Slot};
+use rustc_hash::FxHashMap;
 
-use crate::blocks::{Layout, target};
-use crate::schedule::Item;
-use crate::search::Schedule;
+use crate::blocks::{Block, Layout, target};
+use crate::engines::{Operation, Operations};
+use crate::plan::{BlockPlan, Plan};
 
-/// Builds the packed program, and gives with it the first bundle of each block, followed by the end. A block
-/// with no schedule stays as it was.
-pub fn program(old: &Program, layout: &Layout, schedules: &[Option<Schedule>]) -> (Program, Vec<u32>) {
-    let bundles = |schedule: &Schedule| schedule.items.last().map_or(0, |item| item.cycle);
-    let mut starts = vec![0];
-    for (block, schedule) in layout.blocks.iter().zip(schedules) {
-        let length =
-            schedule.as_ref().filter(|_| !layout.keeps_indices).map_or(block.bundles.len() as u32, bundles);
-        starts.push(starts[starts.len() - 1] + length);
+/// An operation, with its cycle and the words that it uses in the packed program.
+struct Placed {
+    cycle: u32,
+    slot: Slot,
+    written: Operation,
+}
+
+/// Builds the packed program, and gives with it the first bundle of each block, followed by the end. It gives `None`
+/// if the plan is for a program of another shape.
+pub fn program(old: &Program, layout: &Layout, plan: &Plan) -> Option<(Program, Vec<u32>)> {
+    if plan.blocks.len() != layout.blocks.len() {
+        return None;
+    }
+    let (mut schedules, mut starts) = (Vec::new(), vec![0]);
+    for (block, plan) in layout.blocks.iter().zip(&plan.blocks) {
+        let schedule = match plan {
+            Some(plan) => Some(placed(old, layout, block, plan)?),
+            None => None,
+        };
+        let length = schedule
+            .as_deref()
+            .filter(|_| !layout.keeps_indices)
+            .map_or(block.bundles.len(), |it| bundles(it).count());
+        starts.push(starts[starts.len() - 1] + length as u32);
+        schedules.push(schedule);
     }
     let mut new = old.emptied();
-    let push = |new: &mut Program, id: u32, mut slot: Slot| {
+    let push = |new: &mut Program, mut slot: Slot, Operation { slot: mut written, id }| {
         if let Some((operand, to)) = slot.op.is_branch().then(|| target(&slot, old.bundle_of(id))).flatten() {
             let to =
                 starts[layout.blocks.partition_point(|block| i64::from(block.bundles.start) < to)] as i32;
             let is_relative = slot.op.spec().operands[operand].role == Role::Distance;
             slot.args[operand] = if is_relative { to - new.bundle_count() as i32 - 1 } else { to };
+            written.args[operand] = slot.args[operand];
         }
-        new.push_slot(slot, old.origin(id));
+        new.push_packed_slot(slot, written, old.origin(id));
     };
     for ((block, schedule), &end) in layout.blocks.iter().zip(schedules).zip(&starts[1..]) {
         let Some(schedule) = schedule else {
             for bundle in block.bundles.clone() {
-                old.slot_ids(bundle).for_each(|id| push(&mut new, id, *old.slot(id)));
+                old.slot_ids(bundle)
+                    .for_each(|id| push(&mut new, *old.slot(id), Operation { slot: *old.slot(id), id }));
                 new.end_bundle(old.kind(bundle), old.bundle_origin(bundle));
             }
             continue;
         };
-        for items in schedule.items.chunk_by(|a, b| a.cycle == b.cycle) {
-            let of = |engine| items.iter().filter(move |item| old.slot(item.slot).engine() == engine);
-            Engine::ALL
-                .into_iter()
-                .flat_map(of)
-                .for_each(|item| push(&mut new, item.slot, renamed(old, item)));
+        for bundle in bundles(&schedule) {
+            bundle.iter().for_each(|it| push(&mut new, it.slot, it.written));
             let kind =
-                if of(Engine::Debug).count() == items.len() { BundleKind::Free } else { BundleKind::Costed };
-            new.end_bundle(kind, old.origin(items[0].slot));
+                if bundle[0].slot.engine() == Engine::Debug { BundleKind::Free } else { BundleKind::Costed };
+            new.end_bundle(kind, old.origin(bundle[0].written.id));
         }
         (new.bundle_count()..end).for_each(|_| new.end_bundle(BundleKind::Free, Default::default()));
     }
-    (new, starts)
+    Some((new, starts))
 }
 
-fn renamed(program: &Program, item: &Item) -> Slot {
-    let old = program.slot(item.slot);
-    let accesses = || {
-        old.write()
-            .map(|it| (it, item.scratch[0]))
-            .into_iter()
-            .chain(old.reads().zip(item.scratch.into_iter().skip(1)))
+fn bundles(schedule: &[Placed]) -> impl Iterator<Item = &[Placed]> {
+    schedule.chunk_by(|a, b| a.cycle == b.cycle)
+}
+
+/// A block's operations, in order of cycle and then of engine. Each reads from wherever its input was put.
+fn placed(old: &Program, layout: &Layout, block: &Block, plan: &BlockPlan) -> Option<Vec<Placed>> {
+    let order = block.order.as_ref()?;
+    let operations = match &plan.choices {
+        Some(choices) => {
+            layout.movable(old, block).chosen(choices).into_iter().map(|(operation, _)| operation).collect()
+        }
+        None => Operations::as_written(old, order).list,
     };
-    let mut slot = *old;
-    if accesses().any(|(access, words)| access.start != i64::from(words.start)) {
-        accesses().for_each(|(access, words)| slot.args[access.operand] = words.start.into());
-        slot.args[2] = if slot.op == Op::LoadOffset { 0 } else { slot.args[2] };
+    if operations.len() != plan.spots.len() {
+        return None;
     }
-    slot
+    let (mut homes, mut schedule) = (FxHashMap::default(), Vec::with_capacity(operations.len()));
+    for (written, spot) in operations.into_iter().zip(&plan.spots) {
+        let (own, mut slot) = (written.slot, written.slot);
+        let reads =
+            own.reads().map(|access| (access, homes.get(&access.start).copied().unwrap_or(access.start)));
+        let moves = Vec::from_iter(reads.chain(own.write().map(|access| (access, spot.word.into()))));
+        if moves.iter().any(|(access, word)| access.start != *word) {
+            moves.iter().for_each(|(access, word)| slot.args[access.operand] = *word as i32);
+            slot.args[2] = if slot.op == Op::LoadOffset { 0 } else { slot.args[2] };
+        }
+        homes.extend(
+            own.write().into_iter().flat_map(|access| access.addresses().zip(i64::from(spot.word)..)),
+        );
+        schedule.push(Placed { cycle: spot.cycle, slot, written });
+    }
+    schedule.sort_by_key(|it| (it.cycle, it.slot.engine()));
+    Some(schedule)
 }

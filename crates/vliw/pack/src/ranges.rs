@@ -1,47 +1,67 @@
-//! The least and the most that each word can be, whatever the input. That bounds each load's and store's
-//! address.
+//! The range that each word can be in, whatever the input. That bounds each load's and store's address.
+
+use std::collections::BTreeMap;
 
 use cyclelab_vliw::{Config, Engine, Op, Program, Slot};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
 use crate::blocks::{Block, Layout};
-
-/// The least and the greatest value that a word can have, both inclusive.
-pub type Bounds = (u32, u32);
-const ANY: Bounds = (0, u32::MAX);
+use crate::interval::{Bounds, Interval};
 
 #[derive(Clone, Copy)]
 struct Value {
-    bounds: Bounds,
+    range: Interval,
     /// A number that is different for each result, so that a comparison can name what it compared.
     id: u32,
-    /// For the result of a comparison, `(id, most)`: if the result is not 0, the value `id` is at most
-    /// `most`.
-    implies: Option<(u32, u32)>,
+    /// For the result of `a < b`, the id and the bounds of `a` and of `b`.
+    compared: Option<[(u32, Bounds); 2]>,
+}
+
+const UNKNOWN: Value = Value { range: Interval::ANY, id: 0, compared: None };
+
+impl Value {
+    /// The range of `value` wherever this condition `is_true`.
+    fn narrow(self, value: Value, is_true: bool) -> Interval {
+        let Some([(a, (a0, a1)), (b, (b0, b1))]) = self.compared else { return value.range };
+        match is_true {
+            true if value.id == a => value.range.within((0, b1.saturating_sub(1))),
+            true if value.id == b => value.range.within((a0.saturating_add(1), u32::MAX)),
+            false if value.id == a => value.range.within((b0, u32::MAX)),
+            false if value.id == b => value.range.within((0, a1)),
+            _ => value.range,
+        }
+    }
+
+    /// Multiplying by a comparison is a select between the other factor and 0.
+    fn times(self, other: Value) -> Interval {
+        other.narrow(self, true).apply("*", self.narrow(other, true))
+    }
 }
 
 pub struct Ranges<'a> {
     program: &'a Program,
     config: Config,
     scratch: Vec<Value>,
-    memory: FxHashMap<u32, Bounds>,
+    temporaries: FxHashMap<i64, Value>,
+    memory: BTreeMap<u32, Interval>,
     /// Scratch at the top of any block that is jumped to, once the program has stopped running straight.
-    settled: Option<Vec<Bounds>>,
+    settled: Option<Vec<Interval>>,
     is_entered_anywhere: bool,
     last_id: u32,
 }
 
 impl<'a> Ranges<'a> {
     pub fn new(program: &'a Program, layout: &Layout, Options { config, memory, .. }: Options) -> Self {
-        let scratch = vec![Value { bounds: (0, 0), id: 0, implies: None }; config.scratch_words as usize];
-        let memory =
-            (0..).zip(memory).filter_map(|(address, &word)| Some((address, (word?, word?)))).collect();
         Self {
             program,
             config,
-            scratch,
-            memory,
+            scratch: vec![Value { range: Interval::exactly(0), ..UNKNOWN }; config.scratch_words as usize],
+            temporaries: FxHashMap::default(),
+            memory: (0..)
+                .zip(memory)
+                .filter_map(|(address, &word)| Some((address, Interval::exactly(word?))))
+                .collect(),
             settled: None,
             is_entered_anywhere: layout.keeps_indices,
             last_id: 0,
@@ -58,39 +78,40 @@ impl<'a> Ranges<'a> {
         }
         // A block's comparisons say nothing about the next one's values.
         for word in 0..self.scratch.len() {
-            let bounds = self
+            let range = self
                 .settled
                 .as_ref()
                 .filter(|_| block.is_target)
-                .map_or(self.scratch[word].bounds, |it| it[word]);
-            self.scratch[word] = self.fresh(bounds);
+                .map_or(self.scratch[word].range, |it| it[word]);
+            self.scratch[word] = self.fresh(range);
         }
         let (mut addresses, mut writes, mut stores) = (FxHashMap::default(), Vec::new(), Vec::new());
         for bundle in block.bundles.clone() {
+            for slot in program.bundle(bundle).iter().filter(|slot| slot.op == Op::Assume) {
+                let (value, [word, low, end, _]) = (self.input(slot, 0, 0), slot.args);
+                self.set(
+                    word.into(),
+                    Value { range: value.range.within((low as u32, (end as u32).wrapping_sub(1))), ..value },
+                );
+            }
             for (id, slot) in program.costed_slots(bundle) {
                 if let Some(access) = slot.memory() {
-                    let (first, last) = self.word(access.pointer).bounds;
+                    let (first, last) = self.word(access.pointer).range.bounds();
                     addresses.insert(id, (first, last));
-                    let lanes = (0..access.words).filter(|_| access.is_store);
-                    stores.extend(lanes.map(|lane| {
-                        (
-                            (first == last).then(|| first.wrapping_add(lane.into())),
-                            self.input(slot, 1, lane.into()).bounds,
-                        )
-                    }));
+                    for lane in (0..access.words).filter(|_| access.is_store) {
+                        let reach = [first, last].map(|end| end.saturating_add(lane.into()));
+                        stores.push((reach, self.input(slot, 1, lane.into()).range));
+                    }
                 }
                 for (lane, word) in slot.write().into_iter().flat_map(|access| access.addresses().enumerate())
                 {
-                    let value = self.result(slot, lane);
-                    writes.extend(self.config.word(word).map(|word| (word, value)));
+                    writes.push((word, self.result(slot, lane)));
                 }
             }
-            writes.drain(..).for_each(|(word, value)| self.scratch[word as usize] = value);
-            for (address, bounds) in stores.drain(..) {
-                match address {
-                    Some(address) => _ = self.memory.insert(address, bounds),
-                    None => self.memory.clear(),
-                }
+            writes.drain(..).for_each(|(word, value)| self.set(word, value));
+            for ([first, last], range) in stores.drain(..) {
+                self.memory.extract_if(first..=last, |_, _| true).for_each(drop);
+                self.memory.extend((first == last).then_some((first, range)));
             }
         }
         if program.bundle(block.bundles.end - 1).iter().any(|slot| slot.op.is_branch()) {
@@ -103,73 +124,68 @@ impl<'a> Ranges<'a> {
     /// from `bundle` on.
     fn settle(&mut self, bundle: u32) {
         if self.settled.is_none() {
-            let mut settled: Vec<_> = self
-                .scratch
-                .iter()
-                .map(|value| if self.is_entered_anywhere { ANY } else { value.bounds })
-                .collect();
+            let mut settled = Vec::from_iter(
+                self.scratch
+                    .iter()
+                    .map(|value| if self.is_entered_anywhere { Interval::ANY } else { value.range }),
+            );
             let later = (bundle..self.program.bundle_count()).flat_map(|bundle| self.program.bundle(bundle));
             let written = later.filter_map(Slot::write).flat_map(|access| access.addresses());
-            written.filter_map(|word| self.config.word(word)).for_each(|word| settled[word as usize] = ANY);
+            written
+                .filter_map(|word| self.config.word(word))
+                .for_each(|word| settled[word as usize] = Interval::ANY);
             self.settled = Some(settled);
         }
     }
 
-    fn fresh(&mut self, bounds: Bounds) -> Value {
+    fn fresh(&mut self, range: Interval) -> Value {
         self.last_id += 1;
-        Value { bounds, id: self.last_id, implies: None }
+        Value { range, id: self.last_id, compared: None }
     }
 
     fn word(&self, address: i64) -> Value {
-        self.config
-            .word(address)
-            .map_or(Value { bounds: ANY, id: 0, implies: None }, |word| self.scratch[word as usize])
+        match self.config.word(address) {
+            Some(word) => self.scratch[word as usize],
+            None => self.temporaries.get(&address).copied().unwrap_or(UNKNOWN),
+        }
+    }
+
+    fn set(&mut self, address: i64, value: Value) {
+        match self.config.word(address) {
+            Some(word) => self.scratch[word as usize] = value,
+            None if self.program.names.is_temporary(address) => _ = self.temporaries.insert(address, value),
+            None => {}
+        }
     }
 
     fn input(&self, slot: &Slot, operand: usize, lane: usize) -> Value {
-        self.word(slot.access(operand).map_or(i64::MAX, |access| access.lane(lane)))
+        slot.access(operand).map_or(UNKNOWN, |access| self.word(access.lane(lane)))
     }
 
     fn result(&mut self, slot: &Slot, lane: usize) -> Value {
         let [a, b, c] = [1, 2, 3].map(|operand| self.input(slot, operand, lane));
-        let number = |operand: usize| (slot.args[operand] as u32, slot.args[operand] as u32);
-        let bounds = match slot.op {
+        let number = |operand: usize| Interval::exactly(slot.args[operand] as u32);
+        let (least, most) = a.range.bounds();
+        let range = match slot.op {
             Op::Const => number(1),
-            Op::AddImm => arithmetic("+", a.bounds, number(2)),
-            Op::Broadcast => a.bounds,
-            Op::MultiplyAdd => arithmetic("+", arithmetic("*", a.bounds, b.bounds), c.bounds),
-            Op::Select | Op::VSelect => {
-                let most = a
-                    .implies
-                    .filter(|&(id, _)| id == b.id)
-                    .map_or(b.bounds.1, |(_, most)| most.min(b.bounds.1));
-                (b.bounds.0.min(c.bounds.0), most.max(c.bounds.1))
+            Op::AddImm => a.range.apply("+", number(2)),
+            Op::Broadcast => a.range,
+            Op::Or | Op::VOr if a.id == b.id && a.id != UNKNOWN.id => a.range,
+            Op::Mul | Op::VMul => a.times(b),
+            Op::MultiplyAdd => a.times(b).apply("+", c.range),
+            Op::Select | Op::VSelect if least > 0 => a.narrow(b, true),
+            Op::Select | Op::VSelect if most == 0 => a.narrow(c, false),
+            Op::Select | Op::VSelect => a.narrow(b, true).either(a.narrow(c, false)),
+            _ if slot.engine() == Engine::Load && least == most => {
+                self.memory.get(&least.saturating_add(lane as u32)).copied().unwrap_or(Interval::ANY)
             }
-            _ if slot.engine() == Engine::Load && a.bounds.0 == a.bounds.1 => {
-                self.memory.get(&a.bounds.0.wrapping_add(lane as u32)).copied().unwrap_or(ANY)
-            }
-            op => arithmetic(op.name(), a.bounds, b.bounds),
+            op => a.range.apply(op.name(), b.range),
         };
-        let implies = matches!(slot.op, Op::Less | Op::VLess).then(|| (a.id, b.bounds.1.saturating_sub(1)));
-        Value { implies, ..self.fresh(bounds) }
+        let is_comparison =
+            matches!(slot.op, Op::Less | Op::VLess) && a.id != UNKNOWN.id && b.id != UNKNOWN.id;
+        Value {
+            compared: is_comparison.then(|| [a, b].map(|it| (it.id, it.range.bounds()))),
+            ..self.fresh(range)
+        }
     }
-}
-
-fn arithmetic(name: &str, a: Bounds, b: Bounds) -> Bounds {
-    let [a0, a1, b0, b1] = [a.0, a.1, b.0, b.1].map(i128::from);
-    let (least, most) = match name {
-        "+" => (a0 + b0, a1 + b1),
-        "-" => (a0 - b1, a1 - b0),
-        "*" => (a0 * b0, a1 * b1),
-        "<<" if b1 < 32 => (a0 << b0, a1 << b1),
-        ">>" => (a0 >> b1.min(32), a1 >> b0.min(32)),
-        "|" if a0 == a1 && b0 == b1 => (a0 | b0, a0 | b0),
-        "|" | "^" => (0, (1 << (128 - (a1 | b1).leading_zeros())) - 1),
-        "&" => (0, a1.min(b1)),
-        "%" => (0, (b1 - 1).max(0)),
-        "<" | "==" => (0, 1),
-        _ => return ANY,
-    };
-    // Bounds that wrap the same number of times are still in order.
-    if least >> 32 == most >> 32 { (least as u32, most as u32) } else { ANY }
 }

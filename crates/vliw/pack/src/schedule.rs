@@ -5,84 +5,25 @@
 
 use std::ops::Range;
 
-use cyclelab_vliw::{Config, Engine, Op, Program};
-use rustc_hash::FxHashMap;
+use cyclelab_vliw::{Config, Engine};
 
-use crate::ranges::Bounds;
+use crate::items::{EVENTS, Effect, Item, scratch_words};
 
-// Memory's cells, after those of scratch. Then comes one for each address that is certainly stored to.
-/// The cell that a pause or a `trace_write` writes and a store reads, which keeps them in order.
-const EVENTS: u32 = 0;
-/// The cell that a store to an unknown address writes, and that every other load and store reads.
-const ANYWHERE: u32 = 1;
-const FIRST_WORD: u32 = 2;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Words {
-    pub start: u16,
-    pub count: u8,
+#[derive(Clone)]
+pub struct Schedule {
+    /// The block's operations, in order of cycle.
+    pub items: Vec<Item>,
+    pub length: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Effect {
-    None,
-    Load,
-    Store,
-    Scatter,
-    Event,
-    Branch,
-}
-
-/// One slot as the scheduler sees it: what it touches, and the cycle that it has been given.
-#[derive(Clone, Copy)]
-pub struct Item {
-    pub slot: u32,
-    /// The cycle that the latest pass put it in, counted from 1.
-    pub cycle: u32,
-    /// The scratch that it writes, then the scratch that it reads. An unused place has no words.
-    pub scratch: [Words; 4],
-    memory: (u32, u32),
-    engine: Engine,
-    effect: Effect,
-}
-
-impl Words {
-    pub fn range(self) -> Range<usize> {
-        usize::from(self.start)..usize::from(self.start) + usize::from(self.count)
-    }
-}
-
-pub fn items(program: &Program, order: &[u32], addresses: &FxHashMap<u32, Bounds>) -> Vec<Item> {
-    // The words that it may touch, whether it stores, and whether its address is certain.
-    let reach = |id: u32| {
-        let (access, (first, last)) = (program.slot(id).memory()?, addresses[&id]);
-        Some((first..=last.saturating_add(u32::from(access.words) - 1), access.is_store, first == last))
-    };
-    let mut stored: Vec<_> =
-        order.iter().filter_map(|&id| reach(id)).filter(|it| it.1 && it.2).flat_map(|it| it.0).collect();
-    stored.sort_unstable();
-    stored.dedup();
-    let item = |&id: &u32| {
-        let (slot, mut scratch) = (program.slot(id), [Words::default(); 4]);
-        for (at, access) in slot.write().map(|it| (0, it)).into_iter().chain((1..).zip(slot.reads())) {
-            scratch[at] = Words { start: access.start as u16, count: access.words };
+impl From<Vec<Item>> for Schedule {
+    /// Takes the result of a forward pass. A debug slot costs no cycle.
+    fn from(items: Vec<Item>) -> Self {
+        Self {
+            length: items.iter().rfind(|item| item.engine != Engine::Debug).map_or(0, |item| item.cycle),
+            items,
         }
-        let cell = |is_before: &dyn Fn(&u32) -> bool| FIRST_WORD + stored.partition_point(is_before) as u32;
-        let reached = reach(id);
-        let memory = reached
-            .as_ref()
-            .map_or((0, 0), |(words, ..)| (cell(&|at| at < words.start()), cell(&|at| at <= words.end())));
-        let effect = match reached {
-            Some((_, false, _)) => Effect::Load,
-            Some((_, true, true)) => Effect::Store,
-            Some((_, true, false)) => Effect::Scatter,
-            None if matches!(slot.op, Op::Pause | Op::TraceWrite) => Effect::Event,
-            None if slot.op.is_branch() => Effect::Branch,
-            None => Effect::None,
-        };
-        Item { slot: id, cycle: 0, scratch, memory, engine: slot.engine(), effect }
-    };
-    order.iter().map(item).collect()
+    }
 }
 
 /// How an operation uses some cells, and how many cycles must part a write from a later read, and from a
@@ -106,15 +47,10 @@ pub struct Pass<const IS_BACKWARD: bool> {
 
 impl<const IS_BACKWARD: bool> Pass<IS_BACKWARD> {
     pub fn new(items: &[Item], config: &Config) -> Self {
-        let memory_cells = items.iter().map(|item| item.memory.1).fold(FIRST_WORD, u32::max);
-        let cells = vec![(0, 0); (config.scratch_words + memory_cells) as usize];
-        Self {
-            scratch_words: config.scratch_words as usize,
-            cells,
-            limits: config.slots,
-            slots: Default::default(),
-            last_cycle: 0,
-        }
+        let memory_cells = items.iter().map(|item| item.stored.1).fold(EVENTS + 1, u32::max);
+        let scratch_words = scratch_words(items, config);
+        let cells = vec![(0, 0); scratch_words + memory_cells as usize];
+        Self { scratch_words, cells, limits: config.slots, slots: Default::default(), last_cycle: 0 }
     }
 
     #[inline(always)]
@@ -126,10 +62,10 @@ impl<const IS_BACKWARD: bool> Pass<IS_BACKWARD> {
             visit(scratch_words + first as usize..scratch_words + end as usize, Use { is_write, gaps });
         };
         if matches!(item.effect, Effect::Load | Effect::Store) {
-            in_memory(item.memory, item.effect == Effect::Store, (1, 0));
+            in_memory(item.stored, item.effect == Effect::Store, (1, 0));
         }
         if matches!(item.effect, Effect::Load | Effect::Store | Effect::Scatter) {
-            in_memory((ANYWHERE, ANYWHERE + 1), item.effect == Effect::Scatter, (1, 0));
+            in_memory(item.zones, item.effect == Effect::Scatter, (1, 0));
         }
         if matches!(item.effect, Effect::Store | Effect::Scatter | Effect::Event) {
             in_memory((EVENTS, EVENTS + 1), item.effect == Effect::Event, (0, 0));
@@ -163,9 +99,14 @@ impl<const IS_BACKWARD: bool> Pass<IS_BACKWARD> {
         ready
     }
 
-    /// The first cycle from `cycle` on in which the item's engine has a slot.
-    pub fn room(&mut self, item: &Item, mut cycle: u32) -> u32 {
-        let Some(slots) = self.slots.get_mut(item.engine as usize) else { return cycle };
+    /// Whether any item so far has read the first of these words.
+    pub fn is_read(&self, words: Range<usize>) -> bool {
+        self.cells[words.start].1 > 0
+    }
+
+    /// The first cycle from `cycle` on in which `engine` has a slot.
+    pub fn room(&mut self, engine: Engine, mut cycle: u32) -> u32 {
+        let Some(slots) = self.slots.get_mut(engine as usize) else { return cycle };
         while let Some(&(_, later @ 1..)) = slots.get(cycle as usize) {
             // Halving the path keeps long runs of full cycles quick to cross.
             slots[cycle as usize].1 = slots.get(later as usize).map_or(later, |next| next.1.max(later));
@@ -174,18 +115,43 @@ impl<const IS_BACKWARD: bool> Pass<IS_BACKWARD> {
         cycle
     }
 
-    /// Puts the item in the first cycle that has its inputs and a free slot.
+    /// The cycle by which `engine` has had `count` free slots, counting from `cycle`.
+    pub fn room_for(&mut self, engine: Engine, mut count: u32, mut cycle: u32) -> u32 {
+        loop {
+            cycle = self.room(engine, cycle);
+            let Some(slots) = self.slots.get(engine as usize) else { return cycle };
+            let free = self.limits[engine as usize] - slots.get(cycle as usize).map_or(0, |it| it.0);
+            if count <= free {
+                return cycle;
+            }
+            (count, cycle) = (count - free, cycle + 1);
+        }
+    }
+
+    /// Takes the first free slot of `engine` from `cycle` on, and gives its cycle.
     #[inline]
-    pub fn place(&mut self, item: &mut Item) {
-        let cycle = self.room(item, self.ready(item));
-        if let Some(slots) = self.slots.get_mut(item.engine as usize) {
+    pub fn take(&mut self, engine: Engine, cycle: u32) -> u32 {
+        let cycle = self.room(engine, cycle);
+        if let Some(slots) = self.slots.get_mut(engine as usize) {
             if slots.len() <= cycle as usize {
                 slots.resize(2 * cycle as usize, (0, 0));
             }
             let used = slots[cycle as usize].0 + 1;
-            slots[cycle as usize] =
-                (used, if used == self.limits[item.engine as usize] { cycle + 1 } else { 0 });
+            slots[cycle as usize] = (used, if used == self.limits[engine as usize] { cycle + 1 } else { 0 });
         }
+        cycle
+    }
+
+    /// Puts the item in the first cycle that has its inputs and a free slot.
+    #[inline]
+    pub fn place(&mut self, item: &mut Item) {
+        self.place_from(item, 0);
+    }
+
+    /// Like [`Self::place`], but no sooner than `earliest`.
+    #[inline]
+    pub fn place_from(&mut self, item: &mut Item, earliest: u32) {
+        let cycle = self.take(item.engine, self.ready(item).max(earliest));
         self.pin(item, cycle);
     }
 
@@ -231,7 +197,10 @@ pub fn run<const IS_BACKWARD: bool>(
     pass.finish(items)
 }
 
-/// The cycles that a forward pass took. A debug slot costs none.
-pub fn length(items: &[Item]) -> u32 {
-    items.iter().rfind(|item| item.engine != Engine::Debug).map_or(0, |item| item.cycle)
+/// The cycles that the busiest engine needs, and that engine.
+pub fn engine_bound(items: &[Item], config: &Config) -> (u32, Engine) {
+    let cycles = |engine| {
+        (items.iter().filter(|item| item.engine == engine).count() as u32).div_ceil(config.slot_limit(engine))
+    };
+    Engine::COSTED.map(|engine| (cycles(engine), engine)).into_iter().max().expect("there are engines")
 }

@@ -1,89 +1,222 @@
 //! Looks for the order of a block's operations that schedules best.
 
-use cyclelab_vliw::Config;
+use cyclelab_source::Diagnostic;
+use cyclelab_source::words::grouped;
+use cyclelab_vliw::{Config, Program};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
+use rustc_hash::FxHashMap;
 
-use crate::rename;
-use crate::schedule::{self, Item, Pass};
+use crate::engines::{Choice, Operation, Operations};
+use crate::interval::Bounds;
+use crate::items::{self, Item};
+use crate::plan::{BlockPlan, Spot};
+use crate::schedule::{self, Pass, Schedule, engine_bound};
+use crate::{Refusal, place, rename};
 
+/// How often a schedule is packed from its end and from its start again, as long as that gains.
 const MAX_ROUNDS: usize = 4;
-/// A renaming pass costs about as much as this many plain ones.
-const RENAMING_PASSES: u64 = 4;
+/// What one try of the random search costs on average, in passes over the block.
+const PASSES_IN_TRY: u64 = 5;
 /// The fewest steps that a pass is charged. Setting one up costs about this much, which counts in a program
 /// of many small blocks.
 const MIN_STEPS_IN_PASS: usize = 256;
 /// How many tries in a row may bring no gain before a block's search ends, as it is then unlikely to improve.
 const MAX_TRIES_WITHOUT_GAIN: u32 = 2000;
+/// A block with more operations is lifted only if it has temporaries, since lifting takes memory for each value.
+const MAX_LIFTED: usize = 500_000;
 
-#[derive(Clone)]
-pub struct Schedule {
-    /// The block's operations, in order of cycle.
-    pub items: Vec<Item>,
-    pub length: u32,
+/// What is known of the block that is being packed.
+pub struct Search<'a> {
+    pub program: &'a Program,
+    pub config: &'a Config,
+    pub is_live_after: &'a [bool],
+    /// The bounds on the address of each load and store, by its slot's id.
+    pub addresses: &'a FxHashMap<u32, Bounds>,
 }
 
-struct Search<'a> {
-    config: &'a Config,
-    is_live_after: &'a [bool],
-    /// How many passes over the block it has made.
-    passes: u64,
+/// The best schedule of one list of operations.
+pub struct Found {
+    pub operations: Vec<Operation>,
+    /// The engines that were chosen, if any were.
+    choices: Option<Vec<Choice>>,
+    pub schedule: Schedule,
+    /// The best schedule if scratch had no end, unless that was not looked for.
+    pub lifted: Option<Schedule>,
 }
 
-pub fn best(items: Vec<Item>, config: &Config, is_live_after: &[bool], steps: u64, seed: u64) -> Schedule {
-    let mut search = Search { config, is_live_after, passes: 0 };
-    let most_passes = steps / items.len().max(MIN_STEPS_IN_PASS) as u64;
-    // The written order comes first: if it is a schedule laid end to end, that alone does as well as it.
-    let starts = [Some(search.forward(items.clone())), search.renamed(items)];
-    let mut candidates = Vec::new();
-    for start in starts.into_iter().flatten() {
-        let by_urgency = search.by_critical_path(start.items.clone());
-        candidates.extend([start, by_urgency].map(|schedule| search.tightened(schedule)));
-    }
-    let mut best = candidates
-        .into_iter()
-        .min_by_key(|schedule| schedule.length)
-        .expect("the written order always schedules");
-
-    let (mut random, mut stale) = (Pcg32::seed_from_u64(seed), 0);
-    search.passes = 0;
-    while search.passes < most_passes && stale < MAX_TRIES_WITHOUT_GAIN {
-        let tried = search.neighbour(&best, &mut random);
-        stale = if tried.length < best.length { 0 } else { stale + 1 };
-        // Equals are taken too, since the way down often begins on level ground.
-        if tried.length <= best.length {
-            best = tried;
+impl Found {
+    pub fn into_plan(self) -> BlockPlan {
+        let mut spots = vec![Spot::default(); self.operations.len()];
+        for item in self.schedule.items {
+            spots[item.operation as usize] = Spot { cycle: item.cycle, word: item.scratch[0].start() as u32 };
         }
+        BlockPlan { choices: self.choices, spots }
     }
-    best
+}
+
+fn shortest(schedules: impl IntoIterator<Item = Schedule>) -> Option<Schedule> {
+    schedules.into_iter().min_by_key(|schedule| schedule.length)
 }
 
 impl Search<'_> {
-    fn forward(&mut self, items: Vec<Item>) -> Schedule {
-        self.passes += 1;
-        let items = schedule::run(items, self.config, Pass::<false>::place);
-        Schedule { length: schedule::length(&items), items }
+    /// Schedules the operations as they are `written`, and on other engines if they are `movable`. It then spends
+    /// `steps` on the best of those.
+    pub fn best(
+        &self,
+        written: Operations,
+        movable: Option<Operations>,
+        steps: u64,
+        seed: u64,
+    ) -> Result<Found, Refusal> {
+        let mut best = self.first_schedule(written.list, None);
+        for (choices, cycles) in movable.iter().flat_map(|movable| self.engine_choices(movable)) {
+            let (operations, sources): (Vec<_>, Vec<_>) =
+                movable.iter().flat_map(|it| it.chosen(&choices)).unzip();
+            let found = self.first_schedule(
+                operations,
+                Some(&Vec::from_iter(sources.into_iter().map(|index| cycles[index]))),
+            );
+            if let Ok(found) = found
+                && !best.as_ref().is_ok_and(|best| best.schedule.length <= found.schedule.length)
+            {
+                best = Ok(Found { choices: Some(choices), ..found });
+            }
+        }
+        let mut best = best?;
+        let tries = steps / best.operations.len().max(MIN_STEPS_IN_PASS) as u64 / PASSES_IN_TRY;
+        self.improve(&mut best, tries, &mut Pcg32::seed_from_u64(seed));
+        Ok(best)
     }
 
-    fn renamed(&mut self, items: Vec<Item>) -> Option<Schedule> {
-        self.passes += RENAMING_PASSES;
-        let items = rename::run(items, self.config, self.is_live_after)?;
-        Some(Schedule { length: schedule::length(&items), items })
+    pub fn items(&self, operations: &[Operation]) -> Vec<Item> {
+        items::items(operations, self.addresses, self.config)
     }
 
-    /// Schedules the items so that those with the longest chain still ahead of them go first.
-    fn by_critical_path(&mut self, items: Vec<Item>) -> Schedule {
-        self.forward(schedule::run::<true>(items, self.config, |pass, item| pass.pin(item, pass.ready(item))))
+    pub fn lift(&self, items: Vec<Item>) -> Vec<Item> {
+        place::lift(items, self.config, self.is_live_after)
+    }
+
+    /// Chooses engines twice: with the operations in their written order, and in the order of a good schedule.
+    fn engine_choices(&self, movable: &Operations) -> [(Vec<Choice>, Vec<u32>); 2] {
+        let written = self.lift(self.items(&movable.list));
+        let scheduled = self.listed(self.forward(written.clone())).items;
+        [written, scheduled].map(|items| movable.choose(items, self.config))
+    }
+
+    /// The best that list scheduling gives. `cycles` suggests an order for the operations, in place of their own.
+    fn first_schedule(&self, operations: Vec<Operation>, cycles: Option<&[u32]>) -> Result<Found, Refusal> {
+        let (items, mut schedules) = (self.items(&operations), Vec::new());
+        let has_temporaries = items::scratch_words(&items, self.config) > self.is_live_after.len();
+        if !has_temporaries {
+            // The written order comes first: if it is a schedule laid end to end, that alone does as well as it.
+            let starts = [
+                Some(self.forward(items.clone())),
+                rename::run(items.clone(), self.config, self.is_live_after),
+            ];
+            schedules.extend(starts.into_iter().flatten().map(|start| self.listed(start)));
+        }
+        let bound = engine_bound(&items, self.config).0;
+        let is_done = items.len() > MAX_LIFTED
+            || schedules.iter().any(|schedule| schedule.length <= bound + bound / 100);
+        if is_done && let Some(schedule) = shortest(schedules.drain(..)) {
+            return Ok(Found { operations, choices: None, schedule, lifted: None });
+        }
+
+        let written = self.lift(items);
+        let plain = self.forward(cycles.map_or_else(
+            || written.clone(),
+            |cycles| self.ordered(written.clone(), |item| cycles[item.operation as usize]),
+        ));
+        let lifted = self.listed(plain.clone());
+        match self.settled(&lifted).or_else(|| self.settled(&plain)) {
+            Some(schedule) => schedules.push(schedule),
+            None => match self.settled_with_less_overlap(&plain, written) {
+                Ok(schedule) => schedules.push(schedule),
+                Err(item) if schedules.is_empty() => {
+                    return Err(self.out_of_scratch(&operations[item.operation as usize]).into());
+                }
+                Err(_) => {}
+            },
+        }
+        let schedule = shortest(schedules).expect("there is one, or an error");
+        Ok(Found { operations, choices: None, schedule, lifted: Some(lifted) })
+    }
+
+    fn out_of_scratch(&self, operation: &Operation) -> Diagnostic {
+        let (slot, size) = (self.program.describe(operation.id), grouped(self.config.scratch_words));
+        Diagnostic::error(
+            "out-of-scratch",
+            format!("out of scratch: the values that are live at `{slot}` do not fit in {size} words"),
+        )
+        .hint("Finish some work before more is begun, so that fewer values wait to be read.")
+        .at(self.program.places(operation.id))
+    }
+
+    /// A lifted schedule with its values placed in scratch, if they fit.
+    fn settled(&self, lifted: &Schedule) -> Option<Schedule> {
+        let placed = place::settle(
+            place::sink(lifted.items.clone(), self.config),
+            self.config,
+            self.is_live_after,
+            true,
+        )
+        .ok()?;
+        Some(self.tightened(self.forward(placed.items)))
+    }
+
+    /// Lets operations run less and less far ahead of their written order, until their values fit.
+    fn settled_with_less_overlap(&self, plain: &Schedule, written: Vec<Item>) -> Result<Schedule, Item> {
+        let mut cycles = vec![0; written.len()];
+        place::sink(plain.items.clone(), self.config)
+            .iter()
+            .for_each(|item| cycles[item.operation as usize] = item.cycle);
+        // This is the cycle by which each operation, and all those that are written before it, have run.
+        let fronts = Vec::from_iter(cycles.iter().scan(0, |front, &cycle| {
+            *front = cycle.max(*front);
+            Some(*front)
+        }));
+        let mut lead = fronts.iter().zip(&cycles).map(|(front, cycle)| front - cycle).max().unwrap_or(0);
+        loop {
+            lead = lead * 3 / 4;
+            let key = |item: &Item| {
+                cycles[item.operation as usize].max(fronts[item.operation as usize].saturating_sub(lead))
+            };
+            let order = if lead > 0 { self.ordered(written.clone(), key) } else { written.clone() };
+            match place::settle(order, self.config, self.is_live_after, false) {
+                Err(_) if lead > 0 => {}
+                placed => return placed.map(|placed| self.listed(placed)),
+            }
+        }
+    }
+
+    /// Sorts the items by `key`, as far as their dependences allow.
+    fn ordered(&self, items: Vec<Item>, key: impl Fn(&Item) -> u32) -> Vec<Item> {
+        schedule::run::<false>(items, self.config, |pass, item| {
+            pass.pin(item, pass.ready(item).max(key(item)));
+        })
+    }
+
+    pub fn forward(&self, items: Vec<Item>) -> Schedule {
+        schedule::run(items, self.config, Pass::<false>::place).into()
+    }
+
+    /// The better of `start` and of its operations by critical path, once each has been tightened.
+    pub fn listed(&self, start: Schedule) -> Schedule {
+        let latest = schedule::run::<true>(start.items.clone(), self.config, |pass, item| {
+            pass.pin(item, pass.ready(item));
+        });
+        shortest([start, self.forward(latest)].map(|schedule| self.tightened(schedule)))
+            .expect("there are two")
     }
 
     /// Schedules backward and then forward. Packing from the end looks ahead: what then comes first is what
     /// cannot wait.
-    fn squeezed(&mut self, items: Vec<Item>) -> Schedule {
-        self.passes += 1;
+    fn squeezed(&self, items: Vec<Item>) -> Schedule {
         self.forward(schedule::run(items, self.config, Pass::<true>::place))
     }
 
-    fn tightened(&mut self, mut schedule: Schedule) -> Schedule {
+    fn tightened(&self, mut schedule: Schedule) -> Schedule {
         for _ in 0..MAX_ROUNDS {
             let next = self.squeezed(schedule.items.clone());
             if next.length >= schedule.length {
@@ -94,20 +227,66 @@ impl Search<'_> {
         schedule
     }
 
-    /// Holds some operations back, with all that needs them, and packs again in the order that results.
-    fn neighbour(&mut self, schedule: &Schedule, random: &mut Pcg32) -> Schedule {
-        let mut below = |bound: u32| ((u64::from(random.next_u32()) * u64::from(bound)) >> 32) as u32;
-        let (delay, rarity) = (2 << below(5), 1 << below(10));
-        let reach = 1 + (schedule.length >> below(5));
-        let from = below(schedule.length + reach).saturating_sub(reach);
-        self.passes += 1;
-        let shaken = schedule::run::<false>(schedule.items.clone(), self.config, |pass, item| {
-            let is_held = (from..from + reach).contains(&item.cycle) && below(rarity) == 0;
-            let cycle = 2 * item.cycle + if is_held { below(2 * delay) } else { 0 };
-            pass.pin(item, pass.ready(item).max(cycle));
+    /// The random search. While scratch has room to spare, half of it is done on the lifted schedule.
+    fn improve(&self, found: &mut Found, mut tries: u64, random: &mut Pcg32) {
+        if let Some(lifted) =
+            found.lifted.as_mut().filter(|lifted| tries > 0 && self.settled(lifted).is_some())
+        {
+            tries /= 2;
+            let mut settled = None;
+            *lifted = self.descend(lifted.clone(), tries, |best| {
+                let tried = self.squeezed(self.forward(self.shaken(best, random)).items);
+                if tried.length < best.length && tried.length < found.schedule.length {
+                    settled = shortest(settled.take().into_iter().chain(self.settled(&tried)));
+                }
+                tried
+            });
+            found.schedule =
+                shortest([found.schedule.clone()].into_iter().chain(settled)).expect("there is one");
+        }
+        found.schedule = self.descend(found.schedule.clone(), tries, |best| {
+            let shaken = self.shaken(best, random);
+            let renamed = (below(random, 3) == 0)
+                .then(|| rename::run(shaken.clone(), self.config, self.is_live_after))
+                .flatten();
+            self.squeezed(renamed.unwrap_or_else(|| self.forward(shaken)).items)
         });
-        let renamed = (below(3) == 0).then(|| self.renamed(shaken.clone())).flatten();
-        let start = renamed.unwrap_or_else(|| self.forward(shaken));
-        self.squeezed(start.items)
     }
+
+    fn descend(
+        &self,
+        mut best: Schedule,
+        tries: u64,
+        mut neighbour: impl FnMut(&Schedule) -> Schedule,
+    ) -> Schedule {
+        let (bound, mut stale) = (engine_bound(&best.items, self.config).0, 0);
+        for _ in 0..tries {
+            if stale == MAX_TRIES_WITHOUT_GAIN || best.length == bound {
+                break;
+            }
+            let tried = neighbour(&best);
+            stale = if tried.length < best.length { 0 } else { stale + 1 };
+            // Equals are taken too, since the way down often begins on level ground.
+            if tried.length <= best.length {
+                best = tried;
+            }
+        }
+        best
+    }
+
+    /// Holds some operations back, with all that needs them, and gives the order that results.
+    fn shaken(&self, schedule: &Schedule, random: &mut Pcg32) -> Vec<Item> {
+        let (delay, rarity) = (2 << below(random, 5), 1 << below(random, 10));
+        let reach = 1 + (schedule.length >> below(random, 5));
+        let from = below(random, schedule.length + reach).saturating_sub(reach);
+        schedule::run::<false>(schedule.items.clone(), self.config, |pass, item| {
+            let is_held = (from..from + reach).contains(&item.cycle) && below(random, rarity) == 0;
+            let cycle = 2 * item.cycle + if is_held { below(random, 2 * delay) } else { 0 };
+            pass.pin(item, pass.ready(item).max(cycle));
+        })
+    }
+}
+
+fn below(random: &mut Pcg32, bound: u32) -> u32 {
+    ((u64::from(random.next_u32()) * u64::from(bound)) >> 32) as u32
 }

@@ -4,7 +4,7 @@ import contextlib
 import importlib
 import sys
 import time
-from itertools import pairwise
+from itertools import groupby
 from typing import Any
 
 from cyclelab_runner.job import Job
@@ -40,6 +40,8 @@ def run(job: Job) -> None:
             report["origins"] = slot_origins(builder.instrs, workspace.name_of)
     job.programs.append(encode(builder))
     report["to_pack"] = _to_pack(builder.instrs) if "cyclelab" in sys.modules else []
+    temporaries = getattr(sys.modules.get("cyclelab"), "_temporaries", [])
+    report["temporaries"] = [(name, length) for name, _, length in temporaries]
     report["needs_cyclelab"] = bool(report["to_pack"] or job.arguments["constants"])
     report["beliefs"] = {
         "limits": limits.believed(module),
@@ -56,7 +58,12 @@ def _change_machine(machine: dict[str, int]) -> None:
         problem.SLOT_LIMITS.update(machine)
 
 
-def _to_pack(bundles: Any) -> list[dict[str, int]]:
-    marked = [isinstance(bundle, sys.modules["cyclelab"].ToPack) for bundle in bundles]
-    edges = [at for at, (before, own) in enumerate(pairwise([False, *marked, False])) if before != own]
-    return [{"start": start, "end": end} for start, end in zip(edges[::2], edges[1::2], strict=True)]
+def _to_pack(bundles: Any) -> list[tuple[int, int, bool]]:
+    """Each run of marked bundles: its start, its end, and whether any of it lets the packer choose engines."""
+    regions, start = [], 0
+    for is_marked, same in groupby(bundles, lambda it: isinstance(it, sys.modules["cyclelab"].ToPack)):
+        run = list(same)
+        if is_marked:
+            regions.append((start, start + len(run), any(it.chooses_engines for it in run)))
+        start += len(run)
+    return regions

@@ -1,23 +1,66 @@
-//! Tries a list of values for one knob, and offers the best.
+//! Tries values for some knobs, as a grid or as a search, and offers the best.
 
 mod plot;
-mod trials;
+mod results;
+mod runner;
 
-use cyclelab_bridge::{Request, use_workbench};
-use cyclelab_formats::{Knob, KnobKind, Project, sweep_values};
+use cyclelab_formats::sweep::{self, Axis, MAX_KNOBS, sweep_values};
+use cyclelab_formats::{Knob, Project};
 use cyclelab_platform::worker::Worker;
-use cyclelab_trace::Timebase;
-use cyclelab_ui::{self as ui, Field, Select, Shared, use_answer};
+use cyclelab_ui::{self as ui, Field, Shared, use_answer};
 use cyclelab_worker::calls;
 use yew::prelude::*;
 
-use self::trials::{Trial, Trials};
+use self::results::results;
+use self::runner::Runner;
+
+/// Unless the person says otherwise, a point may take this many seconds, and this many builds of their Python.
+const USUAL_SECONDS: f64 = 60.0;
+const USUAL_BUILDS: f64 = 5.0;
+const MAX_SECONDS: u32 = 3600;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub project: Project,
     pub variables: Vec<String>,
     pub build_seconds: f64,
+}
+
+/// What the person has typed.
+#[derive(Clone, PartialEq)]
+struct Form {
+    /// For each row, the index of its knob, and its values unless they are the suggested ones.
+    rows: Vec<(usize, Option<String>)>,
+    budget: String,
+    seconds: String,
+}
+
+impl Form {
+    fn values(knob: &Knob, typed: &Option<String>) -> String {
+        typed.clone().unwrap_or_else(|| suggestion(knob))
+    }
+
+    /// The sweep that it asks for, and the seconds that each point may take.
+    fn read(&self, knobs: &[Knob]) -> Result<(sweep::Sweep, u32), String> {
+        let axis = |(index, typed): &(usize, Option<String>)| {
+            let knob = knobs[*index].clone();
+            Ok(Axis {
+                values: sweep_values(&Self::values(&knob, typed))
+                    .map_err(|cause| format!("`{}`: {cause}", knob.name))?,
+                knob,
+            })
+        };
+        let axes = self.rows.iter().map(axis).collect::<Result<_, String>>()?;
+        let budget = Some(self.budget.trim()).filter(|typed| !typed.is_empty()).map(str::parse).transpose();
+        let seconds = self.seconds.trim().parse().ok().filter(|seconds| (1..=MAX_SECONDS).contains(seconds));
+        Ok((
+            sweep::Sweep::new(
+                axes,
+                budget.map_err(|_| "the budget is a whole number of points, or empty for all")?,
+            )?,
+            seconds.ok_or(format!("the time limit is from 1 to {MAX_SECONDS} seconds"))?,
+        ))
+    }
 }
 
 /// Some values around the present one, to start from.
@@ -34,112 +77,95 @@ fn suggestion(knob: &Knob) -> String {
 
 #[component]
 pub fn Sweep(props: &Props) -> Html {
-    let (workbench, looked_up) = (use_workbench(), props.variables.clone());
+    let (workbench, looked_up) = (cyclelab_bridge::use_workbench(), props.variables.clone());
     let knobs = use_answer(props.project.clone(), |project| async move {
         let unset = looked_up.into_iter().filter(|name| !project.env.contains_key(name));
-        let mut knobs: Vec<_> =
-            unset.map(|name| Knob { kind: KnobKind::Environment, name, value: String::new() }).collect();
+        let mut knobs = Vec::from_iter(unset.map(Knob::unset_variable));
         knobs.extend(Worker::default().call(calls::knobs(project)).await.ok()?);
-        knobs.retain(|knob| knob.kind != KnobKind::Parameter);
         Some(knobs)
     });
-    let (chosen, typed) = (use_state(|| 0), use_state(|| None::<String>));
-    let (trials, redraw) = (use_state(|| None::<Shared<Trials>>), use_force_update());
-    use_effect_with((*trials).clone(), |trials| {
-        let trials = trials.clone();
-        move || trials.iter().for_each(|trials| trials.cancel())
+    let seconds = ((USUAL_SECONDS + USUAL_BUILDS * props.build_seconds) as u32).min(MAX_SECONDS).to_string();
+    let form = use_state(|| Form { rows: vec![(0, None)], budget: String::new(), seconds });
+    let (runner, redraw) = (use_state(|| None::<Shared<Runner>>), use_force_update());
+    use_effect_with((*runner).clone(), |runner| {
+        let runner = runner.clone();
+        move || runner.iter().for_each(|runner| runner.cancel())
     });
 
-    let Some((knobs, knob)) = knobs.as_ref().and_then(|knobs| Some((knobs, knobs.get(*chosen)?))) else {
+    let Some(knobs) = knobs
+        .clone()
+        .filter(|knobs| !knobs.is_empty() && form.rows.iter().all(|(index, _)| *index < knobs.len()))
+    else {
         let advice = "There is nothing to sweep. Add a top-level `const`, or in Python a `NAME = literal` line or an environment variable.";
         return knobs.map(|_| ui::note(advice)).unwrap_or_default();
     };
-    let text = typed.as_ref().cloned().unwrap_or_else(|| suggestion(knob));
-    let values = sweep_values(&text);
-    let option = |(index, knob): (usize, &Knob)| {
-        let kind = if knob.kind == KnobKind::Environment { " (environment)" } else { "" };
-        html! { <option value={index.to_string()}>{&knob.name}{kind}</option> }
-    };
-    let (set_chosen, [forget_typed, set_typed]) = (chosen.setter(), [(); 2].map(|()| typed.setter()));
-    let on_choose = move |index: String| {
-        set_chosen.set(index.parse().unwrap_or_default());
-        forget_typed.set(None);
-    };
-    let running = trials.as_ref().filter(|trials| trials.is_running()).cloned();
-    let (project, knob_to_try, values_to_try, set_trials) =
-        (props.project.clone(), knob.clone(), values.clone(), trials.setter());
-    let build_seconds = props.build_seconds;
-    let title = if running.is_some() { "Cancel" } else { "Start" };
-    let start_or_cancel = move |_| match (&running, values_to_try.clone()) {
-        (Some(running), _) => running.cancel(),
-        (None, Ok(values)) => {
-            let redraw = redraw.clone();
-            set_trials.set(Some(Trials::start(
-                project.clone(),
-                knob_to_try.clone(),
-                values,
-                build_seconds,
-                Callback::from(move |()| redraw.force_update()),
-            )));
+    let row = |(row, (chosen, typed)): (usize, &(usize, Option<String>))| {
+        let options = knobs.iter().enumerate().map(|(index, knob)| (index.to_string(), knob.title()));
+        html! {
+            <div class="controls sweep-row" key={row}>
+                {ui::select("Knob", options.collect(), &chosen.to_string(), edit(&form, move |form, index: String| form.rows[row] = (index.parse().unwrap_or(0), None)))}
+                <Field class="fill" label="Values" value={Form::values(&knobs[*chosen], typed)} placeholder="1, 2, 4 or 1..9"
+                    on_commit={edit(&form, move |form, text| form.rows[row].1 = Some(text))} />
+                {(form.rows.len() > 1).then(|| ui::sign_button("×", "Remove this row", edit(&form, move |form, _| _ = form.rows.remove(row))))}
+            </div>
         }
-        (None, Err(_)) => {}
     };
-    let apply = workbench.requests.reform(|project| Request::Replace(Box::new(project)));
+    let unused = (0..knobs.len())
+        .find(|index| form.rows.iter().all(|(chosen, _)| chosen != index))
+        .filter(|_| form.rows.len() < MAX_KNOBS);
+    let add = unused.map(|index| {
+        ui::button("Add another", "link", edit(&form, move |form, _| form.rows.push((index, None))))
+    });
+    let note = match form.read(&knobs) {
+        Ok((sweep, _)) => format!(
+            "It will try {}. A range such as `1..9` leaves out its end.",
+            cyclelab_source::words::count(sweep.total, "point")
+        ),
+        Err(cause) => ui::sentence(&cause),
+    };
+    let running = runner.as_ref().filter(|runner| runner.is_running()).cloned();
+    let title = if running.is_some() { "Cancel" } else { "Start" };
+    let start_or_cancel = {
+        let (project, form, knobs, runner) =
+            (props.project.clone(), form.clone(), knobs.clone(), runner.setter());
+        move |_| match (&running, form.read(&knobs)) {
+            (Some(running), _) => running.cancel(),
+            (None, Ok((sweep, seconds))) => {
+                let redraw = redraw.clone();
+                runner.set(Some(Runner::start(
+                    project.clone(),
+                    sweep,
+                    seconds,
+                    Callback::from(move |()| redraw.force_update()),
+                )));
+            }
+            (None, Err(_)) => {}
+        }
+    };
     html! {
         <>
-            <div class="controls">
-                <Select class="knob" label="Knob" value={chosen.to_string()} {on_choose}>{for knobs.iter().enumerate().map(option)}</Select>
-                <Field class="fill" label="Values" value={text} placeholder="1, 2, 4 or 1..9" on_commit={move |text| set_typed.set(Some(text))} />
+            <div>{for form.rows.iter().enumerate().map(row)}</div>
+            <div class="controls sweep-limits">
+                <span class="fill">{add}</span>
+                <label>{"Budget"}<Field label="Budget" value={form.budget.clone()} placeholder="all" on_commit={edit(&form, |form, text| form.budget = text)} /></label>
+                <label>{"Seconds each"}<Field label="Seconds each" value={form.seconds.clone()} on_commit={edit(&form, |form, text| form.seconds = text)} /></label>
                 {ui::button(title, "primary", start_or_cancel.into())}
             </div>
-            {ui::note(&values.err().map_or("Values go between commas. A range such as `1..9` leaves out its end.".to_owned(), |cause| ui::sentence(&cause)))}
-            {trials.as_ref().map(|trials| results(trials, &apply))}
+            {ui::note(&note)}
+            {runner.as_ref().map(|runner| results(runner, &workbench))}
         </>
     }
 }
 
-fn results(trials: &Shared<Trials>, apply: &Callback<Project>) -> Html {
-    let done = trials.done.borrow();
-    let best = done.iter().filter(|trial| trial.cycles.is_some()).min_by_key(|trial| trial.time());
-    let is_modelled = best.is_some_and(|best| best.timebase() != Timebase::Cycles);
-    let timebase = if is_modelled { Timebase::Modelled(1.0) } else { Timebase::Cycles };
-    let row = |trial: &Trial| {
-        let result = trial.time().map_or_else(
-            || html! { <span class="bad" title={trial.remark.clone()}>{trial.failure}</span> },
-            |time| timebase.amount(time as f64).into(),
-        );
-        let change = trial
-            .time()
-            .zip(best.and_then(Trial::time))
-            .map(|(time, best)| ui::time_change(timebase, best, time));
-        ui::row(html! { <code>{&trial.value}</code> }, [result, change.unwrap_or_default()])
-    };
-    let apply_best = best.map(|best| {
-        let project = best.project.clone();
-        ui::button(
-            &format!("Apply {} = {}", trials.knob.name, best.value),
-            "",
-            apply.reform(move |_| project.clone()),
-        )
-    });
-    let skipped = trials.clone();
-    let state = if trials.is_running() {
-        "Running"
-    } else if done.len() < trials.total {
-        "Cancelled"
-    } else {
-        "Finished"
-    };
-    html! {
-        <>
-            <div class="controls sweep-progress">
-                <span role="status">{format!("{state}: {} of {}", done.len(), trials.total)}</span>
-                {ui::meter(done.len() as f64 / trials.total as f64, "engine-0".to_owned())}
-                if trials.is_running() { {ui::button("Skip this value", "", Callback::from(move |_| skipped.skip("Skipped")))} }
-                {apply_best}
-            </div>
-            {plot::plot(&done, trials.total, timebase)}
-            <div class="sweep-table">{ui::table(&[&trials.knob.name, if is_modelled { "modelled time" } else { "cycles" }, "from the best"], done.iter().map(row).collect())}</div>
-        </>
-    }
+/// An event handler that changes the form.
+fn edit<Event: 'static>(
+    form: &UseStateHandle<Form>,
+    change: impl Fn(&mut Form, Event) + 'static,
+) -> Callback<Event> {
+    let form = form.clone();
+    Callback::from(move |event| {
+        let mut changed = (*form).clone();
+        change(&mut changed, event);
+        form.set(changed);
+    })
 }

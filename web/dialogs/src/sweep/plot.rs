@@ -1,9 +1,8 @@
-//! The time against a sweep's values, which are spaced evenly since they need not be numbers.
+//! The time of each point of a sweep. They are spaced evenly in the grid's order, since values need not be numbers.
 
+use cyclelab_formats::sweep::{Sweep, Trial};
 use cyclelab_trace::Timebase;
 use yew::prelude::*;
-
-use super::trials::Trial;
 
 const WIDTH: u64 = 580;
 const HEIGHT: u64 = 160;
@@ -12,7 +11,12 @@ const TOP: u64 = 10;
 const BOTTOM: u64 = HEIGHT - 38;
 const MAX_LABELS: usize = 12;
 
-pub fn plot(trials: &[Trial], total: usize, timebase: Timebase) -> Html {
+pub fn plot(sweep: &Sweep, timebase: Timebase) -> Html {
+    let (trials, total) =
+        (Vec::from_iter(sweep.trials.iter().map(|(_, trial)| trial.clone())), sweep.trials.len());
+    let label = |index: usize| {
+        Vec::from_iter(sweep.knobs_at(&sweep.trials[index].0).into_iter().map(|knob| knob.value)).join(",")
+    };
     let all = || trials.iter().filter_map(Trial::time);
     let (Some(least), Some(most)) = (all().min(), all().max()) else { return html! {} };
     let x = |index: usize| LEFT + (WIDTH - LEFT) * (2 * index as u64 + 1) / (2 * total as u64);
@@ -32,7 +36,7 @@ pub fn plot(trials: &[Trial], total: usize, timebase: Timebase) -> Html {
                 } else {
                     {text(x(index), BOTTOM + 16, "middle", "✕".to_owned())}
                 }
-                if index.is_multiple_of(total.div_ceil(MAX_LABELS)) { {text(x(index), HEIGHT - 4, "middle", trial.value.chars().take(7).collect())} }
+                if index.is_multiple_of(total.div_ceil(MAX_LABELS)) { {text(x(index), HEIGHT - 4, "middle", label(index).chars().take(7).collect())} }
             </>
         }
     };

@@ -97,12 +97,13 @@ fn Form(FormProps { job, destinations, on_sent }: &FormProps) -> Html {
         Language::Python => {
             "Only the program that your Python built is sent. If you publish it later, readers get that as JSON, and not your Python."
         }
+        _ if job.project.is_sent_as_built() => "Your program is sent as its schedule packs it.",
         _ => "Your program is sent as it is.",
     };
     let mut extras = job.project.extras();
     // Only Python is sent with the rest of its project, and a group's owner has the task's file already.
     extras.retain(|extra| job.project.task_file().is_none_or(|file| file.name != *extra));
-    let sends_source = audience != Audience::Nobody && job.project.language() == Language::Python;
+    let sends_source = audience != Audience::Nobody && job.project.is_sent_as_built();
     let onsubmit = action.on(
         (remote.clone(), job.clone(), (*title).clone(), destination.clone(), on_sent.clone()),
         move |(remote, job, title, destination, on_sent)| async move {

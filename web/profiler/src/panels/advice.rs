@@ -1,6 +1,6 @@
 //! A ranked list of advice.
 
-use cyclelab_trace::{Advice, Timebase};
+use cyclelab_trace::{Advice, Timebase, Unfolded};
 use cyclelab_ui::{self as ui, Shared};
 use yew::prelude::*;
 
@@ -16,26 +16,60 @@ pub fn advice_list<T: 'static>(
     is_brief: bool,
 ) -> Html {
     let item = |(index, advice): (usize, &Advice)| {
-        let (view, owner) = (view.dispatcher(), owner.clone());
+        let (view, kept) = (view.dispatcher(), owner.clone());
         let show = move |_| {
-            let advice = &list(&owner)[index];
-            view.dispatch(Action::highlight(&advice.code, advice.spans.clone()));
+            let advice = &list(&kept)[index];
+            view.dispatch(Action::highlight(
+                if advice.teaser.is_some() { "advice" } else { &advice.code },
+                advice.spans.clone(),
+            ));
             view.dispatch(Action::Point(Vec::from_iter(advice.place.clone()), None));
         };
-        advice_item(advice, timebase, is_brief, show.into())
+        let Advice { code, teaser, title, explanation, ticks, spans, .. } = advice;
+        let show = (!spans.is_empty()).then(|| Callback::from(show));
+        html! { <Item key={format!("{code} {}", same_before(list(owner), index))} teaser={teaser.clone()} title={title.clone()} explanation={explanation.clone()} saving={timebase.length(*ticks as f64)} {is_brief} {show} /> }
     };
     html! { <ol class="advice">{for list(owner).iter().enumerate().map(item)}</ol> }
 }
 
-fn advice_item(advice: &Advice, timebase: Timebase, is_brief: bool, show: Callback<MouseEvent>) -> Html {
-    let show = (!advice.spans.is_empty()).then(|| ui::button("Show them", "link", show));
+/// How many pieces of advice before the one at `index` are of its kind.
+fn same_before(all: &[Advice], index: usize) -> usize {
+    all[..index].iter().filter(|other| other.code == all[index].code).count()
+}
+
+#[derive(Properties, PartialEq)]
+struct ItemProps {
+    teaser: Option<String>,
+    title: String,
+    explanation: String,
+    saving: String,
+    is_brief: bool,
+    /// Lights its operations, if it has any.
+    show: Option<Callback<MouseEvent>>,
+}
+
+#[component]
+fn Item(ItemProps { teaser, title, explanation, saving, is_brief, show }: &ItemProps) -> Html {
+    let asked = use_state(|| Unfolded::Where);
+    let unfolded = if teaser.is_some() { *asked } else { Unfolded::How };
+    let show = show.clone().map(|show| ui::button("Show them", "link", show));
+    let ask = |question, next| {
+        let asked = asked.setter();
+        ui::button(question, "link", Callback::from(move |_| asked.set(next)))
+    };
+    let more = match unfolded {
+        Unfolded::Where => ask("What is there?", Unfolded::What),
+        Unfolded::What => ask("How?", Unfolded::How),
+        Unfolded::How => ui::prose(explanation),
+    };
+    let heading = teaser.as_ref().filter(|_| unfolded == Unfolded::Where).unwrap_or(title);
     html! {
         <li>
             <div>
-                <strong>{&advice.title}{" "}{show.clone().filter(|_| is_brief)}</strong>
-                <span title="An estimate. The savings overlap, so they do not add up.">{"saves ≈ "}{timebase.length(advice.ticks as f64)}</span>
+                <strong>{heading}{" "}{show.clone().filter(|_| *is_brief)}</strong>
+                <span title="An estimate. The savings overlap, so they do not add up.">{"saves ≈ "}{saving}</span>
             </div>
-            if !is_brief { <p class="muted">{ui::prose(&advice.explanation)}{" "}{show}</p> }
+            if !is_brief { <p class="muted">{more}{if unfolded == Unfolded::How { " " } else { " · " }}{show}</p> }
         </li>
     }
 }

@@ -107,7 +107,9 @@ fn describe(state: &State, x: f64, y: f64) -> Option<String> {
         }
         RowKind::Advice => {
             let titles = Vec::from_iter(
-                bands::advice_at(state, &row, x, y).iter().map(|advice| advice.title.as_str()),
+                bands::advice_at(state, &row, x, y)
+                    .iter()
+                    .map(|advice| advice.teaser.as_deref().unwrap_or(&advice.title)),
             );
             (!titles.is_empty()).then(|| format!("Advice here\n{}", titles.join("\n")))?
         }

@@ -77,7 +77,7 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
                 }}
                 if let Some(verdict) = shown {
                     <div class={classes!(is_running.then_some("stale"))}>
-                        if project.files.len() > 1 + usize::from(project.task_file().is_some()) { <p class="muted">{"Result of "}<code>{&project.entry().name}</code></p> }
+                        if project.files.len() > 1 + project.task_file().into_iter().chain(project.schedule()).count() { <p class="muted">{"Result of "}<code>{&project.entry().name}</code></p> }
                         {headline(bench.task(), bench.timebase(), verdict, change)}
                         <Problems />
                         {for verdict.pictures().map(pictures::picture)}

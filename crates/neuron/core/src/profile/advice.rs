@@ -61,6 +61,7 @@ pub(super) fn all(
         let mut spans: Vec<_> = savings.iter().filter_map(|it| timeline.span_of(it.0)).collect();
         spans.sort_unstable();
         found.extend((total > MIN_SHARE * schedule.nanoseconds).then(|| Advice {
+            teaser: None,
             code: code.to_owned(),
             title: title.to_owned(),
             explanation: format!(

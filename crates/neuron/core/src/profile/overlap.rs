@@ -33,6 +33,7 @@ pub(super) fn advise(
         spans.sort_unstable();
         let middle = steps.get(steps.len() / 2);
         Advice {
+            teaser: None,
             code: code.to_owned(),
             title,
             explanation,

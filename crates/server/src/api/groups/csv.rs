@@ -2,6 +2,7 @@
 
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::api::{Group, Roster};
+use cyclelab_formats::as_spreadsheet_text as as_text;
 use jiff::Timestamp;
 
 /// It tells a spreadsheet that the file is UTF-8.
@@ -18,15 +19,6 @@ const COLUMNS: [&str; 10] = [
     "entries",
     "same_as",
 ];
-
-/// Keeps a person's words from being read as a formula, a number, a date or a truth value.
-fn as_text(words: &str) -> String {
-    let is_plain = words.is_empty()
-        || (words.starts_with(char::is_alphabetic)
-            && !words.contains(|c: char| c.is_ascii_digit())
-            && !["true", "false"].iter().any(|word| words.eq_ignore_ascii_case(word)));
-    if is_plain { words.to_owned() } else { format!("'{words}") }
-}
 
 fn time(milliseconds: u64) -> String {
     Timestamp::from_second((milliseconds / 1000) as i64).unwrap_or_default().to_string()
@@ -56,12 +48,4 @@ pub(super) fn write(group: &Group, roster: &Roster) -> csv::Result<Vec<u8>> {
         }
     }
     writer.into_inner().map_err(|error| error.into_error().into())
-}
-
-#[test]
-fn a_name_that_a_spreadsheet_would_read_as_something_else_stays_text() {
-    for name in ["=1+1", "+a", "-a", "@a", "007", "1e5", "May 5", "TRUE", "＝a"] {
-        assert_eq!(as_text(name), format!("'{name}"));
-    }
-    assert_eq!(["Zoë", "a=b"].map(as_text), ["Zoë", "a=b"]);
 }

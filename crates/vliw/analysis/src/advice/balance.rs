@@ -1,10 +1,9 @@
 //! A saturated engine beside an idle one that could take some of its work.
 
 use cyclelab_source::words::{count, percent};
-use cyclelab_trace::Advice;
 use cyclelab_vliw::{Engine, Op};
 
-use super::Evidence;
+use super::{Change, Evidence, Idea};
 
 /// The share of the run that an engine's operations must need for it to count as saturated.
 const SATURATED: f64 = 0.7;
@@ -22,10 +21,10 @@ struct Transfer {
 const TRANSFERS: [Transfer; 7] = [
     Transfer {
         from: Engine::Valu,
-        can_move: |op| Op::find(Engine::Alu, op.name()).is_some(),
+        can_move: |op| op == Op::Broadcast || Op::find(Engine::Alu, op.name()).is_some(),
         to: Engine::Alu,
         slots: 8.0,
-        how: "Eight alu slots do the work of one valu slot, lane by lane.",
+        how: "Eight alu slots do the work of one valu slot, lane by lane. `pack engines` chooses for you.",
     },
     Transfer {
         from: Engine::Alu,
@@ -73,7 +72,7 @@ const TRANSFERS: [Transfer; 7] = [
 
 /// Advises the best transfer from a saturated engine. It moves work until the two engines need the same time,
 /// or a third becomes the limit.
-pub(super) fn advise(evidence: &Evidence) -> Option<Advice> {
+pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
     let cycles = f64::from(evidence.trace.duration);
     let consider = |transfer: &Transfer| {
         let Transfer { from, to, .. } = *transfer;
@@ -88,10 +87,12 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Advice> {
             to_balance.min((evidence.load(from) - third) / relief).min(spans.len() as f64).max(0.0).floor();
         let used =
             |engine| percent(evidence.busy[engine as usize], (evidence.capacity(engine) * cycles) as u64);
-        let title = format!("Move {} from {from} to {to}", count(moved as u64, "operation"));
-        let explanation = format!("{from} is {} full and {to} is {}. {}", used(from), used(to), transfer.how);
-        evidence.advice("balance", title, explanation, moved * relief, spans)
+        let what = format!("Move {} from {from} to {to}", count(moved as u64, "operation"));
+        let how = format!("{from} is {} full and {to} is {}. {}", used(from), used(to), transfer.how);
+        let mut change = Change::default();
+        (change[from as usize], change[to as usize]) = (-moved, moved * transfer.slots);
+        Idea { code: "balance", what, how, spans, change, share: moved * relief }
     };
     let saturated = TRANSFERS.iter().filter(|transfer| evidence.load(transfer.from) >= SATURATED * cycles);
-    saturated.map(consider).max_by_key(|advice| advice.ticks)
+    saturated.map(consider).filter(|idea| idea.share > 0.0).max_by(|a, b| a.share.total_cmp(&b.share))
 }

@@ -1,20 +1,31 @@
-//! Advice computed from a run. Each piece names its operations and estimates the cycles at stake.
+//! Advice computed from a run. Each piece names its operations and estimates the cycles at stake. None of it knows
+//! any task.
 
+mod algebra;
 mod balance;
+mod flow;
+mod gathers;
+mod ideas;
 mod reloads;
+mod repeats;
+mod slack;
 mod unused;
 mod vectorise;
 
-use std::ops::Range;
-
 use cyclelab_source::SharedSort;
-use cyclelab_source::words::{count, grouped};
+use cyclelab_source::words::count;
 use cyclelab_trace::{Advice, SpanId, Trace};
 use cyclelab_vliw::{Engine, Slot};
 use rustc_hash::FxHashMap;
 
+use self::ideas::{Change, Idea};
 use crate::record::Recording;
 use crate::replay::Run;
+
+/// Packing is a chore, so this many ideas go before the advice to pack, whatever it saves.
+const IDEAS_BEFORE_PACKING: usize = 2;
+/// How many lines a teaser names.
+const NAMED_LINES: usize = 4;
 
 /// What the advisers share.
 struct Evidence<'a> {
@@ -25,65 +36,49 @@ struct Evidence<'a> {
     crowds: Vec<u16>,
     /// How many operations ran on each costed engine.
     busy: [u64; 5],
+    /// Each span's place in the flow of values. It is empty for a very long run.
+    nodes: Vec<flow::Node>,
+    /// What each span gave on each of a few inputs. It is empty whenever `nodes` is.
+    results: Vec<Vec<u32>>,
 }
 
 pub(crate) fn advise(run: &Run, recording: &Recording, lower_bound: u64) -> Vec<Advice> {
-    let trace = &recording.trace;
+    let Recording { trace, slots, .. } = recording;
+    let nodes = flow::follow(run, trace, slots);
+    let results = if nodes.is_empty() { Vec::new() } else { flow::results(run, slots) };
     let mut evidence = Evidence {
         run,
         trace,
-        slots: &recording.slots,
+        slots,
         crowds: vec![0; trace.duration as usize],
         busy: [0; 5],
+        nodes,
+        results,
     };
     for span in trace.span_ids() {
         evidence.crowds[trace.span(span).start as usize] += 1;
         evidence.busy[evidence.slot(span).engine() as usize] += 1;
     }
-    let mut advice = Vec::from_iter(packing(&evidence, lower_bound));
-    advice.extend(vectorise::advise(&evidence));
-    advice.extend(reloads::advise(&evidence));
-    advice.extend(unused::advise(&evidence));
-    advice.extend(balance::advise(&evidence));
+    let advisers = [
+        vectorise::advise,
+        algebra::advise,
+        gathers::advise,
+        repeats::same_on_every_input,
+        repeats::recomputed,
+        unused::advise,
+        balance::advise,
+    ];
+    let found = advisers.map(|adviser| adviser(&evidence)).into_iter().chain(reloads::advise(&evidence));
+    let mut advice = ideas::advise(&evidence, found.flatten().collect());
+    let [ramp, pack] = slack::advise(&evidence, lower_bound);
+    advice.extend(ramp);
     advice.retain(|advice| advice.ticks > 0);
     advice.shared_sort_by_key(|advice| (std::cmp::Reverse(advice.ticks), advice.code.clone()));
-    advice
-}
-
-fn packing(evidence: &Evidence, lower_bound: u64) -> Option<Advice> {
-    let cycles = u64::from(evidence.trace.duration);
-    let spare = cycles.checked_sub(lower_bound).filter(|&spare| spare * 50 > cycles)?;
-    let per_cycle = evidence.trace.spans.len() as f64 / cycles as f64;
-    let explanation = format!(
-        "The run takes {}, but its operations need only {}. A bundle holds {per_cycle:.1} of them on average, out of {}. \
-         Interleave independent work, each part with temporaries of its own.",
-        count(cycles, "cycle"),
-        grouped(lower_bound),
-        evidence.run.config().slots.iter().sum::<u32>(),
-    );
-    let title = "Put more operations in each bundle".to_owned();
-    let advice = evidence.advice("pack", title, explanation, spare as f64, Vec::new());
-    Some(Advice { stretches: slack_stretches(evidence), ..advice })
-}
-
-/// The stretches in which the busiest engine has slots to spare.
-fn slack_stretches(evidence: &Evidence) -> Vec<Range<u32>> {
-    const PARTS: u32 = 256;
-    let trace = evidence.trace;
-    let is_busier = |a: &Engine, b: &Engine| evidence.load(*a).total_cmp(&evidence.load(*b));
-    let busiest = Engine::COSTED.into_iter().max_by(is_busier).unwrap_or(Engine::Alu);
-    let length = trace.duration.div_ceil(PARTS);
-    let mut stretches = Vec::<Range<u32>>::new();
-    for start in (0..trace.duration).step_by(length as usize) {
-        let end = trace.duration.min(start + length);
-        let spans = trace.first_span_from(start)..trace.first_span_from(end);
-        let used = spans.filter(|&span| evidence.slot(span).engine() == busiest).count();
-        if (used as f64) < 0.98 * evidence.capacity(busiest) * f64::from(end - start) {
-            let joined = stretches.pop_if(|last| last.end == start);
-            stretches.push(joined.map_or(start, |last| last.start)..end);
-        }
+    if let Some(pack) = pack {
+        let rank = advice.partition_point(|other| other.ticks > pack.ticks).max(IDEAS_BEFORE_PACKING);
+        advice.insert(rank.min(advice.len()), pack);
     }
-    stretches
+    advice
 }
 
 impl Evidence<'_> {
@@ -98,6 +93,57 @@ impl Evidence<'_> {
     /// The cycles that an engine's operations need.
     fn load(&self, engine: Engine) -> f64 {
         self.busy[engine as usize] as f64 / self.capacity(engine)
+    }
+
+    /// The busiest engine after `change`, and the cycles that it then needs.
+    fn limit(&self, change: &Change) -> (Engine, f64) {
+        let loads = Engine::COSTED
+            .map(|engine| (engine, self.load(engine) + change[engine as usize] / self.capacity(engine)));
+        loads.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are engines")
+    }
+
+    /// The most cycles of work that `change` takes from any one engine.
+    fn relief(&self, change: &Change) -> f64 {
+        Engine::COSTED
+            .into_iter()
+            .map(|engine| -change[engine as usize] / self.capacity(engine))
+            .fold(0.0, f64::max)
+    }
+
+    /// An idea about `spans`, still without its words, by which the `removed` operations go. There is none if none do.
+    fn removal(&self, code: &'static str, mut spans: Vec<SpanId>, removed: &[SpanId]) -> Option<Idea> {
+        spans.sort_unstable();
+        spans.dedup();
+        let mut change = Change::default();
+        removed.iter().for_each(|&span| change[self.slot(span).engine() as usize] -= 1.0);
+        (!removed.is_empty()).then(|| Idea {
+            code,
+            what: String::new(),
+            how: String::new(),
+            spans,
+            change,
+            share: self.cost(removed),
+        })
+    }
+
+    /// Says where some operations are, and nothing of what is to be found there.
+    fn teaser(&self, spans: &[SpanId]) -> String {
+        let mut counts = FxHashMap::<u32, u32>::default();
+        let origins =
+            spans.iter().filter_map(|&span| self.trace.source_map.chain(self.trace.span(span).origin).next());
+        origins.for_each(|origin| *counts.entry(origin.line).or_default() += 1);
+        let mut lines = Vec::from_iter(counts);
+        lines.shared_sort_by_key(|&(line, count)| (std::cmp::Reverse(count), line));
+        let mut named = Vec::from_iter(lines.iter().take(NAMED_LINES).map(|&(line, _)| line));
+        named.sort_unstable();
+        let (list, operations) =
+            (Vec::from_iter(named.iter().map(u32::to_string)).join(", "), count(spans.len(), "operation"));
+        match lines.len() {
+            0 => format!("Look at {operations}"),
+            1 => format!("Look at {operations} on line {list}"),
+            2..=NAMED_LINES => format!("Look at {operations} on lines {list}"),
+            _ => format!("Look at {operations}, most on lines {list}"),
+        }
     }
 
     /// The cycles that `spans` take, where each cycle is shared among the operations in it.
@@ -121,6 +167,7 @@ impl Evidence<'_> {
         let stretches = self.trace.stretches(&spans);
         Advice {
             code: code.to_owned(),
+            teaser: None,
             title,
             explanation,
             ticks: cycles.round() as u64,

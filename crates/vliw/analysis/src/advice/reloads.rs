@@ -1,11 +1,11 @@
 //! Loads that fetch what scratch already has, or had.
 
 use cyclelab_source::words::count;
-use cyclelab_trace::Advice;
+use cyclelab_trace::SpanId;
 use cyclelab_vliw::Op;
 use rustc_hash::FxHashMap;
 
-use super::Evidence;
+use super::{Evidence, Idea};
 use crate::replay::{Lane, Location};
 
 /// A scratch word, and how often it had been written when it took a certain value.
@@ -13,7 +13,7 @@ type Holder = (Location, u32);
 
 /// Advises on loads of values that scratch still holds, and of those that it once held. Only loads whose
 /// address is the same for every input count: two gathers meet by luck.
-pub(super) fn advise(evidence: &Evidence) -> [Advice; 2] {
+pub(super) fn advise(evidence: &Evidence) -> [Option<Idea>; 2] {
     let run = evidence.run;
     let first_input = (run.memory_base() + run.fixed_words) as usize;
     let mut varies: Vec<_> = (0..run.location_count()).map(|location| location >= first_input).collect();
@@ -63,9 +63,13 @@ pub(super) fn advise(evidence: &Evidence) -> [Advice; 2] {
         }
     });
 
-    let advice = |code, what: &str, explanation: &str, spans: Vec<_>| {
-        let title = format!("{} of a value that {what}", count(spans.len(), "load"));
-        evidence.advice(code, title, explanation.to_owned(), evidence.cost(&spans), spans)
+    let advice = |code, what: &str, how: &str, spans: Vec<_>| {
+        let what = format!("{} of a value that {what}", count(spans.len(), "load"));
+        Some(Idea {
+            what,
+            how: how.to_owned(),
+            ..evidence.removal(code, spans.clone(), &with_feeders(evidence, spans))?
+        })
     };
     [
         advice(
@@ -81,4 +85,24 @@ pub(super) fn advise(evidence: &Evidence) -> [Advice; 2] {
             once_held,
         ),
     ]
+}
+
+/// Some loads, with the stores and the address arithmetic that serve nothing else, and so would go with them.
+fn with_feeders(evidence: &Evidence, mut spans: Vec<SpanId>) -> Vec<SpanId> {
+    let mut readers = Vec::from_iter(evidence.nodes.iter().map(|node| node.readers));
+    let mut next = 0;
+    while let Some(&span) = spans.get(next).filter(|_| !readers.is_empty()) {
+        next += 1;
+        for &producer in evidence.trace.dependences.producers(span) {
+            let (slot, left) = (evidence.slot(producer), &mut readers[producer as usize]);
+            *left -= 1;
+            let is_feeder = slot
+                .memory()
+                .map_or(!evidence.nodes[producer as usize].varies && slot.op != Op::Const, |access| {
+                    access.is_store
+                });
+            spans.extend((*left == 0 && is_feeder).then_some(producer));
+        }
+    }
+    spans
 }

@@ -1,13 +1,12 @@
 //! Results that nothing uses.
 
 use cyclelab_source::words::count;
-use cyclelab_trace::Advice;
 
-use super::Evidence;
+use super::{Evidence, Idea};
 
 /// Advises removing operations whose results are never used. A slot counts only if it is useless every time
 /// that it runs: a loop's last turn always wastes a little.
-pub(super) fn advise(evidence: &Evidence) -> Option<Advice> {
+pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
     let trace = evidence.trace;
     if trace.notice.is_some() {
         return None;
@@ -27,7 +26,7 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Advice> {
     }
     let spans: Vec<_> =
         trace.span_ids().filter(|&span| !is_slot_needed[evidence.slots[span as usize] as usize]).collect();
-    let title = format!("{} never used", count(spans.len(), "result"));
-    let explanation = "Nothing that these operations compute reaches a store or a branch. Remove them.";
-    Some(evidence.advice("unused", title, explanation.to_owned(), evidence.cost(&spans), spans))
+    let what = format!("{} never used", count(spans.len(), "result"));
+    let how = "Nothing that these operations compute reaches a store or a branch. Remove them.";
+    Some(Idea { what, how: how.to_owned(), ..evidence.removal("unused", spans.clone(), &spans)? })
 }

@@ -66,6 +66,7 @@ impl Expander<'_> {
             Value::Number(number) => Ok(number),
             Value::Scratch { address, .. } => Ok(address.into()),
             Value::Label(label) => {
+                self.remembering.slots = None;
                 let reached = self.labels[label];
                 if reached.is_none() {
                     self.first_forward_label.get_or_insert(span);
@@ -127,7 +128,10 @@ impl Expander<'_> {
         match self.scopes.get(symbol) {
             Some(Value::Broken) => Err(Reported),
             Some(value) => Ok(value.clone()),
-            None if symbols.name(symbol) == "here" => Ok(Value::Number(self.bundles.cursor.into())),
+            None if symbols.name(symbol) == "here" => {
+                self.remembering.slots = None;
+                Ok(Value::Number(self.bundles.cursor.into()))
+            }
             None if self.tree.doubtful.contains(&symbol) => Err(Reported),
             None => Err(self.report.add(span, &self.calls, || {
                 let name = symbols.name(symbol);

@@ -7,6 +7,7 @@ mod bundles;
 mod empty_calls;
 mod evaluate;
 mod pack;
+mod remember;
 mod scope;
 mod scratch;
 mod slips;
@@ -14,18 +15,22 @@ mod slot;
 mod statement;
 mod value;
 
+use std::rc::Rc;
+
 use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, LineIndex, Origin, OriginId, SourceMap};
-use cyclelab_vliw::{Config, Program};
+use cyclelab_vliw::{Config, PackRegion, Program};
 use rustc_hash::FxHashMap;
 
 use self::bundles::Bundles;
 use self::empty_calls::EmptyCalls;
+use self::remember::Remembering;
 use self::scope::Scopes;
 use self::scratch::Allocator;
 use self::value::Value;
 use crate::MAX_STEPS;
 use crate::ast::{Symbol, Tree};
+use crate::memory::Line;
 use crate::report::{Report, Reported};
 use crate::span::Span;
 
@@ -35,27 +40,46 @@ const MAX_NESTED_ORIGINS: usize = 1_000_000;
 
 type Result<T> = std::result::Result<T, Reported>;
 
-/// Gives the program, its problems, and the slips that may explain a wrong result.
+pub(crate) struct Expanded {
+    pub program: Program,
+    pub report: Report,
+    /// The slips that may explain a wrong result.
+    pub slips: Report,
+    /// The lines to remember. It is `None` if one that was remembered no longer holds, so that all of this is void.
+    pub lines: Option<Vec<Rc<Line>>>,
+}
+
 pub(crate) fn expand(
     file: &str,
     tree: &Tree,
     config: &Config,
     predefined: &[(Symbol, i64)],
-) -> (Program, Report, Report) {
-    let pass = |earlier_labels| {
+    remembers: bool,
+) -> Expanded {
+    let pass = |earlier_labels, frees_macros| {
         let mut expander = Expander::new(file, tree, config, earlier_labels);
+        expander.scratch.frees_macros = frees_macros;
+        expander.remembering.is_wanted = remembers;
+        expander.remembering.depend_on(config.scratch_words);
         for &(symbol, value) in predefined {
+            expander.remembering.depend_on((tree.symbols.name(symbol), value));
             expander.scopes.define(symbol, Value::Number(value));
         }
         expander.top_level();
         expander
     };
+    let mut expander = pass(Vec::new(), false);
+    // While a macro's scratch fits, it keeps its words, since a program may rely on where they are and on their zeros.
+    let frees_macros = expander.scratch.needs_macros_freed();
+    if frees_macros {
+        drop(expander);
+        expander = pass(Vec::new(), true);
+    }
     // A label that is used before it is reached takes its value from a first pass.
-    let mut expander = pass(Vec::new());
     if let Some(first_use) = expander.first_forward_label.filter(|_| !expander.is_over_limit) {
         let first_labels = std::mem::take(&mut expander.labels);
         drop(expander);
-        expander = pass(first_labels);
+        expander = pass(first_labels, frees_macros);
         if expander.labels != expander.earlier_labels && !expander.is_given_up() {
             let error =
                 || Diagnostic::error("label", "the number of bundles depends on a label that comes later");
@@ -63,10 +87,18 @@ pub(crate) fn expand(
                 .error(first_use, || error().hint("Keep later labels out of conditions and loop bounds."));
         }
     }
+    let temporaries = std::mem::take(&mut expander.program.names.temporaries);
     expander.program.names = expander.scratch.names.into_iter().collect();
     expander.program.names.aliases = expander.scratch.aliases;
+    expander.program.names.temporaries = temporaries;
     let slips = slips::report(expander.noted, tree, &expander.program);
-    (expander.program, expander.report, slips)
+    let Remembering { lines, is_stale, .. } = expander.remembering;
+    Expanded {
+        program: expander.program,
+        report: expander.report,
+        slips,
+        lines: (!is_stale).then_some(lines),
+    }
 }
 
 struct Expander<'a> {
@@ -87,14 +119,15 @@ struct Expander<'a> {
     calls: Vec<Span>,
     caller: OriginId,
     region: Option<u16>,
-    /// The first bundle of the `pack` that is open.
-    pack_start: Option<u32>,
+    /// The `pack` that is open, of which only the start is known.
+    open_pack: Option<PackRegion>,
     origins: FxHashMap<(u32, OriginId, Option<u16>), OriginId>,
     /// How many of `origins` are inside a macro call or a region.
     nested_origins: usize,
     /// How many statements have run that add to the program by themselves.
     adding_statements: u64,
     empty_calls: EmptyCalls,
+    remembering: Remembering,
     steps: u64,
     is_over_limit: bool,
 }
@@ -119,17 +152,19 @@ impl<'a> Expander<'a> {
             calls: Vec::new(),
             caller: OriginId::UNKNOWN,
             region: None,
-            pack_start: None,
+            open_pack: None,
             origins: FxHashMap::default(),
             nested_origins: 0,
             adding_statements: 0,
             empty_calls: EmptyCalls::default(),
+            remembering: Remembering::default(),
             steps: 0,
             is_over_limit: false,
         }
     }
 
     fn error(&mut self, span: Span, diagnostic: impl FnOnce() -> Diagnostic) -> Reported {
+        self.remembering.slots = None;
         self.report.add(span, &self.calls, diagnostic)
     }
 
@@ -143,7 +178,7 @@ impl<'a> Expander<'a> {
     }
 
     fn is_given_up(&self) -> bool {
-        self.is_over_limit || self.report.is_full()
+        self.is_over_limit || self.report.is_full() || self.remembering.is_stale
     }
 
     fn spend(&mut self, steps: u64, span: Span) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::{count, grouped};
-use cyclelab_vliw::{Config, ScratchName};
+use cyclelab_vliw::{Config, FIRST_TEMPORARY, ScratchName, limits};
 
 use super::value::Value;
 use super::{Expander, Result};
@@ -14,12 +14,22 @@ pub(super) struct Allocator {
     next: u32,
     pub names: Vec<ScratchName>,
     pub aliases: Vec<ScratchName>,
+    /// Whether `scratch` in a macro, inside `pack`, declares a temporary.
+    pub frees_macros: bool,
+    /// Whether there has been such a declaration.
+    has_packed_macro: bool,
+    is_full: bool,
 }
 
 impl Allocator {
+    /// Whether scratch ran out, and might not have with [`Self::frees_macros`].
+    pub fn needs_macros_freed(&self) -> bool {
+        self.is_full && self.has_packed_macro
+    }
+
     /// Records `name` as another name for `value`, if that is a word or an array of scratch.
     pub fn alias(&mut self, name: &str, value: &Value) {
-        if let Value::Scratch { address, dimensions } = value {
+        if let Value::Scratch { address: address @ ..FIRST_TEMPORARY, dimensions } = value {
             self.aliases.push(ScratchName {
                 name: name.to_owned(),
                 start: *address,
@@ -44,7 +54,7 @@ impl Allocator {
 }
 
 impl Expander<'_> {
-    pub(super) fn allocate(&mut self, declaration: &Declaration) -> Result<Value> {
+    pub(super) fn allocate(&mut self, declaration: &Declaration, is_temporary: bool) -> Result<Value> {
         let name = self.tree.symbols.name(declaration.name.symbol);
         let mut dimensions = Vec::new();
         for dimension in &declaration.dimensions {
@@ -56,16 +66,24 @@ impl Expander<'_> {
             dimensions.push(u32::try_from(length).unwrap_or(u32::MAX));
         }
         let words = dimensions.iter().fold(1u32, |words, &length| words.saturating_mul(length));
+        let is_of_packed_macro =
+            !self.calls.is_empty() && self.open_pack.is_some() && declaration.address.is_none();
+        self.scratch.has_packed_macro |= is_of_packed_macro;
+        if is_temporary || (is_of_packed_macro && self.scratch.frees_macros) {
+            let address = self.allocate_temporary(declaration, words)?;
+            return Ok(Value::Scratch { address, dimensions: dimensions.into() });
+        }
         let start = declaration
             .address
             .as_ref()
             .map_or(Ok(self.scratch.next.into()), |address| self.number(address))?;
         let size = self.config.scratch_words;
         if start < 0 || start.saturating_add(words.into()) > size.into() {
+            self.scratch.is_full = true;
             let hint = if self.scopes.depth() > 1 {
-                "A declaration in a loop or a macro takes new words each time. Move it outside."
+                "A declaration in a loop or a macro takes new words each time. Move it outside, or inside `pack` use `temp`."
             } else {
-                "Reuse temporaries, or keep less in scratch at once."
+                "Keep less in scratch at once, or inside `pack` use `temp`."
             };
             let (words, size) = (count(words, "word"), grouped(size));
             let message =
@@ -75,8 +93,35 @@ impl Expander<'_> {
             );
         }
         let address = start as u32;
+        // Whether a number is a slip depends on whether any word has a name.
+        self.remembering.depend_on(true);
         self.scratch.next = self.scratch.next.max(address + words);
         self.scratch.name(name.to_owned(), address, &dimensions);
         Ok(Value::Scratch { address, dimensions: dimensions.into() })
+    }
+
+    /// Gives a temporary its address. No two share one, so that reading one that is unwritten can be told.
+    fn allocate_temporary(
+        &mut self,
+        Declaration { name, address, .. }: &Declaration,
+        words: u32,
+    ) -> Result<u32> {
+        if let Some(address) = address {
+            let error = || Diagnostic::error("temporary", "a temporary has no address of its own");
+            return Err(
+                self.error(address.span, || error().hint("Leave it to the packer, or use `scratch`."))
+            );
+        }
+        let start = self.program.names.temporaries.last().map_or(FIRST_TEMPORARY, ScratchName::end);
+        if words > limits::TEMPORARY_WORDS - (start - FIRST_TEMPORARY) {
+            let message = format!(
+                "the temporaries have over {} words, which is the limit",
+                grouped(limits::TEMPORARY_WORDS)
+            );
+            return Err(self.refuse(name.span, message));
+        }
+        let name = self.tree.symbols.name(name.symbol).to_owned();
+        self.program.names.temporaries.push(ScratchName { name, start, words });
+        Ok(start)
     }
 }

@@ -30,7 +30,9 @@ enum Slip {
 impl Expander<'_> {
     /// Notes the operands of `slot` that may be slips. A program with no names has only numbers to use.
     pub(super) fn note_slips(&mut self, slot: &Slot, operands: &[Expr]) {
-        if self.scratch.names.is_empty() || self.noted.len() >= MAX_NOTED {
+        if self.scratch.names.is_empty()
+            || (self.noted.len() >= MAX_NOTED && self.remembering.slots.is_none())
+        {
             return;
         }
         for access in slot.accesses() {
@@ -55,7 +57,8 @@ impl Expander<'_> {
                 }
                 _ => continue,
             };
-            if self.noted.iter().all(|noted| noted.span != *span) {
+            self.remembering.slots = None;
+            if self.noted.len() < MAX_NOTED && self.noted.iter().all(|noted| noted.span != *span) {
                 self.noted.push(Noted { span: *span, address: access.start as u32, slip });
             }
         }

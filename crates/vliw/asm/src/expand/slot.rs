@@ -33,12 +33,20 @@ impl Expander<'_> {
         outcome?;
 
         let slot = Slot::new(op, &values[..wanted.len()]);
+        self.check_addresses(&slot, operands)?;
+        self.note_slips(&slot, operands);
+        Ok(slot)
+    }
+
+    /// Fails unless each operand lies in scratch, or inside `pack`, in one temporary.
+    pub(super) fn check_addresses(&mut self, slot: &Slot, operands: &[Expr]) -> Result<()> {
         let config = self.config;
         for access in slot.accesses() {
-            if let Some(outside) =
-                [access.start, access.addresses().end - 1].into_iter().find(|&at| config.word(at).is_none())
-            {
-                return Err(self.error(operands[access.operand].span, || {
+            let ends = [access.start, access.addresses().end - 1];
+            let Some(outside) = ends.into_iter().find(|&at| config.word(at).is_none()) else { continue };
+            let (span, names) = (operands[access.operand].span, &self.program.names);
+            if !names.is_temporary(access.start) {
+                return Err(self.error(span, || {
                     let size = grouped(config.scratch_words);
                     Diagnostic::error(
                         "address-out-of-range",
@@ -47,9 +55,20 @@ impl Expander<'_> {
                     .hint("Operands are scratch addresses. Put a number in scratch with `load const` first.")
                 }));
             }
+            let (message, hint) = match names.find(access.start) {
+                Some(name) if ends[1] < name.end().into() && self.open_pack.is_some() => continue,
+                Some(name) if ends[1] < name.end().into() => (
+                    format!("`{}` is a temporary, which only the packer can place", name.name),
+                    "Put `pack` above this, or declare it with `scratch`.",
+                ),
+                _ => (
+                    "this reaches past the end of a temporary".to_owned(),
+                    "Declare a vector with its length, as in `temp v[8]`.",
+                ),
+            };
+            return Err(self.error(span, || Diagnostic::error("temporary", message).hint(hint)));
         }
-        self.note_slips(&slot, operands);
-        Ok(slot)
+        Ok(())
     }
 
     /// Evaluates `expr` to text: a string as it is, and any other value as JSON.

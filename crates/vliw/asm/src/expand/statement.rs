@@ -22,6 +22,9 @@ impl Expander<'_> {
     }
 
     pub(super) fn define(&mut self, name: Name, value: Value) {
+        if self.scopes.is_top_level() {
+            self.remembering.depend_on((self.tree.symbols.name(name.symbol), &value));
+        }
         if !self.scopes.define(name.symbol, value) {
             let message = format!("`{}` is already defined", self.tree.symbols.name(name.symbol));
             self.error(name.span, || {
@@ -42,7 +45,11 @@ impl Expander<'_> {
     pub(super) fn block(&mut self, block: &Block) {
         self.scoped(block, |expander| {
             for line in &block.lines {
-                expander.line(line);
+                if expander.scopes.is_top_level() {
+                    expander.top_level_line(line);
+                } else {
+                    expander.line(line);
+                }
                 expander.flush();
             }
         });
@@ -59,7 +66,7 @@ impl Expander<'_> {
         self.scopes.leave();
     }
 
-    fn line(&mut self, line: &[Statement]) {
+    pub(super) fn line(&mut self, line: &[Statement]) {
         // An error gives up its own statement only, so that the rest are checked too.
         match line {
             [statement] => _ = self.statement(statement),
@@ -83,6 +90,11 @@ impl Expander<'_> {
         match &statement.kind {
             StatementKind::Slot(operation, operands) => {
                 let slot = self.slot(operation, operands, span);
+                self.remembering
+                    .slots
+                    .iter_mut()
+                    .zip(slot)
+                    .for_each(|(slots, slot)| slots.push((slot, span)));
                 self.place(slot.ok(), span)?;
             }
             StatementKind::Call(name, arguments) => self.call(*name, arguments, span)?,
@@ -98,9 +110,9 @@ impl Expander<'_> {
                     self.declare(*name, value);
                 }
             }
-            StatementKind::Scratch(declarations) => {
+            StatementKind::Scratch { declarations, is_temporary } => {
                 for declaration in declarations {
-                    let value = self.allocate(declaration).unwrap_or(Value::Broken);
+                    let value = self.allocate(declaration, *is_temporary).unwrap_or(Value::Broken);
                     self.declare(declaration.name, value);
                 }
             }
@@ -132,7 +144,10 @@ impl Expander<'_> {
                     body.lines.iter().for_each(|line| expander.strand(|expander| expander.line(line)));
                 });
             }),
-            StatementKind::Pack(body) => self.pack(body.as_deref(), span)?,
+            StatementKind::Pack { body, chooses_engines } => {
+                self.pack(body.as_deref(), *chooses_engines, span)?;
+            }
+            StatementKind::Assume(parts) => self.assume(parts, span)?,
             StatementKind::Region(label, body) => {
                 let label = self.text(label)?;
                 // Its name is looked for among all those before it.
@@ -153,6 +168,7 @@ impl Expander<'_> {
                 let count = count.as_ref().map_or(Ok(1), |count| self.number(count))?;
                 self.place_empty(count.max(0) as u64, *is_costed, span)?;
             }
+            StatementKind::Remembered(line) => self.place_remembered(line, span.start),
             StatementKind::Raw(json) => self.place_raw(*json)?,
         }
         Ok(())

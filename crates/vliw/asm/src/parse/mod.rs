@@ -9,6 +9,7 @@ use logos::{Lexer, Logos};
 
 use crate::DEEPEST_NESTING;
 use crate::ast::{Block, Name, Symbols, Tree};
+use crate::memory::Memory;
 use crate::report::{Report, Reported};
 use crate::span::Span;
 use crate::token::Token;
@@ -16,6 +17,11 @@ use crate::token::Token;
 type Result<T> = std::result::Result<T, Reported>;
 
 pub(crate) fn parse(text: &str) -> Tree<'_> {
+    parse_with(text, None)
+}
+
+/// Passes over the lines that `memory` has.
+pub(crate) fn parse_with<'a>(text: &'a str, memory: Option<&Memory>) -> Tree<'a> {
     let tree = Tree {
         text,
         body: Block::default(),
@@ -35,7 +41,7 @@ pub(crate) fn parse(text: &str) -> Tree<'_> {
         statements: 0,
     };
     parser.advance();
-    parser.tree.body = parser.lines();
+    parser.tree.body = parser.lines(memory);
     parser.tree
 }
 

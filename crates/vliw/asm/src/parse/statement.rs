@@ -8,13 +8,14 @@ use cyclelab_vliw::{Engine, Op, limits};
 use super::{Parser, Result};
 use crate::KEYWORDS;
 use crate::ast::{Block, Declaration, Macro, Operation, Statement, StatementKind};
+use crate::memory::{Memory, rest_of_line};
 use crate::report::Reported;
 use crate::span::Span;
 use crate::token::Token;
 
 impl Parser<'_> {
     /// Parses lines up to the end of the text, or to the `}` of the block being read.
-    pub(super) fn lines(&mut self) -> Block {
+    pub(super) fn lines(&mut self, memory: Option<&Memory>) -> Block {
         let mut block = Block::default();
         loop {
             self.skip_newlines();
@@ -23,7 +24,14 @@ impl Parser<'_> {
                 return block;
             }
             let start = self.span;
-            if self.line(&mut block).is_err() {
+            if let Some(line) =
+                memory.and_then(|memory| memory.lines.get(rest_of_line(self.tree.text, start.start)))
+            {
+                let span = Span { end: start.start + line.text.len() as u32, ..start };
+                block.lines.push([Statement { kind: StatementKind::Remembered(line.clone()), span }].into());
+                self.statements += line.slots.len();
+                self.seek(span.end as usize);
+            } else if self.line(&mut block).is_err() {
                 self.expression_depth = 0;
                 self.recover(start);
             }
@@ -68,7 +76,7 @@ impl Parser<'_> {
         self.check_depth(self.block_depth + 1)?;
         self.expect("{")?;
         self.block_depth += 1;
-        let block = self.lines();
+        let block = self.lines(None);
         self.block_depth -= 1;
         if !self.eat("}") {
             self.error(open, Diagnostic::error("syntax", "this `{` is never closed").hint("Add a `}`."));
@@ -82,7 +90,10 @@ impl Parser<'_> {
             self.advance();
             return self.slot(engine);
         }
-        let Some((keyword, _)) = KEYWORDS.into_iter().find(|(keyword, _)| self.is(keyword)) else {
+        // A macro may be called `temp` or `assume`.
+        let is_call = (self.is("temp") || self.is("assume")) && self.is_followed_by('(');
+        let Some((keyword, _)) = KEYWORDS.into_iter().find(|(keyword, _)| self.is(keyword) && !is_call)
+        else {
             if self.token == Token::Name && self.is_followed_by('(') {
                 let name = self.name()?;
                 self.advance();
@@ -102,7 +113,17 @@ impl Parser<'_> {
                 }
                 Ok((name, parser.expression()?))
             })?),
-            "scratch" => StatementKind::Scratch(self.comma_list(Self::declaration)?),
+            "scratch" | "temp" => StatementKind::Scratch {
+                declarations: self.comma_list(Self::declaration)?,
+                is_temporary: keyword == "temp",
+            },
+            "assume" => {
+                let words = self.expression()?;
+                self.expect("in")?;
+                let low = self.expression()?;
+                self.expect("..")?;
+                StatementKind::Assume([words, low, self.expression()?].into())
+            }
             "for" | "each" => StatementKind::Loop {
                 each: self.iteration()?.into(),
                 body: self.block()?.into(),
@@ -110,8 +131,11 @@ impl Parser<'_> {
             },
             "if" => self.conditions()?,
             "together" => StatementKind::Together(self.block()?.into()),
-            "pack" if self.at_statement_end() => StatementKind::Pack(None),
-            "pack" => StatementKind::Pack(Some(self.block()?.into())),
+            "pack" => {
+                let chooses_engines = self.eat("engines");
+                let body = (!self.at_statement_end()).then(|| self.block().map(Box::new)).transpose()?;
+                StatementKind::Pack { body, chooses_engines }
+            }
             "region" => StatementKind::Region(self.expression()?.into(), self.block()?.into()),
             "assert" if self.at_statement_end() => return Err(self.expected("a condition", None)),
             "assert" => StatementKind::Assert(self.comma_list(Self::expression)?.into()),

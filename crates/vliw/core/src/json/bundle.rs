@@ -173,6 +173,12 @@ fn read_debug_slot(reader: &mut Reader, program: &mut Program) -> Result<Slot> {
     let op = scalar(0).and_then(|name| Op::find(Engine::Debug, &name.into_text()));
     let last_role =
         op.and_then(|op| op.spec().operands.get(items.len().checked_sub(2)?)).map(|last| last.role);
+    let operands = (1..items.len()).map(|index| scalar(index)?.integer());
+    if let (Some(Op::Assume), Some(operands @ [_, _, _])) =
+        (op, operands.collect::<Option<Vec<_>>>().as_deref())
+    {
+        return Ok(Slot::new(Op::Assume, operands));
+    }
     let comment = match (op.filter(|_| last_role == Some(Role::Note)), scalar(1)) {
         (Some(Op::Comment), Some(text)) => text.into_text().into_owned(),
         (Some(op @ (Op::Compare | Op::VCompare)), Some(Scalar::Integer(address))) => {

@@ -30,7 +30,7 @@ impl Instruction {
     }
 
     #[inline(always)]
-    fn number(&self) -> i32 {
+    pub fn number(&self) -> i32 {
         i32::from(self.operands[2]) | i32::from(self.operands[3]) << 16
     }
 }
@@ -141,7 +141,13 @@ fn step(
         Op::Halt => control.is_halted = true,
         Op::TraceWrite => append(&mut control.trace_buffer, word!(0)),
         Op::CoreId => word!(0) = control.id,
-        Op::CondJump | Op::CondJumpRel | Op::Pause | Op::Comment | Op::Compare | Op::VCompare => {}
+        Op::CondJump
+        | Op::CondJumpRel
+        | Op::Pause
+        | Op::Comment
+        | Op::Compare
+        | Op::VCompare
+        | Op::Assume => {}
         // These were carried out above. They are listed so that a new operation cannot do nothing by default.
         Op::Add
         | Op::Sub

@@ -4,7 +4,7 @@
 //! there too. Then it writes to spare words past the end of scratch, which are copied over last.
 
 use super::execute::Instruction;
-use crate::{Access, Config, Engine, Op, Program, Role, Slot};
+use crate::{Access, Config, Engine, Op, Program, Role, Slot, VLEN};
 
 pub(super) struct Lowering {
     config: Config,
@@ -68,11 +68,16 @@ impl Lowering {
                 | (write.overlaps_in(&self.writes) > 1);
             self.later_reads.extend(planned.reads);
         }
+        let start = out.len();
         for index in 0..self.order.len() {
             match self.planned[usize::from(self.order[index] as u8)] {
                 Planned { slot, direct, must_wait: true, .. } => self.emit_staged(slot, direct, out),
                 Planned { direct, .. } => out.push(direct),
             }
+        }
+
+        if is_plain {
+            join_lanes(out, start);
         }
 
         // In listed order, so that the later of two writes wins.
@@ -143,6 +148,24 @@ impl Lowering {
             .zip(access.addresses())
             .filter_map(|(lane, address)| Some((lane, self.config.word(address)? as u16)))
     }
+}
+
+/// Replaces each eight scalar instructions from `start` on that are the lanes of a vector operation with that one. Tuned
+/// programs split vectors to fill `alu`. None of a bundle's instructions reads what another has written.
+fn join_lanes(code: &mut Vec<Instruction>, start: usize) {
+    let (mut next, mut kept) = (start, start);
+    while let Some(&first) = code.get(next) {
+        let [dest, a, b, _] = first.operands;
+        let is_lane = |(lane, it): (u16, &Instruction)| {
+            it.op == first.op && it.operands == [dest + lane, a + lane, b + lane, 0]
+        };
+        let is_vector = first.op <= Op::Shr
+            && code.get(next..next + VLEN).is_some_and(|lanes| (0..).zip(lanes).all(is_lane));
+        let op = if is_vector { Op::ALL[first.op as usize + Op::VAdd as usize] } else { first.op };
+        code[kept] = Instruction { op, ..first };
+        (next, kept) = (next + if is_vector { VLEN } else { 1 }, kept + 1);
+    }
+    code.truncate(kept);
 }
 
 /// The key that a bundle's slots are sorted by. Slots that can fault or branch keep their listed order, so

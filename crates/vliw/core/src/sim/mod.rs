@@ -8,10 +8,12 @@ mod executable;
 mod execute;
 mod fault;
 mod lanes;
+mod lockstep;
 mod lower;
 mod precheck;
 mod processor;
 
 pub use executable::Executable;
 pub use fault::{Cause, Fault};
+pub use lockstep::Lockstep;
 pub use processor::{Checkpoint, Core, Observer, Processor, Step, Stop};

@@ -2,7 +2,7 @@
 
 mod naive;
 
-use cyclelab_vliw::{Config, Executable, Observer, Processor, Stop, json, limits, random};
+use cyclelab_vliw::{Config, Executable, Lockstep, Observer, Processor, Stop, json, limits, random};
 use serde_json::{Value, json};
 
 struct Watching;
@@ -65,6 +65,48 @@ fn full_bundles_agree_with_the_naive_interpreter() {
     let expected = naive::run(&serde_json::from_str(&program).unwrap(), &memory, 1, 1000);
     assert_eq!(expected["cycles"], 309);
     assert_eq!(outcome(&load(&program, Config::default()), &memory, 1000, &mut ()), expected);
+}
+
+/// Runs a program in lockstep, and says whether that went to its end. If so, each input must end as `judge` says.
+fn agrees_in_lockstep(
+    program: &str,
+    memories: [&[u32]; Lockstep::INPUTS],
+    judge: impl Fn(&[u32]) -> Value,
+) -> bool {
+    let mut machines = Lockstep::new(&load(program, Config::default()));
+    let Some(cycles) = machines.run(memories, 400) else { return false };
+    for (input, memory) in memories.into_iter().enumerate() {
+        let ending = Vec::from_iter((0..memory.len() as u32).map(|address| machines.word(address)[input]));
+        let (found, expected) = (naive::state_json(cycles, &ending, &[], &[]), judge(memory));
+        assert_eq!([&found["cycles"], &found["mem"]], [&expected["cycles"], &expected["mem"]], "{program}");
+        assert!(expected["mem"].is_array());
+    }
+    true
+}
+
+#[test]
+fn inputs_in_lockstep_agree_with_the_conformance_cases_and_the_naive_interpreter() {
+    let mut finished = 0;
+    for line in include_str!("../../../../../tests/data/vliw-conformance.jsonl").lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let program = &line[line.find("\"program\":").unwrap() + 10..line.find(",\"expect\":").unwrap()];
+        let memory: Vec<u32> = serde_json::from_value(case["mem"].clone()).unwrap();
+        finished += u32::from(agrees_in_lockstep(program, [&memory; 8], |_| case["expect"].clone()));
+    }
+    assert!(finished > 40, "{finished}");
+
+    // Each program ends by storing the start of its scratch, where lockstep could otherwise hide a mistake.
+    let store = |word| format!(r#",{{"load":[["const",1535,{word}]]}},{{"store":[["vstore",1535,{word}]]}}"#);
+    let ending = String::from_iter((0..64).step_by(8).map(store)) + "]";
+    let memories =
+        [1, 3, 5, 7, 9, 11, 13, 15].map(|step| Vec::from_iter((0..64u32).map(|word| (word * step + 1) % 50)));
+    let programs = (0..3000).map(random::unruly).chain((0..20).map(|seed| random::dense(60, seed)));
+    let finished = programs.filter(|program| {
+        let program = program.trim_end().strip_suffix(']').unwrap().to_owned() + &ending;
+        let judge = |memory: &[u32]| naive::run(&serde_json::from_str(&program).unwrap(), memory, 1, 400);
+        agrees_in_lockstep(&program, memories.each_ref().map(Vec::as_slice), judge)
+    });
+    assert!(finished.count() > 100);
 }
 
 #[test]

@@ -6,12 +6,13 @@ mod origins;
 mod scratch;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use cyclelab_machine::Problem;
 use cyclelab_python::{Driver, Failure, Output};
+use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, SourceMap};
-use cyclelab_vliw::{Config, json};
+use cyclelab_vliw::limits::TEMPORARY_WORDS;
+use cyclelab_vliw::{Config, FIRST_TEMPORARY, PackRegion, ScratchName, json};
 pub(crate) use export::export;
 pub(crate) use limits::MACHINE_LIMITS;
 use serde::{Deserialize, Serialize};
@@ -42,8 +43,10 @@ struct Details {
     beliefs: Beliefs,
     scratch_asked: Option<ScratchAsked>,
     origins: Option<Origins>,
-    /// The ranges of bundles that came from `cyclelab.pack`, and so are to be packed.
-    to_pack: Vec<Range<u32>>,
+    /// The start and end of each run of bundles that came from `cyclelab.pack`, and whether it may choose engines.
+    to_pack: Vec<(u32, u32, bool)>,
+    /// The name and the length of each temporary, in order.
+    temporaries: Vec<(String, u64)>,
 }
 
 pub(crate) fn driver(problem: &Problem) -> Driver {
@@ -78,9 +81,21 @@ pub(crate) fn read_program(output: &Output, entry: &str, config: &Config) -> Res
     if let Some(origins) = details.origins {
         origins.apply(&mut program);
     }
-    let is_inside =
-        |bundles: &Range<u32>| bundles.start < bundles.end && bundles.end <= program.bundle_count();
-    program.to_pack = details.to_pack.into_iter().filter(is_inside).collect();
+    let regions =
+        details.to_pack.into_iter().filter(|&(start, end, _)| start < end && end <= program.bundle_count());
+    program.to_pack = regions
+        .map(|(start, end, chooses_engines)| PackRegion { bundles: start..end, chooses_engines })
+        .collect();
+    let mut start = FIRST_TEMPORARY;
+    for (name, words) in details.temporaries {
+        if words > (FIRST_TEMPORARY + TEMPORARY_WORDS - start).into() {
+            let message =
+                format!("the temporaries have over {} words, which is the limit", grouped(TEMPORARY_WORDS));
+            return Err(Diagnostic::error("limit", message).into());
+        }
+        program.names.temporaries.push(ScratchName { name, start, words: words as u32 });
+        start += words as u32;
+    }
     Ok(Built { warnings: details.beliefs.warnings(config), ..program.into() })
 }
 

@@ -11,7 +11,14 @@ use cyclelab_machine::{Problem, Task};
 use crate::{Instance, own_task};
 
 /// Makes an input from the values of a task's parameters, in their order, and a seed.
-type MakeInstance = fn(&[u32], u64) -> Instance;
+type MakeInstance = fn(&[u32], u64, Steps) -> Instance;
+
+/// Whether an instance's reference has the values between the inputs and the outputs, which take time to keep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Steps {
+    Kept,
+    MayBeLeftOut,
+}
 
 macro_rules! tasks {
     ($($folder:ident),* $(,)?) => {
@@ -25,10 +32,19 @@ tasks![tree_walk, vliw_add, conv_int, trie_walk];
 
 /// Makes input number `index` of a VLIW task. The same seed gives the same inputs on every computer.
 pub fn instance(problem: &Problem, index: u32) -> Instance {
+    make(problem, index, Steps::Kept)
+}
+
+/// Like [`instance`], but only for grading: its reference cannot be used to find a fault.
+pub(crate) fn bare_instance(problem: &Problem, index: u32) -> Instance {
+    make(problem, index, Steps::MayBeLeftOut)
+}
+
+fn make(problem: &Problem, index: u32, steps: Steps) -> Instance {
     if let Some(own) = problem.own_task() {
         return own_task::instance(problem, own, index);
     }
     let position = TASKS.iter().position(|&task| task == problem.task).expect("the task is a VLIW task");
     let sizes = Vec::from_iter(problem.parameters().map(|(_, size)| size));
-    INSTANCES[position](&sizes, problem.input_seed(index))
+    INSTANCES[position](&sizes, problem.input_seed(index), steps)
 }

@@ -4,6 +4,7 @@ use cyclelab_vliw_analysis::{Reference, Stage};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
+use super::Steps;
 use crate::instance::{Instance, lay_out};
 
 const HEADER_WORDS: u32 = 7;
@@ -25,7 +26,7 @@ const STAGES: &[Stage] = &[
     Stage::plain("wrapped_idx"),
 ];
 
-pub(crate) struct Walk {
+pub(super) struct Walk {
     pub children: u32,
     /// How many random bits the node values and the starting values have.
     pub value_bits: u32,
@@ -38,7 +39,7 @@ pub(crate) struct Walk {
 impl Walk {
     /// Makes an input and its reference from `seed`. `sizes` are the height, the batch and the rounds.
     #[inline(always)] // So that each task's `hash` is inlined too.
-    pub fn instance(&self, sizes: &[u32], seed: u64) -> Instance {
+    pub fn instance(&self, sizes: &[u32], seed: u64, steps: Steps) -> Instance {
         let (height, batch, rounds) = (sizes[0], sizes[1], sizes[2]);
         let node_count = (0..=height).map(|level| self.children.pow(level)).sum();
         let layout =
@@ -53,7 +54,8 @@ impl Walk {
         }
 
         let mut expected = memory.clone();
-        let mut history = vec![[0; STAGES.len()]; (batch * rounds) as usize];
+        let mut history =
+            vec![[0; STAGES.len()]; if steps == Steps::Kept { (batch * rounds) as usize } else { 0 }];
         // A round of all the walkers at a time, since the processor can overlap those.
         for round in 0..rounds as usize {
             for (walker, (index_at, value_at)) in indices.addresses().zip(values.addresses()).enumerate() {
@@ -62,8 +64,9 @@ impl Walk {
                 let [mix, a, b, c, d, e, hashed] = (self.hash)(value, node);
                 let child = self.children * index + 1 + (self.child)(hashed);
                 let next = if child < node_count { child } else { 0 };
-                history[walker * rounds as usize + round] =
-                    [index, value, node, mix, a, b, c, d, e, hashed, hashed, child, next];
+                if let Some(kept) = history.get_mut(walker * rounds as usize + round) {
+                    *kept = [index, value, node, mix, a, b, c, d, e, hashed, hashed, child, next];
+                }
                 (expected[index_at as usize], expected[value_at as usize]) = (next, hashed);
             }
         }

@@ -1,5 +1,6 @@
 //! The VLIW tasks: their library kernels' scores, and the finding of faults in them.
 
+mod advice;
 mod mistakes;
 mod scoring;
 

@@ -4,7 +4,9 @@
 //! Both versions of a block are run on symbols. They must store the same terms, leave by the same
 //! branch, and differ only in scratch words that no later block reads before writing.
 
+mod memory;
 mod run;
+mod span;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -13,8 +15,13 @@ use std::ops::Range;
 
 use cyclelab_vliw::{BundleKind, Config, Op, Program};
 
+use self::memory::{Known, Memory};
 use self::run::Run;
-use self::terms::{Span, Terms, UNKNOWN};
+use self::span::{Span, UNKNOWN};
+use self::terms::Terms;
+
+/// How often the original of a block may be run, to learn its zones and what follows from its assumptions.
+const MAX_RUNS: usize = 8;
 
 /// The statement to be proved: that a packed program does, block by block, what its original did.
 pub struct Claim<'a> {
@@ -64,6 +71,28 @@ impl Claim<'_> {
         jumps(self.programs[0]).zip(jumps(self.programs[1])).map(edge).collect()
     }
 
+    /// Runs the original of a block until that teaches nothing new of its addresses, and then the packed one.
+    fn run_both(&self, block: usize, terms: &mut Terms, known: &Known, config: &Config) -> [Run<'_>; 2] {
+        let run = |terms: &mut Terms, side: usize, zones: &[[u32; 2]]| {
+            let memory = Memory::new(terms, known.clone(), zones.to_vec());
+            Run::new(terms, memory, self.programs[side], self.bundles(block)[side].clone(), config)
+        };
+        let (mut zones, mut narrowings) = (Vec::new(), 0);
+        // With no zones, a load would seem to pass every uncertain store, so the first run has one for all of memory.
+        let mut before = run(terms, 0, &[[0, u32::MAX]]);
+        if before.memory.scattered.is_empty() && terms.narrowings == 0 {
+            return [before, run(terms, 1, &[[0, u32::MAX]])];
+        }
+        for _ in 1..MAX_RUNS {
+            if (&zones, narrowings) == (&before.memory.scattered, terms.narrowings) {
+                break;
+            }
+            (zones, narrowings) = (before.memory.scattered, terms.narrowings);
+            before = run(terms, 0, &zones);
+        }
+        [before, run(terms, 1, &zones)]
+    }
+
     pub fn prove(&self, config: &Config, memory: &[Option<u32>]) -> Result<(), String> {
         let (original, edges, size) = (self.programs[0], self.edges()?, config.scratch_words as usize);
         let is_indirect = original.slots().iter().any(|slot| slot.op == Op::JumpIndirect);
@@ -76,9 +105,11 @@ impl Claim<'_> {
             .chain(is_indirect.then_some(0))
             .min();
 
-        let mut scratch: Vec<Span> = vec![0..=0; size];
-        let mut known =
-            (0..).zip(memory).filter_map(|(at, word)| word.map(|word| (at, word..=word))).collect();
+        let mut scratch: Vec<Span> = vec![Span::between(0, 0); size];
+        let mut known: Known = (0..)
+            .zip(memory)
+            .filter_map(|(at, word)| word.map(|word| (at, Span::between(word, word))))
+            .collect();
         let mut invariant = is_indirect.then(|| vec![UNKNOWN; size]);
         // For each word: the first block to leave it different, and the last to depend on what it held.
         let (mut spoiled, mut needed) = (vec![None; size], vec![None; size]);
@@ -95,16 +126,22 @@ impl Claim<'_> {
             if let Some(invariant) = invariant.as_ref().filter(|_| is_landed_on) {
                 (scratch, known) = (invariant.clone(), Default::default());
             }
-            let mut terms = Terms::new(&scratch, known);
-            let [before, after] =
-                [0, 1].map(|side| Run::new(&mut terms, self.programs[side], bundles[side].clone(), config));
+            let mut terms = Terms::new(&scratch);
+            let [before, after] = self.run_both(block, &mut terms, &known, config);
             let cycles = |side: usize| {
                 bundles[side].clone().filter(|&at| self.programs[side].kind(at) != BundleKind::Free).count()
             };
-            ensure(cycles(1) <= cycles(0), block, "is longer")?;
+            ensure(cycles(1) <= cycles(0) || !before.temporaries.is_empty(), block, "is longer")?;
+            ensure(after.temporaries.is_empty(), block, "still has temporaries")?;
             ensure(!is_indirect || bundles[0] == bundles[1], block, "has moved")?;
             ensure(before.faults == after.faults, block, "has other faults")?;
             ensure(before.effects == after.effects, block, "has other effects")?;
+            let is_memory_same = before.memory.contents == after.memory.contents;
+            ensure(
+                is_memory_same && !before.memory.is_astray && !after.memory.is_astray,
+                block,
+                "stores other values",
+            )?;
             ensure(!before.branches_early && !after.branches_early, block, "branches before its end")?;
             for word in 0..size {
                 spoiled[word] =
@@ -114,7 +151,7 @@ impl Claim<'_> {
                 is_used[word] |= before.is_needed[word] || before.scratch[word] != word as u32;
             }
             (scratch, known) =
-                terms.into_facts(&before.scratch, &before.effects.stored, before.has_scattered);
+                (before.scratch.iter().map(|&id| terms.span(id)).collect(), before.memory.known);
         }
         for (word, block) in spoiled.into_iter().enumerate().filter_map(|(word, block)| Some((word, block?)))
         {

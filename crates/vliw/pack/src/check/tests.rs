@@ -1,9 +1,9 @@
 //! The packer and its checker, each held to the simulator on seeded random programs.
 
-use cyclelab_vliw::{Config, Executable, Processor, Program, Stop, json, random};
+use cyclelab_vliw::{Config, Executable, PackRegion, Processor, Program, Stop, json, random};
 
 use super::Claim;
-use crate::{Options, pack};
+use crate::{Options, Plan, follow, pack};
 
 const FIXED: [Option<u32>; 2] = [Some(3), Some(17)];
 
@@ -23,7 +23,7 @@ fn plain(seed: u64, has_loop: bool) -> String {
         let [a, b, c] = [(); 3].map(|()| random.u32(8..14));
         let ([u, v], at) = ([(); 2].map(|()| [8, 16, 20, 24][random.usize(..4)]), random.u32(..4));
         let op = ["+", "-", "*", "^", "&", "|", "<", ">>", "<<"][random.usize(..9)];
-        slots.push(match random.u32(..15) {
+        slots.push(match random.u32(..19) {
             _ if has_loop && line == end - 1 => r#""flow":[["add_imm",6,6,-1]]"#.to_owned(),
             _ if has_loop && line == end => format!(r#""flow":[["cond_jump",6,{start}]]"#),
             0 => format!(r#""load":[["const",{at},{}]]"#, random.u32(..24)),
@@ -38,6 +38,9 @@ fn plain(seed: u64, has_loop: bool) -> String {
             9 => format!(r#""load":[["load_offset",16,0,{at}]]"#),
             10 => format!(r#""flow":[["trace_write",{a}]]"#),
             11 => format!(r#""load":[["const",{a},{}]]"#, random.u32(..)),
+            12 => format!(r#""alu":[["&",7,{a},4]]}},{{"alu":[["{op}",{at},7,{}]]"#, random.u32(2..6)),
+            13 => format!(r#""alu":[["%",7,{a},5]]}},{{"flow":[["add_imm",7,7,-4]]}},{{"alu":[["*",7,7,1]]}},{{"flow":[["add_imm",{at},7,{}]]"#, random.u32(4..40)),
+            14 => format!(r#""debug":[["assume",{at},0,64]]"#),
             _ => format!(r#""alu":[["{op}",{a},{b},{c}]]"#),
         });
     }
@@ -63,23 +66,36 @@ fn run(program: &Program, seed: u64) -> Option<(Ending, u64, Vec<u32>)> {
 }
 
 fn options(seed: u64) -> Options<'static> {
-    Options { config: Config::default(), memory: &FIXED, regions: None, steps: seed % 2 * 3000, seed }
+    Options {
+        steps: seed % 2 * 3000,
+        seed,
+        chooses_engines: seed % 7 < 3,
+        ..Options::new(Config::default(), &FIXED)
+    }
 }
 
 #[test]
 fn a_packed_program_ends_the_same_and_no_later() {
     let (mut compared, mut saved) = (0, 0);
-    for seed in 0..900 {
+    for seed in 0..1500 {
         let text = if seed % 3 == 0 { random::unruly(seed) } else { plain(seed, seed % 3 == 1) };
         let program = json::read("random", &text).unwrap();
-        let regions = [2..20, 20..program.bundle_count()];
+        let regions =
+            [2..20, 20..program.bundle_count()].map(|bundles| PackRegion { bundles, chooses_engines: false });
         let regions = (seed % 5 < 2).then_some(&regions[..]);
         let packed = match pack(&program, Options { regions, ..options(seed) }) {
             Ok(packed) => packed,
-            Err(cause) if cause.contains("jump_indirect") || cause.contains("negative") => continue,
-            Err(cause) => panic!("seed {seed}: {cause}"),
+            Err(cause) if cause.message.contains("jump_indirect") || cause.message.contains("negative") => {
+                continue;
+            }
+            Err(cause) => panic!("seed {seed}: {cause}\n{text}"),
         };
-        assert_eq!(Ok(&packed), pack(&program, Options { regions, ..options(seed) }).as_ref(), "seed {seed}");
+        let (plan, packed) = (Plan::from_text(&packed.plan.to_text()).unwrap(), packed.program);
+        assert_eq!(
+            Ok(&packed),
+            follow(&program, &plan, Options { regions, ..options(seed) }).as_ref(),
+            "seed {seed}"
+        );
         // A jump to an index in scratch is not meant to land inside a region.
         let Some((expected, cycles, scratch)) =
             run(&program, seed).filter(|_| !text.contains("jump_indirect"))
@@ -102,9 +118,9 @@ fn a_packed_program_ends_the_same_and_no_later() {
 #[test]
 fn the_checker_passes_no_change_that_the_simulator_can_see() {
     let mut seen = 0;
-    for seed in 0..600 {
+    for seed in 0..1200 {
         let program = json::read("random", &plain(seed, false)).unwrap();
-        let packed = pack(&program, options(0)).unwrap();
+        let packed = pack(&program, options(0)).unwrap().program;
         let kind = random::FaultKind::ALL[seed as usize % random::FaultKind::ALL.len()];
         let random = &mut fastrand::Rng::with_seed(seed);
         let Some(planted) =
@@ -124,14 +140,70 @@ fn the_checker_passes_no_change_that_the_simulator_can_see() {
 }
 
 #[test]
+fn a_plan_that_has_been_tampered_with_is_refused_or_harmless() {
+    let (mut random, mut refused) = (fastrand::Rng::with_seed(1), 0);
+    for seed in 0..600 {
+        let program = json::read("random", &plain(seed, seed % 2 == 0)).unwrap();
+        let mut plan = pack(&program, options(2 * seed)).unwrap().plan;
+        let Some(spot) =
+            plan.blocks.iter_mut().flatten().flat_map(|block| &mut block.spots).nth(random.usize(..60))
+        else {
+            continue;
+        };
+        let changed = if random.bool() { &mut spot.cycle } else { &mut spot.word };
+        *changed = [changed.wrapping_sub(1), *changed + 8, random.u32(..)][random.usize(..3)];
+        match (follow(&program, &plan, options(0)), run(&program, seed)) {
+            (Ok(packed), Some((expected, ..))) => {
+                assert_eq!(run(&packed, seed).unwrap().0, expected, "seed {seed}");
+            }
+            (packed, _) => refused += u32::from(packed.is_err()),
+        }
+    }
+    assert!(refused > 200, "{refused}");
+}
+
+#[test]
 fn a_schedule_laid_end_to_end_packs_at_least_as_well_again() {
     for seed in 0..40 {
         let tuned = pack(
             &json::read("random", &plain(seed, false)).unwrap(),
             Options { steps: 20_000, ..options(seed) },
         )
-        .unwrap();
-        let again = pack(&crate::one_to_a_bundle(&tuned, &Config::default()).unwrap(), options(0)).unwrap();
+        .unwrap()
+        .program;
+        let again =
+            pack(&crate::one_to_a_bundle(&tuned, &Config::default()).unwrap(), options(0)).unwrap().program;
         assert!(again.bundle_count() <= tuned.bundle_count(), "seed {seed}");
+    }
+}
+
+#[test]
+fn both_range_analyses_agree_and_hold_what_the_machine_computes() {
+    use super::span::Span;
+    use crate::interval::Interval;
+
+    let mut random = fastrand::Rng::with_seed(1);
+    let ops = Vec::from_iter(cyclelab_vliw::Engine::Alu.ops());
+    for _ in 0..4000 {
+        // Each operand is a range plus a number, which may make it wrap round.
+        let mut operand = || {
+            let width = (random.u32(..) >> random.u32(..32)) * random.u32(..2);
+            let offset = (random.u32(..) >> random.u32(..32)).wrapping_mul([1, u32::MAX][random.usize(..2)]);
+            let value = [0, width, random.u32(..=width)][random.usize(..3)].wrapping_add(offset);
+            let span = Span::of_binary("+", Span::between(0, width), Span::between(offset, offset));
+            (Interval::from((0, width)).apply("+", Interval::exactly(offset)), span, value)
+        };
+        let (a, b, name) = (operand(), operand(), ops[random.usize(..ops.len())].name());
+        let text =
+            format!(r#"[{{"load":[["const",0,{}],["const",1,{}]]}},{{"alu":[["{name}",2,0,1]]}}]"#, a.2, b.2);
+        let Some((.., scratch)) = run(&json::read("op", &text).unwrap(), 0) else { continue };
+        let cases = [
+            (a.0.apply(name, b.0), Span::of_binary(name, a.1, b.1), scratch[2]),
+            (a.0.either(b.0), a.1.union(b.1), b.2),
+        ];
+        for (interval, span, value) in cases {
+            let (least, most) = interval.bounds();
+            assert!([least, most] == span.ends() && (least..=most).contains(&value), "{text}");
+        }
     }
 }

@@ -6,6 +6,7 @@ use cyclelab_vliw_analysis::{Reference, Stage};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
+use super::Steps;
 use crate::Vliw;
 use crate::instance::{Instance, lay_out};
 
@@ -46,7 +47,7 @@ fn floor(problem: &Problem) -> Floor {
     }
 }
 
-pub(super) fn instance(sizes: &[u32], seed: u64) -> Instance {
+pub(super) fn instance(sizes: &[u32], seed: u64, _: Steps) -> Instance {
     const STAGES: &[Stage] = &[Stage::distinctive("result")];
     let (size, mut random) = (sizes[0] as usize, Pcg32::seed_from_u64(seed));
     let pooled = (size + 1 - FILTER) / 2;

@@ -4,6 +4,7 @@
 use cyclelab_machine::{Floor, Kernel, Milestone, Parameter, Problem, Task, kernel};
 use cyclelab_source::words::grouped;
 
+use super::Steps;
 use super::walk::Walk;
 use crate::Vliw;
 use crate::instance::Instance;
@@ -47,8 +48,8 @@ pub(super) static TASK: Task = Task {
     ..Task::new(&Vliw, "tree-walk", "Tree walk: VLIW take-home", include_str!("guide.md"))
 };
 
-pub(super) fn instance(sizes: &[u32], seed: u64) -> Instance {
-    WALK.instance(sizes, seed)
+pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
+    WALK.instance(sizes, seed, steps)
 }
 
 /// The floor from the hashes alone, on the 48 lanes of `valu` and the 12 slots of `alu`. As written, a hash has 19

@@ -4,6 +4,7 @@
 use cyclelab_machine::{Floor, Milestone, Parameter, Problem, Task, kernel};
 use cyclelab_source::words::grouped;
 
+use super::Steps;
 use super::walk::Walk;
 use crate::Vliw;
 use crate::instance::Instance;
@@ -38,8 +39,8 @@ pub(super) static TASK: Task = Task {
     ..Task::new(&Vliw, "trie-walk", "Trie walk: VLIW practice", include_str!("guide.md"))
 };
 
-pub(super) fn instance(sizes: &[u32], seed: u64) -> Instance {
-    WALK.instance(sizes, seed)
+pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
+    WALK.instance(sizes, seed, steps)
 }
 
 /// The floor from the hashes: each is three multiply-adds and three xor-shifts, on the 48 lanes of `valu` and

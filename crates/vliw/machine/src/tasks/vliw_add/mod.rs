@@ -6,6 +6,7 @@ use cyclelab_vliw_analysis::{Reference, Stage};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
+use super::Steps;
 use crate::Vliw;
 use crate::instance::{Instance, lay_out};
 
@@ -37,7 +38,7 @@ fn floor(problem: &Problem) -> Floor {
     }
 }
 
-pub(super) fn instance(sizes: &[u32], seed: u64) -> Instance {
+pub(super) fn instance(sizes: &[u32], seed: u64, _: Steps) -> Instance {
     const STAGES: &[Stage] = &[Stage::distinctive("a"), Stage::plain("b"), Stage::distinctive("sum")];
     let (n, mut random) = (sizes[0], Pcg32::seed_from_u64(seed));
     let layout = lay_out([("header", 4), ("a", n), ("b", n), ("sums", n)]);

@@ -5,7 +5,7 @@ const MAX_VALUES: usize = 200;
 /// Reads the values of a sweep, which are separated by commas. Integers may also be separated by spaces, and
 /// `1..5` and `0..32 by 8` are ranges that leave out their end, as in bundle text.
 ///
-/// It fails on a malformed range, or unless there are from 1 to 200 values.
+/// A repeat is left out. It fails on a malformed range, or unless there are from 1 to 200 values.
 pub fn sweep_values(typed: &str) -> Result<Vec<String>, String> {
     let mut values = Vec::new();
     for item in items(typed).into_iter().map(str::trim).filter(|item| !item.is_empty()) {
@@ -31,7 +31,8 @@ pub fn sweep_values(typed: &str) -> Result<Vec<String>, String> {
     if values.is_empty() || values.len() > MAX_VALUES {
         return Err(format!("give from 1 to {MAX_VALUES} values, such as `1, 2, 4` or `1..9`"));
     }
-    Ok(values)
+    let is_first = |(index, value): &(usize, &String)| !values[..*index].contains(value);
+    Ok(values.iter().enumerate().filter(is_first).map(|(_, value)| value.clone()).collect())
 }
 
 /// Splits at the commas that are outside brackets and quotes.

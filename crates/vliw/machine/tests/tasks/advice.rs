@@ -1,0 +1,36 @@
+//! Along each ladder, the idea of the next step is among the first three pieces of advice.
+
+use cyclelab_machine::{Inputs, Machine, Problem, Setup, Stopwatch};
+use cyclelab_trace::Inspector;
+use cyclelab_vliw_analysis::Profile;
+use cyclelab_vliw_machine::{Vliw, build, check};
+
+#[test]
+fn the_next_steps_idea_is_among_the_first_three() {
+    let steps = [
+        ("vliw-add", "starter", "pack"),
+        ("vliw-add", "bundled", "vectorise"),
+        ("vliw-add", "vectorised", "pack"),
+        ("conv-int", "starter", "vectorise"),
+        ("conv-int", "vectorised", "round-trip"),
+        ("conv-int", "resident", "recomputed"),
+        ("conv-int", "scattered", "balance"),
+        ("trie-walk", "starter", "round-trip"),
+        ("trie-walk", "resident", "pack"),
+        ("trie-walk", "packed", "vectorise"),
+        ("trie-walk", "vectorised", "algebra"),
+        ("trie-walk", "interleaved", "few-addresses"),
+        ("trie-walk", "selects", "balance"),
+    ];
+    for (id, kernel, idea) in steps {
+        let task = Vliw.tasks().iter().find(|task| task.id == id).unwrap();
+        let (problem, file) =
+            (Problem::new(task, &Setup::new(id)).unwrap(), task.kernel(kernel).unwrap().file());
+        let built = build(&problem, (&file).into(), &mut Stopwatch::default()).ok().unwrap();
+        let is_packed = built.program.is_packed();
+        let run = check(&problem, built, Inputs::Usual, &mut Stopwatch::default()).run;
+        let codes = Vec::from_iter(Profile::new(run).insights().advice.into_iter().map(|advice| advice.code));
+        assert!(codes.iter().take(3).any(|code| code == idea), "{id} {kernel}: {codes:?}");
+        assert!(!is_packed || codes.iter().all(|code| code != "pack"), "{id} {kernel}");
+    }
+}
