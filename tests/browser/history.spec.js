@@ -70,8 +70,9 @@ test("a sweep passes over a value that loops, and the download has the best one"
   await expect(lab.cycles).toHaveText("9,499", slow);
   await lab.button("Sweep").click();
   await page.getByLabel("Values").fill("3, 2");
+  await page.getByLabel("Seconds each").fill("12");
   await lab.button("Start").click();
-  await expect(page.locator(".sweep-table tbody tr")).toContainText(["Did not finish", "9,496"], slow);
+  await expect(page.locator(".sweep-table tbody tr")).toContainText(["Out of time", "9,496"], slow);
   await lab.button("Apply WIDTH = 2").click();
   const { text } = await lab.download(() => lab.fileMenu("Download as perf_takehome.py"));
   await lab.openFiles({ "downloaded.py": text });

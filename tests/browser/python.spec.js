@@ -198,7 +198,7 @@ test("a sweep tries each value, never picks a wrong run, and applies the best", 
   await lab.replace("SPACING = 4", "SPACING = 6");
   await lab.settled();
   await lab.button("Sweep").click();
-  await page.getByLabel("Knob").selectOption({ index: 0 });
+  await page.getByLabel("Knob").selectOption({ label: "SPACING (interleaved.vliw:12)" });
   await page.getByLabel("Values").fill("3..6");
   await lab.button("Start").click();
   await expect(page.getByText("Finished: 3 of 3")).toBeVisible();
@@ -211,6 +211,7 @@ test("a sweep tries each value, never picks a wrong run, and applies the best", 
   await expect(lab.cycles).toHaveText("2,587");
   await expect(lab.editor).toContainText("SPACING = 4");
   await lab.button("Sweep").click();
+  await page.getByLabel("Knob").selectOption({ index: 1 });
   await page.getByLabel("Budget").fill("3");
   await lab.button("Start").click();
   await expect(lab.dialog).toContainText(

@@ -65,10 +65,12 @@ test("a sweep finds the best tile, and the board keeps chips apart", async ({ la
   await page.getByLabel("Values").fill("10, 250, 2000");
   await page.keyboard.press("Enter");
   await lab.button("Start").click();
-  await lab.button("Apply FREE_DIM = 250").waitFor(slow);
   await expect(page.getByRole("dialog")).toContainText("Finished: 3 of 3", slow);
-  await lab.button("Apply FREE_DIM = 250").click();
-  await expect(lab.editor).toContainText("FREE_DIM = 250");
+  await expect(lab.dialog).toContainText(
+    /present program is already the best of these, at [\d.]+ µs, modelled/,
+  );
+  await expect(lab.dialog.locator("tr", { hasText: "±0" }).locator("code")).toHaveText("250");
+  await lab.button("Close").click();
   await expect(lab.verdict.locator(".runs")).toBeVisible(slow);
 
   await page.getByRole("link", { name: "Leaderboard" }).click();

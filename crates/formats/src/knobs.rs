@@ -90,15 +90,23 @@ impl Project {
         let is_small =
             value.replace('_', "").parse::<f64>().is_ok_and(|number| number.abs() <= LARGEST_PLAUSIBLE);
         let is_choice = is_small || ["True", "False"].contains(&&**value) || value.starts_with(['"', '\'']);
-        // A variable that starts as nothing is a counter or a result.
-        let is_variable = name.contains(char::is_lowercase) && ["0", "''", "\"\""].contains(&&**value);
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let texts = self.files.iter().filter_map(File::text);
-        let is_used = || {
-            texts.flat_map(|text| text.split(|c| !is_word(c))).filter(|word| word == name).nth(1).is_some()
+        // This is the text that follows each mention of the name.
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let mentions = self.files.iter().filter_map(File::text).flat_map(|text| {
+            let sides = text.match_indices(name).map(|(at, _)| (&text[..at], &text[at + name.len()..]));
+            sides
+                .filter(|(before, after)| !before.ends_with(is_in_word) && !after.starts_with(is_in_word))
+                .map(|(_, after)| after)
+        });
+        let is_assignment = |after: &&str| {
+            let rest = after.trim_start_matches([' ', '+', '-', '*', '|', '^']);
+            rest.starts_with('=') && !rest.starts_with("==")
         };
+        let (assignments, uses): (Vec<_>, Vec<_>) = mentions.partition(is_assignment);
+        // A name in small letters that is assigned again is a counter or a flag.
+        let is_variable = name.contains(char::is_lowercase) && assignments.len() > 1;
         let is_own = place.as_ref().is_some_and(|place| !place.file.ends_with("problem.py"));
-        is_own && is_choice && !is_variable && !MACHINE_CONSTANTS.contains(&&**name) && is_used()
+        is_own && is_choice && !is_variable && !MACHINE_CONSTANTS.contains(&&**name) && !uses.is_empty()
     }
 
     /// The line of `part`, if it is a slice of one of the files' own text.

@@ -9,6 +9,7 @@ use cyclelab_source::{File, Language};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
+use crate::schedule::{is_schedule, with_schedules};
 use crate::unzip::unzip;
 
 /// What [`open_files`] made of the files that it was given.
@@ -58,6 +59,20 @@ pub fn open_files(
         ));
     }
 
+    let schedules = Vec::from_iter(files.extract_if(.., |file| is_schedule(file)));
+    match open.filter(|_| files.is_empty() && !schedules.is_empty()) {
+        Some(open) => with_schedules(Opened::Extended(open.clone()), &schedules),
+        None => with_schedules(open_tasks_and_programs(name, is_one_thing, files, task, open)?, &schedules),
+    }
+}
+
+fn open_tasks_and_programs(
+    name: String,
+    is_one_thing: bool,
+    mut files: Vec<File>,
+    task: &'static Task,
+    open: Option<&Project>,
+) -> Result<Opened, String> {
     if let Some(at) = files.iter().position(is_task_file).filter(|&at| !is_its_own_program(&files[at])) {
         return open_own_task(name, files.remove(at), files, open);
     }

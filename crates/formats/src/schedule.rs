@@ -1,12 +1,37 @@
 //! The result of the packer's search, which a project keeps as a file beside its program.
 
-use cyclelab_source::{File, Language};
+use cyclelab_source::{File, Language, decode_text};
 
-use crate::Project;
+use crate::{Opened, Project};
 
 /// The name of the file that holds the schedule of the program called `entry`.
 pub fn schedule_name(entry: &str) -> String {
     format!("{entry}.schedule")
+}
+
+pub(crate) fn is_schedule(file: &File) -> bool {
+    file.has_extension("schedule")
+}
+
+/// Gives each project the schedule that was brought for its program. It fails if some were brought and none is used.
+pub(crate) fn with_schedules(mut opened: Opened, schedules: &[File]) -> Result<Opened, String> {
+    let projects = match &mut opened {
+        Opened::Extended(project) => vec![project],
+        Opened::New(projects) => projects.iter_mut().map(|(_, project)| project).collect(),
+    };
+    let mut unused = schedules.first();
+    for project in projects {
+        let name = schedule_name(&project.entry().name);
+        if let Some(file) =
+            schedules.iter().find(|file| format!("/{}", file.name).ends_with(&format!("/{name}")))
+        {
+            *project = project.clone().with_schedule(Some(&decode_text(file.bytes()).unwrap_or_default()));
+            unused = None;
+        }
+    }
+    unused.map_or(Ok(opened), |file| {
+        Err(format!("{} is the schedule of another program; bring that with it", file.name))
+    })
 }
 
 impl Project {

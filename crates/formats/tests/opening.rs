@@ -163,3 +163,23 @@ fn a_sweeps_values_are_a_list_with_ranges() {
         assert!(sweep_values(bad).is_err(), "{bad}");
     }
 }
+
+#[test]
+fn a_schedule_joins_the_program_that_it_is_named_for() {
+    let task = cyclelab_catalog::CATALOG.default_task();
+    let bring = |names: &[&str], open| {
+        open_files(names.iter().map(|&name| (name.to_owned(), b"idle\r\n".to_vec())).collect(), task, open)
+    };
+    let Ok(Opened::New(projects)) = bring(&["k.vliw.schedule", "k.vliw"], None) else {
+        panic!("it is a new draft")
+    };
+    let [(_, project)] = &projects[..] else { panic!("it is one draft") };
+    assert_eq!(project.schedule().unwrap().bytes(), b"idle\n");
+    let bare = project.clone().with_schedule(None);
+    assert!(
+        matches!(bring(&["k.vliw.schedule"], Some(&bare)), Ok(Opened::Extended(again)) if again == *project)
+    );
+    assert!(
+        bring(&["other.vliw.schedule"], Some(&bare)).is_err_and(|cause| cause.contains("another program"))
+    );
+}

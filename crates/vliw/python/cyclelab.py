@@ -29,7 +29,7 @@ def pack(slots: Iterable[tuple[str, Any] | Mapping[str, Any]], engines: bool = F
 
 
 def temp(length: int = 1, name: str = "temp") -> int:
-    """The address of a new temporary, for slots inside `pack`, which finds a place in scratch for each value."""
+    """The address of a new temporary. Inside `pack`, each of its values is given a place in scratch."""
     if not isinstance(length, int) or length < 1:
         raise ValueError(f"a temporary's length is a whole number of words, not {length!r}")
     address = sum(_temporaries[-1][1:]) if _temporaries else _FIRST_TEMPORARY
@@ -38,5 +38,5 @@ def temp(length: int = 1, name: str = "temp") -> int:
 
 
 def assume(address: int, low: int, end: int, length: int = 1) -> dict[str, Any]:
-    """A free bundle, which promises the packer that `length` words are each in `range(low, end)`. Every run checks it."""
+    """A free bundle that promises the packer a range for each of `length` words. Every run checks it."""
     return {"debug": [("assume", address + word, low, end) for word in range(length)]}

@@ -59,7 +59,7 @@ def _change_machine(machine: dict[str, int]) -> None:
 
 
 def _to_pack(bundles: Any) -> list[tuple[int, int, bool]]:
-    """Each run of marked bundles: its start, its end, and whether any of it lets the packer choose engines."""
+    """Each run of marked bundles: its start, its end, and whether the packer may choose its engines."""
     regions, start = [], 0
     for is_marked, same in groupby(bundles, lambda it: isinstance(it, sys.modules["cyclelab"].ToPack)):
         run = list(same)
