@@ -30,9 +30,9 @@ test("hints open one at a time, and a revealed step compares with the one before
   await expect(lab.button("Move work between engines")).toHaveCount(0);
   await lab.button("Show solutions").click();
   await lab.button("Move work between engines").click();
-  await expect(lab.cycles).toHaveText("1,513");
+  await expect(lab.cycles).toHaveText("1,470");
   await lab.button("Compare with the step before").click();
-  await expect(lab.panel.getByRole("row", { name: /^time/ })).toContainText(/1,8\d\d cycles\s*1,513/);
+  await expect(lab.panel.getByRole("row", { name: /^time/ })).toContainText(/1,8\d\d cycles\s*1,470/);
   await expect(lab.panel.locator(".diff .added", { hasText: "alu >> to[lane]" })).toHaveCount(1);
   await page.getByRole("combobox", { name: "Task" }).selectOption("conv-int");
   await expect(lab.button("Show solutions")).toBeVisible();

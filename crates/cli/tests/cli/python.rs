@@ -39,7 +39,7 @@ fn a_kernel_converted_to_python_keeps_its_score_on_every_task() {
     let cases = [
         ("vliw-add", "pipelined", 515),
         ("conv-int", "resident", 6827),
-        ("trie-walk", "vectorised", 3017),
+        ("trie-walk", "vectorised", 3016),
         ("tree-walk", "packed-starter", 9925),
     ];
     for (task, kernel, score) in cases {

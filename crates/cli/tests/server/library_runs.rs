@@ -29,16 +29,24 @@ pub struct LibraryRun {
 type Knobs = Vec<(&'static str, &'static str)>;
 
 pub static LIBRARY_RUNS: LazyLock<Vec<LibraryRun>> = LazyLock::new(|| {
-    let mut runs = Vec::new();
-    for task in CATALOG.tasks() {
+    let of_task = |task: &'static Task| {
         let library = library_of(task);
-        for board in Board::of_task(task) {
-            runs.extend(
-                library.iter().map(|(kernel, knobs, project)| run(&board, kernel, knobs.clone(), project)),
-            );
-        }
-    }
-    runs
+        let on_board = |board: &Board| {
+            Vec::from_iter(
+                library.iter().map(|(kernel, knobs, project)| run(board, kernel, knobs.clone(), project)),
+            )
+        };
+        let boards = Board::of_task(task);
+        // Two boards at a time keep two cores busy, without taking too much memory.
+        let pairs = boards.chunks(2).flat_map(|pair| {
+            std::thread::scope(|scope| {
+                let threads = Vec::from_iter(pair.iter().map(|board| scope.spawn(|| on_board(board))));
+                Vec::from_iter(threads.into_iter().flat_map(|thread| thread.join().unwrap()))
+            })
+        });
+        Vec::from_iter(pairs)
+    };
+    CATALOG.tasks().flat_map(of_task).collect()
 });
 
 fn run(board: &Board, kernel: &'static str, knobs: Knobs, project: &Project) -> LibraryRun {
