@@ -84,7 +84,7 @@ fn each_empty_slot_has_its_reason() {
 fn advice_names_its_operations_and_only_when_it_applies() {
     let cases: [(&str, &[(&str, usize)]); 6] = [
         (
-            "load vload 0, 30\nfor i in 0..8 { alu + i, i, 20 }\nstore vstore 30, 0",
+            "load const 30, 16\nload vload 0, 30\nfor i in 0..8 { alu + i, i, 20 }\nstore vstore 30, 0",
             &[("pack", 0), ("vectorise", 8)],
         ),
         ("load load 1, 0\nload load 2, 0\nalu + 1, 1, 2\nstore store 0, 1", &[("pack", 0), ("reload", 1)]),
@@ -95,7 +95,7 @@ fn advice_names_its_operations_and_only_when_it_applies() {
         ("load const 1, 5\nalu + 2, 1, 1\nalu + 3, 2, 2", &[("unused", 3)]),
         (
             "for r in 0..50 {\neach v in 0..48 by 8 { valu + v, v, 64 }\n}\nfor v in 0..48 by 16 { store vstore 99, v ; store vstore 99, v + 8 }",
-            &[("balance", 300), ("pack", 0)],
+            &[("balance", 300), ("ramp", 0), ("same-result", 299)],
         ),
         ("load load 1, 0\nstore store 0, 1", &[]),
     ];
