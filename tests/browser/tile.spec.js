@@ -71,8 +71,8 @@ test("a sweep finds the best tile, and the board keeps chips apart", async ({ la
   );
   await expect(lab.dialog.locator("tr", { hasText: "±0" }).locator("code")).toHaveText("250");
   await lab.button("Close").click();
-  // An unchanged library kernel is not the person's own.
-  await lab.append("\n# Mine.");
+  // A run with a library kernel's own figures is not the person's.
+  await lab.replace("FREE_DIM = 1000", "FREE_DIM = 250");
   await expect(lab.verdict.locator(".runs")).toBeVisible(slow);
 
   await page.getByRole("link", { name: "Leaderboard" }).click();
