@@ -25,13 +25,16 @@ pub struct Chip {
     /// How many chips the links can join, if that is known: a node of GPUs, or a pod of TPUs.
     #[serde(default)]
     pub node_size: Option<u32>,
+    /// One chip's share of the network between nodes, one way, in bytes a second. `None` if it is not known.
+    #[serde(default)]
+    pub network: Option<f64>,
 }
 
 /// One of the library's chips, in the units that its sources print.
 struct Listing {
     name: &'static str,
-    /// The peaks for fp32, bf16, fp16, fp8 and int8 in TOP/s, or 0 where it has none.
-    peaks: [f64; 5],
+    /// The peak for each of [`PEAK_TYPES`] in TOP/s, or 0 where it has none.
+    peaks: [f64; 6],
     /// The memory in MiB, as its driver reports it. A datasheet's "80 GB" is nearer 80 GiB.
     memory: u32,
     /// The memory's bandwidth in GB/s.
@@ -40,25 +43,38 @@ struct Listing {
     link: f64,
     is_mesh: bool,
     node_size: u32,
+    /// Each chip's share of the network between nodes in GB/s, or 0 where none is known.
+    network: f64,
 }
 
+const PEAK_TYPES: [DType; 6] = [DType::Fp32, DType::Bf16, DType::Fp16, DType::Fp8, DType::Int8, DType::Fp4];
+
 #[rustfmt::skip]
-const CHIPS: [Listing; 15] = [
-    Listing { name: "A100 40",   peaks: [19.5, 312.0, 312.0, 0.0, 624.0],        memory: 40_960,  bandwidth: 1555.0, link: 300.0, is_mesh: false, node_size: 8 },
-    Listing { name: "A100 80",   peaks: [19.5, 312.0, 312.0, 0.0, 624.0],        memory: 81_920,  bandwidth: 2039.0, link: 300.0, is_mesh: false, node_size: 8 },
-    Listing { name: "H100",      peaks: [67.0, 989.0, 989.0, 1979.0, 1979.0],    memory: 81_559,  bandwidth: 3350.0, link: 450.0, is_mesh: false, node_size: 8 },
-    Listing { name: "H200",      peaks: [67.0, 989.0, 989.0, 1979.0, 1979.0],    memory: 143_771, bandwidth: 4800.0, link: 450.0, is_mesh: false, node_size: 8 },
-    Listing { name: "B200",      peaks: [80.0, 2250.0, 2250.0, 4500.0, 4500.0],  memory: 183_359, bandwidth: 8000.0, link: 900.0, is_mesh: false, node_size: 8 },
-    Listing { name: "L4",        peaks: [30.3, 121.0, 121.0, 242.0, 242.0],      memory: 23_034,  bandwidth: 300.0,  link: 31.0,  is_mesh: false, node_size: 8 },
-    Listing { name: "T4",        peaks: [8.1, 0.0, 65.0, 0.0, 130.0],            memory: 15_360,  bandwidth: 320.0,  link: 16.0,  is_mesh: false, node_size: 8 },
-    Listing { name: "RTX 4090",  peaks: [82.6, 165.0, 165.0, 330.0, 661.0],      memory: 24_564,  bandwidth: 1008.0, link: 31.0,  is_mesh: false, node_size: 8 },
-    Listing { name: "MI300X",    peaks: [163.0, 1307.0, 1307.0, 2610.0, 2600.0], memory: 196_592, bandwidth: 5300.0, link: 64.0,  is_mesh: true,  node_size: 8 },
-    Listing { name: "TPU v4",    peaks: [0.0, 275.0, 0.0, 0.0, 275.0],           memory: 32_768,  bandwidth: 1200.0, link: 45.0,  is_mesh: false, node_size: 4096 },
-    Listing { name: "TPU v5e",   peaks: [0.0, 197.0, 0.0, 0.0, 394.0],           memory: 16_384,  bandwidth: 810.0,  link: 45.0,  is_mesh: false, node_size: 256 },
-    Listing { name: "TPU v5p",   peaks: [0.0, 459.0, 0.0, 0.0, 918.0],           memory: 98_304,  bandwidth: 2800.0, link: 90.0,  is_mesh: false, node_size: 8960 },
-    Listing { name: "TPU v6e",   peaks: [0.0, 920.0, 0.0, 0.0, 1840.0],          memory: 32_768,  bandwidth: 1600.0, link: 90.0,  is_mesh: false, node_size: 256 },
-    Listing { name: "Trainium1", peaks: [47.5, 190.0, 190.0, 190.0, 380.0],      memory: 32_768,  bandwidth: 820.0,  link: 192.0, is_mesh: false, node_size: 16 },
-    Listing { name: "Trainium2", peaks: [181.0, 667.0, 667.0, 1299.0, 0.0],      memory: 98_304,  bandwidth: 2900.0, link: 640.0, is_mesh: false, node_size: 16 },
+const CHIPS: [Listing; 24] = [
+    Listing { name: "A100 40",     peaks: [19.5, 312.0, 312.0, 0.0, 624.0, 0.0],             memory: 40_960,  bandwidth: 1555.0, link: 300.0,  is_mesh: false, node_size: 8,    network: 6.25 },
+    Listing { name: "A100 80",     peaks: [19.5, 312.0, 312.0, 0.0, 624.0, 0.0],             memory: 81_920,  bandwidth: 2039.0, link: 300.0,  is_mesh: false, node_size: 8,    network: 6.25 },
+    Listing { name: "H100",        peaks: [67.0, 989.0, 989.0, 1979.0, 1979.0, 0.0],         memory: 81_559,  bandwidth: 3350.0, link: 450.0,  is_mesh: false, node_size: 8,    network: 50.0 },
+    Listing { name: "H100 PCIe",   peaks: [51.0, 756.0, 756.0, 1513.0, 1513.0, 0.0],         memory: 81_559,  bandwidth: 2000.0, link: 63.0,   is_mesh: false, node_size: 8,    network: 0.0 },
+    Listing { name: "H200",        peaks: [67.0, 989.0, 989.0, 1979.0, 1979.0, 0.0],         memory: 143_771, bandwidth: 4800.0, link: 450.0,  is_mesh: false, node_size: 8,    network: 50.0 },
+    Listing { name: "B200",        peaks: [80.0, 2250.0, 2250.0, 4500.0, 4500.0, 9000.0],    memory: 183_359, bandwidth: 8000.0, link: 900.0,  is_mesh: false, node_size: 8,    network: 50.0 },
+    Listing { name: "B300",        peaks: [80.0, 2250.0, 2250.0, 4500.0, 0.0, 12_600.0],     memory: 275_040, bandwidth: 8000.0, link: 900.0,  is_mesh: false, node_size: 8,    network: 100.0 },
+    Listing { name: "GB200",       peaks: [80.0, 2500.0, 2500.0, 5000.0, 5000.0, 10_000.0],  memory: 189_471, bandwidth: 8000.0, link: 900.0,  is_mesh: false, node_size: 72,   network: 50.0 },
+    Listing { name: "L4",          peaks: [30.3, 121.0, 121.0, 242.0, 242.0, 0.0],           memory: 23_034,  bandwidth: 300.0,  link: 31.0,   is_mesh: false, node_size: 8,    network: 0.0 },
+    Listing { name: "L40S",        peaks: [91.6, 362.0, 362.0, 733.0, 733.0, 0.0],           memory: 46_068,  bandwidth: 864.0,  link: 31.0,   is_mesh: false, node_size: 8,    network: 0.0 },
+    Listing { name: "T4",          peaks: [8.1, 0.0, 65.0, 0.0, 130.0, 0.0],                 memory: 15_360,  bandwidth: 320.0,  link: 16.0,   is_mesh: false, node_size: 8,    network: 0.0 },
+    Listing { name: "RTX 4090",    peaks: [82.6, 165.0, 165.0, 330.0, 661.0, 0.0],           memory: 24_564,  bandwidth: 1008.0, link: 31.0,   is_mesh: false, node_size: 8,    network: 0.0 },
+    Listing { name: "MI300X",      peaks: [163.0, 1307.0, 1307.0, 2610.0, 2600.0, 0.0],      memory: 196_592, bandwidth: 5300.0, link: 64.0,   is_mesh: true,  node_size: 8,    network: 50.0 },
+    Listing { name: "MI325X",      peaks: [163.4, 1300.0, 1300.0, 2610.0, 2600.0, 0.0],      memory: 262_144, bandwidth: 6000.0, link: 64.0,   is_mesh: true,  node_size: 8,    network: 50.0 },
+    Listing { name: "MI355X",      peaks: [157.3, 2500.0, 2500.0, 5000.0, 5000.0, 10_100.0], memory: 294_912, bandwidth: 8000.0, link: 76.5,   is_mesh: true,  node_size: 8,    network: 50.0 },
+    Listing { name: "TPU v4",      peaks: [0.0, 275.0, 0.0, 0.0, 275.0, 0.0],                memory: 32_768,  bandwidth: 1200.0, link: 45.0,   is_mesh: false, node_size: 4096, network: 0.0 },
+    Listing { name: "TPU v5e",     peaks: [0.0, 197.0, 0.0, 0.0, 394.0, 0.0],                memory: 16_384,  bandwidth: 810.0,  link: 45.0,   is_mesh: false, node_size: 256,  network: 0.0 },
+    Listing { name: "TPU v5p",     peaks: [0.0, 459.0, 0.0, 0.0, 918.0, 0.0],                memory: 98_304,  bandwidth: 2800.0, link: 90.0,   is_mesh: false, node_size: 8960, network: 6.25 },
+    Listing { name: "TPU v6e",     peaks: [0.0, 920.0, 0.0, 0.0, 1840.0, 0.0],               memory: 32_768,  bandwidth: 1600.0, link: 90.0,   is_mesh: false, node_size: 256,  network: 12.5 },
+    Listing { name: "TPU v7",      peaks: [0.0, 2307.0, 0.0, 4614.0, 0.0, 0.0],              memory: 196_608, bandwidth: 7380.0, link: 100.0,  is_mesh: false, node_size: 9216, network: 12.5 },
+    Listing { name: "Trainium1",   peaks: [47.5, 190.0, 190.0, 190.0, 380.0, 0.0],           memory: 32_768,  bandwidth: 820.0,  link: 192.0,  is_mesh: false, node_size: 16,   network: 6.25 },
+    Listing { name: "Trainium2",   peaks: [181.0, 667.0, 667.0, 1299.0, 0.0, 0.0],           memory: 98_304,  bandwidth: 2900.0, link: 640.0,  is_mesh: false, node_size: 16,   network: 25.0 },
+    Listing { name: "Trainium3",   peaks: [183.0, 671.0, 671.0, 2517.0, 0.0, 2517.0],        memory: 147_456, bandwidth: 4900.0, link: 1280.0, is_mesh: false, node_size: 144,  network: 25.0 },
+    Listing { name: "Inferentia2", peaks: [47.5, 190.0, 190.0, 190.0, 380.0, 0.0],           memory: 32_768,  bandwidth: 820.0,  link: 96.0,   is_mesh: false, node_size: 12,   network: 0.0 },
 ];
 
 const MIB: f64 = 1_048_576.0;
@@ -99,7 +115,7 @@ impl Chip {
             .iter()
             .find(|chip| plain(chip.name) == plain(name))
             .ok_or_else(|| format!("the chips are {}", Vec::from_iter(Self::names()).join(", ")))?;
-        let peaks = DType::ALL.into_iter().zip(listing.peaks).filter(|&(_, peak)| peak > 0.0);
+        let peaks = PEAK_TYPES.into_iter().zip(listing.peaks).filter(|&(_, peak)| peak > 0.0);
         Ok(Self {
             name: listing.name.to_owned(),
             peaks: peaks.map(|(dtype, peak)| (dtype, (peak * 1e12).round())).collect(),
@@ -108,6 +124,7 @@ impl Chip {
             link: Some(listing.link * 1e9),
             is_mesh: listing.is_mesh,
             node_size: Some(listing.node_size),
+            network: (listing.network > 0.0).then_some(listing.network * 1e9),
         })
     }
 
@@ -131,10 +148,14 @@ impl Chip {
         Self::find(&self.name).is_ok_and(|listed| listed.memory != self.memory || listed.link != self.link)
     }
 
-    /// Reads a link's chip. The size of a node, which older links lack, is taken from the library.
+    /// Reads a link's chip. The size of a node and the network, which older links lack, are taken from the library.
     pub(crate) fn deserialize_stored<'de, D: Deserializer<'de>>(stored: D) -> Result<Self, D::Error> {
         let chip = Self::deserialize(stored)?;
-        let listed = || Self::find(chip.name.trim_end_matches(CHANGED)).ok()?.node_size;
-        Ok(Self { node_size: chip.node_size.or_else(listed), ..chip })
+        let Ok(listed) = Self::find(chip.name.trim_end_matches(CHANGED)) else { return Ok(chip) };
+        Ok(Self {
+            node_size: chip.node_size.or(listed.node_size),
+            network: chip.network.or(listed.network),
+            ..chip
+        })
     }
 }

@@ -18,22 +18,25 @@ pub enum DType {
     Fp8,
     /// 8-bit integer.
     Int8,
-    /// 4-bit integer. It also stands for every other 4-bit format.
+    /// 4-bit integer. It also stands for 4-bit tables, such as NF4.
     Int4,
+    /// 4-bit floating point: MXFP4 or NVFP4.
+    Fp4,
 }
 
 impl DType {
     /// Every type, the widest first.
-    pub const ALL: [Self; 6] = [Self::Fp32, Self::Bf16, Self::Fp16, Self::Fp8, Self::Int8, Self::Int4];
+    pub const ALL: [Self; 7] =
+        [Self::Fp32, Self::Bf16, Self::Fp16, Self::Fp8, Self::Int8, Self::Int4, Self::Fp4];
 
     /// The type's name in lower case, such as `bf16`.
     pub fn name(self) -> &'static str {
-        ["fp32", "bf16", "fp16", "fp8", "int8", "int4"][self as usize]
+        ["fp32", "bf16", "fp16", "fp8", "int8", "int4", "fp4"][self as usize]
     }
 
-    /// The size of one element in bytes, which is 0.5 for `int4`.
+    /// The size of one element in bytes, which is 0.5 for `int4` and `fp4`.
     pub fn bytes(self) -> f64 {
-        [4.0, 2.0, 2.0, 1.0, 1.0, 0.5][self as usize]
+        [4.0, 2.0, 2.0, 1.0, 1.0, 0.5, 0.5][self as usize]
     }
 }
 
