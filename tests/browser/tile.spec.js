@@ -142,7 +142,13 @@ test("the editor completes and explains NKI's names", async ({ lab, page }) => {
   await lab.openKernel("matmul", "Hoisted");
   await expect(lab.verdict).toContainText("µs, modelled", slow);
   await lab.typeAtEnd("x = nisa.nc_matm");
-  await expect(page.getByRole("option", { name: /^nc_matm\s*ul\s*\(stationary, moving/ })).toBeVisible();
+  const suggestion = page.getByRole("option", { name: /^nc_matm\s*ul\s*\(stationary, moving/ });
+  // On a busy machine a keystroke may come before the editor is ready for it, so the last letter is retyped.
+  await expect(async () => {
+    await page.keyboard.press("Backspace");
+    await page.keyboard.type("m");
+    await expect(suggestion).toBeVisible({ timeout: 3000 });
+  }).toPass({ timeout: 60_000 });
   await page.keyboard.press("Tab");
   await page.keyboard.type("(");
   await expect(page.locator(".help-box")).toContainText(

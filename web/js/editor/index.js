@@ -150,6 +150,10 @@ export class Editor {
   /** @param {import("./package-names.js").PythonName[]} names */
   setPythonNames(names) {
     pythonPackage.names = names;
+    // Someone who has typed ahead of the names gets their suggestions now, as if after a keystroke.
+    const { head } = this.#view.state.selection.main;
+    if (this.#view.hasFocus && /\.\w*$/.test(this.#view.state.sliceDoc(Math.max(0, head - 80), head)))
+      this.#view.dispatch({ userEvent: "input.type" });
   }
 
   /** @param {Uint32Array} rows For each line: its number, the slots used on each engine, then their limits. */
