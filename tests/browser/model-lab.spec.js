@@ -27,6 +27,37 @@ test("a graph folds, opens, is searched and explains itself, and dimensions bind
   await expect(models.main.locator(".operations tbody tr")).toHaveCount(3);
 });
 
+test("an exported program shows as FX by module, takes a pass, and downloads as ONNX", async ({ models }) => {
+  const choose = (name, buffer) => models.choose(file(name, buffer));
+  await choose("weights.safetensors", Buffer.from('\x40\0\0\0\0\0\0\0{"a":'));
+  await expect(models.alert.locator("pre")).toContainText("torch.export.save(");
+  await choose("CNN.PT2", readFileSync("crates/model-lab/lab/models/digits-cnn.pt2"));
+  await expect(models.details).toContainText("112,106");
+  await expect(models.details).toContainText("1 to 4,096");
+  await models.main.getByRole("button", { name: /^stage2 \(Stage\)/ }).click();
+  await models.main.getByRole("button", { name: /^aten\.conv2d\.default/ }).click();
+  await expect(models.details).toContainText("stage2.conv (Conv2d)");
+  await expect(models.details).toContainText("return self.block(torch.relu(self.norm(self.conv(x))))");
+  await models.button("FX").click();
+  await expect(models.main.locator("tr.marked")).toContainText(
+    "(relu_2, p_stage2_conv_weight, None, [2, 2], [1, 1])",
+  );
+
+  await models.add("Your own pass");
+  await models.write(exercise("gelu_transformer"));
+  await models.run();
+  await models.page.reload();
+  await models.tab("Graph");
+  await models.main.getByRole("searchbox").fill("aten.gelu");
+  await expect(models.main).toContainText("6 found");
+  await models.tab("Versions");
+  const download = models.page.waitForEvent("download");
+  await models.button("Download").first().click();
+  const saved = await download;
+  expect(saved.suggestedFilename()).toMatch(/^CNN-v\d\.onnx$/);
+  expect(readFileSync(await saved.path()).includes("BatchNormalization")).toBe(true);
+});
+
 test("a profile is measured, beside the modelled one, and optimising has a break-even", async ({
   models,
 }) => {
@@ -96,7 +127,7 @@ test("a pass of one's own runs in the sandbox, names its line when it fails, and
   await models.write(exercise("example"));
   await models.run();
   await expect(models.results).toContainText("It changed the function");
-  await expect(models.results.locator(".diff .changed").first()).toContainText("LeakyRelu /stage1/Relu");
+  await expect(models.results.locator(".diff .added").first()).toContainText("LeakyRelu");
 });
 
 test("a damaged file is named and still drawn, and a model can be dropped on any page", async ({
@@ -255,24 +286,32 @@ test("each Python exercise refuses its starter and takes its solution, which tic
   models,
 }) => {
   test.slow();
-  for (const id of ["pass", "quantise", "prune"]) {
+  const titles = { gelu: "Swap", pass: "Fold", quantise: "Quantise", prune: "Prune" };
+  for (const [id, title] of Object.entries(titles)) {
     await models.visit(`exercises/${id}`);
-    await expect(models.main.getByRole("heading", { level: 1 })).toContainText(new RegExp(id, "i"));
+    await expect(models.main.getByRole("heading", { level: 1 })).toContainText(title);
     const unmet = models.main.getByRole("img", { name: "Not met" });
     await models.button("Check").click();
     await expect(models.main).toContainText("The graph is the same", { timeout: 90_000 });
-    await expect(unmet).toHaveCount(1);
+    await expect(unmet).toHaveCount(id === "gelu" ? 2 : 1);
     await models.write(exercise(`${id}_solution`));
     await models.button("Check").click();
     await expect(unmet).toHaveCount(0);
+    if (id === "gelu") {
+      await models.main.getByText("Its nodes, as").click();
+      await expect(models.main.getByRole("row", { name: /\(relu, batch_norm_2\)/ })).toContainText(
+        "aten.add",
+      );
+      await models.main.getByRole("button", { name: /^One call of an operator/ }).click();
+      await models.main.locator(".steps").getByRole("textbox").fill("2");
+      await models.button("Answer").click();
+    }
     if (id === "quantise")
       await models.main.getByRole("button", { name: /still costs too much accuracy/ }).click();
     await expect(models.main).toContainText("✓ Solved");
   }
   await models.button("Solution").click();
-  await expect(models.main.getByRole("textbox", { name: "The solution in PyTorch" })).toContainText(
-    "fx.symbolic_trace",
-  );
+  await expect(models.main.getByRole("textbox", { name: "In PyTorch" })).toContainText("fx.symbolic_trace");
   await models.page.getByRole("link", { name: "Practice" }).click();
   await expect(models.page.locator(".goals li.done", { hasText: "I can write a pass" })).toBeVisible();
 });

@@ -54,7 +54,7 @@ enum Command {
     Remove(remove::Args),
     /// Model a transformer's time and memory on a chip
     Model(model::Args),
-    /// Take an ONNX model apart: its costs and profile, passes, quantising and pruning
+    /// Take a PyTorch or ONNX model apart: its costs and profile, passes, quantising and pruning
     #[cfg(feature = "model-lab")]
     Graph(commands::graph::Args),
     #[command(hide = true)]

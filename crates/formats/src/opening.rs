@@ -43,6 +43,9 @@ pub fn open_files(
             unzip(&path, &bytes, |total| {
                 cyclelab_python::check_source_bytes(total).map_err(|error| format!("{path}: {error}"))
             })?
+            .into_iter()
+            .map(|(path, bytes)| (path, bytes.into_owned()))
+            .collect()
         } else {
             vec![(path, bytes)]
         };

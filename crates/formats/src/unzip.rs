@@ -1,5 +1,7 @@
 //! Unpacks a zip in memory, within a limit.
 
+use std::borrow::Cow;
+
 use cyclelab_source::File;
 use cyclelab_source::words::excerpt;
 use rawzip::{CompressionMethod, ZipArchive};
@@ -13,17 +15,20 @@ pub fn is_clutter(path: &str) -> bool {
     })
 }
 
+/// A file's path and bytes. One that is not compressed is a slice of the zip.
+type Entry<'a> = (String, Cow<'a, [u8]>);
+
 /// Unpacks a zip into each file's path and bytes, leaving out folders and whatever [`is_clutter`] matches.
 /// `name` is the zip's, for messages.
 ///
 /// `check_size` is called before each file is unpacked, with the total bytes that it would bring, and can
 /// refuse. It also fails if the zip is damaged, has a path that leaves its folder, or uses a compression
 /// other than deflate.
-pub fn unzip(
+pub fn unzip<'a>(
     name: &str,
-    bytes: &[u8],
+    bytes: &'a [u8],
     check_size: impl Fn(u64) -> Result<(), String>,
-) -> Result<Vec<(String, Vec<u8>)>, String> {
+) -> Result<Vec<Entry<'a>>, String> {
     let damaged = || format!("{name} is damaged, or is not a zip");
     let archive = ZipArchive::from_slice(bytes).map_err(|_| damaged())?;
     let (mut entries, mut files, mut total) = (archive.entries(), Vec::new(), 0);
@@ -46,13 +51,15 @@ pub fn unzip(
         let size = entry.uncompressed_size_hint();
         total = size.saturating_add(total);
         check_size(total)?;
-        let data = archive.get_entry(entry.wayfinder()).map_err(|_| damaged())?.data();
+        let (start, end) =
+            archive.get_entry(entry.wayfinder()).map_err(|_| damaged())?.compressed_data_range();
+        let data = bytes.get(start as usize..end as usize).ok_or_else(damaged)?;
         let unpacked = match entry.compression_method() {
             CompressionMethod::STORE => {
-                Some(data).filter(|data| data.len() as u64 == size).map(<[u8]>::to_vec)
+                Some(data).filter(|data| data.len() as u64 == size).map(Cow::Borrowed)
             }
             CompressionMethod::DEFLATE => {
-                miniz_oxide::inflate::decompress_to_vec_with_limit(data, size as usize).ok()
+                miniz_oxide::inflate::decompress_to_vec_with_limit(data, size as usize).ok().map(Cow::Owned)
             }
             _ => {
                 return Err(format!(

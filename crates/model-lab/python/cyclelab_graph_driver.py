@@ -1,11 +1,27 @@
 """Runs a person's pass over a model's graph."""
 
+import ast
 import base64
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cyclelab_runner.job import Job
+
+# Names that only a pass for `torch.fx` has a use for.
+_FX_WORDS = {
+    *(
+        "fx",
+        "aten",
+        "call_function",
+        "get_attr",
+        "erase_node",
+        "replace_all_uses_with",
+        "eliminate_dead_code",
+    ),
+    *("print_tabular", "recompile", "named_parameters"),
+}
 
 
 class NoPass(BaseException):
@@ -33,17 +49,62 @@ def run(job: Job) -> None:
         old = load(name)
         return bool((old.dtype, old.shape, old.tobytes()) != (array.dtype, array.shape, array.tobytes()))
 
+    if _is_for_fx(Path(job.workspace.entry)):
+        from cyclelab_torch import exchange, standing_in
+
+        job.workspace.enter_context(standing_in())
+        module = exchange.read_module(description["fx"], stored, load)
+        module = exchange.result_of(_load_transform(job)(module), module)
+        changed = exchange.changed_weights(module, description["fx"]["weights"], is_changed)
+        weights = {path: {**_encoded(array), "is_buffer": is_buffer} for path, array, is_buffer in changed}
+        job.programs.append(json.dumps({"fx": exchange.write_graph(module), "weights": weights}))
+        return
+
     graph = Graph(description, Weights(list(stored), load))
-    transform = getattr(job.workspace.load_entry("graph_pass"), "transform", None)
+    _load_transform(job)(graph)
+    weights = {name: _encoded(it) for name, it in graph.weights.loaded.items() if is_changed(name, it)}
+    job.programs.append(json.dumps({"nodes": [_plain(node) for node in graph.nodes], "weights": weights}))
+
+
+def _is_for_fx(entry: Path) -> bool:
+    """Whether a pass is written against `torch.fx`. Importing `torch` does not say so, since a pass over the
+    lab's own graph may do its arithmetic in the real PyTorch."""
+    tree, words = ast.parse(entry.read_bytes(), str(entry)), set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            words.add(node.attr)
+        elif isinstance(node, ast.alias):
+            words.update(node.name.split("."))
+        elif isinstance(node, ast.ImportFrom):
+            words.update((node.module or "").split("."))
+        elif isinstance(node, ast.Constant):
+            words.add(str(node.value))
+    return bool(words & _FX_WORDS) or _reads_graph_of_argument(tree)
+
+
+def _reads_graph_of_argument(tree: ast.Module) -> bool:
+    """Whether `transform` takes the `.graph` of what it is given, as it would of a graph module."""
+    transforms = [it for it in tree.body if isinstance(it, ast.FunctionDef) and it.name == "transform"]
+    wanted = {f"{argument.arg}.graph" for it in transforms for argument in it.args.args[:1]}
+    reads = (node for it in transforms for node in ast.walk(it) if isinstance(node, ast.Attribute))
+    return any(ast.unparse(node) in wanted for node in reads)
+
+
+def _load_transform(job: Job) -> Callable[[Any], Any]:
+    transform: Callable[[Any], Any] | None = getattr(
+        job.workspace.load_entry("graph_pass"), "transform", None
+    )
     if not callable(transform):
         raise NoPass
-    transform(graph)
-    weights = {
-        name: {"element": it.dtype.name, "shape": it.shape, "base64": base64.b64encode(it.tobytes()).decode()}
-        for name, it in graph.weights.loaded.items()
-        if is_changed(name, it)
+    return transform
+
+
+def _encoded(array: Any) -> dict[str, Any]:
+    return {
+        "element": array.dtype.name,
+        "shape": array.shape,
+        "base64": base64.b64encode(array.tobytes()).decode(),
     }
-    job.programs.append(json.dumps({"nodes": [_plain(node) for node in graph.nodes], "weights": weights}))
 
 
 def _plain(node: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ pub enum Exercise {
     Open,
     See,
     Profile,
+    Gelu,
     Pass,
     Quantise,
     Prune,
@@ -13,10 +14,11 @@ pub enum Exercise {
 }
 
 impl Exercise {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Open,
         Self::See,
         Self::Profile,
+        Self::Gelu,
         Self::Pass,
         Self::Quantise,
         Self::Prune,
@@ -26,7 +28,7 @@ impl Exercise {
 
     /// Journals and links store it.
     pub fn id(self) -> &'static str {
-        ["open", "see", "profile", "pass", "quantise", "prune", "compare", "pipeline"][self as usize]
+        ["open", "see", "profile", "gelu", "pass", "quantise", "prune", "compare", "pipeline"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
@@ -34,7 +36,8 @@ impl Exercise {
             "Open a model",
             "Read a graph",
             "Find the bottleneck",
-            "Write a pass",
+            "Swap an activation",
+            "Fold a batch norm",
             "Quantise the weights",
             "Prune the channels",
             "When optimising pays",

@@ -52,7 +52,7 @@ export async function bundle(site, extraScripts) {
   addDiagrams(`${site}/diagrams`);
   cpSync(MODELS, `${site}/models`, {
     recursive: true,
-    filter: (path) => path === MODELS || path.endsWith(".onnx"),
+    filter: (path) => path === MODELS || /\.(onnx|pt2)$/.test(path),
   });
   addPython(`${site}/python`);
 }

@@ -22,7 +22,10 @@ pub fn use_lab(bench: &Bench, route: &Route, theme: Theme) {
 
 /// Says whether the drop was the lab's: a model anywhere, or anything on its own page.
 pub fn take_drop(bench: &Bench, transfer: &DataTransfer) -> bool {
-    let is_model = |file: web_sys::File| file.name().to_ascii_lowercase().ends_with(".onnx");
+    // The lab opens the first two kinds, and says how to export a model from the others.
+    const MODELS: [&str; 6] = [".onnx", ".pt2", ".pt", ".pth", ".ckpt", ".safetensors"];
+    let is_model =
+        |file: web_sys::File| MODELS.iter().any(|kind| file.name().to_ascii_lowercase().ends_with(kind));
     let has_model = transfer
         .files()
         .is_some_and(|files| (0..files.length()).filter_map(|at| files.get(at)).any(is_model));

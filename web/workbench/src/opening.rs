@@ -131,5 +131,5 @@ pub fn DropTarget() -> Html {
             }
         }),
     );
-    html! { if *is_over { <div class="drop-hint">{"Drop a program, a task, a solution’s folder or zip, a trace, an export, or an ONNX model"}</div> } }
+    html! { if *is_over { <div class="drop-hint">{"Drop a program, a task, a solution’s folder or zip, a trace, an export, or a model"}</div> } }
 }

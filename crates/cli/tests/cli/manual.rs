@@ -106,6 +106,9 @@ fn python_runs() {
                     "convert k.py --out k.json",
                 )
             }
+            // The lines that export a model need PyTorch, and one of the reader's own.
+            "pytorch" if text.contains("torch.export") => continue,
+            "pytorch" => (text, "graph digits-cnn.pt2 --pass k.py"),
             "model-lab" if text.starts_with("def transform") => (text, "graph digits-cnn --pass k.py"),
             "model-lab" => (
                 format!(

@@ -52,13 +52,7 @@ impl Cost {
         let first = &nodes[0];
         let family = Family::of(first.known_op());
         let is_quantised = quantised.products.contains(&place);
-        let dtype = match shapes.element(first.input(0)) {
-            _ if is_quantised => DType::Int8,
-            Element::U8 | Element::I8 => DType::Int8,
-            Element::F16 => DType::Fp16,
-            Element::BF16 => DType::Bf16,
-            _ => DType::Fp32,
-        };
+        let dtype = if is_quantised { DType::Int8 } else { computes_in(shapes.element(first.input(0))) };
         if nodes.len() == 1 && (family == Family::Free || quantised.absorbed.contains(&place)) {
             return Some(Self { flops: 0, bytes: 0, dtype });
         }
@@ -70,6 +64,31 @@ impl Cost {
         };
         let bytes = sum(inputs.iter().chain(outputs).map(bytes))?;
         Some(Self { flops: sum(nodes.iter().map(|node| flops(node, shapes)))?, bytes, dtype })
+    }
+
+    /// The cost of one of PyTorch's calls as one kernel. It became `nodes`, of which `main` does the most work.
+    pub(crate) fn of_call(
+        nodes: &[Node],
+        main: Option<&Node>,
+        family: Family,
+        inputs: &[&str],
+        outputs: &[&str],
+        shapes: &Shapes,
+    ) -> Option<Self> {
+        let first_input = main.map_or(inputs.first().copied().unwrap_or_default(), |main| main.input(0));
+        let dtype = computes_in(shapes.element(first_input));
+        if family == Family::Free {
+            return Some(Self { flops: 0, bytes: 0, dtype });
+        }
+        let bytes = |&value: &&str| match family {
+            Family::Lookup if inputs.first() == Some(&value) => shapes.bytes(outputs.first()?),
+            _ => shapes.bytes(value),
+        };
+        // As in ONNX's own products, a bias and attention's softmax are not counted.
+        let counted =
+            nodes.iter().filter(|node| family != Family::Product || Family::of(node.known_op()) == family);
+        let flops = sum(counted.map(|node| flops(node, shapes)))?;
+        Some(Self { flops, bytes: sum(inputs.iter().chain(outputs).map(bytes))?, dtype })
     }
 
     /// The arithmetic intensity, in FLOPs per byte. Moving no bytes counts as moving one.
@@ -115,6 +134,16 @@ pub fn flops_text(flops: u64, is_complete: bool) -> String {
         text if is_complete => text,
         _ if flops == 0 => "unknown FLOPs".to_owned(),
         text => format!("at least {text}"),
+    }
+}
+
+/// The type whose peak rate applies to arithmetic on such elements.
+fn computes_in(element: Element) -> DType {
+    match element {
+        Element::U8 | Element::I8 => DType::Int8,
+        Element::F16 => DType::Fp16,
+        Element::BF16 => DType::Bf16,
+        _ => DType::Fp32,
     }
 }
 

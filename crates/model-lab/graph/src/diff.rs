@@ -39,9 +39,11 @@ impl Change {
 }
 
 /// The operations that differ between two models, matched by name, in the order of the earlier graph. Nodes
-/// that only supply a constant are left out.
+/// that only supply a constant are left out. The operations are FX calls only if both models have those.
 pub fn diff(before: &Model, after: &Model) -> Vec<Difference> {
-    let [old, new] = [before, after].map(|model| Outline::new(model, &Bindings::new()).operations);
+    let are_both_fx = before.fx_graph().is_some() && after.fx_graph().is_some();
+    let outline = if are_both_fx { Outline::new } else { Outline::of_nodes };
+    let [old, new] = [before, after].map(|model| outline(model, &Bindings::new()).operations);
     let indices = [before, after].map(Index::new);
     let places: HashMap<_, _> = old.iter().enumerate().map(|(at, operation)| (&operation.name, at)).collect();
     let line = |change, it: &Operation, detail| Difference {
@@ -75,8 +77,13 @@ fn changes(operations: [&Operation; 2], indices: &[Index; 2]) -> Vec<String> {
     let ports = |side: usize, is_constant: bool| {
         operations[side].inputs.iter().filter(move |port| port.is_constant == is_constant)
     };
-    let weights = [0, 1]
-        .map(|side| Vec::from_iter(ports(side, true).filter_map(|port| indices[side].constant(&port.name))));
+    let weights = [0, 1].map(|side| {
+        let names = match &operations[side].call {
+            Some(call) => Vec::from_iter(&call.weights),
+            None => ports(side, true).map(|port| &port.name).collect(),
+        };
+        Vec::from_iter(names.into_iter().filter_map(|name| indices[side].constant(name)))
+    });
     let sources = [0, 1].map(|side| Vec::from_iter(ports(side, false).map(|port| &port.name)));
     let typed = |port: &Port| format!("{} {}", port.element, port.shape);
     let [old_weight, new_weight] = [0, 1].map(|side| ports(side, true).next().map(typed));

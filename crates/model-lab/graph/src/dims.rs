@@ -1,6 +1,7 @@
 //! Dynamic dimensions, and the sizes that they are given.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use cyclelab_source::words::{excerpt, grouped};
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,8 @@ use crate::onnx::{Declaration, Dimension};
 use crate::{Element, Model, dim_formula};
 
 const MAX_SIZE: u32 = 1 << 20;
+/// Where a model's metadata has the range of each dimension. Another form would take another key.
+const RANGES: &str = "cyclelab.ranges.v1";
 
 /// Sizes for a model's dynamic dimensions, by name.
 pub type Bindings = BTreeMap<String, u32>;
@@ -27,6 +30,35 @@ pub struct Dim {
     pub is_derived: bool,
     /// Whether it may be bound to 0, as the length of a cache may, and a batch may not.
     pub may_be_empty: bool,
+    /// The sizes that it was exported for, if the model says.
+    pub range: Option<DimRange>,
+}
+
+/// The sizes that `torch.export` proved a model right for, along one dynamic dimension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DimRange {
+    /// The least size.
+    pub min: u32,
+    /// The greatest size, if there is a limit.
+    pub max: Option<u32>,
+    /// The size in the example that the model was exported with.
+    pub example: u32,
+}
+
+impl DimRange {
+    /// PyTorch reasons only about sizes from 2, and lets a graph that it proved for those run on 1 as well.
+    fn allows(self, size: u32) -> bool {
+        (size >= self.min || self.min <= 2) && self.max.is_none_or(|max| size <= max)
+    }
+}
+
+impl fmt::Display for DimRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.max {
+            Some(max) => write!(f, "{} to {}", grouped(self.min), grouped(max)),
+            None => write!(f, "{} or more", grouped(self.min)),
+        }
+    }
 }
 
 impl Dim {
@@ -35,12 +67,20 @@ impl Dim {
         !self.is_bound && !self.is_derived
     }
 
-    /// Gives `size` back if this dimension can have it. It refuses 0 where that would leave nothing to run.
+    /// Gives `size` back if this dimension can have it. It refuses 0 where that would leave nothing to run,
+    /// and a size that the model was not exported for.
     pub fn check(&self, size: u32) -> Result<u32, String> {
         if size == 0 && !self.may_be_empty {
             return Err(format!("`0` is not a size for `{}`, which must be at least 1", excerpt(&self.name)));
         }
-        Ok(size)
+        match self.range.filter(|range| !range.allows(size)) {
+            Some(range) => Err(format!(
+                "`{}` was exported for sizes of {range}, not {}",
+                excerpt(&self.name),
+                grouped(size)
+            )),
+            None => Ok(size),
+        }
     }
 }
 
@@ -82,19 +122,24 @@ impl Model {
     /// The dynamic dimensions of the inputs that must be fed, in order of first appearance. One that is not
     /// in `bindings` gets a derived or an assumed size.
     pub fn dims(&self, bindings: &Bindings) -> Vec<Dim> {
+        let ranges: BTreeMap<String, DimRange> =
+            self.metadata(RANGES).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
         let mut dims = Vec::<Dim>::new();
         for shape in self.graph.required_inputs().filter_map(Declaration::dims) {
             for (axis, name) in
                 shape.iter().enumerate().filter_map(|(axis, dim)| Some((axis, dim.as_ref().err()?)))
             {
                 let bound = bindings.get(name).copied();
+                let range = ranges.get(name).copied();
+                let example = range.map(|range| range.example.min(MAX_SIZE));
                 if dims.iter().all(|known| known.name != *name) {
                     dims.push(Dim {
                         name: name.clone(),
-                        size: bound.unwrap_or_else(|| usual_size(name, axis, &shape)),
+                        size: bound.or(example).unwrap_or_else(|| usual_size(name, axis, &shape)),
                         is_bound: bound.is_some(),
                         is_derived: false,
                         may_be_empty: axis > 0 || name.to_lowercase().contains("past"),
+                        range,
                     });
                 }
             }
@@ -107,6 +152,11 @@ impl Model {
             }
         }
         dims
+    }
+
+    /// Records the range of each dynamic dimension, by its name.
+    pub fn set_ranges(&mut self, ranges: &BTreeMap<String, DimRange>) {
+        self.set_metadata(RANGES, serde_json::to_string(ranges).expect("ranges are plain data"));
     }
 
     /// A size for every dimension of [`Self::dims`]: the one in `bindings`, or else a derived or assumed one.

@@ -1,4 +1,5 @@
-//! ONNX models as data: reading and writing them, their shapes and costs, and their picture.
+//! Models as data: reading and writing ONNX files, their shapes and costs, and their picture. A model that
+//! came from PyTorch also carries its [`fx`] graph, and is then shown in PyTorch's terms.
 //!
 //! Nothing here runs a model. All of it copes with a damaged one, so that its graph still shows.
 
@@ -11,6 +12,7 @@ mod dims;
 mod element;
 mod explain;
 mod folds;
+pub mod fx;
 mod index;
 mod layout;
 mod model;
@@ -27,13 +29,13 @@ mod wiring;
 
 pub use costs::{Bound, Cost, flops_text};
 pub use diff::{Change, Difference, diff};
-pub use dims::{Bindings, Dim, parse_size};
+pub use dims::{Bindings, Dim, DimRange, parse_size};
 pub use element::Element;
 pub use explain::{Family, explain};
 pub use folds::Fold;
 pub use index::Index;
 pub use layout::{Drawing, Figure, Subject, draw};
 pub use model::{Model, Names};
-pub use outline::{Operation, Outline, Port};
-pub use read::{MAX_BYTES, check_size};
+pub use outline::{Call, Operation, Outline, Port};
+pub use read::{MAX_BYTES, check_node_count, check_size};
 pub use shapes::Shapes;

@@ -87,7 +87,15 @@ impl Declaration {
 
     /// A declaration of the value `name` as a tensor with this element type and fixed shape.
     pub fn of_tensor(name: &str, element: Element, shape: &[usize]) -> Self {
-        let dims = shape.iter().map(|&size| Dimension { size: Some(size as i64), ..Dimension::default() });
+        Self::of_formulas(name, element, &Vec::from_iter(shape.iter().map(usize::to_string)))
+    }
+
+    /// A declaration of the value `name` as a tensor. Each size is a number, a formula, or `?` if it is unknown.
+    pub fn of_formulas(name: &str, element: Element, shape: &[String]) -> Self {
+        let dims = shape.iter().map(|formula| match formula.parse() {
+            Ok(size) => Dimension { size: Some(size), ..Dimension::default() },
+            Err(_) => Dimension { symbol: (formula != "?").then(|| formula.clone()), ..Dimension::default() },
+        });
         let tensor = TensorType { data_type: element.0, shape: Some(Shape { dims: dims.collect() }) };
         Self {
             value_type: Some(ValueType { tensor: Some(tensor), ..ValueType::default() }),

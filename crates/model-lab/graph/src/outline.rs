@@ -7,9 +7,11 @@ use cyclelab_roofline::Chip;
 use cyclelab_source::words::{count, excerpt};
 use serde::{Deserialize, Serialize};
 
+use crate::fx::outline::Described;
+use crate::fx::{self, Effect, Module, SourceLine};
 use crate::onnx::Node;
 use crate::quantised::Quantised;
-use crate::{Bindings, Cost, Dim, Family, Fold, Index, Model, Shapes, flops_text, folds};
+use crate::{Bindings, Cost, Dim, Family, Fold, Index, Model, Shapes, explain, flops_text, folds};
 
 /// A model as a list of operations with their shapes and costs, and none of its weights' data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,9 +32,12 @@ pub struct Outline {
     pub parameters: u64,
     /// The bytes that the model's weights take, as [`Model::weight_bytes`] counts them.
     pub weight_bytes: u64,
+    /// Whether its operations are the calls of an FX graph, and not ONNX nodes.
+    pub is_fx: bool,
 }
 
-/// One step of a model's [`Outline`]: one node, or several that are fused.
+/// One step of a model's [`Outline`]: one node, several that are fused, or those that one of PyTorch's calls
+/// became. A call has its own name, operator and arguments in place of its first node's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Operation {
     /// The name of its first node.
@@ -58,6 +63,23 @@ pub struct Operation {
     pub cost: Option<Cost>,
     /// Whether it only supplies a stored value, and so is not drawn.
     pub is_constant: bool,
+    /// What else is known of it, if it is a call in an FX graph.
+    pub call: Option<Call>,
+}
+
+/// What is known of an [`Operation`] that is a call in an FX graph.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    /// The innermost module that it was traced in, unless that is the model itself.
+    pub module: Option<Module>,
+    /// The line of Python that it was traced from.
+    pub source: Option<SourceLine>,
+    /// What it does to memory in PyTorch.
+    pub effect: Effect,
+    /// The ONNX operator that does most of its work, if it needs any node.
+    pub main_op: Option<String>,
+    /// The names that the model gives to the weights that it reads.
+    pub weights: Vec<String>,
 }
 
 /// A value that enters or leaves an operation or a model, described as text.
@@ -74,6 +96,26 @@ pub struct Port {
 }
 
 impl Operation {
+    /// The ONNX operator that does most of its work, or a fused title such as `Conv+Relu`.
+    pub fn main_op(&self) -> &str {
+        self.call.as_ref().and_then(|call| call.main_op.as_deref()).unwrap_or(&self.op)
+    }
+
+    /// A sentence or two on what it does.
+    pub fn explanation(&self) -> String {
+        let Some(call) = &self.call else { return explain(&self.op) };
+        match (call.effect, &call.main_op) {
+            (Effect::Views, _) => "Gives another view of the same memory, so no element moves.".to_owned(),
+            (Effect::Copies, _) => "Copies a tensor into memory of its own.".to_owned(),
+            (Effect::Sizes, _) => "Works on sizes or checks them, and touches no element.".to_owned(),
+            (Effect::Computes, None) => "Passes a value on as it is.".to_owned(),
+            (Effect::Computes, Some(op)) if self.parts.len() > 1 => {
+                format!("It runs here as several ONNX operators, chiefly {op}. {}", explain(op))
+            }
+            (Effect::Computes, Some(op)) => explain(op),
+        }
+    }
+
     /// A sentence that says why the operation has no cost, or `None` if it has one.
     pub fn why_uncosted(&self) -> Option<&'static str> {
         match (self.cost, self.family) {
@@ -88,14 +130,38 @@ impl Operation {
 
 impl Outline {
     /// Outlines a model, with its dynamic dimensions sized by `bindings`. One that is not bound keeps its
-    /// name in shapes, and is costed at a derived or assumed size.
+    /// name in shapes, and is costed at a derived or assumed size. If the model has an FX graph, the
+    /// operations are that graph's calls.
     pub fn new(model: &Model, bindings: &Bindings) -> Self {
+        Self::with(model, bindings, model.fx_graph().as_ref())
+    }
+
+    /// Outlines a model by its ONNX nodes, even if it has an FX graph. Every version of a model can be counted
+    /// and compared in these terms.
+    pub fn of_nodes(model: &Model, bindings: &Bindings) -> Self {
+        Self::with(model, bindings, None)
+    }
+
+    fn with(model: &Model, bindings: &Bindings, fx_graph: Option<&fx::Graph>) -> Self {
         let (index, nodes) = (Index::new(model), &model.graph.nodes);
         let (shown, sized) =
             (Shapes::infer(model, bindings), Shapes::infer(model, &model.complete(bindings)));
-        let quantised = Quantised::find(nodes, &index, &sized);
         let weights: HashMap<_, _> =
             model.graph.all_weights().iter().map(|it| (it.name, it.parameters)).collect();
+        let mut outline = Self {
+            opset: model.opset(),
+            dims: model.dims(bindings),
+            parameters: model.parameters(),
+            weight_bytes: model.weight_bytes(),
+            ..Self::default()
+        };
+        if let Some(graph) = fx_graph {
+            let is_bound = outline.dims.iter().any(|dim| dim.is_bound);
+            Described { model, graph, shown: &shown, sized: &sized, is_bound, parameters: &weights }
+                .fill(&mut outline);
+            return Self { is_fx: true, ..outline };
+        }
+        let quantised = Quantised::find(nodes, &index, &sized);
         // A value may be another name for a weight.
         let parameters =
             |name: &str| weights.get(name).or_else(|| weights.get(index.stored(name)?.name.as_str()));
@@ -127,24 +193,29 @@ impl Outline {
                 outputs: outputs.into_iter().map(port).collect(),
                 nodes: range,
                 is_constant,
+                call: None,
             }
         };
         let operations = Vec::from_iter(fused_ranges(nodes).into_iter().map(operation));
         Self {
-            opset: model.opset(),
-            dims: model.dims(bindings),
             inputs: model.graph.required_inputs().map(|input| port(&input.name)).collect(),
             outputs: model.graph.outputs.iter().map(|output| port(&output.name)).collect(),
             folds: folds::find(&operations),
             operations,
-            parameters: model.parameters(),
-            weight_bytes: model.weight_bytes(),
+            ..outline
         }
     }
 
     /// The total FLOPs of one run, counting only the operations whose cost is known.
     pub fn flops(&self) -> u64 {
         self.flops_of(0..self.operations.len())
+    }
+
+    /// The FLOPs of its matrix products, convolutions and attention alone, which is what PyTorch's
+    /// `FlopCounterMode` counts.
+    pub fn product_flops(&self) -> u64 {
+        let products = self.operations.iter().filter(|it| it.family == Family::Product);
+        products.filter_map(|it| it.cost).fold(0, |sum, cost| cost.flops.saturating_add(sum))
     }
 
     fn flops_of(&self, range: Range<usize>) -> u64 {
@@ -188,14 +259,19 @@ impl Outline {
         self.operations.iter().map(|it| it.cost.map_or(0.0, |cost| cost.modelled_seconds(chip))).collect()
     }
 
-    /// The indices of the operations that have `text`, in any letter case, in their name, their operator or
+    /// The indices of the operations that have `text`, in any letter case, in their name, their operator, their module or
     /// the name of a stored value that they use. Those that only supply a constant are left out.
     pub fn search(&self, text: &str) -> Vec<usize> {
         let text = text.trim().to_lowercase();
         let matches = |it: &Operation| {
             let values =
                 it.inputs.iter().chain(&it.outputs).filter(|port| port.is_constant).map(|port| &port.name);
-            [&it.name, &it.op].into_iter().chain(values).any(|name| name.to_lowercase().contains(&text))
+            let module = it.call.iter().flat_map(|call| &call.module).map(|module| &module.path);
+            [&it.name, &it.op]
+                .into_iter()
+                .chain(values)
+                .chain(module)
+                .any(|name| name.to_lowercase().contains(&text))
         };
         (0..self.operations.len())
             .filter(|&at| !self.operations[at].is_constant && matches(&self.operations[at]))

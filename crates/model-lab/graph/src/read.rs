@@ -13,6 +13,8 @@ use crate::{Model, Names};
 
 /// The largest size of a model's file, and of its weights once loaded, in bytes: 1 GiB.
 pub const MAX_BYTES: u64 = 1 << 30;
+/// Where a model that was converted with weights missing says why they are.
+const DAMAGE: &str = "cyclelab.damage";
 const MAX_NODES: usize = 100_000;
 /// The first version of ONNX's file format in which a weight need not be listed as an input too.
 const MIN_IR_VERSION: i64 = 4;
@@ -23,6 +25,14 @@ pub fn check_size(name: &str, bytes: u64) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("{name} is {}; the limit for a model is {}", megabytes(bytes), megabytes(MAX_BYTES)))
+}
+
+/// Refuses a model of more than 100,000 nodes, with a message that calls it `name`.
+pub fn check_node_count(name: &str, nodes: usize) -> Result<(), String> {
+    if nodes <= MAX_NODES {
+        return Ok(());
+    }
+    Err(format!("{name} has {} nodes; the limit is {}", grouped(nodes), grouped(MAX_NODES)))
 }
 
 impl Model {
@@ -41,10 +51,8 @@ impl Model {
         let stopped_at = model.decode(bytes.clone()).err();
         if model.graph.nodes.is_empty() && (stopped_at.is_some() || model.graph.outputs.is_empty()) {
             return Err(format!("{name} {}", what_it_is(&bytes)));
-        } else if model.graph.nodes.len() > MAX_NODES {
-            let (nodes, most) = (grouped(model.graph.nodes.len()), grouped(MAX_NODES));
-            return Err(format!("{name} has {nodes} nodes; the limit is {most}"));
         }
+        check_node_count(name, model.graph.nodes.len())?;
 
         let mut loader =
             Loader { sibling: &mut sibling, files: BTreeMap::new(), faults: Vec::new(), bytes: 0 };
@@ -63,10 +71,20 @@ impl Model {
                 loader.missing_files().chain(loader.faults.iter().take(3).cloned()).chain(wiring),
             ),
         };
+        if let Some(cause) = model.metadata(DAMAGE).filter(|_| !model.damage.is_empty()) {
+            model.damage = vec![cause.to_owned()];
+        }
         if model.damage.is_empty() && model.opset() == 0 {
             model.damage.push(format!("{name} does not say which opset it uses, so it may be cut off"));
         }
         Ok(model)
+    }
+
+    /// Records why some of the model's weights have no data, so that it says the same once it has been written
+    /// and read again.
+    pub fn set_damage(&mut self, cause: String) {
+        self.set_metadata(DAMAGE, cause.clone());
+        self.damage = vec![cause];
     }
 
     /// Decodes a file field by field, so that all before a fault is kept. The error is the fault's byte
@@ -138,12 +156,6 @@ fn what_it_is(bytes: &[u8]) -> &'static str {
         [] => "is empty",
         _ if bytes.starts_with(b"version https://git-lfs") => {
             "is a Git LFS pointer, not the model. Fetch the model with `git lfs pull`"
-        }
-        [b'P', b'K', ..] | [0x80, 2..=5, ..] => {
-            "is a zip or a PyTorch checkpoint, not an ONNX model. Export the model with `torch.onnx.export`"
-        }
-        [_, _, _, _, 0, 0, 0, 0, b'{', ..] => {
-            "holds safetensors weights, with no graph. Export the model with `torch.onnx.export`"
         }
         _ if bytes.trim_ascii_start().starts_with(b"<") => {
             "is a web page, not a model. Download the raw file"

@@ -96,6 +96,7 @@ pub(crate) fn shapes(
         // The rule would make a list of it.
         "Where" if inputs.iter().flatten().all(|input| input.ndim() == Some(0)) => &UnaryOp,
         "Where" => &ops::Where,
+        "Mod" if let Some(remainder) = known_remainder(&inputs) => return Some(vec![remainder]),
         "Pow" | "Mod" | "PRelu" | "And" | "Or" | "Xor" | "Less" | "LessOrEqual" | "Greater"
         | "GreaterOrEqual" | "BitShift" | "BitwiseAnd" | "BitwiseOr" | "BitwiseXor" => &BinaryOp,
         "Max" | "Min" | "Sum" | "Mean" => &VariadicOp,
@@ -217,6 +218,17 @@ fn axis_by_axis(
 fn expanded_list(inputs: &[Option<SymTensor>]) -> Option<SymTensor> {
     let [Some(data), Some(shape)] = inputs else { return None };
     (shape.values()? == [SymExpr::Value(1)]).then_some(SymTensor::from_vec(data.values()?.to_vec()))
+}
+
+/// The result of a `Mod` of two known sizes, which is how a size is divided and rounded down.
+fn known_remainder(inputs: &[Option<SymTensor>]) -> Option<SymTensor> {
+    let [Some(dividend), Some(divisor)] = inputs else { return None };
+    match (dividend.as_scalar()?, divisor.as_scalar()?) {
+        (SymExpr::Value(dividend @ 0..), SymExpr::Value(divisor @ 1..)) => {
+            Some(SymTensor::from_scalar(SymExpr::Value(dividend % divisor)))
+        }
+        _ => None,
+    }
 }
 
 fn direction(node: &Node) -> ops::Direction {

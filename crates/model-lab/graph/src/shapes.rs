@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cyclelab_source::words::excerpt;
 use rten_shape_inference::{SymExpr, SymTensor, SymbolGen};
 
-use crate::onnx::{Declaration, Graph};
+use crate::onnx::{Declaration, Graph, Node, Tensor};
 use crate::shape_rules::of_constant;
 use crate::tensor::product;
 use crate::{Bindings, Element, Family, Model, dim_formula, shape_rules};
@@ -14,8 +14,28 @@ const DEEPEST_EXPRESSION: u32 = 8;
 const UNKNOWN: &str = "?";
 
 /// The element type and shape of each value in one graph, by name, as far as they are known without a run.
-#[derive(Default)]
-pub struct Shapes(HashMap<String, (Element, SymTensor)>);
+pub struct Shapes {
+    known: HashMap<String, (Element, SymTensor)>,
+    /// Names the sizes that cannot be worked out.
+    symbols: SymbolGen,
+}
+
+impl Default for Shapes {
+    fn default() -> Self {
+        Self { known: HashMap::new(), symbols: SymbolGen::with_prefix(UNKNOWN.into()) }
+    }
+}
+
+/// A shape for people, such as `batch × 64 × 4 × 4` or `scalar`, from the formula of each of its sizes.
+pub(crate) fn shape_text(formulas: Vec<String>) -> String {
+    let bracketed =
+        |dim: String| if dim.contains(' ') { format!("({})", excerpt(&dim)) } else { excerpt(&dim) };
+    if formulas.is_empty() {
+        "scalar".to_owned()
+    } else {
+        Vec::from_iter(formulas.into_iter().map(bracketed)).join(" × ")
+    }
+}
 
 fn declared(value: &Declaration, bindings: &Bindings) -> (Element, SymTensor) {
     let bound = |name: &str| bindings.get(name).copied().or_else(|| dim_formula::evaluate(name, bindings));
@@ -58,7 +78,7 @@ impl Shapes {
     pub fn within(&self, graph: &Graph) -> Self {
         let undeclared = graph.inputs.iter().filter(|input| input.value_type.is_none());
         let outer = graph.captures().into_iter().chain(undeclared.map(|input| input.name.as_str()));
-        let known = outer.filter_map(|name| Some((name.to_owned(), self.0.get(name)?.clone())));
+        let known = outer.filter_map(|name| Some((name.to_owned(), self.known.get(name)?.clone())));
         Self::follow(graph, known.collect(), &Bindings::new())
     }
 
@@ -66,58 +86,82 @@ impl Shapes {
         for input in &graph.inputs {
             known.entry(input.name.clone()).or_insert_with(|| declared(input, bindings));
         }
-        known.extend(graph.weights.iter().map(|it| (it.name.clone(), (it.element(), of_constant(it)))));
+        let mut shapes = Self { known, ..Self::default() };
+        graph.weights.iter().for_each(|weight| shapes.add_weight(weight));
         let declarations = graph.intermediates.iter().chain(&graph.outputs);
         let declarations: HashMap<_, _> = declarations.map(|value| (&value.name, value)).collect();
-        let symbols = &mut SymbolGen::with_prefix(UNKNOWN.into());
-
         for node in &graph.nodes {
-            let input = |name: &String| {
-                known.get(name).cloned().or_else(|| {
-                    (!name.is_empty()).then(|| (Element::default(), SymTensor::unknown("undefined")))
-                })
-            };
-            let (elements, inputs): (Vec<_>, Vec<_>) =
-                node.inputs.iter().map(|name| input(name).unzip()).unzip();
-            let mut outputs = shape_rules::shapes(node, inputs, symbols).unwrap_or_default().into_iter();
-            for (at, name) in node.outputs.iter().enumerate() {
-                let element = shape_rules::element(node, &elements, at);
-                let mut shape = outputs.next().map_or(SymTensor::unknown("no rule"), SymTensor::simplify);
-                shape.replace_complex_expressions(DEEPEST_EXPRESSION, symbols);
-                // The rules compute in whole numbers, so they cannot follow arithmetic on floats.
-                let has_values = shape.values().is_some()
-                    && !(element.is_float() && Family::of(&node.op) == Family::Elementwise);
-                if let Some(dims) =
-                    shape.shape().filter(|_| !has_values).map(|dims| dims.map(plainer).collect())
-                {
-                    shape = SymTensor::from_shape(dims);
-                }
-                let stated = declarations.get(name).map(|value| declared(value, bindings));
-                let stated = stated.filter(|stated| is_vague(&shape) && !is_vague(&stated.1));
-                known.extend((!name.is_empty()).then(|| (name.clone(), stated.unwrap_or((element, shape)))));
+            shapes.add_node(node);
+            for value in node.outputs.iter().filter_map(|name| declarations.get(name)) {
+                shapes.fall_back_on(value, bindings);
             }
         }
-        Self(known)
+        shapes
+    }
+
+    /// Takes in a weight, under its own name.
+    pub fn add_weight(&mut self, weight: &Tensor) {
+        self.known.insert(weight.name.clone(), (weight.element(), of_constant(weight)));
+    }
+
+    /// Infers the types and shapes of a node's outputs, from what is known of its inputs by now.
+    pub fn add_node(&mut self, node: &Node) {
+        let input = |name: &String| {
+            let undefined =
+                || (!name.is_empty()).then(|| (Element::default(), SymTensor::unknown("undefined")));
+            self.known.get(name).cloned().or_else(undefined)
+        };
+        let (elements, inputs): (Vec<_>, Vec<_>) = node.inputs.iter().map(|name| input(name).unzip()).unzip();
+        let mut outputs =
+            shape_rules::shapes(node, inputs, &mut self.symbols).unwrap_or_default().into_iter();
+        for (at, name) in node.outputs.iter().enumerate() {
+            let element = shape_rules::element(node, &elements, at);
+            let mut shape = outputs.next().map_or(SymTensor::unknown("no rule"), SymTensor::simplify);
+            shape.replace_complex_expressions(DEEPEST_EXPRESSION, &mut self.symbols);
+            // The rules compute in whole numbers, so they cannot follow arithmetic on floats.
+            let has_values = shape.values().is_some()
+                && !(element.is_float() && Family::of(&node.op) == Family::Elementwise);
+            if let Some(dims) = shape.shape().filter(|_| !has_values).map(|dims| dims.map(plainer).collect())
+            {
+                shape = SymTensor::from_shape(dims);
+            }
+            self.known.extend((!name.is_empty()).then(|| (name.clone(), (element, shape))));
+        }
+    }
+
+    /// Takes a value to be as it is declared, if that says more than was inferred. It says whether it did.
+    pub fn fall_back_on(&mut self, value: &Declaration, bindings: &Bindings) -> bool {
+        let stated = declared(value, bindings);
+        let says_more =
+            self.known.get(&value.name).is_none_or(|known| is_vague(&known.1)) && !is_vague(&stated.1);
+        self.known.extend(says_more.then(|| (value.name.clone(), stated)));
+        says_more
+    }
+
+    /// The size of one axis of `value`, if that is known.
+    pub fn size(&self, value: &str, axis: usize) -> Option<usize> {
+        let SymExpr::Value(size) = self.known.get(value)?.1.size(axis)? else { return None };
+        size.try_into().ok()
     }
 
     /// The element type of `value`, which is the unknown type if it could not be inferred.
     pub fn element(&self, value: &str) -> Element {
-        self.0.get(value).map(|known| known.0).unwrap_or_default()
+        self.known.get(value).map(|known| known.0).unwrap_or_default()
     }
 
     /// The size of each axis of `value`, or `None` unless every size is known.
     pub fn dims(&self, value: &str) -> Option<Vec<usize>> {
-        fixed_dims(&self.0.get(value)?.1)
+        fixed_dims(&self.known.get(value)?.1)
     }
 
     /// The number of axes of `value`, if that is known.
     pub fn rank(&self, value: &str) -> Option<usize> {
-        self.0.get(value)?.1.ndim()
+        self.known.get(value)?.1.ndim()
     }
 
     /// Whether `value` may have exactly one element, at some sizes. It may if its shape is unknown.
     pub fn may_be_single(&self, value: &str) -> bool {
-        let dims = self.0.get(value).and_then(|known| known.1.shape());
+        let dims = self.known.get(value).and_then(|known| known.1.shape());
         dims.is_none_or(|mut dims| dims.all(|dim| !matches!(dim, SymExpr::Value(size) if size != 1)))
     }
 
@@ -138,17 +182,11 @@ impl Shapes {
         let text = |dim: SymExpr| {
             Some(dim.to_string()).filter(|it| !it.contains(UNKNOWN)).unwrap_or(UNKNOWN.to_owned())
         };
-        Some(self.0.get(value)?.1.shape()?.map(text).collect())
+        Some(self.known.get(value)?.1.shape()?.map(text).collect())
     }
 
     /// The shape of `value` for people, such as `batch × 64 × 4 × 4`, `scalar` or `unknown shape`.
     pub fn text(&self, value: &str) -> String {
-        let bracketed =
-            |dim: String| if dim.contains(' ') { format!("({})", excerpt(&dim)) } else { excerpt(&dim) };
-        match self.formulas(value) {
-            None => "unknown shape".to_owned(),
-            Some(dims) if dims.is_empty() => "scalar".to_owned(),
-            Some(dims) => Vec::from_iter(dims.into_iter().map(bracketed)).join(" × "),
-        }
+        self.formulas(value).map_or("unknown shape".to_owned(), shape_text)
     }
 }

@@ -12,8 +12,24 @@ pub(crate) struct Weight<'a> {
     pub bytes: u64,
 }
 
+/// The doc string that marks a weight as not learnt.
+const BUFFER: &str = "buffer";
+
+impl Tensor {
+    /// Marks a weight as what PyTorch calls a buffer: it is stored with the model, but is not a parameter.
+    pub fn marked_as_buffer(self) -> Self {
+        Self { doc_string: BUFFER.to_owned(), ..self }
+    }
+
+    /// Whether [`Self::marked_as_buffer`] has marked it.
+    pub fn is_buffer(&self) -> bool {
+        self.doc_string == BUFFER
+    }
+}
+
 impl Model {
-    /// The number of parameters in the model's weights, those in `Constant` nodes and subgraphs included.
+    /// The number of parameters in the model's weights, those in `Constant` nodes and subgraphs included, and
+    /// PyTorch's buffers left out.
     pub fn parameters(&self) -> u64 {
         self.graph.all_weights().iter().map(|weight| weight.parameters).fold(0, u64::saturating_add)
     }
@@ -41,7 +57,10 @@ impl Graph {
             .chain(in_nodes)
             .map(|(name, tensor)| Weight {
                 name,
-                parameters: packed.get(name.as_str()).copied().unwrap_or(tensor.count()),
+                parameters: match packed.get(name.as_str()) {
+                    _ if tensor.is_buffer() => 0,
+                    packed => packed.copied().unwrap_or(tensor.count()),
+                },
                 bytes: tensor.bytes(),
             })
             .collect()

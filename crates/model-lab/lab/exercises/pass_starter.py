@@ -1,16 +1,24 @@
-from cyclelab_graph import Graph
+import torch
+
+aten = torch.ops.aten
 
 
-def transform(graph: Graph) -> None:
+def transform(module: torch.fx.GraphModule) -> torch.fx.GraphModule:
+    graph, weights = module.graph, module.state_dict()
     for norm in graph.nodes:
-        if norm.op != "BatchNormalization":
+        if norm.target != aten.batch_norm.default:
             continue
-        conv = graph.producer(norm.inputs[0])
-        if conv is None or conv.op != "Conv":
+        conv = norm.args[0]
+        if conv.target != aten.conv2d.default:
             continue
-        # NumPy arrays: filters are outputs x inputs x height x width.
-        filters = graph.weights[conv.inputs[1]]
-        scale, bias, mean, variance = (graph.weights[name] for name in norm.inputs[1:])
-        print(conv.name, filters.shape, scale.shape, bias.shape, mean.shape, variance.shape)
-        # Give the convolution new filters and a bias, with graph.add_weight.
-        # Then use graph.replace and graph.remove to take the batch norm out.
+        # Each weight is a `get_attr` node. Filters are outputs x inputs x height x width.
+        filters = weights[conv.args[1].target]
+        scale, bias, mean, variance = (weights[node.target] for node in norm.args[1:5])
+        epsilon = norm.args[7]
+        print(conv.name, filters.shape, scale.shape, bias.shape, mean.shape, variance.shape, epsilon)
+        # Add new filters and a bias with module.register_parameter, and read them with graph.get_attr.
+        # Give those to the convolution, and use norm.replace_all_uses_with to pass the batch norm by.
+    graph.eliminate_dead_code()
+    graph.lint()
+    module.recompile()
+    return module

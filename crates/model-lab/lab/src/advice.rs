@@ -6,7 +6,7 @@ use cyclelab_roofline::{Chip, DType, LAUNCH_SECONDS, Unit};
 pub fn advise(operation: &Operation, chip: &Chip) -> String {
     let Some(cost) = operation.cost else { return operation.why_uncosted().unwrap_or_default().to_owned() };
     let remedy = match (operation.family, cost.bound(chip), cost.dtype) {
-        _ if operation.op == "MatMulNBits" => {
+        _ if operation.main_op() == "MatMulNBits" => {
             "Its weights are quantised already. Use each more often, with a larger batch, or make the layer smaller."
         }
         (_, Bound::Compute, DType::Int8) => {
@@ -19,7 +19,7 @@ pub fn advise(operation: &Operation, chip: &Chip) -> String {
         (Family::Product, Bound::Memory, _) => {
             "Use each weight more often, with a larger batch, or quantise to move a quarter of the bytes."
         }
-        _ if operation.op == "BatchNormalization" => {
+        _ if operation.main_op() == "BatchNormalization" => {
             "Fold it into the convolution before it, and it costs nothing."
         }
         (Family::Lookup, ..) => "Quantise the table, or look up fewer rows.",

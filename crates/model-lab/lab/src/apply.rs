@@ -28,6 +28,7 @@ impl Lab {
             Step::PruneChannels { share, refits } => prune::prune(self, model, share, refits)?,
             Step::Python { .. } => passes::scripted::apply(model, edit)?,
         };
+        made.drop_stale_fx_graph();
         notes.extend(cautions(step, model, &made));
         made.set_metadata(
             RECIPE,

@@ -75,10 +75,10 @@ impl Lab {
     }
 
     pub(crate) fn figures_of(&self, model: &Model, outputs: &[Values]) -> Result<Figures, String> {
-        let outline = Outline::new(model, &self.bindings);
+        let outline = Outline::of_nodes(model, &self.bindings);
         // A shape may be known only once its constants are folded, and every version must count alike.
         let folded = outline.uncosted().map(|_| passes::fold_constants(model)).transpose()?;
-        let folded = folded.map(|folded| Outline::new(&folded.model, &self.bindings));
+        let folded = folded.map(|folded| Outline::of_nodes(&folded.model, &self.bindings));
         let costed = folded.as_ref().unwrap_or(&outline);
         Ok(Figures {
             quality: self.quality(outputs)?,

@@ -34,12 +34,13 @@ mod version;
 mod walk;
 
 pub use advice::{advise, launch_note};
+pub use cyclelab_aten::{read_model, refuse_checkpoint};
 pub use dialect::unsupported;
 pub use figures::{Figures, KEPT_WITHIN, Quality};
 pub use host::Host;
 pub use lab::Lab;
 pub use outcome::Outcome;
-pub use passes::scripted;
+pub use passes::{fx_rows, scripted};
 pub use preparation::{Comparison, Timing};
 pub use profile::{Profile, top_five};
 pub use quantise::LayerError;

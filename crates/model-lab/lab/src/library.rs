@@ -4,38 +4,43 @@ use cyclelab_graph::Model;
 
 use crate::Data;
 
-/// `models/train.py` makes each as `ID.onnx`.
+/// A model that comes with the lab. The scripts in `models` make them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bundled {
     pub id: &'static str,
+    pub file_name: &'static str,
     pub title: &'static str,
     pub summary: &'static str,
 }
 
 pub const CNN: Bundled = Bundled {
     id: "digits-cnn",
+    file_name: "digits-cnn.onnx",
     title: "A small CNN",
     summary: "Six convolutions with batch norm, in two residual stages. It reads 8 × 8 handwritten digits.",
 };
 pub const TRANSFORMER: Bundled = Bundled {
     id: "digits-transformer",
+    file_name: "digits-transformer.onnx",
     title: "A small transformer",
     summary: "Three encoder layers that read the same digits, with each row of pixels as a token.",
 };
-pub const BUNDLED: [Bundled; 2] = [CNN, TRANSFORMER];
+pub const EXPORTED_CNN: Bundled = Bundled {
+    id: "digits-cnn.pt2",
+    file_name: "digits-cnn.pt2",
+    title: "The CNN, from PyTorch",
+    summary: "The same network as `torch.export` saves it: an FX graph of ATen calls, each with its module and line.",
+};
+pub const BUNDLED: [Bundled; 3] = [CNN, TRANSFORMER, EXPORTED_CNN];
 
 impl Bundled {
     /// The page fetches the file instead, and so does not carry it.
     pub fn bytes(self) -> &'static [u8] {
-        if self == CNN {
-            include_bytes!("../models/digits-cnn.onnx")
-        } else {
-            include_bytes!("../models/digits-transformer.onnx")
+        match self {
+            CNN => include_bytes!("../models/digits-cnn.onnx"),
+            EXPORTED_CNN => include_bytes!("../models/digits-cnn.pt2"),
+            _ => include_bytes!("../models/digits-transformer.onnx"),
         }
-    }
-
-    pub fn file_name(self) -> String {
-        format!("{}.onnx", self.id)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The npyz crate would bring a parser generator and some 30 crates in all, which take 16 s to compile on two cores.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use cyclelab_graph::check_size;
@@ -26,10 +27,10 @@ pub(crate) fn read(name: &str, bytes: &[u8]) -> Result<BTreeMap<String, Array>, 
     }
     let files =
         cyclelab_formats::unzip(name, bytes, |total| check_size(&format!("{name}, unpacked,"), total))?;
-    let array = |(path, bytes): (String, Vec<u8>)| {
+    let array = |(path, bytes): (String, Cow<[u8]>)| {
         let key = path.trim_end_matches(".npy").to_owned();
-        let array =
-            Array::read(bytes).map_err(|cause| format!("the array `{}` of {name} {cause}", excerpt(&key)))?;
+        let array = Array::read(bytes.into_owned())
+            .map_err(|cause| format!("the array `{}` of {name} {cause}", excerpt(&key)))?;
         Ok((key, array))
     };
     files.into_iter().map(array).collect()

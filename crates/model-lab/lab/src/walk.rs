@@ -27,6 +27,9 @@ impl Walk {
         index: &Index,
         nodes: Range<usize>,
     ) -> Result<Option<Model>, String> {
+        if nodes.is_empty() {
+            return Ok(None);
+        }
         let is_read_later =
             |name: &str| index.consumers(name).last().is_some_and(|&last| last >= nodes.start);
         self.batches.iter_mut().for_each(|values| values.retain(|name, _| is_read_later(name)));
@@ -36,6 +39,9 @@ impl Walk {
             return Ok(None);
         }
         let piece = stretch(model, index, nodes);
+        if piece.graph.outputs.is_empty() {
+            return Ok(None);
+        }
         let runner = Runner::for_piece(&piece, &self.shapes);
         for values in &mut self.batches {
             values.extend(runner.run(values)?);

@@ -168,7 +168,9 @@ def test_the_refit_helps_on_odd_layers(graph, built, name):
     assert refitted < 0.8 * pruned
 
 
-@pytest.mark.parametrize("name", ["example", "pass_solution", "quantise_solution", "prune_solution"])
+@pytest.mark.parametrize(
+    "name", ["example", "gelu_solution", "pass_solution", "quantise_solution", "prune_solution"]
+)
 def test_a_python_pass_writes_a_sound_model(graph, name, tmp_path):
     [step] = graph(CNN, "--pass", LAB / f"exercises/{name}.py", "--out", tmp_path / "out.onnx")["passes"]
     assert step["diff"] and step["keeps_function"] == (name == "pass_solution")

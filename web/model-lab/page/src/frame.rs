@@ -88,7 +88,7 @@ fn Page() -> Html {
                 }
             </div>
             if let Some(cause) = &lab.failure {
-                <div class="strip warning" role="alert"><span>{ui::prose(&ui::sentence(cause))}</span>{ui::sign_button("×", "Dismiss", lab.click(Action::Fail(None)))}</div>
+                <div class="strip warning" role="alert">{failure(cause)}{ui::sign_button("×", "Dismiss", lab.click(Action::Fail(None)))}</div>
             }
             if let Some(cause) = &lab.unsaved {
                 <div class="strip warning" role="alert">
@@ -105,6 +105,16 @@ fn Page() -> Html {
     }
 }
 
+/// A message. Any indented lines that it ends with are code to copy.
+fn failure(cause: &str) -> Html {
+    match cause.split_once(":\n    ") {
+        Some((text, code)) => {
+            html! { <div class="fill">{ui::prose(text)}{":"}<pre tabindex="0">{code.replace("\n    ", "\n")}</pre></div> }
+        }
+        None => html! { <span>{ui::prose(&ui::sentence(cause))}</span> },
+    }
+}
+
 fn dim_field(lab: &Lab, dim: &Dim) -> Html {
     let own = dim.clone();
     let on_commit = lab.on(move |typed: String| match parse_size(&typed).and_then(|size| own.check(size)) {
@@ -112,8 +122,9 @@ fn dim_field(lab: &Lab, dim: &Dim) -> Html {
         size => Action::Bind(own.name.clone(), size.ok()),
     });
     let value = if dim.is_bound { dim.size.to_string() } else { String::new() };
+    let range = dim.range.map(|range| format!(". It was exported for sizes of {range}")).unwrap_or_default();
     html! {
-        <label title="Until it is bound, shapes show its name and costs assume the grey size">
+        <label title={format!("Until it is bound, shapes show its name and costs assume the grey size{range}")}>
             <code>{&dim.name}</code><Field class="short" label={dim.name.clone()} {value} placeholder={dim.size.to_string()} {on_commit} />
         </label>
     }

@@ -19,7 +19,7 @@ pub const ENGINE: &str = "engine";
 #[derive(Serialize, Deserialize)]
 pub enum Question {
     /// With the id that the model will have, and each file's name, the model's first. It gives the names of files that it still lacks, and
-    /// the model as one file if it came as several.
+    /// the model as one ONNX file if it came as several, or as a `.pt2`.
     Open(String, Vec<String>),
     /// With the files of the subject, in the order of its fields.
     About(Subject, Topic),
@@ -42,6 +42,8 @@ pub enum Topic {
     Look,
     /// Gives a drawing, with these folds open.
     Draw(BTreeSet<usize>),
+    /// Gives the rows of its FX graph.
+    FxRows,
     /// Gives the differences from the original.
     Diff,
     Figures,

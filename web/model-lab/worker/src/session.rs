@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 use cyclelab_graph::{Model, Outline, diff, draw};
-use cyclelab_lab::{Data, Host, Lab, scripted, unsupported};
+use cyclelab_lab::{Data, Host, Lab, fx_rows, read_model, scripted, unsupported};
 use serde::Serialize;
 
 use crate::{Question, Sight, Subject, Topic};
@@ -45,18 +45,19 @@ impl Session {
 
     fn open(&mut self, id: String, names: &[String], files: Files) -> Result<Parts, String> {
         (self.models, self.lab) = (Vec::new(), None);
-        let mut is_split = false;
-        let model = Model::read(&names[0], files(0)?, |wanted| {
+        let file = files(0)?;
+        let mut needs_writing = file.starts_with(b"PK");
+        let model = read_model(&names[0], file, |wanted| {
             let last_part = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
             let at = names
                 .iter()
                 .position(|name| name.ends_with(wanted))
                 .or(names.iter().position(|name| last_part(name) == last_part(wanted)));
-            is_split |= at.is_some();
+            needs_writing |= at.is_some();
             files(at?).ok()
         })?;
         self.models.push((id, model.clone()));
-        reply(model.missing_files(), is_split.then(|| model.write()))
+        reply(model.missing_files(), needs_writing.then(|| model.write()))
     }
 
     fn about(&mut self, subject: &Subject, topic: Topic, files: Files) -> Result<Parts, String> {
@@ -71,6 +72,7 @@ impl Session {
                 [],
             ),
             Topic::Draw(open) => reply(draw(&outline(), &open)?, []),
+            Topic::FxRows => reply(fx_rows(&model), []),
             Topic::Diff => {
                 reply(diff(&self.model(&subject.original, &subject.name, || files(0))?, &model), [])
             }
@@ -97,7 +99,7 @@ impl Session {
         if let Some((_, model)) = self.models.iter().find(|(known, _)| known == id) {
             return Ok(model.clone());
         }
-        let model = Model::read(name, file()?, |_| None)?;
+        let model = read_model(name, file()?, |_| None)?;
         self.models.push((id.to_owned(), model.clone()));
         Ok(model)
     }

@@ -11,8 +11,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use cyclelab_graph::{Bindings, Model, Outline, parse_size};
-use cyclelab_lab::{Comparison, Data, Figures, Lab, Outcome, Profile, Step, unsupported};
+use cyclelab_graph::{Bindings, Model, Outline, fx, parse_size};
+use cyclelab_lab::{Comparison, Data, Figures, Lab, Outcome, Profile, Step, fx_rows, unsupported};
 use cyclelab_roofline::Chip;
 use cyclelab_source::words::excerpt;
 
@@ -23,7 +23,7 @@ use crate::{Status, output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An ONNX file; `digits-cnn` or `digits-transformer`; or `hf:OWNER/NAME` or an address, from Hugging Face
+    /// A .pt2 or ONNX file; `digits-cnn`, `digits-cnn.pt2` or `digits-transformer`; or `hf:OWNER/NAME` or an address, from Hugging Face
     model: PathBuf,
     /// Give a dynamic dimension its size
     #[arg(long, value_name = "NAME=N", value_parser = binding)]
@@ -59,6 +59,9 @@ pub struct Args {
     /// List the operations whose name contains this; with no text, all of them
     #[arg(long, value_name = "TEXT", num_args = 0..=1, default_missing_value = "")]
     list: Option<String>,
+    /// Print the FX graph alone, as PyTorch's `graph.print_tabular()` does
+    #[arg(long, conflicts_with_all = ["json", "list"])]
+    table: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -130,6 +133,8 @@ pub fn run(args: &Args) -> Result<Status> {
 
     if args.json {
         output::print_json(&json::report(&findings, &args.chip));
+    } else if args.table {
+        output::print(&fx::tabular(&fx_rows(&findings.model)));
     } else {
         output::print(&text::report(&findings, &args.chip, args.list.as_deref()));
     }

@@ -67,6 +67,12 @@ fn summary(name: &str, outline: &Outline) -> String {
             .map(|it| port("input", it))
             .chain(outline.outputs.iter().map(|it| port("output", it))),
     );
+    lines.extend(
+        outline
+            .dims
+            .iter()
+            .filter_map(|dim| Some(format!("  size   {}: {}", excerpt(&dim.name), dim.range?))),
+    );
     let assumed = Vec::from_iter(
         outline
             .dims
@@ -78,6 +84,12 @@ fn summary(name: &str, outline: &Outline) -> String {
         (!assumed.is_empty())
             .then(|| format!("  Costs assume {}; change that with --dim.", assumed.join(" and "))),
     );
+    if outline.is_fx {
+        let products = Flops.text(outline.product_flops() as f64);
+        lines.push(format!(
+            "  Matrix products and convolutions are {products} of it. --table prints the FX graph."
+        ));
+    }
     lines.extend(outline.uncosted().map(|note| format!("  {note}")));
     lines.join("\n")
 }
@@ -134,16 +146,18 @@ fn operations(outline: &Outline, chip: &Chip, indices: &[usize], measured: Optio
         "bound",
         &modelled,
         if measured.is_some() { "measured" } else { "" },
+        if outline.is_fx { "source" } else { "" },
     ])];
     for (at, operation) in indices.iter().map(|&at| (at, &outline.operations[at])) {
         let shape = operation.outputs.first().map(|port| port.shape.clone()).unwrap_or_default();
         let costs = operation.cost.map_or([(); 4].map(|()| "?".to_owned()), |cost| cost.cells(chip));
         let measured = measured.map(|seconds| Seconds.text(seconds[at])).unwrap_or_default();
+        let source = operation.call.as_ref().and_then(|call| call.source.as_ref());
         rows.push((
             [excerpt(&operation.name), operation.op.clone(), shape]
                 .into_iter()
                 .chain(costs)
-                .chain([measured])
+                .chain([measured, source.map(|source| excerpt(&source.to_string())).unwrap_or_default()])
                 .collect(),
             "",
         ));

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use cyclelab_graph::fx::UNTRANSLATED;
 use cyclelab_graph::onnx::{Graph, Node};
 use cyclelab_graph::{Bindings, Element, Model, Shapes};
 use cyclelab_source::words::excerpt;
@@ -10,13 +11,20 @@ use super::types::is_loadable;
 use super::windows::window;
 use crate::engine::{Engine, Mode, piece};
 
+/// The most operators that get a line each, and the most others that one last line lists.
 const MAX_NAMED: usize = 8;
+const MAX_LISTED: usize = 100;
 
 /// A line for each operator that the engine cannot run, and each type of weight that it lacks. It loads no weight.
 pub fn unsupported(model: &Model) -> Vec<String> {
-    let mut search = Search { model, tried: HashSet::new(), named: HashSet::new(), lines: Vec::new() };
+    let mut search = Search { model, tried: HashSet::new(), named: Vec::new(), lines: Vec::new() };
     search.visit(&model.graph, &Shapes::infer(model, &Bindings::new()));
-    search.lines.truncate(MAX_NAMED);
+    if search.lines.len() > MAX_NAMED {
+        search.lines.truncate(MAX_NAMED);
+        let names = search.named[MAX_NAMED..].iter().map(|name| format!("`{}`", excerpt(name)));
+        let names = Vec::from_iter(names.take(MAX_LISTED));
+        search.lines.push(format!("it also lacks {}", names.join(", ")));
+    }
     search.lines
 }
 
@@ -24,8 +32,8 @@ struct Search<'a> {
     model: &'a Model,
     /// Each operator that has been loaded, with the attributes that it had.
     tried: HashSet<String>,
-    /// The operators and types that have a line.
-    named: HashSet<String>,
+    /// The operators and types that have a line, in the order of the lines.
+    named: Vec<String>,
     lines: Vec<String>,
 }
 
@@ -33,11 +41,21 @@ impl Search<'_> {
     fn visit(&mut self, graph: &Graph, shapes: &Shapes) {
         for node in &graph.nodes {
             let op = match node.standard_op() {
+                "" if node.domain == UNTRANSLATED => node.op.clone(),
                 "" => format!("{}.{}", node.domain, node.op),
                 op => op.to_owned(),
             };
             node.subgraphs().for_each(|subgraph| self.visit(subgraph, &shapes.within(subgraph)));
             if self.named.contains(&op) {
+                continue;
+            }
+            if node.domain == UNTRANSLATED {
+                self.lines.push(format!(
+                    "the lab lacks the operator `{}`, {}",
+                    excerpt(&op),
+                    node.doc_string
+                ));
+                self.named.push(op);
                 continue;
             }
             let lack = hidden_lack(node, shapes).map(|lack| format!(": {lack}"));
@@ -47,7 +65,7 @@ impl Search<'_> {
                     excerpt(&op),
                     excerpt(&node.name)
                 ));
-                self.named.insert(op);
+                self.named.push(op);
             }
         }
         let constants = graph.nodes.iter().filter_map(|node| Some((node.output(), node.tensor("value")?)));
@@ -55,7 +73,8 @@ impl Search<'_> {
             graph.weights.iter().map(|weight| (weight.name.as_str(), weight)).chain(constants)
         {
             let element = tensor.element();
-            if !is_loadable(element) && self.named.insert(element.name().to_owned()) {
+            if !is_loadable(element) && !self.named.iter().any(|name| name == element.name()) {
+                self.named.push(element.name().to_owned());
                 self.lines.push(format!(
                     "the engine lacks the type {}, which the weight `{}` has",
                     element.name(),

@@ -2,6 +2,7 @@
 
 use cyclelab_graph::Outline;
 use cyclelab_practice::Exercise;
+use cyclelab_source::words::count;
 
 use crate::library::DIGITS;
 use crate::{Figures, Quality};
@@ -22,6 +23,11 @@ pub struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
+    /// How many operations are chiefly this ONNX operator.
+    fn count_of(self, op: &str) -> usize {
+        self.outline.operations.iter().filter(|it| it.main_op() == op).count()
+    }
+
     fn shrinks(self, times: f64) -> (String, bool) {
         let ratio = self.original.weight_bytes as f64 / self.figures.weight_bytes.max(1) as f64;
         (format!("{ratio:.2} times"), ratio >= times)
@@ -44,6 +50,16 @@ pub fn goals(exercise: Exercise, attempt: Option<Attempt>) -> Vec<Goal> {
     let goal = |text, check: fn(Attempt) -> (String, bool)| Goal { text, finding: attempt.map(check) };
     let accurate = || goal("Accuracy falls by under 1 point", |it| it.loses_under(1.0));
     match exercise {
+        Exercise::Gelu => vec![
+            goal("No ReLU is left", |it| {
+                let left = it.count_of("Relu");
+                (format!("{left} left"), left == 0)
+            }),
+            goal("Each of the six convolutions leads to a GELU", |it| {
+                let gelus = it.count_of("Gelu");
+                (count(gelus, "GELU"), gelus == 6 && it.count_of("Conv") == 6)
+            }),
+        ],
         Exercise::Pass => vec![
             goal("Each batch norm is gone, with nothing in its place", |it| {
                 let others = ["Conv", "Relu", "Add", "GlobalAveragePool", "Flatten", "Gemm"];
@@ -51,7 +67,7 @@ pub fn goals(exercise: Exercise, attempt: Option<Attempt>) -> Vec<Goal> {
                     .outline
                     .operations
                     .iter()
-                    .filter(|it| !it.is_constant && !others.contains(&&*it.op))
+                    .filter(|it| !it.is_constant && !others.contains(&it.main_op()))
                     .count();
                 (format!("{left} left"), left == 0)
             }),

@@ -10,7 +10,7 @@ pub use design::{DESIGN_QUESTION, Part, RUBRIC};
 pub use goals::{Attempt, Goal, goals};
 pub use questions::questions;
 
-use crate::library::{Bundled, CNN, TRANSFORMER};
+use crate::library::{Bundled, CNN, EXPORTED_CNN, TRANSFORMER};
 
 /// A pass to start one's own from.
 pub const EXAMPLE_PASS: &str = include_str!("../../exercises/example.py");
@@ -26,16 +26,16 @@ pub struct Sheet {
 pub struct Code {
     pub starter: &'static str,
     pub solution: &'static str,
-    /// The same in PyTorch.
-    pub torch: &'static str,
+    /// Another way to solve it, with a title that says which.
+    pub other: (&'static str, &'static str),
 }
 
 macro_rules! code {
-    ($folder:literal) => {
+    ($folder:literal, $other:literal, $title:literal) => {
         Some(Code {
             starter: include_str!(concat!("../../exercises/", $folder, "_starter.py")),
             solution: include_str!(concat!("../../exercises/", $folder, "_solution.py")),
-            torch: include_str!(concat!("../../exercises/", $folder, "_torch.py")),
+            other: ($title, include_str!(concat!("../../exercises/", $folder, "_", $other, ".py"))),
         })
     };
 }
@@ -61,22 +61,28 @@ impl Sheet {
                 None,
                 "Open the CNN, bind `batch` to 256, and look at its modelled times on an H100 in the Profile tab.",
             ),
-            Exercise::Pass => (
-                CNN,
+            Exercise::Gelu => (
+                EXPORTED_CNN,
                 1,
-                code!("pass"),
-                "Write the pass that folds each batch norm into the convolution before it. A batch norm is `(x - mean) * scale / sqrt(variance + epsilon) + bias` for each channel, so a filter and its bias can absorb it.",
+                code!("gelu", "transformer", "With fx.Transformer"),
+                "Write the pass that replaces each ReLU with a GELU. It is given what `torch.export.export(…).module()` gives, so the same file runs in PyTorch.",
+            ),
+            Exercise::Pass => (
+                EXPORTED_CNN,
+                1,
+                code!("pass", "torch", "On modules, in PyTorch alone"),
+                "Write the pass that folds each batch norm into the convolution before it. A batch norm is `(x - mean) * scale / sqrt(variance + epsilon) + bias` for each channel, so a filter and its bias can absorb it. The same file runs in PyTorch.",
             ),
             Exercise::Quantise => (
                 CNN,
                 1,
-                code!("quantise"),
+                code!("quantise", "torch", "In PyTorch"),
                 "Store each convolution's weights as int8, with a scale for each filter, and a `DequantizeLinear` to turn them back.",
             ),
             Exercise::Prune => (
                 CNN,
                 1,
-                code!("prune"),
+                code!("prune", "torch", "In PyTorch"),
                 "Inside each residual block, remove the 30% of channels whose filters are weakest. Three things must shrink together: the first convolution's filters, its batch norm, and the second convolution's inputs.",
             ),
             Exercise::Compare => (

@@ -13,6 +13,7 @@ pub fn questions(exercise: Exercise, outline: &Outline, comparison: Option<&Comp
         Exercise::Open => Some(opening(outline)),
         Exercise::See => seeing(outline),
         Exercise::Profile => profiling(outline),
+        Exercise::Gelu => about_nodes(outline),
         Exercise::Compare => comparison.map(comparing),
         Exercise::Quantise => Some(vec![
             Step::choice(
@@ -78,6 +79,24 @@ fn seeing(outline: &Outline) -> Option<Vec<Step>> {
         Step::number("How many FLOPs does one layer take?", &total).slip(total.value / 32.0, "That is for a batch of 1.").slip(3.0 * total.value, "That is all three layers."),
         Step::number("Two of a layer's `MatMul`s have no weights: they are attention itself. How many times more FLOPs do the other six take?", &ratio)
             .lesson("Attention grows with the square of the sequence, and the rest only in step with it. With 8 tokens it hardly counts."),
+    ])
+}
+
+fn about_nodes(outline: &Outline) -> Option<Vec<Step>> {
+    let relu = outline.operations.iter().find(|it| it.main_op() == "Relu")?;
+    let users =
+        outline.operations.iter().filter(|it| it.inputs.iter().any(|port| port.name == relu.name)).count();
+    let users =
+        Term::given("n", "calls that read it", users as f64, Count).max(0.0).named("u", "users", Count);
+    Some(vec![
+        Step::choice(
+            "In the FX graph, what is one `call_function` node?",
+            &["A layer, with its weights", "One call of an operator, which also stands for the value that it gives", "A tensor's memory"],
+            1,
+        )
+        .lesson("Its `target` is the operator and its `args` are other nodes or plain values. Weights are nodes of their own: placeholders in the file, and `get_attr` in the module that a pass is given."),
+        Step::number(format!("How many `users` has the node `{}`?", relu.name), &users)
+            .lesson("The next convolution reads it, and so does the residual addition. `replace_all_uses_with` moves both, and a node can be erased only when none is left."),
     ])
 }
 

@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, HashMap};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use cyclelab_graph::onnx::{Attribute, Node, Tensor};
-use cyclelab_graph::{Bindings, Element, Family, Model, Names, Shapes};
+use cyclelab_graph::{Bindings, Element, Family, Model, Names, Shapes, fx};
 use cyclelab_source::words::{count, excerpt};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::scripted_fx;
 use crate::made::Made;
 use crate::rewrite::need_opset;
 use crate::unsupported;
@@ -57,7 +58,10 @@ struct PlainNode {
 
 #[derive(Deserialize)]
 struct Edit {
+    #[serde(default)]
     nodes: Vec<PlainNode>,
+    /// What a pass for `torch.fx` gives in place of `nodes`.
+    fx: Option<fx::Graph>,
     /// Those that it changed or added.
     weights: BTreeMap<String, PlainWeight>,
 }
@@ -67,6 +71,25 @@ struct PlainWeight {
     element: String,
     shape: Vec<u32>,
     base64: String,
+    #[serde(default)]
+    is_buffer: bool,
+}
+
+impl PlainWeight {
+    fn tensor(&self, name: &str) -> Result<Tensor, String> {
+        let shape = Vec::from_iter(self.shape.iter().map(|&size| size as usize));
+        let tensor = Element::find(&self.element)
+            .zip(BASE64_STANDARD.decode(&self.base64).ok())
+            .map(|(element, raw)| Tensor { name: name.to_owned(), ..Tensor::new(element, &shape, raw) });
+        let tensor = tensor.filter(Tensor::is_whole).ok_or_else(|| {
+            format!(
+                "the weight `{}` has the type {}, which ONNX lacks",
+                excerpt(name),
+                excerpt(&self.element)
+            )
+        })?;
+        Ok(if self.is_buffer { tensor.marked_as_buffer() } else { tensor })
+    }
 }
 
 fn setting(attribute: &Attribute) -> Option<Setting> {
@@ -124,13 +147,18 @@ pub fn describe(model: &Model) -> (String, Vec<u8>) {
         "inputs": inputs,
         "outputs": outputs,
         "weights": weights,
+        "fx": scripted_fx::describe(model),
     });
     (description.to_string(), bytes)
 }
 
 pub(crate) fn apply(model: &Model, edit: &str) -> Result<Made, String> {
-    let Edit { nodes, weights } =
+    let Edit { nodes, fx, weights } =
         serde_json::from_str(edit).map_err(|error| format!("the pass gave no usable graph: {error}"))?;
+    if let Some(graph) = fx {
+        let set = weights.iter().map(|(path, weight)| Ok((path.clone(), weight.tensor(path)?)));
+        return scripted_fx::apply(model, graph, set.collect::<Result<_, String>>()?);
+    }
     let (mut made, constants) = (model.clone(), HashMap::<_, _>::from_iter(constants(model)));
     let is_kept_constant =
         |node: &&Node| constants.contains_key(node.output()) && !weights.contains_key(node.output());
@@ -148,14 +176,8 @@ pub(crate) fn apply(model: &Model, edit: &str) -> Result<Made, String> {
     }
 
     made.graph.weights.retain(|weight| !weights.contains_key(&weight.name));
-    for (name, PlainWeight { element, shape, base64 }) in &weights {
-        let shape = Vec::from_iter(shape.iter().map(|&size| size as usize));
-        let tensor = Element::find(element)
-            .zip(BASE64_STANDARD.decode(base64).ok())
-            .map(|(element, raw)| Tensor::new(element, &shape, raw));
-        let tensor = tensor.filter(Tensor::is_whole).ok_or_else(|| {
-            format!("the weight `{}` has the type {}, which ONNX lacks", excerpt(name), excerpt(element))
-        })?;
+    for (name, weight) in &weights {
+        let tensor = weight.tensor(name)?;
         match constants.get(name.as_str()) {
             // An input cannot keep a default of another type or shape than it is declared with.
             Some(old) if (old.data_type, &old.dims) != (tensor.data_type, &tensor.dims) => {
@@ -166,7 +188,7 @@ pub(crate) fn apply(model: &Model, edit: &str) -> Result<Made, String> {
             }
             _ => {}
         }
-        made.graph.weights.push(Tensor { name: name.clone(), ..tensor });
+        made.graph.weights.push(tensor);
     }
     made.graph.intermediates.clear();
     made.graph.check_and_sort().map_err(|cause| format!("the pass broke the graph: {cause}"))?;
@@ -221,7 +243,7 @@ fn node(model: &Model, plain: PlainNode, names: &mut Names) -> Result<Node, Stri
 }
 
 /// The engine takes any float for a float32, so it would run what other runtimes refuse.
-fn check_types(before: &Model, after: &Model) -> Result<(), String> {
+pub(super) fn check_types(before: &Model, after: &Model) -> Result<(), String> {
     const MAY_MIX: [&str; 5] = ["Pow", "Resize", "CastLike", "BatchNormalization", "Dropout"];
     let [old, shapes] = [before, after].map(|model| Shapes::infer(model, &Bindings::new()));
     for node in after.graph.nodes.iter().filter(|node| !node.standard_op().is_empty()) {

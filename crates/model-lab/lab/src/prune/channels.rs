@@ -40,6 +40,13 @@ pub(super) struct Cut {
     pub repeat: usize,
 }
 
+/// A node's constant input: a list of sizes for a `Reshape`, of which the last is a group's.
+pub(super) struct LastSize {
+    pub node: usize,
+    pub input: usize,
+    pub group: usize,
+}
+
 pub(super) struct Layer {
     pub node: usize,
     pub reads: Option<usize>,
@@ -55,6 +62,7 @@ pub(super) struct Channels {
     pub layers: Vec<Layer>,
     /// The nodes that state a group's size other than by a weight, each with that group.
     pub sized_nodes: Vec<(usize, usize)>,
+    pub last_sizes: Vec<LastSize>,
 }
 
 struct Follower<'a> {
@@ -191,12 +199,36 @@ impl Follower<'_> {
                 (!axes.contains(&from.axis))
                     .then_some(Placement { axis: from.axis.checked_sub(dropped)?, ..from })
             }
+            // PyTorch puts one on each side of a linear layer, to make its input a matrix.
+            "Reshape"
+                if from.axis + 1 == input.len()
+                    && from.repeat == 1
+                    && output.last() == Some(&size)
+                    && let Some((node, input)) = self.holder_of_last_size(at) =>
+            {
+                self.channels.last_sizes.push(LastSize { node, input, group: from.group });
+                Some(Placement { axis: output.len() - 1, ..from })
+            }
             "Flatten" | "Reshape" if from.axis == 1 && output == [input[0], input[1..].iter().product()] => {
                 self.channels.sized_nodes.extend((op == "Reshape").then_some((at, from.group)));
                 Some(Placement { repeat: from.repeat * input[2..].iter().product::<usize>(), ..from })
             }
             _ => None,
         }
+    }
+
+    /// The node and the constant input that state the last size of a `Reshape`: its own, or that of the
+    /// `Concat` that joins dynamic sizes for it alone.
+    fn holder_of_last_size(&self, reshape: usize) -> Option<(usize, usize)> {
+        let index = &self.rewrite.index;
+        let sizes = index.node(reshape).input(1);
+        if index.constant(sizes).is_some() {
+            return Some((reshape, 1));
+        }
+        let concat = index.producer(sizes).filter(|&at| index.node(at).standard_op() == "Concat")?;
+        let last = index.node(concat).inputs.len().checked_sub(1)?;
+        let is_stated = index.constant(index.node(concat).input(last)).is_some_and(|it| it.count() > 0);
+        (is_stated && index.consumers(sizes).len() == 1).then_some((concat, last))
     }
 
     /// A layer ends the group that it reads, and starts one. Its channels lie along `axis`, in and out.

@@ -5,11 +5,11 @@ mod least_squares;
 mod patches;
 mod refit;
 
-use cyclelab_graph::onnx::{Attribute, Node};
+use cyclelab_graph::onnx::{Attribute, Node, Tensor};
 use cyclelab_graph::{Model, Shapes};
 use cyclelab_source::words::{count, excerpt, grouped};
 
-use self::channels::Channels;
+use self::channels::{Channels, LastSize};
 use crate::made::Made;
 use crate::rewrite::Rewrite;
 use crate::{Lab, passes};
@@ -49,6 +49,13 @@ pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Resul
             "Reshape" => Node::new(node.name.clone(), "Flatten", &[node.input(0)], node.output()),
             _ => node.clone().with(Attribute::of_int("group", kept.len() as i64)),
         };
+    }
+    for &LastSize { node, input, group } in &channels.last_sizes {
+        let sizes = rewrite.input(node, input).and_then(Tensor::integers);
+        if let Some((kept, mut sizes)) = kept.get(&channels.root(group)).zip(sizes) {
+            sizes.splice(sizes.len().saturating_sub(1).., [kept.len() as i64]);
+            rewrite.set_input(node, input, Tensor::of_integers(&[sizes.len()], sizes).marked_as_buffer());
+        }
     }
     let finish = |rewrite: &Rewrite| {
         let mut made = rewrite.finish()?;

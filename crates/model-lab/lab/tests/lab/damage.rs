@@ -4,22 +4,22 @@ use std::collections::BTreeSet;
 
 use cyclelab_graph::onnx::Attribute;
 use cyclelab_graph::{Bindings, Model, Outline, diff, draw};
-use cyclelab_lab::library::{BUNDLED, CNN};
-use cyclelab_lab::{Data, Lab, Step};
+use cyclelab_lab::library::{BUNDLED, CNN, TRANSFORMER};
+use cyclelab_lab::{Data, Lab, Step, read_model};
 use fastrand::Rng;
 
 use crate::{FakeClock, lab, open};
 
 /// `CYCLELAB_FUZZ` multiplies it, for a longer hunt.
-fn rounds(usual: u64) -> std::ops::Range<u64> {
+pub fn rounds(usual: u64) -> std::ops::Range<u64> {
     0..usual * std::env::var("CYCLELAB_FUZZ").map_or(1, |factor| factor.parse().unwrap())
 }
 
 fn read(bytes: &[u8]) -> Result<Model, String> {
-    Model::read("it.onnx", bytes.to_vec().into(), |_| None)
+    read_model("it.onnx", bytes.to_vec().into(), |_| None)
 }
 
-fn show(model: &Model) {
+pub fn show(model: &Model) {
     let outline = Outline::new(model, &Bindings::new());
     let drawing = draw(&outline, &BTreeSet::from([0, 1])).unwrap();
     assert!(drawing.figures.iter().all(|figure| figure.centre.0 < drawing.size.0));
@@ -32,7 +32,7 @@ fn what_is_not_a_model_is_named() {
     let cases: [(&[u8], _); 6] = [
         (b"", "is empty"),
         (b"version https://git-lfs.github.com/spec/v1", "Git LFS pointer"),
-        (b"PK\x03\x04", "PyTorch checkpoint"),
+        (b"PK\x03\x04", "is damaged, or is not a zip"),
         (b"\x10\0\0\0\0\0\0\0{}", "safetensors"),
         (b"\n<!doctype html>", "web page"),
         (b"hello", "not an ONNX model"),
@@ -77,7 +77,7 @@ fn faults_of_wiring_are_named() {
 #[test]
 fn corrupted_bytes_never_panic() {
     // With no weights, every byte is part of the graph.
-    let files = BUNDLED.map(|bundled| {
+    let files = [CNN, TRANSFORMER].map(|bundled| {
         let mut model = open(bundled);
         model.graph.weights.iter_mut().for_each(|weight| weight.raw.clear());
         model.write()

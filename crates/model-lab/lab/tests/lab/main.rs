@@ -2,6 +2,7 @@
 
 mod damage;
 mod exercises;
+mod exported;
 mod operators;
 mod reading;
 
@@ -10,7 +11,7 @@ use std::rc::Rc;
 
 use cyclelab_graph::{Bindings, Model};
 use cyclelab_lab::library::Bundled;
-use cyclelab_lab::{Host, Lab};
+use cyclelab_lab::{Host, Lab, read_model};
 
 /// Each look at it takes 20 ms, so that nothing is repeated and every time is the same.
 #[derive(Default)]
@@ -23,7 +24,7 @@ impl Host for FakeClock {
 }
 
 fn open(model: Bundled) -> Model {
-    Model::read(model.id, model.bytes().into(), |_| None).unwrap()
+    read_model(model.id, model.bytes().into(), |_| None).unwrap()
 }
 
 fn lab(model: &Model) -> Result<Lab, String> {

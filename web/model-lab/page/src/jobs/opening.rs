@@ -3,12 +3,13 @@
 use cyclelab_graph::check_size;
 use cyclelab_lab::hub::{HUB, HubName, Token};
 use cyclelab_lab::library::Bundled;
-use cyclelab_lab::{Figures, Version};
+use cyclelab_lab::{Figures, Version, refuse_checkpoint};
 use cyclelab_lab_worker::{Question, Topic};
 use cyclelab_platform::files::Picked;
 use cyclelab_platform::{new_id, now, route};
 use cyclelab_run::RunError;
-use js_sys::Promise;
+use js_sys::{Promise, Uint8Array};
+use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
 use super::{Done, download, keep, stored};
@@ -26,6 +27,7 @@ struct Opened {
 
 async fn read(lab: &Lab, files: &[(String, Blob)]) -> Done<Opened> {
     let (names, blobs): (Vec<_>, Vec<_>) = files.iter().cloned().unzip();
+    refuse_checkpoint(&names[0], &start_of(&blobs[0]).await.unwrap_or_default()).map_err(RunError::Failed)?;
     names
         .iter()
         .zip(&blobs)
@@ -36,6 +38,12 @@ async fn read(lab: &Lab, files: &[(String, Blob)]) -> Done<Opened> {
     let (missing, joined) =
         engine::ask(&Question::Open(id.clone(), names), &blobs, lab.on(Action::Progress)).await?;
     Ok(Opened { id, file: joined.first().map_or(Ok(blobs[0].clone()), engine::blob_of)?, missing })
+}
+
+/// The first kilobyte of a file, so that a checkpoint is told as one however large it is.
+async fn start_of(file: &Blob) -> Option<Vec<u8>> {
+    let start = JsFuture::from(file.slice_with_i32_and_i32(0, 1024).ok()?.array_buffer()).await.ok()?;
+    Some(Uint8Array::new(&start).to_vec())
 }
 
 async fn show(lab: &Lab, name: &str, Opened { id, file, .. }: Opened) -> Kept {
@@ -55,12 +63,13 @@ pub async fn open_files(lab: Lab, files: Promise) -> Done {
         |extension: &'static str| move |(name, _): &(String, Blob)| name.to_lowercase().ends_with(extension);
     let (samples, mut files): (Vec<_>, Vec<_>) =
         picked.into_iter().map(|it| (it.path, Blob::from(it.file))).partition(is(".npz"));
-    let (mut target, models) =
-        (lab.current().map(|kept| (**kept).clone()), files.iter().filter(|file| is(".onnx")(file)).count());
+    let is_model = |file: &(String, Blob)| is(".onnx")(file) || is(".pt2")(file);
+    let mut target = lab.current().map(|kept| (**kept).clone());
+    let models = files.iter().filter(|file| is_model(file)).count();
     if models > 1 {
-        return Err(RunError::Failed(format!("that holds {models} ONNX files. Bring one model at a time")));
+        return Err(RunError::Failed(format!("that holds {models} models. Bring one at a time")));
     } else if !files.is_empty() {
-        let model = files.iter().position(is(".onnx")).unwrap_or(0);
+        let model = files.iter().position(is_model).unwrap_or(0);
         files.swap(0, model);
         let lacking = match target.filter(|kept| models == 0 && kept.version.recipe.is_empty()) {
             Some(kept) => completed(&lab, &kept, &files).await?.map(|opened| (kept, opened)),
@@ -114,17 +123,17 @@ pub async fn set_figures(lab: &Lab, version: &Version, figures: Figures) {
 
 /// If it is open already, it shows that as it was opened.
 pub async fn open_bundled(lab: Lab, model: Bundled) -> Done {
-    let (name, size) = (model.file_name(), |file: &Blob| file.size() as u64);
-    let file = download::bundled(model).await?;
+    let (name, size) = (model.file_name.to_owned(), |file: &Blob| file.size() as u64);
+    let opened = read(&lab, &[(name.clone(), download::bundled(model).await?)]).await?;
     let is_it = |kept: &Kept| {
-        kept.version.name == name && kept.version.recipe.is_empty() && size(&kept.file) == size(&file)
+        kept.version.name == name && kept.version.recipe.is_empty() && size(&kept.file) == size(&opened.file)
     };
     match lab.kept.iter().rfind(|kept| is_it(kept)) {
         Some(kept) => {
             lab.dispatch(Action::Show(kept.version.id.clone()));
             route::go_to("/lab/graph");
         }
-        None => _ = show(&lab, &name, Opened { id: new_id(), file, missing: Vec::new() }).await,
+        None => _ = show(&lab, &name, opened).await,
     }
     Ok(())
 }

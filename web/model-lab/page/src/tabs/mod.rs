@@ -1,6 +1,7 @@
 //! The lab's tabs.
 
 mod exercises;
+mod fx_table;
 mod graph;
 mod models;
 mod optimise;
@@ -34,7 +35,7 @@ pub fn tab(lab: &Lab, id: &str, rest: &str, seen: Option<Result<Seen, String>>) 
         ("exercises", _) => html! {},
         ("models", _) => html! { <models::Models /> },
         _ if lab.current().is_none() => {
-            html! { <div class="empty"><p>{"No model is open. "}<a href="#/lab/models">{"Choose one"}</a>{", or drop an ONNX file here."}</p></div> }
+            html! { <div class="empty"><p>{"No model is open. "}<a href="#/lab/models">{"Choose one"}</a>{", or drop a .pt2 or ONNX file here."}</p></div> }
         }
         ("optimise", _) => html! { <optimise::Optimise /> },
         ("versions", _) => html! { <versions::Versions /> },

@@ -52,12 +52,12 @@ pub fn Models() -> Html {
     html! {
         <div class="sheet">
             <h1>{"Model lab"}</h1>
-            <p class="muted">{"Take an ONNX model apart: see its graph, profile it, write a pass, quantise it and prune it. It all runs in this tab, and nothing is uploaded."}</p>
+            <p class="muted">{"Take a PyTorch or ONNX model apart: see its graph, profile it, write a pass, quantise it and prune it. It all runs in this tab, and nothing is uploaded."}</p>
             <ul class="cards">
                 {for BUNDLED.map(card)}
                 <li class="card">
                     <h2>{"Your own"}</h2>
-                    <p class="muted">{ui::prose("Drop an `.onnx` file anywhere, with its external weights if it has any. ")}<a href="#/reference/model-lab">{"How to export one"}</a></p>
+                    <p class="muted">{ui::prose("Drop a `.pt2` from `torch.export.save` anywhere, or an `.onnx` file with any external weights. ")}<a href="#/reference/model-lab">{"How to export one"}</a></p>
                     <Chooser title="Choose a model" />
                 </li>
                 <li class="card">

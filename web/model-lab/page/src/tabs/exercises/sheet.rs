@@ -16,6 +16,7 @@ use crate::engine::{About, Kept};
 use crate::jobs;
 use crate::seen::Seen;
 use crate::state::{Action, use_lab};
+use crate::tabs::fx_table::FxTable;
 use crate::tabs::{models, profile};
 
 #[derive(Properties, PartialEq)]
@@ -34,7 +35,7 @@ struct Givens {
 async fn givens(exercise: Exercise) -> jobs::Done<Givens> {
     let sheet = Sheet::of(exercise);
     let kept = Kept {
-        version: Version::original(sheet.model.id.to_owned(), sheet.model.file_name(), 0),
+        version: Version::original(sheet.model.id.to_owned(), sheet.model.file_name.to_owned(), 0),
         file: jobs::bundled(sheet.model).await?,
     };
     let about = About::new(&kept, &kept, None, &sheet.bindings());
@@ -68,7 +69,7 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
 
     let pipeline = lab
         .current()
-        .filter(|kept| kept.version.name == sheet.model.file_name())
+        .filter(|kept| kept.version.name == sheet.model.file_name)
         .zip(in_use.as_ref())
         .and_then(|(kept, seen)| {
             let original = lab.find(&kept.version.root)?.version.figures.as_ref()?;
@@ -119,6 +120,9 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
             if sheet.code.is_none() && exercise != Exercise::Compare { <p>{models::open_button(&lab, sheet.model, &format!("Open {}", sheet.model.id), "")}</p> }
             if !goals.is_empty() { <ul class="goals" aria-label="Goals">{for goals.iter().map(goal)}</ul> }
             if let Some(givens) = &givens {
+                if matches!(exercise, Exercise::Open | Exercise::See | Exercise::Gelu | Exercise::Pass) {
+                    <details class="nodes"><summary>{"Its nodes, as "}<code>{"graph.print_tabular()"}</code>{" lists them"}</summary><FxTable about={givens.about.clone()} /></details>
+                }
                 {givens.comparison.as_ref().map(profile::timings)}
                 if sheet.code.is_some() { <Writing {exercise} about={givens.about.clone()} on_checked={move |result| on_checked.set(result)} checked={(*checked).clone()} /> }
             } else if let Some(Err(cause)) = loaded.as_deref() {

@@ -104,8 +104,8 @@ pub fn Writing(props: &Props) -> Html {
             {printed(&lab)}
             if *shows_solution {
                 <div class="solutions">
-                    <div>{ui::heading("In the lab")}<Editor label="The solution" text={code.solution} /></div>
-                    <div>{ui::heading("In PyTorch")}<Editor label="The solution in PyTorch" text={code.torch} /></div>
+                    <div>{ui::heading("One solution")}<Editor label="The solution" text={code.solution} /></div>
+                    <div>{ui::heading(code.other.0)}<Editor label={code.other.0} text={code.other.1} /></div>
                 </div>
             }
             {props.checked.as_ref().map(|checked| outcome::outcome(&checked.outcome))}

@@ -1,7 +1,7 @@
 //! The pane beside the graph: the selected operation, or else the whole model.
 
-use cyclelab_graph::{Family, Operation, Outline, Port, explain};
-use cyclelab_roofline::Unit::{Bytes, FlopsPerByte};
+use cyclelab_graph::{Family, Operation, Outline, Port};
+use cyclelab_roofline::Unit::{Bytes, Flops, FlopsPerByte};
 use cyclelab_source::words::grouped;
 use cyclelab_ui as ui;
 use yew::prelude::*;
@@ -49,9 +49,13 @@ fn whole(lab: &Lab, outline: &Outline) -> Html {
         ("Parameters", grouped(outline.parameters)),
         ("Weights", Bytes.text(outline.weight_bytes as f64)),
         ("A run", outline.flops_text()),
-        ("Operations", grouped(outline.operations.len())),
-        ("Opset", outline.opset.to_string()),
+        ("Of that, products", Flops.text(outline.product_flops() as f64)),
+        (if outline.is_fx { "Calls" } else { "Operations" }, grouped(outline.operations.len())),
+        (if outline.is_fx { "ONNX opset" } else { "Opset" }, outline.opset.to_string()),
     ];
+    let ranges = Vec::from_iter(
+        outline.dims.iter().filter_map(|dim| Some((dim.name.clone(), dim.range?.to_string()))),
+    );
     let is_there = |family: &Family| {
         !family_class(*family).is_empty() && outline.operations.iter().any(|it| it.family == *family)
     };
@@ -62,6 +66,7 @@ fn whole(lab: &Lab, outline: &Outline) -> Html {
             {facts(totals.map(|(name, value)| (name.to_owned(), value)))}
             {sizes(outline)}
             {outline.uncosted().map(|note| ui::note(&note))}
+            if !ranges.is_empty() { {ui::heading("Dynamic sizes")}{facts(ranges)} }
             {ports("Inputs", &outline.inputs, |_| None)}
             {ports("Outputs", &outline.outputs, |_| None)}
             {ui::heading("Reading it")}
@@ -86,8 +91,15 @@ fn selected(lab: &Lab, view: &Viewing, outline: &Outline, operation: &Operation)
         ];
         figures.extend(rows.map(|(name, value)| (name.to_owned(), value)));
     }
-    figures
-        .extend((operation.parts.len() > 1).then(|| ("In the file".to_owned(), operation.parts.join(", "))));
+    let call = operation.call.as_ref();
+    if operation.parts.len() > usize::from(call.is_none()) {
+        figures.push((
+            if call.is_some() { "As ONNX" } else { "In the file" }.to_owned(),
+            operation.parts.join(", "),
+        ));
+    }
+    let module = call.and_then(|call| call.module.as_ref());
+    figures.extend(module.map(|module| ("Module".to_owned(), format!("{} ({})", module.path, module.class))));
     let neighbour = |side: fn(&Operation) -> &Vec<Port>| {
         move |port: &Port| {
             let at = outline
@@ -101,12 +113,16 @@ fn selected(lab: &Lab, view: &Viewing, outline: &Outline, operation: &Operation)
         <>
             <div class="controls"><h2>{&operation.op}</h2><span class="spacer" />{ui::sign_button("×", "Show the whole model", view.click(Action::Select(None, Vec::new())))}</div>
             <code class="muted">{&operation.name}</code>
-            <p>{explain(&operation.op)}</p>
+            <p>{operation.explanation()}</p>
             {facts(figures)}
             {operation.why_uncosted().map_or_else(|| sizes(outline), ui::note)}
+            if let Some(source) = call.and_then(|call| call.source.as_ref()) {
+                {ui::heading("Source")}
+                <ul class="ports"><li><span>{source.to_string()}</span><code class="muted">{&source.code}</code></li></ul>
+            }
             {ports("Inputs", &operation.inputs, neighbour(|it| &it.outputs))}
             {ports("Outputs", &operation.outputs, neighbour(|it| &it.inputs))}
-            if !operation.attributes.is_empty() { {ui::heading("Attributes")}{facts(operation.attributes.clone())} }
+            if !operation.attributes.is_empty() { {ui::heading(if call.is_some() { "Arguments" } else { "Attributes" })}{facts(operation.attributes.clone())} }
         </>
     }
 }

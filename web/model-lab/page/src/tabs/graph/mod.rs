@@ -1,4 +1,4 @@
-//! The graph: as a drawing or a table, with search, and the selected operation beside it.
+//! The graph: as a drawing, a table of costs or FX nodes, with search, and the selected operation beside it.
 
 mod canvas;
 mod details;
@@ -14,6 +14,7 @@ use yew::prelude::*;
 
 use self::canvas::Canvas;
 use super::Props;
+use super::fx_table::FxTable;
 use crate::state::use_lab;
 
 /// How the graph is being looked at.
@@ -23,9 +24,19 @@ struct View {
     open: BTreeSet<usize>,
     selected: Option<usize>,
     search: String,
-    is_table: bool,
+    form: Form,
     /// In steps of a third of a doubling.
     zoom: i32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Form {
+    #[default]
+    Drawing,
+    /// The operations, with their costs.
+    Table,
+    /// The nodes, as PyTorch prints them.
+    Fx,
 }
 
 #[derive(Clone)]
@@ -36,7 +47,7 @@ enum Action {
     /// An operation, with the folds that it lies in.
     Select(Option<usize>, Vec<usize>),
     Search(String),
-    ShowTable(bool),
+    Show(Form),
     Zoom(i32),
 }
 
@@ -52,7 +63,7 @@ impl Model for View {
                 self.open.extend(folds);
             }
             Action::Search(text) => self.search = text,
-            Action::ShowTable(is_table) => self.is_table = is_table,
+            Action::Show(form) => self.form = form,
             Action::Zoom(steps) => self.zoom = (self.zoom + steps).clamp(-8, 3),
         }
     }
@@ -91,7 +102,7 @@ pub(super) fn GraphTab(Props { seen }: &Props) -> Html {
             .into_iter()
             .for_each(|next| go_to_next.dispatch(next));
     };
-    let mode = |title: &str, is_table| html! { <button aria-pressed={(view.is_table == is_table).to_string()} onclick={view.click(Action::ShowTable(is_table))}>{title}</button> };
+    let mode = |title: &str, form| html! { <button aria-pressed={(view.form == form).to_string()} onclick={view.click(Action::Show(form))}>{title}</button> };
     let open_fold = |&at: &usize| {
         let fold = outline.folds.get(at)?;
         let inside = (at..outline.folds.len())
@@ -101,15 +112,22 @@ pub(super) fn GraphTab(Props { seen }: &Props) -> Html {
         )
     };
     let is_searching = !view.search.trim().is_empty();
+    let is_drawing = view.form == Form::Drawing;
+    let selected = view.selected.and_then(|at| outline.operations.get(at)).map(|it| it.name.clone());
+    let sight = seen.sight.clone();
+    let on_select = view.on(move |name: String| {
+        let at = sight.outline.operations.iter().position(|it| it.name == name);
+        at.map_or(Action::Select(None, Vec::new()), |at| select(&sight.outline, at))
+    });
     html! {
         <div class="graph-tab">
             <section class="graph-pane" aria-label="Graph" aria-busy={drawn.is_none().to_string()}>
                 <div class="bar">
-                    <div class="switch" role="group" aria-label="View">{mode("Drawing", false)}{mode("Table", true)}</div>
+                    <div class="switch" role="group" aria-label="View">{mode("Drawing", Form::Drawing)}{mode("Table", Form::Table)}{mode("FX", Form::Fx)}</div>
                     <input type="search" placeholder="Find a name or operator" aria-label="Find a name or operator" oninput={view.on(|event: InputEvent| Action::Search(ui::typed(&event)))} {onkeydown} />
-                    if is_searching { <span class="muted" role="status">{grouped(found.len())}{if view.is_table || found.is_empty() { " found" } else { " found; Enter goes to the next" }}</span> }
+                    if is_searching && view.form != Form::Fx { <span class="muted" role="status">{grouped(found.len())}{if !is_drawing || found.is_empty() { " found" } else { " found; Enter goes to the next" }}</span> }
                     <span class="spacer" />
-                    if !view.is_table {
+                    if is_drawing {
                         {for view.open.iter().filter_map(open_fold)}
                         <div class="zoom">
                             {ui::sign_button("−", "Zoom out", view.click(Action::Zoom(-1)))}
@@ -117,8 +135,11 @@ pub(super) fn GraphTab(Props { seen }: &Props) -> Html {
                         </div>
                     }
                 </div>
-                if let Some(Err(cause)) = drawn.as_deref().filter(|_| !view.is_table) { <div class="strip warning" role="alert">{ui::sentence(cause)}</div> }
-                if view.is_table {
+                if let Some(Err(cause)) = drawn.as_deref().filter(|_| is_drawing) { <div class="strip warning" role="alert">{ui::sentence(cause)}</div> }
+                if view.form == Form::Fx {
+                    if !outline.is_fx { <div class="strip">{ui::prose("This is an ONNX graph, as a pass for `torch.fx` is given it.")}</div> }
+                    <FxTable about={seen.about.clone()} search={view.search.clone()} on_select={outline.is_fx.then_some(on_select)} {selected} />
+                } else if view.form == Form::Table {
                     <table::Table view={view.clone()} sight={seen.sight.clone()} {found} />
                 } else if let Some(drawing) = drawing {
                     <Canvas view={view.clone()} sight={seen.sight.clone()} {drawing} found={is_searching.then_some(found)} />

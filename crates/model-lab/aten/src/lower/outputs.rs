@@ -1,0 +1,94 @@
+//! Gives a lowered graph its outputs, each with a name of its own.
+
+use cyclelab_graph::fx::{self, Argument};
+use cyclelab_graph::onnx::{Declaration, Node};
+use cyclelab_graph::{Model, Names};
+use cyclelab_source::words::count;
+
+use super::{Builder, Value};
+
+/// The finished model, whose outputs are the tensors among `results`. A model that has outputs already keeps
+/// their names and shapes. Any other takes them from the nodes of `graph`.
+pub(super) fn finish(builder: Builder, graph: &mut fx::Graph, results: &[Value]) -> Result<Model, String> {
+    let mut values =
+        Vec::from_iter(results.iter().flat_map(Value::tensors).map(|tensor| builder.name(tensor)));
+    let (mut model, mut names, shapes) = builder.finish();
+    if model.graph.outputs.is_empty() {
+        let returned = graph
+            .nodes
+            .last()
+            .and_then(|output| output.args.first())
+            .map(Argument::reads)
+            .unwrap_or_default();
+        let declare = |value: &String| {
+            let gives_it =
+                |node: &&fx::Node| returned.contains(&&*node.name) && node.lowered.values.contains(value);
+            let node = graph.nodes.iter().find(gives_it);
+            let name = names.fresh(node.map_or("output", |node| &node.name));
+            match node.and_then(|node| node.tensor.as_ref()) {
+                Some(traced) => Declaration::of_formulas(&name, traced.element(), &traced.shape),
+                None => Declaration::of_formulas(
+                    &name,
+                    shapes.element(value),
+                    &shapes.formulas(value).unwrap_or_default(),
+                ),
+            }
+        };
+        model.graph.outputs = values.iter().map(declare).collect();
+    } else if model.graph.outputs.len() != values.len() {
+        let (now, before) = (count(values.len(), "output"), model.graph.outputs.len());
+        return Err(format!("the graph has {now}, where the model has {before}"));
+    }
+
+    let wanted = Vec::from_iter(model.graph.outputs.iter().map(|output| output.name.clone()));
+    for (at, name) in wanted.iter().enumerate() {
+        if values[at] == *name {
+            continue;
+        }
+        let mut renaming = Renaming { model: &mut model, graph, values: &mut values, names: &mut names };
+        renaming.give(at, name, &wanted[..at]);
+    }
+    model.graph.intermediates.retain(|value| !wanted.contains(&value.name));
+    model.graph.check_and_sort()?;
+    Ok(model)
+}
+
+/// All that holds the names of values.
+struct Renaming<'a> {
+    model: &'a mut Model,
+    graph: &'a mut fx::Graph,
+    /// The value of each output.
+    values: &'a mut [String],
+    names: &'a mut Names,
+}
+
+impl Renaming<'_> {
+    /// Gives the output at this index its name. Those in `settled` have theirs already.
+    fn give(&mut self, at: usize, name: &str, settled: &[String]) {
+        // What was the output before a pass may now be a value on the way to it.
+        let aside = self.names.fresh(name);
+        self.rename(name, &aside);
+        let value = self.values[at].clone();
+        if self.model.graph.nodes.iter().any(|node| node.outputs.contains(&value))
+            && !settled.contains(&value)
+        {
+            self.rename(&value, name);
+        } else {
+            let copy = Node::new(self.names.fresh(&format!("/{name}/Identity")), "Identity", &[&value], name);
+            self.model.graph.nodes.push(copy);
+        }
+    }
+
+    fn rename(&mut self, old: &str, new: &str) {
+        let graph = &mut self.model.graph;
+        let in_nodes =
+            graph.nodes.iter_mut().flat_map(|node| node.inputs.iter_mut().chain(&mut node.outputs));
+        let declared = graph.intermediates.iter_mut().map(|value| &mut value.name);
+        let recorded = self.graph.nodes.iter_mut().flat_map(|node| &mut node.lowered.values);
+        for name in
+            in_nodes.chain(declared).chain(recorded).chain(&mut *self.values).filter(|name| *name == old)
+        {
+            new.clone_into(name);
+        }
+    }
+}
