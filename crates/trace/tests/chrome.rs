@@ -104,3 +104,53 @@ fn the_first_version_of_an_export_opens_whole() {
         ]
     );
 }
+
+#[test]
+fn async_events_keep_their_own_rows_and_ends() {
+    // Both processes use id 1, the second's events are out of order, and id 7 ends in another process.
+    let text = r#"[
+        {"ph": "b", "cat": "net", "id": 1, "name": "send", "pid": 1, "ts": 0},
+        {"ph": "e", "cat": "net", "id": 1, "name": "send", "pid": 2, "ts": 9},
+        {"ph": "b", "cat": "net", "id": 1, "name": "send", "pid": 2, "ts": 1},
+        {"ph": "b", "cat": "net", "id": "0x2", "name": "wait", "pid": 1, "ts": 2},
+        {"ph": "e", "cat": "net", "id": 1, "name": "send", "pid": 1, "ts": 4},
+        {"ph": "e", "cat": "net", "id": "0x2", "pid": 1, "ts": 6},
+        {"ph": "S", "id": 7, "name": "old", "pid": 1, "ts": 3},
+        {"ph": "F", "id": 7, "name": "old", "pid": 2, "ts": 5},
+        {"ph": "e", "cat": "net", "id": 8, "pid": 1, "ts": 6},
+        {"ph": "P", "name": "sample", "pid": 1, "ts": 6}]"#;
+    let imported = import(text).unwrap();
+    assert_eq!(
+        rows(&imported),
+        [
+            "async net 0..4000 send",
+            "async net 1000..9000 send",
+            "async net · 1 2000..6000 wait",
+            "async 3000..5000 old"
+        ]
+    );
+    assert_eq!(
+        imported.trace().notice.as_deref(),
+        Some("Not shown: 1 event with no beginning. Not shown: 1 event of an unknown type.")
+    );
+}
+
+#[test]
+fn counters_of_one_name_in_two_processes_stay_apart() {
+    let text = r#"[
+        {"ph": "M", "name": "process_name", "pid": 1, "args": {"name": "python"}},
+        {"ph": "C", "name": "memory", "pid": 1, "ts": 0, "args": {"value": 3}},
+        {"ph": "C", "name": "memory", "pid": 2, "ts": 0, "args": {"value": 50}},
+        {"ph": "C", "name": "queue", "id": 4, "pid": 2, "ts": 1, "args": {"value": 1}}]"#;
+    let imported = import(text).unwrap();
+    let counters = Vec::from_iter(imported.trace().counters.iter().map(|it| (&*it.name, it.value_at(1000))));
+    assert_eq!(counters, [("process 2: memory", 50.0), ("python (1): memory", 3.0), ("queue 4", 1.0)]);
+}
+
+#[test]
+fn times_since_1970_keep_their_nanoseconds() {
+    let text = r#"[
+        {"ph": "X", "name": "a", "tid": 1, "ts": 1712195495505580.001, "dur": 0.01},
+        {"ph": "X", "name": "b", "tid": 1, "ts": 1712195495505580.013, "dur": 0.005}]"#;
+    assert_eq!(rows(&import(text).unwrap()), ["thread 1 0..10 a", "thread 1 12..17 b"]);
+}

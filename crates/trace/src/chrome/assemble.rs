@@ -1,18 +1,25 @@
 //! Lays events out as a trace: picks a timebase, groups threads, and stacks slices that overlap.
 
+use cyclelab_source::Diagnostic;
 use cyclelab_source::words::{excerpt, grouped};
 use rustc_hash::FxHashMap;
 
-use super::events::{Events, Thread};
+use super::events::{CounterKey, Events, Instant, Thread};
 use crate::{Counter, Kind, Moment, Span, Timebase, Trace, Track};
 
 const MAX_TRACKS: usize = 4096;
 const MAX_COUNTERS: usize = 64;
 const MAX_MOMENTS: usize = 1000;
 
-/// Lays `events` out as a trace, and gives with it the offset in the file of each span's event. It fails if
-/// that needs more than [`MAX_TRACKS`] rows.
-pub(super) fn assemble(mut events: Events) -> Result<(Trace, Vec<u32>), String> {
+impl Events<'_> {
+    /// Lays the events out as a trace, and gives with it the [`offset`](super::Slice::offset) of each span's
+    /// event. It fails if that needs more than 4,096 rows. `file` is the file's name, for that message.
+    pub fn lay_out(self, file: &str) -> Result<(Trace, Vec<u32>), Box<Diagnostic>> {
+        assemble(self).map_err(|message| Diagnostic::error("limit", format!("{file}: {message}")).into())
+    }
+}
+
+fn assemble(mut events: Events) -> Result<(Trace, Vec<u32>), String> {
     let too_many = || format!("this trace needs more than {} rows, which is the limit", grouped(MAX_TRACKS));
     if events.threads.len() > MAX_TRACKS {
         return Err(too_many());
@@ -73,23 +80,47 @@ pub(super) fn assemble(mut events: Events) -> Result<(Trace, Vec<u32>), String> 
     let offsets;
     (trace.spans, offsets) = spans.into_iter().unzip();
 
-    trace.source_map = events.source_map;
+    trace.source_map = std::mem::take(&mut events.source_map);
 
-    let mut counters: Vec<_> = events.counters.into_iter().collect();
+    let mut counters = named_counters(&mut events);
+    for (shown, found, noun) in
+        [(MAX_COUNTERS, counters.len(), "counters"), (MAX_MOMENTS, events.instants.len(), "instants")]
+    {
+        if found > shown {
+            events.notices.push(format!(
+                "Only {} of the {} {noun} are shown.",
+                grouped(shown),
+                grouped(found)
+            ));
+        }
+    }
+    trace.notice = (!events.notices.is_empty()).then(|| events.notices.join(" "));
     counters.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     for (name, mut samples) in counters.into_iter().take(MAX_COUNTERS) {
-        let mut counter = Counter { name: excerpt(&name), samples: Vec::new() };
+        let mut counter = Counter { name, samples: Vec::new() };
         samples.sort_by(|a, b| a.0.total_cmp(&b.0));
         samples.into_iter().for_each(|(time, value)| counter.set(clock.ticks(time), value));
         trace.counters.push(counter);
     }
-    let moment = |(time, label): (f64, std::borrow::Cow<str>)| Moment {
-        time: clock.ticks(time),
-        label: excerpt(&label),
-    };
+    let moment = |instant: Instant| Moment { time: clock.ticks(instant.time), label: excerpt(&instant.name) };
     trace.moments = events.instants.into_iter().take(MAX_MOMENTS).map(moment).collect();
     trace.moments.sort_unstable_by_key(|moment| moment.time);
     Ok((trace, offsets))
+}
+
+/// Takes the counters, each with a name to show. Where processes have counters of one name, it names the process.
+fn named_counters(events: &mut Events) -> Vec<(String, Vec<(f64, f32)>)> {
+    let mut uses = FxHashMap::<String, usize>::default();
+    events.counters.keys().for_each(|key| *uses.entry(key.name.clone()).or_default() += 1);
+    let named = |(CounterKey { name, process }, samples)| {
+        let owner = match events.process_names.get(&process) {
+            _ if uses[&name] == 1 => String::new(),
+            Some(owner) => format!("{} ({}): ", excerpt(owner), excerpt(&process)),
+            None => format!("process {}: ", excerpt(&process)),
+        };
+        (owner + &excerpt(&name), samples)
+    };
+    std::mem::take(&mut events.counters).into_iter().map(named).collect()
 }
 
 /// Maps the file's microseconds to ticks.
@@ -123,7 +154,11 @@ impl Clock {
             };
         }
         let (first, last) = if first <= last { (first, last) } else { (0.0, 0.0) };
-        let per_tick = ((last - first) * 1000.0 / MAX_TICKS).ceil().max(1.0);
+        // A tick is a power of ten nanoseconds, so that a ruler's round ticks are round times too.
+        let mut per_tick = 1.0;
+        while (last - first) * 1000.0 / per_tick > MAX_TICKS {
+            per_tick *= 10.0;
+        }
         Self {
             timebase: Timebase::Nanoseconds(per_tick),
             first,
@@ -140,6 +175,9 @@ impl Clock {
 /// The name of a thread's group: its process's name, or the stem of its own where threads are numbered like
 /// `alu-0`, `alu-1`, `flow-0`.
 fn group_name(events: &Events, thread: &Thread) -> String {
+    if let Some(group) = &thread.group {
+        return excerpt(group);
+    }
     let process = events
         .process_names
         .get(&thread.process)

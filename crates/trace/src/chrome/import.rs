@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::literal::Reader;
-use cyclelab_source::words::{grouped, megabytes};
+use cyclelab_source::words::megabytes;
 
-use super::assemble::assemble;
 use super::events::{Events, scalars};
-use crate::{Inspector, MAX_SPANS, Operand, SpanId, Trace};
+use crate::{Inspector, Operand, SpanId, Trace};
 
 /// The size limit for a trace file that is imported, in bytes.
 pub const MAX_BYTES: u64 = 256 << 20;
@@ -33,30 +32,11 @@ pub fn check_size(file: &str, bytes: u64) -> Result<(), Box<Diagnostic>> {
 
 /// Reads `text` as Chrome trace events. `file` is its name, for messages.
 ///
-/// A file that is cut off, or has more than [`MAX_SPANS`] spans, opens as far as it goes, with a notice. It
+/// A file that is cut off, or has more than [`crate::MAX_SPANS`] spans, opens as far as it goes, with a notice. It
 /// fails if the file is too large, is malformed, has nothing to show, or needs too many rows.
 pub fn import(file: &str, text: Arc<str>) -> Result<Imported, Box<Diagnostic>> {
-    check_size(file, text.len() as u64)?;
-    let mut events = Events::default();
-    let error = events.read(&mut Reader::new(&text)).err();
-    let is_empty = events.threads.iter().all(|thread| thread.slices.is_empty()) && events.counters.is_empty();
-    let notice = match error {
-        Some(error) if is_empty || !error.is_cut_off => return Err(error.diagnostic(file, &text).into()),
-        None if is_empty => {
-            let hint = "A trace is a JSON list of Chrome trace events, each with `ph`, `ts` and `dur`.";
-            return Err(Diagnostic::error("not-a-trace", format!("{file} has no events to show"))
-                .hint(hint)
-                .into());
-        }
-        _ if events.is_truncated => {
-            Some(format!("Only the first {} events are shown, which is the limit.", grouped(MAX_SPANS)))
-        }
-        Some(_) => Some("The file is cut off. This is everything before the cut.".to_owned()),
-        None => None,
-    };
-    let (trace, offsets) =
-        assemble(events).map_err(|message| Diagnostic::error("limit", format!("{file}: {message}")))?;
-    Ok(Imported { trace: Trace { notice, ..trace }, text, offsets })
+    let (trace, offsets) = Events::read(file, &text)?.lay_out(file)?;
+    Ok(Imported { trace, text, offsets })
 }
 
 impl Imported {

@@ -4,6 +4,8 @@ mod assemble;
 mod events;
 mod export;
 mod import;
+mod intervals;
 
+pub use events::{CounterKey, Events, Instant, Slice, Thread};
 pub use export::{export, export_with_markers};
 pub use import::{Imported, MAX_BYTES, check_size, import};
