@@ -14,6 +14,7 @@ mod python;
 mod server;
 mod table;
 mod tile;
+mod torch_traces;
 
 use std::path::PathBuf;
 
@@ -43,6 +44,12 @@ struct Args {
     /// A folder of NKI kernels with a kernels.tsv, to run and to compare with hardware times, and nothing else
     #[arg(long, value_name = "DIR")]
     kernels: Option<PathBuf>,
+    /// A folder of torch.profiler traces (.json or .json.gz, at any depth) to open
+    #[arg(long, value_name = "DIR")]
+    traces: Option<PathBuf>,
+    /// Time the opening of torch.profiler traces, and nothing else
+    #[arg(long)]
+    traces_only: bool,
     /// Leave out what needs a browser
     #[arg(long)]
     native_only: bool,
@@ -76,6 +83,10 @@ fn main() -> Result<()> {
         table::head();
         return public_kernels::measure(folder);
     }
+    if args.traces_only {
+        table::head();
+        return torch_traces::measure(args.traces.as_deref(), !args.native_only);
+    }
     let peers = peers::programs(args.peers.as_deref())?;
     table::head();
     if !args.server_only {
@@ -95,6 +106,7 @@ fn measure_simulators(args: &Args, peers: &[Program]) -> Result<()> {
     if !args.native_only {
         browser::measure(simulations, args.models.as_deref())?;
     }
+    torch_traces::measure(args.traces.as_deref(), !args.native_only)?;
     packing::measure(peers, args.packer_cases.as_deref())?;
     faults::measure(peers, args.faults);
     Ok(())

@@ -16,7 +16,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use commands::{
-    convert, exec, group, model, new, pack, remove, run, serve, share, submit, sweep, tasks, token, watch,
+    convert, exec, group, model, new, pack, profile, remove, run, serve, share, submit, sweep, tasks, token,
+    watch,
 };
 
 /// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
@@ -57,6 +58,8 @@ enum Command {
     /// Take a PyTorch or ONNX model apart: its costs and profile, passes, quantising and pruning
     #[cfg(feature = "model-lab")]
     Graph(commands::graph::Args),
+    /// Say where the time of a torch.profiler trace went, and why; or compare two
+    Profile(profile::Args),
     #[command(hide = true)]
     Checker(serve::CheckerArgs),
 }
@@ -89,6 +92,7 @@ fn main() -> ExitCode {
         Ok(Command::Model(args)) => model::run(&args),
         #[cfg(feature = "model-lab")]
         Ok(Command::Graph(args)) => commands::graph::run(&args),
+        Ok(Command::Profile(args)) => profile::run(&args),
         Ok(Command::Checker(args)) => serve::run_checker(&args),
         Err(usage) if usage.use_stderr() && wants_json() => {
             Err(anyhow::anyhow!("{}", usage.to_string().trim_start_matches("error: ")))

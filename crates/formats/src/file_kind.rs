@@ -6,6 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::export;
 
+/// Keys and categories of `torch.profiler`'s traces, in lower case.
+const TORCH_WORDS: [&str; 9] = [
+    "schemaversion",
+    "deviceproperties",
+    "distributedinfo",
+    "cpu_op",
+    "user_annotation",
+    "python_function",
+    "cuda_runtime",
+    "external id",
+    "process_labels",
+];
+
 /// What a file that a person has brought is to be opened as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileKind {
@@ -13,6 +26,8 @@ pub enum FileKind {
     Export,
     /// A trace in Chrome's format.
     Trace,
+    /// A trace for the Traces page: one from `torch.profiler`, or any that is gzipped.
+    TorchTrace,
     /// A program, or a part of one.
     Program,
 }
@@ -23,6 +38,10 @@ impl FileKind {
 
     /// Judges a file by its path and its first bytes.
     pub fn of(path: &str, start: &[u8]) -> Self {
+        const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
+        if start.starts_with(&GZIP_MAGIC) {
+            return Self::TorchTrace;
+        }
         let start = decode_text(start).unwrap_or_default().to_ascii_lowercase();
         let path = path.to_ascii_lowercase();
         let has_key = |key: &str| start.contains(&format!("\"{key}\""));
@@ -31,6 +50,8 @@ impl FileKind {
         let mut program_keys = CATALOG.machines().flat_map(|machine| machine.info().json_keys);
         if start.trim_start().starts_with('{') && start.contains(export::KEY) {
             Self::Export
+        } else if is_json && (path.contains(".pt.trace.") || TORCH_WORDS.into_iter().any(has_key)) {
+            Self::TorchTrace
         } else if (is_json && (has_key("ph") || has_key("traceevents")))
             || (is_named_as_a_trace && !program_keys.any(|key| has_key(key)))
         {

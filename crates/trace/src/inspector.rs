@@ -135,7 +135,7 @@ pub struct Detail {
     pub operands: Vec<Operand>,
     /// The spans whose results it uses, each with its label.
     pub producers: Vec<(SpanId, String)>,
-    /// The first 64 of the spans that use its result, each with its label.
+    /// The first few of the spans that use its result, each with its label.
     pub consumers: Vec<(SpanId, String)>,
     /// How many spans use its result, including any that `consumers` leaves out.
     pub consumer_count: u32,
@@ -167,6 +167,8 @@ pub struct Features {
     pub has_tiles: bool,
     /// Whether the trace's regions are the tensors that transfers move, and not labels in the source.
     pub are_regions_tensors: bool,
+    /// Whether the links of a [`Detail`] join host calls to the work that they launch, and not results to uses.
+    pub are_links_launches: bool,
     /// The kinds of [`Inspector::charts`] that it has. Any trace has a flame chart besides.
     pub charts: Vec<ChartKind>,
 }

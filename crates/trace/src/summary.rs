@@ -18,7 +18,8 @@ pub struct Summary {
     pub range: Range<u32>,
     /// How busy each group was, in the order of [`Trace::groups`].
     pub groups: Vec<GroupUse>,
-    /// How often each kind of operation ran, the commonest first. Kinds that did not run are left out.
+    /// How often each kind of operation ran: the commonest first, or in a trace of measured time the longest.
+    /// Kinds that did not run are left out.
     pub kinds: Vec<KindUse>,
     /// The cost of each source line that ran, the costliest first.
     pub lines: Vec<LineCost>,
@@ -51,6 +52,8 @@ pub struct KindUse {
     pub group: u16,
     /// How many of its spans overlap the summary's range.
     pub count: u64,
+    /// The time that those spans take within the range, added up.
+    pub ticks: u64,
 }
 
 /// The part of a run's time that some spans account for. Each tick is shared equally among the spans that run
@@ -117,19 +120,27 @@ impl Summary {
             GroupUse { name: name.clone(), busy: 0, capacity: slots as u64 * range.len() as u64 }
         };
         let mut groups: Vec<_> = (0..).zip(&trace.groups).map(group).collect();
-        let mut counts = vec![0; trace.kinds.len()];
+        let mut counts = vec![(0, 0); trace.kinds.len()];
         let mut busy_until = vec![0; groups.len()];
         for span in clipped() {
             let group = usize::from(trace.tracks[usize::from(span.track)].group);
             let start = if has_slots { span.start } else { span.start.max(busy_until[group]) };
             groups[group].busy += u64::from(span.end().saturating_sub(start));
             busy_until[group] = busy_until[group].max(span.end());
-            counts[usize::from(span.kind)] += 1;
+            let (count, ticks) = &mut counts[usize::from(span.kind)];
+            *count += 1;
+            *ticks += u64::from(span.duration);
         }
-        let mut kinds: Vec<_> = (trace.kinds.iter().zip(counts).filter(|(_, count)| *count > 0))
-            .map(|(kind, count)| KindUse { name: kind.name.clone(), group: kind.group, count })
+        let mut kinds: Vec<_> = (trace.kinds.iter().zip(counts).filter(|(_, (count, _))| *count > 0))
+            .map(|(kind, (count, ticks))| KindUse {
+                name: kind.name.clone(),
+                group: kind.group,
+                count,
+                ticks,
+            })
             .collect();
-        kinds.shared_sort_by_key(|kind| Reverse(kind.count));
+        let is_measured = matches!(trace.timebase, Timebase::Nanoseconds(_));
+        kinds.shared_sort_by_key(|kind| Reverse(if is_measured { kind.ticks } else { kind.count }));
 
         let (lines, regions) = roll_up(
             trace,

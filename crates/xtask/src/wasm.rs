@@ -43,10 +43,12 @@ pub const WORKERS: &[Program] = &[
     Program { name: "vliw-worker", package: "cyclelab-vliw-worker-bundle", level: "-Os" },
     Program { name: "tile-worker", package: "cyclelab-neuron-worker-bundle", level: "-O3" },
     Program { name: "files-worker", package: "cyclelab-files-worker-bundle", level: "-Os" },
+    Program { name: "trace-worker", package: "cyclelab-trace-worker-bundle", level: "-O3" },
 ];
 pub const PAGES: &[Program] = &[
     Program { name: "app", package: "cyclelab-workbench-bundle", level: "-Oz" },
     Program { name: "pages", package: "cyclelab-pages-bundle", level: "-Oz" },
+    Program { name: "traces", package: "cyclelab-traces-bundle", level: "-Oz" },
 ];
 pub const MODEL_LAB: &[Program] = &[
     Program { name: "lab", package: "cyclelab-model-lab-bundle", level: "-Oz" },

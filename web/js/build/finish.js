@@ -10,6 +10,7 @@ const GROUPS = Object.entries({
   numpy: /\.whl$/,
   python: /^(python\/|tile)/,
   lab: /^(lab|engine|download|models\/)/,
+  traces: /^trace/,
   rest: /^(pages|files-worker|vliw-worker|later|manual\/|diagrams\/(?!tree-walk)|python-|aids-)/,
   start: /./,
 });

@@ -26,18 +26,20 @@ pub enum Route {
     Practice(String),
     /// With the rest of its path.
     Lab(String),
+    Traces,
     /// With the id of a page and perhaps of a section, or nothing.
     Reference(String),
 }
 
 /// The pages that the top bar and the palette list, each as its path and its title.
-pub const PAGES: [(&str, &str); 7] = [
+pub const PAGES: [(&str, &str); 8] = [
     ("", "Workbench"),
     ("tasks", "Tasks"),
     ("leaderboard", "Leaderboard"),
     ("groups", "Groups"),
     ("practice", "Practice"),
     ("lab", "Model lab"),
+    ("traces", "Traces"),
     ("reference", "Reference"),
 ];
 
@@ -65,6 +67,7 @@ impl Route {
             ("groups", path) => Self::Groups(path.to_owned()),
             ("practice", path) => Self::Practice(path.to_owned()),
             ("lab", path) => Self::Lab(path.to_owned()),
+            ("traces", _) => Self::Traces,
             ("reference", page) => Self::Reference(page.to_owned()),
             _ => Self::Workbench,
         }

@@ -7,11 +7,11 @@ mod timeline;
 mod toolbar;
 mod view;
 
-use cyclelab_trace::{Features, Insights};
+use cyclelab_trace::Insights;
 use cyclelab_ui::{self as ui, Shared, Splitter, use_answer};
 use cyclelab_worker::calls;
 pub use diff::diff_view;
-pub use panels::lineage_view;
+pub use panels::{lineage_view, sortable_table};
 pub use recording::{Origin, Recording};
 pub use timeline::{SAVE_PICTURE, swatch};
 pub use view::{Action, Colouring, Inspection, Movement, Panel, Selection};
@@ -47,14 +47,18 @@ pub struct Props {
     /// What lies between the timeline and the panels, if not the usual handle.
     #[prop_or_default]
     pub splitter: Option<Html>,
+    /// What the Summary panel shows, for a page that knows more of the trace than its spans.
+    #[prop_or_default]
+    pub summary: Option<Html>,
 }
 
 /// The title of a panel's tab. It is `None` if the recording has nothing for that panel.
-fn tab_title(panel: Panel, features: &Features, can_compare: bool) -> Option<&'static str> {
+fn tab_title(panel: Panel, recording: &Recording, can_compare: bool) -> Option<&'static str> {
+    let features = &recording.features;
     match panel {
         Panel::WhySlow => can_compare.then_some("Why slow?"),
         Panel::Summary => Some("Summary"),
-        Panel::Tree => Some("Tree"),
+        Panel::Tree => recording.has_source().then_some("Tree"),
         Panel::Tensors => features.has_machine.then_some("Tensors"),
         Panel::WhatIf => features.has_machine.then_some("What if"),
         Panel::Selection => Some("Selection"),
@@ -74,7 +78,7 @@ pub fn Profiler(props: &Props) -> Html {
     let Some(recording) = view.recording.clone() else {
         return html! { <div class="empty">{&props.placeholder}</div> };
     };
-    let title = |panel| tab_title(panel, &recording.features, props.run_picker.is_some());
+    let title = |panel| tab_title(panel, &recording, props.run_picker.is_some());
     let shown = [view.panel, Panel::default()]
         .into_iter()
         .find(|&panel| title(panel).is_some())
@@ -86,7 +90,7 @@ pub fn Profiler(props: &Props) -> Html {
     let own = RecordingProps { recording: recording.clone(), insights };
     let panel = match (shown, own.clone()) {
         (Panel::WhySlow, own) => html! { <WhySlow ..own /> },
-        (Panel::Summary, own) => html! { <SummaryPanel ..own /> },
+        (Panel::Summary, own) => props.summary.clone().unwrap_or_else(|| html! { <SummaryPanel ..own /> }),
         (Panel::Tree, own) => html! { <Tree ..own /> },
         (Panel::Tensors, own) => html! { <Tensors ..own /> },
         (Panel::WhatIf, own) => html! { <WhatIf ..own /> },

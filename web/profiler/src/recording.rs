@@ -66,7 +66,8 @@ impl Recording {
         Ok(Self::new(&worker, id, name, recorded))
     }
 
-    fn new(
+    /// A recording that `worker` keeps as `id`, and of which it has sent this part.
+    pub fn new(
         worker: &Worker,
         id: u32,
         name: String,
@@ -91,6 +92,11 @@ impl Recording {
             id,
             states: RefCell::default(),
         }
+    }
+
+    /// Whether its spans may have places in a source. Those of a host and its devices never do.
+    pub fn has_source(&self) -> bool {
+        !self.features.are_links_launches
     }
 
     /// Gives `None` if there is no answer, or the worker no longer has this recording.

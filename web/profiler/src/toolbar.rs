@@ -64,7 +64,10 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
     let on_colour = view.on(|chosen: String| {
         Action::Colour(COLOURINGS.into_iter().find(|(_, name)| *name == chosen).unwrap_or_default().0)
     });
-    let colourings = COLOURINGS.map(|(colouring, name)| {
+    let is_offered = |(colouring, _): &(Colouring, &str)| {
+        recording.has_source() || matches!(colouring, Colouring::Engine | Colouring::Operation)
+    };
+    let colourings = COLOURINGS.into_iter().filter(is_offered).map(|(colouring, name)| {
         let is_by_tensor = colouring == Colouring::Region && recording.features.are_regions_tensors;
         (name.to_owned(), format!("Colour: {}", if is_by_tensor { "tensor" } else { name }))
     });
@@ -93,8 +96,8 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
             <div class="bar timeline-bar">
                 <h2>{if recording.origin == Origin::Editor { title } else { &recording.name }}</h2>
                 <input type="search" placeholder="Find" aria-label="Find operations" onkeydown={on_search} />
-                {ui::select("Colour by", colourings.into(), COLOURINGS[view.colouring as usize].1, on_colour)}
-                {ui::select("Beneath the engines", charts.collect(), shown_chart, on_chart)}
+                {ui::select("Colour by", colourings.collect(), COLOURINGS[view.colouring as usize].1, on_colour)}
+                if recording.has_source() { {ui::select("Beneath the engines", charts.collect(), shown_chart, on_chart)} }
                 if let Some(highlight) = &view.highlight {
                     <span class="chip" role="status">
                         <span>{&highlight.label}{": "}{grouped(highlight.spans.len())}</span>

@@ -14,6 +14,7 @@ pub fn App() -> Html {
     let bench = use_bench(&route);
     let (theme, toggle_theme) = use_theme();
     crate::lab::use_lab(&bench, &route, theme);
+    crate::traces::use_traces(&bench, &route, theme);
     crate::keys::use_keys(&bench, &route);
     const SWITCH_THEME: &str = "Switch between light and dark";
     let toggle_theme = cyclelab_ui::use_commands(FRAME_COMMANDS).add(SWITCH_THEME, toggle_theme);

@@ -23,6 +23,7 @@ mod saving;
 mod side;
 mod state;
 mod toolbar;
+mod traces;
 mod transfer;
 mod verdict;
 mod viewing;

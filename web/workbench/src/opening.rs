@@ -11,11 +11,12 @@ use cyclelab_trace::chrome;
 use cyclelab_ui::{Dispatcher, Shared, use_listener};
 use cyclelab_worker::{Bytes, calls};
 use js_sys::Promise;
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::state::{Action, Bench, State, use_bench_context};
-use crate::transfer;
+use crate::{traces, transfer};
 
 #[hook]
 pub fn use_links(bench: &Bench, route: &Route) {
@@ -42,21 +43,34 @@ pub fn open_files(bench: &Bench, view: &Inspection, files: Promise) {
     bench.dispatch(Action::Tell(None));
     spawn_local(async move {
         let opened = async {
-            let files = Picked::list(files).await?;
+            let picked = Picked::list(files.clone()).await?;
             let worker = Worker::default();
-            match &files[..] {
-                [file] => {
-                    let start = file.read(FileKind::START_BYTES).await?.into();
-                    match worker.call(calls::kind_of(file.path.clone(), start)).await? {
-                        FileKind::Export => transfer::import(&bench, file).await,
-                        FileKind::Trace => open_trace(&view, file).await,
-                        FileKind::Program => open(&bench, &worker, files).await,
-                    }
+            let kind = match &picked[..] {
+                [first, others @ ..]
+                    if others.is_empty() || picked.iter().all(|it| traces::may_be(&it.path)) =>
+                {
+                    let start = first.read(FileKind::START_BYTES).await?.into();
+                    worker.call(calls::kind_of(first.path.clone(), start)).await?
                 }
-                _ => open(&bench, &worker, files).await,
+                _ => FileKind::Program,
+            };
+            if traces::take(&bench, kind, &files) {
+                return Ok(());
+            }
+            // What was dropped on the lab came here only in case it was a trace.
+            if Route::current().is_lab() && kind != FileKind::Trace {
+                crate::loader::call(&bench, ["lab", "bring"], files.into(), &JsValue::NULL, true);
+                return Ok(());
+            }
+            route::go_to_workbench();
+            match (kind, &picked[..]) {
+                (FileKind::Export, [file]) => transfer::import(&bench, file).await,
+                (FileKind::Trace, [file]) => open_trace(&view, file).await,
+                _ => open(&bench, &worker, picked).await,
             }
         };
         if let Err(cause) = opened.await {
+            route::go_to_workbench();
             bench.dispatch(Action::Tell(Some(cause)));
         }
     });
@@ -118,18 +132,18 @@ pub fn DropTarget() -> Html {
             _ = event.related_target().is_none().then(|| leave.set(false));
         }),
     );
-    use_listener(
-        "drop",
-        Callback::from(move |event: DragEvent| {
-            drop.set(false);
-            if let Some(transfer) = has_files(&event) {
-                event.prevent_default();
-                if !crate::lab::take_drop(&bench, &transfer) {
-                    route::go_to_workbench();
-                    open_files(&bench, &view, dropped_files(&transfer));
-                }
+    let on_drop = Callback::from(move |event: DragEvent| {
+        drop.set(false);
+        if let Some(transfer) = has_files(&event) {
+            event.prevent_default();
+            let files = transfer.files().map(|files| js_sys::Array::from(&files)).unwrap_or_default();
+            let may_be_traces = files.iter().all(|file| traces::may_be(&web_sys::File::from(file).name()));
+            if may_be_traces || !crate::lab::take_drop(&bench, &transfer) {
+                open_files(&bench, &view, dropped_files(&transfer));
             }
-        }),
-    );
+        }
+    });
+    traces::use_first_claim(on_drop.clone());
+    use_listener("drop", on_drop);
     html! { if *is_over { <div class="drop-hint">{"Drop a program, a task, a solution’s folder or zip, a trace, an export, or a model"}</div> } }
 }

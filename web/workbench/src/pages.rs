@@ -25,7 +25,7 @@ pub const FRAME_COMMANDS: &str = "Page";
 
 #[hook]
 pub fn use_pages(bench: &Bench, view: &Inspection, route: &Route) {
-    let has_page = !route.is_workbench() && !route.is_lab();
+    let has_page = !route.is_workbench() && !route.is_lab() && *route != Route::Traces;
     // A command from the palette waits until the workbench shows, since a hidden part cannot take the focus.
     let command = use_state(|| None::<(String, String)>);
     use_effect_with(((*command).clone(), route.is_workbench()), {

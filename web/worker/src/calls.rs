@@ -29,8 +29,10 @@ pub const RUNS: u8 = 1;
 pub const TOOLS: u8 = 2;
 /// The calls for links, files and imported traces, which need no simulator.
 pub const FILES: u8 = 4;
+/// No calls but the questions about a recording, for a worker that makes its recording by itself.
+pub const ONLY_QUESTIONS: u8 = 8;
 /// The questions about a recording, which every worker answers.
-const QUESTIONS: u8 = RUNS | FILES;
+const QUESTIONS: u8 = RUNS | FILES | ONLY_QUESTIONS;
 
 /// An encoded call, which carries the type of its reply.
 pub struct Call<Reply> {

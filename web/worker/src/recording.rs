@@ -53,7 +53,8 @@ impl Recording {
 }
 
 impl Session {
-    pub(crate) fn keep(
+    /// Keeps a recording as `id` in place of the last, and gives the part that crosses to the page.
+    pub fn keep(
         &mut self,
         id: u32,
         inspector: Box<dyn Inspector>,

@@ -8,6 +8,7 @@ pub mod group;
 pub mod model;
 pub mod new;
 pub mod pack;
+pub mod profile;
 pub mod remove;
 pub mod run;
 pub mod serve;

@@ -11,6 +11,7 @@ mod programs;
 mod python;
 mod sweep;
 mod tile;
+mod torch_traces;
 
 use std::process::Command;
 

@@ -9,6 +9,7 @@ use cyclelab_source::words::grouped;
 use cyclelab_testbed::{Database, Server};
 
 use crate::Folder;
+use crate::torch_traces::{COMPILED, EAGER};
 
 const CYCLELAB: &str = env!("CARGO_BIN_EXE_cyclelab");
 /// Lines that build the project, serve until they are stopped, or need PyTorch.
@@ -138,6 +139,7 @@ fn shell_lines_succeed() {
             assert_eq!(folder.run(line).status, 0, "{line}");
         }
         folder.write("config.json", r#"{"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 4096, "vocab_size": 50257}"#);
+        folder.write("eager.json.gz", EAGER).write("compiled.json.gz", COMPILED);
         folder.write("run_benchmark.py", include_str!("../kernels/benchmark.py"));
         for (_, text) in ["python", "vliw"].into_iter().flat_map(examples).filter(|(own, _)| *own == page) {
             file_name(&text).inspect(|name| _ = folder.write(name, &text));

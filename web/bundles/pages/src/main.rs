@@ -64,7 +64,7 @@ fn page(route: Route) -> Html {
         Route::Practice(path) => html! { <Practice {path} /> },
         Route::Reference(page) => html! { <Reference {page} /> },
         Route::ShortLink(id) => html! { <ShortLink {id} /> },
-        Route::Workbench | Route::Lab(_) | Route::Link(_) | Route::Watch => html! {},
+        Route::Workbench | Route::Lab(_) | Route::Traces | Route::Link(_) | Route::Watch => html! {},
     }
 }
 

@@ -24,6 +24,7 @@ use cyclelab_trace::SpanId;
 pub(super) use debugger::Debugger;
 pub use lineage::lineage_view;
 pub(super) use selected::Selected;
+pub use sorting::sortable_table;
 pub(super) use summary::SummaryPanel;
 pub(super) use table::Table;
 pub(super) use tensors::Tensors;

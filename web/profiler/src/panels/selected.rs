@@ -102,6 +102,18 @@ fn operation(view: &Inspection, recording: &Recording, detail: &Detail) -> Html 
             if !spans.is_empty() { <h3><i class={classes!("arrow", arrow)} />{title}</h3>{for spans.iter().map(|(span, label)| span_link(view, recording, *span, label))} }
         }
     };
+    let (producers, consumers) = if recording.features.are_links_launches {
+        ("Launched by", format!("Launches {}", count(detail.consumer_count, "device operation")))
+    } else {
+        (
+            "Needs the result of",
+            format!("Its result is used by {}", count(detail.consumer_count, "operation")),
+        )
+    };
+    let facts = html! { <dl class="facts">{for facts}{for detail.operands.iter().map(operand)}</dl> };
+    // A launch is what the person is after, and an event's arguments would push it out of sight.
+    let (above, below) =
+        if recording.features.are_links_launches { (None, Some(facts)) } else { (Some(facts), None) };
     html! {
         <>
             <div class="controls">
@@ -111,11 +123,12 @@ fn operation(view: &Inspection, recording: &Recording, detail: &Detail) -> Html 
                 if recording.features.has_tiles { {ui::button("Its values", "", view.click(Action::ShowValues(detail.span)))} }
             </div>
             {for trace.places(detail.span).iter().map(|place| line_link(view, recording, place))}
-            <dl class="facts">{for facts}{for detail.operands.iter().map(operand)}</dl>
-            {links("data", "Needs the result of", &detail.producers)}
+            {above}
+            {links("data", producers, &detail.producers)}
             {links("reuse", "Overwrites what is used by", &blockers(DependenceKind::Reuse))}
             {links("resource", "Waits for its engine, queue or port after", &blockers(DependenceKind::Resource))}
-            {links("result", &format!("Its result is used by {}", count(detail.consumer_count, "operation")), &detail.consumers)}
+            {links("result", &consumers, &detail.consumers)}
+            {below}
             if recording.features.has_machine { {ui::note("Press `[` to walk back along what held it up, and `]` to walk on.")} }
         </>
     }

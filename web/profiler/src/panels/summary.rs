@@ -78,7 +78,10 @@ fn breakdown(Breakdown { engine, parts }: &Breakdown, timebase: Timebase) -> Htm
 
 fn totals(view: &Inspection, recording: &Recording, summary: &Summary) -> Html {
     let (trace, length) = (&recording.trace, summary.range.len() as u64);
-    let most = summary.kinds.first().map_or(1, |kind| kind.count);
+    // A measured trace's operations differ in length, so they are ranked by time.
+    let is_measured = matches!(trace.timebase, Timebase::Nanoseconds(_));
+    let size = |kind: &KindUse| if is_measured { kind.ticks } else { kind.count };
+    let most = summary.kinds.first().map_or(1, size);
     let kind = |kind: &KindUse| {
         let id = || trace.kinds.iter().position(|known| known.group == kind.group && known.name == kind.name);
         let swatch = (view.colouring == Colouring::Operation).then(id).flatten().map(swatch);
@@ -86,8 +89,9 @@ fn totals(view: &Inspection, recording: &Recording, summary: &Summary) -> Html {
         ui::row(
             name,
             [
-                ui::meter(kind.count as f64 / most as f64, ui::engine_class(kind.group.into())),
-                grouped(kind.count).into(),
+                ui::meter(size(kind) as f64 / most as f64, ui::engine_class(kind.group.into())),
+                if is_measured { trace.timebase.length(kind.ticks as f64) } else { grouped(kind.count) }
+                    .into(),
             ],
         )
     };
@@ -117,7 +121,7 @@ fn totals(view: &Inspection, recording: &Recording, summary: &Summary) -> Html {
     };
     html! {
         <>
-            <div class="with-meters">{section("Commonest operations", &[], summary.kinds.iter().take(MAX_ROWS).map(kind).collect())}</div>
+            <div class="with-meters">{section(if is_measured { "Longest operations" } else { "Commonest operations" }, &[], summary.kinds.iter().take(MAX_ROWS).map(kind).collect())}</div>
             <div class="with-lines">{section("Costliest lines", &[], lines.collect())}</div>
             {section(if recording.features.are_regions_tensors { "Transfers, by tensor" } else { "Regions" }, &[], regions.collect())}
             {section("Counters", &["", "mean", "peak"], counters.collect())}

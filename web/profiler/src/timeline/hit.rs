@@ -132,7 +132,8 @@ fn describe(state: &State, x: f64, y: f64) -> Option<String> {
         RowKind::Track(track) => {
             let name = &trace.tracks[usize::from(track)].name;
             let Some(id) = span_at(state, row, track, x) else {
-                return Some(format!("Empty: click to see why\n{name}, {moment}"));
+                let offer = if run.features.has_machine { ": click to see why" } else { "" };
+                return Some(format!("Empty{offer}\n{name}, {moment}"));
             };
             let label = state.labels.get(&id).filter(|_| row.run == 0).unwrap_or(&trace.kind(id).name);
             let place = trace.places(id).first().map(|place| {

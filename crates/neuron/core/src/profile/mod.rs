@@ -130,6 +130,7 @@ impl Inspector for Profile {
             has_state: false,
             has_tiles: self.tiles.is_some(),
             are_regions_tensors: true,
+            are_links_launches: false,
             charts: vec![ChartKind::Memory, ChartKind::TransferEngines],
         }
     }

@@ -1,0 +1,80 @@
+//! Reads the `args` of an event. The file has been checked by then, so a value of an unexpected form is
+//! only absent.
+
+use cyclelab_source::literal::{Reader, Result, Scalar, Shape};
+
+use crate::inputs::InputsText;
+use crate::profile::Ids;
+
+/// The arguments that the analysis uses.
+#[derive(Default)]
+pub(crate) struct Args<'a> {
+    pub ids: Ids,
+    pub bytes: f64,
+    pub inputs: InputsText<'a>,
+}
+
+/// Calls `entry` with each key of the object that starts at `offset`, and the text of its value.
+pub(crate) fn for_each_entry<'a>(text: &'a str, offset: Option<u32>, mut entry: impl FnMut(&str, &'a str)) {
+    let Some(offset) = offset else { return };
+    let text = &text[offset as usize..];
+    _ = Reader::new(text).map(|reader, key| value_text(reader, text).map(|value| entry(&key, value)));
+}
+
+/// The text of each item of a list. Anything but a list has none.
+pub(crate) fn items(text: &str) -> Vec<&str> {
+    let mut items = Vec::new();
+    let mut reader = Reader::new(text);
+    if reader.shape() == Shape::List {
+        _ = reader.list(|reader| value_text(reader, text).map(|item| items.push(item)));
+    }
+    items
+}
+
+fn value_text<'a>(reader: &mut Reader<'a>, text: &'a str) -> Result<&'a str> {
+    let start = reader.offset();
+    reader.skip()?;
+    Ok(&text[start..reader.consumed()])
+}
+
+/// A string's own text, or any other value as compact JSON.
+pub(crate) fn plain(value: &str) -> String {
+    match Reader::new(value).scalar() {
+        Ok(Scalar::Text(text)) => text.into_owned(),
+        _ if value.starts_with(['[', '{']) => Reader::new(value).json().unwrap_or_default(),
+        _ => value.to_owned(),
+    }
+}
+
+/// A finite number, which may be written in quotes.
+pub(crate) fn number(value: &str) -> Option<f64> {
+    value.trim_matches('"').parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+impl<'a> Args<'a> {
+    pub fn read(text: &'a str, offset: Option<u32>) -> Self {
+        let mut args = Self::default();
+        // The profiler writes 0 for an id that it does not have.
+        let id = |value: &str| number(value).map(|id| id as i64).filter(|&id| id != 0);
+        for_each_entry(text, offset, |key, value| {
+            // Versions of PyTorch differ in the letter case of these keys.
+            let is = |name: &str| key.eq_ignore_ascii_case(name);
+            if is("correlation") {
+                args.ids.correlation = id(value);
+            } else if is("External id") {
+                args.ids.external = id(value);
+            } else if is("bytes") {
+                args.bytes = number(value).unwrap_or(0.0).max(0.0);
+            } else if is("Input Dims") {
+                args.inputs.dims = value;
+            } else if is("Input type") {
+                args.inputs.types = value;
+            } else if is("Input Strides") {
+                args.inputs.strides = value;
+            } else if is("Concrete Inputs") {
+                args.inputs.values = value;
+            }
+        });
+        args
+    }
+}
