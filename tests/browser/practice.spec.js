@@ -395,3 +395,38 @@ test("an old link's chip can be brought up to date, and a quantised config sets 
   await expect(results).toContainText("quantised by awq");
   await expect(page.getByRole("combobox", { name: "Weights" })).toHaveValue("int4");
 });
+
+test("a model of experts is named, split over nodes and priced, and its link holds all that", async ({
+  lab,
+  page,
+  friend,
+}) => {
+  await go(page, "calculator");
+  await page.getByLabel("Open a config.json").setInputFiles("crates/roofline/tests/configs/deepseek-v3.json");
+  await expect(figure(page, "parameters")).toHaveText("671,026,404,352");
+  await expect(page.getByRole("list", { name: "Parts of the layers" })).toContainText(
+    "58 × 8 of 256 experts",
+  );
+  await setField(page, "Name", " ");
+  await expect(lab.alert).toContainText("Name stays as it was");
+  await setField(page, "Name", "<b>Ours");
+  await page.getByRole("combobox", { name: "Chips", exact: true }).selectOption("32");
+  await page.getByRole("combobox", { name: "Expert groups" }).selectOption("32");
+  await setField(page, "Batch", "1024");
+  await expect(figure(page, "all-to-alls")).toHaveText("6.966 ms");
+  await expect(page.getByRole("region", { name: /^Ways to split/ }).locator(".marked")).toContainText(
+    "32 expert",
+  );
+  await setField(page, "Price a chip-hour", "$2.50");
+  const cost = await figure(page, "a million output tokens").textContent();
+  expect(cost).toMatch(/^\$\d/);
+
+  await lab.button("Share").click();
+  const theirs = await friend(await lab.dialog.getByRole("textbox").inputValue());
+  await expect(figure(theirs.page, "a million output tokens")).toHaveText(cost);
+  await expect(theirs.page.getByRole("textbox", { name: "Name" })).toHaveValue("<b>Ours");
+  // A dense model has no experts to share out.
+  await theirs.page.getByRole("combobox", { name: "Model" }).selectOption("Llama 3 70B");
+  await expect(theirs.page.getByRole("combobox", { name: "Expert groups" })).toHaveCount(0);
+  await expect(theirs.page.getByLabel("Tensor split")).toHaveText("32 chips");
+});

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use cyclelab_roofline::Scenario;
+use cyclelab_roofline::{Scenario, ScenarioV1};
 use cyclelab_source::words::{grouped, megabytes};
 use cyclelab_trace::Moment;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
@@ -25,7 +25,9 @@ pub const SCENARIO_PREFIX: &str = "#/practice/calculator/";
 pub const MAX_UNPACKED_BYTES: usize = 8 << 20;
 /// The most markers that a link holds.
 pub const MAX_MARKERS: usize = 1000;
-const VERSION: &str = "1";
+const VERSION: u32 = 1;
+/// Version 2 describes a model by the parts of its layers.
+const SCENARIO_VERSION: u32 = 2;
 
 /// Why a link could not be made or read.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -96,25 +98,28 @@ pub fn encode_annotated(
     let json = (project.size() <= MAX_UNPACKED_BYTES)
         .then(|| serde_json::to_vec(&shared).expect("a project is plain data"));
     let json = json.filter(|json| json.len() <= MAX_UNPACKED_BYTES).ok_or(LinkError::TooLarge)?;
-    Ok(pack(PREFIX, &json))
+    Ok(pack(PREFIX, VERSION, &json))
 }
 
 /// Packs a calculator's scenario into a link's fragment, from its `#` on. The link holds the chip and the
 /// model whole, so it outlasts any change to the library's.
 pub fn encode_scenario(scenario: &Scenario) -> String {
-    pack(SCENARIO_PREFIX, &serde_json::to_vec(scenario).expect("a scenario is plain data"))
+    pack(SCENARIO_PREFIX, SCENARIO_VERSION, &serde_json::to_vec(scenario).expect("a scenario is plain data"))
 }
 
 /// Reads and validates the scenario in a calculator's link, given the whole URL or its fragment.
 pub fn decode_scenario(link: &str) -> Result<Scenario, LinkError> {
-    let scenario: Scenario = serde_json::from_slice(&unpack(SCENARIO_PREFIX, link)?)
-        .map_err(|error| LinkError::Damaged(error.to_string()))?;
+    let scenario = match unpack(SCENARIO_PREFIX, SCENARIO_VERSION, link)? {
+        (1, json) => serde_json::from_slice::<ScenarioV1>(&json).map(Scenario::from),
+        (_, json) => serde_json::from_slice(&json),
+    };
+    let scenario = scenario.map_err(|error| LinkError::Damaged(error.to_string()))?;
     scenario.validate().map(|()| scenario).map_err(LinkError::Damaged)
 }
 
-fn pack(prefix: &str, json: &[u8]) -> String {
+fn pack(prefix: &str, version: u32, json: &[u8]) -> String {
     let data = BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 6));
-    format!("{prefix}{VERSION}/{}/{data}", data.len())
+    format!("{prefix}{version}/{}/{data}", data.len())
 }
 
 /// Reads and validates the project in a link, given the whole URL or its fragment.
@@ -124,7 +129,7 @@ pub fn decode(link: &str) -> Result<Project, LinkError> {
 
 /// Reads a link as [`decode`] does, and also gives its annotations.
 pub fn decode_annotated(link: &str) -> Result<(Project, Annotations), LinkError> {
-    let json = unpack(PREFIX, link)?;
+    let (_, json) = unpack(PREFIX, VERSION, link)?;
     let project = Project::from_json(&String::from_utf8_lossy(&json)).map_err(LinkError::Damaged)?;
     // Annotations of the wrong form are no reason to lose the program.
     let Extras { range, markers } = serde_json::from_slice(&json).unwrap_or_default();
@@ -135,32 +140,34 @@ pub fn decode_annotated(link: &str) -> Result<(Project, Annotations), LinkError>
     Ok((project, Annotations { range, markers }))
 }
 
-fn unpack(prefix: &str, link: &str) -> Result<Vec<u8>, LinkError> {
+/// Gives a link's version, which is no later than `latest`, and its JSON.
+fn unpack(prefix: &str, latest: u32, link: &str) -> Result<(u32, Vec<u8>), LinkError> {
     // Mail programs wrap long lines, and browsers escape the breaks.
     let link = ["%20", "%0A", "%0D"]
         .iter()
         .fold(link.replace(char::is_whitespace, ""), |link, space| link.replace(space, ""));
     let (_, rest) = link.split_once(prefix).ok_or(LinkError::NotALink)?;
     let damaged = |cause: &str| LinkError::Damaged(cause.to_owned());
-    let (length, data) = match rest.splitn(3, '/').collect::<Vec<_>>()[..] {
-        [VERSION, length, data] => {
-            (length.parse().map_err(|_| damaged("its length is not a number"))?, data.as_bytes())
-        }
-        [version, _, _] if version.parse::<u32>().is_ok_and(|version| version > 1) => {
-            return Err(LinkError::Newer);
-        }
-        [_, _, _] => return Err(damaged("its version is unknown")),
-        _ => return Err(LinkError::CutOff(String::new())),
+    let [version, length, data] = rest.splitn(3, '/').collect::<Vec<_>>()[..] else {
+        return Err(LinkError::CutOff(String::new()));
     };
+    let version = match version.parse::<u32>() {
+        Ok(version) if version > latest => return Err(LinkError::Newer),
+        Ok(version @ 1..) => version,
+        _ => return Err(damaged("its version is unknown")),
+    };
+    let (length, data) =
+        (length.parse().map_err(|_| damaged("its length is not a number"))?, data.as_bytes());
     let cut_off = || {
         LinkError::CutOff(format!(": it has {} of its {} characters", grouped(data.len()), grouped(length)))
     };
     let changed = || damaged("some of its characters have changed");
     let compressed =
         BASE64_URL_SAFE_NO_PAD.decode(data.get(..length).ok_or_else(cut_off)?).map_err(|_| changed())?;
-    decompress_to_vec_zlib_with_limit(&compressed, MAX_UNPACKED_BYTES).map_err(|error| {
+    let json = decompress_to_vec_zlib_with_limit(&compressed, MAX_UNPACKED_BYTES).map_err(|error| {
         if error.status == TINFLStatus::HasMoreOutput { LinkError::TooLarge } else { changed() }
-    })
+    })?;
+    Ok((version, json))
 }
 
 /// Splits a short link into the site's address and the id, less any punctuation that follows the id. `None`

@@ -114,11 +114,18 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("kv-cache"),
             Drill("parameter-count"),
             Drill("memory-by-batch"),
+            Drill("window-cache"),
         ],
     ),
     (
         "Prefill and decode",
-        &[Primer(Batching), Drill("one-sequence"), Drill("prefill-time"), Drill("time-by-batch")],
+        &[
+            Primer(Batching),
+            Drill("one-sequence"),
+            Drill("prefill-time"),
+            Drill("time-by-batch"),
+            Drill("experts-used"),
+        ],
     ),
     ("The NeuronCore", &[Drill("tile-vector-add"), Kernel("vector-add", 200_000), Drill("tile-matmul")]),
     (
@@ -139,7 +146,13 @@ pub const TWO_WEEKS: [Group; 14] = [
     ("A harder kernel", &[Kernel("trie-walk", 12_000), Kernel("trie-walk", 3500)]),
     (
         "Several chips",
-        &[Primer(Parallelism), Drill("column-and-row"), Drill("tensor-parallel"), Drill("expert-batch")],
+        &[
+            Primer(Parallelism),
+            Drill("column-and-row"),
+            Drill("tensor-parallel"),
+            Drill("expert-batch"),
+            Drill("expert-parallel"),
+        ],
     ),
     (
         "Compiling",
@@ -156,6 +169,7 @@ pub const TWO_WEEKS: [Group; 14] = [
         &[
             Drill("best-batch"),
             Drill("attention-share"),
+            Drill("latent-cache"),
             Drill("pairwise-distances"),
             Drill("long-attention"),
         ],

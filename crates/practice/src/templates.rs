@@ -3,7 +3,7 @@
 use crate::Drill;
 use crate::Topic::{self, Batching, Compiling, Diagnosis, Kernels, Memory, Parallelism, Precision, Roofline};
 use crate::dice::Dice;
-use crate::modelling::{batching, compiling, memory, parallelism, precision, roofline};
+use crate::modelling::{batching, compiling, layers, memory, parallelism, precision, roofline};
 use crate::runtime::{scripts, tile};
 
 pub struct Template {
@@ -33,7 +33,7 @@ const fn template(
 }
 
 /// By topic, and the easiest first.
-pub static TEMPLATES: [Template; 31] = [
+pub static TEMPLATES: [Template; 35] = [
     template("ridge-point", "The ridge point", Roofline, 1, roofline::ridge_point),
     template("matmul-time", "One matmul", Roofline, 1, roofline::matmul_time),
     template("convolution-time", "One convolution", Roofline, 2, roofline::convolution_time),
@@ -50,6 +50,9 @@ pub static TEMPLATES: [Template; 31] = [
     template("kv-cache", "The size of a KV cache", Memory, 1, memory::kv_cache),
     template("parameter-count", "Counting parameters", Memory, 2, memory::parameter_count),
     template("memory-by-batch", "Memory by batch", Memory, 2, memory::memory_by_batch),
+    template("window-cache", "A cache with windows", Memory, 2, layers::window_cache),
+    template("latent-cache", "A latent cache", Memory, 2, layers::latent_cache),
+    template("experts-used", "The experts that a batch reads", Memory, 3, layers::experts_used),
     template("one-sequence", "Decoding one sequence", Batching, 1, batching::one_sequence),
     template("prefill-time", "Time to the first token", Batching, 2, batching::prefill_time),
     template("time-by-batch", "Time by batch", Batching, 2, batching::time_by_batch),
@@ -60,6 +63,7 @@ pub static TEMPLATES: [Template; 31] = [
     template("what-to-quantise", "Weights or cache?", Precision, 3, precision::what_to_quantise),
     template("column-and-row", "Columns, then rows", Parallelism, 2, parallelism::column_and_row),
     template("tensor-parallel", "A step on several chips", Parallelism, 3, parallelism::tensor_parallel),
+    template("expert-parallel", "Experts on several chips", Parallelism, 3, layers::expert_parallel),
     template("break-even", "When compiling pays", Compiling, 1, compiling::break_even_calls),
     template("launch-bound", "A step made of launches", Compiling, 2, compiling::launch_bound),
     template("recompiling", "Changing shapes", Compiling, 3, compiling::recompiling),

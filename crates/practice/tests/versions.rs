@@ -45,13 +45,17 @@ fn digest(template: &str) -> String {
 }
 
 /// Each line of the samples, as an id and what is frozen of it.
-fn lines(samples: [&str; 2]) -> impl Iterator<Item = (&str, &str)> {
+fn lines(samples: [&str; 3]) -> impl Iterator<Item = (&str, &str)> {
     samples.into_iter().flat_map(str::lines).map(|line| line.split_once(' ').unwrap())
 }
 
 #[test]
 fn links_of_every_version_have_the_same_answers() {
-    for (id, frozen) in lines([include_str!("frozen/drills-v1.txt"), include_str!("frozen/drills-v2.txt")]) {
+    for (id, frozen) in lines([
+        include_str!("frozen/drills-v1.txt"),
+        include_str!("frozen/drills-v2.txt"),
+        include_str!("frozen/drills-v2-layers.txt"),
+    ]) {
         assert_eq!(answers(&generate(&format!("{id})."))), frozen, "{id}");
         assert_eq!(id.parse::<DrillId>().unwrap().to_string(), id);
     }
@@ -59,9 +63,11 @@ fn links_of_every_version_have_the_same_answers() {
 
 #[test]
 fn many_seeds_of_every_version_show_the_same_story_facts_and_working() {
-    for (template, frozen) in
-        lines([include_str!("frozen/digests-v1.txt"), include_str!("frozen/digests-v2.txt")])
-    {
+    for (template, frozen) in lines([
+        include_str!("frozen/digests-v1.txt"),
+        include_str!("frozen/digests-v2.txt"),
+        include_str!("frozen/digests-v2-layers.txt"),
+    ]) {
         assert_eq!(digest(template), frozen, "{template}");
     }
 }

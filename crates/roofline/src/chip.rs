@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use crate::DType;
 
@@ -148,14 +148,11 @@ impl Chip {
         Self::find(&self.name).is_ok_and(|listed| listed.memory != self.memory || listed.link != self.link)
     }
 
-    /// Reads a link's chip. The size of a node and the network, which older links lack, are taken from the library.
-    pub(crate) fn deserialize_stored<'de, D: Deserializer<'de>>(stored: D) -> Result<Self, D::Error> {
-        let chip = Self::deserialize(stored)?;
-        let Ok(listed) = Self::find(chip.name.trim_end_matches(CHANGED)) else { return Ok(chip) };
-        Ok(Self {
-            node_size: chip.node_size.or(listed.node_size),
-            network: chip.network.or(listed.network),
-            ..chip
-        })
+    /// Fills in from the library what a link of version 1 lacks: the size of a node, and the network. The
+    /// network is left out if `chips` would cross it, since that would change the link's figures.
+    pub(crate) fn completed(self, chips: u32) -> Self {
+        let Ok(listed) = Self::find(self.name.trim_end_matches(CHANGED)) else { return self };
+        let node_size = self.node_size.or(listed.node_size);
+        Self { node_size, network: listed.network.filter(|_| Some(chips) <= node_size), ..self }
     }
 }

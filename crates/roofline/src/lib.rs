@@ -5,34 +5,47 @@
 
 #![warn(missing_docs)]
 
+mod anatomy;
 mod cautions;
 mod chip;
+mod communication;
 mod comparisons;
 mod compiling;
 mod config;
 mod dtype;
+mod letters;
 mod library;
+mod memory;
 mod model;
 mod operations;
+mod part;
 pub mod plots;
+mod pricing;
 mod report;
 mod scenario;
 mod serving;
 mod symbols;
 mod term;
 mod unit;
+mod version_1;
 mod whiteboard;
 
 pub use chip::Chip;
+pub use communication::Split;
 pub use compiling::{LAUNCH_SECONDS, break_even, launch_cost};
 pub use dtype::DType;
-pub use library::MODELS;
-pub use model::{Family, Model, Quantisation, Window};
+pub use model::{Model, Quantisation};
 pub use operations::{Cost, Phase, Roof};
+pub use part::{
+    Attention, CompressedAttention, Experts, Indexer, IndexerForm, KvSource, LatentAttention, LayerEmbedding,
+    LayerPart, Mlp, Norms, Part, QkNorm, Reach, Recurrence, RecurrenceForm, Streams,
+};
+pub use pricing::{TokenCosts, read_price};
 pub use report::{Report, Row, Table};
 pub use scenario::Scenario;
 pub use serving::Serving;
-pub use symbols::{Symbols, WindowSymbols};
+pub use symbols::{Parts, Symbols};
 pub use term::{Term, Working};
 pub use unit::Unit;
+pub use version_1::{MainSizes, ScenarioV1};
 pub use whiteboard::{read_quantity, readings};

@@ -2,7 +2,7 @@
 
 use crate::cautions::cautions;
 use crate::compiling::{break_even, eager_step};
-use crate::{Cost, Phase, Roof, Scenario, Serving, Symbols, Term, Unit, comparisons};
+use crate::{Cost, Phase, Roof, Scenario, Serving, Symbols, Term, TokenCosts, Unit, comparisons};
 
 const SLOWEST: usize = 5;
 
@@ -15,12 +15,14 @@ pub struct Report {
     /// The chip's ridge point, in FLOPs a byte.
     pub ridge: Term,
     /// The seconds that a pass over every token of the batch takes, summed over its operations and
-    /// all-reduces.
+    /// communication.
     pub prefill: Term,
     /// The seconds that a step takes before it is compiled: as measured, or else by rule of thumb.
     pub eager_step: Term,
     /// How many calls it takes to win back the time to compile. `None` if compiling never pays.
     pub break_even: Option<Term>,
+    /// What a million tokens cost. `None` if the scenario has no price.
+    pub costs: Option<TokenCosts>,
     /// The main figures in groups, each with a title, in the order in which they are shown.
     pub figures: Vec<(&'static str, Vec<Term>)>,
     /// The name and cost of each operation, the slowest first, for each phase that the model has. A decoder's
@@ -28,8 +30,10 @@ pub struct Report {
     pub operations: Vec<(Phase, Vec<(&'static str, Cost)>)>,
     /// The same scenario with its weights, activations and KV cache in other types.
     pub precisions: Table,
-    /// The same scenario on 1, 2, 4 and 8 chips.
+    /// The same scenario on 1, 2, 4 and 8 chips, by tensor parallelism alone.
     pub parallelism: Table,
+    /// The same chips with the model split in other ways. `None` on one chip.
+    pub splits: Option<Table>,
     /// Sentences on where the figures need care.
     pub cautions: Vec<String>,
 }
@@ -78,62 +82,65 @@ impl Report {
 
         let prefill = symbols.pass_time(Phase::Prefill);
         let ridge = Roof { peak: symbols.peak.clone(), bandwidth: symbols.bandwidth.clone() }.ridge();
-        let shown =
-            |terms: &[(bool, &Term)]| Vec::from_iter(terms.iter().filter(|it| it.0).map(|it| it.1.clone()));
-        let Serving {
-            weight_bytes,
-            kv_bytes_per_token,
-            kv_bytes,
-            activation_bytes,
-            bytes_on_a_chip,
-            decode_step,
-            all_reduces,
-            step,
-            ..
-        } = &serving;
-        let is_shared = all_reduces.is_some();
-        let figures = vec![
+        let costs = scenario.price.map(|price| TokenCosts::new(price, &symbols, &serving, &prefill));
+        let is_shared = serving.communication().is_some();
+        let has_cache = serving.kv_bytes_per_token.value > 0.0;
+        let is_split_further = scenario.tensor_chips() < scenario.chips;
+        let groups = [
             (
                 "Model and chip",
-                shown(&[
-                    (true, &symbols.parameters),
-                    (symbols.has_experts, &symbols.active_parameters),
-                    (true, &ridge),
-                    (true, &serving.critical_batch),
-                ]),
+                vec![
+                    Some(&symbols.parameters),
+                    symbols.has_experts.then_some(&symbols.active_parameters),
+                    Some(&ridge),
+                    Some(&serving.critical_batch),
+                ],
             ),
             (
                 "Modelled time",
-                shown(&[
-                    (is_decoder, &prefill),
-                    (is_decoder && is_shared, decode_step),
-                    (true, step),
-                    (true, &serving.throughput),
-                ]),
+                vec![
+                    is_decoder.then_some(&prefill),
+                    serving.routed_decode_step.as_ref(),
+                    (is_decoder && is_shared).then_some(&serving.decode_step),
+                    serving.all_reduces.as_ref().filter(|_| is_split_further),
+                    serving.all_to_alls.as_ref(),
+                    serving.stage_sends.as_ref(),
+                    Some(&serving.step),
+                    Some(&serving.throughput),
+                ],
             ),
             (
                 "Memory",
-                shown(&[
-                    (true, weight_bytes),
-                    (is_decoder, kv_bytes_per_token),
-                    (is_decoder, kv_bytes),
-                    (true, activation_bytes),
-                    (true, bytes_on_a_chip),
-                ]),
+                vec![
+                    Some(&serving.weight_bytes),
+                    has_cache.then_some(&serving.kv_bytes_per_token),
+                    has_cache.then_some(&serving.kv_bytes),
+                    serving.state_bytes.as_ref(),
+                    serving
+                        .cache_traffic
+                        .as_ref()
+                        .filter(|it| is_decoder && it.value != serving.kv_bytes.value),
+                    Some(&serving.activation_bytes),
+                    Some(&serving.bytes_on_a_chip),
+                ],
             ),
             (
                 "Batch",
-                [
-                    &serving.largest_batch,
-                    &serving.batch_within_limit,
-                    &serving.saturating_batch,
-                    &serving.best_batch,
-                ]
-                .map(Term::clone)
-                .into(),
+                vec![
+                    Some(&serving.largest_batch),
+                    Some(&serving.batch_within_limit),
+                    Some(&serving.saturating_batch),
+                    Some(&serving.best_batch),
+                ],
             ),
-            ("Compiling", [&eager].into_iter().chain(&calls).cloned().collect()),
+            ("Compiling", vec![Some(&eager), calls.as_ref()]),
+            ("Modelled cost", costs.iter().flat_map(|it| [Some(&it.input), it.output.as_ref()]).collect()),
         ];
+        let figures = groups
+            .into_iter()
+            .map(|(title, terms)| (title, Vec::from_iter(terms.into_iter().flatten().cloned())))
+            .filter(|(_, terms)| !terms.is_empty())
+            .collect();
         let slowest_first = |phase| {
             let mut operations = symbols.operations(phase);
             operations.sort_by(|a, b| b.1.time.value.total_cmp(&a.1.time.value));
@@ -154,10 +161,12 @@ impl Report {
             prefill,
             eager_step: eager,
             break_even: calls,
+            costs,
             figures,
             operations,
             precisions,
             parallelism,
+            splits: comparisons::splits(scenario),
             cautions,
         })
     }

@@ -1,7 +1,8 @@
-//! Time and memory at a batch, and the batches that matter. It takes the chips to share everything
-//! evenly, and each step to read every weight.
+//! Time and memory at a batch, and the batches that matter. It takes the chips to share
+//! the work evenly, and each step to read every weight.
 
 use crate::Unit::{Bytes, Count, Seconds, TokensPerSecond};
+use crate::communication::Exchanges;
 use crate::{Phase, Symbols, Term};
 
 /// The modelled time and memory of serving a scenario, and the batch sizes that matter. Sizes are in bytes,
@@ -14,17 +15,29 @@ pub struct Serving {
     pub kv_bytes_per_token: Term,
     /// The size of the whole batch's KV cache. It is 0 for an encoder.
     pub kv_bytes: Term,
+    /// The size of the whole batch's recurrent state. `None` if no layer keeps one.
+    pub state_bytes: Option<Term>,
+    /// The bytes of cache and state that a decode step moves. `None` if that is just [`Self::kv_bytes`].
+    pub cache_traffic: Option<Term>,
     /// The size of the activations that are live at once in a step.
     pub activation_bytes: Term,
-    /// The bytes used on each chip: its share of the weights, the KV cache and the live activations.
+    /// The bytes used on each chip: its share of the weights, the KV cache, the state and the live
+    /// activations, with every copy of them.
     pub bytes_on_a_chip: Term,
     /// The number of tokens in a step at which the matmuls with weights turn compute-bound.
     pub critical_batch: Term,
     /// The time of a decode step, with no communication between chips. It does not apply to an encoder.
     pub decode_step: Term,
-    /// The time of a step's all-reduces. `None` on one chip, or if the chip has no link.
+    /// The time of a decode step that reads only the experts which its tokens are routed to. `None` for a
+    /// dense model.
+    pub routed_decode_step: Option<Term>,
+    /// The time of a step's all-reduces. `None` with no tensor parallelism, or if the chip has no link.
     pub all_reduces: Option<Term>,
-    /// The time of a decoder's step or an encoder's whole pass, with its all-reduces.
+    /// The time of a step's all-to-alls. `None` with no expert parallelism, or if the chip has no link.
+    pub all_to_alls: Option<Term>,
+    /// The time of a step's sends between stages. `None` with no pipeline, or if the chip has no link.
+    pub stage_sends: Option<Term>,
+    /// The time of a decoder's step or an encoder's whole pass, with its communication.
     pub step: Term,
     /// The tokens processed each second, over the whole batch.
     pub throughput: Term,
@@ -46,65 +59,62 @@ pub struct Serving {
 impl Serving {
     /// Works out every figure from a scenario's symbols.
     pub fn new(symbols: &Symbols) -> Self {
-        let Symbols {
-            layers,
-            width,
-            mlp_width,
-            heads,
-            kv_heads,
-            head_size,
-            chips,
-            batch,
-            context,
-            activation_size,
-            is_decoder,
-            ..
-        } = symbols;
+        let Symbols { chips, batch, context, is_decoder, split, .. } = symbols;
         let (roof, phase) = (symbols.roof(), if *is_decoder { Phase::Decode } else { Phase::Prefill });
         let (tokens, tokens_each) =
             (symbols.tokens(phase), if *is_decoder { 1.0.into() } else { context.clone() });
 
-        let weight_bytes = (&symbols.parameters * &symbols.weight_size).named("weights", "weights", Bytes);
-        let cached =
-            if *is_decoder { 2.0 * layers * kv_heads * head_size * &symbols.kv_size } else { 0.0 * layers };
-        let kv_bytes_per_token = cached.named("kv", "KV cache for one token", Bytes);
-        let kv_bytes_each = symbols.over_context(&kv_bytes_per_token);
-        let kv_bytes = (batch * &kv_bytes_each).named("KV", "KV cache", Bytes);
-        let live = |tokens: &Term| {
-            let hidden = activation_size * tokens * (2.0 * width + 2.0 * mlp_width);
-            if symbols.stores_scores {
-                hidden + activation_size * heads * tokens * symbols.attended()
-            } else {
-                hidden
-            }
-        };
-        let activation_bytes = live(&tokens).named("live", "live activations", Bytes);
+        let weight_bytes = symbols.weight_bytes();
+        let held_weights = symbols.with_copies(&weight_bytes);
+        let sequence = symbols.sequence_memory();
+        let kv_bytes = (batch * &sequence.cache).named("KV", "KV cache", Bytes);
+        let held = sequence.held.as_ref().map_or(kv_bytes.clone(), |held| batch * held);
+        let held_each = sequence.held.as_ref().unwrap_or(&sequence.cache);
+        let activation_bytes = symbols.live_bytes(&tokens).named("live", "live activations", Bytes);
         let fitting = |bytes_each: &Term| {
-            let batch = ((chips * &symbols.memory - &weight_bytes) / bytes_each).floor().max(0.0);
+            let batch = ((chips * &symbols.memory - &held_weights) / bytes_each).floor().max(0.0);
             batch.named("B_fit", "largest batch that fits", Count)
         };
-        let live_each = live(&tokens_each);
-        let largest_batch_by_cache = fitting(if *is_decoder { &kv_bytes_each } else { &live_each });
-        let largest_batch = match *is_decoder && symbols.counts_activations {
-            true => fitting(&(&kv_bytes_each + live_each)),
+        let live_each = symbols.live_bytes(&tokens_each);
+        let is_cached = *is_decoder && held_each.value > 0.0;
+        let largest_batch_by_cache = fitting(if is_cached { held_each } else { &live_each });
+        let largest_batch = match is_cached && symbols.counts_activations {
+            true => fitting(&(held_each + live_each)),
             false => largest_batch_by_cache.clone(),
         };
 
-        let reading =
-            (&weight_bytes / &roof.bandwidth).named("t_weights", "time to read the weights", Seconds);
+        // Each stage reads its weights again for every microbatch.
+        let reading_time = |weights: &Term| {
+            (&split.stages * weights / &roof.bandwidth).named(
+                "t_weights",
+                "time to read the weights",
+                Seconds,
+            )
+        };
+        let reading = reading_time(&held_weights);
+        let busy = &symbols.busy_batch(&split.lanes());
+        let moved_each = sequence.traffic.as_ref().unwrap_or(&sequence.cache);
+        let cache_traffic = (sequence.traffic.is_some() || split.lanes().value > 1.0)
+            .then(|| (busy * moved_each).named("KV_read", "cache moved in a step", Bytes));
         let multiplying = |tokens: &Term, weights: &Term| 2.0 * tokens * weights / &roof.peak;
-        let decode_step =
-            &kv_bytes / &roof.bandwidth + multiplying(batch, &symbols.active_parameters).max(&reading);
-        let decode_step = decode_step.named("t_decode", "decode step", Seconds);
+        let decoding = |reading: &Term| {
+            cache_traffic.as_ref().unwrap_or(&kv_bytes) / &roof.bandwidth
+                + multiplying(busy, &symbols.active_parameters).max(reading)
+        };
+        let decode_step = decoding(&reading).named("t_decode", "decode step", Seconds);
+        let routed_decode_step = symbols.has_experts.then(|| {
+            let used = (&held_weights - symbols.unused_expert_bytes(busy)).named(
+                "read",
+                "weights that are used",
+                Bytes,
+            );
+            decoding(&reading_time(&used)).named("t_routed", "decode, reading only used experts", Seconds)
+        });
         // An encoder has no cache to read and no head to multiply by.
         let (attending, multiplied) = match is_decoder {
-            true => (&kv_bytes_each / &roof.bandwidth, symbols.active_parameters.clone()),
+            true => (moved_each / &roof.bandwidth, symbols.active_parameters.clone()),
             false => {
-                let [attention, mlp] = symbols.layer_matrices();
-                (
-                    Symbols { batch: 1.0.into(), ..symbols.clone() }.time_between_matmuls(),
-                    layers * (attention + mlp),
-                )
+                (Symbols { batch: 1.0.into(), ..symbols.clone() }.time_between_matmuls(), symbols.matrices())
             }
         };
         let attending = attending.named("t_attn", "attention and the like, for each sequence", Seconds);
@@ -112,38 +122,33 @@ impl Serving {
             multiplying(&tokens_each, &multiplied).named("t_math", "matmuls, for each sequence", Seconds);
         let alone = match is_decoder {
             true => decode_step.clone(),
-            false => (batch * &attending + (batch * &computing).max(&reading)).named(
+            false => (busy * &attending + (busy * &computing).max(&reading)).named(
                 "t_forward",
                 "forward pass",
                 Seconds,
             ),
         };
-        let all_reduces = symbols.all_reduces(&tokens);
-        let step = all_reduces
-            .as_ref()
-            .map_or(alone.clone(), |it| (&alone + it).named("t_step", "step, with all-reduces", Seconds));
+        let exchanges =
+            symbols.exchanges(&if split.lanes().value > 1.0 { busy * &tokens_each } else { tokens.clone() });
+        let step = match exchanges.times().count() {
+            0 => alone,
+            _ => [alone].into_iter().chain(exchanges.times()).sum::<Term>().named(
+                "t_step",
+                "step, with communication",
+                Seconds,
+            ),
+        };
 
-        // A step is the longer of two times that are each linear in the batch.
-        let (mut room, mut growth) = (symbols.latency_limit.clone(), attending);
-        if let Some(link) = symbols.link.as_ref().filter(|_| all_reduces.is_some()) {
-            let messages = 4.0 * layers * (chips - 1.0);
-            room = room - (&messages * &symbols.hop).named("t_hops", "the all-reduces' hops", Seconds);
-            growth = growth
-                + (messages / chips * activation_size * &tokens_each * width / link).named(
-                    "t_sent",
-                    "their data, for each sequence",
-                    Seconds,
-                );
-        }
-        let within = ((&room - &reading) / &growth).min(&room / (&growth + &computing)).floor().max(0.0);
-
-        let batch_within_limit = within.named("B_limit", "largest batch within the latency limit", Count);
+        let batch_within_limit =
+            batch_within_limit(symbols, &tokens_each, [&reading, &computing, &attending]);
         let saturating_batch =
             (&reading / &computing).ceil().named("B_full", "batch that fills the compute", Count);
         let critical = &symbols.peak / &symbols.bandwidth * &symbols.weight_size / 2.0 * &symbols.experts
-            / &symbols.active_experts;
+            / &symbols.active_experts
+            * &split.stages;
+        let Exchanges { all_reduces, all_to_alls, stage_sends } = exchanges;
         Self {
-            bytes_on_a_chip: ((&weight_bytes + &kv_bytes + &activation_bytes) / chips).named(
+            bytes_on_a_chip: ((&held_weights + held + &activation_bytes) / chips).named(
                 "used",
                 "memory used on each chip",
                 Bytes,
@@ -155,18 +160,31 @@ impl Serving {
                 "best batch",
                 Count,
             ),
+            state_bytes: sequence
+                .state
+                .map(|state| (batch * state).named("states", "recurrent state", Bytes)),
+            kv_bytes_per_token: sequence.per_token,
+            all_reduces: all_reduces.map(|it| it.time),
+            all_to_alls: all_to_alls.map(|it| it.time),
+            stage_sends: stage_sends.map(|it| it.time),
             weight_bytes,
-            kv_bytes_per_token,
             kv_bytes,
+            cache_traffic,
             activation_bytes,
             decode_step,
-            all_reduces,
+            routed_decode_step,
             step,
             largest_batch,
             largest_batch_by_cache,
             batch_within_limit,
             saturating_batch,
         }
+    }
+
+    /// The time of all of a step's communication. `None` if it has none, or the chip has no link.
+    pub fn communication(&self) -> Option<Term> {
+        let times = [&self.all_reduces, &self.all_to_alls, &self.stage_sends].into_iter().flatten().cloned();
+        Some(times.reduce(|sum, time| sum + time)?.named("t_talk", "communication", Seconds))
     }
 
     /// A sentence that says which limit sets [`Self::best_batch`].
@@ -181,4 +199,28 @@ impl Serving {
             _ => "The latency limit sets it: a larger batch would step too slowly.",
         }
     }
+}
+
+/// The largest batch whose step is within the latency limit. A step is the longer of two times that are each
+/// linear in the batch: `reading` is fixed, and `computing` and `attending` are for each sequence.
+fn batch_within_limit(
+    symbols: &Symbols,
+    tokens_each: &Term,
+    [reading, computing, attending]: [&Term; 3],
+) -> Term {
+    let (mut room, mut growth) = (symbols.latency_limit.clone(), attending.clone());
+    let exchanges = symbols.exchanges(tokens_each);
+    if exchanges.iter().next().is_some() {
+        let latency: Term = exchanges.iter().map(|it| it.latency.clone()).sum();
+        let sending: Term = exchanges.iter().map(|it| it.sending.clone()).sum();
+        room = room - latency.named("t_hops", "the communication's hops", Seconds);
+        growth = growth + sending.named("t_sent", "its data, for each sequence", Seconds);
+    }
+    let mut within = ((&room - reading) / &growth).min(&room / (&growth + computing)).floor().max(0.0);
+    let lanes = symbols.split.lanes();
+    if lanes.value > 1.0 {
+        // A batch that leaves chips idle is no quicker than the least one that does not.
+        within = &within * (&within / lanes).floor().min(1.0);
+    }
+    within.named("B_limit", "largest batch within the latency limit", Count)
 }

@@ -2,20 +2,21 @@
 //! them.
 
 use crate::Unit::{Bytes, BytesPerSecond, Count, FlopsPerSecond, Seconds};
-use crate::{Family, Model, Roof, Scenario, Term, Unit};
-
-/// The time for a message to pass between neighbouring chips. It is a TPU's; for others it is a guess.
-const HOP_SECONDS: f64 = 1e-6;
+use crate::anatomy::{Anatomy, FeedForward, Routing, Work};
+use crate::communication::{HOP_SECONDS, Split};
+use crate::letters::Letters;
+use crate::{Model, Roof, Scenario, Term};
 
 /// A scenario's inputs as terms, under the letters that the formulas use. Every other figure follows from
 /// them.
+///
+/// `F`, `N`, `K`, `H`, `E` and `k` are those of the first part that has each, and a bare 1 if none does. They are
+/// there to be shown: the figures come from every part's own sizes.
 #[derive(Clone)]
 pub struct Symbols {
     /// Whether the model generates a token at a time with a KV cache, rather than being an encoder.
     pub is_decoder: bool,
-    /// Whether the MLP has a gate, and so three matrices rather than two.
-    pub is_gated: bool,
-    /// Whether each layer has a router and a mixture of experts in place of one MLP.
+    /// Whether any layer has a mixture of experts.
     pub has_experts: bool,
     /// Whether attention writes its scores to memory, rather than being one fused kernel.
     pub stores_scores: bool,
@@ -35,8 +36,6 @@ pub struct Symbols {
     pub head_size: Term,
     /// `V`: the number of tokens in the vocabulary.
     pub vocabulary: Term,
-    /// The sliding window of attention, if the model has one.
-    pub window: Option<WindowSymbols>,
     /// `E`: the number of experts in a layer. In a dense model it is a bare 1, which formulas leave out.
     pub experts: Term,
     /// `k`: the number of experts that each token uses. If that is 1 it is bare, and formulas leave it out.
@@ -51,7 +50,7 @@ pub struct Symbols {
     pub bandwidth: Term,
     /// `R`: one chip's memory, in bytes.
     pub memory: Term,
-    /// `link`: the bytes a second at which each chip can send to the others. `None` if the chip has no link.
+    /// `link`: the bytes a second at which each chip can send to those that split its matrices. `None` if the chip has no link.
     pub link: Option<Term>,
     /// `hop`: the seconds that a message takes to pass between neighbouring chips.
     pub hop: Term,
@@ -69,159 +68,146 @@ pub struct Symbols {
     pub kv_size: Term,
     /// `limit`: the longest that one step may take, in seconds.
     pub latency_limit: Term,
+    /// `w_rest`: the size of a weight outside the routed experts, in bytes. `None` if that is `w` too.
+    pub other_weight_size: Option<Term>,
+    /// How many blocks of a layer add to the residual stream.
+    pub blocks: f64,
+    /// How the chips share the model, and the links between them.
+    pub split: Split,
+    /// What the layers hold and do.
+    pub parts: Parts,
 }
 
-/// The givens of a sliding window: its length in tokens, and how many layers have it.
+/// The parts of a model's layers, as terms.
 #[derive(Clone)]
-pub struct WindowSymbols {
-    tokens: Term,
-    layers: Term,
-}
-
-type Given = fn(&'static str, &'static str, f64, Unit) -> Term;
+pub struct Parts(Vec<Anatomy>);
 
 impl Symbols {
     /// Makes the symbols of a scenario, which must pass [`Scenario::validate`]. What follows from them keeps
     /// its working.
     pub fn new(scenario: &Scenario) -> Self {
-        Self::with(scenario, Term::given)
+        Self::with(scenario, &mut Letters::new(false))
     }
 
     /// Makes the symbols as bare numbers. What follows from them has its value and no working, which is
     /// cheaper.
     pub fn bare(scenario: &Scenario) -> Self {
-        Self::with(scenario, |_, _, value, _| value.into())
+        Self::with(scenario, &mut Letters::new(true))
     }
 
-    fn with(scenario: &Scenario, given: Given) -> Self {
+    fn with(scenario: &Scenario, letters: &mut Letters) -> Self {
         let Scenario { chip, model, .. } = scenario;
-        let count = |symbol, name, value: u32| given(symbol, name, value.into(), Count);
-        let unless_one =
-            |symbol, name, value| if value == 1 { 1.0.into() } else { count(symbol, name, value) };
+        let layers = letters.count("L", "layers", model.layers);
+        let width = letters.count("D", "width", model.width);
+        let parts = model.parts.iter().map(|part| Anatomy::new(part, model, [&layers, &width], letters));
+        let parts = Parts(parts.collect());
+        let routing = parts.routed().next().map(|(_, _, routing)| routing.clone());
         let mut symbols = Self {
-            is_decoder: model.is_decoder(),
-            is_gated: model.is_gated(),
-            has_experts: model.family == Family::Mixtral,
+            is_decoder: model.is_decoder,
+            has_experts: routing.is_some(),
             stores_scores: scenario.stores_scores,
             counts_activations: true,
-            layers: count("L", "layers", model.layers),
-            width: count("D", "width", model.width),
-            mlp_width: count("F", "MLP width", model.mlp_width),
-            heads: count("N", "query heads", model.heads),
-            kv_heads: count("K", "key-value heads", model.kv_heads),
-            head_size: count("H", "head size", model.head_size),
-            vocabulary: count("V", "vocabulary", model.vocabulary),
-            window: model.window.map(|window| WindowSymbols {
-                tokens: count("S", "tokens in the sliding window", window.tokens),
-                layers: count("L_S", "layers with the window", window.layers),
-            }),
-            experts: unless_one("E", "experts", model.experts),
-            active_experts: unless_one("k", "experts for each token", model.active_experts),
+            mlp_width: letters.first("F"),
+            heads: letters.first("N"),
+            kv_heads: letters.first("K"),
+            head_size: letters.first("H"),
+            vocabulary: letters.count("V", "vocabulary", model.vocabulary),
+            experts: routing.as_ref().map_or(1.0.into(), |it| it.experts.clone()),
+            active_experts: routing.map_or(1.0.into(), |it| it.active),
             parameters: 0.0.into(),
             active_parameters: 0.0.into(),
-            peak: given("C", "peak of a chip", scenario.peak().unwrap_or(f64::NAN), FlopsPerSecond),
-            bandwidth: given("W", "memory bandwidth of a chip", chip.bandwidth, BytesPerSecond),
-            memory: given("R", "memory of a chip", chip.memory, Bytes),
+            peak: letters.given("C", "peak of a chip", scenario.peak().unwrap_or(f64::NAN), FlopsPerSecond),
+            bandwidth: letters.given("W", "memory bandwidth of a chip", chip.bandwidth, BytesPerSecond),
+            memory: letters.given("R", "memory of a chip", chip.memory, Bytes),
             link: chip
-                .link_among(scenario.chips)
-                .map(|link| given("link", "link between chips, one way", link, BytesPerSecond)),
-            hop: given("hop", "latency of a hop between chips", HOP_SECONDS, Seconds),
-            chips: unless_one("n", "chips", scenario.chips),
-            batch: count("B", "batch", scenario.batch),
-            context: count("T", "tokens in each sequence", scenario.context),
-            weight_size: given("w", "size of a weight", scenario.weights.bytes(), Bytes),
-            activation_size: given("a", "size of an activation", scenario.activations.bytes(), Bytes),
-            kv_size: given("q", "size of a cached key or value", scenario.kv.bytes(), Bytes),
-            latency_limit: given("limit", "latency limit for a step", scenario.latency_limit, Seconds),
-        };
-        let learned_rows = count(
-            "Z",
-            "rows of learned positions and token types",
-            model.positions.saturating_add(model.token_types),
-        );
-        symbols.parameters = symbols.count_parameters(model, &learned_rows).named("P", "parameters", Count);
-        let Self { layers, width, mlp_width, experts, active_experts, parameters, .. } = &symbols;
-        symbols.active_parameters = match symbols.has_experts {
-            true => (parameters - 3.0 * layers * width * mlp_width * (experts - active_experts)).named(
-                "P_active",
-                "parameters that each token uses",
-                Count,
+                .link_among(scenario.tensor_chips())
+                .map(|link| letters.given("link", "link between chips, one way", link, BytesPerSecond)),
+            hop: letters.given("hop", "latency of a hop between chips", HOP_SECONDS, Seconds),
+            chips: letters.unless_one("n", "chips", scenario.chips),
+            batch: letters.count("B", "batch", scenario.batch),
+            context: letters.count("T", "tokens in each sequence", scenario.context),
+            weight_size: letters.given("w", "size of a weight", scenario.weights.bytes(), Bytes),
+            activation_size: letters.given("a", "size of an activation", scenario.activations.bytes(), Bytes),
+            kv_size: letters.given("q", "size of a cached key or value", scenario.kv.bytes(), Bytes),
+            latency_limit: letters.given(
+                "limit",
+                "latency limit for a step",
+                scenario.latency_limit,
+                Seconds,
             ),
-            false => parameters.clone(),
+            other_weight_size: scenario.weights_outside_experts().map(|dtype| {
+                letters.given("w_rest", "size of a weight outside the routed experts", dtype.bytes(), Bytes)
+            }),
+            blocks: model.blocks.into(),
+            split: Split::new(scenario, letters),
+            layers,
+            width,
+            parts,
+        };
+        symbols.parameters = symbols.count_parameters(model, letters).named("P", "parameters", Count);
+        let unused: Term = symbols
+            .parts
+            .routed()
+            .map(|(layers, _, it)| layers * &it.parameters * (&it.experts - &it.active))
+            .sum();
+        symbols.active_parameters = match symbols.has_experts {
+            true => {
+                (&symbols.parameters - unused).named("P_active", "parameters that each token uses", Count)
+            }
+            false => symbols.parameters.clone(),
         };
         symbols
     }
 
-    /// The number of weights in the matrices of one layer: first its attention's, then its MLP's with all its
-    /// experts and their router.
+    /// The number of weights in the matrices of the model's first two parts that have any. If its layers are
+    /// all alike, those are a layer's attention and its MLP.
     pub fn layer_matrices(&self) -> [Term; 2] {
-        let Self { width, mlp_width, heads, kv_heads, head_size, experts, .. } = self;
-        let mlp = self.mlp_matrices() * width * mlp_width * experts;
-        let mlp = if self.has_experts { mlp + width * experts } else { mlp };
-        [
-            (2.0 * width * head_size * (heads + kv_heads)).named(
-                "P_attn",
-                "weights of a layer's attention",
-                Count,
-            ),
-            mlp.named("P_mlp", "weights of a layer's MLP", Count),
-        ]
+        let mut matrices = self.parts.0.iter().filter_map(|part| part.matrices.clone());
+        [(); 2].map(|()| matrices.next().unwrap_or(0.0.into()))
     }
 
-    pub(crate) fn mlp_matrices(&self) -> f64 {
-        if self.is_gated { 3.0 } else { 2.0 }
+    /// The number of weights in the matrices of all the layers.
+    pub(crate) fn matrices(&self) -> Term {
+        self.parts.0.iter().filter_map(|part| Some(&part.layers * part.matrices.as_ref()?)).sum()
     }
 
-    fn count_parameters(&self, model: &Model, learned_rows: &Term) -> Term {
-        let Self { layers, width, mlp_width, heads, kv_heads, head_size, vocabulary, .. } = self;
-        let qkv_biases = || (heads + 2.0 * kv_heads) * head_size;
-        let mut small = match model.family {
-            Family::Gpt2 | Family::Bert => 9.0 * width + mlp_width,
-            Family::Qwen2 => 2.0 * width + qkv_biases(),
-            Family::Qwen3 => 2.0 * width + 2.0 * head_size,
-            Family::Llama | Family::Mixtral => 2.0 * width,
-        };
-        if model.has_attention_bias {
-            small = small + qkv_biases() + width;
+    fn count_parameters(&self, model: &Model, letters: &mut Letters) -> Term {
+        let with_vectors = self.parts.0.iter().filter(|part| !part.vectors.is_empty());
+        let vectors: Term =
+            with_vectors.map(|part| &part.layers * part.vectors.iter().cloned().sum::<Term>()).sum();
+        let mut rows = if model.is_tied { 1.0 } else { 2.0 } * &self.vocabulary;
+        let learned_rows = model.positions.saturating_add(model.token_types);
+        if learned_rows > 0 {
+            rows = rows + letters.count("Z", "rows of learned positions and token types", learned_rows);
         }
-        if model.has_mlp_bias {
-            small = small + 2.0 * mlp_width + width;
-        }
-        let [attention, mlp] = self.layer_matrices();
-        let all_layers =
-            layers * (attention + mlp + small.named("P_small", "a layer's norms and biases", Count));
-        let tables = if model.is_tied { 1.0 } else { 2.0 } * vocabulary * width;
-        let rest = match model.family {
-            Family::Gpt2 => tables + (learned_rows + 2.0) * width,
-            Family::Bert => tables + (learned_rows + 3.0 + width) * width,
-            _ => tables + width,
-        };
-        all_layers + rest.named("P_rest", "embeddings, head and last norm", Count)
+        let others = letters.given("P_last", "last norm, and the like", model.other_parameters as f64, Count);
+        self.matrices()
+            + vectors.named("P_other", "the layers' norms, biases and tables", Count)
+            + (rows * &self.width + others).named("P_rest", "embeddings, head and last norm", Count)
     }
 
-    /// The tokens of one sequence that a layer attends to, on average over the layers.
-    pub(crate) fn attended(&self) -> Term {
-        match self.window {
-            None => self.context.clone(),
-            Some(_) => self.over_context(&1.0.into()).named("T_seen", "tokens that a layer sees", Count),
-        }
-    }
-
-    /// Sums over a sequence's tokens a cost that all the layers share, less what falls outside a window.
-    pub(crate) fn over_context(&self, each_token: &Term) -> Term {
-        let Self { context, layers, .. } = self;
-        match &self.window {
-            None => context * each_token,
-            Some(window) if window.layers.value == layers.value => context.min(&window.tokens) * each_token,
-            Some(window) => {
-                let kept = &window.layers * context.min(&window.tokens) + (layers - &window.layers) * context;
-                kept * each_token / layers
-            }
-        }
+    /// The size of a weight that is in no routed expert, in bytes.
+    pub(crate) fn dense_weight_size(&self) -> &Term {
+        self.other_weight_size.as_ref().unwrap_or(&self.weight_size)
     }
 
     /// The roofline of all the chips together.
     pub fn roof(&self) -> Roof {
         Roof { peak: &self.chips * &self.peak, bandwidth: &self.chips * &self.bandwidth }
+    }
+}
+
+impl Parts {
+    /// Each piece of work, with the number of layers that do it.
+    pub(crate) fn work(&self) -> impl Iterator<Item = (&Term, &Work)> {
+        self.0.iter().flat_map(|part| part.work.iter().map(|work| (&part.layers, work)))
+    }
+
+    /// Each set of routed experts, with the number of layers that have it.
+    pub(crate) fn routed(&self) -> impl Iterator<Item = (&Term, &FeedForward, &Routing)> {
+        self.work().filter_map(|(layers, work)| match work {
+            Work::Mlp(mlp) => Some((layers, mlp, mlp.routing.as_ref()?)),
+            _ => None,
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! A number that remembers how it was reached.
 
+use std::borrow::Cow;
+use std::iter::Sum;
 use std::ops::{Add, Div, Mul, Sub};
 use std::rc::Rc;
 
@@ -23,9 +25,9 @@ enum Node {
     Call(&'static str, Vec<Term>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Label {
-    symbol: &'static str,
+    symbol: Cow<'static, str>,
     name: &'static str,
     unit: Unit,
 }
@@ -52,20 +54,29 @@ impl From<&Term> for Term {
     }
 }
 
+/// The sum of no terms is a bare 0.
+impl Sum for Term {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.reduce(|sum, term| sum + term).unwrap_or(0.0.into())
+    }
+}
+
 impl Term {
     /// Makes an input to a calculation, which has no working. `symbol` stands for it in formulas, and `name`
     /// says what it is.
     pub fn given(symbol: &'static str, name: &'static str, value: f64, unit: Unit) -> Self {
         Self {
             value,
-            node: Some(Node::Named { label: Label { symbol, name, unit }, definition: None }.into()),
+            node: Some(
+                Node::Named { label: Label { symbol: symbol.into(), name, unit }, definition: None }.into(),
+            ),
         }
     }
 
     /// Names a result, so that later formulas show `symbol` in place of its own formula, which becomes its
     /// working. A bare term stays bare.
     pub fn named(self, symbol: &'static str, name: &'static str, unit: Unit) -> Self {
-        let (value, label) = (self.value, Label { symbol, name, unit });
+        let (value, label) = (self.value, Label { symbol: symbol.into(), name, unit });
         Self {
             value,
             node: self.node.is_some().then(|| Node::Named { label, definition: Some(self) }.into()),
@@ -85,16 +96,27 @@ impl Term {
 
     /// The same symbol, name, value and unit as a given: a fact that needs no working.
     pub fn taken_as_given(&self) -> Self {
-        Self::given(self.symbol(), self.name(), self.value, self.unit())
+        let label = Label { symbol: self.symbol().to_owned().into(), name: self.name(), unit: self.unit() };
+        Self { value: self.value, node: Some(Node::Named { label, definition: None }.into()) }
     }
 
-    fn label(&self) -> Option<Label> {
-        if let Some(Node::Named { label, .. }) = self.node.as_deref() { Some(*label) } else { None }
+    /// The same term with `number` after its symbol, such as `K₂`. A term that is not named is unchanged.
+    pub(crate) fn numbered(&self, number: usize) -> Self {
+        const SUBSCRIPTS: [char; 10] = ['₀', '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'];
+        let Some(Node::Named { label, definition }) = self.node.as_deref() else { return self.clone() };
+        let digits =
+            number.to_string().into_bytes().into_iter().map(|digit| SUBSCRIPTS[usize::from(digit - b'0')]);
+        let label = Label { symbol: label.symbol.chars().chain(digits).collect(), ..*label };
+        Self { value: self.value, node: Some(Node::Named { label, definition: definition.clone() }.into()) }
+    }
+
+    fn label(&self) -> Option<&Label> {
+        if let Some(Node::Named { label, .. }) = self.node.as_deref() { Some(label) } else { None }
     }
 
     /// What stands for the term in formulas, such as `t_mem`. Empty if the term is not named.
-    pub fn symbol(&self) -> &'static str {
-        self.label().map_or("", |label| label.symbol)
+    pub fn symbol(&self) -> &str {
+        self.label().map_or("", |label| &label.symbol)
     }
 
     /// What the term is in words, such as `ridge point`. Empty if the term is not named.

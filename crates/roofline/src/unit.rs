@@ -23,6 +23,8 @@ pub enum Unit {
     FlopsPerByte,
     /// A throughput, in tokens a second.
     TokensPerSecond,
+    /// An amount of money, in dollars.
+    Dollars,
 }
 
 /// Writes a number to four figures, or in full from a thousand up, with no trailing zeros after the point.
@@ -67,6 +69,11 @@ impl Unit {
             Self::FlopsPerSecond => prefixed(value, 1.0, &LARGE[..5], "FLOP/s"),
             Self::FlopsPerByte => figures(value) + " FLOP/byte",
             Self::TokensPerSecond => figures(value) + " tokens/s",
+            Self::Dollars => {
+                let amount = figures(value);
+                let lacks_a_cent = amount.split_once('.').is_some_and(|(_, cents)| cents.len() == 1);
+                format!("${amount}{}", if lacks_a_cent { "0" } else { "" })
+            }
         }
     }
 
@@ -81,6 +88,7 @@ impl Unit {
             Self::FlopsPerSecond => "a number of FLOPs a second",
             Self::FlopsPerByte => "a number of FLOPs a byte",
             Self::TokensPerSecond => "a number of tokens a second",
+            Self::Dollars => "a price",
         }
     }
 }
@@ -96,6 +104,8 @@ fn values_read_to_four_figures() {
         (Unit::FlopsPerSecond, 1979e12, "1,979 TFLOP/s"),
         (Unit::Count, 8_030_261_248.0, "8,030,261,248"),
         (Unit::Count, 99.999, "100"),
+        (Unit::Dollars, 2.5, "$2.50"),
+        (Unit::Dollars, 0.031_25, "$0.03125"),
         (Unit::Count, -2.5, "−2.5"),
     ];
     cases.into_iter().for_each(|(unit, value, text)| assert_eq!(unit.text(value), text));

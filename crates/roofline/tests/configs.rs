@@ -1,7 +1,7 @@
 //! Nothing in a config that changes the figures is passed over: it is followed, or a caution names it.
 
-use cyclelab_roofline::DType::{Bf16, Fp8, Int4, Int8};
-use cyclelab_roofline::{Chip, Model, Phase, Report, Scenario, Window};
+use cyclelab_roofline::DType::{Bf16, Fp4, Fp8, Int4, Int8};
+use cyclelab_roofline::{Chip, Model, Phase, Report, Scenario};
 
 /// The sizes of a model with 32 layers and 64 heads, which each cache 512 bytes a token in bf16.
 const SIZES: &str = r#""hidden_size": 8192, "intermediate_size": 256, "num_hidden_layers": 32,
@@ -18,6 +18,10 @@ fn config(model_type: &str, fields: &str) -> Result<Scenario, String> {
         _ => "",
     };
     read(&format!(r#"{{"model_type": "{model_type}", {SIZES}, {own} {fields}}}"#))
+}
+
+fn kv_heads(scenario: &Scenario) -> u32 {
+    scenario.model.attentions().next().unwrap().1.kv_heads
 }
 
 fn cautions(scenario: &Scenario) -> String {
@@ -48,11 +52,11 @@ fn published_models_have_their_known_sizes() {
 fn each_family_has_its_own_default_heads_and_a_null_is_not_a_default() {
     for (model_type, missing) in [("llama", 64), ("mistral", 8), ("mixtral", 8), ("qwen2", 32), ("qwen3", 32)]
     {
-        assert_eq!(config(model_type, "").unwrap().model.kv_heads, missing, "{model_type}");
-        assert_eq!(config(model_type, r#""num_key_value_heads": null"#).unwrap().model.kv_heads, 64);
+        assert_eq!(kv_heads(&config(model_type, "").unwrap()), missing, "{model_type}");
+        assert_eq!(kv_heads(&config(model_type, r#""num_key_value_heads": null"#).unwrap()), 64);
     }
     let uneven = config("qwen2", r#""num_attention_heads": 16"#).unwrap();
-    assert!(uneven.model.kv_heads == 16 && cautions(&uneven).contains("cannot share the default of 32"));
+    assert!(kv_heads(&uneven) == 16 && cautions(&uneven).contains("cannot share the default of 32"));
 }
 
 #[test]
@@ -74,8 +78,9 @@ fn each_family_takes_its_window_as_transformers_does() {
         ),
     ];
     for (model_type, fields, window) in cases {
-        let window = window.map(|(tokens, layers)| Window { tokens, layers });
-        assert_eq!(config(model_type, fields).unwrap().model.window, window, "{model_type}: {fields}");
+        let model = config(model_type, fields).unwrap().model;
+        let found = model.attentions().find_map(|(layers, it)| Some((it.reach.tokens()?, layers)));
+        assert_eq!(found, window, "{model_type}: {fields}");
     }
     let error = config("mistral", r#""layer_types": ["full_attention"]"#).unwrap_err();
     assert!(error.contains("`layer_types` lists 1 layer, but there are 32"), "{error}");
@@ -112,7 +117,7 @@ fn each_scheme_of_quantising_sets_the_types_or_says_that_it_cannot() {
         ),
         (r#""load_in_8bit": true"#, [Int8, Bf16], "int8"),
         (r#""quant_method": "fbgemm_fp8""#, [Fp8, Bf16], "adds 16.38 MB"),
-        (r#""quant_method": "mxfp4""#, [Int4, Bf16], "`mxfp4`"),
+        (r#""quant_method": "mxfp4""#, [Fp4, Bf16], "`mxfp4`"),
         (r#""quant_method": "quanto", "weights": "float8""#, [Fp8, Bf16], "fp8"),
         (
             r#""quant_method": "hqq", "quant_config": {"weight_quant_params": {"nbits": 4}}"#,
@@ -197,4 +202,58 @@ fn what_is_not_modelled_is_named_and_what_changes_nothing_is_not() {
         "use_sliding_window": false, "max_window_layers": 28, "torch_dtype": "bfloat16", "use_cache": true,
         "mlp_bias": false, "pruned_heads": {}, "quantization_config": null"#;
     assert_eq!(cautions(&config("qwen2", ordinary).unwrap()), "");
+}
+
+#[test]
+fn a_nested_config_takes_its_defaults_and_says_what_it_leaves_out() {
+    let scenario = read(
+        r#"{"model_type": "gemma3", "architectures": ["Gemma3ForConditionalGeneration"], "vision_config": {"depth": 27},
+            "quantization_config": {"quant_method": "fp8"},
+            "text_config": {"hidden_size": 2560, "intermediate_size": 10240, "num_hidden_layers": 34}}"#,
+    )
+    .unwrap();
+    assert_eq!((scenario.model.family.as_str(), scenario.weights), ("gemma3_text", Fp8));
+    let notes = scenario.model.notes;
+    assert!(notes[0].contains("`num_attention_heads` is 8") && notes[0].contains("`vocab_size` is 262,208"));
+    assert_eq!(notes[1..], ["The figures are for the text model alone, and leave out `vision_config`."]);
+}
+
+#[test]
+fn a_size_that_no_family_reads_is_named_and_a_constant_is_not() {
+    let notes = |model_type, fields| config(model_type, fields).unwrap().model.notes.join("\n");
+    for (model_type, field, named) in [
+        ("deepseek_v3", r#""num_nextn_predict_layers": 1"#, "`num_nextn_predict_layers`"),
+        ("kimi_linear", r#""linear_attn_config": {"use_full_rank_gate": true}"#, "`use_full_rank_gate`"),
+        ("deepseek_v3", r#""moe_layer_freq": 2"#, "`moe_layer_freq`"),
+        ("qwen3_moe", r#""num_experts": 64, "num_local_experts": 32"#, "sets `num_experts`"),
+        ("qwen3_moe", r#""zero_expert_num": 4, "adapter_rank": 8"#, "`adapter_rank` and `zero_expert_num`"),
+        ("llama", r#""quantization_config": {"quant_method": "fp8", "ignore": ["lm_head"]}"#, "`ignore`"),
+    ] {
+        assert!(notes(model_type, field).contains(named), "{}", notes(model_type, field));
+    }
+    let constants =
+        r#""attention_dropout": 0.1, "hidden_act": "silu", "layer_norm_eps": 1e-5, "attn_scale": 2"#;
+    assert_eq!(notes("llama", constants), "");
+}
+
+#[test]
+fn a_layout_that_cannot_be_followed_names_its_key() {
+    for (model_type, field, cause) in [
+        ("nemotron_h", r#""hybrid_override_pattern": "M-X""#, "`hybrid_override_pattern` has `X`"),
+        ("nemotron_h", "", "`hybrid_override_pattern` are missing"),
+        ("deepseek_v4", r#""compress_ratios": [4]"#, "`compress_ratios` lists 1 layer, but there are 32"),
+        (
+            "qwen3_moe",
+            r#""mlp_only_layers": [1, "x"]"#,
+            "each item of `mlp_only_layers` must be a whole number",
+        ),
+        ("qwen3_moe", r#""num_experts": 4"#, "use 8 experts, but there are 4"),
+        ("gemma4_text", r#""num_kv_shared_layers": 32"#, "leaves none of 32 layers with a cache"),
+        ("gemma2", r#""num_hidden_layers": 100000000"#, "from 1 to 10,000 layers"),
+        ("gemma3", r#""text_config": {"head_dim": 0}"#, "in `text_config`, `head_dim` must be"),
+        ("qwen3_mo", "", "The nearest is `qwen3_moe`"),
+    ] {
+        let error = config(model_type, field).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
 }

@@ -61,7 +61,7 @@ fn what_is_missing_or_unknown_is_named() {
     let cases = [
         (LLAMA.replace("intermediate_size", "ffn"), "config.json: `intermediate_size` is missing"),
         (LLAMA.replace("model_type", "kind"), "`model_type` is missing"),
-        (LLAMA.replace("llama", "mamba"), "the architecture `mamba` is not known"),
+        (LLAMA.replace("llama", "rwkv"), "the architecture `rwkv` is not known"),
         (LLAMA.replace("llama", "mixtral"), "`num_local_experts` is missing"),
         (BERT.replace("type_vocab_size", "types"), "`type_vocab_size` is missing"),
         (LLAMA.replace("4096", "0"), "`hidden_size` must be a whole number"),

@@ -120,6 +120,8 @@ fn a_bad_call_names_its_cause() {
         ("other.json", "`t5` is not known"),
         ("nothing.json", "there is no file nothing.json"),
         ("gpt2 --chip t4 --activations bf16", "no peak for bf16"),
+        ("gpt2 --chips 2 --expert-parallel 2", "this one is dense"),
+        ("gpt2 --pipeline-parallel 2", "1 chip cannot be divided into 2 pipeline stages"),
         ("gpt2 --batch 0", "the batch must be from 1"),
         ("gpt2 --bandwidth 0", "the bandwidth must be from"),
         ("gpt2 --memory 3ms", "a time, where a size is wanted"),
@@ -157,4 +159,32 @@ fn a_tile_drills_verdict_is_what_its_kernel_gives_on_the_machine() {
         }
     }
     assert_eq!(seen.len(), 2 * 4 + 2 * 8);
+}
+
+#[test]
+fn a_split_a_price_and_a_name_reach_the_report_and_a_link_of_version_2() {
+    let folder = Folder::new();
+    let line = "model deepseek-v3.2 --chip h200 --chips 32 --expert-parallel 8 --pipeline-parallel 2 --batch 512 \
+        --weights fp8 --network 25e9 --price $3/h --name Mine";
+    let answer = folder.json(line, 0);
+    let figure = |field: &str| answer[field].as_f64().unwrap();
+    let parts = ["decode_step_seconds", "all_reduce_seconds", "all_to_all_seconds", "stage_send_seconds"];
+    assert!((parts.map(figure).iter().sum::<f64>() / figure("step_seconds") - 1.0).abs() < 1e-12);
+    let cost = 32.0 * 3.0 / 3600.0 * 1e6 / figure("tokens_per_second");
+    assert!((figure("cost_per_million_output_tokens") / cost - 1.0).abs() < 1e-12);
+    assert!(
+        folder.run(line).stdout.starts_with("Mine on 32 × H200, changed (2 tensor × 8 expert × 2 pipeline)")
+    );
+
+    let link = include_str!("../../../roofline/tests/frozen/scenario-v2.txt").trim();
+    assert_eq!(folder.json(&format!("model {link}"), 0), answer);
+}
+
+#[test]
+fn the_scenario_gives_a_models_main_sizes_beside_its_parts() {
+    let model = &Folder::new().json("model mixtral-8x7b", 0)["scenario"]["model"];
+    let fields =
+        ["family", "heads", "kv_heads", "head_size", "mlp_width", "experts", "active_experts", "window"];
+    assert_eq!(json!(fields.map(|field| &model[field])), json!(["mixtral", 32, 8, 128, 14_336, 8, 2, null]));
+    assert_eq!(model["parts"][2]["part"]["experts"]["count"], 8);
 }

@@ -3,6 +3,7 @@
 
 pub(crate) mod batching;
 pub(crate) mod compiling;
+pub(crate) mod layers;
 pub(crate) mod memory;
 pub(crate) mod parallelism;
 pub(crate) mod precision;

@@ -52,7 +52,7 @@ pub(crate) fn column_and_row(dice: &mut Dice) -> Option<Drill> {
 
 pub(crate) fn tensor_parallel(dice: &mut Dice) -> Option<Drill> {
     let scenario = Scenario { chips: dice.pick(&[2, 4, 8]), ..draw(dice) };
-    let (symbols, serving) = serve(&scenario).filter(|_| scenario.chips <= scenario.model.kv_heads)?;
+    let (symbols, serving) = serve(&scenario).filter(|(it, _)| it.chips.value <= it.kv_heads.value)?;
     let held = ((&serving.weight_bytes + &serving.kv_bytes) / &symbols.chips).named(
         "used",
         "memory used on each chip",

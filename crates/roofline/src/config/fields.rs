@@ -34,6 +34,23 @@ impl<'a> Fields<'a> {
         self.0.contains_key(key)
     }
 
+    /// Every key, in alphabetical order.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// Whether two keys hold the same value. Neither counts as asked for.
+    pub fn is_same(&self, key: &str, other: &str) -> bool {
+        let json = |key: &str| self.0.get(key)?.value.clone().json().ok();
+        json(key) == json(other)
+    }
+
+    /// Whether the key holds this text, in any letter case. It does not count as asked for.
+    pub fn holds(&self, key: &str, wanted: &str) -> bool {
+        let held = self.0.get(key).and_then(|field| text(&mut field.value.clone()).ok());
+        held.is_some_and(|held| held.eq_ignore_ascii_case(wanted))
+    }
+
     /// Counts these keys as dealt with, whatever they hold.
     pub fn dismiss(&self, keys: &[&str]) {
         keys.iter().filter_map(|&key| self.0.get(key)).for_each(|field| field.was_asked_for.set(true));
@@ -81,24 +98,20 @@ impl<'a> Fields<'a> {
 
     /// A whole number of at least `least`, if one is given.
     pub fn whole_number(&self, key: &str, least: u32) -> Result<Option<u32>, String> {
-        let Some(text) = self.text(key) else { return Ok(None) };
-        match text.parse::<f64>() {
-            Ok(number) if number.fract() == 0.0 && (least.into()..=MAX_SIZE.into()).contains(&number) => {
-                Ok(Some(number as u32))
-            }
-            _ => Err(format!(
-                "`{key}` must be a whole number from {least} to 100 million, not `{}`",
-                excerpt(&text)
-            )),
-        }
+        self.text(key).map(|text| whole_number(&format!("`{key}`"), &text, least)).transpose()
     }
 
     pub fn optional(&self, key: &str) -> Result<Option<u32>, String> {
         self.whole_number(key, 1)
     }
 
-    pub fn size(&self, key: &str) -> Result<u32, String> {
-        self.optional(key)?.ok_or_else(|| format!("`{key}` is missing"))
+    /// The whole numbers of the list under the key, if one is given. True and false are 1 and 0.
+    pub fn numbers(&self, key: &str) -> Result<Option<Vec<u32>>, String> {
+        let number = |item: &String| match item.to_ascii_lowercase().parse::<bool>() {
+            Ok(flag) => Ok(flag.into()),
+            Err(_) => whole_number(&format!("each item of `{key}`"), item, 0),
+        };
+        self.list(key).map(|items| items.iter().map(number).collect()).transpose()
     }
 
     pub fn flag(&self, key: &str, usual: bool) -> Result<bool, String> {
@@ -114,4 +127,17 @@ impl<'a> Fields<'a> {
 fn text(value: &mut Reader) -> literal::Result<String> {
     let scalar = value.scalar_or_skip()?;
     Ok(scalar.map_or("a list or an object".to_owned(), |scalar| scalar.into_text().trim().to_owned()))
+}
+
+/// Reads `text` as a whole number of at least `least`. `subject` says where it stands, for the error.
+fn whole_number(subject: &str, text: &str, least: u32) -> Result<u32, String> {
+    match text.parse::<f64>() {
+        Ok(number) if number.fract() == 0.0 && (least.into()..=MAX_SIZE.into()).contains(&number) => {
+            Ok(number as u32)
+        }
+        _ => Err(format!(
+            "{subject} must be a whole number from {least} to 100 million, not `{}`",
+            excerpt(text)
+        )),
+    }
 }

@@ -1,90 +1,29 @@
-//! Reads a Hugging Face `config.json` as Transformers does. A size that it lacks is named, never guessed. A
-//! family's own default, and whatever would change the figures but is not modelled, go in the model's notes.
+//! Reads a Hugging Face `config.json` as Transformers does. Each default that is used, and whatever would change
+//! the figures but is not modelled, go in the model's notes.
 
-mod attention;
+mod families;
 mod fields;
+mod layout;
+mod mixers;
+mod mlps;
+mod positions;
 mod quantisation;
+mod settings;
 mod unmodelled;
+
+use std::collections::BTreeMap;
 
 use cyclelab_source::decode_text;
 use cyclelab_source::literal::Reader;
-use cyclelab_source::words::{excerpt, grouped, megabytes};
+use cyclelab_source::words::{closest, excerpt, megabytes};
 
+use self::families::{FAMILIES, Family, Feature};
 use self::fields::Fields;
-use crate::{Family, Model};
+use self::settings::Settings;
+use crate::{LayerEmbedding, LayerPart, Model, Part, Streams};
 
-/// A `model_type`, and what its class in Transformers does with a config.
-struct Architecture {
-    model_type: &'static str,
-    family: Family,
-    /// The default of `num_key_value_heads`, where that is not the number of query heads.
-    kv_heads: Option<u32>,
-    /// The default of `head_dim`, where that is not the width over the heads.
-    head_size: Option<u32>,
-    windowing: Windowing,
-    reads_attention_bias: bool,
-    reads_mlp_bias: bool,
-}
-
-/// How an architecture takes `sliding_window`.
-#[derive(Clone, Copy, PartialEq)]
-enum Windowing {
-    /// No layer has a window, whatever the config says.
-    Never,
-    /// Every layer has the window, if one is given.
-    IfGiven,
-    /// Every layer has a window, unless it is null.
-    ByDefault,
-    /// With `use_sliding_window`, the layers after the first `max_window_layers` have it.
-    IfSwitchedOn,
-}
-
-const fn architecture(model_type: &'static str, family: Family) -> Architecture {
-    Architecture {
-        model_type,
-        family,
-        kv_heads: None,
-        head_size: None,
-        windowing: Windowing::Never,
-        reads_attention_bias: false,
-        reads_mlp_bias: false,
-    }
-}
-
-static ARCHITECTURES: [Architecture; 7] = [
-    Architecture { reads_attention_bias: true, reads_mlp_bias: true, ..architecture("llama", Family::Llama) },
-    Architecture {
-        kv_heads: Some(8),
-        windowing: Windowing::ByDefault,
-        ..architecture("mistral", Family::Llama)
-    },
-    Architecture {
-        kv_heads: Some(32),
-        windowing: Windowing::IfSwitchedOn,
-        ..architecture("qwen2", Family::Qwen2)
-    },
-    Architecture {
-        kv_heads: Some(32),
-        head_size: Some(128),
-        windowing: Windowing::IfSwitchedOn,
-        reads_attention_bias: true,
-        ..architecture("qwen3", Family::Qwen3)
-    },
-    Architecture {
-        kv_heads: Some(8),
-        windowing: Windowing::IfGiven,
-        ..architecture("mixtral", Family::Mixtral)
-    },
-    architecture("gpt2", Family::Gpt2),
-    architecture("bert", Family::Bert),
-];
-
-/// A config that is being read, with the notes on it so far.
-struct Config<'a> {
-    fields: Fields<'a>,
-    architecture: &'static Architecture,
-    notes: Vec<String>,
-}
+/// The keys under which a multimodal model keeps the config of its text model.
+const TEXT_CONFIG_KEYS: [&str; 3] = ["text_config", "llm_config", "language_config"];
 
 impl Model {
     /// The size limit for a `config.json`, in bytes.
@@ -120,93 +59,147 @@ impl Model {
         let fields = Fields::read(&mut reader)
             .and_then(|fields| reader.finish().map(|()| fields))
             .map_err(|error| error.diagnostic(file, text).to_string())?;
-        Config::new(fields).and_then(|config| config.model(file)).map_err(|cause| format!("{file}: {cause}"))
+        read(&fields, file).map_err(|cause| format!("{file}: {cause}"))
+    }
+
+    /// The `model_type` of each family of text model that can be read.
+    pub fn families() -> impl Iterator<Item = &'static str> {
+        FAMILIES.iter().map(|family| family.model_type)
     }
 }
 
-impl<'a> Config<'a> {
-    fn new(fields: Fields<'a>) -> Result<Self, String> {
-        let kind = fields.text("model_type").ok_or("`model_type` is missing")?;
-        let found = ARCHITECTURES.iter().find(|known| known.model_type.eq_ignore_ascii_case(&kind));
-        let architecture = found.ok_or_else(|| {
-            let known = ARCHITECTURES.each_ref().map(|known| known.model_type).join(", ");
-            format!("the architecture `{}` is not known; `model_type` may be {known}", excerpt(&kind))
-        })?;
-        Ok(Self { fields, architecture, notes: Vec::new() })
-    }
+fn find_family(model_type: Option<String>) -> Result<&'static Family, String> {
+    let model_type = model_type.ok_or("`model_type` is missing")?;
+    Family::find(&model_type).ok_or_else(|| {
+        let nearest = closest(&model_type, Model::families()).map(|name| format!(" The nearest is `{name}`."));
+        format!(
+            "the architecture `{}` is not known.{} The calculator's manual lists those that are, such as llama, mistral, qwen3, gemma3 and deepseek_v3",
+            excerpt(&model_type),
+            nearest.unwrap_or_default()
+        )
+    })
+}
 
-    /// Gives back the default of a key that is missing, and notes that it was used.
-    fn default_of(&mut self, key: &str, value: u32) -> u32 {
-        let model_type = self.architecture.model_type;
-        self.notes.push(format!(
-            "The config has no `{key}`, so it is {}, the default for `{model_type}`.",
-            grouped(value)
-        ));
-        value
-    }
+/// Reads the text model of a whole config, which is either the config itself or an object inside it.
+fn read(whole: &Fields, file: &str) -> Result<Model, String> {
+    let own_type = whole.text("model_type");
+    let is_text_model =
+        own_type.as_ref().is_some_and(|it| Model::families().any(|name| name.eq_ignore_ascii_case(it)));
+    let nested = TEXT_CONFIG_KEYS
+        .into_iter()
+        .filter(|_| !is_text_model)
+        .find_map(|key| Some((key, whole.object(key)?)));
+    let in_place = |cause: String| match &nested {
+        Some((key, _)) => format!("in `{key}`, {cause}"),
+        None => cause,
+    };
+    let text = nested.as_ref().map_or(whole, |(_, fields)| fields);
+    let family =
+        find_family(text.text("model_type").filter(|it| !it.is_empty()).or(own_type)).map_err(in_place)?;
+    let settings = Settings::new(text, family, nested.is_some());
+    let mut model = settings.model(whole).map_err(in_place)?;
 
-    fn model(mut self, file: &str) -> Result<Model, String> {
-        let Architecture { family, reads_attention_bias, reads_mlp_bias, .. } = *self.architecture;
-        let is_gpt2 = family == Family::Gpt2;
-        let is_bert = family == Family::Bert;
-        let is_rotary = !is_gpt2 && !is_bert;
-        let has_experts = family == Family::Mixtral;
-        let [width_key, layers_key, heads_key, positions_key] = if is_gpt2 {
-            ["n_embd", "n_layer", "n_head", "n_positions"]
-        } else {
-            ["hidden_size", "num_hidden_layers", "num_attention_heads", "max_position_embeddings"]
-        };
-        let width = self.fields.size(width_key)?;
-        let layers = self.fields.size(layers_key)?;
-        let heads = self.fields.size(heads_key)?;
-        let even_share = Some(width / heads).filter(|_| width.is_multiple_of(heads));
-        let head_size = if is_rotary { self.head_size()? } else { None }
-            .or(even_share)
-            .ok_or_else(|| format!("`{width_key}` is not a multiple of `{heads_key}`"))?;
-        let kv_heads = if is_rotary { self.kv_heads(heads)? } else { heads };
-        let window = self.window(layers)?;
-        let rotary_positions = if is_rotary { self.rotary_positions()? } else { None };
-        let quantisation = self.quantisation();
+    let path = whole.text("_name_or_path").filter(|name| !name.is_empty()).unwrap_or_else(|| file.to_owned());
+    // A link holds the name, so it has none of the person's folders.
+    model.name = excerpt(path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(file));
+    model.quantisation = settings.quantisation(whole, model.experts().is_some());
+    model.notes = settings.notes();
+    model.notes.extend(unmodelled::notes(whole, &settings, &model));
+    Ok(model)
+}
 
-        let fields = &self.fields;
-        let size_if =
-            |is_needed: bool, key, otherwise| if is_needed { fields.size(key) } else { Ok(otherwise) };
-        if fields.flag("add_cross_attention", false)? {
+impl Settings<'_> {
+    /// The model's shape, with no name, quantisation or notes. `whole` is the config that holds this one.
+    fn model(&self, whole: &Fields) -> Result<Model, String> {
+        let family = self.family;
+        if self.fields.flag("add_cross_attention", false)? {
             return Err("`add_cross_attention` is set, and cross-attention is not modelled".to_owned());
         }
-        let has_alias = fields.has("num_experts") && !fields.has("num_local_experts");
-        let experts_key = if has_alias { "num_experts" } else { "num_local_experts" };
-        let path =
-            fields.text("_name_or_path").filter(|name| !name.is_empty()).unwrap_or_else(|| file.to_owned());
+        let width = self.size("hidden_size")?;
+        let kinds = self.layer_kinds()?;
+        let layers = kinds.len() as u32;
+        let mut counts = BTreeMap::new();
+        for part in self.mixers(&kinds)?.into_iter().chain(self.mlps(&kinds)?) {
+            *counts.entry(part).or_insert(0) += 1;
+        }
+        counts.extend(self.parts_of_every_layer()?.into_iter().map(|part| (part, layers)));
+
+        let is_decoder = !family.has(Feature::Encoder);
+        let is_learned = family.has(Feature::LearnedPositions);
         let mut model = Model {
-            // A link holds it, so it has none of the person's folders.
-            name: excerpt(path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(file)),
-            family,
+            name: String::new(),
+            family: family.model_type.to_owned(),
+            is_decoder,
             layers,
+            blocks: if family.has(Feature::OneBlock) { 1 } else { 2 },
             width,
-            mlp_width: if is_gpt2 {
-                fields.optional("n_inner")?.unwrap_or(4 * width)
-            } else {
-                fields.size("intermediate_size")?
-            },
-            heads,
-            kv_heads,
-            head_size,
-            vocabulary: fields.size("vocab_size")?,
-            experts: size_if(has_experts, experts_key, 1)?,
-            active_experts: size_if(has_experts, "num_experts_per_tok", 1)?,
-            positions: size_if(!is_rotary, positions_key, 0)?,
-            token_types: size_if(is_bert, "type_vocab_size", 0)?,
-            is_tied: is_bert || fields.flag("tie_word_embeddings", is_gpt2)?,
-            has_attention_bias: reads_attention_bias && fields.flag("attention_bias", false)?,
-            has_mlp_bias: reads_mlp_bias && fields.flag("mlp_bias", false)?,
-            rotary_positions,
-            window,
-            quantisation,
-            notes: self.notes,
+            parts: counts.into_iter().map(|(part, layers)| LayerPart { layers, part }).collect(),
+            vocabulary: self.size("vocab_size")?,
+            positions: if is_learned { self.size("max_position_embeddings")? } else { 0 },
+            token_types: if is_decoder { 0 } else { self.size("type_vocab_size")? },
+            is_tied: !is_decoder || self.is_tied(whole)?,
+            other_parameters: 0,
+            rotary_positions: if is_learned { None } else { self.rotary_positions()? },
+            quantisation: None,
+            notes: Vec::new(),
         };
+        model.other_parameters = self.other_parameters(&model)?;
         model.validate()?;
-        model.notes.extend(unmodelled::notes(fields, self.architecture, &model));
         Ok(model)
+    }
+
+    /// Whether the head is tied: as the text model says, or else as the model that holds it does.
+    fn is_tied(&self, whole: &Fields) -> Result<bool, String> {
+        const KEY: &str = "tie_word_embeddings";
+        let own = self.flag(KEY)?;
+        let outer = whole.flag(KEY, own)?;
+        if !self.fields.has(KEY) {
+            return Ok(outer);
+        }
+        if outer != own {
+            self.note(format!(
+                "The config has two values of `{KEY}`. The figures take the text model's, which is {own}."
+            ));
+        }
+        Ok(own)
+    }
+
+    fn parts_of_every_layer(&self) -> Result<Vec<Part>, String> {
+        let mut parts = Vec::new();
+        if self.family.has(Feature::LayerEmbeddings)
+            && let size @ 1.. = self.count("hidden_size_per_layer_input")?
+        {
+            let vocabulary = self.size("vocab_size_per_layer_input")?;
+            parts.push(Part::LayerEmbedding(LayerEmbedding { vocabulary, size }));
+        }
+        if self.family.has(Feature::AltUp) {
+            let (count, rank) = (self.size("altup_num_inputs")?, self.size("laurel_rank")?);
+            parts.push(Part::Streams(Streams::AltUp { count, rank }));
+        }
+        if self.family.has(Feature::HyperConnections) {
+            parts.push(Part::Streams(Streams::HyperConnections { count: self.size("hc_mult")? }));
+        }
+        Ok(parts)
+    }
+
+    /// The parameters that are in no layer and no table.
+    fn other_parameters(&self, model: &Model) -> Result<u64, String> {
+        let width = f64::from(model.width);
+        let last_norm = if self.family.has(Feature::NormBias) { 2.0 * width } else { width };
+        let pooler = if model.is_decoder { 0.0 } else { (width + 1.0) * width };
+        let head_bias = if self.is_on(self.family.head_bias)? { model.vocabulary.into() } else { 0.0 };
+        let is_compressed = model.parts.iter().any(|it| matches!(it.part, Part::CompressedAttention(_)));
+        let of_parts = model.parts.iter().map(|it| match it.part {
+            // The layers' own embeddings share one norm.
+            Part::LayerEmbedding(embedding) => embedding.size.into(),
+            // Each further stream is projected from the embedding, and back.
+            Part::Streams(Streams::AltUp { count, .. }) => 2.0 * (f64::from(count) - 1.0) * width * width,
+            // DeepSeek V4 learns how to join its streams, where GLM takes their mean.
+            Part::Streams(Streams::HyperConnections { count }) if is_compressed => {
+                f64::from(count) * (f64::from(count) * width + 1.0) + 1.0
+            }
+            _ => 0.0,
+        });
+        Ok((last_norm + pooler + head_bias + of_parts.sum::<f64>()) as u64)
     }
 }

@@ -1,13 +1,17 @@
 //! The controls for a scenario.
 
 use cyclelab_platform::files::chosen_files;
-use cyclelab_roofline::{Chip, DType, MODELS, Model, Scenario, Unit, read_quantity};
+use cyclelab_roofline::{Chip, DType, Model, Scenario, Unit, read_price, read_quantity};
+use cyclelab_source::words::{count, grouped};
 use cyclelab_ui::{self as ui, Field};
 use js_sys::Promise;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::super::slider::Slider;
+
+/// The numbers of chips that are offered: powers of two, and the sizes of nodes that are not.
+const CHIP_COUNTS: [u32; 12] = [1, 2, 4, 8, 12, 16, 32, 64, 72, 128, 144, 256];
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -58,7 +62,11 @@ impl Props {
         let on_commit = self.edit(move |scenario, typed: String| {
             let value = Some(typed.trim())
                 .filter(|typed| !typed.is_empty())
-                .map(|typed| read_quantity(typed, unit))
+                .map(
+                    |typed| {
+                        if unit == Unit::Dollars { read_price(typed) } else { read_quantity(typed, unit) }
+                    },
+                )
                 .transpose();
             let value = value.map_err(|cause| format!("{label} stays as it was: {cause}"))?;
             set(scenario, value).ok_or_else(|| format!("{label} needs {}", unit.noun()))
@@ -67,6 +75,37 @@ impl Props {
             label,
             html! { <Field {label} value={value.map(|value| unit.text(value)).unwrap_or_default()} placeholder="not known" {on_commit} /> },
         )
+    }
+
+    fn number(
+        &self,
+        label: &'static str,
+        offered: Vec<u32>,
+        chosen: u32,
+        set: fn(&mut Scenario, u32),
+    ) -> Html {
+        let names = Vec::from_iter(offered.iter().map(u32::to_string));
+        let on_choose = self.set(move |scenario, name: String| set(scenario, name.parse().unwrap_or(1)));
+        choice(label, names.iter().map(String::as_str).collect(), &chosen.to_string(), on_choose)
+    }
+
+    /// The choices of how the chips share the model. Tensor parallelism takes what the other two leave.
+    fn split(&self) -> Html {
+        let Scenario { model, chips, stages, expert_groups, .. } = &self.scenario;
+        let divisors = |whole: u32, most: u32| {
+            Vec::from_iter((1..=whole.min(most)).filter(|&it| whole.is_multiple_of(it)))
+        };
+        let experts = model.experts().map(|experts| {
+            let offered = divisors(chips / stages, experts.count);
+            self.number("Expert groups", offered, *expert_groups, |it, groups| it.expert_groups = groups)
+        });
+        html! {
+            <div class="fields">
+                {self.number("Pipeline stages", divisors(chips / expert_groups, model.layers), *stages, |it, stages| it.stages = stages)}
+                {experts}
+                {labelled("Tensor split", html! { <output>{count(self.scenario.tensor_chips(), "chip")}</output> })}
+            </div>
+        }
     }
 
     fn dtype(&self, label: &'static str, chosen: DType, set: fn(&mut Scenario, DType)) -> Html {
@@ -79,6 +118,18 @@ impl Props {
 fn changed(scenario: &mut Scenario) -> &mut Chip {
     scenario.chip.mark_changed();
     &mut scenario.chip
+}
+
+/// What the model's layers are made of, a part to a line.
+fn parts(model: &Model) -> Html {
+    let line = |(layers, part): (u32, String)| html! { <li><span>{layers}{" ×"}</span>{" "}<span>{part}</span></li> };
+    html! { <ul class="parts" aria-label="Parts of the layers">{for model.describe_parts().map(line)}</ul> }
+}
+
+fn set_node_size(scenario: &mut Scenario, chips: Option<f64>) -> Option<()> {
+    chips
+        .is_none_or(|chips| chips.fract() == 0.0)
+        .then(|| changed(scenario).node_size = chips.map(|it| it as u32))
 }
 
 #[component]
@@ -105,21 +156,34 @@ pub fn Inputs(props: &Props) -> Html {
     let half = chip.half_type();
     // Under its own name, an old link's chip would keep the library's from being chosen.
     let chip_name = if chip.is_outdated() { format!("{}, as linked", chip.name) } else { chip.name.clone() };
-    let Model { layers, width, mlp_width, heads, kv_heads, .. } = model;
+    // Likewise a model that has been given the name of one of the library's.
+    let is_namesake = Model::find(&model.name).is_ok_and(|listed| listed != *model);
+    let model_name = if is_namesake { format!("{}, your own", model.name) } else { model.name.clone() };
+    let on_name = props.edit(|it, name: String| {
+        it.model.rename(&name).map_err(|cause| format!("Name stays as it was: {cause}"))
+    });
     html! {
         <>
-            <div class="fields whole">{choice("Model", MODELS.map(|model| model.0).into(), &model.name, on_model)}</div>
+            <div class="fields pairs">
+                {choice("Model", Model::names().collect(), &model_name, on_model)}
+                {labelled("Name", html! { <Field label="Name" value={model.name.clone()} on_commit={on_name} /> })}
+            </div>
             <p class="muted">
-                {format!("{layers} layers, {width} wide, MLP {mlp_width}, {heads} heads, {kv_heads} for KV. ")}
                 {ui::button("Open a config.json", "link", pick)}{", or drop one here."}
             </p>
-            <input ref={picker} type="file" hidden=true aria-label="Open a config.json" onchange={props.on_files.reform(|event: Event| chosen_files(&event.target_unchecked_into()))} />
-            <div class="fields wide">
-                {choice("Chip", Chip::names().collect(), &chip_name, on_chip)}
-                {choice("Chips", vec!["1", "2", "4", "8"], &scenario.chips.to_string(), props.set(|it, chips: String| it.chips = chips.parse().unwrap_or(1)))}
+            <div class="shape">
+                <span>{format!("{}, {} wide", count(model.layers, "layer"), grouped(model.width))}</span>
+                {parts(model)}
             </div>
+            <input ref={picker} type="file" hidden=true aria-label="Open a config.json" onchange={props.on_files.reform(|event: Event| chosen_files(&event.target_unchecked_into()))} />
+            <div class="fields hardware">
+                {choice("Chip", Chip::names().collect(), &chip_name, on_chip)}
+                {props.number("Chips", CHIP_COUNTS.into(), scenario.chips, |it, chips| *it = it.with_chips(chips))}
+                {props.quantity("Price a chip-hour", scenario.price, Unit::Dollars, |it, price| { it.price = price; Some(()) })}
+            </div>
+            if scenario.chips > 1 { {props.split()} }
             <Slider label="Batch" value={scenario.batch} least=1 most=4096 on_change={props.set(|it, batch| it.batch = batch)} on_mistake={props.on_change.reform(Err)} />
-            <Slider label="Context" value={scenario.context} least=16 most=262_144 on_change={props.set(|it, context| it.context = context)} on_mistake={props.on_change.reform(Err)} />
+            <Slider label="Context" value={scenario.context} least=16 most=1_048_576 on_change={props.set(|it, context| it.context = context)} on_mistake={props.on_change.reform(Err)} />
             <div class="fields">
                 {props.dtype("Weights", scenario.weights, |it, dtype| it.weights = dtype)}
                 {choice("Activations", chip.peaks.keys().map(|dtype| dtype.name()).collect(), scenario.activations.name(), on_activations)}
@@ -142,7 +206,10 @@ pub fn Inputs(props: &Props) -> Html {
                 {peak(DType::Fp32, "fp32 peak", |it, peak| set_peak(it, &[DType::Fp32], peak))}
                 {peak(DType::Fp8, "fp8 peak", |it, peak| set_peak(it, &[DType::Fp8], peak))}
                 {peak(DType::Int8, "int8 peak", |it, peak| set_peak(it, &[DType::Int8], peak))}
+                {peak(DType::Fp4, "fp4 peak", |it, peak| set_peak(it, &[DType::Fp4], peak))}
                 {props.quantity("Link, one way", chip.link_among(scenario.chips), Unit::BytesPerSecond, |it, link| { changed(it).set_link(link); Some(()) })}
+                {props.quantity("Chips in a node", chip.node_size.map(f64::from), Unit::Count, set_node_size)}
+                {props.quantity("Network, each chip", chip.network, Unit::BytesPerSecond, |it, network| { changed(it).network = network; Some(()) })}
             </div></details>
         </>
     }

@@ -71,6 +71,7 @@ pub fn Results(Props { scenario }: &Props) -> Html {
             {table(&Table::of_operations(*shown, operations), &opener, phases)}
             {table(&report.precisions, &opener, html! {})}
             {table(&report.parallelism, &opener, html! {})}
+            {report.splits.as_ref().map(|splits| table(splits, &opener, html! {}))}
             {dialog}
         </section>
     }

@@ -1,6 +1,6 @@
 //! `model --json`. Sizes are in bytes and times in seconds.
 
-use cyclelab_roofline::{Cost, Phase, Report, Row, Scenario, Serving, Table, Term};
+use cyclelab_roofline::{Cost, MainSizes, Phase, Report, Row, Scenario, Serving, Table, Term};
 use serde_json::{Map, Value, json};
 
 /// A whole number is written as one.
@@ -29,6 +29,8 @@ fn rows(table: &Table, title: fn(&str) -> (&'static str, Value)) -> Value {
         ("Largest batch", "max_batch_with_activations"),
         ("Prefill", "prefill_seconds"),
         ("All-reduces", "all_reduce_seconds"),
+        ("Communication", "communication_seconds"),
+        ("Throughput", "tokens_per_second"),
         ("Step", "step_seconds"),
         ("Speed-up", "speed_up"),
     ];
@@ -45,8 +47,19 @@ fn rows(table: &Table, title: fn(&str) -> (&'static str, Value)) -> Value {
     table.rows.iter().map(row).collect()
 }
 
+/// The scenario as a link holds it, with the model's main sizes beside its parts.
+fn inputs(scenario: &Scenario) -> Value {
+    let mut inputs = json!(scenario);
+    if let (Value::Object(model), Value::Object(sizes)) =
+        (&mut inputs["model"], json!(MainSizes::from(&scenario.model)))
+    {
+        model.extend(sizes);
+    }
+    inputs
+}
+
 pub fn report(scenario: &Scenario, report: &Report) -> Value {
-    let Report { symbols, serving, .. } = report;
+    let Report { symbols, serving, costs, .. } = report;
     let Serving { step, all_reduces, .. } = serving;
     json!({
         "parameters": number(&symbols.parameters),
@@ -54,13 +67,18 @@ pub fn report(scenario: &Scenario, report: &Report) -> Value {
         "weight_bytes": number(&serving.weight_bytes),
         "kv_bytes_per_token": number(&serving.kv_bytes_per_token),
         "kv_bytes": number(&serving.kv_bytes),
+        "state_bytes": serving.state_bytes.as_ref().map_or(0.into(), number),
+        "cache_traffic_bytes": number(serving.cache_traffic.as_ref().unwrap_or(&serving.kv_bytes)),
         "activation_bytes": number(&serving.activation_bytes),
         "bytes_per_chip": number(&serving.bytes_on_a_chip),
         "ridge": report.ridge.value,
         "critical_batch": serving.critical_batch.value,
         "prefill_seconds": report.prefill.value,
         "decode_step_seconds": serving.decode_step.value,
+        "routed_decode_step_seconds": serving.routed_decode_step.as_ref().map(number),
         "all_reduce_seconds": all_reduces.as_ref().map(number),
+        "all_to_all_seconds": serving.all_to_alls.as_ref().map(number),
+        "stage_send_seconds": serving.stage_sends.as_ref().map(number),
         "step_seconds": step.value,
         "tokens_per_second": serving.throughput.value,
         "max_batch": number(&serving.largest_batch_by_cache),
@@ -69,10 +87,13 @@ pub fn report(scenario: &Scenario, report: &Report) -> Value {
         "best_batch": number(&serving.best_batch),
         "eager_step_seconds": report.eager_step.value,
         "break_even_calls": report.break_even.as_ref().map(number),
+        "cost_per_million_input_tokens": costs.as_ref().map(|it| it.input.value),
+        "cost_per_million_output_tokens": costs.as_ref().and_then(|it| Some(it.output.as_ref()?.value)),
         "operations": { "prefill": operations(report, Phase::Prefill), "decode": operations(report, Phase::Decode) },
         "precisions": rows(&report.precisions, |title| ("types", title.into())),
         "tensor_parallel": rows(&report.parallelism, |title| ("chips", title.parse::<u32>().ok().into())),
+        "splits": report.splits.as_ref().map_or(json!([]), |table| rows(table, |title| ("split", title.into()))),
         "cautions": report.cautions,
-        "scenario": scenario,
+        "scenario": inputs(scenario),
     })
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use cyclelab_formats::link;
-use cyclelab_roofline::{Chip, DType, Model, Report, Scenario, Unit, read_quantity};
+use cyclelab_roofline::{Chip, DType, Model, Report, Scenario, Unit, read_price, read_quantity};
 
 use crate::{Status, output};
 
@@ -26,6 +26,9 @@ pub struct Args {
     /// Print a link that opens this in the calculator, served at URL
     #[arg(long, value_name = "URL", conflicts_with_all = ["json", "explain"])]
     share: Option<String>,
+    /// What to call the model [default: the name in its config, or the file's]
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
     #[command(flatten)]
     hardware: Hardware,
     #[command(flatten)]
@@ -50,21 +53,36 @@ struct Hardware {
     /// To another chip, one way, in bytes a second
     #[arg(long, value_name = "N", value_parser = quantity(Unit::BytesPerSecond))]
     link: Option<f64>,
+    /// Its share of the network between nodes, one way, in bytes a second
+    #[arg(long, value_name = "N", value_parser = quantity(Unit::BytesPerSecond))]
+    network: Option<f64>,
+    /// How many chips the links join
+    #[arg(long, value_name = "N")]
+    node_size: Option<u32>,
+    /// In dollars an hour. With it, the report gives the cost of a million tokens
+    #[arg(long, value_name = "N", value_parser = read_price)]
+    price: Option<f64>,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Serving")]
 struct Load {
-    /// Tensor-parallel [default: 1]
+    /// In all. They are tensor-parallel, but for what the next two flags take [default: 1]
     #[arg(long, value_name = "N")]
     chips: Option<u32>,
+    /// How many groups of chips share out the experts and the sequences [default: 1]
+    #[arg(long, value_name = "N")]
+    expert_parallel: Option<u32>,
+    /// How many stages the layers are divided into [default: 1]
+    #[arg(long, value_name = "N")]
+    pipeline_parallel: Option<u32>,
     /// [default: 1]
     #[arg(long, value_name = "N")]
     batch: Option<u32>,
     /// Tokens in each sequence [default: 4096, or all that GPT-2 or BERT has]
     #[arg(long, value_name = "N")]
     context: Option<u32>,
-    /// fp32, bf16, fp16, fp8, int8 or int4 [default: bf16, or a quantised checkpoint's own]
+    /// fp32, bf16, fp16, fp8, int8, int4 or fp4 [default: bf16, or a quantised checkpoint's own]
     #[arg(long, value_name = "TYPE")]
     weights: Option<DType>,
     /// The type that matmuls run in [default: bf16]
@@ -116,23 +134,27 @@ fn read_model(source: &str) -> Result<Model> {
     Model::from_config(&path.display().to_string(), bytes).map_err(anyhow::Error::msg)
 }
 
-fn scenario(Args { source, hardware, load, .. }: &Args) -> Result<Scenario> {
-    let usual = match source.contains(link::SCENARIO_PREFIX) {
+fn scenario(Args { source, name, hardware, load, .. }: &Args) -> Result<Scenario> {
+    let mut usual = match source.contains(link::SCENARIO_PREFIX) {
         true => link::decode_scenario(source)?,
         false => {
             Scenario::new(read_model(source)?, hardware.chip.clone().unwrap_or(Scenario::default().chip))
         }
     };
+    if let Some(name) = name {
+        usual.model.rename(name).map_err(anyhow::Error::msg)?;
+    }
     let (activations, mut chip) =
         (load.activations.unwrap_or(usual.activations), hardware.chip.clone().unwrap_or(usual.chip));
-    let Hardware { flops, bandwidth, memory, link, .. } = *hardware;
+    let Hardware { flops, bandwidth, memory, link, network, node_size, price, .. } = *hardware;
     if hardware.chip.is_none() && flops.and(bandwidth).and(memory).is_some() {
         // It is another chip altogether, of which nothing else is known.
         chip.name = Chip::CUSTOM.to_owned();
         chip.peaks.clear();
         chip.node_size = None;
+        chip.network = None;
         chip.set_link(None);
-    } else if flops.or(bandwidth).or(memory).or(link).is_some() {
+    } else if flops.or(bandwidth).or(memory).or(link).or(network).is_some() || node_size.is_some() {
         chip.mark_changed();
     }
     if link.is_some() {
@@ -143,9 +165,14 @@ fn scenario(Args { source, hardware, load, .. }: &Args) -> Result<Scenario> {
         chip: Chip {
             bandwidth: bandwidth.unwrap_or(chip.bandwidth),
             memory: memory.unwrap_or(chip.memory),
+            network: network.or(chip.network),
+            node_size: node_size.or(chip.node_size),
             ..chip
         },
         chips: load.chips.unwrap_or(usual.chips),
+        stages: load.pipeline_parallel.unwrap_or(usual.stages),
+        expert_groups: load.expert_parallel.unwrap_or(usual.expert_groups),
+        price: price.or(usual.price),
         batch: load.batch.unwrap_or(usual.batch),
         context: load.context.unwrap_or(usual.context),
         weights: load.weights.unwrap_or(usual.weights),

@@ -1,14 +1,27 @@
 //! The report, for a terminal.
 
 use cyclelab_roofline::{Report, Scenario, Table, Term};
+use cyclelab_source::words::{count, grouped};
 
 pub fn report(scenario: &Scenario, report: &Report, explains: bool) -> String {
     let Scenario { model, chip, chips, batch, context, weights, activations, kv, .. } = scenario;
     let [weights, activations, kv] = [weights, activations, kv].map(|dtype| dtype.name());
+    let split = if scenario.tensor_chips() < *chips {
+        format!(" ({})", scenario.describe_split())
+    } else {
+        String::new()
+    };
     let mut parts = vec![format!(
-        "{} on {chips} × {}: batch {batch}, {context} tokens; {weights} weights, {activations} activations, {kv} cache.\nEvery time is modelled.",
+        "{} on {chips} × {}{split}: batch {batch}, {context} tokens; {weights} weights, {activations} activations, {kv} cache.\nEvery time is modelled.",
         model.name, chip.name
     )];
+    let layers = model.describe_parts().map(|(layers, part)| format!("\n  {layers:>4} × {part}"));
+    parts.push(format!(
+        "{}, {} wide{}",
+        count(model.layers, "layer"),
+        grouped(model.width),
+        String::from_iter(layers)
+    ));
     parts.extend(report.cautions.iter().map(|caution| format!("note: {caution}")));
     let mut told = Vec::new();
     for (title, terms) in &report.figures {
@@ -25,7 +38,7 @@ pub fn report(scenario: &Scenario, report: &Report, explains: bool) -> String {
     parts.extend(
         report.operations.iter().map(|(phase, operations)| table(&Table::of_operations(*phase, operations))),
     );
-    parts.extend([&report.precisions, &report.parallelism].map(table));
+    parts.extend([&report.precisions, &report.parallelism].into_iter().chain(&report.splits).map(table));
     parts.join("\n\n")
 }
 
