@@ -72,10 +72,10 @@ def fused_attention() -> Step:
     return lambda: linear(functional.scaled_dot_product_attention(linear(tokens), tokens, tokens))
 
 
-def without_private_details(trace: str) -> str:
-    """The trace with no host name, and only the last part of each path."""
-    trace = re.sub(r'"host_name": *"[^"]*"', '"host_name": "host"', trace)
-    return re.sub(r'"/[^" ]*/', '"', trace)
+def without_private_details(text: str) -> str:
+    """The JSON with no host name, and only the last part of each absolute path."""
+    text = re.sub(r'"host_name": *"[^"]*"', '"host_name": "host"', text)
+    return re.sub(r'"/[^" ]*/', '"', text)
 
 
 def record(path: Path, step: Step, flops: int, *, warms_up: bool = True, **options: bool) -> None:
@@ -94,7 +94,7 @@ def record(path: Path, step: Step, flops: int, *, warms_up: bool = True, **optio
         for row in profiler.key_averages()
     }
     expected = {"torch": torch.__version__, "steps": STEPS, "flops": flops, "calls_self_total": rows}
-    path.with_suffix(".expected.json").write_text(json.dumps(expected) + "\n")
+    path.with_suffix(".expected.json").write_text(without_private_details(json.dumps(expected)) + "\n")
 
 
 def counted_flops(step: Step) -> int:
