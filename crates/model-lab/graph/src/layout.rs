@@ -7,7 +7,8 @@ use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Ranker};
 use serde::{Deserialize, Serialize};
 
-use crate::Outline;
+use crate::fx::Effect;
+use crate::{Operation, Outline};
 
 const MAX_FIGURES: usize = 1500;
 const HEIGHT: f64 = 38.0;
@@ -119,6 +120,10 @@ pub fn draw(outline: &Outline, open: &BTreeSet<usize>) -> Result<Drawing, String
     Ok(Drawing { size, figures, edges })
 }
 
+fn is_about_sizes(operation: &Operation) -> bool {
+    operation.call.as_ref().is_some_and(|call| call.effect == Effect::Sizes)
+}
+
 /// The figures to draw, and which of them feed which.
 fn visible(outline: &Outline, open: &BTreeSet<usize>) -> (Vec<Figure>, BTreeSet<(usize, usize)>) {
     let (mut figures, mut links, mut sources) = (Vec::new(), BTreeSet::new(), HashMap::new());
@@ -145,6 +150,8 @@ fn visible(outline: &Outline, open: &BTreeSet<usize>) -> (Vec<Figure>, BTreeSet<
                     &format!("{}, {flops}", count(drawn, "operation")),
                 ));
             }
+            // A line from a size to each reshape would hide the flow of tensors.
+            None if is_about_sizes(operation) => continue,
             None => {
                 let shape = operation.outputs.first().map_or("", |port| &port.shape);
                 figures.push(Figure::new(Subject::Operation(at), &operation.op, shape));
@@ -153,7 +160,8 @@ fn visible(outline: &Outline, open: &BTreeSet<usize>) -> (Vec<Figure>, BTreeSet<
         let own = figures.len() - 1;
         let feeders = operation.inputs.iter().filter_map(|port| sources.get(&port.name));
         links.extend(feeders.filter(|&&from| from != own).map(|&from| (from, own)));
-        sources.extend(operation.outputs.iter().map(|port| (&port.name, own)));
+        let tensors = operation.outputs.iter().filter(|_| !is_about_sizes(operation));
+        sources.extend(tensors.map(|port| (&port.name, own)));
     }
     for (at, port) in outline.outputs.iter().enumerate() {
         links.extend(sources.get(&port.name).map(|&from| (from, figures.len())));

@@ -23,6 +23,8 @@ pub struct Row {
     pub args: String,
     /// Its keyword arguments, as a Python dictionary.
     pub kwargs: String,
+    /// Whether it supplies a parameter, a buffer or a constant.
+    pub is_weight: bool,
 }
 
 impl Row {
@@ -33,6 +35,7 @@ impl Row {
         Self {
             op: node.op.to_string(),
             name: node.name.clone(),
+            is_weight: node.weight.is_some(),
             target: match node.target.split_once('.').filter(|_| node.is_call()) {
                 Some(("operator" | "math", function)) => format!("<built-in function {function}>"),
                 Some(("higher_order", function)) => function.to_owned(),

@@ -2,7 +2,7 @@
 
 use cyclelab_graph::fx::{COLUMNS, Row};
 use cyclelab_lab_worker::Topic;
-use cyclelab_source::words::grouped;
+use cyclelab_source::words::{count, grouped};
 use cyclelab_ui::{self as ui, use_answer};
 use yew::prelude::*;
 
@@ -29,15 +29,24 @@ pub struct Props {
 pub fn FxTable(props: &Props) -> Html {
     let asked = (props.about.clone(), use_lab().restarts);
     let answer = use_answer(asked, |(about, _)| async move { about.view::<Vec<Row>>(Topic::FxRows).await });
+    let shows_weights = use_state(|| false);
     let rows = match answer.as_deref() {
         None => return html! { <div class="empty late">{"Listing its nodes…"}</div> },
         Some(Err(cause)) => return ui::failure(cause),
         Some(Ok(rows)) => rows,
     };
     let search = props.search.trim().to_lowercase();
-    let found = Vec::from_iter(
-        rows.iter().filter(|row| row.cells().iter().any(|cell| cell.to_lowercase().contains(&search))),
-    );
+    let is_found = |row: &&Row| match search.as_str() {
+        "" => *shows_weights || !row.is_weight,
+        _ => row.cells().iter().any(|cell| cell.to_lowercase().contains(&search)),
+    };
+    let found = Vec::from_iter(rows.iter().filter(is_found));
+    let weights = rows.iter().filter(|row| row.is_weight).count();
+    let toggle = {
+        let title = format!("{} {}", if *shows_weights { "Hide" } else { "Show" }, count(weights, "weight"));
+        let shows_weights = shows_weights.clone();
+        ui::button(title, "link", Callback::from(move |_| shows_weights.set(!*shows_weights)))
+    };
     let row = |row: &&Row| {
         let name = row.name.clone();
         let link = props.on_select.as_ref().filter(|_| row.op.starts_with("call"));
@@ -55,7 +64,10 @@ pub fn FxTable(props: &Props) -> Html {
         <div class="operations" role="group" aria-label="FX graph" tabindex="0">
             <table class="figures fx">
                 <thead><tr>{for COLUMNS.map(|title| html! { <th scope="col">{title}</th> })}</tr></thead>
-                <tbody>{for found.iter().take(MAX_ROWS).map(row)}</tbody>
+                <tbody>
+                    if weights > 0 && search.is_empty() { <tr><td colspan="5">{toggle}</td></tr> }
+                    {for found.iter().take(MAX_ROWS).map(row)}
+                </tbody>
             </table>
             if found.is_empty() { {ui::note("Nothing matches. Try an operator such as `relu`, or part of a name.")} }
             if found.len() > MAX_ROWS { {ui::note(&format!("These are the first {} of {}. Search to see others.", grouped(MAX_ROWS), grouped(found.len())))} }

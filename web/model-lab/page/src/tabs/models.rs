@@ -41,7 +41,7 @@ pub fn open_button(lab: &Lab, model: Bundled, title: &str, class: &'static str) 
 #[component]
 pub fn Models() -> Html {
     let (lab, name) = (use_lab(), use_node_ref());
-    let card = |model: Bundled| html! { <li class="card"><h2>{model.title}</h2><p class="muted">{model.summary}</p>{open_button(&lab, model, &format!("Open {}", model.id), "primary")}</li> };
+    let card = |model: Bundled| html! { <li class="card"><h2>{model.title}</h2><p class="muted">{ui::prose(model.summary)}</p>{open_button(&lab, model, &format!("Open {}", model.id), "primary")}</li> };
     let (fetcher, field) = (lab.clone(), name.clone());
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
@@ -57,7 +57,7 @@ pub fn Models() -> Html {
                 {for BUNDLED.map(card)}
                 <li class="card">
                     <h2>{"Your own"}</h2>
-                    <p class="muted">{ui::prose("Drop a `.pt2` from `torch.export.save` anywhere, or an `.onnx` file with any external weights. ")}<a href="#/reference/model-lab">{"How to export one"}</a></p>
+                    <p class="muted">{ui::prose("Drop a `.pt2` from `torch.export.save` anywhere, or an `.onnx` file with any external weights. ")}<a href="#/reference/pytorch">{"How to export one"}</a></p>
                     <Chooser title="Choose a model" />
                 </li>
                 <li class="card">

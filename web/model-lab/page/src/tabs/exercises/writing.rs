@@ -92,6 +92,8 @@ pub fn Writing(props: &Props) -> Html {
             resets.set(key + 1);
         }
     };
+    let manual =
+        if matches!(props.exercise, Exercise::Gelu | Exercise::Pass) { "pytorch" } else { "model-lab" };
     html! {
         <>
             <div><Editor {key} label="Your pass" text={source} on_edit={Some(on_edit)} /></div>
@@ -99,7 +101,7 @@ pub fn Writing(props: &Props) -> Html {
                 {job_button(&lab, "Check", "primary", check)}
                 <button aria-expanded={shows_solution.to_string()} onclick={move |_| toggle.set(!*toggle)}>{"Solution"}</button>
                 {ui::button("Start again", "quiet", reset.into())}
-                <span class="spacer" /><a href="#/reference/model-lab">{"The graph’s API"}</a>
+                <span class="spacer" /><a href={format!("#/reference/{manual}")}>{"The graph’s API"}</a>
             </div>
             {printed(&lab)}
             if *shows_solution {
