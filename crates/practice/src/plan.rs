@@ -63,6 +63,7 @@ pub const ONE_WEEK: [Group; 7] = [
             Drill("one-sequence"),
             Drill("time-by-batch"),
             Drill("best-batch"),
+            Lab(Exercise::Gelu),
             Lab(Exercise::Pass),
         ],
     ),
@@ -130,7 +131,13 @@ pub const TWO_WEEKS: [Group; 14] = [
     ("The NeuronCore", &[Drill("tile-vector-add"), Kernel("vector-add", 200_000), Drill("tile-matmul")]),
     (
         "More slow code",
-        &[Drill("clipped-features"), Drill("row-norms"), Drill("mlp-block"), Lab(Exercise::Pass)],
+        &[
+            Drill("clipped-features"),
+            Drill("row-norms"),
+            Drill("mlp-block"),
+            Lab(Exercise::Gelu),
+            Lab(Exercise::Pass),
+        ],
     ),
     (
         "Narrower types",
@@ -202,7 +209,7 @@ pub const CHECKLIST: [Group; 14] = [
     ),
     (
         "I can write a pass, quantise and prune",
-        &[Lab(Exercise::Pass), Lab(Exercise::Quantise), Lab(Exercise::Prune)],
+        &[Lab(Exercise::Gelu), Lab(Exercise::Pass), Lab(Exercise::Quantise), Lab(Exercise::Prune)],
     ),
     (
         "I can design a pipeline that optimises models safely",

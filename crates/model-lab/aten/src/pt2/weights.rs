@@ -60,7 +60,7 @@ pub(super) fn load(
         match row_major(&storage, layout, &tensor) {
             Some(raw) => tensor.raw = raw,
             None if storage.is_empty() => {
-                _ = fault.get_or_insert_with(|| lacks("has no data, as when a model is on the meta device"))
+                _ = fault.get_or_insert_with(|| lacks("has no data, as when a model is on the meta device"));
             }
             None => _ = fault.get_or_insert_with(|| lacks("does not fit its data")),
         }
