@@ -138,11 +138,13 @@ pub struct Source<'a> {
     pub python: Option<&'a Output>,
     /// What a search by [`Simulator::pack`] found for it, if that has been kept.
     pub schedule: Option<&'a File>,
+    /// The project's other files, which the one that runs may include.
+    pub others: &'a [File],
 }
 
 impl<'a> From<&'a File> for Source<'a> {
     fn from(file: &'a File) -> Self {
-        Self { file, python: None, schedule: None }
+        Self { file, python: None, schedule: None, others: &[] }
     }
 }
 

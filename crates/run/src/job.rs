@@ -38,7 +38,12 @@ impl Job {
 
     /// What a simulator builds the job's program from.
     pub fn source(&self) -> Source<'_> {
-        Source { file: self.project.entry(), python: self.python.as_ref(), schedule: self.project.schedule() }
+        Source {
+            file: self.project.entry(),
+            python: self.python.as_ref(),
+            schedule: self.project.schedule(),
+            others: &self.project.files[1..],
+        }
     }
 
     /// The text to send to a server, which never runs Python: what was built, or else the file as it is.

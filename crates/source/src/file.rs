@@ -6,6 +6,9 @@ use std::sync::Arc;
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
+/// How the names of CUDA's source files and headers end.
+const CUDA_EXTENSIONS: [&str; 4] = ["cu", "cuh", "h", "hpp"];
+
 /// A file held in memory: a program, or something that a program imports or opens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
@@ -34,6 +37,8 @@ pub enum Language {
     Literal,
     /// Python source, which builds a program when it is run.
     Python,
+    /// CUDA C++, as in a `.cu` file or one of its headers.
+    Cuda,
 }
 
 impl Language {
@@ -43,6 +48,7 @@ impl Language {
             Self::BundleText => "vliw",
             Self::Literal => "json",
             Self::Python => "py",
+            Self::Cuda => "cu",
         }
     }
 }
@@ -63,12 +69,15 @@ impl File {
 
     /// Makes a file from one of several that a person opened together, such as a folder's, under a safe name.
     ///
-    /// Source (`.py`, `.vliw` or `.json`) is decoded. Anything else may be data, so it keeps its exact bytes,
+    /// Source (`.py`, `.vliw`, `.json` or CUDA) is decoded. Anything else may be data, so it keeps its exact bytes,
     /// and is text only if decoding changes none of them.
     pub fn brought(path: &str, bytes: Vec<u8>) -> Self {
         let raw = Self { name: Self::safe_name(path), content: Content::Binary(bytes.as_slice().into()) };
         let decoded = Self::program(&raw.name, bytes);
-        let is_source = ["py", "vliw", "json"].iter().any(|extension| raw.has_extension(extension));
+        let is_source = ["py", "vliw", "json"]
+            .iter()
+            .chain(&CUDA_EXTENSIONS)
+            .any(|extension| raw.has_extension(extension));
         if is_source || decoded.bytes() == raw.bytes() { decoded } else { raw }
     }
 
@@ -102,9 +111,18 @@ impl File {
             Language::Literal
         } else if self.has_extension("py") {
             Language::Python
+        } else if CUDA_EXTENSIONS.iter().any(|it| self.has_extension(it)) || self.is_unnamed_cuda() {
+            Language::Cuda
         } else {
             Language::BundleText
         }
+    }
+
+    /// A server is sent a program's text with no name.
+    fn is_unnamed_cuda(&self) -> bool {
+        let is_kernel = |line: &str| line.split('#').next().is_some_and(|code| code.contains("__global__"));
+        !self.has_extension("vliw")
+            && self.text().is_some_and(|text| text.contains("__global__") && text.lines().any(is_kernel))
     }
 
     /// Turns a path into a name that [`Self::is_safe_name`] accepts. Backslashes, colons and control

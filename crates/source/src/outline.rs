@@ -41,7 +41,7 @@ pub fn outline(file: &File) -> Vec<CodeBlock> {
     let text = file.text().filter(|text| text.len() <= MAX_BYTES).map_or("", |text| text);
     let mut blocks = match file.language() {
         Language::Python => indented_blocks(text),
-        Language::BundleText => braced_blocks(text),
+        Language::BundleText | Language::Cuda => braced_blocks(text),
         Language::Literal => Vec::new(),
     };
     blocks.shared_sort_by_key(|block| (block.first_line, Reverse(block.last_line)));

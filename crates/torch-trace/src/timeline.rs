@@ -228,6 +228,7 @@ impl Inspector for Timeline {
             consumer_count: launched.len() as u32,
             blockers: Vec::new(),
             neighbours: [None; 2],
+            lanes: None,
         }
     }
 }

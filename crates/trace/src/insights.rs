@@ -6,7 +6,7 @@ use cyclelab_source::Place;
 use cyclelab_source::words::percent;
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, GapTotals, Phase, SpanId, Timebase, Trace, overlap};
+use crate::{Area, GapTotals, Phase, SpanId, Table, Timebase, Trace, overlap};
 
 /// Why the run took as long as it did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub struct Insights {
     pub roofline: Option<Roofline>,
     /// The figures that the real machine's profiler would report. Empty if there is no such profiler.
     pub metrics: Vec<Metric>,
+    /// Any other figures that the machine has.
+    pub tables: Vec<Table>,
 }
 
 impl Insights {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Breakdown, Chart, ChartKind, Element, Insights, Lineage, Retimed, SpanId, State, TensorUse, TileValues,
-    Trace,
+    Breakdown, Chart, ChartKind, Element, Insights, LaneMap, Lineage, Retimed, SpanId, State, TensorUse,
+    TileValues, Trace,
 };
 
 /// A recorded run, which a viewer can ask about. Only the trace and the spans' descriptions are required,
@@ -96,6 +96,11 @@ pub trait Inspector {
         Err("this trace has no values".to_owned())
     }
 
+    /// Where the lanes of a span that is an access to memory fall.
+    fn lanes(&self, _span: SpanId) -> Option<LaneMap> {
+        None
+    }
+
     /// Follows an element back to the inputs that fed it.
     fn lineage(&mut self, _element: Element) -> Option<Lineage> {
         None
@@ -118,6 +123,7 @@ pub trait Inspector {
             consumer_count: dependences.consumers(span).count() as u32,
             blockers: blockers.into_iter().map(|(span, kind)| (kind, labelled(span))).collect(),
             neighbours: self.neighbours(span),
+            lanes: self.lanes(span),
         }
     }
 }
@@ -143,6 +149,8 @@ pub struct Detail {
     pub blockers: Vec<(DependenceKind, (SpanId, String))>,
     /// The spans of [`Inspector::neighbours`].
     pub neighbours: [Option<SpanId>; 2],
+    /// The picture of [`Inspector::lanes`].
+    pub lanes: Option<LaneMap>,
 }
 
 /// Why one operation has to follow another.

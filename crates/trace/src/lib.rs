@@ -17,6 +17,7 @@ mod model;
 mod phases;
 mod state;
 mod summary;
+mod table;
 mod values;
 
 pub use chart::{Axis, Block, Chart, ChartKind, ChartView, Item};
@@ -35,4 +36,5 @@ pub use model::{
 pub use phases::Phase;
 pub use state::{Area, Space, State};
 pub use summary::{Cost, CounterSummary, GroupUse, KindUse, LineCost, Summary};
+pub use table::{Column, Lane, LaneMap, Table, TableRow};
 pub use values::{Element, Lineage, LineageStep, TileValues};

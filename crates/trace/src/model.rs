@@ -39,6 +39,10 @@ pub struct Trace {
     pub source_map: SourceMap,
     /// Why the trace is not the whole run, if it is not.
     pub notice: Option<String>,
+    /// The length of the whole run in ticks, if the trace is a sample of it. Bounds and advice are of the whole.
+    pub whole_duration: Option<u64>,
+    /// The kinds whose spans say why a track is waiting, and are not work, as indices into [`Self::kinds`].
+    pub stall_kinds: Vec<u16>,
 }
 
 /// The unit of a trace's times, which are counted in whole ticks.

@@ -138,6 +138,7 @@ pub(crate) fn is_tile_source(file: &File) -> bool {
         Language::Python => text.lines().any(|line| {
             line.trim_start().starts_with(['i', 'f']) && line.contains("import") && line.contains("nki")
         }),
+        Language::Cuda => false,
         Language::BundleText | Language::Literal => text.contains(&format!("\"{FORMAT_KEY}\"")),
     })
 }

@@ -100,6 +100,10 @@ fn read_file(
             let message = format!("{} is Python, which needs a task to be built for", file.name);
             Err(vec![Diagnostic::error("language", message)])
         }
+        Language::Cuda => {
+            let message = format!("{} is CUDA, which the VLIW core does not run", file.name);
+            Err(vec![Diagnostic::error("language", message).hint("Choose one of the CUDA tasks.")])
+        }
     }
 }
 

@@ -61,6 +61,7 @@ impl Machine for Vliw {
         let likelihood = match file.language() {
             Python if text.contains("class KernelBuilder") => Likelihood::Certain,
             Python if !text.contains("KernelBuilder") => return None,
+            Language::Cuda => return None,
             Python | BundleText | Literal => Likelihood::Possible,
         };
         Some(Recognition { task: if open.is_for(self) { open } else { TASKS[0] }, likelihood })

@@ -1,8 +1,8 @@
 //! The VLIW core's side of the [`Simulator`] trait.
 
 use cyclelab_machine::{
-    Execution, Inputs, LineUse, Machine, Measurement, PackRequest, Packed, Problem, Register, Simulator,
-    Source, Stage, Stopwatch, ToolError, Verdict, Written,
+    Execution, Inputs, LineUse, Machine, Measurement, PackRequest, Packed, Problem, Register, SetupError,
+    Simulator, Source, Stage, Stopwatch, ToolError, Verdict, Written,
 };
 use cyclelab_source::{Diagnostic, File, Language, Severity};
 use cyclelab_trace::{Diagnosis, Inspector};
@@ -90,7 +90,7 @@ impl Simulator for VliwSimulator {
         keeps_names: bool,
     ) -> Result<Written, ToolError> {
         let Built { program, warnings, .. } = build_for_tool(problem, source)?;
-        Ok(Written { text: write(problem, &program, language, keeps_names), warnings })
+        Ok(Written { text: write(problem, &program, language, keeps_names)?, warnings })
     }
 
     fn pack(&self, problem: &Problem, source: Source, request: PackRequest) -> Result<Packed, ToolError> {
@@ -124,8 +124,11 @@ impl Simulator for VliwSimulator {
             }
             Err(refusal) => result.refusal = Some(refusal.message),
         }
-        result.text =
-            request.language.map(|language| write(problem, &best, language, false)).unwrap_or_default();
+        result.text = request
+            .language
+            .map(|language| write(problem, &best, language, false))
+            .transpose()?
+            .unwrap_or_default();
         Ok(result)
     }
 
@@ -185,11 +188,19 @@ fn build_for_tool(problem: &Problem, source: Source) -> Result<Built, ToolError>
     build(problem, source, &mut Stopwatch::default()).map_err(ToolError::NotBuilt)
 }
 
-fn write(problem: &Problem, program: &Program, language: Language, keeps_names: bool) -> String {
-    match language {
+fn write(
+    problem: &Problem,
+    program: &Program,
+    language: Language,
+    keeps_names: bool,
+) -> Result<String, SetupError> {
+    Ok(match language {
         Language::BundleText => cyclelab_vliw_asm::print(program, &config(problem)),
         Language::Literal if keeps_names => json::write(program),
         Language::Literal => json::write_bundles(program),
         Language::Python => python::export(program, problem),
-    }
+        Language::Cuda => {
+            return Err(SetupError("a program of the VLIW core has no form in CUDA".to_owned()));
+        }
+    })
 }

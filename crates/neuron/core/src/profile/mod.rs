@@ -189,6 +189,7 @@ impl Inspector for Profile {
             occupancy: Some(occupancy::largest(program, schedule)),
             roofline: metrics::roofline(program, schedule, &totals),
             metrics: metrics::all(schedule, &totals),
+            tables: Vec::new(),
         }
     }
 
