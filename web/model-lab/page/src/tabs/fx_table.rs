@@ -45,7 +45,7 @@ pub fn FxTable(props: &Props) -> Html {
     let toggle = {
         let title = format!("{} {}", if *shows_weights { "Hide" } else { "Show" }, count(weights, "weight"));
         let shows_weights = shows_weights.clone();
-        ui::button(title, "link", Callback::from(move |_| shows_weights.set(!*shows_weights)))
+        ui::button(&title, "link", Callback::from(move |_| shows_weights.set(!*shows_weights)))
     };
     let row = |row: &&Row| {
         let name = row.name.clone();
