@@ -64,6 +64,9 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// Where the problem is, then each call that led there. Empty if the place is unknown.
     pub places: Vec<Place>,
+    /// The other place of a problem that has two, such as the second access of a race.
+    #[serde(default)]
+    pub other_place: Option<Box<Place>>,
     /// The index of the VLIW bundle that has the problem, if it lies in one.
     pub bundle: Option<u32>,
     /// The cycle in which the problem happened, if it was found by running.
@@ -74,7 +77,16 @@ impl Diagnostic {
     /// Makes a diagnostic with no hint, place, bundle or cycle.
     pub fn new(severity: Severity, code: &str, message: impl Into<String>) -> Self {
         let (code, message) = (code.to_owned(), message.into());
-        Self { severity, code, message, hint: None, places: Vec::new(), bundle: None, cycle: None }
+        Self {
+            severity,
+            code,
+            message,
+            hint: None,
+            places: Vec::new(),
+            other_place: None,
+            bundle: None,
+            cycle: None,
+        }
     }
 
     /// Makes an error. `code` is a stable name for its kind, such as `too-many-slots`.
@@ -101,6 +113,11 @@ impl Diagnostic {
     pub fn at(mut self, places: impl IntoIterator<Item = Place>) -> Self {
         self.places.extend(places);
         self
+    }
+
+    /// Sets the other place of a problem that has two.
+    pub fn also_at(self, place: Place) -> Self {
+        Self { other_place: Some(place.into()), ..self }
     }
 
     /// Sets the index of the VLIW bundle that has the problem.
