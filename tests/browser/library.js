@@ -6,7 +6,7 @@ import { existsSync, readFileSync } from "node:fs";
 export function kernelPath(name) {
   const [task, file] = name.split("/");
   const folder = task.replaceAll("-", "_");
-  return ["vliw", "neuron"]
+  return ["vliw", "neuron", "cuda"]
     .map((machine) => `crates/${machine}/machine/src/tasks/${folder}/${file}`)
     .find(existsSync);
 }

@@ -1,12 +1,15 @@
 //! Reads a program, or a solution with the files that it uses, from disk.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cyclelab_formats::{Opened, entry_names, is_clutter, open_files, schedule_name};
+use cyclelab_formats::{
+    Include, Opened, entry_names, is_clutter, lone_header, open_files, schedule_name, with_headers,
+};
 use cyclelab_machine::Task;
 use cyclelab_python::{check_source_bytes, needed_files};
 use cyclelab_source::{File, Language};
@@ -20,13 +23,19 @@ const MAX_LISTED: usize = 20_000;
 pub fn read_source(path: &Path, task: &'static Task) -> Result<(Vec<File>, Option<PathBuf>)> {
     // If a folder has no entry, the first name stands, so that the error says what is missing.
     let entry = entry_names().map(|name| path.join(name)).min_by_key(|entry| !entry.exists());
-    let path = entry.as_deref().filter(|_| path.is_dir()).unwrap_or(path);
+    let entry = entry.filter(|_| path.is_dir()).map(|entry| named_or_only_cuda(entry, path)).transpose()?;
+    let path = entry.as_deref().unwrap_or(path);
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         return match open_files(vec![(name, read_bytes(path)?)], task, None) {
             Ok(Opened::New(mut projects)) if projects.len() == 1 => {
                 let files = projects.remove(0).1.files;
-                if files.iter().filter(|file| file.has_extension("py")).count() > 1 {
+                if files
+                    .iter()
+                    .filter(|file| file.language() == files[0].language() && !file.is_header())
+                    .count()
+                    > 1
+                {
                     output::tell(&format!(
                         "The file that runs is {}. --task can pick another.",
                         files[0].name
@@ -41,7 +50,19 @@ pub fn read_source(path: &Path, task: &'static Task) -> Result<(Vec<File>, Optio
     read_with_imports(path)
 }
 
-/// A file, with its saved schedule if it has one, and if it is Python, the files beside it that it uses.
+/// The entry `named`, unless that is missing and `folder` has a `.cu` file. It fails if there are several.
+fn named_or_only_cuda(named: PathBuf, folder: &Path) -> Result<PathBuf> {
+    let is_cuda = |name: &String| !name.contains('/') && name.to_ascii_lowercase().ends_with(".cu");
+    let sources =
+        if named.exists() { Vec::new() } else { Vec::from_iter(list(folder).into_iter().filter(is_cuda)) };
+    match &sources[..] {
+        [] => Ok(named),
+        [only] => Ok(folder.join(only)),
+        _ => bail!("{} holds several programs; name one of {}", folder.display(), sources.join(", ")),
+    }
+}
+
+/// A file, with its saved schedule if it has one, and the files beside or below it that it imports or includes.
 pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
     let (mut files, home) = read_program(path)?;
     let schedule = path.with_file_name(schedule_name(&files[0].name));
@@ -54,7 +75,10 @@ pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
 fn read_program(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
     let entry = read_text(path)?;
     let home = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-    if entry.language() != Language::Python {
+    ensure!(!entry.is_header(), lone_header(&entry.name));
+    if entry.language() == Language::Cuda {
+        return Ok((read_headers(entry, &home)?, Some(home)));
+    } else if entry.language() != Language::Python {
         return Ok((vec![entry], Some(home)));
     }
     check_source_bytes(entry.bytes().len() as u64)?;
@@ -65,6 +89,28 @@ fn read_program(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
         files.iter().filter(|file| file.has_extension("py")).map(|file| file.bytes().len() as u64).sum(),
     )?;
     Ok((files, Some(home)))
+}
+
+/// `entry`, then the files under `home` that it includes. No path or symbolic link leads outside that folder.
+fn read_headers(entry: File, home: &Path) -> Result<Vec<File>> {
+    let (real_home, below) = (home.canonicalize().ok(), LazyCell::new(|| list(home)));
+    let is_inside = |name: &String| {
+        let real = home.join(name).canonicalize().ok();
+        real.zip(real_home.as_ref()).is_some_and(|(real, home)| real.starts_with(home) && real.is_file())
+    };
+    // A system header's name is not searched for, since some unrelated folder may well have a copy.
+    let locate = |include: &Include| {
+        let search = || below.iter().find(|name| include.may_mean(name) && is_inside(name)).cloned();
+        include.names().find(is_inside).or_else(|| include.is_quoted.then(search)?)
+    };
+    let mut total = entry.bytes().len() as u64;
+    check_source_bytes(total)?;
+    with_headers(entry, locate, |name| {
+        let bytes = read_bytes(&home.join(name))?;
+        total += bytes.len() as u64;
+        check_source_bytes(total)?;
+        Ok(File::program(name, bytes))
+    })
 }
 
 /// Whether what was typed for a task is the path of a task's file, and not a built-in task's id.

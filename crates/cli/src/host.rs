@@ -83,7 +83,7 @@ pub fn run_quietly(loaded: &Loaded, options: &PythonOptions, project: Project) -
         &mut Quiet { python, steps: InProcess::new(SIMULATORS) },
         CATALOG,
         project,
-        Goal::Verdict,
+        loaded.goal,
     ))
 }
 
@@ -146,7 +146,8 @@ impl Host for Terminal<'_> {
         match event {
             Event::Prepared(job) => job.python.iter().for_each(|python| self.tell_kernel(python)),
             Event::Measured(measured) | Event::ValuesChecked(measured) => {
-                if self.is_for_a_person && !measured.has_values_to_check && self.first_times.is_none() {
+                let is_final = !measured.has_values_to_check || self.loaded.goal == Goal::Cycles;
+                if self.is_for_a_person && is_final && self.first_times.is_none() {
                     output::print(&report::headline(&self.loaded.problem, &measured.verdict));
                 }
             }

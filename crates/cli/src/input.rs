@@ -7,7 +7,7 @@ use cyclelab_catalog::{CATALOG, SIMULATORS};
 use cyclelab_client::Client;
 use cyclelab_formats::{Knob, Project, link};
 use cyclelab_machine::{FUNCTION, Problem, Section, Setup, Value};
-use cyclelab_run::report;
+use cyclelab_run::{Goal, report};
 use cyclelab_source::words::closest;
 use cyclelab_source::{Diagnostic, Language};
 
@@ -15,12 +15,17 @@ use crate::files::{is_task_path, read_source, read_task_file};
 use crate::output;
 use crate::python::PythonOptions;
 
+/// The name of the setting that says how much is checked, on a machine that has a choice.
+const DEPTH: &str = "depth";
+
 pub struct Loaded {
     pub project: Project,
     pub problem: Problem,
     /// The folder that its files lie in, if they came from one.
     pub home: Option<PathBuf>,
     pub is_from_link: bool,
+    /// How far a run of it is to be taken.
+    pub goal: Goal,
 }
 
 impl Loaded {
@@ -59,13 +64,13 @@ impl Loaded {
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// Bundle text (.vliw), JSON (.json), a Python solution or NKI kernel (.py, its folder or a zip), or a cyclelab link
+    /// Bundle text (.vliw), JSON (.json), a Python solution or NKI kernel (.py), CUDA (.cu), the folder or zip of one, or a cyclelab link
     #[arg(value_name = "FILE|LINK")]
     pub source: String,
     /// The task to build for, or a task's own Python file [default: the link's, else the likeliest for the file]
     #[arg(long)]
     task: Option<String>,
-    /// Set a task parameter, a constant of bundle text, or a `NAME = literal` line of Python
+    /// Set a task parameter, a constant of bundle text or CUDA, or a `NAME = literal` line of Python
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
     pub set: Vec<(String, String)>,
     /// Set an environment variable for Python
@@ -80,6 +85,15 @@ pub struct Input {
     /// Give up on a run after this many cycles [default: 50000000]
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
+    /// Model the time for this chip: trn1, trn2 or trn3 for NKI; a100, t4, rtx-3090, rtx-a6000 or h100 for CUDA [default: the first]
+    #[arg(long)]
+    chip: Option<String>,
+    /// Model the time, and check no values
+    #[arg(long)]
+    timing_only: bool,
+    /// For a CUDA program under the task `custom`: which of its launches to profile, from 1 [default: the last]
+    #[arg(long, value_name = "N")]
+    launch: Option<u32>,
     #[command(flatten)]
     tile: TileOptions,
 }
@@ -87,18 +101,12 @@ pub struct Input {
 #[derive(clap::Args)]
 #[command(next_help_heading = "NeuronCore")]
 struct TileOptions {
-    /// trn1, trn2 or trn3 [default: trn1]
-    #[arg(long)]
-    chip: Option<String>,
     /// Which kernel in the file
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// For the task `custom`: one argument, as a shape and type such as 8192x4096:bf16, or as a value such as 1e-5. NAME=… names it, and grid=[2] is the launch grid. With none, the file runs as a script
     #[arg(long, value_name = "SHAPE:TYPE")]
     input: Vec<String>,
-    /// Model the time, and compute no values
-    #[arg(long)]
-    timing_only: bool,
     /// Check the slow cases too
     #[arg(long, conflicts_with = "timing_only")]
     full_check: bool,
@@ -113,19 +121,27 @@ impl TileOptions {
     }
 
     fn apply(&self, setup: &mut Setup) {
-        setup.parameters.extend(self.chip.clone().map(|chip| ("chip".to_owned(), chip)));
         let list = |words: &[String]| (!words.is_empty()).then(|| Value::List(words.to_vec()));
-        let depth = self.timing_only.then_some("timing").or(self.full_check.then_some("full"));
         let given = [
             ("inputs", list(&self.input)),
             ("arguments", list(&self.arguments)),
-            ("depth", depth.map(|depth| Value::Text(depth.to_owned()))),
+            (DEPTH, self.full_check.then(|| Value::Text("full".to_owned()))),
         ];
         setup.settings.extend(given.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
         if let Some(function) = &self.function {
             setup.set(&FUNCTION, Value::Text(function.clone()));
         }
     }
+}
+
+/// Applies `--timing-only`. If a modelled machine has no setting for that, its run stops short of the values.
+fn leave_values_unchecked(setup: &mut Setup) -> Result<Goal> {
+    let machine = CATALOG.task(&setup.task)?.machine.info();
+    if machine.is_modelled && machine.settings.iter().all(|setting| setting.name != DEPTH) {
+        return Ok(Goal::Cycles);
+    }
+    setup.settings.insert(DEPTH.to_owned(), Value::Text("timing".to_owned()));
+    Ok(Goal::Verdict)
 }
 
 /// Applies one `--machine NAME=N`.
@@ -183,12 +199,13 @@ impl Input {
             let (files, home) =
                 read_source(Path::new(&self.source), named.unwrap_or(CATALOG.default_task()))?;
             let likely = if self.tile.input.is_empty() {
-                CATALOG.likely_task(&files[0], CATALOG.default_task()).id
+                CATALOG.likely_task(&files[0], CATALOG.default_task())
             } else {
-                "custom"
+                CATALOG.task_for(&files[0], CATALOG.task("custom")?)
             };
-            (Project::new(Setup::new(likely), files), home)
+            (Project::new(Setup::new(likely.id), files), home)
         };
+        let named = named.map(|task| CATALOG.task_for(project.entry(), task));
         project.env.extend(self.env.iter().cloned());
         if let Some(file) = task_file {
             project = Project { env: project.env, ..Project::for_own_task(file, project.files)? };
@@ -200,6 +217,9 @@ impl Input {
             self.tile.has_inputs() || python.describe(&mut project, home.as_deref(), self.is_link())?;
         let setup = &mut project.setup;
         self.tile.apply(setup);
+        setup.parameters.extend(self.chip.clone().map(|chip| ("chip".to_owned(), chip)));
+        setup.settings.extend(self.launch.map(|launch| ("launch".to_owned(), Value::Number(launch))));
+        let goal = if self.timing_only { leave_values_unchecked(setup)? } else { Goal::Verdict };
         setup.seed = self.seed.unwrap_or(setup.seed);
         setup.cycle_limit = self.max_cycles.unwrap_or(setup.cycle_limit);
         for (name, value) in &self.machine {
@@ -211,7 +231,7 @@ impl Input {
             project.set(SIMULATORS, &Knob { value: value.clone(), ..knob });
         }
         let problem = CATALOG.problem(&project.setup)?;
-        Ok(Loaded { project, problem, home, is_from_link: self.is_link() })
+        Ok(Loaded { project, problem, home, is_from_link: self.is_link(), goal })
     }
 }
 

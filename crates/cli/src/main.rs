@@ -20,7 +20,7 @@ use commands::{
     watch,
 };
 
-/// Run, score and profile kernels for a simulated VLIW SIMD core and a modelled Trainium NeuronCore.
+/// Run, score and profile kernels for a simulated VLIW SIMD core, a modelled Trainium NeuronCore and modelled CUDA GPUs.
 #[derive(Parser)]
 #[command(name = "cyclelab", version)]
 enum Command {

@@ -6,6 +6,7 @@
 pub mod api;
 pub mod export;
 mod file_kind;
+mod headers;
 mod knobs;
 pub mod link;
 mod opening;
@@ -20,6 +21,7 @@ pub mod sweep;
 mod unzip;
 
 pub use file_kind::FileKind;
+pub use headers::{Include, lone_header, with_headers};
 pub use knobs::{Knob, KnobKind};
 pub use opening::{Opened, choose_entry, entry_names, open_files};
 pub use project::Project;

@@ -9,8 +9,12 @@ use cyclelab_source::{File, Language};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
+use crate::headers::{ends_with_path, lone_header, with_headers_among};
 use crate::schedule::{is_schedule, with_schedules};
 use crate::unzip::unzip;
+
+/// How many programs can be opened at once, each as a draft.
+const MAX_PROGRAMS: usize = 20;
 
 /// What [`open_files`] made of the files that it was given.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,7 +123,7 @@ fn open_own_task(
         return extend(open.clone(), vec![task_file]).map(Opened::Extended);
     }
     let task = CATALOG.task(&CATALOG.own_task_id(&task_file).map_err(|error| error.to_string())?)?;
-    let is_program = |file: &File| file.has_extension("vliw") || file.has_extension("json");
+    let is_program = |file: &File| ["vliw", "json", "cu"].iter().any(|it| file.has_extension(it));
     match find_entry(&files, task).or_else(|| files.iter().position(is_program)) {
         Some(entry) => files[..=entry].rotate_right(1),
         None => files.clear(),
@@ -141,6 +145,18 @@ fn open_programs(
     open: Option<&Project>,
 ) -> Result<Opened, String> {
     let entry = find_entry(&files, task);
+    if entry.is_none() && files.iter().any(|file| file.has_extension("cu")) {
+        return cuda_programs(name, is_one_thing, files, task).map(Opened::New);
+    }
+    if let Some(open) = open.filter(|open| open.language() == Language::Cuda && entry.is_none()) {
+        let all = [&files[..], &open.files].concat();
+        let included = with_headers_among(open.entry(), &all);
+        let is_part = |file: &&File| file.is_header() || included.contains(file);
+        let headers = Vec::from_iter(files.iter().filter(is_part).map(|file| in_its_old_place(file, open)));
+        if !headers.is_empty() {
+            return extend(open.clone(), headers).map(Opened::Extended);
+        }
+    }
     if let Some(open) =
         open.filter(|open| open.language() == Language::Python && belongs_to(open, &files, entry))
     {
@@ -156,6 +172,58 @@ fn open_programs(
     }
     strip_common_folders(&mut files);
     within_limit(project_of(files, task)).map(|project| Opened::New(vec![(name, project)]))
+}
+
+/// Makes one project of a folder or a zip, with all of its CUDA source. Of loose files, each `.cu` file that no
+/// other includes is a project, with the headers.
+fn cuda_programs(
+    name: String,
+    is_one_thing: bool,
+    files: Vec<File>,
+    task: &'static Task,
+) -> Result<Vec<(String, Project)>, String> {
+    let sources = files.iter().filter(|file| file.has_extension("cu"));
+    let mut programs = Vec::from_iter(sources.map(|file| with_headers_among(file, &files)));
+    let included = Vec::from_iter(programs.iter().flat_map(|own| &own[1..]).map(|file| file.name.clone()));
+    let is_included = |own: &Vec<File>| included.contains(&own[0].name);
+    if !programs.iter().all(is_included) {
+        programs.retain(|own| !is_included(own));
+    }
+    if is_one_thing {
+        let rank = |own: &Vec<File>| {
+            let likelihood =
+                CATALOG.recognise(&own[0], task).map_or(Likelihood::Possible, |it| it.likelihood);
+            (
+                likelihood,
+                !own[0].text().is_some_and(|text| text.contains("main(")),
+                own[0].name.matches('/').count(),
+            )
+        };
+        programs = Vec::from_iter(programs.into_iter().min_by_key(rank));
+    } else if programs.len() > MAX_PROGRAMS {
+        return Err(format!("that has {} programs; open from 1 to {MAX_PROGRAMS} at a time", programs.len()));
+    }
+    let keeps_all = programs.len() == 1;
+    let project = |mut own: Vec<File>| {
+        own[0].text().ok_or_else(|| format!("{} is not a text file", own[0].name))?;
+        let is_source = |file: &&File| keeps_all && (file.is_header() || file.has_extension("cu"));
+        let is_new = |file: &&File| own.iter().all(|known| known.name != file.name);
+        let spare = Vec::from_iter(files.iter().filter(is_source).filter(is_new).cloned());
+        own.extend(spare);
+        let name = if is_one_thing { name.clone() } else { own[0].name.clone() };
+        strip_common_folders(&mut own);
+        Ok((name, within_limit(project_of(own, task))?))
+    };
+    programs.into_iter().map(project).collect()
+}
+
+/// A header under the name of the one in `open` that it is a newer copy of. A dropped file has lost its folder.
+fn in_its_old_place(header: &File, open: &Project) -> File {
+    let old = Vec::from_iter(open.files.iter().filter(|old| ends_with_path(&old.name, &header.name)));
+    match old[..] {
+        [only] => File { name: only.name.clone(), ..header.clone() },
+        _ => header.clone(),
+    }
 }
 
 /// Makes the file at `index` the one that runs, by moving it to the front. If that file is for another task,
@@ -246,7 +314,9 @@ fn within_limit(project: Project) -> Result<Project, String> {
 /// Makes a project of each file, for when there is no Python among them. Of the files in a folder, only those
 /// that end in `.vliw` or `.json` are taken.
 fn programs(mut files: Vec<File>, task: &'static Task) -> Result<Vec<(String, Project)>, String> {
-    const MAX_PROGRAMS: usize = 20;
+    if let Some(header) = files.iter().find(|file| file.is_header()) {
+        return Err(lone_header(&header.name));
+    }
     files.retain(|file| !file.name.contains('/') || file.has_extension("vliw") || file.has_extension("json"));
     if files.is_empty() || files.len() > MAX_PROGRAMS {
         return Err(format!(
@@ -259,7 +329,7 @@ fn programs(mut files: Vec<File>, task: &'static Task) -> Result<Vec<(String, Pr
         let file =
             if file.text().is_some() { file } else { File::program(&file.name, file.bytes().to_vec()) };
         file.text().ok_or_else(|| {
-            format!("{} is not a text file. A program is bundle text, JSON or Python", file.name)
+            format!("{} is not a text file. A program is bundle text, JSON, Python or CUDA", file.name)
         })?;
         Ok((file.name.clone(), project_of(vec![file], task)))
     };

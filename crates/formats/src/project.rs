@@ -13,8 +13,8 @@ pub struct Project {
     /// The task, and the settings for running it.
     #[serde(with = "crate::stored_setup")]
     pub setup: Setup,
-    /// The files, of which there must be at least one. The first is the program; Python may import or open
-    /// the others.
+    /// The files, of which there must be at least one. The first is the program; it may import, open or
+    /// include the others.
     pub files: Vec<File>,
     /// Environment variables for Python.
     #[serde(default)]

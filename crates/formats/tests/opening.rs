@@ -149,7 +149,10 @@ fn a_bad_zip_is_refused_with_the_cause() {
     assert!((0..good.len()).all(|cut| open(&[("s.zip", &good[..cut])], None).contains("is damaged")));
     let of_size = |size| open(&[("s.zip", &zip(&[("perf_takehome.py", &vec![b' '; size])]))], None);
     assert_eq!(of_size(16 << 20), "s.zip: perf_takehome.py");
-    assert_eq!(of_size((16 << 20) + 1), "s.zip: these files come to 17 MB; the limit for Python is 16 MB");
+    assert_eq!(
+        of_size((16 << 20) + 1),
+        "s.zip: these files come to 17 MB; the limit for Python or CUDA is 16 MB"
+    );
 }
 
 #[test]
@@ -182,4 +185,37 @@ fn a_schedule_joins_the_program_that_it_is_named_for() {
     assert!(
         bring(&["other.vliw.schedule"], Some(&bare)).is_err_and(|cause| cause.contains("another program"))
     );
+}
+
+#[test]
+fn a_cuda_program_opens_with_its_headers() {
+    let main: &[u8] = b"#include <stdio.h>\n  #  include \"kernels/add.cuh\" // The kernel.\nint main() {}";
+    let add: &[u8] = b"#include \"../Sizes.inc\"\n#include \"add.cuh\"\n__global__ void add() {}";
+    let folder: Files = &[
+        ("repo/plot.py", b"print(1)"),
+        ("repo/README.md", b"A __global__ function is a kernel."),
+        ("repo/src/spare.cu", b"__global__ void spare() {}"),
+        ("repo/src/kernels/add.cuh", add),
+        ("repo/src/sizes.inc", b""),
+        ("repo/src/main.cu", main),
+    ];
+    let whole = "main.cu kernels/add.cuh sizes.inc spare.cu";
+    assert_eq!(open(folder, None), format!("repo: {whole}"));
+    assert_eq!(open(&[("repo.zip", &zip(folder))], None), format!("repo.zip: {whole}"));
+
+    let loose: Files =
+        &[("a.cu", b"#include \"b.h\""), ("b.h", b""), ("c.cu", b"#include \"d.cu\""), ("d.cu", b"")];
+    assert_eq!(open(loose, None), "a.cu: a.cu b.h; c.cu: c.cu d.cu");
+    assert_eq!(
+        open(&[("add.cuh", add)], None),
+        "add.cuh is a header, and not a whole program. Open the .cu file that includes it"
+    );
+
+    let files = vec![File::program("main.cu", main.into()), File::from_text("kernels/add.cuh", "")];
+    let project = Project::new(Setup::new("cuda-custom"), files);
+    assert_eq!(
+        open(&[("add.cuh", add), ("new.h", b"")], Some(&project)),
+        "added: main.cu kernels/add.cuh new.h"
+    );
+    assert_eq!(open(&[("other.cu", b"")], Some(&project)), "other.cu: other.cu");
 }

@@ -60,6 +60,14 @@ impl Catalog {
         guesses.min_by_key(|guess| (guess.likelihood, guess.task != open))
     }
 
+    /// The task to run `file` under when a person asks for `task`. Each machine may have a task that takes any
+    /// program, and asking for one of those means the one of the file's own machine.
+    pub fn task_for(self, file: &File, task: &'static Task) -> &'static Task {
+        let guess = self.recognise(file, task).filter(|_| task.takes_any_program());
+        let tasks = guess.map_or(&[][..], |guess| guess.task.machine.tasks());
+        tasks.iter().copied().find(|other| other.takes_any_program()).unwrap_or(task)
+    }
+
     /// The task that `file` is most likely for, when a person who is working on `open` brings it.
     pub fn likely_task(self, file: &File, open: &'static Task) -> &'static Task {
         self.recognise(file, open).map_or(open, |guess| guess.task)

@@ -35,7 +35,7 @@ pub fn check_source_bytes(bytes: u64) -> Result<(), Box<Diagnostic>> {
         return Ok(());
     }
     let message = format!(
-        "these files come to {}; the limit for Python is {}",
+        "these files come to {}; the limit for Python or CUDA is {}",
         megabytes(bytes),
         megabytes(MAX_SOURCE_BYTES)
     );

@@ -46,12 +46,15 @@ impl Job {
         }
     }
 
-    /// The text to send to a server, which never runs Python: what was built, or else the file as it is.
-    /// It fails if the job does not build.
+    /// The text to send to a server, which never runs Python: what was built, or else the file with any
+    /// headers written into it. It fails if the job does not build.
     pub fn program_to_submit(&self, simulators: Simulators) -> Result<String, ToolError> {
         let (problem, simulator) = self.problem(simulators)?;
         if self.project.is_sent_as_built() {
             return Ok(simulator.convert(&problem, self.source(), Language::Literal, true)?.text);
+        }
+        if self.project.may_have_headers() {
+            return Ok(simulator.convert(&problem, self.source(), self.project.language(), true)?.text);
         }
         simulator.check_builds(&problem, self.source()).map_err(ToolError::NotBuilt)?;
         Ok(self.project.entry().text().map(ToString::to_string).unwrap_or_default())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
-/// How the names of CUDA's source files and headers end.
+/// How the name of a CUDA source file ends, and then how those of its headers do.
 const CUDA_EXTENSIONS: [&str; 4] = ["cu", "cuh", "h", "hpp"];
 
 /// A file held in memory: a program, or something that a program imports or opens.
@@ -50,6 +50,11 @@ impl Language {
             Self::Python => "py",
             Self::Cuda => "cu",
         }
+    }
+
+    /// Whether a program in this language can use other files of its project.
+    pub fn has_several_files(self) -> bool {
+        matches!(self, Self::Python | Self::Cuda)
     }
 }
 
@@ -118,7 +123,12 @@ impl File {
         }
     }
 
-    /// A server is sent a program's text with no name.
+    /// Whether its name is that of a C++ header, which is only ever a part of a program.
+    pub fn is_header(&self) -> bool {
+        CUDA_EXTENSIONS[1..].iter().any(|extension| self.has_extension(extension))
+    }
+
+    /// Whether it defines a CUDA kernel, whatever its name. A server is sent a program's text with none.
     fn is_unnamed_cuda(&self) -> bool {
         let is_kernel = |line: &str| line.split('#').next().is_some_and(|code| code.contains("__global__"));
         !self.has_extension("vliw")

@@ -14,7 +14,7 @@ use crate::{Status, host, output};
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// Where to write. Its extension picks the form: .vliw, .json, or .py for a perf_takehome.py
+    /// Where to write. Its extension picks the form: .vliw, .json, .py for a perf_takehome.py, or .cu for CUDA with its headers in one file
     #[arg(long)]
     out: PathBuf,
     /// In JSON, wrap the list of bundles in an object that has the scratch names too

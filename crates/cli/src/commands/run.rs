@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use cyclelab_catalog::CATALOG;
-use cyclelab_run::Goal;
 use cyclelab_run::report::Report;
 use cyclelab_trace::{Unfolded, chrome};
 
@@ -37,7 +36,7 @@ pub fn run(args: &Args) -> Result<Status> {
     host.is_for_a_person = !args.json;
     host.wants_trace = args.trace.is_some();
     let verdict =
-        pollster::block_on(cyclelab_run::run(&mut host, CATALOG, loaded.project.clone(), Goal::Verdict))?;
+        pollster::block_on(cyclelab_run::run(&mut host, CATALOG, loaded.project.clone(), loaded.goal))?;
 
     let (report, recorded) =
         Report::new(&loaded.problem, verdict, host.steps.take_last(), host.times(), host.wants_trace);

@@ -31,7 +31,7 @@ pub struct Args {
     /// Let anyone read the source, once it is accepted
     #[arg(long)]
     publish: bool,
-    /// The same, for Python that has other files or --env values, which anyone can then read too
+    /// The same, for a program that has other files or --env values, which anyone can then read too
     #[arg(long)]
     publish_all: bool,
     /// Submit to this group, whose owner can read the source, and not to a shared board

@@ -7,7 +7,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::Project;
 use cyclelab_formats::api::{Entry, EntryList, Publication, PublishedList, Source, State, Submission};
 use cyclelab_machine::{Board, FUNCTION, Task, Value};
-use cyclelab_source::File;
+use cyclelab_source::{File, Language};
 use serde::Deserialize;
 use sqlx::AnyConnection;
 
@@ -183,7 +183,10 @@ pub(super) async fn source(
 fn as_projects(submission: Submission, group_task: Option<Project>) -> Source {
     let setup = submission.setup();
     let mut file = File::program("program", submission.program.into_bytes());
-    file.name += &format!(".{}", file.language().extension());
+    // The text alone tells JSON from source, but only the task says for sure which language the source is in.
+    let written = CATALOG.task(&setup.task).ok().map(|task| task.machine.info().languages[0]);
+    let language = written.filter(|_| file.language() != Language::Literal).unwrap_or(file.language());
+    file.name += &format!(".{}", language.extension());
     let program = match group_task {
         Some(task) => task.with_program(file),
         None => Project::new(setup, vec![file]),

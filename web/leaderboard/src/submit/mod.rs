@@ -97,6 +97,9 @@ fn Form(FormProps { job, destinations, on_sent }: &FormProps) -> Html {
         Language::Python => {
             "Only the program that your Python built is sent. If you publish it later, readers get that as JSON, and not your Python."
         }
+        _ if job.project.may_have_headers() => {
+            "Your source is sent as one file, with the headers that it includes written into it."
+        }
         _ if job.project.is_sent_as_built() => "Your program is sent as its schedule packs it.",
         _ => "Your program is sent as it is.",
     };
