@@ -36,14 +36,16 @@ pub struct Insights {
 
 impl Insights {
     /// Says what limits a run of `duration` ticks, for when there is no advice. It is `None` with no bounds.
-    pub fn limit(&self, timebase: Timebase, duration: u32) -> Option<String> {
+    pub fn limit(&self, timebase: Timebase, duration: u64) -> Option<String> {
         let Bound { name, ticks, working } = self.bounds.first()?;
-        let outlook = if 10 * ticks >= 9 * u64::from(duration) {
+        let outlook = if 10 * ticks >= 9 * duration {
             "No reordering can gain much, so only less of that work would help."
+        } else if self.critical_path.is_empty() {
+            "The rest is spent waiting."
         } else {
             "In the rest, operations wait for one another along the critical path."
         };
-        let (length, share) = (timebase.length(*ticks as f64), percent(*ticks, duration.into()));
+        let (length, share) = (timebase.length(*ticks as f64), percent(*ticks, duration));
         Some(format!("The limit is the {name}, at {length} or {share} of the run: {working}. {outlook}"))
     }
 }

@@ -167,8 +167,14 @@ pub enum DependenceKind {
 /// The optional questions that an [`Inspector`] can answer, so that a viewer offers only those.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Features {
-    /// Whether a machine stands behind the trace, to give its insights and tensors and to time it again.
+    /// Whether a machine stands behind the trace, to give its insights.
     pub has_machine: bool,
+    /// Whether it gives [`Inspector::tensors`].
+    pub has_tensors: bool,
+    /// Whether it can time the run again, by [`Inspector::retime_without`].
+    pub can_retime: bool,
+    /// The name of the real hardware's profiler, whose names [`Insights::metrics`] take. Empty if there is none.
+    pub profiler: String,
     /// Whether it gives the [`Inspector::state`] at any time.
     pub has_state: bool,
     /// Whether it gives [`Inspector::tile_values`] and their [`Inspector::lineage`].

@@ -233,6 +233,16 @@ impl Trace {
         &self.spans[id as usize]
     }
 
+    /// The length of the whole run in ticks, of which the trace may be only a sample.
+    pub fn run_duration(&self) -> u64 {
+        self.whole_duration.unwrap_or(self.duration.into())
+    }
+
+    /// Whether a span says why its track is waiting, and is not work.
+    pub fn is_stall(&self, span: &Span) -> bool {
+        self.stall_kinds.contains(&span.kind)
+    }
+
     /// The ids of all the spans, which are in order of start.
     pub fn span_ids(&self) -> Range<SpanId> {
         0..self.spans.len() as SpanId

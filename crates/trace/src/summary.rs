@@ -16,12 +16,14 @@ pub struct Summary {
     pub timebase: Timebase,
     /// The ticks that are summarised, cut to the trace's length.
     pub range: Range<u32>,
+    /// The length of the whole run in ticks, if the trace is a sample of it.
+    pub whole_duration: Option<u64>,
     /// How busy each group was, in the order of [`Trace::groups`].
     pub groups: Vec<GroupUse>,
     /// How often each kind of operation ran: the commonest first, or in a trace of measured time the longest.
-    /// Kinds that did not run are left out.
+    /// Stalls, and kinds that did not run, are left out.
     pub kinds: Vec<KindUse>,
-    /// The cost of each source line that ran, the costliest first.
+    /// The cost of each source line that ran, with its stalls, the costliest first.
     pub lines: Vec<LineCost>,
     /// The name and cost of each labelled region that ran, in the source map's order.
     pub regions: Vec<(String, Cost)>,
@@ -32,7 +34,8 @@ pub struct Summary {
 /// A group's ticks in use, and the ticks that there were.
 ///
 /// In a trace of cycles, tracks are slots, and each adds to the capacity. In a trace of time they are queues
-/// or threads, whose number says nothing of it, so a group is in use while any of them is.
+/// or threads, whose number says nothing of it, so a group is in use while any of them is. So it is in a
+/// trace with stalls, whose tracks take turns. A stall is never use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GroupUse {
     /// The group's name, such as that of an engine.
@@ -114,7 +117,7 @@ impl Summary {
             })
         };
 
-        let has_slots = trace.timebase == Timebase::Cycles;
+        let has_slots = trace.timebase == Timebase::Cycles && trace.stall_kinds.is_empty();
         let group = |(group, name): (u16, &String)| {
             let slots = if has_slots { trace.tracks_of(group).len() } else { 1 };
             GroupUse { name: name.clone(), busy: 0, capacity: slots as u64 * range.len() as u64 }
@@ -122,7 +125,7 @@ impl Summary {
         let mut groups: Vec<_> = (0..).zip(&trace.groups).map(group).collect();
         let mut counts = vec![(0, 0); trace.kinds.len()];
         let mut busy_until = vec![0; groups.len()];
-        for span in clipped() {
+        for span in clipped().filter(|span| !trace.is_stall(span)) {
             let group = usize::from(trace.tracks[usize::from(span.track)].group);
             let start = if has_slots { span.start } else { span.start.max(busy_until[group]) };
             groups[group].busy += u64::from(span.end().saturating_sub(start));
@@ -147,7 +150,16 @@ impl Summary {
             &shared_costs(&mut clipped(), trace.source_map.id_count(), &mut |span| span.origin.index()),
         );
         let counters = summarise_counters(trace, &range);
-        Self { timebase: trace.timebase, range, groups, kinds, lines, regions, counters }
+        Self {
+            timebase: trace.timebase,
+            range,
+            whole_duration: trace.whole_duration,
+            groups,
+            kinds,
+            lines,
+            regions,
+            counters,
+        }
     }
 
     /// How many spans overlap the range.

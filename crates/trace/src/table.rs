@@ -20,6 +20,13 @@ pub struct Table {
     pub rows: Vec<TableRow>,
 }
 
+impl Table {
+    /// Whether each row is about a line of source, and nothing narrower.
+    pub fn is_by_line(&self) -> bool {
+        self.rows.iter().all(|row| row.label.is_empty())
+    }
+}
+
 /// One column of figures in a [`Table`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {

@@ -11,6 +11,7 @@ const GROUPS = Object.entries({
   python: /^(python\/|tile)/,
   lab: /^(lab|engine|download|models\/)/,
   traces: /^trace/,
+  cuda: /^cuda/,
   rest: /^(pages|files-worker|vliw-worker|later|manual\/|diagrams\/(?!tree-walk)|python-|aids-)/,
   start: /./,
 });

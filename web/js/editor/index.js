@@ -38,9 +38,7 @@ export function showPython(parent, label, doc, onEdit) {
     onEdit ? [] : [EditorState.readOnly.of(true), EditorView.lineWrapping],
   ];
   const view = new EditorView({ parent, doc, extensions });
-  import("./python.js").then(({ pythonSupport }) =>
-    view.dispatch({ effects: language.reconfigure(pythonSupport) }),
-  );
+  import("./python.js").then(({ support }) => view.dispatch({ effects: language.reconfigure(support) }));
   return () => view.destroy();
 }
 
@@ -91,7 +89,7 @@ export class Editor {
    *
    * @param {string} key
    * @param {string} text
-   * @param {"bundles" | "python" | "plain"} kind
+   * @param {"bundles" | "python" | "cuda" | "plain"} kind
    * @param {boolean} isReadOnly
    */
   show(key, text, kind, isReadOnly) {
@@ -107,10 +105,9 @@ export class Editor {
         this.#hidden.get(key) ?? EditorState.create({ doc: text, extensions: [own, this.#extensions] }),
       );
       view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
-      if (kind === "python") {
-        import("./python.js").then(
-          ({ pythonSupport }) =>
-            key === this.#key && view.dispatch({ effects: language.reconfigure(pythonSupport) }),
+      if (kind === "python" || kind === "cuda") {
+        (kind === "python" ? import("./python.js") : import("./cuda.js")).then(
+          ({ support }) => key === this.#key && view.dispatch({ effects: language.reconfigure(support) }),
         );
       }
     }

@@ -5,7 +5,7 @@ import { indentUnit } from "@codemirror/language";
 import { packageCompletion, packageHelp } from "./package-help.js";
 import { whereHelpful } from "./suggestions.js";
 
-export const pythonSupport = [
+export const support = [
   pythonLanguage,
   [localCompletionSource, globalCompletion, packageCompletion].map((source) =>
     pythonLanguage.data.of({ autocomplete: whereHelpful(source) }),

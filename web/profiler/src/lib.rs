@@ -8,7 +8,7 @@ mod toolbar;
 mod view;
 
 use cyclelab_trace::Insights;
-use cyclelab_ui::{self as ui, Shared, Splitter, use_answer};
+use cyclelab_ui::{self as ui, Shared, Splitter, use_answer, use_last};
 use cyclelab_worker::calls;
 pub use diff::diff_view;
 pub use panels::{lineage_view, sortable_table};
@@ -18,7 +18,7 @@ pub use view::{Action, Colouring, Inspection, Movement, Panel, Selection};
 use yew::prelude::*;
 
 use self::panels::{
-    Compare, Debugger, Selected, SummaryPanel, Table, Tensors, Tree, Values, WhatIf, WhySlow,
+    Compare, Counts, Debugger, Selected, SummaryPanel, Table, Tensors, Tree, Values, WhatIf, WhySlow,
 };
 use self::timeline::Timeline;
 use self::toolbar::Toolbar;
@@ -53,14 +53,20 @@ pub struct Props {
 }
 
 /// The title of a panel's tab. It is `None` if the recording has nothing for that panel.
-fn tab_title(panel: Panel, recording: &Recording, can_compare: bool) -> Option<&'static str> {
+fn tab_title(
+    panel: Panel,
+    recording: &Recording,
+    can_compare: bool,
+    has_tables: bool,
+) -> Option<&'static str> {
     let features = &recording.features;
     match panel {
         Panel::WhySlow => can_compare.then_some("Why slow?"),
+        Panel::Counts => has_tables.then_some("Counts"),
         Panel::Summary => Some("Summary"),
         Panel::Tree => recording.has_source().then_some("Tree"),
-        Panel::Tensors => features.has_machine.then_some("Tensors"),
-        Panel::WhatIf => features.has_machine.then_some("What if"),
+        Panel::Tensors => features.has_tensors.then_some("Tensors"),
+        Panel::WhatIf => features.can_retime.then_some("What if"),
         Panel::Selection => Some("Selection"),
         Panel::Table => Some("Table"),
         Panel::Debugger if features.has_tiles => Some("Values"),
@@ -75,10 +81,11 @@ pub fn Profiler(props: &Props) -> Html {
     let commands = ui::use_commands("Profiler");
     let insights =
         use_answer(view.recording.clone(), |recording| async move { recording?.ask(calls::insights).await });
+    let has_tables = use_last(insights.clone()).is_some_and(|insights| !insights.tables.is_empty());
     let Some(recording) = view.recording.clone() else {
         return html! { <div class="empty">{&props.placeholder}</div> };
     };
-    let title = |panel| tab_title(panel, &recording, props.run_picker.is_some());
+    let title = |panel| tab_title(panel, &recording, props.run_picker.is_some(), has_tables);
     let shown = [view.panel, Panel::default()]
         .into_iter()
         .find(|&panel| title(panel).is_some())
@@ -90,6 +97,7 @@ pub fn Profiler(props: &Props) -> Html {
     let own = RecordingProps { recording: recording.clone(), insights };
     let panel = match (shown, own.clone()) {
         (Panel::WhySlow, own) => html! { <WhySlow ..own /> },
+        (Panel::Counts, own) => html! { <Counts ..own /> },
         (Panel::Summary, own) => props.summary.clone().unwrap_or_else(|| html! { <SummaryPanel ..own /> }),
         (Panel::Tree, own) => html! { <Tree ..own /> },
         (Panel::Tensors, own) => html! { <Tensors ..own /> },

@@ -7,7 +7,7 @@ use cyclelab_formats::Project;
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::{Job, RunError};
 use cyclelab_source::Place;
-use cyclelab_trace::{CounterIndex, Diagnosis, Features, SpanIndex, State, Summary, Trace};
+use cyclelab_trace::{CounterIndex, Diagnosis, Features, SpanId, SpanIndex, State, Summary, Trace};
 use cyclelab_ui::Shared;
 use cyclelab_worker::calls::{self, Call};
 use cyclelab_worker::{Bytes, Recorded};
@@ -33,11 +33,19 @@ pub struct Recording {
     pub diagnosis: Diagnosis,
     pub features: Features,
     pub index: SpanIndex,
+    /// The index of the spans that are not stalls, if there are any that are.
+    pub work: Option<SpanIndex>,
     pub counters: Vec<CounterIndex>,
     worker: Worker,
     id: u32,
     /// The last few that were asked for.
     states: RefCell<VecDeque<(u32, Shared<State>)>>,
+}
+
+/// Indexes those of `spans` that are not stalls. It gives `None` if the trace has no stalls.
+pub(crate) fn index_work(trace: &Trace, spans: &mut dyn Iterator<Item = SpanId>) -> Option<SpanIndex> {
+    (!trace.stall_kinds.is_empty())
+        .then(|| SpanIndex::new(trace, spans.filter(|&span| !trace.is_stall(trace.span(span)))))
 }
 
 fn next_id() -> u32 {
@@ -79,6 +87,7 @@ impl Recording {
         );
         let (origin, worker) = (Origin::Imported, worker.clone());
         Self {
+            work: index_work(&trace, &mut trace.span_ids()),
             name,
             origin,
             project: None,

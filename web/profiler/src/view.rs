@@ -7,6 +7,7 @@ use cyclelab_source::{Place, SharedSort};
 use cyclelab_trace::{ChartKind, Moment, SpanId, SpanIndex, Trace};
 use cyclelab_ui::{Model, Shared, Store};
 
+use super::recording::index_work;
 use super::{Origin, Recording};
 
 pub type Inspection = Store<View>;
@@ -50,6 +51,8 @@ pub struct View {
 pub enum Panel {
     #[default]
     WhySlow,
+    /// The machine's own tables.
+    Counts,
     Summary,
     Tree,
     Tensors,
@@ -63,8 +66,9 @@ pub enum Panel {
 
 impl Panel {
     /// Every panel, in the order of the tabs.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::WhySlow,
+        Self::Counts,
         Self::Summary,
         Self::Tree,
         Self::Tensors,
@@ -100,6 +104,8 @@ pub struct Highlight {
     pub label: String,
     pub spans: Vec<SpanId>,
     pub index: SpanIndex,
+    /// The index of those that are not stalls, if the trace has stalls.
+    pub work: Option<SpanIndex>,
     /// Whether each leads to the next.
     pub is_path: bool,
 }
@@ -389,7 +395,8 @@ impl View {
         // An answer may arrive after the recording that it is about has gone.
         spans.retain(|span| trace.span_ids().contains(span));
         let index = SpanIndex::new(trace, spans.iter().copied());
-        self.highlight = Some(Shared::new(Highlight { label, spans, index, is_path }));
+        let work = index_work(trace, &mut spans.iter().copied());
+        self.highlight = Some(Shared::new(Highlight { label, spans, index, work, is_path }));
         self.go(Movement::ToHighlight);
     }
 

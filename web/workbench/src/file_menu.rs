@@ -91,8 +91,9 @@ fn open_as_draft(bench: &Bench, file: File) {
 }
 
 fn add_file(bench: &Bench) {
+    let example = if bench.project().language() == Language::Cuda { "helpers.cuh" } else { "helpers.py" };
     let Ok(Some(name)) =
-        gloo::utils::window().prompt_with_message_and_default("The new file's name", "helpers.py")
+        gloo::utils::window().prompt_with_message_and_default("The new file's name", example)
     else {
         return;
     };
@@ -156,7 +157,7 @@ pub fn FileMenu() -> Html {
             <Menu title="File">
                 {item(OPEN_FILES, pick(&file_picker))}
                 {item("Open a folder…", pick(&folder_picker))}
-                if language == Language::Python { {item("New file…", with_bench(add_file))} }
+                if language.has_several_files() { {item("New file…", with_bench(add_file))} }
                 if bench.shown_file > Some(0) && Some(bench.file()) != bench.project().task_file() { {item("Remove this file", with_bench(remove_file))} }
                 if let Some(form) = assembly { {item(&format!("Convert to {}", form.title), convert(&bench, form, open_as_draft))} }
                 {for CATALOG.machines().filter(|machine| machine.own_tasks().is_some()).map(new_task)}

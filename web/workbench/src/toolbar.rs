@@ -84,8 +84,9 @@ pub fn file_tabs(bench: &Bench) -> Html {
         |title: &str, shown| ui::tab(title, shown == bench.shown_file, bench.click(Action::ShowFile(shown)));
     let all_files = files.iter().enumerate().map(|(index, file)| (index.to_string(), file.name.clone()));
     let on_choose = bench.on(|index: String| Action::ShowFile(index.parse().ok()));
-    let other_python = bench.shown_file.filter(|&index| {
-        index > 0 && files[index].has_extension("py") && Some(&files[index]) != bench.project().task_file()
+    let other_program = bench.shown_file.filter(|&index| {
+        let is_program = files[index].has_extension("py") || files[index].has_extension("cu");
+        index > 0 && is_program && Some(&files[index]) != bench.project().task_file()
     });
     let has_bundles = bench.project().language() != Language::BundleText
         && bench.task().machine.info().form(Language::BundleText).is_some();
@@ -108,7 +109,7 @@ pub fn file_tabs(bench: &Bench) -> Html {
                     {ui::select("All files", all_files.collect(), &bench.shown_file.unwrap_or(0).to_string(), on_choose)}
                 }
             </div>
-            if let Some(index) = other_python {
+            if let Some(index) = other_program {
                 <div class="strip running-file">
                     <span>{"The file that runs is "}<code>{&files[0].name}</code>{"."}</span>
                     {run_instead(index)}

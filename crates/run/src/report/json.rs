@@ -5,7 +5,7 @@ use cyclelab_source::Diagnostic;
 use cyclelab_trace::{Insights, Timebase};
 use serde_json::{Map, Value, json};
 
-use super::Report;
+use super::{Report, tables};
 
 impl Report {
     /// The report as one JSON object.
@@ -13,7 +13,7 @@ impl Report {
         let Self { problem, verdict, suspects, profile, stopwatch } = self;
         let seconds = |stage| stopwatch.total(stage).as_secs_f64();
         let none = Insights::default();
-        let Insights { bounds, advice, metrics, roofline, .. } =
+        let Insights { bounds, advice, metrics, roofline, tables, .. } =
             profile.as_ref().map_or(&none, |(_, insights)| insights);
         let [beaten, next] = problem.milestones_around(verdict.score());
         let cycles =
@@ -30,7 +30,11 @@ impl Report {
         let diagnostics = verdict.diagnostics.iter().map(|diagnostic| {
         let Diagnostic { severity, code, message, hint, bundle, cycle, .. } = diagnostic;
         let (file, line) = diagnostic.place().map(|place| (&place.file, place.line)).unzip();
-        json!({ "severity": severity, "code": code, "message": message, "hint": hint, "file": file, "line": line, "bundle": bundle, "cycle": cycle })
+        let mut all = json!({ "severity": severity, "code": code, "message": message, "hint": hint, "file": file, "line": line, "bundle": bundle, "cycle": cycle });
+        if let Some(other) = &diagnostic.other_place {
+            all["other"] = json!({ "file": other.file, "line": other.line });
+        }
+        all
     });
         let advice = advice.iter().map(|advice| {
         let (file, line) = advice.place.as_ref().map(|place| (&place.file, place.line)).unzip();
@@ -61,6 +65,7 @@ impl Report {
             all["microseconds"] = json!(verdict.modelled.map(|modelled| modelled.nanoseconds / 1000.0));
             all["mfu"] = json!(verdict.modelled.map(|modelled| modelled.mfu));
             all["metrics"] = metrics.iter().map(|metric| (&metric.name, metric.value)).collect();
+            all["tables"] = tables.iter().map(|table| (&table.id, tables::to_json(table))).collect();
             all["roofline"] = json!(roofline);
             all["lineage"] = json!(verdict.lineage().map(|lineage| {
                 let steps = lineage.steps.iter().map(|step| {

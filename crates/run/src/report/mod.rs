@@ -1,6 +1,7 @@
 //! A finished run's results, as text for people and as JSON for scripts.
 
 mod json;
+mod tables;
 mod text;
 
 use cyclelab_machine::{Measurement, Problem, Stopwatch, Verdict};

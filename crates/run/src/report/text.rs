@@ -7,9 +7,9 @@ use cyclelab_formats::Project;
 use cyclelab_machine::{Modelled, Picture, Problem, Verdict};
 use cyclelab_source::words::{count, excerpt, grouped, percent};
 use cyclelab_source::{Diagnostic, Place, Severity};
-use cyclelab_trace::{Advice, GapCause, Insights, Lineage, Summary, Suspect, Unfolded};
+use cyclelab_trace::{Advice, GapCause, Insights, Lineage, Summary, Suspect, TableRow, Unfolded};
 
-use super::Report;
+use super::{Report, tables};
 
 const ROWS: usize = 5;
 
@@ -50,7 +50,7 @@ fn render(project: &Project, diagnostic: &Diagnostic) -> String {
         Severity::Note => Level::NOTE,
     };
     let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(&diagnostic.code));
-    if let Some(place) = diagnostic.place() {
+    for place in diagnostic.place().into_iter().chain(diagnostic.other_place.as_deref()) {
         group = match source_line(project, place) {
             Some(line) => {
                 let byte =
@@ -82,12 +82,10 @@ pub fn headline(problem: &Problem, verdict: &Verdict) -> String {
         _ = write!(text, ", {}{remark}", count(cycles, "cycle"));
     }
     if let Some(Modelled { nanoseconds, mfu }) = verdict.modelled {
-        _ = write!(
-            text,
-            "\n  modelled:   {:.1} µs, with an MFU of {:.1}%",
-            nanoseconds / 1000.0,
-            100.0 * mfu
-        );
+        _ = write!(text, "\n  modelled:   {:.1} µs", nanoseconds / 1000.0);
+        if mfu > 0.0 {
+            _ = write!(text, ", with an MFU of {:.1}%", 100.0 * mfu);
+        }
     }
     if !verdict.unscored_reasons.is_empty() {
         _ = write!(text, "\n  unscored:   {}", verdict.unscored_reasons.join(", "));
@@ -159,17 +157,18 @@ fn profile(
     unfolded: Unfolded,
 ) -> Vec<String> {
     let (amount, is_modelled) = (|ticks: f64| summary.timebase.amount(ticks), verdict.modelled.is_some());
-    let engines = verdict.engines.iter().zip(&insights.gaps).map(|(engine, gaps)| {
+    let name_width = verdict.engines.iter().map(|engine| engine.name.chars().count()).fold(7, usize::max);
+    let engines = verdict.engines.iter().enumerate().map(|(index, engine)| {
         let commonest = GapCause::ALL
             .into_iter()
-            .zip(gaps.by_cause)
+            .zip(insights.gaps.get(index).into_iter().flat_map(|gaps| gaps.by_cause))
             .max_by_key(|&(_, slots)| slots)
             .filter(|&(_, slots)| slots > 0);
         let why = commonest
             .map(|(cause, _)| format!("  empty mostly: {}", cause.title().to_lowercase()))
             .unwrap_or_default();
         format!(
-            "{:7}{:>5}  {:>9} of {:>9}{why}",
+            "{:name_width$}{:>5}  {:>9} of {:>9}{why}",
             engine.name,
             percent(engine.busy, engine.capacity),
             problem.timebase().amount(engine.busy as f64),
@@ -221,11 +220,22 @@ fn profile(
     });
     let memory = insights.occupancy.as_ref().map_or("", |map| &map.name);
     let unit = if is_modelled { "modelled time" } else { "cycles" };
-    vec![
+    let of_trace = |title: &str| match summary.whole_duration {
+        Some(_) => format!("{title}, in a sample of {}", summary.timebase.length(summary.range.end.into())),
+        None => title.to_owned(),
+    };
+    let source = |row: &TableRow| {
+        let line =
+            row.place.as_ref().filter(|_| row.label.is_empty()).and_then(|place| source_line(project, place));
+        excerpt(line.unwrap_or_default().trim())
+    };
+    let tables =
+        insights.tables.iter().map(|it| section(&it.title, tables::to_lines(it, source).into_iter()));
+    let sections = [
         section(if is_modelled { "Engines' active time, modelled" } else { "Slots used" }, engines),
-        section("Commonest operations", mix),
-        section(if is_modelled { "Time by line" } else { "Cycles by line" }, lines.take(ROWS)),
-        section(if is_modelled { "Counters" } else { "Storage" }, counters),
+        section(&of_trace("Commonest operations"), mix),
+        section(&of_trace(if is_modelled { "Time by line" } else { "Cycles by line" }), lines.take(ROWS)),
+        section(&of_trace(if is_modelled { "Counters" } else { "Storage" }), counters),
         section(&format!("Largest tiles in {memory}, in bytes of each partition"), buffers),
         section("Roofline", roofline),
         section(
@@ -237,11 +247,12 @@ fn profile(
         section(
             "No advice",
             insights
-                .limit(summary.timebase, summary.range.end)
+                .limit(summary.timebase, summary.whole_duration.unwrap_or(summary.range.end.into()))
                 .filter(|_| insights.advice.is_empty())
                 .into_iter(),
         ),
-    ]
+    ];
+    tables.chain(sections).collect()
 }
 
 /// Empty if there are no rows.

@@ -51,6 +51,8 @@ impl Inspector for Profile {
     fn features(&self) -> Features {
         Features {
             has_machine: true,
+            has_tensors: true,
+            can_retime: true,
             has_state: true,
             charts: vec![ChartKind::Memory],
             ..Features::default()

@@ -52,7 +52,7 @@ pub(crate) fn Compare(props: &RecordingProps) -> Html {
             ],
         )
     };
-    let time = times("time".into(), other.trace.duration.into(), shown.trace.duration.into());
+    let time = times("time".into(), other.trace.run_duration(), shown.trace.run_duration());
     let (groups, kinds): (Vec<_>, Vec<_>) =
         compare(&other.summary, &shown.summary).into_iter().partition(|row| row.kind.is_none());
     let difference = |it: &Difference| match &it.kind {
@@ -70,6 +70,7 @@ pub(crate) fn Compare(props: &RecordingProps) -> Html {
     html! {
         <>
             {ui::table(&columns(""), totals.collect())}
+            if other.trace.whole_duration.or(shown.trace.whole_duration).is_some() { {ui::note("The time is the whole run’s. The other figures are of each timeline’s sample.")} }
             {ui::table(&columns("Operation mix"), kinds.iter().take(MAX_KINDS).map(difference).collect())}
             if let Some(diff) = diff { {ui::heading("Source")}{crate::diff_view(&diff)} }
         </>

@@ -2,7 +2,9 @@
 
 mod advice;
 mod compare;
+mod counts;
 mod debugger;
+mod lanes;
 mod lineage;
 mod markers;
 mod roofline;
@@ -19,6 +21,7 @@ mod why_slow;
 mod words;
 
 pub(super) use compare::Compare;
+pub(super) use counts::Counts;
 use cyclelab_source::Place;
 use cyclelab_trace::SpanId;
 pub(super) use debugger::Debugger;

@@ -48,7 +48,7 @@ pub fn roofline(line: &Roofline) -> Html {
     let limit =
         if line.intensity < ridge { "bandwidth".to_owned() } else { format!("arithmetic ({})", line.engine) };
     let caption = format!(
-        "{} GFLOP/s at {} FLOPs for each byte of HBM: {} of the roof, which there is set by {limit}.",
+        "{} GFLOP/s at {} FLOPs for each byte of main memory: {} of the roof, which there is set by {limit}.",
         ui::decimal(line.gflops),
         ui::decimal(line.intensity),
         percent((1000.0 * line.gflops / roof) as u64, 1000)

@@ -6,6 +6,7 @@ use cyclelab_ui::{self as ui, Shared, use_answer};
 use cyclelab_worker::{Review, calls};
 use yew::prelude::*;
 
+use super::lanes::lanes_view;
 use super::markers::markers;
 use super::summary::review_view;
 use super::{line_link, span_link, waiting};
@@ -13,7 +14,7 @@ use crate::view::{Movement, Selection};
 use crate::{Action, Inspection, Recording, RecordingProps, use_inspection};
 
 enum Answer {
-    Span(Detail),
+    Span(Box<Detail>),
     /// With the gap's candidate and blocker, labelled.
     Gap(Gap, Vec<(SpanId, String)>),
     Range(Shared<Review>),
@@ -22,7 +23,7 @@ enum Answer {
 
 async fn ask(recording: &Recording, selection: Selection) -> Option<Answer> {
     Some(match selection {
-        Selection::Span(span) => Answer::Span(recording.ask(|id| calls::detail(id, span)).await?),
+        Selection::Span(span) => Answer::Span(recording.ask(|id| calls::detail(id, span)).await?.into()),
         Selection::Range(range) => {
             Answer::Range(Shared::new(recording.ask(|id| calls::review(id, range)).await?))
         }
@@ -123,6 +124,7 @@ fn operation(view: &Inspection, recording: &Recording, detail: &Detail) -> Html 
                 if recording.features.has_tiles { {ui::button("Its values", "", view.click(Action::ShowValues(detail.span)))} }
             </div>
             {for trace.places(detail.span).iter().map(|place| line_link(view, recording, place))}
+            {detail.lanes.as_ref().map(lanes_view)}
             {above}
             {links("data", producers, &detail.producers)}
             {links("reuse", "Overwrites what is used by", &blockers(DependenceKind::Reuse))}

@@ -37,7 +37,7 @@ pub(crate) fn SummaryPanel(RecordingProps { recording, insights }: &RecordingPro
                     <ol class="advice">{for insights.phases.iter().map(phase)}</ol>
                 }
                 if !insights.metrics.is_empty() {
-                    {ui::heading("As Neuron Explorer names it")}
+                    {ui::heading(&format!("As {} names it", recording.features.profiler))}
                     {ui::table(&[], insights.metrics.iter().map(|it| ui::row(html! { <code>{&it.name}</code> }, [it.text.clone().into()])).collect())}
                 }
             }
@@ -50,7 +50,7 @@ pub(super) fn review_view(view: &Inspection, recording: &Recording, review: &Sha
     let (summary, timebase) = (&review.summary, recording.trace.timebase);
     html! {
         <>
-            {ui::heading(&format!("{} operations in {}", grouped(summary.span_count()), timebase.length(summary.range.len() as f64)))}
+            {ui::heading(&format!("{} operations in {}{}", grouped(summary.span_count()), if summary.whole_duration.is_some() { "a sample of " } else { "" }, timebase.length(summary.range.len() as f64)))}
             {advice_list(view, timebase, review, |review| &review.advice, true)}
             {ui::engine_table(&summary.groups[..summary.groups.len().min(80)], timebase)}
             {review.breakdown.as_ref().map(|it| breakdown(it, timebase))}

@@ -80,9 +80,10 @@ pub(crate) fn Tree(RecordingProps { recording, .. }: &RecordingProps) -> Html {
         ));
     }
     let time = if trace.timebase == Timebase::Cycles { "cycles" } else { "time" };
+    let counted = if trace.stall_kinds.is_empty() { "operations" } else { "steps and stalls" };
     html! {
         <>
-            {sortable_table(&["Source", "operations", time], &sorted, rows.into_iter().collect())}
+            {sortable_table(&["Source", counted, time], &sorted, rows.into_iter().collect())}
             if !pending.is_empty() { {ui::note(&format!("Only the first {MAX_ROWS} rows are shown. Fold some, or sort by another column."))} }
             <p class="muted">
                 {"Each moment is shared equally among the operations that run in it. Click a row to light its operations. "}

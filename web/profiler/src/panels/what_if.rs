@@ -34,7 +34,7 @@ pub(crate) fn WhatIf(RecordingProps { recording, .. }: &RecordingProps) -> Html 
     }
     let Some(usual) = use_timings(recording, &cases[chosen_count..]) else { return waiting() };
 
-    let (timebase, duration) = (recording.trace.timebase, u64::from(recording.trace.duration));
+    let (timebase, duration) = (recording.trace.timebase, recording.trace.run_duration());
     let timings = (0..chosen_count).map(|index| chosen.as_ref()?.get(index)).chain(usual.iter().map(Some));
     let row = |((label, _), timing): ((Html, Removal), Option<&Retimed>)| {
         let cells = timing.map(|it| {

@@ -1,13 +1,13 @@
 //! Advice, lower bounds, and the reasons for empty slots.
 
 use cyclelab_source::words::percent;
-use cyclelab_trace::{Bound, GapCause, GapTotals};
+use cyclelab_trace::{Bound, GapCause, GapTotals, Table};
 use cyclelab_ui::{self as ui, use_last};
 use yew::prelude::*;
 
 use super::advice::advice_list;
 use super::roofline::roofline;
-use crate::{Action, RecordingProps, use_inspection};
+use crate::{Action, Panel, RecordingProps, use_inspection};
 
 #[component]
 pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
@@ -26,7 +26,7 @@ pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
     let bound = |bound: &Bound| {
         let group = trace.groups.iter().position(|group| bound.name.split(' ').next() == Some(group));
         let meter = ui::meter(
-            bound.ticks as f64 / f64::from(trace.duration.max(1)),
+            bound.ticks as f64 / trace.run_duration().max(1) as f64,
             group.map(ui::engine_class).unwrap_or_default(),
         );
         ui::row(
@@ -57,15 +57,18 @@ pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
             <div class="with-meters">{ui::table(&[], insights.bounds.iter().filter(|bound| bound.ticks > 0).map(bound).collect())}</div>
             <p class="muted">
                 {"No ordering of these operations beats the highest; fewer or other operations can. "}
-                {ui::button("Draw the critical path", "link", draw_path)}
+                if !insights.critical_path.is_empty() { {ui::button("Draw the critical path", "link", draw_path)} }
+                if insights.tables.iter().any(Table::is_by_line) { {ui::button("See the counts for each line", "link", view.click(Action::Open(Panel::Counts)))} }
             </p>
             {ui::heading("Advice")}
-            if insights.advice.is_empty() { {insights.limit(trace.timebase, trace.duration).map(|limit| ui::note(&format!("Nothing stands out. {limit}")))} }
+            if insights.advice.is_empty() { {insights.limit(trace.timebase, trace.run_duration()).map(|limit| ui::note(&format!("Nothing stands out. {limit}")))} }
             {advice_list(&view, trace.timebase, &insights, |insights| &insights.advice, false)}
             {insights.roofline.as_ref().map(roofline)}
-            {ui::heading("Why engines are idle")}
-            {ui::table(&columns, GapCause::ALL.into_iter().filter(|&cause| insights.gaps.iter().any(|it| it.by_cause[cause as usize] > 0)).map(gaps).collect())}
-            {ui::note("Click any empty slot on the timeline for its own reason.")}
+            if !insights.gaps.is_empty() {
+                {ui::heading("Why engines are idle")}
+                {ui::table(&columns, GapCause::ALL.into_iter().filter(|&cause| insights.gaps.iter().any(|it| it.by_cause[cause as usize] > 0)).map(gaps).collect())}
+                {ui::note("Click any empty slot on the timeline for its own reason.")}
+            }
         </div>
     }
 }

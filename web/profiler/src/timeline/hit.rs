@@ -119,14 +119,16 @@ fn describe(state: &State, x: f64, y: f64) -> Option<String> {
         }
         RowKind::Band(group) => {
             let tracks = trace.tracks_of(group);
+            let index = run.work.as_ref().unwrap_or(&run.index);
             let busy = tracks
                 .clone()
-                .filter(|&track| !run.index.spans(track, time.into(), f64::from(time) + 1.0).is_empty())
+                .filter(|&track| !index.spans(track, time.into(), f64::from(time) + 1.0).is_empty())
                 .count();
+            let capacity = if run.work.is_some() { busy.max(1) } else { tracks.len() };
             format!(
                 "{} {} busy\n{moment}",
                 trace.groups[usize::from(group)],
-                percent(busy as u64, tracks.len() as u64)
+                percent(busy as u64, capacity as u64)
             )
         }
         RowKind::Track(track) => {

@@ -85,13 +85,7 @@ impl Painter {
         let window = state.window();
         self.rows.clear(window.pixels, (layout.height - HEADER_HEIGHT) as usize, state.palette.background);
         for row in layout.visible_rows() {
-            let highlight = state
-                .scene
-                .view
-                .highlight
-                .as_ref()
-                .filter(|_| row.run == 0)
-                .map(|highlight| &highlight.index);
+            let highlight = state.scene.view.highlight.as_deref().filter(|_| row.run == 0);
             let brush = Brush {
                 recording: runs[row.run],
                 palette: &state.palette,
@@ -185,6 +179,7 @@ fn label_spans(pen: &Pen, state: &State, row: &Row, unlabelled: &mut Vec<SpanId>
         _ => return,
     };
     let Recording { trace, index, .. } = state.scene.runs()[row.run];
+    pen.ink(state.palette.background);
     let index = state
         .scene
         .view
@@ -210,6 +205,9 @@ fn label_spans(pen: &Pen, state: &State, row: &Row, unlabelled: &mut Vec<SpanId>
                 .filter(|rest| rest.starts_with(' '))
                 .unwrap_or(label)
         });
+        if !trace.stall_kinds.is_empty() {
+            pen.ink(if trace.is_stall(span) { state.palette.text } else { state.palette.background });
+        }
         pen.text(
             full.unwrap_or(&kind.name).trim_start(),
             left + 3.0,
@@ -229,7 +227,7 @@ fn name_row(pen: &Pen, state: &State, row: &Row) {
     match row.kind {
         RowKind::Title => {
             pen.ink(palette.text).text(
-                &format!("{} · {}", run.name, trace.timebase.length(trace.duration.into())),
+                &format!("{} · {}", run.name, trace.timebase.length(trace.run_duration() as f64)),
                 6.0,
                 middle,
                 layout.width,

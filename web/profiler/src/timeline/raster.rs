@@ -6,16 +6,23 @@ use cyclelab_trace::{Axis, ChartView, Pixel, SpanIndex, Window};
 
 use super::palette::{Colour, Palette};
 use crate::Recording;
-use crate::view::Colouring;
+use crate::view::{Colouring, Highlight};
 
 /// How much of its colour a span keeps while others are highlighted.
 const DIMMED: f32 = 0.22;
+
+/// How much of its colour a stall has, between the lines of its hatching and on them.
+const STALL_SHADES: [f32; 2] = [0.1, 0.34];
+/// The pixels from one line of hatching to the next.
+const HATCH_SPACING: usize = 5;
 
 #[derive(Default)]
 pub struct Raster {
     pub width: usize,
     pub pixels: Vec<[u8; 4]>,
     line: Vec<[u8; 4]>,
+    /// The colours of [`Self::line`] where the hatching crosses it.
+    hatching: Vec<[u8; 4]>,
 }
 
 /// What all rows of one run are drawn with.
@@ -23,7 +30,7 @@ pub struct Brush<'a> {
     pub recording: &'a Recording,
     pub palette: &'a Palette,
     pub colouring: Colouring,
-    pub highlight: Option<&'a SpanIndex>,
+    pub highlight: Option<&'a Highlight>,
     pub window: Window,
 }
 
@@ -49,18 +56,42 @@ impl Raster {
     pub fn track(&mut self, brush: &Brush, track: u16, rows: Range<i32>) {
         self.line.clear();
         self.line.resize(self.width, brush.palette.lane.0);
-        self.spans(
-            brush,
-            &brush.recording.index,
-            track,
-            if brush.highlight.is_some() { DIMMED } else { 1.0 },
-            0.25,
-        );
-        if let Some(highlight) = brush.highlight {
-            self.spans(brush, highlight, track, 1.0, 0.7);
+        let Recording { index, work, .. } = brush.recording;
+        self.hatching.clear();
+        self.hatching.resize(if work.is_some() { self.width } else { 0 }, brush.palette.lane.0);
+        let whole = (index, work, if brush.highlight.is_some() { DIMMED } else { 1.0 }, 0.25);
+        let highlighted = brush.highlight.map(|it| (&it.index, &it.work, 1.0, 0.7));
+        for (index, work, strength, faintest) in [whole].into_iter().chain(highlighted) {
+            if work.is_some() {
+                self.stalls(brush, index, track, strength);
+            }
+            self.spans(brush, work.as_ref().unwrap_or(index), track, strength, faintest);
         }
-        Self::lines(&mut self.pixels, self.width, rows)
-            .for_each(|(_, line)| line.copy_from_slice(&self.line));
+        for (row, line) in Self::lines(&mut self.pixels, self.width, rows) {
+            line.copy_from_slice(&self.line);
+            let crossed =
+                line.iter_mut().zip(&self.hatching).skip(HATCH_SPACING - 1 - row as usize % HATCH_SPACING);
+            crossed.step_by(HATCH_SPACING).for_each(|(out, colour)| *out = *colour);
+        }
+    }
+
+    /// Draws every span of `index` as a stall, pale and hatched. Those that are work are then drawn over it.
+    fn stalls(&mut self, brush: &Brush, index: &SpanIndex, track: u16, strength: f32) {
+        let (trace, palette) = (&brush.recording.trace, brush.palette);
+        let shortest_with_seam = 4.0 * brush.window.ticks_per_pixel();
+        let mut previous = None;
+        let outs = self.line.iter_mut().zip(&mut self.hatching);
+        for ((plain, hatched), pixel) in outs.zip(index.pixels(track, brush.window)) {
+            let Some(Pixel { span: id, .. }) = pixel else { continue };
+            let span = trace.span(id);
+            let colour = match brush.colouring {
+                Colouring::Engine => palette.muted,
+                colouring => palette.span(colouring, trace, span),
+            };
+            let is_seam = previous.replace(id) != Some(id) && f64::from(span.duration) >= shortest_with_seam;
+            let shades = if is_seam { [STALL_SHADES[1]; 2] } else { STALL_SHADES };
+            [*plain, *hatched] = shades.map(|shade| palette.lane.towards(colour, strength * shade).0);
+        }
     }
 
     /// A pixel that spans barely touch still gets `faintest` of their colour, so that none is missed.
@@ -74,7 +105,7 @@ impl Raster {
         let (mut previous, mut colour) = (None, palette.group(trace.tracks[usize::from(track)].group));
         // Looking a span up is most of the cost when zoomed out, and then its engine's colour needs none.
         let needs_spans = brush.colouring != Colouring::Engine || visible < self.width / 2;
-        for (out, pixel) in self.line.iter_mut().zip(index.pixels(track, brush.window)) {
+        for (x, (out, pixel)) in self.line.iter_mut().zip(index.pixels(track, brush.window)).enumerate() {
             let Some(Pixel { span, coverage }) = pixel else { continue };
             if needs_spans && previous.replace(span) != Some(span) {
                 colour = palette.span(brush.colouring, trace, trace.span(span));
@@ -83,6 +114,9 @@ impl Raster {
                 }
             }
             *out = palette.lane.towards(colour, strength * (faintest + (1.0 - faintest) * coverage)).0;
+            if let Some(hatched) = self.hatching.get_mut(x) {
+                *hatched = *out;
+            }
         }
     }
 
@@ -160,9 +194,13 @@ impl Brush<'_> {
     /// How busy a group is under each pixel, from 0 to 1.
     fn group_shares(&self, group: u16) -> Vec<f32> {
         let (tracks, mut shares) = (self.recording.trace.tracks_of(group), vec![0.0; self.window.pixels]);
-        let weight = 1.0 / tracks.len() as f32;
+        // Tracks that stall take turns, so one at work is enough to keep their group busy.
+        let (index, weight) = match &self.recording.work {
+            Some(work) => (work, 1.0),
+            None => (&self.recording.index, 1.0 / tracks.len() as f32),
+        };
         for track in tracks {
-            for (share, pixel) in shares.iter_mut().zip(self.recording.index.pixels(track, self.window)) {
+            for (share, pixel) in shares.iter_mut().zip(index.pixels(track, self.window)) {
                 *share += pixel.map_or(0.0, |pixel| pixel.coverage * weight);
             }
         }

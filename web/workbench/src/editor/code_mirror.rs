@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use cyclelab_catalog::CATALOG;
 use cyclelab_machine::{LineUse, PythonName};
-use cyclelab_source::{Diagnostic, Language, Severity, SharedSort};
+use cyclelab_source::{Diagnostic, Language, Place, Severity, SharedSort};
 use cyclelab_trace::Summary;
 use cyclelab_ui::sentence;
 use serde::Serialize;
@@ -104,23 +104,28 @@ impl CodeMirror {
         let kind = match language {
             Some(Language::BundleText) => "bundles",
             Some(Language::Python) => "python",
+            Some(Language::Cuda) => "cuda",
             _ => "plain",
         };
         self.editor.show(key, text, kind, is_read_only);
     }
 
     pub fn set_problems(&self, file: &str, diagnostics: &[Diagnostic]) {
-        let problem = |diagnostic: &Diagnostic| {
-            let place = diagnostic.places.iter().find(|place| place.file == file)?;
+        let problem = |diagnostic: &Diagnostic, place: &Place| {
             let severity =
                 if diagnostic.severity == Severity::Note { "info" } else { diagnostic.severity.name() };
             let message = diagnostic
                 .hint
                 .iter()
                 .fold(sentence(&diagnostic.message), |message, hint| format!("{message}\n{hint}"));
-            Some(Problem { line: place.line, columns: place.columns, severity, message })
+            Problem { line: place.line, columns: place.columns, severity, message }
         };
-        let problems: Vec<_> = diagnostics.iter().filter_map(problem).collect();
+        let mut problems = Vec::new();
+        for diagnostic in diagnostics {
+            let own = diagnostic.places.iter().find(|place| place.file == file);
+            let other = diagnostic.other_place.as_deref().filter(|&it| it.file == file && Some(it) != own);
+            problems.extend(own.into_iter().chain(other).map(|place| problem(diagnostic, place)));
+        }
         self.editor.set_problems(serde_wasm_bindgen::to_value(&problems).unwrap_or_default());
     }
 

@@ -109,7 +109,7 @@ pub fn EditorPane() -> Html {
     let is_program = bench.shown_file.is_none_or(|index| index == 0);
     use_update(&editor, &shown, (bench.replacements, generated_from), move |editor, shown| {
         let language =
-            Some(shown.file.language()).filter(|&language| is_program || language == Language::Python);
+            Some(shown.file.language()).filter(|&language| is_program || language.has_several_files());
         editor.show(&shown.key, shown.text().unwrap_or_default(), language, shown.is_generated);
     });
     let task = bench.task();

@@ -37,6 +37,7 @@ pub fn Problems() -> Html {
                 {diagnostic.hint.as_deref().map(ui::note)}
                 <div class="places">
                     {place_links(&view, &diagnostic.places, cycle)}
+                    {diagnostic.other_place.as_deref().filter(|&other| Some(other) != diagnostic.place()).map(|other| html! { <>{"and"}{place_links(&view, std::slice::from_ref(other), cycle)}</> })}
                     {cycle.filter(|_| view.is_of_editor()).map(|cycle| ui::button("Debug here", "link", view.click(profiler::Action::DebugAt(cycle, format!("{} {}", diagnostic.message, diagnostic.hint.as_deref().unwrap_or_default())))))}
                 </div>
             </li>

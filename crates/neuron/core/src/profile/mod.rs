@@ -127,6 +127,9 @@ impl Inspector for Profile {
     fn features(&self) -> Features {
         Features {
             has_machine: true,
+            has_tensors: true,
+            can_retime: true,
+            profiler: "Neuron Explorer".to_owned(),
             has_state: false,
             has_tiles: self.tiles.is_some(),
             are_regions_tensors: true,
