@@ -1,0 +1,113 @@
+//! Builds expressions, and works out at once those that are constant.
+
+use super::Parser;
+use crate::{Access, Address, Binary, Builtin, Environment, Error, Expr, Fallible, FunctionId, Interpreter, Node, Scalar, Site, Stack, Unary};
+
+/// The most calls and turns of loops that one call of a `constexpr` function may take.
+const MAX_STEPS: u64 = 100_000;
+
+impl Expr {
+    pub(super) fn constant(bits: u64, site: Site) -> Self {
+        Self { node: Node::Constant(bits), site }
+    }
+
+    pub(super) fn unary(op: Unary, scalar: Scalar, operand: Self, site: Site) -> Self {
+        match operand.as_constant() {
+            Some(bits) => Self::constant(op.apply(scalar, bits), site),
+            None => Self { node: Node::Unary(op, scalar, operand.into()), site },
+        }
+    }
+
+    pub(super) fn binary(op: Binary, scalar: Scalar, left: Self, right: Self, site: Site) -> Self {
+        match left.as_constant().zip(right.as_constant()) {
+            Some((_, 0)) | None if !scalar.is_float() && matches!(op, Binary::Div | Binary::Rem) => {}
+            Some((left, right)) => return Self::constant(op.apply(scalar, left, right), site),
+            None => {}
+        }
+        Self { node: Node::Binary(op, scalar, [left, right].into()), site }
+    }
+
+    pub(super) fn convert(self, from: Scalar, to: Scalar) -> Self {
+        match self.as_constant() {
+            _ if from.converts_freely_to(to) => self,
+            Some(bits) => Self::constant(from.convert(to, bits), self.site),
+            None => Self { site: self.site, node: Node::Convert(from, to, self.into()) },
+        }
+    }
+
+    pub(super) fn choose(scalar: Scalar, [condition, then, otherwise]: [Self; 3], site: Site) -> Self {
+        match condition.as_constant() {
+            Some(0) => otherwise,
+            Some(_) => then,
+            None => Self { node: Node::Choose(scalar, [condition, then, otherwise].into()), site },
+        }
+    }
+
+    /// This pointer plus `index` times `scale` bytes.
+    pub(super) fn index(self, scalar: Scalar, index: Self, scale: i64, site: Site) -> Self {
+        match (self.as_constant(), index.as_constant()) {
+            (_, Some(0)) => Self { site, ..self },
+            (Some(base), Some(index)) => Self::constant(base.wrapping_add_signed(scalar.to_integer(index).wrapping_mul(scale)), site),
+            _ => Self { node: Node::Index(scalar, scale, [self, index].into()), site },
+        }
+    }
+
+    /// This pointer plus some bytes.
+    pub(super) fn plus(self, bytes: u32, site: Site) -> Self {
+        self.index(Scalar::I64, Self::constant(bytes.into(), site), 1, site)
+    }
+
+    pub(super) fn load(self, access: Access) -> Self {
+        Self { site: self.site, node: Node::Load(access, self.into()) }
+    }
+
+    pub(super) fn store(self, access: Access, value: Self) -> Self {
+        Self { site: self.site, node: Node::Store(access, [self, value].into()) }
+    }
+}
+
+impl Parser {
+    /// Reads an expression that must be a constant integer. `what` says what it is for.
+    pub(super) fn constant_integer(&mut self, what: &str) -> Fallible<i64> {
+        let site = self.site();
+        let value = self.conditional()?.loaded();
+        let known = value.ty.arithmetic().filter(|scalar| !scalar.is_float()).zip(value.expr.as_constant());
+        known.map(|(scalar, bits)| scalar.to_integer(bits)).ok_or_else(|| Error::new("not-constant", format!("{what} must be a constant integer"), site))
+    }
+
+    /// The value of a call of a `constexpr` function, if that can be known by now.
+    pub(super) fn constant_call(&mut self, function: FunctionId, arguments: &[Expr]) -> Fallible<Option<u64>> {
+        let Some(arguments) = arguments.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        while let Some(at) = self.pending.iter().rposition(|(pending, _)| self.signatures[*pending].is_constexpr) {
+            let (pending, site) = self.pending.swap_remove(at);
+            self.read_function(pending, site)?;
+        }
+        self.steps += MAX_STEPS / 100;
+        Ok(Interpreter::new(&self.program, &mut Nothing, MAX_STEPS).call(function, &arguments).ok())
+    }
+}
+
+/// What lies outside a constant expression.
+struct Nothing;
+
+fn not_constant<T>(site: Site) -> Fallible<T> {
+    Err(Error::new("not-constant", "this is not a constant", site))
+}
+
+impl Environment for Nothing {
+    fn read(&mut self, _: Address, _: &mut [u8], site: Site) -> Fallible {
+        not_constant(site)
+    }
+
+    fn write(&mut self, _: Address, _: &[u8], site: Site) -> Fallible {
+        not_constant(site)
+    }
+
+    fn call(&mut self, _: Builtin, _: &[(Scalar, u64)], _: &mut Stack, site: Site) -> Fallible<u64> {
+        not_constant(site)
+    }
+
+    fn launch(&mut self, _: FunctionId, _: [u64; 3], _: &[u64], _: &mut Stack, site: Site) -> Fallible {
+        not_constant(site)
+    }
+}

@@ -1,0 +1,163 @@
+//! The types of C++, and their sizes.
+
+use std::rc::Rc;
+
+use super::Parser;
+use crate::{Access, Error, Fallible, FunctionId, Layout, Scalar, Site};
+
+/// The largest size of a type, in bytes.
+pub(super) const MAX_SIZE: u32 = 1 << 28;
+/// The most numbers that a [`Layout`] lists.
+const MAX_LISTED: usize = 1024;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Type {
+    pub kind: Kind,
+    pub is_const: bool,
+    pub is_volatile: bool,
+    pub is_restricted: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Kind {
+    #[default]
+    Void,
+    /// `auto`, until an initialiser settles it.
+    Auto,
+    Scalar(Scalar),
+    Pointer(Rc<Type>),
+    Reference(Rc<Type>),
+    /// Its length is 0 until an initialiser or a launch gives it.
+    Array(Rc<Type>, u32),
+    /// An index into the parser's structs.
+    Struct(usize),
+    /// The type that only this function has. It lets a kernel be given to a template.
+    Function(FunctionId),
+    /// The template's parameter of this index, while its argument is being deduced.
+    Parameter(usize),
+}
+
+impl From<Kind> for Type {
+    fn from(kind: Kind) -> Self {
+        Self { kind, ..Self::default() }
+    }
+}
+
+impl From<Scalar> for Type {
+    fn from(scalar: Scalar) -> Self {
+        Kind::Scalar(scalar).into()
+    }
+}
+
+impl Type {
+    pub fn pointer(self) -> Self {
+        Kind::Pointer(self.into()).into()
+    }
+
+    pub fn unqualified(&self) -> Self {
+        self.kind.clone().into()
+    }
+
+    /// This type with `other`'s qualifiers too, as a member has those of its struct.
+    pub fn qualified_like(&self, other: &Self) -> Self {
+        let kind = match &self.kind {
+            Kind::Array(element, length) => Kind::Array(element.qualified_like(other).into(), *length),
+            kind => kind.clone(),
+        };
+        Self { kind, is_const: self.is_const || other.is_const, is_volatile: self.is_volatile || other.is_volatile, ..*self }
+    }
+
+    /// The type of its value: an array's is a pointer, and none is qualified.
+    pub fn decayed(&self) -> Self {
+        match &self.kind {
+            Kind::Array(element, _) => Kind::Pointer(element.clone()).into(),
+            _ => self.unqualified(),
+        }
+    }
+
+    /// What it refers to if it is a reference, and otherwise itself.
+    pub fn referred(&self) -> &Self {
+        if let Kind::Reference(referred) = &self.kind { referred } else { self }
+    }
+
+    pub fn pointee(&self) -> Option<&Self> {
+        if let Kind::Pointer(pointee) = &self.kind { Some(pointee) } else { None }
+    }
+
+    pub fn arithmetic(&self) -> Option<Scalar> {
+        if let Kind::Scalar(scalar) = self.kind { Some(scalar) } else { None }
+    }
+
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self.kind, Kind::Struct(_) | Kind::Array(..))
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self.kind, Kind::Reference(_))
+    }
+
+    /// The type in which it is held or passed. For all but numbers that is an address.
+    pub fn scalar(&self) -> Scalar {
+        self.arithmetic().unwrap_or(Scalar::U64)
+    }
+
+    pub fn access(&self) -> Access {
+        Access { scalar: self.scalar(), is_volatile: self.is_volatile }
+    }
+}
+
+impl Parser {
+    /// A type's size and alignment, in bytes.
+    pub(super) fn measure(&self, ty: &Type, site: Site) -> Fallible<(u32, u32)> {
+        Ok(match &ty.kind {
+            Kind::Scalar(scalar) => (scalar.size(), scalar.size()),
+            Kind::Pointer(_) | Kind::Reference(_) | Kind::Function(_) => (8, 8),
+            Kind::Array(element, length) => {
+                let (size, alignment) = self.measure(element, site)?;
+                let size = size.checked_mul(*length).filter(|&size| size <= MAX_SIZE);
+                (size.ok_or_else(|| Error::new("limit", "this array is over 256 MB", site))?, alignment)
+            }
+            Kind::Struct(index) if self.structs[*index].is_complete => (self.structs[*index].size, self.structs[*index].alignment),
+            Kind::Void | Kind::Auto | Kind::Struct(_) | Kind::Parameter(_) => {
+                return Err(Error::new("type", format!("the size of `{}` is not known here", self.spell(ty)), site));
+            }
+        })
+    }
+
+    pub(super) fn layout(&self, ty: &Type, site: Site) -> Fallible<Rc<Layout>> {
+        let ((size, alignment), mut numbers) = (self.measure(ty, site)?, Vec::new());
+        let is_listed = self.list_numbers(ty, 0, &mut numbers).is_some();
+        Ok(Rc::new(Layout { size, alignment, numbers: is_listed.then_some(numbers) }))
+    }
+
+    fn list_numbers(&self, ty: &Type, offset: u32, numbers: &mut Vec<(u32, Scalar)>) -> Option<()> {
+        match &ty.kind {
+            Kind::Array(element, length) => {
+                let size = self.measure(element, Site::default()).ok().filter(|_| *length as usize <= MAX_LISTED)?.0;
+                (0..*length).try_for_each(|at| self.list_numbers(element, offset + at * size, numbers))?;
+            }
+            Kind::Struct(index) if !self.structs[*index].fields.is_empty() => {
+                let mut fields = self.structs[*index].fields.iter();
+                fields.try_for_each(|field| self.list_numbers(&field.ty, offset + field.offset, numbers))?;
+            }
+            Kind::Struct(_) => numbers.push((offset, Scalar::U8)),
+            _ => numbers.push((offset, ty.scalar())),
+        }
+        (numbers.len() <= MAX_LISTED).then_some(())
+    }
+
+    /// A type as C++ writes it.
+    pub(super) fn spell(&self, ty: &Type) -> String {
+        let name = match &ty.kind {
+            Kind::Void => "void".to_owned(),
+            Kind::Auto | Kind::Parameter(_) => "auto".to_owned(),
+            Kind::Scalar(scalar) => scalar.name().to_owned(),
+            Kind::Pointer(pointee) => return format!("{}*{}", self.spell(pointee), if ty.is_const { " const" } else { "" }),
+            Kind::Reference(referred) => return format!("{}&", self.spell(referred)),
+            Kind::Array(element, length) => return format!("{}[{length}]", self.spell(element)),
+            Kind::Struct(index) => self.structs[*index].name.to_string(),
+            Kind::Function(function) => self.program.functions[*function].name.clone(),
+        };
+        if ty.is_const { format!("const {name}") } else { name }
+    }
+}

@@ -1,0 +1,158 @@
+//! Splits source text into tokens.
+
+use std::rc::Rc;
+
+use crate::{Error, Fallible, Site};
+
+/// Longer ones come first. `>` always stands alone, since it may close a template: the parser joins `>>` itself.
+const PUNCTUATION: [&str; 23] = [
+    "<<<", "<<=", "...", "->", "++", "--", "<<", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=",
+    "|=", "^=", "::", "##",
+];
+/// The words that C++ allows in place of operators.
+const OPERATOR_WORDS: [(&str, &str); 4] = [("and", "&&"), ("or", "||"), ("not", "!"), ("xor", "^")];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Name,
+    Number,
+    Character,
+    String,
+    Punctuation,
+    /// A quote that is never closed, which is an error only if the preprocessor keeps its line.
+    Unclosed,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Token {
+    pub kind: Kind,
+    pub text: Rc<str>,
+    pub site: Site,
+    pub starts_line: bool,
+    pub follows_space: bool,
+    /// Whether it names a macro but came out of that macro, and so is not expanded again.
+    pub is_final: bool,
+}
+
+impl Token {
+    pub fn new(kind: Kind, text: impl Into<Rc<str>>, site: Site) -> Self {
+        Self { kind, text: text.into(), site, starts_line: false, follows_space: true, is_final: false }
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        *self.text == *text
+    }
+}
+
+pub(crate) fn tokenize(text: &str, file: u16) -> Fallible<Vec<Token>> {
+    let (mut tokens, mut rest) = (Vec::new(), text);
+    let (mut line, mut column, mut starts_line, mut follows_space) = (1, 0, true, true);
+    while let Some(first) = rest.chars().next() {
+        let mut site = Site { file, line, column: column.min(usize::from(u16::MAX)) as u16, length: 1 };
+        let (kind, length) = match first {
+            '\n' => {
+                starts_line = true;
+                (None, 1)
+            }
+            '\\' if let Some(length) = continuation(rest) => (None, length),
+            '/' if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
+            '/' if rest.starts_with("/*") => {
+                (None, rest[2..].find("*/").ok_or_else(|| Error::new("syntax", "this comment is never closed", site))? + 4)
+            }
+            _ if first.is_whitespace() || first == '\u{FEFF}' => (None, first.len_utf8()),
+            _ => {
+                let (kind, length) = token_at(rest, first);
+                (Some(kind), length)
+            }
+        };
+        let written = &rest[..length];
+        if let Some(kind) = kind {
+            site.length = written.chars().count().min(usize::from(u16::MAX)) as u16;
+            let token = match OPERATOR_WORDS.iter().find(|(word, _)| *word == written) {
+                Some((_, operator)) => Token::new(Kind::Punctuation, *operator, site),
+                None => Token::new(kind, written, site),
+            };
+            tokens.push(Token { starts_line, follows_space, ..token });
+            starts_line = false;
+        }
+        follows_space = kind.is_none();
+        line += written.matches('\n').count() as u32;
+        column = written.rsplit_once('\n').map_or(column + written.chars().count(), |(_, last)| last.chars().count());
+        rest = &rest[length..];
+    }
+    Ok(tokens)
+}
+
+/// The length of a backslash that joins two lines, with the line's end.
+fn continuation(rest: &str) -> Option<usize> {
+    let after = rest[1..].trim_start_matches([' ', '\t']).strip_prefix('\n')?;
+    Some(rest.len() - after.len())
+}
+
+fn token_at(rest: &str, first: char) -> (Kind, usize) {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    if first.is_ascii_digit() || first == '.' && rest[1..].starts_with(|next: char| next.is_ascii_digit()) {
+        let mut previous = first;
+        let ends = |letter: char| {
+            let is_exponent_sign = "+-".contains(letter) && "eEpP".contains(previous) && !rest.starts_with("0x");
+            previous = letter;
+            !(is_in_name(letter) || ".'".contains(letter) || is_exponent_sign)
+        };
+        return (Kind::Number, rest.find(ends).unwrap_or(rest.len()));
+    }
+    match first {
+        '"' | '\'' => {
+            let mut is_escaped = false;
+            let ends = |letter: char| {
+                let ends = !is_escaped && (letter == first || letter == '\n');
+                is_escaped = !is_escaped && letter == '\\';
+                ends
+            };
+            match rest[1..].find(ends).filter(|&end| rest[1 + end..].starts_with(first)) {
+                Some(end) => (if first == '"' { Kind::String } else { Kind::Character }, end + 2),
+                None => (Kind::Unclosed, 1),
+            }
+        }
+        _ if is_in_name(first) => (Kind::Name, rest.find(|letter| !is_in_name(letter)).unwrap_or(rest.len())),
+        _ => (Kind::Punctuation, PUNCTUATION.iter().find(|it| rest.starts_with(**it)).map_or(first.len_utf8(), |it| it.len())),
+    }
+}
+
+/// The bytes that a string or a character stands for, given with its quotes.
+pub(crate) fn unescape(quoted: &str) -> Vec<u8> {
+    let (mut bytes, mut rest) = (Vec::new(), &quoted.as_bytes()[1..quoted.len() - 1]);
+    while let [first, after @ ..] = rest {
+        rest = after;
+        let [b'\\', escaped] = [*first, after.first().copied().unwrap_or(0)] else {
+            bytes.push(*first);
+            continue;
+        };
+        let (radix, skipped) = if escaped == b'x' { (16, 1) } else { (8, 0) };
+        let digits = after.iter().skip(skipped).take(3 - skipped).map_while(|&digit| char::from(digit).to_digit(radix));
+        let (count, value) = digits.fold((0, 0), |(count, value), digit| (count + 1, value * radix + digit));
+        rest = after.get((skipped + count).max(1)..).unwrap_or_default();
+        bytes.extend(match escaped {
+            _ if count > 0 => Some(value as u8),
+            b'n' => Some(b'\n'),
+            b't' => Some(b'\t'),
+            b'r' => Some(b'\r'),
+            b'\n' => None,
+            other => Some(other),
+        });
+    }
+    bytes
+}
+
+/// The value of an integer literal and its suffix in lower case, or `None` if it is not one.
+pub(crate) fn integer(text: &str) -> Option<(u64, String)> {
+    let text = text.replace('\'', "").to_ascii_lowercase();
+    let digits = text.trim_end_matches(['u', 'l']);
+    let (radix, start) = match digits.as_bytes() {
+        [b'0', b'x', ..] => (16, 2),
+        [b'0', b'b', ..] => (2, 2),
+        [b'0', _, ..] => (8, 1),
+        _ => (10, 0),
+    };
+    Some((u64::from_str_radix(&digits[start..], radix).ok()?, text[digits.len()..].to_owned()))
+}
