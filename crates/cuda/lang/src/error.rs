@@ -76,9 +76,14 @@ impl Error {
         self
     }
 
-    /// The error as a diagnostic, given the names of the files.
+    /// The error as a diagnostic, given the names of the files. Its second site becomes the other place.
     pub fn diagnostic(&self, files: &[String]) -> Diagnostic {
-        let places = self.sites.iter().filter_map(|site| site.place(files));
-        Diagnostic { hint: self.hint.clone(), ..Diagnostic::error(self.code, &self.message).at(places) }
+        let mut places = self.sites.iter().filter_map(|site| site.place(files));
+        let first = Diagnostic::error(self.code, &self.message).at(places.next());
+        let diagnostic = Diagnostic { hint: self.hint.clone(), ..first };
+        match places.next() {
+            Some(other) => diagnostic.also_at(other),
+            None => diagnostic,
+        }
     }
 }

@@ -2,7 +2,10 @@
 
 use cyclelab_source::words::grouped;
 
-use crate::{Address, Binary, Builtin, Error, Expr, Fallible, Function, FunctionId, Label, Launch, Loop, Node, Program, Scalar, Site, Statement};
+use crate::{
+    Address, Binary, Builtin, Error, Expr, Fallible, Function, FunctionId, Label, Launch, Loop, Node,
+    Program, Scalar, Site, Statement,
+};
 
 /// The size of the host's stack, as on Linux.
 const STACK_BYTES: usize = 8 << 20;
@@ -23,10 +26,23 @@ pub trait Environment {
     fn write(&mut self, address: Address, bytes: &[u8], site: Site) -> Fallible;
 
     /// Calls one of the simulator's functions.
-    fn call(&mut self, builtin: Builtin, arguments: &[(Scalar, u64)], stack: &mut Stack, site: Site) -> Fallible<u64>;
+    fn call(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[(Scalar, u64)],
+        stack: &mut Stack,
+        site: Site,
+    ) -> Fallible<u64>;
 
     /// Runs a kernel. `configuration` is that of [`Launch::configuration`].
-    fn launch(&mut self, kernel: FunctionId, configuration: [u64; 3], arguments: &[u64], stack: &mut Stack, site: Site) -> Fallible;
+    fn launch(
+        &mut self,
+        kernel: FunctionId,
+        configuration: [u64; 3],
+        arguments: &[u64],
+        stack: &mut Stack,
+        site: Site,
+    ) -> Fallible;
 }
 
 /// Runs the functions of one program.
@@ -66,12 +82,19 @@ impl<'a, E: Environment> Interpreter<'a, E> {
     pub fn call(&mut self, function: FunctionId, arguments: &[u64]) -> Fallible<u64> {
         let function = &self.program.functions[function];
         let site = self.caller.or(function.site);
-        let body = function.body.as_ref().ok_or_else(|| Error::new("undefined", format!("`{}` has no body", function.name), site))?;
+        let body = function
+            .body
+            .as_ref()
+            .ok_or_else(|| Error::new("undefined", format!("`{}` has no body", function.name), site))?;
         let frame = Frame { function, start: self.stack.len() };
         // Eight more bytes let any number be read as a whole word.
         let end = frame.start + (function.frame_size as usize + 8).next_multiple_of(16);
         if end > STACK_BYTES {
-            let error = Error::new("stack-overflow", format!("the variables of `{}` do not fit the host's stack of 8 MB", function.name), site);
+            let error = Error::new(
+                "stack-overflow",
+                format!("the variables of `{}` do not fit the host's stack of 8 MB", function.name),
+                site,
+            );
             return Err(error.hint("Get a large array from `malloc`."));
         }
         self.count_step(site)?;
@@ -94,12 +117,17 @@ impl<'a, E: Environment> Interpreter<'a, E> {
     #[cold]
     fn too_long(&self, site: Site) -> Box<Error> {
         let message = format!("the host code is still running after {} turns of loops", grouped(self.limit));
-        Error::new("cycle-limit", message, site.or(self.caller)).hint("If it does end, make it smaller: check a large result at a few places only.")
+        Error::new("cycle-limit", message, site.or(self.caller))
+            .hint("If it does end, make it smaller: check a large result at a few places only.")
     }
 
     fn nested<T>(&mut self, site: Site, step: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
         if self.depth > DEEPEST {
-            return Err(Error::new("stack-overflow", "these calls are nested too deeply", site.or(self.caller)));
+            return Err(Error::new(
+                "stack-overflow",
+                "these calls are nested too deeply",
+                site.or(self.caller),
+            ));
         }
         self.depth += 1;
         let result = step(self);
@@ -116,7 +144,9 @@ impl<'a, E: Environment> Interpreter<'a, E> {
                     let branch = if self.value(condition, frame)? != 0 { then } else { otherwise };
                     self.nested(condition.site, |this| this.run(branch, frame))?
                 }
-                Statement::Labelled(label, body) => self.nested(Site::default(), |this| this.run(body, frame))?.filter(|left| left != label),
+                Statement::Labelled(label, body) => {
+                    self.nested(Site::default(), |this| this.run(body, frame))?.filter(|left| left != label)
+                }
                 Statement::Leave(label, _) => Some(*label),
                 Statement::Loop(repeated) => self.repeat(repeated, frame)?,
             };
@@ -127,7 +157,11 @@ impl<'a, E: Environment> Interpreter<'a, E> {
         Ok(None)
     }
 
-    fn repeat(&mut self, Loop { condition, body, step, tests_first, .. }: &Loop, frame: Frame) -> Fallible<Option<Label>> {
+    fn repeat(
+        &mut self,
+        Loop { condition, body, step, tests_first, .. }: &Loop,
+        frame: Frame,
+    ) -> Fallible<Option<Label>> {
         let mut goes_on = !tests_first || self.value(condition, frame)? != 0;
         while goes_on {
             self.count_step(condition.site)?;
@@ -158,7 +192,9 @@ impl<'a, E: Environment> Interpreter<'a, E> {
     fn value(&mut self, expr: &Expr, frame: Frame) -> Fallible<u64> {
         match &expr.node {
             Node::Constant(bits) => Ok(*bits),
-            Node::Load(access, address) if let Node::Slot(slot) = address.node => Ok(self.read_slot(frame.place_of(slot), access.scalar)),
+            Node::Load(access, address) if let Node::Slot(slot) = address.node => {
+                Ok(self.read_slot(frame.place_of(slot), access.scalar))
+            }
             _ => self.nested(expr.site, |this| this.compute(expr, frame)),
         }
     }
@@ -190,9 +226,17 @@ impl<'a, E: Environment> Interpreter<'a, E> {
             Node::Binary(op, scalar, operands) => {
                 let (left, right) = (self.value(&operands[0], frame)?, self.value(&operands[1], frame)?);
                 if right == 0 && matches!(op, Binary::Div | Binary::Rem) && !scalar.is_float() {
-                    return Err(Error::new("division-by-zero", "the host divides an integer by zero", expr.site.or(self.caller)));
+                    return Err(Error::new(
+                        "division-by-zero",
+                        "the host divides an integer by zero",
+                        expr.site.or(self.caller),
+                    ));
                 }
-                if *scalar == Scalar::I32 { op.apply(Scalar::I32, left, right) } else { op.apply(*scalar, left, right) }
+                if *scalar == Scalar::I32 {
+                    op.apply(Scalar::I32, left, right)
+                } else {
+                    op.apply(*scalar, left, right)
+                }
             }
             Node::Convert(from, to, operand) => from.convert(*to, self.value(operand, frame)?),
             Node::Choose(_, operands) => {
@@ -200,7 +244,9 @@ impl<'a, E: Environment> Interpreter<'a, E> {
                 self.value(&operands[chosen], frame)?
             }
             Node::Sequence(steps) => steps.iter().try_fold(0, |_, step| self.value(step, frame))?,
-            Node::Call(..) | Node::Builtin(..) | Node::Copy(..) | Node::Zero(..) | Node::Launch(_) => self.perform(expr, frame)?,
+            Node::Call(..) | Node::Builtin(..) | Node::Copy(..) | Node::Zero(..) | Node::Launch(_) => {
+                self.perform(expr, frame)?
+            }
         })
     }
 
@@ -215,7 +261,8 @@ impl<'a, E: Environment> Interpreter<'a, E> {
                 return self.call(*function, &arguments);
             }
             Node::Builtin(builtin, arguments) => {
-                let typed = arguments.iter().map(|(scalar, argument)| Ok((*scalar, self.value(argument, frame)?)));
+                let typed =
+                    arguments.iter().map(|(scalar, argument)| Ok((*scalar, self.value(argument, frame)?)));
                 let arguments = typed.collect::<Fallible<Vec<_>>>()?;
                 return self.environment.call(*builtin, &arguments, &mut self.stack, site);
             }
@@ -234,7 +281,13 @@ impl<'a, E: Environment> Interpreter<'a, E> {
             Node::Launch(launch) => {
                 let Launch { kernel, configuration, arguments } = &**launch;
                 let (given, arguments) = (self.values(configuration, frame)?, self.values(arguments, frame)?);
-                self.environment.launch(*kernel, [given[0], given[1], given[2]], &arguments, &mut self.stack, site)?;
+                self.environment.launch(
+                    *kernel,
+                    [given[0], given[1], given[2]],
+                    &arguments,
+                    &mut self.stack,
+                    site,
+                )?;
             }
             _ => return self.compute(expr, frame),
         }

@@ -24,8 +24,8 @@ use cyclelab_source::{Diagnostic, File};
 pub use error::{Error, Fallible, Site};
 pub use interpret::{Environment, Interpreter, Stack};
 pub use program::{
-    Access, Address, Expr, Function, FunctionId, Global, Label, Launch, Layout, Loop, Node, Parameter, Program, Slot,
-    Space, Statement,
+    Access, Address, Expr, Function, FunctionId, Global, Label, Launch, Layout, Loop, Node, Parameter,
+    Program, Slot, Space, Statement,
 };
 pub use scalar::Scalar;
 
@@ -43,12 +43,19 @@ pub struct Sources<'a> {
 /// Builds the program that starts at the function `entry_point`, and gives it with any warnings.
 pub fn build(sources: Sources, entry_point: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     let mut files = Vec::new();
-    let tokens = preprocess::preprocess(sources, &mut files).map_err(|error| vec![error.diagnostic(&files)])?;
+    let tokens =
+        preprocess::preprocess(sources, &mut files).map_err(|error| vec![error.diagnostic(&files)])?;
     parse::parse(tokens, files, entry_point)
 }
 
 /// The text of each token once macros are expanded and headers included, with comments gone.
 pub fn expanded_tokens(sources: Sources) -> Option<Vec<String>> {
     let tokens = preprocess::preprocess(sources, &mut Vec::new()).ok()?;
-    Some(tokens.iter().filter(|token| !token.site.is_in_runtime()).map(|token| token.text.to_string()).collect())
+    Some(
+        tokens
+            .iter()
+            .filter(|token| !token.site.is_in_runtime())
+            .map(|token| token.text.to_string())
+            .collect(),
+    )
 }

@@ -258,7 +258,9 @@ impl Expr {
         let are_pure = |operands: &[Self]| operands.iter().all(|operand| operand.is_pure(may_read));
         match &self.node {
             Node::Constant(_) | Node::Slot(_) | Node::Builtin(Builtin::Coordinate(_), _) => true,
-            Node::Load(access, address) => !access.is_volatile && may_read(address) && address.is_pure(may_read),
+            Node::Load(access, address) => {
+                !access.is_volatile && may_read(address) && address.is_pure(may_read)
+            }
             Node::Unary(.., operand) | Node::Convert(.., operand) => operand.is_pure(may_read),
             Node::Index(.., operands) | Node::Binary(.., operands) => are_pure(&**operands),
             Node::Choose(_, operands) => are_pure(&**operands),

@@ -48,7 +48,18 @@ impl Scalar {
     /// Its name in C++.
     pub fn name(self) -> &'static str {
         const NAMES: [&str; 12] = [
-            "bool", "char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long long", "size_t", "half", "float", "double",
+            "bool",
+            "char",
+            "unsigned char",
+            "short",
+            "unsigned short",
+            "int",
+            "unsigned",
+            "long long",
+            "size_t",
+            "half",
+            "float",
+            "double",
         ];
         NAMES[self as usize]
     }

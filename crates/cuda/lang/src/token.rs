@@ -6,8 +6,8 @@ use crate::{Error, Fallible, Site};
 
 /// Longer ones come first. `>` always stands alone, since it may close a template: the parser joins `>>` itself.
 const PUNCTUATION: [&str; 23] = [
-    "<<<", "<<=", "...", "->", "++", "--", "<<", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=",
-    "|=", "^=", "::", "##",
+    "<<<", "<<=", "...", "->", "++", "--", "<<", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=",
+    "%=", "&=", "|=", "^=", "::", "##",
 ];
 /// The words that C++ allows in place of operators.
 const OPERATOR_WORDS: [(&str, &str); 4] = [("and", "&&"), ("or", "||"), ("not", "!"), ("xor", "^")];
@@ -57,9 +57,13 @@ pub(crate) fn tokenize(text: &str, file: u16) -> Fallible<Vec<Token>> {
             }
             '\\' if let Some(length) = continuation(rest) => (None, length),
             '/' if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
-            '/' if rest.starts_with("/*") => {
-                (None, rest[2..].find("*/").ok_or_else(|| Error::new("syntax", "this comment is never closed", site))? + 4)
-            }
+            '/' if rest.starts_with("/*") => (
+                None,
+                rest[2..]
+                    .find("*/")
+                    .ok_or_else(|| Error::new("syntax", "this comment is never closed", site))?
+                    + 4,
+            ),
             _ if first.is_whitespace() || first == '\u{FEFF}' => (None, first.len_utf8()),
             _ => {
                 let (kind, length) = token_at(rest, first);
@@ -78,7 +82,9 @@ pub(crate) fn tokenize(text: &str, file: u16) -> Fallible<Vec<Token>> {
         }
         follows_space = kind.is_none();
         line += written.matches('\n').count() as u32;
-        column = written.rsplit_once('\n').map_or(column + written.chars().count(), |(_, last)| last.chars().count());
+        column = written
+            .rsplit_once('\n')
+            .map_or(column + written.chars().count(), |(_, last)| last.chars().count());
         rest = &rest[length..];
     }
     Ok(tokens)
@@ -95,7 +101,8 @@ fn token_at(rest: &str, first: char) -> (Kind, usize) {
     if first.is_ascii_digit() || first == '.' && rest[1..].starts_with(|next: char| next.is_ascii_digit()) {
         let mut previous = first;
         let ends = |letter: char| {
-            let is_exponent_sign = "+-".contains(letter) && "eEpP".contains(previous) && !rest.starts_with("0x");
+            let is_exponent_sign =
+                "+-".contains(letter) && "eEpP".contains(previous) && !rest.starts_with("0x");
             previous = letter;
             !(is_in_name(letter) || ".'".contains(letter) || is_exponent_sign)
         };
@@ -115,7 +122,10 @@ fn token_at(rest: &str, first: char) -> (Kind, usize) {
             }
         }
         _ if is_in_name(first) => (Kind::Name, rest.find(|letter| !is_in_name(letter)).unwrap_or(rest.len())),
-        _ => (Kind::Punctuation, PUNCTUATION.iter().find(|it| rest.starts_with(**it)).map_or(first.len_utf8(), |it| it.len())),
+        _ => (
+            Kind::Punctuation,
+            PUNCTUATION.iter().find(|it| rest.starts_with(**it)).map_or(first.len_utf8(), |it| it.len()),
+        ),
     }
 }
 
@@ -129,7 +139,11 @@ pub(crate) fn unescape(quoted: &str) -> Vec<u8> {
             continue;
         };
         let (radix, skipped) = if escaped == b'x' { (16, 1) } else { (8, 0) };
-        let digits = after.iter().skip(skipped).take(3 - skipped).map_while(|&digit| char::from(digit).to_digit(radix));
+        let digits = after
+            .iter()
+            .skip(skipped)
+            .take(3 - skipped)
+            .map_while(|&digit| char::from(digit).to_digit(radix));
         let (count, value) = digits.fold((0, 0), |(count, value), digit| (count + 1, value * radix + digit));
         rest = after.get((skipped + count).max(1)..).unwrap_or_default();
         bytes.extend(match escaped {

@@ -1,7 +1,10 @@
 //! Builds expressions, and works out at once those that are constant.
 
 use super::Parser;
-use crate::{Access, Address, Binary, Builtin, Environment, Error, Expr, Fallible, FunctionId, Interpreter, Node, Scalar, Site, Stack, Unary};
+use crate::{
+    Access, Address, Binary, Builtin, Environment, Error, Expr, Fallible, FunctionId, Interpreter, Node,
+    Scalar, Site, Stack, Unary,
+};
 
 /// The most calls and turns of loops that one call of a `constexpr` function may take.
 const MAX_STEPS: u64 = 100_000;
@@ -47,7 +50,9 @@ impl Expr {
     pub(super) fn index(self, scalar: Scalar, index: Self, scale: i64, site: Site) -> Self {
         match (self.as_constant(), index.as_constant()) {
             (_, Some(0)) => Self { site, ..self },
-            (Some(base), Some(index)) => Self::constant(base.wrapping_add_signed(scalar.to_integer(index).wrapping_mul(scale)), site),
+            (Some(base), Some(index)) => {
+                Self::constant(base.wrapping_add_signed(scalar.to_integer(index).wrapping_mul(scale)), site)
+            }
             _ => Self { node: Node::Index(scalar, scale, [self, index].into()), site },
         }
     }
@@ -72,13 +77,23 @@ impl Parser {
         let site = self.site();
         let value = self.conditional()?.loaded();
         let known = value.ty.arithmetic().filter(|scalar| !scalar.is_float()).zip(value.expr.as_constant());
-        known.map(|(scalar, bits)| scalar.to_integer(bits)).ok_or_else(|| Error::new("not-constant", format!("{what} must be a constant integer"), site))
+        known
+            .map(|(scalar, bits)| scalar.to_integer(bits))
+            .ok_or_else(|| Error::new("not-constant", format!("{what} must be a constant integer"), site))
     }
 
     /// The value of a call of a `constexpr` function, if that can be known by now.
-    pub(super) fn constant_call(&mut self, function: FunctionId, arguments: &[Expr]) -> Fallible<Option<u64>> {
-        let Some(arguments) = arguments.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() else { return Ok(None) };
-        while let Some(at) = self.pending.iter().rposition(|(pending, _)| self.signatures[*pending].is_constexpr) {
+    pub(super) fn constant_call(
+        &mut self,
+        function: FunctionId,
+        arguments: &[Expr],
+    ) -> Fallible<Option<u64>> {
+        let Some(arguments) = arguments.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        while let Some(at) =
+            self.pending.iter().rposition(|(pending, _)| self.signatures[*pending].is_constexpr)
+        {
             let (pending, site) = self.pending.swap_remove(at);
             self.read_function(pending, site)?;
         }

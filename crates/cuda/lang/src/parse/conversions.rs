@@ -71,11 +71,25 @@ impl Parser {
         let from = operand.ty.decayed();
         Some(match (&from.kind, &to.kind) {
             (a, b) if a == b => 0,
-            (Kind::Scalar(a), Kind::Scalar(b)) if a.promoted() == *b || a.is_float() && b.is_float() && b.size() == 2 * a.size() => 2,
-            (Kind::Scalar(a), Kind::Scalar(b)) => if a.is_float() == b.is_float() { 4 } else { 5 },
+            (Kind::Scalar(a), Kind::Scalar(b))
+                if a.promoted() == *b || a.is_float() && b.is_float() && b.size() == 2 * a.size() =>
+            {
+                2
+            }
+            (Kind::Scalar(a), Kind::Scalar(b)) => {
+                if a.is_float() == b.is_float() {
+                    4
+                } else {
+                    5
+                }
+            }
             (_, Kind::Pointer(_)) if operand.is_null() => 4,
             // Strings and `const` pointers to `void` are let through, as compilers do with a warning.
-            (Kind::Pointer(a), Kind::Pointer(b)) if a.is_const && !b.is_const && a.kind != Kind::Scalar(Scalar::I8) => return None,
+            (Kind::Pointer(a), Kind::Pointer(b))
+                if a.is_const && !b.is_const && a.kind != Kind::Scalar(Scalar::I8) =>
+            {
+                return None;
+            }
             (Kind::Pointer(a), Kind::Pointer(b)) if are_alike(a, b) => 1,
             (Kind::Pointer(_) | Kind::Function(_), Kind::Pointer(b)) if b.kind == Kind::Void => 3,
             (Kind::Pointer(_), Kind::Scalar(Scalar::Bool)) => 6,
@@ -90,10 +104,16 @@ impl Parser {
         if self.conversion_cost(&operand, to).is_none() {
             let (from, wanted) = (self.spell(&operand.ty.decayed()), self.spell(to));
             let error = Error::new("type", format!("`{from}` cannot be converted to `{wanted}`"), site);
-            return Err(if operand.ty.decayed().pointee().and(to.pointee()).is_some() { error.hint(format!("If that is meant, cast it: `({wanted})`.")) } else { error });
+            return Err(if operand.ty.decayed().pointee().and(to.pointee()).is_some() {
+                error.hint(format!("If that is meant, cast it: `({wanted})`."))
+            } else {
+                error
+            });
         }
         let target = to.referred();
-        if are_alike(&operand.ty, target) && (target.is_aggregate() || to.is_reference() && operand.has_address) {
+        if are_alike(&operand.ty, target)
+            && (target.is_aggregate() || to.is_reference() && operand.has_address)
+        {
             return Ok(operand.expr);
         } else if target.is_aggregate() {
             return Ok(self.temporary(target, Initialiser::Arguments(vec![operand]), site)?.expr);
@@ -112,14 +132,20 @@ impl Parser {
     pub(super) fn cast(&mut self, operand: Operand, to: Type, site: Site) -> Fallible<Operand> {
         let is_number = |ty: &Type| matches!(ty.kind, Kind::Scalar(_) | Kind::Pointer(_) | Kind::Function(_));
         match &to.kind {
-            Kind::Reference(referred) if operand.has_address || operand.ty.is_aggregate() => Ok(Operand::at(operand.expr, (**referred).clone())),
+            Kind::Reference(referred) if operand.has_address || operand.ty.is_aggregate() => {
+                Ok(Operand::at(operand.expr, (**referred).clone()))
+            }
             Kind::Void => Ok(Operand::value(operand.expr, to)),
             _ if is_number(&to) && is_number(&operand.ty.decayed()) => {
                 let value = operand.loaded();
                 Ok(Operand::value(value.expr.convert(value.ty.scalar(), to.scalar()), to.unqualified()))
             }
             Kind::Struct(_) => self.temporary(&to, Initialiser::Arguments(vec![operand]), site),
-            _ => Err(Error::new("type", format!("`{}` cannot be cast to `{}`", self.spell(&operand.ty), self.spell(&to)), site)),
+            _ => Err(Error::new(
+                "type",
+                format!("`{}` cannot be cast to `{}`", self.spell(&operand.ty), self.spell(&to)),
+                site,
+            )),
         }
     }
 }

@@ -60,12 +60,20 @@ impl Parser {
     }
 
     pub(super) fn unexpected(&self, wanted: &str) -> Box<Error> {
-        let found = if self.peek().kind == Kind::End { "the end of the file".to_owned() } else { format!("`{}`", excerpt(&self.peek().text)) };
+        let found = if self.peek().kind == Kind::End {
+            "the end of the file".to_owned()
+        } else {
+            format!("`{}`", excerpt(&self.peek().text))
+        };
         self.error("syntax", format!("expected {wanted}, but found {found}"))
     }
 
     /// Reads items with commas between them, up to and with `close`.
-    pub(super) fn list_until<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Fallible<T>) -> Fallible<Vec<T>> {
+    pub(super) fn list_until<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Fallible<T>,
+    ) -> Fallible<Vec<T>> {
         let mut items = Vec::new();
         self.with_angle(if close == ">" { Angle::EndsTemplate } else { Angle::Compares }, |this| {
             while !this.accept(close) {
@@ -85,7 +93,13 @@ impl Parser {
         loop {
             let token = self.advance();
             match &*token.text {
-                _ if token.kind == Kind::End => return Err(Error::new("syntax", format!("this `{}` is never closed", open.text), open.site)),
+                _ if token.kind == Kind::End => {
+                    return Err(Error::new(
+                        "syntax",
+                        format!("this `{}` is never closed", open.text),
+                        open.site,
+                    ));
+                }
                 "(" | "[" | "{" => depth += 1,
                 ")" | "]" | "}" => depth -= 1,
                 _ => {}

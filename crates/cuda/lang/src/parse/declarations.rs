@@ -37,10 +37,13 @@ impl Parser {
 
     /// The name that the next declaration declares, as far as its tokens alone tell.
     pub(super) fn declared_name(&mut self) -> Option<Rc<str>> {
-        const TAKES_BRACKETS: [&str; 5] = ["__launch_bounds__", "__align__", "alignas", "__attribute__", "decltype"];
+        const TAKES_BRACKETS: [&str; 5] =
+            ["__launch_bounds__", "__align__", "alignas", "__attribute__", "decltype"];
         let find = |this: &mut Self| {
             let mut name = None;
-            while !["(", "=", ";", "{", "[", ":"].contains(&&*this.peek().text) && this.peek().kind != token::Kind::End {
+            while !["(", "=", ";", "{", "[", ":"].contains(&&*this.peek().text)
+                && this.peek().kind != token::Kind::End
+            {
                 match this.advance() {
                     token if token.is("operator") => return this.operator_name().map(Some),
                     token if TAKES_BRACKETS.contains(&&*token.text) => this.skip_group()?,
@@ -116,7 +119,11 @@ impl Parser {
             reason.extend(unescape(&self.advance().text));
         }
         if !holds {
-            let reason = if reason.is_empty() { String::new() } else { format!(": {}", String::from_utf8_lossy(&reason)) };
+            let reason = if reason.is_empty() {
+                String::new()
+            } else {
+                format!(": {}", String::from_utf8_lossy(&reason))
+            };
             return Err(Error::new("static-assert", format!("this `static_assert` fails{reason}"), site));
         }
         self.expect(")").and_then(|()| self.expect(";"))
@@ -159,18 +166,27 @@ impl Parser {
     /// Whether the `(` that is next starts a function's parameters, as against a variable's initialiser.
     fn is_at_parameters(&self) -> bool {
         let first = self.ahead(1);
-        let is_value = matches!(self.look_up(&first.text), Some(Entity::Value(_) | Entity::Functions(_))) || first.is("sizeof");
-        !self.body.is_function && (first.is(")") || first.is("...") || first.kind == token::Kind::Name && !is_value)
+        let is_value = matches!(self.look_up(&first.text), Some(Entity::Value(_) | Entity::Functions(_)))
+            || first.is("sizeof");
+        !self.body.is_function
+            && (first.is(")") || first.is("...") || first.kind == token::Kind::Name && !is_value)
     }
 
-    fn variable(&mut self, specifiers: &Specifiers, mut declarator: Declarator, steps: &mut Vec<Expr>) -> Fallible {
+    fn variable(
+        &mut self,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         let is_const = specifiers.has("constexpr") || declarator.ty.is_const;
         let space = match () {
             () if specifiers.has("__shared__") => Space::Shared,
             () if specifiers.has("__constant__") => Space::Constant,
             () if specifiers.has("__managed__") => Space::Managed,
             () if specifiers.has("__device__") => Space::Device,
-            () if is_const || matches!(&declarator.ty.kind, Kind::Array(element, _) if element.is_const) => Space::Literal,
+            () if is_const || matches!(&declarator.ty.kind, Kind::Array(element, _) if element.is_const) => {
+                Space::Literal
+            }
             () => Space::Host,
         };
         declarator.ty.is_const = is_const;
@@ -178,7 +194,9 @@ impl Parser {
             return self.define_variable(declarator, None, steps);
         }
         if space == Space::Shared && !self.is(",") && !self.is(";") {
-            return Err(self.error("type", "a `__shared__` variable cannot have an initialiser").hint("Let a thread write it, and then call `__syncthreads()`."));
+            return Err(self
+                .error("type", "a `__shared__` variable cannot have an initialiser")
+                .hint("Let a thread write it, and then call `__syncthreads()`."));
         } else if specifiers.has("extern") && space != Space::Shared && self.is(";") {
             return Ok(());
         }
@@ -188,14 +206,25 @@ impl Parser {
         let Body { slots, frame_size, .. } = std::mem::replace(&mut self.body, outer);
         if defined.is_ok() && space != Space::Shared && !own_steps.is_empty() {
             let body = Some(own_steps.into_iter().map(Statement::Evaluate).collect());
-            let function = self.add_function(Function { slots, frame_size, body, ..Function::default() }, Signature::default());
-            self.initialisers.push(Statement::Evaluate(Expr { node: Node::Call(function, Vec::new()), site: Site::default() }));
+            let function = self.add_function(
+                Function { slots, frame_size, body, ..Function::default() },
+                Signature::default(),
+            );
+            self.initialisers.push(Statement::Evaluate(Expr {
+                node: Node::Call(function, Vec::new()),
+                site: Site::default(),
+            }));
         }
         defined
     }
 
     /// Reads a variable's initialiser, and declares it. With a space and an alignment it is a global.
-    fn define_variable(&mut self, Declarator { name, ty, site }: Declarator, global: Option<(Space, u32)>, steps: &mut Vec<Expr>) -> Fallible {
+    fn define_variable(
+        &mut self,
+        Declarator { name, ty, site }: Declarator,
+        global: Option<(Space, u32)>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         let initialiser = self.optional_initialiser()?;
         let ty = self.completed(ty, initialiser.as_ref(), site)?;
         let address = match global {
@@ -205,7 +234,9 @@ impl Parser {
         let first_step = steps.len();
         self.initialise(&address, &ty, initialiser, steps)?;
         let known = match &steps[first_step..] {
-            [Expr { node: Node::Store(_, operands), .. }] if ty.is_const && !ty.is_aggregate() => operands[1].as_constant(),
+            [Expr { node: Node::Store(_, operands), .. }] if ty.is_const && !ty.is_aggregate() => {
+                operands[1].as_constant()
+            }
             _ => None,
         };
         // What the host can change is not a constant to a kernel.
@@ -214,26 +245,51 @@ impl Parser {
     }
 
     /// The type of a variable once its initialiser has settled `auto`, or an array's length.
-    pub(super) fn completed(&mut self, ty: Type, initialiser: Option<&Initialiser>, site: Site) -> Fallible<Type> {
+    pub(super) fn completed(
+        &mut self,
+        ty: Type,
+        initialiser: Option<&Initialiser>,
+        site: Site,
+    ) -> Fallible<Type> {
         Ok(match (&ty.kind, initialiser) {
-            (Kind::Array(element, 0), Some(Initialiser::List(items))) => Kind::Array(element.clone(), items.len() as u32).into(),
-            (Kind::Array(element, 0), Some(Initialiser::Value(Operand { ty: Type { kind: Kind::Array(_, length), .. }, .. }))) => {
-                Kind::Array(element.clone(), *length).into()
+            (Kind::Array(element, 0), Some(Initialiser::List(items))) => {
+                Kind::Array(element.clone(), items.len() as u32).into()
             }
+            (
+                Kind::Array(element, 0),
+                Some(Initialiser::Value(Operand { ty: Type { kind: Kind::Array(_, length), .. }, .. })),
+            ) => Kind::Array(element.clone(), *length).into(),
             (Kind::Auto, Some(Initialiser::Value(value))) => value.ty.decayed().qualified_like(&ty),
-            (Kind::Pointer(inner), Some(Initialiser::Value(value))) if inner.kind == Kind::Auto => value.ty.decayed(),
+            (Kind::Pointer(inner), Some(Initialiser::Value(value))) if inner.kind == Kind::Auto => {
+                value.ty.decayed()
+            }
             (Kind::Reference(inner), Some(Initialiser::Value(value))) if inner.kind == Kind::Auto => {
                 Kind::Reference(value.ty.qualified_like(inner).into()).into()
             }
-            (Kind::Reference(_), None) => return Err(Error::new("type", "a reference needs an initialiser", site)),
+            (Kind::Reference(_), None) => {
+                return Err(Error::new("type", "a reference needs an initialiser", site));
+            }
             _ => ty,
         })
     }
 
     /// Adds a variable with a fixed address, and gives that address.
-    fn add_global(&mut self, name: Rc<str>, space: Space, ty: &Type, alignment: u32, site: Site) -> Fallible<Expr> {
+    fn add_global(
+        &mut self,
+        name: Rc<str>,
+        space: Space,
+        ty: &Type,
+        alignment: u32,
+        site: Site,
+    ) -> Fallible<Expr> {
         let (size, own_alignment) = self.measure(ty, site)?;
-        self.program.globals.push(Global { name, space, size, alignment: alignment.max(own_alignment), bytes: Vec::new() });
+        self.program.globals.push(Global {
+            name,
+            space,
+            size,
+            alignment: alignment.max(own_alignment),
+            bytes: Vec::new(),
+        });
         Ok(Expr { node: Node::Constant(Address::of_global(self.program.globals.len() - 1)), site })
     }
 

@@ -159,9 +159,17 @@ impl Parser {
     }
 
     /// Declares the plain function whose declaration starts at the token `start`, and passes over its body.
-    pub(super) fn function(&mut self, start: usize, declarator: &Declarator, owner: Option<usize>) -> Fallible {
+    pub(super) fn function(
+        &mut self,
+        start: usize,
+        declarator: &Declarator,
+        owner: Option<usize>,
+    ) -> Fallible {
         if self.body.is_function {
-            return Err(Error::unsupported("methods of structs that are declared inside a function", declarator.site));
+            return Err(Error::unsupported(
+                "methods of structs that are declared inside a function",
+                declarator.site,
+            ));
         }
         self.at = start;
         let (mut signature, site) = self.signature(owner)?;
@@ -178,23 +186,39 @@ impl Parser {
             }
         }
 
-        let types = |signature: &Signature| Vec::from_iter(signature.parameters.iter().map(|it| it.ty.unqualified()));
-        let overloads = if let Some(Entity::Functions(overloads)) = self.scopes[self.scope].names.get(&name) { &overloads[..] } else { &[] };
+        let types =
+            |signature: &Signature| Vec::from_iter(signature.parameters.iter().map(|it| it.ty.unqualified()));
+        let overloads = if let Some(Entity::Functions(overloads)) = self.scopes[self.scope].names.get(&name) {
+            &overloads[..]
+        } else {
+            &[]
+        };
         let instance = |&index: &usize| Some((index, self.declared[index].plain_instance()?));
-        let earlier = overloads.iter().filter_map(instance).find(|(_, id)| types(&self.signatures[*id]) == types(&signature));
+        let earlier = overloads
+            .iter()
+            .filter_map(instance)
+            .find(|(_, id)| types(&self.signatures[*id]) == types(&signature));
         match earlier {
             None => {
-                let id = self.add_function(Function { name: name.to_string(), site, ..Function::default() }, signature);
+                let id = self.add_function(
+                    Function { name: name.to_string(), site, ..Function::default() },
+                    signature,
+                );
                 let instances = vec![(Vec::new(), id)];
-                self.add_overload(Declared { name, scope: self.scope, owner, start, body, template: None, instances }, site)
+                self.add_overload(
+                    Declared { name, scope: self.scope, owner, start, body, template: None, instances },
+                    site,
+                )
             }
             // Two methods may differ only in `const`, and two functions only in `long` and `long long`.
             Some((index, id)) if body.is_some() && self.declared[index].body.is_some() && owner.is_none() => {
-                Err(Error::new("redefined", format!("`{name}` is defined twice"), site).and(self.program.functions[id].site))
+                Err(Error::new("redefined", format!("`{name}` is defined twice"), site)
+                    .and(self.program.functions[id].site))
             }
             Some((index, id)) if body.is_some() && self.declared[index].body.is_none() => {
                 signature.defaults.clone_from(&self.signatures[id].defaults);
-                (self.declared[index].body, self.signatures[id], self.program.functions[id].site) = (body, signature, site);
+                (self.declared[index].body, self.signatures[id], self.program.functions[id].site) =
+                    (body, signature, site);
                 Ok(())
             }
             Some(_) => Ok(()),
@@ -214,10 +238,10 @@ impl Parser {
     }
 
     /// Reads the bodies of the functions that have been used, and gives the first mistake in each.
-    pub(super) fn read_pending(&mut self) -> Vec<Box<Error>> {
+    pub(super) fn read_pending(&mut self) -> Vec<Error> {
         let mut errors = Vec::new();
         while let Some((function, site)) = self.pending.pop() {
-            errors.extend(self.read_function(function, site).err());
+            errors.extend(self.read_function(function, site).err().map(|error| *error));
         }
         errors
     }
@@ -229,14 +253,19 @@ impl Parser {
             return Ok(());
         }
         let (scope, start, name) = (signature.scope, signature.body, &self.program.functions[id].name);
-        let start = start.ok_or_else(|| Error::new("undefined", format!("`{name}` is declared, but has no body"), used_at))?;
+        let start = start.ok_or_else(|| {
+            Error::new("undefined", format!("`{name}` is declared, but has no body"), used_at)
+        })?;
         let is_instance = name.ends_with('>');
         let outer = std::mem::replace(&mut self.body, Body { is_function: true, id, ..Body::default() });
         let statements = self.elsewhere(start, scope, |this| this.in_new_scope(Self::function_body));
         let Body { slots, frame_size, result, .. } = std::mem::replace(&mut self.body, outer);
         let (function, signature) = (&mut self.program.functions[id], &self.signatures[id]);
-        function.body = Some(statements.map_err(|error| if is_instance || error.sites[0].is_in_runtime() { error.and(used_at) } else { error })?);
-        (function.slots, function.frame_size, function.launch_bounds) = (slots, frame_size, signature.launch_bounds);
+        function.body = Some(statements.map_err(|error| {
+            if is_instance || error.sites[0].is_in_runtime() { error.and(used_at) } else { error }
+        })?);
+        (function.slots, function.frame_size, function.launch_bounds) =
+            (slots, frame_size, signature.launch_bounds);
         if let Some(Expr { node: Node::Slot(slot), .. }) = result {
             function.result = Some((slot, signature.result.scalar()));
         }
@@ -246,13 +275,20 @@ impl Parser {
     fn function_body(&mut self) -> Fallible<Vec<Statement>> {
         let (signature, site) = (self.signatures[self.body.id].clone(), self.site());
         let mut steps = self.receive_arguments(&signature, site)?;
-        if let Some(owner) = signature.object.filter(|&owner| *self.structs[owner].name == self.program.functions[self.body.id].name) {
+        if let Some(owner) = signature
+            .object
+            .filter(|&owner| *self.structs[owner].name == self.program.functions[self.body.id].name)
+        {
             self.member_initialisers(owner, &mut steps)?;
         }
         let mut statements = Vec::from_iter(steps.into_iter().map(Statement::Evaluate));
         statements.append(&mut self.block()?);
         if let Some((name, (_, _, site))) = self.body.gotos.iter().min_by_key(|(_, goto)| goto.1) {
-            let error = Error::new(Error::UNSUPPORTED, format!("there is no label `{name}` further on, in this block or one around it"), *site);
+            let error = Error::new(
+                Error::UNSUPPORTED,
+                format!("there is no label `{name}` further on, in this block or one around it"),
+                *site,
+            );
             return Err(error.hint("A `goto` may only jump forwards."));
         }
         let result = &mut self.signatures[self.body.id].result;
@@ -264,24 +300,45 @@ impl Parser {
 
     /// Gives each parameter its slot, and gives the steps that copy the structs among them.
     fn receive_arguments(&mut self, signature: &Signature, site: Site) -> Fallible<Vec<Expr>> {
-        let by_address = |ty: Type| Declarator { name: "".into(), ty: Kind::Reference(ty.into()).into(), site };
-        let hidden = [signature.returns_struct().then(|| signature.result.unqualified()), signature.object.map(|owner| Kind::Struct(owner).into())];
+        let by_address =
+            |ty: Type| Declarator { name: "".into(), ty: Kind::Reference(ty.into()).into(), site };
+        let hidden = [
+            signature.returns_struct().then(|| signature.result.unqualified()),
+            signature.object.map(|owner| Kind::Struct(owner).into()),
+        ];
         let (mut arrived, mut parameters) = (Vec::new(), Vec::new());
-        for declarator in hidden.into_iter().flatten().map(by_address).chain(signature.parameters.iter().cloned()) {
+        for declarator in
+            hidden.into_iter().flatten().map(by_address).chain(signature.parameters.iter().cloned())
+        {
             let Declarator { name, ty, site } = &declarator;
-            let struct_size = ty.is_aggregate().then(|| self.measure(ty, *site)).transpose()?.map(|(size, _)| size);
-            let passed = if ty.is_aggregate() { Kind::Reference(ty.clone().into()).into() } else { ty.clone() };
-            arrived.push((Operand::at(self.add_slot(name.clone(), &passed, *site)?, passed), declarator.clone()));
+            let struct_size =
+                ty.is_aggregate().then(|| self.measure(ty, *site)).transpose()?.map(|(size, _)| size);
+            let passed =
+                if ty.is_aggregate() { Kind::Reference(ty.clone().into()).into() } else { ty.clone() };
+            arrived.push((
+                Operand::at(self.add_slot(name.clone(), &passed, *site)?, passed),
+                declarator.clone(),
+            ));
             let (is_pointer, pointee) = (ty.pointee().is_some(), ty.pointee().and_then(Type::arithmetic));
-            parameters.push(Parameter { name: name.to_string(), scalar: ty.scalar(), is_pointer, pointee, is_restricted: ty.is_restricted, struct_size });
+            parameters.push(Parameter {
+                name: name.to_string(),
+                scalar: ty.scalar(),
+                is_pointer,
+                pointee,
+                is_restricted: ty.is_restricted,
+                struct_size,
+            });
         }
         self.program.functions[self.body.id].parameters = parameters;
 
         let (mut arrived, mut steps) = (arrived.into_iter(), Vec::new());
-        let mut hidden = |is_there: bool| arrived.by_ref().take(is_there.into()).next().map(|(place, _)| place.followed());
+        let mut hidden =
+            |is_there: bool| arrived.by_ref().take(is_there.into()).next().map(|(place, _)| place.followed());
         self.body.result = hidden(signature.returns_struct()).map(|result| result.expr);
         self.body.object = hidden(signature.object.is_some());
-        for (mut place, Declarator { name, ty, site }) in arrived.filter(|(_, declarator)| !declarator.name.is_empty()) {
+        for (mut place, Declarator { name, ty, site }) in
+            arrived.filter(|(_, declarator)| !declarator.name.is_empty())
+        {
             if ty.is_aggregate() {
                 let copy = self.add_slot(name.clone(), &ty, site)?;
                 self.initialise(&copy, &ty, Some(Initialiser::Value(place.followed())), &mut steps)?;
@@ -302,7 +359,8 @@ impl Parser {
             }
             given.insert(name, self.optional_initialiser()?);
         }
-        let object = self.body.object.clone().ok_or_else(|| self.error("type", "a constructor cannot be `static`"))?;
+        let object =
+            self.body.object.clone().ok_or_else(|| self.error("type", "a constructor cannot be `static`"))?;
         for field in self.structs[owner].fields.clone() {
             let initialiser = given.remove(&field.name).flatten();
             self.initialise_field(&object.expr, owner, &field, initialiser, steps)?;

@@ -36,25 +36,42 @@ impl Parser {
         } else if self.is(".") {
             return Err(Error::unsupported("initialisers that name their fields", self.site()));
         }
-        self.nested(|this| this.list_until("}", Self::initialiser)).map(|items| Initialiser::List(items.into()))
+        self.nested(|this| this.list_until("}", Self::initialiser))
+            .map(|items| Initialiser::List(items.into()))
     }
 
     /// Adds the steps that initialise the object of type `ty` at `address`.
-    pub(super) fn initialise(&mut self, address: &Expr, ty: &Type, initialiser: Option<Initialiser>, steps: &mut Vec<Expr>) -> Fallible {
+    pub(super) fn initialise(
+        &mut self,
+        address: &Expr,
+        ty: &Type,
+        initialiser: Option<Initialiser>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         let site = address.site;
         let mut items = match initialiser {
             None => return self.initialise_by_default(address, ty, steps),
             Some(Initialiser::Value(value)) => return self.initialise_from(address, ty, value, steps),
             Some(Initialiser::List(items)) => items,
-            Some(Initialiser::Arguments(arguments)) => arguments.into_iter().map(Initialiser::Value).collect(),
+            Some(Initialiser::Arguments(arguments)) => {
+                arguments.into_iter().map(Initialiser::Value).collect()
+            }
         };
         let is_copy = matches!(items.front(), Some(Initialiser::Value(only)) if items.len() == 1 && only.ty.kind == ty.kind);
         match &ty.kind {
-            _ if items.len() == 1 && (is_copy || !ty.is_aggregate()) => return self.initialise(address, ty, items.pop_front(), steps),
+            _ if items.len() == 1 && (is_copy || !ty.is_aggregate()) => {
+                return self.initialise(address, ty, items.pop_front(), steps);
+            }
             Kind::Struct(index) if !self.structs[*index].constructors.is_empty() => {
                 let value = |item| if let Initialiser::Value(value) = item { Some(value) } else { None };
                 let arguments = items.into_iter().map(value).collect::<Option<_>>();
-                return self.construct(address, *index, arguments.ok_or_else(|| Error::unsupported("lists as a constructor's arguments", site))?, steps);
+                return self.construct(
+                    address,
+                    *index,
+                    arguments
+                        .ok_or_else(|| Error::unsupported("lists as a constructor's arguments", site))?,
+                    steps,
+                );
             }
             Kind::Struct(_) | Kind::Array(..) => {
                 steps.push(Expr { node: Node::Zero(self.layout(ty, site)?, address.clone().into()), site });
@@ -62,22 +79,49 @@ impl Parser {
             }
             _ => steps.push(address.clone().store(ty.access(), Expr::constant(0, site))),
         }
-        if items.is_empty() { Ok(()) } else { Err(Error::new("type", format!("there are too many values for `{}`", self.spell(ty)), site)) }
+        if items.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::new("type", format!("there are too many values for `{}`", self.spell(ty)), site))
+        }
     }
 
-    fn initialise_from(&mut self, address: &Expr, ty: &Type, value: Operand, steps: &mut Vec<Expr>) -> Fallible {
+    fn initialise_from(
+        &mut self,
+        address: &Expr,
+        ty: &Type,
+        value: Operand,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         let site = address.site;
         steps.push(match (&ty.kind, &value.ty.kind) {
-            (Kind::Array(element, room), Kind::Array(letter, length)) if element.kind == letter.kind && length <= room => {
-                Expr { node: Node::Copy(self.layout(&value.ty, site)?, [address.clone(), value.expr].into()), site }
+            (Kind::Array(element, room), Kind::Array(letter, length))
+                if element.kind == letter.kind && length <= room =>
+            {
+                Expr {
+                    node: Node::Copy(self.layout(&value.ty, site)?, [address.clone(), value.expr].into()),
+                    site,
+                }
             }
-            (Kind::Struct(_), _) => Expr { node: Node::Copy(self.layout(ty, site)?, [address.clone(), self.converted(value, ty)?].into()), site },
+            (Kind::Struct(_), _) => Expr {
+                node: Node::Copy(
+                    self.layout(ty, site)?,
+                    [address.clone(), self.converted(value, ty)?].into(),
+                ),
+                site,
+            },
             _ => address.clone().store(ty.access(), self.converted(value, ty)?),
         });
         Ok(())
     }
 
-    fn construct(&mut self, address: &Expr, index: usize, arguments: Vec<Operand>, steps: &mut Vec<Expr>) -> Fallible {
+    fn construct(
+        &mut self,
+        address: &Expr,
+        index: usize,
+        arguments: Vec<Operand>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         let object = Operand::at(address.clone(), Kind::Struct(index).into());
         let callee = Callee::plain(self.structs[index].constructors.clone(), Some(object), address.site);
         steps.push(self.call_one_of(callee, arguments)?.expr);
@@ -90,7 +134,11 @@ impl Parser {
             Kind::Array(element, _) => self.has_defaults(element),
             Kind::Struct(index) => {
                 let defined = &self.structs[*index];
-                !defined.constructors.is_empty() || defined.fields.iter().any(|field| field.default.is_some() || self.has_defaults(&field.ty))
+                !defined.constructors.is_empty()
+                    || defined
+                        .fields
+                        .iter()
+                        .any(|field| field.default.is_some() || self.has_defaults(&field.ty))
             }
             _ => false,
         }
@@ -98,15 +146,28 @@ impl Parser {
 
     fn initialise_by_default(&mut self, address: &Expr, ty: &Type, steps: &mut Vec<Expr>) -> Fallible {
         match ty.kind {
-            Kind::Struct(index) if !self.structs[index].constructors.is_empty() => self.construct(address, index, Vec::new(), steps),
-            _ if self.has_defaults(ty) => self.nested(|this| this.fill(address, ty, &mut VecDeque::new(), steps)),
+            Kind::Struct(index) if !self.structs[index].constructors.is_empty() => {
+                self.construct(address, index, Vec::new(), steps)
+            }
+            _ if self.has_defaults(ty) => {
+                self.nested(|this| this.fill(address, ty, &mut VecDeque::new(), steps))
+            }
             _ => Ok(()),
         }
     }
 
-    pub(super) fn initialise_field(&mut self, object: &Expr, owner: usize, field: &Field, given: Option<Initialiser>, steps: &mut Vec<Expr>) -> Fallible {
+    pub(super) fn initialise_field(
+        &mut self,
+        object: &Expr,
+        owner: usize,
+        field: &Field,
+        given: Option<Initialiser>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         let initialiser = match (given, field.default) {
-            (None, Some(default)) => self.elsewhere(default, self.structs[owner].scope, Self::optional_initialiser)?,
+            (None, Some(default)) => {
+                self.elsewhere(default, self.structs[owner].scope, Self::optional_initialiser)?
+            }
             (given, _) => given,
         };
         self.initialise(&object.clone().plus(field.offset, object.site), &field.ty, initialiser, steps)
@@ -114,7 +175,13 @@ impl Parser {
 
     /// Initialises the parts of a struct or an array from the first of `items`. Those that are left get their
     /// defaults.
-    fn fill(&mut self, address: &Expr, ty: &Type, items: &mut VecDeque<Initialiser>, steps: &mut Vec<Expr>) -> Fallible {
+    fn fill(
+        &mut self,
+        address: &Expr,
+        ty: &Type,
+        items: &mut VecDeque<Initialiser>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         let site = address.site;
         match &ty.kind {
             Kind::Array(element, length) => {
@@ -134,7 +201,12 @@ impl Parser {
                 for field in self.structs[*index].fields.clone().iter().take(count) {
                     match items.is_empty() {
                         true => self.initialise_field(address, *index, field, None, steps)?,
-                        false => self.fill_part(&address.clone().plus(field.offset, site), &field.ty, items, steps)?,
+                        false => self.fill_part(
+                            &address.clone().plus(field.offset, site),
+                            &field.ty,
+                            items,
+                            steps,
+                        )?,
                     }
                 }
             }
@@ -144,9 +216,17 @@ impl Parser {
     }
 
     /// A part that is itself a struct or an array may go without braces of its own.
-    fn fill_part(&mut self, address: &Expr, ty: &Type, items: &mut VecDeque<Initialiser>, steps: &mut Vec<Expr>) -> Fallible {
+    fn fill_part(
+        &mut self,
+        address: &Expr,
+        ty: &Type,
+        items: &mut VecDeque<Initialiser>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
         match items.front() {
-            Some(Initialiser::Value(first)) if ty.is_aggregate() && !first.ty.is_aggregate() => self.nested(|this| this.fill(address, ty, items, steps)),
+            Some(Initialiser::Value(first)) if ty.is_aggregate() && !first.ty.is_aggregate() => {
+                self.nested(|this| this.fill(address, ty, items, steps))
+            }
             _ => self.initialise(address, ty, items.pop_front(), steps),
         }
     }

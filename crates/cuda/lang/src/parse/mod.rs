@@ -77,7 +77,11 @@ struct Operand {
     known: Option<u64>,
 }
 
-pub(crate) fn parse(tokens: Vec<Token>, files: Vec<String>, entry_point: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+pub(crate) fn parse(
+    tokens: Vec<Token>,
+    files: Vec<String>,
+    entry_point: &str,
+) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     let mut parser = Parser {
         tokens,
         at: 0,
@@ -104,7 +108,11 @@ pub(crate) fn parse(tokens: Vec<Token>, files: Vec<String>, entry_point: &str) -
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     diagnostics.truncate(MAX_ERRORS);
-    if diagnostics.iter().any(Diagnostic::is_error) { Err(diagnostics) } else { Ok((parser.program, diagnostics)) }
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        Err(diagnostics)
+    } else {
+        Ok((parser.program, diagnostics))
+    }
 }
 
 impl Parser {
@@ -127,16 +135,24 @@ impl Parser {
             Some(Entity::Broken(error)) => return Err(error.clone()),
             _ => None,
         };
-        let entry = entry.ok_or_else(|| Error::new("no-entry", format!("the file has no function `{entry_point}`"), start))?;
+        let entry = entry.ok_or_else(|| {
+            Error::new("no-entry", format!("the file has no function `{entry_point}`"), start)
+        })?;
         if self.signatures[entry].is_kernel {
-            let error = Error::new("no-entry", format!("`{entry_point}` is `__global__`, but must be a host function"), self.program.functions[entry].site);
+            let error = Error::new(
+                "no-entry",
+                format!("`{entry_point}` is `__global__`, but must be a host function"),
+                self.program.functions[entry].site,
+            );
             return Err(error.hint("Give the kernel another name, and launch it from there."));
         }
         self.program.entry = entry;
         self.pending.push((entry, start));
-        let mut problems = Vec::from_iter(self.read_pending().into_iter().map(|error| (error, Severity::Error)));
+        let mut problems =
+            Vec::from_iter(self.read_pending().into_iter().map(|error| (error.into(), Severity::Error)));
         let body = Some(self.initialisers.clone());
-        self.program.initialiser = self.add_function(Function { body, ..Function::default() }, Signature::default());
+        self.program.initialiser =
+            self.add_function(Function { body, ..Function::default() }, Signature::default());
         if problems.is_empty() {
             problems = self.read_unused();
         }
@@ -155,9 +171,13 @@ impl Parser {
             }
             let unused = format!("Nothing uses `{name}`, so it is left out.");
             self.pending.push((function, site));
-            for error in self.read_pending() {
+            for error in self.read_pending().into_iter().map(Box::new) {
                 let is_harmless = error.code == Error::UNSUPPORTED || site.file > 1;
-                problems.push(if is_harmless { (error.hint(&unused), Severity::Warning) } else { (error, Severity::Error) });
+                problems.push(if is_harmless {
+                    (error.hint(&unused), Severity::Warning)
+                } else {
+                    (error, Severity::Error)
+                });
             }
         }
         problems
@@ -177,7 +197,12 @@ impl Parser {
     }
 
     /// Reads from another token in another scope, and then comes back.
-    fn elsewhere<T>(&mut self, at: usize, scope: ScopeId, step: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn elsewhere<T>(
+        &mut self,
+        at: usize,
+        scope: ScopeId,
+        step: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
         let before = (self.at, self.scope, self.angle);
         (self.at, self.scope, self.angle) = (at, scope, Angle::Compares);
         let result = self.nested(step);

@@ -15,7 +15,13 @@ pub(super) type ScopeId = usize;
 const UNSUPPORTED: [(&[&str], &str); 10] = [
     (&["wmma", "nvcuda", "mma_"], "tensor cores"),
     (&["asm", "__asm"], "statements of inline PTX"),
-    (&["cublas", "CUBLAS", "cudnn", "curand", "cufft", "cusparse", "thrust", "cub", "cutlass", "cute", "nvtx", "nccl", "torch"], "libraries"),
+    (
+        &[
+            "cublas", "CUBLAS", "cudnn", "curand", "cufft", "cusparse", "thrust", "cub", "cutlass", "cute",
+            "nvtx", "nccl", "torch",
+        ],
+        "libraries",
+    ),
     (&["cooperative_groups", "cudaLaunchCooperative"], "cooperative groups"),
     (&["__pipeline", "cuda::"], "asynchronous copies to shared memory, and the rest of libcu++,"),
     (&["__nv_bfloat", "nv_bfloat", "__nv_fp8"], "bfloat16 and 8-bit floats"),
@@ -81,7 +87,10 @@ impl Parser {
     /// What a name is in one scope, or in the namespaces that it uses.
     pub(super) fn member(&self, scope: ScopeId, name: &str) -> Option<&Entity> {
         let scope = &self.scopes[scope];
-        scope.names.get(name).or_else(|| scope.used.iter().rev().find_map(|&used| self.scopes[used].names.get(name)))
+        scope
+            .names
+            .get(name)
+            .or_else(|| scope.used.iter().rev().find_map(|&used| self.scopes[used].names.get(name)))
     }
 
     fn enclosing(&self) -> impl Iterator<Item = ScopeId> {
@@ -92,11 +101,13 @@ impl Parser {
     pub(super) fn look_up(&self, name: &str) -> Option<Entity> {
         let mut found = self.enclosing().find_map(|scope| self.member(scope, name))?.clone();
         if let Entity::Functions(overloads) = &mut found {
-            let scopes = self.enclosing().flat_map(|scope| self.scopes[scope].used.iter().copied().chain([scope]));
+            let scopes =
+                self.enclosing().flat_map(|scope| self.scopes[scope].used.iter().copied().chain([scope]));
             let is_method = self.declared[overloads[0]].owner.is_some();
             for scope in scopes.filter(|_| !is_method) {
                 if let Some(Entity::Functions(more)) = self.scopes[scope].names.get(name) {
-                    overloads.extend(Vec::from_iter(more.iter().filter(|it| !overloads.contains(it)).copied()));
+                    overloads
+                        .extend(Vec::from_iter(more.iter().filter(|it| !overloads.contains(it)).copied()));
                 }
             }
         }
@@ -112,7 +123,8 @@ impl Parser {
             self.accept("template");
             let name = self.name()?;
             path.push_str(&name);
-            let found = within.map_or_else(|| self.look_up(&name), |scope| self.member(scope, &name).cloned());
+            let found =
+                within.map_or_else(|| self.look_up(&name), |scope| self.member(scope, &name).cloned());
             let entity = match found.ok_or_else(|| self.unknown(&path, site))? {
                 Entity::Broken(error) => return Err(error.and(site)),
                 Entity::StructTemplate(template) => Entity::Type(self.struct_instance(template, site)?),
@@ -136,17 +148,32 @@ impl Parser {
     fn unknown(&self, path: &str, site: Site) -> Box<Error> {
         let written = if self.is("::") { format!("{path}::") } else { path.to_owned() };
         // A short word counts only if it is the whole name: `cube` is not the library `cub`.
-        let starts = |start: &&str| written.strip_prefix(start).is_some_and(|rest| start.len() > 5 || start.ends_with('_') || !rest.starts_with(char::is_lowercase));
+        let starts = |start: &&str| {
+            written.strip_prefix(start).is_some_and(|rest| {
+                start.len() > 5 || start.ends_with('_') || !rest.starts_with(char::is_lowercase)
+            })
+        };
         let name = excerpt(path);
         if let Some((_, feature)) = UNSUPPORTED.iter().find(|(names, _)| names.iter().any(starts)) {
-            return Error::new(Error::UNSUPPORTED, format!("{feature} are not supported, and this uses `{name}`"), site);
+            return Error::new(
+                Error::UNSUPPORTED,
+                format!("{feature} are not supported, and this uses `{name}`"),
+                site,
+            );
         }
         let known = self.enclosing().flat_map(|scope| self.scopes[scope].names.keys()).map(|name| &**name);
         let mut known = Vec::from_iter(known);
         known.sort_unstable();
-        let is_of_library = path.starts_with("std::") || path.starts_with("cuda") || path.starts_with("__") || ["FILE", "fopen", "string"].contains(&path);
+        let is_of_library = path.starts_with("std::")
+            || path.starts_with("cuda")
+            || path.starts_with("__")
+            || ["FILE", "fopen", "string"].contains(&path);
         let error = match is_of_library {
-            true => Error::new(Error::UNSUPPORTED, format!("`{name}` is not among the parts of the libraries that are supported"), site),
+            true => Error::new(
+                Error::UNSUPPORTED,
+                format!("`{name}` is not among the parts of the libraries that are supported"),
+                site,
+            ),
             false => Error::new("unknown-name", format!("`{name}` is not declared"), site),
         };
         match closest(path, known) {

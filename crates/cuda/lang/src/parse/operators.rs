@@ -63,10 +63,24 @@ impl Parser {
         let otherwise = self.nested(Self::assignment)?;
         let ty = match (then.ty.decayed(), otherwise.ty.decayed()) {
             (a, b) if a.kind == Kind::Void || b.kind == Kind::Void => {
-                return Ok(Operand::value(Expr::choose(Scalar::I32, [condition, then.discarded(), otherwise.discarded()], site), Type::default()));
+                return Ok(Operand::value(
+                    Expr::choose(Scalar::I32, [condition, then.discarded(), otherwise.discarded()], site),
+                    Type::default(),
+                ));
             }
-            (a, b) if a != b && let Some((a, b)) = a.arithmetic().zip(b.arithmetic()) => a.common(b).into(),
-            (a, b) => if self.conversion_cost(&otherwise, &a).is_some() && a.arithmetic().is_none() { a } else { b },
+            (a, b)
+                if a != b
+                    && let Some((a, b)) = a.arithmetic().zip(b.arithmetic()) =>
+            {
+                a.common(b).into()
+            }
+            (a, b) => {
+                if self.conversion_cost(&otherwise, &a).is_some() && a.arithmetic().is_none() {
+                    a
+                } else {
+                    b
+                }
+            }
         };
         let choices = [condition, self.converted(then, &ty)?, self.converted(otherwise, &ty)?];
         Ok(Operand::value(Expr::choose(ty.scalar(), choices, site), ty))
@@ -77,7 +91,10 @@ impl Parser {
         let mut left = self.unary()?;
         for _ in 0..LONGEST_CHAIN {
             let (site, (sign, length)) = (self.site(), self.next_operator());
-            let Some(precedence) = Binary::precedence(&sign).filter(|&precedence| precedence > weakest) else { return Ok(left) };
+            let Some(precedence) = Binary::precedence(&sign).filter(|&precedence| precedence > weakest)
+            else {
+                return Ok(left);
+            };
             self.at += length;
             let right = self.operators_above(precedence)?;
             left = self.binary(&sign, left, right, site)?;
@@ -105,12 +122,19 @@ impl Parser {
         self.call(function, None, operands, site)
     }
 
-    pub(super) fn binary(&mut self, sign: &str, left: Operand, right: Operand, site: Site) -> Fallible<Operand> {
+    pub(super) fn binary(
+        &mut self,
+        sign: &str,
+        left: Operand,
+        right: Operand,
+        site: Site,
+    ) -> Fallible<Operand> {
         if [&left, &right].iter().any(|operand| matches!(operand.ty.kind, Kind::Struct(_))) {
             return self.overloaded(sign, vec![left, right], site);
         }
         let Some(op) = Binary::written_as(sign) else {
-            let (left, right, decided) = (self.condition(left)?, self.condition(right)?, Expr::constant((sign == "||").into(), site));
+            let (left, right, decided) =
+                (self.condition(left)?, self.condition(right)?, Expr::constant((sign == "||").into(), site));
             let choices = if sign == "||" { [left, decided, right] } else { [left, right, decided] };
             return Ok(Operand::value(Expr::choose(Scalar::Bool, choices, site), Scalar::Bool.into()));
         };
@@ -118,35 +142,61 @@ impl Parser {
         let is_integer = |operand: &Operand| operand.ty.arithmetic().is_some_and(|scalar| !scalar.is_float());
         let are_integers = is_integer(&left) && is_integer(&right);
         let scalar = match (op, &left.ty.kind, &right.ty.kind) {
-            (Binary::Add | Binary::Sub, Kind::Pointer(_), _) if is_integer(&right) => return self.advanced(left, right, op == Binary::Sub, site),
-            (Binary::Add, _, Kind::Pointer(_)) if is_integer(&left) => return self.advanced(right, left, false, site),
+            (Binary::Add | Binary::Sub, Kind::Pointer(_), _) if is_integer(&right) => {
+                return self.advanced(left, right, op == Binary::Sub, site);
+            }
+            (Binary::Add, _, Kind::Pointer(_)) if is_integer(&left) => {
+                return self.advanced(right, left, false, site);
+            }
             (Binary::Sub, Kind::Pointer(pointee), Kind::Pointer(_)) => {
                 let size = Expr::constant(self.measure(pointee, site)?.0.into(), site);
                 let bytes = Expr::binary(op, Scalar::I64, left.expr, right.expr, site);
-                return Ok(Operand::value(Expr::binary(Binary::Div, Scalar::I64, bytes, size, site), Scalar::I64.into()));
+                return Ok(Operand::value(
+                    Expr::binary(Binary::Div, Scalar::I64, bytes, size, site),
+                    Scalar::I64.into(),
+                ));
             }
-            (_, Kind::Pointer(_), Kind::Pointer(_) | Kind::Scalar(_)) | (_, Kind::Scalar(_), Kind::Pointer(_)) if op.is_comparison() => Scalar::U64,
+            (_, Kind::Pointer(_), Kind::Pointer(_) | Kind::Scalar(_))
+            | (_, Kind::Scalar(_), Kind::Pointer(_))
+                if op.is_comparison() =>
+            {
+                Scalar::U64
+            }
             (Binary::Shl | Binary::Shr, Kind::Scalar(shifted), _) if are_integers => shifted.promoted(),
-            (Binary::Shl | Binary::Shr | Binary::And | Binary::Or | Binary::Xor | Binary::Rem, ..) if !are_integers => {
+            (Binary::Shl | Binary::Shr | Binary::And | Binary::Or | Binary::Xor | Binary::Rem, ..)
+                if !are_integers =>
+            {
                 return Err(self.unsuited(sign, &[&left.ty, &right.ty], site));
             }
             (_, Kind::Scalar(a), Kind::Scalar(b)) => a.common(*b),
             _ => return Err(self.unsuited(sign, &[&left.ty, &right.ty], site)),
         };
         let [left, right] = [left, right].map(|operand| operand.expr.convert(operand.ty.scalar(), scalar));
-        Ok(Operand::value(Expr::binary(op, scalar, left, right, site), if op.is_comparison() { Scalar::Bool } else { scalar }.into()))
+        Ok(Operand::value(
+            Expr::binary(op, scalar, left, right, site),
+            if op.is_comparison() { Scalar::Bool } else { scalar }.into(),
+        ))
     }
 
     /// A pointer that is so many elements further on, or further back.
     fn advanced(&self, pointer: Operand, count: Operand, goes_back: bool, site: Site) -> Fallible<Operand> {
         let size = i64::from(self.measure(pointer.ty.pointee().unwrap_or(&pointer.ty), site)?.0);
-        Ok(Operand::value(pointer.expr.index(count.ty.scalar().promoted(), count.expr, if goes_back { -size } else { size }, site), pointer.ty))
+        Ok(Operand::value(
+            pointer.expr.index(
+                count.ty.scalar().promoted(),
+                count.expr,
+                if goes_back { -size } else { size },
+                site,
+            ),
+            pointer.ty,
+        ))
     }
 
     pub(super) fn subscript(&mut self, base: Operand, index: Operand, site: Site) -> Fallible<Operand> {
         if let Kind::Struct(_) = base.ty.kind {
             return self.overloaded("[]", vec![base, index], site);
-        } else if base.ty.decayed().pointee().is_none() || index.ty.arithmetic().is_none_or(Scalar::is_float) {
+        } else if base.ty.decayed().pointee().is_none() || index.ty.arithmetic().is_none_or(Scalar::is_float)
+        {
             return Err(self.unsuited("[]", &[&base.ty, &index.ty], site));
         }
         // An access is shown at the name of its array.
@@ -161,15 +211,22 @@ impl Parser {
             ("&", _) if operand.has_address => return Ok(Operand::value(operand.expr, operand.ty.pointer())),
             ("&", _) => return Err(Error::new("type", "this has no address", site)),
             (_, Kind::Struct(_)) => return self.overloaded(sign, vec![operand], site),
-            ("++" | "--", _) => return self.update(&sign[..1], operand, Operand::constant(Scalar::I32, 1, site), site),
+            ("++" | "--", _) => {
+                return self.update(&sign[..1], operand, Operand::constant(Scalar::I32, 1, site), site);
+            }
             ("!", _) => {
                 let holds = self.condition(operand)?;
-                return Ok(Operand::value(Expr::binary(Binary::Eq, Scalar::I32, holds, Expr::constant(0, site), site), Scalar::Bool.into()));
+                return Ok(Operand::value(
+                    Expr::binary(Binary::Eq, Scalar::I32, holds, Expr::constant(0, site), site),
+                    Scalar::Bool.into(),
+                ));
             }
             _ => operand.loaded(),
         };
         let (op, scalar) = match (sign, &value.ty.kind) {
-            ("*", Kind::Pointer(pointee)) if pointee.kind != Kind::Void => return Ok(Operand::at(Expr { site, ..value.expr }, (**pointee).clone())),
+            ("*", Kind::Pointer(pointee)) if pointee.kind != Kind::Void => {
+                return Ok(Operand::at(Expr { site, ..value.expr }, (**pointee).clone()));
+            }
             ("+", Kind::Scalar(scalar)) => return Ok(Operand::value(value.expr, scalar.promoted().into())),
             ("-", Kind::Scalar(scalar)) => (Unary::Negate, scalar.promoted()),
             ("~", Kind::Scalar(scalar)) if !scalar.is_float() => (Unary::Not, scalar.promoted()),
@@ -189,7 +246,10 @@ impl Parser {
             return Ok(Operand::value(target.expr.store(target.ty.access(), value), ty));
         }
         let (target, mut steps) = self.held_still(target)?;
-        steps.push(Expr { node: Node::Copy(self.layout(&ty, site)?, [target.expr.clone(), value].into()), site: target.expr.site });
+        steps.push(Expr {
+            node: Node::Copy(self.layout(&ty, site)?, [target.expr.clone(), value].into()),
+            site: target.expr.site,
+        });
         Ok(target.after(steps))
     }
 
@@ -200,7 +260,10 @@ impl Parser {
         }
         let pointer = object.ty.clone().pointer();
         let kept = self.add_slot("".into(), &pointer, object.expr.site)?;
-        Ok((Operand::at(kept.clone().load(pointer.access()), object.ty), vec![kept.store(pointer.access(), object.expr)]))
+        Ok((
+            Operand::at(kept.clone().load(pointer.access()), object.ty),
+            vec![kept.store(pointer.access(), object.expr)],
+        ))
     }
 
     /// `target += value`, and the like.
@@ -213,7 +276,9 @@ impl Parser {
     /// `target++` or `target--`, which give the old value.
     pub(super) fn step_after(&mut self, sign: &str, target: Operand, site: Site) -> Fallible<Operand> {
         let (ty, one) = (target.ty.unqualified(), Operand::constant(Scalar::I32, 1, site));
-        if ty.arithmetic().is_some_and(|scalar| !scalar.is_float() && scalar.size() >= 4) || ty.pointee().is_some() {
+        if ty.arithmetic().is_some_and(|scalar| !scalar.is_float() && scalar.size() >= 4)
+            || ty.pointee().is_some()
+        {
             let new = self.update(sign, target, one.clone(), site)?;
             return self.binary(if sign == "+" { "-" } else { "+" }, new, one, site);
         }

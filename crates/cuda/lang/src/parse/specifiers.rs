@@ -7,14 +7,44 @@ use super::names::Entity;
 use super::types::{Kind, MAX_SIZE, Type};
 use crate::{Error, Fallible, Scalar, Site, token};
 
-const TYPE_WORDS: [&str; 12] = ["void", "auto", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "__half"];
+const TYPE_WORDS: [&str; 12] = [
+    "void", "auto", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "__half",
+];
 /// The words that may start a declaration, and say something of it that matters here.
 const SPECIFIERS: [&str; 21] = [
-    "const", "volatile", "constexpr", "static", "extern", "typedef", "struct", "union", "enum", "typename", "decltype", "__global__",
-    "__device__", "__host__", "__shared__", "__constant__", "__managed__", "__launch_bounds__", "__align__", "alignas", "__attribute__",
+    "const",
+    "volatile",
+    "constexpr",
+    "static",
+    "extern",
+    "typedef",
+    "struct",
+    "union",
+    "enum",
+    "typename",
+    "decltype",
+    "__global__",
+    "__device__",
+    "__host__",
+    "__shared__",
+    "__constant__",
+    "__managed__",
+    "__launch_bounds__",
+    "__align__",
+    "alignas",
+    "__attribute__",
 ];
 /// The words that say nothing that matters here, since every function of a kernel is inlined.
-const IGNORED: [&str; 8] = ["inline", "__inline__", "__inline", "__forceinline__", "__noinline__", "register", "explicit", "mutable"];
+const IGNORED: [&str; 8] = [
+    "inline",
+    "__inline__",
+    "__inline",
+    "__forceinline__",
+    "__noinline__",
+    "register",
+    "explicit",
+    "mutable",
+];
 /// The most stars and brackets that one declarator may have.
 const MAX_PARTS: usize = 16;
 
@@ -48,7 +78,12 @@ impl Parser {
         let word = &*self.peek().text;
         if [&TYPE_WORDS[..], &SPECIFIERS, &IGNORED].iter().any(|words| words.contains(&word)) {
             return true;
-        } else if word != "::" && !matches!(self.look_up(word), Some(Entity::Namespace(_) | Entity::Type(_) | Entity::StructTemplate(_))) {
+        } else if word != "::"
+            && !matches!(
+                self.look_up(word),
+                Some(Entity::Namespace(_) | Entity::Type(_) | Entity::StructTemplate(_))
+            )
+        {
             return false;
         }
         matches!(self.elsewhere(self.at, self.scope, Self::qualified_name), Ok((Entity::Type(_), _)))
@@ -83,7 +118,8 @@ impl Parser {
                 return Err(self.unexpected("a type"));
             }
         }
-        let qualifiers = Type { is_const: found.has("const"), is_volatile: found.has("volatile"), ..Type::default() };
+        let qualifiers =
+            Type { is_const: found.has("const"), is_volatile: found.has("volatile"), ..Type::default() };
         found.ty = named.unwrap_or_else(|| built_in_type(&words)).qualified_like(&qualifiers);
         Ok(found)
     }
@@ -100,7 +136,8 @@ impl Parser {
             "__launch_bounds__" => {
                 self.expect("(")?;
                 let bounds = self.list_until(")", |this| this.size("a launch bound"))?;
-                found.launch_bounds = bounds.first().map(|&threads| (threads, bounds.get(1).copied().unwrap_or(1)));
+                found.launch_bounds =
+                    bounds.first().map(|&threads| (threads, bounds.get(1).copied().unwrap_or(1)));
             }
             _ => {}
         }
@@ -109,7 +146,11 @@ impl Parser {
 
     pub(super) fn alignment(&mut self) -> Fallible<u32> {
         let alignment = self.bracketed(|this| this.size("an alignment"))?;
-        if alignment.is_power_of_two() && alignment <= 4096 { Ok(alignment) } else { Err(self.error("type", "an alignment must be a power of two, up to 4,096")) }
+        if alignment.is_power_of_two() && alignment <= 4096 {
+            Ok(alignment)
+        } else {
+            Err(self.error("type", "an alignment must be a power of two, up to 4,096"))
+        }
     }
 
     /// Reads something in round brackets.
@@ -167,7 +208,10 @@ impl Parser {
             _ => "".into(),
         };
         if self.is("::") {
-            return Err(Error::unsupported("members that are defined outside their struct or namespace", site));
+            return Err(Error::unsupported(
+                "members that are defined outside their struct or namespace",
+                site,
+            ));
         }
         Ok(Declarator { name, ty: self.array_bounds(ty)?, site })
     }
@@ -187,10 +231,17 @@ impl Parser {
     fn array_bounds(&mut self, element: Type) -> Fallible<Type> {
         let mut lengths = Vec::new();
         while lengths.len() < MAX_PARTS && self.accept("[") {
-            lengths.push(if self.is("]") { 0 } else { self.with_angle(super::Angle::Compares, |this| this.size("an array's length"))? });
+            lengths.push(if self.is("]") {
+                0
+            } else {
+                self.with_angle(super::Angle::Compares, |this| this.size("an array's length"))?
+            });
             self.expect("]")?;
         }
-        Ok(lengths.into_iter().rev().fold(element, |element, length| Kind::Array(element.into(), length).into()))
+        Ok(lengths
+            .into_iter()
+            .rev()
+            .fold(element, |element, length| Kind::Array(element.into(), length).into()))
     }
 
     fn enum_type(&mut self) -> Fallible<Type> {

@@ -28,7 +28,9 @@ impl Parser {
             }
             let name = self.name()?;
             self.advance();
-            if let Some(&(label, ..)) = self.body.gotos.get(&name).filter(|(_, first, _)| *first > start && labels < MAX_LABELS) {
+            if let Some(&(label, ..)) =
+                self.body.gotos.get(&name).filter(|(_, first, _)| *first > start && labels < MAX_LABELS)
+            {
                 self.body.gotos.remove(&name);
                 statements = vec![Statement::Labelled(label, statements)];
                 labels += 1;
@@ -56,7 +58,10 @@ impl Parser {
                 "return" | "break" | "continue" | "goto" => this.jump(out)?,
                 _ => return this.simple_statement(out),
             };
-            out.push(Statement::Leave(label.ok_or_else(|| Error::new("syntax", format!("this `{word}` is not in a loop"), site))?, site));
+            out.push(Statement::Leave(
+                label.ok_or_else(|| Error::new("syntax", format!("this `{word}` is not in a loop"), site))?,
+                site,
+            ));
             this.expect(";")
         })
     }
@@ -104,12 +109,25 @@ impl Parser {
         let ty = self.completed(declared.clone(), value.as_ref(), site)?;
         match (&ty.kind, value) {
             (Kind::Void | Kind::Auto, None) => {}
-            (Kind::Void, Some(Initialiser::Value(value))) if value.ty.kind == Kind::Void => steps.push(value.expr),
-            (Kind::Void, Some(_)) => return Err(Error::new("type", "this function returns `void`, and so no value", site)),
-            (_, None) => return Err(Error::new("type", format!("this function must return a `{}`", self.spell(&ty)), site)),
-            (Kind::Struct(_), _) if declared != ty => return Err(Error::unsupported("functions that return a struct as `auto`", site)),
+            (Kind::Void, Some(Initialiser::Value(value))) if value.ty.kind == Kind::Void => {
+                steps.push(value.expr);
+            }
+            (Kind::Void, Some(_)) => {
+                return Err(Error::new("type", "this function returns `void`, and so no value", site));
+            }
+            (_, None) => {
+                return Err(Error::new(
+                    "type",
+                    format!("this function must return a `{}`", self.spell(&ty)),
+                    site,
+                ));
+            }
+            (Kind::Struct(_), _) if declared != ty => {
+                return Err(Error::unsupported("functions that return a struct as `auto`", site));
+            }
             (_, value) => {
-                let place = self.body.result.clone().map_or_else(|| self.add_slot("".into(), &ty, site), Ok)?;
+                let place =
+                    self.body.result.clone().map_or_else(|| self.add_slot("".into(), &ty, site), Ok)?;
                 self.initialise(&Expr { site, ..place.clone() }, &ty, value, &mut steps)?;
                 self.body.result = Some(place);
             }
@@ -129,7 +147,11 @@ impl Parser {
         let condition = Expr { site, ..self.bracketed_condition()? };
         let known = condition.as_constant().filter(|_| is_constexpr).map(|bits| bits != 0);
         if is_constexpr && known.is_none() {
-            return Err(Error::new("not-constant", "the condition of `if constexpr` must be a constant", site));
+            return Err(Error::new(
+                "not-constant",
+                "the condition of `if constexpr` must be a constant",
+                site,
+            ));
         }
         let arm = |this: &mut Self, is_for: bool| match known {
             Some(holds) if holds != is_for => this.skip_statement().map(|()| Vec::new()),
@@ -158,14 +180,17 @@ impl Parser {
     fn repetition(&mut self, out: &mut Vec<Statement>) -> Fallible {
         let mut unroll = None;
         if self.accept(UNROLL) {
-            unroll = Some(self.bracketed(|this| if this.is(")") { Ok(u32::MAX) } else { this.size("the count of `#pragma unroll`") })?);
+            unroll = Some(self.bracketed(|this| {
+                if this.is(")") { Ok(u32::MAX) } else { this.size("the count of `#pragma unroll`") }
+            })?);
             if !["for", "while", "do"].contains(&&*self.peek().text) {
                 return self.statement(out);
             }
         }
         let word = self.advance();
         let always = Expr::constant(1, word.site);
-        let mut made = Loop { condition: always, body: Vec::new(), step: None, tests_first: !word.is("do"), unroll };
+        let mut made =
+            Loop { condition: always, body: Vec::new(), step: None, tests_first: !word.is("do"), unroll };
         let mut first_steps = Vec::new();
         match &*word.text {
             "while" => made.condition = self.bracketed_condition()?,
@@ -212,10 +237,13 @@ impl Parser {
         self.expect(":")?;
         let items = self.expression()?;
         self.expect(")")?;
-        let Kind::Array(_, length) = items.ty.kind else { return Err(Error::unsupported("ranges that are not arrays", site)) };
+        let Kind::Array(_, length) = items.ty.kind else {
+            return Err(Error::unsupported("ranges that are not arrays", site));
+        };
         let index = Operand::at(self.add_slot("".into(), &Scalar::I32.into(), site)?, Scalar::I32.into());
         out.push(Statement::Evaluate(index.expr.clone().store(index.ty.access(), Expr::constant(0, site))));
-        made.condition = self.binary("<", index.clone(), Operand::constant(Scalar::I32, length.into(), site), site)?.expr;
+        made.condition =
+            self.binary("<", index.clone(), Operand::constant(Scalar::I32, length.into(), site), site)?.expr;
         made.step = Some(self.prefix("++", index.clone(), site)?.expr);
         let (item, mut steps) = (Initialiser::Value(self.subscript(items, index, site)?), Vec::new());
         let ty = self.completed(ty, Some(&item), site)?;
@@ -230,13 +258,15 @@ impl Parser {
         let value = self.bracketed(Self::expression)?;
         let ty = Scalar::I64.into();
         let kept = self.add_slot("".into(), &ty, site)?;
-        let mut dispatch = vec![Statement::Evaluate(kept.clone().store(ty.access(), self.converted(value, &ty)?))];
+        let mut dispatch =
+            vec![Statement::Evaluate(kept.clone().store(ty.access(), self.converted(value, &ty)?))];
         let leave = self.new_label();
         let (outer, mut fallback) = (self.body.break_label.replace(leave), leave);
         let mut arms = Vec::<(Label, Vec<Statement>)>::new();
         self.expect("{")?;
         while !self.accept("}") {
-            if let Some((_, statements)) = arms.last_mut().filter(|_| !self.is("case") && !self.is("default")) {
+            if let Some((_, statements)) = arms.last_mut().filter(|_| !self.is("case") && !self.is("default"))
+            {
                 self.statement(statements)?;
                 continue;
             } else if arms.len() == MAX_LABELS {
@@ -248,7 +278,8 @@ impl Parser {
             } else {
                 self.expect("case")?;
                 let case = Expr::constant(self.constant_integer("a `case`")? as u64, site);
-                let matches = Expr::binary(Binary::Eq, Scalar::I64, kept.clone().load(ty.access()), case, site);
+                let matches =
+                    Expr::binary(Binary::Eq, Scalar::I64, kept.clone().load(ty.access()), case, site);
                 dispatch.push(Statement::If(matches, vec![Statement::Leave(label, site)], Vec::new()));
             }
             self.expect(":")?;
@@ -256,7 +287,9 @@ impl Parser {
         }
         self.body.break_label = outer;
         dispatch.push(Statement::Leave(fallback, site));
-        let nested = arms.into_iter().fold(dispatch, |before, (label, arm)| [vec![Statement::Labelled(label, before)], arm].concat());
+        let nested = arms
+            .into_iter()
+            .fold(dispatch, |before, (label, arm)| [vec![Statement::Labelled(label, before)], arm].concat());
         out.push(Statement::Labelled(leave, nested));
         Ok(())
     }

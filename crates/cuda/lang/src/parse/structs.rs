@@ -44,18 +44,37 @@ impl Parser {
     fn new_struct(&mut self, name: Rc<str>, is_union: bool) -> usize {
         let scope = self.new_scope(self.scope);
         let (fields, constructors) = (Vec::new(), Vec::new());
-        self.structs.push(Struct { name, scope, fields, size: 0, alignment: 1, is_union, is_complete: false, constructors, instance_of: None });
+        self.structs.push(Struct {
+            name,
+            scope,
+            fields,
+            size: 0,
+            alignment: 1,
+            is_union,
+            is_complete: false,
+            constructors,
+            instance_of: None,
+        });
         self.structs.len() - 1
     }
 
     /// Reads what follows the word `struct`: a name, a definition, or both.
     pub(super) fn struct_type(&mut self, is_union: bool) -> Fallible<Type> {
-        let alignment = if self.accept("__align__") || self.accept("alignas") { self.alignment()? } else { 1 };
+        let alignment =
+            if self.accept("__align__") || self.accept("alignas") { self.alignment()? } else { 1 };
         let site = self.site();
         let name: Rc<str> = if self.peek().kind == token::Kind::Name { self.name()? } else { "".into() };
-        let known = if self.is("{") { self.scopes[self.scope].names.get(&name).cloned() } else { self.look_up(&name) };
+        let known = if self.is("{") {
+            self.scopes[self.scope].names.get(&name).cloned()
+        } else {
+            self.look_up(&name)
+        };
         let index = match known {
-            Some(Entity::Type(Type { kind: Kind::Struct(index), .. })) if !(self.is("{") && self.structs[index].is_complete) => index,
+            Some(Entity::Type(Type { kind: Kind::Struct(index), .. }))
+                if !(self.is("{") && self.structs[index].is_complete) =>
+            {
+                index
+            }
             _ => {
                 let index = self.new_struct(name.clone(), is_union);
                 if !name.is_empty() {
@@ -91,7 +110,12 @@ impl Parser {
         Ok(())
     }
 
-    pub(super) fn field(&mut self, owner: usize, Declarator { name, ty, site }: Declarator, alignment: u32) -> Fallible {
+    pub(super) fn field(
+        &mut self,
+        owner: usize,
+        Declarator { name, ty, site }: Declarator,
+        alignment: u32,
+    ) -> Fallible {
         if self.is(":") {
             return Err(Error::unsupported("bit fields", site));
         }
@@ -131,7 +155,11 @@ impl Parser {
             this.structs[index].instance_of = key;
             this.declare(name, Entity::Type(Kind::Struct(index).into()), site)?;
             // While a function's arguments are being deduced, only the instance's name is needed.
-            if arguments.iter().any(TemplateArgument::is_unknown) { Ok(Kind::Struct(index).into()) } else { this.struct_type(false) }
+            if arguments.iter().any(TemplateArgument::is_unknown) {
+                Ok(Kind::Struct(index).into())
+            } else {
+                this.struct_type(false)
+            }
         })
     }
 }

@@ -37,7 +37,12 @@ impl Parser {
             // It asks for an instance, which is made anyway when it is used.
             return self.skip_declaration();
         } else if self.is(">") {
-            return Err(Error::new("specialisation", "specialisations of templates are not supported", self.site()).hint("Use `if constexpr`, or an overload."));
+            return Err(Error::new(
+                "specialisation",
+                "specialisations of templates are not supported",
+                self.site(),
+            )
+            .hint("Use `if constexpr`, or an overload."));
         }
         let parameters: Rc<[_]> = self.list_until(">", Self::template_parameter)?.into();
         let (start, scope, site) = (self.at, self.scope, self.site());
@@ -46,17 +51,33 @@ impl Parser {
         let is_function = self.is("(") && !self.tokens[start].is("struct");
         self.at = start;
         if self.is("struct") {
-            self.struct_templates.push(StructTemplate { name: name.clone(), parameters, scope, start: start + 1 });
+            self.struct_templates.push(StructTemplate {
+                name: name.clone(),
+                parameters,
+                scope,
+                start: start + 1,
+            });
             self.scopes[scope].names.insert(name, Entity::StructTemplate(self.struct_templates.len() - 1));
             return self.skip_declaration();
         } else if !is_function {
-            return Err(Error::unsupported(if self.is("class") { "classes" } else { "templates of aliases and variables" }, site));
+            return Err(Error::unsupported(
+                if self.is("class") { "classes" } else { "templates of aliases and variables" },
+                site,
+            ));
         }
         self.skip_until(&["{", ";"])?;
         let is_defined = self.is("{") || site.is_in_runtime();
         self.skip_declaration()?;
         if is_defined {
-            let declared = Declared { name, scope, owner, start, body: None, template: Some(parameters), instances: Vec::new() };
+            let declared = Declared {
+                name,
+                scope,
+                owner,
+                start,
+                body: None,
+                template: Some(parameters),
+                instances: Vec::new(),
+            };
             self.add_overload(declared, site)?;
         }
         Ok(())
@@ -102,21 +123,46 @@ impl Parser {
         site: Site,
     ) -> Fallible<(ScopeId, Vec<TemplateArgument>)> {
         if given.len() > parameters.len() {
-            return Err(Error::new("template", format!("this template takes {} arguments, not {}", parameters.len(), given.len()), site));
+            return Err(Error::new(
+                "template",
+                format!("this template takes {} arguments, not {}", parameters.len(), given.len()),
+                site,
+            ));
         }
         let (scope, mut arguments) = (self.new_scope(outer), Vec::new());
-        for (TemplateParameter { name, scalar, default }, given) in parameters.iter().zip(given.into_iter().chain(std::iter::repeat(None))) {
+        for (TemplateParameter { name, scalar, default }, given) in
+            parameters.iter().zip(given.into_iter().chain(std::iter::repeat(None)))
+        {
             let argument = match (given, default) {
                 (Some(argument), _) => argument,
-                (None, Some(at)) => self.elsewhere(*at, scope, |this| this.with_angle(Angle::EndsTemplate, Self::template_argument))?,
-                (None, None) => return Err(Error::new("template", format!("the template's `{name}` is not given, and does not follow from the call"), site)),
+                (None, Some(at)) => self.elsewhere(*at, scope, |this| {
+                    this.with_angle(Angle::EndsTemplate, Self::template_argument)
+                })?,
+                (None, None) => {
+                    return Err(Error::new(
+                        "template",
+                        format!("the template's `{name}` is not given, and does not follow from the call"),
+                        site,
+                    ));
+                }
             };
             let entity = match (&argument, scalar) {
                 (TemplateArgument::Type(ty), None) => Entity::Type(ty.clone()),
-                (TemplateArgument::Number(value), Some(scalar)) => {
-                    Entity::Value(Operand::constant(*scalar, Scalar::I64.convert(*scalar, *value as u64), site))
+                (TemplateArgument::Number(value), Some(scalar)) => Entity::Value(Operand::constant(
+                    *scalar,
+                    Scalar::I64.convert(*scalar, *value as u64),
+                    site,
+                )),
+                _ => {
+                    return Err(Error::new(
+                        "template",
+                        format!(
+                            "the template's `{name}` must be a {}",
+                            if scalar.is_some() { "number" } else { "type" }
+                        ),
+                        site,
+                    ));
                 }
-                _ => return Err(Error::new("template", format!("the template's `{name}` must be a {}", if scalar.is_some() { "number" } else { "type" }), site)),
             };
             self.scopes[scope].names.insert(name.clone(), entity);
             arguments.push(argument);
@@ -128,12 +174,18 @@ impl Parser {
     pub(super) fn deduce(&self, wanted: &Type, given: &Type, found: &mut [Option<TemplateArgument>]) {
         match (&wanted.kind, &given.kind) {
             (Kind::Parameter(index), _) => {
-                let ty = Type { is_const: given.is_const && !wanted.is_const, is_volatile: given.is_volatile && !wanted.is_volatile, ..given.unqualified() };
+                let ty = Type {
+                    is_const: given.is_const && !wanted.is_const,
+                    is_volatile: given.is_volatile && !wanted.is_volatile,
+                    ..given.unqualified()
+                };
                 found.get_mut(*index).map(|found| found.get_or_insert(TemplateArgument::Type(ty)));
             }
-            (Kind::Pointer(wanted), Kind::Pointer(given)) | (Kind::Array(wanted, _), Kind::Array(given, _)) => self.deduce(wanted, given, found),
+            (Kind::Pointer(wanted), Kind::Pointer(given))
+            | (Kind::Array(wanted, _), Kind::Array(given, _)) => self.deduce(wanted, given, found),
             (Kind::Struct(wanted), Kind::Struct(given)) => {
-                let arguments = |index: &usize| self.structs[*index].instance_of.iter().flat_map(|instance| &instance.1);
+                let arguments =
+                    |index: &usize| self.structs[*index].instance_of.iter().flat_map(|instance| &instance.1);
                 for pair in arguments(wanted).zip(arguments(given)) {
                     if let (TemplateArgument::Type(wanted), TemplateArgument::Type(given)) = pair {
                         self.deduce(wanted, given, found);

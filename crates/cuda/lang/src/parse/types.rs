@@ -64,7 +64,12 @@ impl Type {
             Kind::Array(element, length) => Kind::Array(element.qualified_like(other).into(), *length),
             kind => kind.clone(),
         };
-        Self { kind, is_const: self.is_const || other.is_const, is_volatile: self.is_volatile || other.is_volatile, ..*self }
+        Self {
+            kind,
+            is_const: self.is_const || other.is_const,
+            is_volatile: self.is_volatile || other.is_volatile,
+            ..*self
+        }
     }
 
     /// The type of its value: an array's is a pointer, and none is qualified.
@@ -117,9 +122,15 @@ impl Parser {
                 let size = size.checked_mul(*length).filter(|&size| size <= MAX_SIZE);
                 (size.ok_or_else(|| Error::new("limit", "this array is over 256 MB", site))?, alignment)
             }
-            Kind::Struct(index) if self.structs[*index].is_complete => (self.structs[*index].size, self.structs[*index].alignment),
+            Kind::Struct(index) if self.structs[*index].is_complete => {
+                (self.structs[*index].size, self.structs[*index].alignment)
+            }
             Kind::Void | Kind::Auto | Kind::Struct(_) | Kind::Parameter(_) => {
-                return Err(Error::new("type", format!("the size of `{}` is not known here", self.spell(ty)), site));
+                return Err(Error::new(
+                    "type",
+                    format!("the size of `{}` is not known here", self.spell(ty)),
+                    site,
+                ));
             }
         })
     }
@@ -133,7 +144,8 @@ impl Parser {
     fn list_numbers(&self, ty: &Type, offset: u32, numbers: &mut Vec<(u32, Scalar)>) -> Option<()> {
         match &ty.kind {
             Kind::Array(element, length) => {
-                let size = self.measure(element, Site::default()).ok().filter(|_| *length as usize <= MAX_LISTED)?.0;
+                let size =
+                    self.measure(element, Site::default()).ok().filter(|_| *length as usize <= MAX_LISTED)?.0;
                 (0..*length).try_for_each(|at| self.list_numbers(element, offset + at * size, numbers))?;
             }
             Kind::Struct(index) if !self.structs[*index].fields.is_empty() => {
@@ -152,7 +164,9 @@ impl Parser {
             Kind::Void => "void".to_owned(),
             Kind::Auto | Kind::Parameter(_) => "auto".to_owned(),
             Kind::Scalar(scalar) => scalar.name().to_owned(),
-            Kind::Pointer(pointee) => return format!("{}*{}", self.spell(pointee), if ty.is_const { " const" } else { "" }),
+            Kind::Pointer(pointee) => {
+                return format!("{}*{}", self.spell(pointee), if ty.is_const { " const" } else { "" });
+            }
             Kind::Reference(referred) => return format!("{}&", self.spell(referred)),
             Kind::Array(element, length) => return format!("{}[{length}]", self.spell(element)),
             Kind::Struct(index) => self.structs[*index].name.to_string(),

@@ -34,7 +34,8 @@ fn expression(rest: &mut &[Token], weakest: u8, depth: u32) -> Option<u64> {
         "!" => u64::from(operand()? == 0),
         "-" => operand()?.wrapping_neg(),
         "~" => !operand()?,
-        "(" => expression(rest, 0, depth + 1).filter(|_| rest.split_off_first().is_some_and(|close| close.is(")")))?,
+        "(" => expression(rest, 0, depth + 1)
+            .filter(|_| rest.split_off_first().is_some_and(|close| close.is(")")))?,
         // A name that is no macro counts as 0.
         name if first.kind == Kind::Name => u64::from(name == "true"),
         number => integer(number)?.0,
@@ -45,7 +46,9 @@ fn expression(rest: &mut &[Token], weakest: u8, depth: u32) -> Option<u64> {
             [first, ..] => (&*first.text, 1),
             [] => return Some(value),
         };
-        let Some(precedence) = Binary::precedence(text).filter(|&precedence| precedence > weakest) else { return Some(value) };
+        let Some(precedence) = Binary::precedence(text).filter(|&precedence| precedence > weakest) else {
+            return Some(value);
+        };
         *rest = &rest[length..];
         let right = expression(rest, precedence, depth + 1)?;
         value = match text {

@@ -46,16 +46,23 @@ impl Macros {
         if self.spent <= MAX_TOKENS {
             return Ok(());
         }
-        Err(Error::new("limit", format!("with its macros and headers, the program has over {} tokens", grouped(MAX_TOKENS)), site))
+        Err(Error::new(
+            "limit",
+            format!("with its macros and headers, the program has over {} tokens", grouped(MAX_TOKENS)),
+            site,
+        ))
     }
 
     pub fn define(&mut self, name: &Token, rest: &[Token]) -> Fallible {
         let mut made = Macro { parameters: None, body: rest.to_vec() };
         if rest.first().is_some_and(|first| first.is("(") && !first.follows_space) {
             let end = rest.iter().position(|token| token.is(")"));
-            let end = end.ok_or_else(|| Error::new("syntax", "this macro's parameters have no `)`", name.site))?;
+            let end =
+                end.ok_or_else(|| Error::new("syntax", "this macro's parameters have no `)`", name.site))?;
             let names = rest[1..end].iter().filter(|token| !token.is(","));
-            made.parameters = Some(names.map(|name| if name.is("...") { VARIADIC.into() } else { name.text.clone() }).collect());
+            made.parameters = Some(
+                names.map(|name| if name.is("...") { VARIADIC.into() } else { name.text.clone() }).collect(),
+            );
             made.body.drain(..=end);
         }
         self.defined.insert(name.text.clone(), made.into());
@@ -66,13 +73,21 @@ impl Macros {
         let (mut input, mut output): (Input, _) = (tokens.into_iter().rev().map(Some).collect(), Vec::new());
         while let Some(mut token) = self.next(&mut input) {
             let site = token.site;
-            let found = self.defined.get(&token.text).filter(|_| token.kind == Kind::Name && !token.is_final).cloned();
+            let found = self
+                .defined
+                .get(&token.text)
+                .filter(|_| token.kind == Kind::Name && !token.is_final)
+                .cloned();
             let is_called = || input.iter().rev().flatten().next().is_some_and(|next| next.is("("));
             match found {
                 None if token.is("__LINE__") => token = Token::new(Kind::Number, site.line.to_string(), site),
-                None if token.is("__FILE__") => token = Token::new(Kind::String, format!("{:?}", files[usize::from(site.file)]), site),
+                None if token.is("__FILE__") => {
+                    token = Token::new(Kind::String, format!("{:?}", files[usize::from(site.file)]), site);
+                }
                 Some(_) if self.open.contains(&token.text) => token.is_final = true,
-                Some(_) if depth > DEEPEST => return Err(Error::new("limit", "these macros are nested too deeply", site)),
+                Some(_) if depth > DEEPEST => {
+                    return Err(Error::new("limit", "these macros are nested too deeply", site));
+                }
                 Some(found) if found.parameters.is_none() || is_called() => {
                     let arguments = self.arguments(&token, &found, &mut input)?;
                     let body = self.substitute(&found, &arguments, site, files, depth)?;
@@ -103,11 +118,14 @@ impl Macros {
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next(input);
         loop {
-            let token = self.next(input).ok_or_else(|| Error::new("syntax", format!("this use of `{}` has no `)`", name.text), name.site))?;
+            let token = self.next(input).ok_or_else(|| {
+                Error::new("syntax", format!("this use of `{}` has no `)`", name.text), name.site)
+            })?;
             depth += i32::from(token.is("(")) - i32::from(token.is(")"));
             if depth < 0 {
                 break;
-            } else if depth == 0 && token.is(",") && !(is_variadic && arguments.len() + 1 == parameters.len()) {
+            } else if depth == 0 && token.is(",") && !(is_variadic && arguments.len() + 1 == parameters.len())
+            {
                 arguments.push(std::mem::take(&mut current));
             } else {
                 current.push(token);
@@ -116,15 +134,29 @@ impl Macros {
         arguments.extend((!parameters.is_empty() || !current.is_empty()).then_some(current));
         arguments.extend((is_variadic && arguments.len() + 1 == parameters.len()).then(Vec::new));
         if arguments.len() != parameters.len() {
-            let message = format!("the macro `{}` takes {}, not {}", name.text, count(parameters.len(), "argument"), arguments.len());
+            let message = format!(
+                "the macro `{}` takes {}, not {}",
+                name.text,
+                count(parameters.len(), "argument"),
+                arguments.len()
+            );
             return Err(Error::new("syntax", message, name.site));
         }
         Ok(arguments)
     }
 
     /// A macro's body with its arguments in place. Its own tokens are put down to `site`, where it is used.
-    fn substitute(&mut self, called: &Macro, arguments: &[Vec<Token>], site: Site, files: &[String], depth: usize) -> Fallible<Vec<Token>> {
-        let argument = |token: &Token| Some(&arguments[called.parameters.as_ref()?.iter().position(|it| *it == token.text)?]);
+    fn substitute(
+        &mut self,
+        called: &Macro,
+        arguments: &[Vec<Token>],
+        site: Site,
+        files: &[String],
+        depth: usize,
+    ) -> Fallible<Vec<Token>> {
+        let argument = |token: &Token| {
+            Some(&arguments[called.parameters.as_ref()?.iter().position(|it| *it == token.text)?])
+        };
         let mut output = Vec::<Token>::new();
         let mut was_empty = false;
         for (at, token) in called.body.iter().enumerate() {
@@ -133,7 +165,9 @@ impl Macros {
             let mut tokens = match argument(token) {
                 _ if token.is("##") || token.is("#") && next.and_then(argument).is_some() => continue,
                 Some(tokens) if follows("#") => {
-                    let spaced = tokens.iter().flat_map(|token| [if token.follows_space { " " } else { "" }, &token.text]);
+                    let spaced = tokens
+                        .iter()
+                        .flat_map(|token| [if token.follows_space { " " } else { "" }, &token.text]);
                     let text = String::from_iter(spaced).trim().replace('\\', "\\\\").replace('"', "\\\"");
                     vec![Token::new(Kind::String, format!("\"{text}\""), site)]
                 }
@@ -144,10 +178,17 @@ impl Macros {
             if follows("##") && token.is(VARIADIC) {
                 // This is GNU's way to drop the comma before no arguments.
                 output.pop_if(|last| tokens.is_empty() && last.is(","));
-            } else if follows("##") && !was_empty && !tokens.is_empty() && let Some(left) = output.pop() {
+            } else if follows("##")
+                && !was_empty
+                && !tokens.is_empty()
+                && let Some(left) = output.pop()
+            {
                 let joined = format!("{}{}", left.text, tokens[0].text);
                 self.spend(joined.len(), site)?;
-                tokens.splice(..1, tokenize(&joined, site.file)?.into_iter().map(|token| Token { site, ..token }));
+                tokens.splice(
+                    ..1,
+                    tokenize(&joined, site.file)?.into_iter().map(|token| Token { site, ..token }),
+                );
             }
             was_empty = tokens.is_empty();
             self.spend(tokens.iter().map(|token| 1 + token.text.len() / 64).sum(), site)?;

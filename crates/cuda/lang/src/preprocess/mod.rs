@@ -14,8 +14,10 @@ use crate::{Error, Fallible, Site, Sources};
 const RUNTIME: &str = concat!(include_str!("../runtime/device.cuh"), include_str!("../runtime/host.cuh"));
 const DEEPEST_INCLUDE: usize = 32;
 /// The system headers that people also write in quotes.
-const SYSTEM_HEADERS: [&str; 12] =
-    ["cuda", "device_", "std", "math", "assert", "time", "string", "float", "limits", "sys/", "cublas", "vector_"];
+const SYSTEM_HEADERS: [&str; 12] = [
+    "cuda", "device_", "std", "math", "assert", "time", "string", "float", "limits", "sys/", "cublas",
+    "vector_",
+];
 /// The token that `#pragma unroll` becomes. The count follows it in brackets, which may be empty.
 pub(crate) const UNROLL: &str = "#unroll";
 
@@ -39,7 +41,8 @@ struct Condition {
 /// The tokens of a program, ending with [`Kind::End`]. The name of each file that is read is added to `files`.
 pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<Vec<Token>> {
     files.push(String::new());
-    let mut preprocessor = Preprocessor { sources, files, macros: Macros::default(), finished: Vec::new(), output: Vec::new() };
+    let mut preprocessor =
+        Preprocessor { sources, files, macros: Macros::default(), finished: Vec::new(), output: Vec::new() };
     preprocessor.read(&format!("#define __CUDA_ARCH__ {}\n{RUNTIME}", sources.architecture), 0, 0)?;
     preprocessor.include(sources.entry, Site::default(), 0)?;
     let mut tokens = preprocessor.output;
@@ -51,14 +54,16 @@ pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<
 impl<'a> Preprocessor<'a> {
     fn include(&mut self, file: &'a File, site: Site, depth: usize) -> Fallible {
         if depth > DEEPEST_INCLUDE {
-            return Err(Error::new("limit", "these files include one another without end", site).hint("Start each header with `#pragma once`."));
+            return Err(Error::new("limit", "these files include one another without end", site)
+                .hint("Start each header with `#pragma once`."));
         } else if self.finished.contains(&&*file.name) {
             return Ok(());
         }
         let known = self.files.iter().skip(1).position(|name| *name == file.name).map(|at| at + 1);
         let index = known.unwrap_or(self.files.len());
         self.files.extend(known.is_none().then(|| file.name.clone()));
-        let text = file.text().ok_or_else(|| Error::new("syntax", format!("{} is not text", file.name), site))?;
+        let text =
+            file.text().ok_or_else(|| Error::new("syntax", format!("{} is not text", file.name), site))?;
         self.read(text, index as u16, depth)
     }
 
@@ -94,12 +99,20 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Obeys a directive if it is `#if` or one of its kin, and says whether it was.
-    fn follow_condition(&mut self, directive: &Token, rest: &[Token], conditions: &mut Vec<Condition>) -> Fallible<bool> {
+    fn follow_condition(
+        &mut self,
+        directive: &Token,
+        rest: &[Token],
+        conditions: &mut Vec<Condition>,
+    ) -> Fallible<bool> {
         let (name, site) = (&*directive.text, directive.site);
         let is_settled = match name {
             "if" | "ifdef" | "ifndef" => conditions.last().is_some_and(|outer| !outer.is_on),
             "elif" | "else" | "endif" => {
-                conditions.pop().ok_or_else(|| Error::new("syntax", format!("this `#{name}` has no `#if`"), site))?.is_settled
+                conditions
+                    .pop()
+                    .ok_or_else(|| Error::new("syntax", format!("this `#{name}` has no `#if`"), site))?
+                    .is_settled
             }
             _ => return Ok(false),
         };
@@ -128,14 +141,19 @@ impl<'a> Preprocessor<'a> {
                     Some(file) => self.include(file, first.site, depth + 1)?,
                     None if first.is("<") || SYSTEM_HEADERS.iter().any(|start| path.starts_with(start)) => {}
                     None => {
-                        let error = Error::new("missing-header", format!("there is no file `{}`", excerpt(&path)), first.site);
+                        let error = Error::new(
+                            "missing-header",
+                            format!("there is no file `{}`", excerpt(&path)),
+                            first.site,
+                        );
                         return Err(error.hint("Bring it with the program, in the same folder."));
                     }
                 }
             }
             ("pragma", [word, ..]) if word.is("once") => {
                 let name = &self.files[usize::from(site.file)];
-                self.finished.extend(self.all_files().find(|file| file.name == *name).map(|file| file.name.as_str()));
+                self.finished
+                    .extend(self.all_files().find(|file| file.name == *name).map(|file| file.name.as_str()));
             }
             ("pragma", [word, count @ ..]) if word.is("unroll") => {
                 let [open, close] = ["(", ")"].map(|bracket| Token::new(Kind::Punctuation, bracket, site));
@@ -146,7 +164,9 @@ impl<'a> Preprocessor<'a> {
                 let words = Vec::from_iter(rest.iter().map(|token| &*token.text)).join(" ");
                 return Err(Error::new("error-directive", format!("`#error`: {}", excerpt(&words)), site));
             }
-            (name, _) => return Err(Error::new("syntax", format!("this `#{}` cannot be read", excerpt(name)), site)),
+            (name, _) => {
+                return Err(Error::new("syntax", format!("this `#{}` cannot be read", excerpt(name)), site));
+            }
         }
         Ok(())
     }
@@ -166,8 +186,10 @@ impl<'a> Preprocessor<'a> {
                 _ => parts.push(part),
             }
         }
-        let (beside, ending) = (parts.join("/"), format!("/{}", path.trim_start_matches(['.', '/'])).to_lowercase());
-        let anywhere = || self.all_files().find(|file| format!("/{}", file.name).to_lowercase().ends_with(&ending));
+        let (beside, ending) =
+            (parts.join("/"), format!("/{}", path.trim_start_matches(['.', '/'])).to_lowercase());
+        let anywhere =
+            || self.all_files().find(|file| format!("/{}", file.name).to_lowercase().ends_with(&ending));
         self.all_files().find(|file| file.name == beside).or_else(anywhere)
     }
 }
