@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import torch
+import transformers.modeling_outputs  # noqa: F401 (It registers the types of the models' outputs.)
 from torch.utils._pytree import tree_leaves
 
 script, program, samples, out = sys.argv[1:]

@@ -1,6 +1,6 @@
 """Exported programs from the command line, with onnxruntime as the judge of what is written.
 
-With `CYCLELAB_TORCH` naming a Python that has PyTorch, each pass is also run there, unchanged.
+With `CYCLELAB_TORCH` naming a Python that has `torch` and `transformers`, each pass also runs there.
 """
 
 import json
