@@ -42,6 +42,13 @@ test("an exported program shows as FX by module, takes a pass, and downloads as 
   await expect(models.main.locator("tr.marked")).toContainText(
     "(relu_2, p_stage2_conv_weight, None, [2, 2], [1, 1])",
   );
+  const placeholders = models.main.locator("table.fx tbody tr", { hasText: "placeholder" });
+  await expect(placeholders).toHaveCount(1);
+  await models.button("Show 38 weights").click();
+  await expect(placeholders).toHaveCount(39);
+  await expect(placeholders.first()).toContainText("p_stage1_conv_weight");
+  await models.button("Hide 38 weights").click();
+  await expect(placeholders).toHaveCount(1);
 
   await models.add("Your own pass");
   await models.write(exercise("gelu_transformer"));
