@@ -82,6 +82,8 @@ pub struct Slot {
 pub struct Global {
     /// Its name. A string has none.
     pub name: Rc<str>,
+    /// Where it is declared.
+    pub site: Site,
     /// The memory that it lies in.
     pub space: Space,
     /// Its size in bytes. It is 0 for dynamic shared memory, whose size the launch gives.

@@ -285,6 +285,7 @@ impl Parser {
         let (size, own_alignment) = self.measure(ty, site)?;
         self.program.globals.push(Global {
             name,
+            site,
             space,
             size,
             alignment: alignment.max(own_alignment),
