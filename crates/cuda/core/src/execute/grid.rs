@@ -1,0 +1,112 @@
+//! Chooses which of a launch's blocks are run, and which of those are recorded for the timing.
+
+use std::collections::BTreeSet;
+
+use cyclelab_cuda_lang::Fallible;
+use rustc_hash::FxHashMap;
+
+use super::record::RecordedBlock;
+use super::tally::Tally;
+use super::{Executor, FULL_WORK};
+use crate::Coverage;
+use crate::launch::Dimensions;
+
+/// The work that a launch's sample should take, and that an audit may take beyond it.
+const SAMPLE_WORK: u64 = 12_000_000;
+const AUDIT_WORK: u64 = 40_000_000;
+/// The most blocks in a sample, and the most steps that they should have recorded between them.
+const SAMPLE_BLOCKS: u64 = 24;
+const SAMPLE_STEPS: u64 = 500_000;
+
+/// What running a launch found out, for the timing and the profile.
+pub(crate) struct Execution {
+    /// The blocks of the sample, in ascending order.
+    pub recorded: Vec<RecordedBlock>,
+    /// The counts of the sample's blocks, and of all the blocks that were run.
+    pub sample: Tally,
+    pub all: Tally,
+    /// An estimate of the atomic updates of the launch's busiest address.
+    pub contended_updates: f64,
+    /// Each allocation that the blocks used, by its number.
+    pub used: FxHashMap<u32, UsedAllocation>,
+}
+
+pub(crate) struct UsedAllocation {
+    /// What the kernel calls it.
+    pub name: String,
+    pub size: u64,
+    /// The bytes of global memory in the sectors that the blocks used, each counted once.
+    pub touched_bytes: u64,
+}
+
+/// The number of the blocks in a row of the grid, which is its first dimension that is over 1.
+pub(crate) fn row_length(grid: Dimensions) -> u64 {
+    grid.0.into_iter().find(|&size| size > 1).unwrap_or(1).into()
+}
+
+/// Picks about `count` blocks. The first and its two neighbours show what blocks share, and the rest are spread
+/// over the grid by the golden ratio, which falls in step with no row.
+fn sample_of(grid: Dimensions, count: u64) -> BTreeSet<u64> {
+    let blocks = grid.count();
+    if blocks <= count {
+        return (0..blocks).collect();
+    }
+    let spread = (1..).map(|turn: u64| {
+        ((u128::from(turn.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * u128::from(blocks)) >> 64) as u64
+    });
+    [0, 1, row_length(grid)]
+        .into_iter()
+        .filter(|&block| block < blocks)
+        .chain(spread)
+        .take(count as usize)
+        .collect()
+}
+
+impl Executor<'_> {
+    pub fn run_grid(mut self, coverage: Coverage) -> Fallible<Execution> {
+        let (grid, start) = (self.launch.grid, self.gpu.work);
+        let blocks = grid.count();
+        let mut recorded = vec![self.run_recorded(0, coverage)?];
+        let mut sample_work = self.gpu.work - start;
+        let affordable =
+            (SAMPLE_WORK / sample_work).min(SAMPLE_STEPS / (1 + recorded[0].step_count() as u64));
+        let least = if sample_work > 2 * SAMPLE_WORK { 1 } else { 3 };
+        let sample = sample_of(grid, affordable.clamp(least, SAMPLE_BLOCKS));
+
+        // Blocks run in order, as some kernels count on. The rest are given up once they would take too long.
+        let (mut is_full, mut next) = (coverage == Coverage::Full && !self.gpu.has_skipped_blocks, 1);
+        while next < blocks {
+            is_full &= start as f64 + (self.gpu.work - start) as f64 * blocks as f64 / next as f64
+                <= FULL_WORK as f64;
+            let sampled = sample.range(next..).next().copied().filter(|_| sample_work < 8 * SAMPLE_WORK);
+            let Some(block) = (if is_full { Some(next) } else { sampled }) else { break };
+            let before = self.gpu.work;
+            if Some(block) == sampled {
+                recorded.push(self.run_recorded(block, coverage)?);
+                sample_work += self.gpu.work - before;
+            } else {
+                self.run_block(block)?;
+            }
+            next = block + 1;
+        }
+        if let Coverage::Audit(seed) = coverage {
+            self.audit(seed, recorded.iter().map(|block| block.number).collect())?;
+        }
+        Ok(self.finish(recorded))
+    }
+
+    /// Runs blocks that are picked by `seed`, from those that are not yet `done`.
+    fn audit(&mut self, seed: u64, mut done: BTreeSet<u64>) -> Fallible {
+        let (blocks, mut random) = (self.launch.grid.count(), fastrand::Rng::with_seed(seed ^ self.gpu.work));
+        let start = self.gpu.work;
+        // Each launch gets a share of what is left, so that many launches together stay within the limit.
+        let allowed = AUDIT_WORK.min(FULL_WORK.saturating_sub(start) / 4);
+        while (done.len() as u64) < blocks && self.gpu.work - start <= allowed {
+            let block = random.u64(..blocks);
+            if done.insert(block) {
+                self.run_block(block)?;
+            }
+        }
+        Ok(())
+    }
+}

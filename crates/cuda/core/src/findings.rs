@@ -1,0 +1,42 @@
+//! The mistakes that a run has found and gone on from.
+
+use cyclelab_cuda_lang::{Error, Site};
+use rustc_hash::FxHashSet;
+
+use crate::Finding;
+
+/// The most mistakes that are reported. Any more would be found once these are mended.
+const MAX_FINDINGS: usize = 20;
+
+pub(crate) const RACE: &str = "race";
+pub(crate) const UNWRITTEN: &str = "unwritten-read";
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    list: Vec<Finding>,
+    seen: FxHashSet<(&'static str, bool, [(u16, u32); 2])>,
+}
+
+impl Findings {
+    /// Whether this is the first mistake of its kind between these two lines, and so is to be reported.
+    pub fn is_new(&mut self, code: &'static str, is_warning: bool, sites: [Site; 2]) -> bool {
+        let mut lines = sites.map(|site| (site.file, site.line));
+        lines.sort_unstable();
+        self.seen.insert((code, is_warning, lines))
+    }
+
+    pub fn add(&mut self, error: Box<Error>, is_warning: bool) {
+        self.list.push(Finding { error, is_warning });
+    }
+
+    /// The mistakes with the errors first, after `fatal` if one stopped the run.
+    pub fn finish(mut self, fatal: Option<Box<Error>>) -> Vec<Finding> {
+        // A read that comes too early in a race finds nothing written, which is the same mistake.
+        let races = self.list.iter().filter(|it| it.error.code == RACE && !it.is_warning);
+        let racing = Vec::from_iter(races.flat_map(|race| race.error.sites.clone()));
+        self.list.retain(|it| it.error.code != UNWRITTEN || !racing.contains(&it.error.sites[0]));
+        self.list.sort_by_key(|finding| finding.is_warning);
+        let fatal = fatal.map(|error| Finding { error, is_warning: false });
+        fatal.into_iter().chain(self.list).take(MAX_FINDINGS).collect()
+    }
+}

@@ -1,0 +1,199 @@
+//! Takes a launch through compiling, running and timing, and keeps what the profile needs.
+
+use std::rc::Rc;
+
+use cyclelab_cuda_lang::{Address, Error, Fallible, FunctionId, Site, Space, Stack};
+use cyclelab_source::words::grouped;
+use rustc_hash::FxHashMap;
+
+use super::Host;
+use crate::compile::compile;
+use crate::execute::{Executor, KernelArgument, TOO_LONG};
+use crate::kernel::Kernel;
+use crate::launch::{Dimensions, Launch};
+use crate::memory::Allocation;
+use crate::profile::{LaunchSummary, Profile, Timed};
+use crate::timing::{self, Cost, Model, WarmAllocations, WhatIf};
+
+const MAX_LAUNCHES: usize = 100_000;
+/// The work that any launch takes, and that each replayed step does, in the units of [`Gpu::work`](crate::execute::Gpu).
+const LAUNCH_WORK: u64 = 2000;
+const REPLAY_WORK: u64 = 8;
+
+/// All that makes two launches the same, but for what is in memory.
+#[derive(PartialEq, Eq)]
+struct Call {
+    kernel: FunctionId,
+    shape: [Dimensions; 2],
+    dynamic_shared_bytes: u64,
+    /// The bytes of each argument.
+    arguments: Vec<Vec<u8>>,
+}
+
+#[derive(Default)]
+pub(super) struct Launches {
+    kernels: FxHashMap<FunctionId, (Rc<Kernel>, Rc<[Cost]>)>,
+    /// The dynamic shared memory that each kernel has been allowed, in bytes.
+    allowed_bytes: FxHashMap<FunctionId, u64>,
+    warm: WarmAllocations,
+    last: Option<Last>,
+    summaries: Vec<LaunchSummary>,
+    /// The launch to profile, with its number from 1.
+    profiled: Option<(usize, Rc<Timed>)>,
+}
+
+struct Last {
+    call: Call,
+    timed: Rc<Timed>,
+    /// The version of memory after it.
+    version: u64,
+    /// Whether it was a repeat that changed and printed nothing, so that any further repeat would be just the same.
+    is_settled: bool,
+}
+
+impl Launches {
+    pub fn allow_shared_memory(&mut self, kernel: FunctionId, bytes: u64) {
+        self.allowed_bytes.insert(kernel, bytes);
+    }
+
+    pub fn into_profile(self, files: &[String]) -> Option<Profile> {
+        self.profiled.map(|(number, timed)| Profile::new(timed, number, self.summaries, files))
+    }
+}
+
+impl Host<'_> {
+    pub(super) fn launch_kernel(
+        &mut self,
+        kernel: FunctionId,
+        configuration: [u64; 3],
+        arguments: &[u64],
+        stack: &Stack,
+        site: Site,
+    ) -> Fallible {
+        if self.summary.launches == MAX_LAUNCHES {
+            return Err(Error::new(
+                TOO_LONG,
+                format!("the program makes more than {} launches", grouped(MAX_LAUNCHES)),
+                site,
+            ));
+        }
+        let call = self.read_call(kernel, configuration, arguments, stack, site)?;
+        let last = self.launches.last.take().filter(|last| last.call == call);
+        let (version, printed) = (self.gpu.memory.version, self.gpu.output.calls);
+        // Once values are not to be trusted, a program that only times its kernel again and again loses nothing.
+        let is_only_timed = self.gpu.has_skipped_blocks && !self.options.is_judged;
+        let (timed, is_settled) = match last {
+            Some(last) if last.is_settled && last.version == version || is_only_timed => {
+                (last.timed, last.is_settled)
+            }
+            _ => {
+                let timed = Rc::new(self.execute(&call, arguments, site)?);
+                (
+                    timed,
+                    last.is_some() && (version, printed) == (self.gpu.memory.version, self.gpu.output.calls),
+                )
+            }
+        };
+        let summary = LaunchSummary::of(&timed, site);
+        self.summary.launches += 1;
+        self.summary.launch_cycles += summary.cycles;
+        self.summary.flops += timed.flops();
+        self.summary.share_run = self.summary.share_run.min(timed.share_run());
+        self.launches.summaries.push(summary);
+        if [0, self.summary.launches].contains(&self.options.profiled_launch) {
+            self.launches.profiled = Some((self.summary.launches, timed.clone()));
+        }
+        self.launches.last = Some(Last { call, timed, version: self.gpu.memory.version, is_settled });
+        self.gpu.check_work(site)
+    }
+
+    fn read_call(
+        &mut self,
+        kernel: FunctionId,
+        [grid, block, dynamic_shared_bytes]: [u64; 3],
+        arguments: &[u64],
+        stack: &Stack,
+        site: Site,
+    ) -> Fallible<Call> {
+        let parameters = &self.program.functions[kernel].parameters;
+        let mut bytes_at = |pointer: u64, length: u32| -> Fallible<Vec<u8>> {
+            self.space_of(pointer, length.into(), "passes", stack, site)?;
+            let mut bytes = vec![0; length as usize];
+            self.read_anywhere(pointer, &mut bytes, stack);
+            Ok(bytes)
+        };
+        let dimensions = |bytes: Vec<u8>| {
+            Dimensions(std::array::from_fn(|axis| u32::from_le_bytes(bytes.as_chunks().0[axis])))
+        };
+        let shape = [dimensions(bytes_at(grid, 12)?), dimensions(bytes_at(block, 12)?)];
+        let arguments =
+            parameters.iter().zip(arguments).map(|(parameter, &bits)| match parameter.struct_size {
+                Some(size) => bytes_at(bits, size),
+                None => Ok(bits.to_le_bytes().to_vec()),
+            });
+        Ok(Call { kernel, shape, dynamic_shared_bytes, arguments: arguments.collect::<Fallible<_>>()? })
+    }
+
+    fn compiled(&mut self, function: FunctionId) -> Fallible<(Rc<Kernel>, Rc<[Cost]>)> {
+        if let Some(known) = self.launches.kernels.get(&function) {
+            return Ok(known.clone());
+        }
+        let kernel = compile(self.program, function)?;
+        self.gpu.work += 200 * kernel.code.len() as u64;
+        let costs = timing::costs(self.options.chip, &kernel).into();
+        Ok(self.launches.kernels.entry(function).or_insert((Rc::new(kernel), costs)).clone())
+    }
+
+    fn execute(&mut self, call: &Call, arguments: &[u64], site: Site) -> Fallible<Timed> {
+        let (program, (kernel, costs)) = (self.program, self.compiled(call.kernel)?);
+        let shared = kernel.shared.iter().map(|&index| &program.globals[index]);
+        let static_shared_bytes = shared
+            .fold(0, |end: u64, it| end.next_multiple_of(it.alignment.max(1).into()) + u64::from(it.size));
+        let dynamic = kernel.shared.iter().filter(|&&index| program.globals[index].size == 0);
+        let dynamic = dynamic.map(|&index| Address::of(Address::of_global(index)).allocation).collect();
+        let ([grid, block], dynamic_shared_bytes) = (call.shape, call.dynamic_shared_bytes);
+        let launch = Launch {
+            chip: self.options.chip,
+            kernel,
+            costs,
+            site,
+            grid,
+            block,
+            static_shared_bytes,
+            dynamic_shared_bytes,
+        };
+        launch.check(self.launches.allowed_bytes.get(&call.kernel).copied())?;
+
+        // A struct that is passed by value goes to the GPU's constant memory.
+        let version = self.gpu.memory.version;
+        let (mut copies, mut given) = (Vec::new(), Vec::new());
+        for ((parameter, &bits), bytes) in
+            program.functions[call.kernel].parameters.iter().zip(arguments).zip(&call.arguments)
+        {
+            let copy = parameter.struct_size.map(|_| {
+                self.gpu.memory.add(Allocation::new(
+                    &parameter.name,
+                    launch.kernel.site,
+                    Space::Constant,
+                    bytes.len(),
+                ))
+            });
+            copy.into_iter().for_each(|copy| self.gpu.memory.write(copy, 0, bytes));
+            copies.extend(copy);
+            given.push(KernelArgument {
+                name: if parameter.is_pointer { &parameter.name } else { "" },
+                bits: copy.map_or(bits, Address::start_of),
+            });
+        }
+        self.gpu.memory.version = version;
+        let execution =
+            Executor::new(&launch, &given, dynamic, &mut self.gpu).run_grid(self.options.coverage)?;
+        copies.into_iter().for_each(|copy| self.gpu.memory.free(copy));
+
+        let traffic = timing::traffic(&launch, &execution, &mut self.launches.warm);
+        let model = Model { launch, execution, traffic };
+        let timing = model.timing(WhatIf::NOTHING);
+        self.gpu.work += LAUNCH_WORK + REPLAY_WORK * timing.replayed_steps as u64;
+        Ok(Timed { model, timing })
+    }
+}
