@@ -100,7 +100,11 @@ impl Launch {
             threads.div_ceil(WARP_SIZE as u32).saturating_mul(blocks).min(self.chip.max_warps)
         };
         let warps = self.kernel.launch_bounds.map_or(0, promised).max(self.warps());
-        self.kernel.registers_needed.clamp(16, Self::registers_for(warps))
+        let needed = self.kernel.registers_needed.clamp(16, Self::registers_for(warps));
+        // A compiler moves fewer loads early, if that makes room for another block.
+        let fewest = self.kernel.registers_needed - SPARE_REGISTERS.min(self.kernel.registers_needed / 5);
+        let blocks = |registers| self.occupancy_with(registers).blocks();
+        (fewest.clamp(16, needed)..=needed).max_by_key(|&registers| blocks(registers)).unwrap_or(needed)
     }
 
     /// An estimate of the registers' worth of values that each thread has to keep in local memory.
@@ -114,9 +118,12 @@ impl Launch {
     }
 
     pub fn occupancy(&self) -> Occupancy {
+        self.occupancy_with(self.registers())
+    }
+
+    fn occupancy_with(&self, registers: u32) -> Occupancy {
         // Each of the four schedulers has its own quarter of the registers, given out eight to a thread at a time.
-        let warps_by_registers =
-            Chip::REGISTERS / 4 / (self.registers().next_multiple_of(8) * WARP_SIZE as u32) * 4;
+        let warps_by_registers = Chip::REGISTERS / 4 / (registers.next_multiple_of(8) * WARP_SIZE as u32) * 4;
         Occupancy {
             by_warps: self.chip.max_warps / self.warps(),
             by_registers: warps_by_registers / self.warps(),

@@ -8,7 +8,7 @@ use super::provenance::Provenances;
 use crate::kernel::{Instruction, Op, Provenance, Register};
 
 /// How many words may have been loaded ahead of their places, from global memory and from shared memory.
-const WORDS_AHEAD: [u32; 2] = [24, 12];
+const WORDS_AHEAD: [u32; 2] = [32, 12];
 /// How many instructions a load may move past.
 const FURTHEST: usize = 512;
 

@@ -5,7 +5,7 @@ use cyclelab_cuda_lang::{Address, Atomic, Fallible, Scalar, Space};
 use super::Executor;
 use super::pattern::{Lanes, Route};
 use super::races::{Apart, Clock, Touch};
-use super::warp::{Warp, lanes_of, mask_where};
+use super::warp::{Warp, each_lane, lanes_of, mask_where};
 use crate::kernel::{Access, FIRST_LOCAL, Instruction, Op};
 use crate::launch::WARP_SIZE;
 use crate::memory::{PAGE_BYTES, Page, SECTOR_BYTES};
@@ -20,14 +20,15 @@ pub(super) struct Conflict {
 
 impl Executor<'_> {
     pub(super) fn access(&mut self, warp: &mut Warp, instruction: &Instruction, access: Access) -> Fallible {
-        let addresses = warp.wide[instruction.inputs[0].number()]
-            .map(|base| Address::of(base.wrapping_add(access.offset)));
-        let offsets = addresses.map(|address| address.offset as u32);
+        let bases = &warp.wide[instruction.inputs[0].number()];
+        let address = |lane: usize| Address::of(bases[lane].wrapping_add(access.offset));
+        let allocations = each_lane(|lane| address(lane).allocation);
+        let offsets = each_lane(|lane| address(lane).offset as u32);
         let mut rest = warp.active;
         // Nearly always, all lanes are in one allocation.
         while let Some(first) = lanes_of(rest).next() {
-            let allocation = addresses[first].allocation;
-            let mask = rest & mask_where(|lane| addresses[lane].allocation == allocation);
+            let allocation = allocations[first];
+            let mask = rest & mask_where(|lane| allocations[lane] == allocation);
             rest &= !mask;
             self.access_allocation(warp, instruction, access, Lanes { allocation, mask, offsets })?;
         }
@@ -134,7 +135,7 @@ impl Executor<'_> {
                 offset as usize % PAGE_BYTES,
             );
             let sector = at / SECTOR_BYTES as usize;
-            if page.touched == [0; _] {
+            if page.touched[0] | page.touched[1] == 0 {
                 self.touched_pages.push((lanes.allocation, offset));
             }
             page.touched[sector / 64] |= 1 << (sector % 64);

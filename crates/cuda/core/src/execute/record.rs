@@ -11,7 +11,7 @@ use crate::timing::Cache;
 
 /// The instructions that are recorded of the blocks that a multiprocessor holds at once. Later turns are run and
 /// counted, but not replayed.
-const RECORDED_STEPS: usize = 160_000;
+const RECORDED_STEPS: usize = 120_000;
 
 /// One instruction that one warp ran.
 #[derive(Clone, Copy)]
@@ -80,7 +80,7 @@ impl Recorder {
                 warps: vec![Vec::new(); launch.warps() as usize],
                 ..RecordedBlock::default()
             },
-            max_steps: RECORDED_STEPS / resident.max(2) as usize,
+            max_steps: RECORDED_STEPS / resident as usize,
             l1: Cache::new((chip.l1_bytes / resident).saturating_sub(launch.shared_room())),
             l2: Cache::new(chip.l2_bytes / launch.wave_blocks() as u32),
         }

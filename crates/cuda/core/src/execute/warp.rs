@@ -20,9 +20,23 @@ pub(crate) fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
     })
 }
 
-#[inline]
+/// A value for each lane. Unlike `array::from_fn`, this is sure to be inlined, and so can become SIMD code.
+#[inline(always)]
+pub(super) fn each_lane<T: Copy + Default>(value: impl Fn(usize) -> T) -> [T; WARP_SIZE] {
+    let mut values = [T::default(); WARP_SIZE];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    values
+}
+
+#[inline(always)]
 pub(super) fn mask_where(holds: impl Fn(usize) -> bool) -> Mask {
-    (0..WARP_SIZE).fold(0, |mask, lane| mask | Mask::from(holds(lane)) << lane)
+    let mut mask = 0;
+    for lane in 0..WARP_SIZE {
+        mask |= if holds(lane) { 1 << lane } else { 0 };
+    }
+    mask
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +76,7 @@ macro_rules! common_operations {
             $($((Scalar::$listed_scalar, Binary::$listed) => {
                 let (left, right) = ($warp.narrow($instruction.inputs[0]), $warp.narrow($instruction.inputs[1]));
                 let apply = |lane: usize| Binary::$listed.apply(Scalar::$listed_scalar, left[lane].into(), right[lane].into());
-                $warp.narrow[$instruction.outputs[0].number()] = from_fn(|lane| apply(lane) as u32);
+                $warp.narrow[$instruction.outputs[0].number()] = each_lane(|lane| apply(lane) as u32);
                 true
             })*)*
             _ => false,
@@ -79,6 +93,11 @@ impl Warp {
     #[inline]
     pub fn narrow(&self, register: Register) -> &[u32; WARP_SIZE] {
         &self.narrow[register.number()]
+    }
+
+    #[inline]
+    fn three(&self, registers: &[Register]) -> [&[u32; WARP_SIZE]; 3] {
+        [self.narrow(registers[0]), self.narrow(registers[1]), self.narrow(registers[2])]
     }
 
     #[inline]
@@ -131,24 +150,23 @@ impl Warp {
                 }
             }
             Op::MultiplyAdd(Scalar::F32) => {
-                self.narrow[output.number()] =
-                    fused(self.narrow(inputs[0]), self.narrow(inputs[1]), self.narrow(inputs[2]));
+                self.narrow[output.number()] = fused(self.three(inputs));
             }
             Op::MultiplyAdd(Scalar::I32) => {
-                let [a, b, c] = from_fn(|at| self.narrow(inputs[at]));
+                let [a, b, c] = self.three(inputs);
                 self.narrow[output.number()] =
-                    from_fn(|lane| a[lane].wrapping_mul(b[lane]).wrapping_add(c[lane]));
+                    each_lane(|lane| a[lane].wrapping_mul(b[lane]).wrapping_add(c[lane]));
             }
             Op::Index(scale) if !inputs[1].is_wide() => {
                 let (base, index) = (&self.wide[inputs[0].number()], self.narrow(inputs[1]));
-                self.wide[output.number()] = from_fn(|lane| {
+                self.wide[output.number()] = each_lane(|lane| {
                     base[lane].wrapping_add_signed(i64::from(index[lane] as i32).wrapping_mul(scale))
                 });
             }
             Op::Select if !output.is_wide() => {
-                let [holds, then, otherwise] = from_fn(|at| self.narrow(inputs[at]));
+                let [holds, then, otherwise] = self.three(inputs);
                 self.narrow[output.number()] =
-                    from_fn(|lane| if holds[lane] != 0 { then[lane] } else { otherwise[lane] });
+                    each_lane(|lane| if holds[lane] != 0 { then[lane] } else { otherwise[lane] });
             }
             Op::Binary(op, scalar) if self.compute_common(instruction, op, scalar) => {}
             _ => {
@@ -196,16 +214,16 @@ impl Warp {
 /// Wasm has no such instruction. The sum as a double rounds to the same float, unless it lies just halfway between
 /// two floats or among the subnormal ones. Only then is the slow, exact function needed.
 #[inline]
-fn fused(a: &[u32; WARP_SIZE], b: &[u32; WARP_SIZE], c: &[u32; WARP_SIZE]) -> [u32; WARP_SIZE] {
+fn fused([a, b, c]: [&[u32; WARP_SIZE]; 3]) -> [u32; WARP_SIZE] {
     const HALFWAY: u32 = 1 << 28;
     let widened = |bits: u32| f64::from(f32::from_bits(bits));
-    let sums: [f64; WARP_SIZE] = from_fn(|lane| widened(a[lane]) * widened(b[lane]) + widened(c[lane]));
-    let mut results = sums.map(|sum| (sum as f32).to_bits());
+    let sums: [f64; WARP_SIZE] = each_lane(|lane| widened(a[lane]) * widened(b[lane]) + widened(c[lane]));
+    let mut results = each_lane(|lane| (sums[lane] as f32).to_bits());
     let is_doubtful = |sum: f64, result: u32| {
         (sum.to_bits() as u32 & (2 * HALFWAY - 1) == HALFWAY)
             | ((result << 1).wrapping_sub(1) < f32::MIN_POSITIVE.to_bits() << 1)
     };
-    if sums.iter().zip(results).fold(false, |any, (&sum, result)| any | is_doubtful(sum, result)) {
+    if (0..WARP_SIZE).fold(false, |any, lane| any | is_doubtful(sums[lane], results[lane])) {
         for lane in 0..WARP_SIZE {
             if is_doubtful(sums[lane], results[lane]) {
                 results[lane] = f32::from_bits(a[lane])

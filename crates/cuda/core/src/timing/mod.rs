@@ -16,13 +16,15 @@ use crate::launch::Launch;
 use crate::memory::SECTOR_BYTES;
 
 /// The most steps that are replayed, unless one wave of blocks has more.
-const REPLAYED_STEPS: usize = 100_000;
+const REPLAYED_STEPS: usize = 80_000;
 /// The most bytes that one multiprocessor takes from L2 in a cycle.
 const L2_PORT_BYTES: f64 = 64.0;
 /// The cycles that L2 takes for each atomic update of one address.
 pub(crate) const ATOMIC_CYCLES: f64 = 2.0;
 /// By how much the blocks outside the sample may differ from it, as a share, before that changes the time.
 const TOLERANCE: f64 = 0.05;
+/// An instruction counts as replayed if its share of the whole launch is within this many times its share of the replay.
+const SCARCE: f64 = 3.0;
 
 /// Changes what a step asks for.
 pub(crate) type Change<'a> = &'a dyn Fn(Step, Option<&RecordedAccess>, &mut Demand);
@@ -66,14 +68,15 @@ impl Model {
         let resident = what_if.resident_blocks.unwrap_or(launch.resident_blocks()) as usize;
         let blocks = launch.blocks_per_multiprocessor();
         let replayed_blocks = self.replayed_blocks(resident);
-        let replayed = self.replay(what_if, replayed_blocks, None);
+        let replayed = self.steady_replay(what_if, replayed_blocks);
         // Whole waves take as long as those that were replayed. The last may be partly empty, and is replayed alone.
         let tail = if replayed_blocks as u64 == blocks { 0 } else { blocks % resident as u64 };
-        let tail_cycles = if tail == 0 {
-            0.0
-        } else {
-            self.replay(what_if, tail as usize, None).cycles * self.block_load(replayed_blocks)
-                / self.block_load(tail as usize)
+        let tail_cycles = match tail as usize {
+            0 => 0.0,
+            tail => {
+                self.steady_replay(what_if, tail).cycles * self.block_load(replayed_blocks)
+                    / self.block_load(tail)
+            }
         };
         let block_cycles =
             (replayed.cycles * (blocks - tail) as f64 / replayed_blocks as f64 + tail_cycles) / blocks as f64;
@@ -101,7 +104,7 @@ impl Model {
             .scaled(cycles_per_load, &execution.all)
             .max(launch.chip.dram_cycles(self.traffic.least_bytes));
         busy.cycles = if checked > (1.0 + TOLERANCE) * sampled { checked } else { sampled };
-        let replayed_steps = (replayed_blocks + tail as usize) * self.steps_per_block();
+        let replayed_steps = 3 * (replayed_blocks + tail as usize) * self.steps_per_block();
         Timing { cycles: launch.chip.launch_cycles() + busy.cycles, busy, atomic_cycles, replayed_steps }
     }
 
@@ -116,6 +119,20 @@ impl Model {
         self.launch.blocks_per_multiprocessor().min((waves * resident) as u64) as usize
     }
 
+    /// Replays some blocks. If their later turns are left out, they stand for the middle of a long run, and so their
+    /// time is what they add when they follow others like them.
+    fn steady_replay(&self, what_if: WhatIf, blocks: usize) -> Replayed {
+        let once = self.replay(what_if, blocks, None);
+        if !self.execution.recorded.iter().all(|block| block.is_cut_short) {
+            return once;
+        }
+        let resident = what_if.resident_blocks.unwrap_or(self.launch.resident_blocks()).min(blocks as u32);
+        let twice = self.replay(WhatIf { resident_blocks: Some(resident), ..what_if }, 2 * blocks, None);
+        let added = (twice.cycles - once.cycles) * self.block_load(blocks)
+            / (2.0 * self.block_load(2 * blocks) - self.block_load(blocks));
+        Replayed { cycles: added.max(once.units.into_iter().fold(once.issue.max(once.l2), f64::max)), ..once }
+    }
+
     pub fn replay(&self, what_if: WhatIf, blocks: usize, log: Option<&mut Vec<Issue>>) -> Replayed {
         let (launch, rates) = (&self.launch, self.rates());
         let demand_of = |block: &RecordedBlock, step: Step| {
@@ -125,7 +142,9 @@ impl Model {
             demand
         };
         let resident = what_if.resident_blocks.unwrap_or(launch.resident_blocks()) as usize;
-        Multiprocessor::new(launch, &self.execution.recorded, resident, demand_of, log).run(blocks)
+        let port_share = f64::from(SECTOR_BYTES) / L2_PORT_BYTES / rates.l2_sector_cycles;
+        Multiprocessor::new(launch, &self.execution.recorded, resident, port_share, demand_of, log)
+            .run(blocks)
     }
 
     /// The sum of `figure` over the first `blocks` that are replayed, which are the recorded ones in turn.
@@ -162,7 +181,7 @@ impl Model {
         let loads =
             tally.counts.iter().zip(self.launch.costs.iter()).map(|(counts, cost)| counts.load(cost) as f64);
         let excess = loads.enumerate().map(|(at, load)| {
-            (load / tally.load.max(1) as f64 - replayed_load(at) / replayed_total).max(0.0)
+            (load / tally.load.max(1) as f64 - SCARCE * replayed_load(at) / replayed_total).max(0.0)
         });
         let unseen = (excess.sum::<f64>() - TOLERANCE).max(0.0);
         let rate = cycles_per_load + unseen * (1.0 - cycles_per_load).max(0.0);

@@ -15,6 +15,9 @@ const L1_LATENCY: f64 = 32.0;
 /// How many cycles of work may wait for the load/store unit, and for L2 or DRAM, before warps have to.
 const LOAD_STORE_QUEUE: f64 = 32.0;
 const MEMORY_QUEUE: f64 = 1200.0;
+/// For how many cycles a multiprocessor can save up its share of L2 and of DRAM. Multiprocessors drift out of step,
+/// so one that has been computing can then load in a burst.
+const BURST: f64 = 1500.0;
 /// The cycles from the last warp's coming to a barrier until they all go on.
 const BARRIER_LATENCY: f64 = 16.0;
 /// The cycles from one block's end until the next can start in its place.
@@ -122,6 +125,8 @@ pub(super) struct Multiprocessor<'a, F> {
     launch: &'a Launch,
     recorded: &'a [RecordedBlock],
     demand_of: F,
+    /// The time that an access takes of this multiprocessor's own port to L2, over that of its share of L2.
+    port_share: f64,
     log: Option<&'a mut Vec<Issue>>,
     warps: Vec<WarpState>,
     slots: Vec<Slot>,
@@ -132,6 +137,7 @@ pub(super) struct Multiprocessor<'a, F> {
     /// When each of these is next free.
     dispatcher: f64,
     load_store: f64,
+    port: f64,
     l2: f64,
     dram: f64,
     /// The chances of waiting for DRAM that have added up since an access last did.
@@ -144,6 +150,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         launch: &'a Launch,
         recorded: &'a [RecordedBlock],
         resident: usize,
+        port_share: f64,
         demand_of: F,
         log: Option<&'a mut Vec<Issue>>,
     ) -> Self {
@@ -161,6 +168,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
             launch,
             recorded,
             demand_of,
+            port_share,
             log,
             warps: vec![idle; resident * launch.warps() as usize],
             slots: vec![Slot::default(); resident],
@@ -169,6 +177,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
             started: 0,
             dispatcher: 0.0,
             load_store: 0.0,
+            port: 0.0,
             l2: 0.0,
             dram: 0.0,
             dram_debt: 0.5,
@@ -192,7 +201,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
                 picked => self.schedulers[scheduler].next = picked.map_or(f64::INFINITY, |(_, time)| time),
             }
         }
-        self.busy.cycles = self.busy.cycles.max(self.load_store).max(self.l2).max(self.dram);
+        self.busy.cycles = self.busy.cycles.max(self.port).max(self.load_store).max(self.l2).max(self.dram);
         self.busy
     }
 
@@ -290,6 +299,8 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         let (done, stall) = self.result_of(&demand, time);
         let producer = self.log.as_mut().map(|log| {
             let state = &self.warps[warp];
+            // A unit that is free by the time that the scheduler is has held nothing up.
+            let unit_free = if unit_free > self.schedulers[warp % SCHEDULERS].free { unit_free } else { 0.0 };
             let queue = if cost.unit == Unit::LoadStore { Stall::MemoryQueue } else { Stall::MathPipe };
             let stalls = [
                 (state.ready.stall, state.ready.time),
@@ -367,15 +378,16 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         if demand.l2_cycles == 0.0 {
             return self.load_store + L1_LATENCY;
         }
-        self.l2 = self.l2.max(self.load_store) + demand.l2_cycles;
-        self.dram = self.dram.max(self.load_store) + demand.dram_cycles;
+        self.port = self.port.max(self.load_store) + demand.l2_cycles * self.port_share;
+        self.l2 = self.l2.max(self.load_store - BURST) + demand.l2_cycles;
+        self.dram = self.dram.max(self.load_store - BURST) + demand.dram_cycles;
         self.busy.l2 += demand.l2_cycles;
         self.busy.dram += demand.dram_cycles;
         self.dram_debt += demand.dram_chance;
         if self.dram_debt < 1.0 {
-            return self.l2 + l2_latency;
+            return self.port.max(self.l2) + l2_latency;
         }
         self.dram_debt -= 1.0;
-        self.l2.max(self.dram) + dram_latency
+        self.port.max(self.l2).max(self.dram) + dram_latency
     }
 }
