@@ -248,6 +248,7 @@ impl Binary {
     }
 
     /// Whether it gives a `bool`.
+    #[inline]
     pub fn is_comparison(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
     }

@@ -16,12 +16,17 @@ pub struct Site {
 }
 
 impl Site {
+    /// The start of the program's own file.
+    pub(crate) const FIRST_LINE: Self = Self { file: 1, line: 1, column: 0, length: 0 };
+
     /// Whether it lies in the runtime's header, so that whatever happens there is put down to the caller.
+    #[inline]
     pub fn is_in_runtime(self) -> bool {
         self.file == 0
     }
 
     /// This site if it is a person's, and otherwise `caller`.
+    #[inline]
     pub fn or(self, caller: Self) -> Self {
         if self.is_in_runtime() { caller } else { self }
     }
@@ -53,6 +58,9 @@ pub type Fallible<T = ()> = Result<T, Box<Error>>;
 impl Error {
     /// The code of an error about something that is valid CUDA, but is not supported here.
     pub const UNSUPPORTED: &str = "unsupported";
+
+    /// The code of an error about a program that is too large, or too deeply nested, to be built.
+    pub const LIMIT: &str = "limit";
 
     /// Makes an error with no hint.
     pub fn new(code: &'static str, message: impl Into<String>, site: Site) -> Box<Self> {

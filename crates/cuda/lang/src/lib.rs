@@ -43,14 +43,14 @@ pub struct Sources<'a> {
 /// Builds the program that starts at the function `entry_point`, and gives it with any warnings.
 pub fn build(sources: Sources, entry_point: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     let mut files = Vec::new();
-    let tokens =
+    let source =
         preprocess::preprocess(sources, &mut files).map_err(|error| vec![error.diagnostic(&files)])?;
-    parse::parse(tokens, files, entry_point)
+    parse::parse(source, files, entry_point)
 }
 
 /// The text of each token once macros are expanded and headers included, with comments gone.
 pub fn expanded_tokens(sources: Sources) -> Option<Vec<String>> {
-    let tokens = preprocess::preprocess(sources, &mut Vec::new()).ok()?;
+    let tokens = preprocess::preprocess(sources, &mut Vec::new()).ok()?.tokens;
     Some(
         tokens
             .iter()

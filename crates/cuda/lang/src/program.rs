@@ -128,11 +128,13 @@ impl Address {
     pub const FIRST_GLOBAL: u32 = 2;
 
     /// The pointer to the start of an allocation.
+    #[inline]
     pub const fn start_of(allocation: u32) -> u64 {
         (allocation as u64) << 32 | 1 << 31
     }
 
     /// The pointer to one of [`Program::globals`].
+    #[inline]
     pub fn of_global(index: usize) -> u64 {
         Self::start_of(Self::FIRST_GLOBAL + index as u32)
     }
@@ -251,8 +253,26 @@ pub struct Launch {
 
 impl Expr {
     /// Its bits, if it is a constant.
+    #[inline]
     pub fn as_constant(&self) -> Option<u64> {
         if let Node::Constant(bits) = self.node { Some(bits) } else { None }
+    }
+
+    /// Whether `holds` is true of any of the expressions that it is made of directly.
+    pub(crate) fn any_operand(&self, mut holds: impl FnMut(&Self) -> bool) -> bool {
+        match &self.node {
+            Node::Constant(_) | Node::Slot(_) => false,
+            Node::Load(_, only) | Node::Unary(.., only) | Node::Convert(.., only) | Node::Zero(_, only) => {
+                holds(only)
+            }
+            Node::Store(_, pair) | Node::Index(.., pair) | Node::Binary(.., pair) | Node::Copy(_, pair) => {
+                pair.iter().any(holds)
+            }
+            Node::Choose(_, operands) => operands.iter().any(holds),
+            Node::Sequence(operands) | Node::Call(_, operands) => operands.iter().any(holds),
+            Node::Builtin(_, arguments) => arguments.iter().any(|(_, argument)| holds(argument)),
+            Node::Launch(launch) => launch.configuration.iter().chain(&launch.arguments).any(holds),
+        }
     }
 
     /// Whether it changes nothing, and reads only memory whose address `may_read` allows.

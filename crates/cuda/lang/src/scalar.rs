@@ -36,6 +36,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// Its size in bytes.
+    #[inline]
     pub fn size(self) -> u32 {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,
@@ -65,21 +66,25 @@ impl Scalar {
     }
 
     /// Whether it takes two registers.
+    #[inline]
     pub fn is_wide(self) -> bool {
         self.size() == 8
     }
 
     /// Whether it is a floating-point type.
+    #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
     /// Whether it is a signed integer type.
+    #[inline]
     pub fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// The type that arithmetic on it is done in: `int` for any narrower integer.
+    #[inline]
     pub fn promoted(self) -> Self {
         if self.size() < 4 && !self.is_float() { Self::I32 } else { self }
     }
@@ -146,6 +151,7 @@ impl Scalar {
     }
 
     /// Whether converting to `to` leaves the held bits as they are.
+    #[inline]
     pub fn converts_freely_to(self, to: Self) -> bool {
         let are_integers = !self.is_float() && !to.is_float();
         self == to || are_integers && to.size() >= 4 && self.is_wide() == to.is_wide()

@@ -10,7 +10,8 @@ const PUNCTUATION: [&str; 23] = [
     "%=", "&=", "|=", "^=", "::", "##",
 ];
 /// The words that C++ allows in place of operators.
-const OPERATOR_WORDS: [(&str, &str); 4] = [("and", "&&"), ("or", "||"), ("not", "!"), ("xor", "^")];
+const OPERATOR_WORDS: [(&str, &str); 5] =
+    [("and", "&&"), ("or", "||"), ("not", "!"), ("xor", "^"), ("not_eq", "!=")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -45,18 +46,20 @@ impl Token {
     }
 }
 
-pub(crate) fn tokenize(text: &str, file: u16) -> Fallible<Vec<Token>> {
-    let (mut tokens, mut rest) = (Vec::new(), text);
+/// The tokens of a file, which may number at most `limit`. One more is given to show that there are too many.
+pub(crate) fn tokenize(text: &str, file: u16, limit: usize) -> Fallible<Vec<Token>> {
+    let (mut tokens, mut rest) = (Vec::<Token>::new(), text.strip_prefix('\u{FEFF}').unwrap_or(text));
     let (mut line, mut column, mut starts_line, mut follows_space) = (1, 0, true, true);
-    while let Some(first) = rest.chars().next() {
+    while let Some(first) = rest.chars().next().filter(|_| tokens.len() <= limit) {
         let mut site = Site { file, line, column: column.min(usize::from(u16::MAX)) as u16, length: 1 };
         let (kind, length) = match first {
+            ' ' | '\t' => (None, 1),
             '\n' => {
                 starts_line = true;
                 (None, 1)
             }
             '\\' if let Some(length) = continuation(rest) => (None, length),
-            '/' if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
+            '/' if rest.starts_with("//") => (None, line_comment(rest)),
             '/' if rest.starts_with("/*") => (
                 None,
                 rest[2..]
@@ -64,7 +67,7 @@ pub(crate) fn tokenize(text: &str, file: u16) -> Fallible<Vec<Token>> {
                     .ok_or_else(|| Error::new("syntax", "this comment is never closed", site))?
                     + 4,
             ),
-            _ if first.is_whitespace() || first == '\u{FEFF}' => (None, first.len_utf8()),
+            _ if first.is_whitespace() => (None, first.len_utf8()),
             _ => {
                 let (kind, length) = token_at(rest, first);
                 (Some(kind), length)
@@ -73,18 +76,22 @@ pub(crate) fn tokenize(text: &str, file: u16) -> Fallible<Vec<Token>> {
         let written = &rest[..length];
         if let Some(kind) = kind {
             site.length = written.chars().count().min(usize::from(u16::MAX)) as u16;
-            let token = match OPERATOR_WORDS.iter().find(|(word, _)| *word == written) {
-                Some((_, operator)) => Token::new(Kind::Punctuation, *operator, site),
-                None => Token::new(kind, written, site),
-            };
-            tokens.push(Token { starts_line, follows_space, ..token });
+            let word = OPERATOR_WORDS.iter().find(|(word, _)| *word == written);
+            let token = word.map_or_else(
+                || Token::new(kind, written, site),
+                |(_, sign)| Token::new(Kind::Punctuation, *sign, site),
+            );
+            match tokens.last_mut() {
+                // Some editors space a launch out as `<< <`.
+                Some(last) if written == "<" && last.is("<<") => last.text = "<<<".into(),
+                _ => tokens.push(Token { starts_line, follows_space, ..token }),
+            }
             starts_line = false;
         }
         follows_space = kind.is_none();
-        line += written.matches('\n').count() as u32;
-        column = written
-            .rsplit_once('\n')
-            .map_or(column + written.chars().count(), |(_, last)| last.chars().count());
+        for letter in written.chars() {
+            (line, column) = if letter == '\n' { (line + 1, 0) } else { (line, column + 1) };
+        }
         rest = &rest[length..];
     }
     Ok(tokens)
@@ -92,8 +99,14 @@ pub(crate) fn tokenize(text: &str, file: u16) -> Fallible<Vec<Token>> {
 
 /// The length of a backslash that joins two lines, with the line's end.
 fn continuation(rest: &str) -> Option<usize> {
-    let after = rest[1..].trim_start_matches([' ', '\t']).strip_prefix('\n')?;
+    let after = rest[1..].trim_start_matches([' ', '\t', '\r']).strip_prefix('\n')?;
     Some(rest.len() - after.len())
+}
+
+/// The length of a `//` comment, which a backslash carries on to the next line.
+fn line_comment(rest: &str) -> usize {
+    let is_last = |&end: &usize| !rest[..end].trim_end_matches([' ', '\t', '\r']).ends_with('\\');
+    rest.match_indices('\n').map(|(end, _)| end).find(is_last).unwrap_or(rest.len())
 }
 
 fn token_at(rest: &str, first: char) -> (Kind, usize) {
@@ -102,7 +115,7 @@ fn token_at(rest: &str, first: char) -> (Kind, usize) {
         let mut previous = first;
         let ends = |letter: char| {
             let is_exponent_sign =
-                "+-".contains(letter) && "eEpP".contains(previous) && !rest.starts_with("0x");
+                "+-".contains(letter) && if rest.starts_with("0x") { "pP" } else { "eE" }.contains(previous);
             previous = letter;
             !(is_in_name(letter) || ".'".contains(letter) || is_exponent_sign)
         };
@@ -113,15 +126,16 @@ fn token_at(rest: &str, first: char) -> (Kind, usize) {
             let mut is_escaped = false;
             let ends = |letter: char| {
                 let ends = !is_escaped && (letter == first || letter == '\n');
-                is_escaped = !is_escaped && letter == '\\';
+                is_escaped = if is_escaped { letter == '\r' } else { letter == '\\' };
                 ends
             };
             match rest[1..].find(ends).filter(|&end| rest[1 + end..].starts_with(first)) {
                 Some(end) => (if first == '"' { Kind::String } else { Kind::Character }, end + 2),
-                None => (Kind::Unclosed, 1),
+                None => (Kind::Unclosed, rest.find('\n').unwrap_or(rest.len())),
             }
         }
         _ if is_in_name(first) => (Kind::Name, rest.find(|letter| !is_in_name(letter)).unwrap_or(rest.len())),
+        '(' | ')' | ',' | ';' | '{' | '}' | '[' | ']' => (Kind::Punctuation, 1),
         _ => (
             Kind::Punctuation,
             PUNCTUATION.iter().find(|it| rest.starts_with(**it)).map_or(first.len_utf8(), |it| it.len()),
@@ -151,6 +165,15 @@ pub(crate) fn unescape(quoted: &str) -> Vec<u8> {
             b'n' => Some(b'\n'),
             b't' => Some(b'\t'),
             b'r' => Some(b'\r'),
+            b'a' => Some(7),
+            b'b' => Some(8),
+            b'v' => Some(11),
+            b'f' => Some(12),
+            b'e' => Some(27),
+            b'\r' => {
+                rest = rest.strip_prefix(b"\n").unwrap_or(rest);
+                None
+            }
             b'\n' => None,
             other => Some(other),
         });

@@ -2,14 +2,13 @@
 
 use cyclelab_source::words::count;
 
-use super::functions::{Declared, Signature};
+use super::functions::Signature;
 use super::initialisers::Initialiser;
+use super::names::Entity;
 use super::templates::TemplateArgument;
 use super::types::{Kind, Type};
 use super::{Angle, Operand, Parser};
-use crate::{
-    Binary, Builtin, Error, Expr, Fallible, Function, FunctionId, Launch, Node, Scalar, Site, Unary,
-};
+use crate::{Binary, Builtin, Error, Expr, Fallible, FunctionId, Launch, Node, Scalar, Site, Unary};
 
 /// The functions that a name may mean, with any template arguments that were written after it.
 pub(super) struct Callee {
@@ -42,16 +41,26 @@ impl Parser {
             let arguments = self.arguments()?;
             return self.call_one_of(callee, arguments);
         }
-        let function = self.instance(callee.overloads[0], &callee.explicit, &[], callee.site)?;
-        Ok(Operand::value(
-            Expr { node: Node::Constant(function as u64), site: callee.site },
-            Kind::Function(function).into(),
-        ))
+        let fitting = |&index: &usize| self.declared[index].template.is_some() != callee.explicit.is_empty();
+        let index = callee.overloads.iter().copied().find(fitting).unwrap_or(callee.overloads[0]);
+        let function = self.instance(index, &callee.explicit, &[], callee.site)?;
+        self.pointer_to(function, callee.site)
     }
 
     pub(super) fn arguments(&mut self) -> Fallible<Vec<Operand>> {
         self.expect("(")?;
-        self.list_until(")", Self::assignment)
+        self.list_until(")", Self::argument)
+    }
+
+    fn argument(&mut self) -> Fallible<Operand> {
+        if !self.is("{") {
+            return self.assignment();
+        }
+        let braces = Operand::value(
+            Expr::constant(0, self.site()),
+            Kind::Braces { at: self.at, scope: self.scope }.into(),
+        );
+        self.skip_group().map(|()| braces)
     }
 
     pub(super) fn call_one_of(&mut self, callee: Callee, arguments: Vec<Operand>) -> Fallible<Operand> {
@@ -59,30 +68,36 @@ impl Parser {
         self.call(function, callee.object, arguments, callee.site)
     }
 
-    /// The overload that needs the least conversion of `arguments`. Of equals, a plain function comes first.
+    /// Calls one of the runtime's functions, whatever the program has made of its name.
+    pub(super) fn call_runtime(
+        &mut self,
+        name: &str,
+        arguments: Vec<Operand>,
+        site: Site,
+    ) -> Fallible<Operand> {
+        self.call_one_of(Callee::plain(self.runtime_functions(name), None, site), arguments)
+    }
+
+    /// Calls a method that takes no arguments.
+    pub(super) fn call_method(&mut self, object: Operand, name: &str, site: Site) -> Fallible<Operand> {
+        let member = object.ty.as_struct().and_then(|index| self.member(self.structs[index].scope, name));
+        let Some(Entity::Functions(overloads)) = member.cloned() else {
+            return Err(Error::new(
+                "type",
+                format!("`{}` has no method `{name}`", self.spell(&object.ty)),
+                site,
+            ));
+        };
+        self.call_one_of(Callee::plain(overloads, Some(object), site), Vec::new())
+    }
+
+    /// The overload that a call means.
     pub(super) fn choose(&mut self, callee: &Callee, arguments: &[Operand]) -> Fallible<FunctionId> {
-        let mut best = None;
-        for &index in &callee.overloads {
-            let function = match self.instance(index, &callee.explicit, arguments, callee.site) {
-                // With one overload, converting its arguments says best what is wrong.
-                only if callee.overloads.len() == 1 => return only,
-                Ok(function) => function,
-                Err(_) => continue,
-            };
-            let Signature { parameters, defaults, is_variadic, .. } = &self.signatures[function];
-            let has_enough = defaults.iter().skip(arguments.len()).all(Option::is_some);
-            let costs = parameters
-                .iter()
-                .zip(arguments)
-                .map(|(parameter, argument)| self.conversion_cost(argument, &parameter.ty));
-            let cost = costs
-                .sum::<Option<u32>>()
-                .filter(|_| has_enough && (*is_variadic || arguments.len() <= parameters.len()));
-            let rank = cost.map(|cost| (cost, self.declared[index].template.is_some()));
-            best =
-                [best, rank.map(|rank| (rank, function))].into_iter().flatten().min_by_key(|(rank, _)| *rank);
+        // With one overload, converting its arguments says best what is wrong.
+        if let [only] = callee.overloads[..] {
+            return self.instance(only, &callee.explicit, arguments, callee.site);
         }
-        best.map(|(_, function)| function).ok_or_else(|| {
+        self.best_overload(callee, arguments)?.ok_or_else(|| {
             let types = Vec::from_iter(arguments.iter().map(|argument| self.spell(&argument.ty.decayed())))
                 .join(", ");
             Error::new(
@@ -93,55 +108,43 @@ impl Parser {
         })
     }
 
-    /// A plain function, or the instance of a template that a call with these arguments means.
-    fn instance(
+    /// The overload that needs the least conversion of `arguments`. Of equals, it is the least general.
+    pub(super) fn best_overload(
         &mut self,
-        index: usize,
-        explicit: &[TemplateArgument],
+        callee: &Callee,
         arguments: &[Operand],
-        site: Site,
-    ) -> Fallible<FunctionId> {
-        let Declared { ref name, scope, owner, start, ref template, .. } = self.declared[index];
-        let (name, Some(parameters)) = (name.clone(), template.clone()) else {
-            return Ok(self.declared[index].instances[0].1);
-        };
-        let mut given = Vec::from_iter(explicit.iter().cloned().map(Some));
-        given.resize(given.len().max(parameters.len()), None);
-        if parameters
-            .iter()
-            .zip(&given)
-            .any(|(parameter, given)| given.is_none() && parameter.scalar.is_none())
-        {
-            // The signature is read with a stand-in for each type that is not known yet.
-            let stand_in = |at: usize| match parameters[at].scalar {
-                None => TemplateArgument::Type(Kind::Parameter(at).into()),
-                Some(_) => TemplateArgument::Number(1),
-            };
-            let trial = given
-                .iter()
-                .enumerate()
-                .map(|(at, given)| given.clone().or_else(|| Some(stand_in(at))))
-                .collect();
-            let (trial_scope, _) = self.bind(&parameters, scope, trial, site)?;
-            let (pattern, _) = self.elsewhere(start, trial_scope, |this| this.signature(owner))?;
-            for (parameter, argument) in pattern.parameters.iter().zip(arguments) {
-                let ty =
-                    if parameter.ty.is_reference() { argument.ty.clone() } else { argument.ty.decayed() };
-                self.deduce(parameter.ty.referred(), &ty, &mut given);
+    ) -> Fallible<Option<FunctionId>> {
+        let is_object_const =
+            callee.object.as_ref().or(self.body.object.as_ref()).is_some_and(|object| object.ty.is_const);
+        let mut best = None;
+        for &index in &callee.overloads {
+            self.spend(1 + arguments.len() / 4)?;
+            let is_template = self.declared[index].template.is_some();
+            if !is_template && !callee.explicit.is_empty() {
+                continue;
             }
+            let Some(function) = self
+                .attempt(|this| this.instance(index, &callee.explicit, arguments, callee.site).map(Some))?
+            else {
+                continue;
+            };
+            let Signature { parameters, defaults, is_variadic, is_const, generality, .. } =
+                &self.signatures[function];
+            let has_enough = defaults.iter().skip(arguments.len()).all(Option::is_some);
+            if !has_enough || arguments.len() > parameters.len() && !is_variadic {
+                continue;
+            }
+            let costs = parameters
+                .iter()
+                .zip(arguments)
+                .map(|(parameter, argument)| self.conversion_cost(argument, &parameter.ty));
+            let rank = costs
+                .sum::<Option<u32>>()
+                .map(|cost| (*is_variadic, cost, *is_const != is_object_const, is_template, *generality));
+            best =
+                [best, rank.map(|rank| (rank, function))].into_iter().flatten().min_by_key(|(rank, _)| *rank);
         }
-        let (scope, bound) = self.bind(&parameters, scope, given, site)?;
-        if let Some((_, known)) = self.declared[index].instances.iter().find(|(known, _)| *known == bound) {
-            return Ok(*known);
-        }
-        let (signature, own_site) =
-            self.elsewhere(start, scope, |this| this.signature(owner)).map_err(|error| error.and(site))?;
-        let function = self.add_function(
-            Function { name: self.instance_name(&name, &bound), site: own_site, ..Function::default() },
-            signature,
-        );
-        self.declared[index].instances.push((bound, function));
-        Ok(function)
+        Ok(best.map(|(_, function)| function))
     }
 
     /// Converts a call's arguments to its parameters' types, with defaults for those that are left out.
@@ -154,7 +157,8 @@ impl Parser {
         let Signature { parameters, defaults, is_variadic, scope, .. } = self.signatures[function].clone();
         let given = arguments.len();
         for default in defaults.iter().skip(given).map_while(|default| *default) {
-            arguments.push(self.elsewhere(default, scope, Self::assignment)?);
+            let value = self.elsewhere(default, scope, Self::argument)?;
+            arguments.push(Operand { expr: Expr { site: value.expr.site.or(site), ..value.expr }, ..value });
         }
         if arguments.len() < parameters.len() || arguments.len() > parameters.len() && !is_variadic {
             let (name, wanted) =
@@ -164,7 +168,19 @@ impl Parser {
         let pass = |(at, argument): (usize, Operand)| {
             let ty =
                 parameters.get(at).map_or_else(|| argument.ty.decayed(), |parameter| parameter.ty.clone());
-            Ok((ty.scalar(), self.converted(argument, &ty)?))
+            if at >= parameters.len() && ty.arithmetic().is_none() && ty.pointee().is_none() {
+                let error = Error::new(
+                    "type",
+                    format!(
+                        "only numbers and pointers can be passed here, and this is a `{}`",
+                        self.spell(&ty)
+                    ),
+                    argument.expr.site,
+                );
+                return Err(error);
+            }
+            let is_only_read = argument.is_choice && ty.referred().is_const && !argument.ty.is_aggregate();
+            Ok((ty.scalar(), self.converted(if is_only_read { argument.loaded() } else { argument }, &ty)?))
         };
         arguments.into_iter().enumerate().map(pass).collect()
     }
@@ -202,22 +218,52 @@ impl Parser {
         self.check_side(function, site)?;
         let typed = self.passed(function, arguments, site)?;
         if let Some(name) = self.signatures[function].builtin.clone() {
+            let signature = &self.signatures[function];
+            let mut types = signature.parameters.iter().map(|parameter| &parameter.ty);
+            if let Some(ty) = types
+                .find(|ty| ty.is_aggregate() || ty.pointee().is_some() && Builtin::named(&name).is_none())
+            {
+                return Err(Error::new(
+                    "no-overload",
+                    format!(
+                        "`{}` takes numbers, not a `{}`",
+                        self.program.functions[function].name,
+                        self.spell(ty)
+                    ),
+                    site,
+                ));
+            }
             return builtin(&name, typed, self.signatures[function].result.clone(), site);
         } else if self.signatures[function].result.kind == Kind::Auto {
             self.read_function(function, site)?;
         }
-        self.pending.push((function, site));
-        let Signature { result, object: owner, is_constexpr, .. } = self.signatures[function].clone();
+        self.need(function, site);
+        let Signature { ref result, object: owner, is_constexpr, is_const, .. } = self.signatures[function];
+        let result = result.clone();
+        if result.kind == Kind::Auto {
+            return Err(Error::new(
+                "type",
+                "this function calls itself before a `return` has settled its `auto`",
+                site,
+            ));
+        }
         let mut passed = Vec::from_iter(typed.into_iter().map(|(_, expr)| expr));
         if let Some(owner) = owner {
             let object =
                 object.or(self.body.object.clone()).filter(|object| object.ty.kind == Kind::Struct(owner));
-            passed.insert(
-                0,
-                object
-                    .ok_or_else(|| Error::new("type", "this method needs an object to be called on", site))?
-                    .expr,
-            );
+            let object = object
+                .ok_or_else(|| Error::new("type", "this method needs an object to be called on", site))?;
+            if object.ty.is_const && !is_const {
+                return Err(Error::new(
+                    "type",
+                    format!(
+                        "`{}` is not a `const` method, but its object is `const`",
+                        self.program.functions[function].name
+                    ),
+                    site,
+                ));
+            }
+            passed.insert(0, object.expr);
         }
         if self.signatures[function].returns_struct() {
             let room = self.add_slot("".into(), &result, site)?;
@@ -225,10 +271,8 @@ impl Parser {
             let call = Expr { node: Node::Call(function, passed), site };
             return Ok(Operand::value(Expr { node: Node::Sequence(vec![call, room]), site }, result));
         }
-        let known = (is_constexpr && result.arithmetic().is_some())
-            .then(|| self.constant_call(function, &passed))
-            .transpose()?
-            .flatten();
+        let is_foldable = is_constexpr && result.arithmetic().is_some();
+        let known = is_foldable.then(|| self.constant_call(function, &passed, site)).transpose()?.flatten();
         let call = Expr { node: known.map_or(Node::Call(function, passed), Node::Constant), site };
         Ok(if result.is_reference() {
             Operand::at(call, result.referred().clone())
@@ -237,30 +281,36 @@ impl Parser {
         })
     }
 
-    pub(super) fn launch_configuration(&mut self) -> Fallible<[Expr; 3]> {
+    /// Reads what stands in `<<<` and `>>>`, and gives the grid, the block and the bytes of shared memory.
+    pub(super) fn launch_configuration(&mut self) -> Fallible<[Operand; 3]> {
         let site = self.advance().site;
         let mut given = Vec::new();
         while given.is_empty() || self.accept(",") {
-            given.push(self.with_angle(Angle::EndsLaunch, Self::assignment)?);
+            given.push(self.with_angle(Angle::EndsLaunch, Self::argument)?);
         }
-        (0..3).try_for_each(|_| self.expect(">"))?;
-        if !(2..=4).contains(&given.len()) {
+        if !(0..3).all(|_| self.accept(">")) {
+            return Err(self.unexpected("`>>>`"));
+        } else if !(2..=4).contains(&given.len()) {
             return Err(Error::new(
                 "syntax",
                 "a launch takes a grid and a block, and perhaps shared bytes and a stream",
                 site,
             ));
+        } else if self.is_on_device_only() {
+            return Err(Error::unsupported("launches from device code", site));
         }
         let (mut given, dim3) = (given.into_iter(), self.runtime_type("dim3"));
-        let mut next =
-            |ty: &Type| self.converted(given.next().unwrap_or(Operand::constant(Scalar::U64, 0, site)), ty);
+        let mut next = |ty: &Type| {
+            let value = self.converted(given.next().unwrap_or(Operand::constant(Scalar::U64, 0, site)), ty);
+            value.map(|value| Operand::value(value, ty.clone()))
+        };
         Ok([next(&dim3)?, next(&dim3)?, next(&Scalar::U64.into())?])
     }
 
     pub(super) fn launch(
         &mut self,
         kernel: FunctionId,
-        configuration: [Expr; 3],
+        configuration: [Operand; 3],
         arguments: Vec<Operand>,
         site: Site,
     ) -> Fallible<Operand> {
@@ -273,10 +323,9 @@ impl Parser {
                 ),
                 site,
             ));
-        } else if self.body.is_function && !self.signatures[self.body.id].runs_on_host {
-            return Err(Error::unsupported("launches from device code", site));
         }
-        self.pending.push((kernel, site));
+        self.need(kernel, site);
+        let configuration = configuration.map(|operand| operand.expr);
         let arguments = self.passed(kernel, arguments, site)?.into_iter().map(|(_, expr)| expr).collect();
         Ok(Operand::value(
             Expr { node: Node::Launch(Box::new(Launch { kernel, configuration, arguments })), site },
@@ -300,7 +349,7 @@ impl Parser {
 fn builtin(name: &str, arguments: Vec<(Scalar, Expr)>, mut result: Type, site: Site) -> Fallible<Operand> {
     let expr = match (&arguments[..], Unary::named(name), Binary::written_as(name)) {
         ([(scalar, only)], Some(op), _) => {
-            Expr::unary(op, *scalar, only.clone(), site).convert(*scalar, result.scalar())
+            Expr::unary(op, scalar.promoted(), only.clone(), site).convert(scalar.promoted(), result.scalar())
         }
         ([(left_type, left), (right_type, right)], _, Some(op)) => {
             let scalar = left_type.common(*right_type);
@@ -318,9 +367,6 @@ fn builtin(name: &str, arguments: Vec<(Scalar, Expr)>, mut result: Type, site: S
         _ => {
             let builtin = Builtin::named(name)
                 .ok_or_else(|| Error::new("unknown-name", format!("the simulator has no `{name}`"), site))?;
-            if result.is_aggregate() {
-                return Err(Error::unsupported("shuffles of structs", site));
-            }
             Expr { node: Node::Builtin(builtin, arguments), site }
         }
     };

@@ -46,6 +46,19 @@ impl Expr {
         }
     }
 
+    /// What `apply` makes of this, or if `splits` and it is a `?:`, of each of its sides. The result has this type.
+    pub(super) fn on_each_side(self, splits: bool, scalar: Scalar, apply: &impl Fn(Self) -> Self) -> Self {
+        match self.node {
+            Node::Choose(_, operands) if splits => {
+                let [condition, then, otherwise] = *operands;
+                let [then, otherwise] =
+                    [then, otherwise].map(|side| side.on_each_side(splits, scalar, apply));
+                Self::choose(scalar, [condition, then, otherwise], self.site)
+            }
+            _ => apply(self),
+        }
+    }
+
     /// This pointer plus `index` times `scale` bytes.
     pub(super) fn index(self, scalar: Scalar, index: Self, scale: i64, site: Site) -> Self {
         match (self.as_constant(), index.as_constant()) {
@@ -87,18 +100,21 @@ impl Parser {
         &mut self,
         function: FunctionId,
         arguments: &[Expr],
+        site: Site,
     ) -> Fallible<Option<u64>> {
         let Some(arguments) = arguments.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
-        while let Some(at) =
-            self.pending.iter().rposition(|(pending, _)| self.signatures[*pending].is_constexpr)
-        {
-            let (pending, site) = self.pending.swap_remove(at);
-            self.read_function(pending, site)?;
+        self.read_function(function, site)?;
+        // Any mistake in these is reported when they are taken from the list of all that is pending.
+        while let Some((pending, site)) = self.pending_constexpr.pop() {
+            self.attempt(|this| this.read_function(pending, site).map(Some))?;
         }
-        self.steps += MAX_STEPS / 100;
-        Ok(Interpreter::new(&self.program, &mut Nothing, MAX_STEPS).call(function, &arguments).ok())
+        let mut nothing = Nothing;
+        let mut interpreter = Interpreter::new(&self.program, &mut nothing, MAX_STEPS);
+        let value = interpreter.call(function, &arguments).ok();
+        let effort = interpreter.effort();
+        self.spend(effort as usize / 4).map(|()| value)
     }
 }
 

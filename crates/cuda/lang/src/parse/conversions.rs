@@ -1,23 +1,32 @@
 //! Converts a value from one type to another, as a cast does or as C++ does by itself.
 
+use super::functions::Signature;
 use super::initialisers::Initialiser;
-use super::names::Entity;
+use super::specifiers::Declarator;
 use super::types::{Kind, Type};
 use super::{Operand, Parser};
 use crate::{Error, Expr, Fallible, Scalar, Site};
 
+/// What it costs to convert by a constructor: more than any conversion that C has.
+const CONSTRUCTION_COST: u32 = 16;
+
 impl Operand {
     /// The object at an address.
     pub(super) fn at(address: Expr, ty: Type) -> Self {
-        Self { ty, expr: address, has_address: true, known: None }
+        Self { ty, expr: address, has_address: true, known: None, is_choice: false }
     }
 
     pub(super) fn value(expr: Expr, ty: Type) -> Self {
-        Self { ty, expr, has_address: false, known: None }
+        Self { ty, expr, has_address: false, known: None, is_choice: false }
     }
 
     pub(super) fn constant(scalar: Scalar, bits: u64, site: Site) -> Self {
         Self::value(Expr::constant(bits, site), scalar.into())
+    }
+
+    /// A variable as its name gives it at `site`.
+    pub(super) fn named_at(self, site: Site) -> Self {
+        Self { expr: Expr { site, ..self.expr }, ..self }.followed()
     }
 
     /// What it refers to if it is a reference, and otherwise itself.
@@ -32,15 +41,20 @@ impl Operand {
     pub(super) fn loaded(self) -> Self {
         let expr = match self.known {
             Some(bits) => Expr::constant(bits, self.expr.site),
-            None if self.has_address && !self.ty.is_aggregate() => self.expr.load(self.ty.access()),
+            None if self.has_address && !self.ty.is_aggregate() => {
+                let access = self.ty.access();
+                self.expr.on_each_side(self.is_choice, access.scalar, &|address| address.load(access))
+            }
             None => self.expr,
         };
         Self::value(expr, self.ty.decayed())
     }
 
-    fn is_null(&self) -> bool {
-        let is_integer = self.ty.arithmetic().is_some_and(|scalar| !scalar.is_float());
-        !self.has_address && self.expr.as_constant() == Some(0) && (is_integer || self.ty.pointee().is_some())
+    /// Whether it is 0 or `nullptr`, which any pointer can be.
+    pub(super) fn is_null(&self) -> bool {
+        let is_untyped =
+            self.ty.is_integer() || self.ty.pointee().is_some_and(|pointee| pointee.kind == Kind::Void);
+        !self.has_address && self.expr.as_constant() == Some(0) && is_untyped
     }
 }
 
@@ -54,23 +68,44 @@ fn are_alike(a: &Type, b: &Type) -> bool {
 }
 
 impl Parser {
-    /// One of the types that the runtime's header defines.
-    pub(super) fn runtime_type(&self, name: &str) -> Type {
-        if let Some(Entity::Type(ty)) = self.member(0, name) { ty.clone() } else { Type::default() }
-    }
-
     /// How far an operand is from a type, from 0 if it has it. It is `None` if it does not convert by itself.
     pub(super) fn conversion_cost(&self, operand: &Operand, to: &Type) -> Option<u32> {
         if let Kind::Reference(referred) = &to.kind {
+            let takes_any = referred.is_const || to.takes_temporaries;
             return match are_alike(&operand.ty, referred) {
+                // Nothing is ever moved, so a function that copies is better than one that would.
+                true if to.takes_temporaries => Some(2),
                 true if referred.is_const => Some(u32::from(!operand.ty.is_const)),
                 true => (operand.has_address && !operand.ty.is_const).then_some(0),
-                false => self.conversion_cost(operand, referred).filter(|_| referred.is_const),
+                false => self.conversion_cost(operand, referred).filter(|_| takes_any),
             };
         }
+        self.plain_cost(operand, to)
+            .or_else(|| self.is_constructible(operand, to.as_struct()?).then_some(CONSTRUCTION_COST))
+    }
+
+    /// Whether a struct has a constructor that turns an operand into it by itself.
+    fn is_constructible(&self, operand: &Operand, index: usize) -> bool {
+        let template = |index: usize| self.structs[index].instance_of.as_ref().map(|(template, _)| *template);
+        let is_kindred =
+            template(index).is_some() && operand.ty.as_struct().and_then(template) == template(index);
+        self.structs[index].constructors.iter().any(|&constructor| {
+            // A template among them is taken to be one that converts between the instances of the struct.
+            let Some(id) = self.declared[constructor].plain_instance() else { return is_kindred };
+            let Signature { parameters, defaults, is_explicit, .. } = &self.signatures[id];
+            let fits = |first: &Declarator| self.plain_cost(operand, first.ty.referred()).is_some();
+            !is_explicit && parameters.first().is_some_and(fits) && defaults[1..].iter().all(Option::is_some)
+        })
+    }
+
+    /// As [`Self::conversion_cost`], for a type that is no reference, and with no constructor.
+    fn plain_cost(&self, operand: &Operand, to: &Type) -> Option<u32> {
         let from = operand.ty.decayed();
         Some(match (&from.kind, &to.kind) {
+            (Kind::Void, _) => return None,
             (a, b) if a == b => 0,
+            (Kind::Braces { .. }, Kind::Struct(_) | Kind::Array(..)) => 6,
+            (Kind::Braces { .. }, _) => 7,
             (Kind::Scalar(a), Kind::Scalar(b))
                 if a.promoted() == *b || a.is_float() && b.is_float() && b.size() == 2 * a.size() =>
             {
@@ -84,16 +119,18 @@ impl Parser {
                 }
             }
             (_, Kind::Pointer(_)) if operand.is_null() => 4,
-            // Strings and `const` pointers to `void` are let through, as compilers do with a warning.
+            // Strings are let through, as compilers do with a warning.
             (Kind::Pointer(a), Kind::Pointer(b))
                 if a.is_const && !b.is_const && a.kind != Kind::Scalar(Scalar::I8) =>
             {
                 return None;
             }
             (Kind::Pointer(a), Kind::Pointer(b)) if are_alike(a, b) => 1,
-            (Kind::Pointer(_) | Kind::Function(_), Kind::Pointer(b)) if b.kind == Kind::Void => 3,
+            (Kind::Pointer(_), Kind::Pointer(b)) if b.kind == Kind::Void => 3,
             (Kind::Pointer(_), Kind::Scalar(Scalar::Bool)) => 6,
-            (Kind::Scalar(_), Kind::Struct(_)) if to.kind == self.runtime_type("dim3").kind => 8,
+            (Kind::Scalar(_), Kind::Struct(_)) if to.kind == self.runtime_type("dim3").kind => {
+                CONSTRUCTION_COST
+            }
             _ => return None,
         })
     }
@@ -111,12 +148,20 @@ impl Parser {
             });
         }
         let target = to.referred();
-        if are_alike(&operand.ty, target)
+        if let Kind::Braces { at, scope } = operand.ty.kind {
+            let list = self.elsewhere(at, scope, Self::initialiser)?;
+            let made = self.temporary(&target.unqualified(), list, site)?;
+            return Ok(if to.is_reference() { made.expr } else { made.loaded().expr });
+        } else if operand.is_choice && operand.ty.is_aggregate() && !to.is_reference() {
+            return Ok(self.temporary(target, Initialiser::Value(operand), site)?.expr);
+        } else if are_alike(&operand.ty, target)
             && (target.is_aggregate() || to.is_reference() && operand.has_address)
         {
             return Ok(operand.expr);
         } else if target.is_aggregate() {
-            return Ok(self.temporary(target, Initialiser::Arguments(vec![operand]), site)?.expr);
+            return Ok(self
+                .nested(|this| this.temporary(target, Initialiser::Arguments(vec![operand]), site))?
+                .expr);
         } else if to.is_reference() {
             return Ok(self.temporary(target, Initialiser::Value(operand), site)?.expr);
         }
@@ -130,13 +175,19 @@ impl Parser {
 
     /// Converts as any of the casts does.
     pub(super) fn cast(&mut self, operand: Operand, to: Type, site: Site) -> Fallible<Operand> {
-        let is_number = |ty: &Type| matches!(ty.kind, Kind::Scalar(_) | Kind::Pointer(_) | Kind::Function(_));
+        let is_number = |ty: &Type| matches!(ty.kind, Kind::Scalar(_) | Kind::Pointer(_));
+        let is_float = |ty: &Type| ty.arithmetic().is_some_and(Scalar::is_float);
+        let from = operand.ty.decayed();
+        let mixes = is_float(&from) && to.pointee().is_some() || is_float(&to) && from.pointee().is_some();
         match &to.kind {
             Kind::Reference(referred) if operand.has_address || operand.ty.is_aggregate() => {
                 Ok(Operand::at(operand.expr, (**referred).clone()))
             }
+            Kind::Reference(referred) if to.takes_temporaries || referred.is_const => {
+                Ok(Operand::at(self.converted(operand, &to)?, (**referred).clone()))
+            }
             Kind::Void => Ok(Operand::value(operand.expr, to)),
-            _ if is_number(&to) && is_number(&operand.ty.decayed()) => {
+            _ if is_number(&to) && is_number(&from) && !mixes => {
                 let value = operand.loaded();
                 Ok(Operand::value(value.expr.convert(value.ty.scalar(), to.scalar()), to.unqualified()))
             }

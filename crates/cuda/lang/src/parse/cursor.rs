@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use cyclelab_source::words::excerpt;
 
+use super::expressions::CASTS;
+use super::names::Entity;
 use super::{Angle, Parser};
 use crate::token::{Kind, Token};
 use crate::{Error, Fallible, Site};
@@ -80,6 +82,8 @@ impl Parser {
                 items.push(item(this)?);
                 if !this.accept(",") {
                     return this.expect(close);
+                } else if close != "}" && this.is(close) {
+                    return Err(this.unexpected("more after the comma"));
                 }
             }
             Ok(())
@@ -121,11 +125,63 @@ impl Parser {
         Ok(())
     }
 
+    /// As [`Self::skip_until`], but it passes over a template's arguments too, commas and all.
+    pub(super) fn skip_item(&mut self, ends: &[&str]) -> Fallible {
+        let mut open = 0;
+        while open > 0 || !ends.contains(&&*self.peek().text) {
+            match &*self.peek().text {
+                "" | ";" | ")" | "]" | "}" => {
+                    return Err(self.unexpected(&format!("`{}`", if open > 0 { ">" } else { ends[0] })));
+                }
+                "<" if self.is_after_template_name() => open += 1,
+                ">" if open > 0 => open -= 1,
+                _ => {}
+            }
+            self.skip_group()?;
+        }
+        Ok(())
+    }
+
+    fn is_after_template_name(&self) -> bool {
+        let behind = |distance| &*self.tokens[self.at.saturating_sub(distance)].text;
+        let is_value = || {
+            matches!(self.look_up(behind(1)), Some(Entity::Value(_) | Entity::Local(..) | Entity::Field(_)))
+        };
+        CASTS.contains(&behind(1))
+            || behind(3) == "std"
+            || self.template_names.contains(behind(1)) && !is_value()
+    }
+
+    /// Reads something if that can be done, and otherwise stays where it is. Only a limit is an error.
+    pub(super) fn attempt<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Fallible<Option<T>>,
+    ) -> Fallible<Option<T>> {
+        let start = (self.at, self.scope);
+        match read(self) {
+            Ok(Some(found)) => return Ok(Some(found)),
+            Err(error) if error.code == Error::LIMIT => return Err(error),
+            _ => (self.at, self.scope) = start,
+        }
+        Ok(None)
+    }
+
+    /// Reads something in round brackets.
+    pub(super) fn bracketed<T>(&mut self, inside: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        self.expect("(")?;
+        let value = self.with_angle(Angle::Compares, inside)?;
+        self.expect(")").map(|()| value)
+    }
+
     /// Passes over the rest of a declaration: to its semicolon, or to the end of its body.
     pub(super) fn skip_declaration(&mut self) -> Fallible {
         self.skip_until(&[";", "{"])?;
-        if self.is("{") {
+        while self.is("{") {
             self.skip_group()?;
+            // A constructor's list may have braces of its own before those of its body.
+            if self.is(",") {
+                self.skip_until(&[";", "{"])?;
+            }
         }
         self.accept(";");
         Ok(())

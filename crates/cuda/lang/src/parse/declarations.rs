@@ -1,23 +1,23 @@
-//! Reads declarations: of namespaces, aliases and variables.
+//! Reads declarations, and those of namespaces and aliases to their end.
 
 use std::rc::Rc;
 
-use super::functions::{Body, Signature};
-use super::initialisers::Initialiser;
-use super::names::Entity;
-use super::specifiers::{Declarator, Specifiers};
-use super::types::{Kind, Type};
-use super::{Operand, Parser};
+use super::limits::too_many;
+use super::names::{Entity, ScopeId};
+use super::specifiers::ATTRIBUTES;
+use super::{Parser, RUNTIME_SCOPE};
 use crate::token::{self, unescape};
-use crate::{Address, Error, Expr, Fallible, Function, Global, Node, Scalar, Site, Space, Statement};
+use crate::{Error, Expr, Fallible};
+
+/// The most namespaces that may be named in a row, or be used by one scope.
+const MAX_NAMESPACES: usize = 16;
 
 impl Parser {
-    /// Reads a declaration that lies outside any function. One that needs what is not supported is passed
-    /// over, and its name gives that error wherever it is used.
+    /// Reads a declaration that lies outside any function.
     pub(super) fn outer_declaration(&mut self) -> Fallible {
         if self.accept(";") {
             return Ok(());
-        } else if self.is("namespace") {
+        } else if self.is("namespace") || self.is("inline") && self.ahead(1).is("namespace") {
             return self.nested(Self::namespace);
         } else if self.is("extern") && self.ahead(2).is("{") {
             self.at += 2;
@@ -25,35 +25,60 @@ impl Parser {
         }
         let (start, scope) = (self.at, self.scope);
         match self.declaration(None) {
-            Err(error) if error.code == Error::UNSUPPORTED && !self.tokens[start].is("using") => {
+            Err(error) if error.code == Error::UNSUPPORTED && !self.tokens[start].site.is_in_runtime() => {
                 (self.at, self.scope) = (start, scope);
-                let name = self.declared_name().ok_or_else(|| error.clone())?;
-                self.scopes[scope].names.entry(name).or_insert(Entity::Broken(error));
-                self.skip_declaration()
+                self.leave_out(error)
             }
             read => read.map(drop),
         }
     }
 
-    /// The name that the next declaration declares, as far as its tokens alone tell.
-    pub(super) fn declared_name(&mut self) -> Option<Rc<str>> {
-        const TAKES_BRACKETS: [&str; 5] =
-            ["__launch_bounds__", "__align__", "alignas", "__attribute__", "decltype"];
+    /// Passes over a declaration that needs what is not supported, with a warning. Its name gives the error
+    /// wherever it is used.
+    fn leave_out(&mut self, error: Box<Error>) -> Fallible {
+        let is_directive = self.is("using") && self.ahead(1).is("namespace");
+        // To leave out a specialisation would change what its template does.
+        let is_specialisation = self.is("template") && self.ahead(2).is(">");
+        let name = self.declared_name()?.map(|(name, _)| name);
+        let Some(name) = name.filter(|_| !is_specialisation && !self.is("typedef")) else {
+            return Err(error);
+        };
+        let is_free = match self.scopes[self.scope].names.get(&name) {
+            Some(Entity::Type(ty)) => ty.as_struct().is_some_and(|index| !self.structs[index].is_complete),
+            Some(Entity::Template(_)) => return Err(error),
+            known => known.is_none(),
+        };
+        self.warnings.push(*error.clone().hint(format!("`{name}` is left out.")));
+        if is_free && !is_directive {
+            self.scopes[self.scope].names.insert(name, Entity::Broken(error));
+        }
+        self.skip_declaration()
+    }
+
+    /// The name that the next declaration declares, as far as its tokens alone tell, and the token that ends it.
+    pub(super) fn declared_name(&mut self) -> Fallible<Option<(Rc<str>, usize)>> {
         let find = |this: &mut Self| {
             let mut name = None;
-            while !["(", "=", ";", "{", "[", ":"].contains(&&*this.peek().text)
-                && this.peek().kind != token::Kind::End
-            {
+            while !["(", "=", ";", "{", "[", ":", ""].contains(&&*this.peek().text) {
                 match this.advance() {
-                    token if token.is("operator") => return this.operator_name().map(Some),
-                    token if TAKES_BRACKETS.contains(&&*token.text) => this.skip_group()?,
-                    token if token.is("<") => this.skip_until(&[">"])?,
-                    token => name = Some(token.text).filter(|_| token.kind == token::Kind::Name).or(name),
+                    token if token.is("operator") => name = Some(this.operator_name()?),
+                    token if ATTRIBUTES.contains(&&*token.text) || token.is("decltype") => {
+                        this.skip_group()?
+                    }
+                    token if token.is("<") => this.skip_item(&[">"])?,
+                    token if token.kind == token::Kind::Name => name = Some(token.text),
+                    _ => {}
+                }
+                while this.is("[") && this.ahead(1).is("[") {
+                    this.skip_group()?;
                 }
             }
-            Ok(name)
+            Ok(name.map(|name| (name, this.at)))
         };
-        self.elsewhere(self.at, self.scope, find).ok()?
+        let start = self.at;
+        let found = self.attempt(find);
+        self.at = start;
+        found
     }
 
     fn declarations_in_braces(&mut self) -> Fallible {
@@ -64,32 +89,48 @@ impl Parser {
         Ok(())
     }
 
-    fn namespace(&mut self) -> Fallible {
+    pub(super) fn namespace(&mut self) -> Fallible {
+        let is_inline = self.accept("inline");
         self.expect("namespace")?;
-        let outer = self.scope;
+        let (outer, start) = (self.scope, self.at);
         while !self.is("{") {
             let (site, name) = (self.site(), self.name()?);
             if self.accept("=") {
                 // An alias of what is not supported matters only if it is used.
                 let entity = self.qualified_name().map_or_else(Entity::Broken, |found| found.0);
                 self.skip_declaration()?;
-                return self.declare(name, entity, site);
+                self.scopes[outer].names.insert(name, entity);
+                return Ok(());
+            } else if self.at - start > 2 * MAX_NAMESPACES {
+                return Err(too_many("namespaces in a row", MAX_NAMESPACES, site));
             }
             self.scope = match self.member(self.scope, &name) {
                 Some(&Entity::Namespace(scope)) => scope,
                 _ => {
                     let scope = self.new_scope(self.scope);
                     // The runtime's `std` also has all of C's library.
-                    self.scopes[scope].used.extend(site.is_in_runtime().then_some(0));
+                    self.scopes[scope]
+                        .used
+                        .extend((site.is_in_runtime() && *name == *"std").then_some(RUNTIME_SCOPE));
                     self.declare(name, Entity::Namespace(scope), site)?;
                     scope
                 }
             };
             self.accept("::");
         }
-        let read = self.declarations_in_braces();
-        self.scope = outer;
-        read
+        self.declarations_in_braces()?;
+        let inner = std::mem::replace(&mut self.scope, outer);
+        if is_inline { self.use_namespace(inner) } else { Ok(()) }
+    }
+
+    fn use_namespace(&mut self, namespace: ScopeId) -> Fallible {
+        let used = &mut self.scopes[self.scope].used;
+        used.extend((!used.contains(&namespace)).then_some(namespace));
+        if used.len() > MAX_NAMESPACES {
+            Err(too_many("namespaces in use here", MAX_NAMESPACES, self.site()))
+        } else {
+            Ok(())
+        }
     }
 
     fn using(&mut self) -> Fallible {
@@ -98,15 +139,26 @@ impl Parser {
             let name = self.name()?;
             self.advance();
             let ty = self.type_name()?;
+            let ty = if self.is("(") { self.prototype(ty)? } else { ty };
             self.declare(name, Entity::Type(ty), site)?;
-        } else {
-            let is_directive = self.accept("namespace");
+            return self.expect(";");
+        }
+        let is_directive = self.accept("namespace");
+        loop {
             match self.qualified_name()? {
-                (Entity::Namespace(used), _) if is_directive => self.scopes[self.scope].used.push(used),
-                (entity, name) => _ = self.scopes[self.scope].names.insert(name, entity),
+                (Entity::Namespace(used), _) if is_directive => self.use_namespace(used)?,
+                (_, name) if is_directive => {
+                    return Err(Error::new("type", format!("`{name}` is not a namespace"), site));
+                }
+                (Entity::Field(_), name) => {
+                    return Err(Error::new("type", format!("`{name}` is a field, and needs an object"), site));
+                }
+                (entity, name) => _ = self.scopes[self.scope].names.entry(name).or_insert(entity),
+            }
+            if !self.accept(",") {
+                return self.expect(";");
             }
         }
-        self.expect(";")
     }
 
     fn static_assertion(&mut self) -> Fallible {
@@ -140,17 +192,36 @@ impl Parser {
         } else if self.is("template") && !self.body.is_function {
             return self.template(owner).map(|()| steps);
         }
-        let start = self.at;
+        self.refuse_bindings()?;
+        let (start, first_struct) = (self.at, self.structs.len());
         let constructed = owner.map(|owner| self.structs[owner].name.clone());
         let specifiers = self.specifiers(constructed.as_deref())?;
-        while !self.accept(";") {
+        if self.is(";") {
+            let unnamed = specifiers
+                .ty
+                .as_struct()
+                .filter(|&index| index >= first_struct && self.structs[index].name.is_empty());
+            match (unnamed, owner) {
+                (Some(inner), Some(owner)) => self.unnamed_member(owner, inner)?,
+                (Some(_), None) => {
+                    return Err(Error::unsupported(
+                        "unions and structs with no name and no variable",
+                        self.site(),
+                    ));
+                }
+                (None, _) => {}
+            }
+            return self.expect(";").map(|()| steps);
+        }
+        loop {
             let declarator = self.declarator(specifiers.ty.clone())?;
             if declarator.name.is_empty() {
                 return Err(self.unexpected("a name"));
-            } else if self.is("(") && (owner.is_some() || self.is_at_parameters()) {
-                return self.function(start, &declarator, owner).map(|()| steps);
             } else if specifiers.has("typedef") {
-                self.declare(declarator.name, Entity::Type(declarator.ty), declarator.site)?;
+                let ty = if self.is("(") { self.prototype(declarator.ty)? } else { declarator.ty };
+                self.declare(declarator.name, Entity::Type(ty), declarator.site)?;
+            } else if self.is("(") && (owner.is_some() || self.is_at_parameters()?) {
+                return self.function(start, &declarator, owner).map(|()| steps);
             } else if let Some(owner) = owner.filter(|_| !specifiers.has("static")) {
                 self.field(owner, declarator, specifiers.alignment)?;
             } else {
@@ -160,145 +231,36 @@ impl Parser {
                 return self.expect(";").map(|()| steps);
             }
         }
-        Ok(steps)
+    }
+
+    /// Refuses a declaration that starts as `auto [a, b]` does.
+    pub(super) fn refuse_bindings(&self) -> Fallible {
+        let words = (0..4)
+            .take_while(|&distance| ["const", "auto", "&", "&&"].contains(&&*self.ahead(distance).text))
+            .count();
+        if words > 0 && self.ahead(words).is("[") {
+            Err(Error::unsupported("structured bindings", self.site()))
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether the `(` that is next starts a function's parameters, as against a variable's initialiser.
-    fn is_at_parameters(&self) -> bool {
+    fn is_at_parameters(&mut self) -> Fallible<bool> {
         let first = self.ahead(1);
-        let is_value = matches!(self.look_up(&first.text), Some(Entity::Value(_) | Entity::Functions(_)))
-            || first.is("sizeof");
-        !self.body.is_function
-            && (first.is(")") || first.is("...") || first.kind == token::Kind::Name && !is_value)
-    }
-
-    fn variable(
-        &mut self,
-        specifiers: &Specifiers,
-        mut declarator: Declarator,
-        steps: &mut Vec<Expr>,
-    ) -> Fallible {
-        let is_const = specifiers.has("constexpr") || declarator.ty.is_const;
-        let space = match () {
-            () if specifiers.has("__shared__") => Space::Shared,
-            () if specifiers.has("__constant__") => Space::Constant,
-            () if specifiers.has("__managed__") => Space::Managed,
-            () if specifiers.has("__device__") => Space::Device,
-            () if is_const || matches!(&declarator.ty.kind, Kind::Array(element, _) if element.is_const) => {
-                Space::Literal
-            }
-            () => Space::Host,
-        };
-        declarator.ty.is_const = is_const;
-        if self.body.is_function && space != Space::Shared && !specifiers.has("static") {
-            return self.define_variable(declarator, None, steps);
+        if self.body.is_function || first.is(")") || first.is("...") || first.is("[") && self.ahead(2).is("[")
+        {
+            return Ok(!self.body.is_function);
         }
-        if space == Space::Shared && !self.is(",") && !self.is(";") {
-            return Err(self
-                .error("type", "a `__shared__` variable cannot have an initialiser")
-                .hint("Let a thread write it, and then call `__syncthreads()`."));
-        } else if specifiers.has("extern") && space != Space::Shared && self.is(";") {
-            return Ok(());
-        }
-        // Its first value is worked out before the program starts, by a function of its own.
-        let (outer, mut own_steps) = (std::mem::take(&mut self.body), Vec::new());
-        let defined = self.define_variable(declarator, Some((space, specifiers.alignment)), &mut own_steps);
-        let Body { slots, frame_size, .. } = std::mem::replace(&mut self.body, outer);
-        if defined.is_ok() && space != Space::Shared && !own_steps.is_empty() {
-            let body = Some(own_steps.into_iter().map(Statement::Evaluate).collect());
-            let function = self.add_function(
-                Function { slots, frame_size, body, ..Function::default() },
-                Signature::default(),
-            );
-            self.initialisers.push(Statement::Evaluate(Expr {
-                node: Node::Call(function, Vec::new()),
-                site: Site::default(),
-            }));
-        }
-        defined
-    }
-
-    /// Reads a variable's initialiser, and declares it. With a space and an alignment it is a global.
-    fn define_variable(
-        &mut self,
-        Declarator { name, ty, site }: Declarator,
-        global: Option<(Space, u32)>,
-        steps: &mut Vec<Expr>,
-    ) -> Fallible {
-        let initialiser = self.optional_initialiser()?;
-        let ty = self.completed(ty, initialiser.as_ref(), site)?;
-        let address = match global {
-            Some((space, alignment)) => self.add_global(name.clone(), space, &ty, alignment, site)?,
-            None => self.add_slot(name.clone(), &ty, site)?,
+        let is_value = ["sizeof", "true", "false", "nullptr", "new", "static_cast"].contains(&&*first.text);
+        // A name that is not known is most likely a type's.
+        let is_unknown = first.kind == token::Kind::Name
+            && !is_value
+            && matches!(self.look_up(&first.text), None | Some(Entity::Broken(_)));
+        let is_at_parameter = |this: &mut Self| {
+            let is_type = this.is_at_type()? && this.specifiers(None).is_ok();
+            Ok(is_type && !this.is("{") && (!this.is("(") || this.ahead(1).is("*") || this.ahead(1).is("&")))
         };
-        let first_step = steps.len();
-        self.initialise(&address, &ty, initialiser, steps)?;
-        let known = match &steps[first_step..] {
-            [Expr { node: Node::Store(_, operands), .. }] if ty.is_const && !ty.is_aggregate() => {
-                operands[1].as_constant()
-            }
-            _ => None,
-        };
-        // What the host can change is not a constant to a kernel.
-        let known = known.filter(|_| !ty.is_volatile);
-        self.declare(name, Entity::Value(Operand { known, ..Operand::at(address, ty) }), site)
-    }
-
-    /// The type of a variable once its initialiser has settled `auto`, or an array's length.
-    pub(super) fn completed(
-        &mut self,
-        ty: Type,
-        initialiser: Option<&Initialiser>,
-        site: Site,
-    ) -> Fallible<Type> {
-        Ok(match (&ty.kind, initialiser) {
-            (Kind::Array(element, 0), Some(Initialiser::List(items))) => {
-                Kind::Array(element.clone(), items.len() as u32).into()
-            }
-            (
-                Kind::Array(element, 0),
-                Some(Initialiser::Value(Operand { ty: Type { kind: Kind::Array(_, length), .. }, .. })),
-            ) => Kind::Array(element.clone(), *length).into(),
-            (Kind::Auto, Some(Initialiser::Value(value))) => value.ty.decayed().qualified_like(&ty),
-            (Kind::Pointer(inner), Some(Initialiser::Value(value))) if inner.kind == Kind::Auto => {
-                value.ty.decayed()
-            }
-            (Kind::Reference(inner), Some(Initialiser::Value(value))) if inner.kind == Kind::Auto => {
-                Kind::Reference(value.ty.qualified_like(inner).into()).into()
-            }
-            (Kind::Reference(_), None) => {
-                return Err(Error::new("type", "a reference needs an initialiser", site));
-            }
-            _ => ty,
-        })
-    }
-
-    /// Adds a variable with a fixed address, and gives that address.
-    fn add_global(
-        &mut self,
-        name: Rc<str>,
-        space: Space,
-        ty: &Type,
-        alignment: u32,
-        site: Site,
-    ) -> Fallible<Expr> {
-        let (size, own_alignment) = self.measure(ty, site)?;
-        self.program.globals.push(Global {
-            name,
-            site,
-            space,
-            size,
-            alignment: alignment.max(own_alignment),
-            bytes: Vec::new(),
-        });
-        Ok(Expr { node: Node::Constant(Address::of_global(self.program.globals.len() - 1)), site })
-    }
-
-    pub(super) fn string(&mut self, mut bytes: Vec<u8>, site: Site) -> Fallible<Operand> {
-        bytes.push(0);
-        let ty = Kind::Array(Type { is_const: true, ..Scalar::I8.into() }.into(), bytes.len() as u32).into();
-        let address = self.add_global("".into(), Space::Literal, &ty, 1, site)?;
-        self.program.globals.last_mut().into_iter().for_each(|global| global.bytes.clone_from(&bytes));
-        Ok(Operand::at(address, ty))
+        Ok(is_unknown || self.elsewhere(self.at + 1, self.scope, is_at_parameter)?)
     }
 }

@@ -1,20 +1,22 @@
-//! Declares functions, and reads their bodies when they are first used.
+//! Declares functions, and reads their signatures.
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use super::initialisers::Initialiser;
+use super::limits::{MAX_DEFINED, too_many};
 use super::names::{Entity, ScopeId};
 use super::specifiers::Declarator;
 use super::templates::{TemplateArgument, TemplateParameter};
-use super::types::{Kind, MAX_SIZE, Type};
+use super::types::{Kind, Type};
 use super::{Operand, Parser};
-use crate::{Error, Expr, Fallible, Function, FunctionId, Label, Node, Parameter, Site, Slot, Statement};
+use crate::{Error, Expr, Fallible, Function, FunctionId, Site};
+
+/// The most functions that one name may have in one scope, and the most parameters that a function may have.
+const MAX_LISTED: usize = 128;
 
 /// A function or a template of one, as it was declared.
 pub(super) struct Declared {
     pub name: Rc<str>,
+    pub site: Site,
     pub scope: ScopeId,
     /// The struct that it is a member of.
     pub owner: Option<usize>,
@@ -22,9 +24,17 @@ pub(super) struct Declared {
     pub start: usize,
     /// The token at which the body of a plain function starts.
     pub body: Option<usize>,
-    pub template: Option<Rc<[TemplateParameter]>>,
+    pub template: Option<FunctionTemplate>,
     /// Each instance with its arguments. A plain function has one, with none.
     pub instances: Vec<(Vec<TemplateArgument>, FunctionId)>,
+}
+
+/// What is kept of a function's template until it is called.
+#[derive(Clone)]
+pub(super) struct FunctionTemplate {
+    pub parameters: Rc<[TemplateParameter]>,
+    /// The token that opens the function's own parameters.
+    pub bracket: usize,
 }
 
 impl Declared {
@@ -43,6 +53,12 @@ pub(super) struct Signature {
     pub is_variadic: bool,
     /// The struct whose address it takes first, if it is a method or a constructor.
     pub object: Option<usize>,
+    pub is_constructor: bool,
+    pub is_explicit: bool,
+    /// Whether it is a `const` method.
+    pub is_const: bool,
+    /// How many parameters of its template take any type at all. Of two that fit a call, the lesser is meant.
+    pub generality: usize,
     pub is_kernel: bool,
     pub runs_on_host: bool,
     pub runs_on_device: bool,
@@ -54,6 +70,8 @@ pub(super) struct Signature {
     pub body: Option<usize>,
     /// Whether its body has been read, or is being read.
     pub is_read: bool,
+    /// The mistake that reading its body found.
+    pub failure: Option<Box<Error>>,
     pub launch_bounds: Option<(u32, u32)>,
 }
 
@@ -62,58 +80,57 @@ impl Signature {
     pub fn returns_struct(&self) -> bool {
         matches!(self.result.kind, Kind::Struct(_))
     }
-}
 
-/// What is known of the function that is being read.
-#[derive(Default)]
-pub(super) struct Body {
-    /// It is false for the initialiser of a global.
-    pub is_function: bool,
-    pub id: FunctionId,
-    pub slots: Vec<Slot>,
-    pub frame_size: u32,
-    /// The address at which a `return` leaves its value, once there has been one.
-    pub result: Option<Expr>,
-    /// `*this`.
-    pub object: Option<Operand>,
-    pub last_label: Label,
-    pub break_label: Option<Label>,
-    pub continue_label: Option<Label>,
-    /// The labels that a `goto` is waiting for, each with the token and the site of the first `goto`.
-    pub gotos: FxHashMap<Rc<str>, (Label, usize, Site)>,
+    pub fn parameter_types(&self) -> Vec<Type> {
+        self.parameters.iter().map(|parameter| parameter.ty.unqualified()).collect()
+    }
+
+    /// Whether the two cannot be overloads of one another.
+    pub fn has_parameters_of(&self, other: &Self) -> bool {
+        let are_same = |(own, other): (&Declarator, &Declarator)| {
+            own.ty.kind == other.ty.kind && own.ty.takes_temporaries == other.ty.takes_temporaries
+        };
+        self.is_const == other.is_const
+            && self.parameters.len() == other.parameters.len()
+            && self.parameters.iter().zip(&other.parameters).all(are_same)
+    }
 }
 
 impl Parser {
-    pub(super) fn add_function(&mut self, function: Function, signature: Signature) -> FunctionId {
+    pub(super) fn add_function(&mut self, function: Function, signature: Signature) -> Fallible<FunctionId> {
+        if self.signatures.len() >= MAX_DEFINED {
+            return Err(too_many(
+                "functions and instances of templates",
+                MAX_DEFINED,
+                function.site.or(self.site()),
+            ));
+        }
         self.program.functions.push(function);
         self.signatures.push(signature);
-        self.signatures.len() - 1
+        Ok(self.signatures.len() - 1)
     }
 
-    /// Adds a variable or a temporary to the function that is being read, and gives its address.
-    pub(super) fn add_slot(&mut self, name: Rc<str>, ty: &Type, site: Site) -> Fallible<Expr> {
-        let (size, alignment) = self.measure(ty, site)?;
-        let offset = self.body.frame_size.next_multiple_of(alignment);
-        if offset + size > MAX_SIZE {
-            return Err(Error::new("limit", "this function's variables take over 256 MB", site));
-        }
-        self.body.frame_size = offset + size.max(8);
-        self.body.slots.push(Slot { name, site, offset, size });
-        Ok(Expr { node: Node::Slot(self.body.slots.len() as u32 - 1), site })
+    pub(super) fn type_of(&mut self, signature: &Signature) -> Fallible<Type> {
+        self.function_type(signature.result.unqualified(), signature.parameter_types())
     }
 
     /// Reads a function's declaration from its start up to its body.
     pub(super) fn signature(&mut self, owner: Option<usize>) -> Fallible<(Signature, Site)> {
+        if let Some(closure) = owner.filter(|&owner| self.structs[owner].lambda.is_some()) {
+            return self.lambda_signature(closure);
+        }
         let constructed = owner.map(|owner| self.structs[owner].name.clone());
         let specifiers = self.specifiers(constructed.as_deref())?;
-        let Declarator { ty: result, site, .. } = self.declarator(specifiers.ty.clone())?;
+        let Declarator { name, ty: result, site } = self.declarator(specifiers.ty.clone())?;
         let (is_kernel, is_constexpr) = (specifiers.has("__global__"), specifiers.has("constexpr"));
         let is_device = is_kernel || specifiers.has("__device__");
         let mut signature = Signature {
             result,
             object: owner.filter(|_| !specifiers.has("static")),
+            is_constructor: constructed == Some(name),
+            is_explicit: specifiers.has("explicit"),
             is_kernel,
-            runs_on_host: !is_device || specifiers.has("__host__"),
+            runs_on_host: !is_device || specifiers.has("__host__") || is_constexpr,
             // The runtime's functions are for both sides unless they say otherwise.
             runs_on_device: is_device || is_constexpr || site.is_in_runtime() && !specifiers.has("__host__"),
             is_constexpr,
@@ -121,39 +138,111 @@ impl Parser {
             launch_bounds: specifiers.launch_bounds,
             ..Signature::default()
         };
-        self.expect("(")?;
-        if self.ahead(1).is(")") {
-            self.accept("void");
+        // These are the arguments of a specialisation.
+        if self.accept("<") {
+            self.skip_item(&[">"])?;
+            self.advance();
         }
-        self.list_until(")", |this| this.parameter(&mut signature))?;
-        while self.accept("const") || self.accept("noexcept") {}
-        if self.accept("->") {
-            signature.result = self.type_name()?;
-        }
-        if is_kernel && signature.result.kind != Kind::Void {
-            return Err(Error::new("type", "a `__global__` function must return `void`", site));
+        self.parameters(&mut signature)?;
+        self.after_parameters(&mut signature)?;
+        if is_kernel && (signature.result.kind != Kind::Void || signature.object.is_some()) {
+            return Err(Error::new(
+                "type",
+                "a `__global__` function must return `void`, and cannot be a method",
+                site,
+            ));
+        } else if matches!(signature.result.kind, Kind::Array(..) | Kind::Function(_)) {
+            return Err(Error::new("type", "a function cannot return an array or a function", site));
+        } else if signature.is_constructor
+            && (signature.object.is_none() || signature.result.kind != Kind::Void)
+        {
+            return Err(Error::new("type", "a constructor cannot be `static`, or return anything", site));
         } else if self.is("{") || self.is(":") {
             signature.body = Some(self.at);
         } else if self.accept("=") {
-            signature.builtin = Some(self.name()?).filter(|_| site.is_in_runtime());
+            let word = self.name()?;
+            if site.is_in_runtime() {
+                signature.builtin = Some(word);
+            } else if *word == *"default" && signature.is_constructor && signature.parameters.is_empty() {
+                (signature.body, signature.runs_on_host, signature.runs_on_device) =
+                    (Some(self.at), true, true);
+            }
         }
         Ok((signature, site))
     }
 
-    fn parameter(&mut self, signature: &mut Signature) -> Fallible {
-        if self.accept("...") {
-            signature.is_variadic = true;
-            return Ok(());
+    /// Reads parameters in round brackets.
+    pub(super) fn parameters(&mut self, signature: &mut Signature) -> Fallible {
+        self.expect("(")?;
+        if self.ahead(1).is(")") {
+            self.accept("void");
         }
-        let base = self.specifiers(None)?.ty;
+        self.list_until(")", |this| {
+            if this.accept("...") {
+                signature.is_variadic = true;
+                return Ok(());
+            } else if signature.parameters.len() == MAX_LISTED {
+                return Err(too_many("parameters", MAX_LISTED, this.site()));
+            }
+            signature.parameters.push(this.parameter(signature.parameters.len())?);
+            let default = this.accept("=").then_some(this.at);
+            signature.defaults.push(default);
+            if default.is_some() { this.skip_item(&[")", ","]) } else { Ok(()) }
+        })?;
+        Ok(())
+    }
+
+    /// Reads the parameter at this position, without its default.
+    pub(super) fn parameter(&mut self, position: usize) -> Fallible<Declarator> {
+        let (site, mut base) = (self.site(), self.specifiers(None)?.ty);
+        if base.kind == Kind::Auto {
+            let Some(Entity::Type(ty)) = self.look_up(&TemplateParameter::name_of_auto(position)) else {
+                return Err(
+                    Error::unsupported("`auto` parameters of functions", site).hint("Write a template.")
+                );
+            };
+            base = ty.qualified_like(&base);
+        }
         let mut parameter = self.declarator(base)?;
-        if let Kind::Array(..) = parameter.ty.kind {
-            parameter.ty = parameter.ty.decayed();
+        if self.is("(") {
+            parameter.ty = self.prototype(parameter.ty)?;
         }
-        signature.parameters.push(parameter);
-        signature.defaults.push(self.accept("=").then_some(self.at));
-        if signature.defaults.last() != Some(&None) {
-            self.skip_until(&[")", ","])?;
+        match parameter.ty.kind {
+            Kind::Array(..) | Kind::Function(_) => parameter.ty = parameter.ty.decayed(),
+            Kind::Void => return Err(Error::new("type", "a parameter cannot be `void`", site)),
+            _ => {}
+        }
+        Ok(parameter)
+    }
+
+    /// Reads what may stand between a function's parameters and its body.
+    pub(super) fn after_parameters(&mut self, signature: &mut Signature) -> Fallible {
+        loop {
+            match &*self.peek().text {
+                "const" => signature.is_const = true,
+                "noexcept" if self.ahead(1).is("(") => {
+                    self.advance();
+                    self.skip_group()?;
+                    continue;
+                }
+                "noexcept" | "mutable" | "constexpr" | "volatile" => {}
+                _ => break,
+            }
+            self.advance();
+        }
+        self.attributes()?;
+        if self.accept("->") {
+            // The type may mention the parameters, as `decltype(a + b)` does.
+            let (result, _) = self.in_new_body(None, self.site(), |this| {
+                this.in_new_scope(|this| {
+                    for Declarator { name, ty, site } in &signature.parameters {
+                        let unread = Operand::at(Expr::constant(0, *site), ty.clone());
+                        this.scopes[this.scope].names.insert(name.clone(), Entity::Value(unread));
+                    }
+                    this.type_name()
+                })
+            });
+            signature.result = result?;
         }
         Ok(())
     }
@@ -165,206 +254,87 @@ impl Parser {
         declarator: &Declarator,
         owner: Option<usize>,
     ) -> Fallible {
-        if self.body.is_function {
-            return Err(Error::unsupported(
-                "methods of structs that are declared inside a function",
-                declarator.site,
-            ));
-        }
         self.at = start;
         let (mut signature, site) = self.signature(owner)?;
         let (name, body) = (declarator.name.clone(), signature.body);
-        if body.is_none() {
+        if body.is_some() {
+            self.skip_declaration()?;
+        } else {
+            // What is `= default` needs no function, and what is `= delete` has none.
+            let is_absent = self.tokens[self.at - 2].is("=") && !site.is_in_runtime();
             self.expect(";")?;
-        }
-        // A constructor's list may have braces of its own before those of its body.
-        while body.is_some() {
-            self.skip_until(&["{"])?;
-            self.skip_group()?;
-            if !self.is(",") && !self.is("{") {
-                break;
+            if is_absent {
+                return Ok(());
             }
         }
 
-        let types =
-            |signature: &Signature| Vec::from_iter(signature.parameters.iter().map(|it| it.ty.unqualified()));
-        let overloads = if let Some(Entity::Functions(overloads)) = self.scopes[self.scope].names.get(&name) {
-            &overloads[..]
-        } else {
-            &[]
+        let overloads = match (owner, self.scopes[self.scope].names.get(&name)) {
+            (Some(owner), _) if signature.is_constructor => &self.structs[owner].constructors[..],
+            (_, Some(Entity::Functions(overloads))) => &overloads[..],
+            _ => &[],
         };
         let instance = |&index: &usize| Some((index, self.declared[index].plain_instance()?));
-        let earlier = overloads
-            .iter()
-            .filter_map(instance)
-            .find(|(_, id)| types(&self.signatures[*id]) == types(&signature));
-        match earlier {
-            None => {
-                let id = self.add_function(
-                    Function { name: name.to_string(), site, ..Function::default() },
-                    signature,
-                );
-                let instances = vec![(Vec::new(), id)];
-                self.add_overload(
-                    Declared { name, scope: self.scope, owner, start, body, template: None, instances },
-                    site,
-                )
-            }
-            // Two methods may differ only in `const`, and two functions only in `long` and `long long`.
-            Some((index, id)) if body.is_some() && self.declared[index].body.is_some() && owner.is_none() => {
-                Err(Error::new("redefined", format!("`{name}` is defined twice"), site)
-                    .and(self.program.functions[id].site))
-            }
-            Some((index, id)) if body.is_some() && self.declared[index].body.is_none() => {
-                signature.defaults.clone_from(&self.signatures[id].defaults);
-                (self.declared[index].body, self.signatures[id], self.program.functions[id].site) =
-                    (body, signature, site);
-                Ok(())
-            }
-            Some(_) => Ok(()),
+        let earlier = overloads.iter().filter_map(instance).find(|&(index, id)| {
+            self.declared[index].scope == self.scope && self.signatures[id].has_parameters_of(&signature)
+        });
+        let Some((index, id)) = earlier else {
+            let id = self
+                .add_function(Function { name: name.to_string(), site, ..Function::default() }, signature)?;
+            let instances = vec![(Vec::new(), id)];
+            return self.add_overload(Declared {
+                name,
+                site,
+                scope: self.scope,
+                owner,
+                start,
+                body,
+                template: None,
+                instances,
+            });
+        };
+        let first_site = self.program.functions[id].site;
+        if self.signatures[id].result.unqualified() != signature.result.unqualified()
+            || self.signatures[id].is_kernel != signature.is_kernel
+        {
+            return Err(Error::new(
+                "redefined",
+                format!("`{name}` is declared twice, with different results or sides"),
+                site,
+            )
+            .and(first_site));
+        } else if body.is_some() && self.declared[index].body.is_some() {
+            return Err(Error::new("redefined", format!("`{name}` is defined twice"), site).and(first_site));
+        } else if body.is_some() {
+            signature
+                .defaults
+                .iter_mut()
+                .zip(&self.signatures[id].defaults)
+                .for_each(|(own, earlier)| *own = own.or(*earlier));
+            (self.declared[index].body, self.signatures[id], self.program.functions[id].site) =
+                (body, signature, site);
         }
+        Ok(())
     }
 
-    pub(super) fn add_overload(&mut self, declared: Declared, site: Site) -> Fallible {
-        let (name, index) = (declared.name.clone(), self.declared.len());
+    pub(super) fn add_overload(&mut self, declared: Declared) -> Fallible {
+        let (name, site, index) = (declared.name.clone(), declared.site, self.declared.len());
         let constructed = declared.owner.filter(|&owner| self.structs[owner].name == name);
         self.declared.push(declared);
-        match (constructed, self.scopes[self.scope].names.get_mut(&name)) {
-            (Some(owner), _) => self.structs[owner].constructors.push(index),
-            (None, Some(Entity::Functions(overloads))) => overloads.push(index),
-            (None, _) => self.declare(name, Entity::Functions(vec![index]), site)?,
-        }
-        Ok(())
-    }
-
-    /// Reads the bodies of the functions that have been used, and gives the first mistake in each.
-    pub(super) fn read_pending(&mut self) -> Vec<Error> {
-        let mut errors = Vec::new();
-        while let Some((function, site)) = self.pending.pop() {
-            errors.extend(self.read_function(function, site).err().map(|error| *error));
-        }
-        errors
-    }
-
-    /// Reads a function's body, unless that has been done. `used_at` is a call of it.
-    pub(super) fn read_function(&mut self, id: FunctionId, used_at: Site) -> Fallible {
-        let signature = &mut self.signatures[id];
-        if std::mem::replace(&mut signature.is_read, true) {
-            return Ok(());
-        }
-        let (scope, start, name) = (signature.scope, signature.body, &self.program.functions[id].name);
-        let start = start.ok_or_else(|| {
-            Error::new("undefined", format!("`{name}` is declared, but has no body"), used_at)
-        })?;
-        let is_instance = name.ends_with('>');
-        let outer = std::mem::replace(&mut self.body, Body { is_function: true, id, ..Body::default() });
-        let statements = self.elsewhere(start, scope, |this| this.in_new_scope(Self::function_body));
-        let Body { slots, frame_size, result, .. } = std::mem::replace(&mut self.body, outer);
-        let (function, signature) = (&mut self.program.functions[id], &self.signatures[id]);
-        function.body = Some(statements.map_err(|error| {
-            if is_instance || error.sites[0].is_in_runtime() { error.and(used_at) } else { error }
-        })?);
-        (function.slots, function.frame_size, function.launch_bounds) =
-            (slots, frame_size, signature.launch_bounds);
-        if let Some(Expr { node: Node::Slot(slot), .. }) = result {
-            function.result = Some((slot, signature.result.scalar()));
-        }
-        Ok(())
-    }
-
-    fn function_body(&mut self) -> Fallible<Vec<Statement>> {
-        let (signature, site) = (self.signatures[self.body.id].clone(), self.site());
-        let mut steps = self.receive_arguments(&signature, site)?;
-        if let Some(owner) = signature
-            .object
-            .filter(|&owner| *self.structs[owner].name == self.program.functions[self.body.id].name)
-        {
-            self.member_initialisers(owner, &mut steps)?;
-        }
-        let mut statements = Vec::from_iter(steps.into_iter().map(Statement::Evaluate));
-        statements.append(&mut self.block()?);
-        if let Some((name, (_, _, site))) = self.body.gotos.iter().min_by_key(|(_, goto)| goto.1) {
-            let error = Error::new(
-                Error::UNSUPPORTED,
-                format!("there is no label `{name}` further on, in this block or one around it"),
-                *site,
-            );
-            return Err(error.hint("A `goto` may only jump forwards."));
-        }
-        let result = &mut self.signatures[self.body.id].result;
-        if result.kind == Kind::Auto {
-            *result = Type::default();
-        }
-        Ok(vec![Statement::Labelled(0, statements)])
-    }
-
-    /// Gives each parameter its slot, and gives the steps that copy the structs among them.
-    fn receive_arguments(&mut self, signature: &Signature, site: Site) -> Fallible<Vec<Expr>> {
-        let by_address =
-            |ty: Type| Declarator { name: "".into(), ty: Kind::Reference(ty.into()).into(), site };
-        let hidden = [
-            signature.returns_struct().then(|| signature.result.unqualified()),
-            signature.object.map(|owner| Kind::Struct(owner).into()),
-        ];
-        let (mut arrived, mut parameters) = (Vec::new(), Vec::new());
-        for declarator in
-            hidden.into_iter().flatten().map(by_address).chain(signature.parameters.iter().cloned())
-        {
-            let Declarator { name, ty, site } = &declarator;
-            let struct_size =
-                ty.is_aggregate().then(|| self.measure(ty, *site)).transpose()?.map(|(size, _)| size);
-            let passed =
-                if ty.is_aggregate() { Kind::Reference(ty.clone().into()).into() } else { ty.clone() };
-            arrived.push((
-                Operand::at(self.add_slot(name.clone(), &passed, *site)?, passed),
-                declarator.clone(),
-            ));
-            let (is_pointer, pointee) = (ty.pointee().is_some(), ty.pointee().and_then(Type::arithmetic));
-            parameters.push(Parameter {
-                name: name.to_string(),
-                scalar: ty.scalar(),
-                is_pointer,
-                pointee,
-                is_restricted: ty.is_restricted,
-                struct_size,
-            });
-        }
-        self.program.functions[self.body.id].parameters = parameters;
-
-        let (mut arrived, mut steps) = (arrived.into_iter(), Vec::new());
-        let mut hidden =
-            |is_there: bool| arrived.by_ref().take(is_there.into()).next().map(|(place, _)| place.followed());
-        self.body.result = hidden(signature.returns_struct()).map(|result| result.expr);
-        self.body.object = hidden(signature.object.is_some());
-        for (mut place, Declarator { name, ty, site }) in
-            arrived.filter(|(_, declarator)| !declarator.name.is_empty())
-        {
-            if ty.is_aggregate() {
-                let copy = self.add_slot(name.clone(), &ty, site)?;
-                self.initialise(&copy, &ty, Some(Initialiser::Value(place.followed())), &mut steps)?;
-                place = Operand::at(copy, ty);
+        let overloads = match (constructed, self.scopes[self.scope].names.get_mut(&name)) {
+            (Some(owner), _) => &mut self.structs[owner].constructors,
+            (None, Some(Entity::Functions(overloads))) => overloads,
+            // An overload that was left out does not stand in the way of this one.
+            (None, Some(broken @ Entity::Broken(_))) => {
+                *broken = Entity::Functions(vec![index]);
+                return Ok(());
             }
-            self.declare(name, Entity::Value(place), site)?;
+            (None, _) => return self.declare(name, Entity::Functions(vec![index]), site),
+        };
+        overloads.push(index);
+        if overloads.len() > MAX_LISTED {
+            Err(too_many("overloads of this function", MAX_LISTED, site))
+        } else {
+            Ok(())
         }
-        Ok(steps)
-    }
-
-    /// Reads the list that follows a constructor's parameters. A field that it leaves out gets its default.
-    fn member_initialisers(&mut self, owner: usize, steps: &mut Vec<Expr>) -> Fallible {
-        let mut given = FxHashMap::default();
-        while self.accept(":") || self.accept(",") {
-            let (site, name) = (self.site(), self.name()?);
-            if self.structs[owner].fields.iter().all(|field| field.name != name) {
-                return Err(Error::new("unknown-name", format!("the struct has no field `{name}`"), site));
-            }
-            given.insert(name, self.optional_initialiser()?);
-        }
-        let object =
-            self.body.object.clone().ok_or_else(|| self.error("type", "a constructor cannot be `static`"))?;
-        for field in self.structs[owner].fields.clone() {
-            let initialiser = given.remove(&field.name).flatten();
-            self.initialise_field(&object.expr, owner, &field, initialiser, steps)?;
-        }
-        Ok(())
     }
 }

@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 
 use super::calls::Callee;
+use super::copies::Copying;
 use super::structs::Field;
+use super::templates::TemplateArgument;
 use super::types::{Kind, Type};
 use super::{Operand, Parser};
-use crate::{Error, Expr, Fallible, Node};
+use crate::{Error, Expr, Fallible, Node, Scalar, Site};
 
-/// The longest array whose elements may each need steps of their own.
-const MAX_CONSTRUCTED: u32 = 1024;
+/// The most elements of an array that each get steps of their own for their defaults. More get a loop.
+const MAX_SPELT_OUT: u32 = 16;
 
 pub(super) enum Initialiser {
     /// What follows `=`.
@@ -18,6 +20,20 @@ pub(super) enum Initialiser {
     List(VecDeque<Initialiser>),
     /// What stands in round brackets.
     Arguments(Vec<Operand>),
+}
+
+impl Initialiser {
+    /// The one value that it has, in whichever brackets.
+    pub fn only_value(&self) -> Option<&Operand> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::List(items) if let (1, Some(Self::Value(value))) = (items.len(), items.front()) => {
+                Some(value)
+            }
+            Self::Arguments(arguments) if let [value] = &arguments[..] => Some(value),
+            Self::List(_) | Self::Arguments(_) => None,
+        }
+    }
 }
 
 impl Parser {
@@ -49,18 +65,47 @@ impl Parser {
         steps: &mut Vec<Expr>,
     ) -> Fallible {
         let site = address.site;
-        let mut items = match initialiser {
+        let (mut items, is_list) = match initialiser {
             None => return self.initialise_by_default(address, ty, steps),
             Some(Initialiser::Value(value)) => return self.initialise_from(address, ty, value, steps),
-            Some(Initialiser::List(items)) => items,
+            Some(Initialiser::List(items)) => (items, true),
             Some(Initialiser::Arguments(arguments)) => {
-                arguments.into_iter().map(Initialiser::Value).collect()
+                (arguments.into_iter().map(Initialiser::Value).collect(), false)
             }
         };
-        let is_copy = matches!(items.front(), Some(Initialiser::Value(only)) if items.len() == 1 && only.ty.kind == ty.kind);
+        let is_copy = |only: &Operand| only.ty.kind == ty.kind || is_text_for(ty, only);
+        let is_copy = matches!(items.front(), Some(Initialiser::Value(only)) if is_copy(only));
         match &ty.kind {
             _ if items.len() == 1 && (is_copy || !ty.is_aggregate()) => {
                 return self.initialise(address, ty, items.pop_front(), steps);
+            }
+            Kind::Struct(index)
+                if is_list
+                    && !items.is_empty()
+                    && let Some(element) = self.listed_type(*index) =>
+            {
+                let length = items.len() as u32;
+                let array = self.nested(|this| {
+                    this.temporary(
+                        &Kind::Array(element.into(), length).into(),
+                        Initialiser::List(items),
+                        site,
+                    )
+                })?;
+                return self.construct(
+                    address,
+                    *index,
+                    vec![array, Operand::constant(Scalar::U64, length.into(), site)],
+                    steps,
+                );
+            }
+            Kind::Struct(index)
+                if is_list
+                    && !items.is_empty()
+                    && let Some(list) = self.list_parameter(*index) =>
+            {
+                let list = self.nested(|this| this.temporary(&list, Initialiser::List(items), site))?;
+                return self.construct(address, *index, vec![list], steps);
             }
             Kind::Struct(index) if !self.structs[*index].constructors.is_empty() => {
                 let value = |item| if let Initialiser::Value(value) = item { Some(value) } else { None };
@@ -68,15 +113,22 @@ impl Parser {
                 return self.construct(
                     address,
                     *index,
-                    arguments
-                        .ok_or_else(|| Error::unsupported("lists as a constructor's arguments", site))?,
+                    arguments.ok_or_else(|| {
+                        Error::unsupported("lists in the list of a constructor's arguments", site)
+                    })?,
                     steps,
                 );
             }
             Kind::Struct(_) | Kind::Array(..) => {
-                steps.push(Expr { node: Node::Zero(self.layout(ty, site)?, address.clone().into()), site });
+                if !self.is_filled_by(ty, items.len()) {
+                    steps.push(Expr {
+                        node: Node::Zero(self.layout(ty, site)?, address.clone().into()),
+                        site,
+                    });
+                }
                 self.nested(|this| this.fill(address, ty, &mut items, steps))?;
             }
+            Kind::Reference(_) => return Err(Error::new("type", "a reference needs one initialiser", site)),
             _ => steps.push(address.clone().store(ty.access(), Expr::constant(0, site))),
         }
         if items.is_empty() {
@@ -84,6 +136,42 @@ impl Parser {
         } else {
             Err(Error::new("type", format!("there are too many values for `{}`", self.spell(ty)), site))
         }
+    }
+
+    /// Whether so many values leave nothing of a struct unwritten.
+    fn is_filled_by(&self, ty: &Type, values: usize) -> bool {
+        ty.as_struct().map(|index| &self.structs[index]).is_some_and(|defined| {
+            !defined.is_union
+                && values > 0
+                && defined.fields.len() == values
+                && defined.fields.iter().all(|field| !field.ty.is_aggregate())
+        })
+    }
+
+    /// The type of its elements, if a struct is a `std::initializer_list`.
+    fn listed_type(&self, index: usize) -> Option<Type> {
+        match self.structs[index]
+            .instance_of
+            .as_ref()
+            .filter(|_| {
+                *self.structs[index].name == *"initializer_list"
+                    && !self.structs[index].constructors.is_empty()
+            })?
+            .1
+            .first()?
+        {
+            TemplateArgument::Type(element) => Some(element.clone()),
+            TemplateArgument::Number(_) | TemplateArgument::Unknown(_) => None,
+        }
+    }
+
+    /// The `std::initializer_list` that one of a struct's constructors takes, if one does.
+    fn list_parameter(&self, index: usize) -> Option<Type> {
+        let constructors =
+            self.structs[index].constructors.iter().filter_map(|&it| self.declared[it].plain_instance());
+        let mut firsts = constructors
+            .filter_map(|id| Some(self.signatures[id].parameters.first()?.ty.referred().unqualified()));
+        firsts.find(|ty| ty.as_struct().and_then(|index| self.listed_type(index)).is_some())
     }
 
     fn initialise_from(
@@ -94,25 +182,34 @@ impl Parser {
         steps: &mut Vec<Expr>,
     ) -> Fallible {
         let site = address.site;
-        steps.push(match (&ty.kind, &value.ty.kind) {
-            (Kind::Array(element, room), Kind::Array(letter, length))
-                if element.kind == letter.kind && length <= room =>
+        match (&ty.kind, &value.ty.kind) {
+            (Kind::Array(_, room), Kind::Array(_, length))
+                if length <= room
+                    && (is_text_for(ty, &value) || ty.unqualified() == value.ty.unqualified()) =>
             {
-                Expr {
-                    node: Node::Copy(self.layout(&value.ty, site)?, [address.clone(), value.expr].into()),
-                    site,
+                if length < room {
+                    steps.push(Expr {
+                        node: Node::Zero(self.layout(ty, site)?, address.clone().into()),
+                        site,
+                    });
                 }
+                self.copy(address.clone(), value, Copying::Initialises, steps)
             }
-            (Kind::Struct(_), _) => Expr {
-                node: Node::Copy(
-                    self.layout(ty, site)?,
-                    [address.clone(), self.converted(value, ty)?].into(),
-                ),
-                site,
-            },
-            _ => address.clone().store(ty.access(), self.converted(value, ty)?),
-        });
-        Ok(())
+            (Kind::Struct(_), _) => {
+                let value = self.as_struct(value, ty)?;
+                self.copy(address.clone(), value, Copying::Initialises, steps)
+            }
+            _ => self.converted(value, ty).map(|value| steps.push(address.clone().store(ty.access(), value))),
+        }
+    }
+
+    /// An operand as a struct of this type: itself, or a temporary that it has been converted to.
+    pub(super) fn as_struct(&mut self, value: Operand, ty: &Type) -> Fallible<Operand> {
+        if value.ty.kind == ty.kind {
+            Ok(value)
+        } else {
+            Ok(Operand::value(self.converted(value, ty)?, ty.unqualified()))
+        }
     }
 
     fn construct(
@@ -129,19 +226,8 @@ impl Parser {
     }
 
     /// Whether an object with no initialiser still gets values, from a constructor or its fields' defaults.
-    fn has_defaults(&self, ty: &Type) -> bool {
-        match &ty.kind {
-            Kind::Array(element, _) => self.has_defaults(element),
-            Kind::Struct(index) => {
-                let defined = &self.structs[*index];
-                !defined.constructors.is_empty()
-                    || defined
-                        .fields
-                        .iter()
-                        .any(|field| field.default.is_some() || self.has_defaults(&field.ty))
-            }
-            _ => false,
-        }
+    pub(super) fn has_defaults(&self, ty: &Type) -> bool {
+        ty.innermost().as_struct().is_some_and(|index| self.structs[index].has_defaults)
     }
 
     fn initialise_by_default(&mut self, address: &Expr, ty: &Type, steps: &mut Vec<Expr>) -> Fallible {
@@ -166,10 +252,22 @@ impl Parser {
     ) -> Fallible {
         let initialiser = match (given, field.default) {
             (None, Some(default)) => {
-                self.elsewhere(default, self.structs[owner].scope, Self::optional_initialiser)?
+                // A default may mention the fields before it.
+                let outer = self.body.object.replace(Operand::at(object.clone(), Kind::Struct(owner).into()));
+                let read = self.elsewhere(default, self.structs[owner].scope, Self::optional_initialiser);
+                self.body.object = outer;
+                read?
             }
             (given, _) => given,
         };
+        if initialiser.is_none() && field.ty.is_reference() {
+            return Err(Error::new(
+                "type",
+                format!("the reference `{}` needs an initialiser", field.name),
+                object.site,
+            ));
+        }
+        self.spend(1)?;
         self.initialise(&object.clone().plus(field.offset, object.site), &field.ty, initialiser, steps)
     }
 
@@ -186,14 +284,17 @@ impl Parser {
         match &ty.kind {
             Kind::Array(element, length) => {
                 let (size, has_defaults) = (self.measure(element, site)?.0, self.has_defaults(element));
-                if has_defaults && *length > MAX_CONSTRUCTED {
-                    return Err(Error::unsupported("long arrays of structs that have defaults", site));
-                }
                 for at in 0..*length {
+                    let element_address = address.clone().plus(at * size, site);
                     if items.is_empty() && !has_defaults {
                         break;
+                    } else if items.is_empty() && length - at > MAX_SPELT_OUT {
+                        let count = Operand::constant(Scalar::U64, (length - at).into(), site);
+                        return self
+                            .construct_each(element_address, element, count, site)
+                            .map(|call| steps.push(call));
                     }
-                    self.fill_part(&address.clone().plus(at * size, site), element, items, steps)?;
+                    self.fill_part(&element_address, element, items, steps)?;
                 }
             }
             Kind::Struct(index) => {
@@ -215,7 +316,29 @@ impl Parser {
         Ok(())
     }
 
-    /// A part that is itself a struct or an array may go without braces of its own.
+    /// The loop that gives each of `count` objects, from `first` on, its defaults.
+    pub(super) fn construct_each(
+        &mut self,
+        first: Expr,
+        element: &Type,
+        count: Operand,
+        site: Site,
+    ) -> Fallible<Expr> {
+        let first = Operand::value(first, element.unqualified().pointer());
+        Ok(self.call_runtime("__construct_each", vec![first, count], site)?.expr)
+    }
+
+    /// Whether `first` is only the first of the values for a part of this type, which has no braces of its own.
+    pub(super) fn is_filled_by_parts(&self, ty: &Type, first: &Operand) -> bool {
+        match ty.kind {
+            Kind::Array(..) => !is_text_for(ty, first) && ty.unqualified() != first.ty.unqualified(),
+            Kind::Struct(index) => {
+                self.structs[index].constructors.is_empty() && self.conversion_cost(first, ty).is_none()
+            }
+            _ => false,
+        }
+    }
+
     fn fill_part(
         &mut self,
         address: &Expr,
@@ -224,10 +347,16 @@ impl Parser {
         steps: &mut Vec<Expr>,
     ) -> Fallible {
         match items.front() {
-            Some(Initialiser::Value(first)) if ty.is_aggregate() && !first.ty.is_aggregate() => {
+            Some(Initialiser::Value(first)) if self.is_filled_by_parts(ty, first) => {
                 self.nested(|this| this.fill(address, ty, items, steps))
             }
             _ => self.initialise(address, ty, items.pop_front(), steps),
         }
     }
+}
+
+/// Whether `value` is a string, and `ty` an array of letters.
+fn is_text_for(ty: &Type, value: &Operand) -> bool {
+    let holds_letters = |ty: &Type| matches!(&ty.kind, Kind::Array(letter, _) if letter.arithmetic().is_some_and(|it| it.size() == 1));
+    holds_letters(ty) && holds_letters(&value.ty)
 }

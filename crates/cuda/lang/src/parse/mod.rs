@@ -1,40 +1,61 @@
 //! Parses and checks tokens in one pass. Each module adds the methods of [`Parser`] for one part of C++.
 
+mod allocations;
+mod bodies;
 mod calls;
 mod constant;
 mod conversions;
+mod copies;
 mod cursor;
 mod declarations;
+mod deduction;
 mod expressions;
+mod function_pointers;
 mod functions;
 mod initialisers;
+mod lambdas;
+mod limits;
+mod literals;
+mod loops;
 mod names;
 mod operators;
 mod specifiers;
 mod statements;
+mod struct_templates;
 mod structs;
 mod templates;
 mod types;
+mod unsupported;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use cyclelab_source::{Diagnostic, Severity};
+use rustc_hash::FxHashSet;
 
-use self::functions::{Body, Declared, Signature};
+use self::bodies::Body;
+use self::function_pointers::Dispatcher;
+use self::functions::{Declared, Signature};
 use self::names::{Entity, Scope, ScopeId};
-use self::structs::{Struct, StructTemplate};
-use self::types::Type;
+use self::struct_templates::Template;
+use self::structs::Struct;
+use self::types::{Prototype, Type};
+use crate::preprocess::Preprocessed;
 use crate::token::{Kind, Token};
 use crate::{Error, Expr, Fallible, Function, FunctionId, Program, Site, Statement};
 
-/// How deeply expressions, statements and instances of templates may nest.
-const DEEPEST: u32 = 100;
-/// The most tokens that parsing may go through, counting a template's once for each instance.
-const MAX_STEPS: u64 = 8_000_000;
-const MAX_ERRORS: usize = 12;
+/// The most errors, and the most warnings, that one build gives.
+const MAX_REPORTED: usize = 12;
+/// The scope of the runtime's header.
+const RUNTIME_SCOPE: ScopeId = 0;
 
+#[derive(Default)]
 struct Parser {
     tokens: Vec<Token>,
     /// The index of the next token.
     at: usize,
+    /// The work done so far, counted in tokens.
     steps: u64,
     depth: u32,
     /// What a `>` means where the parser is.
@@ -44,21 +65,35 @@ struct Parser {
     /// The scope of the program's own file, which lies inside that of the runtime's header.
     global_scope: ScopeId,
     structs: Vec<Struct>,
-    struct_templates: Vec<StructTemplate>,
+    /// The templates of structs, aliases and variables.
+    templates: Vec<Template>,
+    /// The name of every template, in whichever scope, by which a `<` is told from a comparison unread.
+    template_names: FxHashSet<Rc<str>>,
+    prototypes: Vec<Rc<Prototype>>,
     declared: Vec<Declared>,
     /// The signature of each of the program's functions.
     signatures: Vec<Signature>,
-    /// The functions that have been used and not yet read, each with its first use.
+    /// The functions that have been used and not yet read, each with that use.
     pending: Vec<(FunctionId, Site)>,
-    /// The function that is being read. Between functions it is the initialiser of the globals.
-    body: Body,
-    /// The functions that give globals and static variables their first values, in order.
+    /// Those of them that are `constexpr`, which must be read before a constant is worked out.
+    pending_constexpr: Vec<(FunctionId, Site)>,
+    /// The functions whose addresses have been taken, with their types.
+    pointed_to: BTreeMap<FunctionId, Type>,
+    dispatchers: Vec<Dispatcher>,
+    /// The function that is being read. Between functions it is the initialiser of a global.
+    body: Box<Body>,
+    /// How many bodies have been started.
+    body_count: u32,
+    /// The calls that give globals and static variables their first values, in order.
     initialisers: Vec<Statement>,
+    errors: Vec<Error>,
+    warnings: Vec<Error>,
     program: Program,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Angle {
+    #[default]
     Compares,
     EndsTemplate,
     /// Three of them end a launch's configuration.
@@ -75,125 +110,105 @@ struct Operand {
     has_address: bool,
     /// The value of a `const` variable that was given a constant.
     known: Option<u64>,
+    /// Whether it is a `?:` between two objects. Its value is then read on each side, since a choice between
+    /// their addresses would keep a thread's variables out of registers.
+    is_choice: bool,
 }
 
 pub(crate) fn parse(
-    tokens: Vec<Token>,
+    source: Preprocessed,
     files: Vec<String>,
     entry_point: &str,
 ) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
-    let mut parser = Parser {
-        tokens,
-        at: 0,
-        steps: 0,
-        depth: 0,
-        angle: Angle::Compares,
-        scopes: vec![Scope::default()],
-        scope: 0,
-        global_scope: 0,
-        structs: Vec::new(),
-        struct_templates: Vec::new(),
-        declared: Vec::new(),
-        signatures: Vec::new(),
-        pending: Vec::new(),
-        body: Body::default(),
-        initialisers: Vec::new(),
-        program: Program { files, ..Program::default() },
-    };
-    let mut diagnostics = Vec::new();
-    let problems = parser.program(entry_point).unwrap_or_else(|error| vec![(error, Severity::Error)]);
-    for (error, severity) in problems {
-        let diagnostic = Diagnostic { severity, ..error.diagnostic(&parser.program.files) };
-        diagnostics.extend(Some(diagnostic).filter(|it| !diagnostics.contains(it)));
+    let Preprocessed { tokens, warnings } = source;
+    let program = Program { files, ..Program::default() };
+    let mut parser =
+        Parser { tokens, warnings, scopes: vec![Scope::default()], program, ..Parser::default() };
+    if let Err(error) = parser.program(entry_point) {
+        parser.errors.push(*error);
     }
-    diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-    diagnostics.truncate(MAX_ERRORS);
-    if diagnostics.iter().any(Diagnostic::is_error) {
-        Err(diagnostics)
-    } else {
-        Ok((parser.program, diagnostics))
-    }
+    let errors = reported(parser.errors, Severity::Error, &parser.program.files);
+    let warnings = reported(parser.warnings, Severity::Warning, &parser.program.files);
+    if errors.is_empty() { Ok((parser.program, warnings)) } else { Err([errors, warnings].concat()) }
+}
+
+/// The first few problems in the order of the source, with each place once, however many instances it has.
+fn reported(mut problems: Vec<Error>, severity: Severity, files: &[String]) -> Vec<Diagnostic> {
+    let own_site = |problem: &Error| problem.sites.iter().copied().find(|site| !site.is_in_runtime());
+    problems.sort_by_key(own_site);
+    problems.dedup_by_key(|problem| own_site(problem));
+    problems
+        .iter()
+        .take(MAX_REPORTED)
+        .map(|problem| Diagnostic { severity, ..problem.diagnostic(files) })
+        .collect()
 }
 
 impl Parser {
-    /// Reads the whole program, and gives the first mistake in each of its functions.
-    fn program(&mut self, entry_point: &str) -> Fallible<Vec<(Box<Error>, Severity)>> {
+    /// Reads the whole program, and notes the first mistake in each of its functions.
+    fn program(&mut self, entry_point: &str) -> Fallible {
         self.declare_coordinates();
         while self.peek().site.is_in_runtime() {
             self.outer_declaration()?;
         }
-        self.global_scope = self.new_scope(0);
-        self.scopes[self.global_scope].used.push(0);
+        self.global_scope = self.new_scope(RUNTIME_SCOPE);
+        self.scopes[self.global_scope].used.push(RUNTIME_SCOPE);
         self.scope = self.global_scope;
         while self.peek().kind != Kind::End {
             self.outer_declaration()?;
         }
 
-        let start = Site { file: 1, line: 1, ..Site::default() };
-        let entry = match self.scopes[self.global_scope].names.get(entry_point) {
+        self.program.entry = self.entry(entry_point)?;
+        self.need(self.program.entry, self.program.functions[self.program.entry].site);
+        self.errors = self.read_pending();
+        if self.errors.is_empty() {
+            self.write_dispatchers()?;
+            let body = Some(std::mem::take(&mut self.initialisers));
+            self.program.initialiser =
+                self.add_function(Function { body, ..Function::default() }, Signature::default())?;
+            self.read_unused();
+        }
+        Ok(())
+    }
+
+    fn entry(&self, name: &str) -> Fallible<FunctionId> {
+        let entry = match self.scopes[self.global_scope].names.get(name) {
             Some(Entity::Functions(overloads)) => self.declared[overloads[0]].plain_instance(),
             Some(Entity::Broken(error)) => return Err(error.clone()),
             _ => None,
         };
         let entry = entry.ok_or_else(|| {
-            Error::new("no-entry", format!("the file has no function `{entry_point}`"), start)
+            Error::new("no-entry", format!("the file has no function `{name}`"), Site::FIRST_LINE)
         })?;
-        if self.signatures[entry].is_kernel {
+        if !self.signatures[entry].runs_on_host || self.signatures[entry].is_kernel {
             let error = Error::new(
                 "no-entry",
-                format!("`{entry_point}` is `__global__`, but must be a host function"),
+                format!("`{name}` runs on the GPU, but must be a host function"),
                 self.program.functions[entry].site,
             );
             return Err(error.hint("Give the kernel another name, and launch it from there."));
         }
-        self.program.entry = entry;
-        self.pending.push((entry, start));
-        let mut problems =
-            Vec::from_iter(self.read_pending().into_iter().map(|error| (error.into(), Severity::Error)));
-        let body = Some(self.initialisers.clone());
-        self.program.initialiser =
-            self.add_function(Function { body, ..Function::default() }, Signature::default());
-        if problems.is_empty() {
-            problems = self.read_unused();
-        }
-        Ok(problems)
+        Ok(entry)
     }
 
     /// Reads the functions that nothing uses. What they need that is not supported does no harm, and nor does a
     /// mistake in a header, which may be meant for other programs too.
-    fn read_unused(&mut self) -> Vec<(Box<Error>, Severity)> {
-        let own = self.declared.iter().filter(|it| it.body.is_some()).filter_map(Declared::plain_instance);
-        let mut problems = Vec::new();
-        for function in Vec::from_iter(own) {
+    fn read_unused(&mut self) {
+        let own = self.declared.iter().filter(|it| it.body.is_some() && !it.site.is_in_runtime());
+        let used_globals = self.program.globals.len();
+        for function in Vec::from_iter(own.filter_map(Declared::plain_instance)) {
             let Function { site, ref name, .. } = self.program.functions[function];
-            if site.is_in_runtime() {
-                continue;
-            }
             let unused = format!("Nothing uses `{name}`, so it is left out.");
-            self.pending.push((function, site));
-            for error in self.read_pending().into_iter().map(Box::new) {
-                let is_harmless = error.code == Error::UNSUPPORTED || site.file > 1;
-                problems.push(if is_harmless {
-                    (error.hint(&unused), Severity::Warning)
+            self.need(function, site);
+            for error in self.read_pending() {
+                if error.code == Error::UNSUPPORTED || site.file > Site::FIRST_LINE.file {
+                    self.warnings.push(Error { hint: Some(unused.clone()), ..error });
                 } else {
-                    (error, Severity::Error)
-                });
+                    self.errors.push(error);
+                }
             }
         }
-        problems
-    }
-
-    /// Takes a step that may lead back to itself.
-    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
-        if self.depth >= DEEPEST {
-            return Err(self.error("limit", "this is nested too deeply"));
-        } else if self.steps > MAX_STEPS {
-            return Err(self.error("limit", "with the instances of its templates, the program is too large"));
-        }
-        self.depth += 1;
-        let result = step(self);
-        self.depth -= 1;
-        result
+        self.program.globals.truncate(used_globals);
     }
 
     /// Reads from another token in another scope, and then comes back.

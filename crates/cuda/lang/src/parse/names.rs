@@ -2,34 +2,16 @@
 
 use std::rc::Rc;
 
-use cyclelab_source::words::{closest, excerpt};
+use cyclelab_source::words::excerpt;
 use rustc_hash::FxHashMap;
 
+use super::functions::Declared;
+use super::structs::Field;
 use super::types::{Kind, Type};
-use super::{Operand, Parser};
+use super::{Operand, Parser, RUNTIME_SCOPE};
 use crate::{Error, Fallible, Site};
 
 pub(super) type ScopeId = usize;
-
-/// How the names of what is not supported start, each with that feature.
-const UNSUPPORTED: [(&[&str], &str); 10] = [
-    (&["wmma", "nvcuda", "mma_"], "tensor cores"),
-    (&["asm", "__asm"], "statements of inline PTX"),
-    (
-        &[
-            "cublas", "CUBLAS", "cudnn", "curand", "cufft", "cusparse", "thrust", "cub", "cutlass", "cute",
-            "nvtx", "nccl", "torch",
-        ],
-        "libraries",
-    ),
-    (&["cooperative_groups", "cudaLaunchCooperative"], "cooperative groups"),
-    (&["__pipeline", "cuda::"], "asynchronous copies to shared memory, and the rest of libcu++,"),
-    (&["__nv_bfloat", "nv_bfloat", "__nv_fp8"], "bfloat16 and 8-bit floats"),
-    (&["tex1D", "tex2D", "tex3D", "texture", "cudaTexture", "cudaArray", "surf2D"], "textures"),
-    (&["cudaGraph"], "graphs"),
-    (&["class", "virtual", "friend", "private", "protected"], "classes"),
-    (&["try", "throw"], "exceptions"),
-];
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -43,13 +25,20 @@ pub(super) struct Scope {
 pub(super) enum Entity {
     Namespace(ScopeId),
     Type(Type),
-    /// A variable, or a constant such as a template's argument.
+    /// An enumeration: the type of its values, and the scope of their names.
+    Enum(Type, ScopeId),
+    /// A variable with a fixed address, or a constant such as a template's argument.
     Value(Operand),
+    /// A variable in the slots of the body that has this number.
+    Local(u32, Operand),
+    /// The template's parameter of this index, a number, while its argument is being deduced.
+    Unknown(usize),
     /// The overloads of a function, as indices into the parser's declared functions.
     Functions(Vec<usize>),
-    StructTemplate(usize),
-    /// The field of this index, in the struct whose scope this is.
-    Field(usize),
+    /// An index into the parser's templates of structs, aliases and variables.
+    Template(usize),
+    /// A field of the struct whose scope this is.
+    Field(Rc<Field>),
     /// `threadIdx` or one of its kin, by the number of its `x`.
     Coordinates(u8),
     /// Something whose declaration is not supported. That matters only if it is used.
@@ -72,7 +61,7 @@ impl Parser {
 
     pub(super) fn declare_coordinates(&mut self) {
         for (first, name) in (0..).step_by(3).zip(["threadIdx", "blockIdx", "blockDim", "gridDim"]) {
-            self.scopes[0].names.insert(name.into(), Entity::Coordinates(first));
+            self.scopes[RUNTIME_SCOPE].names.insert(name.into(), Entity::Coordinates(first));
         }
     }
 
@@ -80,6 +69,11 @@ impl Parser {
         match (self.scopes[self.scope].names.insert(name.clone(), entity.clone()), entity) {
             (None, _) => Ok(()),
             (Some(Entity::Type(old)), Entity::Type(new)) if old == new => Ok(()),
+            // This is C's `typedef enum Name {…} Name`.
+            (Some(Entity::Enum(old, scope)), Entity::Type(new)) if old == new => {
+                self.scopes[self.scope].names.insert(name, Entity::Enum(old, scope));
+                Ok(())
+            }
             _ => Err(Error::new("redefined", format!("`{}` is declared twice here", excerpt(&name)), site)),
         }
     }
@@ -93,21 +87,36 @@ impl Parser {
             .or_else(|| scope.used.iter().rev().find_map(|&used| self.scopes[used].names.get(name)))
     }
 
-    fn enclosing(&self) -> impl Iterator<Item = ScopeId> {
+    /// The scope that the parser is in, and each one around it.
+    pub(super) fn enclosing(&self) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(self.scope), |&scope| self.scopes[scope].parent)
+    }
+
+    /// Each meaning of a name where the parser is, the nearest first.
+    fn meanings(&self, name: &str) -> impl Iterator<Item = &Entity> {
+        let own = self.enclosing().filter(|&scope| scope != RUNTIME_SCOPE);
+        let used = self.enclosing().flat_map(|scope| self.scopes[scope].used.iter().rev().copied());
+        let others = used.filter(|&scope| scope != RUNTIME_SCOPE).chain([RUNTIME_SCOPE]);
+        own.chain(others).filter_map(move |scope| self.scopes[scope].names.get(name))
     }
 
     /// What a name is where the parser is. A program's own functions join the runtime's of the same name.
     pub(super) fn look_up(&self, name: &str) -> Option<Entity> {
-        let mut found = self.enclosing().find_map(|scope| self.member(scope, name))?.clone();
-        if let Entity::Functions(overloads) = &mut found {
-            let scopes =
-                self.enclosing().flat_map(|scope| self.scopes[scope].used.iter().copied().chain([scope]));
-            let is_method = self.declared[overloads[0]].owner.is_some();
-            for scope in scopes.filter(|_| !is_method) {
-                if let Some(Entity::Functions(more)) = self.scopes[scope].names.get(name) {
-                    overloads
-                        .extend(Vec::from_iter(more.iter().filter(|it| !overloads.contains(it)).copied()));
+        let mut meanings = self.meanings(name);
+        let mut found = meanings.next()?.clone();
+        if let Entity::Functions(overloads) = &mut found
+            && let Declared { owner: None, scope, .. } = self.declared[overloads[0]]
+        {
+            // A function in a namespace hides the program's own further out, but none hides the runtime's.
+            let is_outermost = scope == self.global_scope || !self.enclosing().any(|around| around == scope);
+            for meaning in meanings {
+                let Entity::Functions(more) = meaning else { continue };
+                let first = &self.declared[more[0]];
+                if first.owner.is_none()
+                    && more[0] != overloads[0]
+                    && (is_outermost || first.site.is_in_runtime())
+                {
+                    overloads.extend(more);
                 }
             }
         }
@@ -117,68 +126,55 @@ impl Parser {
     /// Reads a name such as `x`, `std::max` or `Tile<4>::SIZE`, and gives what it is, with its last part.
     pub(super) fn qualified_name(&mut self) -> Fallible<(Entity, Rc<str>)> {
         let mut within = self.accept("::").then_some(self.global_scope);
-        let mut path = String::new();
+        let start = self.at;
         loop {
-            let site = self.site();
             self.accept("template");
-            let name = self.name()?;
-            path.push_str(&name);
+            let (site, name) = (self.site(), self.name()?);
             let found =
                 within.map_or_else(|| self.look_up(&name), |scope| self.member(scope, &name).cloned());
-            let entity = match found.ok_or_else(|| self.unknown(&path, site))? {
+            let Some(found) = found else { return Err(self.unknown(start, within)) };
+            let entity = match found {
                 Entity::Broken(error) => return Err(error.and(site)),
-                Entity::StructTemplate(template) => Entity::Type(self.struct_instance(template, site)?),
+                Entity::Template(template) if self.is("<") => self.template_instance(template, site)?,
+                // Inside an instance, the template's name is that instance unless it has arguments.
+                Entity::Type(Type { kind: Kind::Struct(index), .. })
+                    if self.is("<")
+                        && self.structs[index].name == name
+                        && let Some((template, _)) = self.structs[index].instance_of =>
+                {
+                    self.template_instance(template, site)?
+                }
                 entity => entity,
             };
-            within = match &entity {
-                Entity::Namespace(scope) => Some(*scope),
-                Entity::Type(Type { kind: Kind::Struct(index), .. }) => Some(self.structs[*index].scope),
-                // The names of an `enum class` lie beside it.
-                Entity::Type(_) => None,
+            within = match (&entity, self.is("::")) {
+                (Entity::Namespace(scope) | Entity::Enum(_, scope), true) => Some(*scope),
+                (Entity::Type(Type { kind: Kind::Struct(index), .. }), true) => {
+                    Some(self.structs[*index].scope)
+                }
+                (Entity::Type(ty), true) => {
+                    return Err(Error::new("type", format!("`{}` has no members", self.spell(ty)), site));
+                }
+                (Entity::Enum(ty, _), false) => return Ok((Entity::Type(ty.clone()), name)),
                 _ => return Ok((entity, name)),
             };
-            if !self.accept("::") {
-                return Ok((entity, name));
-            }
-            path.push_str("::");
+            self.advance();
         }
     }
 
-    /// The error for a name that is not declared, which says so if it belongs to what is not supported.
-    fn unknown(&self, path: &str, site: Site) -> Box<Error> {
-        let written = if self.is("::") { format!("{path}::") } else { path.to_owned() };
-        // A short word counts only if it is the whole name: `cube` is not the library `cub`.
-        let starts = |start: &&str| {
-            written.strip_prefix(start).is_some_and(|rest| {
-                start.len() > 5 || start.ends_with('_') || !rest.starts_with(char::is_lowercase)
-            })
-        };
-        let name = excerpt(path);
-        if let Some((_, feature)) = UNSUPPORTED.iter().find(|(names, _)| names.iter().any(starts)) {
-            return Error::new(
-                Error::UNSUPPORTED,
-                format!("{feature} are not supported, and this uses `{name}`"),
-                site,
-            );
+    /// The overloads of one of the runtime's own functions.
+    pub(super) fn runtime_functions(&self, name: &str) -> Vec<usize> {
+        match self.member(RUNTIME_SCOPE, name) {
+            Some(Entity::Functions(overloads)) => overloads.clone(),
+            _ => unreachable!("the runtime's header declares `{name}`"),
         }
-        let known = self.enclosing().flat_map(|scope| self.scopes[scope].names.keys()).map(|name| &**name);
-        let mut known = Vec::from_iter(known);
-        known.sort_unstable();
-        let is_of_library = path.starts_with("std::")
-            || path.starts_with("cuda")
-            || path.starts_with("__")
-            || ["FILE", "fopen", "string"].contains(&path);
-        let error = match is_of_library {
-            true => Error::new(
-                Error::UNSUPPORTED,
-                format!("`{name}` is not among the parts of the libraries that are supported"),
-                site,
-            ),
-            false => Error::new("unknown-name", format!("`{name}` is not declared"), site),
-        };
-        match closest(path, known) {
-            Some(guess) => error.hint(format!("Did you mean `{guess}`?")),
-            None => error,
+    }
+
+    /// One of the types that the runtime's header defines.
+    pub(super) fn runtime_type(&self, name: &str) -> Type {
+        if let Some(Entity::Type(ty)) = self.member(RUNTIME_SCOPE, name) {
+            ty.clone()
+        } else {
+            Type::default()
         }
     }
 }

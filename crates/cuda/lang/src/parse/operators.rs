@@ -1,11 +1,15 @@
 //! Reads operators, and checks their operands.
 
+use std::rc::Rc;
+
 use super::calls::Callee;
+use super::copies::Copying;
 use super::initialisers::Initialiser;
+use super::limits::too_many;
 use super::names::Entity;
 use super::types::{Kind, Type};
 use super::{Angle, Operand, Parser};
-use crate::{Binary, Error, Expr, Fallible, Node, Scalar, Site, Unary};
+use crate::{Binary, Error, Expr, Fallible, Node, Scalar, Site, Unary, token};
 
 const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
 /// The most operators that may stand side by side, as in `a + b + c`.
@@ -20,25 +24,31 @@ impl Parser {
         Ok(last.after(steps))
     }
 
-    /// The operator that comes next, and how many tokens it has. It is empty if a `>` ends something there.
-    fn next_operator(&self) -> (String, usize) {
+    /// The operator that comes next, and how many tokens it has. There is none if a `>` ends something there.
+    fn next_operator(&self) -> Option<(Rc<str>, usize)> {
         let is_joined = |distance, text| self.ahead(distance).is(text) && !self.ahead(distance).follows_space;
-        match self.angle {
-            _ if !self.is(">") => (self.peek().text.to_string(), 1),
-            Angle::EndsTemplate => (String::new(), 0),
-            Angle::EndsLaunch if self.ahead(1).is(">") && self.ahead(2).is(">") => (String::new(), 0),
-            _ if is_joined(1, ">") => (">>".to_owned(), 2),
-            _ if is_joined(1, ">=") => (">>=".to_owned(), 2),
-            _ => (">".to_owned(), 1),
-        }
+        Some(match self.angle {
+            _ if self.peek().kind != token::Kind::Punctuation => return None,
+            _ if !self.is(">") => (self.peek().text.clone(), 1),
+            Angle::EndsTemplate => return None,
+            Angle::EndsLaunch if self.ahead(1).is(">") && self.ahead(2).is(">") => return None,
+            _ if is_joined(1, ">") => (">>".into(), 2),
+            _ if is_joined(1, ">=") => (">>=".into(), 2),
+            _ => (self.peek().text.clone(), 1),
+        })
     }
 
     pub(super) fn assignment(&mut self) -> Fallible<Operand> {
         let target = self.conditional()?;
-        let (site, (sign, length)) = (self.site(), self.next_operator());
-        if !ASSIGNMENTS.contains(&&*sign) {
-            return Ok(target);
+        match self.next_operator().filter(|(sign, _)| ASSIGNMENTS.contains(&&**sign)) {
+            Some((sign, length)) => self.assigned(target, &sign, length),
+            None => Ok(target),
         }
+    }
+
+    /// Reads the sign of an assignment, which has `length` tokens, and its value.
+    fn assigned(&mut self, target: Operand, sign: &str, length: usize) -> Fallible<Operand> {
+        let site = self.site();
         self.at += length;
         let value = match self.nested(Self::initialiser)? {
             Initialiser::Value(value) => value,
@@ -46,60 +56,91 @@ impl Parser {
         };
         match &sign[..sign.len() - 1] {
             "" => self.assign(target, value, site),
-            _ if let Kind::Struct(_) = target.ty.kind => self.overloaded(&sign, vec![target, value], site),
+            _ if let Kind::Struct(_) = target.ty.kind => self.overloaded(sign, vec![target, value], site),
             operator => self.update(operator, target, value, site),
         }
     }
 
     pub(super) fn conditional(&mut self) -> Fallible<Operand> {
         let condition = self.operators_above(0)?;
-        let site = self.site();
-        if !self.accept("?") {
-            return Ok(condition);
-        }
+        if self.is("?") { self.nested(|this| this.choices(condition)) } else { Ok(condition) }
+    }
+
+    /// Reads the `?` and the `:` that follow a condition, with their values.
+    fn choices(&mut self, condition: Operand) -> Fallible<Operand> {
+        let site = self.advance().site;
         let condition = self.condition(condition)?;
-        let then = self.nested(|this| this.with_angle(Angle::Compares, Self::expression))?;
+        let then = self.with_angle(Angle::Compares, Self::expression)?;
         self.expect(":")?;
-        let otherwise = self.nested(Self::assignment)?;
-        let ty = match (then.ty.decayed(), otherwise.ty.decayed()) {
-            (a, b) if a.kind == Kind::Void || b.kind == Kind::Void => {
+        let otherwise = self.assignment()?;
+        self.chosen(condition, then, otherwise, site)
+    }
+
+    fn chosen(
+        &mut self,
+        condition: Expr,
+        then: Operand,
+        otherwise: Operand,
+        site: Site,
+    ) -> Fallible<Operand> {
+        let is_object = |side: &Operand| {
+            side.has_address && side.known.is_none() && !matches!(side.ty.kind, Kind::Array(..))
+        };
+        if is_object(&then) && is_object(&otherwise) && then.ty.kind == otherwise.ty.kind {
+            let (is_choice, ty) = (condition.as_constant().is_none(), then.ty.qualified_like(&otherwise.ty));
+            let address = Expr::choose(Scalar::U64, [condition, then.expr, otherwise.expr], site);
+            return Ok(Operand {
+                is_choice: is_choice || then.is_choice || otherwise.is_choice,
+                ..Operand::at(address, ty)
+            });
+        }
+        let (first, second) = (then.ty.decayed(), otherwise.ty.decayed());
+        let ty = match first.arithmetic().zip(second.arithmetic()) {
+            Some((a, b)) if a != b => a.common(b).into(),
+            _ if first.kind == Kind::Void || second.kind == Kind::Void => {
                 return Ok(Operand::value(
                     Expr::choose(Scalar::I32, [condition, then.discarded(), otherwise.discarded()], site),
                     Type::default(),
                 ));
             }
-            (a, b)
-                if a != b
-                    && let Some((a, b)) = a.arithmetic().zip(b.arithmetic()) =>
+            _ if then.is_null() && !otherwise.is_null()
+                || self.conversion_cost(&otherwise, &first).is_none() =>
             {
-                a.common(b).into()
+                second
             }
-            (a, b) => {
-                if self.conversion_cost(&otherwise, &a).is_some() && a.arithmetic().is_none() {
-                    a
-                } else {
-                    b
-                }
-            }
+            _ => first,
         };
-        let choices = [condition, self.converted(then, &ty)?, self.converted(otherwise, &ty)?];
-        Ok(Operand::value(Expr::choose(ty.scalar(), choices, site), ty))
+        if !ty.is_aggregate() {
+            let choices = [condition, self.converted(then, &ty)?, self.converted(otherwise, &ty)?];
+            return Ok(Operand::value(Expr::choose(ty.scalar(), choices, site), ty));
+        }
+        let room = self.add_slot("".into(), &ty, site)?;
+        let mut copied = |value: Operand| {
+            let mut steps = Vec::new();
+            self.initialise(&room, &ty, Some(Initialiser::Value(value)), &mut steps)?;
+            Fallible::Ok(Operand::constant(Scalar::I32, 0, site).after(steps).expr)
+        };
+        let choice = Expr::choose(Scalar::I32, [condition, copied(then)?, copied(otherwise)?], site);
+        Ok(Operand::value(room, ty).after(vec![choice]))
     }
 
     /// Reads operands with the operators between them that bind more tightly than `weakest`.
     fn operators_above(&mut self, weakest: u8) -> Fallible<Operand> {
         let mut left = self.unary()?;
         for _ in 0..LONGEST_CHAIN {
-            let (site, (sign, length)) = (self.site(), self.next_operator());
-            let Some(precedence) = Binary::precedence(&sign).filter(|&precedence| precedence > weakest)
+            let next = self
+                .next_operator()
+                .and_then(|(sign, length)| Some((Binary::precedence(&sign)?, sign, length)));
+            let Some((precedence, sign, length)) = next.filter(|(precedence, ..)| *precedence > weakest)
             else {
-                return Ok(left);
+                return self.check_height(&left.expr).map(|()| left);
             };
+            let site = self.site();
             self.at += length;
-            let right = self.operators_above(precedence)?;
+            let right = self.nested(|this| this.operators_above(precedence))?;
             left = self.binary(&sign, left, right, site)?;
         }
-        Err(self.error("limit", "this expression is too long"))
+        Err(too_many("operators in a row", LONGEST_CHAIN, self.site()))
     }
 
     fn unsuited(&self, sign: &str, operands: &[&Type], site: Site) -> Box<Error> {
@@ -113,13 +154,33 @@ impl Parser {
         if let Kind::Struct(index) = operands[0].ty.kind
             && let Some(Entity::Functions(methods)) = self.member(self.structs[index].scope, &name).cloned()
         {
-            let object = operands.remove(0);
-            return self.call_one_of(Callee::plain(methods, Some(object), site), operands);
+            let callee = Callee::plain(methods, Some(operands.remove(0)), site);
+            match self.best_overload(&callee, &operands)? {
+                Some(method) => return self.call(method, callee.object, operands, site),
+                None => operands.splice(..0, callee.object),
+            };
         }
-        let unsuited = self.unsuited(sign, &Vec::from_iter(operands.iter().map(|operand| &operand.ty)), site);
-        let Some(Entity::Functions(overloads)) = self.look_up(&name) else { return Err(unsuited) };
-        let function = self.choose(&Callee::plain(overloads, None, site), &operands).map_err(|_| unsuited)?;
-        self.call(function, None, operands, site)
+        // An operator is also found beside the struct of each operand.
+        let homes = operands
+            .iter()
+            .filter_map(|operand| self.scopes[self.structs[operand.ty.as_struct()?].scope].parent);
+        let found =
+            self.look_up(&name).into_iter().chain(homes.filter_map(|home| self.member(home, &name).cloned()));
+        let mut overloads = Vec::new();
+        for entity in found {
+            if let Entity::Functions(more) = entity {
+                overloads.extend(more.into_iter().filter(|&index| self.declared[index].owner.is_none()));
+            }
+        }
+        // The program's own come before the runtime's.
+        overloads.sort_unstable_by_key(|&index| (self.declared[index].site.is_in_runtime(), index));
+        overloads.dedup();
+        match self.best_overload(&Callee::plain(overloads, None, site), &operands)? {
+            Some(function) => self.call(function, None, operands, site),
+            None => {
+                Err(self.unsuited(sign, &Vec::from_iter(operands.iter().map(|operand| &operand.ty)), site))
+            }
+        }
     }
 
     pub(super) fn binary(
@@ -139,13 +200,12 @@ impl Parser {
             return Ok(Operand::value(Expr::choose(Scalar::Bool, choices, site), Scalar::Bool.into()));
         };
         let (left, right) = (left.loaded(), right.loaded());
-        let is_integer = |operand: &Operand| operand.ty.arithmetic().is_some_and(|scalar| !scalar.is_float());
-        let are_integers = is_integer(&left) && is_integer(&right);
+        let are_integers = left.ty.is_integer() && right.ty.is_integer();
         let scalar = match (op, &left.ty.kind, &right.ty.kind) {
-            (Binary::Add | Binary::Sub, Kind::Pointer(_), _) if is_integer(&right) => {
+            (Binary::Add | Binary::Sub, Kind::Pointer(_), _) if right.ty.is_integer() => {
                 return self.advanced(left, right, op == Binary::Sub, site);
             }
-            (Binary::Add, _, Kind::Pointer(_)) if is_integer(&left) => {
+            (Binary::Add, _, Kind::Pointer(_)) if left.ty.is_integer() => {
                 return self.advanced(right, left, false, site);
             }
             (Binary::Sub, Kind::Pointer(pointee), Kind::Pointer(_)) => {
@@ -156,9 +216,9 @@ impl Parser {
                     Scalar::I64.into(),
                 ));
             }
-            (_, Kind::Pointer(_), Kind::Pointer(_) | Kind::Scalar(_))
-            | (_, Kind::Scalar(_), Kind::Pointer(_))
-                if op.is_comparison() =>
+            (_, Kind::Pointer(_), Kind::Pointer(_)) if op.is_comparison() => Scalar::U64,
+            (_, Kind::Pointer(_), _) | (_, _, Kind::Pointer(_))
+                if op.is_comparison() && (left.is_null() || right.is_null()) =>
             {
                 Scalar::U64
             }
@@ -207,8 +267,12 @@ impl Parser {
 
     pub(super) fn prefix(&mut self, sign: &str, operand: Operand, site: Site) -> Fallible<Operand> {
         let value = match (sign, &operand.ty.kind) {
-            ("&", Kind::Function(_)) => return Ok(operand),
-            ("&", _) if operand.has_address => return Ok(Operand::value(operand.expr, operand.ty.pointer())),
+            ("*", _) if operand.ty.prototype().is_some() => return Ok(operand),
+            ("&", _) if operand.ty.prototype().is_some() && !operand.has_address => return Ok(operand),
+            ("&", _) if operand.has_address => {
+                self.check_depth(&operand.ty, site)?;
+                return Ok(Operand::value(operand.expr, operand.ty.pointer()));
+            }
             ("&", _) => return Err(Error::new("type", "this has no address", site)),
             (_, Kind::Struct(_)) => return self.overloaded(sign, vec![operand], site),
             ("++" | "--", _) => {
@@ -235,64 +299,81 @@ impl Parser {
         Ok(Operand::value(Expr::unary(op, scalar, value.expr, site), scalar.into()))
     }
 
-    fn assign(&mut self, target: Operand, value: Operand, site: Site) -> Fallible<Operand> {
+    pub(super) fn assign(&mut self, target: Operand, value: Operand, site: Site) -> Fallible<Operand> {
         if !target.has_address || matches!(target.ty.kind, Kind::Array(..)) {
             return Err(Error::new("type", "this cannot be assigned to", site));
         } else if target.ty.is_const {
             return Err(Error::new("type", "this is `const`, and cannot be changed", site));
+        } else if !target.ty.is_aggregate() {
+            let value = self.converted(value, &target.ty)?;
+            return Ok(Operand::value(target.expr.store(target.ty.access(), value), target.ty.unqualified()));
+        } else if let Some(method) = self.overloaded_assignment(&target, &value, site)? {
+            return self.call(method, Some(target), vec![value], site);
         }
-        let (value, ty) = (self.converted(value, &target.ty)?, target.ty.unqualified());
-        if !ty.is_aggregate() {
-            return Ok(Operand::value(target.expr.store(target.ty.access(), value), ty));
-        }
-        let (target, mut steps) = self.held_still(target)?;
-        steps.push(Expr {
-            node: Node::Copy(self.layout(&ty, site)?, [target.expr.clone(), value].into()),
-            site: target.expr.site,
-        });
+        let (value, mut steps) = (self.as_struct(value, &target.ty)?, Vec::new());
+        let target = self.held_still(target, &mut steps)?;
+        self.copy(target.expr.clone(), value, Copying::Assigns, &mut steps)?;
         Ok(target.after(steps))
     }
 
-    /// The same object by an address that can be worked out twice, with the steps that must come first.
-    fn held_still(&mut self, object: Operand) -> Fallible<(Operand, Vec<Expr>)> {
+    /// The same object by an address that can be worked out twice, once the steps that are added have run.
+    pub(super) fn held_still(&mut self, object: Operand, steps: &mut Vec<Expr>) -> Fallible<Operand> {
         if !object.has_address || object.expr.is_pure(|_| true) {
-            return Ok((object, Vec::new()));
+            return Ok(object);
         }
-        let pointer = object.ty.clone().pointer();
-        let kept = self.add_slot("".into(), &pointer, object.expr.site)?;
-        Ok((
-            Operand::at(kept.clone().load(pointer.access()), object.ty),
-            vec![kept.store(pointer.access(), object.expr)],
-        ))
+        let address = self.kept(Operand::value(object.expr, object.ty.clone().pointer()), steps)?;
+        Ok(Operand::at(address.expr, object.ty))
+    }
+
+    /// The value that a number or a pointer has when the steps that are added run.
+    pub(super) fn kept(&mut self, operand: Operand, steps: &mut Vec<Expr>) -> Fallible<Operand> {
+        let value = operand.loaded();
+        if value.expr.as_constant().is_some() || value.ty.kind == Kind::Void {
+            return Ok(value);
+        }
+        let slot = self.add_slot("".into(), &value.ty, value.expr.site)?;
+        steps.push(slot.clone().store(value.ty.access(), value.expr));
+        Ok(Operand::at(slot, value.ty).loaded())
     }
 
     /// `target += value`, and the like.
     fn update(&mut self, sign: &str, target: Operand, value: Operand, site: Site) -> Fallible<Operand> {
-        let (target, steps) = self.held_still(target)?;
+        // The value is worked out before the target is read, which matters only if it has effects.
+        let mut steps = Vec::new();
+        let value = if value.expr.is_pure(|_| true) || value.ty.is_aggregate() {
+            value
+        } else {
+            self.kept(value, &mut steps)?
+        };
+        let target = self.held_still(target, &mut steps)?;
         let new = self.binary(sign, target.clone(), value, site)?;
         Ok(self.assign(target, new, site)?.after(steps))
     }
 
     /// `target++` or `target--`, which give the old value.
     pub(super) fn step_after(&mut self, sign: &str, target: Operand, site: Site) -> Fallible<Operand> {
-        let (ty, one) = (target.ty.unqualified(), Operand::constant(Scalar::I32, 1, site));
-        if ty.arithmetic().is_some_and(|scalar| !scalar.is_float() && scalar.size() >= 4)
-            || ty.pointee().is_some()
-        {
+        let one = Operand::constant(Scalar::I32, 1, site);
+        if let Kind::Struct(_) = target.ty.kind {
+            return self.overloaded(
+                &sign.repeat(2),
+                vec![target, Operand::constant(Scalar::I32, 0, site)],
+                site,
+            );
+        } else if target.ty.is_integer() && target.ty.scalar().size() >= 4 || target.ty.pointee().is_some() {
             let new = self.update(sign, target, one.clone(), site)?;
             return self.binary(if sign == "+" { "-" } else { "+" }, new, one, site);
         }
-        let (target, mut steps) = self.held_still(target)?;
-        let old = self.add_slot("".into(), &ty, site)?;
-        steps.push(old.clone().store(ty.access(), target.clone().loaded().expr));
+        let mut steps = Vec::new();
+        let target = self.held_still(target, &mut steps)?;
+        let old = self.kept(target.clone(), &mut steps)?;
         steps.push(self.update(sign, target, one, site)?.expr);
-        Ok(Operand::at(old, ty).loaded().after(steps))
+        Ok(old.after(steps))
     }
 }
 
 impl Operand {
     /// The same, once `steps` have been taken.
-    fn after(self, mut steps: Vec<Expr>) -> Self {
+    pub(super) fn after(self, mut steps: Vec<Expr>) -> Self {
         if steps.is_empty() {
             return self;
         }

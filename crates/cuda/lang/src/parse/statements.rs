@@ -1,18 +1,18 @@
 //! Reads statements. Every jump becomes the leaving of a labelled list.
 
+use super::Parser;
 use super::initialisers::Initialiser;
-use super::names::Entity;
-use super::specifiers::Declarator;
+use super::limits::too_many;
+use super::specifiers::is_keyword;
 use super::types::Kind;
-use super::{Operand, Parser};
 use crate::preprocess::UNROLL;
-use crate::{Binary, Error, Expr, Fallible, Label, Loop, Scalar, Statement, token};
+use crate::{Binary, Error, Expr, Fallible, Label, Statement, token};
 
 /// The most labels and cases that one block may have, since each nests all that comes before it.
 const MAX_LABELS: usize = 128;
 
 impl Parser {
-    fn new_label(&mut self) -> Label {
+    pub(super) fn new_label(&mut self) -> Label {
         self.body.last_label += 1;
         self.body.last_label
     }
@@ -26,52 +26,60 @@ impl Parser {
                 self.statement(&mut statements)?;
                 continue;
             }
-            let name = self.name()?;
+            let (site, name) = (self.site(), self.name()?);
             self.advance();
-            if let Some(&(label, ..)) =
-                self.body.gotos.get(&name).filter(|(_, first, _)| *first > start && labels < MAX_LABELS)
-            {
+            if let Some(&(label, ..)) = self.body.gotos.get(&name).filter(|(_, first, _)| *first > start) {
                 self.body.gotos.remove(&name);
                 statements = vec![Statement::Labelled(label, statements)];
                 labels += 1;
+                if labels > MAX_LABELS {
+                    return Err(too_many("labels in this block", MAX_LABELS, site));
+                }
             }
+        }
+        if labels > 0 {
+            self.check_labels(&statements)?;
         }
         Ok(statements)
     }
 
     /// Reads one statement, in a scope of its own.
-    fn inner_statement(&mut self) -> Fallible<Vec<Statement>> {
+    pub(super) fn inner_statement(&mut self) -> Fallible<Vec<Statement>> {
         let mut statements = Vec::new();
-        self.in_new_scope(|this| this.statement(&mut statements))?;
+        self.in_new_scope(|this| {
+            if this.is("{") {
+                this.block().map(|block| statements = block)
+            } else {
+                this.statement(&mut statements)
+            }
+        })?;
         Ok(statements)
     }
 
-    fn statement(&mut self, out: &mut Vec<Statement>) -> Fallible {
-        self.nested(|this| {
-            let (site, word) = (this.site(), this.peek().text.clone());
-            let label = match &*word {
-                "{" => return this.in_new_scope(Self::block).map(|statements| out.extend(statements)),
-                "if" => return this.in_new_scope(|this| this.branch(out)),
-                "for" | "while" | "do" | UNROLL => return this.in_new_scope(|this| this.repetition(out)),
-                "switch" => return this.in_new_scope(|this| this.switch(out)),
-                "else" | "case" | "default" => return Err(this.unexpected("a statement")),
-                "return" | "break" | "continue" | "goto" => this.jump(out)?,
-                _ => return this.simple_statement(out),
-            };
-            out.push(Statement::Leave(
-                label.ok_or_else(|| Error::new("syntax", format!("this `{word}` is not in a loop"), site))?,
-                site,
-            ));
-            this.expect(";")
+    pub(super) fn statement(&mut self, out: &mut Vec<Statement>) -> Fallible {
+        while self.is("[") && self.ahead(1).is("[") {
+            self.skip_group()?;
+        }
+        self.nested(|this| match &*this.peek().text.clone() {
+            "{" => this.in_new_scope(Self::block).map(|statements| out.extend(statements)),
+            "if" => this.in_new_scope(|this| this.branch(out)),
+            UNROLL if !this.is_unrolling_a_loop()? => this.stray_unroll(out),
+            "for" | "while" | "do" | UNROLL => this.in_new_scope(|this| this.repetition(out)),
+            "switch" => this.in_new_scope(|this| this.switch(out)),
+            "else" | "" => Err(this.unexpected("a statement")),
+            "case" | "default" => {
+                Err(this.error("syntax", "a `case` must stand directly in the braces of its `switch`"))
+            }
+            "return" | "break" | "continue" | "goto" => this.jump(out),
+            _ => this.simple_statement(out),
         })
     }
 
     /// Reads a declaration, an expression or nothing, with its semicolon.
-    fn simple_statement(&mut self, out: &mut Vec<Statement>) -> Fallible {
-        if self.is("[") && self.ahead(1).is("[") {
-            self.skip_group()?;
-        }
-        if self.is("using") || self.is("static_assert") || self.is_at_type() {
+    pub(super) fn simple_statement(&mut self, out: &mut Vec<Statement>) -> Fallible {
+        if self.is("namespace") && self.ahead(2).is("=") {
+            return self.namespace();
+        } else if self.is("using") || self.is("static_assert") || self.is_at_declaration()? {
             out.extend(self.declaration(None)?.into_iter().map(Statement::Evaluate));
             return Ok(());
         } else if !self.is(";") {
@@ -80,10 +88,17 @@ impl Parser {
         self.expect(";")
     }
 
-    /// Reads a jump up to its semicolon, and gives the label that it leaves.
-    fn jump(&mut self, out: &mut Vec<Statement>) -> Fallible<Option<Label>> {
+    /// Whether a type starts at the next token, and is not a temporary as in `Timer{}.run()`.
+    fn is_at_declaration(&mut self) -> Fallible<bool> {
+        let is_named = self.peek().kind == token::Kind::Name && !is_keyword(&self.peek().text);
+        Ok(self.is_at_type()?
+            && !(is_named && (self.ahead(1).is("{") || self.ahead(1).is("(") && self.ahead(2).is(")"))))
+    }
+
+    /// Reads a jump, with its semicolon.
+    fn jump(&mut self, out: &mut Vec<Statement>) -> Fallible {
         let word = self.advance();
-        Ok(match &*word.text {
+        let label = match &*word.text {
             "break" => self.body.break_label,
             "continue" => self.body.continue_label,
             "goto" => {
@@ -94,7 +109,12 @@ impl Parser {
                 out.extend(self.returned_value()?.into_iter().map(Statement::Evaluate));
                 Some(0)
             }
-        })
+        };
+        let label = label.ok_or_else(|| {
+            Error::new("syntax", format!("this `{}` is not in a loop", word.text), word.site)
+        })?;
+        out.push(Statement::Leave(label, word.site));
+        self.expect(";")
     }
 
     /// Reads what follows `return`, and gives the steps that leave it where the caller finds it.
@@ -106,11 +126,11 @@ impl Parser {
             _ => Some(Initialiser::Value(self.expression()?)),
         };
         let declared = self.signatures[self.body.id].result.clone();
-        let ty = self.completed(declared.clone(), value.as_ref(), site)?;
+        let ty = self.completed(declared, value.as_ref(), site)?;
         match (&ty.kind, value) {
             (Kind::Void | Kind::Auto, None) => {}
             (Kind::Void, Some(Initialiser::Value(value))) if value.ty.kind == Kind::Void => {
-                steps.push(value.expr);
+                steps.push(value.expr)
             }
             (Kind::Void, Some(_)) => {
                 return Err(Error::new("type", "this function returns `void`, and so no value", site));
@@ -121,9 +141,6 @@ impl Parser {
                     format!("this function must return a `{}`", self.spell(&ty)),
                     site,
                 ));
-            }
-            (Kind::Struct(_), _) if declared != ty => {
-                return Err(Error::unsupported("functions that return a struct as `auto`", site));
             }
             (_, value) => {
                 let place =
@@ -136,7 +153,7 @@ impl Parser {
         Ok(steps)
     }
 
-    fn bracketed_condition(&mut self) -> Fallible<Expr> {
+    pub(super) fn bracketed_condition(&mut self) -> Fallible<Expr> {
         let condition = self.bracketed(Self::expression)?;
         self.condition(condition)
     }
@@ -144,7 +161,7 @@ impl Parser {
     fn branch(&mut self, out: &mut Vec<Statement>) -> Fallible {
         let site = self.advance().site;
         let is_constexpr = self.accept("constexpr");
-        let condition = Expr { site, ..self.bracketed_condition()? };
+        let condition = Expr { site, ..self.bracketed(|this| this.condition_of_if(out))? };
         let known = condition.as_constant().filter(|_| is_constexpr).map(|bits| bits != 0);
         if is_constexpr && known.is_none() {
             return Err(Error::new(
@@ -163,6 +180,31 @@ impl Parser {
         Ok(())
     }
 
+    /// Reads what stands in the brackets of an `if`, which may declare a variable.
+    fn condition_of_if(&mut self, out: &mut Vec<Statement>) -> Fallible<Expr> {
+        let start = self.at;
+        self.skip_until(&[")", ";"])?;
+        let has_statement = self.is(";");
+        self.at = start;
+        if has_statement {
+            self.simple_statement(out)?;
+        }
+        let declares = |this: &mut Self| {
+            let declarator = this.is_at_type()?.then(|| this.typed_name()).transpose()?;
+            Ok(declarator.filter(|declarator| !declarator.name.is_empty() && this.is("=")))
+        };
+        let value = match self.attempt(declares)? {
+            Some(declarator) => {
+                let (name, initialiser, mut steps) = (self.at - 1, self.optional_initialiser()?, Vec::new());
+                self.define_local(declarator, initialiser, &mut steps)?;
+                out.extend(steps.into_iter().map(Statement::Evaluate));
+                self.elsewhere(name, self.scope, Self::named)?
+            }
+            None => self.expression()?,
+        };
+        self.condition(value)
+    }
+
     /// Passes over the arm of an `if constexpr` that is not taken, which need not make sense.
     fn skip_statement(&mut self) -> Fallible {
         self.nested(|this| match &*this.peek().text.clone() {
@@ -173,93 +215,29 @@ impl Parser {
                 this.skip_statement()?;
                 if word == "if" && this.accept("else") { this.skip_statement() } else { Ok(()) }
             }
+            "do" => {
+                this.advance();
+                this.skip_statement()?;
+                this.skip_until(&[";"]).and_then(|()| this.expect(";"))
+            }
             _ => this.skip_until(&[";"]).and_then(|()| this.expect(";")),
         })
-    }
-
-    fn repetition(&mut self, out: &mut Vec<Statement>) -> Fallible {
-        let mut unroll = None;
-        if self.accept(UNROLL) {
-            unroll = Some(self.bracketed(|this| {
-                if this.is(")") { Ok(u32::MAX) } else { this.size("the count of `#pragma unroll`") }
-            })?);
-            if !["for", "while", "do"].contains(&&*self.peek().text) {
-                return self.statement(out);
-            }
-        }
-        let word = self.advance();
-        let always = Expr::constant(1, word.site);
-        let mut made =
-            Loop { condition: always, body: Vec::new(), step: None, tests_first: !word.is("do"), unroll };
-        let mut first_steps = Vec::new();
-        match &*word.text {
-            "while" => made.condition = self.bracketed_condition()?,
-            "for" if self.is_at_range() => first_steps = self.range(&mut made, out)?,
-            "for" => self.for_clauses(&mut made, out)?,
-            _ => {}
-        }
-        let (leave, next) = (self.new_label(), self.new_label());
-        let outer = (self.body.break_label.replace(leave), self.body.continue_label.replace(next));
-        made.body = first_steps.into_iter().map(Statement::Evaluate).collect();
-        made.body.push(Statement::Labelled(next, self.inner_statement()?));
-        (self.body.break_label, self.body.continue_label) = outer;
-        if word.is("do") {
-            self.expect("while")?;
-            made.condition = self.bracketed_condition()?;
-            self.expect(";")?;
-        }
-        out.push(Statement::Labelled(leave, vec![Statement::Loop(made.into())]));
-        Ok(())
-    }
-
-    fn for_clauses(&mut self, made: &mut Loop, out: &mut Vec<Statement>) -> Fallible {
-        self.expect("(")?;
-        self.simple_statement(out)?;
-        if !self.is(";") {
-            let condition = self.expression()?;
-            made.condition = self.condition(condition)?;
-        }
-        self.expect(";")?;
-        made.step = (!self.is(")")).then(|| self.expression()).transpose()?.map(|step| step.expr);
-        self.expect(")")
-    }
-
-    fn is_at_range(&mut self) -> bool {
-        let finds_colon = |this: &mut Self| this.skip_until(&[";", ":", "=", ")"]).map(|()| this.is(":"));
-        self.elsewhere(self.at + 1, self.scope, finds_colon).unwrap_or(false)
-    }
-
-    /// Reads `(T item : array)` as a loop over an index, and gives the steps that start each turn.
-    fn range(&mut self, made: &mut Loop, out: &mut Vec<Statement>) -> Fallible<Vec<Expr>> {
-        self.expect("(")?;
-        let base = self.specifiers(None)?.ty;
-        let Declarator { name, ty, site } = self.declarator(base)?;
-        self.expect(":")?;
-        let items = self.expression()?;
-        self.expect(")")?;
-        let Kind::Array(_, length) = items.ty.kind else {
-            return Err(Error::unsupported("ranges that are not arrays", site));
-        };
-        let index = Operand::at(self.add_slot("".into(), &Scalar::I32.into(), site)?, Scalar::I32.into());
-        out.push(Statement::Evaluate(index.expr.clone().store(index.ty.access(), Expr::constant(0, site))));
-        made.condition =
-            self.binary("<", index.clone(), Operand::constant(Scalar::I32, length.into(), site), site)?.expr;
-        made.step = Some(self.prefix("++", index.clone(), site)?.expr);
-        let (item, mut steps) = (Initialiser::Value(self.subscript(items, index, site)?), Vec::new());
-        let ty = self.completed(ty, Some(&item), site)?;
-        let address = self.add_slot(name.clone(), &ty, site)?;
-        self.initialise(&address, &ty, Some(item), &mut steps)?;
-        self.declare(name, Entity::Value(Operand::at(address, ty)), site).map(|()| steps)
     }
 
     /// Each case labels all that comes before it, so that leaving that is jumping to the case.
     fn switch(&mut self, out: &mut Vec<Statement>) -> Fallible {
         let site = self.advance().site;
         let value = self.bracketed(Self::expression)?;
-        let ty = Scalar::I64.into();
-        let kept = self.add_slot("".into(), &ty, site)?;
-        let mut dispatch =
-            vec![Statement::Evaluate(kept.clone().store(ty.access(), self.converted(value, &ty)?))];
+        if !value.ty.is_integer() {
+            return Err(Error::new(
+                "type",
+                format!("a `switch` needs an integer, not a `{}`", self.spell(&value.ty)),
+                site,
+            ));
+        }
+        let (scalar, mut steps) = (value.ty.scalar().promoted(), Vec::new());
+        let kept = self.kept(value, &mut steps)?.expr;
+        let mut dispatch = Vec::from_iter(steps.into_iter().map(Statement::Evaluate));
         let leave = self.new_label();
         let (outer, mut fallback) = (self.body.break_label.replace(leave), leave);
         let mut arms = Vec::<(Label, Vec<Statement>)>::new();
@@ -270,16 +248,15 @@ impl Parser {
                 self.statement(statements)?;
                 continue;
             } else if arms.len() == MAX_LABELS {
-                return Err(self.error("limit", format!("a `switch` may have {MAX_LABELS} cases")));
+                return Err(too_many("cases in this `switch`", MAX_LABELS, self.site()));
             }
             let label = self.new_label();
             if self.accept("default") {
                 fallback = label;
             } else {
                 self.expect("case")?;
-                let case = Expr::constant(self.constant_integer("a `case`")? as u64, site);
-                let matches =
-                    Expr::binary(Binary::Eq, Scalar::I64, kept.clone().load(ty.access()), case, site);
+                let case = Expr::constant(scalar.held(self.constant_integer("a `case`")? as u64), site);
+                let matches = Expr::binary(Binary::Eq, scalar, kept.clone(), case, site);
                 dispatch.push(Statement::If(matches, vec![Statement::Leave(label, site)], Vec::new()));
             }
             self.expect(":")?;
@@ -287,9 +264,10 @@ impl Parser {
         }
         self.body.break_label = outer;
         dispatch.push(Statement::Leave(fallback, site));
-        let nested = arms
-            .into_iter()
-            .fold(dispatch, |before, (label, arm)| [vec![Statement::Labelled(label, before)], arm].concat());
+        let nested = arms.into_iter().fold(dispatch, |before, (label, arm)| {
+            [Statement::Labelled(label, before)].into_iter().chain(arm).collect()
+        });
+        self.check_labels(&nested)?;
         out.push(Statement::Labelled(leave, nested));
         Ok(())
     }

@@ -2,25 +2,43 @@
 
 use std::rc::Rc;
 
+use super::lambdas::Sides;
+use super::limits::{MAX_DEFINED, too_many};
 use super::names::{Entity, ScopeId};
 use super::specifiers::Declarator;
-use super::templates::{TemplateArgument, TemplateParameter};
+use super::templates::TemplateArgument;
 use super::types::{Kind, MAX_SIZE, Type};
 use super::{Operand, Parser};
 use crate::{Error, Fallible, Site, token};
 
+/// The most fields that a struct may have.
+const MAX_FIELDS: usize = 512;
+
+#[derive(Default)]
 pub(super) struct Struct {
     pub name: Rc<str>,
+    /// Its name with a template's arguments, for messages.
+    pub full_name: String,
     pub scope: ScopeId,
     pub fields: Vec<Field>,
     pub size: u32,
     pub alignment: u32,
+    /// How many types lie one inside another in it.
+    pub depth: u32,
     pub is_union: bool,
     pub is_complete: bool,
     /// Its constructors, as indices into the parser's declared functions.
     pub constructors: Vec<usize>,
+    /// Whether it gets values with no initialiser, from a constructor or its fields' defaults.
+    pub has_defaults: bool,
+    /// Whether it, or a part of it, has a function of its own for being copied or assigned.
+    pub has_own_copy: bool,
     /// The template that it is an instance of, and that instance's arguments.
     pub instance_of: Option<(usize, Vec<TemplateArgument>)>,
+    /// Whether one of those arguments is still being deduced. Then it has only a name.
+    pub is_unknown: bool,
+    /// Where its function runs, if it is the closure of a lambda.
+    pub lambda: Option<Sides>,
 }
 
 #[derive(Clone)]
@@ -32,134 +50,160 @@ pub(super) struct Field {
     pub default: Option<usize>,
 }
 
-pub(super) struct StructTemplate {
-    pub name: Rc<str>,
-    pub parameters: Rc<[TemplateParameter]>,
-    pub scope: ScopeId,
-    /// The token after the word `struct`.
-    pub start: usize,
-}
-
 impl Parser {
-    fn new_struct(&mut self, name: Rc<str>, is_union: bool) -> usize {
-        let scope = self.new_scope(self.scope);
-        let (fields, constructors) = (Vec::new(), Vec::new());
-        self.structs.push(Struct {
-            name,
-            scope,
-            fields,
-            size: 0,
-            alignment: 1,
-            is_union,
-            is_complete: false,
-            constructors,
-            instance_of: None,
-        });
-        self.structs.len() - 1
+    /// Adds a struct with no members, whose scope lies in the present one.
+    pub(super) fn new_struct(&mut self, name: Rc<str>, is_union: bool) -> Fallible<usize> {
+        if self.structs.len() >= MAX_DEFINED {
+            return Err(too_many("structs and instances of templates", MAX_DEFINED, self.site()));
+        }
+        let (scope, full_name) =
+            (self.new_scope(self.scope), if name.is_empty() { "struct" } else { &name }.to_owned());
+        self.structs.push(Struct { name, full_name, scope, alignment: 1, is_union, ..Struct::default() });
+        Ok(self.structs.len() - 1)
     }
 
     /// Reads what follows the word `struct`: a name, a definition, or both.
     pub(super) fn struct_type(&mut self, is_union: bool) -> Fallible<Type> {
-        let alignment =
-            if self.accept("__align__") || self.accept("alignas") { self.alignment()? } else { 1 };
-        let site = self.site();
+        let (alignment, site) = (self.attributes()?, self.site());
         let name: Rc<str> = if self.peek().kind == token::Kind::Name { self.name()? } else { "".into() };
-        let known = if self.is("{") {
-            self.scopes[self.scope].names.get(&name).cloned()
-        } else {
-            self.look_up(&name)
-        };
+        self.accept("final");
+        let is_defined = self.is("{") || self.is(":");
+        let known =
+            if is_defined { self.scopes[self.scope].names.get(&name).cloned() } else { self.look_up(&name) };
         let index = match known {
             Some(Entity::Type(Type { kind: Kind::Struct(index), .. }))
-                if !(self.is("{") && self.structs[index].is_complete) =>
+                if !(is_defined && self.structs[index].depth > 0) =>
             {
                 index
             }
+            Some(Entity::Broken(error)) => return Err(error.and(site)),
+            _ if name.is_empty() && !is_defined => return Err(self.unexpected("a name")),
             _ => {
-                let index = self.new_struct(name.clone(), is_union);
+                let index = self.new_struct(name.clone(), is_union)?;
                 if !name.is_empty() {
                     self.declare(name, Entity::Type(Kind::Struct(index).into()), site)?;
                 }
                 index
             }
         };
-        if self.is(":") {
-            return Err(Error::unsupported("classes that inherit", self.site()));
-        } else if self.accept("{") {
-            self.structs[index].alignment = alignment;
-            self.members(index)?;
+        if is_defined {
+            self.members(index, alignment)?;
         }
         Ok(Kind::Struct(index).into())
     }
 
-    fn members(&mut self, index: usize) -> Fallible {
-        let outer = std::mem::replace(&mut self.scope, self.structs[index].scope);
-        while !self.accept("}") {
-            if self.is("~") {
-                return Err(Error::unsupported("classes with destructors", self.site()));
-            } else if self.accept("public") {
-                self.expect(":")?;
-            } else if !self.accept(";") {
-                self.declaration(Some(index))?;
-            }
+    /// Reads a struct's members in their braces, and completes it.
+    pub(super) fn members(&mut self, index: usize, alignment: u32) -> Fallible {
+        if self.is(":") {
+            return Err(Error::unsupported("classes, and structs that inherit,", self.site()));
         }
+        self.expect("{")?;
+        self.structs[index].depth = 1;
+        let outer = std::mem::replace(&mut self.scope, self.structs[index].scope);
+        let (read, _) = self.in_new_body(None, self.site(), |this| {
+            while !this.accept("}") {
+                if this.is("public") || this.is("private") {
+                    this.advance();
+                    this.expect(":")?;
+                } else if (0..3)
+                    .map(|distance| this.ahead(distance))
+                    .take_while(|token| !token.is("(") && !token.is("="))
+                    .any(|token| token.is("~"))
+                {
+                    return Err(Error::unsupported("classes, and structs with destructors,", this.site()));
+                } else if !this.accept(";") {
+                    this.declaration(Some(index))?;
+                }
+            }
+            Ok(())
+        });
         self.scope = outer;
-        let finished = &mut self.structs[index];
-        finished.size = finished.size.max(1).next_multiple_of(finished.alignment);
-        finished.is_complete = true;
+        read?;
+        let alignment = alignment.max(self.attributes()?);
+        self.complete(index, alignment);
         Ok(())
     }
 
-    pub(super) fn field(
+    pub(super) fn complete(&mut self, index: usize, alignment: u32) {
+        let has_own_copy = self.copy_constructor(index).is_some() || self.copy_assignment(index).is_some();
+        let finished = &mut self.structs[index];
+        finished.alignment = finished.alignment.max(alignment);
+        finished.size = finished.size.max(1).next_multiple_of(finished.alignment);
+        finished.has_defaults |= !finished.constructors.is_empty();
+        finished.has_own_copy |= has_own_copy;
+        finished.is_complete = true;
+    }
+
+    /// Reads the rest of a field's declaration.
+    pub(super) fn field(&mut self, owner: usize, declarator: Declarator, alignment: u32) -> Fallible {
+        if self.is(":") {
+            return Err(Error::unsupported("bit fields", declarator.site));
+        } else if let Kind::Array(_, 0) = declarator.ty.kind {
+            return Err(Error::new("type", "this array needs a length", declarator.site));
+        }
+        let alignment = alignment.max(self.attributes()?);
+        let default = (self.is("=") || self.is("{")).then_some(self.at);
+        if default.is_some() {
+            self.skip_item(&[";", ","])?;
+        }
+        self.add_field(owner, declarator, alignment, default)
+    }
+
+    /// Lays a field out, and declares it in its struct's scope.
+    pub(super) fn add_field(
         &mut self,
         owner: usize,
         Declarator { name, ty, site }: Declarator,
         alignment: u32,
+        default: Option<usize>,
     ) -> Fallible {
-        if self.is(":") {
-            return Err(Error::unsupported("bit fields", site));
-        }
-        let default = (self.is("=") || self.is("{")).then_some(self.at);
-        self.skip_until(&[";", ","]).or_else(|error| if default.is_some() { Err(error) } else { Ok(()) })?;
         let (size, own_alignment) = self.measure(&ty, site)?;
+        // A pointer leads to no deeper walk of a struct's parts, and may point to the struct itself.
+        let depth = if ty.innermost().as_struct().is_some() { self.depth_of(&ty) } else { 1 };
+        let (has_defaults, has_own_copy) =
+            (default.is_some() || self.has_defaults(&ty), self.has_own_copy(&ty));
         let (grown, alignment) = (&mut self.structs[owner], alignment.max(own_alignment));
         let offset = if grown.is_union { 0 } else { grown.size.next_multiple_of(alignment) };
         grown.size = grown.size.max(offset + size);
         grown.alignment = grown.alignment.max(alignment);
+        grown.depth = grown.depth.max(depth + 1);
+        grown.has_defaults |= has_defaults;
+        grown.has_own_copy |= has_own_copy;
         if grown.size > MAX_SIZE {
-            return Err(Error::new("limit", "this struct is over 256 MB", site));
+            return Err(Error::new(Error::LIMIT, "this struct is over 256 MB", site));
+        } else if grown.fields.len() == MAX_FIELDS {
+            return Err(too_many("fields", MAX_FIELDS, site));
         }
-        grown.fields.push(Field { name: name.clone(), ty, offset, default });
-        let entity = Entity::Field(grown.fields.len() - 1);
-        self.declare(name, entity, site)
+        let field = Field { name, ty, offset, default };
+        grown.fields.push(field.clone());
+        self.check_depth(&Kind::Struct(owner).into(), site)?;
+        if field.name.is_empty() { Ok(()) } else { self.declare_field(owner, field, site) }
     }
 
-    /// The field of this index in an object of the struct `owner`.
-    pub(super) fn field_of(&self, object: Operand, owner: usize, field: usize, site: Site) -> Operand {
-        let Field { ty, offset, .. } = &self.structs[owner].fields[field];
-        Operand::at(object.expr.plus(*offset, site), ty.qualified_like(&object.ty)).followed()
+    fn declare_field(&mut self, owner: usize, field: Field, site: Site) -> Fallible {
+        let outer = std::mem::replace(&mut self.scope, self.structs[owner].scope);
+        let declared = self.declare(field.name.clone(), Entity::Field(field.into()), site);
+        self.scope = outer;
+        declared
     }
 
-    /// Reads a struct template's arguments, and gives that instance.
-    pub(super) fn struct_instance(&mut self, template: usize, site: Site) -> Fallible<Type> {
-        let StructTemplate { ref name, ref parameters, scope, start } = self.struct_templates[template];
-        let (name, parameters) = (name.clone(), parameters.clone());
-        let given = self.template_arguments()?.into_iter().map(Some).collect();
-        let (scope, arguments) = self.bind(&parameters, scope, given, site)?;
-        let key = Some((template, arguments.clone()));
-        if let Some(known) = self.structs.iter().position(|it| it.instance_of == key) {
-            return Ok(Kind::Struct(known).into());
-        }
-        self.elsewhere(start, scope, |this| {
-            let index = this.new_struct(name.clone(), false);
-            this.structs[index].instance_of = key;
-            this.declare(name, Entity::Type(Kind::Struct(index).into()), site)?;
-            // While a function's arguments are being deduced, only the instance's name is needed.
-            if arguments.iter().any(TemplateArgument::is_unknown) {
-                Ok(Kind::Struct(index).into())
-            } else {
-                this.struct_type(false)
+    /// Adds a union or a struct that has no name, whose fields count as its owner's.
+    pub(super) fn unnamed_member(&mut self, owner: usize, inner: usize) -> Fallible {
+        let site = self.site();
+        self.add_field(owner, Declarator { name: "".into(), ty: Kind::Struct(inner).into(), site }, 1, None)?;
+        let offset = self.structs[owner].fields.last().map_or(0, |field| field.offset);
+        for entity in Vec::from_iter(self.scopes[self.structs[inner].scope].names.values().cloned()) {
+            if let Entity::Field(field) = entity {
+                self.declare_field(owner, Field { offset: offset + field.offset, ..(*field).clone() }, site)?;
             }
-        })
+        }
+        Ok(())
+    }
+}
+
+impl Operand {
+    /// One of this struct's fields.
+    pub(super) fn field(self, Field { ty, offset, .. }: &Field, site: Site) -> Self {
+        Self::at(self.expr.plus(*offset, site), ty.qualified_like(&self.ty)).followed()
     }
 }

@@ -2,8 +2,12 @@
 
 use std::rc::Rc;
 
+use cyclelab_source::words::excerpt;
+
 use super::Parser;
-use crate::{Access, Error, Fallible, FunctionId, Layout, Scalar, Site};
+use super::names::ScopeId;
+use super::structs::Field;
+use crate::{Access, Error, Fallible, Layout, Scalar, Site};
 
 /// The largest size of a type, in bytes.
 pub(super) const MAX_SIZE: u32 = 1 << 28;
@@ -16,6 +20,8 @@ pub(super) struct Type {
     pub is_const: bool,
     pub is_volatile: bool,
     pub is_restricted: bool,
+    /// Whether it is a reference that was written `&&`, which a temporary may be given for.
+    pub takes_temporaries: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,10 +37,36 @@ pub(super) enum Kind {
     Array(Rc<Type>, u32),
     /// An index into the parser's structs.
     Struct(usize),
-    /// The type that only this function has. It lets a kernel be given to a template.
-    Function(FunctionId),
+    /// A function, which is only ever held by a pointer. The bits of that are the function's index.
+    Function(Rc<Prototype>),
+    /// An argument in braces, which is read from this token once its parameter's type is known.
+    Braces {
+        at: usize,
+        scope: ScopeId,
+    },
     /// The template's parameter of this index, while its argument is being deduced.
     Parameter(usize),
+}
+
+/// The type of a function.
+#[derive(Debug)]
+pub(super) struct Prototype {
+    /// Equal prototypes have one number, so that comparing two is quick however large they are.
+    pub number: usize,
+    pub result: Type,
+    pub parameters: Vec<Type>,
+    /// How many types lie one inside another in it.
+    pub depth: u32,
+    /// Whether it mentions a template's parameter that is being deduced.
+    pub is_unknown: bool,
+    /// How C++ writes it.
+    pub spelling: String,
+}
+
+impl PartialEq for Prototype {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
 }
 
 impl From<Kind> for Type {
@@ -52,6 +84,28 @@ impl From<Scalar> for Type {
 impl Type {
     pub fn pointer(self) -> Self {
         Kind::Pointer(self.into()).into()
+    }
+
+    pub fn reference(self) -> Self {
+        Kind::Reference(self.into()).into()
+    }
+
+    /// The type of the function that it points to, if it does.
+    pub fn prototype(&self) -> Option<&Rc<Prototype>> {
+        if let Kind::Function(prototype) = &self.pointee()?.kind { Some(prototype) } else { None }
+    }
+
+    pub fn as_struct(&self) -> Option<usize> {
+        if let Kind::Struct(index) = self.kind { Some(index) } else { None }
+    }
+
+    /// What an array of any rank is made of. Any other type is made of itself.
+    pub fn innermost(&self) -> &Self {
+        if let Kind::Array(element, _) = &self.kind { element.innermost() } else { self }
+    }
+
+    pub fn is_integer(&self) -> bool {
+        self.arithmetic().is_some_and(|scalar| !scalar.is_float())
     }
 
     pub fn unqualified(&self) -> Self {
@@ -76,6 +130,7 @@ impl Type {
     pub fn decayed(&self) -> Self {
         match &self.kind {
             Kind::Array(element, _) => Kind::Pointer(element.clone()).into(),
+            Kind::Function(_) => self.unqualified().pointer(),
             _ => self.unqualified(),
         }
     }
@@ -116,16 +171,21 @@ impl Parser {
     pub(super) fn measure(&self, ty: &Type, site: Site) -> Fallible<(u32, u32)> {
         Ok(match &ty.kind {
             Kind::Scalar(scalar) => (scalar.size(), scalar.size()),
-            Kind::Pointer(_) | Kind::Reference(_) | Kind::Function(_) => (8, 8),
+            Kind::Pointer(_) | Kind::Reference(_) => (8, 8),
             Kind::Array(element, length) => {
                 let (size, alignment) = self.measure(element, site)?;
                 let size = size.checked_mul(*length).filter(|&size| size <= MAX_SIZE);
-                (size.ok_or_else(|| Error::new("limit", "this array is over 256 MB", site))?, alignment)
+                (size.ok_or_else(|| Error::new(Error::LIMIT, "this array is over 256 MB", site))?, alignment)
             }
             Kind::Struct(index) if self.structs[*index].is_complete => {
                 (self.structs[*index].size, self.structs[*index].alignment)
             }
-            Kind::Void | Kind::Auto | Kind::Struct(_) | Kind::Parameter(_) => {
+            Kind::Void
+            | Kind::Auto
+            | Kind::Struct(_)
+            | Kind::Function(_)
+            | Kind::Parameter(_)
+            | Kind::Braces { .. } => {
                 return Err(Error::new(
                     "type",
                     format!("the size of `{}` is not known here", self.spell(ty)),
@@ -135,27 +195,55 @@ impl Parser {
         })
     }
 
-    pub(super) fn layout(&self, ty: &Type, site: Site) -> Fallible<Rc<Layout>> {
+    pub(super) fn layout(&mut self, ty: &Type, site: Site) -> Fallible<Rc<Layout>> {
         let ((size, alignment), mut numbers) = (self.measure(ty, site)?, Vec::new());
         let is_listed = self.list_numbers(ty, 0, &mut numbers).is_some();
+        self.spend(numbers.len() / 4)?;
         Ok(Rc::new(Layout { size, alignment, numbers: is_listed.then_some(numbers) }))
     }
 
     fn list_numbers(&self, ty: &Type, offset: u32, numbers: &mut Vec<(u32, Scalar)>) -> Option<()> {
         match &ty.kind {
             Kind::Array(element, length) => {
-                let size =
-                    self.measure(element, Site::default()).ok().filter(|_| *length as usize <= MAX_LISTED)?.0;
+                let size = self
+                    .measure(element, Site::default())
+                    .ok()
+                    .filter(|_| (1..=MAX_LISTED).contains(&(*length as usize)))?
+                    .0;
                 (0..*length).try_for_each(|at| self.list_numbers(element, offset + at * size, numbers))?;
             }
             Kind::Struct(index) if !self.structs[*index].fields.is_empty() => {
-                let mut fields = self.structs[*index].fields.iter();
+                let defined = &self.structs[*index];
+                // One member that fills a union stands for all of them.
+                let fills = |field: &&Field| {
+                    self.measure(&field.ty, Site::default()).is_ok_and(|it| it.0 == defined.size)
+                };
+                let whole =
+                    defined.fields.iter().find(fills).map_or(&defined.fields[..], std::slice::from_ref);
+                let mut fields = whole.iter();
                 fields.try_for_each(|field| self.list_numbers(&field.ty, offset + field.offset, numbers))?;
             }
             Kind::Struct(_) => numbers.push((offset, Scalar::U8)),
             _ => numbers.push((offset, ty.scalar())),
         }
         (numbers.len() <= MAX_LISTED).then_some(())
+    }
+
+    /// The type of the functions that have this result and these parameters.
+    pub(super) fn function_type(&mut self, result: Type, parameters: Vec<Type>) -> Fallible<Type> {
+        self.spend(self.prototypes.len() / 4)?;
+        let known = self.prototypes.iter().position(|it| it.result == result && it.parameters == parameters);
+        let number = known.unwrap_or(self.prototypes.len());
+        if known.is_none() {
+            let parts = || parameters.iter().chain([&result]);
+            let depth = 1 + parts().map(|part| self.depth_of(part)).max().unwrap_or(0);
+            let is_unknown = parts().any(|part| self.is_unknown(part));
+            let listed = Vec::from_iter(parameters.iter().map(|it| self.spell(it))).join(", ");
+            let spelling = excerpt(&format!("{}({listed})", self.spell(&result)));
+            self.prototypes
+                .push(Prototype { number, result, parameters, depth, is_unknown, spelling }.into());
+        }
+        Ok(Kind::Function(self.prototypes[number].clone()).into())
     }
 
     /// A type as C++ writes it.
@@ -169,8 +257,9 @@ impl Parser {
             }
             Kind::Reference(referred) => return format!("{}&", self.spell(referred)),
             Kind::Array(element, length) => return format!("{}[{length}]", self.spell(element)),
-            Kind::Struct(index) => self.structs[*index].name.to_string(),
-            Kind::Function(function) => self.program.functions[*function].name.clone(),
+            Kind::Struct(index) => self.structs[*index].full_name.clone(),
+            Kind::Function(prototype) => prototype.spelling.clone(),
+            Kind::Braces { .. } => "{…}".to_owned(),
         };
         if ty.is_const { format!("const {name}") } else { name }
     }

@@ -1,11 +1,13 @@
 //! Works out the condition of an `#if`.
 
 use super::macros::Macros;
-use crate::token::{Kind, Token, integer};
+use crate::token::{Kind, Token, integer, unescape};
 use crate::{Binary, Error, Fallible, Scalar, Site};
 
+/// How deeply the brackets of a condition may nest.
 const DEEPEST: u32 = 64;
 
+/// Whether a condition holds. Each `__has_include` in it has been settled already.
 pub(super) fn holds(line: &[Token], site: Site, macros: &mut Macros, files: &[String]) -> Fallible<bool> {
     let (mut resolved, mut rest) = (Vec::new(), line);
     while let [first, after @ ..] = rest {
@@ -32,6 +34,8 @@ fn expression(rest: &mut &[Token], weakest: u8, depth: u32) -> Option<u64> {
     let mut operand = || expression(rest, u8::MAX, depth + 1);
     let mut value = match &*first.text {
         "!" => u64::from(operand()? == 0),
+        "+" => operand()?,
+        _ if first.kind == Kind::Character => unescape(&first.text).first().copied()?.into(),
         "-" => operand()?.wrapping_neg(),
         "~" => !operand()?,
         "(" => expression(rest, 0, depth + 1)
@@ -46,6 +50,12 @@ fn expression(rest: &mut &[Token], weakest: u8, depth: u32) -> Option<u64> {
             [first, ..] => (&*first.text, 1),
             [] => return Some(value),
         };
+        if text == "?" && weakest == 0 {
+            *rest = &rest[1..];
+            let then = expression(rest, 0, depth + 1)
+                .filter(|_| rest.split_off_first().is_some_and(|colon| colon.is(":")))?;
+            return expression(rest, 0, depth + 1).map(|otherwise| if value != 0 { then } else { otherwise });
+        }
         let Some(precedence) = Binary::precedence(text).filter(|&precedence| precedence > weakest) else {
             return Some(value);
         };

@@ -2,21 +2,25 @@
 
 use std::rc::Rc;
 
-use cyclelab_source::words::{count, grouped};
-use rustc_hash::FxHashMap;
+use cyclelab_source::words::{count, excerpt, grouped};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::token::{Kind, Token, tokenize};
 use crate::{Error, Fallible, Site};
 
 /// The most tokens that reading and expanding a program may go through.
-const MAX_TOKENS: usize = 2_000_000;
+pub(super) const MAX_TOKENS: usize = 1_000_000;
 /// How deeply macros may lie in one another's arguments.
 const DEEPEST: usize = 64;
+/// The most parameters that a macro may have.
+const MAX_PARAMETERS: usize = 128;
 const VARIADIC: &str = "__VA_ARGS__";
 
 struct Macro {
     /// It is `None` for a macro that takes no brackets.
     parameters: Option<Vec<Rc<str>>>,
+    /// Whether its last parameter takes all the arguments that are left.
+    is_variadic: bool,
     body: Vec<Token>,
 }
 
@@ -24,12 +28,20 @@ struct Macro {
 pub(super) struct Macros {
     defined: FxHashMap<Rc<str>, Rc<Macro>>,
     /// The macros whose bodies are being read, which are not expanded again.
-    open: Vec<Rc<str>>,
+    open: FxHashSet<Rc<str>>,
     spent: usize,
+    /// The next value of `__COUNTER__`.
+    counter: u32,
 }
 
-/// What is still to be read, the next last. `None` marks the end of a macro's body.
-type Input = Vec<Option<Token>>;
+/// What is still to be read, the next last.
+type Input = Vec<Item>;
+
+enum Item {
+    Token(Token),
+    /// The end of the body of the macro that has this name.
+    End(Rc<str>),
+}
 
 impl Macros {
     pub fn has(&self, name: &str) -> bool {
@@ -47,22 +59,33 @@ impl Macros {
             return Ok(());
         }
         Err(Error::new(
-            "limit",
-            format!("with its macros and headers, the program has over {} tokens", grouped(MAX_TOKENS)),
+            Error::LIMIT,
+            format!(
+                "with its macros and headers, the program has too many tokens: the limit is {}",
+                grouped(MAX_TOKENS)
+            ),
             site,
         ))
     }
 
     pub fn define(&mut self, name: &Token, rest: &[Token]) -> Fallible {
-        let mut made = Macro { parameters: None, body: rest.to_vec() };
+        let mut made = Macro { parameters: None, is_variadic: false, body: rest.to_vec() };
         if rest.first().is_some_and(|first| first.is("(") && !first.follows_space) {
-            let end = rest.iter().position(|token| token.is(")"));
+            let end = rest.iter().take(2 * MAX_PARAMETERS).position(|token| token.is(")"));
             let end =
                 end.ok_or_else(|| Error::new("syntax", "this macro's parameters have no `)`", name.site))?;
-            let names = rest[1..end].iter().filter(|token| !token.is(","));
-            made.parameters = Some(
-                names.map(|name| if name.is("...") { VARIADIC.into() } else { name.text.clone() }).collect(),
-            );
+            let parameter = |tokens: &[Token]| match tokens {
+                [dots] if dots.is("...") => Ok(VARIADIC.into()),
+                [name] | [name, _]
+                    if name.kind == Kind::Name && tokens[1..].iter().all(|dots| dots.is("...")) =>
+                {
+                    Ok(name.text.clone())
+                }
+                _ => Err(Error::new("syntax", "a macro's parameters must be names", name.site)),
+            };
+            let names = rest[1..end].split(|token| token.is(",")).filter(|_| end > 1);
+            made.parameters = Some(names.map(parameter).collect::<Fallible<_>>()?);
+            made.is_variadic = rest[end - 1].is("...");
             made.body.drain(..=end);
         }
         self.defined.insert(name.text.clone(), made.into());
@@ -70,57 +93,82 @@ impl Macros {
     }
 
     pub fn expand(&mut self, tokens: Vec<Token>, files: &[String], depth: usize) -> Fallible<Vec<Token>> {
-        let (mut input, mut output): (Input, _) = (tokens.into_iter().rev().map(Some).collect(), Vec::new());
+        let mut output = Vec::with_capacity(tokens.len());
+        let mut input: Input = tokens.into_iter().rev().map(Item::Token).collect();
         while let Some(mut token) = self.next(&mut input) {
             let site = token.site;
-            let found = self
-                .defined
-                .get(&token.text)
-                .filter(|_| token.kind == Kind::Name && !token.is_final)
-                .cloned();
-            let is_called = || input.iter().rev().flatten().next().is_some_and(|next| next.is("("));
+            let found = if token.kind == Kind::Name && !token.is_final {
+                self.defined.get(&token.text).cloned()
+            } else {
+                None
+            };
             match found {
-                None if token.is("__LINE__") => token = Token::new(Kind::Number, site.line.to_string(), site),
-                None if token.is("__FILE__") => {
-                    token = Token::new(Kind::String, format!("{:?}", files[usize::from(site.file)]), site);
-                }
+                None if token.text.starts_with("__") => token = self.built_in(token, files),
+                None => {}
                 Some(_) if self.open.contains(&token.text) => token.is_final = true,
                 Some(_) if depth > DEEPEST => {
-                    return Err(Error::new("limit", "these macros are nested too deeply", site));
+                    return Err(Error::new(
+                        Error::LIMIT,
+                        format!("there are too many macros inside one another: the limit is {DEEPEST}"),
+                        site,
+                    ));
                 }
-                Some(found) if found.parameters.is_none() || is_called() => {
+                Some(found) if found.parameters.is_none() || self.is_at_bracket(&mut input) => {
                     let arguments = self.arguments(&token, &found, &mut input)?;
-                    let body = self.substitute(&found, &arguments, site, files, depth)?;
-                    self.open.push(token.text);
-                    input.push(None);
-                    input.extend(body.into_iter().rev().map(Some));
+                    let mut body = self.substitute(&found, &arguments, site, files, depth)?;
+                    body.iter_mut().take(1).for_each(|first| first.follows_space = token.follows_space);
+                    self.open.insert(token.text.clone());
+                    input.push(Item::End(token.text));
+                    input.extend(body.into_iter().rev().map(Item::Token));
                     continue;
                 }
-                _ => {}
+                Some(_) => {}
             }
             output.push(token);
         }
         Ok(output)
     }
 
+    /// What a name such as `__LINE__` stands for. Any other stands for itself.
+    fn built_in(&mut self, token: Token, files: &[String]) -> Token {
+        let site = token.site;
+        match &*token.text {
+            "__LINE__" => Token::new(Kind::Number, site.line.to_string(), site),
+            "__FILE__" => Token::new(Kind::String, quoted(&files[usize::from(site.file)]), site),
+            "__COUNTER__" => {
+                self.counter += 1;
+                Token::new(Kind::Number, (self.counter - 1).to_string(), site)
+            }
+            _ => token,
+        }
+    }
+
     fn next(&mut self, input: &mut Input) -> Option<Token> {
         loop {
             match input.pop()? {
-                Some(token) => return Some(token),
-                None => _ = self.open.pop(),
+                Item::Token(token) => return Some(token),
+                Item::End(name) => _ = self.open.remove(&name),
             }
         }
     }
 
+    fn is_at_bracket(&mut self, input: &mut Input) -> bool {
+        let next = self.next(input);
+        let is_bracket = next.as_ref().is_some_and(|next| next.is("("));
+        input.extend(next.map(Item::Token));
+        is_bracket
+    }
+
     fn arguments(&mut self, name: &Token, called: &Macro, input: &mut Input) -> Fallible<Vec<Vec<Token>>> {
         let Some(parameters) = &called.parameters else { return Ok(Vec::new()) };
-        let is_variadic = parameters.last().is_some_and(|last| **last == *VARIADIC);
+        let is_variadic = called.is_variadic;
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next(input);
         loop {
             let token = self.next(input).ok_or_else(|| {
                 Error::new("syntax", format!("this use of `{}` has no `)`", name.text), name.site)
             })?;
+            self.spend(0, name.site)?;
             depth += i32::from(token.is("(")) - i32::from(token.is(")"));
             if depth < 0 {
                 break;
@@ -136,7 +184,7 @@ impl Macros {
         if arguments.len() != parameters.len() {
             let message = format!(
                 "the macro `{}` takes {}, not {}",
-                name.text,
+                excerpt(&name.text),
                 count(parameters.len(), "argument"),
                 arguments.len()
             );
@@ -168,16 +216,17 @@ impl Macros {
                     let spaced = tokens
                         .iter()
                         .flat_map(|token| [if token.follows_space { " " } else { "" }, &token.text]);
-                    let text = String::from_iter(spaced).trim().replace('\\', "\\\\").replace('"', "\\\"");
-                    vec![Token::new(Kind::String, format!("\"{text}\""), site)]
+                    vec![Token::new(Kind::String, quoted(String::from_iter(spaced).trim()), site)]
                 }
                 Some(tokens) if follows("##") || next.is_some_and(|next| next.is("##")) => tokens.clone(),
                 Some(tokens) => self.expand(tokens.clone(), files, depth + 1)?,
                 None => vec![Token { site, ..token.clone() }],
             };
-            if follows("##") && token.is(VARIADIC) {
+            let is_rest =
+                called.is_variadic && called.parameters.iter().flatten().last() == Some(&token.text);
+            if follows("##") && is_rest && output.last().is_some_and(|last| last.is(",")) {
                 // This is GNU's way to drop the comma before no arguments.
-                output.pop_if(|last| tokens.is_empty() && last.is(","));
+                output.pop_if(|_| tokens.is_empty());
             } else if follows("##")
                 && !was_empty
                 && !tokens.is_empty()
@@ -187,13 +236,25 @@ impl Macros {
                 self.spend(joined.len(), site)?;
                 tokens.splice(
                     ..1,
-                    tokenize(&joined, site.file)?.into_iter().map(|token| Token { site, ..token }),
+                    tokenize(&joined, site.file, MAX_TOKENS)
+                        .map_err(|error| Error { sites: vec![site], ..*error })?
+                        .into_iter()
+                        .map(|token| Token { site, follows_space: left.follows_space, ..token }),
                 );
             }
-            was_empty = tokens.is_empty();
+            was_empty = tokens.is_empty() && (was_empty || !follows("##"));
+            tokens
+                .iter_mut()
+                .take(usize::from(!follows("##")))
+                .for_each(|first| first.follows_space = token.follows_space);
             self.spend(tokens.iter().map(|token| 1 + token.text.len() / 64).sum(), site)?;
             output.append(&mut tokens);
         }
         Ok(output)
     }
+}
+
+/// The string literal that stands for a text.
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

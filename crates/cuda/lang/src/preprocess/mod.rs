@@ -6,20 +6,51 @@ mod macros;
 use cyclelab_source::File;
 use cyclelab_source::words::excerpt;
 
-use self::macros::Macros;
-use crate::token::{Kind, Token, tokenize};
+use self::macros::{MAX_TOKENS, Macros};
+use crate::token::{Kind, Token, tokenize, unescape};
 use crate::{Error, Fallible, Site, Sources};
 
 /// All that CUDA's and C's own headers declare, as far as it is supported. Every program starts with it.
-const RUNTIME: &str = concat!(include_str!("../runtime/device.cuh"), include_str!("../runtime/host.cuh"));
+const RUNTIME: [&str; 9] = [
+    include_str!("../runtime/types.cuh"),
+    include_str!("../runtime/math.cuh"),
+    include_str!("../runtime/half.cuh"),
+    include_str!("../runtime/threads.cuh"),
+    include_str!("../runtime/c_library.cuh"),
+    include_str!("../runtime/cuda_api.cuh"),
+    include_str!("../runtime/std_algorithms.cuh"),
+    include_str!("../runtime/std_containers.cuh"),
+    include_str!("../runtime/std_system.cuh"),
+];
+/// How deeply files may include one another.
 const DEEPEST_INCLUDE: usize = 32;
-/// The system headers that people also write in quotes.
-const SYSTEM_HEADERS: [&str; 12] = [
-    "cuda", "device_", "std", "math", "assert", "time", "string", "float", "limits", "sys/", "cublas",
+/// How the system headers start that people also write in quotes.
+const SYSTEM_HEADERS: [&str; 15] = [
+    "cuda",
+    "device_",
+    "std",
+    "math",
+    "assert",
+    "time",
+    "string",
+    "float",
+    "limits",
+    "sys/",
+    "cublas",
     "vector_",
+    "iostream",
+    "cooperative_groups",
+    "torch/",
 ];
 /// The token that `#pragma unroll` becomes. The count follows it in brackets, which may be empty.
 pub(crate) const UNROLL: &str = "#unroll";
+
+/// A program once its directives have been obeyed.
+pub(crate) struct Preprocessed {
+    /// Its tokens, which start with the runtime's and end with [`Kind::End`].
+    pub tokens: Vec<Token>,
+    pub warnings: Vec<Error>,
+}
 
 struct Preprocessor<'a> {
     sources: Sources<'a>,
@@ -27,7 +58,9 @@ struct Preprocessor<'a> {
     macros: Macros,
     /// The files that have said `#pragma once`.
     finished: Vec<&'a str>,
-    output: Vec<Token>,
+    /// The tokens since the last directive, whose macros have yet to be expanded.
+    unexpanded: Vec<Token>,
+    output: Preprocessed,
 }
 
 /// One `#if` that is open.
@@ -36,65 +69,97 @@ struct Condition {
     is_on: bool,
     /// Whether no later branch may be taken: one has been, or the whole lies in a branch that is not.
     is_settled: bool,
+    has_else: bool,
 }
 
-/// The tokens of a program, ending with [`Kind::End`]. The name of each file that is read is added to `files`.
-pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<Vec<Token>> {
+/// Obeys a program's directives. The name of each file that is read is added to `files`.
+pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<Preprocessed> {
     files.push(String::new());
-    let mut preprocessor =
-        Preprocessor { sources, files, macros: Macros::default(), finished: Vec::new(), output: Vec::new() };
-    preprocessor.read(&format!("#define __CUDA_ARCH__ {}\n{RUNTIME}", sources.architecture), 0, 0)?;
-    preprocessor.include(sources.entry, Site::default(), 0)?;
-    let mut tokens = preprocessor.output;
-    let last = tokens.last().map(|token| token.site).unwrap_or_default();
-    tokens.push(Token::new(Kind::End, "", last.or(Site { file: 1, line: 1, ..Site::default() })));
-    Ok(tokens)
+    let output = Preprocessed { tokens: Vec::new(), warnings: Vec::new() };
+    let mut preprocessor = Preprocessor {
+        sources,
+        files,
+        macros: Macros::default(),
+        finished: Vec::new(),
+        unexpanded: Vec::new(),
+        output,
+    };
+    preprocessor.read(&format!("#define __CUDA_ARCH__ {}", sources.architecture), 0, 0)?;
+    RUNTIME.iter().try_for_each(|header| preprocessor.read(header, 0, 0))?;
+    preprocessor.include(sources.entry, Site::FIRST_LINE, 0)?;
+    let mut output = preprocessor.output;
+    let last = output.tokens.last().map(|token| token.site).unwrap_or_default();
+    output.tokens.push(Token::new(Kind::End, "", last.or(Site::FIRST_LINE)));
+    Ok(output)
 }
 
 impl<'a> Preprocessor<'a> {
     fn include(&mut self, file: &'a File, site: Site, depth: usize) -> Fallible {
         if depth > DEEPEST_INCLUDE {
-            return Err(Error::new("limit", "these files include one another without end", site)
-                .hint("Start each header with `#pragma once`."));
+            let message =
+                format!("there are too many files that include one another: the limit is {DEEPEST_INCLUDE}");
+            return Err(
+                Error::new(Error::LIMIT, message, site).hint("Start each header with `#pragma once`.")
+            );
         } else if self.finished.contains(&&*file.name) {
             return Ok(());
         }
         let known = self.files.iter().skip(1).position(|name| *name == file.name).map(|at| at + 1);
-        let index = known.unwrap_or(self.files.len());
+        let index = u16::try_from(known.unwrap_or(self.files.len()))
+            .map_err(|_| Error::new(Error::LIMIT, "there are too many files", site))?;
         self.files.extend(known.is_none().then(|| file.name.clone()));
         let text =
             file.text().ok_or_else(|| Error::new("syntax", format!("{} is not text", file.name), site))?;
-        self.read(text, index as u16, depth)
+        self.macros.spend(text.len() / 32, site)?;
+        self.read(text, index, depth)
     }
 
     fn read(&mut self, text: &str, file: u16, depth: usize) -> Fallible {
-        let tokens = tokenize(text, file)?;
-        self.macros.spend(tokens.len(), tokens.first().map(|token| token.site).unwrap_or_default())?;
-        let (mut conditions, mut plain) = (Vec::<Condition>::new(), Vec::new());
+        let tokens = tokenize(text, file, MAX_TOKENS)?;
+        self.macros.spend(tokens.len(), tokens.last().map_or(Site::FIRST_LINE, |token| token.site))?;
+        let mut conditions = Vec::<Condition>::new();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             let is_on = conditions.last().is_none_or(|condition| condition.is_on);
-            if !line[0].is("#") {
-                plain.extend(line.iter().filter(|_| is_on).cloned());
-                continue;
-            }
-            let [_, directive, rest @ ..] = line else { continue };
-            self.emit(std::mem::take(&mut plain))?;
-            if !self.follow_condition(directive, rest, &mut conditions)? && is_on {
-                self.obey(directive, rest, depth)?;
+            match line {
+                [hash, directive, rest @ ..] if hash.is("#") => {
+                    if !self.follow_condition(directive, rest, &mut conditions)? && is_on {
+                        self.obey(directive, rest, depth)?;
+                    }
+                }
+                _ if is_on && !line[0].is("#") => self.unexpanded.extend_from_slice(line),
+                _ => {}
             }
         }
         match conditions.pop() {
             Some(open) => Err(Error::new("syntax", "this `#if` has no `#endif`", open.site)),
-            None => self.emit(plain),
+            None => self.expand(),
         }
     }
 
-    fn emit(&mut self, tokens: Vec<Token>) -> Fallible {
-        let expanded = self.macros.expand(tokens, self.files, 0)?;
-        if let Some(quote) = expanded.iter().find(|token| token.kind == Kind::Unclosed) {
-            return Err(Error::new("syntax", "this quote is never closed", quote.site));
+    /// Expands the tokens that have been gathered, as must be done before any macro changes.
+    fn expand(&mut self) -> Fallible {
+        let expanded = self.macros.expand(std::mem::take(&mut self.unexpanded), self.files, 0)?;
+        let mut tokens = expanded.into_iter();
+        while let Some(token) = tokens.next() {
+            match tokens.as_slice() {
+                _ if token.kind == Kind::Unclosed => {
+                    return Err(Error::new("syntax", "this quote is never closed", token.site));
+                }
+                [_, text, _, ..] if token.is("_Pragma") && text.kind == Kind::String => {
+                    let words = tokenize(
+                        &String::from_utf8_lossy(&unescape(&text.text)),
+                        token.site.file,
+                        MAX_TOKENS,
+                    )?;
+                    let words =
+                        Vec::from_iter(words.into_iter().map(|word| Token { site: token.site, ..word }));
+                    let made = self.pragma(&words, token.site)?;
+                    self.output.tokens.extend(self.macros.expand(made, self.files, 0)?);
+                    tokens.nth(2);
+                }
+                _ => self.output.tokens.push(token),
+            }
         }
-        self.output.extend(expanded);
         Ok(())
     }
 
@@ -109,9 +174,8 @@ impl<'a> Preprocessor<'a> {
         let is_settled = match name {
             "if" | "ifdef" | "ifndef" => conditions.last().is_some_and(|outer| !outer.is_on),
             "elif" | "else" | "endif" => {
-                conditions
-                    .pop()
-                    .ok_or_else(|| Error::new("syntax", format!("this `#{name}` has no `#if`"), site))?
+                let open = conditions.pop().filter(|open| name == "endif" || !open.has_else);
+                open.ok_or_else(|| Error::new("syntax", format!("this `#{name}` has no `#if`"), site))?
                     .is_settled
             }
             _ => return Ok(false),
@@ -120,55 +184,131 @@ impl<'a> Preprocessor<'a> {
         let is_on = match name {
             "endif" => return Ok(true),
             _ if is_settled => false,
+            "ifdef" | "ifndef" if rest.is_empty() => {
+                return Err(Error::new("syntax", format!("this `#{name}` needs a name"), site));
+            }
             "ifdef" => is_defined,
             "ifndef" => !is_defined,
             "else" => true,
-            _ => condition::holds(rest, site, &mut self.macros, self.files)?,
+            _ => condition::holds(&self.without_has_include(rest), site, &mut self.macros, self.files)?,
         };
-        conditions.push(Condition { site, is_on, is_settled: is_settled || is_on });
+        conditions.push(Condition { site, is_on, is_settled: is_settled || is_on, has_else: name == "else" });
         Ok(true)
+    }
+
+    /// A condition in which each `__has_include(…)` has become a number.
+    fn without_has_include(&self, mut rest: &[Token]) -> Vec<Token> {
+        let mut settled = Vec::new();
+        while let Some(first) = rest.split_off_first() {
+            match first
+                .is("__has_include")
+                .then(|| rest.iter().position(|token| token.is(")")))
+                .flatten()
+                .filter(|&end| end > 1)
+            {
+                Some(end) => {
+                    let is_there = self.header(&rest[1..end]).is_ok();
+                    settled.push(Token::new(Kind::Number, if is_there { "1" } else { "0" }, first.site));
+                    rest = &rest[end + 1..];
+                }
+                None if first.is("__has_include") => return Vec::new(),
+                None => settled.push(first.clone()),
+            }
+        }
+        settled
     }
 
     fn obey(&mut self, directive: &Token, rest: &[Token], depth: usize) -> Fallible {
         let site = directive.site;
+        let words = || excerpt(&Vec::from_iter(rest.iter().map(|token| &*token.text)).join(" "));
         match (&*directive.text, rest) {
-            ("define", [name, body @ ..]) if name.kind == Kind::Name => self.macros.define(name, body)?,
-            ("undef", [name]) => self.macros.remove(&name.text),
+            ("define", [name, body @ ..]) if name.kind == Kind::Name => {
+                self.expand().and_then(|()| self.macros.define(name, body))?
+            }
+            ("undef", [name]) => self.expand().map(|()| self.macros.remove(&name.text))?,
             ("include", [first, ..]) => {
-                let written = String::from_iter(rest.iter().map(|token| &*token.text));
-                let path = written.trim_matches(['"', '<', '>']).replace('\\', "/");
-                match self.find(&path, site) {
+                self.expand()?;
+                let written = if first.kind == Kind::Name {
+                    self.macros.expand(rest.to_vec(), self.files, 0)?
+                } else {
+                    rest.to_vec()
+                };
+                self.macros.spend(self.sources.headers.len(), site)?;
+                match self.header(&written).map_err(|error| Error { sites: vec![first.site], ..*error })? {
                     Some(file) => self.include(file, first.site, depth + 1)?,
-                    None if first.is("<") || SYSTEM_HEADERS.iter().any(|start| path.starts_with(start)) => {}
-                    None => {
-                        let error = Error::new(
-                            "missing-header",
-                            format!("there is no file `{}`", excerpt(&path)),
-                            first.site,
-                        );
-                        return Err(error.hint("Bring it with the program, in the same folder."));
+                    None if self.macros.has("NDEBUG")
+                        && written.iter().any(|token| token.text.contains("assert")) =>
+                    {
+                        self.read("#define assert(...) ((void)0)", 0, depth)?;
                     }
+                    None => {}
                 }
             }
-            ("pragma", [word, ..]) if word.is("once") => {
-                let name = &self.files[usize::from(site.file)];
-                self.finished
-                    .extend(self.all_files().find(|file| file.name == *name).map(|file| file.name.as_str()));
+            ("pragma", _) => {
+                let made = self.pragma(rest, site)?;
+                self.unexpanded.extend(made);
             }
-            ("pragma", [word, count @ ..]) if word.is("unroll") => {
-                let [open, close] = ["(", ")"].map(|bracket| Token::new(Kind::Punctuation, bracket, site));
-                self.emit([&[Token::new(Kind::Punctuation, UNROLL, site), open], count, &[close]].concat())?;
-            }
-            ("pragma" | "line" | "warning", _) => {}
+            ("line", _) => {}
+            ("warning", _) => self.output.warnings.push(*Error::new(
+                "warning-directive",
+                format!("`#warning`: {}", words()),
+                site,
+            )),
             ("error", _) => {
-                let words = Vec::from_iter(rest.iter().map(|token| &*token.text)).join(" ");
-                return Err(Error::new("error-directive", format!("`#error`: {}", excerpt(&words)), site));
+                return Err(Error::new("error-directive", format!("`#error`: {}", words()), site));
             }
             (name, _) => {
                 return Err(Error::new("syntax", format!("this `#{}` cannot be read", excerpt(name)), site));
             }
         }
         Ok(())
+    }
+
+    /// Obeys a pragma, and gives the tokens that stand for it. As in any compiler, most have none.
+    fn pragma(&mut self, words: &[Token], site: Site) -> Fallible<Vec<Token>> {
+        let unroll = |count: &[Token]| {
+            let [word, open, close] =
+                [UNROLL, "(", ")"].map(|text| Token::new(Kind::Punctuation, text, site));
+            [&[word, open], count, &[close]].concat()
+        };
+        match words.split_first().map(|(first, rest)| (&*first.text, rest)) {
+            Some(("unroll", count)) => return Ok(unroll(count)),
+            Some(("nounroll", _)) => return Ok(unroll(&[Token::new(Kind::Number, "1", site)])),
+            Some(("pack" | "push_macro" | "pop_macro", _)) => {
+                return Err(Error::unsupported(&format!("pragmas such as `{}`", words[0].text), site));
+            }
+            Some(("once", _)) => {
+                let name = &self.files[usize::from(site.file)];
+                let file = self.all_files().find(|file| file.name == *name).map(|file| file.name.as_str());
+                self.finished.extend(file.filter(|name| !self.finished.contains(name)));
+            }
+            _ => {}
+        }
+        Ok(Vec::new())
+    }
+
+    /// The file that an `#include` names. A system header has none, since the runtime's stands for them all.
+    fn header(&self, written: &[Token]) -> Fallible<Option<&'a File>> {
+        let site = written.first().map_or(Site::FIRST_LINE, |first| first.site);
+        let text = String::from_iter(written.iter().map(|token| &*token.text));
+        let is_quoted = text.len() > 2 && text.starts_with('"') && text.ends_with('"');
+        if !(is_quoted || text.len() > 2 && text.starts_with('<') && text.ends_with('>')) {
+            return Err(Error::new(
+                "syntax",
+                "a header's name must stand in quotes, or in `<` and `>`",
+                site,
+            ));
+        }
+        let path = text[1..text.len() - 1].replace('\\', "/");
+        let is_system = SYSTEM_HEADERS.iter().any(|start| path.starts_with(start)) && !path.ends_with(".cuh");
+        match self.find(&path, site) {
+            None if is_quoted && !is_system => {
+                let error =
+                    Error::new("missing-header", format!("there is no file `{}`", excerpt(&path)), site);
+                Err(error.hint("Bring it with the program, in the same folder."))
+            }
+            found => Ok(found),
+        }
     }
 
     fn all_files(&self) -> impl Iterator<Item = &'a File> + Clone + use<'a> {

@@ -1,0 +1,111 @@
+//! The limits that keep any program, however it is written, quick to build and within a small stack.
+
+use cyclelab_source::words::grouped;
+
+use super::Parser;
+use super::types::{Kind, Type};
+use crate::{Error, Expr, Fallible, Site, Statement};
+
+/// How deeply brackets, statements and instances of templates may nest.
+const DEEPEST: u32 = 128;
+/// The most tokens that parsing may go through, counting a template's once for each instance.
+const MAX_STEPS: u64 = 2_000_000;
+/// The most levels in the tree of one expression, or in that of one function's statements.
+const TALLEST: u32 = 300;
+/// The most pointers, arrays and structs that may lie one inside another in a type.
+const DEEPEST_TYPE: u32 = 32;
+/// The most functions, and the most structs, counting each instance of a template and the runtime's own.
+pub(super) const MAX_DEFINED: usize = 5000;
+
+/// The error for a program that has more of something, named in the plural, than it may.
+pub(super) fn too_many(things: &str, limit: impl TryInto<u64>, site: Site) -> Box<Error> {
+    Error::new(Error::LIMIT, format!("there are too many {things}: the limit is {}", grouped(limit)), site)
+}
+
+impl Parser {
+    /// Takes a step that may lead back to itself.
+    pub(super) fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        self.descend()?;
+        let result = step(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn descend(&mut self) -> Fallible {
+        self.spend(1)?;
+        if self.depth >= DEEPEST {
+            return Err(too_many(
+                "brackets, statements and templates inside one another",
+                DEEPEST,
+                self.site(),
+            ));
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Counts work that takes about as long as reading so many tokens.
+    pub(super) fn spend(&mut self, steps: usize) -> Fallible {
+        self.steps += steps as u64;
+        if self.is_spent() {
+            return Err(too_many("tokens to read, with each instance of a template", MAX_STEPS, self.site()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.steps > MAX_STEPS
+    }
+
+    pub(super) fn check_height(&mut self, expr: &Expr) -> Fallible {
+        fn is_taller(expr: &Expr, height: u32, seen: &mut usize) -> bool {
+            *seen += 1;
+            height == 0 || expr.any_operand(|operand| is_taller(operand, height - 1, seen))
+        }
+        let mut seen = 0;
+        if is_taller(expr, TALLEST, &mut seen) {
+            return Err(too_many("operations in a row in this expression", TALLEST, expr.site));
+        }
+        self.spend(seen / 16)
+    }
+
+    /// Each `case` and each label nests all that comes before it, which makes a tall tree of a flat text.
+    pub(super) fn check_labels(&mut self, statements: &[Statement]) -> Fallible {
+        fn is_taller(statements: &[Statement], height: u32, seen: &mut usize) -> bool {
+            *seen += statements.len();
+            let mut is_tall = |inner: &[Statement]| height == 0 || is_taller(inner, height - 1, seen);
+            statements.iter().any(|statement| match statement {
+                Statement::If(_, then, otherwise) => is_tall(then) || is_tall(otherwise),
+                Statement::Labelled(_, body) => is_tall(body),
+                Statement::Loop(repeated) => is_tall(&repeated.body),
+                Statement::Evaluate(_) | Statement::Leave(..) => false,
+            })
+        }
+        let mut seen = 0;
+        if is_taller(statements, TALLEST, &mut seen) {
+            return Err(too_many("cases and labels here", TALLEST, self.site()));
+        }
+        self.spend(seen / 16)
+    }
+
+    /// How many pointers, arrays and structs lie one inside another in a type.
+    pub(super) fn depth_of(&self, ty: &Type) -> u32 {
+        match &ty.kind {
+            Kind::Pointer(inner) | Kind::Reference(inner) | Kind::Array(inner, _) => 1 + self.depth_of(inner),
+            Kind::Struct(index) => self.structs[*index].depth,
+            Kind::Function(prototype) => prototype.depth,
+            Kind::Void | Kind::Auto | Kind::Scalar(_) | Kind::Parameter(_) | Kind::Braces { .. } => 0,
+        }
+    }
+
+    pub(super) fn check_depth(&self, ty: &Type, site: Site) -> Fallible {
+        if self.depth_of(ty) > DEEPEST_TYPE {
+            return Err(too_many(
+                "pointers, arrays and structs inside one another in this type",
+                DEEPEST_TYPE,
+                site,
+            ));
+        }
+        Ok(())
+    }
+}

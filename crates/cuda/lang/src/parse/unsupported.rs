@@ -1,0 +1,155 @@
+//! Says why a name is not known: it belongs to something that is not supported, or it is misspelt.
+
+use cyclelab_source::words::{closest, excerpt};
+
+use super::names::{Entity, ScopeId};
+use super::structs::Struct;
+use super::{Parser, RUNTIME_SCOPE};
+use crate::{Error, Site};
+
+/// The names of each feature that is not supported. A `*` stands for any ending.
+const FEATURES: [(&str, &[&str]); 17] = [
+    ("tensor cores", &["wmma", "nvcuda", "mma_sync", "load_matrix_sync", "store_matrix_sync"]),
+    ("statements of inline PTX", &["asm", "__asm", "__asm__", "__cvta_*"]),
+    (
+        "libraries",
+        &[
+            "cublas*",
+            "CUBLAS*",
+            "cudnn*",
+            "CUDNN*",
+            "curand*",
+            "cufft*",
+            "cusparse*",
+            "cusolver*",
+            "thrust",
+            "cub",
+            "cutlass",
+            "cute",
+            "nvtx*",
+            "nccl*",
+            "omp_*",
+            "MPI_*",
+            "cblas_*",
+            "cv",
+            "StopWatch*",
+            "sdk*",
+        ],
+    ),
+    (
+        "libraries such as PyTorch's",
+        &["torch", "at", "c10", "py", "pybind11", "TORCH_*", "AT_*", "C10_*", "PYBIND11_*"],
+    ),
+    (
+        "barriers across a grid or a cluster",
+        &["this_grid", "grid_group", "this_cluster", "__cluster*", "cudaLaunchCooperative*"],
+    ),
+    ("asynchronous copies to shared memory", &["__pipeline*", "memcpy_async"]),
+    ("libraries such as libcu++", &["cuda"]),
+    (
+        "bfloat16 and 8-bit floats",
+        &["__nv_bfloat*", "nv_bfloat*", "__nv_fp8*", "__float2bfloat*", "__bfloat*"],
+    ),
+    (
+        "textures",
+        &["tex1D*", "tex2D*", "tex3D*", "texture", "cudaTexture*", "cudaArray*", "cudaChannel*", "surf2D*"],
+    ),
+    ("graphs", &["cudaGraph*", "cudaStreamBeginCapture"]),
+    ("clocks in device code", &["clock64", "__nanosleep"]),
+    ("classes", &["class", "virtual", "friend", "private", "protected", "dynamic_cast", "typeid"]),
+    ("concepts", &["concept", "requires"]),
+    ("`try` and `catch`", &["try", "catch"]),
+    (
+        "files and input",
+        &[
+            "FILE", "fopen", "fread", "fwrite", "fgets", "scanf", "fscanf", "sscanf", "getchar", "cin",
+            "ifstream", "ofstream",
+        ],
+    ),
+    ("functions that print to memory", &["sprintf", "snprintf", "stringstream", "ostringstream"]),
+    ("functions with a variable number of arguments", &["va_list", "va_start"]),
+];
+/// The namespaces of the runtime's header, which hold only a part of what the real ones do.
+const LIBRARIES: [&str; 2] = ["std", "cooperative_groups"];
+/// The old warp functions, which have no mask, and which CUDA no longer has for any of the chips.
+const WITHOUT_MASK: [&str; 7] =
+    ["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"];
+
+fn feature_of(name: &str) -> Option<&'static str> {
+    let fits =
+        |pattern: &&str| pattern.strip_suffix('*').map_or(name == *pattern, |start| name.starts_with(start));
+    FEATURES.iter().find(|(_, patterns)| patterns.iter().any(fits)).map(|(feature, _)| *feature)
+}
+
+impl Parser {
+    /// The error for the name that has just been read, whose qualifiers start at the token `start`.
+    pub(super) fn unknown(&mut self, start: usize, within: Option<ScopeId>) -> Box<Error> {
+        let last = self.tokens[self.at - 1].clone();
+        let (name, site) = (&*last.text, last.site);
+        let path = excerpt(&String::from_iter(self.tokens[start..self.at].iter().map(|token| &*token.text)));
+        // A short word such as `at` is a library only where it is used as a namespace.
+        let is_namespace = self.is("::") || self.tokens[start.saturating_sub(1)].is("namespace");
+        let is_word = ["at", "py", "cv", "cub", "cute", "cuda"].contains(&name) && !is_namespace;
+        if let Some(feature) = feature_of(name).filter(|_| !is_word) {
+            let error = Error::new(
+                Error::UNSUPPORTED,
+                format!("{feature} are not supported, and this uses `{path}`"),
+                site,
+            );
+            return if name == "class" {
+                error.hint("A `struct` may have constructors, methods and operators.")
+            } else {
+                error
+            };
+        } else if WITHOUT_MASK.contains(&name) {
+            let error = Error::new("unknown-name", format!("CUDA no longer has `{name}`"), site);
+            return error.hint(format!("Use `{name}_sync`, which first takes a mask such as 0xffffffff."));
+        }
+
+        let scopes = within.map_or_else(|| self.enclosing().collect(), |scope| vec![scope]);
+        let is_in = |library: &&str| {
+            let Some(&Entity::Namespace(namespace)) = self.member(RUNTIME_SCOPE, library) else {
+                return false;
+            };
+            let mut around = std::iter::successors(within, |&scope| self.scopes[scope].parent);
+            around.any(|scope| scope == namespace)
+        };
+        let error = if LIBRARIES.iter().any(is_in) || name.starts_with("cuda") || name.starts_with("__") {
+            Error::new(
+                Error::UNSUPPORTED,
+                format!("`{path}` is not among the parts of the libraries that are supported"),
+                site,
+            )
+        } else {
+            Error::new("unknown-name", format!("`{path}` is not declared"), site)
+        };
+        let known = Vec::from_iter(
+            scopes.iter().flat_map(|&scope| self.scopes[scope].names.keys()).map(|name| &**name),
+        );
+        let effort = known.len();
+        let guess = closest(name, known).map(|guess| format!("Did you mean `{guess}`?"));
+        self.steps += effort as u64;
+        Box::new(Error { hint: guess, ..*error })
+    }
+
+    /// The error for a member that the struct of this index does not have.
+    pub(super) fn unknown_member(&self, index: usize, name: &str, site: Site) -> Box<Error> {
+        let Struct { full_name, scope, .. } = &self.structs[index];
+        let is_own = std::iter::successors(Some(*scope), |&scope| self.scopes[scope].parent)
+            .any(|scope| scope == self.global_scope);
+        // The runtime's vector types are whole, but it has only a part of any other struct.
+        let is_vector = matches!(self.member(*scope, "x"), Some(Entity::Field(_)));
+        let error = match is_own || is_vector {
+            true => {
+                Error::new("unknown-name", format!("`{full_name}` has no member `{}`", excerpt(name)), site)
+            }
+            false => Error::new(
+                Error::UNSUPPORTED,
+                format!("`{}` is not among the members of `{full_name}` that are supported", excerpt(name)),
+                site,
+            ),
+        };
+        let guess = closest(name, self.scopes[*scope].names.keys().map(|name| &**name));
+        Box::new(Error { hint: guess.map(|guess| format!("Did you mean `{guess}`?")), ..*error })
+    }
+}

@@ -1,0 +1,222 @@
+//! Reads the definitions of variables, and gives each its place.
+
+use std::rc::Rc;
+
+use super::functions::Signature;
+use super::initialisers::Initialiser;
+use super::names::Entity;
+use super::specifiers::{Declarator, Specifiers};
+use super::types::{Kind, Type};
+use super::{Operand, Parser};
+use crate::{Address, Error, Expr, Fallible, Function, Global, Node, Scalar, Site, Space, Statement};
+
+impl Parser {
+    /// Reads the rest of a variable's definition. If it is local, the steps that initialise it are added.
+    pub(super) fn variable(
+        &mut self,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
+        let alignment = specifiers.alignment.max(self.attributes()?);
+        let is_const = specifiers.has("constexpr") || declarator.ty.is_const;
+        let space = match () {
+            () if specifiers.has("__shared__") => Space::Shared,
+            () if specifiers.has("__constant__") => Space::Constant,
+            () if specifiers.has("__managed__") => Space::Managed,
+            () if specifiers.has("__device__") => Space::Device,
+            () if is_const || declarator.ty.innermost().is_const => Space::Literal,
+            // A kernel's static variable lies in global memory.
+            () if self.is_on_device_only() => Space::Device,
+            () => Space::Host,
+        };
+        declarator.ty = declarator.ty.qualified_like(&Type { is_const, ..Type::default() });
+        let is_bare = self.is(",") || self.is(";");
+        let is_dynamic = matches!(declarator.ty.kind, Kind::Array(_, 0)) && is_bare;
+        let misplaced =
+            |message: &str, hint: &str| Err(Error::new("type", message, declarator.site).hint(hint));
+        match space {
+            Space::Shared if !is_bare => {
+                return misplaced(
+                    "a `__shared__` variable cannot have an initialiser",
+                    "Let a thread write it, and then call `__syncthreads()`.",
+                );
+            }
+            Space::Shared if self.body.is_function && !self.signatures[self.body.id].runs_on_device => {
+                return misplaced(
+                    "a host function cannot have a `__shared__` variable",
+                    "Mark the function `__global__` or `__device__`.",
+                );
+            }
+            Space::Shared if is_dynamic != specifiers.has("extern") => {
+                return misplaced(
+                    "a `__shared__` array either has a length, or is `extern` and has none",
+                    "For a size that the launch gives, write `extern __shared__ float name[];`.",
+                );
+            }
+            Space::Shared => {}
+            _ if specifiers.has("extern") && is_bare => return Ok(()),
+            _ if is_dynamic => {
+                return misplaced("this array needs a length", "Put a constant in its brackets.");
+            }
+            Space::Constant | Space::Managed if self.body.is_function && !specifiers.has("static") => {
+                return misplaced(
+                    "this kind of variable cannot be declared inside a function",
+                    "Move it above the function.",
+                );
+            }
+            _ if self.body.is_function && !specifiers.has("static") => {
+                return self.define_variable(declarator, None, steps);
+            }
+            _ => {}
+        }
+        // Its first value is worked out before the program starts, by a function of its own.
+        let mut own_steps = Vec::new();
+        let (defined, body) = self.in_new_body(None, declarator.site, |this| {
+            this.define_variable(declarator, Some((space, alignment)), &mut own_steps)
+        });
+        defined?;
+        if space != Space::Shared && !own_steps.is_empty() {
+            let statements = Some(own_steps.into_iter().map(Statement::Evaluate).collect());
+            let function = Function {
+                slots: body.slots,
+                frame_size: body.frame_size,
+                body: statements,
+                ..Function::default()
+            };
+            let function = self.add_function(function, Signature::default())?;
+            self.initialisers.push(Statement::Evaluate(Expr {
+                node: Node::Call(function, Vec::new()),
+                site: Site::default(),
+            }));
+        }
+        Ok(())
+    }
+
+    /// Reads a variable's initialiser, and declares it. With a space and an alignment it is a global.
+    fn define_variable(
+        &mut self,
+        Declarator { name, ty, site }: Declarator,
+        global: Option<(Space, u32)>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
+        let initialiser = self.optional_initialiser()?;
+        let Some((space, alignment)) = global else {
+            return self.define_local(Declarator { name, ty, site }, initialiser, steps);
+        };
+        let ty = self.completed(ty, initialiser.as_ref(), site)?;
+        let address = self.add_global(name.clone(), space, &ty, alignment, site)?;
+        let mut variable = self.initialised(address, ty, initialiser, steps)?;
+        // What the host can change is not a constant to a kernel.
+        variable.known = variable.known.filter(|_| space != Space::Managed);
+        self.declare(name, Entity::Value(variable), site)
+    }
+
+    /// Declares a variable in a new slot, and adds the steps that initialise it.
+    pub(super) fn define_local(
+        &mut self,
+        Declarator { name, ty, site }: Declarator,
+        initialiser: Option<Initialiser>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible {
+        let ty = self.completed(ty, initialiser.as_ref(), site)?;
+        let address = self.add_slot(name.clone(), &ty, site)?;
+        let variable = self.initialised(address, ty, initialiser, steps)?;
+        self.declare(name, Entity::Local(self.body.number, variable), site)
+    }
+
+    fn initialised(
+        &mut self,
+        address: Expr,
+        ty: Type,
+        initialiser: Option<Initialiser>,
+        steps: &mut Vec<Expr>,
+    ) -> Fallible<Operand> {
+        let first_step = steps.len();
+        self.initialise(&address, &ty, initialiser, steps)?;
+        let is_fixed = ty.is_const && !ty.is_volatile && !ty.is_aggregate() && !ty.is_reference();
+        let known = match &steps[first_step..] {
+            [Expr { node: Node::Store(_, operands), .. }] if is_fixed => operands[1].as_constant(),
+            _ => None,
+        };
+        Ok(Operand { known, ..Operand::at(address, ty) })
+    }
+
+    /// The type of a variable once its initialiser has settled `auto`, or an array's length.
+    pub(super) fn completed(
+        &mut self,
+        ty: Type,
+        initialiser: Option<&Initialiser>,
+        site: Site,
+    ) -> Fallible<Type> {
+        let only = initialiser.and_then(Initialiser::only_value);
+        let completed = match (&ty.kind, initialiser, only) {
+            (
+                Kind::Array(element, 0),
+                _,
+                Some(Operand { ty: Type { kind: Kind::Array(_, length), .. }, .. }),
+            ) if element.arithmetic().is_some() => Kind::Array(element.clone(), *length).into(),
+            (Kind::Array(element, 0), Some(Initialiser::List(items)), _) if !items.is_empty() => {
+                // The elements may go without braces of their own.
+                let is_flat =
+                    matches!(&items[0], Initialiser::Value(first) if self.is_filled_by_parts(element, first));
+                let parts = if is_flat {
+                    self.layout(element, site)?.numbers.as_ref().map_or(usize::MAX, Vec::len)
+                } else {
+                    1
+                };
+                Kind::Array(element.clone(), items.len().div_ceil(parts.max(1)) as u32).into()
+            }
+            (Kind::Array(_, 0), Some(_), _) => {
+                return Err(Error::new("type", "this array needs a length, or values in braces", site));
+            }
+            (Kind::Auto, _, Some(value)) => value.ty.decayed().qualified_like(&ty),
+            (Kind::Pointer(inner), _, Some(value))
+                if inner.kind == Kind::Auto
+                    && let Some(pointee) = value.ty.decayed().pointee() =>
+            {
+                Type { kind: Kind::Pointer(pointee.qualified_like(inner).into()), ..ty }
+            }
+            (Kind::Reference(inner), _, Some(value)) if inner.kind == Kind::Auto => {
+                Type { kind: Kind::Reference(value.ty.qualified_like(inner).into()), ..ty }
+            }
+            (Kind::Reference(_), None, _) => {
+                return Err(Error::new("type", "a reference needs an initialiser", site));
+            }
+            _ => ty,
+        };
+        self.check_depth(&completed, site).map(|()| completed)
+    }
+
+    /// Adds a variable with a fixed address, and gives that address.
+    fn add_global(
+        &mut self,
+        name: Rc<str>,
+        space: Space,
+        ty: &Type,
+        alignment: u32,
+        site: Site,
+    ) -> Fallible<Expr> {
+        let (size, own_alignment) = self.measure(ty, site)?;
+        self.program.globals.push(Global {
+            name,
+            site,
+            space,
+            size,
+            alignment: alignment.max(own_alignment),
+            bytes: Vec::new(),
+        });
+        Ok(Expr { node: Node::Constant(Address::of_global(self.program.globals.len() - 1)), site })
+    }
+
+    pub(super) fn string(&mut self, mut bytes: Vec<u8>, site: Site) -> Fallible<Operand> {
+        bytes.push(0);
+        self.spend(bytes.len() / 16)?;
+        let ty = Kind::Array(Type { is_const: true, ..Scalar::I8.into() }.into(), bytes.len() as u32).into();
+        let address = self.add_global("".into(), Space::Literal, &ty, 1, site)?;
+        if let Some(global) = self.program.globals.last_mut() {
+            global.bytes = bytes;
+        }
+        Ok(Operand::at(address, ty))
+    }
+}
