@@ -32,7 +32,7 @@ impl Parser {
             self.cast(room, ty.clone().pointer(), site).and_then(|pointer| self.kept(pointer, &mut steps))?;
         match count {
             Some(count) => {
-                self.initialise_elements(&pointer.expr, &ty, count, initialiser, site, &mut steps)?
+                self.initialise_elements(&pointer.expr, &ty, count, initialiser, site, &mut steps)?;
             }
             None => self.initialise(&pointer.expr, &ty, initialiser, &mut steps)?,
         }

@@ -63,7 +63,7 @@ impl Parser {
                 match this.advance() {
                     token if token.is("operator") => name = Some(this.operator_name()?),
                     token if ATTRIBUTES.contains(&&*token.text) || token.is("decltype") => {
-                        this.skip_group()?
+                        this.skip_group()?;
                     }
                     token if token.is("<") => this.skip_item(&[">"])?,
                     token if token.kind == token::Kind::Name => name = Some(token.text),
@@ -151,7 +151,11 @@ impl Parser {
                     return Err(Error::new("type", format!("`{name}` is not a namespace"), site));
                 }
                 (Entity::Field(_), name) => {
-                    return Err(Error::new("type", format!("`{name}` is a field, and needs an object"), site));
+                    return Err(Error::new(
+                        "type",
+                        format!("`{name}` is a field, and needs an object"),
+                        site,
+                    ));
                 }
                 (entity, name) => _ = self.scopes[self.scope].names.entry(name).or_insert(entity),
             }

@@ -163,7 +163,7 @@ impl Parser {
             "decltype" => return Ok(Some(self.bracketed(Self::expression)?.ty)),
             "extern" if self.peek().kind == token::Kind::String => _ = self.advance(),
             "__align__" | "alignas" | "__attribute__" | "__declspec" => {
-                found.alignment = found.alignment.max(self.attribute(word)?)
+                found.alignment = found.alignment.max(self.attribute(word)?);
             }
             "__launch_bounds__" => {
                 self.expect("(")?;

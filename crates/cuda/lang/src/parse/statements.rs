@@ -130,7 +130,7 @@ impl Parser {
         match (&ty.kind, value) {
             (Kind::Void | Kind::Auto, None) => {}
             (Kind::Void, Some(Initialiser::Value(value))) if value.ty.kind == Kind::Void => {
-                steps.push(value.expr)
+                steps.push(value.expr);
             }
             (Kind::Void, Some(_)) => {
                 return Err(Error::new("type", "this function returns `void`, and so no value", site));

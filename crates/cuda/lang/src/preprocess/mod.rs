@@ -122,7 +122,8 @@ impl<'a> Preprocessor<'a> {
             let is_on = conditions.last().is_none_or(|condition| condition.is_on);
             match line {
                 [hash, directive, rest @ ..] if hash.is("#") => {
-                    if !self.follow_condition(directive, rest, &mut conditions)? && is_on {
+                    let is_condition = self.follow_condition(directive, rest, &mut conditions)?;
+                    if is_on && !is_condition {
                         self.obey(directive, rest, depth)?;
                     }
                 }
@@ -223,7 +224,7 @@ impl<'a> Preprocessor<'a> {
         let words = || excerpt(&Vec::from_iter(rest.iter().map(|token| &*token.text)).join(" "));
         match (&*directive.text, rest) {
             ("define", [name, body @ ..]) if name.kind == Kind::Name => {
-                self.expand().and_then(|()| self.macros.define(name, body))?
+                self.expand().and_then(|()| self.macros.define(name, body))?;
             }
             ("undef", [name]) => self.expand().map(|()| self.macros.remove(&name.text))?,
             ("include", [first, ..]) => {
