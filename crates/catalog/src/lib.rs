@@ -17,4 +17,5 @@ macro_rules! machines {
 machines! {
     cyclelab_vliw_machine::Vliw => cyclelab_vliw_machine::VliwSimulator,
     cyclelab_neuron_machine::NeuronCore => cyclelab_neuron_machine::NeuronSimulator,
+    cyclelab_cuda_machine::Cuda => cyclelab_cuda_machine::CudaSimulator,
 }

@@ -43,7 +43,7 @@ fn only_the_catalog_the_benchmark_and_the_workers_mains_depend_on_a_machine() {
         let dependencies = manifest
             .split("\n[")
             .filter(|table| table.contains("dependencies") && !table.starts_with("dev-"));
-        for machine in ["vliw", "neuron"] {
+        for machine in ["vliw", "neuron", "cuda"] {
             let is_named = dependencies.clone().any(|table| table.contains(&format!("\ncyclelab-{machine}")));
             if is_named && !path.contains(machine) {
                 dependants.insert(path.clone());

@@ -126,6 +126,7 @@ impl Host for Terminal<'_> {
     async fn measure(&mut self, job: &Job) -> Result<Measured, RunError> {
         let measured = self.steps.measure_now(job);
         self.nanoseconds = measured.verdict.modelled.map_or(0.0, |modelled| modelled.nanoseconds);
+        measured.printed.lines().for_each(output::tell);
         Ok(measured)
     }
 

@@ -91,7 +91,7 @@ pub struct Input {
     /// Model the time, and check no values
     #[arg(long)]
     timing_only: bool,
-    /// For a CUDA program under the task `custom`: which of its launches to profile, from 1 [default: the last]
+    /// For a CUDA program: which of its launches to profile, from 1 [default: the last]
     #[arg(long, value_name = "N")]
     launch: Option<u32>,
     #[command(flatten)]

@@ -172,7 +172,7 @@ pub struct Rates {
     pub gigahertz: f64,
     /// The time that every kernel spends on starting and ending.
     pub launch_nanoseconds: f64,
-    /// The peak rate of matrix multiplication with 16-bit inputs.
+    /// The peak rate of matrix multiplication, in the type that is fastest of those that are modelled.
     pub flops_per_nanosecond: f64,
     /// The peak rate at which data can be moved to or from main memory.
     pub bytes_per_nanosecond: f64,

@@ -98,6 +98,11 @@ pub trait Measurement {
     /// What is known of the program so far.
     fn verdict(&self) -> &Verdict;
 
+    /// What the program printed as it was measured. It is empty if [`Self::check_values`] will print it again.
+    fn printed(&self) -> String {
+        String::new()
+    }
+
     /// Whether the verdict waits for [`Self::check_values`], because timing the program computed no values.
     fn has_values_to_check(&self) -> bool {
         false

@@ -88,8 +88,8 @@ pub enum Evidence {
 pub struct Modelled {
     /// The modelled time of the whole kernel, with its launch.
     pub nanoseconds: f64,
-    /// Model FLOPs utilisation: the share of the Tensor engine's 16-bit peak that the matmuls use, from 0 to
-    /// 1.
+    /// Model FLOPs utilisation: the share of [`Rates::flops_per_nanosecond`](crate::Rates) that the kernel
+    /// uses, from 0 to 1.
     pub mfu: f64,
 }
 

@@ -37,7 +37,7 @@ impl InProcess {
     pub fn measure_now(&mut self, job: &Job) -> Measured {
         // A large program takes much memory, so the last one goes before the next is built.
         self.last = None;
-        self.with_measurement(job, |_| String::new())
+        self.with_measurement(job, |measurement| measurement.printed())
     }
 
     /// Works out the right results for `setup`, and keeps them for every check until it is given another.

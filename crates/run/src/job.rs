@@ -70,7 +70,7 @@ pub struct Measured {
     pub has_values_to_check: bool,
     /// How full each line of source makes the machine.
     pub line_use: Vec<LineUse>,
-    /// What the program printed while its values were computed.
+    /// What the program printed in this step.
     pub printed: String,
 }
 

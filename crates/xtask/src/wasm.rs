@@ -42,6 +42,7 @@ pub struct Program {
 pub const WORKERS: &[Program] = &[
     Program { name: "vliw-worker", package: "cyclelab-vliw-worker-bundle", level: "-Os" },
     Program { name: "tile-worker", package: "cyclelab-neuron-worker-bundle", level: "-O3" },
+    Program { name: "cuda-worker", package: "cyclelab-cuda-worker-bundle", level: "-O3" },
     Program { name: "files-worker", package: "cyclelab-files-worker-bundle", level: "-Os" },
     Program { name: "trace-worker", package: "cyclelab-trace-worker-bundle", level: "-O3" },
 ];

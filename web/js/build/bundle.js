@@ -64,9 +64,12 @@ export async function bundle(site, extraScripts) {
  */
 function addDiagrams(folder) {
   mkdirSync(folder, { recursive: true });
-  for (const path of readdirSync("crates", { recursive: true, encoding: "utf8" }))
-    if (basename(path) === "diagram.svg")
-      copyFileSync(`crates/${path}`, `${folder}/${basename(dirname(path)).replaceAll("_", "-")}.svg`);
+  for (const path of readdirSync("crates", { recursive: true, encoding: "utf8" })) {
+    if (basename(path) !== "diagram.svg") continue;
+    // The folder of a CUDA task is named without the start of its id.
+    const id = (path.startsWith("cuda") ? "cuda-" : "") + basename(dirname(path)).replaceAll("_", "-");
+    copyFileSync(`crates/${path}`, `${folder}/${id}.svg`);
+  }
 }
 
 /**

@@ -1,4 +1,4 @@
-//! What the Python solution printed.
+//! What the program printed.
 
 use web_sys::Element;
 use yew::prelude::*;

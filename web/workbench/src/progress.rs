@@ -14,7 +14,7 @@ pub struct Progress {
     pub trigger: Trigger,
     /// What a slow run is doing, such as loading Python.
     pub status: Option<String>,
-    /// What Python has printed.
+    /// What the program has printed.
     pub console: String,
     /// What was last built, and for Python, how that went.
     pub job: Option<Shared<Job>>,
@@ -113,6 +113,7 @@ impl Progress {
                 (self.measured, self.percent) = (Some(measured), None);
             }
             Report::Measured(measured) => {
+                self.console += &measured.printed;
                 self.percent = measured.has_values_to_check.then_some(0);
                 (self.measured, self.is_recorded, self.phase) = (Some(measured), false, Phase::Done);
             }

@@ -13,7 +13,7 @@ use crate::{Status, output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A task's id or its own Python file; or `neuron-task` or `vliw-task`, for a new task to start from
+    /// A task's id or its own Python file; or `vliw-task`, `neuron-task` or `cuda-task`, for a new task to start from
     task: String,
     /// A kernel that `cyclelab tasks` lists [default: the starter in the language of --out]
     #[arg(long, value_name = "NAME")]

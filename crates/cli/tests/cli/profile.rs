@@ -365,7 +365,11 @@ fn every_task_has_a_diagram_and_a_section_of_the_manual() {
         let folder = |machine| {
             root.join(format!("crates/{machine}/machine/src/tasks/{}/diagram.svg", task.id.replace('-', "_")))
         };
-        assert!(["vliw", "neuron"].map(folder).iter().any(|path| path.exists()), "{}", task.id);
+        let paths = match task.id.strip_prefix("cuda-") {
+            Some(name) => vec![root.join(format!("crates/cuda/machine/content/kernels/{name}/diagram.svg"))],
+            None => ["vliw", "neuron"].map(folder).into(),
+        };
+        assert!(paths.iter().any(|path| path.exists()), "{}", task.id);
         let page =
             std::fs::read_to_string(root.join(format!("docs/{}.md", task.machine.info().statement_page)))
                 .unwrap();

@@ -1,0 +1,72 @@
+//! What the product knows of the GPU without running it.
+
+use cyclelab_cuda::Chip;
+use cyclelab_machine::{
+    Form, Layout, Machine, MachineInfo, OwnTaskSupport, Problem, Rates, Recognition, SetupError, Task, Tensor,
+};
+use cyclelab_source::{File, Language};
+
+use crate::call::{Array, Call};
+use crate::settings::{LAUNCH, chip};
+use crate::tasks::TASKS;
+use crate::{own_task, recognise};
+
+/// A modelled GPU that is programmed in CUDA C++.
+pub struct Cuda;
+
+static INFO: MachineInfo = MachineInfo {
+    statement_page: "cuda-tasks",
+    profiler: "Nsight Compute",
+    forms: &[Form {
+        language: Language::Cuda,
+        title: "one file, with its headers",
+        file_name: None,
+        sources: &[Language::Cuda],
+    }],
+    settings: &[LAUNCH],
+    is_modelled: true,
+    is_slow_to_check: true,
+    ..MachineInfo::new("cuda", "CUDA GPU", &[Language::Cuda])
+};
+
+impl Machine for Cuda {
+    fn info(&self) -> &'static MachineInfo {
+        &INFO
+    }
+
+    fn tasks(&self) -> &'static [&'static Task] {
+        TASKS
+    }
+
+    fn own_tasks(&self) -> Option<&'static OwnTaskSupport> {
+        Some(&own_task::SUPPORT)
+    }
+
+    fn check(&self, problem: &Problem) -> Result<(), SetupError> {
+        problem.own_task().map_or(Ok(()), own_task::check_types)
+    }
+
+    fn recognise(&self, file: &File, open: &'static Task) -> Option<Recognition> {
+        let text = file.text().filter(|_| file.language() == Language::Cuda)?;
+        Some(recognise::recognise(text, Some(open).filter(|open| open.is_for(self))))
+    }
+
+    fn layout(&self, problem: &Problem) -> Option<Layout> {
+        let tensor = |array: &Array| Tensor {
+            name: array.name.clone(),
+            shape: array.shape.clone(),
+            element_type: array.element.keyword(),
+        };
+        Some(Layout::Tensors(Call::of(problem)?.arrays().map(tensor).collect()))
+    }
+
+    fn rates(&self, problem: &Problem) -> Option<Rates> {
+        let chip = chip(problem);
+        Some(Rates {
+            gigahertz: chip.gigahertz,
+            launch_nanoseconds: Chip::LAUNCH_NANOSECONDS,
+            flops_per_nanosecond: chip.peak_gflops(),
+            bytes_per_nanosecond: chip.dram_bandwidth,
+        })
+    }
+}
