@@ -11,6 +11,12 @@ const MAX_FINDINGS: usize = 20;
 pub(crate) const RACE: &str = "race";
 pub(crate) const UNWRITTEN: &str = "unwritten-read";
 
+fn lines_of(sites: [Site; 2]) -> [(u16, u32); 2] {
+    let mut lines = sites.map(|site| (site.file, site.line));
+    lines.sort_unstable();
+    lines
+}
+
 #[derive(Default)]
 pub(crate) struct Findings {
     list: Vec<Finding>,
@@ -20,9 +26,7 @@ pub(crate) struct Findings {
 impl Findings {
     /// Whether this is the first mistake of its kind between these two lines, and so is to be reported.
     pub fn is_new(&mut self, code: &'static str, is_warning: bool, sites: [Site; 2]) -> bool {
-        let mut lines = sites.map(|site| (site.file, site.line));
-        lines.sort_unstable();
-        self.seen.insert((code, is_warning, lines))
+        self.seen.insert((code, is_warning, lines_of(sites)))
     }
 
     pub fn add(&mut self, error: Box<Error>, is_warning: bool) {
@@ -35,6 +39,13 @@ impl Findings {
         let races = self.list.iter().filter(|it| it.error.code == RACE && !it.is_warning);
         let racing = Vec::from_iter(races.flat_map(|race| race.error.sites.clone()));
         self.list.retain(|it| it.error.code != UNWRITTEN || !racing.contains(&it.error.sites[0]));
+        let is_also_error = |error: &Error| {
+            error
+                .sites
+                .first_chunk()
+                .is_some_and(|&sites| self.seen.contains(&(error.code, false, lines_of(sites))))
+        };
+        self.list.retain(|it| !(it.is_warning && is_also_error(&it.error)));
         self.list.sort_by_key(|finding| finding.is_warning);
         let fatal = fatal.map(|error| Finding { error, is_warning: false });
         fatal.into_iter().chain(self.list).take(MAX_FINDINGS).collect()

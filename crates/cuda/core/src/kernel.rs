@@ -156,11 +156,13 @@ pub(crate) struct Instruction {
     pub origin: OriginId,
     /// Where a warp goes on: for `Repeat`, at the loop's top, and for the rest, at the next `End` if no lane is left.
     pub target: u32,
+    /// Whether strength reduction would do away with it, so that it costs nothing.
+    pub is_reduced: bool,
 }
 
 impl Instruction {
     pub fn new(op: Op, inputs: &[Register], outputs: &[Register], origin: OriginId) -> Self {
-        Self { op, inputs: inputs.into(), outputs: outputs.into(), origin, target: 0 }
+        Self { op, inputs: inputs.into(), outputs: outputs.into(), origin, target: 0, is_reduced: false }
     }
 
     /// How many numbers each lane moves, if it is an access.

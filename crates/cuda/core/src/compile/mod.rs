@@ -3,7 +3,7 @@
 //! It walks the kernel's statements with what is known of each variable. That inlines every call, unrolls loops,
 //! keeps small arrays in registers, folds constants into addresses, fuses multiply-adds, and hoists what a loop
 //! does not change. Passes over the instructions then drop what is unused, join neighbouring loads of shared
-//! memory, move loads early, and count the registers.
+//! memory, move loads early, reduce the strength of addresses, and count the registers.
 
 mod control;
 mod expressions;
@@ -12,6 +12,7 @@ mod loops;
 mod provenance;
 mod registers;
 mod schedule;
+mod strength;
 mod values;
 mod variables;
 mod vectorise;
@@ -218,6 +219,7 @@ impl<'a> Compiler<'a> {
         let shared = Vec::from_iter(BTreeSet::from_iter(
             self.constants_in(&code).filter_map(|bits| self.shared_at(bits)),
         ));
+        strength::mark_reduced(&mut code, &self.definitions);
         let written = provenances.written(&code);
         let allocated = registers::allocate(&mut code, &self.definitions);
         let local = |&(function, slot): &Variable| {

@@ -5,7 +5,7 @@ use cyclelab_trace::Advice;
 
 use super::Profile;
 use super::timeline::Timeline;
-use crate::execute::{Counts, RecordedAccess, Route, Step};
+use crate::execute::{Counts, RecordedAccess, Route, Step, lanes_of};
 use crate::kernel::{Instruction, Op};
 use crate::launch::WARP_SIZE;
 use crate::memory::SECTOR_BYTES;
@@ -15,6 +15,8 @@ use crate::timing::{Change, Cost, Demand, Unit, WhatIf};
 const LEAST_GAIN: f64 = 0.02;
 /// The warps that a multiprocessor needs to hide most latency.
 const ENOUGH_WARPS: u32 = 32;
+/// The size of constant memory.
+const CONSTANT_BYTES: u64 = 64 << 10;
 
 /// Says whether a piece of advice is about an instruction.
 type Applies<'a> = &'a dyn Fn(&Instruction, &Counts, &Cost) -> bool;
@@ -222,6 +224,24 @@ impl Adviser<'_> {
             );
         }
 
+        let text = "All lanes of a warp load the same value here, from a small array. From \
+                    `__constant__` memory it would need no load at all.";
+        let is_broadcast: Applies =
+            &|it, counts, cost| is_global_load(it, counts, cost) && counts.sectors == counts.runs;
+        self.try_change(
+            ["broadcast", "Put small tables in constant memory", text],
+            is_broadcast,
+            &|_, access, demand| {
+                let Some(lanes) = access.map(|access| &access.lanes) else { return };
+                let first = lanes.offsets[lanes.mask.trailing_zeros() as usize];
+                if timed.model.execution.used[&lanes.allocation].size <= CONSTANT_BYTES
+                    && lanes_of(lanes.mask).all(|lane| lanes.offsets[lane] == first)
+                {
+                    demand.cost = Cost::FREE;
+                }
+            },
+        );
+
         let is_shared_load: Applies =
             &|it, counts, _| counts.shared_accesses > 0 && matches!(it.op, Op::Load(_));
         let (loads, products) =
@@ -280,9 +300,16 @@ impl Adviser<'_> {
             });
         }
 
-        let loads =
-            self.sum(&is_global_load, |it| it.runs) / (launch.grid.count() * u64::from(launch.warps()));
-        let words = if barriers > 1 && loads >= barriers / 2 && loads > 4 {
+        let (code, global_loads) = (&launch.kernel.code, self.picked(&is_global_load));
+        let mut loops = code
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| matches!(it.op, Op::Repeat(_)))
+            .map(|(end, it)| it.target as usize..end);
+        let goes_by_tiles = loops.any(|body| {
+            global_loads[body.clone()].contains(&true) && code[body].iter().any(|it| it.op == Op::Barrier)
+        });
+        let words = if goes_by_tiles {
             [
                 "prefetch",
                 "Load the next tile while this one is used",

@@ -82,7 +82,9 @@ pub(crate) fn costs(chip: &Chip, kernel: &Kernel) -> Vec<Cost> {
         let divisor = matches!(instruction.op, Op::Binary(Binary::Div | Binary::Rem, _))
             .then(|| constant(instruction))
             .flatten();
-        let Some((name, unit, slots, on_unit)) = machine_instructions(instruction.op, divisor) else {
+        let Some((name, unit, slots, on_unit)) =
+            machine_instructions(instruction.op, divisor).filter(|_| !instruction.is_reduced)
+        else {
             return Cost::FREE;
         };
         Cost { flops: flops(instruction.op), ..Cost::new(chip, name, unit, slots, on_unit) }
