@@ -1,6 +1,6 @@
 //! Loops: unrolled whole where the number of turns is known, and otherwise by four where that helps.
 
-use cyclelab_cuda_lang::{Binary, Expr, Fallible, Loop, Node, Scalar};
+use cyclelab_cuda_lang::{Access, Binary, Expr, Fallible, Loop, Node, Scalar};
 use rustc_hash::FxHashSet;
 
 use super::control::Snapshot;
@@ -117,14 +117,13 @@ impl Compiler<'_> {
     /// The lanes that have fewer than `turns` to go leave the loop.
     fn test(&mut self, repeated: &Loop, exit: usize, turns: u32) -> Fallible {
         let (mut goes_on, site) = (self.evaluate(&repeated.condition)?, repeated.condition.site);
-        if let Some(step @ Expr { node: Node::Store(access, operands), .. }) =
-            repeated.step.as_ref().filter(|_| turns > 1)
-        {
-            let (origin, counter) = (self.origin(site), self.evaluate(&operands[0])?);
-            let now = self.load(*access, counter, origin);
+        if let Some(Counter { slot, step, access, .. }) = Counter::of(repeated).filter(|_| turns > 1) {
+            let (origin, counter) =
+                (self.origin(site), self.evaluate(&Expr { node: Node::Slot(slot), site })?);
+            let now = self.load(access, counter, origin);
             (1..turns).try_for_each(|_| self.evaluate(step).map(drop))?;
             let would_go_on = self.evaluate(&repeated.condition)?;
-            self.store(*access, counter, now, origin);
+            self.store(access, counter, now, origin);
             goes_on = self.binary(Binary::And, Scalar::I32, goes_on, would_go_on, origin);
         }
         self.leave(exit, (goes_on, false), site);
@@ -147,7 +146,7 @@ impl Compiler<'_> {
     /// Whether a loop is `for (…; i < end; i += stride)`, and its body changes none of the three. If so it is
     /// taken back, to be compiled again.
     fn counts_evenly(&mut self, repeated: &Loop, start: &Snapshot) -> Fallible<bool> {
-        let Some((counter, others)) = counter_and_limits(repeated) else { return Ok(false) };
+        let Some(Counter { slot: counter, others, .. }) = Counter::of(repeated) else { return Ok(false) };
         let first_object = self.frames.last().map_or(0, |frame| frame.first_object);
         let assignments = |slot: u32| {
             self.assigned_since(start).filter(|cell| cell.0 == first_object + slot as usize).count()
@@ -163,27 +162,60 @@ impl Compiler<'_> {
     }
 }
 
-/// The slot of a counting loop's counter, and the slots that its end and its stride read.
-fn counter_and_limits(repeated: &Loop) -> Option<(u32, Vec<u32>)> {
-    let (Node::Binary(Binary::Lt | Binary::Le, _, compared), Node::Store(access, assigned)) =
-        (&repeated.condition.node, &repeated.step.as_ref()?.node)
-    else {
-        return None;
-    };
-    let (Node::Slot(counter), Node::Binary(Binary::Add, _, added)) = (&assigned[0].node, &assigned[1].node)
-    else {
-        return None;
-    };
-    let is_counter = |expr: &Expr| {
-        let inner =
-            if let Node::Convert(Scalar::I32 | Scalar::U32, _, inner) = &expr.node { inner } else { expr };
-        matches!(&inner.node, Node::Load(_, address) if matches!(address.node, Node::Slot(slot) if slot == *counter))
-    };
-    let mut others = Vec::new();
-    list_slots(&compared[1], &mut others)?;
-    list_slots(&added[1], &mut others)?;
-    (!access.scalar.is_float() && is_counter(&compared[0]) && is_counter(&added[0]))
-        .then_some((*counter, others))
+/// The counter of a loop that counts up or down to an end.
+struct Counter<'a> {
+    slot: u32,
+    access: Access,
+    /// The assignment that moves it on.
+    step: &'a Expr,
+    /// The slots that its end and its stride read.
+    others: Vec<u32>,
+}
+
+impl<'a> Counter<'a> {
+    fn of(repeated: &'a Loop) -> Option<Self> {
+        let Node::Binary(comparison, _, compared) = &repeated.condition.node else { return None };
+        let slot = slot_read_by(&compared[0])?;
+        let step = assignment_to(slot, repeated.step.as_ref()?)?;
+        let Node::Store(access, assigned) = &step.node else { return None };
+        let Node::Binary(direction, _, moved) = &assigned[1].node else { return None };
+        let nears_its_end = match (comparison, direction) {
+            (Binary::Lt | Binary::Le, Binary::Add) => !access.scalar.is_float(),
+            // Looking ahead would take an unsigned counter below 0, where it wraps.
+            (Binary::Gt | Binary::Ge, Binary::Sub) => access.scalar.is_signed(),
+            _ => false,
+        };
+        let mut others = Vec::new();
+        list_slots(&compared[1], &mut others)?;
+        list_slots(&moved[1], &mut others)?;
+        (nears_its_end && slot_read_by(&moved[0]) == Some(slot)).then_some(Self {
+            slot,
+            access: *access,
+            step,
+            others,
+        })
+    }
+}
+
+/// The slot whose value an expression is, if it is just that.
+fn slot_read_by(expr: &Expr) -> Option<u32> {
+    match &expr.node {
+        Node::Convert(Scalar::I32 | Scalar::U32, _, inner) => slot_read_by(inner),
+        Node::Load(_, address) if let Node::Slot(slot) = address.node => Some(slot),
+        _ => None,
+    }
+}
+
+/// The assignment to a slot in a loop's step, which may be `i++` or one of a list.
+fn assignment_to(slot: u32, step: &Expr) -> Option<&Expr> {
+    match &step.node {
+        Node::Store(_, operands) => {
+            matches!(operands[0].node, Node::Slot(assigned) if assigned == slot).then_some(step)
+        }
+        Node::Binary(.., operands) => assignment_to(slot, &operands[0]),
+        Node::Sequence(steps) => steps.iter().find_map(|step| assignment_to(slot, step)),
+        _ => None,
+    }
 }
 
 /// Lists the slots that an expression reads. It is `None` if the expression reads or does anything else.

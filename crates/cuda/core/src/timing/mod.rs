@@ -99,7 +99,8 @@ impl Model {
 
         let atomic_cycles =
             if what_if.has_contention { ATOMIC_CYCLES * execution.contended_updates } else { 0.0 };
-        let sampled = self.scaled(cycles_per_load, &execution.sample).max(busy.dram).max(atomic_cycles);
+        let dram_cycles = busy.dram + if busy.dram > 0.0 { launch.chip.latencies[1].into() } else { 0.0 };
+        let sampled = self.scaled(cycles_per_load, &execution.sample).max(dram_cycles).max(atomic_cycles);
         let checked = self
             .scaled(cycles_per_load, &execution.all)
             .max(launch.chip.dram_cycles(self.traffic.least_bytes));

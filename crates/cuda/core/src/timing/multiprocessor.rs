@@ -142,6 +142,8 @@ pub(super) struct Multiprocessor<'a, F> {
     dram: f64,
     /// The chances of waiting for DRAM that have added up since an access last did.
     dram_debt: f64,
+    /// The share of its DRAM bandwidth that it has lately used, and the time at which that was so.
+    dram_use: (f64, f64),
     busy: Replayed,
 }
 
@@ -181,6 +183,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
             l2: 0.0,
             dram: 0.0,
             dram_debt: 0.5,
+            dram_use: (0.0, 0.0),
             busy: Replayed::default(),
         }
     }
@@ -299,8 +302,9 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         let (done, stall) = self.result_of(&demand, time);
         let producer = self.log.as_mut().map(|log| {
             let state = &self.warps[warp];
-            // A unit that is free by the time that the scheduler is has held nothing up.
-            let unit_free = if unit_free > self.schedulers[warp % SCHEDULERS].free { unit_free } else { 0.0 };
+            // A unit that was full until just now has been why the warp waited, whichever warps took its room.
+            let can_fill = cost.unit == Unit::LoadStore || cost.unit_cycles > cost.issue_cycles;
+            let unit_free = if can_fill && unit_free > time - 2.0 { time } else { 0.0 };
             let queue = if cost.unit == Unit::LoadStore { Stall::MemoryQueue } else { Stall::MathPipe };
             let stalls = [
                 (state.ready.stall, state.ready.time),
@@ -383,11 +387,15 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         self.dram = self.dram.max(self.load_store - BURST) + demand.dram_cycles;
         self.busy.l2 += demand.l2_cycles;
         self.busy.dram += demand.dram_cycles;
+        let kept = (1.0 - (self.load_store - self.dram_use.1) / BURST).max(0.0);
+        self.dram_use = (self.dram_use.0 * kept + demand.dram_cycles / BURST, self.load_store);
         self.dram_debt += demand.dram_chance;
         if self.dram_debt < 1.0 {
             return self.port.max(self.l2) + l2_latency;
         }
         self.dram_debt -= 1.0;
-        self.port.max(self.l2).max(self.dram) + dram_latency
+        // Requests queue inside DRAM well before it is full, up to doubling its latency.
+        let queueing = dram_latency * self.dram_use.0.min(1.0) * self.dram_use.0.min(1.0);
+        (self.port.max(self.l2) + queueing).max(self.dram) + dram_latency
     }
 }

@@ -94,6 +94,8 @@ impl Writer {
         match self.random.u8(..5) {
             0 => format!("{{ int {counter} = 0; do {body} while (++{counter} < {end}); }}"),
             1 => format!("{{ int {counter} = 0; while ({counter}++ < {end}) {body} }}"),
+            2 => format!("{pragma}for (int {counter} = {end}; {counter} > 0; {counter}--, c += 2) {body}"),
+            3 => format!("{pragma}for (unsigned {counter} = 0; {counter} < {end}; {counter}++) {body}"),
             _ => format!(
                 "{pragma}for (int {counter} = 0; {counter} < {end}; {counter} += {}) {body}",
                 self.random.u8(1..3)
