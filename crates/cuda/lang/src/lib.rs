@@ -54,7 +54,7 @@ pub fn expanded_tokens(sources: Sources) -> Option<Vec<String>> {
     Some(
         tokens
             .iter()
-            .filter(|token| !token.site.is_in_runtime())
+            .filter(|token| !token.site.is_in_runtime() && token.kind != token::Kind::End)
             .map(|token| token.text.to_string())
             .collect(),
     )

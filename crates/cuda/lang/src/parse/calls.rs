@@ -49,7 +49,7 @@ impl Parser {
 
     pub(super) fn arguments(&mut self) -> Fallible<Vec<Operand>> {
         self.expect("(")?;
-        self.list_until(")", Self::argument)
+        self.nested(|this| this.list_until(")", Self::argument))
     }
 
     fn argument(&mut self) -> Fallible<Operand> {
@@ -284,9 +284,13 @@ impl Parser {
     /// Reads what stands in `<<<` and `>>>`, and gives the grid, the block and the bytes of shared memory.
     pub(super) fn launch_configuration(&mut self) -> Fallible<[Operand; 3]> {
         let site = self.advance().site;
+        let mut rest = self.tokens[self.at..].windows(3).take_while(|next| !next[0].is(";"));
+        if !rest.any(|next| next.iter().all(|token| token.is(">"))) {
+            return Err(Error::new("syntax", "this `<<<` has no `>>>`", site));
+        }
         let mut given = Vec::new();
         while given.is_empty() || self.accept(",") {
-            given.push(self.with_angle(Angle::EndsLaunch, Self::argument)?);
+            given.push(self.nested(|this| this.with_angle(Angle::EndsLaunch, Self::argument))?);
         }
         if !(0..3).all(|_| self.accept(">")) {
             return Err(self.unexpected("`>>>`"));

@@ -128,11 +128,17 @@ impl Parser {
             (Kind::Pointer(a), Kind::Pointer(b)) if are_alike(a, b) => 1,
             (Kind::Pointer(_), Kind::Pointer(b)) if b.kind == Kind::Void => 3,
             (Kind::Pointer(_), Kind::Scalar(Scalar::Bool)) => 6,
+            (Kind::Struct(_), _) if self.is_index_for_dim3(&from, to) => CONSTRUCTION_COST,
             (Kind::Scalar(_), Kind::Struct(_)) if to.kind == self.runtime_type("dim3").kind => {
                 CONSTRUCTION_COST
             }
             _ => return None,
         })
+    }
+
+    /// Whether a `uint3`, such as `threadIdx`, is given for a `dim3`, which has the same bytes.
+    fn is_index_for_dim3(&self, from: &Type, to: &Type) -> bool {
+        from.kind == self.runtime_type("uint3").kind && to.kind == self.runtime_type("dim3").kind
     }
 
     /// Converts as C++ does by itself. A reference or a struct is given as an address.
@@ -154,6 +160,8 @@ impl Parser {
             return Ok(if to.is_reference() { made.expr } else { made.loaded().expr });
         } else if operand.is_choice && operand.ty.is_aggregate() && !to.is_reference() {
             return Ok(self.temporary(target, Initialiser::Value(operand), site)?.expr);
+        } else if target.is_aggregate() && self.is_index_for_dim3(&operand.ty, target) {
+            return Ok(operand.expr);
         } else if are_alike(&operand.ty, target)
             && (target.is_aggregate() || to.is_reference() && operand.has_address)
         {

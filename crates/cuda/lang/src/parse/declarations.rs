@@ -48,7 +48,9 @@ impl Parser {
             Some(Entity::Template(_)) => return Err(error),
             known => known.is_none(),
         };
-        self.warnings.push(*error.clone().hint(format!("`{name}` is left out.")));
+        let left_out =
+            if is_directive { "This line is left out.".to_owned() } else { format!("`{name}` is left out.") };
+        self.warnings.push(*error.clone().hint(left_out));
         if is_free && !is_directive {
             self.scopes[self.scope].names.insert(name, Entity::Broken(error));
         }

@@ -20,7 +20,7 @@ impl Parser {
         self.nested(|this| match &*this.peek().text {
             "-" | "+" | "!" | "~" | "*" | "&" | "++" | "--" => this.prefixed(),
             "sizeof" | "alignof" | "__alignof__" => this.measurement(),
-            "new" => this.allocation(),
+            "new" => this.nested(Self::allocation),
             "delete" => this.deletion(),
             "throw" => this.throw(),
             "(" => this.cast_or_group(),
@@ -186,7 +186,7 @@ impl Parser {
         };
         if !self.accept(".") {
             return self.temporary(
-                &self.runtime_type("dim3"),
+                &self.runtime_type(if name.ends_with("Idx") { "uint3" } else { "dim3" }),
                 Initialiser::Arguments((0..3).map(along).collect()),
                 site,
             );
@@ -209,7 +209,7 @@ impl Parser {
             });
         };
         match self.member(self.structs[index].scope, name).cloned() {
-            Some(Entity::Field(field)) => Ok(object.field(&field, site)),
+            Some(Entity::Field(field)) => Ok(self.with_known_part(object.field(&field, site))),
             Some(Entity::Functions(overloads)) => {
                 self.use_function(Callee::plain(overloads, Some(object), site))
             }
@@ -247,7 +247,7 @@ impl Parser {
 
     fn indexed(&mut self, base: Operand) -> Fallible<Operand> {
         let site = self.advance().site;
-        let index = self.with_angle(Angle::Compares, Self::expression)?;
+        let index = self.nested(|this| this.with_angle(Angle::Compares, Self::expression))?;
         self.expect("]")?;
         self.subscript(base, index, site)
     }

@@ -7,7 +7,7 @@ use super::types::{Kind, Type};
 use crate::{Error, Expr, Fallible, Site, Statement};
 
 /// How deeply brackets, statements and instances of templates may nest.
-const DEEPEST: u32 = 128;
+const DEEPEST: u32 = 100;
 /// The most tokens that parsing may go through, counting a template's once for each instance.
 const MAX_STEPS: u64 = 2_000_000;
 /// The most levels in the tree of one expression, or in that of one function's statements.

@@ -13,6 +13,7 @@ mod expressions;
 mod function_pointers;
 mod functions;
 mod initialisers;
+mod known_parts;
 mod lambdas;
 mod limits;
 mod literals;
@@ -32,18 +33,19 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cyclelab_source::{Diagnostic, Severity};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bodies::Body;
 use self::function_pointers::Dispatcher;
 use self::functions::{Declared, Signature};
+use self::known_parts::Part;
 use self::names::{Entity, Scope, ScopeId};
 use self::struct_templates::Template;
 use self::structs::Struct;
 use self::types::{Prototype, Type};
 use crate::preprocess::Preprocessed;
 use crate::token::{Kind, Token};
-use crate::{Error, Expr, Fallible, Function, FunctionId, Program, Site, Statement};
+use crate::{Error, Expr, Fallible, Function, FunctionId, Program, Scalar, Site, Statement};
 
 /// The most errors, and the most warnings, that one build gives.
 const MAX_REPORTED: usize = 12;
@@ -80,6 +82,8 @@ struct Parser {
     /// The functions whose addresses have been taken, with their types.
     pointed_to: BTreeMap<FunctionId, Type>,
     dispatchers: Vec<Dispatcher>,
+    /// The numbers in `const` structs and arrays that were given constants.
+    known_parts: FxHashMap<Part, (Scalar, u64)>,
     /// The function that is being read. Between functions it is the initialiser of a global.
     body: Box<Body>,
     /// How many bodies have been started.
@@ -127,6 +131,10 @@ pub(crate) fn parse(
     if let Err(error) = parser.program(entry_point) {
         parser.errors.push(*error);
     }
+    // What was left out with a warning has become an error if it is used.
+    parser.warnings.retain(|warning| {
+        parser.errors.iter().take(MAX_REPORTED).all(|error| error.sites[0] != warning.sites[0])
+    });
     let errors = reported(parser.errors, Severity::Error, &parser.program.files);
     let warnings = reported(parser.warnings, Severity::Warning, &parser.program.files);
     if errors.is_empty() { Ok((parser.program, warnings)) } else { Err([errors, warnings].concat()) }

@@ -262,7 +262,7 @@ impl Parser {
         // An access is shown at the name of its array.
         let site = base.expr.site;
         let address = self.binary("+", base, index, site)?;
-        self.prefix("*", address, site)
+        self.prefix("*", address, site).map(|element| self.with_known_part(element))
     }
 
     pub(super) fn prefix(&mut self, sign: &str, operand: Operand, site: Site) -> Fallible<Operand> {

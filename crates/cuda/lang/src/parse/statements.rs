@@ -3,7 +3,7 @@
 use super::Parser;
 use super::initialisers::Initialiser;
 use super::limits::too_many;
-use super::specifiers::is_keyword;
+use super::names::Entity;
 use super::types::Kind;
 use crate::preprocess::UNROLL;
 use crate::{Binary, Error, Expr, Fallible, Label, Statement, token};
@@ -88,11 +88,18 @@ impl Parser {
         self.expect(";")
     }
 
-    /// Whether a type starts at the next token, and is not a temporary as in `Timer{}.run()`.
+    /// Whether a type starts at the next token, and is not that of a temporary as in `Timer{}.run()`.
     fn is_at_declaration(&mut self) -> Fallible<bool> {
-        let is_named = self.peek().kind == token::Kind::Name && !is_keyword(&self.peek().text);
-        Ok(self.is_at_type()?
-            && !(is_named && (self.ahead(1).is("{") || self.ahead(1).is("(") && self.ahead(2).is(")"))))
+        let is_temporary = |this: &mut Self| {
+            this.qualified_name()?;
+            Ok(this.is("{") || this.is("(") && !this.ahead(1).is("*") && !this.ahead(1).is("&"))
+        };
+        let is_named = self.is("::")
+            || matches!(
+                self.look_up(&self.peek().text),
+                Some(Entity::Namespace(_) | Entity::Type(_) | Entity::Template(_))
+            );
+        Ok(self.is_at_type()? && !(is_named && self.elsewhere(self.at, self.scope, is_temporary)?))
     }
 
     /// Reads a jump, with its semicolon.

@@ -106,9 +106,7 @@ impl Parser {
         };
         let ty = self.completed(ty, initialiser.as_ref(), site)?;
         let address = self.add_global(name.clone(), space, &ty, alignment, site)?;
-        let mut variable = self.initialised(address, ty, initialiser, steps)?;
-        // What the host can change is not a constant to a kernel.
-        variable.known = variable.known.filter(|_| space != Space::Managed);
+        let variable = self.initialised(address, ty, initialiser, steps)?;
         self.declare(name, Entity::Value(variable), site)
     }
 
@@ -135,6 +133,9 @@ impl Parser {
         let first_step = steps.len();
         self.initialise(&address, &ty, initialiser, steps)?;
         let is_fixed = ty.is_const && !ty.is_volatile && !ty.is_aggregate() && !ty.is_reference();
+        if ty.innermost().is_const && !ty.innermost().is_volatile && ty.is_aggregate() {
+            self.note_known_parts(&address, &steps[first_step..]);
+        }
         let known = match &steps[first_step..] {
             [Expr { node: Node::Store(_, operands), .. }] if is_fixed => operands[1].as_constant(),
             _ => None,
