@@ -154,17 +154,17 @@ impl Parser {
             });
         }
         let target = to.referred();
+        let is_in_place = match target.is_aggregate() {
+            true => are_alike(&operand.ty, target) || self.is_index_for_dim3(&operand.ty, target),
+            false => are_alike(&operand.ty, target) && to.is_reference() && operand.has_address,
+        };
         if let Kind::Braces { at, scope } = operand.ty.kind {
             let list = self.elsewhere(at, scope, Self::initialiser)?;
             let made = self.temporary(&target.unqualified(), list, site)?;
             return Ok(if to.is_reference() { made.expr } else { made.loaded().expr });
         } else if operand.is_choice && operand.ty.is_aggregate() && !to.is_reference() {
             return Ok(self.temporary(target, Initialiser::Value(operand), site)?.expr);
-        } else if target.is_aggregate() && self.is_index_for_dim3(&operand.ty, target) {
-            return Ok(operand.expr);
-        } else if are_alike(&operand.ty, target)
-            && (target.is_aggregate() || to.is_reference() && operand.has_address)
-        {
+        } else if is_in_place {
             return Ok(operand.expr);
         } else if target.is_aggregate() {
             return Ok(self
