@@ -162,6 +162,8 @@ impl Chip {
     pub const DRAM_EFFICIENCY: f64 = 0.88;
     /// The registers of one multiprocessor.
     pub const REGISTERS: u32 = 1 << 16;
+    /// The size of constant memory, in bytes.
+    pub const CONSTANT_BYTES: u64 = 64 << 10;
     /// The shared memory that a block may have without asking for more, in bytes.
     pub const USUAL_SHARED_BYTES: u32 = 48 << 10;
 

@@ -11,7 +11,10 @@ const MAX_FINDINGS: usize = 20;
 pub(crate) const RACE: &str = "race";
 pub(crate) const UNWRITTEN: &str = "unwritten-read";
 
-fn lines_of(sites: [Site; 2]) -> [(u16, u32); 2] {
+/// Two lines in ascending order, each as its file and its number.
+type Lines = [(u16, u32); 2];
+
+fn lines_of(sites: [Site; 2]) -> Lines {
     let mut lines = sites.map(|site| (site.file, site.line));
     lines.sort_unstable();
     lines
@@ -20,7 +23,7 @@ fn lines_of(sites: [Site; 2]) -> [(u16, u32); 2] {
 #[derive(Default)]
 pub(crate) struct Findings {
     list: Vec<Finding>,
-    seen: FxHashSet<(&'static str, bool, [(u16, u32); 2])>,
+    seen: FxHashSet<(&'static str, bool, Lines)>,
 }
 
 impl Findings {

@@ -13,6 +13,7 @@ pub(crate) const WARP_SIZE: usize = 32;
 const MAX_THREADS: u64 = 1024;
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+const MAX_LOCAL_BYTES: u64 = 512 << 10;
 const MAX_REGISTERS: u32 = 255;
 /// The registers that only hold loads made early. A compiler that is short of registers gives these up first.
 const SPARE_REGISTERS: u32 = 24;
@@ -184,6 +185,14 @@ impl Launch {
                 "its block has {}, and its `__launch_bounds__` allow {}",
                 count(threads, "thread"),
                 grouped(promised)
+            ));
+        }
+        let local_bytes: u64 = self.kernel.locals.iter().map(|local| u64::from(local.size)).sum();
+        if local_bytes > MAX_LOCAL_BYTES {
+            return refusal(format!(
+                "each thread has {} of arrays, and the limit is {}",
+                count(local_bytes, "byte"),
+                grouped(MAX_LOCAL_BYTES)
             ));
         }
         let usual = u64::from(Chip::USUAL_SHARED_BYTES);

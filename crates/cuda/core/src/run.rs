@@ -57,7 +57,7 @@ pub struct Run {
     pub printed: String,
     /// Its modelled time.
     pub summary: Summary,
-    /// What each [`Argument::Array`] holds at the end, in their order.
+    /// What each [`Argument::Array`] holds at the end, in their order. It is empty if the run could not start.
     pub arrays: Vec<Words>,
     /// The launch that was picked, if there was one.
     pub profile: Option<Profile>,

@@ -143,7 +143,7 @@ impl Compiler<'_> {
                     self.leave(outer + target.unwrap_or(0), (Value::of(1), true), *site);
                 }
                 Statement::Loop(repeated) => {
-                    self.nested(repeated.condition.site, |this| this.repeat(repeated))?
+                    self.nested(repeated.condition.site, |this| this.repeat(repeated))?;
                 }
             }
         }

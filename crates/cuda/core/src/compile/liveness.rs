@@ -25,7 +25,7 @@ pub(super) fn remove_dead_code(code: &mut Vec<Instruction>, definitions: &[Defin
                 Op::Repeat(label) => live = at_starts.get(&label).cloned().unwrap_or_default(),
                 Op::Start(label) => {
                     has_grown |=
-                        at_starts.insert(label, live.clone()).is_none_or(|old| old.len() < live.len())
+                        at_starts.insert(label, live.clone()).is_none_or(|old| old.len() < live.len());
                 }
                 _ => {}
             }

@@ -46,10 +46,28 @@ impl Compiler<'_> {
             .map_or(Ok(()), |step| self.evaluate(step).map(drop))
     }
 
+    /// How many turns a `for` loop has, as far as its step and condition alone say. It stops counting past `limit`.
+    fn count_turns(&mut self, repeated: &Loop, limit: usize) -> Fallible<Option<usize>> {
+        let Some(step) = &repeated.step else { return Ok(None) };
+        for turns in 0..=limit {
+            match self.evaluate(&repeated.condition)?.as_constant() {
+                Some(0) => return Ok(Some(turns)),
+                Some(_) => _ = self.evaluate(step)?,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(limit + 1))
+    }
+
     /// Tries to write out every turn, and says whether it could.
     fn unroll(&mut self, repeated: &Loop, start: &Snapshot) -> Fallible<bool> {
         let (max_turns, max_size) = UNROLL_LIMITS[usize::from(repeated.unroll.is_some())];
         let (mut counted, mut size) = (0, 0);
+        let turns = self.count_turns(repeated, max_turns)?.unwrap_or(0);
+        self.roll_back(start);
+        if turns > max_turns {
+            return Ok(false);
+        }
         for turn in 0..=max_turns {
             if !self.is_reachable {
                 return Ok(true);
@@ -62,9 +80,13 @@ impl Compiler<'_> {
                 }
             }
             self.turn(repeated)?;
-            let code = self.code_since(start);
+            let (code, before) = (self.code_since(start), size);
             size += code[counted..].iter().filter(|it| it.op != Op::Set).count();
             counted = code.len();
+            // The first turn has what is worked out once for all, so it is the second that tells.
+            if turn == 1 && (size - before) * turns > max_size {
+                break;
+            }
         }
         Ok(false)
     }

@@ -62,7 +62,7 @@ impl<'a> Scheduler<'a> {
             }
             self.place(now);
             kinds[now].into_iter().for_each(|kind| {
-                words_ahead[kind] = words_ahead[kind].saturating_sub(stretch[now].bytes().div_ceil(4))
+                words_ahead[kind] = words_ahead[kind].saturating_sub(stretch[now].bytes().div_ceil(4));
             });
         }
         self.placed

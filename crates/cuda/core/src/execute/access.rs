@@ -1,21 +1,17 @@
-//! Loads, stores and atomics: their values, their counts, and what is noted for the checks.
+//! Loads, stores and atomics: their bounds, their counts and their values.
 
 use cyclelab_cuda_lang::{Address, Atomic, Fallible, Scalar, Space};
 
 use super::Executor;
 use super::pattern::{Lanes, Route};
-use super::races::{Apart, Clock, Touch};
-use super::warp::{Warp, each_lane, lanes_of, mask_where};
+use super::warp::{Mask, Warp, each_lane, lanes_of, mask_where};
 use crate::kernel::{Access, FIRST_LOCAL, Instruction, Op};
-use crate::launch::WARP_SIZE;
-use crate::memory::{PAGE_BYTES, Page, SECTOR_BYTES};
+use crate::memory::{PAGE_BYTES, Page};
 
-/// Two accesses to one word that nothing orders, of which one or both write.
-pub(super) struct Conflict {
-    pub earlier: Touch,
-    pub now: Touch,
-    pub apart: Apart,
-    pub offset: u32,
+/// The lanes of an access that changed memory, and those that read what nothing has written.
+struct Moved {
+    changed: Mask,
+    unwritten: Mask,
 }
 
 impl Executor<'_> {
@@ -50,35 +46,36 @@ impl Executor<'_> {
         {
             return Err(self.bad_address(warp, &lanes, lane, size));
         }
-        let pattern = lanes.pattern(route, bytes, matches!(instruction.op, Op::Atomic(..)));
+        let is_atomic = matches!(instruction.op, Op::Atomic(..));
+        let pattern = lanes.pattern(route, bytes, is_atomic);
         self.tally.add_access(warp.at, pattern);
         self.gpu.work +=
             u64::from(2 + lanes.mask.count_ones() * bytes.div_ceil(8) / 3 + u32::from(pattern.sectors) / 2);
         if let Some(recorder) = &mut self.recorder {
             recorder.add_access(warp, instruction, &lanes, pattern);
+            self.gpu.work += u64::from(pattern.sectors) / 2;
         }
-        match route {
-            Route::Global if matches!(instruction.op, Op::Atomic(..)) => {
-                self.contention.add(&lanes, access.scalar, self.block)
-            }
-            Route::Local => (0..WARP_SIZE).for_each(|lane| {
-                lanes.offsets[lane] =
-                    lanes.offsets[lane].wrapping_add(warp.thread(lane) * size.next_multiple_of(16))
-            }),
-            _ => {}
+        if is_atomic && route == Route::Global {
+            self.contention.add(&lanes, access.scalar, self.block);
+            self.gpu.work += u64::from(lanes.mask.count_ones());
+        } else if route == Route::Local {
+            // Each thread's copy of the array follows the last thread's.
+            let stride = size.next_multiple_of(16);
+            lanes.offsets = each_lane(|lane| lanes.offsets[lane].wrapping_add(warp.thread(lane) * stride));
         }
         // Naming the usual size lets the loop over the lanes be compiled for it.
-        let unwritten = match access.scalar.size() {
-            4 if !matches!(instruction.op, Op::Atomic(..)) => {
-                self.move_values(warp, instruction, Scalar::U32, route, &lanes)
-            }
-            _ => self.move_values(warp, instruction, access.scalar, route, &lanes),
+        let Moved { changed, mut unwritten } = match access.scalar.size() {
+            4 if !is_atomic => self.move_values(warp, instruction, Scalar::U32, &lanes),
+            _ => self.move_values(warp, instruction, access.scalar, &lanes),
         };
-        if let Some(lane) = unwritten {
-            self.report_unwritten(warp, &lanes, lane, route);
+        self.gpu.memory.version += u64::from(changed != 0 && route == Route::Global);
+        if self.is_checking
+            && (route == Route::Shared || route == Route::Global && self.may_write(lanes.allocation))
+        {
+            unwritten |= self.watch(warp, instruction, route, &lanes, changed);
         }
-        if !self.conflicts.is_empty() {
-            self.report_races(lanes.allocation, route);
+        if let Some(lane) = lanes_of(unwritten).next() {
+            self.report_unwritten(warp, &lanes, lane, route);
         }
         self.gpu.memory.check_limit(self.launch.site)
     }
@@ -106,104 +103,50 @@ impl Executor<'_> {
         route.zip(allocation.map(|it| it.words.size() as u32)).ok_or_else(|| self.bad_pointer(warp, lanes))
     }
 
-    /// Moves each lane's values, and notes any conflicts. It gives a lane that read what nothing has written.
     #[inline(always)]
     fn move_values(
         &mut self,
         warp: &mut Warp,
         instruction: &Instruction,
         scalar: Scalar,
-        route: Route,
         lanes: &Lanes,
-    ) -> Option<usize> {
-        let is_shared = route == Route::Shared;
-        let is_watched =
-            self.is_checking && (is_shared || route == Route::Global && self.may_write(lanes.allocation));
-        let horizon = if is_shared || self.has_fence { self.clock.block_start } else { 1 };
-        let clock = Clock { horizon, last_warp_sync: warp.synced_at, ..self.clock };
+    ) -> Moved {
         let (bytes, size) = (instruction.bytes() as usize, scalar.size() as usize);
-        let (is_read, is_write) =
-            (!matches!(instruction.op, Op::Store(_)), !matches!(instruction.op, Op::Load(_)));
-        let (memory, code) = (&mut self.gpu.memory, &self.launch.kernel.code);
+        let memory = &mut self.gpu.memory;
         let allocation = &mut memory.allocations[lanes.allocation as usize];
-        let needs_writing = is_read && !allocation.is_initialised;
-        let (mut unwritten, mut has_changed) = (None, false);
+        let needs_writing = !allocation.is_initialised && !matches!(instruction.op, Op::Store(_));
+        let mut moved = Moved { changed: 0, unwritten: 0 };
         for lane in lanes_of(lanes.mask) {
-            let offset = lanes.offsets[lane];
-            let (page, at) = (
-                allocation.words.page(offset as usize, &mut memory.page_count),
-                offset as usize % PAGE_BYTES,
-            );
-            let sector = at / SECTOR_BYTES as usize;
-            if page.touched[0] | page.touched[1] == 0 {
+            let offset = lanes.offsets[lane] as usize;
+            let (page, at) = (allocation.words.page(offset, &mut memory.page_count), offset % PAGE_BYTES);
+            if page.touch(at) {
                 self.touched_pages.push((lanes.allocation, offset));
             }
-            page.touched[sector / 64] |= 1 << (sector % 64);
             if needs_writing && !(page.is_written(at) && page.is_written(at + bytes - 1)) {
-                unwritten = unwritten.or(Some(lane));
+                moved.unwritten |= 1 << lane;
             }
-            let is_changed = match instruction.op {
+            match instruction.op {
                 Op::Store(_) => {
-                    let values = instruction.inputs[1..].iter().enumerate();
-                    values.fold(false, |any, (part, &input)| {
-                        any | put(page, at + part * size, scalar, warp.get(input, lane))
-                    })
+                    for (part, &input) in instruction.inputs[1..].iter().enumerate() {
+                        moved.changed |=
+                            Mask::from(put(page, at + part * size, scalar, warp.get(input, lane))) << lane;
+                    }
                 }
                 Op::Atomic(atomic, _) => {
                     let old = scalar.held(page.read(at));
-                    let operand = |at: usize| warp.get(instruction.inputs[at], lane);
-                    let new = updated(atomic, scalar, old, operand);
+                    let new =
+                        updated(atomic, scalar, old, |operand| warp.get(instruction.inputs[operand], lane));
                     warp.set(instruction.outputs[0], lane, old);
-                    put(page, at, scalar, new)
+                    moved.changed |= Mask::from(put(page, at, scalar, new)) << lane;
                 }
                 _ => {
                     for (part, &output) in instruction.outputs.iter().enumerate() {
                         warp.set(output, lane, scalar.held(page.read(at + part * size)));
                     }
-                    false
-                }
-            };
-            has_changed |= is_changed;
-            if !is_watched {
-                continue;
-            }
-            let thread = warp.thread(lane);
-            let now = Touch::new(clock.now, warp.at, thread, ((1 << bytes.min(4)) - 1) << (at % 4));
-            for shadow in self.shadows.at(page, at).iter_mut().take(bytes.div_ceil(4)) {
-                if is_read && is_shared && shadow.write.time < clock.block_start {
-                    unwritten = unwritten.or(Some(lane));
-                }
-                let mut note = |earlier: Touch, apart| {
-                    if earlier.shares_a_byte(now)
-                        && self.conflicts.last().is_none_or(|last| {
-                            (last.earlier.instruction(), last.apart) != (earlier.instruction(), apart)
-                        })
-                    {
-                        self.conflicts.push(Conflict { earlier, now, apart, offset });
-                    }
-                };
-                // Threads that write the same value leave the same value, in any order.
-                if let Some(apart) = clock.apart(shadow.write, thread).filter(|_| is_read || is_changed) {
-                    note(shadow.write, apart);
-                }
-                match (clock.apart(shadow.read, thread), is_write) {
-                    (Some(apart), true) => note(shadow.read, apart),
-                    // A read that nothing has ordered yet is kept, since a later write may race with it.
-                    (None, false) => shadow.read = now,
-                    _ => {}
-                }
-                // An atomic leaves a plain store on record, as other threads' atomics may still race with that.
-                let keeps_store = is_read && is_write && {
-                    let is_store = matches!(code[shadow.write.instruction()].op, Op::Store(_));
-                    is_store && shadow.write.time >= if is_shared { clock.last_barrier } else { 1 }
-                };
-                if is_write && !keeps_store {
-                    shadow.write = now;
                 }
             }
         }
-        memory.version += u64::from(has_changed && route == Route::Global);
-        unwritten
+        moved
     }
 }
 

@@ -12,7 +12,7 @@ use crate::Coverage;
 use crate::launch::Dimensions;
 
 /// The work that a launch's sample should take, and that an audit may take beyond it.
-const SAMPLE_WORK: u64 = 12_000_000;
+const SAMPLE_WORK: u64 = 14_000_000;
 const AUDIT_WORK: u64 = 40_000_000;
 /// The most blocks in a sample, and the most steps that they should have recorded between them.
 const SAMPLE_BLOCKS: u64 = 24;

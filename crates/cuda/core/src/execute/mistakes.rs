@@ -4,9 +4,8 @@ use cyclelab_cuda_lang::{Address, Atomic, Binary, Error, Space};
 use cyclelab_source::words::{count, grouped};
 
 use super::Executor;
-use super::access::Conflict;
 use super::pattern::{Lanes, Route};
-use super::races::{Apart, Touch};
+use super::races::{Apart, Conflict, Touch};
 use super::warp::{Warp, lanes_of};
 use crate::findings::{RACE, UNWRITTEN};
 use crate::kernel::{Instruction, Op};
@@ -146,45 +145,42 @@ impl Executor<'_> {
         self.gpu.findings.add(Error::new(UNWRITTEN, message, site).and(made).hint(hint), is_warning);
     }
 
-    /// Reports those of the noted conflicts that are races.
-    pub(super) fn report_races(&mut self, allocation: u32, route: Route) {
+    /// Reports a conflict, if it is a race.
+    pub(super) fn report_race(&mut self, conflict: Conflict, allocation: u32, route: Route) {
         let kernel = &*self.launch.kernel;
-        while let Some(Conflict { earlier, now, apart, offset }) = self.conflicts.pop() {
-            let [first, second] = [earlier, now].map(|touch| &kernel.code[touch.instruction()]);
-            let is_one_store = earlier.instruction() == now.instruction() && matches!(first.op, Op::Store(_));
-            if !is_one_store && are_meant_to_meet(first.op, second.op, apart) {
-                continue;
-            }
-            let is_warning = apart == Apart::Lanes && !is_one_store;
-            let sites = [now, earlier].map(|touch| kernel.site_of(touch.instruction()));
-            if !self.gpu.findings.is_new(RACE, is_warning, sites) {
-                continue;
-            }
-            let message = format!(
-                "a race on {} memory: {} {} `{}` on line {}, and {} {} it on line {}",
-                if route == Route::Shared { "shared" } else { "global" },
-                self.who(now.thread()),
-                verb(second),
-                element(self.name_of(allocation), second, offset),
-                grouped(sites[0].line),
-                self.thread_in(earlier.thread(), self.block_of(earlier)),
-                verb(first),
-                grouped(sites[1].line),
-            );
-            let hint = match apart {
-                _ if is_one_store => {
-                    "Give each thread its own element, or use an atomic such as `atomicAdd`."
-                }
-                Apart::Lanes => {
-                    "The lanes of a warp need not run in step. Put `__syncwarp()` between the two accesses."
-                }
-                Apart::Warps => "Put `__syncthreads()` between the two accesses, or use an atomic.",
-                Apart::Blocks => {
-                    "Blocks run in any order, and no barrier joins them. Use an atomic, or a second launch."
-                }
-            };
-            self.gpu.findings.add(Error::new(RACE, message, sites[0]).and(sites[1]).hint(hint), is_warning);
+        let Conflict { earlier, now, apart, offset } = conflict;
+        let [first, second] = [earlier, now].map(|touch| &kernel.code[touch.instruction()]);
+        let is_one_store = earlier.instruction() == now.instruction() && matches!(first.op, Op::Store(_));
+        if !is_one_store && are_meant_to_meet(first.op, second.op, apart) {
+            return;
         }
+        let is_warning = apart == Apart::Lanes && !is_one_store;
+        let sites = [now, earlier].map(|touch| kernel.site_of(touch.instruction()));
+        if !self.gpu.findings.is_new(RACE, is_warning, sites) {
+            return;
+        }
+        let message = format!(
+            "a race on {} memory: {} {} `{}` on line {}, and {} {} it on line {}",
+            if route == Route::Shared { "shared" } else { "global" },
+            self.who(now.thread()),
+            verb(second),
+            element(self.name_of(allocation), second, offset),
+            grouped(sites[0].line),
+            self.thread_in(earlier.thread(), self.block_of(earlier)),
+            verb(first),
+            grouped(sites[1].line),
+        );
+        let hint = match apart {
+            _ if is_one_store => "Give each thread its own element, or use an atomic such as `atomicAdd`.",
+            Apart::Lanes => {
+                "The lanes of a warp need not run in step. Put `__syncwarp()` between the two accesses."
+            }
+            Apart::Warps => "Put `__syncthreads()` between the two accesses, or use an atomic.",
+            Apart::Blocks => {
+                "Blocks run in any order, and no barrier joins them. Use an atomic, or a second launch."
+            }
+        };
+        self.gpu.findings.add(Error::new(RACE, message, sites[0]).and(sites[1]).hint(hint), is_warning);
     }
 
     fn block_of(&self, touch: Touch) -> u64 {

@@ -80,6 +80,9 @@ impl Tally {
     }
 }
 
+/// The most addresses whose atomic updates are counted in one launch. They are the first that it comes to.
+const MAX_ADDRESSES: usize = 1 << 18;
+
 /// How often each address of global memory is updated atomically. L2 does those of one address in turn.
 #[derive(Default)]
 pub(crate) struct Contention {
@@ -95,6 +98,11 @@ struct Updates {
 impl Contention {
     pub fn add(&mut self, lanes: &Lanes, scalar: Scalar, block: u64) {
         for same in lanes.sorted(lanes.mask, &mut [0; WARP_SIZE]).chunk_by(|a, b| a == b) {
+            if self.addresses.len() == MAX_ADDRESSES
+                && !self.addresses.contains_key(&(lanes.allocation, same[0]))
+            {
+                continue;
+            }
             let updates = self
                 .addresses
                 .entry((lanes.allocation, same[0]))

@@ -49,13 +49,13 @@ impl Host<'_> {
                 return self.allocate(argument(0), SPACES[argument(1) as usize % SPACES.len()], site);
             }
             Builtin::Host(HostCall::Release) => {
-                self.release(argument(0), SPACES[argument(1) as usize % SPACES.len()], site)?
+                self.release(argument(0), SPACES[argument(1) as usize % SPACES.len()], site)?;
             }
             Builtin::Host(HostCall::Copy) => {
-                self.copy([argument(0), argument(1)], argument(2), argument(3) as i32, stack, site)?
+                self.copy([argument(0), argument(1)], argument(2), argument(3) as i32, stack, site)?;
             }
             Builtin::Host(HostCall::Fill) => {
-                self.fill(argument(0), argument(1) as u8, argument(2), argument(3) != 0, stack, site)?
+                self.fill(argument(0), argument(1) as u8, argument(2), argument(3) != 0, stack, site)?;
             }
             Builtin::Host(HostCall::Clock) => {
                 return Ok(((self.summary.launch_cycles + self.summary.copy_cycles)
@@ -64,7 +64,7 @@ impl Host<'_> {
                     .to_bits());
             }
             Builtin::Host(HostCall::AllowSharedMemory) => {
-                self.launches.allow_shared_memory(argument(0) as usize, argument(1))
+                self.launches.allow_shared_memory(argument(0) as usize, argument(1));
             }
             Builtin::Host(HostCall::Property) => {
                 return Ok(property(self.options.chip, argument(0) as usize));
@@ -175,7 +175,7 @@ impl Host<'_> {
     pub(super) fn read_anywhere(&mut self, pointer: u64, bytes: &mut [u8], stack: &Stack) {
         match Address::of(pointer) {
             Address { allocation: Address::STACK, offset } => {
-                bytes.copy_from_slice(&stack[offset as usize..][..bytes.len()])
+                bytes.copy_from_slice(&stack[offset as usize..][..bytes.len()]);
             }
             Address { allocation, offset } => self.gpu.memory.read(allocation, offset as usize, bytes),
         }
@@ -197,7 +197,7 @@ impl Host<'_> {
             make(self, start, chunk, stack);
             match Address::of(pointer + start) {
                 Address { allocation: Address::STACK, offset } => {
-                    stack[offset as usize..][..chunk.len()].copy_from_slice(chunk)
+                    stack[offset as usize..][..chunk.len()].copy_from_slice(chunk);
                 }
                 Address { allocation, offset } => self.gpu.memory.write(allocation, offset as usize, chunk),
             }
@@ -245,7 +245,7 @@ impl Host<'_> {
             _ => (COPY_NANOSECONDS + length as f64 / chip.host_bandwidth) * chip.gigahertz,
         };
         self.write_chunks(to, length, stack, site, |host, start, chunk, stack| {
-            host.read_anywhere(from + start, chunk, stack)
+            host.read_anywhere(from + start, chunk, stack);
         })
     }
 

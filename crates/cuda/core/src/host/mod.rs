@@ -10,9 +10,9 @@ use cyclelab_cuda_lang::{
 use cyclelab_source::words::count;
 
 use self::launches::Launches;
-use crate::execute::{Gpu, TOO_LONG};
+use crate::execute::{Gpu, Shadows, TOO_LONG};
 use crate::findings::Findings;
-use crate::memory::{Allocation, Contents, Memory, Words, outside};
+use crate::memory::{Allocation, Contents, Memory, Words, check_globals, outside};
 use crate::print::Output;
 use crate::{Argument, Ending, Options, Run, Summary};
 
@@ -35,8 +35,20 @@ struct Host<'a> {
 
 /// Runs a program from its entry point.
 pub fn run(program: &Program, options: &Options) -> Run {
+    if let Err(error) = check_globals(program) {
+        let findings = Findings::default().finish(Some(error));
+        return Run {
+            ending: Ending::Fault,
+            findings,
+            printed: String::new(),
+            summary: Summary::default(),
+            arrays: Vec::new(),
+            profile: None,
+        };
+    }
     let gpu = Gpu {
         memory: Memory::new(program),
+        shadows: Shadows::default(),
         findings: Findings::default(),
         output: Output::default(),
         work: 0,

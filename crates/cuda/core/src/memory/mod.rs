@@ -3,10 +3,11 @@
 mod words;
 
 use cyclelab_cuda_lang::{Address, Error, Fallible, Program, Site, Space};
-use cyclelab_source::words::{count, megabytes};
+use cyclelab_source::words::{byte_size, count, grouped, megabytes};
 
 pub use self::words::{Contents, Words};
 pub(crate) use self::words::{PAGE_BYTES, Page, SECTOR_BYTES};
+use crate::Chip;
 
 /// The most bytes of memory that a program may use. What it allocates and never uses does not count.
 const MAX_USED_BYTES: usize = 1 << 30;
@@ -45,6 +46,25 @@ pub(crate) struct Memory {
     pub page_count: usize,
     /// A number that changes whenever memory that a kernel can read does.
     pub version: u64,
+}
+
+/// Fails if a program's variables would not fit.
+pub(crate) fn check_globals(program: &Program) -> Fallible {
+    let (mut all_bytes, mut constant_bytes) = (0, 0);
+    for global in &program.globals {
+        all_bytes += u64::from(global.size);
+        constant_bytes += if global.space == Space::Constant { u64::from(global.size) } else { 0 };
+        let limits = [
+            ("`__constant__` variables", constant_bytes, Chip::CONSTANT_BYTES),
+            ("variables", all_bytes, MAX_USED_BYTES as u64),
+        ];
+        if let Some((what, _, limit)) = limits.into_iter().find(|(_, bytes, limit)| bytes > limit) {
+            let message =
+                format!("with `{}`, the program's {what} take more than {}", global.name, byte_size(limit));
+            return Err(Error::new("limit", message, global.site));
+        }
+    }
+    Ok(())
 }
 
 impl Memory {
@@ -138,10 +158,6 @@ pub(crate) fn text_of(bytes: &[u8]) -> String {
 pub(crate) fn outside(title: &str, size: usize, offset: i32) -> String {
     match offset {
         ..0 => format!("{} before the start of {title}", count(offset.unsigned_abs(), "byte")),
-        _ => format!(
-            "at byte {} of {title}, which has {}",
-            cyclelab_source::words::grouped(offset),
-            count(size, "byte")
-        ),
+        _ => format!("at byte {} of {title}, which has {}", grouped(offset), count(size, "byte")),
     }
 }

@@ -31,12 +31,31 @@ pub(crate) struct Page {
     /// A bit for each word that has been written.
     written: [u32; PAGE_WORDS / 32],
     /// A bit for each sector that the running launch has used.
-    pub touched: [u64; PAGE_SECTORS / 64],
+    touched: [u64; PAGE_SECTORS / 64],
     /// For each sector, the number of the race checker's record of it in the running launch, or 0.
     pub shadows: [u32; PAGE_SECTORS],
 }
 
 impl Page {
+    /// Notes that the running launch uses the byte at `at`, and says whether that is its first use of the page.
+    #[inline]
+    pub fn touch(&mut self, at: usize) -> bool {
+        let sector = at / SECTOR_BYTES as usize;
+        let (word, bit) = (sector / 64, 1 << (sector % 64));
+        if self.touched[word] & bit != 0 {
+            return false;
+        }
+        let is_first = self.touched.iter().all(|&word| word == 0);
+        self.touched[word] |= bit;
+        is_first
+    }
+
+    /// Forgets a launch that has ended, and gives the number of the sectors that it used.
+    pub fn end_launch(&mut self) -> u32 {
+        self.shadows.fill(0);
+        std::mem::take(&mut self.touched).into_iter().map(u64::count_ones).sum()
+    }
+
     /// The eight bytes from `at` on.
     #[inline]
     pub fn read(&self, at: usize) -> u64 {
