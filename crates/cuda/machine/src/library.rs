@@ -24,10 +24,15 @@ macro_rules! content {
     };
 }
 
-pub(crate) const VECTOR_ADD: Content = content!("vector-add": 0 "starter");
-pub(crate) const REDUCE: Content = content!("reduce": 0 "starter");
-pub(crate) const TRANSPOSE: Content = content!("transpose": 0 "starter");
-pub(crate) const MATMUL: Content = content!("matmul": 0 "starter");
-pub(crate) const SOFTMAX: Content = content!("softmax": 0 "starter");
-pub(crate) const CONV2D: Content = content!("conv2d": 0 "starter");
+pub(crate) const VECTOR_ADD: Content =
+    content!("vector-add": 0 "starter", 1 "chunks", 2 "coalesced", 3 "float4", 4 "unguarded");
+pub(crate) const REDUCE: Content =
+    content!("reduce": 0 "starter", 1 "tree", 2 "halving", 3 "shuffles", 4 "coarsened");
+pub(crate) const TRANSPOSE: Content =
+    content!("transpose": 0 "starter", 1 "shared", 2 "padded", 3 "coarsened");
+pub(crate) const MATMUL: Content =
+    content!("matmul": 0 "starter", 1 "coalesced", 2 "shared", 3 "registers", 4 "float4", 5 "prefetched");
+pub(crate) const SOFTMAX: Content = content!("softmax": 0 "starter", 1 "warp", 2 "block", 3 "registers");
+pub(crate) const CONV2D: Content =
+    content!("conv2d": 0 "starter", 1 "constant", 2 "shared", 3 "registers", 4 "float4");
 pub(crate) const CUSTOM: Content = content!("custom": 0 "starter");

@@ -1,6 +1,7 @@
 //! The CUDA machine through its two traits, as the pipeline uses it.
 
 mod cheats;
+mod ladders;
 mod own_tasks;
 mod tools;
 mod verdicts;

@@ -1,23 +1,12 @@
-// Each block adds up its values in shared memory, as a tree: pairs, then pairs of pairs, and so on.
-// One thread then adds the block's total to the sum.
+// Each thread adds its value straight to the sum. An atomic loses no update, but all four million of
+// them are to one address, and take turns.
 
 constexpr int THREADS = 256;
 
 __global__ void reduce(const float* input, float* sum, int n) {
-    __shared__ float partial[THREADS];
-    int thread = threadIdx.x;
-    int i = blockIdx.x * THREADS + thread;
-    partial[thread] = i < n ? input[i] : 0.0f;
-    __syncthreads();
-
-    for (int stride = 1; stride < THREADS; stride *= 2) {
-        if (thread % (2 * stride) == 0) {
-            partial[thread] += partial[thread + stride];
-        }
-        __syncthreads();
-    }
-    if (thread == 0) {
-        atomicAdd(sum, partial[0]);
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    if (i < n) {
+        atomicAdd(sum, input[i]);
     }
 }
 

@@ -1,0 +1,25 @@
+// One spare word at the end of each row moves the next row along by one bank. A column of the tile
+// then lies in 32 different banks, and is read in one pass.
+
+constexpr int TILE = 32;
+
+__global__ void transpose(const float* input, float* output, int rows, int columns) {
+    __shared__ float tile[TILE][TILE + 1];
+    int top = blockIdx.y * TILE;
+    int left = blockIdx.x * TILE;
+    int x = threadIdx.x;
+    int y = threadIdx.y;
+
+    if (top + y < rows && left + x < columns) {
+        tile[y][x] = input[(top + y) * columns + left + x];
+    }
+    __syncthreads();
+    if (left + y < columns && top + x < rows) {
+        output[(left + y) * rows + top + x] = tile[x][y];
+    }
+}
+
+void solve(const float* input, float* output, int rows, int columns) {
+    dim3 blocks((columns + TILE - 1) / TILE, (rows + TILE - 1) / TILE);
+    transpose<<<blocks, dim3(TILE, TILE)>>>(input, output, rows, columns);
+}
