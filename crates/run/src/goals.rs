@@ -3,6 +3,7 @@
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::{Project, RunRecord};
 use cyclelab_machine::{Lesson, Outcome, Problem, Task};
+use cyclelab_source::Language;
 
 /// Whether `run` meets the goal of `lesson`, a step of `task`. Someone else's kernel, unchanged, meets none.
 pub fn meets_goal(task: &Task, lesson: &Lesson, run: &RunRecord) -> bool {
@@ -35,10 +36,11 @@ fn has_settings_of(lesson: &Lesson, problem: &Problem) -> bool {
     has_sizes && problem.unscored_reasons().len() <= changed
 }
 
-/// Whether the file that runs has a word outside its comments.
+/// Whether the file that runs has a word outside its line comments.
 fn has_word(project: &Project, word: &str) -> bool {
     let lines = project.entry().text().into_iter().flat_map(|text| text.lines());
-    let code = lines.filter_map(|line| line.split('#').next());
+    let comment = if project.language() == Language::Cuda { "//" } else { "#" };
+    let code = lines.filter_map(|line| line.split(comment).next());
     code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '_'))
         .any(|own| own.eq_ignore_ascii_case(word))
 }
