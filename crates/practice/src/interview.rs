@@ -9,7 +9,16 @@ use crate::{DrillId, Journal, JournalEvent, TEMPLATES, Topic};
 pub const INTERVIEW_MINUTES: u32 = 60;
 pub const SPRINT_MINUTES: u32 = 120;
 /// Those on which half an hour is enough to get somewhere.
-const INTERVIEW_TASKS: [&str; 4] = ["vliw-add", "conv-int", "trie-walk", "transpose"];
+const INTERVIEW_TASKS: [&str; 8] = [
+    "vliw-add",
+    "conv-int",
+    "trie-walk",
+    "transpose",
+    "cuda-reduce",
+    "cuda-transpose",
+    "cuda-softmax",
+    "cuda-matmul",
+];
 
 #[derive(Clone, PartialEq)]
 pub struct Session {

@@ -1,10 +1,10 @@
 //! The plans and the checklist. Nothing in them is ticked by hand: each goal is met by doing it.
 
 use cyclelab_catalog::CATALOG;
-use cyclelab_machine::Task;
+use cyclelab_machine::{Setup, Task};
 use cyclelab_source::words::grouped;
 
-use self::Goal::{Drill, Interview, Kernel, Lab, Primer, Sprint};
+use self::Goal::{Drill, Interview, Kernel, Lab, NearFloor, Primer, Sprint};
 use crate::Topic::{self, Batching, Compiling, Diagnosis, Kernels, Memory, Parallelism, Precision, Roofline};
 use crate::{Exercise, Journal, TEMPLATES, Template};
 
@@ -15,6 +15,8 @@ pub enum Goal {
     Drill(&'static str),
     /// Get a task, on its usual board, under so many cycles.
     Kernel(&'static str, u64),
+    /// Get a task, on its usual board, within so many per cent of its floor, which follows the timing model.
+    NearFloor(&'static str, u64),
     Lab(Exercise),
     Interview,
     Sprint,
@@ -41,6 +43,7 @@ pub const ONE_WEEK: [Group; 7] = [
             Primer(Diagnosis),
             Drill("activation-chain"),
             Drill("gpu-vector-add"),
+            NearFloor("cuda-vector-add", 25),
             Drill("row-norms"),
             Drill("long-attention"),
             Lab(Exercise::Profile),
@@ -80,7 +83,10 @@ pub const ONE_WEEK: [Group; 7] = [
             Lab(Exercise::Compare),
         ],
     ),
-    ("Kernels", &[Drill("tile-vector-add"), Kernel("trie-walk", 12_000), Sprint]),
+    (
+        "Kernels",
+        &[Drill("tile-vector-add"), NearFloor("cuda-reduce", 25), Kernel("trie-walk", 12_000), Sprint],
+    ),
     ("A pipeline, and a rehearsal", &[Lab(Exercise::Prune), Lab(Exercise::Pipeline), Interview]),
 ];
 
@@ -103,6 +109,7 @@ pub const TWO_WEEKS: [Group; 14] = [
             Primer(Diagnosis),
             Drill("activation-chain"),
             Drill("gpu-vector-add"),
+            NearFloor("cuda-vector-add", 25),
             Drill("linear-layer"),
             Lab(Exercise::Profile),
         ],
@@ -116,6 +123,7 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("parameter-count"),
             Drill("memory-by-batch"),
             Drill("window-cache"),
+            NearFloor("cuda-transpose", 25),
         ],
     ),
     (
@@ -126,6 +134,7 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("prefill-time"),
             Drill("time-by-batch"),
             Drill("experts-used"),
+            NearFloor("cuda-reduce", 25),
         ],
     ),
     ("The NeuronCore", &[Drill("tile-vector-add"), Kernel("vector-add", 200_000), Drill("tile-matmul")]),
@@ -168,6 +177,7 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("break-even"),
             Drill("launch-bound"),
             Drill("recompiling"),
+            NearFloor("cuda-softmax", 25),
             Lab(Exercise::Compare),
         ],
     ),
@@ -181,11 +191,11 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("long-attention"),
         ],
     ),
-    ("Against the clock", &[Sprint]),
+    ("Against the clock", &[NearFloor("cuda-matmul", 100), Sprint]),
     ("A pipeline, and a rehearsal", &[Lab(Exercise::Pipeline), Interview]),
 ];
 
-pub const CHECKLIST: [Group; 14] = [
+pub const CHECKLIST: [Group; 16] = [
     (
         "I can bound a kernel's time, and say which resource sets it",
         &[Drill("ridge-point"), Drill("matmul-time")],
@@ -216,6 +226,11 @@ pub const CHECKLIST: [Group; 14] = [
         &[Lab(Exercise::Compare), Lab(Exercise::Pipeline)],
     ),
     ("I can vectorise and pipeline a loop", &[Kernel("vliw-add", 530)]),
+    (
+        "I can write CUDA kernels that keep memory busy",
+        &[NearFloor("cuda-vector-add", 25), NearFloor("cuda-reduce", 25), NearFloor("cuda-transpose", 25)],
+    ),
+    ("I can tile a matmul in shared memory and registers", &[NearFloor("cuda-matmul", 100)]),
     ("I have worked on a kernel against the clock", &[Sprint]),
     ("I have sat a mock interview", &[Interview]),
 ];
@@ -226,7 +241,18 @@ impl Goal {
     }
 
     pub fn task(self) -> Option<&'static Task> {
-        if let Kernel(task, _) = self { CATALOG.task(task).ok() } else { None }
+        if let Kernel(task, _) | NearFloor(task, _) = self { CATALOG.task(task).ok() } else { None }
+    }
+
+    /// The cycles that a kernel must get under, if it is a goal for a kernel.
+    pub fn cycle_limit(self) -> Option<u64> {
+        match self {
+            Kernel(_, cycles) => Some(cycles),
+            NearFloor(task, percent) => {
+                Some(CATALOG.problem(&Setup::new(task)).ok()?.floor()?.cycles * (100 + percent) / 100)
+            }
+            _ => None,
+        }
     }
 
     pub fn title(self) -> String {
@@ -238,6 +264,10 @@ impl Goal {
                 self.task().map_or(id, |task| task.title),
                 grouped(cycles)
             ),
+            NearFloor(id, percent) => {
+                let margin = if percent == 100 { "twice".to_owned() } else { format!("{percent}% of") };
+                format!("Kernel: {}, within {margin} its floor", self.task().map_or(id, |task| task.title))
+            }
             Lab(exercise) => format!("Model lab: {}", exercise.title()),
             Interview => "A mock interview".to_owned(),
             Sprint => "Two hours on a kernel".to_owned(),
@@ -260,7 +290,9 @@ impl Journal {
             Drill(id) => {
                 attempts.iter().any(|attempt| attempt.drill.template.id == id && attempt.is_passed())
             }
-            Kernel(_, cycles) => goal.task().and_then(&best).is_some_and(|best| best < cycles),
+            Kernel(..) | NearFloor(..) => {
+                goal.task().and_then(&best).zip(goal.cycle_limit()).is_some_and(|(best, limit)| best < limit)
+            }
             Interview => sessions.iter().any(|it| {
                 it.ending.is_some()
                     && attempts

@@ -1,5 +1,9 @@
 //! What follows from a journal.
 
+use std::collections::BTreeSet;
+
+use cyclelab_catalog::{CATALOG, SIMULATORS};
+use cyclelab_machine::{Inputs, Kernel, Setup, Stopwatch};
 use cyclelab_practice::{
     CHECKLIST, DrillId, Goal, Journal, JournalEntry, JournalEvent, ONE_WEEK, TEMPLATES, TWO_WEEKS, Topic,
     interview,
@@ -118,8 +122,9 @@ fn every_goal_leads_to_an_exercise_and_two_weeks_have_every_drill() {
     for goal in ONE_WEEK.iter().chain(&TWO_WEEKS).chain(&CHECKLIST).flat_map(|group| group.1) {
         match *goal {
             Goal::Drill(_) => assert!(goal.template().is_some(), "{goal:?}"),
-            Goal::Kernel(_, cycles) => {
-                assert!(goal.task().unwrap().milestones.iter().any(|it| it.cycles == cycles), "{goal:?}");
+            Goal::Kernel(task, _) | Goal::NearFloor(task, _) => {
+                let milestones = CATALOG.problem(&Setup::new(task)).unwrap().milestones();
+                assert!(milestones.iter().any(|it| Some(it.cycles) == goal.cycle_limit()), "{goal:?}");
             }
             _ => {}
         }
@@ -129,6 +134,41 @@ fn every_goal_leads_to_an_exercise_and_two_weeks_have_every_drill() {
             .iter()
             .all(|template| TWO_WEEKS.iter().any(|day| day.1.contains(&Goal::Drill(template.id))))
     );
+}
+
+#[test]
+fn a_goal_near_the_floor_is_met_only_under_twice_the_floor() {
+    let goal = Goal::NearFloor("cuda-reduce", 100);
+    let floor = CATALOG.problem(&Setup::new("cuda-reduce")).unwrap().floor().unwrap().cycles;
+    let is_met = |best| Journal::read("").goal_checker(move |_| best)(goal);
+    assert_eq!([None, Some(2 * floor), Some(2 * floor - 1)].map(is_met), [false, false, true]);
+}
+
+#[test]
+fn each_goal_near_a_floor_is_missed_by_the_starter_and_met_by_a_library_kernel() {
+    for goal in ONE_WEEK.iter().chain(&TWO_WEEKS).chain(&CHECKLIST).flat_map(|group| group.1) {
+        let Goal::NearFloor(task, _) = *goal else { continue };
+        let (problem, simulator) = SIMULATORS.for_setup(&Setup::new(task)).unwrap();
+        let meets = |kernel: &Kernel| {
+            let measured = simulator.measure(
+                &problem,
+                (&kernel.file()).into(),
+                Inputs::Usual,
+                &mut Stopwatch::default(),
+            );
+            measured.unwrap().verdict().cycles.is_some_and(|cycles| Some(cycles) < goal.cycle_limit())
+        };
+        let kernels = problem.task.kernels;
+        assert!(!meets(&kernels[0]) && kernels.iter().rev().any(meets), "{goal:?}");
+    }
+}
+
+#[test]
+fn interviews_set_kernels_for_every_machine() {
+    let machine =
+        |seed| Journal::read(&JournalEntry::new(0, interview(seed)).to_line()).sessions()[0].task.machine;
+    let set = BTreeSet::from_iter((0..50).map(|seed| machine(seed).info().id));
+    assert_eq!(set, CATALOG.machines().map(|machine| machine.info().id).collect());
 }
 
 #[test]
