@@ -36,7 +36,9 @@ pub fn item(goals: &Goals, goal: Goal, title: &str, remark: String) -> Html {
     let open = match (goal, goal.template()) {
         (_, Some(template)) => open_drill(move |seed| DrillId::new(template, seed)),
         (Goal::Primer(topic), _) => to(format!("primers/{}", topic.id())),
-        (Goal::Kernel(task, _) | Goal::NearFloor(task, _), _) => goals.workbench.on(Request::OpenTask(task.to_owned())),
+        (Goal::Kernel(task, _) | Goal::NearFloor(task, _), _) => {
+            goals.workbench.on(Request::OpenTask(task.to_owned()))
+        }
         (Goal::Lab(exercise), _) => {
             Callback::from(move |_| go_to(&format!("/lab/exercises/{}", exercise.id())))
         }
