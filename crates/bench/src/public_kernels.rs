@@ -1,4 +1,4 @@
-//! Other people's NKI kernels, from a folder that the person running the benchmark supplies: how many run, and how
+//! Other people's NKI and CUDA kernels, from a folder that the person running the benchmark supplies: how many run, and how
 //! near their modelled times are to the hardware's.
 
 use std::path::Path;
@@ -44,7 +44,11 @@ impl<'a> Listed<'a> {
     fn modelled(&self, folder: &Path) -> Result<Option<f64>> {
         let mut command = Command::new(std::env::current_exe()?.with_file_name("cyclelab"));
         command.arg("run").arg(folder.join(self.path));
-        command.args(["--task", "custom", "--function", self.function, "--timing-only", "--json"]);
+        command.args(["--task", "custom", "--timing-only", "--json"]);
+        // A CUDA program runs from its `main`.
+        if self.function != "main" {
+            command.args(["--function", self.function]);
+        }
         for input in self.inputs.split_whitespace() {
             command.args([if input.starts_with("chip=") { "--set" } else { "--input" }, input]);
         }
@@ -69,6 +73,12 @@ pub fn measure(folder: &Path) -> Result<()> {
             Listed::parse(line).with_context(|| format!("line {number} of kernels.tsv cannot be read"))?;
         let modelled = listed.modelled(folder)?;
         runs.push(modelled.is_some());
+        if let Some((modelled, hardware)) = modelled.zip(listed.hardware_microseconds) {
+            eprintln!(
+                "{} {}: {modelled:.1} µs modelled, {hardware:.1} on hardware",
+                listed.path, listed.function
+            );
+        }
         let both = modelled.zip(listed.hardware_microseconds);
         times.extend(both.map(|(modelled, hardware)| Timed {
             modelled,
@@ -99,8 +109,15 @@ pub fn measure(folder: &Path) -> Result<()> {
     }
     if times.len() > 1 {
         let pairs = (0..times.len()).flat_map(|at| times[..at].iter().zip(std::iter::repeat(&times[at])));
-        let agreements = pairs.map(|(a, b)| (a.modelled < b.modelled) == (a.hardware < b.hardware));
-        row("Pairs of kernels in the hardware's order", percent(agreements), "%", Target::AtLeast(90.0));
+        let agree = |(a, b): (&Timed, &Timed)| (a.modelled < b.modelled) == (a.hardware < b.hardware);
+        row(
+            "Pairs of kernels in the hardware's order",
+            percent(pairs.clone().map(agree)),
+            "%",
+            Target::AtLeast(90.0),
+        );
+        let distinct = pairs.filter(|(a, b)| a.hardware.max(b.hardware) >= 1.1 * a.hardware.min(b.hardware));
+        row("… of those that differ by 10%", percent(distinct.map(agree)), "%", Target::None);
     }
     Ok(())
 }

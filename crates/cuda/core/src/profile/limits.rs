@@ -117,6 +117,10 @@ pub(super) fn metrics(timed: &Timed) -> Vec<Metric> {
             "",
         ),
     ]
-    .map(|(name, value, unit)| Metric { name: name.to_owned(), value, text: rounded(value, 2) + unit })
+    .map(|(name, value, unit)| Metric {
+        name: name.to_owned(),
+        value,
+        text: rounded(value, if value < 0.01 { 5 } else { 2 }) + unit,
+    })
     .into()
 }

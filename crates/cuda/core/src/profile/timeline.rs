@@ -145,11 +145,15 @@ fn notice(profile: &Profile, blocks: usize) -> String {
         1 => String::new(),
         launches => format!(" (launch {} of {})", grouped(profile.number), grouped(launches)),
     };
+    let sample = match recorded.len() as u64 {
+        sampled if sampled < launch.grid.count() => {
+            format!(" from a sample of {} of its {}", grouped(sampled), count(launch.grid.count(), "block"))
+        }
+        _ if !turns.is_empty() => " from those turns, and scaled to them all".to_owned(),
+        _ => String::new(),
+    };
+    let (blocks, name) = (count(blocks, "block"), &launch.kernel.name);
     format!(
-        "The timeline shows {turns}{} of `{}`{which} on one multiprocessor. The time is modelled from a sample of {} of its {}.",
-        count(blocks, "block"),
-        launch.kernel.name,
-        grouped(recorded.len()),
-        count(launch.grid.count(), "block"),
+        "The timeline shows {turns}{blocks} of `{name}`{which} on one multiprocessor. The time is modelled{sample}."
     )
 }
