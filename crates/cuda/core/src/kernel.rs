@@ -158,11 +158,21 @@ pub(crate) struct Instruction {
     pub target: u32,
     /// Whether strength reduction would do away with it, so that it costs nothing.
     pub is_reduced: bool,
+    /// For a load of global memory, the first of the loads that a compiler would start together with it.
+    pub batch: Option<u32>,
 }
 
 impl Instruction {
     pub fn new(op: Op, inputs: &[Register], outputs: &[Register], origin: OriginId) -> Self {
-        Self { op, inputs: inputs.into(), outputs: outputs.into(), origin, target: 0, is_reduced: false }
+        Self {
+            op,
+            inputs: inputs.into(),
+            outputs: outputs.into(),
+            origin,
+            target: 0,
+            is_reduced: false,
+            batch: None,
+        }
     }
 
     /// How many numbers each lane moves, if it is an access.

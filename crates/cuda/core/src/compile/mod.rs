@@ -9,6 +9,7 @@ mod control;
 mod expressions;
 mod liveness;
 mod loops;
+mod predicate;
 mod provenance;
 mod registers;
 mod schedule;
@@ -220,6 +221,7 @@ impl<'a> Compiler<'a> {
             self.constants_in(&code).filter_map(|bits| self.shared_at(bits)),
         ));
         strength::mark_reduced(&mut code, &self.definitions);
+        predicate::batch_loads(&mut code, &provenances);
         let written = provenances.written(&code);
         let allocated = registers::allocate(&mut code, &self.definitions);
         let local = |&(function, slot): &Variable| {

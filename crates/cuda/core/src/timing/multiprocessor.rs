@@ -98,7 +98,22 @@ struct WarpState {
     free: f64,
     ready: Pending,
     is_at_barrier: bool,
+    /// The batch of loads that it is in, and when it started the first of them.
+    batch: Option<(u32, f64)>,
     registers: Vec<Pending>,
+}
+
+impl WarpState {
+    /// How much earlier than `time` a compiler would have started an instruction, along with the rest of its batch.
+    fn head_start(&mut self, instruction: &Instruction, time: f64) -> f64 {
+        match (instruction.batch, self.batch) {
+            (Some(batch), Some((open, started))) if batch == open => return time - started,
+            (Some(batch), _) => self.batch = Some((batch, time)),
+            (None, _) if matches!(instruction.op, Op::Repeat(_)) => self.batch = None,
+            (None, _) => {}
+        }
+        0.0
+    }
 }
 
 /// Room for one block.
@@ -164,6 +179,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
             free: 0.0,
             ready: Pending::default(),
             is_at_barrier: false,
+            batch: None,
             registers,
         };
         Self {
@@ -225,7 +241,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
             self.started += 1;
             for warp in self.warps_of(slot) {
                 let state = &mut self.warps[warp];
-                (state.next, state.free) = (0, start);
+                (state.next, state.free, state.batch) = (0, start, None);
                 state.registers.fill(Pending::default());
                 self.slots[slot].live +=
                     usize::from(self.advance(warp, Pending { time: start, ..Pending::default() }));
@@ -299,7 +315,8 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         };
         let (instruction, cost) = (&self.launch.kernel.code[step.instruction as usize], demand.cost);
         let (end, unit_free) = (time + cost.issue_cycles, self.unit_free(warp % SCHEDULERS, &demand));
-        let (done, stall) = self.result_of(&demand, time);
+        let head_start = self.warps[warp].head_start(instruction, time);
+        let (done, stall) = self.result_of(&demand, time, head_start);
         let producer = self.log.as_mut().map(|log| {
             let state = &self.warps[warp];
             // A unit that was full until just now has been why the warp waited, whichever warps took its room.
@@ -360,14 +377,14 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
     }
 
     /// Queues a step's use of memory, and gives when its result is there, with what waiting for that is called.
-    fn result_of(&mut self, demand: &Demand, time: f64) -> (f64, Stall) {
+    fn result_of(&mut self, demand: &Demand, time: f64, head_start: f64) -> (f64, Stall) {
         if demand.load_store_cycles > 0.0 {
             self.load_store = self.load_store.max(time) + demand.load_store_cycles;
             self.busy.units[Unit::LoadStore as usize] += demand.load_store_cycles;
         }
         match (demand.cost.unit, demand.route) {
             (Unit::LoadStore, Some(Route::Global | Route::Local)) => {
-                let fetched = self.fetch(demand);
+                let fetched = self.fetch(demand, head_start);
                 (if demand.is_prefetched { self.load_store } else { fetched }, Stall::LongScoreboard)
             }
             (Unit::LoadStore, _) => (self.load_store.max(time) + SHARED_LATENCY, Stall::ShortScoreboard),
@@ -376,11 +393,12 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         }
     }
 
-    /// When the value of a global access is there, once it has left the load/store unit.
-    fn fetch(&mut self, demand: &Demand) -> f64 {
+    /// When the value of a global access is there, once it has left the load/store unit. A head start hides
+    /// latency, but makes no queue shorter.
+    fn fetch(&mut self, demand: &Demand, head_start: f64) -> f64 {
         let [l2_latency, dram_latency] = self.launch.chip.latencies.map(f64::from);
         if demand.l2_cycles == 0.0 {
-            return self.load_store + L1_LATENCY;
+            return self.load_store + (L1_LATENCY - head_start).max(0.0);
         }
         self.port = self.port.max(self.load_store) + demand.l2_cycles * self.port_share;
         self.l2 = self.l2.max(self.load_store - BURST) + demand.l2_cycles;
@@ -391,11 +409,12 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         self.dram_use = (self.dram_use.0 * kept + demand.dram_cycles / BURST, self.load_store);
         self.dram_debt += demand.dram_chance;
         if self.dram_debt < 1.0 {
-            return self.port.max(self.l2) + l2_latency;
+            return self.port.max(self.l2) + (l2_latency - head_start).max(0.0);
         }
         self.dram_debt -= 1.0;
         // Requests queue inside DRAM well before it is full, up to doubling its latency.
         let queueing = dram_latency * self.dram_use.0.min(1.0) * self.dram_use.0.min(1.0);
-        (self.port.max(self.l2) + queueing).max(self.dram) + dram_latency
+        let (sent, queued) = (self.port.max(self.l2), self.dram);
+        ((sent + queueing).max(queued) + dram_latency - head_start).max(sent).max(queued)
     }
 }

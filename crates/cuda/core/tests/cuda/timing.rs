@@ -75,6 +75,17 @@ fn other_warps_hide_latency() {
 }
 
 #[test]
+fn guarded_loads_overlap_unless_one_needs_another() {
+    let loads = |index: &str| {
+        let body =
+            format!("float x = 0; for (int k = 0; k < 8; k++) if (t + k < n) x += in[{index}]; out[i] = x;");
+        cycles("1, 32", &body) - cycles("1, 32", "out[i] = 0;")
+    };
+    let (independent, dependent) = (loads("1024 * k + t"), loads("1024 * k + t + (int)x"));
+    assert!(independent < 2.0 * 520.0 && dependent > 8.0 * 520.0, "{independent} {dependent}");
+}
+
+#[test]
 fn occupancy_is_that_of_the_programming_guide() {
     for (chip, launch, blocks) in [
         ("a100", "999, 1024", 2.0),
