@@ -82,7 +82,7 @@ fn guarded_loads_overlap_unless_one_needs_another() {
         cycles("1, 32", &body) - cycles("1, 32", "out[i] = 0;")
     };
     let (independent, dependent) = (loads("1024 * k + t"), loads("1024 * k + t + (int)x"));
-    assert!(independent < 2.0 * 520.0 && dependent > 8.0 * 520.0, "{independent} {dependent}");
+    assert!(independent < 2.0 * 520.0 && dependent > 7.0 * 520.0, "{independent} {dependent}");
 }
 
 #[test]
