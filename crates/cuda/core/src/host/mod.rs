@@ -74,7 +74,14 @@ pub fn run(program: &Program, options: &Options) -> Run {
         });
 
     let Host { mut gpu, launches, summary, exit_status, .. } = host;
+    let is_host_only_checking =
+        gpu.has_skipped_blocks && !options.is_judged && gpu.check_work(Site::default()).is_ok();
     let (ending, fatal) = match (result, exit_status) {
+        // A large launch has its time already, and host code that goes on to check its values would only fail.
+        (Err(error), None) if error.code == TOO_LONG && is_host_only_checking => {
+            gpu.findings.add(error, true);
+            (Ending::Sampled, None)
+        }
         (Err(error), None) if error.code == TOO_LONG => (Ending::Unfinished, Some(error)),
         // A program's own check is bound to fail if some of its values were not computed.
         (Err(error), None) if !(gpu.has_skipped_blocks && error.code == "assertion") => {
