@@ -2,6 +2,7 @@
 
 mod browser;
 mod calibration;
+mod cuda_page;
 mod faults;
 #[cfg(unix)]
 mod limits;
@@ -50,6 +51,9 @@ struct Args {
     /// Time the opening of torch.profiler traces, and nothing else
     #[arg(long)]
     traces_only: bool,
+    /// Time the page's answer to a keystroke in a CUDA kernel, and nothing else
+    #[arg(long, conflicts_with = "native_only")]
+    cuda_page_only: bool,
     /// Leave out what needs a browser
     #[arg(long)]
     native_only: bool,
@@ -83,6 +87,10 @@ fn main() -> Result<()> {
         table::head();
         return public_kernels::measure(folder);
     }
+    if args.cuda_page_only {
+        table::head();
+        return cuda_page::measure();
+    }
     if args.traces_only {
         table::head();
         return torch_traces::measure(args.traces.as_deref(), !args.native_only);
@@ -105,6 +113,7 @@ fn measure_simulators(args: &Args, peers: &[Program]) -> Result<()> {
     tile::timing()?;
     if !args.native_only {
         browser::measure(simulations, args.models.as_deref())?;
+        cuda_page::measure()?;
     }
     torch_traces::measure(args.traces.as_deref(), !args.native_only)?;
     packing::measure(peers, args.packer_cases.as_deref())?;

@@ -22,7 +22,9 @@ pub fn bench(args: &[OsString]) -> Result<()> {
         return with_postgres(Shell::default())?.command(RUN).args(args).run();
     }
     site::build(Profile::Release)?;
-    build_simulators(&[Profile::Release])?;
+    if !has("--cuda-page-only") {
+        build_simulators(&[Profile::Release])?;
+    }
     with_chromium(&with_postgres(tools::node()?)?, RUN)?.args(args).run()
 }
 

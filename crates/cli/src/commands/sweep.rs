@@ -18,6 +18,8 @@ use crate::{Status, host, output};
 
 /// The length of the slowest point's bar, in characters.
 const BAR_WIDTH: u64 = 30;
+/// A point has as much stack as the main thread gives `cyclelab run`, so that it can build the same programs.
+const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 #[command(
@@ -100,7 +102,7 @@ fn list_knobs(project: &Project, is_json: bool) -> Result<Status> {
     let knobs = project.plausible_knobs(SIMULATORS);
     ensure!(
         !knobs.is_empty(),
-        "there is nothing to sweep; add a top-level `const`, or in Python a `NAME = literal` line"
+        "there is nothing to sweep; add a top-level `const`, in CUDA a `#define`, or in Python a `NAME = literal` line"
     );
     if is_json {
         output::print_json(&json!({ "knobs": Value::from_iter(knobs.iter().map(knob_json)) }));
@@ -142,7 +144,7 @@ impl Runner {
     /// Python is stopped at the time limit. A simulation is left to end at its cycle limit, or with the command.
     fn run_one(self: &Arc<Self>, project: Project) -> Trial {
         let (runner, (sender, receiver)) = (self.clone(), mpsc::channel());
-        std::thread::spawn(move || {
+        let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let (setup, verdict) =
                 (project.setup.clone(), host::run_quietly(&runner.loaded, &runner.python, project));
             _ = sender.send(verdict.map_or_else(
@@ -150,6 +152,9 @@ impl Runner {
                 |verdict| Trial::new(&setup, &verdict),
             ));
         });
+        if let Err(cause) = started {
+            return Trial::failed("Could not run", cause.to_string());
+        }
         // The extra second lets Python be stopped first, so that none outlives the command.
         let patience = self.time_limit.saturating_add(Duration::from_secs(1));
         receiver.recv_timeout(patience).unwrap_or_else(|_| Trial::failed(Trial::OUT_OF_TIME, String::new()))

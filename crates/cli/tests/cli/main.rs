@@ -1,5 +1,6 @@
 //! The command line, run as a script would run it.
 
+mod cuda;
 mod graph;
 mod manual;
 mod model;

@@ -147,3 +147,30 @@ fn tokens_of_version_1_are_read() {
     assert_eq!(home.run("token --server HTTPS://lab.example.org --name ANN", 0), "cyclelab_sample");
     home.run("token --name ann", 2);
 }
+
+#[test]
+fn a_cuda_entry_is_sent_as_one_file_which_the_server_builds() {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    let home = Machine::new(&server);
+    let write = |name: &str, text: &str| std::fs::write(home.0.path().join(name), text).unwrap();
+    let starter = kernel("cuda-vector-add", "starter");
+    write("add.cuh", &starter);
+    write("add.cu", "#include \"add.cuh\"\n");
+    let local: Value =
+        serde_json::from_str(&home.run("run add.cu --task cuda-vector-add --json", 0)).unwrap();
+    let answer = home.submit("add.cu --task cuda-vector-add --name ann --publish-all", 0);
+    assert_eq!(json!([answer["accepted"], answer["cycles"]]), json!([true, local["score"]]));
+
+    let source: Source = server.client.get(&format!("entries/{}/source", answer["entry"]["id"])).unwrap();
+    let project = source.into_readable();
+    assert_eq!((project.files.len(), project.entry().name.as_str()), (1, "program.cu"));
+    assert!(project.entry().text().unwrap().contains(starter.trim()));
+
+    write(
+        "idle.cu",
+        "__global__ void idle() {}\nvoid solve(const float *a, const float *b, float *c, int n) { idle<<<1, 1>>>(); }",
+    );
+    let answer = home.submit("idle.cu --task cuda-vector-add --name ann", 1);
+    assert_eq!(answer["entry"]["state"], "refused");
+}

@@ -96,7 +96,7 @@ pub fn Sweep(props: &Props) -> Html {
         .clone()
         .filter(|knobs| !knobs.is_empty() && form.rows.iter().all(|(index, _)| *index < knobs.len()))
     else {
-        let advice = "There is nothing to sweep. Add a top-level `const`, or in Python a `NAME = literal` line or an environment variable.";
+        let advice = "There is nothing to sweep. Add a top-level `const`, in CUDA a `#define`, or in Python a `NAME = literal` line or an environment variable.";
         return knobs.map(|_| ui::note(advice)).unwrap_or_default();
     };
     let row = |(row, (chosen, typed)): (usize, &(usize, Option<String>))| {
