@@ -118,7 +118,7 @@ test("a program with a header is submitted as one file, which a reader can open"
   await visit(lab, (await start.cyclelab()).url);
   await task(lab).selectOption("cuda-vector-add");
   await lab.openFiles({
-    "add.cu": `#include "mine.cuh"\n${kernel("cuda-vector-add/starter.cu")}`,
+    "add.cu": `#include "mine.cuh"\n${kernel("cuda-vector-add/0-starter.cu")}`,
     "mine.cuh": "// From my header.\n",
   });
   await expect(lab.verdict).toContainText("Result of add.cu", slow);

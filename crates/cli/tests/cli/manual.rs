@@ -39,7 +39,7 @@ fn examples(language: &str) -> Vec<(String, String)> {
         for block in text.split("```").skip(1).step_by(2) {
             let (tag, code) = block.split_once('\n').unwrap();
             assert!(
-                ["", "sh", "python", "vliw", "json", "html"].contains(&tag),
+                ["", "sh", "python", "vliw", "cuda", "json", "html"].contains(&tag),
                 "no test runs {tag}, in {page:?}"
             );
             let lines = code.lines().filter(|line| !NOT_RUN.iter().any(|start| line.starts_with(start)));
@@ -57,7 +57,8 @@ fn examples(language: &str) -> Vec<(String, String)> {
 
 /// The name in an example's first line, if it is a file for its page's shell lines to use.
 fn file_name(code: &str) -> Option<&str> {
-    let name = code.lines().next()?.strip_prefix("# ")?;
+    let first = code.lines().next()?;
+    let name = first.strip_prefix("# ").or(first.strip_prefix("// "))?;
     (name.contains('.') && !name.contains(' ')).then_some(name)
 }
 
@@ -89,6 +90,14 @@ fn programs_run() {
         assert!(
             folder.json(&format!("exec {page}.{extension} --mem mem.json"), 0)["cycles"].as_u64() > Some(0)
         );
+    }
+}
+
+#[test]
+fn cuda_runs() {
+    for (page, text) in examples("cuda").into_iter().filter(|(_, text)| file_name(text).is_none()) {
+        let report = Folder::new().write("example.cu", text).json("run example.cu", 0);
+        assert!(report["microseconds"].as_f64() > Some(0.0), "{page}");
     }
 }
 
@@ -141,7 +150,7 @@ fn shell_lines_succeed() {
         folder.write("config.json", r#"{"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 4096, "vocab_size": 50257}"#);
         folder.write("eager.json.gz", EAGER).write("compiled.json.gz", COMPILED);
         folder.write("run_benchmark.py", include_str!("../kernels/benchmark.py"));
-        for (_, text) in ["python", "vliw"].into_iter().flat_map(examples).filter(|(own, _)| *own == page) {
+        for (_, text) in ["python", "vliw", "cuda"].into_iter().flat_map(examples).filter(|(own, _)| *own == page) {
             file_name(&text).inspect(|name| _ = folder.write(name, &text));
         }
         // The pages share a database, and two of them claim a name.

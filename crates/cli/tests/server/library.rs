@@ -39,7 +39,10 @@ fn a_library_kernel_is_known_until_an_instruction_is_changed() {
         built("vector-add", "streamed", &[]).replace("add_streamed.py", "mine.py").replace("a_tile", "x");
     let laid_out = renamed.replace(", ", ",\r\n\t").replace("\"end\"]", "\"END\",]");
     let of_the_first_release = include_str!("../kernels/tile-program-v1.json").to_owned();
+    let cuda = |old, new| kernel("cuda-transpose", "starter").replace(old, new);
     let cases = [
+        ("cuda-transpose.a100", cuda("input", "/* Mine. */ matrix"), Some("starter")),
+        ("cuda-transpose.a100", cuda("row < rows", "rows > row"), None),
         ("vliw-add", commented, Some("pipelined")),
         ("vliw-add", adding("", 1).program, None),
         ("tree-walk", as_slow_as_the_starter, None),
