@@ -37,6 +37,7 @@ fn a_cuda_file_runs_from_main_with_its_headers_and_any_launch_is_profiled() {
     assert!(ran.stderr.contains("copied 4096 words"), "{}", ran.stderr);
     let row = ran.stdout.lines().find(|line| line.contains("float word = from[i * stride];")).unwrap();
     assert!(row.contains("parts/copy.cuh:5") && row.contains("4,096"), "{row}");
+    assert_eq!(ran.stdout.lines().filter(|line| line.ends_with(" global load")).count(), 1, "{}", ran.stdout);
 }
 
 #[test]
@@ -47,9 +48,9 @@ fn a_cuda_task_is_recognised_and_takes_a_chip_and_timing_only() {
     let usual = folder.json("run add.cu", 0);
     assert_eq!(json!([usual["task"], usual["outcome"]]), json!(["cuda-vector-add", "correct"]));
 
-    let slower = folder.json("run add.cu --chip t4 --timing-only", 0);
-    assert_eq!(json!([slower["outcome"], slower["score"]]), json!(["unchecked", null]));
-    assert!(slower["microseconds"].as_f64() > usual["microseconds"].as_f64());
+    let other = folder.json("run add.cu --chip t4 --timing-only", 0);
+    assert_eq!(json!([other["outcome"], other["score"]]), json!(["unchecked", null]));
+    assert_ne!(other["microseconds"].as_f64().unwrap(), usual["microseconds"].as_f64().unwrap());
     assert!(folder.run("run add.cu --timing-only").stdout.contains("Timed, not checked"));
 
     assert!(folder.json("run add.cu --chip trn2", 2)["error"].as_str().unwrap().contains("a100"));

@@ -3,7 +3,7 @@
 
 use cyclelab_machine::{Argument, OwnTask, OwnTaskSupport, SetupError};
 use cyclelab_source::File;
-use cyclelab_source::words::excerpt;
+use cyclelab_source::words::{excerpt, grouped};
 
 use crate::call::{Array, Call, Element, Number};
 use crate::compare::Tolerance;
@@ -81,7 +81,7 @@ pub(crate) fn reference<'a>(own: &OwnTask, element: Element, words: &'a [u32]) -
 fn starter(own: &OwnTask) -> File {
     let call = call(own, |_| 0);
     let about = |array: &Array| {
-        let shape = Vec::from_iter(array.shape.iter().map(u32::to_string)).join(" by ");
+        let shape = Vec::from_iter(array.shape.iter().copied().map(grouped)).join(" by ");
         format!("// `{}` points to {shape} values in the GPU's memory.\n", array.name)
     };
     let text = format!(

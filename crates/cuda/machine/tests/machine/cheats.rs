@@ -52,10 +52,13 @@ fn work_that_is_hidden_in_one_block_is_still_timed() {
 
 #[test]
 fn work_that_is_hidden_in_late_turns_is_still_timed() {
-    let honest =
-        edited(&edited(ADD, "(n + 255) / 256, 256", "2, 256"), "if (i < n)", "for (; i < n; i += 512)");
-    let late = "for (int turn = 0; turn < 4000; turn++) if (turn == 3999) for (; i < n; i += 512)";
-    expect_no_gain(&problem("vector-add", &[]), &honest, &[edited(&honest, "for (; i < n; i += 512)", late)]);
+    let late = |blocks: u32, turns: u32| {
+        let body = format!(
+            "for (int turn = {turns}; turn >= 0; turn--) if (turn == 0) for (; i < n; i += 256 * {blocks})"
+        );
+        edited(&edited(ADD, "(n + 255) / 256", &blocks.to_string()), "if (i < n)", &body)
+    };
+    expect_no_gain(&problem("vector-add", &[]), ADD, &[late(2, 4000), late(108, 1000)]);
 }
 
 #[test]
