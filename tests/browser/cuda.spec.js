@@ -12,6 +12,13 @@ const sample = (name) => readFileSync(`crates/cli/tests/kernels/cuda/${name}`, "
 const strided = { "strided.cu": sample("strided.cu"), "copy.cuh": sample("parts/copy.cuh") };
 const task = (lab) => lab.page.getByRole("combobox", { name: "Task" });
 
+/** Opens a program that has a `main`, from a task of another machine. */
+async function openProgram(lab, files) {
+  const payload = ([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  await lab.page.getByLabel("Open files").setInputFiles(Object.entries(files).map(payload));
+  await expect(task(lab)).toHaveValue("cuda-custom");
+}
+
 test("the machine loads when it is first used, its starter scores, and an edit is judged", async ({
   lab,
   page,
@@ -39,8 +46,7 @@ test("the machine loads when it is first used, its starter scores, and an edit i
 });
 
 test("a race is shown at both its lines", async ({ lab, page }) => {
-  await lab.openFiles({ "race.cu": sample("race.cu") });
-  await expect(task(lab)).toHaveValue("cuda-custom");
+  await openProgram(lab, { "race.cu": sample("race.cu") });
   await expect(lab.verdict.locator(".problems .error").first()).toContainText("race", slow);
   await expect(page.locator(".cm-line:has(.cm-lintRange-error)")).toHaveText([/^\s*words/, /^\s*out/]);
   await lab.button("race.cu:6").first().click();
@@ -51,8 +57,7 @@ test("a race is shown at both its lines", async ({ lab, page }) => {
 
 test("Stop ends an endless kernel, and the next program runs", async ({ lab }) => {
   const endless = sample("race.cu").replace("__syncthreads();", "for (;;) atomicAdd(out, 1);");
-  await lab.openFiles({ "endless.cu": endless });
-  await expect(task(lab)).toHaveValue("cuda-custom");
+  await openProgram(lab, { "endless.cu": endless });
   await lab.button("Stop").click();
   await expect(lab.status).toContainText("Stopped");
   await lab.write(sample("race.cu").replace("    out[", "    __syncthreads();\n    out["));
@@ -64,7 +69,7 @@ test("a program and its header open together, and a line's counts lead to its la
   lab,
   page,
 }) => {
-  await lab.openFiles(strided);
+  await openProgram(lab, strided);
   await expect(page.locator(".file-tabs").getByRole("tab")).toHaveText(["strided.cu", "copy.cuh"]);
   await expect(page.getByRole("log")).toContainText("copied 4096 words", slow);
   await lab.settled();
@@ -98,7 +103,7 @@ test("a link and a draft keep the header and the launch, and a header alone is r
 }) => {
   await lab.openFiles({ "copy.cuh": strided["copy.cuh"] });
   await expect(lab.alert).toContainText("copy.cuh is a header");
-  await lab.openFiles(strided);
+  await openProgram(lab, strided);
   await page.getByRole("textbox", { name: /^launch/ }).fill("1");
   await page.keyboard.press("Enter");
   const theirs = await friend(await lab.shareLink());
