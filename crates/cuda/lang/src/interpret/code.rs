@@ -44,6 +44,8 @@ pub(super) enum Op {
     AddInt(Three),
     SubInt(Three),
     MulInt(Three),
+    /// `&` on integers of any size.
+    And(Three),
     AddLong(Three),
     AddFloat(Three),
     SubFloat(Three),
@@ -61,8 +63,10 @@ pub(super) enum Op {
         to: Register,
         from: Register,
     },
-    /// Gives a pointer plus an index of this type times this many bytes.
-    Index(Scalar, i32, Three),
+    /// Gives a pointer plus an `int` times this many bytes.
+    IndexByInt(i32, Three),
+    /// The same for an index that is unsigned, or has 64 bits.
+    Index(i32, Three),
     /// Reads 4 bytes.
     LoadWord {
         to: Register,
@@ -139,6 +143,7 @@ impl Op {
             (Binary::Add, Scalar::I32 | Scalar::U32) => Self::AddInt(three),
             (Binary::Sub, Scalar::I32 | Scalar::U32) => Self::SubInt(three),
             (Binary::Mul, Scalar::I32 | Scalar::U32) => Self::MulInt(three),
+            (Binary::And, _) => Self::And(three),
             (Binary::Add, Scalar::I64 | Scalar::U64) => Self::AddLong(three),
             (Binary::Add, Scalar::F32) => Self::AddFloat(three),
             (Binary::Sub, Scalar::F32) => Self::SubFloat(three),

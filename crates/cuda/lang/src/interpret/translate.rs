@@ -247,7 +247,8 @@ impl<'a> Translator<'a> {
             Node::Index(scalar, scale, operands) => {
                 let [left, right] = self.pair(&operands[0], &operands[1]);
                 // No type is over 256 MB.
-                Op::Index(*scalar, *scale as i32, Three { to, left, right })
+                let index = if scalar.is_signed() && !scalar.is_wide() { Op::IndexByInt } else { Op::Index };
+                index(*scale as i32, Three { to, left, right })
             }
             Node::Binary(op, scalar, operands) => {
                 let [left, right] = self.pair(&operands[0], &operands[1]);

@@ -24,7 +24,7 @@ struct Macro {
     body: Vec<Token>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Macros {
     defined: FxHashMap<Rc<str>, Rc<Macro>>,
     /// The macros whose bodies are being read, which are not expanded again.

@@ -11,16 +11,21 @@ use crate::token::{Kind, Token, tokenize, unescape};
 use crate::{Error, Fallible, Site, Sources};
 
 /// All that CUDA's and C's own headers declare, as far as it is supported. Every program starts with it.
-const RUNTIME: [&str; 9] = [
+const RUNTIME: [&str; 6] = [
     include_str!("../runtime/types.cuh"),
     include_str!("../runtime/math.cuh"),
     include_str!("../runtime/half.cuh"),
     include_str!("../runtime/threads.cuh"),
     include_str!("../runtime/c_library.cuh"),
     include_str!("../runtime/cuda_api.cuh"),
-    include_str!("../runtime/std_algorithms.cuh"),
-    include_str!("../runtime/std_containers.cuh"),
-    include_str!("../runtime/std_system.cuh"),
+];
+/// The rest of the runtime, each part with the words that lead to it. A part defines no macros, and is left out
+/// of a program that has none of its words, which makes that quicker to build.
+const LIBRARIES: [(&[&str], &str); 4] = [
+    (&["cooperative_groups"], include_str!("../runtime/cooperative_groups.cuh")),
+    (&["std", "throw"], include_str!("../runtime/std_algorithms.cuh")),
+    (&["std", "throw"], include_str!("../runtime/std_containers.cuh")),
+    (&["std"], include_str!("../runtime/std_system.cuh")),
 ];
 /// How deeply files may include one another.
 const DEEPEST_INCLUDE: usize = 32;
@@ -86,8 +91,18 @@ pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<
     };
     preprocessor.read(&format!("#define __CUDA_ARCH__ {}", sources.architecture), 0, 0)?;
     RUNTIME.iter().try_for_each(|header| preprocessor.read(header, 0, 0))?;
+    let (runtime_macros, start) = (preprocessor.macros.clone(), preprocessor.output.tokens.len());
     preprocessor.include(sources.entry, Site::FIRST_LINE, 0)?;
+
+    let own = preprocessor.output.tokens.split_off(start);
+    preprocessor.macros = runtime_macros;
+    for (words, library) in LIBRARIES {
+        if own.iter().any(|token| words.contains(&&*token.text)) {
+            preprocessor.read(library, 0, 0)?;
+        }
+    }
     let mut output = preprocessor.output;
+    output.tokens.extend(own);
     let last = output.tokens.last().map(|token| token.site).unwrap_or_default();
     output.tokens.push(Token::new(Kind::End, "", last.or(Site::FIRST_LINE)));
     Ok(output)

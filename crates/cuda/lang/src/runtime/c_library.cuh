@@ -83,8 +83,9 @@ __host__ void srand(unsigned seed) {
   __random.count = 344;
 }
 __host__ int rand() {
-  if (!__random.count) srand(1);
-  unsigned at = __random.count++;
+  unsigned at = __random.count;
+  if (!at) srand(1), at = __random.count;
+  __random.count = at + 1;
   return (__random.words[at & 31] = __random.words[(at + 1) & 31] + __random.words[(at - 3) & 31]) >> 1;
 }
 __host__ long random() { return rand(); }
