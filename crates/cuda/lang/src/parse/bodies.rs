@@ -240,6 +240,9 @@ impl Parser {
                 self.declare(declarator.name, Entity::Local(self.body.number, place), declarator.site)?;
             }
         }
+        if let Some((name, length)) = signature.pack.clone() {
+            self.declare_pack(self.scope, name, length);
+        }
         Ok(steps)
     }
 

@@ -49,7 +49,18 @@ impl Parser {
 
     pub(super) fn arguments(&mut self) -> Fallible<Vec<Operand>> {
         self.expect("(")?;
-        self.nested(|this| this.list_until(")", Self::argument))
+        let mut arguments = Vec::new();
+        let mut read = |this: &mut Self| {
+            match this.expansion(|this| {
+                this.argument().and_then(|argument| this.expect("...").map(|()| argument))
+            })? {
+                Some(expanded) => arguments.extend(expanded),
+                None => arguments.push(this.argument()?),
+            }
+            Ok(())
+        };
+        self.nested(|this| this.list_until(")", &mut read))?;
+        Ok(arguments)
     }
 
     fn argument(&mut self) -> Fallible<Operand> {
@@ -190,22 +201,30 @@ impl Parser {
         let (callee, name) = (&self.signatures[function], &self.program.functions[function].name);
         let caller =
             self.signatures.get(self.body.id).filter(|_| self.body.is_function && !site.is_in_runtime());
+        let is_runtime = self.program.functions[function].site.is_in_runtime();
         let (message, hint) = match caller {
+            _ if self.is_on_device_only()
+                && is_runtime
+                && ["malloc", "calloc", "free", "memcpy", "memset", "clock"].contains(&&**name) =>
+            {
+                return Err(Error::unsupported(&format!("calls of `{name}` in device code"), site));
+            }
             _ if callee.is_kernel => (
                 format!("`{name}` is a kernel, and cannot be called"),
                 "Launch it with `<<<blocks, threads>>>`.",
             ),
             Some(caller) if !caller.runs_on_host && !callee.runs_on_device => (
                 format!("`{name}` is a host function, which device code cannot call"),
-                "If it is yours, mark it `__device__`.",
+                "Mark it `__device__`.",
             ),
             Some(caller) if !caller.runs_on_device && !callee.runs_on_host => (
                 format!("`{name}` is a `__device__` function, which host code cannot call"),
-                "If it is yours, mark it `__host__ __device__`.",
+                "Mark it `__host__ __device__`.",
             ),
             _ => return Ok(()),
         };
-        Err(Error::new("wrong-side", message, site).hint(hint))
+        let error = Error::new("wrong-side", message, site);
+        Err(if is_runtime { error } else { error.hint(hint) })
     }
 
     pub(super) fn call(

@@ -1,11 +1,11 @@
 //! Converts a value from one type to another, as a cast does or as C++ does by itself.
 
-use super::functions::Signature;
+use super::functions::{Declared, FunctionTemplate, Signature};
 use super::initialisers::Initialiser;
 use super::specifiers::Declarator;
 use super::types::{Kind, Type};
 use super::{Operand, Parser};
-use crate::{Error, Expr, Fallible, Scalar, Site};
+use crate::{Error, Expr, Fallible, FunctionId, Scalar, Site};
 
 /// What it costs to convert by a constructor: more than any conversion that C has.
 const CONSTRUCTION_COST: u32 = 16;
@@ -80,8 +80,35 @@ impl Parser {
                 false => self.conversion_cost(operand, referred).filter(|_| takes_any),
             };
         }
-        self.plain_cost(operand, to)
-            .or_else(|| self.is_constructible(operand, to.as_struct()?).then_some(CONSTRUCTION_COST))
+        let by_operator =
+            || self.conversion_operator(operand, to, false).map(|(cost, _)| CONSTRUCTION_COST + cost);
+        let by_constructor = || self.is_constructible(operand, to.as_struct()?).then_some(CONSTRUCTION_COST);
+        self.plain_cost(operand, to).or_else(by_constructor).or_else(by_operator)
+    }
+
+    /// The conversion operator of a struct that comes nearest to a type, and how far its result is from that.
+    fn conversion_operator(
+        &self,
+        operand: &Operand,
+        to: &Type,
+        may_be_explicit: bool,
+    ) -> Option<(u32, FunctionId)> {
+        let ranked = self.structs[operand.ty.as_struct()?].conversions.iter().filter_map(|&id| {
+            let Signature { result, is_explicit, is_const, .. } = &self.signatures[id];
+            let converted = Operand::at(Expr::constant(0, Site::default()), result.referred().clone());
+            let is_usable = (may_be_explicit || !is_explicit) && (*is_const || !operand.ty.is_const);
+            Some((self.plain_cost(&converted, to).filter(|_| is_usable)?, id))
+        });
+        ranked.min().filter(|_| operand.ty.kind != to.kind)
+    }
+
+    /// An operand once any conversion operator that leads towards a type has been called.
+    fn through_operator(&mut self, operand: Operand, to: &Type, may_be_explicit: bool) -> Fallible<Operand> {
+        let Some((_, operator)) = self.conversion_operator(&operand, to, may_be_explicit) else {
+            return Ok(operand);
+        };
+        let site = operand.expr.site;
+        self.call(operator, Some(operand), Vec::new(), site)
     }
 
     /// Whether a struct has a constructor that turns an operand into it by itself.
@@ -90,12 +117,26 @@ impl Parser {
         let is_kindred =
             template(index).is_some() && operand.ty.as_struct().and_then(template) == template(index);
         self.structs[index].constructors.iter().any(|&constructor| {
-            // A template among them is taken to be one that converts between the instances of the struct.
-            let Some(id) = self.declared[constructor].plain_instance() else { return is_kindred };
+            let Some(id) = self.declared[constructor].plain_instance() else {
+                // A template either takes any type at all, or is taken to convert between the struct's own instances.
+                return is_kindred || self.takes_any_type(constructor);
+            };
             let Signature { parameters, defaults, is_explicit, .. } = &self.signatures[id];
             let fits = |first: &Declarator| self.plain_cost(operand, first.ty.referred()).is_some();
             !is_explicit && parameters.first().is_some_and(fits) && defaults[1..].iter().all(Option::is_some)
         })
+    }
+
+    /// Whether a function's template has the form `template <class T> f(T only)`.
+    fn takes_any_type(&self, declared: usize) -> bool {
+        let Declared { start, template: Some(FunctionTemplate { ref parameters, bracket }), .. } =
+            self.declared[declared]
+        else {
+            return false;
+        };
+        let is_explicit = self.tokens[start..bracket].iter().any(|token| token.is("explicit"));
+        !is_explicit
+            && matches!(&self.tokens[bracket + 1..], [ty, _, close, ..] if ty.text == parameters[0].name && close.is(")"))
     }
 
     /// As [`Self::conversion_cost`], for a type that is no reference, and with no constructor.
@@ -145,6 +186,12 @@ impl Parser {
     pub(super) fn converted(&mut self, operand: Operand, to: &Type) -> Fallible<Expr> {
         let site = operand.expr.site;
         if self.conversion_cost(&operand, to).is_none() {
+            if to.prototype().is_some()
+                && operand.ty.as_struct().is_some_and(|index| self.structs[index].lambda.is_some())
+            {
+                return Err(Error::unsupported("lambdas as pointers to functions", site)
+                    .hint("Use `auto`, a template or `std::function`."));
+            }
             let (from, wanted) = (self.spell(&operand.ty.decayed()), self.spell(to));
             let error = Error::new("type", format!("`{from}` cannot be converted to `{wanted}`"), site);
             return Err(if operand.ty.decayed().pointee().and(to.pointee()).is_some() {
@@ -154,6 +201,7 @@ impl Parser {
             });
         }
         let target = to.referred();
+        let operand = self.through_operator(operand, target, false)?;
         let is_in_place = match target.is_aggregate() {
             true => are_alike(&operand.ty, target) || self.is_index_for_dim3(&operand.ty, target),
             false => are_alike(&operand.ty, target) && to.is_reference() && operand.has_address,
@@ -178,11 +226,13 @@ impl Parser {
     }
 
     pub(super) fn condition(&mut self, operand: Operand) -> Fallible<Expr> {
+        let operand = self.through_operator(operand, &Scalar::Bool.into(), true)?;
         self.converted(operand, &Scalar::Bool.into())
     }
 
     /// Converts as any of the casts does.
     pub(super) fn cast(&mut self, operand: Operand, to: Type, site: Site) -> Fallible<Operand> {
+        let operand = self.through_operator(operand, &to, true)?;
         let is_number = |ty: &Type| matches!(ty.kind, Kind::Scalar(_) | Kind::Pointer(_));
         let is_float = |ty: &Type| ty.arithmetic().is_some_and(Scalar::is_float);
         let from = operand.ty.decayed();

@@ -148,6 +148,7 @@ impl Parser {
             matches!(self.look_up(behind(1)), Some(Entity::Value(_) | Entity::Local(..) | Entity::Field(_)))
         };
         CASTS.contains(&behind(1))
+            || behind(1) == "template"
             || behind(3) == "std"
             || self.template_names.contains(behind(1)) && !is_value()
     }

@@ -198,7 +198,11 @@ impl Parser {
         } else if self.is("template") && !self.body.is_function {
             return self.template(owner).map(|()| steps);
         }
-        self.refuse_bindings()?;
+        if let Some(bindings) = self.bindings()? {
+            let initialiser = self.optional_initialiser()?;
+            self.define_bindings(bindings, initialiser, &mut steps)?;
+            return self.expect(";").map(|()| steps);
+        }
         let (start, first_struct) = (self.at, self.structs.len());
         let constructed = owner.map(|owner| self.structs[owner].name.clone());
         let specifiers = self.specifiers(constructed.as_deref())?;
@@ -236,18 +240,6 @@ impl Parser {
             if !self.accept(",") {
                 return self.expect(";").map(|()| steps);
             }
-        }
-    }
-
-    /// Refuses a declaration that starts as `auto [a, b]` does.
-    pub(super) fn refuse_bindings(&self) -> Fallible {
-        let words = (0..4)
-            .take_while(|&distance| ["const", "auto", "&", "&&"].contains(&&*self.ahead(distance).text))
-            .count();
-        if words > 0 && self.ahead(words).is("[") {
-            Err(Error::unsupported("structured bindings", self.site()))
-        } else {
-            Ok(())
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::functions::{Declared, FunctionTemplate};
 use super::names::ScopeId;
-use super::templates::{MAX_PARAMETERS, TemplateArgument, TemplateParameter};
+use super::templates::{MAX_PARAMETERS, Takes, TemplateArgument, TemplateParameter};
 use super::types::{Kind, Type};
 use super::{Operand, Parser};
 use crate::{Error, Fallible, Function, FunctionId, Site};
@@ -32,6 +32,18 @@ impl Parser {
             return Ok(self.declared[index].instances[0].1);
         };
         let mut given = Vec::from_iter(explicit.iter().cloned().map(Some));
+        if let Some(pack) = template
+            .parameters
+            .iter()
+            .position(|it| it.takes == Takes::Pack)
+            .filter(|&pack| pack < given.len())
+        {
+            let ty = |argument| if let Some(TemplateArgument::Type(ty)) = argument { Some(ty) } else { None };
+            let types = given.drain(pack..).map(ty).collect::<Option<_>>();
+            given.push(Some(TemplateArgument::Pack(
+                types.ok_or_else(|| Error::new("template", "this pack takes only types", site))?,
+            )));
+        }
         given.resize(given.len().max(template.parameters.len()), None);
         let generality = if given.contains(&None) {
             self.deduce_call(&template, scope, arguments, &mut given, site)?
@@ -62,9 +74,9 @@ impl Parser {
         known: &Found,
         site: Site,
     ) -> Fallible<ScopeId> {
-        let stand_in = |index: usize| match parameters[index].number {
-            Some(_) => TemplateArgument::Unknown(index),
-            None => TemplateArgument::Type(Kind::Parameter(index).into()),
+        let stand_in = |index: usize| match parameters[index].takes {
+            Takes::Number(_) | Takes::Template => TemplateArgument::Unknown(index),
+            Takes::Type | Takes::Pack => TemplateArgument::Type(Kind::Parameter(index).into()),
         };
         let trial =
             known.iter().enumerate().map(|(index, known)| known.clone().or_else(|| Some(stand_in(index))));
@@ -84,6 +96,12 @@ impl Parser {
         self.elsewhere(template.bracket + 1, trial, |this| {
             let mut generality = 0;
             for (position, argument) in arguments.iter().enumerate() {
+                let has_pack = template.parameters.last().is_some_and(|last| last.takes == Takes::Pack);
+                if has_pack && this.dots_in_item()?.is_some() {
+                    return this
+                        .deduce_pack(&arguments[position..], found)
+                        .map(|()| generality + MAX_PARAMETERS);
+                }
                 // A parameter that cannot be read yet, such as `typename Traits<T>::type`, tells nothing.
                 let pattern =
                     this.attempt(|this| this.parameter(position).map(Some))?.map(|parameter| parameter.ty);
@@ -106,6 +124,32 @@ impl Parser {
             }
             Ok(generality)
         })
+    }
+
+    /// Reads the parameter that is a pack, and settles the last of `found` from the arguments that it takes.
+    fn deduce_pack(&mut self, arguments: &[Operand], found: &mut Found) -> Fallible {
+        if found.last() != Some(&None) {
+            return Ok(());
+        }
+        let (pattern, mut types) = (self.parameter(0)?.ty, Vec::new());
+        for argument in arguments {
+            let mut own = found.to_vec();
+            self.deduce(
+                pattern.referred(),
+                &if pattern.is_reference() { argument.ty.clone() } else { argument.ty.decayed() },
+                &mut own,
+            );
+            let Some(Some(TemplateArgument::Type(ty))) = own.pop() else {
+                return Err(Error::new(
+                    "template",
+                    "this argument does not fit its pack",
+                    argument.expr.site,
+                ));
+            };
+            types.push(ty);
+        }
+        found[found.len() - 1] = Some(TemplateArgument::Pack(types));
+        Ok(())
     }
 
     /// Settles the parameters that `wanted` mentions from the type that is `given` for it. It gives the index
@@ -176,7 +220,7 @@ impl Parser {
     pub(super) fn is_unknown_argument(&self, argument: &TemplateArgument) -> bool {
         match argument {
             TemplateArgument::Type(ty) => self.is_unknown(ty),
-            TemplateArgument::Number(_) => false,
+            TemplateArgument::Number(_) | TemplateArgument::Pack(_) | TemplateArgument::Template(_) => false,
             TemplateArgument::Unknown(_) => true,
         }
     }

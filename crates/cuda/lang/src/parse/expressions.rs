@@ -36,6 +36,9 @@ impl Parser {
 
     fn measurement(&mut self) -> Fallible<Operand> {
         let word = self.advance();
+        if self.is("...") {
+            return self.pack_length().map(|length| Operand::constant(Scalar::U64, length as u64, word.site));
+        }
         let ty = self.bracketed_type()?.map_or_else(|| self.unary().map(|operand| operand.ty), Ok)?;
         if let Kind::Array(_, 0) = ty.kind {
             return Err(Error::new("type", "the length of this array is not known here", word.site));
@@ -142,9 +145,10 @@ impl Parser {
             }
             (Entity::Value(variable) | Entity::Local(_, variable), _) => Ok(variable.named_at(site)),
             (Entity::Functions(overloads), _) => self.use_function(Callee::plain(overloads, None, site)),
-            (Entity::Field(field), name) => {
-                Ok(self.object_with(&name).ok_or_else(|| self.out_of_reach(&name, site))?.field(&field, site))
-            }
+            (Entity::Field(field), name) => Ok(self
+                .object_with(&field.name)
+                .ok_or_else(|| self.out_of_reach(&name, site))?
+                .field(&field, site)),
             (Entity::Coordinates(first), name) => self.coordinate(first, &name, site),
             (_, name) => Err(Error::new("type", format!("`{name}` is not a value"), site)),
         }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::limits::{MAX_DEFINED, too_many};
 use super::names::{Entity, ScopeId};
+use super::packs::element_name;
 use super::specifiers::Declarator;
 use super::templates::{TemplateArgument, TemplateParameter};
 use super::types::{Kind, Type};
@@ -50,7 +51,10 @@ pub(super) struct Signature {
     pub parameters: Vec<Declarator>,
     /// For each parameter, the token at which its default starts.
     pub defaults: Vec<Option<usize>>,
+    /// Whether it ends with C's `...`.
     pub is_variadic: bool,
+    /// The name and the length of the pack that its last parameters make up.
+    pub pack: Option<(Rc<str>, usize)>,
     /// The struct whose address it takes first, if it is a method or a constructor.
     pub object: Option<usize>,
     pub is_constructor: bool,
@@ -161,7 +165,7 @@ impl Parser {
             signature.body = Some(self.at);
         } else if self.accept("=") {
             let word = self.name()?;
-            if site.is_in_runtime() {
+            if site.is_in_runtime() && *word != *"default" {
                 signature.builtin = Some(word);
             } else if *word == *"default" && signature.is_constructor && signature.parameters.is_empty() {
                 (signature.body, signature.runs_on_host, signature.runs_on_device) =
@@ -181,14 +185,36 @@ impl Parser {
             if this.accept("...") {
                 signature.is_variadic = true;
                 return Ok(());
-            } else if signature.parameters.len() == MAX_LISTED {
+            } else if signature.parameters.len() >= MAX_LISTED {
                 return Err(too_many("parameters", MAX_LISTED, this.site()));
+            }
+            if let Some(elements) = this.expansion(|this| this.parameter(0))? {
+                return this.add_pack(elements, signature);
             }
             signature.parameters.push(this.parameter(signature.parameters.len())?);
             let default = this.accept("=").then_some(this.at);
             signature.defaults.push(default);
             if default.is_some() { this.skip_item(&[")", ","]) } else { Ok(()) }
         })?;
+        Ok(())
+    }
+
+    /// Reads the name that follows `...`, and adds the parameters of that pack.
+    fn add_pack(&mut self, elements: Vec<Declarator>, signature: &mut Signature) -> Fallible {
+        let name = if self.is(")") { "".into() } else { self.name()? };
+        if !self.is(")") {
+            return Err(Error::unsupported("packs that are not the last parameter", self.site()));
+        } else if elements.len() > MAX_LISTED {
+            return Err(too_many("parameters", MAX_LISTED, self.site()));
+        }
+        signature.pack = Some((name.clone(), elements.len()));
+        signature.parameters.extend(
+            elements
+                .into_iter()
+                .enumerate()
+                .map(|(index, element)| Declarator { name: element_name(&name, index), ..element }),
+        );
+        signature.defaults.resize(signature.parameters.len(), None);
         Ok(())
     }
 
@@ -280,6 +306,9 @@ impl Parser {
         let Some((index, id)) = earlier else {
             let id = self
                 .add_function(Function { name: name.to_string(), site, ..Function::default() }, signature)?;
+            if let Some(owner) = owner.filter(|_| name.starts_with("operator ")) {
+                self.structs[owner].conversions.push(id);
+            }
             let instances = vec![(Vec::new(), id)];
             return self.add_overload(Declared {
                 name,

@@ -108,6 +108,13 @@ impl Parser {
                 return self.construct(address, *index, vec![list], steps);
             }
             Kind::Struct(index) if !self.structs[*index].constructors.is_empty() => {
+                // Empty brackets give zeros to what a constructor that is `= default` leaves as it is.
+                if items.is_empty() && self.has_defaulted_constructor(*index) {
+                    steps.push(Expr {
+                        node: Node::Zero(self.layout(ty, site)?, address.clone().into()),
+                        site,
+                    });
+                }
                 let value = |item| if let Initialiser::Value(value) = item { Some(value) } else { None };
                 let arguments = items.into_iter().map(value).collect::<Option<_>>();
                 return self.construct(
@@ -161,7 +168,7 @@ impl Parser {
             .first()?
         {
             TemplateArgument::Type(element) => Some(element.clone()),
-            TemplateArgument::Number(_) | TemplateArgument::Unknown(_) => None,
+            _ => None,
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::functions::{Declared, FunctionTemplate, Signature};
 use super::initialisers::Initialiser;
 use super::names::Entity;
+use super::packs::element_name;
 use super::specifiers::Declarator;
 use super::templates::{MAX_PARAMETERS, TemplateParameter};
 use super::types::{Kind, Type};
@@ -93,10 +94,8 @@ impl Parser {
         captures: &mut Vec<Capture>,
     ) {
         let scope = self.structs[closure].scope;
-        for at in start..self.at {
-            let token::Token { kind, text: name, site, .. } = self.tokens[at].clone();
-            let is_member = [".", "->", "::"].contains(&&*self.tokens[at - 1].text);
-            if kind != token::Kind::Name || is_member || captures.iter().any(|capture| capture.name == name) {
+        for (name, site) in self.names_from(start) {
+            if captures.iter().any(|capture| capture.name == name) {
                 continue;
             }
             match (self.look_up(&name), by_default) {
@@ -122,6 +121,20 @@ impl Parser {
             }
             self.steps += captures.len() as u64 / 8;
         }
+    }
+
+    /// The names that the tokens from `start` on mention, with the elements of any pack among them.
+    fn names_from(&self, start: usize) -> Vec<(Rc<str>, Site)> {
+        let mut names = Vec::new();
+        for [before, token] in self.tokens[start - 1..self.at].array_windows() {
+            if token.kind == token::Kind::Name && ![".", "->", "::"].contains(&&*before.text) {
+                names.push((token.text.clone(), token.site));
+                if let Some(Entity::Pack(length)) = self.look_up(&token.text) {
+                    names.extend((0..length).map(|index| (element_name(&token.text, index), token.site)));
+                }
+            }
+        }
+        names
     }
 
     /// Declares the function whose parameters come next. It is a template if any of them is `auto`.

@@ -80,9 +80,10 @@ impl Parser {
     /// Reads `(T item : items)` as a loop over an index.
     fn range(&mut self, made: &mut Loop, out: &mut Vec<Statement>) -> Fallible {
         self.expect("(")?;
-        self.refuse_bindings()?;
-        let declarator = self.typed_name()?;
-        let (site, mut before) = (declarator.site, Vec::new());
+        let bindings = self.bindings()?;
+        let declarator = bindings.is_none().then(|| self.typed_name()).transpose()?;
+        let (site, mut before) =
+            (declarator.as_ref().map_or(self.site(), |declarator| declarator.site), Vec::new());
         self.expect(":")?;
         let (first, count) = self.range_items(site, &mut before)?;
         self.expect(")")?;
@@ -93,7 +94,12 @@ impl Parser {
         made.condition = self.binary("<", index.clone(), count, site)?.expr;
         made.step = Some(self.prefix("++", index.clone(), site)?.expr);
         let (item, mut steps) = (self.subscript(first, index, site)?, Vec::new());
-        self.define_local(declarator, Some(Initialiser::Value(item)), &mut steps)?;
+        let item = Some(Initialiser::Value(item));
+        if let Some(declarator) = declarator {
+            self.define_local(declarator, item, &mut steps)?;
+        } else if let Some(bindings) = bindings {
+            self.define_bindings(bindings, item, &mut steps)?;
+        }
         made.body.extend(steps.into_iter().map(Statement::Evaluate));
         Ok(())
     }

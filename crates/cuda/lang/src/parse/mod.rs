@@ -1,6 +1,7 @@
 //! Parses and checks tokens in one pass. Each module adds the methods of [`Parser`] for one part of C++.
 
 mod allocations;
+mod bindings;
 mod bodies;
 mod calls;
 mod constant;
@@ -20,6 +21,7 @@ mod literals;
 mod loops;
 mod names;
 mod operators;
+mod packs;
 mod specifiers;
 mod statements;
 mod struct_templates;

@@ -19,6 +19,7 @@ pub(super) struct Scope {
     pub names: FxHashMap<Rc<str>, Entity>,
     /// The namespaces that `using namespace` has brought in.
     pub used: Vec<ScopeId>,
+    pub has_pack: bool,
 }
 
 #[derive(Clone)]
@@ -33,6 +34,8 @@ pub(super) enum Entity {
     Local(u32, Operand),
     /// The template's parameter of this index, a number, while its argument is being deduced.
     Unknown(usize),
+    /// A pack of so many types or parameters, each of which is declared beside it.
+    Pack(usize),
     /// The overloads of a function, as indices into the parser's declared functions.
     Functions(Vec<usize>),
     /// An index into the parser's templates of structs, aliases and variables.
@@ -135,6 +138,13 @@ impl Parser {
             let Some(found) = found else { return Err(self.unknown(start, within)) };
             let entity = match found {
                 Entity::Broken(error) => return Err(error.and(site)),
+                Entity::Pack(_) => {
+                    let error = Error::unsupported(
+                        "fold expressions, and packs anywhere but in arguments and parameters,",
+                        site,
+                    );
+                    return Err(error);
+                }
                 Entity::Template(template) if self.is("<") => self.template_instance(template, site)?,
                 // Inside an instance, the template's name is that instance unless it has arguments.
                 Entity::Type(Type { kind: Kind::Struct(index), .. })

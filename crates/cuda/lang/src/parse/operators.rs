@@ -274,7 +274,9 @@ impl Parser {
                 return Ok(Operand::value(operand.expr, operand.ty.pointer()));
             }
             ("&", _) => return Err(Error::new("type", "this has no address", site)),
-            (_, Kind::Struct(_)) => return self.overloaded(sign, vec![operand], site),
+            (_, Kind::Struct(index)) if sign != "!" || self.structs[*index].conversions.is_empty() => {
+                return self.overloaded(sign, vec![operand], site);
+            }
             ("++" | "--", _) => {
                 return self.update(&sign[..1], operand, Operand::constant(Scalar::I32, 1, site), site);
             }

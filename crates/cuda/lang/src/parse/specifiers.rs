@@ -112,8 +112,8 @@ impl Parser {
                 self.skip_group()?;
             } else if IGNORED.contains(&&*word) {
                 self.advance();
-            } else if word.as_ref() == "operator" && !has_type {
-                return Err(Error::unsupported("conversion operators", self.site()));
+            } else if *word == *"operator" && !has_type && constructed.is_some() {
+                return Ok(found);
             } else if !has_type
                 && self.ahead(1).is("::")
                 && (self.ahead(2).is("~") || self.ahead(2).is(&word) && self.ahead(3).is("("))
@@ -283,6 +283,14 @@ impl Parser {
             });
         }
         let site = self.site();
+        if self.is("operator")
+            && self.ahead(1).kind == token::Kind::Name
+            && !["new", "delete"].contains(&&*self.ahead(1).text)
+        {
+            self.advance();
+            let ty = self.nested(|this| this.specifiers(None)).and_then(|base| self.pointers(base.ty))?;
+            return Ok(Declarator { name: format!("operator {}", self.spell(&ty)).into(), ty, site });
+        }
         let name = match self.peek().kind {
             token::Kind::Name if self.is("operator") => self.name().and_then(|_| self.operator_name())?,
             token::Kind::Name if is_keyword(&self.peek().text) => return Err(self.unexpected("a name")),
@@ -310,7 +318,7 @@ impl Parser {
     pub(super) fn operator_name(&mut self) -> Fallible<Rc<str>> {
         if self.peek().kind != token::Kind::Punctuation {
             return Err(Error::unsupported(
-                "conversion operators, and overloads of `new` and `delete`,",
+                "templates of conversion operators, and overloads of `new` and `delete`,",
                 self.site(),
             ));
         }

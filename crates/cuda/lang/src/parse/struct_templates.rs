@@ -11,7 +11,7 @@ use crate::{Error, Fallible, Site};
 
 /// A template of a struct, an alias or a constant.
 pub(super) struct Template {
-    name: Rc<str>,
+    pub name: Rc<str>,
     scope: ScopeId,
     general: Definition,
     specialisations: Vec<Definition>,

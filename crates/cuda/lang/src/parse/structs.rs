@@ -9,7 +9,7 @@ use super::specifiers::Declarator;
 use super::templates::TemplateArgument;
 use super::types::{Kind, MAX_SIZE, Type};
 use super::{Operand, Parser};
-use crate::{Error, Fallible, Site, token};
+use crate::{Error, Fallible, FunctionId, Site, token};
 
 /// The most fields that a struct may have.
 const MAX_FIELDS: usize = 512;
@@ -29,6 +29,8 @@ pub(super) struct Struct {
     pub is_complete: bool,
     /// Its constructors, as indices into the parser's declared functions.
     pub constructors: Vec<usize>,
+    /// Its conversion operators, such as `operator float`.
+    pub conversions: Vec<FunctionId>,
     /// Whether it gets values with no initialiser, from a constructor or its fields' defaults.
     pub has_defaults: bool,
     /// Whether it, or a part of it, has a function of its own for being copied or assigned.
@@ -126,12 +128,22 @@ impl Parser {
 
     pub(super) fn complete(&mut self, index: usize, alignment: u32) {
         let has_own_copy = self.copy_constructor(index).is_some() || self.copy_assignment(index).is_some();
+        let has_constructor =
+            !self.structs[index].constructors.is_empty() && !self.has_defaulted_constructor(index);
         let finished = &mut self.structs[index];
         finished.alignment = finished.alignment.max(alignment);
         finished.size = finished.size.max(1).next_multiple_of(finished.alignment);
-        finished.has_defaults |= !finished.constructors.is_empty();
+        finished.has_defaults |= has_constructor;
         finished.has_own_copy |= has_own_copy;
         finished.is_complete = true;
+    }
+
+    /// Whether a struct has a constructor that is `= default`, which gives no values of its own.
+    pub(super) fn has_defaulted_constructor(&self, index: usize) -> bool {
+        let is_defaulted = |&constructor: &usize| {
+            self.declared[constructor].body.is_some_and(|body| self.tokens[body].is(";"))
+        };
+        self.structs[index].constructors.iter().any(is_defaulted)
     }
 
     /// Reads the rest of a field's declaration.

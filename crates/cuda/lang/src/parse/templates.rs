@@ -7,9 +7,12 @@ use cyclelab_source::words::{count, excerpt};
 use super::functions::{Declared, FunctionTemplate, Signature};
 use super::limits::too_many;
 use super::names::{Entity, ScopeId};
+use super::packs::element_name;
+use super::specifiers::is_keyword;
 use super::types::{Kind, Type};
 use super::{Angle, Operand, Parser};
-use crate::{Error, Expr, Fallible, Scalar, Site, token};
+use crate::token::{self, Token};
+use crate::{Error, Expr, Fallible, Scalar, Site};
 
 /// The most parameters that a template may have.
 pub(super) const MAX_PARAMETERS: usize = 64;
@@ -17,16 +20,26 @@ pub(super) const MAX_PARAMETERS: usize = 64;
 pub(super) struct TemplateParameter {
     /// Its name, which may be empty.
     pub name: Rc<str>,
-    /// The token at which the declaration of a parameter that is a number starts. One that is a type has none.
-    pub number: Option<usize>,
+    pub takes: Takes,
     /// The token at which its default starts, if it has one.
     default: Option<usize>,
+}
+
+/// What a template's parameter stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Takes {
+    Type,
+    /// Any number of types.
+    Pack,
+    Template,
+    /// A number, whose declaration starts at this token.
+    Number(usize),
 }
 
 impl TemplateParameter {
     /// The parameter that stands for the `auto` of a lambda's parameter at this position.
     pub fn for_auto(position: usize) -> Self {
-        Self { name: Self::name_of_auto(position).into(), number: None, default: None }
+        Self { name: Self::name_of_auto(position).into(), takes: Takes::Type, default: None }
     }
 
     pub fn name_of_auto(position: usize) -> String {
@@ -38,6 +51,9 @@ impl TemplateParameter {
 pub(super) enum TemplateArgument {
     Type(Type),
     Number(i64),
+    Pack(Vec<Type>),
+    /// An index into the parser's templates.
+    Template(usize),
     /// The template's parameter of this index, a number, while its argument is being deduced.
     Unknown(usize),
 }
@@ -69,6 +85,9 @@ impl Parser {
         }
         self.template_names.insert(name.clone());
         if self.is("struct") || self.is("union") || !self.tokens[end].is("(") {
+            if parameters.iter().any(|parameter| parameter.takes == Takes::Pack) {
+                return Err(Error::unsupported("variadic templates that are not functions", site));
+            }
             return self.declare_template(name, parameters, end);
         } else if parameters.is_empty() {
             return self.specialise_function(&name, owner, end);
@@ -145,18 +164,28 @@ impl Parser {
         let (start, site) = (self.at, self.site());
         self.skip_item(&[">", ",", "="])?;
         let written = &self.tokens[start..self.at];
-        if written.iter().any(|token| token.is("...")) || self.tokens[start].is("template") {
-            return Err(Error::unsupported("variadic templates, and templates of templates,", site));
-        }
-        let is_type = matches!(written, [word] | [word, _] if word.is("typename") || word.is("class"));
+        let names_type = |word: &Token| word.is("typename") || word.is("class");
+        let takes = match written {
+            [word, dots] | [word, dots, _] if names_type(word) && dots.is("...") => Takes::Pack,
+            [word, ..] if word.is("template") => Takes::Template,
+            _ if written.iter().any(|token| token.is("...")) => {
+                return Err(Error::unsupported("packs of numbers", site));
+            }
+            [word] | [word, _] if names_type(word) => Takes::Type,
+            _ => Takes::Number(start),
+        };
         let name = match written {
             [] => return Err(self.unexpected("a template's parameter")),
             [_, .., last] if last.kind == token::Kind::Name => last.text.clone(),
             _ => "".into(),
         };
+        self.template_names.extend((takes == Takes::Template).then(|| name.clone()));
         let default = self.accept("=").then_some(self.at);
         self.skip_item(&[">", ","])?;
-        Ok(TemplateParameter { name, number: (!is_type).then_some(start), default })
+        if takes == Takes::Pack && !self.is(">") {
+            return Err(Error::unsupported("packs that are not the last parameter", site));
+        }
+        Ok(TemplateParameter { name, takes, default })
     }
 
     /// Reads arguments in angle brackets.
@@ -173,11 +202,19 @@ impl Parser {
             self.advance();
             return Ok(TemplateArgument::Unknown(index));
         }
-        // In `int(x)` the type starts a number.
-        let is_cast = (self.ahead(1).is("(") && !self.ahead(2).is("*") || self.ahead(1).is("{"))
-            && !self.is("decltype");
-        if !is_cast && self.is_at_type()? {
-            return self.type_name().map(TemplateArgument::Type);
+        let whole_type = |this: &mut Self| {
+            if let Some(index) = this.attempt(Self::bare_template)? {
+                return Ok(Some(TemplateArgument::Template(index)));
+            }
+            let ty = this.type_name()?;
+            // In `int(x)` the type starts a number, but `int(float)` is the type of a function.
+            let ty = if this.is("(") { this.prototype(ty)? } else { ty };
+            Ok(is_at_end(this, 0).then_some(TemplateArgument::Type(ty)))
+        };
+        if self.is_at_type()?
+            && let Some(argument) = self.attempt(whole_type)?
+        {
+            return Ok(argument);
         }
         let (site, value) = (self.site(), self.conditional()?.loaded());
         match value.expr.as_constant().filter(|_| value.ty.is_integer() || value.ty.prototype().is_some()) {
@@ -188,6 +225,16 @@ impl Parser {
                 site,
             )),
         }
+    }
+
+    /// Reads the name of a template that has no arguments after it.
+    fn bare_template(&mut self) -> Fallible<Option<usize>> {
+        let end =
+            (self.at..).find(|&at| self.tokens[at].kind != token::Kind::Name && !self.tokens[at].is("::"));
+        if end.is_none_or(|end| self.tokens[end].is("<")) || is_keyword(&self.peek().text) {
+            return Ok(None);
+        }
+        Ok(if let (Entity::Template(index), _) = self.qualified_name()? { Some(index) } else { None })
     }
 
     /// Makes a scope in which each parameter is its argument, or else its default. It gives those too.
@@ -210,6 +257,7 @@ impl Parser {
             let mut name = parameter.name.clone();
             let argument = match (given, parameter.default) {
                 (Some(argument), _) => argument,
+                (None, _) if parameter.takes == Takes::Pack => TemplateArgument::Pack(Vec::new()),
                 (None, Some(at)) => self
                     .elsewhere(at, scope, |this| {
                         this.with_angle(Angle::EndsTemplate, Self::template_argument)
@@ -223,10 +271,22 @@ impl Parser {
                     ));
                 }
             };
-            let entity = match (&argument, parameter.number) {
-                (TemplateArgument::Type(ty), None) => Entity::Type(ty.clone()),
-                (TemplateArgument::Unknown(index), Some(_)) => Entity::Unknown(*index),
-                (TemplateArgument::Number(value), Some(at)) => {
+            let entity = match (&argument, parameter.takes) {
+                (TemplateArgument::Type(ty), Takes::Type | Takes::Pack) => Entity::Type(ty.clone()),
+                (TemplateArgument::Template(index), Takes::Template) => Entity::Template(*index),
+                (TemplateArgument::Pack(types), Takes::Pack) => {
+                    let elements = types
+                        .iter()
+                        .enumerate()
+                        .map(|(index, ty)| (element_name(&name, index), Entity::Type(ty.clone())));
+                    self.scopes[scope].names.extend(elements);
+                    self.scopes[scope].has_pack = true;
+                    Entity::Pack(types.len())
+                }
+                (TemplateArgument::Unknown(index), Takes::Number(_) | Takes::Template) => {
+                    Entity::Unknown(*index)
+                }
+                (TemplateArgument::Number(value), Takes::Number(at)) => {
                     let declarator = self.elsewhere(at, scope, Self::typed_name)?;
                     let is_settled = declarator.ty.is_integer() || declarator.ty.pointee().is_some();
                     if !is_settled && !is_trial && declarator.ty.kind != Kind::Auto {
@@ -242,8 +302,12 @@ impl Parser {
                         ty,
                     ))
                 }
-                (_, number) => {
-                    let wanted = if number.is_some() { "number" } else { "type" };
+                (_, takes) => {
+                    let wanted = match takes {
+                        Takes::Number(_) => "number",
+                        Takes::Template => "template",
+                        Takes::Type | Takes::Pack => "type",
+                    };
                     return Err(Error::new(
                         "template",
                         format!("the template's `{name}` must be a {wanted}"),
@@ -262,6 +326,8 @@ impl Parser {
         let spelt = arguments.iter().map(|argument| match argument {
             TemplateArgument::Type(ty) => self.spell(ty),
             TemplateArgument::Number(value) => value.to_string(),
+            TemplateArgument::Pack(types) => Vec::from_iter(types.iter().map(|ty| self.spell(ty))).join(", "),
+            TemplateArgument::Template(index) => self.templates[*index].name.to_string(),
             TemplateArgument::Unknown(_) => "auto".to_owned(),
         });
         format!("{name}<{}>", excerpt(&Vec::from_iter(spelt).join(", ")))

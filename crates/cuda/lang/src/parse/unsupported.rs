@@ -5,6 +5,7 @@ use cyclelab_source::words::{closest, excerpt};
 use super::names::{Entity, ScopeId};
 use super::structs::Struct;
 use super::{Parser, RUNTIME_SCOPE};
+use crate::token::Kind;
 use crate::{Error, Site};
 
 /// The names of each feature that is not supported. A `*` stands for any ending.
@@ -40,16 +41,10 @@ const FEATURES: [(&str, &[&str]); 17] = [
         "libraries such as PyTorch's",
         &["torch", "at", "c10", "py", "pybind11", "TORCH_*", "AT_*", "C10_*", "PYBIND11_*"],
     ),
-    (
-        "barriers across a grid or a cluster",
-        &["this_grid", "grid_group", "this_cluster", "__cluster*", "cudaLaunchCooperative*"],
-    ),
+    ("barriers across a grid or a cluster", &["this_cluster", "__cluster*", "cudaLaunchCooperative*"]),
     ("asynchronous copies to shared memory", &["__pipeline*", "memcpy_async"]),
     ("libraries such as libcu++", &["cuda"]),
-    (
-        "bfloat16 and 8-bit floats",
-        &["__nv_bfloat*", "nv_bfloat*", "__nv_fp8*", "__float2bfloat*", "__bfloat*"],
-    ),
+    ("8-bit floats", &["__nv_fp8*"]),
     (
         "textures",
         &["tex1D*", "tex2D*", "tex3D*", "texture", "cudaTexture*", "cudaArray*", "cudaChannel*", "surf2D*"],
@@ -81,6 +76,14 @@ fn feature_of(name: &str) -> Option<&'static str> {
     FEATURES.iter().find(|(_, patterns)| patterns.iter().any(fits)).map(|(feature, _)| *feature)
 }
 
+/// Whether two names differ only in letter case, and in two letters that stand together.
+fn differs_slightly(first: &str, second: &str) -> bool {
+    let are_same = |(first, second): &(u8, u8)| first.eq_ignore_ascii_case(second);
+    let start = first.bytes().zip(second.bytes()).take_while(are_same).count();
+    let end = first.bytes().rev().zip(second.bytes().rev()).take_while(are_same).count();
+    start + end + 2 >= first.len().max(second.len())
+}
+
 impl Parser {
     /// The error for the name that has just been read, whose qualifiers start at the token `start`.
     pub(super) fn unknown(&mut self, start: usize, within: Option<ScopeId>) -> Box<Error> {
@@ -101,6 +104,8 @@ impl Parser {
             } else {
                 error
             };
+        } else if self.peek().kind == Kind::String && ["R", "L", "u8"].contains(&name) {
+            return Error::unsupported("raw and wide strings", site);
         } else if WITHOUT_MASK.contains(&name) {
             let error = Error::new("unknown-name", format!("CUDA no longer has `{name}`"), site);
             return error.hint(format!("Use `{name}_sync`, which first takes a mask such as 0xffffffff."));
@@ -127,7 +132,9 @@ impl Parser {
             scopes.iter().flat_map(|&scope| self.scopes[scope].names.keys()).map(|name| &**name),
         );
         let effort = known.len();
-        let guess = closest(name, known).map(|guess| format!("Did you mean `{guess}`?"));
+        // A library's name that is far from any here is most likely a real one, and no misspelling.
+        let is_near = |guess: &&str| error.code != Error::UNSUPPORTED || differs_slightly(guess, name);
+        let guess = closest(name, known).filter(is_near).map(|guess| format!("Did you mean `{guess}`?"));
         self.steps += effort as u64;
         Box::new(Error { hint: guess, ..*error })
     }

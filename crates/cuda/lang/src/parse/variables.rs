@@ -123,7 +123,7 @@ impl Parser {
         self.declare(name, Entity::Local(self.body.number, variable), site)
     }
 
-    fn initialised(
+    pub(super) fn initialised(
         &mut self,
         address: Expr,
         ty: Type,

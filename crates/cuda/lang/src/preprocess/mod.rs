@@ -19,13 +19,25 @@ const RUNTIME: [&str; 6] = [
     include_str!("../runtime/c_library.cuh"),
     include_str!("../runtime/cuda_api.cuh"),
 ];
-/// The rest of the runtime, each part with the words that lead to it. A part defines no macros, and is left out
-/// of a program that has none of its words, which makes that quicker to build.
-const LIBRARIES: [(&[&str], &str); 4] = [
+/// The rest of the runtime, each part with the words that lead to it. A part is left out of a program that has
+/// none of its words, which makes that quicker to build. A program does not see the macros of these.
+const LIBRARIES: [(&[&str], &str); 6] = [
     (&["cooperative_groups"], include_str!("../runtime/cooperative_groups.cuh")),
-    (&["std", "throw"], include_str!("../runtime/std_algorithms.cuh")),
+    (
+        &[
+            "__nv_bfloat16",
+            "__nv_bfloat162",
+            "nv_bfloat16",
+            "nv_bfloat162",
+            "__float2bfloat16",
+            "__float2bfloat16_rn",
+        ],
+        include_str!("../runtime/bfloat16.cuh"),
+    ),
+    (&["std", "throw", "function"], include_str!("../runtime/std_algorithms.cuh")),
     (&["std", "throw"], include_str!("../runtime/std_containers.cuh")),
     (&["std"], include_str!("../runtime/std_system.cuh")),
+    (&["function"], include_str!("../runtime/std_function.cuh")),
 ];
 /// How deeply files may include one another.
 const DEEPEST_INCLUDE: usize = 32;

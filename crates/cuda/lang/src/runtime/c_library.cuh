@@ -20,6 +20,7 @@ enum { stdout = 1, stderr };
 #define fprintf(stream, ...) printf(__VA_ARGS__)
 __host__ void abort() { exit(134); }
 __host__ int fflush(int) { return 0; }
+__host__ void setbuf(int, char*) {}
 __host__ int puts(const char* text) { return printf("%s\n", text); }
 __host__ int fputs(const char* text, int) { return printf("%s", text); }
 __host__ void perror(const char* text) { puts(text); }

@@ -1,4 +1,4 @@
-// Cooperative groups within one block, which wrap its barriers and shuffles.
+// Cooperative groups, which wrap the barriers and shuffles.
 
 namespace cooperative_groups {
 struct thread_block {
@@ -31,6 +31,16 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
   __device__ static int all(bool holds) { return ballot(!holds) == 0; }
 };
 
+// It has no `sync`, since a launch's blocks do not all run at once.
+struct grid_group {
+  __device__ static size_t num_blocks() { return size_t(gridDim.x) * gridDim.y * gridDim.z; }
+  __device__ static size_t block_rank() { return (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  __device__ static size_t thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  __device__ static size_t size() { return num_blocks() * thread_block::size(); }
+  __device__ static size_t num_threads() { return size(); }
+};
+
+__device__ grid_group this_grid() { return {}; }
 __device__ thread_block this_thread_block() { return {}; }
 template <unsigned Size> __device__ thread_block_tile<Size> tiled_partition(const thread_block&) { return {}; }
 template <class Group> __device__ void sync(const Group& group) { group.sync(); }

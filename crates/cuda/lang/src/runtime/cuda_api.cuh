@@ -80,6 +80,8 @@ struct cudaDeviceProp {
   int concurrentKernels = 0, deviceOverlap = 0, asyncEngineCount = 0, managedMemory = 1, unifiedAddressing = 1;
   int maxThreadsDim[3] = {1024, 1024, 64}, maxGridSize[3] = {INT_MAX, 65535, 65535};
 };
+__CALL cudaDriverGetVersion(int* version) { *version = CUDA_VERSION; return cudaSuccess; }
+__CALL cudaRuntimeGetVersion(int* version) { *version = CUDART_VERSION; return cudaSuccess; }
 __CALL cudaGetDevice(int* device) { *device = 0; return cudaSuccess; }
 __CALL cudaGetDeviceCount(int* count) { *count = 1; return cudaSuccess; }
 __CALL cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) { *value = attribute < 0 ? -attribute : __property(attribute); return cudaSuccess; }

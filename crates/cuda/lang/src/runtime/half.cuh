@@ -19,6 +19,7 @@ half __int2half_rn(int x) { return x; }
 int __half2int_rn(half) = rint;
 unsigned short __half_as_ushort(half) = bits;
 half __ushort_as_half(unsigned short) = bits;
+bool __hisnan(half x) { return x != x; }
 bool __heq(half a, half b) { return a == b; }
 bool __hlt(half a, half b) { return a < b; }
 bool __hle(half a, half b) { return a <= b; }

@@ -47,6 +47,7 @@ template <class T> struct initializer_list {
 template <class A, class B> struct pair { A first; B second; };
 template <class A, class B> pair<A, B> make_pair(A first, B second) { return {first, second}; }
 template <class T> T& move(T& value) { return value; }
+template <class T> T& forward(T& value) { return value; }
 template <class T> void swap(T& a, T& b) { T first = a; a = b; b = first; }
 template <class T> constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> constexpr T max(T a, T b) { return a < b ? b : a; }

@@ -77,7 +77,7 @@ template <class T> struct vector {
     if (__count == __room) reserve(2 * __room + 1);
     new (__items + __count++) T(value);
   }
-  __host__ void emplace_back(T value) { push_back(value); }
+  template <class... Parts> __host__ void emplace_back(Parts&&... parts) { push_back(T(parts...)); }
   __host__ void pop_back() { assert(!empty()); __count--; }
   __host__ void clear() { __count = 0; }
 };

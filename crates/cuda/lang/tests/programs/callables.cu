@@ -1,5 +1,8 @@
-// Lambdas, and pointers to functions.
+// Lambdas, pointers to functions, `std::function`, and packs of arguments.
 #include <cstdio>
+#include <functional>
+#include <utility>
+#include <vector>
 
 struct Pair { int a, b; };
 int add(int a, int b) { return a + b; }
@@ -18,7 +21,25 @@ template <typename T> T through(T (*function)(T, T), int x) { return function(x,
 template <Binary function> int fixed() { return function(6, 7); }
 struct Scaler { int by; int apply(int x) { return [&] { by++; return by * x; }(); } };
 
+int sum() { return 0; }
+template <typename First, typename... Rest> First sum(First first, Rest... rest) { return first + sum(rest...); }
+template <class F, class... Arguments> auto twice(F function, Arguments&&... arguments) {
+  [&] { function(std::forward<Arguments>(arguments)...); }();
+  return function(arguments...) + 100 * sizeof...(Arguments);
+}
+template <class T> T measured(std::function<T(int)> function) { return function(2); }
+void run(const std::function<void()>& action) { if (action) action(); }
+
 int main() {
+  int bumped = 0;
+  printf("%.1f %zu ", sum(0.5, 1, 2l, 'a'), twice([](int& x, Pair by) { return x += by.b; }, bumped, Pair{1, 3}));
+  std::vector<std::pair<const char*, std::function<int(int, int)>>> named = {{"add", add}};
+  named.emplace_back("bumped", [&](int a, int b) { return a - b + bumped; });
+  for (const auto& [name, function] : named) printf("%s %d ", name, function(5, 4));
+  run([&] { return bumped++; });
+  run({});
+  printf("%d %.1f\n", bumped, measured<float>([](int x) { return x / 4.0f; }));
+
   for (const Entry& entry : ENTRIES) printf("%s %d\n", entry.name, entry.function(3, 4));
   Turn turns[2] = {forwards, backwards};
   auto chosen = turns[1]({1, 2}).a == 2 ? add : multiply;

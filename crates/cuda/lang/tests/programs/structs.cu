@@ -32,6 +32,14 @@ enum class Left : char { None, Some };
 enum class Right { Some, None };
 typedef enum Mode { Fast = 1 << 2 } Mode;
 
+struct Fixed {
+  int sixteenths;
+  Fixed() = default;
+  Fixed(float value) : sixteenths(value * 16) {}
+  operator float() const { return sixteenths / 16.0f; }
+  explicit operator bool() const { return sixteenths > 16; }
+};
+
 int copies = 0;
 struct Counted {
   int value = 0;
@@ -70,6 +78,13 @@ int main() {
   Holder holder{5}, other = holder;
   holder = other;
   printf("%d %d %d %d %d\n", second.value, other.plain, other.pair[1].value, holder.pair[1].value, copies);
+  Fixed one = 1.03f, row[3] = {2.5f};
+  double widened = row[0];
+  printf("%.2f %.2f %d %d %.1f\n", float(one), widened, one ? 1 : 0, !row[0], (float)row[2] + (float)Fixed{});
+  auto [rows, columns, cells] = m;
+  auto& [x, y] = v;
+  rows = x = 8;
+  printf("%d %d %d %.0f %.0f\n", rows, m.rows, columns, v.x, y);
   struct Local { int x; int twice() const { return 2 * x; } };
   printf("%d\n", Local{21}.twice());
 }

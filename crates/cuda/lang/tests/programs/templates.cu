@@ -40,12 +40,14 @@ template <typename T> struct Plus { T operator()(T a, T b) const { return a + b;
 template <typename T, typename F = Plus<T>> T fold(T a, T b, F f = F()) { return f(a, b); }
 template int fold<int>(int, int, Plus<int>);
 
+template <template <typename> class F, typename T> T doubled(T x) { return F<T>()(x, x); }
 struct Shape { int rows, columns; };
 constexpr Shape SHAPES[] = {{2, 3}, {4, 5}};
 
 int main() {
   constexpr Shape own{SHAPES[1].columns, 7};
   printf("%d %zu\n", sum_to<SHAPES[0].columns>(), sizeof(char[own.rows][own.columns]));
+  printf("%.1f\n", doubled<Plus>(1.5));
   int sized[ceil_div(10, 3) + outer(64)];
   static_assert(sizeof sized == 128 && Factorial<5>::value == 120, "constants fold");
   printf("%ld %d\n", Factorial<15>::value, sum_to<40>());
