@@ -9,6 +9,8 @@ const PUNCTUATION: [&str; 23] = [
     "<<<", "<<=", "...", "->", "++", "--", "<<", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=",
     "%=", "&=", "|=", "^=", "::", "##",
 ];
+/// The most bytes in a name or a number.
+const LONGEST_WORD: usize = 512;
 /// The words that C++ allows in place of operators.
 const OPERATOR_WORDS: [(&str, &str); 5] =
     [("and", "&&"), ("or", "||"), ("not", "!"), ("xor", "^"), ("not_eq", "!=")];
@@ -75,6 +77,13 @@ pub(crate) fn tokenize(text: &str, file: u16, limit: usize) -> Fallible<Vec<Toke
         };
         let written = &rest[..length];
         if let Some(kind) = kind {
+            if length > LONGEST_WORD && matches!(kind, Kind::Name | Kind::Number | Kind::Character) {
+                return Err(Error::new(
+                    Error::LIMIT,
+                    format!("this word has too many letters: the limit is {LONGEST_WORD}"),
+                    site,
+                ));
+            }
             site.length = written.chars().count().min(usize::from(u16::MAX)) as u16;
             let word = OPERATOR_WORDS.iter().find(|(word, _)| *word == written);
             let token = word.map_or_else(

@@ -123,7 +123,7 @@ impl<'a, E: Environment> Interpreter<'a, E> {
         if frame + code.frame_size > STACK_BYTES || end > STACK_BYTES / 8 {
             return Err(self.overflow(id, code.frame_size, caller));
         }
-        self.machine.count(code.ops.len().max(code.first_values.len()) + code.frame_size / 64, || caller)?;
+        self.machine.count(code.ops.len().max(code.first_values.len()) + code.frame_size / 8, || caller)?;
         self.machine.stack.resize(frame + code.frame_size, 0);
         self.registers.resize(end.max(self.registers.len()), 0);
         self.registers[first_register..][..code.first_values.len()].copy_from_slice(&code.first_values);

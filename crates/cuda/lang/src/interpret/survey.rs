@@ -2,8 +2,8 @@
 
 use crate::{Expr, Function, Node, Scalar, Statement};
 
-/// The most expressions that a function may have if its calls are to be replaced by its body.
-const MAX_INLINED: usize = 48;
+/// The greatest size that a function may have if its calls are to be replaced by its body.
+const MAX_INLINED: usize = 56;
 
 /// How one of a function's slots is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub(super) struct Survey {
     pub constants: Vec<u64>,
     /// The functions that it calls.
     pub callees: Vec<usize>,
-    /// The number of its expressions and statements.
+    /// The number of its slots, statements and expressions.
     pub size: usize,
 }
 
@@ -31,7 +31,7 @@ impl Survey {
             uses: vec![Use::None; function.slots.len()],
             constants: Vec::new(),
             callees: Vec::new(),
-            size: 0,
+            size: function.slots.len(),
         };
         let parameters = (0..).zip(function.parameters.iter().map(|parameter| parameter.scalar));
         parameters.chain(function.result).for_each(|(slot, scalar)| survey.access(slot, scalar));

@@ -334,6 +334,7 @@ impl Parser {
         } else if body.is_some() && self.declared[index].body.is_some() {
             return Err(Error::new("redefined", format!("`{name}` is defined twice"), site).and(first_site));
         } else if body.is_some() {
+            signature.launch_bounds = signature.launch_bounds.or(self.signatures[id].launch_bounds);
             signature
                 .defaults
                 .iter_mut()

@@ -92,6 +92,8 @@ struct Parser {
     body_count: u32,
     /// The calls that give globals and static variables their first values, in order.
     initialisers: Vec<Statement>,
+    /// How many names have been compared with one that is not known, to guess what was meant.
+    names_compared: usize,
     errors: Vec<Error>,
     warnings: Vec<Error>,
     program: Program,

@@ -121,6 +121,7 @@ impl Parser {
     ) -> Fallible<Option<(Definition, ScopeId)>> {
         let Template { scope: outer, ref general, ref specialisations, .. } = self.templates[template];
         let (general, mut candidates) = (general.parameters.clone(), specialisations.clone());
+        self.spend(candidates.len())?;
         candidates.sort_by_key(|candidate| candidate.parameters.len());
         candidates.retain(|_| !arguments.iter().any(|argument| self.is_unknown_argument(argument)));
         for candidate in candidates {

@@ -69,6 +69,8 @@ const LIBRARIES: [&str; 2] = ["std", "cooperative_groups"];
 /// The old warp functions, which have no mask, and which CUDA no longer has for any of the chips.
 const WITHOUT_MASK: [&str; 7] =
     ["__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"];
+/// The most names that one build compares misspellings with, which is slow.
+const MAX_NAMES_COMPARED: usize = 50_000;
 
 fn feature_of(name: &str) -> Option<&'static str> {
     let fits =
@@ -128,19 +130,22 @@ impl Parser {
         } else {
             Error::new("unknown-name", format!("`{path}` is not declared"), site)
         };
-        let known = Vec::from_iter(
-            scopes.iter().flat_map(|&scope| self.scopes[scope].names.keys()).map(|name| &**name),
-        );
-        let effort = known.len();
+        self.names_compared += scopes.iter().map(|&scope| self.scopes[scope].names.len()).sum::<usize>();
+        let searched = scopes.iter().filter(|_| self.names_compared < MAX_NAMES_COMPARED);
+        let known = searched
+            .flat_map(|&scope| self.scopes[scope].names.keys())
+            .map(|name| &**name)
+            .filter(|name| !name.contains(' '));
+
         // A library's name that is far from any here is most likely a real one, and no misspelling.
         let is_near = |guess: &&str| error.code != Error::UNSUPPORTED || differs_slightly(guess, name);
         let guess = closest(name, known).filter(is_near).map(|guess| format!("Did you mean `{guess}`?"));
-        self.steps += effort as u64;
         Box::new(Error { hint: guess, ..*error })
     }
 
     /// The error for a member that the struct of this index does not have.
-    pub(super) fn unknown_member(&self, index: usize, name: &str, site: Site) -> Box<Error> {
+    pub(super) fn unknown_member(&mut self, index: usize, name: &str, site: Site) -> Box<Error> {
+        self.steps += 16 * self.scopes[self.structs[index].scope].names.len() as u64;
         let Struct { full_name, scope, .. } = &self.structs[index];
         let is_own = std::iter::successors(Some(*scope), |&scope| self.scopes[scope].parent)
             .any(|scope| scope == self.global_scope);

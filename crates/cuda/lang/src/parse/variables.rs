@@ -96,18 +96,36 @@ impl Parser {
     /// Reads a variable's initialiser, and declares it. With a space and an alignment it is a global.
     fn define_variable(
         &mut self,
-        Declarator { name, ty, site }: Declarator,
+        Declarator { name, mut ty, site }: Declarator,
         global: Option<(Space, u32)>,
         steps: &mut Vec<Expr>,
     ) -> Fallible {
-        let initialiser = self.optional_initialiser()?;
-        let Some((space, alignment)) = global else {
-            return self.define_local(Declarator { name, ty, site }, initialiser, steps);
+        let mut inner = &ty;
+        while let Kind::Pointer(next) | Kind::Reference(next) = &inner.kind {
+            inner = next;
+        }
+        // A variable whose type is settled is known to its own initialiser, as in `p = malloc(sizeof *p)`.
+        let is_settled = !matches!(inner.kind, Kind::Auto | Kind::Array(_, 0)) && !ty.is_reference();
+        let mut initialiser = None;
+        if !is_settled {
+            initialiser = self.optional_initialiser()?;
+            ty = self.completed(ty, initialiser.as_ref(), site)?;
+        }
+        let (address, body) = match global {
+            Some((space, alignment)) => (self.add_global(name.clone(), space, &ty, alignment, site)?, None),
+            None => (self.add_slot(name.clone(), &ty, site)?, Some(self.body.number)),
         };
-        let ty = self.completed(ty, initialiser.as_ref(), site)?;
-        let address = self.add_global(name.clone(), space, &ty, alignment, site)?;
+        let entity = |variable| match body {
+            Some(body) => Entity::Local(body, variable),
+            None => Entity::Value(variable),
+        };
+        self.declare(name.clone(), entity(Operand::at(address.clone(), ty.clone())), site)?;
+        if is_settled {
+            initialiser = self.optional_initialiser()?;
+        }
         let variable = self.initialised(address, ty, initialiser, steps)?;
-        self.declare(name, Entity::Value(variable), site)
+        self.scopes[self.scope].names.insert(name, entity(variable));
+        Ok(())
     }
 
     /// Declares a variable in a new slot, and adds the steps that initialise it.
@@ -123,6 +141,7 @@ impl Parser {
         self.declare(name, Entity::Local(self.body.number, variable), site)
     }
 
+    /// Adds the steps that initialise the variable at an address, and gives that variable.
     pub(super) fn initialised(
         &mut self,
         address: Expr,

@@ -127,6 +127,7 @@ fn what_multiplies_is_refused() {
                 "constexpr int spin() {{ for (;;); return 0; }}\n{}",
                 in_main(&"x = spin();".repeat(1000))
             ),
+            "x".repeat(1000),
             in_main("static char large[1 << 20][1 << 20]"),
         ] {
             assert_refused(&text, &[]);

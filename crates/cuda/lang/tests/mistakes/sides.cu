@@ -8,7 +8,7 @@ void d() { on_host<<<1, 1>>>(1); }  // error wrong-side: cannot be launched
 int e() { return threadIdx.x; }  // error wrong-side: exists only in device code
 void f() { __syncthreads(); }  // error wrong-side: `__syncthreads` is a `__device__` function
 __global__ void g() { rand(); }  // error wrong-side: `rand` is a host function
-__global__ void h() { new int; }  // error unsupported: calls of `malloc` in device code
+__global__ void h() { new int; }  // warning unsupported: calls of `malloc` in device code
 
 __global__ void a() { __shared__ int count = 0; }  // error type: cannot have an initialiser
 __global__ void b() { __shared__ float tile[]; }  // error type: extern __shared__ float name[]

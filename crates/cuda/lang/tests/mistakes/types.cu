@@ -38,7 +38,8 @@ int main() { return declared(); }  // error undefined: `declared` is declared, b
 void f() {}  // also
 void f() {}  // error redefined: `f` is defined twice
 
-void a() { cudaMemCpy(0, 0, 0); }  // warning unsupported: Did you mean `cudaMemcpy`?
+int main() { cudaMemCpy(0, 0, 0); }  // error unsupported: Did you mean `cudaMemcpy`?
+
 void b() { auto [x, y] = float3{}; }  // error type: `float3` has 3 fields, not 2
 
 float forgetful(float x) { x *= 2; }  // warning no-return: has no `return`

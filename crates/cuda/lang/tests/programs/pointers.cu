@@ -34,6 +34,9 @@ int main() {
   memcpy(numbers + 1, numbers, 2);
   printf("%x %x %d\n", numbers[0], numbers[1], ((unsigned char*)numbers)[8]);
   free(numbers);
+  Link *ring = (Link*)malloc(sizeof *ring), alone = {7, &alone};
+  *ring = *alone.next;
+  printf("%d\n", ring->next->value);
   char text[8] = "abc";
   text[3] = 'd';
   printf("%s %zu %d %d %.2f\n", text, strlen(text), strcmp(text, "abcd"), atoi(" -42x"), atof("1.25e1"));
