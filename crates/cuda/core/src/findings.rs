@@ -49,6 +49,7 @@ impl Findings {
                 .is_some_and(|&sites| self.seen.contains(&(error.code, false, lines_of(sites))))
         };
         self.list.retain(|it| !(it.is_warning && is_also_error(&it.error)));
+        self.list.iter_mut().for_each(|finding| finding.error.sites.dedup());
         self.list.sort_by_key(|finding| finding.is_warning);
         let fatal = fatal.map(|error| Finding { error, is_warning: false });
         fatal.into_iter().chain(self.list).take(MAX_FINDINGS).collect()

@@ -31,6 +31,7 @@ fn check(path: &Path) -> Vec<String> {
         let error = found.remove(at).error;
         let second = error.sites.get(1).map(|site| site.line).filter(|&second| second != line && second != 0);
         if !error.message.contains(part)
+            || error.sites.get(1) == error.sites.first()
             || second.is_some_and(|second| !comments().any(|it| it == (second, &format!("also {code}"))))
         {
             problems.push(format!("line {line} has {error:?}"));
