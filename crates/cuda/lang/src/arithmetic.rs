@@ -289,7 +289,8 @@ impl Binary {
         })
     }
 
-    /// A double holds the exact result of a narrower type closely enough that rounding it again is IEEE's result.
+    /// A double holds the exact result of a narrower type closely enough that rounding it again is IEEE's
+    /// result.
     #[inline(always)]
     fn on_floats(self, scalar: Scalar, a: f64, b: f64) -> u64 {
         scalar.of_float(match self {

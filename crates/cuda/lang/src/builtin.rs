@@ -1,4 +1,5 @@
-//! What the runtime's header cannot write in C++: the GPU's own instructions, and the calls that reach outside.
+//! What the runtime's header cannot write in C++: the GPU's own instructions, and the calls that reach
+//! outside.
 
 use crate::Binary;
 

@@ -1,5 +1,5 @@
-//! A program once it is checked: functions of typed expressions, in which all of C++ has become loads, stores,
-//! arithmetic and calls.
+//! A program once it is checked: functions of typed expressions, in which all of C++ has become loads,
+//! stores, arithmetic and calls.
 
 use std::rc::Rc;
 
@@ -32,8 +32,8 @@ pub struct Function {
     pub name: String,
     /// Where its name is written.
     pub site: Site,
-    /// Its parameters, which arrive in its first slots. A struct comes by its address, and so does the room for
-    /// a struct that is returned.
+    /// Its parameters, which arrive in its first slots. A struct comes by its address, and so does the room
+    /// for a struct that is returned.
     pub parameters: Vec<Parameter>,
     /// Its variables and temporaries.
     pub slots: Vec<Slot>,
@@ -111,8 +111,8 @@ pub enum Space {
     Shared,
 }
 
-/// A pointer, taken apart. Each allocation has 4 GB of addresses with its start in the middle, so a pointer that
-/// strays either way still tells which allocation it came from.
+/// A pointer, taken apart. Each allocation has 4 GB of addresses with its start in the middle, so a pointer
+/// that strays either way still tells which allocation it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address {
     /// The allocation's number. 0 is that of null pointers, and 1 is the host's stack.

@@ -94,7 +94,8 @@ impl Scalar {
         std::cmp::max_by_key(self.promoted(), other.promoted(), |&scalar| scalar as u8)
     }
 
-    /// Brings the low bytes of `bits`, as they come from memory or from wrapping arithmetic, into the held form.
+    /// Brings the low bytes of `bits`, as they come from memory or from wrapping arithmetic, into the held
+    /// form.
     #[inline]
     pub fn held(self, bits: u64) -> u64 {
         match self {

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use crate::{Error, Fallible, Site};
 
-/// Longer ones come first. `>` always stands alone, since it may close a template: the parser joins `>>` itself.
+/// Longer ones come first. `>` always stands alone, since it may close a template: the parser joins `>>`
+/// itself.
 const PUNCTUATION: [&str; 23] = [
     "<<<", "<<=", "...", "->", "++", "--", "<<", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=",
     "%=", "&=", "|=", "^=", "::", "##",

@@ -267,8 +267,9 @@ impl Three {
     }
 }
 
-/// An operation's value, which is `None` for an integer divided by zero. This and the next two stand apart from
-/// the loop that runs instructions, so that its own variables stay in the processor's registers.
+/// An operation's value, which is `None` for an integer divided by zero. It stands apart from the loop that
+/// runs instructions, as `unary` and `convert` do, so that the loop's variables stay in the processor's
+/// registers.
 #[inline(never)]
 fn binary(op: Binary, scalar: Scalar, left: u64, right: u64) -> Option<u64> {
     match scalar {

@@ -64,7 +64,8 @@ pub struct Interpreter<'a, E> {
 }
 
 impl<'a, E: Environment> Interpreter<'a, E> {
-    /// Makes one that stops with an error after `limit` calls and turns of loops. A long one counts as several.
+    /// Makes one that stops with an error after `limit` calls and turns of loops. A long one counts as
+    /// several.
     pub fn new(program: &'a Program, environment: &'a mut E, limit: u64) -> Self {
         let machine = Machine { environment, stack: Stack::new(), limit, steps: 0 };
         Self {

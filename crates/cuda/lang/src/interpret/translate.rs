@@ -239,7 +239,8 @@ impl<'a> Translator<'a> {
         wanted.unwrap_or(from)
     }
 
-    /// Translates an expression that needs an instruction of its own. `to` is written last, so it may be an operand.
+    /// Translates an expression that needs an instruction of its own. `to` is written last, so it may be an
+    /// operand.
     fn compute(&mut self, expr: &Expr, to: Register) {
         let op = match &expr.node {
             Node::Slot(slot) => Op::Address { to, offset: self.frame.function.slots[*slot as usize].offset },

@@ -119,7 +119,8 @@ impl Parser {
         })
     }
 
-    /// The overload that needs the least conversion of `arguments`. Of equals, it is the least general.
+    /// The overload for this side that needs the least conversion of `arguments`. Of equals, it is the least
+    /// general.
     pub(super) fn best_overload(
         &mut self,
         callee: &Callee,
@@ -149,9 +150,16 @@ impl Parser {
                 .iter()
                 .zip(arguments)
                 .map(|(parameter, argument)| self.conversion_cost(argument, &parameter.ty));
-            let rank = costs
-                .sum::<Option<u32>>()
-                .map(|cost| (*is_variadic, cost, *is_const != is_object_const, is_template, *generality));
+            let rank = costs.sum::<Option<u32>>().map(|cost| {
+                (
+                    !self.shares_side(function),
+                    *is_variadic,
+                    cost,
+                    *is_const != is_object_const,
+                    is_template,
+                    *generality,
+                )
+            });
             best =
                 [best, rank.map(|rank| (rank, function))].into_iter().flatten().min_by_key(|(rank, _)| *rank);
         }
@@ -196,6 +204,15 @@ impl Parser {
         arguments.into_iter().enumerate().map(pass).collect()
     }
 
+    /// Whether a function can run on a side that the one which is being read does.
+    fn shares_side(&self, function: FunctionId) -> bool {
+        let (caller, callee) = (&self.signatures[self.body.id], &self.signatures[function]);
+        !self.body.is_function
+            || callee.is_kernel
+            || caller.runs_on_host && callee.runs_on_host
+            || caller.runs_on_device && callee.runs_on_device
+    }
+
     /// Refuses a call from the host to the GPU's side, or the other way.
     fn check_side(&self, function: FunctionId, site: Site) -> Fallible {
         let (callee, name) = (&self.signatures[function], &self.program.functions[function].name);
@@ -205,7 +222,7 @@ impl Parser {
         let (message, hint) = match caller {
             _ if self.is_on_device_only()
                 && is_runtime
-                && ["malloc", "calloc", "free", "memcpy", "memset", "clock"].contains(&&**name) =>
+                && ["malloc", "calloc", "free", "clock"].contains(&&**name) =>
             {
                 return Err(Error::unsupported(&format!("calls of `{name}` in device code"), site));
             }

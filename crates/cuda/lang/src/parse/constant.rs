@@ -46,7 +46,8 @@ impl Expr {
         }
     }
 
-    /// What `apply` makes of this, or if `splits` and it is a `?:`, of each of its sides. The result has this type.
+    /// What `apply` makes of this, or if `splits` and it is a `?:`, of each of its sides. The result has this
+    /// type.
     pub(super) fn on_each_side(self, splits: bool, scalar: Scalar, apply: &impl Fn(Self) -> Self) -> Self {
         match self.node {
             Node::Choose(_, operands) if splits => {

@@ -118,7 +118,8 @@ impl Parser {
             template(index).is_some() && operand.ty.as_struct().and_then(template) == template(index);
         self.structs[index].constructors.iter().any(|&constructor| {
             let Some(id) = self.declared[constructor].plain_instance() else {
-                // A template either takes any type at all, or is taken to convert between the struct's own instances.
+                // A template either takes any type at all, or is taken to convert between the struct's own
+                // instances.
                 return is_kindred || self.takes_any_type(constructor);
             };
             let Signature { parameters, defaults, is_explicit, .. } = &self.signatures[id];
@@ -135,8 +136,8 @@ impl Parser {
             return false;
         };
         let is_explicit = self.tokens[start..bracket].iter().any(|token| token.is("explicit"));
-        !is_explicit
-            && matches!(&self.tokens[bracket + 1..], [ty, _, close, ..] if ty.text == parameters[0].name && close.is(")"))
+        let [ty, _, close, ..] = &self.tokens[bracket + 1..] else { return false };
+        !is_explicit && ty.text == parameters[0].name && close.is(")")
     }
 
     /// As [`Self::conversion_cost`], for a type that is no reference, and with no constructor.

@@ -1,7 +1,6 @@
 //! Copies structs and arrays: by their bytes, or by the functions that they have for it.
 
 use super::calls::Callee;
-use super::functions::Signature;
 use super::names::Entity;
 use super::types::{Kind, Type};
 use super::{Operand, Parser};
@@ -33,8 +32,8 @@ impl Parser {
 
     fn taking_itself(&self, index: usize, overloads: &[usize]) -> Option<FunctionId> {
         overloads.iter().filter_map(|&overload| self.declared[overload].plain_instance()).find(|&id| {
-            let Signature { parameters, .. } = &self.signatures[id];
-            matches!(&parameters[..], [only] if only.ty.referred().kind == Kind::Struct(index) && !only.ty.takes_temporaries)
+            let [only] = &self.signatures[id].parameters[..] else { return false };
+            only.ty.referred().kind == Kind::Struct(index) && !only.ty.takes_temporaries
         })
     }
 

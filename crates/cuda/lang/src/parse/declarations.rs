@@ -57,7 +57,8 @@ impl Parser {
         self.skip_declaration()
     }
 
-    /// The name that the next declaration declares, as far as its tokens alone tell, and the token that ends it.
+    /// The name that the next declaration declares, as far as its tokens alone tell, and the token that ends
+    /// it.
     pub(super) fn declared_name(&mut self) -> Fallible<Option<(Rc<str>, usize)>> {
         let find = |this: &mut Self| {
             let mut name = None;
@@ -187,8 +188,8 @@ impl Parser {
         self.expect(")").and_then(|()| self.expect(";"))
     }
 
-    /// Reads any declaration, and gives the steps that initialise its local variables. `owner` is the struct that
-    /// it is a member of.
+    /// Reads any declaration, and gives the steps that initialise its local variables. `owner` is the struct
+    /// that it is a member of.
     pub(super) fn declaration(&mut self, owner: Option<usize>) -> Fallible<Vec<Expr>> {
         let mut steps = Vec::new();
         if self.accept("using") {

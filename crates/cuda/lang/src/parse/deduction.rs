@@ -1,4 +1,5 @@
-//! Deduces a template's arguments from a call, by reading its parameters with stand-ins for what is not known.
+//! Deduces a template's arguments from a call, by reading its parameters with stand-ins for what is not
+//! known.
 
 use super::functions::{Declared, FunctionTemplate};
 use super::names::ScopeId;

@@ -335,7 +335,8 @@ impl Parser {
         Ok(self.call_runtime("__construct_each", vec![first, count], site)?.expr)
     }
 
-    /// Whether `first` is only the first of the values for a part of this type, which has no braces of its own.
+    /// Whether `first` is only the first of the values for a part of this type, which has no braces of its
+    /// own.
     pub(super) fn is_filled_by_parts(&self, ty: &Type, first: &Operand) -> bool {
         match ty.kind {
             Kind::Array(..) => !is_text_for(ty, first) && ty.unqualified() != first.ty.unqualified(),
@@ -364,6 +365,7 @@ impl Parser {
 
 /// Whether `value` is a string, and `ty` an array of letters.
 fn is_text_for(ty: &Type, value: &Operand) -> bool {
-    let holds_letters = |ty: &Type| matches!(&ty.kind, Kind::Array(letter, _) if letter.arithmetic().is_some_and(|it| it.size() == 1));
+    let is_letter = |ty: &Type| ty.arithmetic().is_some_and(|scalar| scalar.size() == 1);
+    let holds_letters = |ty: &Type| matches!(&ty.kind, Kind::Array(element, _) if is_letter(element));
     holds_letters(ty) && holds_letters(&value.ty)
 }

@@ -1,4 +1,5 @@
-//! Reads lambdas. Each becomes a struct, whose fields are what it captures and whose `operator()` is its body.
+//! Reads lambdas. Each becomes a struct, whose fields are what it captures and whose `operator()` is its
+//! body.
 
 use std::rc::Rc;
 

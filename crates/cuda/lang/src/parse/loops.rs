@@ -104,8 +104,8 @@ impl Parser {
         Ok(())
     }
 
-    /// Reads an array, a list in braces, or a struct whose `begin` and `end` give pointers. It gives a pointer
-    /// to the first item, and their count.
+    /// Reads an array, a list in braces, or a struct whose `begin` and `end` give pointers. It gives a
+    /// pointer to the first item, and their count.
     fn range_items(&mut self, site: Site, steps: &mut Vec<Expr>) -> Fallible<(Operand, Operand)> {
         let items = match self.initialiser()? {
             Initialiser::List(list)

@@ -203,8 +203,8 @@ impl Parser {
         Ok(entry)
     }
 
-    /// Reads the functions that nothing uses. What they need that is not supported does no harm, and nor does a
-    /// mistake in a header, which may be meant for other programs too.
+    /// Reads the functions that nothing uses. What they need that is not supported does no harm, and nor does
+    /// a mistake in a header, which may be meant for other programs too.
     fn read_unused(&mut self) {
         let own = self.declared.iter().filter(|it| it.body.is_some() && !it.site.is_in_runtime());
         let used_globals = self.program.globals.len();

@@ -99,7 +99,8 @@ impl Parser {
     fn meanings(&self, name: &str) -> impl Iterator<Item = &Entity> {
         let own = self.enclosing().filter(|&scope| scope != RUNTIME_SCOPE);
         let used = || self.enclosing().flat_map(|scope| self.scopes[scope].used.iter().rev().copied());
-        // The runtime's own names come before those of its namespaces, as CUDA's `min` does before `std::min`.
+        // The runtime's own names come before those of its namespaces, as CUDA's `min` does before
+        // `std::min`.
         let libraries = used().filter(|&scope| scope != RUNTIME_SCOPE && scope < self.global_scope);
         let others =
             used().filter(|&scope| scope > self.global_scope).chain([RUNTIME_SCOPE]).chain(libraries);

@@ -27,7 +27,8 @@ impl Parser {
         Ok(dots?.filter(|&dots| dots > start && !self.tokens[dots - 1].is("sizeof")))
     }
 
-    /// If the argument or the parameter that comes next expands packs, reads it once for each of their elements.
+    /// If the argument or the parameter that comes next expands packs, reads it once for each of their
+    /// elements.
     pub(super) fn expansion<T>(
         &mut self,
         mut item: impl FnMut(&mut Self) -> Fallible<T>,

@@ -59,6 +59,9 @@ const IGNORED: [&str; 11] = [
 pub(super) const ATTRIBUTES: [&str; 5] =
     ["__launch_bounds__", "__align__", "alignas", "__attribute__", "__declspec"];
 
+const VARYING_LENGTH_HINT: &str = "Make it `constexpr`. For a length that varies, use `malloc` on the host, \
+    or `extern __shared__` in a kernel.";
+
 /// What a declaration says before its first name.
 #[derive(Clone, Default)]
 pub(super) struct Specifiers {
@@ -207,10 +210,10 @@ impl Parser {
             Some(ty) => self.measure(&ty, site)?.1,
             None => self.bracketed(|this| this.size("an alignment"))?,
         };
-        if alignment.is_power_of_two() && alignment <= 4096 {
+        if alignment.is_power_of_two() && alignment <= 1 << 16 {
             return Ok(alignment);
         }
-        Err(Error::new("type", "an alignment must be a power of two, up to 4,096", site))
+        Err(Error::new("type", "an alignment must be a power of two, up to 65,536", site))
     }
 
     /// Reads a type in round brackets, if that is what comes next.
@@ -360,11 +363,15 @@ impl Parser {
             (_, None) => self.elsewhere(start, self.scope, |this| {
                 let site = this.site();
                 let length = this.size("an array's length").map_err(|error| match error.code {
-                    "not-constant" => error.hint("Make it `constexpr`. For a length that varies, use `malloc` on the host, or `extern __shared__` in a kernel."),
+                    "not-constant" => error.hint(VARYING_LENGTH_HINT),
                     _ => error,
                 })?;
                 this.expect("]")?;
-                if length > 0 { Ok(length) } else { Err(Error::new("type", "an array's length cannot be 0", site)) }
+                if length > 0 {
+                    Ok(length)
+                } else {
+                    Err(Error::new("type", "an array's length cannot be 0", site))
+                }
             }),
         }
     }

@@ -111,8 +111,8 @@ impl Parser {
         made
     }
 
-    /// The specialisation that fits the arguments, with the scope of its own parameters. Of several, it is the
-    /// one that leaves the fewest open.
+    /// The specialisation that fits the arguments, with the scope of its own parameters. Of several, it is
+    /// the one that leaves the fewest open.
     fn specialisation(
         &mut self,
         template: usize,

@@ -140,7 +140,19 @@ impl Parser {
         // A library's name that is far from any here is most likely a real one, and no misspelling.
         let is_near = |guess: &&str| error.code != Error::UNSUPPORTED || differs_slightly(guess, name);
         let guess = closest(name, known).filter(is_near).map(|guess| format!("Did you mean `{guess}`?"));
-        Box::new(Error { hint: guess, ..*error })
+        let uses_library = scopes
+            .iter()
+            .flat_map(|&scope| &self.scopes[scope].used)
+            .any(|&used| used != RUNTIME_SCOPE && used < self.global_scope);
+        let partial = uses_library
+            .then(|| "If it is a library's, it is not among the parts that are supported.".to_owned());
+        Box::new(Error {
+            hint: [guess, partial]
+                .into_iter()
+                .flatten()
+                .reduce(|guess, partial| format!("{guess} {partial}")),
+            ..*error
+        })
     }
 
     /// The error for a member that the struct of this index does not have.

@@ -19,8 +19,8 @@ const RUNTIME: [&str; 6] = [
     include_str!("../runtime/c_library.cuh"),
     include_str!("../runtime/cuda_api.cuh"),
 ];
-/// The rest of the runtime, each part with the words that lead to it. A part is left out of a program that has
-/// none of its words, which makes that quicker to build. A program does not see the macros of these.
+/// The rest of the runtime, each part with the words that lead to it. A part is left out of a program that
+/// has none of its words, which makes that quicker to build. A program does not see the macros of these.
 const LIBRARIES: [(&[&str], &str); 6] = [
     (&["cooperative_groups"], include_str!("../runtime/cooperative_groups.cuh")),
     (

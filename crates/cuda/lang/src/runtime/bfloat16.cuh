@@ -37,7 +37,9 @@ nv_bfloat16 operator-(nv_bfloat16 a) { return -float(a); }
 nv_bfloat16 __hmax(nv_bfloat16 a, nv_bfloat16 b) { return fmaxf(a, b); }
 nv_bfloat16 __hmin(nv_bfloat16 a, nv_bfloat16 b) { return fminf(a, b); }
 nv_bfloat16 __hfma(nv_bfloat16 a, nv_bfloat16 b, nv_bfloat16 c) { return fmaf(a, b, c); }
-nv_bfloat162 __hfma2(nv_bfloat162 a, nv_bfloat162 b, nv_bfloat162 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+nv_bfloat162 __hfma2(nv_bfloat162 a, nv_bfloat162 b, nv_bfloat162 c) {
+  return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
+}
 
 #define __SHUFFLE_BFLOAT(name) \
   __device__ nv_bfloat16 name(unsigned mask, nv_bfloat16 value, int lane, int width = 32) { \

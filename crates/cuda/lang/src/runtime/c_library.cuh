@@ -31,6 +31,29 @@ __host__ void* aligned_alloc(size_t, size_t bytes) { return malloc(bytes); }
 __host__ void free(const void* address) { __release(address, __host_memory); }
 __host__ void* memcpy(void* to, const void* from, size_t bytes) { __copy(to, from, bytes, -1); return to; }
 __host__ void* memset(void* to, int byte, size_t bytes) { __fill(to, byte, bytes, false); return to; }
+
+// A thread fills and copies by the widest words that its pointers' types allow, up to 4 bytes.
+template <class T> constexpr size_t __word_size = alignof(T) < 4 ? alignof(T) : 4;
+template <> constexpr size_t __word_size<void> = 1;
+template <> constexpr size_t __word_size<const void> = 1;
+template <size_t Size> struct __word { typedef unsigned type; };
+template <> struct __word<2> { typedef unsigned short type; };
+template <> struct __word<1> { typedef unsigned char type; };
+template <class T> __device__ void* memset(T* to, int byte, size_t bytes) {
+  typedef typename __word<__word_size<T>>::type Word;
+#pragma unroll
+  for (size_t i = 0; i < bytes / sizeof(Word); i++) ((Word*)to)[i] = (byte & 255) * 0x01010101u;
+  for (size_t i = bytes - bytes % sizeof(Word); i < bytes; i++) ((char*)to)[i] = byte;
+  return to;
+}
+template <class T, class U> __device__ void* memcpy(T* to, const U* from, size_t bytes) {
+  typedef typename __word<min(__word_size<T>, __word_size<U>)>::type Word;
+#pragma unroll
+  for (size_t i = 0; i < bytes / sizeof(Word); i++) ((Word*)to)[i] = ((const Word*)from)[i];
+  for (size_t i = bytes - bytes % sizeof(Word); i < bytes; i++) ((char*)to)[i] = ((const char*)from)[i];
+  return to;
+}
+
 __host__ size_t strlen(const char* text) { size_t length = 0; while (text[length]) length++; return length; }
 __host__ char* strcpy(char* to, const char* from) { return (char*)memcpy(to, from, strlen(from) + 1); }
 __host__ int strncmp(const char* a, const char* b, size_t count) {

@@ -3,7 +3,9 @@
 namespace cooperative_groups {
 struct thread_block {
   __device__ static void sync() { __syncthreads(); }
-  __device__ static unsigned thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+  __device__ static unsigned thread_rank() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  }
   __device__ static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
   __device__ static unsigned num_threads() { return size(); }
   __device__ static dim3 thread_index() { return threadIdx; }
@@ -24,9 +26,15 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
   __device__ static void sync() { __syncwarp(__mask()); }
   template <class T> __device__ static T shfl(T value, int rank) { return __shfl_sync(__mask(), value, rank, Size); }
   template <class T> __device__ static T shfl_up(T value, int by) { return __shfl_up_sync(__mask(), value, by, Size); }
-  template <class T> __device__ static T shfl_down(T value, int by) { return __shfl_down_sync(__mask(), value, by, Size); }
-  template <class T> __device__ static T shfl_xor(T value, int bits) { return __shfl_xor_sync(__mask(), value, bits, Size); }
-  __device__ static unsigned ballot(bool holds) { return (__ballot_sync(__mask(), holds) & __mask()) >> __first_lane(); }
+  template <class T> __device__ static T shfl_down(T value, int by) {
+    return __shfl_down_sync(__mask(), value, by, Size);
+  }
+  template <class T> __device__ static T shfl_xor(T value, int bits) {
+    return __shfl_xor_sync(__mask(), value, bits, Size);
+  }
+  __device__ static unsigned ballot(bool holds) {
+    return (__ballot_sync(__mask(), holds) & __mask()) >> __first_lane();
+  }
   __device__ static int any(bool holds) { return ballot(holds) != 0; }
   __device__ static int all(bool holds) { return ballot(!holds) == 0; }
 };
@@ -34,7 +42,9 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
 // It has no `sync`, since a launch's blocks do not all run at once.
 struct grid_group {
   __device__ static size_t num_blocks() { return size_t(gridDim.x) * gridDim.y * gridDim.z; }
-  __device__ static size_t block_rank() { return (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  __device__ static size_t block_rank() {
+    return (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  }
   __device__ static size_t thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
   __device__ static size_t size() { return num_blocks() * thread_block::size(); }
   __device__ static size_t num_threads() { return size(); }

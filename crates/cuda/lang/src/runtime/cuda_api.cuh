@@ -22,20 +22,33 @@ __DOES_NOTHING(cudaFuncSetCacheConfig) __DOES_NOTHING(cudaDeviceSetCacheConfig)
 __host__ const char* cudaGetErrorString(cudaError_t error) { return error ? "unknown error" : "no error"; }
 __host__ const char* cudaGetErrorName(cudaError_t error) { return error ? "cudaErrorUnknown" : "cudaSuccess"; }
 
-template <class T> __CALL cudaMalloc(T** made, size_t bytes) { *made = (T*)__allocate(bytes, __device_memory); return cudaSuccess; }
+template <class T> __CALL cudaMalloc(T** made, size_t bytes) {
+  *made = (T*)__allocate(bytes, __device_memory);
+  return cudaSuccess;
+}
 template <class T> __CALL cudaMallocAsync(T** made, size_t bytes, cudaStream_t) { return cudaMalloc(made, bytes); }
 template <class T> __CALL cudaMallocPitch(T** made, size_t* pitch, size_t width, size_t height) {
   *pitch = (width + 511) / 512 * 512;
   return cudaMalloc(made, *pitch * height);
 }
-template <class T> __CALL cudaMallocManaged(T** made, size_t bytes, unsigned = 0) { *made = (T*)__allocate(bytes, __managed_memory); return cudaSuccess; }
-template <class T> __CALL cudaMallocHost(T** made, size_t bytes, unsigned = 0) { return cudaMallocManaged(made, bytes); }
+template <class T> __CALL cudaMallocManaged(T** made, size_t bytes, unsigned = 0) {
+  *made = (T*)__allocate(bytes, __managed_memory);
+  return cudaSuccess;
+}
+template <class T> __CALL cudaMallocHost(T** made, size_t bytes, unsigned = 0) {
+  return cudaMallocManaged(made, bytes);
+}
 template <class T> __CALL cudaHostAlloc(T** made, size_t bytes, unsigned) { return cudaMallocManaged(made, bytes); }
 __CALL cudaFree(const void* address) { __release(address, __device_memory); return cudaSuccess; }
 __CALL cudaFreeAsync(const void* address, cudaStream_t) { return cudaFree(address); }
 __CALL cudaFreeHost(const void* address) { return cudaFree(address); }
-__CALL cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) { __copy(to, from, bytes, kind); return cudaSuccess; }
-__CALL cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t = 0) { return cudaMemcpy(to, from, bytes, kind); }
+__CALL cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  __copy(to, from, bytes, kind);
+  return cudaSuccess;
+}
+__CALL cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t = 0) {
+  return cudaMemcpy(to, from, bytes, kind);
+}
 __CALL cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind) {
   if (to_pitch == width && from_pitch == width) return cudaMemcpy(to, from, width * height, kind);
   for (size_t row = 0; row < height; row++) cudaMemcpy((char*)to + row * to_pitch, (char*)from + row * from_pitch, width, kind);
@@ -49,12 +62,18 @@ template <class T> __CALL cudaMemcpyToSymbol(const T& symbol, const void* from, 
 template <class T> __CALL cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
   return cudaMemcpy(to, (char*)&symbol + offset, bytes, kind);
 }
-template <class T> __CALL cudaGetSymbolAddress(void** address, const T& symbol) { *address = (void*)&symbol; return cudaSuccess; }
+template <class T> __CALL cudaGetSymbolAddress(void** address, const T& symbol) {
+  *address = (void*)&symbol;
+  return cudaSuccess;
+}
 
 __CALL cudaEventCreate(cudaEvent_t* made, unsigned = 0) { *made = new double; return cudaSuccess; }
 __CALL cudaEventCreateWithFlags(cudaEvent_t* made, unsigned) { return cudaEventCreate(made); }
 __CALL cudaEventRecord(cudaEvent_t event, cudaStream_t = 0) { *event = __seconds(); return cudaSuccess; }
-__CALL cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) { *milliseconds = 1000 * (*end - *start); return cudaSuccess; }
+__CALL cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  *milliseconds = 1000 * (*end - *start);
+  return cudaSuccess;
+}
 __CALL cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) __allow_shared_memory(kernel, value);
   return cudaSuccess;
@@ -84,7 +103,10 @@ __CALL cudaDriverGetVersion(int* version) { *version = CUDA_VERSION; return cuda
 __CALL cudaRuntimeGetVersion(int* version) { *version = CUDART_VERSION; return cudaSuccess; }
 __CALL cudaGetDevice(int* device) { *device = 0; return cudaSuccess; }
 __CALL cudaGetDeviceCount(int* count) { *count = 1; return cudaSuccess; }
-__CALL cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) { *value = attribute < 0 ? -attribute : __property(attribute); return cudaSuccess; }
+__CALL cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
+  *value = attribute < 0 ? -attribute : __property(attribute);
+  return cudaSuccess;
+}
 __CALL cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
   *properties = {};
   for (int i = 0; i < 32; i++) properties->name[i] = __property(__name + i);

@@ -29,7 +29,9 @@ template <class T> struct numeric_limits {
   static constexpr bool is_integer = T(0.5) == 0;
   static constexpr T infinity() { return INFINITY; }
   static constexpr T quiet_NaN() { return NAN; }
-  static constexpr T max() { return is_integer ? T(~0ull >> (64 - 8 * sizeof(T) + (T(-1) < 0))) : T(sizeof(T) == 8 ? DBL_MAX : sizeof(T) == 4 ? FLT_MAX : 65504); }
+  static constexpr T max() {
+    return is_integer ? T(~0ull >> (64 - 8 * sizeof(T) + (T(-1) < 0))) : T(sizeof(T) == 8 ? DBL_MAX : sizeof(T) == 4 ? FLT_MAX : 65504);
+  }
   static constexpr T lowest() { return !is_integer ? -max() : T(-1) < 0 ? -max() - 1 : 0; }
   static constexpr T min() { return is_integer ? lowest() : T(sizeof(T) == 8 ? DBL_MIN : FLT_MIN); }
   static constexpr T epsilon() { return sizeof(T) == 8 ? DBL_EPSILON : FLT_EPSILON; }
@@ -58,6 +60,8 @@ template <class T = void> struct greater { template <class U> bool operator()(co
 
 template <class T, size_t Length> T* begin(T (&array)[Length]) { return array; }
 template <class T, size_t Length> T* end(T (&array)[Length]) { return array + Length; }
+template <class Items> auto begin(Items& items) { return items.begin(); }
+template <class Items> auto end(Items& items) { return items.end(); }
 template <class T> long distance(T* first, T* last) { return last - first; }
 template <class T, class V> void fill(T* first, T* last, V value) { for (; first != last; ++first) *first = value; }
 template <class T, class V> void fill_n(T* first, size_t count, V value) { std::fill(first, first + count, value); }
@@ -65,7 +69,9 @@ template <class T, class V> void iota(T* first, T* last, V value) { for (; first
 template <class T, class F> void generate(T* first, T* last, F make) { for (; first != last; ++first) *first = make(); }
 template <class T, class F> void for_each(T* first, T* last, F visit) { for (; first != last; ++first) visit(*first); }
 template <class T, class U> U* copy(T* first, T* last, U* to) { while (first != last) *to++ = *first++; return to; }
-template <class T> void reverse(T* first, T* last) { while (first < last && first < --last) std::swap(*first++, *last); }
+template <class T> void reverse(T* first, T* last) {
+  while (first < last && first < --last) std::swap(*first++, *last);
+}
 template <class T, class U, class F> U* transform(T* first, T* last, U* to, F map) {
   while (first != last) *to++ = map(*first++);
   return to;

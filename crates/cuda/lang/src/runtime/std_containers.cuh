@@ -19,6 +19,8 @@ template <class T, size_t Length> struct array {
 template <class T> struct vector {
   using value_type = T;
   using size_type = size_t;
+  using iterator = T*;
+  using const_iterator = const T*;
   T* __items = nullptr;
   size_t __count = 0, __room = 0;
   __host__ vector() {}
@@ -39,9 +41,13 @@ template <class T> struct vector {
   __host__ T* data() const { return __items; }
   __host__ T* begin() const { return __items; }
   __host__ T* end() const { return __items + __count; }
+  __host__ const T* cbegin() const { return begin(); }
+  __host__ const T* cend() const { return end(); }
   __host__ size_t size() const { return __count; }
   __host__ bool empty() const { return __count == 0; }
-  __host__ bool operator==(const vector& other) const { return __count == other.__count && std::equal(begin(), end(), other.begin()); }
+  __host__ bool operator==(const vector& other) const {
+    return __count == other.__count && std::equal(begin(), end(), other.begin());
+  }
   __host__ bool operator!=(const vector& other) const { return !(*this == other); }
 
   __host__ void reserve(size_t room) {

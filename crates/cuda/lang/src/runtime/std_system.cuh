@@ -16,11 +16,19 @@ struct ostream {
   __host__ void flush() {}
   // A width holds for one value only.
   __host__ int __take_width() { int width = __width; __width = 0; return width; }
-  __host__ ostream& operator<<(const char* text) { printf(__is_left ? "%-*s" : "%*s", __take_width(), text); return *this; }
+  __host__ ostream& operator<<(const char* text) {
+    printf(__is_left ? "%-*s" : "%*s", __take_width(), text);
+    return *this;
+  }
   __host__ ostream& operator<<(const string& text) { return *this << text.c_str(); }
-  __host__ ostream& operator<<(char letter) { printf(__is_left ? "%-*c" : "%*c", __take_width(), letter); return *this; }
+  __host__ ostream& operator<<(char letter) {
+    printf(__is_left ? "%-*c" : "%*c", __take_width(), letter);
+    return *this;
+  }
   __host__ ostream& operator<<(unsigned char letter) { return *this << char(letter); }
-  __host__ ostream& operator<<(bool holds) { return __names_bools ? *this << (holds ? "true" : "false") : *this << int(holds); }
+  __host__ ostream& operator<<(bool holds) {
+    return __names_bools ? *this << (holds ? "true" : "false") : *this << int(holds);
+  }
   __host__ ostream& operator<<(const void* pointer) { printf("%p", pointer); return *this; }
   template <class T> __host__ ostream& __integer(T number, char style) {
     char format[] = {'%', __is_left ? '-' : '%', '*', 'l', __is_hex ? 'x' : style, 0};

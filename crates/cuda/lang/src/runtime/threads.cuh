@@ -38,7 +38,9 @@ __ATOMIC(atomicAnd, atomic_and) __ATOMIC(atomicOr, atomic_or) __ATOMIC(atomicXor
 __device__ float atomicAdd(float*, float) = atomic_add;
 __device__ double atomicAdd(double*, double) = atomic_add;
 __device__ half atomicAdd(half*, half) = atomic_add;
-__device__ half2 atomicAdd(half2* address, half2 value) { return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)}; }
+__device__ half2 atomicAdd(half2* address, half2 value) {
+  return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
+}
 __device__ long long atomicMin(long long*, long long) = atomic_min;
 __device__ long long atomicMax(long long*, long long) = atomic_max;
 __device__ float atomicExch(float*, float) = atomic_exchange;
@@ -47,3 +49,8 @@ __device__ int atomicCAS(int*, int, int) = atomic_swap;
 __device__ unsigned atomicCAS(unsigned*, unsigned, unsigned) = atomic_swap;
 __device__ unsigned long long atomicCAS(unsigned long long*, unsigned long long, unsigned long long) = atomic_swap;
 template <class T, class U> __device__ T atomicAdd_block(T* address, U value) { return atomicAdd(address, value); }
+__device__ unsigned atomicDec(unsigned* address, unsigned limit) {
+  unsigned old = atomicAdd(address, 0), assumed;
+  do old = atomicCAS(address, assumed = old, old == 0 || old > limit ? limit : old - 1); while (old != assumed);
+  return old;
+}

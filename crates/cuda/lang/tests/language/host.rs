@@ -15,7 +15,8 @@ struct Host {
     printed: String,
 }
 
-/// Runs a program for at most `limit` calls and turns of loops, and gives what it printed with its exit status.
+/// Runs a program for at most `limit` calls and turns of loops, and gives what it printed with its exit
+/// status.
 pub fn run(program: &Program, limit: u64) -> (String, Fallible<i32>) {
     let mut host = Host { allocations: vec![Vec::new(); 2], allocated: 0, printed: String::new() };
     for global in &program.globals {

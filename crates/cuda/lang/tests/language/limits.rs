@@ -17,9 +17,8 @@ fn chain(line: &str, count: usize) -> String {
 }
 
 fn in_main(statements: &str) -> String {
-    format!(
-        "int id(int x) {{ return x; }}\nint main() {{ int x = 0, a[1] = {{}}; {statements}; printf(\"%d\", x); }}"
-    )
+    let start = "int id(int x) { return x; }\nint main() { int x = 0, a[1] = {};";
+    format!("{start} {statements}; printf(\"%d\", x); }}")
 }
 
 /// Programs that nest `depth` deep, each in its own way, and print 0.

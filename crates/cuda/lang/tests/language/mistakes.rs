@@ -1,7 +1,7 @@
 //! Builds and runs each program of `tests/mistakes`. Blank lines part the programs of one file.
 //!
-//! `// error CODE: text` or `// warning CODE: text` is on a mistake's line, and has a part of its message or its
-//! hint. `// also` is on its other line. A program with no `main` is given an empty one.
+//! `// error CODE: text` or `// warning CODE: text` is on a mistake's line, and has a part of its message or
+//! its hint. `// also` is on its other line. A program with no `main` is given an empty one.
 
 use cyclelab_source::Diagnostic;
 

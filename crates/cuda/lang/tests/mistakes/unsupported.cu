@@ -53,3 +53,6 @@ int main() { sum(1, 2); }  // also
 int main() { puts(R"(raw)"); }  // error unsupported: raw and wide strings
 
 #pragma pack(1)  // error unsupported: pragmas such as `pack`
+
+using namespace std;
+int main() { unordered_map<int, int> counts; }  // error unknown-name: it is not among the parts that are supported

@@ -31,7 +31,7 @@ std::mt19937 engine(42);
 
 int main() {
   vector<float> a(4), b(3, 1.5f), c{4, 2};
-  std::iota(a.begin(), a.end(), 1);
+  std::iota(std::begin(a), std::end(a), 1);
   vector<float> copy = a;
   copy[0] = 9;
   b = copy;
