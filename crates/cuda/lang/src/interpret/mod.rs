@@ -41,7 +41,7 @@ pub trait Environment {
         site: Site,
     ) -> Fallible<u64>;
 
-    /// Runs a kernel. `configuration` is that of [`Launch::configuration`].
+    /// Runs a kernel. `configuration` is that of a [`Launch`](crate::Launch).
     fn launch(
         &mut self,
         kernel: FunctionId,
