@@ -44,14 +44,15 @@ fn a_cuda_file_runs_from_main_with_its_headers_and_any_launch_is_profiled() {
 fn a_cuda_task_is_recognised_and_takes_a_chip_and_timing_only() {
     let folder = Folder::new();
     assert!(folder.run("tasks").stdout.contains("cuda-vector-add"));
-    assert_eq!(folder.run("new cuda-vector-add --out add.cu").status, 0);
+    assert_eq!(folder.run("new cuda-vector-add --kernel coalesced --out add.cu").status, 0);
     let usual = folder.json("run add.cu", 0);
     assert_eq!(json!([usual["task"], usual["outcome"]]), json!(["cuda-vector-add", "correct"]));
 
-    let other = folder.json("run add.cu --chip t4 --timing-only", 0);
+    let other = folder.json("run add.cu --chip t4 --set n=2000000 --timing-only", 0);
     assert_eq!(json!([other["outcome"], other["score"]]), json!(["unchecked", null]));
-    assert_ne!(other["microseconds"].as_f64().unwrap(), usual["microseconds"].as_f64().unwrap());
-    assert!(folder.run("run add.cu --timing-only").stdout.contains("Timed, not checked"));
+    // It moves twice the bytes, over a bus that is nearly five times as slow.
+    assert!(other["microseconds"].as_f64().unwrap() > 5.0 * usual["microseconds"].as_f64().unwrap());
+    assert!(folder.run("run add.cu --set n=2000000 --timing-only").stdout.contains("Timed, not checked"));
 
     assert!(folder.json("run add.cu --chip trn2", 2)["error"].as_str().unwrap().contains("a100"));
     assert!(folder.run("run add.cu --task vliw-add").stdout.contains("add.cu is CUDA"));

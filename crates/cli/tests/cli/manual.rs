@@ -150,7 +150,9 @@ fn shell_lines_succeed() {
         folder.write("config.json", r#"{"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 4096, "vocab_size": 50257}"#);
         folder.write("eager.json.gz", EAGER).write("compiled.json.gz", COMPILED);
         folder.write("run_benchmark.py", include_str!("../kernels/benchmark.py"));
-        for (_, text) in ["python", "vliw", "cuda"].into_iter().flat_map(examples).filter(|(own, _)| *own == page) {
+        for (_, text) in
+            ["python", "vliw", "cuda"].into_iter().flat_map(examples).filter(|(own, _)| *own == page)
+        {
             file_name(&text).inspect(|name| _ = folder.write(name, &text));
         }
         // The pages share a database, and two of them claim a name.

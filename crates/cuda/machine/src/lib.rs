@@ -1,5 +1,5 @@
 //! The modelled GPU as one of the product's machines. [`Cuda`] describes it. [`CudaSimulator`] models a
-//! program's time from a sample of its blocks, and then runs the rest of them to check its values.
+//! program's time from a sample of its blocks, and runs the rest of them to check its values.
 
 #![warn(missing_docs)]
 

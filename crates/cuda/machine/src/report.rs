@@ -35,6 +35,11 @@ impl Report {
                 verdict.diagnostics.insert(position, error.at(built.entry_place()));
                 verdict.outcome = Outcome::Fault;
             }
+            Ending::Complete(_) if verdict.modelled.is_some() && verdict.diagnostics.is_empty() => {
+                let message =
+                    "every block was run, with no race or bad access. There is no reference to compare with";
+                verdict.diagnostics.push(Diagnostic::note("no-reference", message));
+            }
             Ending::Sampled => {
                 let message =
                     "the time is modelled from a sample of the blocks, and not all values were computed";

@@ -18,7 +18,7 @@ pub(crate) const CHIP: Parameter = Parameter::choice("chip", &CHIP_NAMES).each_r
 /// The launch to profile, counted from 1. With 0 it is the last.
 pub(crate) const LAUNCH: Setting = Setting {
     name: "launch",
-    label: "launch (0 is the last)",
+    label: "launch to profile (0 is the last)",
     section: Section::Kernel,
     control: Control::Number { default: 0 },
 };

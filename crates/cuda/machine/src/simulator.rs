@@ -11,7 +11,7 @@ use cyclelab_trace::Inspector;
 use crate::build::Built;
 use crate::report::Report;
 use crate::trial::{Trial, options};
-use crate::verify::verify;
+use crate::verify::{first_report, verify};
 use crate::{Cuda, canonical, constants, headers};
 
 /// Builds CUDA programs, models their time, and checks their values.
@@ -32,7 +32,7 @@ impl Simulator for CudaSimulator {
         let built = stopwatch.time(Stage::Build, || Built::new(problem, source))?;
         let trial = Trial::scored(problem);
         let report = stopwatch.time(Stage::Simulate, || match &trial {
-            Some(trial) => Report::of_solve(problem, &built, trial.run(&built.program, Coverage::Sample)),
+            Some(trial) => first_report(problem, &built, trial),
             // A program's own host code reads its results, so every block is run at once.
             None => {
                 let run = cyclelab_cuda::run(&built.program, &options(problem, Coverage::Full));

@@ -1,4 +1,4 @@
-//! The slow half of judging a program: running its blocks, and comparing its outputs with the reference.
+//! Judges a call of `solve`: runs its blocks, and compares its outputs with the reference.
 
 use cyclelab_cuda::{Coverage, Ending};
 use cyclelab_machine::{Evidence, Outcome, Problem, Verdict};
@@ -38,6 +38,15 @@ pub(crate) fn verify(
         report.verdict.diagnostics.push(note);
     }
     on_progress(1.0);
+}
+
+/// The first report on a call of `solve`. A light workload is run in full at once, which settles its verdict and
+/// makes its counts exact. Of any other, only a sample is run, and [`verify`] does the rest.
+pub(crate) fn first_report(problem: &Problem, built: &Built, trial: &Trial) -> Report {
+    match Workload::of(problem) {
+        Some(workload) if workload.is_light() => Checker { problem, built }.in_full(trial),
+        _ => Report::of_solve(problem, built, trial.run(&built.program, Coverage::Sample)),
+    }
 }
 
 struct Checker<'a> {

@@ -1,7 +1,7 @@
 //! What each built-in task computes, at which sizes, and the least time that it can take.
 
 use cyclelab_machine::{Floor, Problem};
-use cyclelab_source::words::grouped;
+use cyclelab_source::words::{byte_size, grouped};
 
 use crate::call::{Array, Call, Element, Number};
 use crate::settings::chip;
@@ -11,6 +11,8 @@ use crate::tasks;
 pub(crate) const FILTER_SIDE: u32 = 7;
 /// The longest side of a matrix in a workload that has been [`reduced`](Workload::reduced).
 const REDUCED_SIDE: u32 = 256;
+/// The most values in an array of a workload that [`is_light`](Workload::is_light).
+const LIGHT_LENGTH: usize = 1 << 20;
 
 /// A built-in task with its sizes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,6 +99,12 @@ impl Workload {
         }
     }
 
+    /// Whether running all of its blocks takes little longer than running and timing a sample of them.
+    pub fn is_light(self) -> bool {
+        self.flops() <= 2 * LIGHT_LENGTH as u64
+            && self.call().arrays().all(|array| array.length() <= LIGHT_LENGTH)
+    }
+
     /// Whether it has too much arithmetic for all of any kernel's blocks to be run.
     pub fn is_too_large_to_run(self) -> bool {
         matches!(self, Self::Matmul { .. }) && self.flops() > 4 * u64::from(REDUCED_SIDE).pow(3)
@@ -126,17 +134,17 @@ pub(crate) fn floor(problem: &Problem) -> Floor {
     let computing = workload.flops() as f64 / chip.peak_gflops() * chip.gigahertz;
     let work = if moving >= computing {
         let bandwidth = chip.gigahertz / chip.dram_cycles(1.0);
-        format!("{} bytes to move, at {} GB/s", grouped(all_bytes), grouped(bandwidth.round() as u64))
+        format!("{} to move, at {} GB/s", byte_size(all_bytes), grouped(bandwidth.round() as u64))
     } else {
         let peak = grouped(chip.peak_gflops().round() as u64);
         format!("{} FLOPs, at {peak} GFLOP/s", grouped(workload.flops()))
     };
-    let launch = grouped((chip.launch_cycles() / chip.gigahertz).round() as u64);
+    let launch = problem.timebase().length(chip.launch_cycles());
     // The outputs may end in the L2 cache, so only the inputs are sure to cross the bus.
     let reading = bytes(&call.inputs) as f64 / chip.dram_bandwidth * chip.gigahertz;
     Floor {
         cycles: (chip.launch_cycles() + moving.max(computing)).round() as u64,
-        working: format!("{work}, and {launch} ns for the launch"),
+        working: format!("{work}, and {launch} for the launch"),
         physical_limit: Some(reading as u64),
     }
 }

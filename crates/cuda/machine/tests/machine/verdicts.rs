@@ -1,7 +1,8 @@
 //! What right, wrong and unusable programs are told.
 
-use cyclelab_cuda_machine::Cuda;
-use cyclelab_machine::{Machine, Outcome, Value};
+use cyclelab_cuda_machine::{Cuda, CudaSimulator};
+use cyclelab_machine::{Inputs, Machine, Outcome, Simulator, Stopwatch, Value};
+use cyclelab_source::File;
 
 use crate::{ADD, CATALOG, edited, expect, judge, problem, run};
 
@@ -37,6 +38,20 @@ fn one_wrong_value_is_found_and_named() {
 fn a_mistake_in_the_last_block_is_a_fault_at_its_line() {
     let verdict = judge(&problem("vector-add", &[]), &edited(ADD, "if (i < n)", ""));
     assert_eq!((verdict.outcome, verdict.diagnostics[0].place().unwrap().line), (Outcome::Fault, 4));
+}
+
+#[test]
+fn a_light_workload_has_its_verdict_at_once_and_a_heavy_one_has_only_its_time() {
+    let file = File::from_text("add.cu", ADD);
+    for (n, outcome) in [(1_000_000, Outcome::Correct), (2_000_000, Outcome::Unchecked)] {
+        let problem = problem("vector-add", &[("n", n)]);
+        let measured = CudaSimulator
+            .measure(&problem, (&file).into(), Inputs::Usual, &mut Stopwatch::default())
+            .unwrap();
+        assert_eq!(measured.verdict().outcome, outcome);
+        assert_eq!(measured.has_values_to_check(), outcome == Outcome::Unchecked);
+        assert!(measured.verdict().modelled.is_some());
+    }
 }
 
 #[test]
