@@ -101,7 +101,7 @@ test("a dropped kernel finds its task, and in a link waits for Run", async ({ la
   await expect(lab.page.getByRole("combobox", { name: "Task" })).toHaveValue("transpose");
   await lab.page.getByLabel("chip").selectOption("trn2");
   await lab.page.getByLabel("dma").selectOption("dynamic");
-  await expect(lab.verdict).toContainText(/Unscored setting\s*dynamic/, slow);
+  await expect(lab.verdict).toContainText(/Unscored for\s*dynamic/, slow);
   const [time, other] = [await lab.cycles.textContent(), await friend(await lab.shareLink())];
   await expect(other.status).toHaveText("Not run yet");
   await other.button("Run").click();

@@ -115,7 +115,7 @@ impl Advice {
 /// Where one engine's time went, in a range of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Breakdown {
-    /// The engine's name.
+    /// Whose time it is, without an article: "Tensor engine".
     pub engine: String,
     /// Each use of its time, with its ticks. They add up to the length of the range.
     pub parts: Vec<(String, f64)>,

@@ -21,7 +21,8 @@ pub struct Summary {
     /// How busy each group was, in the order of [`Trace::groups`].
     pub groups: Vec<GroupUse>,
     /// How often each kind of operation ran: the commonest first, or in a trace of measured time the longest.
-    /// Stalls, and kinds that did not run, are left out.
+    /// Stalls, and kinds that did not run, are left out. The groups of a sample are alike, as a multiprocessor's
+    /// schedulers are, so theirs are added up.
     pub kinds: Vec<KindUse>,
     /// The cost of each source line that ran, with its stalls, the costliest first.
     pub lines: Vec<LineCost>,
@@ -142,6 +143,9 @@ impl Summary {
                 ticks,
             })
             .collect();
+        if trace.whole_duration.is_some() {
+            kinds = added_up_by_name(kinds);
+        }
         let is_measured = matches!(trace.timebase, Timebase::Nanoseconds(_));
         kinds.shared_sort_by_key(|kind| Reverse(if is_measured { kind.ticks } else { kind.count }));
 
@@ -162,10 +166,33 @@ impl Summary {
         }
     }
 
+    /// What to call one of its kinds: the name, after its group's unless the groups have been added up.
+    pub fn title_of(&self, kind: &KindUse) -> String {
+        match self.whole_duration {
+            Some(_) => kind.name.clone(),
+            None => format!("{} {}", self.groups[usize::from(kind.group)].name, kind.name),
+        }
+    }
+
     /// How many spans overlap the range.
     pub fn span_count(&self) -> u64 {
         self.kinds.iter().map(|kind| kind.count).sum()
     }
+}
+
+/// Adds up the kinds that have one name, and puts each sum in the first group.
+fn added_up_by_name(kinds: Vec<KindUse>) -> Vec<KindUse> {
+    let mut sums: Vec<KindUse> = Vec::new();
+    for kind in kinds {
+        match sums.iter_mut().find(|sum| sum.name == kind.name) {
+            Some(sum) => {
+                sum.count += kind.count;
+                sum.ticks += kind.ticks;
+            }
+            None => sums.push(KindUse { group: 0, ..kind }),
+        }
+    }
+    sums
 }
 
 /// The cost of the spans in each of `count` accounts. `account_of` is asked of each span in turn, and says which it is in.

@@ -123,7 +123,8 @@ pub(super) fn Toolbar(props: &RecordingProps) -> Html {
                 </div>
             }
             if let Some(notice) = &recording.trace.notice {
-                <div class="strip warning" role="status">{notice}</div>
+                // That a trace is a sample is no cause for alarm, as it is that one was cut short.
+                <div class={classes!("strip", if recording.trace.whole_duration.is_some() { "caption" } else { "warning" })} role="status"><span>{ui::prose(notice)}</span></div>
             }
         </>
     }

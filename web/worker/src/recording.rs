@@ -91,11 +91,9 @@ impl Session {
         let mut advice =
             Vec::from_iter(all.iter().map(|it| it.within(trace, &range)).filter(|it| it.ticks > 0));
         advice.shared_sort_by_key(|advice| std::cmp::Reverse(advice.ticks));
-        Some(Review {
-            summary: Summary::new(trace, range.clone()),
-            advice,
-            breakdown: recording.inspector.breakdown(range),
-        })
+        let summary = Summary::new(trace, range);
+        let breakdown = recording.inspector.breakdown(summary.range.clone());
+        Some(Review { summary, advice, breakdown })
     }
 
     pub(crate) fn insights(&mut self, id: u32) -> Option<Insights> {

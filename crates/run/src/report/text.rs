@@ -175,8 +175,8 @@ fn profile(
             problem.timebase().amount(engine.capacity as f64)
         )
     });
-    let mix = operation_mix(summary).into_iter().take(2 * ROWS);
-    let mix = mix.map(|(name, count)| format!("{:>9}  {name}", grouped(count)));
+    let mix = (summary.kinds.iter().take(2 * ROWS))
+        .map(|kind| format!("{:>9}  {}", grouped(kind.count), summary.title_of(kind)));
     let metric_width = insights.metrics.iter().map(|it| it.name.len() + 2).fold(40, usize::max);
     let lines = summary.lines.iter().filter_map(|line| {
         let source = excerpt(source_line(project, &line.place)?.trim());
@@ -253,23 +253,6 @@ fn profile(
         ),
     ];
     tables.chain(sections).collect()
-}
-
-/// How often each kind of operation ran, the commonest first. The groups of a sample are alike, as the schedulers
-/// of a multiprocessor are, so theirs are added up.
-fn operation_mix(summary: &Summary) -> Vec<(String, u64)> {
-    let mut mix: Vec<(String, u64)> = Vec::new();
-    for kind in &summary.kinds {
-        if summary.whole_duration.is_none() {
-            mix.push((format!("{} {}", summary.groups[usize::from(kind.group)].name, kind.name), kind.count));
-        } else if let Some((_, count)) = mix.iter_mut().find(|(name, _)| *name == kind.name) {
-            *count += kind.count;
-        } else {
-            mix.push((kind.name.clone(), kind.count));
-        }
-    }
-    mix.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    mix
 }
 
 /// Empty if there are no rows.

@@ -56,6 +56,9 @@ pub(crate) fn Compare(props: &RecordingProps) -> Html {
     let (groups, kinds): (Vec<_>, Vec<_>) =
         compare(&other.summary, &shown.summary).into_iter().partition(|row| row.kind.is_none());
     let difference = |it: &Difference| match &it.kind {
+        Some(kind) if shown.summary.whole_duration.is_some() => {
+            row(html! { <code>{kind}</code> }, it.before, it.after)
+        }
         Some(kind) => row(html! { <code>{&it.group}{" "}{kind}</code> }, it.before, it.after),
         None if timebases == [Timebase::Cycles; 2] => {
             row(format!("{} slots used", it.group).into(), it.before, it.after)

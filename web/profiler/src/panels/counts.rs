@@ -43,9 +43,14 @@ struct TableProps {
 #[component]
 fn CountTable(TableProps { recording, insights, index }: &TableProps) -> Html {
     let (view, sorted, table) = (use_inspection(), use_state(|| 0_usize), &insights.tables[*index]);
+    let figure = |row: &TableRow, column: usize| row.figures.get(column).copied().flatten();
+    // A column that applies to no row is left out.
+    let applies = |&column: &usize| table.rows.iter().any(|row| figure(row, column).is_some());
+    let shown = Vec::from_iter((0..table.columns.len()).filter(applies));
+    let columns = || shown.iter().map(|&column| &table.columns[column]);
     let mut rows = Vec::from_iter(&table.rows);
-    if let Some(column) = sorted.checked_sub(1) {
-        let figure = |row: &TableRow| row.figures.get(column).copied().flatten().unwrap_or(f64::MIN);
+    if let Some(&column) = sorted.checked_sub(1).and_then(|position| shown.get(position)) {
+        let figure = |row: &TableRow| figure(row, column).unwrap_or(f64::MIN);
         rows.shared_sort_by(|a, b| figure(b).total_cmp(&figure(a)));
     }
     let row = |row: &TableRow| {
@@ -54,18 +59,18 @@ fn CountTable(TableProps { recording, insights, index }: &TableProps) -> Html {
             None => html! { <span>{ui::prose(&row.label)}</span> },
         };
         let example = row.example.map(|span| ui::button("Example", "link", view.click(Action::GoTo(span))));
-        ui::row(html! { <>{label}{example}</> }, row.figures.iter().copied().map(cell))
+        ui::row(html! { <>{label}{example}</> }, shown.iter().map(|&column| cell(figure(row, column))))
     };
     let first = if table.is_by_line() { "In order of line" } else { "In order" };
-    let titles = Vec::from_iter([first].into_iter().chain(table.columns.iter().map(|column| &*column.title)));
+    let titles = Vec::from_iter([first].into_iter().chain(columns().map(|column| &*column.title)));
     let help = |column: &Column| html! { <><dt>{&column.title}</dt><dd>{ui::prose(&column.help)}</dd></> };
     html! {
-        <section class="counts" aria-label={table.title.clone()} style={format!("--columns:{}", table.columns.len())}>
+        <section class="counts" aria-label={table.title.clone()} style={format!("--columns:{}", shown.len())}>
             {ui::heading(&table.title)}
             {sortable_table(&titles, &sorted, rows.into_iter().take(MAX_ROWS).map(row).collect())}
             if table.rows.len() > MAX_ROWS { {ui::note(&format!("These are the first {MAX_ROWS} of {}.", grouped(table.rows.len())))} }
             {ui::note(&table.note)}
-            <details><summary>{"What the columns mean"}</summary><dl class="facts">{for table.columns.iter().map(help)}</dl></details>
+            <details><summary>{"What the columns mean"}</summary><dl class="facts">{for columns().map(help)}</dl></details>
         </section>
     }
 }

@@ -70,7 +70,7 @@ fn breakdown(Breakdown { engine, parts }: &Breakdown, timebase: Timebase) -> Htm
     };
     html! {
         <div class="with-meters">
-            {ui::heading(&format!("Where the {engine} engine’s time went"))}
+            {ui::heading(&format!("Where the {engine}’s time went"))}
             {ui::table(&[], parts.iter().map(row).collect())}
         </div>
     }
@@ -85,7 +85,7 @@ fn totals(view: &Inspection, recording: &Recording, summary: &Summary) -> Html {
     let kind = |kind: &KindUse| {
         let id = || trace.kinds.iter().position(|known| known.group == kind.group && known.name == kind.name);
         let swatch = (view.colouring == Colouring::Operation).then(id).flatten().map(swatch);
-        let name = html! { <>{swatch}<code>{&summary.groups[usize::from(kind.group)].name}{" "}{&kind.name}</code></> };
+        let name = html! { <>{swatch}<code>{summary.title_of(kind)}</code></> };
         ui::row(
             name,
             [

@@ -26,7 +26,9 @@ pub(crate) fn WhatIf(RecordingProps { recording, .. }: &RecordingProps) -> Html 
     // The person's own cases are timed apart from the usual ones, so that moving the cursor times only them again.
     let chosen = use_timings(recording, &cases);
     let chosen_count = cases.len();
-    for (group, used) in (0..).zip(&recording.summary.groups).filter(|(_, used)| used.busy > 0) {
+    // The groups of a sample all run the same instructions, so none can be asked about alone.
+    let groups = (0..).zip(&recording.summary.groups).filter(|_| recording.trace.whole_duration.is_none());
+    for (group, used) in groups.filter(|(_, used)| used.busy > 0) {
         cases.push((format!("the {} engine", used.name).into(), Removal::Group(group)));
     }
     for line in recording.summary.lines.iter().take(MAX_LINES) {

@@ -279,7 +279,9 @@ fn name_row(pen: &Pen, state: &State, row: &Row) {
 fn draw_ruler(pen: &Pen, state: &State) {
     let timebase = state.scene.recording.trace.timebase;
     let spacing = 30.0 + timebase.instant(state.viewport.end().floor()).len().min(12) as f64 * CHARACTER;
-    for time in state.viewport.ticks(state.layout.plot_width(), spacing) {
+    for time in
+        state.viewport.ticks(state.layout.plot_width(), spacing, timebase.nanoseconds().unwrap_or(1.0))
+    {
         pen.ink(state.palette.line).fill(
             state.x(time),
             MINIMAP_HEIGHT + 4.0,

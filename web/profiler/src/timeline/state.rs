@@ -129,7 +129,9 @@ impl State {
             if runs.len() > 1 {
                 sections.push((index, vec![RowKind::Title]));
             } else if run.features.has_machine {
-                sections.push((index, vec![RowKind::Phases, RowKind::Advice]));
+                // A sample has only some turns of each loop, and so no phases.
+                let phases = run.trace.whole_duration.is_none().then_some(RowKind::Phases);
+                sections.push((index, phases.into_iter().chain([RowKind::Advice]).collect()));
             }
             sections
                 .extend((0..run.trace.groups.len() as u16).map(|group| (index, self.group_rows(run, group))));

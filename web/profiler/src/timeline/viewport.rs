@@ -62,10 +62,12 @@ impl Viewport {
         if start >= self.start && end <= self.end() { self } else { self.centred(start.midpoint(end)) }
     }
 
-    /// Round times for a ruler, at least `least_pixels` apart.
-    pub fn ticks(self, pixels: f64, least_pixels: f64) -> impl Iterator<Item = f64> {
-        let least = self.length * least_pixels / pixels;
-        let steps = (0..11).flat_map(|power| [1, 2, 5].map(|digit| (digit * 10u64.pow(power)) as f64));
+    /// Round times for a ruler, at least `least_pixels` apart. They are round in the unit that the ruler is
+    /// written in, of which a tick is `tick_length`.
+    pub fn ticks(self, pixels: f64, least_pixels: f64, tick_length: f64) -> impl Iterator<Item = f64> {
+        let least = (self.length * least_pixels / pixels).max(1.0);
+        let round = (0..14).flat_map(|power| [1, 2, 5].map(|digit| (digit * 10u64.pow(power)) as f64));
+        let steps = round.map(|step| step / tick_length);
         let step = steps.into_iter().find(|&step| step >= least).unwrap_or(self.total);
         ((self.start / step).ceil() as u64..)
             .map(move |index| index as f64 * step)
@@ -94,7 +96,9 @@ mod tests {
 
     #[test]
     fn the_ruler_has_round_numbers() {
-        let ticks: Vec<_> = Viewport::whole(10_000).showing(130.0, 700.0).ticks(500.0, 100.0).collect();
-        assert_eq!(ticks, [200.0, 400.0, 600.0, 800.0]);
+        let viewport = Viewport::whole(10_000).showing(130.0, 700.0);
+        assert_eq!(Vec::from_iter(viewport.ticks(500.0, 100.0, 1.0)), [200.0, 400.0, 600.0, 800.0]);
+        // At 1.6 GHz these are 100 ns apart.
+        assert_eq!(Vec::from_iter(viewport.ticks(500.0, 100.0, 0.625)), [160.0, 320.0, 480.0, 640.0, 800.0]);
     }
 }

@@ -101,7 +101,7 @@ fn headline(task: &Task, timebase: Timebase, verdict: &Verdict, change: Option<(
     let Some(cycles) = verdict.cycles else { return html! {} };
     let mfu = verdict
         .modelled
-        .filter(|it| it.mfu > 0.0)
+        .filter(|it| it.mfu >= 0.0005)
         .map(|it| format!("{}% of the chip’s peak FLOPs (MFU)", ui::decimal(100.0 * it.mfu)));
     let remark = match (verdict.modelled, verdict.score().and_then(|score| task.speed_up(score))) {
         (Some(_), _) => mfu.unwrap_or_else(|| "Less time is better".to_owned()),
@@ -165,7 +165,7 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
     let all = [
         ("Output", values),
         ("Final indices", indices),
-        ("Unscored setting", unscored),
+        ("Unscored for", unscored),
         ("Milestone beaten", beaten.map(milestone)),
         ("Next milestone", next.map(milestone)),
         ("The task’s floor", floor),

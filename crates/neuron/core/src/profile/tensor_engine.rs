@@ -47,7 +47,7 @@ pub(super) fn breakdown(
         ("idle", idle),
     ];
     is_used.then(|| Breakdown {
-        engine: "Tensor".to_owned(),
+        engine: "Tensor engine".to_owned(),
         parts: parts.map(|(name, ticks)| (name.to_owned(), ticks)).into(),
     })
 }
