@@ -55,6 +55,12 @@ test("a race is shown at both its lines", async ({ lab, page }) => {
   await expect(page.locator(".line-selected")).toContainText("63 - threadIdx.x");
 });
 
+test("a program that stops in its first launch has no timeline, and says so", async ({ lab, page }) => {
+  await openProgram(lab, { "far.cu": sample("race.cu").replace("out[threadIdx.x]", "out[64]") });
+  await expect(lab.status).toContainText("Fault", slow);
+  await expect(page.getByText("there is nothing to profile")).toBeVisible();
+});
+
 test("Stop ends an endless kernel, and the next program runs", async ({ lab }) => {
   const endless = sample("race.cu").replace("__syncthreads();", "for (;;) atomicAdd(out, 1);");
   await openProgram(lab, { "endless.cu": endless });

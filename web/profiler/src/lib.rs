@@ -85,6 +85,9 @@ pub fn Profiler(props: &Props) -> Html {
     let Some(recording) = view.recording.clone() else {
         return html! { <div class="empty">{&props.placeholder}</div> };
     };
+    if recording.origin == Origin::Editor && recording.trace.groups.is_empty() {
+        return html! { <div class="empty">{"No kernel ran to its end, so there is nothing to profile."}</div> };
+    }
     let title = |panel| tab_title(panel, &recording, props.run_picker.is_some(), has_tables);
     let shown = [view.panel, Panel::default()]
         .into_iter()

@@ -19,7 +19,10 @@ pub fn use_diagram(task_id: Option<&'static str>) -> Html {
 
 pub fn data_table(problem: &Problem) -> Html {
     let row = |name: &str, cells: [String; 2]| ui::row(html! { <code>{name}</code> }, cells.map(Html::from));
-    let shape = |sizes: &[u32]| Vec::from_iter(sizes.iter().map(u32::to_string)).join("×");
+    let shape = |sizes: &[u32]| match sizes {
+        &[length] => grouped(length),
+        _ => Vec::from_iter(sizes.iter().map(u32::to_string)).join("×"),
+    };
     let table = match problem.task.machine.layout(problem) {
         _ if problem.own_task().is_some_and(|own| !own.is_read()) => return html! {},
         Some(Layout::Memory(areas)) => {

@@ -35,7 +35,7 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
         (Phase::Untrusted | Phase::Edited, _) => ("muted", "Not run yet".to_owned()),
         _ if progress.percent.is_some() => ("muted", "Checking values".to_owned()),
         (_, Some(verdict)) if verdict.outcome == Outcome::Unchecked => {
-            ("muted", verdict.outcome.title().to_owned())
+            ("muted", verdict.title().to_owned())
         }
         (_, Some(verdict)) if verdict.is_correct() => ("good", format!("✓ {}", verdict.outcome.title())),
         (_, Some(verdict)) => ("bad", format!("✕ {}", verdict.title())),
