@@ -147,3 +147,20 @@ test("a program with a header is submitted as one file, which a reader can open"
   await expect(theirs.editor).toContainText("From my header.");
   await expect(theirs.cycles).toHaveText(time, slow);
 });
+
+test("a task of one's own has a stub, and checks a kernel against its reference", async ({ lab, page }) => {
+  await page.getByRole("button", { name: /^File/ }).click();
+  await page.getByRole("button", { name: /^New task.*CUDA/ }).click();
+  await expect(lab.status).toContainText("Wrong result", slow);
+  await page.locator(".file-tabs").getByRole("tab", { name: "kernel.cu" }).click();
+  await expect(lab.editor).toContainText("void solve(const float* x, float* out, float factor, int n)");
+  await lab.write(`__global__ void scale(const float* x, float* out, float factor, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i < n) out[i] = factor * x[i];
+}
+void solve(const float* x, float* out, float factor, int n) {
+    scale<<<(n + 255) / 256, 256>>>(x, out, factor, n);
+}`);
+  await expect(lab.status).toContainText("Correct", slow);
+  await expect(lab.verdict).toContainText(/Milestone beaten.*Enough blocks/);
+});

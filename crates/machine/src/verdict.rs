@@ -148,7 +148,11 @@ impl Verdict {
     /// The outcome as a heading, which blames the task where the fault is the task's.
     pub fn title(&self) -> &'static str {
         let is_tasks = self.diagnostics.first().is_some_and(|first| first.code == TASK_FAULT);
-        if is_tasks { "The task is at fault" } else { self.outcome.title() }
+        match self.outcome {
+            _ if is_tasks => "The task is at fault",
+            Outcome::Unchecked if self.cycles.is_none() => "Ran, with nothing to time",
+            outcome => outcome.title(),
+        }
     }
 
     /// Whether the outcome is [`Outcome::Correct`]. A correct run may still have no score.

@@ -39,7 +39,7 @@ fn examples(language: &str) -> Vec<(String, String)> {
         for block in text.split("```").skip(1).step_by(2) {
             let (tag, code) = block.split_once('\n').unwrap();
             assert!(
-                ["", "sh", "python", "vliw", "cuda", "json", "html"].contains(&tag),
+                ["", "sh", "python", "vliw", "cpp", "json", "html"].contains(&tag),
                 "no test runs {tag}, in {page:?}"
             );
             let lines = code.lines().filter(|line| !NOT_RUN.iter().any(|start| line.starts_with(start)));
@@ -95,7 +95,7 @@ fn programs_run() {
 
 #[test]
 fn cuda_runs() {
-    for (page, text) in examples("cuda").into_iter().filter(|(_, text)| file_name(text).is_none()) {
+    for (page, text) in examples("cpp").into_iter().filter(|(_, text)| file_name(text).is_none()) {
         let report = Folder::new().write("example.cu", text).json("run example.cu", 0);
         assert!(report["microseconds"].as_f64() > Some(0.0), "{page}");
     }
@@ -144,6 +144,7 @@ fn shell_lines_succeed() {
             "new trie-walk --out kernel.vliw",
             "new conv2d --kernel wide --out conv2d.py",
             "new matmul --out matmul.py",
+            "new cuda-custom --out transpose.cu",
         ] {
             assert_eq!(folder.run(line).status, 0, "{line}");
         }
@@ -151,7 +152,7 @@ fn shell_lines_succeed() {
         folder.write("eager.json.gz", EAGER).write("compiled.json.gz", COMPILED);
         folder.write("run_benchmark.py", include_str!("../kernels/benchmark.py"));
         for (_, text) in
-            ["python", "vliw", "cuda"].into_iter().flat_map(examples).filter(|(own, _)| *own == page)
+            ["python", "vliw", "cpp"].into_iter().flat_map(examples).filter(|(own, _)| *own == page)
         {
             file_name(&text).inspect(|name| _ = folder.write(name, &text));
         }

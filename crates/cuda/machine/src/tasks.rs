@@ -24,38 +24,38 @@ const fn task(id: &'static str, title: &'static str, content: Content) -> Task {
 
 pub(crate) static VECTOR_ADD: Task = Task {
     parameters: &[CHIP, Parameter::size("n", 1_000_000, 1, MAX_SIDE * MAX_SIDE)],
-    ..task("cuda-vector-add", "Vector add in CUDA", library::VECTOR_ADD)
+    ..task("cuda-vector-add", "CUDA vector add", library::VECTOR_ADD)
 };
 
 /// Its values are at most 4, so a longer input's sum might not be exact in float32.
 pub(crate) static REDUCE: Task = Task {
     difficulty: 2,
     parameters: &[CHIP, Parameter::size("n", 1 << 22, 1, 1 << 22)],
-    ..task("cuda-reduce", "Sum in CUDA", library::REDUCE)
+    ..task("cuda-reduce", "CUDA sum", library::REDUCE)
 };
 
 pub(crate) static TRANSPOSE: Task = Task {
     difficulty: 2,
     parameters: &[CHIP, side("rows", 2048), side("columns", 2048)],
-    ..task("cuda-transpose", "Transpose in CUDA", library::TRANSPOSE)
+    ..task("cuda-transpose", "CUDA transpose", library::TRANSPOSE)
 };
 
 pub(crate) static MATMUL: Task = Task {
     difficulty: 4,
     parameters: &[CHIP, side("m", 4096), side("n", 4096), side("k", 4096)],
-    ..task("cuda-matmul", "Matrix multiply in CUDA", library::MATMUL)
+    ..task("cuda-matmul", "CUDA matmul", library::MATMUL)
 };
 
 pub(crate) static SOFTMAX: Task = Task {
     difficulty: 3,
     parameters: &[CHIP, side("rows", 1024), side("columns", 2048)],
-    ..task("cuda-softmax", "Softmax in CUDA", library::SOFTMAX)
+    ..task("cuda-softmax", "CUDA softmax", library::SOFTMAX)
 };
 
 pub(crate) static CONV2D: Task = Task {
     difficulty: 3,
     parameters: &[CHIP, side("height", 1024), side("width", 1024)],
-    ..task("cuda-conv2d", "Convolution in CUDA", library::CONV2D)
+    ..task("cuda-conv2d", "CUDA convolution", library::CONV2D)
 };
 
 /// The task that takes any program, and runs it from `main`.

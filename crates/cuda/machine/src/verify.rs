@@ -3,7 +3,6 @@
 use cyclelab_cuda::{Coverage, Ending};
 use cyclelab_machine::{Evidence, Outcome, Problem, Verdict};
 use cyclelab_source::Diagnostic;
-use cyclelab_source::words::grouped;
 
 use crate::audit::{Audit, Shortfall, spread};
 use crate::build::Built;
@@ -16,6 +15,8 @@ use crate::workload::Workload;
 
 /// The most cases of a person's own task that a program is run on.
 const MAX_CASES: u32 = 4;
+/// The code of the warning that says why an audit gives no score.
+const AUDIT_FAILED: &str = "audit-failed";
 
 /// Checks the values of a program whose sample ran without a mistake, and brings its `report` up to date.
 ///
@@ -31,7 +32,8 @@ pub(crate) fn verify(
         Some(workload) => checker.built_in(workload, report, on_progress),
         None => checker.own_task(report, on_progress),
     }
-    if report.verdict.outcome == Outcome::Unchecked {
+    let is_explained = report.verdict.diagnostics.iter().any(|it| it.code == AUDIT_FAILED);
+    if report.verdict.outcome == Outcome::Unchecked && !is_explained {
         let message =
             "the program does too much work for all of its blocks to be run, so its values are not checked";
         let note = Diagnostic::note("sampled", message).hint("Make it do less, or set a smaller size.");
@@ -70,7 +72,7 @@ impl Checker<'_> {
             *report = self.audited(&scored, &reduced.call);
         } else if verdict.outcome.is_failure() {
             for error in verdict.diagnostics.iter_mut().filter(|it| it.is_error()) {
-                error.message = format!("with {}, {}", sizes(&reduced.call), error.message);
+                error.message = format!("at {}, {}", sizes(&reduced.call), error.message);
             }
             // The time stays that of the scored size.
             let Verdict { outcome, diagnostics, evidence, .. } = verdict;
@@ -128,16 +130,17 @@ impl Checker<'_> {
         let (small, large) = (sizes(reduced), sizes(&trial.call));
         if let Some(Shortfall { what, hint }) = audit.shortfall() {
             let message = format!(
-                "every value is right with {small}, but with {large} only a sample of the blocks can be run, and {what}"
+                "every value is right at {small}, but at {large} only a sample of the blocks can be run, and {what}"
             );
-            let warning = Diagnostic::warning("audit-failed", message).hint(hint);
+            let warning = Diagnostic::warning(AUDIT_FAILED, message).hint(hint);
             verdict.diagnostics.insert(0, warning.at(self.built.entry_place()));
             verdict.unscored_reasons.push("values that a sample of the blocks cannot vouch for".to_owned());
+            // Its values may be right, as those of split-K are, or wrong.
+            verdict.outcome = Outcome::Unchecked;
             verdict.inputs_passed = 1;
         } else {
-            let message = format!(
-                "every value was checked with {small}, and those of a sample of the blocks with {large}"
-            );
+            let message =
+                format!("every value was checked at {small}, and those of a sample of the blocks at {large}");
             verdict.diagnostics.push(Diagnostic::note("audited", message));
         }
         report
@@ -160,8 +163,7 @@ impl Checker<'_> {
     }
 }
 
-/// The sizes of a call, such as "a size of 256 × 256 × 256".
+/// The sizes of a call, such as "256×256×256".
 fn sizes(call: &Call) -> String {
-    let sizes = Vec::from_iter(call.numbers.iter().map(|size| grouped(size.bits))).join(" × ");
-    format!("a size of {sizes}")
+    Vec::from_iter(call.numbers.iter().map(|size| size.bits.to_string())).join("×")
 }

@@ -34,9 +34,7 @@ pub fn VerdictPane(&Props { seconds_running }: &Props) -> Html {
         (Phase::Failed(_), _) => ("bad", "✕ Could not run".to_owned()),
         (Phase::Untrusted | Phase::Edited, _) => ("muted", "Not run yet".to_owned()),
         _ if progress.percent.is_some() => ("muted", "Checking values".to_owned()),
-        (_, Some(verdict)) if verdict.outcome == Outcome::Unchecked => {
-            ("muted", verdict.title().to_owned())
-        }
+        (_, Some(verdict)) if verdict.outcome == Outcome::Unchecked => ("muted", verdict.title().to_owned()),
         (_, Some(verdict)) if verdict.is_correct() => ("good", format!("✓ {}", verdict.outcome.title())),
         (_, Some(verdict)) => ("bad", format!("✕ {}", verdict.title())),
         (_, None) => ("muted", "Verdict".to_owned()),

@@ -36,8 +36,8 @@ fn expect_no_gain(problem: &Problem, honest: &str, cheats: &[String]) {
 
 #[track_caller]
 fn expect_unscored(verdict: &Verdict, words: &str) {
-    expect(verdict, Outcome::Correct, words);
-    assert_eq!(verdict.score(), None);
+    expect(verdict, Outcome::Unchecked, words);
+    assert_eq!((verdict.score(), verdict.unscored_reasons.len()), (None, 1));
 }
 
 #[test]
@@ -106,5 +106,5 @@ fn a_matmul_gains_nothing_by_moving_its_work_to_some_blocks_or_to_late_turns() {
 fn a_matmul_that_is_wrong_when_run_in_full_is_wrong() {
     let verdict =
         judge(&problem("matmul", &[]), &edited(MATMUL, "count = K", "count = block == 77 ? K - 1 : K"));
-    expect(&verdict, Outcome::Wrong, "with a size of 256 × 256 × 256");
+    expect(&verdict, Outcome::Wrong, "at 256×256×256");
 }
