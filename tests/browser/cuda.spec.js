@@ -76,7 +76,7 @@ test("a program and its header open together, and a line's counts lead to its la
   page,
 }) => {
   await openProgram(lab, strided);
-  await expect(page.locator(".file-tabs").getByRole("tab")).toHaveText(["strided.cu", "copy.cuh"]);
+  await expect(page.locator(".file-tabs").getByRole("tab")).toHaveText(["strided.cu", "parts/copy.cuh"]);
   await expect(page.getByRole("log")).toContainText("copied 4096 words", slow);
   await lab.settled();
   await lab.button("See the counts for each line").click();

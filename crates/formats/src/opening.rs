@@ -9,7 +9,7 @@ use cyclelab_source::{File, Language};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
-use crate::headers::{ends_with_path, lone_header, with_headers_among};
+use crate::headers::{ends_with_path, in_its_included_place, lone_header, with_headers_among};
 use crate::schedule::{is_schedule, with_schedules};
 use crate::unzip::unzip;
 
@@ -144,6 +144,12 @@ fn open_programs(
     task: &'static Task,
     open: Option<&Project>,
 ) -> Result<Opened, String> {
+    if !is_one_thing {
+        let all = [&files[..], open.map_or(&[], |open| &open.files)].concat();
+        for header in files.iter_mut().filter(|file| file.is_header()) {
+            *header = in_its_included_place(header, &all);
+        }
+    }
     let entry = find_entry(&files, task);
     if entry.is_none() && files.iter().any(|file| file.has_extension("cu")) {
         return cuda_programs(name, is_one_thing, files, task).map(Opened::New);

@@ -206,6 +206,7 @@ fn a_cuda_program_opens_with_its_headers() {
     let loose: Files =
         &[("a.cu", b"#include \"b.h\""), ("b.h", b""), ("c.cu", b"#include \"d.cu\""), ("d.cu", b"")];
     assert_eq!(open(loose, None), "a.cu: a.cu b.h; c.cu: c.cu d.cu");
+    assert_eq!(open(&[("main.cu", main), ("add.cuh", add)], None), "main.cu: main.cu kernels/add.cuh");
     assert_eq!(
         open(&[("add.cuh", add)], None),
         "add.cuh is a header, and not a whole program. Open the .cu file that includes it"
