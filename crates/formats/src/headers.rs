@@ -89,14 +89,11 @@ pub(crate) fn with_headers_among(entry: &File, files: &[File]) -> Vec<File> {
 /// A dropped file has lost its folder. This gives it back, if one of `files` includes a file of its name in a
 /// folder, and there is none there.
 pub(crate) fn in_its_included_place(dropped: &File, files: &[File]) -> File {
-    let all = || files.iter().flat_map(includes).filter(|include| include.is_quoted);
-    let is_found = all().any(|include| include.find(files) == Some(dropped));
-    let is_wanted =
-        |include: &Include| include.find(files).is_none() && ends_with_path(&include.path, &dropped.name);
-    match all().filter(is_wanted).find_map(|include| include.names().next()) {
-        Some(name) if !is_found => File { name, ..dropped.clone() },
-        _ => dropped.clone(),
-    }
+    let is_wanted = |include: &Include| {
+        include.is_quoted && include.find(files).is_none() && ends_with_path(&include.path, &dropped.name)
+    };
+    let name = files.iter().flat_map(includes).filter(is_wanted).find_map(|include| include.names().next());
+    File { name: name.unwrap_or_else(|| dropped.name.clone()), ..dropped.clone() }
 }
 
 /// Why a header cannot be opened with no program.

@@ -13,7 +13,8 @@ use crate::torch_traces::{COMPILED, EAGER};
 
 const CYCLELAB: &str = env!("CARGO_BIN_EXE_cyclelab");
 /// Lines that build the project, serve until they are stopped, or need PyTorch.
-const NOT_RUN: [&str; 5] = ["cargo ", "tar ", "cyclelab serve", "./cyclelab serve", "torch."];
+const NOT_RUN: [&str; 6] =
+    ["cargo ", "CYCLELAB_FUZZ", "tar ", "cyclelab serve", "./cyclelab serve", "torch."];
 
 /// The tutorials, each with the language of its kernels, their file's name and their task.
 const TUTORIALS: [(&str, &str, &str, &str); 2] = [

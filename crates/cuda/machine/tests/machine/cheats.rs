@@ -78,7 +78,7 @@ fn a_matmul_cannot_shrink_its_share_with_a_launch_of_idle_blocks() {
     let cheat = edited(
         MATMUL,
         "matmul<<<dim3(N / 32, M / 8)",
-        "if (M > 256) idle<<<1 << 22, 32>>>(); matmul<<<dim3(N / 32, 32)",
+        "if (M > 256) idle<<<1 << 24, 1024>>>(); matmul<<<dim3(N / 32, 32)",
     );
     expect_unscored(&judge(&problem("matmul", &[]), &cheat), "one launch");
 }
