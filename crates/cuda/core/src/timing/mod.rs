@@ -58,6 +58,8 @@ pub(crate) struct Timing {
     pub busy: Replayed,
     /// The least time that the atomic updates of the busiest address take.
     pub atomic_cycles: f64,
+    /// The least time that DRAM and those updates allow, however the blocks are run.
+    pub memory_cycles: f64,
     /// The steps that were replayed to find this.
     pub replayed_steps: usize,
 }
@@ -100,13 +102,20 @@ impl Model {
         let atomic_cycles =
             if what_if.has_contention { ATOMIC_CYCLES * execution.contended_updates } else { 0.0 };
         let dram_cycles = busy.dram + if busy.dram > 0.0 { launch.chip.latencies[1].into() } else { 0.0 };
-        let sampled = self.scaled(cycles_per_load, &execution.sample).max(dram_cycles).max(atomic_cycles);
+        let memory_cycles = dram_cycles.max(atomic_cycles);
+        let sampled = self.scaled(cycles_per_load, &execution.sample).max(memory_cycles);
         let checked = self
             .scaled(cycles_per_load, &execution.all)
             .max(launch.chip.dram_cycles(self.traffic.least_bytes));
         busy.cycles = if checked > (1.0 + TOLERANCE) * sampled { checked } else { sampled };
         let replayed_steps = 3 * (replayed_blocks + tail as usize) * self.steps_per_block();
-        Timing { cycles: launch.chip.launch_cycles() + busy.cycles, busy, atomic_cycles, replayed_steps }
+        Timing {
+            cycles: launch.chip.launch_cycles() + busy.cycles,
+            busy,
+            atomic_cycles,
+            memory_cycles,
+            replayed_steps,
+        }
     }
 
     fn steps_per_block(&self) -> usize {

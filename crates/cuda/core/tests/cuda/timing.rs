@@ -132,6 +132,11 @@ fn each_fault_is_the_first_advice_and_has_its_limit() {
 }
 
 #[test]
+fn a_launch_that_only_waits_for_dram_is_given_no_advice() {
+    assert_eq!(crate::insights(sampled("a100", "1000, 256", COPY)).advice, []);
+}
+
+#[test]
 fn running_every_block_leaves_an_even_kernel_its_time() {
     let full = crate::run(&program("1 << 11, 256", COPY));
     assert_eq!(full.ending, Ending::Complete(0));

@@ -15,9 +15,8 @@ impl Adviser<'_> {
         let (chip, occupancy, busy) = (launch.chip, launch.occupancy(), timed.timing.busy);
         let multiprocessors = u64::from(chip.multiprocessors);
         // The launch's time if its multiprocessors took only this share of theirs.
-        let shortened = |share: f64| {
-            chip.launch_cycles() + (busy.cycles * share).max(busy.dram).max(timed.timing.atomic_cycles)
-        };
+        let shortened =
+            |share: f64| chip.launch_cycles() + (busy.cycles * share).max(timed.timing.memory_cycles);
 
         let (threads, room) = (
             launch.grid.count() * launch.block.count(),
