@@ -99,19 +99,18 @@ pub struct Input {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "NeuronCore")]
 struct TileOptions {
     /// Which kernel in the file
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "NeuronCore")]
     function: Option<String>,
     /// For the task `custom`: one argument, as a shape and type such as 8192x4096:bf16, or as a value such as 1e-5. NAME=… names it, and grid=[2] is the launch grid. With none, the file runs as a script
-    #[arg(long, value_name = "SHAPE:TYPE")]
+    #[arg(long, value_name = "SHAPE:TYPE", help_heading = "NeuronCore")]
     input: Vec<String>,
     /// Check the slow cases too
-    #[arg(long, conflicts_with = "timing_only")]
+    #[arg(long, conflicts_with = "timing_only", help_heading = "NeuronCore")]
     full_check: bool,
     /// A script's own arguments
-    #[arg(last = true, value_name = "ARGUMENTS")]
+    #[arg(last = true, value_name = "ARGUMENTS", help_heading = "NeuronCore")]
     arguments: Vec<String>,
 }
 
