@@ -324,7 +324,7 @@ test("the clock covers nothing, at any width", async ({ lab, page }) => {
   await lab.button("Start the two hours").click();
   const clock = lab.sessionClock;
   await expect(clock).toContainText("best 36,869");
-  for (const width of [1280, 1100, 900, 390]) {
+  for (const width of [1280, 1240, 1100, 900, 390]) {
     await page.setViewportSize({ width, height: 800 });
     await expect(clock).toBeInViewport({ ratio: 1 });
     const covered = await clock.evaluate((clock) => {
