@@ -1,4 +1,4 @@
-import axe from "axe-core";
+import { seriousFaults } from "./accessibility.js";
 import { expect, test } from "./fixtures.js";
 
 const PAGES = [
@@ -18,19 +18,11 @@ const PAGES = [
 test("axe finds no serious fault on any page, in either theme", async ({ lab, models, page }) => {
   test.slow();
   const faults = [];
-  await page.evaluate(axe.source);
   const check = async (place) => {
     for (const colorScheme of ["light", "dark"]) {
       await page.emulateMedia({ colorScheme });
       await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
-      await page.evaluate(() => Promise.allSettled(document.getAnimations().map((it) => it.finished)));
-      const { violations } = await page.evaluate(() =>
-        axe.run({ iframes: false, resultTypes: ["violations"] }),
-      );
-      for (const { id, nodes } of violations.filter(({ impact }) => ["serious", "critical"].includes(impact)))
-        faults.push(
-          `${place}, ${colorScheme}: ${id}: ${nodes.length} like ${nodes[0].html.slice(0, 160)} ${nodes[0].any[0]?.message ?? ""}`,
-        );
+      for (const fault of await seriousFaults(page)) faults.push(`${place}, ${colorScheme}: ${fault}`);
     }
   };
 
@@ -58,9 +50,13 @@ test("axe finds no serious fault on any page, in either theme", async ({ lab, mo
   await models.add("Fuse Conv", "Quantise");
   await models.run();
   await check("the pipeline");
-  for (const tab of ["Profile", "Versions", "Exercises"]) {
+  for (const [tab, title] of [
+    ["Profile", "Where the time goes"],
+    ["Versions", "Versions"],
+    ["Exercises", "Open a model"],
+  ]) {
     await models.tab(tab);
-    await models.main.locator(".sheet:not([hidden]) :is(tbody, .steps li)").first().waitFor();
+    await models.main.getByRole("heading", { level: 1, name: title }).waitFor();
     await check(tab);
   }
   expect(faults).toEqual([]);

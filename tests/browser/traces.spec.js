@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
-import axe from "axe-core";
+import { seriousFaults } from "./accessibility.js";
 import { expect, test } from "./fixtures.js";
 
 const sample = (name) => readFileSync(`crates/torch-trace/samples/${name}`);
@@ -103,11 +103,9 @@ test("the example compares eager with compiled, and passes axe", async ({ lab, p
   await lab.button("Try an example").click();
   await expect(region(page, "Causes")).toContainText("A materialised attention matrix");
   const report = region(page, "Report");
-  await page.evaluate(axe.source);
   for (const name of ["Findings", "Rooflines", "Host calls", "Compare"]) {
     await report.getByRole("tab", { name }).click();
-    const { violations } = await page.evaluate(() => axe.run("main.traces", { resultTypes: ["violations"] }));
-    expect(violations.filter(({ impact }) => ["serious", "critical"].includes(impact))).toEqual([]);
+    expect(await seriousFaults(page, "main.traces")).toEqual([]);
   }
   await expect(report).toContainText("Before is eager.json.gz, and after is compiled.json.gz");
   await expect(report).toContainText(/of compiling is repaid after [\d,]+ calls/);
