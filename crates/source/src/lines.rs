@@ -28,11 +28,15 @@ impl<'a> LineIndex<'a> {
         self.starts.partition_point(|&start| start <= offset) as u32
     }
 
-    /// The half-open range of characters, counted from 0, that `bytes` covers on its first line.
+    /// The first line of `bytes`, and the half-open range of characters, counted from 0, that they cover on it.
     ///
-    /// `None` if `bytes` starts inside a character, or more than 20,000 bytes into its line.
-    pub fn columns(&self, bytes: Range<usize>) -> Option<(u32, u32)> {
-        let line = self.line(bytes.start) as usize;
+    /// There are no columns if `bytes` starts inside a character, or more than 20,000 bytes into its line.
+    pub fn line_and_columns(&self, bytes: Range<usize>) -> (u32, Option<(u32, u32)>) {
+        let line = self.line(bytes.start);
+        (line, self.columns(line as usize, bytes))
+    }
+
+    fn columns(&self, line: usize, bytes: Range<usize>) -> Option<(u32, u32)> {
         let (line_start, line_end) =
             (self.starts[line - 1], self.starts.get(line).map_or(self.text.len(), |next| next - 1));
         if bytes.start - line_start > LONGEST_LINE {
@@ -50,7 +54,8 @@ impl<'a> LineIndex<'a> {
 
     /// The place in `file` that `bytes` covers. A range of several lines is cut to the first.
     pub fn place(&self, file: &str, bytes: Range<usize>) -> Place {
-        Place { file: file.to_owned(), line: self.line(bytes.start), columns: self.columns(bytes) }
+        let (line, columns) = self.line_and_columns(bytes);
+        Place { file: file.to_owned(), line, columns }
     }
 }
 

@@ -17,14 +17,23 @@ pub(crate) struct Symbol(pub u32);
 pub(crate) struct Symbols<'a> {
     pub names: Vec<&'a str>,
     ids: FxHashMap<&'a str, Symbol>,
+    /// How many times each name has been met so far.
+    mentions: Vec<u32>,
 }
 
 impl<'a> Symbols<'a> {
     pub fn intern(&mut self, name: &'a str) -> Symbol {
-        *self.ids.entry(name).or_insert_with(|| {
+        let symbol = *self.ids.entry(name).or_insert_with(|| {
             self.names.push(name);
+            self.mentions.push(0);
             Symbol(self.names.len() as u32 - 1)
-        })
+        });
+        self.mentions[symbol.0 as usize] += 1;
+        symbol
+    }
+
+    pub fn mentions(&self, symbol: Symbol) -> u32 {
+        self.mentions[symbol.0 as usize]
     }
 
     pub fn name(&self, symbol: Symbol) -> &'a str {
@@ -82,6 +91,8 @@ pub(crate) enum StatementKind {
         each: Box<Iteration>,
         body: Box<Block>,
         is_side_by_side: bool,
+        /// Whether the loop's variable is named anywhere in its body.
+        uses_variable: bool,
     },
     /// An `if` with its `else` branches, of which the first whose condition holds is run. A final `else` has
     /// no condition.

@@ -113,6 +113,17 @@ impl Program {
         self.bundles.push(Bundle { slots_end: self.slots.len() as u32, kind, origin });
     }
 
+    /// Adds a copy of a run of bundles to the end, with the same origins. No bundle may be half built.
+    pub fn repeat_bundles(&mut self, bundles: Range<u32>) {
+        let slots = self.first_slot(bundles.start) as usize..self.first_slot(bundles.end) as usize;
+        let shift = (self.slots.len() - slots.start) as u32;
+        self.slots.extend_from_within(slots.clone());
+        self.origins.extend_from_within(slots);
+        let first_copy = self.bundles.len();
+        self.bundles.extend_from_within(bundles.start as usize..bundles.end as usize);
+        self.bundles[first_copy..].iter_mut().for_each(|copy| copy.slots_end += shift);
+    }
+
     /// Keeps a comment's text or a debug key's JSON, and gives the operand that stands for it.
     pub fn add_note(&mut self, note: impl Into<Box<str>>) -> i64 {
         self.notes.push(note.into());
@@ -168,8 +179,18 @@ impl Program {
     /// The ids of a bundle's slots, in listed order.
     #[inline]
     pub fn slot_ids(&self, bundle: u32) -> Range<u32> {
-        let start = bundle.checked_sub(1).map_or(0, |before| self.bundles[before as usize].slots_end);
-        start..self.bundles[bundle as usize].slots_end
+        self.first_slot(bundle)..self.bundles[bundle as usize].slots_end
+    }
+
+    /// The number of slots in a run of bundles.
+    pub fn slot_count_in(&self, bundles: Range<u32>) -> usize {
+        (self.first_slot(bundles.end) - self.first_slot(bundles.start)) as usize
+    }
+
+    /// The id at which a bundle's slots begin. The bundle may be the one past the last.
+    #[inline]
+    fn first_slot(&self, bundle: u32) -> u32 {
+        bundle.checked_sub(1).map_or(0, |before| self.bundles[before as usize].slots_end)
     }
 
     /// The slots of the bundle at this index, in listed order, debug slots included.

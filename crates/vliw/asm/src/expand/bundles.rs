@@ -1,5 +1,7 @@
 //! Gathers slots into bundles. A bundle stays open for as long as something may still run beside it.
 
+use std::ops::Range;
+
 use cyclelab_source::literal::Reader;
 use cyclelab_source::{Diagnostic, OriginId};
 use cyclelab_vliw::json::BundleReader;
@@ -89,6 +91,19 @@ impl Expander<'_> {
         let origin = self.origin(json);
         self.advance(origin, json)?.raw = Some(json);
         Ok(())
+    }
+
+    /// Adds a copy of some of the program's bundles, unless that would pass the limit on its size. No bundle may
+    /// be open.
+    pub(super) fn try_to_copy(&mut self, bundles: Range<u32>) -> bool {
+        let slots = self.bundles.slots_placed + self.program.slot_count_in(bundles.clone());
+        let fits = slots.max(self.bundles.cursor as usize + bundles.len()) <= limits::SLOTS;
+        if fits {
+            self.program.repeat_bundles(bundles);
+            self.bundles.slots_placed = slots;
+            self.bundles.cursor = self.program.bundle_count();
+        }
+        fits
     }
 
     /// Moves the open bundles to the program, unless something may still run beside them.

@@ -45,6 +45,8 @@ impl Expander<'_> {
             } else if let Some(key) = self.call_key(name, arguments)
                 && let Some(&steps) = self.empty_calls.get(&key)
             {
+                // The call may have read `here`.
+                self.use_position();
                 return self.spend(steps, span);
             }
         }

@@ -66,7 +66,7 @@ impl Expander<'_> {
             Value::Number(number) => Ok(number),
             Value::Scratch { address, .. } => Ok(address.into()),
             Value::Label(label) => {
-                self.remembering.slots = None;
+                self.use_position();
                 let reached = self.labels[label];
                 if reached.is_none() {
                     self.first_forward_label.get_or_insert(span);
@@ -129,7 +129,7 @@ impl Expander<'_> {
             Some(Value::Broken) => Err(Reported),
             Some(value) => Ok(value.clone()),
             None if symbols.name(symbol) == "here" => {
-                self.remembering.slots = None;
+                self.use_position();
                 Ok(Value::Number(self.bundles.cursor.into()))
             }
             None if self.tree.doubtful.contains(&symbol) => Err(Reported),

@@ -13,6 +13,7 @@ mod scratch;
 mod slips;
 mod slot;
 mod statement;
+mod turns;
 mod value;
 
 use std::rc::Rc;
@@ -122,10 +123,12 @@ struct Expander<'a> {
     /// The `pack` that is open, of which only the start is known.
     open_pack: Option<PackRegion>,
     origins: FxHashMap<(u32, OriginId, Option<u16>), OriginId>,
-    /// How many of `origins` are inside a macro call or a region.
+    /// How many origins are inside a macro call or a region.
     nested_origins: usize,
     /// How many statements have run that add to the program by themselves.
     adding_statements: u64,
+    /// How many statements and names so far have depended on their position in the program.
+    uses_of_position: u64,
     empty_calls: EmptyCalls,
     remembering: Remembering,
     steps: u64,
@@ -156,6 +159,7 @@ impl<'a> Expander<'a> {
             origins: FxHashMap::default(),
             nested_origins: 0,
             adding_statements: 0,
+            uses_of_position: 0,
             empty_calls: EmptyCalls::default(),
             remembering: Remembering::default(),
             steps: 0,
@@ -195,10 +199,15 @@ impl<'a> Expander<'a> {
     fn origin(&mut self, span: Span) -> OriginId {
         let has_room = self.nested_origins < MAX_NESTED_ORIGINS;
         let (caller, region) = if has_room { (self.caller, self.region) } else { (OriginId::UNKNOWN, None) };
-        *self.origins.entry((span.start, caller, region)).or_insert_with(|| {
+        let mut add = || {
             self.nested_origins += usize::from(caller != OriginId::UNKNOWN || region.is_some());
-            let (line, columns) = (self.lines.line(span.start as usize), self.lines.columns(span.range()));
+            let (line, columns) = self.lines.line_and_columns(span.range());
             self.program.source_map.add(Origin { file: 0, line, columns, caller, region })
-        })
+        };
+        // A statement at the top level runs once, so its origin is never looked up again.
+        if self.scopes.is_top_level() {
+            return add();
+        }
+        *self.origins.entry((span.start, caller, region)).or_insert_with(add)
     }
 }

@@ -99,6 +99,7 @@ impl Expander<'_> {
             }
             StatementKind::Call(name, arguments) => self.call(*name, arguments, span)?,
             StatementKind::Label(name) => {
+                self.use_position();
                 if let Some(&Value::Label(label)) = self.scopes.get(name.symbol) {
                     self.labels[label] = Some(self.bundles.cursor);
                     self.divide_pack();
@@ -111,17 +112,21 @@ impl Expander<'_> {
                 }
             }
             StatementKind::Scratch { declarations, is_temporary } => {
+                self.use_position();
                 for declaration in declarations {
                     let value = self.allocate(declaration, *is_temporary).unwrap_or(Value::Broken);
                     self.declare(declaration.name, value);
                 }
             }
-            StatementKind::Loop { each, body, is_side_by_side } => {
+            StatementKind::Loop { each, body, is_side_by_side, uses_variable } => {
+                let mut first = None;
                 let turn = |expander: &mut Self| {
                     if *is_side_by_side {
                         expander.strand(|expander| expander.block(body));
-                    } else {
+                    } else if *uses_variable {
                         expander.block(body);
+                    } else {
+                        expander.repeat(body, &mut first);
                     }
                     if expander.is_given_up() { Err(Reported) } else { Ok(()) }
                 };
@@ -145,6 +150,7 @@ impl Expander<'_> {
                 });
             }),
             StatementKind::Pack { body, chooses_engines } => {
+                self.use_position();
                 self.pack(body.as_deref(), *chooses_engines, span)?;
             }
             StatementKind::Assume(parts) => self.assume(parts, span)?,

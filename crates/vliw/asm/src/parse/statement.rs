@@ -124,11 +124,13 @@ impl Parser<'_> {
                 self.expect("..")?;
                 StatementKind::Assume([words, low, self.expression()?].into())
             }
-            "for" | "each" => StatementKind::Loop {
-                each: self.iteration()?.into(),
-                body: self.block()?.into(),
-                is_side_by_side: keyword == "each",
-            },
+            "for" | "each" => {
+                let each = Box::new(self.iteration()?);
+                let mentions_before = self.tree.symbols.mentions(each.name.symbol);
+                let body = self.block()?.into();
+                let uses_variable = self.tree.symbols.mentions(each.name.symbol) > mentions_before;
+                StatementKind::Loop { each, body, is_side_by_side: keyword == "each", uses_variable }
+            }
             "if" => self.conditions()?,
             "together" => StatementKind::Together(self.block()?.into()),
             "pack" => {
