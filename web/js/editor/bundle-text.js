@@ -11,6 +11,10 @@ import { whereHelpful } from "./suggestions.js";
 /** @typedef {{engines: Engine[], keywords: [word: string, help: string][]}} Vocabulary */
 
 const OPERATION = /[a-z_]+|[-+*/%^&|<>=]+/i;
+// Each token is an element, and the browser's work on a keystroke grows with their number. So an engine and its
+// operation are one token, and so is a list of numbers.
+const SPACE_AND_OPERATION = new RegExp(`^\\s*(${OPERATION.source})`, "i");
+const NUMBERS = /^\d\w*(, \d\w*)*/;
 const STATEMENT_START = /(^|[;{:])\s*\w*$/;
 
 /** @param {Operation} operation */
@@ -31,17 +35,14 @@ export function bundleText({ engines, keywords }) {
       // A block ends on a later line, where a bracket that is typed would double one that was put in.
       closeBrackets: { brackets: ["(", '"'] },
     },
-    startState: () => ({ engine: -1, depth: 0 }),
+    startState: () => ({ depth: 0 }),
     indent: ({ depth }, after, { unit }) => unit * (depth - Number(/^[}\]]/.test(after))),
     token(stream, state) {
       if (stream.eatSpace()) return null;
-      const { engine } = state;
-      state.engine = -1;
-      if (engine >= 0 && stream.match(OPERATION)) return `engine${engine}`;
-      if (stream.match(/#.*/)) return "comment";
-      if (stream.match(/"([^"\\]|\\.)*"?|'([^'\\]|\\.)*'?/)) return "string";
-      if (stream.match(/\d\w*/)) return "number";
-      if (!stream.match(/\w+/)) {
+      if (stream.match(/^#.*/)) return "comment";
+      if (stream.match(/^("([^"\\]|\\.)*"?|'([^'\\]|\\.)*'?)/)) return "string";
+      if (stream.match(NUMBERS)) return "number";
+      if (!stream.match(/^\w+/)) {
         const mark = stream.next() ?? "";
         state.depth = Math.max(0, state.depth + Number("{[".includes(mark)) - Number("}]".includes(mark)));
         return null;
@@ -51,8 +52,11 @@ export function bundleText({ engines, keywords }) {
         stream.string.slice(Math.max(0, stream.start - 80), stream.pos),
       );
       if (startsStatement && stream.peek() === ":") return "labelName";
-      state.engine = startsStatement ? engineIndex(word) : -1;
-      if (state.engine >= 0) return `engine${state.engine}`;
+      const engine = startsStatement ? engineIndex(word) : -1;
+      if (engine >= 0) {
+        stream.match(SPACE_AND_OPERATION);
+        return `engine${engine}`;
+      }
       if (
         (startsStatement && keywordHelp.has(word)) ||
         ["in", "by", "else", "for", "if", "here"].includes(word)

@@ -12,7 +12,10 @@ import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
  */
 function isInNumberOrProse(context) {
   const { state, pos } = context;
-  const node = (ensureSyntaxTree(state, pos) ?? syntaxTree(state)).resolveInner(pos, -1);
+  // In a long file the tree leaves out what is far above the view. Filling that in would hold up every keystroke.
+  const known = syntaxTree(state);
+  const tree = known.length >= pos ? known : (ensureSyntaxTree(state, pos) ?? known);
+  const node = tree.resolveInner(pos, -1);
   const isDocstring =
     node.name === "String" && /^\w?("""|''')/.test(state.sliceDoc(node.from, node.from + 4));
   return isDocstring || /comment/i.test(node.name) || context.matchBefore(/\b\d\w*\.?\w*/) !== null;
