@@ -4,6 +4,7 @@
 #![warn(missing_docs)]
 
 pub mod api;
+mod draft;
 pub mod export;
 mod file_kind;
 mod headers;
@@ -20,6 +21,7 @@ mod stored_setup;
 pub mod sweep;
 mod unzip;
 
+pub use draft::Draft;
 pub use file_kind::FileKind;
 pub use headers::{Include, lone_header, with_headers};
 pub use knobs::{Knob, KnobKind};
@@ -28,5 +30,5 @@ pub use project::Project;
 pub use provenance::Provenance;
 pub use schedule::schedule_name;
 pub use spreadsheet::as_spreadsheet_text;
-pub use stored::{Draft, RunRecord, Stored};
+pub use stored::{RunRecord, Stored};
 pub use unzip::{is_clutter, unzip};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Project;
 use crate::headers::{ends_with_path, in_its_included_place, lone_header, with_headers_among};
-use crate::schedule::{is_schedule, with_schedules};
+use crate::schedule::{add_schedules, is_schedule};
 use crate::unzip::unzip;
 
 /// How many programs can be opened at once, each as a draft.
@@ -67,10 +67,15 @@ pub fn open_files(
     }
 
     let schedules = Vec::from_iter(files.extract_if(.., |file| is_schedule(file)));
-    match open.filter(|_| files.is_empty() && !schedules.is_empty()) {
-        Some(open) => with_schedules(Opened::Extended(open.clone()), &schedules),
-        None => with_schedules(open_tasks_and_programs(name, is_one_thing, files, task, open)?, &schedules),
-    }
+    let mut opened = match open.filter(|_| files.is_empty() && !schedules.is_empty()) {
+        Some(open) => Opened::Extended(open.clone()),
+        None => open_tasks_and_programs(name, is_one_thing, files, task, open)?,
+    };
+    let projects = match &mut opened {
+        Opened::Extended(project) => vec![project],
+        Opened::New(projects) => projects.iter_mut().map(|(_, project)| project).collect(),
+    };
+    add_schedules(projects, &schedules).map(|()| opened)
 }
 
 fn open_tasks_and_programs(

@@ -4,7 +4,7 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_machine::Kernel;
 use serde::{Deserialize, Serialize};
 
-use crate::{Draft, Project};
+use crate::Project;
 
 /// How a draft began.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,38 +45,5 @@ impl Project {
     /// Whether the file that runs is `kernel`, unchanged.
     pub fn holds(&self, kernel: &Kernel) -> bool {
         self.entry().text().is_some_and(|text| text.trim() == kernel.text.trim())
-    }
-}
-
-impl Draft {
-    /// Whether the draft holds someone else's work, which the person has not changed.
-    pub fn is_borrowed(&self) -> bool {
-        let is_as_it_came = matches!(self.provenance, Provenance::Borrowed { fingerprint } if fingerprint == self.project.fingerprint());
-        is_as_it_came || self.project.is_library_kernel()
-    }
-
-    /// This draft's project with the files of `newer`, if that is a newer copy of what the draft was opened
-    /// from. `name` is that of the file, folder or zip that `newer` came in. The draft's settings are kept.
-    pub fn continued_by(&self, name: &str, newer: &Project) -> Option<Project> {
-        let opened_as = match &self.provenance {
-            Provenance::File { name, .. } => name,
-            Provenance::Page if self.name == name => &self.name,
-            _ => return None,
-        };
-        let entry = &self.project.entry().name;
-        let is_same_task = self.project.setup.task == newer.setup.task;
-        let mut project = self.project.clone();
-        match &newer.files[..] {
-            [only] if is_same_task && entry.rsplit('/').next() == Some(&only.name) => {
-                project.files[0].content = only.content.clone();
-            }
-            [_] => return None,
-            files => {
-                let at = files.iter().position(|file| file.name == *entry).filter(|_| opened_as == name)?;
-                project.files = files.to_vec();
-                project.files[..=at].rotate_right(1);
-            }
-        }
-        Some(project)
     }
 }

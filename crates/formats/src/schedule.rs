@@ -2,7 +2,7 @@
 
 use cyclelab_source::{File, Language, decode_text};
 
-use crate::{Opened, Project};
+use crate::Project;
 
 /// The name of the file that holds the schedule of the program called `entry`.
 pub fn schedule_name(entry: &str) -> String {
@@ -14,11 +14,7 @@ pub(crate) fn is_schedule(file: &File) -> bool {
 }
 
 /// Gives each project the schedule that was brought for its program. It fails if some were brought and none is used.
-pub(crate) fn with_schedules(mut opened: Opened, schedules: &[File]) -> Result<Opened, String> {
-    let projects = match &mut opened {
-        Opened::Extended(project) => vec![project],
-        Opened::New(projects) => projects.iter_mut().map(|(_, project)| project).collect(),
-    };
+pub(crate) fn add_schedules(projects: Vec<&mut Project>, schedules: &[File]) -> Result<(), String> {
     let mut unused = schedules.first();
     for project in projects {
         let name = schedule_name(&project.entry().name);
@@ -29,7 +25,7 @@ pub(crate) fn with_schedules(mut opened: Opened, schedules: &[File]) -> Result<O
             unused = None;
         }
     }
-    unused.map_or(Ok(opened), |file| {
+    unused.map_or(Ok(()), |file| {
         Err(format!("{} is the schedule of another program; bring that with it", file.name))
     })
 }

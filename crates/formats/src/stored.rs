@@ -1,12 +1,11 @@
 //! What the page keeps in the browser. Each record is JSON: `{"version": 1, "record": {…}}`.
 
 use cyclelab_machine::Outcome;
-use cyclelab_trace::Moment;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::Project;
 use crate::api::Identity;
-use crate::{Project, Provenance};
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<T> {
@@ -41,33 +40,12 @@ pub trait Stored: Serialize + DeserializeOwned {
     }
 }
 
-/// A named project that a person is working on, as the browser saves it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Draft {
-    /// The key that the draft is stored under, which its runs refer to.
-    pub id: String,
-    /// The name that the person sees.
-    pub name: String,
-    /// When the draft was last changed, in milliseconds since 1970.
-    pub saved_at: u64,
-    /// Whether the draft's Python may run unasked. What came in a link may not, until the person runs it.
-    pub is_trusted: bool,
-    /// The draft's files and settings.
-    pub project: Project,
-    /// Where the draft came from.
-    #[serde(default)]
-    pub provenance: Provenance,
-    /// The points that the person has marked and named on the timeline of the draft's trace.
-    #[serde(default)]
-    pub markers: Vec<Moment>,
-}
-
 /// The result of one run of a draft, as it is kept in the history.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunRecord {
     /// The key that the record is stored under.
     pub id: String,
-    /// The [`Draft::id`] of the draft that was run.
+    /// The [`crate::Draft::id`] of the draft that was run.
     pub draft_id: String,
     /// The name that the draft had when it was run.
     pub draft_name: String,
@@ -98,14 +76,6 @@ pub struct RunRecord {
     /// best.
     #[serde(default)]
     pub is_borrowed: bool,
-}
-
-impl Stored for Draft {
-    const VERSION: u32 = 1;
-
-    fn project(&self) -> Option<&Project> {
-        Some(&self.project)
-    }
 }
 
 impl Stored for RunRecord {

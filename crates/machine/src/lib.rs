@@ -33,8 +33,7 @@ pub use guide::{Goal, Guide, Lesson};
 pub use layout::{Layout, Tensor};
 pub use machine::{Likelihood, Machine, MachineInfo, Rates, Recognition};
 pub use own_task::{
-    Argument, Cases, Figure, MAX_CASE_VALUES, OwnTask, OwnTaskSupport, TASK_FAULT, checks_itself,
-    is_task_file,
+    Argument, Cases, Figure, MAX_CASE_VALUES, OwnTask, OwnTaskSupport, checks_itself, is_task_file,
 };
 pub use parameter::Parameter;
 pub use problem::Problem;
@@ -45,4 +44,4 @@ pub use simulator::{
 };
 pub use stopwatch::{Stage, Stopwatch};
 pub use task::{Floor, Kernel, Milestone, Task};
-pub use verdict::{Evidence, Mismatch, Modelled, Outcome, Picture, Verdict};
+pub use verdict::{Evidence, Mismatch, Modelled, Outcome, Picture, TASK_FAULT, Verdict};

@@ -4,7 +4,8 @@ use cyclelab_source::Diagnostic;
 use cyclelab_trace::{GroupUse, Lineage};
 use serde::{Deserialize, Serialize};
 
-use crate::TASK_FAULT;
+/// The code of an error that lies in a task's own file, and not in the program that is tried on it.
+pub const TASK_FAULT: &str = "task-fault";
 
 /// How the check of a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ pub mod chrome;
 mod compare;
 mod diagnosis;
 mod flame;
+mod gaps;
 mod hierarchy;
 mod index;
 mod insights;
@@ -23,13 +24,14 @@ mod values;
 pub use chart::{Axis, Block, Chart, ChartKind, ChartView, Item};
 pub use compare::{Difference, compare};
 pub use diagnosis::{Diagnosis, Suspect};
+pub use gaps::{Gap, GapCause, GapTotals};
 pub use hierarchy::{Hierarchy, Node};
 pub use index::{CounterIndex, Pixel, SpanIndex, Window};
 pub use insights::{
     Advice, Bound, Breakdown, Insights, Metric, Occupancy, Occupant, Retimed, Roofline, StorageMap,
     TensorUse, Unfolded, WordUse,
 };
-pub use inspector::{DependenceKind, Detail, Features, Gap, GapCause, GapTotals, Inspector, Operand};
+pub use inspector::{DependenceKind, Detail, Features, Inspector, Operand};
 pub use model::{
     Counter, Dependences, Kind, MAX_SPANS, Moment, Span, SpanId, Timebase, Trace, Track, overlap,
 };

@@ -6,6 +6,7 @@ mod files;
 mod listen;
 mod markdown;
 mod messages;
+mod questions;
 mod recording;
 mod session;
 mod tools;

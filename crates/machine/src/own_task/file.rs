@@ -3,10 +3,7 @@
 use cyclelab_source::words::excerpt;
 use cyclelab_source::{Diagnostic, File, Language, Place};
 
-use crate::Catalog;
-
-/// The code of an error that lies in a task's own file, and not in the program that is tried on it.
-pub const TASK_FAULT: &str = "task-fault";
+use crate::{Catalog, TASK_FAULT};
 
 /// The lines of a Python file, each with its number. Any other file has none.
 fn python_lines(file: &File) -> impl Iterator<Item = (u32, &str)> {

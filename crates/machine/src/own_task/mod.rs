@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use cases::Cases;
 use cyclelab_source::File;
 use cyclelab_source::words::{excerpt, grouped};
-pub use file::{TASK_FAULT, checks_itself, is_task_file};
+pub use file::{checks_itself, is_task_file};
 pub(crate) use interning::intern;
 use serde::{Deserialize, Serialize};
 

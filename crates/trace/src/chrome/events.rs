@@ -7,29 +7,12 @@ use cyclelab_source::words::{count, grouped};
 use cyclelab_source::{Diagnostic, Origin, OriginId, SourceMap};
 use rustc_hash::FxHashMap;
 
-use super::check_size;
 use super::intervals::{self, Edge, Mark};
+use super::{Slice, check_size};
 use crate::MAX_SPANS;
 
 /// From this many microseconds on, a float no longer holds a time to the nanosecond.
 const LARGE_TIME: f64 = 1e12;
-
-/// An event that lasts for a time. Times are in microseconds, from an origin that all of a file's share.
-pub struct Slice<'a> {
-    /// The event's `name`.
-    pub name: Cow<'a, str>,
-    /// The event's `cat`, which is empty if it has none.
-    pub category: Cow<'a, str>,
-    /// When it begins.
-    pub start: f64,
-    /// When it ends, which is infinite if the file never says.
-    pub end: f64,
-    /// Where the event starts in the file, in bytes. No two slices have the same.
-    pub offset: u32,
-    /// Where the event's `args` start in the file, if it has any.
-    pub args_offset: Option<u32>,
-    pub(super) origin: OriginId,
-}
 
 /// The slices of one thread, or a process's async events of one category.
 #[derive(Default)]

@@ -4,13 +4,9 @@ use std::sync::Arc;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::literal::Reader;
-use cyclelab_source::words::megabytes;
 
 use super::events::{Events, scalars};
 use crate::{Inspector, Operand, SpanId, Trace};
-
-/// The size limit for a trace file that is imported, in bytes.
-pub const MAX_BYTES: u64 = 256 << 20;
 
 /// A trace that was read from a file. It keeps the file's text, and describes its spans from that.
 pub struct Imported {
@@ -18,16 +14,6 @@ pub struct Imported {
     text: Arc<str>,
     /// Where each span's event starts in `text`.
     offsets: Vec<u32>,
-}
-
-/// Fails if a trace file of `bytes` is over [`MAX_BYTES`], so that it can be refused before it is read.
-pub fn check_size(file: &str, bytes: u64) -> Result<(), Box<Diagnostic>> {
-    if bytes <= MAX_BYTES {
-        return Ok(());
-    }
-    let message =
-        format!("{file} is {}; the limit for a trace is {}", megabytes(bytes), megabytes(MAX_BYTES));
-    Err(Diagnostic::error("limit", message).into())
 }
 
 /// Reads `text` as Chrome trace events. `file` is its name, for messages.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::events::Slice;
+use super::Slice;
 
 /// How many of the open events with its id an end looks through for its own beginning.
 const MAX_CANDIDATES: usize = 64;

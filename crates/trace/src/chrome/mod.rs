@@ -5,7 +5,11 @@ mod events;
 mod export;
 mod import;
 mod intervals;
+mod limit;
+mod slice;
 
-pub use events::{CounterKey, Events, Instant, Slice, Thread};
+pub use events::{CounterKey, Events, Instant, Thread};
 pub use export::{export, export_with_markers};
-pub use import::{Imported, MAX_BYTES, check_size, import};
+pub use import::{Imported, import};
+pub use limit::{MAX_BYTES, check_size};
+pub use slice::Slice;

@@ -4,29 +4,14 @@ use std::cell::RefCell;
 
 use cyclelab_machine::{Problem, Source, Stage, Stopwatch};
 use cyclelab_source::{Diagnostic, File, Language};
-use cyclelab_vliw::{Config, Program, json};
+use cyclelab_vliw::{Config, json};
 use cyclelab_vliw_asm::{Memory, assemble_again};
 use cyclelab_vliw_pack::Options;
 
-use crate::{config, own_task, packing, python};
+use crate::constants::constants;
+use crate::{Built, config, packing, python};
 
 thread_local!(static LAST_LINES: RefCell<Memory> = RefCell::default());
-
-/// A program that has been built.
-pub struct Built {
-    /// The program, with every macro expanded.
-    pub program: Program,
-    /// The warnings from building it.
-    pub warnings: Vec<Diagnostic>,
-    /// Warnings that are shown only if the program turns out wrong, which they may then explain.
-    pub slips: Vec<Diagnostic>,
-}
-
-impl From<Program> for Built {
-    fn from(program: Program) -> Self {
-        Self { program, warnings: Vec::new(), slips: Vec::new() }
-    }
-}
 
 /// Builds a program for `problem`, and packs it: by its saved schedule, or else where its author has marked it. The
 /// error has the diagnostics of a source that does not build.
@@ -60,14 +45,6 @@ pub fn build_unpacked(
 pub(crate) fn assemble(problem: &Problem, file: &File) -> Result<Built, Vec<Diagnostic>> {
     let constants = constants(problem).into_iter().map(|(name, value)| (name, value.into()));
     assemble_text(file, &config(problem), &Vec::from_iter(constants))
-}
-
-/// A constant in capitals for each parameter, for `CORES`, and in a person's own task, for each array's address.
-pub(crate) fn constants(problem: &Problem) -> Vec<(String, u32)> {
-    let sizes = problem.parameters().map(|(parameter, size)| (parameter.name, size));
-    let sizes =
-        sizes.chain([("cores", config(problem).cores)]).map(|(name, size)| (name.to_uppercase(), size));
-    sizes.chain(own_task::addresses(problem)).collect()
 }
 
 fn assemble_text(

@@ -4,7 +4,9 @@
 #![warn(missing_docs)]
 
 mod build;
+mod built;
 mod check;
+mod constants;
 mod description;
 mod instance;
 mod own_task;
@@ -16,7 +18,8 @@ mod tasks;
 #[cfg(feature = "fault-trials")]
 pub mod trials;
 
-pub use build::{Built, build, build_unpacked, build_without_task};
+pub use build::{build, build_unpacked, build_without_task};
+pub use built::Built;
 pub use check::{Checked, check};
 pub use description::Vliw;
 pub use instance::Instance;

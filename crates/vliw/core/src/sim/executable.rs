@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::execute::Instruction;
 use super::lower::Lowering;
-use super::precheck;
 use crate::{BundleKind, Config, Program};
 
 /// What the simulator knows of one bundle before it runs.
@@ -46,7 +45,7 @@ impl Executable {
             let mut entry = Entry { first_instruction, cycles_before, stretch_end: 0, needs_precheck: true };
             if bundle < count {
                 cycles_before += u32::from(program.kind(bundle) != BundleKind::Free);
-                if !precheck::always_faults(&program, &config, bundle) {
+                if !always_faults(&program, &config, bundle) {
                     entry.needs_precheck = !lowering.lower(&program, bundle, &mut instructions);
                 }
             }
@@ -86,4 +85,10 @@ impl Executable {
     pub(super) fn instructions(&self) -> &[Instruction] {
         &self.0.instructions
     }
+}
+
+/// Whether the bundle is malformed or overfull, and so faults whatever the state.
+fn always_faults(program: &Program, config: &Config, bundle: u32) -> bool {
+    program.malformed(bundle).is_some()
+        || program.engine_lists(bundle).any(|list| list.len() > config.slot_limit(list[0].engine()) as usize)
 }

@@ -3,12 +3,6 @@
 use super::Cause;
 use crate::{Config, Engine, Program, Slot};
 
-/// Whether the bundle is malformed or overfull, and so faults whatever the state.
-pub(super) fn always_faults(program: &Program, config: &Config, bundle: u32) -> bool {
-    program.malformed(bundle).is_some()
-        || program.engine_lists(bundle).any(|list| list.len() > config.slot_limit(list[0].engine()) as usize)
-}
-
 /// The state that a bundle's slots read.
 pub(super) struct Before<'a> {
     pub config: &'a Config,

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use self::limits::Beliefs;
 use self::origins::Origins;
 use self::scratch::ScratchAsked;
-use crate::build::constants;
+use crate::constants::constants;
 use crate::{Built, config, instance};
 
 /// The file name that a solution has in the original take-home's repository.
