@@ -89,8 +89,27 @@ fn step(
         word!(0) = lanes::simple_word(op, word!(1), word!(2));
         return Some(());
     }
-    if (Op::VAdd..=Op::VEqual).contains(&op) {
-        vector!(0) = lanes::simple_vectors(vector!(1), vector!(2))[op as usize - Op::VAdd as usize];
+    // Eight results of a vector's width cost more than a branch, so the commonest vector operations have their own.
+    if op == Op::VXor {
+        vector!(0) = lanes::zip(vector!(1), vector!(2), |a, b| a ^ b);
+        return Some(());
+    }
+    if (Op::Broadcast..=Op::MultiplyAdd).contains(&op) {
+        vector!(0) = if op == Op::MultiplyAdd {
+            lanes::multiply_add(vector!(1), vector!(2), vector!(3))
+        } else {
+            [word!(1); VLEN]
+        };
+        return Some(());
+    }
+    if (Op::VAdd..=Op::VShr).contains(&op) {
+        if op == Op::VShr {
+            vector!(0) = lanes::shift(Op::VShr, vector!(1), vector!(2));
+        } else if op == Op::VShl {
+            vector!(0) = lanes::shift(Op::VShl, vector!(1), vector!(2));
+        } else {
+            vector!(0) = lanes::simple_vectors(vector!(1), vector!(2))[op as usize - Op::VAdd as usize];
+        }
         return Some(());
     }
 
@@ -119,21 +138,15 @@ fn step(
         }
         return Some(());
     }
-    if op == Op::MultiplyAdd {
-        vector!(0) = lanes::multiply_add(vector!(1), vector!(2), vector!(3));
-        return Some(());
-    }
 
     let non_zero = |divisors: Vector| (!divisors.contains(&0)).then_some(divisors);
     match op {
         Op::Div => word!(0) = word!(1).checked_div(word!(2))?,
         Op::Rem => word!(0) = word!(1).checked_rem(word!(2))?,
         Op::CeilDiv => word!(0) = word!(1).div_ceil(Some(word!(2)).filter(|&divisor| divisor != 0)?),
-        Op::VShl | Op::VShr => vector!(0) = lanes::shift(op, vector!(1), vector!(2)),
         Op::VDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a / b),
         Op::VRem => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, |a, b| a % b),
         Op::VCeilDiv => vector!(0) = lanes::zip(vector!(1), non_zero(vector!(2))?, u32::div_ceil),
-        Op::Broadcast => vector!(0) = [word!(1); VLEN],
         Op::Jump => control.pc = instruction.number().into(),
         Op::JumpIndirect => control.pc = word!(0).into(),
         Op::CondJump if word!(0) != 0 => control.pc = instruction.number().into(),
@@ -161,7 +174,7 @@ fn step(
         | Op::Shr => {}
         Op::VAdd | Op::VSub | Op::VMul | Op::VXor | Op::VAnd | Op::VOr | Op::VLess | Op::VEqual => {}
         Op::Const | Op::Load | Op::LoadOffset | Op::VLoad | Op::Store | Op::VStore => {}
-        Op::Select | Op::VSelect | Op::AddImm | Op::MultiplyAdd => {}
+        Op::Select | Op::VSelect | Op::AddImm | Op::Broadcast | Op::MultiplyAdd | Op::VShl | Op::VShr => {}
     }
     Some(())
 }

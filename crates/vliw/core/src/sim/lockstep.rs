@@ -69,7 +69,10 @@ impl Lockstep {
 }
 
 /// Runs a stretch that is followed by the bundle `next`, and gives the bundle to go on from.
-#[multiversion::multiversion(targets("x86_64+avx+avx2+bmi1+bmi2"))]
+#[multiversion::multiversion(targets(
+    "x86_64+avx+avx2+bmi1+bmi2+avx512f+avx512vl",
+    "x86_64+avx+avx2+bmi1+bmi2"
+))]
 fn execute(
     code: &[Instruction],
     scratch: &mut [Vector],
@@ -78,20 +81,49 @@ fn execute(
 ) -> Option<i64> {
     let mut is_halted = false;
     for instruction in code {
-        let [dest, a, b, c] = instruction.operands.map(usize::from);
-        let number = instruction.number();
-        macro_rules! vector {
-            ($start:expr) => {
-                *scratch.get_mut($start..)?.first_chunk_mut::<VLEN>()?
+        // Some processors expect a jump table to go the same way as last time, but learn the pattern of plain
+        // branches. So the operation is found by halving the range that it lies in.
+        macro_rules! bisect {
+            ($first:expr;) => {
+                step::<{ $first }>(instruction, scratch, memory, &mut next, &mut is_halted)?
+            };
+            ($first:expr; $half:literal $($rest:literal)*) => {
+                if (instruction.op as usize) < $first + $half {
+                    bisect!($first; $($rest)*)
+                } else {
+                    bisect!($first + $half; $($rest)*)
+                }
             };
         }
-        // Each of these applies one function to a word, or to the words of a vector.
-        macro_rules! on_word {
-            ($function:expr) => {
-                scratch[dest] = $function(scratch[a], scratch[b])
-            };
-        }
-        macro_rules! on_vector {
+        const { assert!(Op::ALL.len() <= 64) };
+        bisect!(0; 32 16 8 4 2 1);
+    }
+    Some(if is_halted { i64::MAX } else { next })
+}
+
+/// Carries out an instruction whose operation is number `OP`.
+#[inline(always)]
+fn step<const OP: usize>(
+    instruction: &Instruction,
+    scratch: &mut [Vector],
+    memory: &mut [Vector],
+    next: &mut i64,
+    is_halted: &mut bool,
+) -> Option<()> {
+    let [dest, a, b, c] = instruction.operands.map(usize::from);
+    let number = instruction.number();
+    macro_rules! vector {
+        ($start:expr) => {
+            *scratch.get_mut($start..)?.first_chunk_mut::<VLEN>()?
+        };
+    }
+    // Each of these applies one function to a word, or to the words of a vector.
+    macro_rules! on_word {
+        ($function:expr) => {
+            scratch[dest] = $function(scratch[a], scratch[b])
+        };
+    }
+    macro_rules! on_vector {
             ($function:expr $(, $third:ident)?) => {{
                 let mut result = [[0; VLEN]; VLEN];
                 let (x, y) = (scratch.get(a..)?.first_chunk::<VLEN>()?, scratch.get(b..)?.first_chunk::<VLEN>()?);
@@ -102,77 +134,75 @@ fn execute(
                 vector!(dest) = result;
             }};
         }
-        macro_rules! simple {
-            ($vector:ident) => {
-                |x, y| lanes::simple_vectors(x, y)[Op::$vector as usize - Op::VAdd as usize]
-            };
-        }
-        match instruction.op {
-            Op::Add => on_word!(simple!(VAdd)),
-            Op::Sub => on_word!(simple!(VSub)),
-            Op::Mul => on_word!(simple!(VMul)),
-            Op::Xor => on_word!(simple!(VXor)),
-            Op::And => on_word!(simple!(VAnd)),
-            Op::Or => on_word!(simple!(VOr)),
-            Op::Less => on_word!(simple!(VLess)),
-            Op::Equal => on_word!(simple!(VEqual)),
-            Op::Shl => on_word!(|x, y| lanes::shift(Op::VShl, x, y)),
-            Op::Shr => on_word!(|x, y| lanes::shift(Op::VShr, x, y)),
-            Op::VAdd => on_vector!(simple!(VAdd)),
-            Op::VSub => on_vector!(simple!(VSub)),
-            Op::VMul => on_vector!(simple!(VMul)),
-            Op::VXor => on_vector!(simple!(VXor)),
-            Op::VAnd => on_vector!(simple!(VAnd)),
-            Op::VOr => on_vector!(simple!(VOr)),
-            Op::VLess => on_vector!(simple!(VLess)),
-            Op::VEqual => on_vector!(simple!(VEqual)),
-            Op::VShl => on_vector!(|x, y| lanes::shift(Op::VShl, x, y)),
-            Op::VShr => on_vector!(|x, y| lanes::shift(Op::VShr, x, y)),
-            Op::MultiplyAdd => on_vector!(lanes::multiply_add, c),
-            Op::VSelect => on_vector!(lanes::select, c),
-            Op::Select => scratch[dest] = lanes::select(scratch[a], scratch[b], scratch[c]),
-            op @ (Op::Div | Op::CeilDiv | Op::Rem) => scratch[dest] = divide(op, scratch[a], scratch[b])?,
-            op @ (Op::VDiv | Op::VCeilDiv | Op::VRem) => {
-                let (x, y) = (vector!(a), vector!(b));
-                for word in 0..VLEN {
-                    scratch[dest + word] = divide(op, x[word], y[word])?;
-                }
-            }
-            Op::Broadcast => vector!(dest) = [scratch[a]; VLEN],
-            Op::Const => scratch[dest] = [number as u32; VLEN],
-            Op::AddImm => scratch[dest] = lanes::zip(scratch[a], [number as u32; VLEN], u32::wrapping_add),
-            Op::CoreId => scratch[dest] = [0; VLEN],
-            Op::Load | Op::LoadOffset => scratch[dest] = gather(memory, scratch[a], 0)?,
-            Op::VLoad => {
-                let addresses = scratch[a];
-                for word in 0..VLEN {
-                    scratch[dest + word] = gather(memory, addresses, word)?;
-                }
-            }
-            op @ (Op::Store | Op::VStore) => {
-                for word in 0..if op == Op::Store { 1 } else { VLEN } {
-                    for (input, address) in scratch[dest].into_iter().enumerate() {
-                        memory.get_mut((address as usize).checked_add(word)?)?[input] =
-                            scratch[a + word][input];
-                    }
-                }
-            }
-            Op::Jump => next = number.into(),
-            Op::JumpIndirect => next = shared(scratch[dest])?.into(),
-            Op::CondJump if shared(scratch[dest].map(|word| word != 0))? => next = number.into(),
-            Op::CondJumpRel if shared(scratch[dest].map(|word| word != 0))? => next += i64::from(number),
-            Op::Halt => is_halted = true,
-            Op::TraceWrite => return None,
-            Op::CondJump
-            | Op::CondJumpRel
-            | Op::Pause
-            | Op::Comment
-            | Op::Compare
-            | Op::VCompare
-            | Op::Assume => {}
-        }
+    macro_rules! simple {
+        ($vector:ident) => {
+            |x, y| lanes::simple_vectors(x, y)[Op::$vector as usize - Op::VAdd as usize]
+        };
     }
-    Some(if is_halted { i64::MAX } else { next })
+    match *Op::ALL.get(OP)? {
+        Op::Add => on_word!(simple!(VAdd)),
+        Op::Sub => on_word!(simple!(VSub)),
+        Op::Mul => on_word!(simple!(VMul)),
+        Op::Xor => on_word!(simple!(VXor)),
+        Op::And => on_word!(simple!(VAnd)),
+        Op::Or => on_word!(simple!(VOr)),
+        Op::Less => on_word!(simple!(VLess)),
+        Op::Equal => on_word!(simple!(VEqual)),
+        Op::Shl => on_word!(|x, y| lanes::shift(Op::VShl, x, y)),
+        Op::Shr => on_word!(|x, y| lanes::shift(Op::VShr, x, y)),
+        Op::VAdd => on_vector!(simple!(VAdd)),
+        Op::VSub => on_vector!(simple!(VSub)),
+        Op::VMul => on_vector!(simple!(VMul)),
+        Op::VXor => on_vector!(simple!(VXor)),
+        Op::VAnd => on_vector!(simple!(VAnd)),
+        Op::VOr => on_vector!(simple!(VOr)),
+        Op::VLess => on_vector!(simple!(VLess)),
+        Op::VEqual => on_vector!(simple!(VEqual)),
+        Op::VShl => on_vector!(|x, y| lanes::shift(Op::VShl, x, y)),
+        Op::VShr => on_vector!(|x, y| lanes::shift(Op::VShr, x, y)),
+        Op::MultiplyAdd => on_vector!(lanes::multiply_add, c),
+        Op::VSelect => on_vector!(lanes::select, c),
+        Op::Select => scratch[dest] = lanes::select(scratch[a], scratch[b], scratch[c]),
+        op @ (Op::Div | Op::CeilDiv | Op::Rem) => scratch[dest] = divide(op, scratch[a], scratch[b])?,
+        op @ (Op::VDiv | Op::VCeilDiv | Op::VRem) => {
+            let (x, y) = (vector!(a), vector!(b));
+            for word in 0..VLEN {
+                scratch[dest + word] = divide(op, x[word], y[word])?;
+            }
+        }
+        Op::Broadcast => vector!(dest) = [scratch[a]; VLEN],
+        Op::Const => scratch[dest] = [number as u32; VLEN],
+        Op::AddImm => scratch[dest] = lanes::zip(scratch[a], [number as u32; VLEN], u32::wrapping_add),
+        Op::CoreId => scratch[dest] = [0; VLEN],
+        Op::Load | Op::LoadOffset => scratch[dest] = gather(memory, scratch[a], 0)?,
+        Op::VLoad => {
+            let addresses = scratch[a];
+            for word in 0..VLEN {
+                scratch[dest + word] = gather(memory, addresses, word)?;
+            }
+        }
+        op @ (Op::Store | Op::VStore) => {
+            for word in 0..if op == Op::Store { 1 } else { VLEN } {
+                for (input, address) in scratch[dest].into_iter().enumerate() {
+                    memory.get_mut((address as usize).checked_add(word)?)?[input] = scratch[a + word][input];
+                }
+            }
+        }
+        Op::Jump => *next = number.into(),
+        Op::JumpIndirect => *next = shared(scratch[dest])?.into(),
+        Op::CondJump if shared(scratch[dest].map(|word| word != 0))? => *next = number.into(),
+        Op::CondJumpRel if shared(scratch[dest].map(|word| word != 0))? => *next += i64::from(number),
+        Op::Halt => *is_halted = true,
+        Op::TraceWrite => return None,
+        Op::CondJump
+        | Op::CondJumpRel
+        | Op::Pause
+        | Op::Comment
+        | Op::Compare
+        | Op::VCompare
+        | Op::Assume => {}
+    }
+    Some(())
 }
 
 /// The value that every input has, if they all have the same.
