@@ -58,11 +58,24 @@ impl Function {
     }
 }
 
+/// A constant operand. JSON has no infinity, so a string such as `"-inf"` is read as a number too.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub(crate) struct Number(pub f64);
+
+impl TryFrom<serde_json::Value> for Number {
+    type Error = &'static str;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
+        value.as_f64().or_else(|| value.as_str()?.parse().ok()).map(Self).ok_or("expected a number")
+    }
+}
+
 /// The elements of one operand, in row-major order.
 #[derive(Clone)]
 pub(crate) enum Values {
     Float(Vec<f32>),
-    Whole(Vec<i64>),
+    Integer(Vec<i64>),
 }
 
 trait Value: Copy + PartialOrd + From<bool> {
@@ -175,11 +188,8 @@ fn is_true<T: Value>(value: T) -> bool {
 
 fn modulo<T: Value>(dividend: T, divisor: T) -> T {
     let (remainder, zero) = (dividend.remainder(divisor), T::from(false));
-    if is_true(remainder) && (remainder < zero) != (divisor < zero) {
-        remainder.add(divisor)
-    } else {
-        remainder
-    }
+    let has_other_sign = is_true(remainder) && (remainder < zero) != (divisor < zero);
+    if has_other_sign { remainder.add(divisor) } else { remainder }
 }
 
 fn apply<T: Value>(function: Function, first: T, second: T) -> T {
@@ -200,13 +210,13 @@ impl Values {
     pub fn from_cells(cells: Vec<f32>, dtype: DType) -> Self {
         match dtype.is_float() {
             true => Self::Float(cells),
-            false => Self::Whole(cells.into_iter().map(|cell| dtype.wrap(cell.to_bits().into())).collect()),
+            false => Self::Integer(cells.into_iter().map(|cell| dtype.wrap(cell.to_bits().into())).collect()),
         }
     }
 
     pub fn number(number: f64, count: usize) -> Self {
         match number.fract() == 0.0 && (-3e9..5e9).contains(&number) {
-            true => Self::Whole(vec![number as i64; count]),
+            true => Self::Integer(vec![number as i64; count]),
             false => Self::Float(vec![number as f32; count]),
         }
     }
@@ -214,24 +224,24 @@ impl Values {
     pub fn into_cells(self) -> Vec<f32> {
         match self {
             Self::Float(values) => values,
-            Self::Whole(values) => values.into_iter().map(|value| f32::from_bits(value as u32)).collect(),
+            Self::Integer(values) => values.into_iter().map(|value| f32::from_bits(value as u32)).collect(),
         }
     }
 
     pub fn into_floats(self) -> Vec<f32> {
         match self {
             Self::Float(values) => values,
-            Self::Whole(values) => values.into_iter().map(|value| value as f32).collect(),
+            Self::Integer(values) => values.into_iter().map(|value| value as f32).collect(),
         }
     }
 
     pub fn rounded(self, dtype: DType) -> Self {
         match self {
             Self::Float(values) if !dtype.is_float() => {
-                Self::Whole(values.into_iter().map(|it| dtype.saturate(it)).collect())
+                Self::Integer(values.into_iter().map(|it| dtype.saturate(it)).collect())
             }
-            Self::Whole(values) if !dtype.is_float() => {
-                Self::Whole(values.into_iter().map(|it| dtype.wrap(it)).collect())
+            Self::Integer(values) if !dtype.is_float() => {
+                Self::Integer(values.into_iter().map(|it| dtype.wrap(it)).collect())
             }
             values => {
                 let mut floats = values.into_floats();
@@ -243,12 +253,19 @@ impl Values {
 
     pub fn combine(self, function: Function, other: Self) -> Self {
         match (self, other) {
-            (Self::Whole(first), Self::Whole(second))
+            (Self::Integer(first), Self::Integer(second))
                 if !matches!(function, Function::Divide | Function::Power | Function::Rsqrt) =>
             {
-                Self::Whole(combine(function, first, &second))
+                Self::Integer(combine(function, first, &second))
             }
             (first, second) => Self::Float(combine(function, first.into_floats(), &second.into_floats())),
+        }
+    }
+
+    pub fn into_doubles(self) -> Vec<f64> {
+        match self {
+            Self::Float(values) => values.into_iter().map(f64::from).collect(),
+            Self::Integer(values) => values.into_iter().map(|value| value as f64).collect(),
         }
     }
 
@@ -256,35 +273,32 @@ impl Values {
     pub fn reduce(self, function: Function, count: usize, scale: f32) -> Self {
         let reduced = match self {
             Self::Float(values) => Self::Float(reduce(function, &values, count)),
-            Self::Whole(values) => Self::Whole(reduce(function, &values, count)),
+            Self::Integer(values) => Self::Integer(reduce(function, &values, count)),
         };
         if scale == 1.0 {
-            reduced
-        } else {
-            reduced.combine(Function::Multiply, Self::number(scale.into(), count))
+            return reduced;
         }
+        reduced.combine(Function::Multiply, Self::number(scale.into(), count))
     }
 
     /// The values as integers. A float loses its fraction.
-    pub fn into_whole(self) -> Vec<i64> {
+    pub fn into_integers(self) -> Vec<i64> {
         match self {
             Self::Float(values) => values.into_iter().map(|value| value as i64).collect(),
-            Self::Whole(values) => values,
+            Self::Integer(values) => values,
         }
     }
 
     /// Keeps each value whose condition holds, and otherwise takes the matching one of `others`.
     pub fn selected(self, conditions: impl Iterator<Item = bool>, others: Self) -> Self {
         fn select<T: Copy>(mut kept: Vec<T>, conditions: impl Iterator<Item = bool>, others: &[T]) -> Vec<T> {
-            kept.iter_mut()
-                .zip(others)
-                .zip(conditions)
-                .filter(|(_, holds)| !holds)
-                .for_each(|((own, &other), _)| *own = other);
+            for ((own, &other), holds) in kept.iter_mut().zip(others).zip(conditions) {
+                *own = if holds { *own } else { other };
+            }
             kept
         }
         match (self, others) {
-            (Self::Whole(kept), Self::Whole(others)) => Self::Whole(select(kept, conditions, &others)),
+            (Self::Integer(kept), Self::Integer(others)) => Self::Integer(select(kept, conditions, &others)),
             (kept, others) => Self::Float(select(kept.into_floats(), conditions, &others.into_floats())),
         }
     }
@@ -292,7 +306,7 @@ impl Values {
     pub fn arranged(&self, order: impl Iterator<Item = usize>) -> Self {
         match self {
             Self::Float(values) => Self::Float(order.map(|index| values[index]).collect()),
-            Self::Whole(values) => Self::Whole(order.map(|index| values[index]).collect()),
+            Self::Integer(values) => Self::Integer(order.map(|index| values[index]).collect()),
         }
     }
 }

@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 use crate::DType;
 
 /// The number of partitions in SBUF and in PSUM, and so the limit on a tile's first axis.
-pub const PARTITIONS: u32 = 128;
+pub(crate) const PARTITIONS: u32 = 128;
 /// A compute engine's operands start at a multiple of this many partitions. [D]
 pub(crate) const QUADRANT: u32 = 32;
 /// The most strided axes that a compute engine can walk in each partition. [D]
 pub(crate) const MAX_FREE_AXES: usize = 4;
-pub(crate) const PSUM_BANKS: u32 = 8;
+const PSUM_BANKS: u32 = 8;
 pub(crate) const PSUM_BANK_BYTES: u32 = 2048;
+/// The size of each partition of PSUM.
+pub(crate) const PSUM_BYTES: u32 = PSUM_BANKS * PSUM_BANK_BYTES;
 /// The float32 values in a bank of each partition, and so the columns of a full matmul.
 pub(crate) const BANK_COLUMNS: u32 = PSUM_BANK_BYTES / 4;
 /// The most cores that one kernel runs on.
@@ -30,17 +32,20 @@ pub(crate) const MIN_CYCLES: u32 = 64;
 pub(crate) const MIN_ISSUE_CYCLES: u32 = 32;
 /// The fixed cycles added to a matmul with 16-bit inputs. [F]
 pub(crate) const MATMUL_CYCLES: u32 = 16;
-/// A float32 matmul takes this many passes [D], and this many more cycles for each stationary column. [F]
-pub(crate) const FLOAT32_MATMUL: (u32, u32) = (4, 2);
+/// The passes that a float32 matmul takes. [D]
+pub(crate) const FLOAT32_PASSES: u32 = 4;
+/// The further cycles that a float32 matmul takes for each stationary column. [F]
+pub(crate) const FLOAT32_COLUMN_CYCLES: u32 = 2;
 /// The first generation whose Tensor engine can take two rows of 8-bit floats in each partition. [D]
 pub(crate) const DOUBLE_ROW_GENERATION: u8 = 3;
 /// The fixed cycles added to each instruction on the GpSimd engine.
 pub(crate) const GPSIMD_CYCLES: u32 = 150;
 /// The least cycles of a copy whose address comes from a tile. [D]
 pub(crate) const INDIRECT_COPY_CYCLES: f64 = 600.0;
-/// The cycles that a reciprocal takes for each element of a partition [D], and as the old package's compiler
-/// builds it [F].
-pub(crate) const RECIPROCAL_CYCLES: (f64, f64) = (8.0, 3.0);
+/// The cycles that a reciprocal takes for each element of a partition. [D]
+pub(crate) const RECIPROCAL_CYCLES: f64 = 8.0;
+/// The cycles for each element of a reciprocal as the old package's compiler builds it. [F]
+pub(crate) const OLD_RECIPROCAL_CYCLES: f64 = 3.0;
 /// The side of the blocks that the Vector engine transposes. [D]
 pub(crate) const VECTOR_TRANSPOSE: u32 = 32;
 /// An innermost stride of more bytes than this doubles an instruction's time. [D for trn1]
@@ -53,8 +58,10 @@ pub(crate) const TRANSPOSING_IN_SBUF: f64 = 0.5 / 0.9;
 /// The nanoseconds from a transfer's last byte until other steps may use its data. [D]
 pub(crate) const TRANSFER_RESULT_NS: f64 = 300.0;
 
-/// How long a throttled Tensor engine runs at half its rate, and the idle time that starts that again. [D]
-pub(crate) const THROTTLE_NS: (f64, f64) = (3000.0, 1500.0);
+/// How long a throttled Tensor engine runs at half its rate. [D]
+pub(crate) const THROTTLED_NS: f64 = 3000.0;
+/// The idle time after which the Tensor engine is throttled again. [D]
+pub(crate) const IDLE_SPELL_NS: f64 = 1500.0;
 
 /// The most copies of a tile that the compiler rotates through. [A]
 pub(crate) const MAX_COPIES: u32 = 8;
@@ -155,7 +162,7 @@ pub const TRN2: Chip = Chip {
 };
 
 /// Trainium3, with NeuronCore-v4. No time from one has been published, so what is not documented is as on trn2.
-pub const TRN3: Chip = Chip {
+const TRN3: Chip = Chip {
     name: "trn3",
     generation: 4,
     max_moving_columns: 4096,
@@ -168,6 +175,13 @@ pub const TRN3: Chip = Chip {
     hbm_bytes_per_ns: 1160.0,
     ..TRN2
 };
+
+impl Chip {
+    /// The first chip whose NeuronCore has at least the version `generation`.
+    pub(crate) fn first_with(generation: u8) -> Option<&'static Self> {
+        CHIPS.iter().copied().find(|chip| chip.generation >= generation)
+    }
+}
 
 /// The fixed costs of launching a kernel and of triggering its transfers, in nanoseconds.
 #[derive(Debug, PartialEq)]
@@ -292,7 +306,7 @@ impl Target {
     /// moving `bytes` at the DMA engines' peak. Each includes the launch's fixed time.
     pub fn least_nanoseconds(self, flops: f64, dtype: DType, bytes: f64) -> [f64; 2] {
         let passes = match dtype {
-            DType::Float32 => f64::from(FLOAT32_MATMUL.0),
+            DType::Float32 => f64::from(FLOAT32_PASSES),
             _ if dtype.float8().is_some() && self.chip.generation >= DOUBLE_ROW_GENERATION => 0.5,
             _ => 1.0,
         };

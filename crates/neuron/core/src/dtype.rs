@@ -3,6 +3,9 @@
 use half::{bf16, f16};
 use serde::{Deserialize, Serialize};
 
+use self::DType::*;
+use crate::minifloat::{E2M1, E4M3, E4M3_FINITE, E5M2, Minifloat};
+
 /// The type of a tensor's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,10 +52,6 @@ pub enum DType {
     #[serde(rename = "float4_e2m1fn_x4")]
     PackedE2m1,
 }
-
-use DType::*;
-
-use crate::minifloat::{E2M1, E4M3, E4M3_FINITE, E5M2, Minifloat};
 
 impl DType {
     /// Every element type, with the short name that messages use.

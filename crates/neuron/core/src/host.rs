@@ -55,9 +55,8 @@ fn run(request: &[u8], random_inputs: RandomInputs) -> Result<Vec<u8>, Box<Diagn
     let printed = computed.as_ref().map_or("", |computed| &computed.printed);
     let head = json!({ "error": null, "microseconds": microseconds, "printed": printed, "outputs": Vec::from_iter(outputs) });
     let mut reply = format!("{head}\n").into_bytes();
-    computed
-        .iter()
-        .flat_map(|it| &it.outputs)
-        .for_each(|array| reply.extend(bytemuck::cast_slice(&array.cells)));
+    for array in computed.iter().flat_map(|it| &it.outputs) {
+        reply.extend(bytemuck::cast_slice(&array.cells));
+    }
     Ok(reply)
 }

@@ -21,7 +21,8 @@ mod schedule;
 mod values;
 
 pub use checker::{BAD_SCHEDULE, check_schedule};
-pub use chip::{CHIPS, Chip, Descriptors, Engine, PARTITIONS, TRN1, TRN2, TRN3, Target};
+use chip::PARTITIONS;
+pub use chip::{CHIPS, Chip, Descriptors, Engine, TRN1, TRN2, Target};
 pub use dtype::DType;
 pub use lineage::output_lineage;
 pub use lint::{CORRUPTING_WARNINGS, lint};

@@ -17,16 +17,17 @@ pub(crate) struct Lifetimes {
     /// Every life, in order of its first op. A tensor in HBM has only one.
     pub lives: Vec<Life>,
     /// For each operand of the program, the life that it uses.
-    life_ids: Vec<LifeId>,
+    pub life_ids: Vec<LifeId>,
     /// For each tensor, whether every operation treats all of its partitions alike.
     is_uniform: Vec<bool>,
 }
 
 impl Lifetimes {
     pub fn new(program: &Program) -> Self {
-        let (mut lives, mut life_ids) = (Vec::<Life>::new(), vec![NEVER; program.operand_count()]);
-        let (mut current, mut is_uniform) =
-            (vec![NEVER; program.tensors.len()], vec![true; program.tensors.len()]);
+        let mut lives = Vec::<Life>::new();
+        let mut life_ids = vec![NEVER; program.operand_count()];
+        let mut current = vec![NEVER; program.tensors.len()];
+        let mut is_uniform = vec![true; program.tensors.len()];
         for op in program.op_ids() {
             // Sources come first, so that a tile which is updated in place keeps its life.
             for view in program.uses(op) {

@@ -44,14 +44,12 @@ pub(crate) fn follow(program: &Program, view: &View, index: usize, before: OpId)
             let is_marked =
                 |position: &i64| marks.get(places(site, *position)).is_some_and(|it| it.contains(&true));
             let mut marked = (0..i64::from(site.elements)).filter(is_marked);
+            // A tile in PSUM starts as zeros, so adding to it is no mistake.
+            let is_to_tell = site.memory != Memory::Psum && !unwritten.contains(&site.name);
             if matches!(site.role, Role::Input | Role::Constant) {
                 let bounds = inputs.of(site);
                 marked.for_each(|position| bounds.add(site, position));
-            } else if site.memory != Memory::Psum
-                && !unwritten.contains(&site.name)
-                && marked.next().is_some()
-            {
-                // A tile in PSUM starts as zeros, so adding to it is no mistake.
+            } else if is_to_tell && marked.next().is_some() {
                 unwritten.push(site.name.clone());
             }
         }
@@ -116,11 +114,7 @@ impl<'a> Search<'a> {
         }
         let site = self.program.site(view.tensor);
         let wanted = self.wanted.entry(Region::of(view.tensor, view.site)).or_insert_with(|| {
-            let size = if site.address.is_some() {
-                DIRECT_PITCH * PARTITIONS as usize
-            } else {
-                site.elements as usize
-            };
+            let size = site.address.map_or(site.elements as usize, |_| DIRECT_PITCH * PARTITIONS as usize);
             // Memory that is zeroed and never touched costs little, but it is not free.
             self.work += size as u64 / 64;
             Wanted { sites: Vec::new(), marks: vec![false; size], count: 0 }
@@ -137,13 +131,17 @@ impl<'a> Search<'a> {
     fn undo(&mut self, op: OpId) {
         let program = self.program;
         let form = program.form(op);
+        let has_shared_indices = form.indexed().any(|(_, index)| index.is_shared);
+        let first_index_tile = form.operands.len() - form.index_count;
         let mut needs = Vec::new();
         for (at, result) in program.results(op).enumerate() {
             let is_total = at >= form.operation.row().results;
-            let adds = if is_total {
-                result.is_read
-            } else {
-                form.operation.instruction().accumulates() || matches!(form.operation, Operation::Barrier(_))
+            let adds = match is_total {
+                true => result.is_read,
+                false => {
+                    form.operation.instruction().accumulates()
+                        || matches!(form.operation, Operation::Barrier(_))
+                }
             };
             let Some(made) = self.take_written(&result, adds) else { continue };
             let step = self.step(op);
@@ -151,8 +149,12 @@ impl<'a> Search<'a> {
             step.written.add_marked(&result, &made);
             for (index, source) in program.sources(op).enumerate() {
                 let size = (source.partitions() as usize, source.width() as usize);
-                let mapping =
-                    if is_total { Mapping::SameRow } else { form.operation.instruction().mapping(index) };
+                let mapping = match is_total {
+                    // A tile of shared indices has a shape of its own, and each element's index may lie in another partition.
+                    _ if has_shared_indices && form.written + index >= first_index_tile => Mapping::Any,
+                    true => Mapping::SameRow,
+                    false => form.operation.mapping(index),
+                };
                 let marks = mapping.sources(&made, result.width() as usize, size);
                 step.read.add_marked(&source, &marks);
                 needs.push((source, marks));
@@ -174,13 +176,8 @@ impl<'a> Search<'a> {
         self.work += u64::from(result.count());
         let mut made = vec![false; result.count() as usize];
         result.for_each_indexed(|index, position| {
-            for mark in wanted
-                .marks
-                .get_mut(places(result.site, position))
-                .into_iter()
-                .flatten()
-                .filter(|mark| **mark)
-            {
+            let marks = wanted.marks.get_mut(places(result.site, position)).unwrap_or_default();
+            for mark in marks.iter_mut().filter(|mark| **mark) {
                 made[index] = true;
                 *mark = adds;
                 wanted.count -= usize::from(!adds);
@@ -194,19 +191,16 @@ impl<'a> Search<'a> {
 
     fn step(&mut self, op: OpId) -> &mut Step {
         let (origin, operation) = (self.program.origin(op), self.program.operation_name(op));
-        let known = self.steps.iter().position(|step| (step.origin, step.operation) == (origin, operation));
         self.work += self.steps.len() as u64;
-        let index = known.unwrap_or(self.steps.len());
-        if known.is_none() {
-            self.steps.push(Step {
-                origin,
-                operation,
-                runs: 0,
-                written: Names::default(),
-                read: Names::default(),
-            });
-        }
-        &mut self.steps[index]
+        let new = || Step { origin, operation, runs: 0, written: Names::default(), read: Names::default() };
+        find_or_push(&mut self.steps, |step| (step.origin, step.operation) == (origin, operation), new)
+    }
+}
+
+fn find_or_push<T>(list: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> &mut T {
+    match list.iter().position(is_wanted) {
+        Some(index) => &mut list[index],
+        None => list.push_mut(new()),
     }
 }
 
@@ -221,12 +215,8 @@ struct Bounds {
 
 impl Names {
     fn of(&mut self, site: &Site) -> &mut Bounds {
-        let known = self.0.iter().position(|it| it.name == site.name && it.axes.len() == site.shape.len());
-        let index = known.unwrap_or(self.0.len());
-        if known.is_none() {
-            self.0.push(Bounds { name: site.name.clone(), axes: vec![0..0; site.shape.len()] });
-        }
-        &mut self.0[index]
+        let new = || Bounds { name: site.name.clone(), axes: vec![0..0; site.shape.len()] };
+        find_or_push(&mut self.0, |it| it.name == site.name && it.axes.len() == site.shape.len(), new)
     }
 
     fn add_marked(&mut self, view: &View, marks: &[bool]) {
@@ -255,11 +245,8 @@ impl Bounds {
         for (range, &size) in self.axes.iter_mut().zip(&site.shape).rev() {
             let index = rest % size;
             rest /= size;
-            *range = if range.end == 0 {
-                index..index + 1
-            } else {
-                range.start.min(index)..range.end.max(index + 1)
-            };
+            let start = if range.end == 0 { index } else { range.start.min(index) };
+            *range = start..range.end.max(index + 1);
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::program::{Access, Memory, OpId, Package, Program, Role, RunningLoops,
 pub const CORRUPTING_WARNINGS: [&str; 3] = ["allocation-overlap", "loop-rebinding", "unwritten-read"];
 const MAX_WARNINGS_PER_CODE: usize = 5;
 /// The most elements that a tensor may have and be followed one by one. More would delay the verdict.
-const LARGEST_FOLLOWED: usize = 1 << 24;
+const MAX_FOLLOWED_ELEMENTS: usize = 1 << 24;
 /// The most visits to elements in all. Past this or `MAX_STAMPS`, no element is followed any further.
 const MAX_VISITS: usize = 1 << 30;
 /// The most stamps that are held at once.
@@ -72,10 +72,10 @@ pub(crate) fn lint_with(program: &Program, lifetimes: &Lifetimes) -> Vec<Diagnos
         }
     }
     // In today's package, placing two tiles at one address is the way to make them alias.
-    if program.package == Package::Old {
-        (0..PARTITIONS)
-            .step_by(QUADRANT as usize)
-            .for_each(|first| linter.find_overlaps(first..first + QUADRANT));
+    if program.first_direct_site().is_some() {
+        for first in (0..PARTITIONS).step_by(QUADRANT as usize) {
+            linter.find_overlaps(first..first + QUADRANT);
+        }
     }
     linter.find_unwritten_outputs();
     linter.warnings
@@ -149,7 +149,7 @@ impl Linter<'_> {
         for view in program.uses(op) {
             if matches!(view.site.role, Role::Input | Role::Constant) && !view.is_written
                 || view.access != Access::Plain
-                || lifetimes.positions(&view) > LARGEST_FOLLOWED
+                || lifetimes.positions(&view) > MAX_FOLLOWED_ELEMENTS
             {
                 continue;
             } else if !self.afford(&view) {
@@ -161,16 +161,15 @@ impl Linter<'_> {
             let is_other_turn =
                 |other: OpId| self.loops.earlier_turns().iter().any(|ops| ops.contains(&other));
             let (mut is_unwritten, mut clash) = (false, None);
+            let [same_writes, crossed_reads] = ["write the same elements", "read one another's elements"];
             writes.visit(&view, lifetimes, |writer| {
                 is_unwritten |= writer == NEVER;
-                let what =
-                    if view.is_written { "write the same elements" } else { "read one another's elements" };
+                let what = if view.is_written { same_writes } else { crossed_reads };
                 clash = clash.or(is_other_turn(writer).then_some((writer, what)));
             });
             if view.is_written {
                 reads.visit(&view, lifetimes, |reader| {
-                    clash =
-                        clash.or(is_other_turn(reader).then_some((reader, "read one another's elements")));
+                    clash = clash.or(is_other_turn(reader).then_some((reader, crossed_reads)));
                 });
                 writes.stamp(&view, lifetimes, op);
             } else if !self.loops.earlier_turns().is_empty() && !is_update {
@@ -205,26 +204,22 @@ impl Linter<'_> {
 
     fn find_unwritten_outputs(&mut self) {
         let (program, lifetimes) = (self.program, self.lifetimes);
-        for view in program
-            .outputs
-            .iter()
-            .map(|output| program.output_view(output))
-            .filter(|view| view.site.role != Role::Input && view.access == Access::Plain)
-        {
-            if lifetimes.positions(&view) > LARGEST_FOLLOWED || !self.afford(&view) {
+        for view in program.outputs.iter().map(|output| program.output_view(output)) {
+            let is_followed = view.site.role != Role::Input && view.access == Access::Plain;
+            if !is_followed || lifetimes.positions(&view) > MAX_FOLLOWED_ELEMENTS || !self.afford(&view) {
                 continue;
             }
             let mut is_unwritten = false;
             if let Some([writes, _]) = self.stamps.get(&view.tensor) {
                 writes.visit(&view, lifetimes, |writer| is_unwritten |= writer == NEVER);
             }
-            let warning = Diagnostic::warning(
-                "unwritten-output",
-                format!("part of `{}`, which the kernel returns, is never stored to", view.site.name),
-            );
-            self.warnings.extend(is_unwritten.then(|| {
-                warning.hint("Does a loop stop short of a ragged edge?").at(program.site_places(view.site))
-            }));
+            if is_unwritten {
+                let message =
+                    format!("part of `{}`, which the kernel returns, is never stored to", view.site.name);
+                let warning = Diagnostic::warning("unwritten-output", message)
+                    .hint("Does a loop stop short of a ragged edge?");
+                self.warnings.push(warning.at(program.site_places(view.site)));
+            }
         }
     }
 
@@ -263,10 +258,10 @@ impl Linter<'_> {
                     Some(place) => format!("`{}` (line {})", site.name, place.line),
                     None => format!("`{}`", site.name),
                 });
-                let memory = memory.name();
+                let (memory, last) = (memory.name(), end - 1);
+                let place = format!("bytes {first} to {last} of each {memory} partition");
                 format!(
-                    "{later} overwrites {earlier} while it is still needed: both are allocated at bytes {first} to {} of each {memory} partition",
-                    end - 1
+                    "{later} overwrites {earlier} while it is still needed: both are allocated at {place}"
                 )
             };
             let hint =
@@ -287,17 +282,14 @@ impl Linter<'_> {
         hint: &str,
     ) -> Option<&mut Diagnostic> {
         let is_new = self.warned.insert((code, self.program.origin(op).index()));
-        if !is_new
-            || self.warnings.iter().filter(|warning| warning.code == code).count() >= MAX_WARNINGS_PER_CODE
-        {
+        let told = || self.warnings.iter().filter(|warning| warning.code == code).count();
+        if !is_new || told() >= MAX_WARNINGS_PER_CODE {
             return None;
         }
         let [own, others] = [op, other].map(|op| self.program.places(op));
-        let also = others
-            .first()
-            .filter(|&place| Some(place) != own.first())
-            .map(|it| format!(", with line {}", it.line));
-        let warning = Diagnostic::warning(code, message() + &also.unwrap_or_default()).hint(hint).at(own);
+        let elsewhere = others.first().filter(|&place| Some(place) != own.first());
+        let also = elsewhere.map(|it| format!(", with line {}", it.line)).unwrap_or_default();
+        let warning = Diagnostic::warning(code, message() + &also).hint(hint).at(own);
         (!self.warnings.contains(&warning)).then(|| self.warnings.push_mut(warning))
     }
 }

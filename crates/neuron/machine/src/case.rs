@@ -67,25 +67,23 @@ impl Sign {
 impl Case {
     /// A case that needs no matmul, and whose result has the shape `output` and the first input's type.
     pub(crate) fn new(inputs: Vec<Input>, output: &[u32]) -> Self {
-        let output =
-            Some(Input::new("result", output, inputs.first().map_or(DType::Float32, |first| first.dtype)));
-        Self {
-            inputs,
-            keywords: Vec::new(),
-            output,
-            signs: &[Sign::Positive, Sign::Signed],
-            flops: 0.0,
-            has_derived_inputs: false,
-        }
+        let output = Input::new("result", output, inputs[0].dtype);
+        Self { output: Some(output), signs: &[Sign::Positive, Sign::Signed], ..Self::of_inputs(inputs) }
+    }
+
+    /// A call of which only the inputs are known. They are signed.
+    pub(crate) fn of_inputs(inputs: Vec<Input>) -> Self {
+        let (keywords, signs) = (Vec::new(), &[Sign::Signed]);
+        Self { inputs, keywords, output: None, signs, flops: 0.0, has_derived_inputs: false }
     }
 
     /// The call that a program was recorded for, where nothing is known of its result.
-    pub(crate) fn of_program(program: &Program, signs: &'static [Sign]) -> Self {
+    pub(crate) fn of_program(program: &Program) -> Self {
         let inputs = program.inputs().map(|site| Input {
             may_be_negative: site.dtype.is_float(),
             ..Input::new(&site.name, &site.shape, site.dtype)
         });
-        Self { output: None, signs, ..Self::new(inputs.collect(), &[]) }
+        Self::of_inputs(inputs.collect())
     }
 
     /// Says how many FLOPs of matmuls the case needs, which its floor and its MFU follow from.
@@ -134,16 +132,9 @@ impl Input {
             (Some(terms), Sign::Positive) if self.dtype != DType::Float32 => terms / 4.0,
             _ => self.scale,
         };
-        let (least, span) = if sign == Sign::Positive || !self.may_be_negative {
-            (0.0, scale)
-        } else {
-            (-scale, 2.0 * scale)
-        };
+        let is_signed = sign == Sign::Signed && self.may_be_negative;
+        let (least, span) = if is_signed { (-scale, 2.0 * scale) } else { (0.0, scale) };
         let value = |_| least + span * (random.next_u32() >> 8) as f32 / (1 << 24) as f32;
-        Array::from_floats(
-            self.shape.clone(),
-            self.dtype,
-            (0..self.shape.iter().product()).map(value).collect(),
-        )
+        Array::from_floats(self.shape.clone(), self.dtype, (0..self.elements()).map(value).collect())
     }
 }

@@ -75,42 +75,27 @@ pub(super) fn compare<T: Copy + Display + Into<f64>>(
         }
     };
     let region = Vec::from_iter((0..sizes.len()).map(along));
-    let within = if region.iter().all(|axis| axis == ":") {
-        String::new()
-    } else {
-        format!(", all within `[{}]`", region.join(", "))
-    };
-    let index =
-        Vec::from_iter(sizes.iter().zip(&strides).map(|(size, stride)| (first / stride % size).to_string()))
-            .join(", ");
+    let is_all = region.iter().all(|axis| axis == ":");
+    let within = if is_all { String::new() } else { format!(", all within `[{}]`", region.join(", ")) };
+    let index = (0..sizes.len()).map(|axis| (first / strides[axis] % sizes[axis]).to_string());
+    let index = Vec::from_iter(index).join(", ");
     let (count, total, found, expected) =
         (grouped(wrong().count()), grouped(is_wrong.len()), found[first], expected[first]);
     let description = format!(
         "{count} of {total} values are wrong{within}. The first, `[{index}]`, is {found}, not {expected}"
     );
 
-    let last = sizes.len() - 1;
-    let pictures = match sizes[..] {
-        [size] => {
-            let columns = size.div_ceil(MAX_ROWS / 4).max(size.min(MAX_COLUMNS));
-            vec![draw(
-                format!("In rows of {}", grouped(columns)),
-                &is_wrong,
-                (columns, size.div_ceil(columns)),
-                (1, columns),
-            )]
-        }
-        _ => {
-            let axes = |down: usize| {
-                draw(
-                    format!("Axis {down} down, axis {} across", down + 1),
-                    &is_wrong,
-                    (strides[down], sizes[down]),
-                    (strides[down + 1], sizes[down + 1]),
-                )
-            };
-            (0..last).rev().take(2).map(axes).collect()
-        }
+    let pictures = if let [size] = sizes[..] {
+        let columns = size.div_ceil(MAX_ROWS / 4).max(size.min(MAX_COLUMNS));
+        let title = format!("In rows of {}", grouped(columns));
+        vec![draw(title, &is_wrong, (columns, size.div_ceil(columns)), (1, columns))]
+    } else {
+        let axis = |axis: usize| (strides[axis], sizes[axis]);
+        let picture = |down: usize| {
+            let title = format!("Axis {down} down, axis {} across", down + 1);
+            draw(title, &is_wrong, axis(down), axis(down + 1))
+        };
+        (0..sizes.len().saturating_sub(1)).rev().take(2).map(picture).collect()
     };
     Some(Mismatch { first, description, pictures })
 }

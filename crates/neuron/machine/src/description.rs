@@ -12,10 +12,7 @@ use crate::case::Input;
 use crate::given::Given;
 use crate::settings::{ARGUMENTS, CHIP, DMA, INPUTS, SETTINGS, target};
 use crate::tasks::{CUSTOM, TASKS, cases, functions, guessable};
-use crate::{own_task, python};
-
-/// One modelled NeuronCore of a Trainium chip.
-pub struct NeuronCore;
+use crate::{NeuronCore, own_task, python};
 
 static INFO: MachineInfo = MachineInfo {
     statement_page: "tile-tasks",
@@ -55,12 +52,12 @@ impl Machine for NeuronCore {
         let Problem { task, setup, .. } = problem;
         problem.own_task().map_or(Ok(()), own_task::check_types)?;
         Given::parse_all(problem)?;
-        let has_inputs = self.has_given_inputs(setup);
+
         let target = target(problem);
         let broken = if target.descriptors == Descriptors::Dynamic && !target.chip.has_dynamic_descriptors {
             let able = CHIPS.iter().filter(|chip| chip.has_dynamic_descriptors).map(|chip| chip.name);
             format!("has dynamic DMA descriptors only on {}", Vec::from_iter(able).join(" and "))
-        } else if has_inputs && *task != CUSTOM {
+        } else if self.has_given_inputs(setup) && *task != CUSTOM {
             format!("has inputs of its own; to give others, use the task `{}`", CUSTOM.id)
         } else {
             return Ok(());
@@ -96,10 +93,8 @@ impl Machine for NeuronCore {
     }
 
     fn likely_parameters(&self, files: &[File]) -> Vec<(&'static str, &'static str)> {
-        let chip = files
-            .iter()
-            .find_map(named_chip)
-            .or(files.iter().any(is_of_the_trn2_course).then_some(TRN2.name));
+        let of_course = files.iter().any(is_of_the_trn2_course).then_some(TRN2.name);
+        let chip = files.iter().find_map(named_chip).or(of_course);
         Vec::from_iter(chip.map(|chip| (CHIP.name, chip)))
     }
 
@@ -116,9 +111,8 @@ impl Machine for NeuronCore {
         let case = cases(problem).into_iter().next()?;
         let tensor = |it: Input| Tensor { name: it.name, shape: it.shape, element_type: it.dtype.name() };
         let own_outputs = problem.own_task().into_iter().flat_map(|own| &own.outputs).map(own_task::array);
-        Some(Layout::Tensors(
-            case.inputs.into_iter().chain(case.output).chain(own_outputs).map(tensor).collect(),
-        ))
+        let arrays = case.inputs.into_iter().chain(case.output).chain(own_outputs);
+        Some(Layout::Tensors(arrays.map(tensor).collect()))
     }
 
     fn rates(&self, problem: &Problem) -> Option<Rates> {

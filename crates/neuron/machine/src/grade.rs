@@ -24,16 +24,16 @@ impl From<Box<Diagnostic>> for Failure {
 }
 
 /// A wrong result, with any warnings that may explain it.
-pub(crate) fn wrong(program: &Program, error: Diagnostic, evidence: Vec<Evidence>) -> Failure {
+fn wrong(program: &Program, error: Diagnostic, evidence: Vec<Evidence>) -> Failure {
     let causes =
         lint(program).into_iter().filter(|warning| CORRUPTING_WARNINGS.contains(&warning.code.as_str()));
     Failure { outcome: Outcome::Wrong, diagnostics: causes.chain([error]).collect(), evidence }
 }
 
 /// An error about a whole result, at the store of its first element.
-fn misshapen(program: &Program, output: usize, code: &str, message: String) -> Failure {
+pub(crate) fn misshapen(program: &Program, output: usize, error: Diagnostic) -> Failure {
     let places = program.writer(&program.outputs[output], 0).unwrap_or_default();
-    wrong(program, Diagnostic::error(code, message).at(places), Vec::new())
+    wrong(program, error.at(places), Vec::new())
 }
 
 /// Whether an array has a shape, apart from axes of size 1.
@@ -48,7 +48,7 @@ pub(crate) fn check_row_major(program: &Program, output: usize) -> Result<(), Fa
         return Ok(());
     }
     let message = "the kernel returns a strided view, but the result must lie in HBM in row-major order";
-    Err(misshapen(program, output, "wrong-layout", message.to_owned()))
+    Err(misshapen(program, output, Diagnostic::error("wrong-layout", message)))
 }
 
 /// Grades the one result that a built-in task has.
@@ -62,17 +62,14 @@ pub(crate) fn grade(
     if outputs.len() != 1 || !has_shape(&outputs[0], &wanted.shape) {
         let shapes = Vec::from_iter(outputs.iter().map(|output| tuple(&output.shape))).join(" and ");
         let message = format!("the kernel gives {shapes}, but the result should be {}", tuple(&wanted.shape));
-        return Err(misshapen(program, 0, "wrong-shape", message));
+        return Err(misshapen(program, 0, Diagnostic::error("wrong-shape", message)));
     }
     check_row_major(program, 0)?;
     let own = outputs[0].dtype;
     if own.bytes() < wanted.dtype.bytes() {
-        let message = format!(
-            "the result is {}, which is narrower than the task's {}",
-            own.name(),
-            wanted.dtype.name()
-        );
-        return Err(misshapen(program, 0, "wrong-layout", message));
+        let (own, wanted) = (own.name(), wanted.dtype.name());
+        let message = format!("the result is {own}, which is narrower than the task's {wanted}");
+        return Err(misshapen(program, 0, Diagnostic::error("wrong-layout", message)));
     }
     let (found, tolerance) = (outputs.remove(0).into_floats(), Tolerance::new(wanted.dtype, sign, expected));
     compare_output(program, 0, [&found, expected], &wanted.shape, tolerance, &format!("on {}", sign.inputs()))
@@ -90,10 +87,9 @@ pub(crate) fn compare_output<T: Copy + Display + Into<f64>>(
     let Some(mismatch) = compare(found, expected, shape, tolerance) else { return Ok(()) };
     let output = &program.outputs[output];
     let writer = program.writer(output, mismatch.first);
-    let cause = if writer.is_some() {
-        "This is the store that wrote it."
-    } else {
-        "No store writes it. Does a loop stop short?"
+    let cause = match writer {
+        Some(_) => "This is the store that wrote it.",
+        None => "No store writes it. Does a loop stop short?",
     };
     let error = Diagnostic::error("wrong-result", format!("{context}, {}", mismatch.description)).hint(cause);
     // With no store to blame, the last one is the likeliest to have stopped short.

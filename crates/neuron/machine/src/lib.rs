@@ -19,6 +19,8 @@ mod time;
 mod trial;
 mod verify;
 
-pub use description::NeuronCore;
 pub use settings::Depth;
 pub use simulator::NeuronSimulator;
+
+/// One modelled NeuronCore of a Trainium chip.
+pub struct NeuronCore;

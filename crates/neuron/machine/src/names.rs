@@ -57,19 +57,13 @@ fn the_manual_lists_every_function_and_instruction() {
     let mut last_modules = "";
     for Listed { modules, signature, summary, ops } in listed() {
         if std::mem::replace(&mut last_modules, modules) != modules {
-            _ = write!(
-                page,
-                "\n## {}\n\n| name | does | instructions |\n|---|---|---|\n",
-                modules.replace(' ', " and ")
-            );
+            let title = modules.replace(' ', " and ");
+            _ = write!(page, "\n## {title}\n\n| name | does | instructions |\n|---|---|---|\n");
         }
         let name =
             |op| instructions.iter().find(|it| it.0 == op).map(|it| format!("`{}`", it.1[0])).expect(op);
-        _ = writeln!(
-            page,
-            "| `{signature}` | {summary} | {} |",
-            Vec::from_iter(ops.into_iter().map(name)).join(", ")
-        );
+        let made = Vec::from_iter(ops.into_iter().map(name)).join(", ");
+        _ = writeln!(page, "| `{signature}` | {summary} | {made} |");
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/nki-reference.md");
     if std::env::var_os("CYCLELAB_BLESS").is_some() {

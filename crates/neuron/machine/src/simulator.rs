@@ -30,12 +30,8 @@ impl Simulator for NeuronSimulator {
         stopwatch: &mut Stopwatch,
     ) -> Result<Box<dyn Measurement>, Vec<Diagnostic>> {
         let timed = time(problem, source, stopwatch)?;
-        Ok(Box::new(NeuronMeasurement {
-            has_values_to_check: verify::has_values(&timed),
-            timed,
-            inputs,
-            ready: Rc::default(),
-        }))
+        let has_values_to_check = verify::has_values(&timed);
+        Ok(Box::new(NeuronMeasurement { timed, inputs, ready: Rc::default(), has_values_to_check }))
     }
 
     fn convert(&self, problem: &Problem, source: Source, _: Language, _: bool) -> Result<Written, ToolError> {

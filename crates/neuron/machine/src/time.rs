@@ -1,12 +1,12 @@
 //! The quick half of judging a kernel: its modelled time, and its warnings.
 
 use cyclelab_machine::{Modelled, Outcome, Problem, Source, Stage, Stopwatch, Verdict};
-use cyclelab_neuron::{Engine, Program, Schedule, Site, Totals, tuple};
+use cyclelab_neuron::{Engine, Program, Schedule, Totals, tuple};
 use cyclelab_source::{Diagnostic, File};
 use cyclelab_trace::GroupUse;
 
 use crate::Depth;
-use crate::case::{Case, Input};
+use crate::case::Case;
 use crate::description::is_tile_source;
 use crate::python::{self, Recorded};
 use crate::settings::target;
@@ -60,10 +60,8 @@ pub(crate) fn time(
     let Some(program) = programs.first() else { return Err(not_built(failure)) };
     // Typed arguments may be numbers too, and only recording the kernel tells which of them are arrays.
     let is_known = |case: &&Case| case.output.is_some() || source.python.is_none();
-    let fits = programs
-        .iter()
-        .zip(cases.iter().filter(is_known))
-        .try_for_each(|(program, case)| check_inputs(program, case));
+    let mut known = programs.iter().zip(cases.iter().filter(is_known));
+    let fits = known.try_for_each(|(program, case)| check_inputs(program, case));
     let schedule = fits
         .and_then(|()| stopwatch.time(Stage::Simulate, || Schedule::new(program, target)))
         .map_err(|error| not_built(Some(*error)))?;
@@ -86,8 +84,9 @@ pub(crate) fn time(
         (assertion.code, assertion.message) =
             ("wrong-result".to_owned(), format!("the script's own check failed{detail}"));
     }
-    let failure = failure
-        .map(|error| cases.get(programs.len()).into_iter().fold(error, |error, case| on_case(case, error)));
+    if let Some(case) = cases.get(programs.len()) {
+        failure = failure.map(|error| on_case(case, error));
+    }
     let outcome = match failure {
         Some(_) if is_assertion => Outcome::Wrong,
         Some(_) => Outcome::Fault,
@@ -105,17 +104,17 @@ pub(crate) fn time(
 
 /// Checks that a program takes a case's inputs. A kernel may take its result as one more argument.
 fn check_inputs(program: &Program, case: &Case) -> Result<(), Box<Diagnostic>> {
-    let is_same = |(own, wanted): (&Site, &Input)| own.shape == wanted.shape && own.dtype == wanted.dtype;
-    let (count, wanted) = (program.inputs().count(), || case.inputs.iter().chain(&case.output));
-    if (case.inputs.len()..=wanted().count()).contains(&count) && program.inputs().zip(wanted()).all(is_same)
-    {
+    let own = Vec::from_iter(program.inputs().map(|it| (&it.shape, it.dtype)));
+    let wanted = Vec::from_iter(case.inputs.iter().chain(&case.output).map(|it| (&it.shape, it.dtype)));
+    let given = &wanted[..case.inputs.len()];
+    if own == given || own == wanted {
         return Ok(());
     }
-    let own = Vec::from_iter(program.inputs().map(|it| format!("{} {}", tuple(&it.shape), it.dtype.name())));
-    let wanted =
-        Vec::from_iter(case.inputs.iter().map(|it| format!("{} {}", tuple(&it.shape), it.dtype.name())));
-    let message = format!("the program takes {}, but the task gives {}", own.join(", "), wanted.join(", "));
-    Err(Diagnostic::error("wrong-inputs", message)
-        .hint("Run it with the task and the settings that it was made for.")
-        .into())
+    let [own, given] = [&own[..], given].map(|arrays| {
+        Vec::from_iter(arrays.iter().map(|(shape, dtype)| format!("{} {}", tuple(shape), dtype.name())))
+            .join(", ")
+    });
+    let error =
+        Diagnostic::error("wrong-inputs", format!("the program takes {own}, but the task gives {given}"));
+    Err(error.hint("Run it with the task and the settings that it was made for.").into())
 }

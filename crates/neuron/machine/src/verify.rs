@@ -19,7 +19,7 @@ use crate::{Depth, own_task};
 const JUDGING_WORK: f64 = 2e10;
 /// The work of making, moving and comparing a byte: it takes about as long as this many FLOPs of a matmul.
 const BYTE_WORK: f64 = 64.0;
-const FEWEST_JUDGED_INPUTS: u32 = 2;
+const MIN_JUDGED_INPUTS: u32 = 2;
 
 struct Checker<'a> {
     problem: &'a Problem,
@@ -47,7 +47,7 @@ pub(crate) fn verify(timed: &mut Timed, ready: &Trials, on_progress: &mut dyn Fn
         && case.output.is_none()
         && timed.problem.cases.is_none()
     {
-        *case = Case::of_program(&timed.programs[0], case.signs);
+        *case = Case::of_program(&timed.programs[0]);
     }
     verify_cases(timed, &cases, 1, ready, on_progress)
 }
@@ -58,7 +58,7 @@ pub(crate) fn judge(timed: &mut Timed, wanted: u32) -> String {
     let case = cases(&timed.problem).swap_remove(0);
     let bytes: u64 = case.inputs.iter().chain(&case.output).map(Input::bytes).sum();
     let affordable = (JUDGING_WORK / (case.flops + BYTE_WORK * bytes as f64)) as u32;
-    let rounds = affordable.clamp(FEWEST_JUDGED_INPUTS, wanted).div_ceil(case.signs.len() as u32);
+    let rounds = affordable.clamp(MIN_JUDGED_INPUTS, wanted).div_ceil(case.signs.len() as u32);
     let printed = verify_cases(timed, &[case], rounds, &Trials::new(), &mut |_| {});
     // Any other entry is refused already, and may be too large to follow byte by byte.
     if timed.verdict.is_correct()
@@ -81,15 +81,15 @@ fn verify_cases(
         let trials = timed.problem.cases.as_ref().map_or(rounds * case.signs.len() as u32, |own| own.count());
         Ok((check_limits(program)? + if ready.is_empty() { case.flops } else { 0.0 }) * f64::from(trials))
     };
-    let works =
-        match timed.programs.iter().zip(cases).map(work).collect::<Result<Vec<f64>, Box<Diagnostic>>>() {
-            Ok(works) => works,
-            Err(error) => {
-                verdict.outcome = Outcome::Fault;
-                verdict.diagnostics.insert(0, *error);
-                return String::new();
-            }
-        };
+    let works: Result<Vec<f64>, Box<Diagnostic>> = timed.programs.iter().zip(cases).map(work).collect();
+    let works = match works {
+        Ok(works) => works,
+        Err(error) => {
+            verdict.outcome = Outcome::Fault;
+            verdict.diagnostics.insert(0, *error);
+            return String::new();
+        }
+    };
     // The quickest goes first, since a mistake shows in most of them.
     let mut order: Vec<_> = (0..works.len()).collect();
     order.sort_by(|&a, &b| works[a].total_cmp(&works[b]));
@@ -98,15 +98,9 @@ fn verify_cases(
         done += work;
         on_progress((done / total).min(1.0));
     };
-    let mut checker = Checker {
-        problem: &timed.problem,
-        on_work,
-        rounds,
-        ready,
-        printed: None,
-        passed: 0,
-        notes: Vec::new(),
-    };
+    let problem = &timed.problem;
+    let mut checker =
+        Checker { problem, on_work, rounds, ready, printed: None, passed: 0, notes: Vec::new() };
     let checked = order.into_iter().try_for_each(|index| {
         checker.check(&timed.programs[index], &cases[index], index).map_err(|mut failure| {
             let error = failure.diagnostics.pop_if(|_| cases.len() > 1);
@@ -174,16 +168,14 @@ impl Checker<'_> {
 
 /// The cells of a program's inputs. If it takes its result as one more argument, that starts unwritten.
 fn input_cells(program: &Program, arrays: Vec<Array>) -> Vec<Vec<f32>> {
-    let result = program
-        .inputs()
-        .nth(arrays.len())
-        .map(|site| vec![f32::NAN; site.shape.iter().product::<u32>() as usize]);
+    let result = program.inputs().nth(arrays.len());
+    let result = result.map(|site| vec![f32::NAN; site.shape.iter().product::<u32>() as usize]);
     arrays.into_iter().map(|array| array.cells).chain(result).collect()
 }
 
 /// The cells of the random inputs that a kernel with typed arguments is run on.
 pub(crate) fn random_inputs(program: &Program, seed: u64) -> Vec<Vec<f32>> {
-    input_cells(program, Case::of_program(program, &[]).arrays(Sign::Signed, seed))
+    input_cells(program, Case::of_program(program).arrays(Sign::Signed, seed))
 }
 
 /// The inputs on which the profiler shows values: the first that the timed case is checked on.
@@ -193,9 +185,7 @@ pub(crate) fn first_inputs(problem: Problem) -> Inputs {
         return Inputs { description, make: Box::new(move |_| own_task::input_cells(&own, &cases, 0)) };
     }
     let Some(case) = cases(&problem).into_iter().next() else {
-        let make = move |program: &Program| {
-            input_cells(program, Case::of_program(program, &[]).arrays(Sign::Signed, problem.input_seed(0)))
-        };
+        let make = move |program: &Program| random_inputs(program, problem.input_seed(0));
         let description =
             "The inputs are random values from −1 to 1, not the script's own arrays.".to_owned();
         return Inputs { description, make: Box::new(make) };
@@ -228,8 +218,6 @@ fn summarise(output: Array) -> Diagnostic {
     if others.is_empty() {
         return Diagnostic::note("result", message);
     }
-    Diagnostic::warning(
-        "not-finite",
-        format!("{message}, apart from {} unwritten, NaN or infinite", count(others.len(), "value")),
-    )
+    let others = count(others.len(), "value");
+    Diagnostic::warning("not-finite", format!("{message}, apart from {others} unwritten, NaN or infinite"))
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Violation;
 use crate::PARTITIONS;
-use crate::chip::{PSUM_BANK_BYTES, PSUM_BANKS};
+use crate::chip::PSUM_BYTES;
 use crate::lifetimes::{LifeId, NEVER};
 use crate::program::{self, Memory, Program, View};
 use crate::schedule::{Queue, Residency, Schedule, Step, StepId};
@@ -52,13 +52,14 @@ struct Memories<'a> {
 
 pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violation> {
     let steps = &schedule.steps;
+
     let mut is_written = vec![false; program.tensors.len()];
     let mut last_uses = vec![NEVER; program.tensors.len()];
     for view in program.op_ids().flat_map(|op| program.views(op)) {
         is_written[view.tensor as usize] |= view.is_written;
         last_uses[view.tensor as usize] = view.operand as u32;
     }
-    let sizes = [schedule.target.chip.sbuf_bytes, PSUM_BANKS * PSUM_BANK_BYTES];
+    let sizes = [schedule.target.chip.sbuf_bytes, PSUM_BYTES];
     let mut memories = Memories {
         program,
         schedule,
@@ -69,7 +70,7 @@ pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violat
     };
     for (id, step) in (0..).zip(steps) {
         let access = |is_write| Access { steps, step: id, is_write };
-        if let Some(residency) = step.spill.map(|residency| &schedule.residencies[residency as usize]) {
+        if let Some(residency) = schedule.spilled(step) {
             let is_save = step.is_save;
             memories.last_spills[residency.tensor as usize] = residency.life;
             memories.use_spill(residency.life, access(is_save))?;
@@ -100,7 +101,7 @@ impl Memories<'_> {
                 self.tensors.entry(view.tensor).or_insert_with(|| vec![UNUSED; site.elements as usize]);
             return for_each_range(view, |_, elements| access.record(&mut cells[elements]));
         }
-        let Some(residency) = schedule.residencies.get(schedule.residency_ids[view.operand] as usize) else {
+        let Some(residency) = schedule.residency_of(view) else {
             return self.use_spill(self.last_spills[view.tensor as usize], access);
         };
         if view.is_indirect {
@@ -228,9 +229,7 @@ impl Access<'_> {
             return Ok(());
         }
         let uses = if self.is_write { "writes" } else { "reads" };
-        Err(Violation {
-            step: self.step,
-            cause: format!("{uses} bytes before step {earlier} has {used} them"),
-        })
+        let cause = format!("{uses} bytes before step {earlier} has {used} them");
+        Err(Violation { step: self.step, cause })
     }
 }

@@ -1,10 +1,10 @@
 //! Follows each tile's contents from place to place, in program order.
 
 use super::{Violation, require};
-use crate::chip::{PSUM_BANK_BYTES, PSUM_BANKS};
+use crate::chip::PSUM_BYTES;
 use crate::lifetimes::{LifeId, NEVER};
 use crate::program::{Memory, Program, View};
-use crate::schedule::{ResidencyId, Schedule, StepId};
+use crate::schedule::{Residency, ResidencyId, Schedule, StepId};
 
 /// Where a tile's present contents are.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +34,7 @@ struct Placement<'a> {
 }
 
 pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violation> {
-    let sizes = [schedule.target.chip.sbuf_bytes, PSUM_BANKS * PSUM_BANK_BYTES];
+    let sizes = [schedule.target.chip.sbuf_bytes, PSUM_BYTES];
     let mut placement = Placement {
         program,
         schedule,
@@ -47,8 +47,7 @@ pub(super) fn check(program: &Program, schedule: &Schedule) -> Result<(), Violat
             placement.spill(id, residency, step.is_save)?;
             continue;
         }
-        let sources_first = program.uses(step.op);
-        for view in sources_first.filter(|view| view.site.is_on_chip()) {
+        for view in program.uses(step.op).filter(|view| view.site.is_on_chip()) {
             placement.operand(id, &view)?;
         }
     }
@@ -87,11 +86,8 @@ impl Placement<'_> {
             self.contents[view.tensor as usize] = Contents { on_chip: Some(id), spilled_to: None };
         }
         let replaces_all = view.is_whole() && !view.is_read;
-        require(
-            replaces_all || on_chip.is_none_or(|home| home == id),
-            step,
-            "uses a tile whose contents are elsewhere",
-        )
+        let is_here = replaces_all || on_chip.is_none_or(|home| home == id);
+        require(is_here, step, "uses a tile whose contents are elsewhere")
     }
 
     /// Checks that a residency holds its bytes. It takes them when it is first used, and nothing else may
@@ -107,14 +103,12 @@ impl Placement<'_> {
             let fits = residency.extents.iter().all(|extent| extent.end as usize <= owners.len());
             require(fits && size >= site.partition_bytes(), step, "uses a tile that does not fit its place")?;
             for extent in &residency.extents {
-                for bytes in owners[extent.start as usize..extent.end as usize].chunk_by_mut(ResidencyId::eq)
-                {
+                let taken = &mut owners[extent.start as usize..extent.end as usize];
+                for bytes in taken.chunk_by_mut(ResidencyId::eq) {
                     // Tiles that the kernel placed itself may share bytes.
-                    let is_direct = |tensor| program.site(tensor).address.is_some();
-                    let earlier = residencies.get(bytes[0] as usize);
-                    if earlier
-                        .is_some_and(|earlier| !(is_direct(earlier.tensor) && is_direct(residency.tensor)))
-                    {
+                    let may_share =
+                        |other: &Residency| site.address.and(program.site(other.tensor).address).is_some();
+                    if residencies.get(bytes[0] as usize).is_some_and(|earlier| !may_share(earlier)) {
                         self.claims[bytes[0] as usize] = Claim::Overwritten;
                     }
                     bytes.fill(id);

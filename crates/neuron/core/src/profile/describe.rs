@@ -3,7 +3,6 @@
 use cyclelab_source::words::{count, grouped};
 use cyclelab_trace::{Operand, Timebase};
 
-use crate::lifetimes::NEVER;
 use crate::program::{Program, View};
 use crate::schedule::{Queue, Schedule, Step, Wait};
 
@@ -19,8 +18,8 @@ pub(super) fn kind(program: &Program, step: &Step) -> &'static str {
 
 pub(super) fn label(program: &Program, schedule: &Schedule, step: &Step) -> String {
     let kind = kind(program, step);
-    if let Some(residency) = step.spill {
-        return format!("{kind} {}", program.site(schedule.residencies[residency as usize].tensor).name);
+    if let Some(tile) = schedule.spilled(step) {
+        return format!("{kind} {}", program.site(tile.tensor).name);
     }
     let mut labels = program.views(step.op).map(|view| view.label());
     let (target, sources) = (labels.next().unwrap_or_default(), Vec::from_iter(labels).join(", "));
@@ -54,7 +53,7 @@ pub(super) fn facts(
     let (time, cost) = (|nanoseconds| Timebase::Modelled(1.0).instant(nanoseconds), &step.cost);
     let mut facts = vec![("waited for", wait(program, schedule, step))];
     if step.is_transfer() {
-        let rate = cost.bytes() as f64 / (step.work.end - step.work.start);
+        let rate = cost.bytes() as f64 / step.duration();
         let runs = format!(
             "{} of {}, in each of {}",
             count(cost.partition_runs, "run"),
@@ -62,19 +61,18 @@ pub(super) fn facts(
             count(cost.partitions.len(), "partition")
         );
         facts.extend([("queue", cost.queue.name().to_owned()), ("triggered", time(step.start))]);
-        if step.behind != NEVER {
+        if step.behind.is_some() {
             let queued = step.work.start - step.start - cost.descriptors.launch().latency;
             facts.push(("then queued", format!("{} for the DMA engines", time(queued.max(0.0)))));
         }
         facts.extend([("size", format!("{} at {rate:.1} GB/s", count(cost.bytes(), "byte"))), ("in", runs)]);
     } else {
-        let cycles = (cost.busy * schedule.target.ghz(cost.queue.engine())).round() as u64;
+        let cycles = schedule.busy_cycles(step).round() as u64;
         let doubled = if cost.is_strided { ", doubled by a wide stride" } else { "" };
-        let throttled = step.work.end - step.work.start - cost.busy;
-        facts.extend(
-            (throttled > 0.5)
-                .then(|| ("throttled", format!("{} more, after an idle spell", time(throttled)))),
-        );
+        let throttled = step.duration() - cost.busy;
+        if throttled > 0.5 {
+            facts.push(("throttled", format!("{} more, after an idle spell", time(throttled))));
+        }
         facts.push(("busy", format!("{} of its own clock{doubled}", count(cycles, "cycle"))));
     }
     let function = program.form(step.op).operation.instruction().function().filter(|_| step.spill.is_none());
@@ -82,10 +80,8 @@ pub(super) fn facts(
     facts.push(("result ready", time(step.done)));
 
     let operand = |view: View| {
-        let residency = schedule.residencies.get(schedule.residency_ids[view.operand] as usize);
-        let address = residency
-            .map(|residency| format!(" at byte {}", grouped(residency.extents[0].start)))
-            .unwrap_or_default();
+        let start = schedule.residency_of(&view).map(|residency| grouped(residency.extents[0].start));
+        let address = start.map(|start| format!(" at byte {start}")).unwrap_or_default();
         let name = format!("{}, {} in {}{address}", view.label(), view.dtype.name(), view.site.memory.name());
         Operand { name, is_written: view.is_written, values: Vec::new() }
     };

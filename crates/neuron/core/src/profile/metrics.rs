@@ -4,7 +4,7 @@ use cyclelab_trace::{Metric, Roofline};
 
 use super::Totals;
 use super::totals::any_active;
-use crate::chip::FLOAT32_MATMUL;
+use crate::chip::FLOAT32_PASSES;
 use crate::program::instructions::Work;
 use crate::{DType, Engine, Program, Schedule};
 
@@ -68,7 +68,7 @@ pub(super) fn roofline(program: &Program, schedule: &Schedule, totals: &Totals) 
     let of = |work| program.op_ids().filter(move |&op| program.form(op).operation.row().work == work);
     let (engine, flops, peak) = if totals.model_flops > 0 {
         let is_wide = of(Work::Matmul).all(|op| program.input(op).dtype == DType::Float32);
-        let (engine, passes) = if is_wide { ("Tensor, fp32", FLOAT32_MATMUL.0) } else { ("Tensor", 1) };
+        let (engine, passes) = if is_wide { ("Tensor, fp32", FLOAT32_PASSES) } else { ("Tensor", 1) };
         (engine, totals.model_flops as f64, target.peak_flops_per_ns() / f64::from(passes))
     } else {
         let elements = of(Work::Arithmetic).map(|op| f64::from(program.input(op).count())).sum();

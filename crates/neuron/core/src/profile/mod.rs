@@ -20,6 +20,7 @@ use cyclelab_trace::{
 pub use tiles::Inputs;
 pub use totals::Totals;
 
+use self::advice::Adviser;
 use self::tiles::Tiles;
 use self::timeline::Timeline;
 use crate::schedule::{Rules, Step, StepId, Wait};
@@ -60,22 +61,13 @@ impl Profile {
                 Engine::Tensor | Engine::Vector | Engine::Scalar | Engine::GpSimd => "its instructions",
             };
             let least = totals.least[engine as usize];
-            let working = format!(
-                "{} for {work}, and the launch",
-                self.timeline.trace.timebase.length(least / self.timeline.tick_ns)
-            );
-            bound(
-                format!("{} engine", engine.name()),
-                if least > 0.0 { least + launch } else { 0.0 },
-                working,
-            )
+            let working = format!("{} for {work}, and the launch", self.timeline.length(least));
+            let nanoseconds = if least > 0.0 { least + launch } else { 0.0 };
+            bound(format!("{} engine", engine.name()), nanoseconds, working)
         };
         let mut bounds = Engine::ALL.map(of_engine).to_vec();
-        bounds.push(bound(
-            "launch".to_owned(),
-            launch,
-            "the fixed time before and after every kernel".to_owned(),
-        ));
+        let working = "the fixed time before and after every kernel".to_owned();
+        bounds.push(bound("launch".to_owned(), launch, working));
         bounds.sort_by_key(|bound| std::cmp::Reverse(bound.ticks));
         bounds
     }
@@ -84,8 +76,9 @@ impl Profile {
         self.schedule.step(self.timeline.steps[span as usize])
     }
 
-    fn is_trigger(&self, span: SpanId) -> bool {
-        self.timeline.trace.kind(span).group == Engine::Sync as u16
+    /// The tick at which the launch ends and the first instruction may start.
+    fn launch_end(&self) -> u32 {
+        self.timeline.ticks(self.schedule.target.launch().prologue)
     }
 
     /// Why the track of `span` was empty before it.
@@ -105,7 +98,7 @@ impl Profile {
         let mut add = |track: usize, cause: GapCause, ticks: u32| {
             totals[usize::from(trace.tracks[track].group)].by_cause[cause as usize] += u64::from(ticks);
         };
-        let launch = self.timeline.ticks(self.schedule.target.launch().prologue);
+        let launch = self.launch_end();
         let mut ends = vec![launch; trace.tracks.len()];
         for (id, span) in (0..).zip(&trace.spans) {
             let end = std::mem::replace(&mut ends[usize::from(span.track)], span.end());
@@ -139,7 +132,7 @@ impl Inspector for Profile {
     }
 
     fn label(&self, span: SpanId) -> String {
-        let trigger = if self.is_trigger(span) { "trigger " } else { "" };
+        let trigger = if self.trace().kind(span).group == Engine::Sync as u16 { "trigger " } else { "" };
         format!("{trigger}{}", describe::label(&self.program, &self.schedule, self.step(span)))
     }
 
@@ -157,37 +150,30 @@ impl Inspector for Profile {
             candidate,
             blocker: None,
         };
-        if time < self.timeline.ticks(self.schedule.target.launch().prologue) {
-            return Some(gap(
-                GapCause::Overhead,
-                "The runtime is still launching the kernel. Every kernel pays this.",
-            ));
+        if time < self.launch_end() {
+            let explanation = "The runtime is still launching the kernel. Every kernel pays this.";
+            return Some(gap(GapCause::Overhead, explanation));
         }
         let Some(next) = candidate else {
             return Some(gap(GapCause::NothingLeft, "This queue has done all of its work."));
         };
         let step = self.step(next);
-        let explanation = format!(
-            "Its next instruction waits for {}.",
-            describe::wait(&self.program, &self.schedule, step)
-        );
-        Some(Gap {
-            blocker: step.wait.step().and_then(|step| self.timeline.span_of(step)),
-            ..gap(self.cause_before(next), &explanation)
-        })
+        let awaited = describe::wait(&self.program, &self.schedule, step);
+        let explanation = format!("Its next instruction waits for {awaited}.");
+        let blocker = step.wait.step().and_then(|step| self.timeline.span_of(step));
+        Some(Gap { blocker, ..gap(self.cause_before(next), &explanation) })
     }
 
     fn insights(&mut self) -> Insights {
         let Self { program, schedule, timeline, .. } = &*self;
         let (totals, path) = (Totals::new(program, schedule), schedule.critical_path());
-        let mut critical_path: Vec<_> = path.iter().filter_map(|&step| timeline.span_of(step)).collect();
-        critical_path.sort_unstable();
+
         Insights {
             bounds: self.bounds(&totals),
             phases: Vec::new(),
-            critical_path,
+            critical_path: timeline.spans_of(&path),
             gaps: self.gap_totals(),
-            advice: advice::all(program, schedule, timeline, &totals, &path),
+            advice: Adviser { program, schedule, timeline, totals: &totals, path: &path }.all(),
             storage: None,
             occupancy: Some(occupancy::largest(program, schedule)),
             roofline: metrics::roofline(program, schedule, &totals),
@@ -215,10 +201,8 @@ impl Inspector for Profile {
     fn retime_without(&mut self, spans: &[SpanId]) -> Option<Retimed> {
         let steps = spans.iter().map(|&span| self.timeline.steps[span as usize]);
         let method = "The model is run again with those instructions taking no time. All else keeps its engine and its bytes, and a transfer is free with its trigger.";
-        Some(Retimed {
-            ticks: self.timeline.ticks(self.schedule.retime(Rules::REAL, steps)).into(),
-            method: method.to_owned(),
-        })
+        let ticks = self.timeline.ticks(self.schedule.retime(Rules::REAL, steps)).into();
+        Some(Retimed { ticks, method: method.to_owned() })
     }
 
     /// What the step last waited for, and the transfer that its data queued behind.
@@ -229,28 +213,19 @@ impl Inspector for Profile {
             Wait::Queue(other) | Wait::Lock(other) => Some((other, DependenceKind::Resource)),
             Wait::Launch | Wait::Data(_) => None,
         };
-        let queued =
-            (step.behind != crate::lifetimes::NEVER).then_some((step.behind, DependenceKind::Resource));
-        let mut blockers = Vec::from_iter(
-            waited
-                .into_iter()
-                .chain(queued)
-                .filter_map(|(step, kind)| Some((self.timeline.span_of(step)?, kind))),
-        );
+        let steps = waited.into_iter().chain(step.behind.map(|other| (other, DependenceKind::Resource)));
+        let mut blockers =
+            Vec::from_iter(steps.filter_map(|(step, kind)| Some((self.timeline.span_of(step)?, kind))));
         blockers.dedup();
         blockers
     }
 
     fn neighbours(&self, span: SpanId) -> [Option<SpanId>; 2] {
-        let own = self.timeline.steps[span as usize];
-        let is_instruction = |step: &StepId| {
-            self.schedule.step(*step).spill.is_none() && !self.schedule.step(*step).is_hoisted()
-        };
-        let steps = [
-            (0..own).rfind(is_instruction),
-            (own + 1..self.schedule.steps.len() as StepId).find(is_instruction),
-        ];
-        steps.map(|step| self.timeline.span_of(step?))
+        let own = self.timeline.steps[span as usize] as usize;
+        let is_instruction = |step: &Step| step.spill.is_none() && !step.is_hoisted();
+        let before = self.schedule.steps[..own].iter().rposition(is_instruction);
+        let after = self.schedule.steps[own + 1..].iter().position(is_instruction).map(|at| own + 1 + at);
+        [before, after].map(|step| self.timeline.span_of(step? as StepId))
     }
 
     fn tile_values(&mut self, element: Element) -> Result<TileValues, String> {

@@ -1,37 +1,17 @@
 //! What takes up SBUF and PSUM: which tile lies where, and when.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use cyclelab_source::words::grouped;
 use cyclelab_trace::{Block, Chart, Item, Occupancy, Occupant};
 
 use super::timeline::Timeline;
-use crate::chip::{PSUM_BANK_BYTES, PSUM_BANKS};
+use crate::chip::PSUM_BYTES;
 use crate::lifetimes::NEVER;
 use crate::program::{Memory, Program, Site, tuple};
-use crate::schedule::{Schedule, StepId};
+use crate::schedule::Schedule;
 
 const MAX_OCCUPANTS: usize = 20;
-
-/// For each residency, the modelled time from the first write to it until its last use is done, and the step of
-/// that write.
-pub(super) fn residency_times(program: &Program, schedule: &Schedule) -> Vec<(Range<f64>, StepId)> {
-    let mut times = vec![(f64::INFINITY..0.0, NEVER); schedule.residencies.len()];
-    for (id, step) in (0..).zip(&schedule.steps) {
-        let own = program
-            .views(step.op)
-            .filter(|_| step.spill.is_none())
-            .map(|view| schedule.residency_ids[view.operand]);
-        for residency in own.chain(step.spill) {
-            if let Some((time, first_step)) = times.get_mut(residency as usize) {
-                *time = time.start.min(step.start)..time.end.max(step.done);
-                *first_step = id.min(*first_step);
-            }
-        }
-    }
-    times
-}
 
 /// The program's tensors as a person counts them. Each block of a directly allocated tensor has a site of its
 /// own, but all have one name and one line.
@@ -57,7 +37,7 @@ impl<'a> Variables<'a> {
     }
 
     pub fn of_tensor(&self, program: &Program, tensor: u32) -> usize {
-        self.of_site[program.tensors[tensor as usize] as usize]
+        self.of_site[program.site_id(tensor)]
     }
 }
 
@@ -72,11 +52,9 @@ fn item(program: &Program, site: &Site) -> Item {
 pub(super) fn largest(program: &Program, schedule: &Schedule) -> Occupancy {
     let variables = Variables::new(program);
     let mut copies = vec![0; variables.sites.len()];
-    variables
-        .of_site
-        .iter()
-        .zip(&schedule.copies)
-        .for_each(|(&variable, &own)| copies[variable] += own.max(1));
+    for (&variable, &own) in variables.of_site.iter().zip(&schedule.copies) {
+        copies[variable] += own.max(1);
+    }
     let occupant = |(site, copies): (&Site, u32)| {
         let Item { name, place } = item(program, site);
         Occupant { name, place, copies, bytes: u64::from(copies) * site.partition_bytes() }
@@ -91,21 +69,21 @@ pub(super) fn largest(program: &Program, schedule: &Schedule) -> Occupancy {
 /// For each core, a map of SBUF and one of PSUM, unless nothing lies there.
 pub(super) fn charts(program: &Program, schedule: &Schedule, timeline: &Timeline) -> Vec<Chart> {
     let variables = Variables::new(program);
-    let times = residency_times(program, schedule);
-    let chart = |(core, (memory, capacity)): (u8, (Memory, u32))| {
+    let times = schedule.residency_times(program);
+    let chart = |core: u8, memory: Memory, capacity: u32| {
         let mut blocks = Vec::new();
         for (residency, (time, first_step)) in schedule.residencies.iter().zip(&times) {
             let site = program.site(residency.tensor);
             let is_here = (site.core, site.memory) == (core, memory) && *first_step != NEVER;
             let Some(span) = is_here.then(|| timeline.span_of(*first_step)).flatten() else { continue };
             let item = variables.of_tensor(program, residency.tensor) as u32;
-            let block = |extent: &Range<u32>| Block {
-                time: timeline.tick_range(time),
-                extent: extent.clone(),
+            let time = timeline.tick_range(time);
+            blocks.extend(residency.extents.iter().cloned().map(|extent| Block {
+                time: time.clone(),
+                extent,
                 item,
                 span,
-            };
-            blocks.extend(residency.extents.iter().map(block));
+            }));
         }
         // Where a kernel puts two tiles in the same bytes, the one that was written later is what lies there.
         blocks.sort_by_key(|block| Reverse(block.time.start));
@@ -114,10 +92,8 @@ pub(super) fn charts(program: &Program, schedule: &Schedule, timeline: &Timeline
         let items = variables.sites.iter().map(|site| item(program, site)).collect();
         (!blocks.is_empty()).then(|| Chart::of_memory(title, "byte", items, blocks))
     };
-    let memories =
-        [(Memory::Sbuf, schedule.target.chip.sbuf_bytes), (Memory::Psum, PSUM_BANKS * PSUM_BANK_BYTES)];
-    (0..schedule.cores as u8)
-        .flat_map(|core| memories.map(|memory| (core, memory)))
-        .filter_map(chart)
-        .collect()
+    let of_core = |core| {
+        [chart(core, Memory::Sbuf, schedule.target.chip.sbuf_bytes), chart(core, Memory::Psum, PSUM_BYTES)]
+    };
+    (0..schedule.cores as u8).flat_map(of_core).flatten().collect()
 }

@@ -3,7 +3,6 @@
 
 use cyclelab_trace::Advice;
 
-use super::advice::MIN_SHARE;
 use super::timeline::Timeline;
 use crate::chip::LOOK_AHEAD;
 use crate::program::{Memory, Program};
@@ -13,13 +12,14 @@ use crate::schedule::{Rules, Schedule, StepId, Wait};
 const MAX_WORK: usize = 1 << 25;
 const MAX_LOOK_AHEAD: usize = 2048;
 
+/// Gives the advice that saves more than `least` nanoseconds.
 pub(super) fn advise(
     program: &Program,
     schedule: &Schedule,
     timeline: &Timeline,
     path: &[StepId],
+    least: f64,
 ) -> Vec<Advice> {
-    let least = MIN_SHARE * schedule.nanoseconds;
     let look_ahead = (MAX_WORK / schedule.steps.len().max(1)).clamp(LOOK_AHEAD, MAX_LOOK_AHEAD);
     let overlapped = schedule.retime(Rules { look_ahead, waits_for_reuse: false }, []);
     if schedule.nanoseconds - overlapped <= least {
@@ -27,21 +27,9 @@ pub(super) fn advise(
     }
     let rebuffered = schedule.retime(Rules { waits_for_reuse: false, ..Rules::REAL }, []);
 
-    let time = |nanoseconds: f64| timeline.trace.timebase.length(nanoseconds / timeline.tick_ns);
-    let advice = |code: &str, title: String, explanation: String, nanoseconds: f64, steps: &[StepId]| {
-        let mut spans = Vec::from_iter(steps.iter().filter_map(|&step| timeline.span_of(step)));
-        spans.sort_unstable();
-        let middle = steps.get(steps.len() / 2);
-        Advice {
-            teaser: None,
-            code: code.to_owned(),
-            title,
-            explanation,
-            ticks: timeline.ticks(schedule.nanoseconds - nanoseconds).into(),
-            place: middle.and_then(|&step| program.places(schedule.step(step).op).into_iter().next()),
-            stretches: timeline.trace.stretches(&spans),
-            spans,
-        }
+    let advice = |words: [&str; 3], nanoseconds: f64, steps: &[StepId]| {
+        let middle = steps.get(steps.len() / 2).map(|&step| program.places(schedule.step(step).op));
+        timeline.advice(words, schedule.nanoseconds - nanoseconds, steps, middle.unwrap_or_default())
     };
     let on_path = |is_wanted: fn(Wait) -> bool| {
         Vec::from_iter(path.iter().copied().filter(|&step| is_wanted(schedule.step(step).wait)))
@@ -49,14 +37,13 @@ pub(super) fn advise(
 
     let mut found = Vec::new();
     let overwriting = on_path(|wait| matches!(wait, Wait::Reuse(_)));
-    if let Some(&example) =
-        overwriting.get(overwriting.len() / 2).filter(|_| schedule.nanoseconds - rebuffered > least)
+    if schedule.nanoseconds - rebuffered > least
+        && let Some(&example) = overwriting.get(overwriting.len() / 2)
     {
         let step = schedule.step(example);
-        let tensor =
-            step.spill.map_or(program.view(step.op, 0).tensor, |it| schedule.residencies[it as usize].tensor);
+        let tensor = schedule.spilled(step).map_or(program.view(step.op, 0).tensor, |tile| tile.tensor);
         let site = program.site(tensor);
-        let remedy = match schedule.copies[program.tensors[tensor as usize] as usize] {
+        let remedy = match schedule.copies[program.site_id(tensor)] {
             _ if site.address.is_some() => "Allocate more slots for it.",
             _ if site.memory == Memory::Psum => "Copy finished sums out of PSUM sooner.",
             ..=1 => {
@@ -68,29 +55,18 @@ pub(super) fn advise(
             "Writing `{}` waits until its bytes in {} are free. With room for every turn's tiles, the kernel would take {}. {remedy}",
             site.name,
             site.memory.name(),
-            time(rebuffered)
+            timeline.length(rebuffered)
         );
-        found.push(advice(
-            "buffers",
-            format!("Give {} more buffers", site.name),
-            explanation,
-            rebuffered,
-            &overwriting,
-        ));
+        let title = format!("Give {} more buffers", site.name);
+        found.push(advice(["buffers", &title, &explanation], rebuffered, &overwriting));
     }
     if rebuffered - overlapped > least {
         let explanation = format!(
             "An engine looks only {LOOK_AHEAD} instructions ahead, so it waits for another while later work is ready. Free to start that work, the kernel would take {}. Issue the first stage of the next turn before the last stage of this one.",
-            time(overlapped)
+            timeline.length(overlapped)
         );
         let waiting = on_path(|wait| matches!(wait, Wait::Data(_)));
-        found.push(advice(
-            "overlap-turns",
-            "Overlap the loop's turns".to_owned(),
-            explanation,
-            overlapped,
-            &waiting,
-        ));
+        found.push(advice(["overlap-turns", "Overlap the loop's turns", &explanation], overlapped, &waiting));
     }
     found
 }

@@ -7,7 +7,7 @@ use cyclelab_trace::Breakdown;
 use super::timeline::Timeline;
 use super::totals::flops;
 use crate::DType;
-use crate::chip::FLOAT32_MATMUL;
+use crate::chip::FLOAT32_PASSES;
 use crate::program::Program;
 use crate::schedule::Schedule;
 
@@ -25,14 +25,12 @@ pub(super) fn breakdown(
     for step in &schedule.steps {
         let Some((flops, is_matmul)) = flops(program, step) else { continue };
         is_used = true;
-        let inside = ((step.work.end / timeline.tick_ns).min(end)
-            - (step.work.start / timeline.tick_ns).max(start))
-        .max(0.0)
-            / schedule.cores as f64;
+        let [from, to] = [step.work.start, step.work.end].map(|time| time / timeline.tick_ns);
+        let inside = (to.min(end) - from.max(start)).max(0.0) / schedule.cores as f64;
         if is_matmul {
-            let passes = if program.input(step.op).dtype == DType::Float32 { FLOAT32_MATMUL.0 } else { 1 };
+            let passes = if program.input(step.op).dtype == DType::Float32 { FLOAT32_PASSES } else { 1 };
             let at_peak = flops as f64 * f64::from(passes) / schedule.target.peak_flops_per_ns();
-            let filled = (at_peak / (step.work.end - step.work.start)).min(1.0);
+            let filled = (at_peak / step.duration()).min(1.0);
             useful += inside * filled;
             under_filled += inside * (1.0 - filled);
         } else {

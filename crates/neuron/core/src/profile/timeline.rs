@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use cyclelab_source::words::grouped;
-use cyclelab_source::{Origin, OriginId};
-use cyclelab_trace::{Counter, Kind, MAX_SPANS, Span, SpanId, Timebase, Trace, Track};
+use cyclelab_source::{Origin, OriginId, Place};
+use cyclelab_trace::{Advice, Counter, Kind, MAX_SPANS, Span, SpanId, Timebase, Trace, Track};
 use rustc_hash::FxHashMap;
 
-use super::{describe, occupancy, totals};
+use super::{describe, totals};
 use crate::lifetimes::NEVER;
 use crate::program::{Memory, Program};
 use crate::schedule::{Queue, Schedule, Step, StepId};
@@ -16,6 +16,9 @@ use crate::{Engine, PARTITIONS};
 const MAX_PRODUCERS: usize = 8;
 /// The most windows that a rate is taken over. They are 1 µs long, or longer if there would be more.
 const MAX_WINDOWS: f64 = 100_000.0;
+
+/// A stretch of modelled time, with a quantity that belongs to it.
+type Amount = (Range<f64>, f64);
 
 pub(super) struct Timeline {
     pub trace: Trace,
@@ -56,10 +59,30 @@ impl Timeline {
         Some(self.spans[step as usize]).filter(|&span| span != NEVER)
     }
 
+    /// The spans of the work of `steps`, in ascending order.
+    pub fn spans_of(&self, steps: &[StepId]) -> Vec<SpanId> {
+        let mut spans = Vec::from_iter(steps.iter().filter_map(|&step| self.span_of(step)));
+        spans.sort_unstable();
+        spans
+    }
+
+    /// A length of modelled time, in words.
+    pub fn length(&self, nanoseconds: f64) -> String {
+        self.trace.timebase.length(nanoseconds / self.tick_ns)
+    }
+
+    /// Advice about `steps` that would save so many nanoseconds, shown at the first of `places`.
+    pub fn advice(&self, words: [&str; 3], saved: f64, steps: &[StepId], places: Vec<Place>) -> Advice {
+        let [code, title, explanation] = words.map(str::to_owned);
+        let (ticks, place) = (self.ticks(saved).into(), places.into_iter().next());
+        let spans = self.spans_of(steps);
+        let stretches = self.trace.stretches(&spans);
+        Advice { teaser: None, code, title, explanation, ticks, place, stretches, spans }
+    }
+
     /// Adds the trace's tracks. It gives the track of each queue of each core, and that of each core's triggers.
     fn add_tracks(&mut self, schedule: &Schedule) -> (Vec<u16>, Vec<u16>) {
-        let has_spills =
-            schedule.steps.iter().any(|step| matches!(step.cost.queue, Queue::Saves | Queue::Reloads));
+        let has_spills = schedule.steps.iter().any(|step| step.cost.queue.is_for_spills());
         let (mut lanes, mut triggers) = (vec![0; schedule.cores * Queue::ALL.len()], Vec::new());
         for engine in Engine::ALL {
             for core in 0..schedule.cores {
@@ -72,7 +95,7 @@ impl Timeline {
                 };
                 triggers.extend((engine == Engine::Sync).then(|| add("SyncE")));
                 for queue in Queue::ALL.into_iter().filter(|queue| queue.engine() == engine) {
-                    if has_spills || !matches!(queue, Queue::Saves | Queue::Reloads) {
+                    if has_spills || !queue.is_for_spills() {
                         lanes[core * Queue::ALL.len() + queue as usize] = add(queue.name());
                     }
                 }
@@ -92,11 +115,7 @@ impl Timeline {
             };
             add(tracks[step.cost.lane()], describe::kind(program, step), step.work.clone());
             if step.is_transfer() {
-                add(
-                    triggers[usize::from(step.cost.core)],
-                    "trigger",
-                    step.start..step.start + step.cost.busy,
-                );
+                add(triggers[usize::from(step.cost.core)], "trigger", step.trigger());
             }
         }
         // A row shows when its queue is at work. Where two spans overlap, the later one's start is hidden.
@@ -118,12 +137,11 @@ impl Timeline {
         let mut producers = Vec::new();
         (self.trace.spans, self.steps) = spans.into_iter().unzip();
         for (id, (span, &step)) in (0..).zip(self.trace.spans.iter().zip(&self.steps)) {
+            let is_work = !triggers.contains(&span.track);
             schedule.graph.producers(step, MAX_PRODUCERS, &mut producers);
             let earlier = producers.iter().map(|&step| self.spans[step as usize]);
-            self.trace
-                .dependences
-                .push(earlier.filter(|&earlier| earlier != NEVER && !triggers.contains(&span.track)));
-            if !triggers.contains(&span.track) {
+            self.trace.dependences.push(earlier.filter(|&earlier| earlier != NEVER && is_work));
+            if is_work {
                 self.spans[step as usize] = id;
             }
         }
@@ -146,7 +164,7 @@ impl Timeline {
         known: &mut FxHashMap<(OriginId, u32), OriginId>,
     ) -> OriginId {
         let (own, map) = (program.origin(step.op), &mut self.trace.source_map);
-        let spilled = step.spill.map(|residency| schedule.residencies[residency as usize].tensor);
+        let spilled = schedule.spilled(step).map(|tile| tile.tensor);
         let in_hbm = || program.views(step.op).find(|view| !view.site.is_on_chip()).map(|view| view.tensor);
         let Some((tensor, &origin)) = spilled.or_else(in_hbm).zip(map.get(own)) else { return own };
         *known.entry((own, program.tensors[tensor as usize])).or_insert_with(|| {
@@ -157,46 +175,36 @@ impl Timeline {
 
     fn add_counters(&mut self, program: &Program, schedule: &Schedule) {
         let transfers = || schedule.steps.iter().filter(|step| step.is_transfer());
-        let residencies = occupancy::residency_times(program, schedule);
+        let times = schedule.residency_times(program);
         let usage = |memory: Memory| {
-            let own = schedule
-                .residencies
-                .iter()
-                .zip(&residencies)
-                .filter(|(residency, _)| program.site(residency.tensor).memory == memory);
-            let bytes = |residency: &crate::schedule::Residency| {
-                residency.extents.iter().map(ExactSizeIterator::len).sum::<usize>()
-            };
-            own.map(|(residency, (time, _))| {
-                (time.clone(), (bytes(residency) * PARTITIONS as usize) as f64 / 1024.0)
-            })
-            .collect()
+            let all = schedule.residencies.iter().zip(&times);
+            all.filter(move |(tile, _)| program.site(tile.tensor).memory == memory).map(
+                |(tile, (time, _))| {
+                    let bytes: usize = tile.extents.iter().map(ExactSizeIterator::len).sum();
+                    (time.clone(), (bytes * PARTITIONS as usize) as f64 / 1024.0)
+                },
+            )
         };
         let matmuls = schedule.steps.iter().filter_map(|step| {
             let (flops, _) = totals::flops(program, step).filter(|&(_, is_matmul)| is_matmul)?;
-            Some((
-                step.work.clone(),
-                100.0 * flops as f64 / schedule.target.peak_flops_per_ns() / schedule.cores as f64,
-            ))
+            let percent = 100.0 * flops as f64 / schedule.target.peak_flops_per_ns() / schedule.cores as f64;
+            Some((step.work.clone(), percent))
         });
+        let moved = transfers().map(|step| (step.work.clone(), step.cost.bytes() as f64));
         self.trace.counters = vec![
             self.level("SBUF usage, KiB", usage(Memory::Sbuf)),
             self.level("PSUM usage, KiB", usage(Memory::Psum)),
-            self.level("pending DMA count", transfers().map(|step| (step.start..step.done, 1.0)).collect()),
-            self.rate(
-                "DMA throughput, GB/s",
-                schedule,
-                transfers().map(|it| (it.work.clone(), it.cost.bytes() as f64)),
-            ),
+            self.level("pending DMA count", transfers().map(|step| (step.start..step.done, 1.0))),
+            self.rate("DMA throughput, GB/s", schedule, moved),
             self.rate("estimated MFU, %", schedule, matmuls),
         ];
         self.trace.counters.retain(|counter| !counter.samples.is_empty());
     }
 
     /// A counter of the sum of the amounts that are held at each time.
-    fn level(&self, name: &str, held: Vec<(Range<f64>, f64)>) -> Counter {
-        let held = held.into_iter().filter(|(time, _)| time.start < time.end);
+    fn level(&self, name: &str, held: impl Iterator<Item = Amount>) -> Counter {
         let mut changes: Vec<_> = held
+            .filter(|(time, _)| time.start < time.end)
             .flat_map(|(time, amount)| [(self.ticks(time.start), amount), (self.ticks(time.end), -amount)])
             .collect();
         changes.sort_unstable_by_key(|change| change.0);
@@ -209,12 +217,7 @@ impl Timeline {
     }
 
     /// A counter of the amount per nanosecond, where each amount is spread evenly over its time.
-    fn rate(
-        &self,
-        name: &str,
-        schedule: &Schedule,
-        amounts: impl Iterator<Item = (Range<f64>, f64)>,
-    ) -> Counter {
+    fn rate(&self, name: &str, schedule: &Schedule, amounts: impl Iterator<Item = Amount>) -> Counter {
         let window = (schedule.nanoseconds / MAX_WINDOWS).max(1000.0);
         let mut windows = vec![Window::default(); (schedule.nanoseconds / window) as usize + 2];
         for (time, amount) in amounts {

@@ -50,40 +50,38 @@ fn union(mut times: Vec<Range<f64>>) -> f64 {
 
 /// The modelled nanoseconds for which any engine is at work, or a transfer is being triggered.
 pub(super) fn any_active(schedule: &Schedule) -> f64 {
-    let triggers = schedule.steps.iter().filter(|step| step.is_transfer());
-    let triggers = triggers.map(|step| step.start..step.start + step.cost.busy);
+    let triggers = schedule.steps.iter().filter(|step| step.is_transfer()).map(Step::trigger);
     union(schedule.steps.iter().map(|step| step.work.clone()).chain(triggers).collect())
 }
 
 impl Totals {
     /// Adds up the steps of `schedule`, which must have been made from `program`.
     pub fn new(program: &Program, schedule: &Schedule) -> Self {
-        let mut totals = Self {
-            target: schedule.target,
-            cores: schedule.cores,
-            nanoseconds: schedule.nanoseconds,
-            ..Self::default()
-        };
-        let (mut times, mut dma_engines) =
-            (Engine::ALL.map(|_| Vec::with_capacity(schedule.steps.len())), [0.0; MAX_CORES * DMA_ENGINES]);
-        let (mut triggers, mut busy) =
-            (FxHashMap::<_, f64>::default(), [[0.0; Engine::ALL.len()]; MAX_CORES]);
+        let Schedule { target, cores, nanoseconds, .. } = *schedule;
+        let mut totals = Self { target, cores, nanoseconds, ..Self::default() };
+        // Each engine's times are kept by queue. A queue's are mostly in order already, and so are quick to sort.
+        let mut times = Engine::ALL.map(|_| Queue::ALL.map(|_| Vec::new()));
+        let mut dma_engines = [0.0; MAX_CORES * DMA_ENGINES];
+        let mut triggers = FxHashMap::<_, f64>::default();
+        let mut busy = [[0.0; Engine::ALL.len()]; MAX_CORES];
         for step in schedule.steps.iter().filter(|step| !step.is_hoisted()) {
-            times[step.cost.queue.engine() as usize].push(step.work.clone());
+            let mut add = |engine: Engine, time: Range<f64>| {
+                totals.counts[engine as usize] += 1;
+                totals.summed[engine as usize] += time.end - time.start;
+                times[engine as usize][step.cost.queue as usize].push(time);
+            };
+            add(step.cost.queue.engine(), step.work.clone());
             busy[usize::from(step.cost.core)][step.cost.queue.engine() as usize] += step.cost.busy;
             if step.is_transfer() {
-                times[Engine::Sync as usize].push(step.start..step.start + step.cost.busy);
-                *triggers.entry(step.cost.trigger()).or_default() += step.cost.busy;
+                add(Engine::Sync, step.trigger());
+                *triggers.entry(step.cost.pacer()).or_default() += step.cost.busy;
                 step.cost.shares().for_each(|(engine, nanoseconds)| dma_engines[engine] += nanoseconds);
                 totals.add_transfer(program, step);
             } else if let Some((flops, is_matmul)) = flops(program, step) {
                 *if is_matmul { &mut totals.model_flops } else { &mut totals.other_flops } += flops;
             }
         }
-        totals.counts = times.each_ref().map(|times| times.len() as u64);
-        totals.summed =
-            times.each_ref().map(|times| times.iter().fold(0.0, |sum, time| sum + (time.end - time.start)));
-        totals.active = times.map(union);
+        totals.active = times.map(|by_queue| union(by_queue.concat()));
         totals.least =
             Engine::ALL.map(|engine| busy.iter().map(|own| own[engine as usize]).fold(0.0, f64::max));
         totals.least[Engine::Dma as usize] = dma_engines.into_iter().fold(0.0, f64::max);
@@ -94,7 +92,7 @@ impl Totals {
     fn add_transfer(&mut self, program: &Program, step: &Step) {
         let bytes = step.cost.bytes();
         self.transferred += bytes;
-        if matches!(step.cost.queue, Queue::Saves | Queue::Reloads) {
+        if step.cost.queue.is_for_spills() {
             let side = usize::from(step.cost.queue == Queue::Saves);
             self.spilled[side] += bytes;
             self.hbm[side] += bytes;
@@ -102,7 +100,7 @@ impl Totals {
             return;
         }
         let form = program.form(step.op);
-        for view in program.views(step.op).take(form.operands.len() - form.indexed().count()) {
+        for view in program.views(step.op).take(form.operands.len() - form.index_count) {
             let memory = if view.site.is_on_chip() { &mut self.sbuf } else { &mut self.hbm };
             memory[usize::from(view.is_written)] += view.bytes();
         }

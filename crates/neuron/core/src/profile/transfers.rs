@@ -14,7 +14,7 @@ pub(super) fn by_tensor(program: &Program, schedule: &Schedule, timeline: &Timel
     let mut uses = Vec::from_iter(variables.sites.iter().map(|site| TensorUse {
         name: site.name.clone(),
         description: format!("{} {} in {}", tuple(&site.shape), site.dtype.name(), site.memory.name()),
-        bytes: u64::from(site.elements) * u64::from(site.element_bytes()),
+        bytes: site.bytes(),
         ..TensorUse::default()
     }));
     for (id, step) in (0..).zip(&schedule.steps).filter(|(_, step)| step.is_transfer()) {
@@ -25,29 +25,19 @@ pub(super) fn by_tensor(program: &Program, schedule: &Schedule, timeline: &Timel
             used.spills += u32::from(step.cost.queue == Queue::Saves);
             used.spans.extend(timeline.span_of(id));
         };
-        match step.spill {
-            Some(residency) => {
-                add(
-                    schedule.residencies[residency as usize].tensor,
-                    step.cost.bytes(),
-                    step.cost.queue == Queue::Reloads,
-                );
-            }
-            None => program
-                .views(step.op)
-                .filter(|view| !view.site.is_on_chip())
-                .for_each(|view| add(view.tensor, view.bytes(), view.is_read)),
+        if let Some(tile) = schedule.spilled(step) {
+            add(tile.tensor, step.cost.bytes(), step.cost.queue == Queue::Reloads);
+        } else {
+            let in_hbm = program.views(step.op).filter(|view| !view.site.is_on_chip());
+            in_hbm.for_each(|view| add(view.tensor, view.bytes(), view.is_read));
         }
     }
     for used in &mut uses {
         used.spans.sort_unstable();
         used.spans.dedup();
     }
-    let is_listed = uses
-        .into_iter()
-        .zip(variables.sites)
-        .filter(|(used, site)| !site.is_on_chip() || used.moved_bytes > 0);
-    is_listed.map(|(used, _)| used).collect()
+    let all = uses.into_iter().zip(variables.sites);
+    all.filter(|(used, site)| !site.is_on_chip() || used.moved_bytes > 0).map(|(used, _)| used).collect()
 }
 
 /// A row for each DMA engine. The items are the trace's regions, so a tensor has one colour in both.
@@ -59,12 +49,11 @@ pub(super) fn by_engine(schedule: &Schedule, timeline: &Timeline) -> Chart {
         let item = region.map_or(map.regions.len() as u32, u32::from);
         Some(Block { time: timeline.tick_range(&time), extent: engine as u32..engine as u32 + 1, item, span })
     };
+    let rows = (0..schedule.cores * DMA_ENGINES).map(|engine| format!("engine {engine}"));
     let names = map.regions.iter().map(String::as_str).chain(["another transfer"]);
     Chart {
         title: "DMA engines, each with 8 partitions".to_owned(),
-        axis: Axis::Rows(
-            (0..schedule.cores * DMA_ENGINES).map(|engine| format!("engine {engine}")).collect(),
-        ),
+        axis: Axis::Rows(rows.collect()),
         items: names.map(|name| Item { name: name.to_owned(), place: None }).collect(),
         blocks: schedule.transfer_shares().into_iter().filter_map(block).collect(),
     }

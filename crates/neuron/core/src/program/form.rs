@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 
-use super::Pattern;
-use super::instructions::{Operation, Unit};
-use crate::arithmetic::Function;
+use super::instructions::{Operands, Operation, Reduction, Unit};
+use super::{Pattern, View};
 use crate::chip::MAX_CORES;
 use crate::{DType, Engine};
 
@@ -26,6 +25,9 @@ pub(crate) struct Form {
     /// How many of the operands it writes.
     #[serde(skip)]
     pub written: usize,
+    /// How many of the operands are tiles of indices.
+    #[serde(skip)]
+    pub index_count: usize,
     /// Whether it reads its results too, since it adds to them or may leave some elements as they were.
     #[serde(skip)]
     pub reads_results: bool,
@@ -45,14 +47,6 @@ pub(crate) struct Form {
     /// warning depends on it, so a program that does not say gets the benefit of the doubt.
     #[serde(default = "yes")]
     pub is_loop_reduction: bool,
-}
-
-/// A running reduction in an engine's accumulator, which has a value for each partition.
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Reduction {
-    pub function: Function,
-    /// Whether it goes on from what the accumulator holds.
-    pub continues: bool,
 }
 
 /// How one operand of a form sees its tensor.
@@ -90,9 +84,21 @@ impl Form {
         self.operands.iter().enumerate().filter_map(|(at, operand)| Some((at, operand.index?)))
     }
 
+    /// Sorts the `views` of one of its ops by what they are to the instruction.
+    pub fn operands_among<'a>(&self, views: &'a [View<'a>]) -> Operands<'a> {
+        let (written, sources) = views[..views.len() - self.index_count].split_at(self.written);
+        let (results, total) = written.split_at(self.operation.row().results);
+        Operands { results, total: total.first(), sources }
+    }
+
+    /// The tiles of indices among the `views` of one of its ops, in the order of [`Self::indexed`].
+    pub fn index_tiles<'a>(&self, views: &'a [View<'a>]) -> &'a [View<'a>] {
+        &views[views.len() - self.index_count..]
+    }
+
     /// How many partitions share the indices of an [`Index::is_shared`].
     pub fn index_group(&self) -> u32 {
-        if self.operation.instruction().unit() == Unit::Engine(Engine::Tensor) { 32 } else { 16 }
+        if self.operation.unit() == Unit::Engine(Engine::Tensor) { 32 } else { 16 }
     }
 
     /// Works out what follows from the operation. The error says what is wrong with the form.
@@ -101,8 +107,9 @@ impl Form {
         self.written = row.results + usize::from(self.reduction.is_some());
         self.reads_results =
             instruction.accumulates() || row.has.merges || self.indexed().any(|(_, index)| index.skips);
-        let own = self.written + instruction.source_count()?;
-        let wanted = own + self.indexed().count();
+        self.index_count = self.indexed().count();
+        let own = self.written + row.sources.len() + instruction.further_sources()?;
+        let wanted = own + self.index_count;
         if self.operands.len() != wanted {
             Err(format!("must have {wanted} operands"))
         } else if self.reduction.is_some() && (!row.has.reduces || !self.mask.is_empty()) {

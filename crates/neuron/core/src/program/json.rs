@@ -16,7 +16,7 @@ use super::{
 pub const FORMAT_KEY: &str = "tile_program";
 /// Each version only adds to the one before.
 const VERSION: u32 = 2;
-const DEEPEST_CALLS: usize = 16;
+const MAX_CALL_DEPTH: usize = 16;
 const MAX_LOOP_DEPTH: usize = 64;
 const MAX_NAME_BYTES: usize = 4096;
 
@@ -60,7 +60,7 @@ impl Program {
         })?;
         let program = document.assemble().map_err(malformed)?;
         program.validate()?;
-        program.check_output_bounds()?;
+
         Ok(program)
     }
 }
@@ -105,10 +105,8 @@ impl Document {
         }
         let files = self.origins.iter().flatten().map(|(file, _)| file);
         if self.sites.iter().map(|site| &site.name).chain(files).any(|name| name.len() > MAX_NAME_BYTES) {
-            return Err(format!(
-                "a name is longer than {} bytes, which is the limit",
-                grouped(MAX_NAME_BYTES)
-            ));
+            let limit = grouped(MAX_NAME_BYTES);
+            return Err(format!("a name is longer than {limit} bytes, which is the limit"));
         }
         for (index, form) in self.forms.iter_mut().enumerate() {
             form.complete().map_err(|rule| format!("form {index} {rule}"))?;
@@ -117,22 +115,14 @@ impl Document {
 
         let mut source_map = SourceMap::default();
         let mut add_chain = |chain: &Vec<(String, u32)>| {
-            chain.iter().take(DEEPEST_CALLS).rev().fold(OriginId::UNKNOWN, |caller, (file, line)| {
+            chain.iter().take(MAX_CALL_DEPTH).rev().fold(OriginId::UNKNOWN, |caller, (file, line)| {
                 let file = source_map.file_id(file);
                 source_map.add(Origin { file, line: *line, caller, ..Origin::default() })
             })
         };
         let origins: Vec<_> = self.origins.iter().map(&mut add_chain).collect();
-        let Self {
-            package,
-            sites,
-            tensors,
-            forms,
-            results,
-            ops: Ops { ops, operands, marks, .. },
-            mut order,
-            ..
-        } = self;
+        let Self { package, sites, tensors, forms, results, mut order, .. } = self;
+        let Ops { ops, operands, marks, .. } = self.ops;
 
         let named_origins = sites.iter().map(|site| site.origin).chain(forms.iter().map(|form| form.origin));
         check_ids("origin", named_origins, origins.len())?;

@@ -20,13 +20,10 @@ pub(super) fn apply(forms: &mut [Form]) -> Result<(), String> {
     for form in forms.iter_mut().filter(|form| !form.mask.is_empty()) {
         let elements = select(&form.operands[0].pattern.shape, &form.mask)?;
         // An operand of another size is refused later, at its op.
-        for pattern in form
-            .operands
-            .iter_mut()
-            .map(|it| &mut it.pattern)
-            .filter(|it| it.whole.count as usize == elements.len())
-        {
-            pattern.footprint = footprint(pattern, &elements);
+        for pattern in form.operands.iter_mut().map(|it| &mut it.pattern) {
+            if pattern.whole.count as usize == elements.len() {
+                pattern.footprint = footprint(pattern, &elements);
+            }
         }
         let stretches = elements.chunk_by(bool::eq).filter(|stretch| stretch[0]).count() as u32;
         form.selection = Some(Selection { elements, stretches });
@@ -57,11 +54,8 @@ fn footprint(pattern: &Pattern, selected: &[bool]) -> Option<Footprint> {
         pattern.free.for_each(0, |free| {
             if selected.next() == Some(&true) {
                 let whole = i64::from(row) * pattern.pitch() + free;
-                let found = found.get_or_insert(Footprint {
-                    rows: row..row,
-                    whole: (whole, whole),
-                    free: (free, free),
-                });
+                let first = Footprint { rows: row..row, whole: (whole, whole), free: (free, free) };
+                let found = found.get_or_insert(first);
                 found.rows.end = row + 1;
                 found.whole = widen(found.whole, whole);
                 found.free = widen(found.free, free);

@@ -18,7 +18,7 @@ use std::ops::Range;
 
 pub(crate) use access::Access;
 use cyclelab_source::{Diagnostic, OriginId, Place, SourceMap};
-pub(crate) use form::{Form, Reduction};
+pub(crate) use form::Form;
 pub(crate) use instructions::Operation;
 pub use json::FORMAT_KEY;
 use loops::LoopMark;
@@ -30,6 +30,7 @@ use serde::Deserialize;
 pub(crate) use view::View;
 
 use crate::DType;
+use crate::arithmetic::Number;
 
 /// The most operations that a program may have. Reading a longer one fails.
 pub const MAX_OPERATIONS: usize = 2_000_000;
@@ -107,7 +108,7 @@ pub struct Site {
     pub(crate) is_packed: bool,
     /// The elements of a constant, in row-major order.
     #[serde(default)]
-    pub(crate) values: Vec<instructions::Number>,
+    pub(crate) values: Vec<Number>,
     #[serde(skip)]
     pub(crate) elements: u32,
     /// The number of elements in each partition: the product of all axes but the first.
@@ -188,6 +189,16 @@ impl Site {
         u64::from(self.width) * u64::from(self.element_bytes())
     }
 
+    /// The bytes of all of its elements.
+    pub(crate) fn bytes(&self) -> u64 {
+        u64::from(self.elements) * u64::from(self.element_bytes())
+    }
+
+    /// Whether it lies on the chip, wherever the compiler puts it.
+    pub(crate) fn is_automatic(&self) -> bool {
+        self.is_on_chip() && self.address.is_none()
+    }
+
     pub(crate) fn is_on_chip(&self) -> bool {
         self.memory != Memory::Hbm
     }
@@ -262,7 +273,20 @@ impl Program {
     }
 
     pub(crate) fn site(&self, tensor: TensorId) -> &Site {
-        &self.sites[self.tensors[tensor as usize] as usize]
+        &self.sites[self.site_id(tensor)]
+    }
+
+    /// The index in `sites` of a tensor's site.
+    pub(crate) fn site_id(&self, tensor: TensorId) -> usize {
+        self.tensors[tensor as usize] as usize
+    }
+
+    /// For each tensor, the last of `ops` to use it. An output has `OpId::MAX`, since it is needed to the end.
+    pub(crate) fn last_uses(&self, ops: impl Iterator<Item = OpId>) -> Vec<OpId> {
+        let mut last_uses = vec![0; self.tensors.len()];
+        ops.for_each(|op| self.views(op).for_each(|view| last_uses[view.tensor as usize] = op));
+        self.outputs.iter().for_each(|output| last_uses[output.tensor as usize] = OpId::MAX);
+        last_uses
     }
 
     pub(crate) fn is_written(&self, tensor: TensorId) -> bool {
@@ -279,6 +303,12 @@ impl Program {
 
     pub(crate) fn operand_count(&self) -> usize {
         self.operands.len()
+    }
+
+    /// The indices of an operation's operands among all of the program's.
+    pub(crate) fn operand_ids(&self, op: OpId) -> Range<usize> {
+        let first = self.ops[op as usize].first_operand as usize;
+        first..first + self.form(op).operands.len()
     }
 
     /// An operation's operands: its results, then its sources.
@@ -354,8 +384,8 @@ impl Program {
     /// The operands that make an op move data between partitions in a way that no compute engine can.
     pub(crate) fn misaligned_views(&self, op: OpId) -> impl Iterator<Item = View<'_>> {
         let form = self.form(op);
-        let may_cross = form.operation.instruction().unit() == instructions::Unit::Dma
-            || form.operation.row().has.crosses_partitions;
+        let may_cross =
+            form.operation.unit() == instructions::Unit::Dma || form.operation.row().has.crosses_partitions;
         let is_shifting = !may_cross && {
             let first = self.view(op, 0).first_partition();
             let mut others = self.views_in(op, 1..form.operands.len());
@@ -386,14 +416,16 @@ impl Program {
 
     /// What the profiler calls an op. A transfer to or from HBM is a store or a load.
     pub(crate) fn operation_name(&self, op: OpId) -> &'static str {
-        if self.form(op).operation.row().reach == instructions::Reach::Anywhere {
-            self.form(op).operation.row().name
-        } else if self.results(op).any(|view| !view.site.is_on_chip()) {
-            "store"
-        } else if self.form(op).written > 0 && self.sources(op).any(|view| !view.site.is_on_chip()) {
-            "load"
-        } else {
-            self.form(op).operation.row().name
+        let (form, row) = (self.form(op), self.form(op).operation.row());
+        match self.views(op).position(|view| !view.site.is_on_chip()) {
+            Some(in_hbm) if row.reach != instructions::Reach::Anywhere => {
+                if in_hbm < form.written {
+                    "store"
+                } else {
+                    "load"
+                }
+            }
+            _ => row.name,
         }
     }
 

@@ -101,6 +101,11 @@ impl Pattern {
         self.strides.first().copied().unwrap_or(0)
     }
 
+    /// Whether some axis repeats its elements, by a stride of 0.
+    pub fn is_stretched(&self) -> bool {
+        self.shape.iter().zip(&self.strides).any(|(&size, &stride)| size > 1 && stride == 0)
+    }
+
     /// The position of the element at `index` in row-major order, relative to the first element's.
     pub fn position(&self, mut index: u64) -> i64 {
         let along = |(&size, stride): (&u32, &i64)| {

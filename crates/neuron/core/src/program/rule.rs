@@ -1,15 +1,18 @@
 //! How a broken rule of the machine is reported.
 
+use cyclelab_source::{Diagnostic, Place};
+
 use super::View;
-use crate::{CHIPS, Chip, DType};
+use crate::{Chip, DType};
 
 /// A rule that a program breaks, as a diagnostic's code, message and hint.
 pub(crate) type Broken = (&'static str, String, &'static str);
 
 pub(super) const COPY_FIRST: &str = "Copy it to SBUF first, with `nl.copy`.";
 
-pub(super) fn require(is_met: bool, broken: impl FnOnce() -> Broken) -> Result<(), Broken> {
-    if is_met { Ok(()) } else { Err(broken()) }
+/// The error for a rule that is broken at `places`.
+pub(super) fn error_at((code, message, hint): Broken, places: Vec<Place>) -> Box<Diagnostic> {
+    Diagnostic::error(code, message).hint(hint).at(places).into()
 }
 
 /// Refuses a view for the memory that it lies in.
@@ -23,24 +26,18 @@ pub(super) fn require_type(
     rule: &str,
     hint: &'static str,
 ) -> Result<(), Broken> {
-    require(is_legal(view.dtype), || {
-        ("wrong-type", format!("`{}` is {}, but {rule}", view.site.name, view.dtype.name()), hint)
-    })
+    if is_legal(view.dtype) {
+        return Ok(());
+    }
+    Err(("wrong-type", format!("`{}` is {}, but {rule}", view.site.name, view.dtype.name()), hint))
 }
 
 /// Refuses `what` on a chip whose NeuronCore is older than the version `since`.
-pub(super) fn require_generation(
-    chip: &Chip,
-    since: u8,
-    what: impl FnOnce() -> String,
-) -> Result<(), Broken> {
-    require(chip.generation >= since, || {
-        let first =
-            CHIPS.iter().find(|chip| chip.generation >= since).map_or("a later chip", |chip| chip.name);
-        (
-            "wrong-chip",
-            format!("{} needs {first}, but the chip is {}", what(), chip.name),
-            "Choose another with the parameter `chip`.",
-        )
-    })
+pub(super) fn require_generation(chip: &Chip, since: u8, what: impl std::fmt::Display) -> Result<(), Broken> {
+    if chip.generation >= since {
+        return Ok(());
+    }
+    let first = Chip::first_with(since).map_or("a later chip", |chip| chip.name);
+    let message = format!("{what} needs {first}, but the chip is {}", chip.name);
+    Err(("wrong-chip", message, "Choose another with the parameter `chip`."))
 }

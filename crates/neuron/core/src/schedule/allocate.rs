@@ -11,7 +11,7 @@ use super::pool::{Pool, overflow_code, room_for};
 use super::rotation::{self, Rotation};
 use crate::Target;
 use crate::lifetimes::{LifeId, Lifetimes, NEVER};
-use crate::program::{Memory, OpId, Operation, Program, Site, TensorId, View, tuple};
+use crate::program::{Memory, OpId, Operation, Program, TensorId, View, tuple};
 
 pub(crate) type ResidencyId = u32;
 
@@ -65,10 +65,6 @@ pub(super) struct Allocator<'a> {
     residency_ids: Vec<ResidencyId>,
 }
 
-fn is_automatic(site: &Site) -> bool {
-    site.is_on_chip() && site.address.is_none()
-}
-
 impl<'a> Allocator<'a> {
     pub fn new(
         program: &'a Program,
@@ -80,10 +76,10 @@ impl<'a> Allocator<'a> {
             vec![Tile { residency: NEVER, next_use: NEVER, is_saved: false }; lifetimes.lives.len()];
         let mut next_uses = vec![NEVER; program.operand_count()];
         for op in program.op_ids().rev() {
-            program
-                .views(op)
-                .for_each(|view| next_uses[view.operand] = tiles[lifetimes.of(&view) as usize].next_use);
-            program.views(op).for_each(|view| tiles[lifetimes.of(&view) as usize].next_use = op);
+            let uses =
+                || program.operand_ids(op).map(|operand| (operand, lifetimes.life_ids[operand] as usize));
+            uses().for_each(|(operand, life)| next_uses[operand] = tiles[life].next_use);
+            uses().for_each(|(_, life)| tiles[life].next_use = op);
         }
         Ok(Self {
             program,
@@ -117,27 +113,26 @@ impl<'a> Allocator<'a> {
         for view in program.views(op).take(if placed.is_through_hbm { 1 } else { usize::MAX }) {
             let life = lifetimes.of(&view);
             if view.site.is_on_chip() && self.tiles[life as usize].residency == NEVER {
-                let (extents, residency) =
-                    (self.find_room(&view, &mut placed), self.residencies.len() as ResidencyId);
+                let extents = self.find_room(&view, &mut placed);
+                let tile = &mut self.tiles[life as usize];
+                tile.residency = self.residencies.len() as ResidencyId;
                 self.residencies.push(Residency { tensor: view.tensor, life, extents });
-                self.tiles[life as usize].residency = residency;
-                placed.spills.extend(
-                    self.tiles[life as usize].is_saved.then_some(Spill { residency, is_save: false }),
-                );
+                placed
+                    .spills
+                    .extend(tile.is_saved.then_some(Spill { residency: tile.residency, is_save: false }));
             }
             let tile = &mut self.tiles[life as usize];
-            (self.residency_ids[view.operand], tile.is_saved) =
-                (tile.residency, tile.is_saved && !view.is_written);
+            self.residency_ids[view.operand] = tile.residency;
+            tile.is_saved &= !view.is_written;
         }
         Ok(placed)
     }
 
     /// Frees the tiles that nothing uses after `op`.
     pub fn finish(&mut self, op: OpId) {
-        for view in self.program.views(op).filter(|view| is_automatic(view.site)) {
+        for view in self.program.views(op).filter(|view| view.site.is_automatic()) {
             let (life, next_use) = (self.lifetimes.of(&view), self.next_uses[view.operand]);
-            let (tile, site) =
-                (&mut self.tiles[life as usize], self.program.tensors[view.tensor as usize] as usize);
+            let (tile, site) = (&mut self.tiles[life as usize], self.program.site_id(view.tensor));
             let pool = &mut self.pools[Pool::index_of(view.site)];
             tile.next_use = next_use;
             if next_use == op + 1 {
@@ -168,7 +163,7 @@ impl<'a> Allocator<'a> {
     /// Checks that an op's tiles fit on the chip together, and says whether it is a copy that must go through HBM
     /// for that.
     fn check_fit(&self, op: OpId) -> Result<bool, Box<Diagnostic>> {
-        let all = self.program.views(op).filter(|view| is_automatic(view.site));
+        let all = self.program.views(op).filter(|view| view.site.is_automatic());
         // Almost every op is far from any limit, even if all of its tiles were in one memory.
         let (total, least) = all.clone().fold((0, u32::MAX), |(total, least), view| {
             (total + room_for(view.site), least.min(self.pools[Pool::index_of(view.site)].capacity))
@@ -181,35 +176,24 @@ impl<'a> Allocator<'a> {
         tensors.dedup();
         let mut is_through_hbm = false;
         for (index, pool) in self.pools.iter().enumerate() {
-            let sites = || {
-                tensors
-                    .iter()
-                    .map(|&tensor| self.program.site(tensor))
-                    .filter(|site| Pool::index_of(site) == index)
-            };
+            let all = tensors.iter().map(|&tensor| self.program.site(tensor));
+            let sites = || all.clone().filter(|site| Pool::index_of(site) == index);
             let (needed, capacity) = (sites().map(room_for).sum::<u64>(), u64::from(pool.capacity));
             let Some(memory) = sites().next().filter(|_| needed > capacity).map(|site| site.memory) else {
                 continue;
             };
-            let is_copy = matches!(self.program.form(op).operation, Operation::Copy(_))
-                && self.program.form(op).operands.len() == 2;
+            let form = self.program.form(op);
+            let is_copy = matches!(form.operation, Operation::Copy(_)) && form.index_count == 0;
             if memory == Memory::Sbuf && is_copy && sites().all(|site| room_for(site) <= capacity) {
                 is_through_hbm = true;
                 continue;
             }
-            let names = Vec::from_iter(sites().map(|site| format!("`{}` {}", site.name, tuple(&site.shape))))
-                .join(" and ");
-            let (needed, capacity) = (grouped(needed), grouped(capacity));
-            let message = format!(
-                "this needs {needed} bytes of each partition at once, for {names}; {} has {capacity}",
-                memory.name()
-            );
-            return Err(self.program.error(
-                op,
-                overflow_code(memory),
-                message,
-                "Work on a part of the free axis at a time.",
-            ));
+            let names = Vec::from_iter(sites().map(|site| format!("`{}` {}", site.name, tuple(&site.shape))));
+            let (names, needed) = (names.join(" and "), grouped(needed));
+            let room = format!("{} has {}", memory.name(), grouped(capacity));
+            let message = format!("this needs {needed} bytes of each partition at once, for {names}; {room}");
+            let hint = "Work on a part of the free axis at a time.";
+            return Err(self.program.error(op, overflow_code(memory), message, hint));
         }
         Ok(is_through_hbm)
     }
@@ -218,7 +202,7 @@ impl<'a> Allocator<'a> {
         if let Some(address) = view.site.address {
             return std::iter::once(address..address + view.site.partition_bytes() as u32).collect();
         }
-        let (site, bytes) = (self.program.tensors[view.tensor as usize] as usize, room_for(view.site) as u32);
+        let (site, bytes) = (self.program.site_id(view.tensor), room_for(view.site) as u32);
         loop {
             let (copies, pool) = (&mut self.copies[site], &mut self.pools[Pool::index_of(view.site)]);
             if (copies.held < self.rotations[site].copies() || copies.idle.is_empty())
@@ -260,8 +244,7 @@ impl<'a> Allocator<'a> {
         placed.spills.extend((!tile.is_saved).then_some(Spill { residency: id, is_save: true }));
         tile.is_saved = true;
         let site = self.program.site(residency.tensor);
-        self.copies[self.program.tensors[residency.tensor as usize] as usize].held -=
-            u32::from(site.memory == Memory::Sbuf);
+        self.copies[self.program.site_id(residency.tensor)].held -= u32::from(site.memory == Memory::Sbuf);
         self.pools[Pool::index_of(site)].free.give_back(&residency.extents);
     }
 }

@@ -2,9 +2,9 @@
 
 use cyclelab_source::Diagnostic;
 
-use super::{Schedule, Step, Wait};
+use super::{Queue, Schedule, Step, Wait};
+use crate::Program;
 use crate::chip::MIN_CYCLES;
-use crate::{Engine, Program};
 
 /// A part of the model counts if this share of the critical path lies in it.
 const MIN_SHARE: f64 = 0.2;
@@ -16,13 +16,11 @@ impl Schedule {
     pub(super) fn caveats(&self, program: &Program) -> Vec<Diagnostic> {
         let has_assumed_cost =
             |step: &Step| step.spill.is_none() && program.form(step.op).operation.row().has.assumed_cost;
-        let is_gather =
-            |step: &Step| step.spill.is_none() && program.form(step.op).indexed().next().is_some();
+        let is_gather = |step: &Step| step.spill.is_none() && program.form(step.op).index_count > 0;
         let is_short = |step: &Step| {
-            let engine = step.cost.queue.engine();
-            matches!(engine, Engine::Vector | Engine::Scalar)
+            matches!(step.cost.queue, Queue::Vector | Queue::Scalar)
                 && matches!(step.wait, Wait::Queue(_))
-                && step.cost.busy * self.target.ghz(engine) < f64::from(MIN_CYCLES - 1)
+                && self.busy_cycles(step) < f64::from(MIN_CYCLES - 1)
         };
         let parts: [(&str, StepTest); 4] = [
             ("very short instructions, which a chip may start faster or slower than the model", &is_short),
@@ -40,11 +38,9 @@ impl Schedule {
             let first = own().next().filter(|_| share > MIN_SHARE)?[1];
             Some(note(&format!("{:.0}% of it is {what}", 100.0 * share)).at(program.places(first.op)))
         }));
-        if !self.target.chip.is_calibrated {
-            notes.push(note(&format!(
-                "no time from a real {} has been compared with it",
-                self.target.chip.name
-            )));
+        let chip = self.target.chip;
+        if !chip.is_calibrated {
+            notes.push(note(&format!("no time from a real {} has been compared with it", chip.name)));
         } else if self.cores > 1 {
             notes.push(note("no time from two real cores has been compared with it"));
         }

@@ -23,7 +23,7 @@ const GPSIMD: u8 = 16;
 
 const PARTITIONS_PER_ENGINE: u32 = PARTITIONS / DMA_ENGINES as u32;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cost {
     pub core: u8,
     pub queue: Queue,
@@ -42,40 +42,30 @@ pub(crate) struct Cost {
     pub partition_runs: u32,
 }
 
+/// How a transfer is started: where it queues, when its descriptors are made, and what making them holds.
+struct Trigger {
+    core: u8,
+    queue: Queue,
+    descriptors: Descriptors,
+    locks: u8,
+}
+
 impl Cost {
     fn instruction(core: u8, queue: Queue, locks: u8, busy: f64) -> Self {
-        let descriptors = Descriptors::Static;
-        Self {
-            core,
-            queue,
-            locks,
-            busy,
-            is_strided: false,
-            keeps_order: false,
-            descriptors,
-            partitions: 0..0,
-            partition_ns: 0.0,
-            partition_bytes: 0,
-            partition_runs: 0,
-        }
+        Self { core, queue, locks, busy, ..Self::default() }
     }
 
-    fn transfer(
-        queue: Queue,
-        (descriptors, locks): (Descriptors, u8),
-        partitions: Range<u32>,
-        runs: u32,
-        bytes: u64,
-        bytes_per_ns: f64,
-    ) -> Self {
+    /// A transfer of `bytes` in each of `partitions`, in so many `runs`, at `rate` bytes a nanosecond.
+    fn transfer(trigger: Trigger, partitions: Range<u32>, runs: u32, bytes: u64, rate: f64) -> Self {
+        let Trigger { core, queue, descriptors, locks } = trigger;
         let gap = descriptors.launch().gaps[usize::from(bytes <= 4) + 2 * usize::from(partitions.len() == 1)];
         Self {
             descriptors,
             partitions: partitions.start as u8..partitions.end as u8,
-            partition_ns: f64::from(runs) * RUN_NS + bytes as f64 / bytes_per_ns,
+            partition_ns: f64::from(runs) * RUN_NS + bytes as f64 / rate,
             partition_bytes: bytes,
             partition_runs: runs,
-            ..Self::instruction(0, queue, locks, gap)
+            ..Self::instruction(core, queue, locks, gap)
         }
     }
 
@@ -85,7 +75,7 @@ impl Cost {
     }
 
     /// A key for what sets the pace of a transfer's triggers on its core: the lock that it takes, or else its queue.
-    pub fn trigger(&self) -> usize {
+    pub fn pacer(&self) -> usize {
         usize::from(self.core) << 16
             | if self.locks == 0 { self.queue as usize } else { usize::from(self.locks) << 8 }
     }
@@ -137,32 +127,25 @@ impl<'a> Costs<'a> {
                 program.results(op).for_each(|result| holds_float32[result.tensor as usize] = true);
             }
         }
-        Self {
-            program,
-            target,
-            holds_float32,
-            scalar_lead: Default::default(),
-            recent_array_tiles: Default::default(),
-        }
+        let (scalar_lead, recent_array_tiles) = Default::default();
+        Self { program, target, holds_float32, scalar_lead, recent_array_tiles }
     }
 
     pub fn spill(&self, site: &Site, is_save: bool) -> Cost {
         if site.memory == Memory::Psum {
             // No transfer reaches PSUM, so Vector copies the tile to SBUF or back.
             let locks = if self.target.chip.has_shared_ports { SBUF_PORT | PSUM_PORT } else { 0 };
-            return Cost::instruction(
-                site.core,
-                Queue::Vector,
-                locks,
-                f64::from(site.width.max(MIN_ISSUE_CYCLES)) / self.target.chip.vector_ghz,
-            );
+            let busy = f64::from(site.width.max(MIN_ISSUE_CYCLES)) / self.target.chip.vector_ghz;
+            return Cost::instruction(site.core, Queue::Vector, locks, busy);
         }
-        let (queue, rate) =
-            (if is_save { Queue::Saves } else { Queue::Reloads }, self.target.chip.dma_bytes_per_ns);
-        Cost {
-            core: site.core,
-            ..Cost::transfer(queue, self.usual_trigger(), 0..site.shape[0], 1, site.partition_bytes(), rate)
-        }
+        let trigger = self.usual_trigger(site.core, if is_save { Queue::Saves } else { Queue::Reloads });
+        Cost::transfer(
+            trigger,
+            0..site.shape[0],
+            1,
+            site.partition_bytes(),
+            self.target.chip.dma_bytes_per_ns,
+        )
     }
 
     /// The cost of an op that the compiler has moved out of its loop. Its step only keeps the order of the others.
@@ -172,9 +155,9 @@ impl<'a> Costs<'a> {
 
     pub fn of(&mut self, op: OpId, views: &[View], is_through_hbm: bool, is_merged: bool) -> Cost {
         let form = self.program.form(op);
-        let (instruction, operands) = (form.operation.instruction(), Operands::new(form, views));
+        let (instruction, operands) = (form.operation.instruction(), form.operands_among(views));
         let core = usize::from(form.core);
-        let engine = match instruction.unit() {
+        let engine = match form.operation.unit() {
             _ if is_through_hbm => return self.dma(Queue::Reloads, form, operands),
             _ if !views[0].site.is_on_chip() && form.operation.row().reach != Reach::Anywhere => {
                 return self.dma(Queue::Stores, form, operands);
@@ -203,10 +186,8 @@ impl<'a> Costs<'a> {
         };
         let mut cycles = instruction.cycles(&timing) * if is_strided { 2.0 } else { 1.0 };
         if engine == Engine::Tensor {
-            cycles /= self.side_by_side(
-                core,
-                if let Operation::Matmul(matmul) = &form.operation { matmul.array_tile } else { None },
-            );
+            let tile = if let Operation::Matmul(matmul) = &form.operation { matmul.array_tile } else { None };
+            cycles /= self.side_by_side(core, tile);
         }
         let realigning: f64 = self.program.misaligned_views(op).map(|view| self.realigning_ns(&view)).sum();
         let busy = cycles / self.target.ghz(queue.engine()) + realigning;
@@ -235,12 +216,8 @@ impl<'a> Costs<'a> {
 
     fn dma(&self, queue: Queue, form: &Form, operands: Operands) -> Cost {
         let (chip, target) = (self.target.chip, &operands.results[0]);
-        let source = operands
-            .sources
-            .iter()
-            .find(|view| !view.site.is_on_chip())
-            .or(operands.sources.first())
-            .unwrap_or(target);
+        let in_hbm = operands.sources.iter().find(|view| !view.site.is_on_chip());
+        let source = in_hbm.or(operands.sources.first()).unwrap_or(target);
         let layout = Layout::of(target, source, matches!(form.operation, Operation::DmaTranspose(_)));
         let partitions = layout.partitions.len() as u32;
         let masked_runs =
@@ -263,32 +240,25 @@ impl<'a> Costs<'a> {
             Operation::DmaTranspose(transpose) => (transpose.descriptors, None),
             _ => (None, None),
         };
-        let trigger = match mode {
-            None => self.usual_trigger(),
-            Some(DescriptorMode::Prebuilt) => (Descriptors::Static, 0),
-            Some(DescriptorMode::Software) => (Descriptors::Dynamic, GPSIMD),
-            Some(DescriptorMode::Hardware) if engine == Some(Engine::Scalar) => {
+        let usual = self.usual_trigger(form.core, queue);
+        let (descriptors, locks) = match (mode, engine) {
+            (None, _) => (usual.descriptors, usual.locks),
+            (Some(DescriptorMode::Prebuilt), _) => (Descriptors::Static, 0),
+            (Some(DescriptorMode::Software), _) => (Descriptors::Dynamic, GPSIMD),
+            (Some(DescriptorMode::Hardware), Some(Engine::Scalar)) => {
                 (Descriptors::Dynamic, SECOND_GENERATOR)
             }
-            Some(DescriptorMode::Hardware) => (Descriptors::Dynamic, GENERATOR),
+            (Some(DescriptorMode::Hardware), _) => (Descriptors::Dynamic, GENERATOR),
         };
+        let runs = passes.saturating_mul(layout.runs.max(masked_runs));
         let bytes = u64::from(layout.width) * layout.element_bytes * u64::from(passes);
-        Cost {
-            core: form.core,
-            ..Cost::transfer(
-                queue,
-                trigger,
-                layout.partitions,
-                passes.saturating_mul(layout.runs.max(masked_runs)),
-                bytes,
-                rate,
-            )
-        }
+        Cost::transfer(Trigger { descriptors, locks, ..usual }, layout.partitions, runs, bytes, rate)
     }
 
-    /// When the descriptors of a transfer are made if the kernel does not say, and the locks that that takes.
-    fn usual_trigger(&self) -> (Descriptors, u8) {
-        (self.target.descriptors, if self.target.launch().shares_generator { GENERATOR } else { 0 })
+    /// How a transfer is started if the kernel does not say.
+    fn usual_trigger(&self, core: u8, queue: Queue) -> Trigger {
+        let locks = if self.target.launch().shares_generator { GENERATOR } else { 0 };
+        Trigger { core, queue, descriptors: self.target.descriptors, locks }
     }
 
     /// How many matmuls share the Tensor engine's array with one in `tile`, itself included: those in other tiles of

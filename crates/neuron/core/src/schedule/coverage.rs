@@ -31,14 +31,8 @@ struct Elements {
 
 impl<'a> Coverage<'a> {
     pub fn new(lifetimes: &'a Lifetimes) -> Self {
-        Self {
-            lifetimes,
-            partly_used: FxHashMap::default(),
-            is_begun: vec![false; lifetimes.lives.len()],
-            sweep_at: 64,
-            visits: 0,
-            held: 0,
-        }
+        let is_begun = vec![false; lifetimes.lives.len()];
+        Self { lifetimes, partly_used: FxHashMap::default(), is_begun, sweep_at: 64, visits: 0, held: 0 }
     }
 
     /// Marks the view's elements as used, and says whether none had been read or written in its tile's life.

@@ -60,31 +60,23 @@ impl Access {
             let (base, size) = (chip_base(view.site) + u64::from(extent.start), extent.len() as u64);
             let [start, end] =
                 [bytes.start, bytes.end].map(|byte| base + byte.saturating_sub(passed).min(size));
-            accesses.extend((start < end).then_some(Self {
-                bytes: start..end,
-                life,
-                is_read,
-                write,
-                is_in_hbm,
-            }));
+            if start < end {
+                accesses.push(Self { bytes: start..end, life, is_read, write, is_in_hbm });
+            }
             passed += size;
         }
     }
 
     pub fn of_spill(residency: &Residency, site: &Site, is_save: bool) -> impl Iterator<Item = Self> {
-        let access = move |bytes, is_read: bool| Self {
-            bytes,
-            life: residency.life,
-            is_read,
-            write: (!is_read).then_some(Write::Reload),
-            is_in_hbm: false,
+        let life = residency.life;
+        let access = move |bytes, is_read: bool| {
+            let write = (!is_read).then_some(Write::Reload);
+            Self { bytes, life, is_read, write, is_in_hbm: false }
         };
         let base = chip_base(site);
-        let on_chip = residency
-            .extents
-            .iter()
-            .map(move |it| access(base + u64::from(it.start)..base + u64::from(it.end), is_save));
-        on_chip.chain([access(hbm_bytes(residency.life, 0..site.partition_bytes()), !is_save)])
+        let bytes = move |extent: &Range<u32>| base + u64::from(extent.start)..base + u64::from(extent.end);
+        let on_chip = residency.extents.iter().map(move |extent| access(bytes(extent), is_save));
+        on_chip.chain([access(hbm_bytes(life, 0..site.partition_bytes()), !is_save)])
     }
 }
 
@@ -101,7 +93,7 @@ struct Segment {
 type Segments = BTreeMap<u64, Segment>;
 
 pub(super) struct Dependences {
-    graph: Graph,
+    pub graph: Graph,
     /// The segments of the address space, by their first byte. Writes divide them, and so do reads of bytes
     /// that nothing has used.
     segments: Segments,
@@ -109,22 +101,7 @@ pub(super) struct Dependences {
 
 impl Dependences {
     pub fn new() -> Self {
-        let unused = Segment {
-            end: u64::MAX,
-            writers: Node::NONE,
-            readers: Node::NONE,
-            life: NEVER,
-            before: Node::NONE,
-        };
-        Self { graph: Graph::default(), segments: BTreeMap::from([(0, unused)]) }
-    }
-
-    pub fn graph(&self) -> &Graph {
-        &self.graph
-    }
-
-    pub fn into_graph(self) -> Graph {
-        self.graph
+        Self { graph: Graph::default(), segments: BTreeMap::from([(0, Segment::unused(u64::MAX, NEVER))]) }
     }
 
     /// Makes the next step wait for an earlier one, whatever bytes they use.
@@ -144,17 +121,17 @@ impl Dependences {
             overlaps_store |= self.write(write, step) && write.is_in_hbm;
         }
         for read in reads.filter(|read| read.write.is_none()) {
+            let mut add_reader = |segment: &mut Segment| {
+                if segment.writers != step {
+                    segment.readers = self.graph.join(segment.readers, step);
+                }
+            };
             if let Some(only) = self.segments.get_mut(&read.bytes.start).filter(|it| it.end == read.bytes.end)
             {
-                only.readers =
-                    if only.writers == step { only.readers } else { self.graph.join(only.readers, step) };
-                continue;
-            }
-            let overlapping = self.segments.range_mut(..read.bytes.end).rev().map(|it| it.1);
-            for segment in
-                overlapping.take_while(|it| it.end > read.bytes.start).filter(|it| it.writers != step)
-            {
-                segment.readers = self.graph.join(segment.readers, step);
+                add_reader(only);
+            } else {
+                let earlier = self.segments.range_mut(..read.bytes.end).rev().map(|it| it.1);
+                earlier.take_while(|segment| segment.end > read.bytes.start).for_each(add_reader);
             }
         }
         self.graph.close_step();
@@ -208,6 +185,10 @@ impl Dependences {
 }
 
 impl Segment {
+    fn unused(end: u64, life: LifeId) -> Self {
+        Self { end, writers: Node::NONE, readers: Node::NONE, life, before: Node::NONE }
+    }
+
     /// One segment of `life` in place of `parts`. A write takes their bytes from any other life. A read does not,
     /// so the segment keeps the writers and readers of all.
     fn merged(
@@ -217,7 +198,7 @@ impl Segment {
         life: LifeId,
         is_read: bool,
     ) -> Self {
-        let mut merged = Self { end, writers: Node::NONE, readers: Node::NONE, life, before: Node::NONE };
+        let mut merged = Self::unused(end, life);
         for part in parts {
             if part.life == life || is_read {
                 merged.writers = graph.join(merged.writers, part.writers);

@@ -29,8 +29,7 @@ pub(super) fn find(program: &Program) -> Vec<Rewrite> {
         if loops.earlier_turns().last().is_some_and(|ops| ops.contains(&before)) {
             let is_own = |view: View| {
                 view.is_whole()
-                    && view.site.is_on_chip()
-                    && view.site.address.is_none()
+                    && view.site.is_automatic()
                     && !view.is_read
                     && program.write_counts[view.tensor as usize] == 1
             };

@@ -10,7 +10,7 @@
 
 mod allocate;
 mod caveats;
-pub(crate) mod cost;
+mod cost;
 mod coverage;
 mod dependences;
 mod free_list;
@@ -39,7 +39,7 @@ pub(crate) use self::simulate::{Rules, Share};
 use crate::lifetimes::{Lifetimes, NEVER};
 use crate::lint::lint_with;
 use crate::program::instructions::Unit;
-use crate::program::{Memory, OpId, Program, View};
+use crate::program::{Memory, OpId, Program, Site, View};
 use crate::{Engine, Target};
 
 /// The limit on the dependences of all steps and the pieces of their tiles, together. A kernel of the most
@@ -68,7 +68,7 @@ pub struct Schedule {
 }
 
 /// One instruction or transfer of a schedule. Its times are modelled, in nanoseconds from the launch.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Step {
     /// The op that the step carries out. For a spill, it is the op that made the spill necessary.
     pub op: OpId,
@@ -85,13 +85,14 @@ pub(crate) struct Step {
     /// When other steps may use its result.
     pub done: f64,
     pub wait: Wait,
-    /// The transfer that its data had to queue behind, or `NEVER` if there is none.
-    pub behind: StepId,
+    /// The transfer that its data had to queue behind.
+    pub behind: Option<StepId>,
 }
 
 /// The last thing that a step waited for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub(crate) enum Wait {
+    #[default]
     Launch,
     /// It waited for the step before it in its queue.
     Queue(StepId),
@@ -102,8 +103,10 @@ pub(crate) enum Wait {
     Lock(StepId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A line of steps on one core: each compute engine has one, and transfers have four.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Queue {
+    #[default]
     Loads,
     Stores,
     Reloads,
@@ -138,11 +141,20 @@ impl Queue {
 
     /// The queue's name, as Neuron Explorer shows it.
     pub fn name(self) -> &'static str {
-        let transfers = ["qSyncIO0", "qGpSimdIO0", "qSyncSpillReload0", "qGpSimdSpillSave0"];
-        transfers
-            .get(self as usize)
-            .copied()
-            .unwrap_or_else(|| ["TensorE", "VectorE", "ScalarE", "GpSimdE"][self as usize - 4])
+        match self {
+            Self::Loads => "qSyncIO0",
+            Self::Stores => "qGpSimdIO0",
+            Self::Reloads => "qSyncSpillReload0",
+            Self::Saves => "qGpSimdSpillSave0",
+            Self::Tensor => "TensorE",
+            Self::Vector => "VectorE",
+            Self::Scalar => "ScalarE",
+            Self::GpSimd => "GpSimdE",
+        }
+    }
+
+    pub fn is_for_spills(self) -> bool {
+        matches!(self, Self::Saves | Self::Reloads)
     }
 }
 
@@ -156,19 +168,14 @@ impl Wait {
 }
 
 impl Step {
-    fn new(op: OpId, spill: Option<ResidencyId>, cost: Cost) -> Self {
-        Self {
-            op,
-            spill,
-            is_save: false,
-            cost,
-            overlaps_store: false,
-            start: 0.0,
-            work: 0.0..0.0,
-            done: 0.0,
-            wait: Wait::Launch,
-            behind: NEVER,
-        }
+    /// How long its engine is at work, or its data is moving.
+    pub fn duration(&self) -> f64 {
+        self.work.end - self.work.start
+    }
+
+    /// When a transfer is being triggered.
+    pub fn trigger(&self) -> Range<f64> {
+        self.start..self.start + self.cost.busy
     }
 
     /// Whether the compiler has moved its op out of a loop, so that nothing runs here.
@@ -188,21 +195,22 @@ impl Schedule {
     /// the program has too many dependences.
     pub fn new(program: &Program, target: Target) -> Result<Self, Box<Diagnostic>> {
         program.check_on(target.chip)?;
-        let all_lifetimes = Lifetimes::new(program);
-        let lifetimes = &all_lifetimes;
-        let mut allocator = Allocator::new(program, lifetimes, target)?;
-        let (mut costs, mut coverage) = (Costs::new(program, target), Coverage::new(lifetimes));
-        let (mut dependences, mut steps) =
-            (Dependences::new(), Vec::with_capacity(program.operation_count()));
-        let (mut views, mut accesses) = (Vec::<View>::new(), Vec::new());
-        let (mut pieces, rewrites) = (0, loop_rewrites::find(program));
+        let lifetimes = Lifetimes::new(program);
+        let mut allocator = Allocator::new(program, &lifetimes, target)?;
+        let mut costs = Costs::new(program, target);
+        let mut coverage = Coverage::new(&lifetimes);
+        let mut dependences = Dependences::new();
+        let rewrites = loop_rewrites::find(program);
         let mut requested_order = program.order.iter().peekable();
+        let mut steps = Vec::with_capacity(program.operation_count());
+        let (mut views, mut accesses, mut pieces) = (Vec::<View>::new(), Vec::new(), 0);
         for op in program.op_ids() {
             let placed = allocator.place(op)?;
             for &Spill { residency, is_save } in &placed.spills {
                 let tile = &allocator.residencies[residency as usize];
-                let site = program.site(lifetimes.life(tile.life).tensor);
-                steps.push(Step { is_save, ..Step::new(op, Some(residency), costs.spill(site, is_save)) });
+                let site = program.site(tile.tensor);
+                let cost = costs.spill(site, is_save);
+                steps.push(Step { op, spill: Some(residency), is_save, cost, ..Step::default() });
                 accesses.clear();
                 accesses.extend(Access::of_spill(tile, site, is_save));
                 pieces += tile.extents.len();
@@ -210,32 +218,23 @@ impl Schedule {
             }
             views.clear();
             views.extend(program.views(op));
-            pieces += views
-                .iter()
-                .filter_map(|view| allocator.residency_of(view))
-                .map(|it| it.extents.len())
-                .sum::<usize>();
-            if pieces + dependences.graph().size() > MAX_WORK {
+            let tiles = views.iter().filter_map(|view| allocator.residency_of(view));
+            pieces += tiles.map(|tile| tile.extents.len()).sum::<usize>();
+            if pieces + dependences.graph.size() > MAX_WORK {
                 let limit = grouped(MAX_WORK);
                 let message = format!(
                     "the kernel has over {limit} dependences and pieces of tiles, which is the limit"
                 );
                 return Err(program.error(op, "limit", message, "Work on fewer, larger tiles."));
             }
-            if program.form(op).operation.instruction().unit() != Unit::Host {
+            if program.form(op).operation.unit() != Unit::Host {
                 accesses.clear();
                 // A tensor in HBM that is only read orders nothing.
-                for view in
-                    views.iter().filter(|view| view.site.is_on_chip() || program.is_written(view.tensor))
-                {
-                    let is_fresh = coverage.touch(view, op);
-                    Access::of_view(
-                        view,
-                        lifetimes.of(view),
-                        allocator.residency_of(view),
-                        is_fresh,
-                        &mut accesses,
-                    );
+                let ordering =
+                    views.iter().filter(|view| view.site.is_on_chip() || program.is_written(view.tensor));
+                for view in ordering {
+                    let (life, tile) = (lifetimes.of(view), allocator.residency_of(view));
+                    Access::of_view(view, life, tile, coverage.touch(view, op), &mut accesses);
                 }
                 let cost = match rewrites[op as usize] {
                     Rewrite::Hoisted => costs.hoisted(op),
@@ -246,24 +245,15 @@ impl Schedule {
                     let after = steps.partition_point(|step: &Step| step.op <= earlier);
                     after.checked_sub(1).into_iter().for_each(|step| dependences.wait_for(step as StepId));
                 }
-                steps.push(Step { overlaps_store: dependences.add(&accesses), ..Step::new(op, None, cost) });
+                steps.push(Step { op, cost, overlaps_store: dependences.add(&accesses), ..Step::default() });
             }
             allocator.finish(op);
         }
-        let graph = dependences.into_graph();
+        let graph = dependences.graph;
         let nanoseconds = simulate::run(&mut steps, &graph, target, Rules::REAL, None);
         let (residencies, residency_ids, copies) = allocator.into_parts();
-        Ok(Self {
-            target,
-            nanoseconds,
-            cores: program.core_count(),
-            steps,
-            residencies,
-            residency_ids,
-            graph,
-            copies,
-            lifetimes: all_lifetimes,
-        })
+        let cores = program.core_count();
+        Ok(Self { target, nanoseconds, cores, steps, residencies, residency_ids, graph, copies, lifetimes })
     }
 
     /// All that there is to warn of in the program that it was made from: its lints, its spills, and any weak part
@@ -276,34 +266,19 @@ impl Schedule {
 
     /// For SBUF and for PSUM, a warning at the first operation that spills a tile from it, with the totals.
     pub fn spill_warnings(&self, program: &Program) -> impl Iterator<Item = Diagnostic> {
-        [(Memory::Sbuf, Memory::Hbm), (Memory::Psum, Memory::Sbuf)].into_iter().filter_map(
-            move |(from, to)| {
-                let saved = |step: &Step| {
-                    Some((step.op, program.site(self.residencies[step.spill? as usize].tensor)))
-                };
-                let saves = || {
-                    self.steps
-                        .iter()
-                        .filter(|step| step.is_save)
-                        .filter_map(saved)
-                        .filter(|(_, site)| site.memory == from)
-                };
-                let (op, first) = saves().next()?;
-                let bytes = megabytes(
-                    saves().map(|(_, site)| site.partition_bytes() * u64::from(site.shape[0])).sum(),
-                );
-                let (from, to, spills) = (from.name(), to.name(), count(saves().count(), "tile"));
-                let message = format!(
-                    "{from} is full here, so `{}` is spilled to {to}: {spills} and {bytes} in all",
-                    first.name
-                );
-                Some(
-                    Diagnostic::warning("spill", message)
-                        .hint("Keep fewer tiles alive at once, or make them smaller.")
-                        .at(program.places(op)),
-                )
-            },
-        )
+        let warning = move |(from, to): (Memory, Memory)| {
+            let saves = self.steps.iter().filter(|step| step.is_save);
+            let tiles = saves.filter_map(|step| Some((step.op, program.site(self.spilled(step)?.tensor))));
+            let saved = Vec::from_iter(tiles.filter(|(_, site)| site.memory == from));
+            let &(op, Site { name, .. }) = saved.first()?;
+            let bytes = megabytes(saved.iter().map(|(_, site)| site.bytes()).sum());
+            let (from, to, spills) = (from.name(), to.name(), count(saved.len(), "tile"));
+            let message =
+                format!("{from} is full here, so `{name}` is spilled to {to}: {spills} and {bytes} in all");
+            let hint = "Keep fewer tiles alive at once, or make them smaller.";
+            Some(Diagnostic::warning("spill", message).hint(hint).at(program.places(op)))
+        };
+        [(Memory::Sbuf, Memory::Hbm), (Memory::Psum, Memory::Sbuf)].into_iter().filter_map(warning)
     }
 
     /// The kernel's modelled time under other rules, and with the steps in `free` costing nothing. Tiles and
@@ -325,14 +300,43 @@ impl Schedule {
         &self.steps[step as usize]
     }
 
+    /// The place that a spill takes its tile from, or brings it to. Any other step has none.
+    pub(crate) fn spilled(&self, step: &Step) -> Option<&Residency> {
+        Some(&self.residencies[step.spill? as usize])
+    }
+
+    /// Where an operand's tile lies, if it is on the chip.
+    pub(crate) fn residency_of(&self, view: &View) -> Option<&Residency> {
+        self.residencies.get(self.residency_ids[view.operand] as usize)
+    }
+
+    /// How long a step keeps its compute engine busy, in cycles of that engine's clock.
+    pub(crate) fn busy_cycles(&self, step: &Step) -> f64 {
+        step.cost.busy * self.target.ghz(step.cost.queue.engine())
+    }
+
+    /// For each residency, the modelled time from the first write to it until its last use is done, and the step of
+    /// that write.
+    pub(crate) fn residency_times(&self, program: &Program) -> Vec<(Range<f64>, StepId)> {
+        let mut times = vec![(f64::INFINITY..0.0, NEVER); self.residencies.len()];
+        for (id, step) in (0..).zip(&self.steps) {
+            let views = program.views(step.op).filter(|_| step.spill.is_none());
+            for residency in views.map(|view| self.residency_ids[view.operand]).chain(step.spill) {
+                if let Some((time, first_step)) = times.get_mut(residency as usize) {
+                    *time = time.start.min(step.start)..time.end.max(step.done);
+                    *first_step = id.min(*first_step);
+                }
+            }
+        }
+        times
+    }
+
     /// The critical path: the steps that each waited for the one before, from the launch to the last to
     /// finish.
     pub(crate) fn critical_path(&self) -> Vec<StepId> {
         let last =
             (0..self.steps.len() as StepId).max_by(|&a, &b| self.step(a).done.total_cmp(&self.step(b).done));
-        let before = |&step: &StepId| {
-            Some(self.step(step).behind).filter(|&it| it != NEVER).or(self.step(step).wait.step())
-        };
+        let before = |&step: &StepId| self.step(step).behind.or(self.step(step).wait.step());
         let mut path: Vec<_> = std::iter::successors(last, before).collect();
         path.reverse();
         path

@@ -1,13 +1,14 @@
 //! One memory of one core, as the allocator sees it.
 
 use std::collections::{BTreeSet, BinaryHeap};
+use std::ops::Range;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::grouped;
 
 use super::free_list::FreeList;
 use crate::Chip;
-use crate::chip::{PSUM_BANK_BYTES, PSUM_BANKS};
+use crate::chip::{PSUM_BANK_BYTES, PSUM_BYTES};
 use crate::lifetimes::LifeId;
 use crate::program::{Memory, OpId, Program, Site};
 
@@ -24,8 +25,7 @@ pub(super) struct Pool {
 impl Pool {
     /// The SBUF and then the PSUM of each core. Fails if a direct allocation passes the end of its memory.
     pub fn all(program: &Program, chip: &Chip) -> Result<Vec<Self>, Box<Diagnostic>> {
-        let psum_bytes = PSUM_BANKS * PSUM_BANK_BYTES;
-        let sizes = [(chip.sbuf_bytes, chip.direct_bytes), (psum_bytes, psum_bytes)];
+        let sizes = [(chip.sbuf_bytes, chip.direct_bytes), (PSUM_BYTES, PSUM_BYTES)];
         let pool = |index: usize| {
             let (size, direct_size) = sizes[index % 2];
             let direct =
@@ -33,12 +33,8 @@ impl Pool {
             let reserved =
                 direct.map(|site| reserved_bytes(program, site, direct_size)).collect::<Result<_, _>>()?;
             let free = FreeList::new(size, reserved);
-            Ok(Self {
-                capacity: free.free,
-                free,
-                sites_with_idle: BTreeSet::new(),
-                by_next_use: BinaryHeap::new(),
-            })
+            let (sites_with_idle, by_next_use) = Default::default();
+            Ok(Self { capacity: free.free, free, sites_with_idle, by_next_use })
         };
         (0..2 * program.core_count()).map(pool).collect()
     }
@@ -51,35 +47,23 @@ impl Pool {
 
 /// The bytes of each partition that an automatic tile takes. In PSUM, those are whole banks.
 pub(super) fn room_for(site: &Site) -> u64 {
-    site.partition_bytes().next_multiple_of(if site.memory == Memory::Psum {
-        PSUM_BANK_BYTES.into()
-    } else {
-        1
-    })
+    let unit = if site.memory == Memory::Psum { PSUM_BANK_BYTES } else { 1 };
+    site.partition_bytes().next_multiple_of(unit.into())
 }
 
 pub(super) fn overflow_code(memory: Memory) -> &'static str {
     if memory == Memory::Sbuf { "sbuf-overflow" } else { "psum-overflow" }
 }
 
-fn reserved_bytes(
-    program: &Program,
-    site: &Site,
-    size: u32,
-) -> Result<std::ops::Range<u32>, Box<Diagnostic>> {
+fn reserved_bytes(program: &Program, site: &Site, size: u32) -> Result<Range<u32>, Box<Diagnostic>> {
     let start = site.address.unwrap_or_default();
     let end = u64::from(start) + site.partition_bytes();
     if end <= size.into() {
         return Ok(start..end as u32);
     }
-    let message = format!(
-        "`{}` ends at byte {} of each partition; the limit is {}",
-        site.name,
-        grouped(end),
-        grouped(size)
-    );
-    Err(Diagnostic::error(overflow_code(site.memory), message)
-        .hint("Use a lower base, or fewer tiles.")
-        .at(program.site_places(site))
-        .into())
+    let (name, end, limit) = (&site.name, grouped(end), grouped(size));
+    let message = format!("`{name}` ends at byte {end} of each partition; the limit is {limit}");
+    let error =
+        Diagnostic::error(overflow_code(site.memory), message).hint("Use a lower base, or fewer tiles.");
+    Err(error.at(program.site_places(site)).into())
 }

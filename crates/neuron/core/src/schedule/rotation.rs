@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use crate::chip::MAX_COPIES;
 use crate::lifetimes::Lifetimes;
-use crate::program::{Memory, OpId, Program};
+use crate::program::{Memory, OpId, Program, Site};
 
 /// A site keeps all of its copies if they take less than one part in this many of SBUF.
 const SMALL_SHARE: u64 = 64;
@@ -38,11 +38,9 @@ pub(super) fn plan(program: &Program, lifetimes: &Lifetimes, capacity: u64) -> V
 fn plan_core(program: &Program, lifetimes: &Lifetimes, capacity: u64, core: u8, sites: &mut [Rotation]) {
     let (mut alive, mut endings, mut beginnings) = (vec![0; sites.len()], BinaryHeap::new(), Vec::new());
     for life in &lifetimes.lives {
-        let id = program.tensors[life.tensor as usize] as usize;
-        if program.sites[id].memory != Memory::Sbuf
-            || program.sites[id].address.is_some()
-            || program.sites[id].core != core
-        {
+        let id = program.site_id(life.tensor);
+        let Site { memory, address, core: own_core, .. } = program.sites[id];
+        if (memory, address, own_core) != (Memory::Sbuf, None, core) {
             continue;
         }
         while let Some(&Reverse((_, ended))) =
@@ -55,8 +53,9 @@ fn plan_core(program: &Program, lifetimes: &Lifetimes, capacity: u64, core: u8, 
         alive[id] += 1;
         let site = &mut sites[id];
         beginnings.extend((site.lives == 0).then_some((life.first, id)));
-        (site.last, site.lives, site.needed) =
-            (site.last.max(life.last), site.lives + 1, site.needed.max(alive[id]));
+        site.last = site.last.max(life.last);
+        site.lives += 1;
+        site.needed = site.needed.max(alive[id]);
     }
 
     let room =

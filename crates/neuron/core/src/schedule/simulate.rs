@@ -6,9 +6,10 @@ use super::cost::{Cost, LOCKS};
 use super::graph::Graph;
 use super::{Queue, Step, StepId, Wait};
 use crate::chip::{
-    DMA_ENGINES, LOOK_AHEAD, MAX_CORES, MIN_CYCLES, RESULT_CYCLES, THROTTLE_NS, TRANSFER_RESULT_NS,
+    DMA_ENGINES, IDLE_SPELL_NS, LOOK_AHEAD, MAX_CORES, MIN_CYCLES, RESULT_CYCLES, THROTTLED_NS,
+    TRANSFER_RESULT_NS,
 };
-use crate::lifetimes::NEVER;
+
 use crate::{Engine, Target};
 
 /// A modelled time at which something becomes possible, and why not sooner.
@@ -16,6 +17,11 @@ type Moment = (f64, Wait);
 
 fn later(first: Moment, second: Moment) -> Moment {
     if second.0 > first.0 { second } else { first }
+}
+
+/// The index of each lock whose bit is set.
+fn each_lock(locks: u8) -> impl Iterator<Item = usize> {
+    (0..LOCKS).filter(move |lock| locks >> lock & 1 == 1)
 }
 
 /// For each node, the nodes that wait for it. The lowest bit of each entry says whether it waits for data.
@@ -45,11 +51,12 @@ struct Simulation<'a> {
     /// A lane for each queue of each core.
     lanes: Vec<Lane>,
     locks: [[Moment; LOCKS]; MAX_CORES],
-    dma_engines: [(f64, StepId); MAX_CORES * DMA_ENGINES],
+    /// For each DMA engine, when it is free, and the transfer that has it until then.
+    dma_engines: [(f64, Option<StepId>); MAX_CORES * DMA_ENGINES],
     /// For each core, when its Tensor engine was last at work, and when it reaches its full rate.
     tensor_engines: [(f64, f64); MAX_CORES],
     /// When the last byte of any store so far arrives, and which store that is.
-    last_store: (f64, StepId),
+    last_store: (f64, Option<StepId>),
     shares: Option<&'a mut Vec<Share>>,
 }
 
@@ -94,7 +101,7 @@ pub(super) fn run(
             ahead.by_ref().take(if queue.engine() == Engine::Dma { 1 } else { rules.look_ahead }).collect();
         Lane { ahead, window, free: launch, next: None, is_outdated: true }
     }));
-    let (ready, dma_engines) = (vec![launch; unmet.len()], [(0.0, NEVER); MAX_CORES * DMA_ENGINES]);
+    let (ready, dma_engines) = (vec![launch; unmet.len()], [(0.0, None); MAX_CORES * DMA_ENGINES]);
     let mut simulation = Simulation {
         steps,
         target,
@@ -105,7 +112,7 @@ pub(super) fn run(
         locks: [[launch; LOCKS]; MAX_CORES],
         tensor_engines: [(0.0, 0.0); MAX_CORES],
         dma_engines,
-        last_store: (0.0, NEVER),
+        last_store: (0.0, None),
         shares,
     };
     let mut settled = Vec::new();
@@ -119,11 +126,11 @@ pub(super) fn run(
 fn invert(graph: &Graph, step_count: usize, rules: Rules) -> (Waiters, Vec<u32>) {
     let for_each_edge = |visit: &mut dyn FnMut(usize, usize, bool)| {
         for step in 0..step_count {
-            graph
-                .edges(step as StepId)
-                .iter()
-                .filter(|edge| edge.is_data || rules.waits_for_reuse)
-                .for_each(|edge| visit(edge.from.index(step_count), step, edge.is_data));
+            for edge in
+                graph.edges(step as StepId).iter().filter(|edge| edge.is_data || rules.waits_for_reuse)
+            {
+                visit(edge.from.index(step_count), step, edge.is_data);
+            }
         }
         for (join, parts) in graph.joins.iter().enumerate() {
             parts.iter().for_each(|part| visit(part.index(step_count), step_count + join, true));
@@ -145,21 +152,15 @@ impl Simulation<'_> {
     fn take_next(&mut self) -> Option<(StepId, Moment)> {
         for lane in self.lanes.iter_mut().filter(|lane| lane.is_outdated) {
             (lane.next, lane.is_outdated) = (None, false);
-            for (place, step) in
-                lane.window.iter().map(|&step| step as usize).enumerate().filter(|it| self.unmet[it.1] == 0)
+            for (place, &step) in lane.window.iter().enumerate().filter(|it| self.unmet[*it.1 as usize] == 0)
             {
-                let Cost { locks, core, keeps_order, .. } = self.steps[step].cost;
-                if keeps_order
-                    && lane.window[..place]
-                        .iter()
-                        .any(|&earlier| self.steps[earlier as usize].cost.keeps_order)
-                {
+                let Cost { locks, core, keeps_order, .. } = self.steps[step as usize].cost;
+                let is_ordered = |&earlier: &StepId| self.steps[earlier as usize].cost.keeps_order;
+                if keeps_order && lane.window[..place].iter().any(is_ordered) {
                     continue;
                 }
-                let held = (0..LOCKS)
-                    .filter(|lock| locks >> lock & 1 == 1)
-                    .map(|lock| self.locks[usize::from(core)][lock]);
-                let start = held.fold(later(lane.free, self.ready[step]), later);
+                let held = each_lock(locks).map(|lock| self.locks[usize::from(core)][lock]);
+                let start = held.fold(later(lane.free, self.ready[step as usize]), later);
                 if lane.next.is_none_or(|(best, _)| start.0 < best.0) {
                     lane.next = Some((start, place));
                 }
@@ -183,9 +184,9 @@ impl Simulation<'_> {
         let (mut free, engine, core) =
             (start + step.cost.busy, step.cost.queue.engine(), usize::from(step.cost.core));
         if engine == Engine::Tensor && self.target.chip.is_throttled {
-            let ((last_work, full_rate), (ramp, idle_spell)) = (&mut self.tensor_engines[core], THROTTLE_NS);
-            if start - *last_work > idle_spell {
-                *full_rate = start + ramp;
+            let (last_work, full_rate) = &mut self.tensor_engines[core];
+            if start - *last_work > IDLE_SPELL_NS {
+                *full_rate = start + THROTTLED_NS;
             }
             // Until then, half of the time is lost.
             free += ((*full_rate - start) / 2.0).clamp(0.0, step.cost.busy);
@@ -193,7 +194,7 @@ impl Simulation<'_> {
         }
         (step.start, step.wait) = (start, wait);
         self.lanes[step.cost.lane()].free = (free, Wait::Queue(id));
-        for lock in (0..LOCKS).filter(|lock| step.cost.locks >> lock & 1 == 1) {
+        for lock in each_lock(step.cost.locks) {
             self.locks[core][lock] = (free, Wait::Lock(id));
             self.lanes.iter_mut().for_each(|lane| lane.is_outdated |= lane.next.is_some());
         }
@@ -213,7 +214,7 @@ impl Simulation<'_> {
             let own = self.dma_engines[engine];
             let (free, last) =
                 if step.overlaps_store && self.last_store.0 > own.0 { self.last_store } else { own };
-            let (first_byte, behind) = if free > arrival { (free, last) } else { (arrival, NEVER) };
+            let (first_byte, behind) = if free > arrival { (free, last) } else { (arrival, None) };
             let last_byte = first_byte + nanoseconds;
             if last_byte > step.work.end {
                 (step.work.end, step.behind) = (last_byte, behind);
@@ -221,14 +222,14 @@ impl Simulation<'_> {
             if first_byte < step.work.start {
                 step.work.start = first_byte;
             }
-            self.dma_engines[engine] = (last_byte, id);
+            self.dma_engines[engine] = (last_byte, Some(id));
             if let Some(shares) = &mut self.shares {
                 shares.push(Share { step: id, engine, time: first_byte..last_byte });
             }
         }
         step.done = step.work.end + TRANSFER_RESULT_NS;
         if step.cost.queue == Queue::Stores && step.work.end > self.last_store.0 {
-            self.last_store = (step.work.end, id);
+            self.last_store = (step.work.end, Some(id));
         }
     }
 
@@ -238,13 +239,10 @@ impl Simulation<'_> {
         let is_tensor = |node: usize| steps.get(node).is_some_and(|step| step.cost.queue == Queue::Tensor);
         settled.push((id as usize, steps[id as usize].done, id));
         while let Some((node, done, cause)) = settled.pop() {
-            for &waiter in &self.waiters.nodes
-                [self.waiters.starts[node] as usize..self.waiters.starts[node + 1] as usize]
-            {
-                let (waiter, wait) = (
-                    waiter as usize >> 1,
-                    if waiter & 1 == 1 { Wait::Data(cause) } else { Wait::Reuse(cause) },
-                );
+            let Waiters { starts, nodes } = &self.waiters;
+            for &entry in &nodes[starts[node] as usize..starts[node + 1] as usize] {
+                let waiter = entry as usize >> 1;
+                let wait = if entry & 1 == 1 { Wait::Data(cause) } else { Wait::Reuse(cause) };
                 // Matmuls into one bank keep their order, but follow one another with no pause.
                 let time = if is_tensor(node) && is_tensor(waiter) { steps[node].work.end } else { done };
                 self.ready[waiter] = later(self.ready[waiter], (time, wait));

@@ -2,6 +2,7 @@
 //! schedule on physical memory, in order of time, and sees that every read gets what program order says.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use serde_json::{Value, json};
 
@@ -71,10 +72,9 @@ type Word = (u32, u32);
 fn word(program: &Program, residency: Option<&Residency>, (tensor, index): Element) -> Word {
     let Some(residency) = residency else { return (2 + tensor, index) };
     let mut rest = 4 * index;
-    let extent = residency
-        .extents
-        .iter()
-        .find(|extent| rest.checked_sub(extent.len() as u32).map(|left| rest = left).is_none());
+    let holds_it =
+        |extent: &&Range<u32>| rest.checked_sub(extent.len() as u32).map(|left| rest = left).is_none();
+    let extent = residency.extents.iter().find(holds_it);
     (u32::from(program.site(tensor).memory == Memory::Psum), (extent.unwrap().start + rest) / 4)
 }
 
@@ -84,7 +84,7 @@ fn check(program: &Program, schedule: &Schedule) {
     let mut events = Vec::new();
     for (id, step) in schedule.steps.iter().enumerate() {
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
-        if let Some(residency) = step.spill.map(|residency| &schedule.residencies[residency as usize]) {
+        if let Some(residency) = schedule.spilled(step) {
             for element in
                 (0..program.site(residency.tensor).width).step_by(63).map(|index| (residency.tensor, index))
             {
@@ -97,13 +97,8 @@ fn check(program: &Program, schedule: &Schedule) {
                 writes.push((to, (element, writers.get(&element).copied().unwrap_or(u32::MAX))));
             }
         }
-        for view in program
-            .views(step.op)
-            .skip(1)
-            .chain(program.views(step.op).take(1))
-            .filter(|_| step.spill.is_none())
-        {
-            let residency = schedule.residencies.get(schedule.residency_ids[view.operand] as usize);
+        for view in program.uses(step.op).filter(|_| step.spill.is_none()) {
+            let residency = schedule.residency_of(&view);
             let indices =
                 (0..view.pattern.shape[1]).map(|at| view.offset as u32 + at * view.pattern.strides[1] as u32);
             for element in indices.filter(|index| index % 63 == 0).map(|index| (view.tensor, index)) {
@@ -134,14 +129,8 @@ fn check(program: &Program, schedule: &Schedule) {
             "steps {id} and {other:?} share an engine"
         );
     }
-    let capacity = schedule.target.chip.sbuf_bytes;
-    assert!(
-        schedule
-            .residencies
-            .iter()
-            .flat_map(|residency| &residency.extents)
-            .all(|extent| extent.end <= capacity)
-    );
+    let mut extents = schedule.residencies.iter().flat_map(|residency| &residency.extents);
+    assert!(extents.all(|extent| extent.end <= schedule.target.chip.sbuf_bytes));
 }
 
 #[test]

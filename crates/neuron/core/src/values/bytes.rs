@@ -30,10 +30,8 @@ impl Bytes {
     pub fn new(program: &Program) -> Self {
         let mut regions = FxHashMap::<_, Vec<u8>>::default();
         for (site, address) in program.sites.iter().filter_map(|site| Some((site, site.address?))) {
-            let (bytes, end) = (
-                regions.entry(Region::of(0, site)).or_default(),
-                u64::from(address) + site.partition_bytes(),
-            );
+            let bytes = regions.entry(Region::of(0, site)).or_default();
+            let end = u64::from(address) + site.partition_bytes();
             bytes.resize(bytes.len().max(end as usize * PARTITIONS as usize), blank(site));
         }
         Self { regions }
@@ -75,7 +73,7 @@ impl Bytes {
     }
 
     fn of(&mut self, view: &View) -> &mut Vec<u8> {
-        let size = view.site.elements as usize * view.site.element_bytes() as usize;
+        let size = view.site.bytes() as usize;
         self.regions.entry(Region::of(view.tensor, view.site)).or_insert_with(|| vec![blank(view.site); size])
     }
 }

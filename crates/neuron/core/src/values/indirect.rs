@@ -15,8 +15,8 @@ impl Resolved {
     pub fn new(storage: &dyn Storage, form: &Form, views: &[View]) -> Result<Self, String> {
         let mut selected = views[0].selected.map_or(vec![true; views[0].count() as usize], <[bool]>::to_vec);
         let mut all_shifts = Vec::new();
-        for ((at, axis), tile) in form.indexed().zip(&views[views.len() - form.indexed().count()..]) {
-            let (view, mut indices) = (&views[at], storage.read(tile).into_whole());
+        for ((at, axis), tile) in form.indexed().zip(form.index_tiles(views)) {
+            let (view, mut indices) = (&views[at], storage.read(tile).into_integers());
             if axis.is_shared {
                 indices = for_each_element(&indices, tile.width(), form.index_group(), view);
             }
@@ -33,9 +33,9 @@ impl Resolved {
                 }
             });
             if let Some(index) = outside.filter(|_| !axis.skips) {
+                let (name, size) = (&view.site.name, axis.size);
                 return Err(format!(
-                    "the index {index} takes this view out of `{}`, along an axis of size {}",
-                    view.site.name, axis.size
+                    "the index {index} takes this view out of `{name}`, along an axis of size {size}"
                 ));
             }
             all_shifts.push((at, shifts));

@@ -6,8 +6,8 @@ use super::Array;
 use super::bytes::{self, Bytes};
 use super::indirect::Resolved;
 use crate::arithmetic::Values;
-use crate::lifetimes::NEVER;
-use crate::program::instructions::{Evaluation, Operands, Storage};
+
+use crate::program::instructions::{Evaluation, Storage};
 use crate::program::{Access, Memory, OpId, Output, Program, Role, Site, View};
 
 pub(super) struct Memories<'a> {
@@ -23,31 +23,26 @@ pub(super) struct Memories<'a> {
     pub fault: Option<String>,
 }
 
-/// For each tensor, the last of `ops` to use it. An output has `NEVER`, since it is needed to the end.
-fn last_uses(program: &Program, ops: impl Iterator<Item = OpId>) -> Vec<OpId> {
-    let mut last_uses = vec![0; program.tensors.len()];
-    ops.for_each(|op| program.views(op).for_each(|view| last_uses[view.tensor as usize] = op));
-    program.outputs.iter().for_each(|output| last_uses[output.tensor as usize] = NEVER);
-    last_uses
-}
-
+/// The most bytes that computing a program's values holds at once.
 pub(super) fn peak_bytes(program: &Program) -> u64 {
-    let (last_uses, size) =
-        (last_uses(program, program.op_ids()), |site: &Site| 4 * u64::from(site.elements));
+    let last_uses = program.last_uses(program.op_ids());
+    let size = |site: &Site| 4 * u64::from(site.elements);
     let mut is_held = vec![true; program.inputs().count()];
     is_held.resize(program.tensors.len(), false);
     let mut held: u64 = program.inputs().map(size).sum();
     let mut peak = held;
     for op in program.op_ids() {
         for view in program.views(op) {
-            held += size(program.site(view.tensor))
-                * u64::from(!std::mem::replace(&mut is_held[view.tensor as usize], true));
+            if !std::mem::replace(&mut is_held[view.tensor as usize], true) {
+                held += size(program.site(view.tensor));
+            }
         }
         // A view may be stretched far past its tensor's size, and its values are laid out in full.
         peak = program.views(op).map(|view| 4 * u64::from(view.count())).fold(peak.max(held), u64::max);
         for view in program.views(op).filter(|view| last_uses[view.tensor as usize] == op) {
-            held -= size(program.site(view.tensor))
-                * u64::from(std::mem::take(&mut is_held[view.tensor as usize]));
+            if std::mem::take(&mut is_held[view.tensor as usize]) {
+                held -= size(program.site(view.tensor));
+            }
         }
     }
     // Outputs are laid out in full as well, unless the only one can be handed over as it is.
@@ -66,34 +61,23 @@ impl<'a> Memories<'a> {
     /// Makes the memories for running `ops`, with the `cells` of the inputs in them.
     pub fn new(program: &'a Program, ops: impl Iterator<Item = OpId>, mut cells: Vec<Vec<f32>>) -> Self {
         cells.resize(program.tensors.len(), Vec::new());
-        let (is_written, last_uses) = (vec![false; cells.len()], last_uses(program, ops));
-        let mut memories = Self {
-            program,
-            cells,
-            last_uses,
-            bytes: Bytes::new(program),
-            is_written,
-            printed: String::new(),
-            fault: None,
-        };
-        for tensor in program.tensor_ids() {
-            let (site, cells) = (program.site(tensor), &mut memories.cells[tensor as usize]);
+        let mut bytes = Bytes::new(program);
+        for (tensor, cells) in (0..).zip(&mut cells) {
+            let site = program.site(tensor);
             if site.role == Role::Constant {
                 let numbers = site.values.iter().map(|number| number.0);
-                let values = if site.dtype.is_float() {
-                    Values::Float(numbers.map(|it| it as f32).collect())
-                } else {
-                    Values::Whole(numbers.map(|it| it as i64).collect())
+                let values = match site.dtype.is_float() {
+                    true => Values::Float(numbers.map(|it| it as f32).collect()),
+                    false => Values::Integer(numbers.map(|it| it as i64).collect()),
                 };
                 *cells = values.rounded(site.dtype).into_cells();
             }
             if program.accesses[tensor as usize] == Access::Recast && !cells.is_empty() {
-                memories
-                    .bytes
-                    .write(&program.output_view(&Output::whole(tensor, site)), &std::mem::take(cells));
+                bytes.write(&program.output_view(&Output::whole(tensor, site)), &std::mem::take(cells));
             }
         }
-        memories
+        let (is_written, last_uses) = (vec![false; cells.len()], program.last_uses(ops));
+        Self { program, cells, last_uses, bytes, is_written, printed: String::new(), fault: None }
     }
 
     fn cells(&self, view: &View) -> Cow<'_, [f32]> {
@@ -121,14 +105,9 @@ impl<'a> Memories<'a> {
     /// Carries out an op, whose operands are `views`.
     pub fn compute(&mut self, op: OpId, views: &[View]) {
         let form = self.program.form(op);
-        self.with_addresses(op, views, |memories, views| {
-            let (operands, dtype, reduction) = (Operands::new(form, views), form.dtype, form.reduction);
-            form.operation.instruction().compute(&mut Evaluation {
-                storage: memories,
-                operands,
-                dtype,
-                reduction,
-            });
+        self.with_addresses(op, views, |storage, views| {
+            let (operands, dtype, reduction) = (form.operands_among(views), form.dtype, form.reduction);
+            form.operation.instruction().compute(&mut Evaluation { storage, operands, dtype, reduction });
         });
     }
 
@@ -155,11 +134,8 @@ impl<'a> Memories<'a> {
         let (program, is_only) = (self.program, self.program.outputs.len() == 1);
         let array = |output| {
             let view = program.output_view(output);
-            let cells = match is_only
-                && view.is_whole()
-                && !bytes::holds(&view)
-                && self.is_written[view.tensor as usize]
-            {
+            let is_own = view.is_whole() && !bytes::holds(&view) && self.is_written[view.tensor as usize];
+            let cells = match is_only && is_own {
                 true => std::mem::take(&mut self.cells[view.tensor as usize]),
                 false => self.cells(&view).into_owned(),
             };

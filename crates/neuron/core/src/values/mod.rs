@@ -50,10 +50,7 @@ impl Array {
 
     /// The elements as numbers in row-major order. Each integer is exact.
     pub fn into_doubles(self) -> Vec<f64> {
-        match Values::from_cells(self.cells, self.dtype) {
-            Values::Float(floats) => floats.into_iter().map(f64::from).collect(),
-            Values::Whole(integers) => integers.into_iter().map(|integer| integer as f64).collect(),
-        }
+        Values::from_cells(self.cells, self.dtype).into_doubles()
     }
 
     /// The elements as numbers in row-major order, with integers converted to the nearest float.
@@ -83,9 +80,8 @@ pub fn check_limits(program: &Program) -> Result<f64, Box<Diagnostic>> {
         program.op_ids().map(|op| size(program, op)).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
     if flops + elements > MAX_FLOPS {
         let gigaflops = grouped(((flops + elements) / 1e9) as u64);
-        return Err(over_limit(format!(
-            "the kernel does {gigaflops} GFLOP; the limit for computing values is 1,000"
-        )));
+        let message = format!("the kernel does {gigaflops} GFLOP; the limit for computing values is 1,000");
+        return Err(over_limit(message));
     }
     // Each tensor is filled once, however little of it is used.
     let made: f64 = program.tensor_ids().map(|tensor| f64::from(program.site(tensor).elements)).sum();
@@ -117,9 +113,8 @@ pub fn execute(
 ) -> Result<Computed, Box<Diagnostic>> {
     check_limits(program)?;
     if !program.inputs().map(|site| site.elements as usize).eq(inputs.iter().map(Vec::len)) {
-        return Err(
-            Diagnostic::error("malformed-program", "the arrays do not match the program's inputs").into()
-        );
+        let message = "the arrays do not match the program's inputs";
+        return Err(Diagnostic::error("malformed-program", message).into());
     }
     let (mut memories, mut views) = (Memories::new(program, program.op_ids(), inputs), Vec::new());
     for op in program.op_ids() {

@@ -16,11 +16,11 @@ pub(super) fn append(printed: &mut String, prefix: &str, view: &View, read: impl
     let values = read();
     let count = match &values {
         Values::Float(values) => values.len(),
-        Values::Whole(values) => values.len(),
+        Values::Integer(values) => values.len(),
     };
     let value = |index: usize| match &values {
         Values::Float(values) => format!("{:?}", values[index]),
-        Values::Whole(values) => values[index].to_string(),
+        Values::Integer(values) => values[index].to_string(),
     };
     let columns =
         if view.selected.is_some() || view.width() == 1 { count.max(1) } else { view.width() as usize };

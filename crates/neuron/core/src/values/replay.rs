@@ -1,7 +1,7 @@
 //! Computes the values at one op, by running only the earlier ops that it depends on.
 
 use super::Memories;
-use crate::arithmetic::Values;
+
 use crate::program::instructions::Storage;
 use crate::program::{OpId, Program, View};
 
@@ -42,10 +42,9 @@ fn needed_by(program: &Program, op: OpId) -> (Vec<OpId>, Vec<bool>) {
             continue;
         }
         ops.extend((earlier < op).then_some(earlier));
-        program
-            .results(earlier)
-            .filter(View::is_whole)
-            .for_each(|view| is_needed[view.tensor as usize] = false);
+        for view in program.results(earlier).filter(View::is_whole) {
+            is_needed[view.tensor as usize] = false;
+        }
         for view in program.views(earlier).filter(|view| view.is_read) {
             is_needed[view.tensor as usize] = true;
             needs_direct |= view.site.address.is_some();
@@ -56,11 +55,7 @@ fn needed_by(program: &Program, op: OpId) -> (Vec<OpId>, Vec<bool>) {
 }
 
 fn read(memories: &Memories, view: &View) -> Vec<f64> {
-    let taking_part: Vec<f64> = match memories.read(view) {
-        Values::Float(values) => values.into_iter().map(f64::from).collect(),
-        Values::Whole(values) => values.into_iter().map(|value| value as f64).collect(),
-    };
-    let mut taking_part = taking_part.into_iter();
+    let mut taking_part = memories.read(view).into_doubles().into_iter();
     let mut values = vec![f64::NAN; view.count() as usize];
     view.for_each_indexed(|index, _| values[index] = taking_part.next().unwrap_or(f64::NAN));
     values

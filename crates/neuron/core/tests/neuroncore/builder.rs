@@ -40,12 +40,8 @@ impl Builder {
     pub fn tensor(&mut self, memory: &str, dtype: &str, shape: [u32; 2]) -> View {
         let site = json!({ "name": "t", "origin": 0, "memory": memory, "dtype": dtype, "shape": shape, "role": "declared" });
         self.sites.push(site);
-        View {
-            tensor: self.sites.len() - 1,
-            offset: 0,
-            shape: shape.into(),
-            strides: vec![shape[1].into(), 1],
-        }
+        let tensor = self.sites.len() - 1;
+        View { tensor, offset: 0, shape: shape.into(), strides: vec![shape[1].into(), 1] }
     }
 
     pub fn direct(&mut self, memory: &str, dtype: &str, shape: [u32; 2], address: u32) -> View {

@@ -1,6 +1,6 @@
 //! Small programs that ask for a vast amount of work meet a limit, or cost by their length alone.
 
-use cyclelab_neuron::{Profile, Program, Schedule, check_limits, lint};
+use cyclelab_neuron::{Profile, Program, Schedule, check_limits, lint, output_lineage};
 use cyclelab_trace::Inspector;
 use serde_json::json;
 
@@ -131,4 +131,17 @@ fn transfers_that_each_last_most_of_the_run_add_up_to_their_bytes() {
         rate.samples.windows(2).map(|it| f64::from(it[0].1) * f64::from(it[1].0 - it[0].0)).sum();
     assert!((bytes / (200.0 * 8.0 * 160_000.0 + 2000.0 * 64.0) - 1.0).abs() < 1e-5, "{bytes}");
     assert_eq!(rate.samples.last().unwrap().1, 0.0);
+}
+
+#[test]
+fn a_lineage_stops_at_a_copy_whose_partitions_share_their_indices() {
+    let mut program = Builder::default();
+    let [out, tile, data] = ["hbm", "sbuf", "sbuf"].map(|memory| program.tensor(memory, "float32", [16, 32]));
+    let indices = program.tensor("sbuf", "uint16", [16, 2]);
+    program.op(json!({ "op": "copy" }), &[&tile, &data.pattern(0, &[16, 32], &[32, 0]), &indices]);
+    let mut json = program.op(json!({ "op": "dma" }), &[&out, &tile]).json();
+    json["forms"][0]["operands"][1]["index"] = json!({ "stride": 1, "size": 32, "is_shared": true });
+    json["results"][0] = json!({ "tensor": out.tensor, "offset": 0, "shape": [16, 32], "strides": [32, 1] });
+    let program = Program::from_json("k.json", &json.to_string()).unwrap();
+    assert!(output_lineage(&program, &program.outputs[0], 500).is_cut_short);
 }

@@ -7,7 +7,7 @@ use cyclelab_source::{Diagnostic, Place};
 use super::array;
 use crate::case::{Input, Sign};
 use crate::compare::Tolerance;
-use crate::grade::{Failure, check_row_major, compare_output, has_shape, wrong};
+use crate::grade::{Failure, check_row_major, compare_output, has_shape, misshapen};
 
 /// The cells of the kernel's inputs in one case.
 pub(crate) fn input_cells(own: &OwnTask, cases: &Cases, index: u32) -> Vec<Vec<f32>> {
@@ -42,15 +42,8 @@ pub(crate) fn check(
         let expected = Array { shape: wanted.shape.clone(), dtype: wanted.dtype, cells: cells(expected) };
         let context = format!("in `{}`, on input {} of {}", wanted.name, index + 1, cases.count());
         if wanted.dtype.is_float() {
-            let tolerance = tolerance(own, &expected.cells);
-            compare_output(
-                program,
-                at,
-                [&found.into_floats(), &expected.cells],
-                &wanted.shape,
-                tolerance,
-                &context,
-            )?;
+            let (found, tolerance) = (found.into_floats(), tolerance(own, &expected.cells));
+            compare_output(program, at, [&found, &expected.cells], &wanted.shape, tolerance, &context)?;
         } else {
             let [found, expected] = [found, expected].map(Array::into_doubles);
             compare_output(program, at, [&found, &expected], &wanted.shape, Tolerance::EXACT, &context)?;
@@ -83,6 +76,5 @@ fn check_shapes(program: &Program, own: &OwnTask, found: &[Array], wanted: &[Inp
     let error =
         Diagnostic::error("wrong-shape", format!("the kernel gives {found}, but `reference` gives {wanted}"))
             .hint(format!("If the kernel is right, the fault is the task's, at {reference}."));
-    let places = program.writer(&program.outputs[0], 0).unwrap_or_default();
-    Err(wrong(program, error.at(places), Vec::new()))
+    Err(misshapen(program, 0, error))
 }

@@ -36,7 +36,7 @@ pub(crate) fn array(argument: &Argument) -> Input {
 /// The call that a kernel is recorded for. Its results are compared by [`check`].
 pub(crate) fn case(own: &OwnTask) -> Case {
     let inputs = own.inputs.iter().filter(|input| input.constant.is_none()).map(array);
-    Case { output: None, ..Case::new(inputs.collect(), &[]) }
+    Case::of_inputs(inputs.collect())
 }
 
 fn starter(own: &OwnTask) -> File {

@@ -30,18 +30,25 @@ type Reference = fn(&Case, &mut [Array], &mut dyn FnMut(f64)) -> Vec<f32>;
 /// Each kind of item gets a list of its own, so that a page which only shows the tasks does not carry their
 /// references' arithmetic.
 macro_rules! tasks {
-    ($($folder:ident),*; unranked: $unranked:ident) => {
-        pub(crate) static TASKS: &[&Task] = &[$(&$folder::TASK,)* &$unranked::TASK];
-        static FUNCTIONS: &[&[&str]] = &[$($folder::FUNCTIONS,)* $unranked::FUNCTIONS];
-        static CASES: &[fn(&Problem) -> Vec<Case>] = &[$($folder::cases,)* $unranked::cases];
-        static REFERENCES: &[Reference] = &[$($folder::reference),*];
+    ($($folder:ident),*) => {
+        pub(crate) static TASKS: &[&Task] = &[$(&$folder::TASK,)* &custom::TASK];
+        static FUNCTIONS: &[&[&str]] = &[$($folder::FUNCTIONS,)* &[]];
+        static CASES: &[fn(&Problem) -> Vec<Case>] = &[$($folder::cases,)* custom::cases];
+        static REFERENCES: &[Option<Reference>] = &[$(Some($folder::reference),)* None];
     };
 }
 
-// The tasks are shown in this order. A new one goes before the semicolon.
+// The tasks are shown in this order, and then `custom`.
 tasks![
-    vector_add, transpose, softmax, matmul, rmsnorm_matmul, fused_mlp, decode_attention, conv2d, flash_attention;
-    unranked: custom
+    vector_add,
+    transpose,
+    softmax,
+    matmul,
+    rmsnorm_matmul,
+    fused_mlp,
+    decode_attention,
+    conv2d,
+    flash_attention
 ];
 
 /// The task that takes any kernel.
@@ -82,5 +89,5 @@ pub(crate) fn cases(problem: &Problem) -> Vec<Case> {
 
 /// A task's reference. The task that takes any kernel has none.
 pub(crate) fn reference(task: &Task) -> Option<Reference> {
-    REFERENCES.get(position(task)?).copied()
+    REFERENCES[position(task)?]
 }

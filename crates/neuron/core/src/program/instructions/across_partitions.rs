@@ -5,8 +5,7 @@ use std::num::NonZeroU8;
 use serde::Deserialize;
 
 use super::searches::gather;
-use super::{Evaluation, Instruction, Mapping, Operands, Timing, Unit};
-use crate::Engine;
+use super::{Evaluation, Instruction, Operands, Timing};
 use crate::arithmetic::{Function, Values};
 use crate::chip::QUADRANT;
 use crate::program::rule::Broken;
@@ -15,7 +14,7 @@ use crate::program::rule::Broken;
 const GROUP: usize = 16;
 
 /// Where the element at `index` of a group lies, when they are numbered down each column in turn.
-fn snake(row: usize, index: usize, width: usize) -> usize {
+fn position_in_group(row: usize, index: usize, width: usize) -> usize {
     (row / GROUP * GROUP + index % GROUP) * width + index / GROUP
 }
 
@@ -32,14 +31,6 @@ pub(crate) struct PartitionReduce {
 }
 
 impl Instruction for PartitionReduce {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(operands.results[0].size() == (1, operands.sources[0].width()))
     }
@@ -49,15 +40,11 @@ impl Instruction for PartitionReduce {
         timing.on_gpsimd(width * partitions.div_ceil(GROUP as u32))
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameColumn
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (rows, width) = (evaluation.operands.sources[0].partitions() as usize, evaluation.count());
         let columns =
             evaluation.next_source().arranged((0..rows * width).map(|at| at % rows * width + at / rows));
-        evaluation.write(0, columns.reduce(self.function, width, self.scale));
+        evaluation.write(columns.reduce(self.function, width, self.scale));
     }
 }
 
@@ -68,24 +55,12 @@ pub(crate) struct Shuffle {
 }
 
 impl Instruction for Shuffle {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(operands.results[0].width() == operands.sources[0].width())
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
         timing.streaming(1.0)
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameColumn
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -99,7 +74,7 @@ impl Instruction for Shuffle {
         let origins = (0..result.count()).map(origin);
         let moved = evaluation.next_source().arranged(origins.clone().map(Option::unwrap_or_default));
         let values = moved.selected(origins.map(|origin| origin.is_some()), evaluation.storage.read(result));
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }
 
@@ -110,14 +85,6 @@ pub(crate) struct LocalGather {
 }
 
 impl Instruction for LocalGather {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let indices = operands.results[0].width().div_ceil(self.run.get().into());
         Ok(has_whole_groups(operands) && indices.div_ceil(GROUP as u32) <= operands.sources[1].width())
@@ -127,22 +94,14 @@ impl Instruction for LocalGather {
         timing.on_gpsimd(timing.operands.results[0].width())
     }
 
-    fn mapping(&self, source: usize) -> Mapping {
-        if source == 0 { Mapping::SameRow } else { Mapping::Any }
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let [width, listed] = [0, 1].map(|source| evaluation.operands.sources[source].width() as usize);
         let (count, run) = (evaluation.operands.results[0].width() as usize, usize::from(self.run.get()));
-        let (data, indices) = (evaluation.next_source(), evaluation.next_source().into_whole());
+        let (data, indices) = (evaluation.next_source(), evaluation.next_source().into_integers());
         let place = |at: usize| {
             let (row, column) = (at / count, at % count);
-            (
-                row,
-                indices[snake(row, column / run, listed)]
-                    .saturating_mul(run as i64)
-                    .saturating_add((column % run) as i64),
-            )
+            let first = indices[position_in_group(row, column / run, listed)].saturating_mul(run as i64);
+            (row, first.saturating_add((column % run) as i64))
         };
         let places = Vec::from_iter((0..evaluation.count()).map(place));
         gather(evaluation, &data, width, &places);
@@ -158,14 +117,6 @@ pub(crate) struct Nonzero {
 }
 
 impl Instruction for Nonzero {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let width = operands.sources[0].width();
         Ok(operands.have_widths(&[width + 1, width]))
@@ -175,13 +126,9 @@ impl Instruction for Nonzero {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (data, width) = evaluation.next_rows();
-        let mut lists = evaluation.storage.read(&evaluation.operands.results[0]).into_whole();
+        let mut lists = evaluation.storage.read(&evaluation.operands.results[0]).into_integers();
         for (row, list) in data.chunks(width).zip(lists.chunks_mut(width + 1)).step_by(GROUP) {
             let found = Vec::from_iter(
                 (i64::from(self.offset)..).zip(row).filter(|(_, value)| **value != 0.0).map(|(at, _)| at),
@@ -190,7 +137,7 @@ impl Instruction for Nonzero {
             list[..found.len()].copy_from_slice(&found);
             list[width] = found.len() as i64;
         }
-        evaluation.write(0, Values::Whole(lists));
+        evaluation.write(Values::Integer(lists));
     }
 }
 
@@ -201,14 +148,6 @@ pub(crate) struct TopK {
 }
 
 impl Instruction for TopK {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let (kept, count) = (operands.results[0].width(), u32::from(self.count));
         Ok(has_whole_groups(operands)
@@ -221,16 +160,12 @@ impl Instruction for TopK {
         f64::from(4 * u32::from(self.count) + timing.operands.results[0].width())
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Any
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (data, width) = evaluation.next_rows();
         let kept = evaluation.operands.results[0].width() as usize;
         let (mut values, mut places) = (Vec::new(), Vec::new());
         for first in (0..data.len() / width).step_by(GROUP) {
-            let value = |index: usize| data[snake(first, index, width)];
+            let value = |index: usize| data[position_in_group(first, index, width)];
             let mut order = Vec::from_iter(0..usize::from(self.count));
             order.sort_by(|&a, &b| value(b).total_cmp(&value(a)));
             for &index in std::iter::repeat_n(order[..kept].iter().rev(), GROUP).flatten() {
@@ -238,7 +173,7 @@ impl Instruction for TopK {
                 places.push(index as i64);
             }
         }
-        evaluation.write(0, Values::Float(values));
-        evaluation.write(1, Values::Whole(places));
+        evaluation.write(Values::Float(values));
+        evaluation.write_places(places);
     }
 }

@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Number, Operands, Timing, Unit};
 use crate::activation::ActivationFunction;
 use crate::arithmetic::Function::{self, Add, Divide, Maximum, Multiply, Subtract};
 use crate::arithmetic::Values;
-use crate::program::rule::{Broken, COPY_FIRST, require, require_type, wrong_memory};
+use crate::program::rule::{Broken, COPY_FIRST, require_type, wrong_memory};
 use crate::program::{Memory, View};
 use crate::{DType, Engine};
 
@@ -25,15 +25,9 @@ pub(super) fn check_one_in_psum(tiles: [&View; 2]) -> Result<(), Broken> {
 
 /// Refuses floats for a function of bits.
 fn check_bits(function: Function, operands: Operands) -> Result<(), Broken> {
+    let (rule, hint) = ("bitwise operators take integers", "Read its bits with `.view(nl.uint32)`.");
     let mut views = operands.all().filter(|_| function.is_bitwise());
-    views.try_for_each(|view| {
-        require_type(
-            view,
-            |dtype| !dtype.is_float(),
-            "bitwise operators take integers",
-            "Read its bits with `.view(nl.uint32)`.",
-        )
-    })
+    views.try_for_each(|view| require_type(view, |dtype| !dtype.is_float(), rule, hint))
 }
 
 fn is_bf16(dtype: DType) -> bool {
@@ -48,16 +42,8 @@ pub(crate) struct TensorTensor {
 }
 
 impl Instruction for TensorTensor {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(self.engine.unwrap_or(if self.function == Function::Power {
-            Engine::GpSimd
-        } else {
-            Engine::Vector
-        }))
+    fn chosen_unit(&self) -> Option<Unit> {
+        self.engine.or((self.function == Function::Power).then_some(Engine::GpSimd)).map(Unit::Engine)
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -79,13 +65,9 @@ impl Instruction for TensorTensor {
         timing.streaming(reading + if self.function == Divide { timing.per_reciprocal() } else { 0.0 })
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let values = evaluation.next_source().combine(self.function, evaluation.next_source());
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 
     fn check_types(&self, operands: Operands) -> Result<(), Broken> {
@@ -137,25 +119,23 @@ impl TensorScalar {
 }
 
 impl Instruction for TensorScalar {
-    fn source_count(&self) -> Result<usize, &'static str> {
+    fn further_sources(&self) -> Result<usize, &'static str> {
         if !(1..=2).contains(&self.steps.len()) {
             return Err("must have 1 or 2 steps");
         }
-        Ok(1 + self.steps.iter().map(Step::source_count).sum::<usize>())
+        Ok(self.steps.iter().map(Step::source_count).sum())
     }
 
-    fn unit(&self) -> Unit {
-        let usual =
-            if self.is_scale_and_bias() { Unit::VectorOrScalar } else { Unit::Engine(Engine::Vector) };
-        self.engine.map_or(usual, Unit::Engine)
+    fn chosen_unit(&self) -> Option<Unit> {
+        self.engine.map(Unit::Engine).or(self.is_scale_and_bias().then_some(Unit::VectorOrScalar))
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
-        require(self.engine != Some(Engine::Scalar) || self.is_scale_and_bias(), || {
+        if self.engine == Some(Engine::Scalar) && !self.is_scale_and_bias() {
             let message =
                 "on the scalar engine, `tensor_scalar` can only multiply, add, or multiply and then add";
-            ("wrong-engine", message.to_owned(), "Leave `engine=` out.")
-        })?;
+            return Err(("wrong-engine", message.to_owned(), "Leave `engine=` out."));
+        }
         Ok(fits_with_columns(operands))
     }
 
@@ -164,14 +144,10 @@ impl Instruction for TensorScalar {
         timing.streaming(timing.per_narrow_element() + timing.per_reciprocal() * divisions.count() as f64)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let values =
             self.steps.iter().fold(evaluation.next_source(), |values, step| step.apply(values, evaluation));
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 
     fn check_types(&self, operands: Operands) -> Result<(), Broken> {
@@ -200,12 +176,12 @@ impl Activation {
 }
 
 impl Instruction for Activation {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1 + usize::from(self.scale.is_none()) + usize::from(self.bias.is_none()))
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(usize::from(self.scale.is_none()) + usize::from(self.bias.is_none()))
     }
 
-    fn unit(&self) -> Unit {
-        Unit::Engine(if self.is_exact_reciprocal() { Engine::Vector } else { Engine::Scalar })
+    fn chosen_unit(&self) -> Option<Unit> {
+        self.is_exact_reciprocal().then_some(Unit::Engine(Engine::Vector))
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -213,22 +189,16 @@ impl Instruction for Activation {
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
-        timing.streaming(if self.is_exact_reciprocal() {
-            timing.per_reciprocal()
-        } else {
-            timing.per_wide_element()
-        })
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
+        let each =
+            if self.is_exact_reciprocal() { timing.per_reciprocal() } else { timing.per_wide_element() };
+        timing.streaming(each)
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
         let data = Values::Float(evaluation.next_source().into_floats());
         let scaled = data.combine(Multiply, evaluation.number_or_source(self.scale));
         let biased = scaled.combine(Add, evaluation.number_or_source(self.bias));
-        evaluation.write(0, biased.activate(self.function));
+        evaluation.write(biased.activate(self.function));
     }
 
     fn check_types(&self, operands: Operands) -> Result<(), Broken> {
@@ -256,14 +226,6 @@ pub(crate) struct Reduce {
 }
 
 impl Instruction for Reduce {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, Operands { results, sources, .. }: Operands) -> Result<bool, Broken> {
         let (result, source) = (&results[0], &sources[0]);
         Ok(self.function != Divide
@@ -277,13 +239,9 @@ impl Instruction for Reduce {
         timing.streaming(if reads_pairs { 0.5 } else { timing.per_wide_element() }) + scaling
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Reduced
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let values = evaluation.next_source().reduce(self.function, evaluation.count(), self.scale);
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 
     fn function(&self) -> Option<String> {

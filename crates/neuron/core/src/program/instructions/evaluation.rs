@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::{Number, Operands};
+use serde::Deserialize;
+
+use super::Operands;
 use crate::DType;
-use crate::arithmetic::Values;
-use crate::program::{Reduction, View};
+use crate::arithmetic::{Function, Number, Values};
+use crate::program::View;
 
 /// The memories that hold a program's values while they are computed.
 pub(crate) trait Storage {
@@ -20,6 +22,14 @@ pub(crate) trait Storage {
     fn print(&mut self, prefix: &str, view: &View);
     /// Ends the run after this operation, which has used an index that is out of bounds.
     fn fail(&mut self, message: String);
+}
+
+/// A running reduction in an engine's accumulator, which has a value for each partition.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Reduction {
+    pub function: Function,
+    /// Whether it goes on from what the accumulator holds.
+    pub continues: bool,
 }
 
 /// One operation, as its values are computed.
@@ -63,18 +73,23 @@ impl Evaluation<'_> {
         (self.floats(None), width)
     }
 
-    /// Rounds `values` as the hardware does, and writes them to the result at `index`.
-    pub fn write(&mut self, index: usize, values: Values) {
-        let result = &self.operands.results[index];
+    /// Rounds `values` as the hardware does, and writes them to the first result.
+    pub fn write(&mut self, values: Values) {
+        let result = &self.operands.results[0];
         if let Some((Reduction { function, continues }, total)) = self.reduction.zip(self.operands.total) {
             let own =
                 Values::Float(values.clone().into_floats()).reduce(function, total.count() as usize, 1.0);
             let sums = if continues { self.storage.read(total).combine(function, own) } else { own };
             self.storage.write(total, sums.rounded(total.dtype));
         }
-        let dtype = if index == 0 { self.dtype } else { result.dtype };
-        let rounded = values.rounded(dtype);
-        self.storage
-            .write(result, if dtype == result.dtype { rounded } else { rounded.rounded(result.dtype) });
+        let rounded = values.rounded(self.dtype);
+        let converted = if self.dtype == result.dtype { rounded } else { rounded.rounded(result.dtype) };
+        self.storage.write(result, converted);
+    }
+
+    /// Writes the places of the values that a search has found, which are its second result.
+    pub fn write_places(&mut self, places: Vec<i64>) {
+        let result = &self.operands.results[1];
+        self.storage.write(result, Values::Integer(places).rounded(result.dtype));
     }
 }

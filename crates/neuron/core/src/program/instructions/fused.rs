@@ -3,8 +3,7 @@
 use serde::Deserialize;
 
 use super::arithmetic::{Step, check_one_in_psum, fits_with_columns};
-use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
-use crate::Engine;
+use super::{Evaluation, Instruction, Number, Operands, Timing};
 use crate::activation::ActivationFunction;
 use crate::arithmetic::{Function, Values};
 use crate::program::rule::Broken;
@@ -18,12 +17,8 @@ pub(crate) struct Activate2 {
 }
 
 impl Instruction for Activate2 {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1 + self.steps.iter().map(Step::source_count).sum::<usize>() + usize::from(self.slope.is_none()))
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Scalar)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.steps.iter().map(Step::source_count).sum::<usize>() + usize::from(self.slope.is_none()))
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -34,17 +29,13 @@ impl Instruction for Activate2 {
         timing.streaming(timing.per_wide_element())
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let data = Values::Float(evaluation.floats(None));
         let stepped = self.steps.iter().fold(data, |values, step| step.apply(values, evaluation));
         let values =
             stepped.activate(self.function).into_floats().into_iter().zip(evaluation.floats(self.slope));
         evaluation
-            .write(0, Values::Float(values.map(|(x, slope)| if x < 0.0 { slope * x } else { x }).collect()));
+            .write(Values::Float(values.map(|(x, slope)| if x < 0.0 { slope * x } else { x }).collect()));
     }
 }
 
@@ -55,12 +46,8 @@ pub(crate) struct Exponential {
 }
 
 impl Instruction for Exponential {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1 + usize::from(self.shift.is_none()))
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.shift.is_none().into())
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -71,14 +58,10 @@ impl Instruction for Exponential {
         timing.streaming(0.25)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let shifted =
             evaluation.next_source().combine(Function::Subtract, evaluation.number_or_source(self.shift));
-        evaluation.write(0, shifted.activate(ActivationFunction::Exp));
+        evaluation.write(shifted.activate(ActivationFunction::Exp));
     }
 }
 
@@ -91,12 +74,8 @@ pub(crate) struct ScalarTensorTensor {
 }
 
 impl Instruction for ScalarTensorTensor {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2 + self.step.source_count())
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.step.source_count())
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -110,15 +89,11 @@ impl Instruction for ScalarTensorTensor {
         timing.streaming(timing.per_pair([&sources[0], &sources[sources.len() - 1]]))
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let stepped = self.step.apply(evaluation.next_source(), evaluation);
         let tile = evaluation.next_source();
         let (left, right) = if self.is_tile_first { (tile, stepped) } else { (stepped, tile) };
-        evaluation.write(0, left.combine(self.function, right));
+        evaluation.write(left.combine(self.function, right));
     }
 }
 
@@ -132,12 +107,8 @@ pub(crate) struct Scan {
 }
 
 impl Instruction for Scan {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2 + usize::from(self.initial.is_none()))
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.initial.is_none().into())
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -149,25 +120,18 @@ impl Instruction for Scan {
         timing.streaming(2.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let ((mut values, width), second) = (evaluation.next_rows(), evaluation.floats(None));
         let initial = evaluation.floats(self.initial);
-        let apply = |at: usize, left, right| {
-            if self.are_reversed[at] {
-                self.functions[at].of(right, left)
-            } else {
-                self.functions[at].of(left, right)
-            }
+        let apply = |at: usize, left, right| match self.are_reversed[at] {
+            true => self.functions[at].of(right, left),
+            false => self.functions[at].of(left, right),
         };
         for index in 0..values.len() {
             let state = if index % width == 0 { initial[index] } else { values[index - 1] };
             values[index] = apply(1, apply(0, values[index], state), second[index]);
         }
-        evaluation.write(0, Values::Float(values));
+        evaluation.write(Values::Float(values));
     }
 }
 
@@ -180,12 +144,8 @@ pub(crate) struct Cumulative {
 }
 
 impl Instruction for Cumulative {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1 + self.step.source_count() + usize::from(self.initial.is_none()))
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.step.source_count() + usize::from(self.initial.is_none()))
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -196,10 +156,6 @@ impl Instruction for Cumulative {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (data, width) = evaluation.next_rows();
         let mut values = self.step.apply(Values::Float(data), evaluation).into_floats();
@@ -208,6 +164,6 @@ impl Instruction for Cumulative {
             let state = if index % width == 0 { initial[index] } else { values[index - 1] };
             values[index] = self.function.of(values[index], state);
         }
-        evaluation.write(0, Values::Float(values));
+        evaluation.write(Values::Float(values));
     }
 }

@@ -6,12 +6,12 @@
 use serde::Deserialize;
 
 use super::tensor_engine::{check_sums, fits_product, product_cycles, write_product};
-use super::{Evaluation, Instruction, Mapping, Operands, Storage, Timing, Unit};
+use super::{Evaluation, Instruction, Operands, Storage, Timing};
 use crate::arithmetic::Values;
 use crate::chip::QUADRANT;
 use crate::program::View;
 use crate::program::rule::{Broken, require_type};
-use crate::{Chip, DType, Engine};
+use crate::{Chip, DType};
 
 const GROUP_PARTITIONS: usize = 8;
 const PACKED: usize = 4;
@@ -27,12 +27,8 @@ fn has_scales(data: &View, scales: &View) -> bool {
 }
 
 fn check_types(data: &View, scales: &View) -> Result<(), Broken> {
-    require_type(
-        data,
-        |dtype| dtype.packed().is_some(),
-        "MX data has a packed type",
-        "Make it with one such as `nl.float8_e4m3fn_x4`.",
-    )?;
+    let hint = "Make it with one such as `nl.float8_e4m3fn_x4`.";
+    require_type(data, |dtype| dtype.packed().is_some(), "MX data has a packed type", hint)?;
     require_type(scales, |dtype| dtype.bytes() == 1, "a scale has 8 bits", "Make it with `dtype=nl.uint8`.")
 }
 
@@ -61,14 +57,6 @@ pub(crate) struct MatmulMx {
 }
 
 impl Instruction for MatmulMx {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(4)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Tensor)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let sources = operands.sources;
         Ok(fits_product(operands, 1)?
@@ -80,10 +68,6 @@ impl Instruction for MatmulMx {
         product_cycles(timing)
     }
 
-    fn mapping(&self, source: usize) -> Mapping {
-        if source.is_multiple_of(2) { Mapping::ColumnOfRow } else { Mapping::SameColumn }
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let Evaluation { storage, operands: Operands { results, sources, .. }, .. } = evaluation;
         write_product(*storage, &results[0], self.accumulates, |storage| {
@@ -92,12 +76,8 @@ impl Instruction for MatmulMx {
     }
 
     fn check_types(&self, Operands { results, sources, .. }: Operands) -> Result<(), Broken> {
-        require_type(
-            &results[0],
-            DType::is_float,
-            "a matmul's sums are floats",
-            "Make it with `dtype=nl.float32`.",
-        )?;
+        let hint = "Make it with `dtype=nl.float32`.";
+        require_type(&results[0], DType::is_float, "a matmul's sums are floats", hint)?;
         check_types(&sources[0], &sources[2]).and(check_types(&sources[1], &sources[3]))
     }
 
@@ -115,14 +95,6 @@ impl Instruction for MatmulMx {
 pub(crate) struct QuantizeMx {}
 
 impl Instruction for QuantizeMx {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let (data, source) = (&operands.results[0], &operands.sources[0]);
         let is_whole = (data.partitions() as usize).is_multiple_of(GROUP_PARTITIONS);
@@ -133,10 +105,6 @@ impl Instruction for QuantizeMx {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         timing.streaming(0.25)
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Any
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -159,7 +127,7 @@ impl Instruction for QuantizeMx {
                 words[word] = codes.rfold(0, |word, code| word << format.bits() | i64::from(code));
             }
         }
-        evaluation.storage.write(data, Values::Whole(words));
+        evaluation.storage.write(data, Values::Integer(words));
         evaluation.storage.write(scales, Values::from_cells(exponents, scales.dtype));
     }
 

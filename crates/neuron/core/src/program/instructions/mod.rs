@@ -18,7 +18,7 @@ mod tensor_engine;
 mod timing;
 mod transfers;
 
-pub(crate) use evaluation::{Evaluation, Storage};
+pub(crate) use evaluation::{Evaluation, Reduction, Storage};
 pub(crate) use mapping::Mapping;
 use serde::Deserialize;
 pub(crate) use timing::Timing;
@@ -27,14 +27,15 @@ use self::Reach::{Anywhere, HbmOrSbuf, OnChip, OnChipOrToHbm};
 use self::Work::{Arithmetic, Matmul, Moves};
 pub(crate) use self::tensor_engine::ArrayTile;
 pub(crate) use self::transfers::DescriptorMode;
+use super::View;
 use super::rule::Broken;
-use super::{Form, View};
 use crate::Chip;
 use crate::Engine::{self, GpSimd, Scalar, Tensor, Vector};
+use crate::arithmetic::Number;
 
 macro_rules! instructions {
     ($($op:literal => $module:ident::$variant:ident, $name:literal, $since:literal, $results:literal,
-       $engines:expr, $reach:expr, $work:expr, [$($flag:ident),*], $help:literal;)*) => {
+       [$($source:ident),*], $engines:expr, $reach:expr, $work:expr, [$($flag:ident),*], $help:literal;)*) => {
         /// An instruction with its settings. In a program's JSON, the field `op` says which it is.
         #[derive(Debug, Deserialize)]
         #[serde(tag = "op")]
@@ -58,6 +59,7 @@ macro_rules! instructions {
                 name: $name,
                 since: $since,
                 results: $results,
+                sources: &[$(Mapping::$source),*],
                 engines: &$engines,
                 reach: $reach,
                 work: $work,
@@ -72,86 +74,86 @@ macro_rules! instructions {
 }
 
 instructions! {
-//  op => settings and behaviour, name, first NeuronCore version, results, engines, reach, work, features; then help
-    "dma" => transfers::Dma, "dma_copy", 2, 1, [], HbmOrSbuf, Moves, [masks, indexes],
+//  op => settings and behaviour, name, first NeuronCore version, results, sources, engines, reach, work, features; then help
+    "dma" => transfers::Dma, "dma_copy", 2, 1, [Elementwise], [], HbmOrSbuf, Moves, [masks, indexes],
         "Each partition's contiguous runs move at a fixed rate, after a fixed cost for the trigger and for each run.";
-    "dma_transpose" => transfers::DmaTranspose, "dma_transpose", 2, 1, [], HbmOrSbuf, Moves, [indexes],
+    "dma_transpose" => transfers::DmaTranspose, "dma_transpose", 2, 1, [Any], [], HbmOrSbuf, Moves, [indexes],
         "It is a transfer at 90% of the rate from HBM, or 25% on trn1, and at half that within SBUF.";
-    "dma_compute" => transfers::DmaCompute, "dma_compute", 2, 1, [], HbmOrSbuf, Moves, [masks, indexes],
+    "dma_compute" => transfers::DmaCompute, "dma_compute", 2, 1, [Elementwise], [], HbmOrSbuf, Moves, [masks, indexes],
         "It moves each of its sources as a transfer would, at half the rate before trn3.";
-    "copy" => moves::Copy, "copy", 2, 1, [Vector, Scalar, GpSimd], OnChip, Moves, [masks, carries_unwritten, indexes],
+    "copy" => moves::Copy, "copy", 2, 1, [Elementwise], [Vector, Scalar, GpSimd], OnChip, Moves, [masks, carries_unwritten, indexes],
         "It takes about a cycle for each element of a partition, and converts to the type of its result.";
-    "fill" => moves::Fill, "memset", 2, 1, [Vector, GpSimd], OnChipOrToHbm, Moves, [masks, carries_unwritten],
+    "fill" => moves::Fill, "memset", 2, 1, [], [Vector, GpSimd], OnChipOrToHbm, Moves, [masks, carries_unwritten],
         "It takes about a cycle for each element of a partition.";
-    "print" => moves::Print, "device_print", 2, 0, [], Anywhere, Moves, [masks, carries_unwritten],
+    "print" => moves::Print, "device_print", 2, 0, [Elementwise], [], Anywhere, Moves, [masks, carries_unwritten],
         "It takes no time on the chip.";
-    "barrier" => moves::Barrier, "core_barrier", 3, 1, [GpSimd], Anywhere, Moves, [carries_unwritten, merges, crosses_partitions],
+    "barrier" => moves::Barrier, "core_barrier", 3, 1, [], [GpSimd], Anywhere, Moves, [carries_unwritten, merges, crosses_partitions],
         "It waits for both cores' writes to its tensor, and then takes 150 cycles.";
-    "matmul" => tensor_engine::Matmul, "matmul", 2, 1, [Tensor], OnChip, Matmul, [sums_in_a_bank],
+    "matmul" => tensor_engine::Matmul, "matmul", 2, 1, [ColumnOfRow, SameColumn], [Tensor], OnChip, Matmul, [sums_in_a_bank],
         "It reads SBUF and writes PSUM, and takes a cycle for each moving column, or four in fp32. The stationary tile is at most 128 by 128, and the moving one 128 by 512, or by 4,096 on trn3.";
-    "matmul_mx" => microscaling::MatmulMx, "matmul_mx", 4, 1, [Tensor], OnChip, Matmul, [sums_in_a_bank, crosses_partitions],
+    "matmul_mx" => microscaling::MatmulMx, "matmul_mx", 4, 1, [ColumnOfRow, SameColumn, ColumnOfRow, SameColumn], [Tensor], OnChip, Matmul, [sums_in_a_bank, crosses_partitions],
         "It costs what a bf16 matmul does, with four values in each element.";
-    "transpose" => tensor_engine::Transpose, "transpose", 2, 1, [Tensor, Vector], OnChip, Moves, [carries_unwritten],
+    "transpose" => tensor_engine::Transpose, "transpose", 2, 1, [Transposed], [Tensor, Vector], OnChip, Moves, [carries_unwritten],
         "It turns a tile of at most 128 by 128, and on the Tensor engine leaves it in PSUM.";
-    "broadcast" => tensor_engine::Broadcast, "broadcast", 2, 1, [Tensor], OnChip, Moves, [carries_unwritten, sums_in_a_bank],
+    "broadcast" => tensor_engine::Broadcast, "broadcast", 2, 1, [Broadcast], [Tensor], OnChip, Moves, [carries_unwritten, sums_in_a_bank],
         "It is a matmul with a column of ones, and costs as much.";
-    "tensor_tensor" => arithmetic::TensorTensor, "tensor_tensor", 2, 1, [Vector, GpSimd], OnChip, Arithmetic, [masks, carries_unwritten],
+    "tensor_tensor" => arithmetic::TensorTensor, "tensor_tensor", 2, 1, [Elementwise, Elementwise], [Vector, GpSimd], OnChip, Arithmetic, [masks, carries_unwritten],
         "It takes one or two cycles for each element of a partition. At most one input may be in PSUM.";
-    "tensor_scalar" => arithmetic::TensorScalar, "tensor_scalar", 2, 1, [Vector, Scalar, GpSimd], OnChip, Arithmetic, [masks, carries_unwritten, reduces],
+    "tensor_scalar" => arithmetic::TensorScalar, "tensor_scalar", 2, 1, [Elementwise], [Vector, Scalar, GpSimd], OnChip, Arithmetic, [masks, carries_unwritten, reduces],
         "It takes about a cycle for each element of a partition. A scalar may differ for each partition.";
-    "activation" => arithmetic::Activation, "activation", 2, 1, [Scalar, Vector], OnChip, Arithmetic, [masks, carries_unwritten, reduces],
+    "activation" => arithmetic::Activation, "activation", 2, 1, [Elementwise], [Scalar, Vector], OnChip, Arithmetic, [masks, carries_unwritten, reduces],
         "It takes a cycle for each element of a partition, and scales, adds a bias and sums at no further cost.";
-    "reduce" => arithmetic::Reduce, "tensor_reduce", 2, 1, [Vector], OnChip, Arithmetic, [],
+    "reduce" => arithmetic::Reduce, "tensor_reduce", 2, 1, [Reduced], [Vector], OnChip, Arithmetic, [],
         "It reduces along the free axes only, at about a cycle for each element of a partition.";
-    "activate2" => fused::Activate2, "activate2", 4, 1, [Scalar], OnChip, Arithmetic, [carries_unwritten, reduces, assumed_cost],
+    "activate2" => fused::Activate2, "activate2", 4, 1, [Elementwise], [Scalar], OnChip, Arithmetic, [carries_unwritten, reduces, assumed_cost],
         "It is taken to cost what an activation does.";
-    "exponential" => fused::Exponential, "exponential", 4, 1, [Vector], OnChip, Arithmetic, [carries_unwritten, reduces],
+    "exponential" => fused::Exponential, "exponential", 4, 1, [Elementwise], [Vector], OnChip, Arithmetic, [carries_unwritten, reduces],
         "It takes a quarter of a cycle for each element of a partition.";
-    "scalar_tensor_tensor" => fused::ScalarTensorTensor, "scalar_tensor_tensor", 2, 1, [Vector], OnChip, Arithmetic, [masks, carries_unwritten],
+    "scalar_tensor_tensor" => fused::ScalarTensorTensor, "scalar_tensor_tensor", 2, 1, [Elementwise, Elementwise], [Vector], OnChip, Arithmetic, [masks, carries_unwritten],
         "It costs what tensor_tensor does.";
-    "scan" => fused::Scan, "tensor_tensor_scan", 2, 1, [Vector], OnChip, Arithmetic, [],
+    "scan" => fused::Scan, "tensor_tensor_scan", 2, 1, [SameRow, SameRow], [Vector], OnChip, Arithmetic, [],
         "It takes two cycles for each element of a partition.";
-    "cumulative" => fused::Cumulative, "tensor_scalar_cumulative", 2, 1, [Vector], OnChip, Arithmetic, [assumed_cost],
+    "cumulative" => fused::Cumulative, "tensor_scalar_cumulative", 2, 1, [SameRow], [Vector], OnChip, Arithmetic, [assumed_cost],
         "It is taken to need a cycle for each element of a partition.";
-    "iota" => selects::Iota, "iota", 2, 1, [GpSimd], OnChip, Moves, [],
+    "iota" => selects::Iota, "iota", 2, 1, [], [GpSimd], OnChip, Moves, [],
         "It takes 150 cycles, and one for each element of a partition.";
-    "affine_select" => selects::AffineSelect, "affine_select", 2, 1, [GpSimd], OnChip, Arithmetic, [carries_unwritten],
+    "affine_select" => selects::AffineSelect, "affine_select", 2, 1, [Elementwise], [GpSimd], OnChip, Arithmetic, [carries_unwritten],
         "It takes 150 cycles, and one for each element of a partition.";
-    "range_select" => selects::RangeSelect, "range_select", 3, 1, [Vector], OnChip, Arithmetic, [carries_unwritten, reduces],
+    "range_select" => selects::RangeSelect, "range_select", 3, 1, [Elementwise, Elementwise, Elementwise], [Vector], OnChip, Arithmetic, [carries_unwritten, reduces],
         "It takes a cycle for each element of a partition.";
-    "select" => selects::Select, "select_reduce", 2, 1, [Vector], OnChip, Arithmetic, [masks, carries_unwritten, reduces],
+    "select" => selects::Select, "select_reduce", 2, 1, [Elementwise, Elementwise], [Vector], OnChip, Arithmetic, [masks, carries_unwritten, reduces],
         "It takes two cycles for each element of a partition, or one if an input is in PSUM.";
-    "copy_predicated" => selects::CopyPredicated, "tensor_copy_predicated", 2, 1, [Vector], OnChip, Moves, [masks, carries_unwritten, merges],
+    "copy_predicated" => selects::CopyPredicated, "tensor_copy_predicated", 2, 1, [Elementwise], [Vector], OnChip, Moves, [masks, carries_unwritten, merges],
         "It takes two cycles for each element of a partition, or one if an input is in PSUM.";
-    "bn_stats" => statistics::Statistics, "bn_stats", 2, 1, [Vector], OnChip, Arithmetic, [],
+    "bn_stats" => statistics::Statistics, "bn_stats", 2, 1, [SameRow], [Vector], OnChip, Arithmetic, [],
         "It takes a cycle for each element of a partition, of which there are at most 512.";
-    "bn_aggr" => statistics::Aggregate, "bn_aggr", 2, 1, [Vector], OnChip, Arithmetic, [],
+    "bn_aggr" => statistics::Aggregate, "bn_aggr", 2, 1, [SameRow], [Vector], OnChip, Arithmetic, [],
         "It takes 13 cycles for each three elements of a partition.";
-    "max8" => searches::Max8, "max8", 2, 1, [Vector], OnChip, Arithmetic, [],
+    "max8" => searches::Max8, "max8", 2, 1, [SameRow], [Vector], OnChip, Arithmetic, [],
         "It takes a cycle for each element of a partition.";
-    "find_index8" => searches::FindIndex8, "find_index8", 2, 1, [Vector], OnChip, Arithmetic, [],
+    "find_index8" => searches::FindIndex8, "find_index8", 2, 1, [SameRow, SameRow], [Vector], OnChip, Arithmetic, [],
         "It takes a cycle for each element of a partition.";
-    "match_replace8" => searches::MatchReplace8, "match_replace8", 2, 2, [Vector], OnChip, Arithmetic, [],
+    "match_replace8" => searches::MatchReplace8, "match_replace8", 2, 2, [SameRow, SameRow], [Vector], OnChip, Arithmetic, [],
         "It takes a cycle for each element of a partition.";
-    "gather" => searches::Gather, "n_gather", 2, 1, [GpSimd], OnChip, Moves, [carries_unwritten],
+    "gather" => searches::Gather, "n_gather", 2, 1, [SameRow, Elementwise], [GpSimd], OnChip, Moves, [carries_unwritten],
         "It takes 150 cycles for each 512 indices of a partition, and one for each index.";
-    "sequence_bounds" => searches::SequenceBounds, "sequence_bounds", 2, 1, [GpSimd], OnChip, Arithmetic, [assumed_cost],
+    "sequence_bounds" => searches::SequenceBounds, "sequence_bounds", 2, 1, [SameRow], [GpSimd], OnChip, Arithmetic, [assumed_cost],
         "It is taken to need 150 cycles, and one for each element that it writes.";
-    "partition_reduce" => across_partitions::PartitionReduce, "tensor_partition_reduce", 2, 1, [GpSimd], OnChip, Arithmetic, [crosses_partitions, assumed_cost],
+    "partition_reduce" => across_partitions::PartitionReduce, "tensor_partition_reduce", 2, 1, [SameColumn], [GpSimd], OnChip, Arithmetic, [crosses_partitions, assumed_cost],
         "It is taken to need 150 cycles, and for each column one for each 16 partitions.";
-    "shuffle" => across_partitions::Shuffle, "stream_shuffle", 2, 1, [Vector], OnChip, Moves, [carries_unwritten, merges],
+    "shuffle" => across_partitions::Shuffle, "stream_shuffle", 2, 1, [SameColumn], [Vector], OnChip, Moves, [carries_unwritten, merges],
         "It takes a cycle for each element of a partition.";
-    "local_gather" => across_partitions::LocalGather, "local_gather", 2, 1, [GpSimd], OnChip, Moves, [carries_unwritten, assumed_cost],
+    "local_gather" => across_partitions::LocalGather, "local_gather", 2, 1, [SameRow, Any], [GpSimd], OnChip, Moves, [carries_unwritten, assumed_cost],
         "It takes 150 cycles, and is taken to need one more for each element that it writes to a partition.";
-    "nonzero" => across_partitions::Nonzero, "nonzero_with_count", 3, 1, [GpSimd], OnChip, Arithmetic, [carries_unwritten, merges, assumed_cost],
+    "nonzero" => across_partitions::Nonzero, "nonzero_with_count", 3, 1, [SameRow], [GpSimd], OnChip, Arithmetic, [carries_unwritten, merges, assumed_cost],
         "It is taken to need 150 cycles, and one for each element of a partition.";
-    "topk" => across_partitions::TopK, "topk", 2, 2, [GpSimd], OnChip, Arithmetic, [],
+    "topk" => across_partitions::TopK, "topk", 2, 2, [Any], [GpSimd], OnChip, Arithmetic, [],
         "It takes four cycles for each element that it searches, and one for each that it finds.";
-    "quantize_mx" => microscaling::QuantizeMx, "quantize_mx", 4, 2, [Vector], OnChip, Arithmetic, [merges, crosses_partitions],
+    "quantize_mx" => microscaling::QuantizeMx, "quantize_mx", 4, 2, [Any], [Vector], OnChip, Arithmetic, [merges, crosses_partitions],
         "It takes a quarter of a cycle for each element of a partition.";
-    "random" => random::Random, "rng", 2, 1, [Vector, GpSimd], OnChip, Moves, [crosses_partitions, assumed_cost],
+    "random" => random::Random, "rng", 2, 1, [Any], [Vector, GpSimd], OnChip, Moves, [crosses_partitions, assumed_cost],
         "It is taken to need a cycle for each element of a partition. Its numbers are not the chip's own.";
-    "dropout" => random::Dropout, "dropout", 2, 1, [Vector], OnChip, Arithmetic, [carries_unwritten, crosses_partitions],
+    "dropout" => random::Dropout, "dropout", 2, 1, [Elementwise, Any], [Vector], OnChip, Arithmetic, [carries_unwritten, crosses_partitions],
         "It takes a cycle for each element of a partition. What it drops is not what the chip would.";
 }
 
@@ -169,10 +171,30 @@ pub fn instruction_help(op: &str) -> Option<String> {
 /// For each instruction: what a program's JSON calls it, and then its name, engines, first chip and cost, in words.
 pub fn instruction_reference() -> impl Iterator<Item = (&'static str, [String; 4])> {
     ROWS.iter().map(|row| {
-        let chip = crate::CHIPS.iter().find(|chip| chip.generation >= row.since).map_or("", |chip| chip.name);
+        let chip = Chip::first_with(row.since).map_or("", |chip| chip.name);
         let engines = if row.reach == HbmOrSbuf { "DMA".to_owned() } else { row.engine_names() };
         (row.op, [row.name.to_owned(), engines, chip.to_owned(), row.help.to_owned()])
     })
+}
+
+impl Operation {
+    /// What carries it out.
+    pub fn unit(&self) -> Unit {
+        self.instruction().chosen_unit().unwrap_or_else(|| match self.row() {
+            Row { engines: [usual, ..], .. } => Unit::Engine(*usual),
+            Row { reach: HbmOrSbuf, .. } => Unit::Dma,
+            _ => Unit::Host,
+        })
+    }
+
+    /// Which elements of the source at this index make each element of a result.
+    pub fn mapping(&self, source: usize) -> Mapping {
+        let listed = self.row().sources;
+        match self {
+            Self::Matmul(matmul) if matmul.double_row => Mapping::Any,
+            _ => listed.get(source).or(listed.last()).copied().unwrap_or(Mapping::Any),
+        }
+    }
 }
 
 impl Row {
@@ -191,7 +213,10 @@ pub(crate) struct Row {
     pub since: u8,
     /// How many of its operands it writes. They come before those that it reads.
     pub results: usize,
-    /// The compute engines that can run it.
+    /// For each source that it always has, which of its elements make each element of a result. Any further
+    /// sources do as the last of these does.
+    pub sources: &'static [Mapping],
+    /// The compute engines that can run it, the usual one first.
     pub engines: &'static [Engine],
     pub reach: Reach,
     pub work: Work,
@@ -267,6 +292,13 @@ pub(crate) enum Unit {
     Host,
 }
 
+impl Unit {
+    /// Whether it is one of the compute engines.
+    pub fn is_engine(self) -> bool {
+        matches!(self, Self::Engine(_) | Self::VectorOrScalar)
+    }
+}
+
 /// The operands of one operation.
 #[derive(Clone, Copy)]
 pub(crate) struct Operands<'a> {
@@ -278,12 +310,6 @@ pub(crate) struct Operands<'a> {
 }
 
 impl<'a> Operands<'a> {
-    pub fn new(form: &Form, views: &'a [View<'a>]) -> Self {
-        let (written, sources) = views[..views.len() - form.indexed().count()].split_at(form.written);
-        let (results, total) = written.split_at(form.operation.row().results);
-        Self { results, total: total.first(), sources }
-    }
-
     /// Whether all have the same partitions, and each has these elements in one: the results, and then the sources.
     pub fn have_widths(self, widths: &[u32]) -> bool {
         self.all().map(View::size).eq(widths.iter().map(|&width| (self.results[0].partitions(), width)))
@@ -300,14 +326,8 @@ impl<'a> Operands<'a> {
     }
 }
 
-/// The behaviour of an instruction. Its shapes, its engine, its cost and its meaning have no defaults.
+/// The behaviour of an instruction. Its shapes, its cost and its meaning have no defaults.
 pub(crate) trait Instruction {
-    /// How many operands it reads. The error says what is wrong with its settings.
-    fn source_count(&self) -> Result<usize, &'static str>;
-
-    /// What carries it out, which for some instructions the kernel can choose.
-    fn unit(&self) -> Unit;
-
     /// Whether its operands' shapes go together. It may fail instead, to name a rule of its own that is broken.
     fn fits(&self, operands: Operands) -> Result<bool, Broken>;
 
@@ -317,8 +337,16 @@ pub(crate) trait Instruction {
     /// Computes its results from its sources.
     fn compute(&self, evaluation: &mut Evaluation);
 
-    /// Which elements of the source at this index make each element of a result.
-    fn mapping(&self, source: usize) -> Mapping;
+    /// How many sources its settings add to those of its row, such as a column in place of a constant. The error
+    /// says what is wrong with its settings.
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(0)
+    }
+
+    /// What its settings choose to carry it out, in place of the usual engine of its row.
+    fn chosen_unit(&self) -> Option<Unit> {
+        None
+    }
 
     /// Refuses element types that it does not take. Most instructions convert to float32, and so take them all.
     fn check_types(&self, _operands: Operands) -> Result<(), Broken> {
@@ -339,18 +367,5 @@ pub(crate) trait Instruction {
     /// The function that it applies, for the profiler to show, if that is one of its settings.
     fn function(&self) -> Option<String> {
         None
-    }
-}
-
-/// A constant operand. JSON has no infinity, so a string such as `"-inf"` is read as a number too.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "serde_json::Value")]
-pub(crate) struct Number(pub f64);
-
-impl TryFrom<serde_json::Value> for Number {
-    type Error = &'static str;
-
-    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
-        value.as_f64().or_else(|| value.as_str()?.parse().ok()).map(Self).ok_or("expected a number")
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Number, Operands, Timing, Unit};
 use crate::chip::INDIRECT_COPY_CYCLES;
 use crate::program::rule::Broken;
 use crate::{DType, Engine};
@@ -14,12 +14,8 @@ pub(crate) struct Copy {
 }
 
 impl Instruction for Copy {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        self.engine.map_or(Unit::VectorOrScalar, Unit::Engine)
+    fn chosen_unit(&self) -> Option<Unit> {
+        Some(self.engine.map_or(Unit::VectorOrScalar, Unit::Engine))
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -32,10 +28,6 @@ impl Instruction for Copy {
         timing.streaming(timing.per_narrow_element()).max(fetching)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         copy(evaluation);
     }
@@ -46,7 +38,7 @@ pub(super) fn copy(evaluation: &mut Evaluation) {
     // A sum in PSUM has not been rounded to its tile's type yet.
     let is_exact = !source.site.is_widened() && [source.dtype, result.dtype] == [evaluation.dtype; 2];
     let values = evaluation.next_source();
-    if is_exact { evaluation.storage.write(result, values) } else { evaluation.write(0, values) }
+    if is_exact { evaluation.storage.write(result, values) } else { evaluation.write(values) }
 }
 
 /// Sets every element to one value.
@@ -57,12 +49,8 @@ pub(crate) struct Fill {
 }
 
 impl Instruction for Fill {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(0)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(self.engine.unwrap_or(Engine::Vector))
+    fn chosen_unit(&self) -> Option<Unit> {
+        self.engine.map(Unit::Engine)
     }
 
     fn fits(&self, _: Operands) -> Result<bool, Broken> {
@@ -76,13 +64,9 @@ impl Instruction for Fill {
         timing.streaming(if is_paired { 0.5 } else { 1.0 })
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let values = evaluation.number_or_source(Some(self.value));
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }
 
@@ -93,24 +77,12 @@ pub(crate) struct Print {
 }
 
 impl Instruction for Print {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Host
-    }
-
     fn fits(&self, _: Operands) -> Result<bool, Broken> {
         Ok(true)
     }
 
     fn cycles(&self, _: &Timing) -> f64 {
         0.0
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -123,24 +95,12 @@ impl Instruction for Print {
 pub(crate) struct Barrier {}
 
 impl Instruction for Barrier {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(0)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(!operands.results[0].site.is_on_chip())
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
         timing.on_gpsimd(0)
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
     }
 
     fn compute(&self, _: &mut Evaluation) {

@@ -5,7 +5,7 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Number, Operands, Timing, Unit};
 use crate::Engine;
 use crate::arithmetic::Values;
 use crate::program::rule::Broken;
@@ -39,12 +39,12 @@ pub(crate) struct Random {
 }
 
 impl Instruction for Random {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1 + self.range.iter().flatten().filter(|end| end.is_none()).count())
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.range.iter().flatten().filter(|end| end.is_none()).count())
     }
 
-    fn unit(&self) -> Unit {
-        Unit::Engine(self.engine.unwrap_or(Engine::Vector))
+    fn chosen_unit(&self) -> Option<Unit> {
+        self.engine.map(Unit::Engine)
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -53,10 +53,6 @@ impl Instruction for Random {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         Timing { operands: Operands { sources: &[], ..timing.operands }, ..*timing }.streaming(1.0)
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Any
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -70,7 +66,7 @@ impl Instruction for Random {
         let values = ends
             .zip(random_bits(evaluation, self.draw))
             .map(|((least, most), bits)| least + (most - least) * uniform(bits));
-        evaluation.write(0, Values::Float(values.collect()));
+        evaluation.write(Values::Float(values.collect()));
     }
 }
 
@@ -82,12 +78,8 @@ pub(crate) struct Dropout {
 }
 
 impl Instruction for Dropout {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2 + usize::from(self.probability.is_none()))
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.probability.is_none().into())
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -98,16 +90,12 @@ impl Instruction for Dropout {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, source: usize) -> Mapping {
-        if source == 0 { Mapping::Elementwise } else { Mapping::Any }
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (data, probabilities) = (evaluation.next_source(), evaluation.floats(self.probability));
         let is_kept = random_bits(evaluation, self.draw)
             .zip(probabilities)
             .map(|(bits, probability)| uniform(bits) >= probability);
         let values = data.selected(is_kept, Values::number(0.0, evaluation.count()));
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }

@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
-use crate::Engine;
+use super::{Evaluation, Instruction, Number, Operands, Timing};
 use crate::arithmetic::Values;
 use crate::chip::GPSIMD_CYCLES;
 use crate::program::rule::Broken;
@@ -35,7 +34,7 @@ pub(super) fn gather(evaluation: &mut Evaluation, data: &Values, width: usize, p
     if let Some((_, index)) = places.iter().find(|(_, index)| !(0..width as i64).contains(index)) {
         return evaluation.storage.fail(format!("this gathers index {index} of {width} elements"));
     }
-    evaluation.write(0, data.arranged(places.iter().map(|&(row, index)| row * width + index as usize)));
+    evaluation.write(data.arranged(places.iter().map(|&(row, index)| row * width + index as usize)));
 }
 
 /// Gives the eight largest values of each partition, the largest first.
@@ -43,14 +42,6 @@ pub(super) fn gather(evaluation: &mut Evaluation, data: &Values, width: usize, p
 pub(crate) struct Max8 {}
 
 impl Instruction for Max8 {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(is_searchable(operands) && operands.have_widths(&[8, operands.sources[0].width()]))
     }
@@ -59,15 +50,11 @@ impl Instruction for Max8 {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (mut values, width) = evaluation.next_rows();
         values.chunks_mut(width).for_each(|row| row.sort_unstable_by(|a, b| b.total_cmp(a)));
         evaluation
-            .write(0, Values::Float(values.chunks(width).flat_map(|row| &row[..SOUGHT]).copied().collect()));
+            .write(Values::Float(values.chunks(width).flat_map(|row| &row[..SOUGHT]).copied().collect()));
     }
 }
 
@@ -76,14 +63,6 @@ impl Instruction for Max8 {
 pub(crate) struct FindIndex8 {}
 
 impl Instruction for FindIndex8 {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(is_searchable(operands) && operands.have_widths(&[8, operands.sources[0].width(), 8]))
     }
@@ -92,13 +71,9 @@ impl Instruction for FindIndex8 {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let ((data, width), sought) = (evaluation.next_rows(), evaluation.floats(None));
-        evaluation.write(0, Values::Whole(positions(&data, width, &sought, [0, 1, 2, 3, 4, 5, 6, 7])));
+        evaluation.write(Values::Integer(positions(&data, width, &sought, [0, 1, 2, 3, 4, 5, 6, 7])));
     }
 }
 
@@ -109,14 +84,6 @@ pub(crate) struct MatchReplace8 {
 }
 
 impl Instruction for MatchReplace8 {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let width = operands.sources[0].width();
         Ok(is_searchable(operands) && operands.have_widths(&[width, 8, width, 8]))
@@ -126,18 +93,14 @@ impl Instruction for MatchReplace8 {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let ((mut data, width), sought) = (evaluation.next_rows(), evaluation.floats(None));
         let found = positions(&data, width, &sought, [7, 6, 5, 4, 3, 2, 1, 0]);
         for (slot, &at) in found.iter().enumerate().filter(|(_, at)| **at >= 0) {
             data[slot / SOUGHT * width + at as usize] = self.value.0 as f32;
         }
-        evaluation.write(0, Values::Float(data));
-        evaluation.write(1, Values::Whole(found));
+        evaluation.write(Values::Float(data));
+        evaluation.write_places(found);
     }
 }
 
@@ -146,14 +109,6 @@ impl Instruction for MatchReplace8 {
 pub(crate) struct Gather {}
 
 impl Instruction for Gather {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let width = operands.results[0].width();
         Ok(operands.have_widths(&[width, operands.sources[0].width(), width]))
@@ -164,13 +119,9 @@ impl Instruction for Gather {
         f64::from(width.div_ceil(512) * GPSIMD_CYCLES) + f64::from(width)
     }
 
-    fn mapping(&self, source: usize) -> Mapping {
-        if source == 0 { Mapping::SameRow } else { Mapping::Elementwise }
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let [width, count] = [0, 1].map(|source| evaluation.operands.sources[source].width() as usize);
-        let (data, indices) = (evaluation.next_source(), evaluation.next_source().into_whole());
+        let (data, indices) = (evaluation.next_source(), evaluation.next_source().into_integers());
         let places = Vec::from_iter(indices.into_iter().enumerate().map(|(at, index)| (at / count, index)));
         gather(evaluation, &data, width, &places);
     }
@@ -182,14 +133,6 @@ impl Instruction for Gather {
 pub(crate) struct SequenceBounds {}
 
 impl Instruction for SequenceBounds {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let width = operands.sources[0].width();
         Ok(operands.results[0].partitions() == 1 && operands.have_widths(&[2 * width, width]))
@@ -197,10 +140,6 @@ impl Instruction for SequenceBounds {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         timing.on_gpsimd(timing.operands.results[0].width())
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -211,6 +150,6 @@ impl Instruction for SequenceBounds {
             starts.resize(end, if run[0] == 0.0 { ids.len() } else { start } as i64);
             ends.resize(end, if run[0] == 0.0 { -1 } else { end as i64 });
         }
-        evaluation.write(0, Values::Whole([starts, ends].concat()));
+        evaluation.write(Values::Integer([starts, ends].concat()));
     }
 }

@@ -3,8 +3,7 @@
 use serde::Deserialize;
 
 use super::arithmetic::{check_one_in_psum, fits_with_columns};
-use super::{Evaluation, Instruction, Mapping, Number, Operands, Timing, Unit};
-use crate::Engine;
+use super::{Evaluation, Instruction, Number, Operands, Timing};
 use crate::arithmetic::{Function, Values};
 use crate::program::View;
 use crate::program::pattern::Walk;
@@ -43,14 +42,6 @@ pub(crate) struct Iota {
 }
 
 impl Instruction for Iota {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(0)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(self.indices.covers(&operands.results[0]))
     }
@@ -59,12 +50,8 @@ impl Instruction for Iota {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
-        evaluation.write(0, Values::Whole(self.indices.values()));
+        evaluation.write(Values::Integer(self.indices.values()));
     }
 }
 
@@ -77,14 +64,6 @@ pub(crate) struct AffineSelect {
 }
 
 impl Instruction for AffineSelect {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::GpSimd)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(operands.are_alike() && self.indices.covers(&operands.results[0]))
     }
@@ -93,16 +72,12 @@ impl Instruction for AffineSelect {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let holds =
             self.indices.values().into_iter().map(|value| self.comparison.of(value as f32, 0.0) != 0.0);
         let values =
             evaluation.next_source().selected(holds, evaluation.number_or_source(Some(self.otherwise)));
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }
 
@@ -115,24 +90,12 @@ pub(crate) struct RangeSelect {
 }
 
 impl Instruction for RangeSelect {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(3)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         Ok(fits_with_columns(operands))
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
         timing.streaming(1.0)
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -143,7 +106,7 @@ impl Instruction for RangeSelect {
         };
         let holds = (0..data.len()).map(|index| passes(index, 0) && passes(index, 1));
         let values = Values::Float(data).selected(holds, evaluation.number_or_source(Some(self.otherwise)));
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }
 
@@ -155,12 +118,8 @@ pub(crate) struct Select {
 }
 
 impl Instruction for Select {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2 + usize::from(self.otherwise.is_none()))
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.otherwise.is_none().into())
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -173,14 +132,10 @@ impl Instruction for Select {
         timing.streaming(timing.per_pair([&timing.operands.sources[0], &timing.operands.sources[1]]))
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (kept, holds) = (evaluation.next_source(), conditions(evaluation, self.is_reversed));
         let values = kept.selected(holds, evaluation.number_or_source(self.otherwise));
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }
 
@@ -192,12 +147,8 @@ pub(crate) struct CopyPredicated {
 }
 
 impl Instruction for CopyPredicated {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1 + usize::from(self.value.is_none()))
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        Ok(self.value.is_none().into())
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -211,16 +162,10 @@ impl Instruction for CopyPredicated {
         }
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
-        let (holds, before) = (
-            conditions(evaluation, self.is_reversed),
-            evaluation.storage.read(&evaluation.operands.results[0]),
-        );
+        let holds = conditions(evaluation, self.is_reversed);
+        let before = evaluation.storage.read(&evaluation.operands.results[0]);
         let values = evaluation.number_or_source(self.value).selected(holds, before);
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }

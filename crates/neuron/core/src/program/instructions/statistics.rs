@@ -2,10 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Mapping, Operands, Timing, Unit};
-use crate::Engine;
+use super::{Evaluation, Instruction, Operands, Timing};
 use crate::arithmetic::Values;
-use crate::program::rule::{Broken, require};
+use crate::program::rule::Broken;
 
 /// The most elements of a partition that one `bn_stats` reads.
 const MAX_WIDTH: u32 = 512;
@@ -22,23 +21,13 @@ fn moments(values: impl Iterator<Item = f32> + Clone) -> [f32; 3] {
 pub(crate) struct Statistics {}
 
 impl Instruction for Statistics {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let source = &operands.sources[0];
-        require(source.width() <= MAX_WIDTH, || {
-            (
-                "size-limit",
-                format!("this reads {}; the limit is {MAX_WIDTH} in each partition", source.shape()),
-                "Take each part by itself, and merge them with `bn_aggr`.",
-            )
-        })?;
+        if source.width() > MAX_WIDTH {
+            let message =
+                format!("this reads {}; the limit is {MAX_WIDTH} in each partition", source.shape());
+            return Err(("size-limit", message, "Take each part by itself, and merge them with `bn_aggr`."));
+        }
         Ok(operands.have_widths(&[6, source.width()]))
     }
 
@@ -46,14 +35,10 @@ impl Instruction for Statistics {
         timing.streaming(1.0)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let (values, width) = evaluation.next_rows();
         let of_row = |row: &[f32]| [0, 1].map(|first| moments(row.iter().copied().skip(first).step_by(2)));
-        evaluation.write(0, Values::Float(values.chunks(width).flat_map(of_row).flatten().collect()));
+        evaluation.write(Values::Float(values.chunks(width).flat_map(of_row).flatten().collect()));
     }
 }
 
@@ -62,14 +47,6 @@ impl Instruction for Statistics {
 pub(crate) struct Aggregate {}
 
 impl Instruction for Aggregate {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Vector)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let width = operands.sources[0].width();
         Ok(width.is_multiple_of(3) && operands.have_widths(&[2, width]))
@@ -77,10 +54,6 @@ impl Instruction for Aggregate {
 
     fn cycles(&self, timing: &Timing) -> f64 {
         timing.streaming(13.0 / 3.0)
-    }
-
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::SameRow
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -93,6 +66,6 @@ impl Instruction for Aggregate {
                 parts().map(|[count, own, spread]| spread + count * (own - mean) * (own - mean)).sum();
             [mean, spread / total]
         };
-        evaluation.write(0, Values::Float(values.chunks(width).flat_map(of_row).collect()));
+        evaluation.write(Values::Float(values.chunks(width).flat_map(of_row).collect()));
     }
 }

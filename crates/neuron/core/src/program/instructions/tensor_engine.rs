@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use super::{Evaluation, Instruction, Mapping, Operands, Storage, Timing, Unit};
+use super::{Evaluation, Instruction, Operands, Storage, Timing, Unit};
 use crate::arithmetic::Values;
 use crate::chip::{
-    BANK_COLUMNS, DOUBLE_ROW_GENERATION, FLOAT32_MATMUL, MATMUL_CYCLES, MIN_CYCLES, PSUM_BANK_BYTES,
-    VECTOR_TRANSPOSE,
+    BANK_COLUMNS, DOUBLE_ROW_GENERATION, FLOAT32_COLUMN_CYCLES, FLOAT32_PASSES, MATMUL_CYCLES, MIN_CYCLES,
+    PSUM_BANK_BYTES, VECTOR_TRANSPOSE,
 };
 use crate::program::View;
-use crate::program::rule::{Broken, require, require_generation, require_type};
+use crate::program::rule::{Broken, require_generation, require_type};
 use crate::{Chip, DType, Engine, Matrix, PARTITIONS, multiply};
 
 const CUT_INTO_TILES: &str = "Cut the free axes into tiles, and loop over them.";
@@ -24,12 +24,11 @@ fn pass_cycles(moving_columns: u32, stationary_columns: u32) -> u32 {
 pub(super) fn product_cycles(timing: &Timing) -> f64 {
     let (stationary_columns, moving_columns) = timing.operands.results[0].size();
     let pass = pass_cycles(moving_columns, stationary_columns);
-    let (passes, per_column) = FLOAT32_MATMUL;
+
     let is_one_pass = timing.operands.sources.iter().all(|source| source.dtype != DType::Float32);
-    f64::from(if is_one_pass {
-        pass + MATMUL_CYCLES
-    } else {
-        passes * pass + per_column * stationary_columns
+    f64::from(match is_one_pass {
+        true => pass + MATMUL_CYCLES,
+        false => FLOAT32_PASSES * pass + FLOAT32_COLUMN_CYCLES * stationary_columns,
     })
 }
 
@@ -37,13 +36,12 @@ pub(super) fn product_cycles(timing: &Timing) -> f64 {
 pub(super) fn fits_product(Operands { results, sources, .. }: Operands, depth: u32) -> Result<bool, Broken> {
     let (stationary, moving) = (&sources[0], &sources[1]);
     let shapes = || format!("stationary is {} and moving is {}", stationary.shape(), moving.shape());
-    require(stationary.partitions() == moving.partitions(), || {
+    if stationary.partitions() != moving.partitions() {
         let hint = "Both have the contracted axis K first. `nl.matmul(x, y)` takes x as (M, K).";
-        ("partition-mismatch", format!("the operands differ in K: {}", shapes()), hint)
-    })?;
-    require(stationary.width() <= depth * PARTITIONS, || {
-        ("size-limit", format!("{}; the limit on M is {PARTITIONS}", shapes()), CUT_INTO_TILES)
-    })?;
+        return Err(("partition-mismatch", format!("the operands differ in K: {}", shapes()), hint));
+    } else if stationary.width() > depth * PARTITIONS {
+        return Err(("size-limit", format!("{}; the limit on M is {PARTITIONS}", shapes()), CUT_INTO_TILES));
+    }
     Ok((depth * results[0].partitions(), depth * results[0].width()) == (stationary.width(), moving.width()))
 }
 
@@ -51,28 +49,19 @@ pub(super) fn fits_product(Operands { results, sources, .. }: Operands, depth: u
 pub(super) fn check_sums(chip: &Chip, sums: &View) -> Result<(), Broken> {
     let size = sums.site.element_bytes();
     let most = chip.max_moving_columns * if chip.generation >= 4 { 4 / size } else { 1 };
-    require(sums.width() <= most, || {
-        (
-            "size-limit",
-            format!("the product is {}; on {} the limit on N is {most}", sums.shape(), chip.name),
-            CUT_INTO_TILES,
-        )
-    })?;
+    if sums.width() > most {
+        let message = format!("the product is {}; on {} the limit on N is {most}", sums.shape(), chip.name);
+        return Err(("size-limit", message, CUT_INTO_TILES));
+    }
     // The compiler lays out an automatic tile so that each matmul's part lies in a bank.
     let Some(address) = sums.site.address.filter(|_| most <= BANK_COLUMNS) else { return Ok(()) };
     let bank = |byte: u64| (u64::from(address) + byte) / u64::from(PSUM_BANK_BYTES);
-    require(
-        bank(sums.extent().start * u64::from(size)) == bank(sums.extent().end * u64::from(size) - 1),
-        || {
-            let message =
-                format!("this part of `{}` crosses banks of PSUM, but a matmul writes one", sums.site.name);
-            (
-                "size-limit",
-                message,
-                "A bank holds 512 values of each partition. Start each matmul's part in its own.",
-            )
-        },
-    )
+    if bank(sums.extent().start * u64::from(size)) == bank(sums.extent().end * u64::from(size) - 1) {
+        return Ok(());
+    }
+    let message = format!("this part of `{}` crosses banks of PSUM, but a matmul writes one", sums.site.name);
+    let hint = "A bank holds 512 values of each partition. Start each matmul's part in its own.";
+    Err(("size-limit", message, hint))
 }
 
 /// Writes the product of two row-major matrices that both have K first, or adds it to what the result holds.
@@ -108,19 +97,11 @@ pub(crate) struct Matmul {
     accumulates: bool,
     /// Whether each partition holds two rows of 8-bit floats, one after the other.
     #[serde(default)]
-    double_row: bool,
+    pub double_row: bool,
     pub array_tile: Option<ArrayTile>,
 }
 
 impl Instruction for Matmul {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(2)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Tensor)
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let used = [operands.sources[0].partitions(), operands.results[0].partitions()];
         let holds = |tile: &ArrayTile, axis: usize| {
@@ -130,26 +111,17 @@ impl Instruction for Matmul {
                 && start < PARTITIONS
                 && used[axis] <= size
         };
-        require(self.array_tile.is_none_or(|tile| holds(&tile, 0) && holds(&tile, 1)), || {
-            let message = format!(
-                "`tile_size` and `tile_position` do not hold a stationary tile of {}",
-                operands.sources[0].shape()
-            );
-            ("size-limit", message, "Each size is 32, 64 or 128, and each position a multiple of its size.")
-        })?;
+        if self.array_tile.is_some_and(|tile| !holds(&tile, 0) || !holds(&tile, 1)) {
+            let shape = operands.sources[0].shape();
+            let message = format!("`tile_size` and `tile_position` do not hold a stationary tile of {shape}");
+            let hint = "Each size is 32, 64 or 128, and each position a multiple of its size.";
+            return Err(("size-limit", message, hint));
+        }
         fits_product(operands, 1 + u32::from(self.double_row))
     }
 
     fn cycles(&self, timing: &Timing) -> f64 {
         product_cycles(timing)
-    }
-
-    fn mapping(&self, source: usize) -> Mapping {
-        match source {
-            _ if self.double_row => Mapping::Any,
-            0 => Mapping::ColumnOfRow,
-            _ => Mapping::SameColumn,
-        }
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
@@ -164,31 +136,28 @@ impl Instruction for Matmul {
         for source in sources {
             require_type(source, DType::is_float, "the Tensor engine multiplies only floats", hint)?;
             if self.double_row {
-                require_type(
-                    source,
-                    |dtype| dtype.float8().is_some(),
-                    "`double_row` takes 8-bit floats",
-                    "Convert it first.",
-                )?;
+                let rule = "`double_row` takes 8-bit floats";
+                require_type(source, |dtype| dtype.float8().is_some(), rule, "Convert it first.")?;
             }
         }
         let hint = "Make it with `dtype=nl.float32`, and convert the sums as you copy them out.";
         require_type(&results[0], DType::is_float, "a matmul's sums are fp32", hint)?;
         let (first, second) = (sources[0].dtype, sources[1].dtype);
-        require((first.bytes() == 4) == (second.bytes() == 4), || {
-            let (first, second) = (first.name(), second.name());
-            let message =
-                format!("stationary is {first} and moving is {second}, but if one is fp32, both must be");
-            ("wrong-type", message, "Convert one of them, or use `nl.matmul`, which widens the other.")
-        })
+        if (first.bytes() == 4) == (second.bytes() == 4) {
+            return Ok(());
+        }
+        let (first, second) = (first.name(), second.name());
+        let message =
+            format!("stationary is {first} and moving is {second}, but if one is fp32, both must be");
+        Err(("wrong-type", message, "Convert one of them, or use `nl.matmul`, which widens the other."))
     }
 
     fn check_on(&self, chip: &Chip, operands: Operands) -> Result<(), Broken> {
         if self.double_row {
-            require_generation(chip, DOUBLE_ROW_GENERATION, || "`double_row`".to_owned())?;
+            require_generation(chip, DOUBLE_ROW_GENERATION, "`double_row`")?;
         }
         let is_quartered = self.array_tile.is_some_and(|tile| tile.size.contains(&32));
-        require_generation(chip, 2 + u8::from(is_quartered), || "a `tile_size` of 32".to_owned())?;
+        require_generation(chip, 2 + u8::from(is_quartered), "a `tile_size` of 32")?;
         check_sums(chip, &operands.results[0])
     }
 
@@ -204,20 +173,16 @@ pub(crate) struct Transpose {
 }
 
 impl Instruction for Transpose {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(self.engine.unwrap_or(Engine::Tensor))
+    fn chosen_unit(&self) -> Option<Unit> {
+        self.engine.map(Unit::Engine)
     }
 
     fn fits(&self, Operands { results, sources, .. }: Operands) -> Result<bool, Broken> {
         let source = &sources[0];
-        require(source.width() <= PARTITIONS, || {
+        if source.width() > PARTITIONS {
             let message = format!("this transposes {}; the limit is (128, 128)", source.shape());
-            ("size-limit", message, "Transpose it one 128 by 128 tile at a time.")
-        })?;
+            return Err(("size-limit", message, "Transpose it one 128 by 128 tile at a time."));
+        }
         Ok(results[0].size() == (source.width(), source.partitions()))
     }
 
@@ -232,16 +197,12 @@ impl Instruction for Transpose {
         f64::from(blocks * MIN_CYCLES) + if converts { timing.second_pass() } else { 0.0 }
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Transposed
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let result = &evaluation.operands.results[0];
         let (rows, columns) = (result.partitions() as usize, result.width() as usize);
         let order = (0..rows).flat_map(|row| (0..columns).map(move |column| column * rows + row));
         let values = evaluation.next_source().arranged(order);
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }
 
@@ -250,14 +211,6 @@ impl Instruction for Transpose {
 pub(crate) struct Broadcast {}
 
 impl Instruction for Broadcast {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Engine(Engine::Tensor)
-    }
-
     fn fits(&self, Operands { results, sources, .. }: Operands) -> Result<bool, Broken> {
         let width = results[0].width();
         Ok(sources[0].size() == (1, width) && width <= BANK_COLUMNS)
@@ -267,14 +220,10 @@ impl Instruction for Broadcast {
         product_cycles(timing)
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Broadcast
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let width = evaluation.operands.results[0].width() as usize;
         let order = (0..evaluation.count()).map(|index| index % width);
         let values = evaluation.next_source().arranged(order);
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }

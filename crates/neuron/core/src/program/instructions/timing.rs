@@ -1,7 +1,7 @@
 //! What an instruction's cost can depend on, with the sums that several instructions share.
 
 use super::Operands;
-use crate::chip::{GPSIMD_CYCLES, RECIPROCAL_CYCLES};
+use crate::chip::{GPSIMD_CYCLES, OLD_RECIPROCAL_CYCLES, RECIPROCAL_CYCLES};
 use crate::program::{Memory, Package, View};
 use crate::{Chip, DType, Engine};
 
@@ -52,7 +52,7 @@ impl Timing<'_> {
 
     /// The cycles for each element of a reciprocal. No engine divides, so a division by a whole tile pays this too.
     pub fn per_reciprocal(&self) -> f64 {
-        if self.package == Package::Old { RECIPROCAL_CYCLES.1 } else { RECIPROCAL_CYCLES.0 }
+        if self.package == Package::Old { OLD_RECIPROCAL_CYCLES } else { RECIPROCAL_CYCLES }
     }
 
     /// The cycles of another instruction over the result, for a conversion or a scale that this one cannot do.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::moves::copy;
-use super::{Evaluation, Instruction, Mapping, Operands, Timing, Unit};
+use super::{Evaluation, Instruction, Operands, Timing};
 use crate::arithmetic::Function;
 use crate::program::Pattern;
 use crate::program::rule::{Broken, require_generation};
@@ -33,14 +33,6 @@ pub(crate) struct Dma {
 }
 
 impl Instruction for Dma {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Dma
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let (result, source) = (&operands.results[0], &operands.sources[0]);
         Ok(if result.selected.is_some() { operands.are_alike() } else { result.count() == source.count() })
@@ -50,17 +42,13 @@ impl Instruction for Dma {
         0.0
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         copy(evaluation);
     }
 
     fn check_on(&self, chip: &Chip, _: Operands) -> Result<(), Broken> {
         let since = if self.descriptors == Some(DescriptorMode::Hardware) { 3 } else { 2 };
-        require_generation(chip, since, || "`dge_mode.hwdge`".to_owned())
+        require_generation(chip, since, "`dge_mode.hwdge`")
     }
 }
 
@@ -71,14 +59,6 @@ pub(crate) struct DmaTranspose {
 }
 
 impl Instruction for DmaTranspose {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        Ok(1)
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Dma
-    }
-
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
         let (result, source) = (&operands.results[0], &operands.sources[0]);
         Ok(result.site.is_on_chip()
@@ -90,10 +70,6 @@ impl Instruction for DmaTranspose {
         0.0
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Any
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let mut order = Vec::new();
         Pattern::row_major(&evaluation.operands.sources[0].pattern.shape)
@@ -101,7 +77,7 @@ impl Instruction for DmaTranspose {
             .whole
             .for_each(0, |index| order.push(index as usize));
         let values = evaluation.next_source().arranged(order.into_iter());
-        evaluation.write(0, values);
+        evaluation.write(values);
     }
 }
 
@@ -112,16 +88,11 @@ pub(crate) struct DmaCompute {
 }
 
 impl Instruction for DmaCompute {
-    fn source_count(&self) -> Result<usize, &'static str> {
-        if (1..=16).contains(&self.sources) {
-            Ok(self.sources.into())
-        } else {
-            Err("must have 1 to 16 sources")
-        }
-    }
-
-    fn unit(&self) -> Unit {
-        Unit::Dma
+    fn further_sources(&self) -> Result<usize, &'static str> {
+        (1..=16)
+            .contains(&self.sources)
+            .then(|| usize::from(self.sources) - 1)
+            .ok_or("must have 1 to 16 sources")
     }
 
     fn fits(&self, operands: Operands) -> Result<bool, Broken> {
@@ -132,13 +103,9 @@ impl Instruction for DmaCompute {
         0.0
     }
 
-    fn mapping(&self, _: usize) -> Mapping {
-        Mapping::Elementwise
-    }
-
     fn compute(&self, evaluation: &mut Evaluation) {
         let sum = (1..self.sources)
             .fold(evaluation.next_source(), |sum, _| sum.combine(Function::Add, evaluation.next_source()));
-        evaluation.write(0, sum);
+        evaluation.write(sum);
     }
 }

@@ -84,11 +84,8 @@ pub(super) fn reference(case: &Case, inputs: &mut [Array], on_work: &mut dyn FnM
             let mut sums = vec![0.0; outs * length];
             for (tap, weights) in taps.iter().enumerate() {
                 let cells = &image[(top + tap / filter) * width + tap % filter..];
-                multiply(
-                    &mut sums,
-                    Matrix::row_major(weights, ins),
-                    Matrix { cells, size: (ins, length), strides: (height * width, 1) },
-                );
+                let shifted = Matrix { cells, size: (ins, length), strides: (height * width, 1) };
+                multiply(&mut sums, Matrix::row_major(weights, ins), shifted);
             }
             for (out, sums) in sums.chunks(length).enumerate() {
                 for (row, sums) in (top..).zip(sums.chunks(width)) {

@@ -4,7 +4,7 @@
 use cyclelab_machine::{Problem, Task, kernel};
 
 use crate::NeuronCore;
-use crate::case::{Case, Sign};
+use crate::case::Case;
 use crate::given::Given;
 use crate::settings::{CHIP, DMA};
 
@@ -15,15 +15,9 @@ pub(super) static TASK: Task = Task {
     ..Task::new(&NeuronCore, "custom", "Any kernel", include_str!("guide.md"))
 };
 
-pub(super) const FUNCTIONS: &[&str] = &[];
-
 pub(super) fn cases(problem: &Problem) -> Vec<Case> {
     let given = Given::all_of(problem);
     let is_script = given.is_empty();
     let arrays = given.into_iter().filter_map(|it| it.array).collect();
-    Vec::from_iter((!is_script).then(|| Case {
-        output: None,
-        signs: &[Sign::Signed],
-        ..Case::new(arrays, &[])
-    }))
+    if is_script { Vec::new() } else { vec![Case::of_inputs(arrays)] }
 }

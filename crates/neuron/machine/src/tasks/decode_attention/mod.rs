@@ -73,18 +73,14 @@ pub(super) fn reference(case: &Case, inputs: &mut [Array], on_work: &mut dyn FnM
             multiply(cache, left, right);
             q.dtype.round_floats(cache);
         }
-        let score = |token| {
-            (0..depth)
-                .map(|at| f64::from(q.cells[at * heads + head] * keys[at * tokens + token]))
-                .sum::<f64>()
-        };
+        let product =
+            |at: usize, token: usize| f64::from(q.cells[at * heads + head] * keys[at * tokens + token]);
+        let score = |token| (0..depth).map(|at| product(at, token)).sum::<f64>();
         let weights: Vec<_> =
             (0..tokens).map(|token| (score(token) / f64::from(DEPTH).sqrt()).exp()).collect();
         for at in 0..depth {
-            let weighted = weights
-                .iter()
-                .zip(values[at..].iter().step_by(depth))
-                .map(|(weight, &value)| weight * f64::from(value));
+            let column = values[at..].iter().step_by(depth);
+            let weighted = weights.iter().zip(column).map(|(weight, &value)| weight * f64::from(value));
             result[at * heads + head] = (weighted.sum::<f64>() / weights.iter().sum::<f64>()) as f32;
         }
     }

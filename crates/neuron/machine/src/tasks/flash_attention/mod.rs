@@ -70,11 +70,8 @@ pub(super) fn reference(_: &Case, inputs: &mut [Array], on_work: &mut dyn FnMut(
                 softmax_in_place(past);
                 future.fill(0.0);
             }
-            multiply(
-                result,
-                Matrix::row_major(&scores, seen),
-                Matrix::row_major(&values[..seen * depth], depth),
-            );
+            let seen_values = Matrix::row_major(&values[..seen * depth], depth);
+            multiply(result, Matrix::row_major(&scores, seen), seen_values);
             on_work(4.0 * (scores.len() * depth) as f64);
         }
     }

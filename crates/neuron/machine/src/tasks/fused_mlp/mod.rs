@@ -36,10 +36,8 @@ pub(super) fn cases(problem: &Problem) -> Vec<Case> {
         Input::new("x", &[WIDTH, batch], if weights == DType::Float32 { weights } else { DType::BFloat16 });
     let inputs =
         vec![x, Input::new("W1", &[WIDTH, HIDDEN], weights), Input::new("W2", &[HIDDEN, WIDTH], weights)];
-    vec![
-        Case::new(inputs, &[WIDTH, batch])
-            .with_matmul_flops(4.0 * f64::from(WIDTH * HIDDEN) * f64::from(batch)),
-    ]
+    let flops = 4.0 * f64::from(WIDTH * HIDDEN) * f64::from(batch);
+    vec![Case::new(inputs, &[WIDTH, batch]).with_matmul_flops(flops)]
 }
 
 pub(super) fn reference(case: &Case, inputs: &mut [Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {
