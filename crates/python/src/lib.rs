@@ -34,10 +34,7 @@ pub fn check_source_bytes(bytes: u64) -> Result<(), Box<Diagnostic>> {
     if bytes <= MAX_SOURCE_BYTES {
         return Ok(());
     }
-    let message = format!(
-        "these files come to {}; the limit for Python or CUDA is {}",
-        megabytes(bytes),
-        megabytes(MAX_SOURCE_BYTES)
-    );
+    let (size, limit) = (megabytes(bytes), megabytes(MAX_SOURCE_BYTES));
+    let message = format!("these files come to {size}; the limit for Python or CUDA is {limit}");
     Err(Diagnostic::error("limit", message).into())
 }

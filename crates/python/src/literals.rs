@@ -73,21 +73,23 @@ pub fn set_literal(files: &mut [File], running: Option<&str>, name: &str, value:
     // The last goes first, so that it does not move the others.
     for (index, old) in edits.into_iter().rev() {
         let text = files[index].text().map_or("", |text| text);
-        files[index] = File::from_text(
-            &files[index].name,
-            [&text[..old.start], &as_python(value.trim()), &text[old.end..]].concat(),
-        );
+        let edited = [&text[..old.start], &as_python(value.trim()), &text[old.end..]].concat();
+        files[index] = File::from_text(&files[index].name, edited);
     }
 }
 
 fn sites<'a>(files: &'a [File], running: Option<&str>) -> Vec<Site<'a>> {
-    let sources = Vec::from_iter(sources(files).map(|(file, text)| (file, text, kernels(text, running))));
+    let source = |(index, file): (usize, &'a File)| {
+        let text = &**file.text().filter(|_| file.has_extension("py"))?;
+        Some((index, text, kernels(text, running)))
+    };
+    let sources = Vec::from_iter(files.iter().enumerate().filter_map(source));
     let running_text = sources.iter().find_map(|(_, text, kernels)| {
         kernels.iter().find(|(name, _)| Some(*name) == running).map(|(_, range)| &text[range.clone()])
     });
     let mut sites = Vec::new();
     for &(file, text, ref kernels) in &sources {
-        for assignment in assignments(text) {
+        for assignment in statement_starts(text).filter_map(|start| assignment(text, start)) {
             let kernel =
                 kernels.iter().find(|(_, range)| range.contains(&assignment.value.start)).map(|it| it.0);
             let relevance = match kernel.zip(running_text) {
@@ -129,21 +131,9 @@ fn as_python(value: &str) -> String {
     }
 }
 
-fn sources(files: &[File]) -> impl Iterator<Item = (usize, &str)> {
-    files
-        .iter()
-        .enumerate()
-        .filter(|(_, file)| file.has_extension("py"))
-        .filter_map(|(index, file)| Some((index, &**file.text()?)))
-}
-
 fn literal_length(text: &str) -> Option<usize> {
     let mut reader = Reader::new(text);
     reader.skip().ok().map(|()| reader.consumed())
-}
-
-fn assignments(text: &str) -> Vec<Assignment<'_>> {
-    statement_starts(text).filter_map(|start| assignment(text, start)).collect()
 }
 
 fn assignment(text: &str, start: usize) -> Option<Assignment<'_>> {

@@ -119,10 +119,9 @@ impl Interpreter<'_> {
         }
         let (finished, has_finished) = mpsc::channel::<()>();
         thread::spawn(move || {
-            BufReader::new(reader)
-                .split(b'\n')
-                .map_while(Result::ok)
-                .for_each(|line| print(String::from_utf8_lossy(&line).trim_end()));
+            for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {
+                print(String::from_utf8_lossy(&line).trim_end());
+            }
             drop(finished);
         });
         if child.wait_timeout(self.timeout.saturating_add(GRACE))?.is_none() {

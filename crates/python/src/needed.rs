@@ -15,11 +15,8 @@ pub fn needed_files<E>(
     candidates.retain(|name| *name != entry.name);
     let (mut files, mut mentions, mut scanned) = (vec![entry], Mentions::default(), 0);
     while scanned < files.len() {
-        files[scanned..]
-            .iter()
-            .filter(|file| file.has_extension("py"))
-            .filter_map(File::text)
-            .for_each(|text| mentions.add(text));
+        let sources = files[scanned..].iter().filter(|file| file.has_extension("py"));
+        sources.filter_map(File::text).for_each(|text| mentions.add(text));
         scanned = files.len();
         for name in candidates.extract_if(.., |name| mentions.covers(name)) {
             files.push(read(&name)?);
@@ -54,18 +51,13 @@ impl Mentions {
         let mut parts: Vec<_> = name.split('/').collect();
         let file = parts.pop().unwrap_or_default();
         let is_imported = |word: &str| self.imported.contains(word);
+        let is_named = |folder: &&str| is_imported(folder) || self.quoted.contains(*folder);
         // The runner puts `tests` on the path, as the original repository does.
-        let is_reachable = parts == ["tests"] && file.ends_with(".py")
-            || parts.iter().all(|folder| is_imported(folder) || self.quoted.contains(*folder));
+        let is_reachable = parts == ["tests"] && file.ends_with(".py") || parts.iter().all(is_named);
         match file.rsplit_once('.') {
             Some((module, "py")) => {
-                is_reachable
-                    && ((module == "__init__"
-                        && parts
-                            .last()
-                            .is_some_and(|folder| is_imported(folder) || self.quoted.contains(*folder)))
-                        || is_imported(module)
-                        || self.quoted.contains(file))
+                let opens_package = module == "__init__" && parts.last().is_some_and(is_named);
+                is_reachable && (opens_package || is_imported(module) || self.quoted.contains(file))
             }
             Some((wheel, "whl")) => wheel.split('-').next().is_some_and(is_imported),
             _ => is_reachable && self.quoted.contains(file),
@@ -91,16 +83,9 @@ fn only_what_is_imported_or_named_comes_along() {
     };
     let entry = File::from_text("main.py", "import helper  # import notes 'secrets.json'");
     let files = needed_files(entry, folder.map(|file| file.0.to_owned()).into(), read).unwrap();
-    let names: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
+    let names = Vec::from_iter(files.iter().map(|file| file.name.as_str())).join(" ");
     assert_eq!(
         names,
-        [
-            "main.py",
-            "helper.py",
-            "pkg/__init__.py",
-            "pkg/deep.py",
-            "data/table.json",
-            "tqdm-4.0-py3-none-any.whl"
-        ]
+        "main.py helper.py pkg/__init__.py pkg/deep.py data/table.json tqdm-4.0-py3-none-any.whl"
     );
 }

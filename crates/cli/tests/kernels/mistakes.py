@@ -346,3 +346,8 @@ def half_a_result(x):
     out = nl.ndarray((256, 128), x.dtype, nl.hbm)  # warning unwritten-output: part of `out`
     nl.store(out[:128], tile(x))
     return out
+
+
+def slanted_logical_reduction(x):
+    rows, columns = nl.mgrid[:128, :128]
+    nisa.tensor_reduce(nl.logical_or, tile(x), 1, mask=rows >= columns)  # error unsupported: `logical_or`

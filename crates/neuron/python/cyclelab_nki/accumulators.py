@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 from . import allocation, elementwise
 from .assignment import into
-from .dtypes import DType, float32
+from .dtypes import float32
 from .enums import choice, reduce_cmd
 from .errors import KernelError
-from .operands import function_name, tile
+from .operands import IDENTITIES, function_name, tile
 from .recording import current
-from .reductions import IDENTITIES
 from .storage import Operation
 from .tensor import Tensor
 from .window import Window
@@ -52,13 +51,14 @@ def _renew(engine: str, partitions: int, value: Any = None) -> Tensor:
 def compute(
     operation: Operation,
     engine: str,
-    dtype: DType,
+    dtype: Any,
     sources: Sequence[Tensor],
     mask: Any,
     reduction: Reduction,
 ) -> Tensor:
     """An elementwise instruction over the first of its sources, which also does a `reduction`."""
-    shape, command = sources[0].shape, choice(reduce_cmd, reduction.command)
+    shape, dtype = sources[0].shape, elementwise.result_type(dtype, sources[0].dtype)
+    command = choice(reduce_cmd, reduction.command)
     total = None
     if command is not reduce_cmd.idle:
         name = "add" if reduction.op is None else function_name(reduction.op, tuple(IDENTITIES))
@@ -67,15 +67,16 @@ def compute(
         if command is reduce_cmd.reset:
             total = None
         else:
-            operation += (("reduction", _Fields(name, command is not reduce_cmd.reset_reduce)),)
+            operation = operation.with_settings(
+                reduction=_Fields(name, command is not reduce_cmd.reset_reduce)
+            )
     result = elementwise.compute(operation, dtype, shape, sources, mask, total)
     if reduction.result is not None:
         target, total = tile(reduction.result), held(engine, shape[0])
         rows = None if mask is None else Window(mask, shape).of_rows(total.shape)
         if reduction.negates:
-            into(
-                target, elementwise.with_scalars(total, [("multiply", -1, False)], target.dtype, rows, engine)
-            )
+            copied = elementwise.with_scalars(total, [("multiply", -1, False)], target.dtype, rows, engine)
         else:
-            into(target, elementwise.copy(total, target.dtype, rows, engine))
+            copied = elementwise.copy(total, target.dtype, rows, engine)
+        into(target, copied)
     return result

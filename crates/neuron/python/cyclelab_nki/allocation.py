@@ -10,7 +10,7 @@ from .instruction import Instruction
 from .nki_tensor import NkiTensor
 from .operands import number
 from .recording import current
-from .shapes import PartitionDim, Shape, read_shape, row_major
+from .shapes import PartitionDim, Shape, as_tuple, read_shape, row_major
 from .storage import BLOCK_BITS, HBM, PRIVATE_HBM, PSUM, SBUF, SHARED_HBM, Buffer, Site, Storage
 from .tensor import Tensor
 
@@ -26,9 +26,8 @@ def _site(name: str, origin: int, buffer: Buffer, dtype: DType, shape: Shape, ro
     recorder = current()
     core = 0 if buffer.memory == "hbm" else recorder.launch.core
     is_packed = recorder.is_current_package and buffer.memory == "psum" and dtype.itemsize < 4
-    return Site(
-        recorder.name_at(origin, name), origin, buffer.memory, dtype.name, shape, role, core, is_packed
-    )
+    name = recorder.name_at(origin, name)
+    return Site(name, origin, buffer.memory, dtype.name, shape, role, core, is_packed)
 
 
 def read_buffer(buffer: Any) -> Buffer:
@@ -40,7 +39,7 @@ def read_buffer(buffer: Any) -> Buffer:
 
 
 def declare(shape: Any, dtype: Any, buffer: Any, role: str = "declared") -> Tensor:
-    recorder, given = current(), tuple(shape) if hasattr(shape, "__iter__") else (shape,)
+    recorder, given = current(), as_tuple(shape)
     buffer, sizes, dtype, origin = read_buffer(buffer), read_shape(given), dtype_of(dtype), recorder.origin()
     is_nested = recorder.scope is not recorder.outermost or origin in recorder.called_origins
     if buffer is SHARED_HBM and is_nested and not recorder.is_current_package:
@@ -112,7 +111,7 @@ def argument(name: str, shape: Shape, dtype: DType) -> Tensor:
 def result_of(instruction: Instruction, shape: Shape, dtype: DType, buffer: Buffer) -> Tensor:
     shape = shape if len(shape) > 1 else (*shape, 1, 1)[:2]
     recorder, origin = current(), instruction.origin
-    site = _site(instruction.operation[0][1], origin, buffer, dtype, shape, "result")
+    site = _site(instruction.operation.op, origin, buffer, dtype, shape, "result")
     storage = Storage(site, buffer, dtype, recorder.scope)
     storage.producer, storage.last_use, storage.window = instruction, instruction.index, instruction.window
     instruction.result = result = _new(storage, shape, row_major(shape))

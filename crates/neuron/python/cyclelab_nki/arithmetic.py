@@ -4,12 +4,13 @@ from typing import Any
 
 from . import accumulators, elementwise
 from .accumulators import Reduction
-from .elementwise import compute, result_type, scalars
+from .assignment import into
+from .elementwise import like_first, scalars
 from .enums import choice, reduce_cmd
 from .errors import KernelError
-from .operands import ACTIVATIONS, UNARY, check_partitions, engine_name, function_name, tile
+from .operands import ACTIVATIONS, IDENTITIES, UNARY, check_partitions, engine_name, function_name, tile
 from .recording import current
-from .reductions import IDENTITIES
+from .storage import Operation
 from .tensor import Tensor
 
 # A step as a kernel gives it: an operator, its scalar, and whether they change sides.
@@ -20,9 +21,8 @@ NO_REDUCTION = Reduction()
 def _steps(data: Tensor, *given: Given) -> tuple[tuple[Any, ...], list[Tensor]]:
     """The steps as a form has them, and the columns among their scalars."""
     names = [function_name(op) for op, _, _ in given]
-    operands = [
-        0 if it is None and name in UNARY else it for name, (_, it, _) in zip(names, given, strict=True)
-    ]
+    given_scalars = zip(names, (scalar for _, scalar, _ in given), strict=True)
+    operands = [0 if it is None and name in UNARY else it for name, it in given_scalars]
     numbers, columns = scalars(data, *operands)
     return tuple(zip(names, numbers, (bool(swap) for _, _, swap in given), strict=True)), columns
 
@@ -30,8 +30,8 @@ def _steps(data: Tensor, *given: Given) -> tuple[tuple[Any, ...], list[Tensor]]:
 def tensor_tensor(first: Tensor, second: Tensor, op: Any, dtype: Any, mask: Any, engine: Any) -> Tensor:
     check_partitions(tile(first), tile(second))
     result = elementwise.combine(function_name(op), first, second, dtype, mask, may_copy=False)
-    if engine_name(engine) and result.storage.producer:
-        result.storage.producer.operation += (("engine", engine_name(engine)),)
+    if (chosen := engine_name(engine)) and (producer := result.storage.producer):
+        producer.operation = producer.operation.with_settings(engine=chosen)
     return result
 
 
@@ -48,28 +48,25 @@ def tensor_scalar(
         raise KernelError("bad-call", "`operand1` is given without `op1`", "Give both, or neither.")
     data = tile(data)
     steps, columns = _steps(data, first) if second[0] is None else _steps(data, first, second)
-    operation = (("op", "tensor_scalar"), ("steps", steps), ("engine", engine_name(engine)))
-    return accumulators.compute(
-        operation, "vector", result_type(dtype, data.dtype), [data, *columns], mask, reduction
-    )
+    operation = Operation.of("tensor_scalar", steps=steps, engine=engine_name(engine))
+    return accumulators.compute(operation, "vector", dtype, [data, *columns], mask, reduction)
 
 
 def scalar_tensor_tensor(data: Tensor, first: Given, second: Given, dtype: Any, mask: Any) -> Tensor:
-    data, (op, other, is_reversed) = tile(data), second
+    data, (op, other, swaps) = tile(data), second
     (step,), columns = _steps(data, first)
-    fields = (("step", step), ("function", function_name(op)), ("is_tile_first", bool(is_reversed)))
-    sources = [data, *columns, tile(other)]
-    return compute(
-        (("op", "scalar_tensor_tensor"), *fields), result_type(dtype, data.dtype), data.shape, sources, mask
+    operation = Operation.of(
+        "scalar_tensor_tensor", step=step, function=function_name(op), is_tile_first=bool(swaps)
     )
+    return like_first(operation, dtype, [data, *columns, tile(other)], mask)
 
 
 def activate(name: str, data: Tensor, scale: Any, bias: Any, dtype: Any, mask: Any) -> Tensor:
     """A function on its usual engine, which for a reciprocal is Vector."""
     data = tile(data)
     (scale, bias), columns = scalars(data, scale, bias)
-    operation = (("op", "activation"), ("function", name), ("scale", scale), ("bias", bias))
-    return compute(operation, result_type(dtype, data.dtype), data.shape, [data, *columns], mask)
+    operation = Operation.of("activation", function=name, scale=scale, bias=bias)
+    return like_first(operation, dtype, [data, *columns], mask)
 
 
 def activation(
@@ -77,16 +74,8 @@ def activation(
 ) -> Tensor:
     data, name = tile(data), function_name(op, ACTIVATIONS)
     (scale, bias), columns = scalars(data, scale, 0.0 if bias is None else bias)
-    operation = (
-        ("op", "activation"),
-        ("function", name),
-        ("scale", scale),
-        ("bias", bias),
-        ("engine", "scalar"),
-    )
-    return accumulators.compute(
-        operation, "scalar", result_type(dtype, data.dtype), [data, *columns], mask, reduction
-    )
+    operation = Operation.of("activation", function=name, scale=scale, bias=bias, engine="scalar")
+    return accumulators.compute(operation, "scalar", dtype, [data, *columns], mask, reduction)
 
 
 def activate2(
@@ -95,20 +84,14 @@ def activate2(
     data, name = tile(data), function_name(op, (*ACTIVATIONS, "prelu"))
     steps, columns = _steps(data, first, second)
     (slope,), slopes = scalars(data, slope if name == "prelu" else 1.0)
-    operation = (
-        ("op", "activate2"),
-        ("steps", steps),
-        ("function", name.replace("prelu", "copy")),
-        ("slope", slope),
-    )
+    operation = Operation.of("activate2", steps=steps, function=name.replace("prelu", "copy"), slope=slope)
     return accumulators.compute(operation, "scalar", dtype, [data, *columns, *slopes], None, reduction)
 
 
 def exponential(data: Tensor, shift: Any, dtype: Any, reduction: Reduction) -> Tensor:
     (shift,), columns = scalars(tile(data), shift)
-    return accumulators.compute(
-        (("op", "exponential"), ("shift", shift)), "vector", dtype, [data, *columns], None, reduction
-    )
+    operation = Operation.of("exponential", shift=shift)
+    return accumulators.compute(operation, "vector", dtype, [data, *columns], None, reduction)
 
 
 def scan(
@@ -116,29 +99,20 @@ def scan(
 ) -> Tensor:
     first = tile(first)
     (initial,), columns = scalars(first, initial)
-    fields = (("functions", tuple(map(function_name, ops))), ("are_reversed", tuple(map(bool, reversals))))
-    sources = [first, tile(second), *columns]
-    return compute(
-        (("op", "scan"), *fields, ("initial", initial)),
-        result_type(dtype, first.dtype),
-        first.shape,
-        sources,
-        mask,
-    )
+    names, swaps = tuple(map(function_name, ops)), tuple(map(bool, reversals))
+    operation = Operation.of("scan", functions=names, are_reversed=swaps, initial=initial)
+    return like_first(operation, dtype, [first, tile(second), *columns], mask)
 
 
 def cumulative(target: Tensor, data: Tensor, step: Given, op: Any, loaded: Any, command: Any) -> None:
-    data, name, command = (
-        tile(data),
-        function_name(op, (*IDENTITIES, "subtract")),
-        choice(reduce_cmd, command),
-    )
+    data, name = tile(data), function_name(op, (*IDENTITIES, "subtract"))
+    command = choice(reduce_cmd, command)
     initial = loaded if command is reduce_cmd.load_reduce else IDENTITIES.get(name, 0.0)
     if command is reduce_cmd.reduce:
         initial = accumulators.held("vector", data.shape[0])
     (step,), columns = _steps(data, step)
     (initial,), initials = scalars(data, initial)
-    operation = (("op", "cumulative"), ("step", step), ("function", name), ("initial", initial))
-    elementwise.issue(operation, target.dtype, data.shape, [data, *columns, *initials], None).write(target)
+    operation = Operation.of("cumulative", step=step, function=name, initial=initial)
+    into(target, like_first(operation, target.dtype, [data, *columns, *initials], None))
     # The accumulator ends as the last element of each partition.
     current().launch.engine_state["vector"] = target[(slice(None), *(size - 1 for size in target.shape[1:]))]

@@ -14,9 +14,8 @@ class Absent:
         return self
 
     __call__ = __getitem__ = __setitem__ = __enter__ = __neg__ = _same
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __matmul__ = __or__ = (
-        __ror__
-    ) = _same
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _same
+    __truediv__ = __matmul__ = __or__ = __ror__ = _same
 
     def __getattr__(self, name: str) -> "Absent":
         if name.startswith("__"):
@@ -65,12 +64,9 @@ def from_cells(outputs: list[dict[str, Any]], cells: bytes | None, arguments: li
         if uses_torch:
             torch = sys.modules["torch"]
             values = torch.tensor(values.view(values.dtype.name)).to(getattr(torch, output["dtype"], None))
-        argument = None if output["argument"] is None or cells is None else arguments[output["argument"]]
-        if (
-            argument is not None
-            and tuple(argument.shape) == tuple(values.shape)
-            and as_cells(argument) != as_cells(values)
-        ):
+        argument: Any = None if output["argument"] is None or cells is None else arguments[output["argument"]]
+        is_alike = argument is not None and tuple(argument.shape) == tuple(values.shape)
+        if is_alike and as_cells(argument) != as_cells(values):
             argument[...] = values
         results.append(values)
     return results

@@ -1,31 +1,19 @@
 """What `t[...] = value` and `t += value` mean."""
 
-import math
 from typing import Any, NamedTuple
 
 from . import elementwise
 from .elementwise import combine as combine, copy as copy
 from .errors import KernelError, shape_mismatch
-from .operands import tile
+from .operands import IDENTITIES, tile
 from .recording import current
 from .shapes import pair_up, row_major
 from .storage import split
 from .tensor import Tensor
 from .window import Window
 
-_ACCUMULATES = (("accumulates", True),)
-# The instructions of the DMA engines and of GpSimd, by how their names begin.
-_NEVER_TO_PSUM = (
-    "dma",
-    "iota",
-    "affine_select",
-    "partition_reduce",
-    "gather",
-    "local_gather",
-    "sequence_bounds",
-)
-_LOOP_REDUCTION = (("is_loop_reduction", True),)
-_IDENTITIES = {"add": 0, "multiply": 1, "maximum": -math.inf, "minimum": math.inf}
+# The instructions of GpSimd, which like those of the DMA engines cannot write to PSUM.
+_ON_GPSIMD = ("iota", "affine_select", "partition_reduce", "gather", "local_gather", "sequence_bounds")
 
 
 class LoopReduction(NamedTuple):
@@ -50,15 +38,11 @@ def assign(target: Tensor, value: Any) -> None:
     producer = value.storage.producer
     if producer and _is_whole(value):
         memory, usual = target.storage.buffer.memory, value.storage.buffer.memory
-        is_flexible = (
-            not producer.operation[0][1].startswith(_NEVER_TO_PSUM) and usual == "sbuf" and memory == "psum"
-        )
+        reaches_psum = not producer.operation.op.startswith(("dma", *_ON_GPSIMD))
+        is_flexible = reaches_psum and (usual, memory) == ("sbuf", "psum")
         if (memory == usual or is_flexible) and producer.redirect(target):
             return None
-    copying = elementwise.issue(
-        elementwise.COPY, target.dtype, target.shape, [tile(value)], _window(value, target)
-    )
-    return copying.write(target)
+    return elementwise.write(elementwise.COPY, target, [tile(value)], _window(value, target))
 
 
 def into(target: Tensor, result: Tensor) -> None:
@@ -74,9 +58,9 @@ def update(target: Tensor, name: str, value: Any) -> Tensor:
     target = tile(target)
     producer = value.storage.producer if isinstance(value, Tensor) and name == "add" else None
     window = _window(value, target)
-    if producer and producer.operation[0][1] == "matmul":
+    if producer and producer.operation.op == "matmul":
         _check_accumulator(target, value)
-        if _is_whole(value) and producer.redirect(target, producer.operation + _ACCUMULATES):
+        if _is_whole(value) and producer.redirect(target, producer.operation.with_settings(accumulates=True)):
             return target
         value = copy(value, mask=window)
     if name == "add":
@@ -126,14 +110,14 @@ def _start_reduction(target: Tensor, name: str) -> None:
     if block not in storage.ids and storage.site.role == "declared":
         storage.reductions = {**storage.reductions, block: set()}
     started = storage.reductions.get(block)
-    if started is not None and offset not in started and name in _IDENTITIES:
+    if started is not None and offset not in started and name in IDENTITIES:
         started.add(offset)
-        elementwise.fill(target, _IDENTITIES[name])
+        elementwise.fill(target, IDENTITIES[name])
 
 
 def _combine_into(target: Tensor, name: str, value: Any, mask: Any) -> None:
     mask = _window(value, target) if mask is None else mask
     combined = combine(name, target, value, target.dtype, mask)
-    if combined.storage.producer:
-        combined.storage.producer.operation += _LOOP_REDUCTION
+    if producer := combined.storage.producer:
+        producer.operation = producer.operation.with_settings(is_loop_reduction=True)
     assign(target, combined)

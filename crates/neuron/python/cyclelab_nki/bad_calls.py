@@ -26,17 +26,20 @@ def check_call(kernel: Callable[..., Any], signature: inspect.Signature, args: A
 
 
 def _own_function(name: str) -> Callable[..., Any] | None:
-    modules = [
-        sys.modules.get(f"{package}.{module}")
-        for package in ("nki", "neuronxcc.nki")
-        for module in ("isa", "language")
-    ]
+    names = [f"{package}.{part}" for package in ("nki", "neuronxcc.nki") for part in ("isa", "language")]
+    modules = map(sys.modules.get, names)
     found = (vars(module).get(name) for module in modules if module)
     return next((it for it in found if inspect.isfunction(it)), None)
 
 
+def _usage(function: Callable[..., Any] | None, otherwise: str) -> str:
+    return f"It is called as {_signature(function)}." if function else otherwise
+
+
 def explained(error: Exception) -> Exception:
     """An error in the kernel's own Python is given back as it is."""
+    if isinstance(error, KernelError):
+        return error
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     inside = []
     while frames and frames[-1].f_code.co_filename.startswith(OWN_FOLDERS):
@@ -45,12 +48,8 @@ def explained(error: Exception) -> Exception:
     inside = [frame for frame in inside if not frame.f_code.co_flags & inspect.CO_NESTED]
     call = re.match(r"(?:[\w<>.]+\.)?(\w+)\(\) (.*)", str(error))
     function = call and _own_function(call[1])
-    if isinstance(error, KernelError):
-        return error
     if call and (function or call[1] in ("mod_alloc", "ap")) and not inside:
-        usage = (
-            f"It is called as {_signature(function)}." if function else "The reference gives its arguments."
-        )
+        usage = _usage(function, "The reference gives its arguments.")
         keyword = re.match(r"got an unexpected keyword argument '(\w+)'", call[2])
         what = keyword and f"the argument `{keyword[1]}` of `{call[1]}`"
         found = Unsupported(what, usage) if what else KernelError("bad-call", f"`{call[1]}` {call[2]}", usage)
@@ -58,9 +57,7 @@ def explained(error: Exception) -> Exception:
         name = inside[-1].f_code.co_name
         function = _own_function(name)
         what = f"`{name}`" if function else "this operation"
-        usage = (
-            f"It is called as {_signature(function)}." if function else "Check each operand's kind and shape."
-        )
+        usage = _usage(function, "Check each operand's kind and shape.")
         found = KernelError("bad-call", f"{what} cannot take these arguments ({error})", usage)
     else:
         return error

@@ -6,9 +6,10 @@ from typing import Any
 from . import allocation, elementwise
 from .errors import KernelError, Unsupported
 from .grid_launch import MAX_CORES, CoreAxis
-from .instruction import Instruction
 from .operands import tile
 from .recording import current
+from .shapes import as_tuple
+from .storage import Operation
 from .tensor import Tensor
 
 
@@ -19,7 +20,7 @@ def program_id(axis: int = 0) -> int:
 
 def num_programs(axes: Any = None) -> int:
     grid = current().launch.grid
-    chosen = range(len(grid)) if axes is None else axes if hasattr(axes, "__iter__") else [axes]
+    chosen = range(len(grid)) if axes is None else as_tuple(axes)
     return math.prod(grid[axis] for axis in chosen if axis < len(grid))
 
 
@@ -39,13 +40,13 @@ def spmd_dim(*sizes: int) -> int:
 
 def barrier(data: Tensor) -> None:
     if current().launch.has_two_cores:
-        _meet("core_barrier", (("op", "barrier"),), tile(data), None)
+        _meet("core_barrier", Operation("barrier"), tile(data), None)
 
 
 def exchange(source: Tensor, target: Tensor, ranks: tuple[int, int]) -> None:
     launch, source, target = current().launch, tile(source), tile(target)
     if ranks == (launch.core, launch.core):
-        return Instruction(elementwise.DMA, target.dtype, [source], None).write(target)
+        return elementwise.write_unfitted(elementwise.DMA, target, source)
     if not launch.has_two_cores or ranks != (1 - launch.core, 1 - launch.core):
         message = (
             f"core {launch.core} sends to {ranks[0]} and receives from {ranks[1]}, but it has no such partner"
@@ -61,11 +62,8 @@ def all_reduce(x: Tensor, name: str, axes: Any, dtype: Any, mask: Any) -> Tensor
     recorder = current()
     if num_programs(axes) == 1:
         return elementwise.copy(x, dtype, mask)
-    if (
-        not recorder.launch.has_two_cores
-        or num_programs() != MAX_CORES
-        or recorder.scope is not recorder.outermost
-    ):
+    is_on_both = recorder.launch.has_two_cores and num_programs() == MAX_CORES
+    if not is_on_both or recorder.scope is not recorder.outermost:
         raise Unsupported("this `all_reduce`", "It runs outside any loop, in a launch on `[nl.nc(2)]`.")
     own, other = elementwise.copy(x), 1 - recorder.launch.core
     theirs = allocation.declare(own.shape, own.dtype, None)
@@ -73,12 +71,12 @@ def all_reduce(x: Tensor, name: str, axes: Any, dtype: Any, mask: Any) -> Tensor
     return elementwise.combine(name, own, theirs, dtype, mask)
 
 
-def _meet(what: str, operation: Any, target: Tensor, source: Tensor | None) -> None:
+def _meet(what: str, operation: Operation, target: Tensor, source: Tensor | None) -> None:
     """The second core records the instructions of both, since only then are all their operands known."""
     recorder = current()
     meeting = recorder.launch.meet(what, (target, source), len(recorder.ops))
     if meeting:
         first_target, first_source = meeting.operands
         for recorder.launch.core, own, received in ((0, first_target, source), (1, target, first_source)):
-            Instruction(operation, own.dtype, [] if received is None else [received], None).write(own)
+            elementwise.write_unfitted(operation, own, *([] if received is None else [received]))
         meeting.ends.append(len(recorder.ops))

@@ -15,13 +15,12 @@ from .storage import PSUM, PSUM_BANK_BYTES, SBUF, Operation
 from .tensor import Tensor
 from .window import Window
 
-DMA: Operation = (("op", "dma"),)
-COPY: Operation = (("op", "copy"),)
+DMA, COPY = Operation("dma"), Operation("copy")
 # One step of `tensor_scalar`: a function's name, its other operand, and whether they change sides.
 Step = tuple[str, Any, bool]
 
 
-def issue(
+def _issue(
     operation: Operation,
     dtype: DType,
     shape: Shape,
@@ -31,7 +30,7 @@ def issue(
 ) -> Instruction:
     """`total` is the accumulator of the operation's reduction, if it has one."""
     fitted = [source if source.shape == shape else source.fitted(shape) for source in sources]
-    if shape[0] > 1 and not operation[0][1].startswith("dma"):
+    if shape[0] > 1 and not operation.op.startswith("dma"):
         fitted = [spread(source) if source.strides[0] == 0 else source for source in fitted]
     window = mask if mask is None or isinstance(mask, Window) else Window(mask, shape)
     if window:
@@ -53,7 +52,30 @@ def compute(
     mask: Any,
     total: Tensor | None = None,
 ) -> Tensor:
-    return allocation.result_of(issue(operation, dtype, shape, sources, mask, total), shape, dtype, SBUF)
+    """An instruction whose sources are fitted to `shape`, and whose result is a new tile."""
+    return allocation.result_of(_issue(operation, dtype, shape, sources, mask, total), shape, dtype, SBUF)
+
+
+def like_first(operation: Operation, dtype: Any, sources: Sequence[Tensor], mask: Any) -> Tensor:
+    """Like `compute`, with the shape of the first source, and its type unless there is a `dtype`."""
+    return compute(operation, result_type(dtype, sources[0].dtype), sources[0].shape, sources, mask)
+
+
+def write(operation: Operation, target: Tensor, sources: Sequence[Tensor], mask: Any) -> None:
+    """An instruction whose sources are fitted to its `target`."""
+    _issue(operation, target.dtype, target.shape, sources, mask).write(target)
+
+
+def new_tile(
+    operation: Operation, dtype: DType, shape: Shape, sources: Sequence[Tensor], window: Window | None
+) -> Tensor:
+    """Like `compute`, for sources that have shapes of their own."""
+    return allocation.result_of(Instruction(operation, dtype, sources, window), shape, dtype, SBUF)
+
+
+def write_unfitted(operation: Operation, target: Tensor, *operands: Tensor) -> None:
+    """Like `write`, for operands that have shapes of their own. Any further results lead its sources."""
+    Instruction(operation, tile(target).dtype, [tile(it) for it in operands], None).write(tile(target))
 
 
 def spread(source: Tensor) -> Tensor:
@@ -68,10 +90,9 @@ def spread(source: Tensor) -> Tensor:
     columns = PSUM_BANK_BYTES // 4
     for start in range(0, row.size, columns):
         part = slice(start, min(start + columns, row.size))
-        instruction = Instruction((("op", "broadcast"),), source.dtype, [row[:, part]], None)
-        whole[:, part] = allocation.result_of(
-            instruction, (partitions, part.stop - start), source.dtype, PSUM
-        )
+        instruction = Instruction(Operation("broadcast"), source.dtype, [row[:, part]], None)
+        shape = (partitions, part.stop - start)
+        whole[:, part] = allocation.result_of(instruction, shape, source.dtype, PSUM)
     sizes = [size if axis in moving else 1 for axis, size in enumerate(source.shape)]
     return whole.reshape(partitions, *sizes[1:]).stretched(source.shape)
 
@@ -82,8 +103,8 @@ def result_type(dtype: Any, usual: DType) -> DType:
 
 def copy(source: Tensor, dtype: Any = None, mask: Any = None, engine: Any = None) -> Tensor:
     source = tile(source)
-    operation = COPY if engine is None else (*COPY, ("engine", engine_name(engine)))
-    return compute(operation, result_type(dtype, source.dtype), source.shape, [source], mask)
+    operation = COPY if engine is None else COPY.with_settings(engine=engine_name(engine))
+    return like_first(operation, dtype, [source], mask)
 
 
 def out_of_psum(operand: Tensor) -> Tensor:
@@ -93,11 +114,11 @@ def out_of_psum(operand: Tensor) -> Tensor:
 
 
 def filling(value: Any, engine: Any = None) -> Operation:
-    return (("op", "fill"), ("value", number(value)), ("engine", engine_name(engine)))
+    return Operation.of("fill", value=number(value), engine=engine_name(engine))
 
 
 def fill(target: Tensor, value: Any, mask: Any = None) -> None:
-    issue(filling(value), target.dtype, target.shape, [], mask).write(target)
+    write(filling(value), target, [], mask)
 
 
 def per_partition(data: Tensor, operand: Tensor) -> Tensor:
@@ -122,7 +143,7 @@ def with_scalars(data: Tensor, steps: Sequence[Step], dtype: DType, mask: Any, e
     recorded = tuple(
         (name, None if isinstance(it, Tensor) else number(it), bool(swap)) for name, it, swap in steps
     )
-    operation = (("op", "tensor_scalar"), ("steps", recorded), ("engine", engine_name(engine)))
+    operation = Operation.of("tensor_scalar", steps=recorded, engine=engine_name(engine))
     return compute(operation, dtype, data.shape, [data, *columns], mask)
 
 
@@ -148,4 +169,4 @@ def combine(
     if may_copy and first.buffer.memory == second.buffer.memory == "psum":
         unrounded = float32 if second.dtype.is_float else second.dtype
         second = compute(COPY, unrounded, shape, [second], mask)
-    return compute((("op", "tensor_tensor"), ("function", name)), dtype, shape, [first, second], mask)
+    return compute(Operation.of("tensor_tensor", function=name), dtype, shape, [first, second], mask)

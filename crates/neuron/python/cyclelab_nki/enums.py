@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from .errors import Unsupported
 
+__all__ = ["dge_mode", "dma_engine", "engine", "matmul_perf_mode", "nc_version", "oob_mode", "reduce_cmd"]
+
 Choice = TypeVar("Choice", bound=Enum)
 
 

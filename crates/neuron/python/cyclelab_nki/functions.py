@@ -7,6 +7,8 @@ from . import arithmetic, elementwise, products, reductions
 from .dtypes import float32
 from .grids import Shifted, content_of
 from .operands import tile
+from .shapes import as_tuple
+from .storage import Operation
 from .tensor import Tensor
 
 Function = Callable[..., Tensor]
@@ -126,7 +128,7 @@ def broadcast_to(src: Tensor, shape: Any, dtype: Any = None) -> Tensor:
 
 
 def expand_dims(x: Tensor, axis: Any) -> Tensor:
-    shape, axes = list(x.shape), list(axis) if hasattr(axis, "__iter__") else [axis]
+    shape, axes = list(x.shape), as_tuple(axis)
     for at in sorted(it % (x.ndim + len(axes)) for it in axes):
         shape.insert(at, 1)
     return x.reshape(shape)
@@ -139,7 +141,6 @@ def ds(start: Any, size: int) -> Any:
 
 def device_print(prefix: str, x: Tensor, *, mask: Any = None) -> None:
     if isinstance(x, Tensor):
-        x = tile(x)
-        elementwise.issue((("op", "print"), ("prefix", str(prefix))), x.dtype, x.shape, [], mask).write(x)
+        elementwise.write(Operation.of("print", prefix=str(prefix)), tile(x), [], mask)
     else:
         print(prefix, x)

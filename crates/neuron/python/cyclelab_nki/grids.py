@@ -30,9 +30,16 @@ class Shifted(NamedTuple):
     tile: Any
 
 
+class Register:
+    """A number if that is known while recording, and otherwise a tile that is never written again."""
+
+    def __init__(self, content: Any = 0) -> None:
+        self.content = content
+
+
 def content_of(given: Any) -> Any:
     """The number or the tile that a register holds. Anything else is given back as it is."""
-    return given.content if type(given).__name__ == "VirtualRegister" else given
+    return given.content if isinstance(given, Register) else given
 
 
 class Grid:
@@ -143,11 +150,9 @@ class Grid:
     def with_rank(self, rank: int) -> "Grid":
         """Grids combine as NumPy's arrays do, so the new axes go in front."""
         more = rank - len(self.shape)
-        return (
-            Grid((1,) * more + self.shape, self.base, (0,) * more + self.steps, self.quotients)
-            if more
-            else self
-        )
+        if not more:
+            return self
+        return Grid((1,) * more + self.shape, self.base, (0,) * more + self.steps, self.quotients)
 
 
 def without_quotients(shape: Shape, grids: list[Grid]) -> tuple[Shape, list[Grid]]:

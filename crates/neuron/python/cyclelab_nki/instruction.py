@@ -110,17 +110,11 @@ class Instruction:
 
     def redirect(self, target: View, operation: Operation | None = None) -> bool:
         """Writes to `target` in place of a new tile, unless something has touched it in the meantime."""
-        is_direct = target.storage.buffer.address is not None
+        is_direct, result = target.storage.buffer.address is not None, self.result
         last_use = len(self._recorder.ops) - 1 if is_direct else target.storage.last_use
-        result = self.result
-        if (
-            self.is_assigned
-            or last_use > self.index
-            or result is None
-            or not pair_up(result.shape, target.shape)
-        ):
+        if self.is_assigned or last_use > self.index or result is None or target.storage is result.storage:
             return False
-        if target.storage is result.storage or not result.storage.scope.is_open:
+        if not pair_up(result.shape, target.shape) or not result.storage.scope.is_open:
             return False
         self.is_assigned = True
         self.write(target, operation)

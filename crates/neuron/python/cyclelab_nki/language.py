@@ -2,6 +2,16 @@
 
 from .chip_facts import tile_size
 from .cores import num_programs, program_id, program_ndim
+from .creation import (
+    empty_like,
+    full,
+    ndarray,
+    ones,
+    shared_constant,
+    shared_identity_matrix,
+    zeros,
+    zeros_like,
+)
 from .dtypes import (
     bfloat16,
     bool_,
@@ -99,16 +109,6 @@ from .functions import (
     transpose,
     trunc,
     var,
-)
-from .making import (
-    empty_like,
-    full,
-    ndarray,
-    ones,
-    shared_constant,
-    shared_identity_matrix,
-    zeros,
-    zeros_like,
 )
 from .randomness import dropout, rand, random_seed
 from .searches import gather_flattened

@@ -19,24 +19,10 @@ from .tracing import Input, Trace, kernel_ranges
 
 # These steer the real compiler and profiler, and change no value.
 _IGNORED_OPTIONS = (
-    *(
-        "warmup",
-        "iters",
-        "save_neff_name",
-        "save_trace_name",
-        "additional_compile_opt",
-        "mode",
-        "debug_kernel",
-    ),
-    *(
-        "disable_allocation_opt",
-        "artifacts_dir",
-        "working_directory",
-        "profile_nth",
-        "overwrite",
-        "show_compiler_tb",
-    ),
-    *("experimental_flags", "enable_cache", "kernel_return", "platform_target"),
+    *("warmup", "iters", "save_neff_name", "save_trace_name", "additional_compile_opt", "mode"),
+    *("debug_kernel", "disable_allocation_opt", "artifacts_dir", "working_directory", "profile_nth"),
+    *("overwrite", "show_compiler_tb", "experimental_flags", "enable_cache", "kernel_return"),
+    "platform_target",
 )
 _MAX_GRID_POINTS = 1 << 20
 
@@ -77,10 +63,8 @@ class Kernel:
         return Trace(host.chosen_chip(), self.package, self.grid, self.schedule)
 
     def warn_of_other_chip(self, trace: Trace) -> None:
-        asked, chosen = (
-            self.chip_name or os.environ.get("NEURON_PLATFORM_TARGET_OVERRIDE"),
-            host.chosen_chip().name,
-        )
+        asked = self.chip_name or os.environ.get("NEURON_PLATFORM_TARGET_OVERRIDE")
+        chosen = host.chosen_chip().name
         if asked and trace.recorder and not asked.startswith(chosen):
             message = f"the kernel asks for {asked}, but the time is modelled for {chosen}"
             trace.recorder.warn("other-chip", message, "Choose another with the parameter `chip`.", [])
@@ -108,9 +92,8 @@ class Kernel:
         latency = SimpleNamespace(get_latency_percentile=lambda _: reply["microseconds"])
         self._results[:] = [SimpleNamespace(nc_latency=latency)]
         print(reply["printed"], end="")
-        results = from_cells(reply["outputs"], answer if wants_values else None, arrays)[
-            : trace.returned_count
-        ]
+        outputs = from_cells(reply["outputs"], answer if wants_values else None, arrays)
+        results = outputs[: trace.returned_count]
         return tuple(results) if trace.returns_tuple else results[0] if results else None
 
 

@@ -15,18 +15,10 @@ BITWISE = ("bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shif
 LOGICAL = ("logical_and", "logical_or", "logical_xor")
 # These ignore their second operand.
 UNARY = ("bypass", "abs", "square", "rsqrt")
-OPERATORS = (
-    *ARITHMETIC,
-    *COMPARISONS,
-    *BITWISE,
-    *LOGICAL,
-    *UNARY,
-    "power",
-    "mod",
-    "fmod",
-    "abs_max",
-    "abs_min",
-)
+_OTHER_OPERATORS = ("power", "mod", "fmod", "abs_max", "abs_min")
+OPERATORS = (*ARITHMETIC, *COMPARISONS, *BITWISE, *LOGICAL, *UNARY, *_OTHER_OPERATORS)
+# For each operator that has one, the value that a reduction starts from.
+IDENTITIES = {"add": 0.0, "multiply": 1.0, "maximum": -math.inf, "minimum": math.inf}
 ACTIVATIONS = (
     *("copy", "exp", "log", "sqrt", "rsqrt", "square", "abs", "reciprocal", "sign", "ceil", "floor", "trunc"),
     *("sin", "cos", "tan", "arctan", "tanh", "erf", "erf_dx", "relu", "sigmoid", "silu", "silu_dx", "mish"),

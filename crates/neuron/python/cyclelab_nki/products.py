@@ -16,8 +16,7 @@ from .storage import PSUM, SBUF, Operation
 from .tensor import Tensor
 from .window import Window
 
-_MATMUL = (("op", "matmul"),)
-_DOUBLE_ROW = ("double_row", True)
+_MATMUL = Operation("matmul")
 
 
 def _operand(given: Tensor) -> Tensor:
@@ -33,15 +32,14 @@ class _ArrayTile(NamedTuple):
 
 def settings(perf_mode: Any, tile_position: Any, tile_size: Any) -> Operation:
     """A matmul with its modes, as a form has it."""
-    operation: Operation = _MATMUL
-    if (
-        choice(matmul_perf_mode, perf_mode.removesuffix("_gen3") if isinstance(perf_mode, str) else perf_mode)
-        is matmul_perf_mode.double_row
-    ):
-        operation += (_DOUBLE_ROW,)
-    if tile_size:
-        operation += (("array_tile", _ArrayTile(read_shape(tile_position or (0, 0)), read_shape(tile_size))),)
-    return operation
+    operation = _MATMUL
+    mode = perf_mode.removesuffix("_gen3") if isinstance(perf_mode, str) else perf_mode
+    if choice(matmul_perf_mode, mode) is matmul_perf_mode.double_row:
+        operation = operation.with_settings(double_row=True)
+    if not tile_size:
+        return operation
+    position, size = read_shape(tile_position or (0, 0)), read_shape(tile_size)
+    return operation.with_settings(array_tile=_ArrayTile(position, size))
 
 
 def is_true_transpose(is_transpose: bool) -> bool:
@@ -59,9 +57,9 @@ def with_ones(stationary: Tensor, moving: Tensor, are_ones_and_zeros: tuple[bool
 
 def multiply(stationary: Tensor, moving: Tensor, mask: Any, operation: Operation = _MATMUL) -> Tensor:
     stationary, moving = out_of_psum(_operand(stationary)), out_of_psum(_operand(moving))
-    first = 2 if _DOUBLE_ROW in operation else 1
+    first = 2 if ("double_row", True) in operation.settings else 1
     shape = (math.prod(stationary.shape[first:]), *moving.shape[first:])
-    window = None if mask is None else Window(mask, shape)
+    window = Window.of(mask, shape)
     if window and (window.conditions or stationary.ndim > 2):
         return copy(multiply(stationary, moving, None, operation), mask=mask)
     if window:
@@ -70,10 +68,9 @@ def multiply(stationary: Tensor, moving: Tensor, mask: Any, operation: Operation
     return result_of(Instruction(operation, float32, [stationary, moving], window), shape, float32, PSUM)
 
 
-def accumulation(target: Tensor, accumulate: bool | None) -> Operation:
+def accumulates(target: Tensor, asked: Any) -> bool:
     """By default a matmul adds, unless nothing has used its tile. PSUM starts as zeros in any case."""
-    adds = bool(target.storage.ids) if accumulate is None else bool(accumulate)
-    return (("accumulates", adds),)
+    return bool(tile(target).storage.ids if asked is None else asked)
 
 
 def multiply_any(x: Tensor, y: Tensor, is_transposed: bool, mask: Any) -> Tensor:
@@ -96,11 +93,11 @@ def transpose(data: Tensor, dtype: Any, mask: Any, engine: Any) -> Tensor:
     if data.ndim > 2 and sum(size > 1 for size in data.shape[1:]) < 2:
         data = data.reshape(data.shape[0], -1)
     shape, dtype = (data.size // max(data.shape[0], 1), data.shape[0]), result_type(dtype, data.dtype)
-    window = None if mask is None else Window(mask, data.shape)
+    window = Window.of(mask, data.shape)
     if window and (window.conditions or data.ndim > 2):
         return transpose(copy(data, mask=mask), dtype, None, engine)
     source, target = (window.apply(data), window.transposed()) if window else (data, None)
-    instruction = Instruction((("op", "transpose"), ("engine", engine)), dtype, [source], target)
+    instruction = Instruction(Operation.of("transpose", engine=engine), dtype, [source], target)
     return result_of(instruction, shape, dtype, SBUF if engine == "vector" else PSUM)
 
 

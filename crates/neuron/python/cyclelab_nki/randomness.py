@@ -4,10 +4,9 @@ from typing import Any
 
 from . import allocation, elementwise
 from .dtypes import dtype_of, float32, uint32
-from .instruction import Instruction
 from .operands import engine_name, tile
 from .recording import current
-from .storage import SBUF
+from .storage import SBUF, Operation
 from .tensor import Tensor
 from .window import Window
 
@@ -19,28 +18,27 @@ def random_seed(seed: Any, *, mask: Any = None) -> None:
     state = allocation.declare(getattr(seed, "shape", None) or (1, 1), uint32, SBUF, "result")
     state.storage.scope = current().outermost
     if isinstance(seed, Tensor) and seed.buffer.memory == "hbm":
-        Instruction(elementwise.DMA, uint32, [seed], None).write(state)
+        elementwise.write_unfitted(elementwise.DMA, state, seed)
     else:
         state[...] = seed
     current().launch.engine_state |= {"seed": state, "draws": 0}
 
 
-def _draw() -> tuple[tuple[str, int], Tensor]:
+def _draw() -> tuple[int, Tensor]:
+    """The number of the next draw, and the tile with the seed."""
     state = current().launch.engine_state
     if "seed" not in state:
         random_seed(0)
     state["draws"] += 1
-    return ("draw", state["draws"]), state["seed"]
+    return state["draws"], state["seed"]
 
 
 def fill(target: Tensor, engine: Any, ends: tuple[Any, Any] | None = None) -> None:
     """Writes random bits, or floats between two `ends`."""
     target, (draw, seed) = tile(target), _draw()
     numbers, columns = elementwise.scalars(target, *ends or ())
-    operation = (("op", "random"), draw, ("range", tuple(numbers) or None), ("engine", engine_name(engine)))
-    Instruction(operation, target.dtype, [*(it.fitted(target.shape) for it in columns), seed], None).write(
-        target
-    )
+    operation = Operation.of("random", draw=draw, range=tuple(numbers) or None, engine=engine_name(engine))
+    elementwise.write_unfitted(operation, target, *(it.fitted(target.shape) for it in columns), seed)
 
 
 def save_state(target: Tensor, engine: Any) -> None:
@@ -58,11 +56,8 @@ def rand(shape: Any, dtype: Any = float32, buffer: Any = None, name: str = "") -
 def dropout(x: Tensor, rate: Any, dtype: Any = None, *, mask: Any = None) -> Tensor:
     data, (draw, seed) = tile(x), _draw()
     (probability,), columns = elementwise.scalars(data, rate)
-    dtype, window = dtype_of(dtype or data.dtype), None if mask is None else Window(mask, data.shape)
-    sources = [
-        window.apply(it.fitted(data.shape)) if window else it.fitted(data.shape) for it in (data, *columns)
-    ]
-    instruction = Instruction(
-        (("op", "dropout"), draw, ("probability", probability)), dtype, [*sources, seed], window
-    )
-    return allocation.result_of(instruction, data.shape, dtype, SBUF)
+    dtype, window = dtype_of(dtype or data.dtype), Window.of(mask, data.shape)
+    fitted = [it.fitted(data.shape) for it in (data, *columns)]
+    sources = [window.apply(it) for it in fitted] if window else fitted
+    operation = Operation.of("dropout", draw=draw, probability=probability)
+    return elementwise.new_tile(operation, dtype, data.shape, [*sources, seed], window)

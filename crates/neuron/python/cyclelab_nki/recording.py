@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from .errors import KernelError
 from .grid_launch import Launch
-from .storage import Buffer, Producer, Scope, Site, split
+from .storage import Buffer, Operation, Producer, Scope, Site, split
 from .view import View
 
 FORMAT_VERSION = 2
@@ -100,12 +100,8 @@ class Recorder:
         return origin
 
     def warn(self, code: str, message: str, hint: str, frames: list[tuple[str, int]]) -> None:
-        self.warnings[code, tuple(frames[:1])] = {
-            "code": code,
-            "message": message,
-            "hint": hint,
-            "frames": frames,
-        }
+        warning = {"code": code, "message": message, "hint": hint, "frames": frames}
+        self.warnings[code, tuple(frames[:1])] = warning
 
     def warn_here(self, code: str, message: str, hint: str) -> None:
         """Warns at the line of the kernel that is running."""
@@ -149,14 +145,9 @@ class Recorder:
                 op.keep_result()
         origins = [[(name, line) for path, line in it if (name := name_file(path))] for it in self.origins]
         sites = [{**_without_defaults(site), "address": address} for site, address in self._sites]
-        forms = [_form(dict(operation), *rest) for operation, *rest in self.forms]
-        parts = {"origins": origins, "sites": sites, "tensors": self._tensors, "forms": forms}
-        head = {
-            "tile_program": FORMAT_VERSION,
-            "package": self.package,
-            **parts,
-            "results": results or self.results,
-        }
+        forms = [_form(*form) for form in self.forms]
+        head: dict[str, Any] = {"tile_program": FORMAT_VERSION, "package": self.package, "origins": origins}
+        head.update(sites=sites, tensors=self._tensors, forms=forms, results=results or self.results)
         if self.order:
             head["order"] = self._numbered_order()
         ops = ",".join(op for op in self.launch.interleaved(self.ops) if isinstance(op, str) and op)
@@ -177,9 +168,10 @@ def _without_defaults(site: Site) -> dict[str, Any]:
 
 
 def _form(
-    fields: dict[str, Any], origin: int, dtype: str, mask: Any, core: int, keeps_order: bool, *patterns: Any
+    operation: Operation, origin: int, dtype: str, mask: Any, core: int, keeps_order: bool, *patterns: Any
 ) -> dict[str, Any]:
     """A setting that has fields of its own is recorded as a named tuple, so that it can be hashed."""
+    fields = {"op": operation.op, **dict(operation.settings)}
     skips = fields.pop("skips", False)
     operands = [{"shape": shape, "strides": strides, **dict(*more)} for shape, strides, *more in patterns]
     for operand in (it for it in operands if "index" in it):

@@ -3,27 +3,18 @@
 import math
 from typing import Any
 
-from .allocation import declare, result_of
+from .allocation import declare
 from .dtypes import float32
-from .elementwise import copy, fill, result_type, spread
+from .elementwise import copy, fill, new_tile, result_type, spread, write_unfitted
 from .errors import KernelError, Unsupported
-from .instruction import Instruction
-from .operands import LOGICAL, tile
-from .storage import SBUF
+from .operands import IDENTITIES, LOGICAL, tile
+from .shapes import as_tuple
+from .storage import SBUF, Operation
 from .tensor import Tensor
 from .window import Window
 
-IDENTITIES = {"add": 0.0, "multiply": 1.0, "maximum": -math.inf, "minimum": math.inf}
-OPERATORS = (
-    *IDENTITIES,
-    *LOGICAL,
-    "subtract",
-    "abs_max",
-    "abs_min",
-    "bitwise_and",
-    "bitwise_or",
-    "bitwise_xor",
-)
+_BITWISE = ("bitwise_and", "bitwise_or", "bitwise_xor")
+OPERATORS = (*IDENTITIES, *LOGICAL, "subtract", "abs_max", "abs_min", *_BITWISE)
 
 
 def reduce(
@@ -39,10 +30,14 @@ def reduce(
     shape = tuple(
         1 if axis in reduced else size for axis, size in enumerate(data.shape) if keepdims or axis in kept
     )
-    window = None if mask is None else Window(mask, data.shape)
+    window = Window.of(mask, data.shape)
     if window and window.conditions:
         if scale is None:
             raise Unsupported("a mean under a mask that cuts across axes", "Take the sum, and divide it.")
+        if name not in IDENTITIES:
+            raise Unsupported(
+                f"`{name}` under a mask that cuts across axes", "Use `nisa.affine_select` first."
+            )
         padded = declare(data.shape, data.dtype, SBUF, "result")
         fill(padded, IDENTITIES[name])
         padded[...] = copy(data, mask=mask)
@@ -51,23 +46,19 @@ def reduce(
     scale = 1 / max(math.prod(data.shape[axis] for axis in reduced), 1) if scale is None else scale
     # The machine reduces the last axes.
     source = data.rearranged(tuple(data.shape[axis] for axis in kept + reduced), kept + reduced)
-    operation = (("op", "reduce"), ("function", name), ("scale", scale))
-    return result_of(
-        Instruction(operation, dtype, [source], window and window.of_axes(kept)), shape, dtype, SBUF
-    )
+    operation = Operation.of("reduce", function=name, scale=scale)
+    return new_tile(operation, dtype, shape, [source], window and window.of_axes(kept))
 
 
 def reduce_into(target: Tensor, name: str, data: Tensor, axis: Any, scale: float) -> None:
     """In today's package the axes are always the last ones, so the target's size says how many they are."""
     target, data = tile(target), tile(data)
     _free_axes(data, axis)
-    Instruction((("op", "reduce"), ("function", name), ("scale", scale)), target.dtype, [data], None).write(
-        target
-    )
+    write_unfitted(Operation.of("reduce", function=name, scale=scale), target, data)
 
 
 def _free_axes(data: Tensor, axis: Any) -> list[int]:
-    given = list(range(data.ndim)) if axis is None else list(axis) if hasattr(axis, "__iter__") else [axis]
+    given = range(data.ndim) if axis is None else as_tuple(axis)
     axes = sorted({int(axis) + data.ndim * (axis < 0) for axis in given})
     if not axes or axes[0] < 1 or axes[-1] >= data.ndim:
         what = "the partition axis" if 0 in axes else f"axis {axis}"

@@ -6,7 +6,7 @@ from typing import Any
 from . import allocation, elementwise
 from .dtypes import int32
 from .errors import KernelError, Unsupported, shape_mismatch
-from .grids import content_of
+from .grids import Register, content_of
 from .instruction import Instruction
 from .operands import tile
 from .recording import current
@@ -16,11 +16,7 @@ from .tensor import Tensor
 MAX_VALUES_READ = 1000
 
 
-class VirtualRegister:
-    def __init__(self, content: int | Tensor = 0) -> None:
-        # This is a number if known while recording, and otherwise a tile that is never written again.
-        self.content = content
-
+class VirtualRegister(Register):
     def __bool__(self) -> bool:
         return _value(self) != 0
 

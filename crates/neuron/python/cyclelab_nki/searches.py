@@ -6,9 +6,8 @@ from typing import Any
 
 from . import allocation
 from .dtypes import DType, float32, uint32
-from .elementwise import result_type
+from .elementwise import new_tile, result_type, write_unfitted
 from .errors import Unsupported, shape_mismatch
-from .instruction import Instruction
 from .operands import function_name, number, tile
 from .shapes import Shape
 from .storage import SBUF, Operation
@@ -23,34 +22,31 @@ QUADRANT = 32
 def _make(operation: Operation, dtype: DType, free: Shape, sources: Sequence[Tensor], mask: Any) -> Tensor:
     """A result with the partitions of the first source and `free` axes. The mask is on that source."""
     first, *rest = map(tile, sources)
-    shape, window = (first.shape[0], *free), None if mask is None else Window(mask, first.shape)
+    shape, window = (first.shape[0], *free), Window.of(mask, first.shape)
     if window and window.conditions:
         raise Unsupported(
-            f"a mask that cuts across axes, in `{operation[0][1]}`", "Use `nisa.affine_select` first."
+            f"a mask that cuts across axes, in `{operation.op}`", "Use `nisa.affine_select` first."
         )
     if window:
-        first, rest, window = (
-            window.apply(first),
-            [it[window.slices()[0]] for it in rest],
-            window.of_rows(shape),
-        )
-    return allocation.result_of(Instruction(operation, dtype, [first, *rest], window), shape, dtype, SBUF)
+        first, rest = window.apply(first), [it[window.slices()[0]] for it in rest]
+        window = window.of_rows(shape)
+    return new_tile(operation, dtype, shape, [first, *rest], window)
 
 
 def bn_stats(data: Tensor, *, mask: Any = None, dtype: Any = None) -> Tensor:
-    return _make((("op", "bn_stats"),), result_type(dtype, float32), (6,), [data], mask)
+    return _make(Operation("bn_stats"), result_type(dtype, float32), (6,), [data], mask)
 
 
 def bn_aggr(data: Tensor, *, mask: Any = None, dtype: Any = None) -> Tensor:
-    return _make((("op", "bn_aggr"),), result_type(dtype, float32), (2,), [data], mask)
+    return _make(Operation("bn_aggr"), result_type(dtype, float32), (2,), [data], mask)
 
 
 def max8(src: Tensor, *, mask: Any = None, dtype: Any = None) -> Tensor:
-    return _make((("op", "max8"),), result_type(dtype, tile(src).dtype), (SOUGHT,), [src], mask)
+    return _make(Operation("max8"), result_type(dtype, tile(src).dtype), (SOUGHT,), [src], mask)
 
 
 def nc_find_index8(data: Tensor, vals: Tensor, *, mask: Any = None, dtype: Any = None) -> Tensor:
-    return _make((("op", "find_index8"),), result_type(dtype, uint32), (SOUGHT,), [data, vals], mask)
+    return _make(Operation("find_index8"), result_type(dtype, uint32), (SOUGHT,), [data, vals], mask)
 
 
 def nc_match_replace8(
@@ -63,27 +59,21 @@ def nc_match_replace8(
     dtype: Any = None,
 ) -> Tensor:
     data, dtype = tile(data), result_type(dtype, data.dtype)
-    places = (
-        allocation.declare((data.shape[0], SOUGHT), uint32, SBUF, "result")
-        if dst_idx is None
-        else tile(dst_idx)
-    )
-    sources, window = [places, data, tile(vals)], None if mask is None else Window(mask, data.shape)
+    if dst_idx is None:
+        dst_idx = allocation.declare((data.shape[0], SOUGHT), uint32, SBUF, "result")
+    sources, window = [tile(dst_idx), data, tile(vals)], Window.of(mask, data.shape)
     if window:
         sources = [window.apply(it) if it is data else it[window.slices()[0]] for it in sources]
-    instruction = Instruction((("op", "match_replace8"), ("value", number(imm))), dtype, sources, window)
-    return allocation.result_of(instruction, data.shape, dtype, SBUF)
+    return new_tile(Operation.of("match_replace8", value=number(imm)), dtype, data.shape, sources, window)
 
 
 def gather_flattened(
     data: Tensor, indices: Tensor, axis: int = 0, dtype: Any = None, *, mask: Any = None
 ) -> Tensor:
     data, indices, dtype = tile(data), tile(indices), result_type(dtype, data.dtype)
-    window = None if mask is None else Window(mask, indices.shape)
+    window = Window.of(mask, indices.shape)
     sources = [data[window.slices()[0]], window.apply(indices)] if window else [data, indices]
-    return allocation.result_of(
-        Instruction((("op", "gather"),), dtype, sources, window), indices.shape, dtype, SBUF
-    )
+    return new_tile(Operation("gather"), dtype, indices.shape, sources, window)
 
 
 def local_gather(
@@ -96,31 +86,26 @@ def local_gather(
 ) -> Tensor:
     count = num_valid_indices or GROUP * math.prod(tile(index).shape[1:])
     free = (count,) if num_elem_per_idx == 1 else (count, num_elem_per_idx)
-    return _make(
-        (("op", "local_gather"), ("run", int(num_elem_per_idx))),
-        src_buffer.dtype,
-        free,
-        [src_buffer, index],
-        mask,
-    )
+    operation = Operation.of("local_gather", run=int(num_elem_per_idx))
+    return _make(operation, src_buffer.dtype, free, [src_buffer, index], mask)
 
 
 def sequence_bounds(segment_ids: Tensor, *, dtype: Any = None) -> Tensor:
     ids = tile(segment_ids)
     return _make(
-        (("op", "sequence_bounds"),), result_type(dtype, ids.dtype), (2, *ids.shape[1:]), [ids], None
+        Operation("sequence_bounds"), result_type(dtype, ids.dtype), (2, *ids.shape[1:]), [ids], None
     )
 
 
 def tensor_partition_reduce(op: Any, data: Tensor, *, mask: Any = None, dtype: Any = None) -> Tensor:
     data, dtype = tile(data), result_type(dtype, data.dtype)
     name = function_name(op, ("add", "average", "maximum", "bitwise_or", "bitwise_and"))
-    shape, window = (1, *data.shape[1:]), None if mask is None else Window(mask, data.shape)
+    shape, window = (1, *data.shape[1:]), Window.of(mask, data.shape)
     if window:
         data, window.shape, window.box[0] = window.apply(data), shape, range(min(len(window.box[0]), 1))
     scale = 1 / max(data.shape[0], 1) if name == "average" else 1.0
-    operation = (("op", "partition_reduce"), ("function", name.replace("average", "add")), ("scale", scale))
-    return allocation.result_of(Instruction(operation, dtype, [data], window), shape, dtype, SBUF)
+    operation = Operation.of("partition_reduce", function=name.replace("average", "add"), scale=scale)
+    return new_tile(operation, dtype, shape, [data], window)
 
 
 def shuffle(target: Tensor, source: Tensor, order: Any) -> None:
@@ -129,9 +114,4 @@ def shuffle(target: Tensor, source: Tensor, order: Any) -> None:
         raise shape_mismatch(
             "this is not a shuffle's mask", "Give 32 partitions from 0 to 31, or 255 to leave one alone."
         )
-    write((("op", "shuffle"), ("order", order)), target, source)
-
-
-def write(operation: Operation, target: Tensor, *operands: Tensor) -> None:
-    """An instruction with no mask. Its further results lead its sources."""
-    Instruction(operation, tile(target).dtype, [tile(it) for it in operands], None).write(tile(target))
+    write_unfitted(Operation.of("shuffle", order=order), target, source)

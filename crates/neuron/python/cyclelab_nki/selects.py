@@ -11,6 +11,7 @@ from .errors import shape_mismatch
 from .grids import Grid, Mask
 from .operands import COMPARISONS, function_name, number, tile
 from .shapes import Shape, common_shape, pair_up
+from .storage import Operation
 from .tensor import Tensor
 from .window import Window
 
@@ -41,7 +42,7 @@ class Affine(NamedTuple):
 
 
 def iota(indices: Affine, shape: Shape, dtype: DType, window: Window | None = None) -> Tensor:
-    return compute((("op", "iota"), ("indices", indices)), dtype, shape, [], window)
+    return compute(Operation.of("iota", indices=indices), dtype, shape, [], window)
 
 
 def iota_of_grid(expression: Any, dtype: Any, mask: Any) -> Tensor:
@@ -55,10 +56,10 @@ def iota_of_grid(expression: Any, dtype: Any, mask: Any) -> Tensor:
 def affine_select(
     indices: Affine, comparison: str, data: Tensor, otherwise: Any, dtype: DType, window: Window | None = None
 ) -> Tensor:
-    fields = (("indices", indices), ("comparison", comparison), ("otherwise", number(otherwise)))
-    return compute(
-        (("op", "affine_select"), *fields), dtype, window.shape if window else data.shape, [data], window
+    operation = Operation.of(
+        "affine_select", indices=indices, comparison=comparison, otherwise=number(otherwise)
     )
+    return compute(operation, dtype, window.shape if window else data.shape, [data], window)
 
 
 def select_by_grid(predicate: Any, data: Tensor, otherwise: Any, dtype: Any, mask: Any) -> Tensor:
@@ -74,25 +75,14 @@ def select_by_grid(predicate: Any, data: Tensor, otherwise: Any, dtype: Any, mas
 
 
 def range_select(
-    data: Tensor,
-    comparisons: Any,
-    bounds: Any,
-    start: int,
-    otherwise: Any,
-    dtype: Any,
-    mask: Any,
-    reduction: Reduction,
+    data: Tensor, tests: Any, start: int, otherwise: Any, dtype: Any, mask: Any, reduction: Reduction
 ) -> Tensor:
-    data, names = tile(data), tuple(function_name(it, COMPARISONS) for it in comparisons)
+    """Each of the two `tests` is a comparison, and the column of bounds that an index is compared with."""
+    data, names = tile(data), tuple(function_name(it, COMPARISONS) for it, _ in tests)
     start += 0 if mask is None else Window(mask, data.shape).box[-1].start
-    operation = (
-        ("op", "range_select"),
-        ("start", int(start)),
-        ("comparisons", names),
-        ("otherwise", number(otherwise)),
-    )
-    sources = [data, *(elementwise.per_partition(data, it) for it in bounds)]
-    return accumulators.compute(operation, "vector", result_type(dtype, data.dtype), sources, mask, reduction)
+    operation = Operation.of("range_select", start=int(start), comparisons=names, otherwise=number(otherwise))
+    sources = [data, *(elementwise.per_partition(data, it) for _, it in tests)]
+    return accumulators.compute(operation, "vector", dtype, sources, mask, reduction)
 
 
 def select(
@@ -105,7 +95,7 @@ def select(
     reduction: Reduction,
 ) -> Tensor:
     (otherwise,), columns = scalars(tile(data), otherwise)
-    operation = (("op", "select"), ("otherwise", otherwise), ("is_reversed", bool(is_reversed)))
+    operation = Operation.of("select", otherwise=otherwise, is_reversed=bool(is_reversed))
     return accumulators.compute(
         operation, "vector", dtype, [data, tile(predicate), *columns], mask, reduction
     )
@@ -113,11 +103,10 @@ def select(
 
 def copy_predicated(target: Tensor, source: Any, predicate: Tensor, is_reversed: bool, mask: Any) -> None:
     target, is_tile = tile(target), isinstance(source, Tensor)
-    fields = (("value", None if is_tile else number(source)), ("is_reversed", bool(is_reversed)))
+    value = None if is_tile else number(source)
+    operation = Operation.of("copy_predicated", value=value, is_reversed=bool(is_reversed))
     sources = [tile(predicate), tile(source)] if is_tile else [tile(predicate)]
-    elementwise.issue((("op", "copy_predicated"), *fields), target.dtype, target.shape, sources, mask).write(
-        target
-    )
+    elementwise.write(operation, target, sources, mask)
 
 
 def where(condition: Tensor, x: Any, y: Any, dtype: Any = None, *, mask: Any = None) -> Tensor:

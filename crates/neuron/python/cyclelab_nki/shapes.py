@@ -14,9 +14,14 @@ class PartitionDim(int):
     """Marks the partition axis in a shape."""
 
 
+def as_tuple(given: Any) -> tuple[Any, ...]:
+    """Takes any sequence, or one item that stands for a sequence of itself."""
+    return tuple(given) if hasattr(given, "__iter__") else (given,)
+
+
 def read_shape(shape: Any) -> Shape:
     """Takes a number or any sequence, and whole floats such as `width / 2`."""
-    sizes = tuple(shape) if hasattr(shape, "__iter__") else (shape,)
+    sizes = as_tuple(shape)
     if any(size != int(size) or size < 0 for size in sizes):
         raise shape_mismatch(f"{sizes} is not a shape", "Each size must be a whole number, and not negative.")
     return tuple(map(int, sizes))

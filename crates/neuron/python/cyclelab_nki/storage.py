@@ -42,8 +42,18 @@ SBUF, PSUM, HBM = Buffer("sbuf", "sbuf"), Buffer("psum", "psum"), Buffer("hbm", 
 SHARED_HBM, PRIVATE_HBM = Buffer("shared_hbm", "hbm"), Buffer("private_hbm", "hbm")
 
 
-# A form's own fields, as pairs so that it can be hashed.
-Operation = tuple[tuple[str, Any], ...]
+class Operation(NamedTuple):
+    """A row of the instruction table, with its settings. They are pairs, so that it can be hashed."""
+
+    op: str
+    settings: tuple[tuple[str, Any], ...] = ()
+
+    @staticmethod
+    def of(op: str, **settings: Any) -> "Operation":
+        return Operation(op, tuple(settings.items()))
+
+    def with_settings(self, **more: Any) -> "Operation":
+        return Operation(self.op, (*self.settings, *more.items())) if more else self
 
 
 class Producer(Protocol):

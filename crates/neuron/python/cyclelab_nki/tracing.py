@@ -42,9 +42,8 @@ class Trace:
     def run(self, function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> None:
         loops.forget_sources()
         code = getattr(inspect.unwrap(function), "__code__", None)
-        recorder = self.recorder = recording.running = Recorder(
-            self._chip, self._package, sys._getframe(), code
-        )
+        recorder = Recorder(self._chip, self._package, sys._getframe(), code)
+        self.recorder = recording.running = recorder
         recorder.compute_value = self.compute_value
         try:
             signature = inspect.signature(function)

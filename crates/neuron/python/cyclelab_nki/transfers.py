@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .allocation import result_of
-from .elementwise import DMA, compute, copy, fill, issue, result_type
+from .elementwise import DMA, copy, fill, like_first, new_tile, result_type, write, write_unfitted
 from .enums import choice, dge_mode, oob_mode
 from .errors import KernelError, shape_mismatch
-from .instruction import Instruction
 from .operands import engine_name, tile
 from .shapes import reshaped_strides
-from .storage import SBUF, Operation
+from .storage import Operation
 from .tensor import Tensor
 from .window import Window
 
@@ -23,22 +21,22 @@ def _in_hbm(tensor: Tensor, doing: str, hint: str) -> Tensor:
     return tensor
 
 
-def _skipping(mode: Any) -> Operation:
-    return (("skips", True),) if mode is not None and choice(oob_mode, mode) is oob_mode.skip else ()
+def _skipping(operation: Operation, mode: Any) -> Operation:
+    skips = mode is not None and choice(oob_mode, mode) is oob_mode.skip
+    return operation.with_settings(skips=True) if skips else operation
 
 
-def settings(descriptors: Any, bounds: Any, engine: Any = None) -> Operation:
-    """A transfer's `dge_mode`, `oob_mode` and `engine`, as a form has them."""
-    chosen = choice(dge_mode, descriptors)
-    own = (
-        () if chosen is dge_mode.unknown else (("descriptors", chosen.name), ("engine", engine_name(engine)))
-    )
-    return (*own, *_skipping(bounds))
+def settings(op: str, descriptors: Any, bounds: Any, engine: Any = None) -> Operation:
+    """A transfer with its `dge_mode`, `oob_mode` and `engine`."""
+    operation, chosen = Operation(op), choice(dge_mode, descriptors)
+    if chosen is not dge_mode.unknown:
+        operation = operation.with_settings(descriptors=chosen.name, engine=engine_name(engine))
+    return _skipping(operation, bounds)
 
 
 def load(src: Tensor, dtype: Any = None, *, mask: Any = None, mode: Any = None, name: str = "") -> Tensor:
     src = _in_hbm(src, "loads from", "The tile is on the chip already: use it as it is, or `nl.copy` it.")
-    return compute(DMA + _skipping(mode), result_type(dtype, src.dtype), src.shape, [src], mask)
+    return like_first(_skipping(DMA, mode), dtype, [src], mask)
 
 
 def load_transpose2d(src: Tensor, dtype: Any = None, *, mask: Any = None, name: str = "") -> Tensor:
@@ -47,8 +45,7 @@ def load_transpose2d(src: Tensor, dtype: Any = None, *, mask: Any = None, name: 
         raise shape_mismatch(f"this needs two axes, but has the shape {src.shape}", "Index the others away.")
     swapped, dtype = src.rearranged(src.shape[::-1], (1, 0)), result_type(dtype, src.dtype)
     window = None if mask is None else Window(mask, src.shape).transposed()
-    sources = [window.apply(swapped) if window else swapped]
-    return result_of(Instruction(DMA, dtype, sources, window), swapped.shape, dtype, SBUF)
+    return new_tile(DMA, dtype, swapped.shape, [window.apply(swapped) if window else swapped], window)
 
 
 def store(dst: Tensor, value: Any, *, mask: Any = None, mode: Any = None, name: str = "") -> None:
@@ -64,36 +61,35 @@ def store(dst: Tensor, value: Any, *, mask: Any = None, mode: Any = None, name: 
         value = copy(value, dst.dtype, mask if value.shape == dst.shape else None)
     # One partition of a tile keeps its first axis, which a row in HBM does not have.
     dst = dst.reshape(value.shape) if value.shape == (1, *dst.shape) and mask is None else dst
-    return issue(DMA + _skipping(mode), dst.dtype, dst.shape, [value], mask).write(dst)
+    return write(_skipping(DMA, mode), dst, [value], mask)
 
 
 def _like(view: Tensor, other: Tensor) -> Tensor:
     """A view in HBM in the shape of the other side of its transfer, if strides can give that."""
     if view.shape == other.shape or view.buffer.memory != "hbm" or view.size != other.size or view.overruns:
         return view
-    return (
-        view if reshaped_strides(view.shape, view.strides, other.shape) is None else view.reshape(other.shape)
-    )
+    has_strides = reshaped_strides(view.shape, view.strides, other.shape) is not None
+    return view.reshape(other.shape) if has_strides else view
 
 
-def move(target: Tensor, source: Tensor, fields: Operation, mask: Any = None) -> None:
+def move(target: Tensor, source: Tensor, operation: Operation = DMA, mask: Any = None) -> None:
     """A transfer needs only as many elements on each side."""
     target, source = tile(target), tile(source)
     source = _like(source, target)
     target = _like(target, source) if mask is None else target
     if mask is None and source.size == target.size:
-        Instruction(DMA + fields, target.dtype, [source], None).write(target)
+        write_unfitted(operation, target, source)
     else:
-        issue(DMA + fields, target.dtype, target.shape, [source], mask).write(target)
+        write(operation, target, [source], mask)
 
 
 def add_up(target: Tensor, sources: Sequence[Tensor], bounds: Any = None, mask: Any = None) -> None:
-    target, operation = tile(target), (("op", "dma_compute"), ("sources", len(sources)), *_skipping(bounds))
+    target, operation = tile(target), _skipping(Operation.of("dma_compute", sources=len(sources)), bounds)
     fitted = [_like(tile(source), target) for source in sources]
     if mask is None:
-        Instruction(operation, target.dtype, fitted, None).write(target)
+        write_unfitted(operation, target, *fitted)
     else:
-        issue(operation, target.dtype, target.shape, fitted, mask).write(target)
+        write(operation, target, fitted, mask)
 
 
 def swapped_shape(source: Tensor, axes: Any) -> tuple[int, ...]:
@@ -107,13 +103,13 @@ def swapped_shape(source: Tensor, axes: Any) -> tuple[int, ...]:
     return tuple(source.shape[axis] for axis in order)
 
 
-def transpose(target: Tensor, source: Tensor, fields: Operation) -> None:
-    operation, index = (("op", "dma_transpose"), *fields), source.storage.index
+def transpose(target: Tensor, source: Tensor, operation: Operation) -> None:
+    index = source.storage.index
     # A gather takes its indices one column of their tile at a time.
     rows = index.tile.shape[0] if index and index.tile.size > 1 else source.shape[0]
     if rows >= source.shape[0]:
-        return Instruction(operation, target.dtype, [source], None).write(target)
+        return write_unfitted(operation, target, source)
     for start in range(0, source.shape[0], rows):
         part = slice(start, min(start + rows, source.shape[0]))
-        transpose(target.reshape(swapped_shape(source, None))[..., part], source[part], fields)
+        transpose(target.reshape(swapped_shape(source, None))[..., part], source[part], operation)
     return None

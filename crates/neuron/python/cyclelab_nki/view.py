@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from .errors import KernelError, Unsupported, shape_mismatch
 from .grids import Grid, GridSet, Mask, Shifted, bad_index, content_of, joint_shape, without_quotients
-from .shapes import Shape, pair_up, read_shape, reshaped_strides
+from .shapes import Shape, as_tuple, pair_up, read_shape, reshaped_strides
 from .storage import Storage
 
 Self = TypeVar("Self", bound="View")
@@ -93,9 +93,8 @@ class View:
         parts = (*parts[:at], *[slice(None)] * missing, *parts[at + 1 :])
         if any(isinstance(part, View | Shifted) for part in parts):
             return self._by_values(parts)
-        return (
-            self._by_grids(parts) if any(isinstance(part, Grid) for part in parts) else self._by_slices(parts)
-        )
+        has_grids = any(isinstance(part, Grid) for part in parts)
+        return self._by_grids(parts) if has_grids else self._by_slices(parts)
 
     def _by_values(self: Self, parts: tuple[Any, ...]) -> Self:
         raise NotImplementedError("only a tensor can be indexed by a tile")
@@ -189,8 +188,7 @@ class View:
         return self if self.shape and pair_up(self.shape, shape) else self.stretched(shape)
 
     def reshape(self: Self, *sizes: Any, shape: Any = None) -> Self:
-        given = shape if shape is not None else sizes[0] if len(sizes) == 1 else sizes
-        given = list(given) if hasattr(given, "__iter__") else [given]
+        given = list(as_tuple(shape if shape is not None else sizes[0] if len(sizes) == 1 else sizes))
         count = math.prod(self.shape)
         if given.count(-1) == 1 and 0 not in given:
             given[given.index(-1)] = count // -math.prod(given)
@@ -200,9 +198,7 @@ class View:
         cannot = f"the shape {self.shape} cannot be viewed as {wanted}"
         if math.prod(wanted) != count:
             raise shape_mismatch(cannot, f"It has {count:,} elements, not {math.prod(wanted):,}.")
-        if [size for size in wanted if size != 1] == [
-            size for size in self.shape if size != 1
-        ] and self.overruns:
+        if self.overruns and _without_ones(wanted) == _without_ones(self.shape):
             axes = iter(axis for axis, size in enumerate(self.shape) if size != 1)
             return self.rearranged(wanted, [None if size == 1 else next(axes) for size in wanted])
         fixed = 0 if self.storage.buffer.memory == "hbm" else self.blocks + 1
@@ -216,6 +212,10 @@ class View:
         if strides is None:
             raise shape_mismatch(cannot, "This view has gaps. Copy it first, with `nl.copy`.")
         return type(self)(self.storage, self.offset, wanted, self.strides[:fixed] + strides, self.blocks)
+
+
+def _without_ones(shape: Shape) -> list[int]:
+    return [size for size in shape if size != 1]
 
 
 def _number(index: Any) -> int:

@@ -35,6 +35,11 @@ class Window:
         # Each is a constant, then a step for each axis of the box.
         self.conditions = tuple((base + _dot(steps, starts), *steps) for base, steps in slanted)
 
+    @staticmethod
+    def of(mask: Any, shape: Shape) -> "Window | None":
+        """The window of an operation that may have no mask."""
+        return None if mask is None else Window(mask, shape)
+
     def _cut(self, axis: int, base: int, step: int) -> None:
         side = self.box[axis]
         if step > 0:

@@ -75,11 +75,8 @@ class _Run:
         for case in self.request["cases"]:
             arrays = case["inputs"] + [case["output"]] * _takes_result(kernel.function, case)
             self.trace = kernel.new_trace()
-            self.trace.run(
-                kernel.function,
-                [Input(tuple(it["shape"]), it["dtype"]) for it in arrays],
-                dict(case["keywords"]),
-            )
+            inputs = [Input(tuple(it["shape"]), it["dtype"]) for it in arrays]
+            self.trace.run(kernel.function, inputs, dict(case["keywords"]))
             kernel.warn_of_other_chip(self.trace)
             self.keep(self.trace)
         return None
@@ -87,9 +84,8 @@ class _Run:
     def run_given(self, kernel: Any, module: ModuleType) -> None:
         """A bare whole number is that number. If the kernel fails on that, it is the length of a vector."""
         failures = []
-        for are_numbers in (
-            (True, False) if any(it["array"] and it["value"] for it in self.request["given"]) else (True,)
-        ):
+        is_ambiguous = any(it["array"] and it["value"] for it in self.request["given"])
+        for are_numbers in (True, False) if is_ambiguous else (True,):
             try:
                 self.record_given(kernel, module, are_numbers)
                 return self.keep(self.trace)
@@ -134,11 +130,8 @@ def run(job: Job) -> None:
     from cyclelab_nki.recording import Chip
 
     own, request, started = _Run(job), job.arguments, time.perf_counter()
-    host.target, host.chip, host.wants_values = (
-        request["target"],
-        Chip(**request["chip"]),
-        request["wants_values"],
-    )
+    host.target, host.wants_values = request["target"], request["wants_values"]
+    host.chip = Chip(**request["chip"])
     host.call, host.name_file = job.call, job.workspace.name_of
     sys.path.append(os.path.join(os.path.dirname(__file__), "fallbacks"))
     try:

@@ -15,10 +15,9 @@ def _aliases(tree: ast.AST) -> dict[str, str]:
     aliases: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            aliases |= {
-                it.asname or it.name.split(".")[0]: it.name if it.asname else it.name.split(".")[0]
-                for it in node.names
-            }
+            for it in node.names:
+                package = it.name.split(".")[0]
+                aliases[it.asname or package] = it.name if it.asname else package
         elif isinstance(node, ast.ImportFrom) and not node.level:
             aliases |= {it.asname or it.name: f"{node.module}.{it.name}" for it in node.names}
     return aliases
@@ -42,16 +41,10 @@ def lacking_names(path: str) -> Iterator[dict[str, Any]]:
         if dotted.split(".")[0] not in _PACKAGES:
             continue
         package = "neuronxcc.nki" if dotted.startswith("neuronxcc.nki") else dotted.split(".")[0]
+        names = dotted.removeprefix(package).split(".")[1:]
         try:
-            functools.reduce(
-                getattr, dotted.removeprefix(package).split(".")[1:], importlib.import_module(package)
-            )
+            functools.reduce(getattr, names, importlib.import_module(package))
         except AttributeError as error:
             if str(error) not in seen and getattr(error, "code", None) == "unsupported":
                 seen.add(str(error))
-                yield {
-                    "code": "unsupported",
-                    "message": str(error),
-                    "hint": vars(error)["hint"],
-                    "frames": [(path, line)],
-                }
+                yield {**vars(error), "message": str(error), "frames": [(path, line)]}

@@ -31,18 +31,13 @@ class Workspace(contextlib.ExitStack):
         overrides: ClassVar[dict[str, str]] = {}
 
         def get_code(self, fullname: str | None) -> CodeType:
-            source = self.overrides.get(self.path)
-            code = compile(
-                self.get_data(self.path) if source is None else source, self.path, "exec", dont_inherit=True
-            )
+            override = self.overrides.get(self.path)
+            source = self.get_data(self.path) if override is None else override
+            code = compile(source, self.path, "exec", dont_inherit=True)
             # So that whatever looks up a line finds the text that ran.
-            text = importlib.util.decode_source(self.get_data(self.path)) if source is None else source
-            linecache.cache[self.path] = (
-                len(text),
-                None,
-                [f"{line}\n" for line in text.split("\n")],
-                self.path,
-            )
+            text = source if isinstance(source, str) else importlib.util.decode_source(source)
+            lines = [f"{line}\n" for line in text.split("\n")]
+            linecache.cache[self.path] = (len(text), None, lines, self.path)
             return code
 
     def __init__(self, request: dict[str, Any]) -> None:

@@ -46,12 +46,8 @@ class CaseMaker:
                 raise TaskFault((file, 1), f"there is no function `{name}`", f"Add one, like `{signature}`.")
 
     def described(self) -> dict[str, Any]:
-        forms = self._forms
-        return {
-            "inputs": forms["inputs"],
-            "outputs": forms["reference"],
-            "reference_line": self._line("reference"),
-        }
+        inputs, outputs = self._forms["inputs"], self._forms["reference"]
+        return {"inputs": inputs, "outputs": outputs, "reference_line": self._line("reference")}
 
     def make(self, seed: int) -> list[str]:
         """One case: its arrays, as the format of cases has them."""

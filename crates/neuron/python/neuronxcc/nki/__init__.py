@@ -10,11 +10,9 @@ from cyclelab_nki.recording import OLD_PACKAGE
 
 from . import compiler, isa, language, typing
 
-jit, baremetal, trace = (decorator(name, OLD_PACKAGE) for name in ("jit", "baremetal", "trace"))
-profile, benchmark = (
-    decorator("profile", OLD_PACKAGE),
-    decorator("benchmark", OLD_PACKAGE, wants_values=False),
-)
+jit, baremetal = decorator("jit", OLD_PACKAGE), decorator("baremetal", OLD_PACKAGE)
+trace, profile = decorator("trace", OLD_PACKAGE), decorator("profile", OLD_PACKAGE)
+benchmark = decorator("benchmark", OLD_PACKAGE, wants_values=False)
 
 
 def simulate_kernel(kernel: Callable[..., Any], *args: Any, **keywords: Any) -> Any:

@@ -51,9 +51,8 @@ def _direct(memory: str, address: int, slots: Any, base_partition: int, num_par_
         slot, weight = 0, 1
         for index, count in zip(reversed(block), reversed(counts), strict=False):
             slot, weight = slot + index % count * weight, weight * count
-        return 0, address + slot * (
-            math.ceil(size / PSUM_BANK_BYTES) * PSUM_BANK_BYTES if memory == "psum" else size
-        )
+        pitch = math.ceil(size / PSUM_BANK_BYTES) * PSUM_BANK_BYTES if memory == "psum" else size
+        return 0, address + slot * pitch
 
     return Buffer(f"{memory} at {address}", memory, address_of)
 
@@ -107,9 +106,8 @@ class _Psum(Namespace):
         num_free_tiles: Any = (),
     ) -> Buffer:
         _require_zero("the last index of `num_free_tiles`", math.prod(num_free_tiles) - 1)
-        return _direct(
-            "psum", base_bank * PSUM_BANK_BYTES + base_addr, num_bank_tiles, base_partition, num_par_tiles
-        )
+        address = base_bank * PSUM_BANK_BYTES + base_addr
+        return _direct("psum", address, num_bank_tiles, base_partition, num_par_tiles)
 
 
 sbuf, psum = _Sbuf("ncc.sbuf"), _Psum("ncc.psum")

@@ -19,15 +19,7 @@ from cyclelab_nki.accumulators import Reduction
 from cyclelab_nki.assignment import into
 from cyclelab_nki.chip_facts import get_nc_sub_version, get_nc_version
 from cyclelab_nki.dtypes import float32
-from cyclelab_nki.enums import (
-    dge_mode,
-    dma_engine,
-    engine,
-    matmul_perf_mode,
-    nc_version,
-    oob_mode,
-    reduce_cmd,
-)
+from cyclelab_nki.enums import *
 from cyclelab_nki.errors import KernelError as NkiValidationError, Unsupported, unsupported_names
 from cyclelab_nki.functions import equal, maximum
 from cyclelab_nki.operands import COMPARISONS, engine_name, function_name, tile
@@ -40,6 +32,7 @@ from cyclelab_nki.registers import (
     register_store,
 )
 from cyclelab_nki.selects import Affine
+from cyclelab_nki.storage import Operation
 from cyclelab_nki.tensor import Tensor
 
 from . import constants
@@ -75,7 +68,7 @@ def dma_copy(
         return transfers.add_up(dst, [dst, src], oob_mode)
     # Version 0.2 let a transfer reach PSUM, through a copy.
     source = elementwise.copy(src) if tile(src).buffer.memory == "psum" else src
-    return transfers.move(dst, source, transfers.settings(dge_mode, oob_mode, engine))
+    return transfers.move(dst, source, transfers.settings("dma", dge_mode, oob_mode, engine))
 
 
 @_instruction
@@ -89,7 +82,7 @@ def dma_transpose(
     name: str | None = None,
 ) -> None:
     transfers.swapped_shape(src, axes)
-    transfers.transpose(tile(dst), src, transfers.settings(dge_mode, oob_mode))
+    transfers.transpose(tile(dst), src, transfers.settings("dma_transpose", dge_mode, oob_mode))
 
 
 @_instruction
@@ -119,7 +112,7 @@ def tensor_copy(
 
 @_instruction
 def memset(dst: Tensor, value: Any, engine: Any = None, name: str | None = None) -> None:
-    elementwise.issue(elementwise.filling(value, engine), tile(dst).dtype, dst.shape, [], None).write(dst)
+    elementwise.write(elementwise.filling(value, engine), tile(dst), [], None)
 
 
 @_instruction
@@ -146,9 +139,8 @@ def nc_matmul(
     if products.is_true_transpose(is_transpose):
         return into(dst, products.transpose(stationary, dst.dtype, None, None))
     stationary, moving = products.with_ones(stationary, moving, (is_stationary_onezero, is_moving_onezero))
-    operation = products.settings(perf_mode, tile_position, tile_size) + products.accumulation(
-        tile(dst), accumulate
-    )
+    operation = products.settings(perf_mode, tile_position, tile_size)
+    operation = operation.with_settings(accumulates=products.accumulates(dst, accumulate))
     return into(dst, products.multiply(stationary, moving, None, operation))
 
 
@@ -164,8 +156,8 @@ def nc_matmul_mx(
     accumulate: Any = None,
     name: str | None = None,
 ) -> None:
-    operation = (("op", "matmul_mx"), *products.accumulation(tile(dst), accumulate))
-    searches.write(operation, dst, stationary, moving, stationary_scale, moving_scale)
+    operation = Operation.of("matmul_mx", accumulates=products.accumulates(dst, accumulate))
+    elementwise.write_unfitted(operation, dst, stationary, moving, stationary_scale, moving_scale)
 
 
 @_instruction
@@ -195,12 +187,8 @@ def tensor_scalar(
     engine: Any = None,
     name: str | None = None,
 ) -> None:
-    into(
-        dst,
-        arithmetic.tensor_scalar(
-            data, (op0, operand0, reverse0), (op1, operand1, reverse1), dst.dtype, None, engine
-        ),
-    )
+    steps = (op0, operand0, reverse0), (op1, operand1, reverse1)
+    into(dst, arithmetic.tensor_scalar(data, *steps, dst.dtype, None, engine))
 
 
 @_instruction
@@ -248,12 +236,8 @@ def scalar_tensor_tensor(
     reverse1: bool = False,
     name: str | None = None,
 ) -> None:
-    into(
-        dst,
-        arithmetic.scalar_tensor_tensor(
-            data, (op0, operand0, reverse0), (op1, operand1, reverse1), dst.dtype, None
-        ),
-    )
+    steps = (op0, operand0, reverse0), (op1, operand1, reverse1)
+    into(dst, arithmetic.scalar_tensor_tensor(data, *steps, dst.dtype, None))
 
 
 @_instruction
@@ -301,12 +285,8 @@ def activation(
     reduce_cmd: Any = None,
     name: str | None = None,
 ) -> None:
-    into(
-        dst,
-        arithmetic.activation(
-            op, data, scale, bias, dst.dtype, None, Reduction(reduce_op, reduce_cmd, reduce_res)
-        ),
-    )
+    reduction = Reduction(reduce_op, reduce_cmd, reduce_res)
+    into(dst, arithmetic.activation(op, data, scale, bias, dst.dtype, None, reduction))
 
 
 @_instruction
@@ -340,10 +320,8 @@ def activate2(
     reduce_cmd: Any = None,
     name: str | None = None,
 ) -> None:
-    steps, reduction = (
-        ((op0, imm0, reverse0), (op1, imm1, reverse1)),
-        Reduction(reduce_op, reduce_cmd, reduce_res),
-    )
+    reduction = Reduction(reduce_op, reduce_cmd, reduce_res)
+    steps = (op0, imm0, reverse0), (op1, imm1, reverse1)
     into(dst, arithmetic.activate2(op, data, *steps, relu_param, dst.dtype, reduction))
 
 
@@ -357,12 +335,8 @@ def exponential(
     reduce_init: Any = 0.0,
     name: str | None = None,
 ) -> None:
-    into(
-        dst,
-        arithmetic.exponential(
-            src, max_value, dst.dtype, Reduction(None, reduce_cmd, reduce_res, reduce_init)
-        ),
-    )
+    reduction = Reduction(None, reduce_cmd, reduce_res, reduce_init)
+    into(dst, arithmetic.exponential(src, max_value, dst.dtype, reduction))
 
 
 @_instruction
@@ -374,12 +348,8 @@ def reciprocal(dst: Tensor, data: Tensor, name: str | None = None) -> None:
 def iota(
     dst: Tensor, pattern: Any, offset: int = 0, channel_multiplier: int = 0, name: str | None = None
 ) -> None:
-    into(
-        dst,
-        selects.iota(
-            Affine.of_pattern(tile(dst).shape, pattern, offset, channel_multiplier), dst.shape, dst.dtype
-        ),
-    )
+    indices = Affine.of_pattern(tile(dst).shape, pattern, offset, channel_multiplier)
+    into(dst, selects.iota(indices, dst.shape, dst.dtype))
 
 
 @_instruction
@@ -402,12 +372,8 @@ def _affine_select(
     name: str | None = None,
 ) -> None:
     indices = Affine.of_pattern(tile(dst).shape, pattern, offset, channel_multiplier)
-    into(
-        dst,
-        selects.affine_select(
-            indices, function_name(cmp_op, COMPARISONS), tile(on_true_tile), on_false_value, dst.dtype
-        ),
-    )
+    comparison = function_name(cmp_op, COMPARISONS)
+    into(dst, selects.affine_select(indices, comparison, tile(on_true_tile), on_false_value, dst.dtype))
 
 
 # The editor and error messages show today's order.
@@ -429,20 +395,10 @@ def range_select(
     on_false_value: Any = -float32.largest,
     name: str | None = None,
 ) -> None:
-    comparisons, reduction = (comp_op0, comp_op1), Reduction(reduce_op, reduce_cmd, reduce_res)
-    into(
-        dst,
-        selects.range_select(
-            on_true_tile,
-            comparisons,
-            (bound0, bound1),
-            range_start,
-            on_false_value,
-            dst.dtype,
-            None,
-            reduction,
-        ),
-    )
+    reduction = Reduction(reduce_op, reduce_cmd, reduce_res)
+    tests = (comp_op0, bound0), (comp_op1, bound1)
+    kept = selects.range_select(on_true_tile, tests, range_start, on_false_value, dst.dtype, None, reduction)
+    into(dst, kept)
 
 
 @_instruction
@@ -457,18 +413,8 @@ def select_reduce(
     reverse_pred: bool = False,
     name: str | None = None,
 ) -> None:
-    into(
-        dst,
-        selects.select(
-            predicate,
-            on_true,
-            on_false,
-            reverse_pred,
-            dst.dtype,
-            None,
-            Reduction(reduce_op, reduce_cmd, reduce_res),
-        ),
-    )
+    reduction = Reduction(reduce_op, reduce_cmd, reduce_res)
+    into(dst, selects.select(predicate, on_true, on_false, reverse_pred, dst.dtype, None, reduction))
 
 
 @_instruction
@@ -529,19 +475,18 @@ def nc_stream_shuffle(dst: Tensor, src: Tensor, shuffle_mask: Any, name: str | N
 def nonzero_with_count(
     dst: Tensor, src: Tensor, index_offset: int = 0, padding_val: int = -1, name: str | None = None
 ) -> None:
-    searches.write(
-        (("op", "nonzero"), ("offset", int(index_offset)), ("padding", int(padding_val))), dst, src
-    )
+    operation = Operation.of("nonzero", offset=int(index_offset), padding=int(padding_val))
+    elementwise.write_unfitted(operation, dst, src)
 
 
 @_instruction
 def topk(val_dst: Tensor, idx_dst: Tensor, src: Tensor, n: Any, name: str | None = None) -> None:
-    searches.write((("op", "topk"), ("count", int(n))), val_dst, idx_dst, src)
+    elementwise.write_unfitted(Operation.of("topk", count=int(n)), val_dst, idx_dst, src)
 
 
 @_instruction
 def quantize_mx(dst: Tensor, src: Tensor, dst_scale: Tensor, name: str | None = None) -> None:
-    searches.write((("op", "quantize_mx"),), dst, dst_scale, src)
+    elementwise.write_unfitted(Operation("quantize_mx"), dst, dst_scale, src)
 
 
 @_instruction

@@ -17,15 +17,7 @@ from cyclelab_nki.accumulators import Reduction
 from cyclelab_nki.assignment import into
 from cyclelab_nki.chip_facts import get_nc_sub_version, get_nc_version
 from cyclelab_nki.dtypes import float32
-from cyclelab_nki.enums import (
-    dge_mode,
-    dma_engine,
-    engine,
-    matmul_perf_mode,
-    nc_version,
-    oob_mode,
-    reduce_cmd,
-)
+from cyclelab_nki.enums import *
 from cyclelab_nki.errors import unsupported_names
 from cyclelab_nki.operands import check_partitions, function_name, tile
 from cyclelab_nki.searches import (
@@ -86,7 +78,7 @@ def dma_copy(
         function_name(dst_rmw_op, ("add",))
         return transfers.add_up(dst, [dst, src], oob_mode, mask)
     check_partitions(tile(dst), tile(src))
-    return transfers.move(dst, src, transfers.settings(dge_mode, oob_mode), mask)
+    return transfers.move(dst, src, transfers.settings("dma", dge_mode, oob_mode), mask)
 
 
 def dma_transpose(
@@ -103,7 +95,7 @@ def dma_transpose(
         return transfers.load_transpose2d(src, dtype, mask=mask)
     result = allocation.declare(shape, dtype, SBUF, "result")
     source = src if mask is None else elementwise.compute(elementwise.DMA, src.dtype, src.shape, [src], mask)
-    transfers.transpose(result, source, transfers.settings(dge_mode, None))
+    transfers.transpose(result, source, transfers.settings("dma_transpose", dge_mode, None))
     return result
 
 
@@ -172,9 +164,8 @@ def tensor_scalar(
     engine: Any = None,
     name: str = "",
 ) -> Tensor:
-    return arithmetic.tensor_scalar(
-        data, (op0, operand0, reverse0), (op1, operand1, reverse1), dtype, mask, engine
-    )
+    steps = (op0, operand0, reverse0), (op1, operand1, reverse1)
+    return arithmetic.tensor_scalar(data, *steps, dtype, mask, engine)
 
 
 def tensor_scalar_reduce(
@@ -190,9 +181,8 @@ def tensor_scalar_reduce(
     name: str = "",
 ) -> Tensor:
     reduction = Reduction(reduce_op, reduce_cmd.reset_reduce, reduce_res)
-    return arithmetic.tensor_scalar(
-        data, (op0, operand0, reverse0), (None, None, False), dtype, mask, vector_engine, reduction
-    )
+    steps = (op0, operand0, reverse0), (None, None, False)
+    return arithmetic.tensor_scalar(data, *steps, dtype, mask, vector_engine, reduction)
 
 
 def scalar_tensor_tensor(
@@ -208,9 +198,8 @@ def scalar_tensor_tensor(
     mask: Any = None,
     name: str = "",
 ) -> Tensor:
-    return arithmetic.scalar_tensor_tensor(
-        data, (op0, operand0, reverse0), (op1, operand1, reverse1), dtype, mask
-    )
+    steps = (op0, operand0, reverse0), (op1, operand1, reverse1)
+    return arithmetic.scalar_tensor_tensor(data, *steps, dtype, mask)
 
 
 def tensor_tensor_scan(
@@ -240,9 +229,8 @@ def tensor_reduce(
     keepdims: bool = False,
     name: str = "",
 ) -> Tensor:
-    return reductions.reduce(
-        function_name(op, reductions.OPERATORS), data, axis, keepdims, dtype, mask, -1.0 if negate else 1.0
-    )
+    operator = function_name(op, reductions.OPERATORS)
+    return reductions.reduce(operator, data, axis, keepdims, dtype, mask, -1.0 if negate else 1.0)
 
 
 def activation(
@@ -258,9 +246,8 @@ def activation(
     dtype: Any = None,
     name: str = "",
 ) -> Tensor:
-    return arithmetic.activation(
-        op, data, scale, bias, dtype, mask, Reduction(reduce_op, reduce_cmd, reduce_res)
-    )
+    reduction = Reduction(reduce_op, reduce_cmd, reduce_res)
+    return arithmetic.activation(op, data, scale, bias, dtype, mask, reduction)
 
 
 def activation_reduce(
@@ -275,9 +262,8 @@ def activation_reduce(
     dtype: Any = None,
     name: str = "",
 ) -> Tensor:
-    return arithmetic.activation(
-        op, data, scale, bias, dtype, mask, Reduction(reduce_op, reduce_cmd.reset_reduce, reduce_res)
-    )
+    reduction = Reduction(reduce_op, reduce_cmd.reset_reduce, reduce_res)
+    return arithmetic.activation(op, data, scale, bias, dtype, mask, reduction)
 
 
 def reciprocal(data: Tensor, *, dtype: Any = None, mask: Any = None, name: str = "") -> Tensor:
@@ -317,16 +303,8 @@ def range_select(
     name: str = "",
 ) -> Tensor:
     reduction = Reduction(reduce_op, reduce_cmd, reduce_res)
-    return selects.range_select(
-        on_true_tile,
-        (comp_op0, comp_op1),
-        (bound0, bound1),
-        range_start,
-        on_false_value,
-        dtype,
-        mask,
-        reduction,
-    )
+    tests = (comp_op0, bound0), (comp_op1, bound1)
+    return selects.range_select(on_true_tile, tests, range_start, on_false_value, dtype, mask, reduction)
 
 
 def select_reduce(

@@ -57,9 +57,8 @@ def ones(shape: Any, dtype: Any, buffer: Any = None, name: str = "") -> Tensor:
 
 
 def _shape_of(a: Tensor) -> list[int]:
-    return [
-        PartitionDim(size) if axis == getattr(a, "blocks", 0) else size for axis, size in enumerate(a.shape)
-    ]
+    blocks = getattr(a, "blocks", 0)
+    return [PartitionDim(size) if axis == blocks else size for axis, size in enumerate(a.shape)]
 
 
 def zeros_like(a: Tensor, dtype: Any = None, buffer: Any = None, name: str = "") -> Tensor:
@@ -85,5 +84,5 @@ def shared_identity_matrix(n: int, dtype: Any = uint8, dst: Tensor | None = None
         shared[key] = allocation.constant((n, n), dtype_of(dtype), (at % (n + 1) == 0 for at in range(n * n)))
     if dst is None:
         return transfers.load(shared[key])
-    transfers.move(dst, shared[key], ())
+    transfers.move(dst, shared[key])
     return dst
