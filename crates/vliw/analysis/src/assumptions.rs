@@ -41,13 +41,10 @@ impl Observer for Checker<'_> {
             if found.is_some_and(|value| (low..end).contains(&value.into())) {
                 return None;
             }
-            let (name, found) = (
-                program.names.describe(program.as_written(id).operand(0)),
-                found.map_or("outside scratch".to_owned(), grouped),
-            );
+            let name = program.names.describe(program.as_written(id).operand(0));
+            let (found, cycle) = (found.map_or("outside scratch".to_owned(), grouped), grouped(step.cycle));
             let message = format!(
-                "a false assumption in cycle {}: {name} is {found}, which is not in {low}..{end}",
-                grouped(step.cycle)
+                "a false assumption in cycle {cycle}: {name} is {found}, which is not in {low}..{end}"
             );
             let error = Diagnostic::error("false-assumption", message)
                 .hint("The packer relied on it. Widen the range, which leaves out its end.");

@@ -6,13 +6,13 @@ use cyclelab_trace::{Bound, Trace};
 use cyclelab_vliw::Engine;
 
 use crate::replay::Run;
-use crate::usage::engine_use;
+use crate::usage::{engine_use, slots_of};
 
 /// One bound for each engine and one for the longest chain of dependences, the highest first.
 pub(crate) fn bounds(run: &Run, trace: &Trace, chain: u64) -> Vec<Bound> {
     let engines = engine_use(&run.executable, &run.memory, run.cycle_limit);
     let by_slots = Engine::COSTED.into_iter().zip(engines).map(|(engine, used)| {
-        let slots = run.config().slot_limit(engine) * run.config().cores;
+        let slots = slots_of(run.config(), engine);
         let working = format!("{} on {}", count(used.busy, "operation"), count(slots, "slot"));
         Bound { name: format!("{engine} slots"), ticks: used.busy.div_ceil(slots.into()), working }
     });

@@ -73,17 +73,11 @@ impl Checker<'_> {
         };
         let Some(expected) = self.reference.read_key(reader) else {
             self.unknown_key.get_or_insert_with(|| {
-                let hint = format!(
-                    "A key is (round, {}, name); the task's reference page lists the names.",
-                    self.reference.item
-                );
-                placed(
-                    Diagnostic::warning(
-                        "unknown-debug-key",
-                        format!("the reference has no value for {}", key()),
-                    )
-                    .hint(hint),
-                )
+                let item = self.reference.item;
+                let hint =
+                    format!("A key is (round, {item}, name); the task's reference page lists the names.");
+                let message = format!("the reference has no value for {}", key());
+                placed(Diagnostic::warning("unknown-debug-key", message).hint(hint))
             });
             return;
         };

@@ -40,10 +40,8 @@ impl Slack {
             (GapCause::Waiting, self.inputs),
             (GapCause::Reuse, self.reuse),
         ];
-        limits
-            .into_iter()
-            .find(|(_, limit)| limit.cycle > cycle)
-            .unwrap_or((GapCause::CouldMove, Limit::default()))
+        let first = limits.into_iter().find(|(_, limit)| limit.cycle > cycle);
+        first.unwrap_or((GapCause::CouldMove, Limit::default()))
     }
 }
 
@@ -128,11 +126,8 @@ pub(crate) fn explain(run: &Run, recording: &Recording, core: u32, engine: Engin
         return Gap { cause: GapCause::NothingLeft, explanation, candidate: None, blocker: None };
     };
     let mention = |span: SpanId| {
-        format!(
-            "`{}` in cycle {}",
-            run.program().describe(recording.slots[span as usize]),
-            grouped(recording.trace.span(span).start)
-        )
+        let slot = run.program().describe(recording.slots[span as usize]);
+        format!("`{slot}` in cycle {}", grouped(recording.trace.span(span).start))
     };
     let (candidate, blocker, word) = (mention(slack.span), mention(limit.span), run.describe(limit.location));
     let explanation = match cause {
@@ -149,12 +144,8 @@ pub(crate) fn explain(run: &Run, recording: &Recording, core: u32, engine: Engin
             "The next {engine} operation is {candidate}, beyond {blocker}. Unrolling the loop would let it move."
         ),
     };
-    Gap {
-        cause,
-        explanation,
-        candidate: Some(slack.span),
-        blocker: (cause != GapCause::CouldMove).then_some(limit.span),
-    }
+    let blocker = (cause != GapCause::CouldMove).then_some(limit.span);
+    Gap { cause, explanation, candidate: Some(slack.span), blocker }
 }
 
 /// Every empty slot of the run, counted under the cause that [`explain`] gives it.
@@ -178,10 +169,8 @@ pub(crate) fn totals(run: &Run, trace: &Trace) -> Vec<GapTotals> {
         let (mut by_cause, mut earliest) = ([0; GapCause::ALL.len()], [u32::MAX; 4]);
         for cycle in (0..trace.duration).rev() {
             let used = std::iter::from_fn(|| spans.next_if(|span| span.start == cycle)).count();
-            by_cause[earliest
-                .iter()
-                .position(|&from| from <= cycle)
-                .unwrap_or(GapCause::NothingLeft as usize)] += u64::from(slots) - used as u64;
+            let cause = earliest.iter().position(|&from| from <= cycle);
+            by_cause[cause.unwrap_or(GapCause::NothingLeft as usize)] += u64::from(slots) - used as u64;
             if let Some((_, from)) = cycles.pop_if(|last| last.0 == cycle) {
                 earliest = std::array::from_fn(|cause| earliest[cause].min(from[cause]));
             }

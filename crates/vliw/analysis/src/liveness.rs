@@ -16,18 +16,14 @@ pub(crate) struct Liveness {
 impl Liveness {
     pub fn new(run: &Run) -> Self {
         let (words, scratch_words) = (run.memory_base() as usize, run.config().scratch_words as usize);
-        Self {
-            live_until: vec![0; words],
-            words: vec![WordUse::default(); words],
-            changes: Vec::new(),
-            scratch_words,
-        }
+        let (live_until, words) = (vec![0; words], vec![WordUse::default(); words]);
+        Self { live_until, words, changes: Vec::new(), scratch_words }
     }
 
     pub fn add(&mut self, effects: &Effects) {
         let next = effects.cycle + 1;
         self.changes.resize(next as usize + 1, 0);
-        for location in effects.operations.iter().flat_map(|operation| effects.reads(operation)) {
+        for location in effects.all_reads() {
             let Some(word) = self.words.get_mut(location as usize) else { continue };
             let since = std::mem::replace(&mut self.live_until[location as usize], next);
             self.changes[since as usize] += 1;
@@ -35,7 +31,7 @@ impl Liveness {
             word.live_ticks += next - since;
             word.reads += 1;
         }
-        for location in effects.operations.iter().flat_map(|operation| effects.writes(operation)) {
+        for location in effects.all_writes() {
             let Some(word) = self.words.get_mut(location as usize) else { continue };
             self.live_until[location as usize] = next;
             word.writes += 1;

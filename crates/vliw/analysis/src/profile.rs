@@ -2,8 +2,8 @@
 
 use cyclelab_source::words::grouped;
 use cyclelab_trace::{
-    Area, Bound, Chart, ChartKind, DependenceKind, Features, Gap, Insights, Inspector, Operand, Retimed,
-    Space, SpanId, State, StorageMap, TensorUse, Trace,
+    Area, Chart, ChartKind, DependenceKind, Features, Gap, Insights, Inspector, Operand, Retimed, Space,
+    SpanId, State, StorageMap, TensorUse, Trace,
 };
 use cyclelab_vliw::{Access, ScratchName};
 
@@ -24,16 +24,6 @@ impl Profile {
     pub fn new(run: Run) -> Self {
         let recording = record(&run);
         Self { rewinder: Rewinder::new(&run, recording.trace.duration), recording, run }
-    }
-
-    /// Lower bounds on the run's cycles, the highest first: one for each engine's slots, and one for the
-    /// longest chain of dependences.
-    pub fn bounds(&self) -> Vec<Bound> {
-        bounds::bounds(&self.run, self.trace(), self.trace().critical_path().0)
-    }
-
-    fn scratch_areas(&self) -> Vec<Area> {
-        areas(self.run.program().names.all())
     }
 
     /// The location of `address` in one of the viewer's spaces. Spaces are numbered like locations: each
@@ -69,14 +59,9 @@ impl Inspector for Profile {
         let mut described = (Vec::new(), Vec::new());
         self.rewinder.replay(run, trace, cycle..cycle + 1, |effects| {
             if let Some(operation) = effects.operations.iter().find(|operation| operation.span == span) {
-                let facts = [
-                    ("bundle", grouped(effects.bundle)),
-                    ("effect", operation.slot.op.spec().effect.to_owned()),
-                ];
-                described = (
-                    facts.map(|(name, value)| (name.to_owned(), value)).into(),
-                    operands(run, effects, operation),
-                );
+                let bundle = ("bundle".to_owned(), grouped(effects.bundle));
+                let effect = ("effect".to_owned(), operation.slot.op.spec().effect.to_owned());
+                described = (vec![bundle, effect], operands(run, effects, operation));
             }
         });
         described
@@ -116,48 +101,24 @@ impl Inspector for Profile {
             time -= 1;
         }
         let mut written = Vec::new();
-        self.rewinder.replay(run, trace, time.saturating_sub(1)..time, |effects| {
-            written.extend(effects.operations.iter().flat_map(|operation| effects.writes(operation)));
-        });
+        self.rewinder.replay(run, trace, time.saturating_sub(1)..time, |it| written.extend(it.all_writes()));
         let names = &run.program().names;
         let machine = self.rewinder.at(time);
-        let space = |name: String, areas, aliases, words: &[u32], base: Location| Space {
-            name,
-            areas,
-            aliases,
-            words: words.to_vec(),
-            written: written
-                .iter()
-                .filter_map(|location| location.checked_sub(base))
-                .filter(|&at| (at as usize) < words.len())
-                .collect(),
+        let space = |name: String, areas, aliases, words: &[u32], base: Location| {
+            let own = written.iter().filter_map(|location| location.checked_sub(base));
+            let written = own.filter(|&at| (at as usize) < words.len()).collect();
+            Space { name, areas, aliases, words: words.to_vec(), written }
         };
         let scratches = machine.cores().iter().map(|core| {
-            let name =
-                if core.id() == 0 { "scratch".to_owned() } else { format!("core {} scratch", core.id()) };
-            space(
-                name,
-                areas(names.all()),
-                areas(&names.aliases),
-                core.scratch(),
-                core.id() * run.config().scratch_words,
-            )
+            let (id, base) = (core.id(), core.id() * run.config().scratch_words);
+            let name = if id == 0 { "scratch".to_owned() } else { format!("core {id} scratch") };
+            space(name, areas(names.all()), areas(&names.aliases), core.scratch(), base)
         });
-        let spaces = scratches
-            .chain([space(
-                "memory".to_owned(),
-                run.layout.clone(),
-                Vec::new(),
-                machine.memory(),
-                run.memory_base(),
-            )])
-            .collect();
+        let memory =
+            space("memory".to_owned(), run.layout.clone(), Vec::new(), machine.memory(), run.memory_base());
         let next = machine.cores()[0].next_bundle(run.program().bundle_count());
-        Some(State {
-            time,
-            spaces,
-            position: next.map_or("finished".to_owned(), |bundle| format!("bundle {}", grouped(bundle))),
-        })
+        let position = next.map_or("finished".to_owned(), |bundle| format!("bundle {}", grouped(bundle)));
+        Some(State { time, spaces: scratches.chain([memory]).collect(), position })
     }
 
     fn last_writer(&mut self, space: usize, address: u32, time: u32) -> Option<SpanId> {
@@ -178,7 +139,7 @@ impl Inspector for Profile {
             advice: advice::advise(&self.run, &self.recording, bounds[0].ticks),
             storage: Some(StorageMap {
                 name: "scratch".to_owned(),
-                areas: self.scratch_areas(),
+                areas: areas(self.run.program().names.all()),
                 words: self.recording.scratch_use.clone(),
             }),
             bounds,
@@ -246,20 +207,13 @@ fn operands(run: &Run, effects: &Effects, operation: &Operation) -> Vec<Operand>
         let name = Area::name_word(&run.layout, address).map(|name| format!(" ({name})")).unwrap_or_default();
         format!("memory word {address}{name}")
     };
-    let read = |index: usize, name, words: u8| Operand {
-        name,
-        is_written: false,
-        values: lanes
-            .iter()
-            .take(words.into())
-            .filter_map(|lane| Some(lane.reads().get(index)?.value))
-            .collect(),
+    let read = |index: usize, name, words: u8| {
+        let reads = lanes.iter().take(words.into()).filter_map(|lane| lane.reads().get(index));
+        Operand { name, is_written: false, values: reads.map(|read| read.value).collect() }
     };
-    let mut operands: Vec<_> = slot
-        .reads()
-        .enumerate()
-        .map(|(index, access)| read(index, scratch_name(access), access.words))
-        .collect();
+    let scratch_reads =
+        slot.reads().enumerate().map(|(at, access)| read(at, scratch_name(access), access.words));
+    let mut operands = Vec::from_iter(scratch_reads);
     let written = match slot.memory() {
         Some(access) if access.is_store => Some(memory_name()),
         loaded => {

@@ -91,22 +91,15 @@ fn empty_trace(config: &Config) -> Trace {
                 (0..config.slot_limit(engine)).map(|slot| Track { name: format!("{engine} {slot}"), group }),
             );
         }
-        trace.kinds.extend(
-            costed_ops()
-                .iter()
-                .map(|op| Kind { name: op.name().to_owned(), group: group_of(core, op.engine()) }),
-        );
+        let kind = |op: &Op| Kind { name: op.name().to_owned(), group: group_of(core, op.engine()) };
+        trace.kinds.extend(costed_ops().iter().map(kind));
     }
     trace
 }
 
 fn add_traffic(traffic: &mut Counter, effects: &Effects) {
-    let words: u32 = effects
-        .operations
-        .iter()
-        .filter_map(|operation| operation.slot.memory())
-        .map(|access| u32::from(access.words))
-        .sum();
+    let accesses = effects.operations.iter().filter_map(|operation| operation.slot.memory());
+    let words: u32 = accesses.map(|access| u32::from(access.words)).sum();
     if words > 0 {
         // An earlier core may have moved words in this cycle, and closed it.
         let is_closed = traffic.samples.pop_if(|last| last.0 > effects.cycle).is_some();

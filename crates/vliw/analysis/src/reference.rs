@@ -85,9 +85,7 @@ impl Reference {
         let index =
             |part: &Scalar, count| usize::try_from(part.integer()?).ok().filter(|&index| index < count);
         let stage = self.stages.iter().position(|stage| stage.name == name && stage.number == number)?;
-        Some(
-            self.history(index(item, self.outputs.len())?)
-                [index(round, self.rounds)? * self.stages.len() + stage],
-        )
+        let (item, round) = (index(item, self.outputs.len())?, index(round, self.rounds)?);
+        Some(self.history(item)[round * self.stages.len() + stage])
     }
 }

@@ -92,6 +92,16 @@ impl Effects {
         self.lanes(operation).iter().flat_map(Lane::reads).map(|read| read.location)
     }
 
+    /// The words that any of the bundle's operations reads.
+    pub fn all_reads(&self) -> impl Iterator<Item = Location> {
+        self.lanes.iter().flat_map(Lane::reads).map(|read| read.location)
+    }
+
+    /// The words that any of the bundle's operations writes.
+    pub fn all_writes(&self) -> impl Iterator<Item = Location> {
+        self.lanes.iter().filter_map(|lane| lane.write)
+    }
+
     pub fn writes(&self, operation: &Operation) -> impl Iterator<Item = Location> {
         self.lanes(operation).iter().filter_map(|lane| lane.write)
     }
@@ -228,14 +238,8 @@ impl<F: FnMut(&Effects)> Observer for Tracker<'_, F> {
             if position < run.config().slot_limit(slot.engine()) {
                 let first = self.effects.lanes.len();
                 self.push_lanes(slot, &step);
-                let lanes = first..self.effects.lanes.len();
-                self.effects.operations.push(Operation {
-                    span: self.next_span,
-                    id,
-                    slot: *slot,
-                    position,
-                    lanes,
-                });
+                let (span, lanes) = (self.next_span, first..self.effects.lanes.len());
+                self.effects.operations.push(Operation { span, id, slot: *slot, position, lanes });
                 self.next_span += 1;
             }
         }

@@ -1,5 +1,7 @@
 //! Puts a machine at any cycle of a run, by restoring the checkpoint before it and running on.
 
+use std::ops::Range;
+
 use cyclelab_trace::{SpanId, Trace};
 use cyclelab_vliw::{Checkpoint, Processor};
 
@@ -36,50 +38,30 @@ impl Rewinder {
         &mut self.machine
     }
 
-    pub fn replay(
-        &mut self,
-        run: &Run,
-        trace: &Trace,
-        cycles: std::ops::Range<u32>,
-        visit: impl FnMut(&Effects),
-    ) {
+    pub fn replay(&mut self, run: &Run, trace: &Trace, cycles: Range<u32>, visit: impl FnMut(&Effects)) {
         run.replay_from(self.at(cycles.start), trace.first_span_from(cycles.start), cycles.end, visit);
     }
 
-    pub fn last_writer(
-        &mut self,
-        run: &Run,
-        trace: &Trace,
-        location: Location,
-        before: u32,
-    ) -> Option<SpanId> {
+    pub fn last_writer(&mut self, run: &Run, trace: &Trace, word: Location, before: u32) -> Option<SpanId> {
         let interval = self.interval;
         (0..before)
             .step_by(interval as usize)
             .rev()
-            .find_map(|start| self.writers(run, trace, location, start..before.min(start + interval)).pop())
+            .find_map(|start| self.writers(run, trace, word, start..before.min(start + interval)).pop())
     }
 
-    pub fn next_writer(&mut self, run: &Run, trace: &Trace, location: Location, from: u32) -> Option<SpanId> {
+    pub fn next_writer(&mut self, run: &Run, trace: &Trace, word: Location, from: u32) -> Option<SpanId> {
         let interval = self.interval;
         (from..trace.duration).step_by(interval as usize).find_map(|start| {
-            self.writers(run, trace, location, start..trace.duration.min(start + interval)).first().copied()
+            self.writers(run, trace, word, start..trace.duration.min(start + interval)).first().copied()
         })
     }
 
-    fn writers(
-        &mut self,
-        run: &Run,
-        trace: &Trace,
-        location: Location,
-        cycles: std::ops::Range<u32>,
-    ) -> Vec<SpanId> {
+    fn writers(&mut self, run: &Run, trace: &Trace, word: Location, cycles: Range<u32>) -> Vec<SpanId> {
         let mut spans = Vec::new();
         self.replay(run, trace, cycles, |effects| {
-            let writers = effects
-                .operations
-                .iter()
-                .filter(|operation| effects.writes(operation).any(|written| written == location));
+            let writers =
+                effects.operations.iter().filter(|it| effects.writes(it).any(|written| written == word));
             spans.extend(writers.filter(|_| !effects.is_faulted).map(|operation| operation.span));
         });
         spans

@@ -19,7 +19,7 @@ pub(crate) fn scratch_chart(run: &Run) -> Chart {
     let mut blocks = Vec::<Block>::new();
     let mut block_of = vec![None::<usize>; size as usize];
     run.replay(|effects| {
-        for location in effects.operations.iter().flat_map(|operation| effects.reads(operation)) {
+        for location in effects.all_reads() {
             if let Some(&Some(block)) = block_of.get(location as usize) {
                 blocks[block].time.end = effects.cycle + 1;
             }

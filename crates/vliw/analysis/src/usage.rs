@@ -2,7 +2,12 @@
 
 use cyclelab_machine::LineUse;
 use cyclelab_trace::GroupUse;
-use cyclelab_vliw::{Engine, Executable, Observer, Processor, Step};
+use cyclelab_vliw::{Config, Engine, Executable, Observer, Processor, Step};
+
+/// The slots that an engine has in one cycle, on all cores together.
+pub(crate) fn slots_of(config: &Config, engine: Engine) -> u32 {
+    config.slot_limit(engine) * config.cores
+}
 
 /// How often each bundle ran.
 struct Visits(Vec<u64>);
@@ -38,7 +43,7 @@ pub fn engine_use(executable: &Executable, memory: &[u32], cycle_limit: u64) -> 
     let used = |engine: Engine| GroupUse {
         name: engine.to_string(),
         busy: busy[engine as usize],
-        capacity: cycles * u64::from(config.slot_limit(engine) * config.cores),
+        capacity: cycles * u64::from(slots_of(config, engine)),
     };
     Engine::COSTED.map(used).into()
 }
@@ -61,22 +66,20 @@ pub fn line_use(executable: &Executable) -> Vec<LineUse> {
         for (_, slot) in program.costed_slots(bundle) {
             slots[slot.engine() as usize] = slots[slot.engine() as usize].saturating_add(1);
         }
-        program
-            .costed_slots(bundle)
-            .for_each(|(id, _)| keep_fuller(&mut by_origin[program.origin(id).index()], slots));
+        for (id, _) in program.costed_slots(bundle) {
+            keep_fuller(&mut by_origin[program.origin(id).index()], slots);
+        }
     }
     let mut by_line = std::collections::BTreeMap::<_, Slots>::new();
     for (id, slots) in map.ids().zip(by_origin).filter(|(_, slots)| *slots != Slots::default()) {
         map.chain(id)
             .for_each(|origin| keep_fuller(by_line.entry((origin.file, origin.line)).or_default(), slots));
     }
-    by_line
-        .into_iter()
-        .map(|((file, line), slots)| LineUse {
-            file: map.files[usize::from(file)].clone(),
-            line,
-            used: slots.map(u32::from).into(),
-            limits: executable.config().slots.into(),
-        })
-        .collect()
+    let line_use = |((file, line), slots): ((u16, u32), Slots)| LineUse {
+        file: map.files[usize::from(file)].clone(),
+        line,
+        used: slots.map(u32::from).into(),
+        limits: executable.config().slots.into(),
+    };
+    by_line.into_iter().map(line_use).collect()
 }

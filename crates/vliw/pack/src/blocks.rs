@@ -95,7 +95,8 @@ impl Layout {
             let asks =
                 |bundle| region_at(&program.to_pack, bundle).is_some_and(|region| region.chooses_engines);
             block.chooses_engines = block.bundles.clone().any(asks);
-            block.has_temporaries = temporaries::check(program, block)?;
+            block.has_temporaries =
+                temporaries::check(program, block.bundles.clone(), block.order.is_some())?;
         }
         let mut is_named = vec![false; config.scratch_words as usize];
         let words = program.slots().iter().flat_map(Slot::accesses).flat_map(|access| access.addresses());
@@ -103,11 +104,9 @@ impl Layout {
         let mut last_needed = last_needed(program, &blocks, &config, keeps_indices);
         if regions.is_some() {
             // Whatever the program names is there to be looked at when it ends.
-            last_needed
-                .iter_mut()
-                .zip(&is_named)
-                .filter(|(_, is_named)| **is_named)
-                .for_each(|(needed, _)| *needed = Some(count));
+            for (needed, &is_named) in last_needed.iter_mut().zip(&is_named) {
+                *needed = if is_named { Some(count) } else { *needed };
+            }
         }
         let unnamed_word = is_named.iter().rposition(|is_named| !is_named).map(|word| word as u32);
         Ok(Self { blocks, keeps_indices, last_needed, loops_from, unnamed_word })
@@ -146,18 +145,12 @@ fn last_needed(
         let (start, trusts_writes) =
             (Some(block.bundles.start), block.order.is_some() || !is_entered_anywhere);
         for slots in block.bundles.clone().map(|bundle| program.bundle(bundle)) {
-            slots
-                .iter()
-                .flat_map(Slot::reads)
-                .flat_map(words)
-                .filter(|&word| written[word] != start)
-                .for_each(|word| needed[word] = start);
-            slots
-                .iter()
-                .filter_map(Slot::write)
-                .flat_map(words)
-                .filter(|_| trusts_writes)
-                .for_each(|word| written[word] = start);
+            for word in slots.iter().flat_map(Slot::reads).flat_map(words) {
+                needed[word] = if written[word] == start { needed[word] } else { start };
+            }
+            if trusts_writes {
+                slots.iter().filter_map(Slot::write).flat_map(words).for_each(|word| written[word] = start);
+            }
         }
     }
     needed
@@ -178,11 +171,10 @@ fn in_order(program: &Program, bundle: u32, config: &Config) -> Option<Vec<u32>>
             .all(|slots| slots.len() as u32 <= config.slot_limit(slots[0].engine()));
     let must_follow = |later: u32, earlier: u32| {
         let (own, other) = (program.slot(later), program.slot(earlier));
-        let overwrites = own.write().is_some_and(|written| {
-            other
-                .accesses()
-                .any(|used| used.start < written.addresses().end && written.start < used.addresses().end)
-        });
+        let meets = |a: Range<i64>, b: Range<i64>| a.start < b.end && b.start < a.end;
+        let overwrites = own
+            .write()
+            .is_some_and(|it| other.accesses().any(|used| meets(used.addresses(), it.addresses())));
         let is_in_memory_order =
             other.memory().is_some_and(|it| !it.is_store || earlier < later) && own.engine() == Engine::Store;
         later != earlier && (overwrites || is_in_memory_order || own.op.is_branch())

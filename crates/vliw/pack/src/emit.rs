@@ -4,7 +4,8 @@ use cyclelab_vliw::{BundleKind, Engine, Op, Program, Role, Slot};
 use rustc_hash::FxHashMap;
 
 use crate::blocks::{Block, Layout, target};
-use crate::engines::{Operation, Operations};
+use crate::engines::Operations;
+use crate::items::Operation;
 use crate::plan::{BlockPlan, Plan};
 
 /// An operation, with its cycle and the words that it uses in the packed program.
@@ -26,10 +27,10 @@ pub fn program(old: &Program, layout: &Layout, plan: &Plan) -> Option<(Program, 
             Some(plan) => Some(placed(old, layout, block, plan)?),
             None => None,
         };
-        let length = schedule
-            .as_deref()
-            .filter(|_| !layout.keeps_indices)
-            .map_or(block.bundles.len(), |it| bundles(it).count());
+        let length = match &schedule {
+            Some(schedule) if !layout.keeps_indices => bundles(schedule).count(),
+            _ => block.bundles.len(),
+        };
         starts.push(starts[starts.len() - 1] + length as u32);
         schedules.push(schedule);
     }
@@ -77,23 +78,23 @@ fn placed(old: &Program, layout: &Layout, block: &Block, plan: &BlockPlan) -> Op
         }
         None => Operations::as_written(old, order).list,
     };
-    if operations.len() != plan.spots.len() {
+    if operations.len() != plan.placements.len() {
         return None;
     }
     let (mut homes, mut schedule) = (FxHashMap::default(), Vec::with_capacity(operations.len()));
-    for (written, spot) in operations.into_iter().zip(&plan.spots) {
+    for (written, placement) in operations.into_iter().zip(&plan.placements) {
         let (own, mut slot) = (written.slot, written.slot);
         let reads =
             own.reads().map(|access| (access, homes.get(&access.start).copied().unwrap_or(access.start)));
-        let moves = Vec::from_iter(reads.chain(own.write().map(|access| (access, spot.word.into()))));
+        let moves = Vec::from_iter(reads.chain(own.write().map(|access| (access, placement.word.into()))));
         if moves.iter().any(|(access, word)| access.start != *word) {
             moves.iter().for_each(|(access, word)| slot.args[access.operand] = *word as i32);
             slot.args[2] = if slot.op == Op::LoadOffset { 0 } else { slot.args[2] };
         }
         homes.extend(
-            own.write().into_iter().flat_map(|access| access.addresses().zip(i64::from(spot.word)..)),
+            own.write().into_iter().flat_map(|access| access.addresses().zip(i64::from(placement.word)..)),
         );
-        schedule.push(Placed { cycle: spot.cycle, slot, written });
+        schedule.push(Placed { cycle: placement.cycle, slot, written });
     }
     schedule.sort_by_key(|it| (it.cycle, it.slot.engine()));
     Some(schedule)

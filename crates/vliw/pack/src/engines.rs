@@ -8,19 +8,11 @@ use std::collections::VecDeque;
 use cyclelab_vliw::{Config, Engine, Op, Program, Slot, VLEN};
 use serde::{Deserialize, Serialize};
 
-use crate::items::Item;
+use crate::items::{Item, Operation};
 use crate::schedule::{self, Pass};
 
 /// How many of the latest constants are tried as operands for the next.
 const REMEMBERED_CONSTANTS: usize = 24;
-
-/// One slot to be scheduled, with the words that its author named.
-#[derive(Clone, Copy)]
-pub struct Operation {
-    pub slot: Slot,
-    /// The id of the program's slot that it stands for.
-    pub id: u32,
-}
 
 /// Which engine an operation is given to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,10 +32,8 @@ pub struct Operations {
 
 impl Operations {
     pub fn as_written(program: &Program, order: &[u32]) -> Self {
-        Self {
-            list: order.iter().map(|&id| Operation { slot: *program.slot(id), id }).collect(),
-            constants: Vec::new(),
-        }
+        let list = order.iter().map(|&id| Operation { slot: *program.slot(id), id }).collect();
+        Self { list, constants: Vec::new() }
     }
 
     /// Joins each eight `alu` lanes into one vector operation, so that the choice is made afresh. `zero` is a word
@@ -122,20 +112,14 @@ fn other_ways(operations: &[Operation], zero: Option<u32>) -> Vec<[Option<Slot>;
         let ways = (slot.op == Op::Const).then(|| {
             let mut pairs = held.iter().flat_map(|a| held.iter().map(move |b| (a, b)));
             let on_alu = pairs.find_map(|(&(a, x), &(b, y))| {
-                let op = [(Op::Add, x.wrapping_add(y)), (Op::Sub, x.wrapping_sub(y))]
-                    .into_iter()
-                    .find(|it| it.1 == number)?
-                    .0;
+                let results = [(Op::Add, x.wrapping_add(y)), (Op::Sub, x.wrapping_sub(y))];
+                let (op, _) = results.into_iter().find(|&(_, result)| result == number)?;
                 Some(Slot { op, args: [dest, a, b, 0] })
             });
             let base = zero.map(|word| (word as i32, 0)).or(held.back().copied());
-            [
-                on_alu,
-                base.map(|(word, value)| Slot {
-                    op: Op::AddImm,
-                    args: [dest, word, number.wrapping_sub(value), 0],
-                }),
-            ]
+            let add_to =
+                |(word, value)| Slot { op: Op::AddImm, args: [dest, word, number.wrapping_sub(value), 0] };
+            [on_alu, base.map(add_to)]
         });
         if let Some(written) = slot.write() {
             held.retain(|&(word, _)| !written.addresses().contains(&word.into()));

@@ -4,14 +4,24 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use cyclelab_vliw::{Access, Config, Engine, FIRST_TEMPORARY, Op};
+use cyclelab_vliw::{Access, Config, Engine, FIRST_TEMPORARY, Op, Slot};
 use rustc_hash::FxHashMap;
 
-use crate::engines::Operation;
 use crate::interval::Bounds;
 
 /// The first of memory's cells. A pause or a `trace_write` writes it and a store reads it, which keeps them in order.
 pub const EVENTS: u32 = 0;
+
+/// One slot to be scheduled, with the words that its author named.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub slot: Slot,
+    /// The id of the program's slot that it stands for.
+    pub id: u32,
+}
+
+/// The bounds on the address of each load and store, by its slot's id.
+pub type Addresses = FxHashMap<u32, Bounds>;
 
 /// Up to 15 consecutive words of scratch. It is packed small, since a pass copies every item.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -69,10 +79,7 @@ pub struct Item {
 }
 
 /// The words of memory that an operation may touch, if it is a load or a store.
-pub fn reach(
-    operation: &Operation,
-    addresses: &FxHashMap<u32, Bounds>,
-) -> Option<(RangeInclusive<u32>, Effect)> {
+pub fn reach(operation: &Operation, addresses: &Addresses) -> Option<(RangeInclusive<u32>, Effect)> {
     let (access, (first, last)) = (operation.slot.memory()?, addresses[&operation.id]);
     let effect = match (access.is_store, first == last) {
         (false, _) => Effect::Load,
@@ -82,14 +89,9 @@ pub fn reach(
     Some((first..=last.saturating_add(u32::from(access.words) - 1), effect))
 }
 
-pub fn items(operations: &[Operation], addresses: &FxHashMap<u32, Bounds>, config: &Config) -> Vec<Item> {
-    let reached_by = |wanted| {
-        operations
-            .iter()
-            .filter_map(|it| reach(it, addresses))
-            .filter(move |it| it.1 == wanted)
-            .map(|it| it.0)
-    };
+pub fn items(operations: &[Operation], addresses: &Addresses, config: &Config) -> Vec<Item> {
+    let reaches = Vec::from_iter(operations.iter().filter_map(|it| reach(it, addresses)));
+    let reached_by = |wanted| reaches.iter().filter(move |it| it.1 == wanted).map(|it| it.0.clone());
     let mut stored = Vec::from_iter(reached_by(Effect::Store).flatten());
     stored.sort_unstable();
     stored.dedup();
@@ -105,11 +107,8 @@ pub fn items(operations: &[Operation], addresses: &FxHashMap<u32, Bounds>, confi
     let written = operations.iter().filter_map(|it| it.slot.write()).map(|access| access.start);
     let first_temporary = written.filter(|&start| start >= FIRST_TEMPORARY.into()).min().unwrap_or(i64::MAX);
     let words = |Access { start, words, .. }| {
-        let start = if start < first_temporary {
-            start
-        } else {
-            start - first_temporary + i64::from(config.scratch_words)
-        };
+        let past_scratch = || start - first_temporary + i64::from(config.scratch_words);
+        let start = if start < first_temporary { start } else { past_scratch() };
         Words::new(start as usize, words.into())
     };
     let item = |(index, operation): (u32, &Operation)| {
@@ -122,15 +121,9 @@ pub fn items(operations: &[Operation], addresses: &FxHashMap<u32, Bounds>, confi
             op if op.is_branch() => Effect::Branch,
             _ => Effect::None,
         };
-        let item = Item {
-            operation: index,
-            cycle: 0,
-            scratch,
-            stored: (0, 0),
-            zones: (0, 0),
-            engine: slot.engine(),
-            effect,
-        };
+        let engine = slot.engine();
+        let item =
+            Item { operation: index, cycle: 0, scratch, stored: (0, 0), zones: (0, 0), engine, effect };
         let Some((words, effect)) = reach(operation, addresses) else { return item };
         let (first, last) = words.into_inner();
         let stored = [stored.partition_point(|&at| at < first), stored.partition_point(|&at| at <= last)];
@@ -144,6 +137,13 @@ pub fn items(operations: &[Operation], addresses: &FxHashMap<u32, Bounds>, confi
         }
     };
     (0..).zip(operations).map(item).collect()
+}
+
+/// The cycle of each item, in the written order of their operations.
+pub fn cycles_by_operation(items: &[Item]) -> Vec<u32> {
+    let mut cycles = vec![0; items.len()];
+    items.iter().for_each(|item| cycles[item.operation as usize] = item.cycle);
+    cycles
 }
 
 /// How many words of scratch, real or not, the items need cells for.

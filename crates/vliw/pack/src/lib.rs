@@ -33,7 +33,7 @@ use self::check::Claim;
 use self::engines::Operations;
 pub use self::obstacles::Obstacle;
 pub use self::plan::Plan;
-use self::plan::{BlockPlan, Spot};
+use self::plan::{BlockPlan, Placement};
 use self::ranges::Ranges;
 use self::search::Search;
 
@@ -101,20 +101,14 @@ pub fn pack(program: &Program, options: Options) -> Result<Packed, Refusal> {
             continue;
         };
         let steps = options.steps / movable_slots.max(1) as u64 * order.len() as u64;
-        let search = Search {
-            config: &options.config,
-            is_live_after: &layout.live_after(block),
-            addresses: &addresses,
-            program,
-        };
+        let is_live_after = &layout.live_after(block);
+        let search = Search { program, config: &options.config, is_live_after, addresses: &addresses };
         let movable =
             (options.chooses_engines || block.chooses_engines).then(|| layout.movable(program, block));
         let found = search.best(Operations::as_written(program, order), movable, steps, options.seed)?;
         obstacles.extend(obstacles::find(&search, &found, index as u32));
-        plan.blocks.push(
-            (block.has_temporaries || found.schedule.length < block.cycles(program))
-                .then(|| found.into_plan()),
-        );
+        let is_kept = block.has_temporaries || found.schedule.length < block.cycles(program);
+        plan.blocks.push(is_kept.then(|| found.into_plan()));
     }
     let (program, starts) = prove(program, &layout, &plan, options)?;
     obstacles.iter_mut().for_each(|obstacle| obstacle.bundle = starts[obstacle.bundle as usize]);
@@ -152,10 +146,8 @@ pub fn one_to_a_bundle(program: &Program, config: &Config) -> Result<Program, Re
     let layout = Layout::new(program, Options::new(*config, &[]))?;
     let spread = |order: &Vec<u32>| {
         let word = |&id: &u32| program.slot(id).write().map_or(0, |access| access.start as u32);
-        BlockPlan {
-            choices: None,
-            spots: (1..).zip(order).map(|(cycle, id)| Spot { cycle, word: word(id) }).collect(),
-        }
+        let placements = (1..).zip(order).map(|(cycle, id)| Placement { cycle, word: word(id) }).collect();
+        BlockPlan { choices: None, placements }
     };
     let plan = Plan { blocks: layout.blocks.iter().map(|block| block.order.as_ref().map(spread)).collect() };
     Ok(emit::program(program, &layout, &plan).expect("the plan was made for this program").0)

@@ -4,7 +4,7 @@ use cyclelab_source::Diagnostic;
 use cyclelab_source::words::{count, grouped};
 use cyclelab_vliw::Engine;
 
-use crate::items::{Effect, Item, reach};
+use crate::items::{Effect, Item, cycles_by_operation, reach};
 use crate::place;
 use crate::schedule::{self, Pass, Schedule, engine_bound};
 use crate::search::{Found, Search};
@@ -25,7 +25,7 @@ pub struct Obstacle {
 /// The obstacles of the block with this index, which stands in for its first bundle until that is known.
 pub fn find(search: &Search, found: &Found, block: u32) -> Vec<Obstacle> {
     let Some(lifted) = &found.lifted else { return Vec::new() };
-    let (length, bound) = (found.schedule.length, engine_bound(&lifted.items, search.config).0);
+    let (length, bound) = (found.schedule.length, engine_bound(&lifted.items, search.config));
     if length <= bound + bound / 50 {
         return Vec::new();
     }
@@ -33,33 +33,23 @@ pub fn find(search: &Search, found: &Found, block: u32) -> Vec<Obstacle> {
     let mut notes = vec![(length.saturating_sub(lifted.length), scratch(search, found, lifted))];
     let (apart, alias) = without_aliases(search, found, written);
     if let Some(note) = alias {
-        notes.push((
-            lifted.length.min(length).saturating_sub(search.listed(search.forward(apart.clone())).length),
-            note,
-        ));
+        let without = search.listed(search.forward(apart.clone())).length;
+        notes.push((lifted.length.min(length).saturating_sub(without), note));
     }
     let (links, note) = chain(search, found, apart);
     notes.push((links.saturating_sub(bound), note));
-    notes
-        .into_iter()
-        .filter(|&(cycles, _)| cycles > 0)
-        .map(|(cycles, note)| Obstacle { note, cycles, bundle: block })
-        .collect()
+    notes.retain(|&(cycles, _)| cycles > 0);
+    notes.into_iter().map(|(cycles, note)| Obstacle { note, cycles, bundle: block }).collect()
 }
 
 fn scratch(search: &Search, found: &Found, lifted: &Schedule) -> Diagnostic {
     let items = place::sink(lifted.items.clone(), search.config);
     let (words, index) = place::peak(&items, search.config, search.is_live_after);
-    let (id, size) = (
-        found.operations[items[index.min(items.len() - 1)].operation as usize].id,
-        search.config.scratch_words,
-    );
+    let (id, size) = (found.slot_id(&items[index.min(items.len() - 1)]), search.config.scratch_words);
     let how = if words > size as usize { "" } else { ", and they do not fit side by side" };
-    let message = format!(
-        "scratch is full here: to overlap more, {} would be live at once, of {}{how}",
-        count(words, "word"),
-        grouped(size)
-    );
+    let (live, size) = (count(words, "word"), grouped(size));
+    let message =
+        format!("scratch is full here: to overlap more, {live} would be live at once, of {size}{how}");
     Diagnostic::note("scratch-full", message)
         .hint("Keep fewer values alive, and declare those that are not needed afterwards with `temp`.")
         .at(search.program.places(id))
@@ -67,12 +57,8 @@ fn scratch(search: &Search, found: &Found, lifted: &Schedule) -> Diagnostic {
 
 /// The items as if no uncertain address met any other, with a note on the access that then gains most.
 fn without_aliases(search: &Search, found: &Found, written: Vec<Item>) -> (Vec<Item>, Option<Diagnostic>) {
-    let is_uncertain = |item: &Item| {
-        search
-            .addresses
-            .get(&found.operations[item.operation as usize].id)
-            .is_some_and(|(first, last)| first != last)
-    };
+    let is_uncertain =
+        |item: &Item| search.addresses.get(&found.slot_id(item)).is_some_and(|(first, last)| first != last);
     let apart = |item: &Item| Item {
         stored: if is_uncertain(item) { (0, 0) } else { item.stored },
         zones: (0, 0),
@@ -113,31 +99,25 @@ fn alias_note(search: &Search, waiting: u32, blocker: u32) -> Diagnostic {
     };
     let place = program.places(blocker).first().map(|place| format!(" ({place})")).unwrap_or_default();
     let (own, other) = (program.describe(waiting), program.describe(blocker));
-    Diagnostic::note(
-        "may-alias",
-        format!("`{own}` waits for `{other}`{place}, since they may alias: {pointer} {known}"),
-    )
-    .hint("If they never touch the same word, say so with `assume`, or do the stores last.")
-    .at(program.places(waiting))
+    let message = format!("`{own}` waits for `{other}`{place}, since they may alias: {pointer} {known}");
+    Diagnostic::note("may-alias", message)
+        .hint("If they never touch the same word, say so with `assume`, or do the stores last.")
+        .at(program.places(waiting))
 }
 
 /// The length of the longest chain of dependences, and a note that names the lines with most of its links.
 fn chain(search: &Search, found: &Found, items: Vec<Item>) -> (u32, Diagnostic) {
-    let unlimited = |items| {
-        schedule::run(items, search.config, |pass: &mut Pass<false>, item| pass.pin(item, pass.ready(item)))
-    };
-    let Schedule { items, length } = unlimited(items).into();
-    let mut soonest = vec![0; items.len()];
-    items.iter().for_each(|item| soonest[item.operation as usize] = item.cycle);
-    let latest =
-        schedule::run(items, search.config, |pass: &mut Pass<true>, item| pass.pin(item, pass.ready(item)));
+    let Schedule { items, length } =
+        schedule::run(items, search.config, Pass::<false>::pin_when_ready).into();
+    let soonest = cycles_by_operation(&items);
+    let latest = schedule::run(items, search.config, Pass::<true>::pin_when_ready);
     // An operation is on a longest chain if it has no slack. A debug slot may end the block one cycle later.
     let slack = |item: &Item| item.cycle.abs_diff(soonest[item.operation as usize]);
     let costed = || latest.iter().filter(|item| item.engine != Engine::Debug);
     let least_slack = costed().map(slack).min().unwrap_or(0);
     let mut links = Vec::from_iter(costed().filter(|item| slack(item) == least_slack));
     links.dedup_by_key(|item| item.cycle);
-    let places = |item: &Item| search.program.places(found.operations[item.operation as usize].id);
+    let places = |item: &Item| search.program.places(found.slot_id(item));
     let mut lines = Vec::from_iter(links.iter().filter_map(|item| Some(places(item).first()?.line)));
     lines.sort_unstable();
     let mut counted =
@@ -145,21 +125,16 @@ fn chain(search: &Search, found: &Found, items: Vec<Item>) -> (u32, Diagnostic) 
     counted.sort_unstable();
     let mut named = Vec::from_iter(counted.iter().take(NAMED_LINES).map(|&(_, line)| line));
     named.sort_unstable();
-    let through = match Vec::from_iter(named.iter().map(u32::to_string)).join(", ") {
-        _ if named.is_empty() => String::new(),
-        list => format!(
-            ", through line{} {list}{}",
-            if named.len() > 1 { "s" } else { "" },
-            if counted.len() > NAMED_LINES { " and others" } else { "" }
-        ),
+    let list = Vec::from_iter(named.iter().map(u32::to_string)).join(", ");
+    let through = match counted.len() {
+        0 => String::new(),
+        1 => format!(", through line {list}"),
+        2..=NAMED_LINES => format!(", through lines {list}"),
+        _ => format!(", through lines {list} and others"),
     };
     let message =
         format!("this chain is the limit: {} each need the one before{through}", count(length, "operation"));
     let hint = "Give the packer independent work beside it. Nothing moves past a label or a jump, so unroll a loop to overlap its turns.";
-    (
-        length,
-        Diagnostic::note("chain-is-limit", message)
-            .hint(hint)
-            .at(links.first().map(|item| places(item)).unwrap_or_default()),
-    )
+    let start = links.first().map(|item| places(item)).unwrap_or_default();
+    (length, Diagnostic::note("chain-is-limit", message).hint(hint).at(start))
 }

@@ -14,13 +14,14 @@ use crate::schedule::{self, Pass, Schedule};
 use crate::webs::{Bookings, FOREVER, Web, Webs};
 
 /// A wider web of named scratch is an array that is used in overlapping pieces, and stays where it is.
-const WIDEST_LIFTED: usize = 64;
+const MAX_LIFTED_WORDS: usize = 64;
 
 /// Moves every value that lives only within the block to words of its own, past the end of scratch.
 pub fn lift(mut items: Vec<Item>, config: &Config, is_live_after: &[bool]) -> Vec<Item> {
     let (mut webs, size) = (Webs::find(&items, config, is_live_after), is_live_after.len());
     let is_lifted = |web: &&mut Web| {
-        web.words.start >= size || (web.first > 0 && web.last != FOREVER && web.words.len() <= WIDEST_LIFTED)
+        web.words.start >= size
+            || (web.first > 0 && web.last != FOREVER && web.words.len() <= MAX_LIFTED_WORDS)
     };
     let mut next = size;
     for web in webs.roots().filter(is_lifted) {

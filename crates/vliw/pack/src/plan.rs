@@ -25,11 +25,11 @@ pub struct BlockPlan {
     /// The engine for each operation, unless all stay as they are written.
     pub choices: Option<Vec<Choice>>,
     /// One for each operation that results from those choices, in written order.
-    pub spots: Vec<Spot>,
+    pub placements: Vec<Placement>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Spot {
+pub struct Placement {
     pub cycle: u32,
     /// The first word that the operation writes, if it writes any.
     pub word: u32,
@@ -46,15 +46,13 @@ struct Columns {
 impl Plan {
     /// The plan as the text of a file.
     pub fn to_text(&self) -> String {
-        let columns = |BlockPlan { choices, spots }: &BlockPlan| Columns {
+        let step = |last: &mut u32, placement: &Placement| {
+            Some(placement.cycle.wrapping_sub(std::mem::replace(last, placement.cycle)) as i32)
+        };
+        let columns = |BlockPlan { choices, placements }: &BlockPlan| Columns {
             choices: choices.clone(),
-            steps: spots
-                .iter()
-                .scan(0, |last, spot| {
-                    Some(spot.cycle.wrapping_sub(std::mem::replace(last, spot.cycle)) as i32)
-                })
-                .collect(),
-            words: spots.iter().map(|spot| spot.word).collect(),
+            steps: placements.iter().scan(0, step).collect(),
+            words: placements.iter().map(|placement| placement.word).collect(),
         };
         let blocks = Vec::from_iter(self.blocks.iter().map(|block| block.as_ref().map(columns)));
         let bytes = postcard::to_allocvec(&blocks).expect("a plan is plain data");
@@ -66,18 +64,16 @@ impl Plan {
 
     /// Reads a file's text. It gives `None` if that is damaged, or of a later version.
     pub fn from_text(text: &str) -> Option<Self> {
-        let (heading, digits) = text.trim_start().split_once('\n')?;
-        let packed = BASE64_STANDARD
-            .decode(String::from_iter(digits.split_whitespace()))
-            .ok()
-            .filter(|_| heading.trim() == HEADING)?;
+        let (_, digits) =
+            text.trim_start().split_once('\n').filter(|(heading, _)| heading.trim() == HEADING)?;
+        let packed = BASE64_STANDARD.decode(String::from_iter(digits.split_whitespace())).ok()?;
         let bytes = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES).ok()?;
         let block = |Columns { choices, steps, words }| {
-            let spot = |cycle: &mut u32, (step, word)| {
+            let placement = |cycle: &mut u32, (step, word)| {
                 *cycle = cycle.wrapping_add_signed(step);
-                Some(Spot { cycle: *cycle, word })
+                Some(Placement { cycle: *cycle, word })
             };
-            BlockPlan { choices, spots: steps.into_iter().zip(words).scan(0, spot).collect() }
+            BlockPlan { choices, placements: steps.into_iter().zip(words).scan(0, placement).collect() }
         };
         let blocks: Vec<Option<Columns>> = postcard::from_bytes(&bytes).ok()?;
         Some(Self { blocks: blocks.into_iter().map(|columns| columns.map(block)).collect() })

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::Options;
 use crate::blocks::{Block, Layout};
 use crate::interval::{Bounds, Interval};
+use crate::items::Addresses;
 
 #[derive(Clone, Copy)]
 struct Value {
@@ -60,7 +61,7 @@ impl<'a> Ranges<'a> {
             temporaries: FxHashMap::default(),
             memory: (0..)
                 .zip(memory)
-                .filter_map(|(address, &word)| Some((address, Interval::exactly(word?))))
+                .filter_map(|(at, &word)| Some((at, Interval::exactly(word?))))
                 .collect(),
             settled: None,
             is_entered_anywhere: layout.keeps_indices,
@@ -70,7 +71,7 @@ impl<'a> Ranges<'a> {
 
     /// Steps through a block, and gives the bounds on the address of each load and store, by its slot's id.
     /// Blocks must be passed in program order.
-    pub fn follow(&mut self, block: &Block) -> FxHashMap<u32, Bounds> {
+    pub fn follow(&mut self, block: &Block) -> Addresses {
         let program = self.program;
         if block.is_target {
             self.settle(block.bundles.start);
@@ -78,21 +79,16 @@ impl<'a> Ranges<'a> {
         }
         // A block's comparisons say nothing about the next one's values.
         for word in 0..self.scratch.len() {
-            let range = self
-                .settled
-                .as_ref()
-                .filter(|_| block.is_target)
-                .map_or(self.scratch[word].range, |it| it[word]);
+            let settled = self.settled.as_ref().filter(|_| block.is_target);
+            let range = settled.map_or(self.scratch[word].range, |settled| settled[word]);
             self.scratch[word] = self.fresh(range);
         }
         let (mut addresses, mut writes, mut stores) = (FxHashMap::default(), Vec::new(), Vec::new());
         for bundle in block.bundles.clone() {
             for slot in program.bundle(bundle).iter().filter(|slot| slot.op == Op::Assume) {
                 let (value, [word, low, end, _]) = (self.input(slot, 0, 0), slot.args);
-                self.set(
-                    word.into(),
-                    Value { range: value.range.within((low as u32, (end as u32).wrapping_sub(1))), ..value },
-                );
+                let range = value.range.within((low as u32, (end as u32).wrapping_sub(1)));
+                self.set(word.into(), Value { range, ..value });
             }
             for (id, slot) in program.costed_slots(bundle) {
                 if let Some(access) = slot.memory() {
@@ -124,11 +120,8 @@ impl<'a> Ranges<'a> {
     /// from `bundle` on.
     fn settle(&mut self, bundle: u32) {
         if self.settled.is_none() {
-            let mut settled = Vec::from_iter(
-                self.scratch
-                    .iter()
-                    .map(|value| if self.is_entered_anywhere { Interval::ANY } else { value.range }),
-            );
+            let range = |value: &Value| if self.is_entered_anywhere { Interval::ANY } else { value.range };
+            let mut settled = Vec::from_iter(self.scratch.iter().map(range));
             let later = (bundle..self.program.bundle_count()).flat_map(|bundle| self.program.bundle(bundle));
             let written = later.filter_map(Slot::write).flat_map(|access| access.addresses());
             written
@@ -183,9 +176,7 @@ impl<'a> Ranges<'a> {
         };
         let is_comparison =
             matches!(slot.op, Op::Less | Op::VLess) && a.id != UNKNOWN.id && b.id != UNKNOWN.id;
-        Value {
-            compared: is_comparison.then(|| [a, b].map(|it| (it.id, it.range.bounds()))),
-            ..self.fresh(range)
-        }
+        let compared = is_comparison.then(|| [a, b].map(|it| (it.id, it.range.bounds())));
+        Value { compared, ..self.fresh(range) }
     }
 }

@@ -9,7 +9,7 @@ use crate::webs::{Bookings, Web, Webs};
 
 /// How many free places are tried for one that causes no wait.
 const MAX_TRIED: usize = 96;
-const WIDEST_MOVED: usize = 16;
+const MAX_MOVED_WORDS: usize = 16;
 
 /// Finds a place for a web: its own if that is free by `cycle`, else the next that is, else the one that is free
 /// soonest. `rovers` are where the search goes on from, for single words and for wider webs.
@@ -45,7 +45,7 @@ pub fn run(items: Vec<Item>, config: &Config, is_live_after: &[bool]) -> Option<
     // A long-lived value gains little by moving, and would leave scratch in pieces.
     let longest = 256.max(items.len() as u32 / 8);
     let is_movable =
-        |web: &Web| web.first > 0 && web.last - web.first <= longest && web.words.len() <= WIDEST_MOVED;
+        |web: &Web| web.first > 0 && web.last - web.first <= longest && web.words.len() <= MAX_MOVED_WORDS;
     let (mut rovers, webs) = ([0; 2], Webs::find(&items, config, is_live_after));
     let choose = |bookings: &Bookings, web: &Web, cycle, pass: &Pass<false>| {
         choose(bookings, &mut rovers, web, cycle, pass)

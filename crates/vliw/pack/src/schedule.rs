@@ -19,10 +19,8 @@ pub struct Schedule {
 impl From<Vec<Item>> for Schedule {
     /// Takes the result of a forward pass. A debug slot costs no cycle.
     fn from(items: Vec<Item>) -> Self {
-        Self {
-            length: items.iter().rfind(|item| item.engine != Engine::Debug).map_or(0, |item| item.cycle),
-            items,
-        }
+        let length = items.iter().rfind(|item| item.engine != Engine::Debug).map_or(0, |item| item.cycle);
+        Self { items, length }
     }
 }
 
@@ -155,6 +153,11 @@ impl<const IS_BACKWARD: bool> Pass<IS_BACKWARD> {
         self.pin(item, cycle);
     }
 
+    /// Puts the item in the first cycle that has its inputs, however full that is.
+    pub fn pin_when_ready(&mut self, item: &mut Item) {
+        self.pin(item, self.ready(item));
+    }
+
     /// Puts the item in `cycle`, however full that is.
     #[inline]
     pub fn pin(&mut self, item: &mut Item, cycle: u32) {
@@ -197,10 +200,11 @@ pub fn run<const IS_BACKWARD: bool>(
     pass.finish(items)
 }
 
-/// The cycles that the busiest engine needs, and that engine.
-pub fn engine_bound(items: &[Item], config: &Config) -> (u32, Engine) {
-    let cycles = |engine| {
-        (items.iter().filter(|item| item.engine == engine).count() as u32).div_ceil(config.slot_limit(engine))
-    };
-    Engine::COSTED.map(|engine| (cycles(engine), engine)).into_iter().max().expect("there are engines")
+/// The cycles that the busiest engine needs.
+pub fn engine_bound(items: &[Item], config: &Config) -> u32 {
+    let count = |engine| items.iter().filter(|item| item.engine == engine).count() as u32;
+    Engine::COSTED
+        .into_iter()
+        .map(|engine| count(engine).div_ceil(config.slot_limit(engine)))
+        .fold(0, u32::max)
 }

@@ -5,12 +5,11 @@ use cyclelab_source::words::grouped;
 use cyclelab_vliw::{Config, Program};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
-use rustc_hash::FxHashMap;
 
-use crate::engines::{Choice, Operation, Operations};
-use crate::interval::Bounds;
-use crate::items::{self, Item};
-use crate::plan::{BlockPlan, Spot};
+use crate::engines::{Choice, Operations};
+
+use crate::items::{self, Addresses, Item, Operation, cycles_by_operation};
+use crate::plan::{BlockPlan, Placement};
 use crate::schedule::{self, Pass, Schedule, engine_bound};
 use crate::{Refusal, place, rename};
 
@@ -24,15 +23,14 @@ const MIN_STEPS_IN_PASS: usize = 256;
 /// How many tries in a row may bring no gain before a block's search ends, as it is then unlikely to improve.
 const MAX_TRIES_WITHOUT_GAIN: u32 = 2000;
 /// A block with more operations is lifted only if it has temporaries, since lifting takes memory for each value.
-const MAX_LIFTED: usize = 500_000;
+const MAX_LIFTED_OPERATIONS: usize = 500_000;
 
 /// What is known of the block that is being packed.
 pub struct Search<'a> {
     pub program: &'a Program,
     pub config: &'a Config,
     pub is_live_after: &'a [bool],
-    /// The bounds on the address of each load and store, by its slot's id.
-    pub addresses: &'a FxHashMap<u32, Bounds>,
+    pub addresses: &'a Addresses,
 }
 
 /// The best schedule of one list of operations.
@@ -46,12 +44,18 @@ pub struct Found {
 }
 
 impl Found {
+    /// The id of the program's slot that an item stands for.
+    pub fn slot_id(&self, item: &Item) -> u32 {
+        self.operations[item.operation as usize].id
+    }
+
     pub fn into_plan(self) -> BlockPlan {
-        let mut spots = vec![Spot::default(); self.operations.len()];
+        let mut placements = vec![Placement::default(); self.operations.len()];
         for item in self.schedule.items {
-            spots[item.operation as usize] = Spot { cycle: item.cycle, word: item.scratch[0].start() as u32 };
+            placements[item.operation as usize] =
+                Placement { cycle: item.cycle, word: item.scratch[0].start() as u32 };
         }
-        BlockPlan { choices: self.choices, spots }
+        BlockPlan { choices: self.choices, placements }
     }
 }
 
@@ -73,11 +77,8 @@ impl Search<'_> {
         for (choices, cycles) in movable.iter().flat_map(|movable| self.engine_choices(movable)) {
             let (operations, sources): (Vec<_>, Vec<_>) =
                 movable.iter().flat_map(|it| it.chosen(&choices)).unzip();
-            let found = self.first_schedule(
-                operations,
-                Some(&Vec::from_iter(sources.into_iter().map(|index| cycles[index]))),
-            );
-            if let Ok(found) = found
+            let cycles = Vec::from_iter(sources.into_iter().map(|index| cycles[index]));
+            if let Ok(found) = self.first_schedule(operations, Some(&cycles))
                 && !best.as_ref().is_ok_and(|best| best.schedule.length <= found.schedule.length)
             {
                 best = Ok(Found { choices: Some(choices), ..found });
@@ -110,24 +111,22 @@ impl Search<'_> {
         let has_temporaries = items::scratch_words(&items, self.config) > self.is_live_after.len();
         if !has_temporaries {
             // The written order comes first: if it is a schedule laid end to end, that alone does as well as it.
-            let starts = [
-                Some(self.forward(items.clone())),
-                rename::run(items.clone(), self.config, self.is_live_after),
-            ];
+            let renamed = rename::run(items.clone(), self.config, self.is_live_after);
+            let starts = [Some(self.forward(items.clone())), renamed];
             schedules.extend(starts.into_iter().flatten().map(|start| self.listed(start)));
         }
-        let bound = engine_bound(&items, self.config).0;
-        let is_done = items.len() > MAX_LIFTED
+        let bound = engine_bound(&items, self.config);
+        let is_done = items.len() > MAX_LIFTED_OPERATIONS
             || schedules.iter().any(|schedule| schedule.length <= bound + bound / 100);
         if is_done && let Some(schedule) = shortest(schedules.drain(..)) {
             return Ok(Found { operations, choices: None, schedule, lifted: None });
         }
 
         let written = self.lift(items);
-        let plain = self.forward(cycles.map_or_else(
-            || written.clone(),
-            |cycles| self.ordered(written.clone(), |item| cycles[item.operation as usize]),
-        ));
+        let plain = self.forward(match cycles {
+            Some(cycles) => self.ordered(written.clone(), |item| cycles[item.operation as usize]),
+            None => written.clone(),
+        });
         let lifted = self.listed(plain.clone());
         match self.settled(&lifted).or_else(|| self.settled(&plain)) {
             Some(schedule) => schedules.push(schedule),
@@ -145,32 +144,23 @@ impl Search<'_> {
 
     fn out_of_scratch(&self, operation: &Operation) -> Diagnostic {
         let (slot, size) = (self.program.describe(operation.id), grouped(self.config.scratch_words));
-        Diagnostic::error(
-            "out-of-scratch",
-            format!("out of scratch: the values that are live at `{slot}` do not fit in {size} words"),
-        )
-        .hint("Finish some work before more is begun, so that fewer values wait to be read.")
-        .at(self.program.places(operation.id))
+        let message =
+            format!("out of scratch: the values that are live at `{slot}` do not fit in {size} words");
+        Diagnostic::error("out-of-scratch", message)
+            .hint("Finish some work before more is begun, so that fewer values wait to be read.")
+            .at(self.program.places(operation.id))
     }
 
     /// A lifted schedule with its values placed in scratch, if they fit.
     fn settled(&self, lifted: &Schedule) -> Option<Schedule> {
-        let placed = place::settle(
-            place::sink(lifted.items.clone(), self.config),
-            self.config,
-            self.is_live_after,
-            true,
-        )
-        .ok()?;
+        let sunk = place::sink(lifted.items.clone(), self.config);
+        let placed = place::settle(sunk, self.config, self.is_live_after, true).ok()?;
         Some(self.tightened(self.forward(placed.items)))
     }
 
     /// Lets operations run less and less far ahead of their written order, until their values fit.
     fn settled_with_less_overlap(&self, plain: &Schedule, written: Vec<Item>) -> Result<Schedule, Item> {
-        let mut cycles = vec![0; written.len()];
-        place::sink(plain.items.clone(), self.config)
-            .iter()
-            .for_each(|item| cycles[item.operation as usize] = item.cycle);
+        let cycles = cycles_by_operation(&place::sink(plain.items.clone(), self.config));
         // This is the cycle by which each operation, and all those that are written before it, have run.
         let fronts = Vec::from_iter(cycles.iter().scan(0, |front, &cycle| {
             *front = cycle.max(*front);
@@ -203,9 +193,7 @@ impl Search<'_> {
 
     /// The better of `start` and of its operations by critical path, once each has been tightened.
     pub fn listed(&self, start: Schedule) -> Schedule {
-        let latest = schedule::run::<true>(start.items.clone(), self.config, |pass, item| {
-            pass.pin(item, pass.ready(item));
-        });
+        let latest = schedule::run(start.items.clone(), self.config, Pass::<true>::pin_when_ready);
         shortest([start, self.forward(latest)].map(|schedule| self.tightened(schedule)))
             .expect("there are two")
     }
@@ -259,7 +247,7 @@ impl Search<'_> {
         tries: u64,
         mut neighbour: impl FnMut(&Schedule) -> Schedule,
     ) -> Schedule {
-        let (bound, mut stale) = (engine_bound(&best.items, self.config).0, 0);
+        let (bound, mut stale) = (engine_bound(&best.items, self.config), 0);
         for _ in 0..tries {
             if stale == MAX_TRIES_WITHOUT_GAIN || best.length == bound {
                 break;

@@ -1,14 +1,15 @@
 //! The rule for temporaries: each is written and then read within one block that can be packed.
 
+use std::ops::Range;
+
 use cyclelab_source::Diagnostic;
 use cyclelab_vliw::{Access, Program};
 use rustc_hash::FxHashSet;
 
 use crate::Refusal;
-use crate::blocks::Block;
 
-/// Says whether a block uses any temporary, and fails if it misuses one.
-pub fn check(program: &Program, block: &Block) -> Result<bool, Refusal> {
+/// Says whether the block of these `bundles` uses any temporary, and fails if it misuses one.
+pub fn check(program: &Program, bundles: Range<u32>, can_be_packed: bool) -> Result<bool, Refusal> {
     let names = &program.names;
     if names.temporaries.is_empty() {
         return Ok(false);
@@ -20,11 +21,10 @@ pub fn check(program: &Program, block: &Block) -> Result<bool, Refusal> {
             .at(program.places(slot))
     };
     let mut written = FxHashSet::default();
-    for bundle in block.bundles.clone() {
+    for bundle in bundles {
         for id in program.slot_ids(bundle) {
             let slot = program.slot(id);
-            if let Some(word) = slot.accesses().flat_map(temporaries).next().filter(|_| block.order.is_none())
-            {
+            if !can_be_packed && let Some(word) = slot.accesses().flat_map(temporaries).next() {
                 let hint = "It must be inside `pack`, in a bundle whose slots could run one at a time.";
                 return Err(misuse(id, word, "is in a bundle that cannot be packed", hint).into());
             } else if let Some(word) = slot.reads().flat_map(temporaries).find(|word| !written.contains(word))

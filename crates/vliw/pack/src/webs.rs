@@ -70,21 +70,18 @@ impl Webs {
                 item.scratch.iter().enumerate().skip(1).filter(|(_, words)| words.count() > 0)
             {
                 own[operand] = holders[words.start()];
-                holders[words.range()]
-                    .iter()
-                    .filter(|&&other| other != own[operand])
-                    .for_each(|&other| webs.merge(own[operand], other));
+                for &other in holders[words.range()].iter().filter(|&&other| other != own[operand]) {
+                    webs.merge(own[operand], other);
+                }
                 webs.root(own[operand]).last = at;
             }
             own[0] = webs.add(item.scratch[0].range(), at);
             holders[item.scratch[0].range()].fill(own[0]);
             webs.operands.push(own);
         }
-        holders
-            .iter()
-            .zip(is_live_after)
-            .filter(|(_, is_live)| **is_live)
-            .for_each(|(&web, _)| webs.root(web).last = FOREVER);
+        for (&web, _) in holders.iter().zip(is_live_after).filter(|(_, is_live)| **is_live) {
+            webs.root(web).last = FOREVER;
+        }
         webs
     }
 

@@ -62,12 +62,9 @@ impl Sum {
         if has_multiply_add {
             terms - usize::from(self.constant == 0 && plain > 0)
         } else {
-            additions
-                + self
-                    .terms
-                    .iter()
-                    .filter(|(_, multiple)| ![1, u32::MAX].contains(multiple) || plain == 0 && *multiple != 1)
-                    .count()
+            // A subtraction negates a term for nothing, if there is a plain one to take it from.
+            let is_free = |multiple: u32| multiple == 1 || multiple == u32::MAX && plain > 0;
+            additions + self.terms.iter().filter(|&&(_, multiple)| !is_free(multiple)).count()
         }
     }
 
@@ -80,11 +77,8 @@ impl Sum {
             if multiple == 1 { letter.to_owned() } else { format!("{letter} * {}", number(multiple)) }
         };
         let parts = self.terms.iter().zip(["a", "b", "c"]).map(term);
-        Vec::from_iter(
-            parts.chain((self.constant != 0 || self.terms.is_empty()).then(|| number(self.constant))),
-        )
-        .join(" + ")
-        .replace("+ -", "- ")
+        let constant = (self.constant != 0 || self.terms.is_empty()).then(|| number(self.constant));
+        Vec::from_iter(parts.chain(constant)).join(" + ").replace("+ -", "- ")
     }
 }
 
@@ -98,7 +92,7 @@ impl Finder<'_> {
     /// Whether an operand can only be 0 or 1.
     fn is_bit(&self, input: Input) -> bool {
         input.producer.is_some_and(|span| {
-            let [a, b, _] = self.evidence.nodes[span as usize].inputs;
+            let [a, b, _] = self.evidence.node(span).inputs;
             let is = |input: Input, number| input.is_constant && input.value == number;
             match self.evidence.slot(span).op.name() {
                 "<" | "==" => true,
@@ -112,20 +106,19 @@ impl Finder<'_> {
 
     /// The sum that an operation computes. With `joins`, it takes in the sums that only it reads.
     fn sum(&self, span: SpanId, joins: bool) -> Option<Sum> {
-        let (slot, [a, b, c]) = (self.evidence.slot(span), self.evidence.nodes[span as usize].inputs);
+        let (slot, [a, b, c]) = (self.evidence.slot(span), self.evidence.node(span).inputs);
         let of = |input: Input| {
-            let own = input.producer.filter(|&it| joins && self.evidence.nodes[it as usize].readers == 1);
+            let own = input.producer.filter(|&it| joins && self.evidence.node(it).readers == 1);
             match own.and_then(|producer| self.sums.get(&producer)) {
                 _ if input.is_constant => Sum::number(input.value),
                 Some(sum) => sum.clone(),
                 None => Sum { terms: vec![(input, 1)], ..Sum::default() },
             }
         };
-        let product = || {
-            [(a, b), (b, a)]
-                .into_iter()
-                .find(|(_, factor)| factor.is_constant)
-                .map(|(x, factor)| of(x).times(factor.value))
+        let product = || match (a.is_constant, b.is_constant) {
+            (_, true) => Some(of(a).times(b.value)),
+            (true, _) => Some(of(b).times(a.value)),
+            _ => None,
         };
         let sum = match slot.op.name() {
             "+" => of(a).plus(of(b)),
@@ -146,23 +139,16 @@ impl Finder<'_> {
 
     /// For two operations that fold into one though they are no sum: the first of them, and what they come to.
     fn pair(&self, span: SpanId) -> Option<(SpanId, &'static str)> {
-        let (op, [a, b, _]) = (self.evidence.slot(span).op, self.evidence.nodes[span as usize].inputs);
+        let (op, [a, b, _]) = (self.evidence.slot(span).op, self.evidence.node(span).inputs);
         [(a, b), (b, a)].into_iter().find_map(|(inner, other)| {
-            let producer = inner
-                .producer
-                .filter(|&it| self.evidence.nodes[it as usize].readers == 1 && !inner.is_constant)?;
-            let (first, [x, y, _]) =
-                (self.evidence.slot(producer).op, self.evidence.nodes[producer as usize].inputs);
-            match (first, op) {
-                (Op::VMul, Op::VAdd) if !x.is_constant && !y.is_constant => Some((producer, "a * b + c")),
-                // These operations are associative and commutative, so two constants can be combined beforehand.
-                _ if first == op
-                    && ["^", "&", "|"].contains(&op.name())
-                    && other.is_constant
-                    && (x.is_constant || y.is_constant) =>
-                {
-                    Some((producer, "a op (k1 op k2)"))
-                }
+            let producer =
+                inner.producer.filter(|&it| self.evidence.node(it).readers == 1 && !inner.is_constant)?;
+            let (first, [x, y, _]) = (self.evidence.slot(producer).op, self.evidence.node(producer).inputs);
+            // These operations are associative and commutative, so two constants can be combined beforehand.
+            let is_bitwise = first == op && ["^", "&", "|"].contains(&op.name());
+            match (first, op, x.is_constant || y.is_constant) {
+                (Op::VMul, Op::VAdd, false) => Some((producer, "a * b + c")),
+                (_, _, true) if is_bitwise && other.is_constant => Some((producer, "a op (k1 op k2)")),
                 _ => None,
             }
         })
@@ -183,7 +169,7 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
     }
     for (span, sum) in finder.sums {
         let cost = sum.cost(evidence.slot(span).lanes() > 1);
-        if cost < sum.chain.len() && cost > 0 && sum.value() == evidence.nodes[span as usize].value {
+        if cost < sum.chain.len() && cost > 0 && sum.value() == evidence.node(span).value {
             let formula = sum.formula();
             shortened.push((sum.chain, cost, formula));
         }
@@ -203,14 +189,14 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
         format!("{} come to `{formula}`, which takes {after}.", count(*before, "operation"))
     };
     let has_vectors = spans.iter().any(|&span| evidence.slot(span).engine() == Engine::Valu);
-    Some(Idea {
-        what: format!(
-            "{} could be shorter, by {} in all",
-            count(shortened.len(), "chain"),
-            count(removed.len(), "operation")
-        ),
-        how: Vec::from_iter(forms.iter().take(3).map(example)).join(" ")
-            + if has_vectors { " One `multiply_add` does `a * m + c`." } else { "" },
-        ..evidence.removal("algebra", spans, &removed)?
-    })
+    let (chains, saved) = (count(shortened.len(), "chain"), count(removed.len(), "operation"));
+    let how = Vec::from_iter(forms.iter().take(3).map(example)).join(" ")
+        + if has_vectors { " One `multiply_add` does `a * m + c`." } else { "" };
+    evidence.removal(
+        "algebra",
+        format!("{chains} could be shorter, by {saved} in all"),
+        &how,
+        &spans,
+        &removed,
+    )
 }

@@ -79,8 +79,8 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
         let is_movable = |op: Op| op.engine() == from && (transfer.can_move)(op);
         let spans: Vec<_> =
             evidence.trace.span_ids().filter(|&span| is_movable(evidence.slot(span).op)).collect();
-        let others = Engine::COSTED.into_iter().filter(|engine| ![from, to].contains(engine));
-        let third = others.map(|engine| evidence.load(engine)).fold(0.0, f64::max);
+        let third =
+            evidence.most_load(Engine::COSTED.into_iter().filter(|engine| ![from, to].contains(engine)));
         let (relief, burden) = (1.0 / evidence.capacity(from), transfer.slots / evidence.capacity(to));
         let to_balance = (evidence.load(from) - evidence.load(to)) / (relief + burden);
         let moved =

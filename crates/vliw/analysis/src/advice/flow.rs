@@ -25,7 +25,7 @@ pub struct Input {
 }
 
 /// One operation that ran.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Node {
     pub inputs: [Input; 3],
     /// The name of its result, as [`Input::name`], and the value of that result's first lane.
@@ -41,7 +41,7 @@ pub struct Node {
     pub readers: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Word {
     name: u64,
     /// The operation that wrote it, and as which lane.
@@ -60,47 +60,27 @@ pub fn follow(run: &Run, trace: &cyclelab_trace::Trace, slots: &[u32]) -> Vec<No
     let mut times_run = vec![0_u32; run.program().slots().len()];
     slots.iter().for_each(|&slot| times_run[slot as usize] += 1);
     let first_input = run.memory_base() + run.fixed_words;
-    let start = |location: u32| Word {
-        name: location.into(),
-        writer: None,
-        varies: location >= first_input,
-        counts: false,
-        gathers: 0,
-    };
+    let start = |at: u32| Word { name: at.into(), varies: at >= first_input, ..Word::default() };
     let mut words = Vec::from_iter((0..run.location_count() as u32).map(start));
     let (mut nodes, mut writes) = (Vec::<Node>::with_capacity(slots.len()), Vec::new());
     run.replay(|effects| {
         for operation in &effects.operations {
             let (lanes, op) = (effects.lanes(operation), operation.slot.op);
             let input = |index: usize| {
-                let reads = || {
-                    lanes
-                        .iter()
-                        .filter_map(|lane| lane.reads().get(index))
-                        .map(|read| (words[read.location as usize], read.value))
-                };
+                let own = || lanes.iter().filter_map(|lane| lane.reads().get(index));
+                let reads = || own().map(|read| (words[read.location as usize], read.value));
                 let Some((first, value)) = reads().next() else { return Input::default() };
                 let producer = first.writer.map(|(span, _)| span).filter(|&span| {
                     let is_whole = run.program().slot(slots[span as usize]).lanes() == lanes.len();
                     is_whole && (0..).zip(reads()).all(|(lane, (word, _))| word.writer == Some((span, lane)))
                 });
                 let is_constant = reads().all(|(word, own)| own == value && !word.varies && !word.counts);
-                Input {
-                    producer,
-                    name: reads().fold(0, |name, (word, _)| mix(name, word.name)),
-                    value,
-                    is_constant,
-                }
+                let name = reads().fold(0, |name, (word, _)| mix(name, word.name));
+                Input { producer, name, value, is_constant }
             };
-            let mut node = Node {
-                inputs: [0, 1, 2].map(input),
-                name: 0,
-                value: lanes[0].value,
-                varies: false,
-                has_varying_address: false,
-                gathers: 0,
-                readers: 0,
-            };
+            let mut node = Node { inputs: [0, 1, 2].map(input), value: lanes[0].value, ..Node::default() };
+            let own_name =
+                FxBuildHasher.hash_one((op.name(), operation.slot.args[2] * i32::from(op == Op::AddImm)));
             for (index, lane) in (0..).zip(lanes) {
                 let read = || lane.reads().iter().map(|read| words[read.location as usize]);
                 let varies = read().any(|word| word.varies);
@@ -111,35 +91,27 @@ pub fn follow(run: &Run, trace: &cyclelab_trace::Trace, slots: &[u32]) -> Vec<No
                     _ if !varies => mix(u64::MAX, lane.value.into()),
                     // A word keeps its name as it is moved about.
                     Op::Load | Op::LoadOffset | Op::VLoad if is_gather => {
-                        read().take(1).fold(mix(1, index.into()), |name, word| mix(name, word.name))
+                        mix(mix(1, index.into()), read().next().map_or(0, |word| word.name))
                             ^ u64::from(lane.value)
                     }
                     Op::Load | Op::LoadOffset | Op::VLoad | Op::Store | Op::VStore | Op::Broadcast => {
                         read().next_back().map_or(0, |word| word.name)
                     }
-                    _ => read().fold(
-                        FxBuildHasher
-                            .hash_one((op.name(), operation.slot.args[2] * i32::from(op == Op::AddImm))),
-                        |name, word| mix(name, word.name),
-                    ),
+                    _ => read().fold(own_name, |name, word| mix(name, word.name)),
                 };
                 let gathers =
                     read().map(|word| word.gathers).max().unwrap_or(0).saturating_add(is_gather.into());
-                let counts = times_run[operation.id as usize] > 1
-                    && read().next().is_some()
-                    && !matches!(op, Op::Broadcast)
-                    || read().any(|word| word.counts);
-                writes.extend(lane.write.map(|location| {
-                    (location, Word { name, writer: Some((operation.span, index)), varies, counts, gathers })
-                }));
-                (node.name, node.varies, node.gathers) =
-                    (mix(node.name, name), node.varies || varies, node.gathers.max(gathers));
+                let is_in_loop = times_run[operation.id as usize] > 1 && op != Op::Broadcast;
+                let counts = read().any(|word| is_in_loop || word.counts);
+                let word = Word { name, writer: Some((operation.span, index)), varies, counts, gathers };
+                writes.extend(lane.write.map(|location| (location, word)));
+                node.name = mix(node.name, name);
+                node.varies |= varies;
+                node.gathers = node.gathers.max(gathers);
             }
-            trace
-                .dependences
-                .producers(operation.span)
-                .iter()
-                .for_each(|&producer| nodes[producer as usize].readers += 1);
+            for &producer in trace.dependences.producers(operation.span) {
+                nodes[producer as usize].readers += 1;
+            }
             nodes.push(node);
         }
         writes.drain(..).for_each(|(location, word)| words[location as usize] = word);
@@ -179,19 +151,13 @@ impl Observer for Results<'_> {
 
     fn after(&mut self, step: Step) {
         let slots = Vec::from_iter(self.run.program().costed_slots(step.bundle));
-        for (value, (_, slot)) in self
-            .values
-            .iter_mut()
-            .rev()
-            .zip(slots.into_iter().rev())
-            .filter(|(_, (_, slot))| slot.memory().is_none())
-        {
-            let words = slot
-                .write()
-                .into_iter()
-                .flat_map(|access| access.addresses())
-                .filter_map(|at| self.run.config().word(at));
-            *value = words.fold(0, |hash, word| mix(hash, step.core.scratch()[word as usize].into())) as u32;
+        for (value, (_, slot)) in self.values.iter_mut().rev().zip(slots.into_iter().rev()) {
+            if slot.memory().is_none() {
+                let written = slot.write().into_iter().flat_map(|access| access.addresses());
+                let words = written.filter_map(|at| self.run.config().word(at));
+                *value =
+                    words.fold(0, |hash, word| mix(hash, step.core.scratch()[word as usize].into())) as u32;
+            }
         }
     }
 }

@@ -37,9 +37,8 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
         by_count.iter().map(|(&addresses, spans)| format!("{} among {addresses}", grouped(spans.len()))),
     );
     let spans = Vec::from_iter(by_count.into_values().flatten());
-    Some(Idea {
-        what: format!("{} pick among few addresses: {}", count(spans.len(), "gathered load"), counts.join(", ")),
-        how: "Keep those few words in scratch, and pick among them with selects or arithmetic. That adds work to `flow` or `valu`, which this estimate leaves out.".to_owned(),
-        ..evidence.removal("few-addresses", spans.clone(), &spans)?
-    })
+    let what =
+        format!("{} pick among few addresses: {}", count(spans.len(), "gathered load"), counts.join(", "));
+    let how = "Keep those few words in scratch, and pick among them with selects or arithmetic. That adds work to `flow` or `valu`, which this estimate leaves out.";
+    evidence.removal("few-addresses", what, how, &spans, &spans)
 }

@@ -46,32 +46,18 @@ pub(super) fn advise(evidence: &Evidence, ideas: Vec<Idea>) -> Vec<Advice> {
         let alone = gain(&idea.change);
         // What it adds to each other idea shows what it is worth where another engine would bind at once.
         let with = |other: &Idea| gain(&sum([idea, other].into_iter(), evidence)) - gain(&other.change);
-        let in_company = ideas
-            .iter()
-            .filter(|other| other.change != idea.change && other.code != idea.code)
-            .map(with)
-            .fold(0.0, f64::max);
-        let cycles = if is_loose {
-            idea.share
-        } else {
-            alone.max(in_company.min(evidence.relief(&idea.change)) / 2.0)
-        };
+        let others = ideas.iter().filter(|other| other.change != idea.change && other.code != idea.code);
+        let in_company = others.map(with).fold(0.0, f64::max).min(evidence.relief(&idea.change));
+        let cycles = if is_loose { idea.share } else { alone.max(in_company / 2.0) };
         let caveat = match alone as u64 {
             _ if is_loose || cycles <= alone => String::new(),
             0 => "It pays only together with other advice. ".to_owned(),
             alone => format!("Alone it saves only {}. ", count(alone, "cycle")),
         };
-        let next = format!(
-            "{caveat}The busiest engine would then be `{next}`, which needs {}.",
-            count(next_bound.ceil() as u64, "cycle")
-        );
-        let advice = evidence.advice(
-            idea.code,
-            idea.what.clone(),
-            format!("{} {next}", idea.how),
-            cycles,
-            idea.spans.clone(),
-        );
+        let (how, need) = (&idea.how, count(next_bound.ceil() as u64, "cycle"));
+        let explanation =
+            format!("{how} {caveat}The busiest engine would then be `{next}`, which needs {need}.");
+        let advice = evidence.advice([idea.code, &idea.what, &explanation], cycles, idea.spans.clone());
         Advice { teaser: Some(evidence.teaser(&idea.spans)), ..advice }
     };
     let mut advice = Vec::from_iter(ideas.iter().map(priced));
@@ -79,29 +65,21 @@ pub(super) fn advise(evidence: &Evidence, ideas: Vec<Idea>) -> Vec<Advice> {
     let (tied, rest): (Vec<_>, Vec<_>) =
         Engine::COSTED.into_iter().partition(|&engine| evidence.load(engine) >= TIED * bound);
     if tied.len() > 1 && !is_loose {
-        let floor = rest.into_iter().map(|engine| evidence.load(engine)).fold(TIED * bound, f64::max);
-        let second = tied
-            .iter()
-            .filter(|&&engine| engine != busiest)
-            .map(|&engine| evidence.load(engine))
-            .fold(0.0, f64::max);
-        let needs = Vec::from_iter(
-            tied.iter()
-                .map(|&engine| format!("`{engine}` needs {}", grouped(evidence.load(engine).ceil() as u64))),
-        );
+        let floor = evidence.most_load(rest).max(TIED * bound);
+        let second = evidence.most_load(tied.iter().copied().filter(|&engine| engine != busiest));
+        let need =
+            |&engine: &Engine| format!("`{engine}` needs {}", grouped(evidence.load(engine).ceil() as u64));
         let found = gain(&sum(ideas.iter(), evidence));
         let explanation = format!(
             "{}. Less work on one alone saves at most {}. A tenth less on each saves {}, and the other advice here, taken together, about {}.",
-            needs.join(", "),
+            Vec::from_iter(tied.iter().map(need)).join(", "),
             count((bound - second) as u64, "cycle"),
             grouped((bound - floor) as u64),
             grouped(found as u64),
         );
-        let title = format!(
-            "Lower these tied engines together: {}",
-            Vec::from_iter(tied.iter().map(|engine| engine.name())).join(", ")
-        );
-        advice.push(evidence.advice("tied", title, explanation, found.max(bound - floor), Vec::new()));
+        let names = Vec::from_iter(tied.iter().map(|engine| engine.name())).join(", ");
+        let title = format!("Lower these tied engines together: {names}");
+        advice.push(evidence.advice(["tied", &title, &explanation], found.max(bound - floor), Vec::new()));
     }
     advice
 }

@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 use self::ideas::{Change, Idea};
 use crate::record::Recording;
 use crate::replay::Run;
+use crate::usage::slots_of;
 
 /// Packing is a chore, so this many ideas go before the advice to pack, whatever it saves.
 const IDEAS_BEFORE_PACKING: usize = 2;
@@ -46,15 +47,8 @@ pub(crate) fn advise(run: &Run, recording: &Recording, lower_bound: u64) -> Vec<
     let Recording { trace, slots, .. } = recording;
     let nodes = flow::follow(run, trace, slots);
     let results = if nodes.is_empty() { Vec::new() } else { flow::results(run, slots) };
-    let mut evidence = Evidence {
-        run,
-        trace,
-        slots,
-        crowds: vec![0; trace.duration as usize],
-        busy: [0; 5],
-        nodes,
-        results,
-    };
+    let crowds = vec![0; trace.duration as usize];
+    let mut evidence = Evidence { run, trace, slots, crowds, busy: [0; 5], nodes, results };
     for span in trace.span_ids() {
         evidence.crowds[trace.span(span).start as usize] += 1;
         evidence.busy[evidence.slot(span).engine() as usize] += 1;
@@ -86,13 +80,22 @@ impl Evidence<'_> {
         self.run.program().slot(self.slots[span as usize])
     }
 
+    fn node(&self, span: SpanId) -> &flow::Node {
+        &self.nodes[span as usize]
+    }
+
     fn capacity(&self, engine: Engine) -> f64 {
-        f64::from(self.run.config().slot_limit(engine) * self.run.config().cores)
+        f64::from(slots_of(self.run.config(), engine))
     }
 
     /// The cycles that an engine's operations need.
     fn load(&self, engine: Engine) -> f64 {
         self.busy[engine as usize] as f64 / self.capacity(engine)
+    }
+
+    /// The most cycles that any of `engines` needs.
+    fn most_load(&self, engines: impl IntoIterator<Item = Engine>) -> f64 {
+        engines.into_iter().map(|engine| self.load(engine)).fold(0.0, f64::max)
     }
 
     /// The busiest engine after `change`, and the cycles that it then needs.
@@ -104,22 +107,28 @@ impl Evidence<'_> {
 
     /// The most cycles of work that `change` takes from any one engine.
     fn relief(&self, change: &Change) -> f64 {
-        Engine::COSTED
-            .into_iter()
-            .map(|engine| -change[engine as usize] / self.capacity(engine))
-            .fold(0.0, f64::max)
+        let relief = Engine::COSTED.map(|engine| -change[engine as usize] / self.capacity(engine));
+        relief.into_iter().fold(0.0, f64::max)
     }
 
-    /// An idea about `spans`, still without its words, by which the `removed` operations go. There is none if none do.
-    fn removal(&self, code: &'static str, mut spans: Vec<SpanId>, removed: &[SpanId]) -> Option<Idea> {
+    /// An idea about `spans`, by which the `removed` operations go. There is none if none do.
+    fn removal(
+        &self,
+        code: &'static str,
+        what: String,
+        how: &str,
+        spans: &[SpanId],
+        removed: &[SpanId],
+    ) -> Option<Idea> {
+        let mut spans = spans.to_vec();
         spans.sort_unstable();
         spans.dedup();
         let mut change = Change::default();
         removed.iter().for_each(|&span| change[self.slot(span).engine() as usize] -= 1.0);
         (!removed.is_empty()).then(|| Idea {
             code,
-            what: String::new(),
-            how: String::new(),
+            what,
+            how: how.to_owned(),
             spans,
             change,
             share: self.cost(removed),
@@ -151,29 +160,16 @@ impl Evidence<'_> {
         spans.iter().map(|&span| 1.0 / f64::from(self.crowds[self.trace.span(span).start as usize])).sum()
     }
 
-    fn advice(
-        &self,
-        code: &str,
-        title: String,
-        explanation: String,
-        cycles: f64,
-        spans: Vec<SpanId>,
-    ) -> Advice {
+    /// Advice about `spans` that would save so many cycles, shown where most of them come from.
+    fn advice(&self, words: [&str; 3], cycles: f64, spans: Vec<SpanId>) -> Advice {
+        let [code, title, explanation] = words.map(str::to_owned);
         let mut counts = FxHashMap::<_, u32>::default();
         spans.iter().for_each(|&span| *counts.entry(self.trace.span(span).origin).or_default() += 1);
         let commonest =
             counts.into_iter().max_by_key(|&(origin, count)| (count, std::cmp::Reverse(origin.index())));
         let place = commonest.and_then(|(origin, _)| self.trace.source_map.places(origin).into_iter().next());
         let stretches = self.trace.stretches(&spans);
-        Advice {
-            code: code.to_owned(),
-            teaser: None,
-            title,
-            explanation,
-            ticks: cycles.round() as u64,
-            place,
-            spans,
-            stretches,
-        }
+        let ticks = cycles.round() as u64;
+        Advice { code, teaser: None, title, explanation, ticks, place, spans, stretches }
     }
 }

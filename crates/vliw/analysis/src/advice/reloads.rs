@@ -65,25 +65,13 @@ pub(super) fn advise(evidence: &Evidence) -> [Option<Idea>; 2] {
 
     let advice = |code, what: &str, how: &str, spans: Vec<_>| {
         let what = format!("{} of a value that {what}", count(spans.len(), "load"));
-        Some(Idea {
-            what,
-            how: how.to_owned(),
-            ..evidence.removal(code, spans.clone(), &with_feeders(evidence, spans))?
-        })
+        evidence.removal(code, what, how, &spans, &with_feeders(evidence, spans.clone()))
     };
+    let read_that = "Another word still holds the same constant or memory word. Read that one.";
+    let keep_it = "Each was loaded or stored earlier, then overwritten. With a word of its own it could stay in scratch.";
     [
-        advice(
-            "reload",
-            "is already in scratch",
-            "Another word still holds the same constant or memory word. Read that one.",
-            still_held,
-        ),
-        advice(
-            "round-trip",
-            "was in scratch before",
-            "Each was loaded or stored earlier, then overwritten. With a word of its own it could stay in scratch.",
-            once_held,
-        ),
+        advice("reload", "is already in scratch", read_that, still_held),
+        advice("round-trip", "was in scratch before", keep_it, once_held),
     ]
 }
 
@@ -96,11 +84,8 @@ fn with_feeders(evidence: &Evidence, mut spans: Vec<SpanId>) -> Vec<SpanId> {
         for &producer in evidence.trace.dependences.producers(span) {
             let (slot, left) = (evidence.slot(producer), &mut readers[producer as usize]);
             *left -= 1;
-            let is_feeder = slot
-                .memory()
-                .map_or(!evidence.nodes[producer as usize].varies && slot.op != Op::Const, |access| {
-                    access.is_store
-                });
+            let is_arithmetic_on_addresses = !evidence.node(producer).varies && slot.op != Op::Const;
+            let is_feeder = slot.memory().map_or(is_arithmetic_on_addresses, |access| access.is_store);
             spans.extend((*left == 0 && is_feeder).then_some(producer));
         }
     }

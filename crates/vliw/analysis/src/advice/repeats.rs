@@ -25,10 +25,10 @@ pub(super) fn same_on_every_input(evidence: &Evidence) -> Option<Idea> {
     };
     let arithmetic = || evidence.trace.span_ids().filter(|&span| is_arithmetic(evidence, span));
     let kind = |span: SpanId| {
-        (evidence.trace.span(span).origin, evidence.slot(span).op, evidence.nodes[span as usize].gathers)
+        (evidence.trace.span(span).origin, evidence.slot(span).op, evidence.node(span).gathers)
     };
     let mut tallies = FxHashMap::<_, (f64, f64)>::default();
-    for span in arithmetic().filter(|&span| evidence.nodes[span as usize].varies) {
+    for span in arithmetic().filter(|&span| evidence.node(span).varies) {
         let (agreed, all) = tallies.entry(kind(span)).or_default();
         (*agreed, *all) = (*agreed + f64::from(u8::from(agrees(span))), *all + 1.0);
     }
@@ -36,56 +36,41 @@ pub(super) fn same_on_every_input(evidence: &Evidence) -> Option<Idea> {
     let mut values_of_slots = FxHashMap::<_, Option<u32>>::default();
     for span in arithmetic() {
         let value = Some(own[span as usize]);
-        values_of_slots
-            .entry(evidence.slots[span as usize])
-            .and_modify(|known| *known = value.filter(|_| *known == value))
-            .or_insert(value);
+        let known = values_of_slots.entry(evidence.slots[span as usize]).or_insert(value);
+        *known = value.filter(|_| *known == value);
     }
-    let is_same = |&span: &SpanId| match evidence.nodes[span as usize].varies {
+    let is_beyond_luck = |&(agreed, all): &(f64, f64)| agreed >= BEYOND_LUCK * all && agreed >= 8.0;
+    let is_same = |&span: &SpanId| match evidence.node(span).varies {
         false => values_of_slots[&evidence.slots[span as usize]].is_some(),
-        true => {
-            agrees(span)
-                && tallies
-                    .get(&kind(span))
-                    .is_some_and(|&(agreed, all)| agreed >= BEYOND_LUCK * all && agreed >= 8.0)
-        }
+        true => agrees(span) && tallies.get(&kind(span)).is_some_and(is_beyond_luck),
     };
     let mut made = FxHashSet::default();
-    let spans = Vec::from_iter(
-        arithmetic()
-            .filter(is_same)
-            .filter(|&span| !made.insert((own[span as usize], evidence.slot(span).lanes()))),
-    );
-    let is_seen_only = spans.iter().any(|&span| evidence.nodes[span as usize].varies);
+    let is_repeat = |&span: &SpanId| !made.insert((own[span as usize], evidence.slot(span).lanes()));
+    let spans = Vec::from_iter(arithmetic().filter(is_same).filter(is_repeat));
+    let is_seen_only = spans.iter().any(|&span| evidence.node(span).varies);
     let inputs = if is_seen_only {
         format!("all {} that were tried", count(evidence.results.len(), "input"))
     } else {
         "every input".to_owned()
     };
-    Some(Idea {
-        what: format!("{} give the same result on {inputs}", count(spans.len(), "operation")),
-        how: "Work each out beforehand, and keep it in scratch. A comparison that always comes out one way needs no select.".to_owned(),
-        ..evidence.removal("same-result", spans.clone(), &spans)?
-    })
+    let what = format!("{} give the same result on {inputs}", count(spans.len(), "operation"));
+    let how = "Work each out beforehand, and keep it in scratch. A comparison that always comes out one way needs no select.";
+    evidence.removal("same-result", what, how, &spans, &spans)
 }
 
 /// Advises on operations that work out again, from the same values, what an earlier one did.
 pub(super) fn recomputed(evidence: &Evidence) -> Option<Idea> {
-    let mut made = FxHashSet::default();
-    let candidates =
-        (0..).zip(&evidence.nodes).filter(|&(span, node)| node.varies && is_arithmetic(evidence, span));
-    // Copying one word to eight lanes, a lane at a time, is a broadcast and no repeat.
-    let candidates = candidates.filter(|&(span, node)| {
-        evidence.slot(span).op != Op::Or || node.inputs[0].name != node.inputs[1].name
-    });
-    let spans = Vec::from_iter(
-        candidates
-            .filter(|&(span, node)| !made.insert(mix(node.name, evidence.slot(span).op as u64)))
-            .map(|(span, _)| span),
-    );
-    Some(Idea {
-        what: format!("{} repeat an earlier one, on the same values", count(spans.len(), "operation")),
-        how: "Keep the first result in scratch, or reorder the work so that all that needs it is done while it is there.".to_owned(),
-        ..evidence.removal("recomputed", spans.clone(), &spans)?
-    })
+    let (mut made, mut spans) = (FxHashSet::default(), Vec::new());
+    for (span, node) in (0..).zip(&evidence.nodes) {
+        let op = evidence.slot(span).op;
+        // Copying one word to eight lanes, a lane at a time, is a broadcast and no repeat.
+        let is_copy = op == Op::Or && node.inputs[0].name == node.inputs[1].name;
+        if node.varies && is_arithmetic(evidence, span) && !is_copy && !made.insert(mix(node.name, op as u64))
+        {
+            spans.push(span);
+        }
+    }
+    let what = format!("{} repeat an earlier one, on the same values", count(spans.len(), "operation"));
+    let how = "Keep the first result in scratch, or reorder the work so that all that needs it is done while it is there.";
+    evidence.removal("recomputed", what, how, &spans, &spans)
 }

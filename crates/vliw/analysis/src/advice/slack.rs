@@ -10,14 +10,14 @@ use super::Evidence;
 /// How many parts the run is looked at in.
 const PARTS: u32 = 256;
 /// The fewest cycles in a part.
-const SHORTEST_PART: u32 = 8;
+const MIN_PART_CYCLES: u32 = 8;
 /// An engine that uses this share of its slots is full.
 const FULL: f64 = 0.95;
 
 /// Gives the advice on ramp-up and drain, and the advice to pack. The packer's own output gets none of the second.
 pub(super) fn advise(evidence: &Evidence, lower_bound: u64) -> [Option<Advice>; 2] {
     let (trace, busiest) = (evidence.trace, evidence.limit(&[0.0; 5]).0);
-    let length = trace.duration.div_ceil(PARTS).max(SHORTEST_PART);
+    let length = trace.duration.div_ceil(PARTS).max(MIN_PART_CYCLES);
     // Each part has the cycles that its empty slots of the busiest engine add up to.
     let parts = Vec::from_iter((0..trace.duration).step_by(length as usize).map(|start| {
         let cycles = start..trace.duration.min(start + length);
@@ -26,11 +26,8 @@ pub(super) fn advise(evidence: &Evidence, lower_bound: u64) -> [Option<Advice>; 
         (cycles.len() as f64 - used.count() as f64 / evidence.capacity(busiest), cycles)
     }));
     let is_full = |(lost, cycles): &(f64, Range<u32>)| *lost <= (1.0 - FULL) * cycles.len() as f64;
-    let steady = parts
-        .iter()
-        .position(is_full)
-        .zip(parts.iter().rposition(is_full))
-        .filter(|(first, last)| 2 * (last - first) > parts.len());
+    let outermost_full = parts.iter().position(is_full).zip(parts.iter().rposition(is_full));
+    let steady = outermost_full.filter(|(first, last)| 2 * (last - first) > parts.len());
     let lost = |parts: &[(f64, Range<u32>)]| parts.iter().map(|(lost, _)| lost).sum::<f64>().round() as u64;
 
     let ramp = steady.map(|(first, last)| {
@@ -42,7 +39,7 @@ pub(super) fn advise(evidence: &Evidence, lower_bound: u64) -> [Option<Advice>; 
             grouped(parts[last].1.end)
         );
         let stretches = vec![0..parts[first].1.end, parts[last].1.start..trace.duration];
-        Advice { stretches, ..evidence.advice("ramp", title, explanation, (up + down) as f64, Vec::new()) }
+        Advice { stretches, ..evidence.advice(["ramp", &title, &explanation], (up + down) as f64, Vec::new()) }
     });
 
     let cycles = u64::from(trace.duration);
@@ -62,7 +59,8 @@ pub(super) fn advise(evidence: &Evidence, lower_bound: u64) -> [Option<Advice>; 
             let joined = stretches.pop_if(|last| last.end == part.start);
             stretches.push(joined.map_or(part.start, |last| last.start)..part.end);
         }
-        Advice { stretches, ..evidence.advice("pack", "Put more operations in each bundle".to_owned(), explanation, spare as f64, Vec::new()) }
+        let words = ["pack", "Put more operations in each bundle", &explanation];
+        Advice { stretches, ..evidence.advice(words, spare as f64, Vec::new()) }
     });
     [ramp.filter(|ramp| ramp.ticks * 100 > cycles), pack]
 }

@@ -17,16 +17,14 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
         // Whatever writes no scratch is there for another effect: a store, a branch, a pause.
         if is_needed[span as usize] || evidence.slot(span).write().is_none() {
             is_slot_needed[evidence.slots[span as usize] as usize] = true;
-            trace
-                .dependences
-                .producers(span)
-                .iter()
-                .for_each(|&producer| is_needed[producer as usize] = true);
+            for &producer in trace.dependences.producers(span) {
+                is_needed[producer as usize] = true;
+            }
         }
     }
     let spans: Vec<_> =
         trace.span_ids().filter(|&span| !is_slot_needed[evidence.slots[span as usize] as usize]).collect();
     let what = format!("{} never used", count(spans.len(), "result"));
     let how = "Nothing that these operations compute reaches a store or a branch. Remove them.";
-    Some(Idea { what, how: how.to_owned(), ..evidence.removal("unused", spans.clone(), &spans)? })
+    evidence.removal("unused", what, how, &spans, &spans)
 }

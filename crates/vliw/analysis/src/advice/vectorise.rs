@@ -42,8 +42,8 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
          Keep their inputs in consecutive scratch words, and one slot does each set.",
         grouped(vectors)
     );
-    let mut idea = evidence.removal("vectorise", spans.clone(), &spans)?;
+    let mut idea = evidence.removal("vectorise", what, &how, &spans, &spans)?;
     idea.change[Engine::Valu as usize] -= idea.change[Engine::Alu as usize] / VLEN as f64;
     idea.change[Engine::Flow as usize] *= 7.0 / 8.0;
-    Some(Idea { what, how, share: idea.share * 7.0 / 8.0, ..idea })
+    Some(Idea { share: idea.share * 7.0 / 8.0, ..idea })
 }

@@ -54,7 +54,7 @@ impl<'a> Departures<'a> {
         progress: &'a Progress,
         items: impl Iterator<Item = u32>,
     ) -> Self {
-        const LONGEST_SEGMENT: usize = 64;
+        const MAX_SEGMENT_LENGTH: usize = 64;
         let stage_of = |step: u32| step as usize % reference.stages.len();
         let mut is_wanted = vec![false; reference.stages.len()];
         items.for_each(|item| is_wanted[stage_of(progress.last_step(item))] = true);
@@ -68,7 +68,7 @@ impl<'a> Departures<'a> {
             };
             for parent in parents().filter(is_furthest).filter(|parent| is_wanted[stage_of(parent.step)]) {
                 let segment = segments.entry((parent.item, parent.step)).or_default();
-                if segment.len() < LONGEST_SEGMENT && segment.last().is_none_or(|&(last, _)| last != id) {
+                if segment.len() < MAX_SEGMENT_LENGTH && segment.last().is_none_or(|&(last, _)| last != id) {
                     segment.push((id, parent.depth + 1));
                 }
             }
@@ -82,12 +82,8 @@ impl<'a> Departures<'a> {
         let history = self.reference.history(item as usize);
         for marks in self.landmarks(step).chunk_by(|a, b| a.steps_on == b.steps_on) {
             let (mark, step_there) = (marks[0], step as usize + marks[0].steps_on);
-            let at_depth = || {
-                self.segment(item, step)
-                    .iter()
-                    .filter(|&&(_, depth)| depth == mark.depth)
-                    .map(|&(node, _)| node)
-            };
+            let segment = self.segment(item, step);
+            let at_depth = || segment.iter().filter(|it| it.1 == mark.depth).map(|&(node, _)| node);
             let Some(&expected) = history.get(step_there) else { break };
             // A fault can change the shape of the data flow, but seldom which line does what.
             let by_line = mark.origin.and_then(|origin| self.next_from(item, step, origin));
@@ -104,11 +100,8 @@ impl<'a> Departures<'a> {
                 at_depth().find(is_new).filter(|_| self.reference.stage(step_there).is_distinctive)
             });
             if let Some(node) = by_depth.into_iter().chain(by_line).min() {
-                return Departure {
-                    item,
-                    last_right,
-                    first_wrong: Some(Sighting { node, step: step_there }),
-                };
+                let first_wrong = Some(Sighting { node, step: step_there });
+                return Departure { item, last_right, first_wrong };
             }
         }
         Departure { item, last_right, first_wrong: None }
@@ -118,17 +111,12 @@ impl<'a> Departures<'a> {
     /// rounds.
     fn landmarks(&self, step: u32) -> Vec<Landmark> {
         let items = 0..self.reference.outputs.len() as u32;
-        let passing = |step| {
-            items
-                .clone()
-                .filter(move |&item| self.progress.last_step(item) > step)
-                .map(move |item| (item, step))
-        };
         let earlier_rounds = (0..=step).rev().step_by(self.reference.stages.len());
-        let mut witnesses = earlier_rounds
-            .flat_map(passing)
-            .filter(|witness| self.segments.contains_key(witness))
-            .take(MAX_WITNESSES);
+        let candidates = earlier_rounds.flat_map(|step| items.clone().map(move |item| (item, step)));
+        let is_witness = |&(item, step): &(u32, u32)| {
+            self.progress.last_step(item) > step && self.segments.contains_key(&(item, step))
+        };
+        let mut witnesses = candidates.filter(is_witness).take(MAX_WITNESSES);
         let Some(first) = witnesses.next() else { return Vec::new() };
         let (mut common, mut all) = (self.seen(first.0, first.1), vec![first]);
         for (item, step) in witnesses {
@@ -162,14 +150,9 @@ impl<'a> Departures<'a> {
                 value == self.graph.node(node).value && value != history[0]
             };
             let ahead = history.iter().enumerate().take(self.reference.stages.len());
-            let first_of_line =
-                self.origin(node).filter(|&origin| self.next_from(item, step, origin) == Some(node));
-            ahead.filter(is_match).map(move |(steps_on, _)| Landmark {
-                steps_on,
-                depth,
-                op: self.op_name(node),
-                origin: first_of_line,
-            })
+            let origin = self.origin(node).filter(|&origin| self.next_from(item, step, origin) == Some(node));
+            let op = self.op_name(node);
+            ahead.filter(is_match).map(move |(steps_on, _)| Landmark { steps_on, depth, op, origin })
         });
         marks.collect()
     }
@@ -183,7 +166,7 @@ impl<'a> Departures<'a> {
     }
 
     fn origin(&self, node: NodeId) -> Option<OriginId> {
-        let slot = self.graph.op(self.graph.node(node).op()?).slot;
+        let slot = self.graph.maker(node)?.slot;
         Some(self.graph.run.program().origin(slot)).filter(|&origin| origin != OriginId::UNKNOWN)
     }
 

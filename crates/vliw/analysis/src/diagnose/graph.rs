@@ -120,13 +120,8 @@ impl<'a> Graph<'a> {
                         }
                         nodes.push(node);
                     }
-                    let (bundle, cycle) = (effects.bundle, effects.cycle);
-                    ops.push(Executed {
-                        slot: operation.id,
-                        bundle,
-                        cycle,
-                        nodes: start..nodes.len() as NodeId,
-                    });
+                    let (slot, bundle, cycle) = (operation.id, effects.bundle, effects.cycle);
+                    ops.push(Executed { slot, bundle, cycle, nodes: start..nodes.len() as NodeId });
                 }
                 for id in first..nodes.len() {
                     if let Some(location) = nodes[id].location() {
@@ -161,7 +156,7 @@ impl<'a> Graph<'a> {
 
     /// The cycle that made a node, where a word's first value counts as made in cycle 0.
     pub fn cycle(&self, node: NodeId) -> u32 {
-        self.node(node).op().map_or(0, |op| self.op(op).cycle)
+        self.maker(node).map_or(0, |op| op.cycle)
     }
 
     pub fn final_memory(&self, address: u32) -> NodeId {
@@ -174,9 +169,17 @@ impl<'a> Graph<'a> {
 
     /// The word that a node is in, as it reads in a sentence.
     pub fn word(&self, node: NodeId) -> String {
-        self.node(node)
-            .location()
-            .map_or_else(|| "its result".to_owned(), |location| self.run.describe(location))
+        self.node(node).location().map_or("its result".to_owned(), |location| self.run.describe(location))
+    }
+
+    /// The operation that made a node.
+    pub fn maker(&self, node: NodeId) -> Option<&Executed> {
+        self.node(node).op().map(|op| self.op(op))
+    }
+
+    /// An error at an operation.
+    pub fn error(&self, op: OpId, code: &str, message: String, hint: impl Into<String>) -> Diagnostic {
+        self.place(Diagnostic::error(code, message).hint(hint), op)
     }
 
     /// An operation as it reads in a sentence.

@@ -45,29 +45,22 @@ pub(super) fn find(
 /// meant.
 fn used_too_early(graph: &Graph, reader: OpId, input: NodeId) -> Option<Diagnostic> {
     let fresh = graph.node(input).successor()?;
-    let writer = graph
-        .node(fresh)
-        .op()
-        .filter(|&writer| writer != reader && graph.op(writer).cycle == graph.op(reader).cycle)?;
+    let is_beside = |&writer: &OpId| writer != reader && graph.op(writer).cycle == graph.op(reader).cycle;
+    let writer = graph.node(fresh).op().filter(is_beside)?;
     // Constants that take turns in one word are each read a turn late, and the last is never read.
     let is_constant = |node: &NodeId| graph.node(*node).op().is_some_and(|op| graph.slot(op).op == Op::Const);
     let turns = std::iter::successors(Some(fresh), |&node| graph.node(node).successor());
     let is_one_behind = turns.take_while(is_constant).take(256).any(|node| !graph.node(node).is_read);
     let is_branch = graph.slot(reader).op.is_branch();
-    (is_branch || graph.is_unwritten_scratch(input) || !graph.node(fresh).is_read || is_one_behind).then(
-        || {
-            let (word, old) = (graph.word(input), graph.node(input).value);
-            let message = format!(
-                "{word} is used in the bundle that writes it, so {} sees the old value, {old}",
-                graph.mention(reader)
-            );
-            let hint = format!(
-                "Writes land at the end of a bundle. Move this at least one bundle after {}.",
-                graph.mention(writer)
-            );
-            graph.place(Diagnostic::error("used-in-same-bundle", message).hint(hint), reader)
-        },
-    )
+    if !is_branch && !graph.is_unwritten_scratch(input) && graph.node(fresh).is_read && !is_one_behind {
+        return None;
+    }
+    let (word, old) = (graph.word(input), graph.node(input).value);
+    let [early, late] = [reader, writer].map(|op| graph.mention(op));
+    let message =
+        format!("{word} is used in the bundle that writes it, so {early} sees the old value, {old}");
+    let hint = format!("Writes land at the end of a bundle. Move this at least one bundle after {late}.");
+    Some(graph.error(reader, "used-in-same-bundle", message, hint))
 }
 
 /// Reports two writes to one word in one bundle, if `node` is either of them.
@@ -83,13 +76,10 @@ fn written_twice(graph: &Graph, node: NodeId) -> Option<Diagnostic> {
         graph.op(other).nodes.clone().any(|node| graph.node(node).location() == Some(location))
     })?;
     let (lost, kept) = (op.min(other), op.max(other));
-    let message = format!(
-        "{} is written twice in one bundle, so the result of {} is lost",
-        graph.word(node),
-        graph.mention(lost)
-    );
+    let (word, loser) = (graph.word(node), graph.mention(lost));
+    let message = format!("{word} is written twice in one bundle, so the result of {loser} is lost");
     let hint = format!("The later slot wins: {}. Give one of them a word of its own.", graph.mention(kept));
-    Some(graph.place(Diagnostic::error("written-twice", message).hint(hint), lost))
+    Some(graph.error(lost, "written-twice", message, hint))
 }
 
 /// Reports a value that was written under one scratch name and read under another.
@@ -105,21 +95,17 @@ fn overlapping_names(graph: &Graph, reader: OpId, input: NodeId) -> Option<Diagn
     let mut sharing = names.all().iter().filter(covers);
     let span = |name: &ScratchName| format!("`{}` (words {} to {})", name.name, name.start, name.end() - 1);
     let (message, hint) = if let (Some(first), Some(second)) = (sharing.next(), sharing.next()) {
-        (
-            format!("{} and {} overlap in scratch", span(first), span(second)),
-            "Give each name words of its own.",
-        )
+        let both = format!("{} and {}", span(first), span(second));
+        (format!("{both} overlap in scratch"), "Give each name words of its own.")
     } else if !covers(&written_as) && written_as != read_as && graph.slot(writer).op != Op::VLoad {
-        (
-            format!("a vector runs past the end of {} into `{}`", span(written_as), read_as.name),
-            "A vector needs a name of 8 words.",
-        )
+        let message = format!("a vector runs past the end of {} into `{}`", span(written_as), read_as.name);
+        (message, "A vector needs a name of 8 words.")
     } else {
         return None;
     };
     let message =
         format!("{message}: {} overwrites what {} reads", graph.mention(writer), graph.mention(reader));
-    Some(graph.place(Diagnostic::error("overlapping-names", message).hint(hint), writer))
+    Some(graph.error(writer, "overlapping-names", message, hint))
 }
 
 /// Reports a read of a scratch word that nothing has written. Scratch starts as zeros, which tuned code
@@ -129,11 +115,8 @@ fn never_written(graph: &Graph, progress: &Progress, reader: OpId, input: NodeId
     let may_be_meant =
         progress.is_proven(input) && (names.all().is_empty() || names.find(input.into()).is_some());
     (graph.is_unwritten_scratch(input) && !may_be_meant).then(|| {
-        let message = format!(
-            "{} is read before anything writes it, so {} gets 0",
-            graph.word(input),
-            graph.mention(reader)
-        );
+        let (word, mention) = (graph.word(input), graph.mention(reader));
+        let message = format!("{word} is read before anything writes it, so {mention} gets 0");
         let hint = match graph.node(input).successor().and_then(|first| graph.node(first).op()) {
             Some(writer) => format!("It is first written later, by {}.", graph.mention(writer)),
             None => {
@@ -141,7 +124,7 @@ fn never_written(graph: &Graph, progress: &Progress, reader: OpId, input: NodeId
                     .to_owned()
             }
         };
-        graph.place(Diagnostic::error("read-before-write", message).hint(hint), reader)
+        graph.error(reader, "read-before-write", message, hint)
     })
 }
 
@@ -153,19 +136,10 @@ fn overwritten_unread(graph: &Graph, progress: &Progress, op: OpId) -> Option<Di
         graph.op(op).nodes.clone().all(|lane| !graph.node(lane).is_read) && graph.slot(op).write().is_some();
     let successor = graph.node(node).successor().filter(|_| is_lost)?;
     let (own, later) = (progress.lineage(node)?, progress.lineage(successor)?);
-    let overwriter = graph
-        .node(successor)
-        .op()
-        .filter(|_| (own.item, own.step, own.depth) == (later.item, later.step, later.depth))?;
-    let message = format!(
-        "the result of {} is never read: {} overwrites it",
-        graph.mention(op),
-        graph.mention(overwriter)
-    );
-    Some(graph.place(
-        Diagnostic::error("overwritten", message).hint("Two temporaries may have the same address."),
-        overwriter,
-    ))
+    let overwriter = graph.node(successor).op().filter(|_| own == later)?;
+    let [lost, kept] = [op, overwriter].map(|op| graph.mention(op));
+    let message = format!("the result of {lost} is never read: {kept} overwrites it");
+    Some(graph.error(overwriter, "overwritten", message, "Two temporaries may have the same address."))
 }
 
 fn unstored_outputs(graph: &Graph, reference: &Reference) -> Vec<Diagnostic> {
@@ -188,11 +162,8 @@ fn unstored_outputs(graph: &Graph, reference: &Reference) -> Vec<Diagnostic> {
     let mut found = vec![Diagnostic::error("outputs-not-stored", message).hint(hint)];
     let core_id = (0..graph.ops.len() as OpId).find(|&op| graph.slot(op).op == Op::CoreId);
     if let Some(op) = core_id.filter(|_| graph.run.config().cores == 1) {
-        let error = Diagnostic::error(
-            "one-core",
-            "the program shares its work out by `coreid`, but the machine has one core",
-        );
-        found.insert(0, graph.place(error.hint("Core 0 must do all of the work."), op));
+        let message = "the program shares its work out by `coreid`, but the machine has one core".to_owned();
+        found.insert(0, graph.error(op, "one-core", message, "Core 0 must do all of the work."));
     }
     found
 }

@@ -19,7 +19,7 @@ mod symptom;
 
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::grouped;
-use cyclelab_trace::{Diagnosis, Suspect};
+use cyclelab_trace::Diagnosis;
 
 use self::graph::{Graph, MAX_NODES};
 use self::progress::Progress;
@@ -44,10 +44,7 @@ pub fn diagnose(run: &Run, reference: &Reference) -> Diagnosis {
         marks.put_first(stale.reader);
         diagnostics.extend(stale.diagnostic(&graph, reference));
     }
-    diagnostics.extend(
-        symptoms
-            .first()
-            .and_then(|symptom| symptom.diagnostic(&graph, reference, marks.leading_ops().next())),
-    );
+    let likeliest = marks.leading_ops().next();
+    diagnostics.extend(symptoms.first().and_then(|symptom| symptom.diagnostic(&graph, reference, likeliest)));
     Diagnosis { diagnostics, suspects: marks.suspects(&graph) }
 }

@@ -68,11 +68,9 @@ impl Progress {
         }
         for id in graph.node_ids().rev() {
             // What follows an item's last right value stays in doubt, even if another item used it with luck.
-            let is_past_right = lineages[id as usize].is_some_and(|own| {
-                own.depth > 0
-                    && lineages[furthest[own.item as usize] as usize]
-                        .is_some_and(|best| best.step == own.step)
-            });
+            let best_step = |item: u32| lineages[furthest[item as usize] as usize].map(|best| best.step);
+            let is_past_right = lineages[id as usize]
+                .is_some_and(|own| own.depth > 0 && best_step(own.item) == Some(own.step));
             is_vouched[id as usize] |= is_proven[id as usize] && !is_past_right;
             if is_vouched[id as usize] {
                 graph.node(id).inputs().for_each(|input| is_proven[input as usize] = true);

@@ -6,10 +6,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use cyclelab_trace::Suspect;
 use cyclelab_vliw::{BundleKind, Engine, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Suspect;
 use super::departure::Departure;
 use super::graph::{Graph, NodeId, OpId};
 use super::progress::Progress;
@@ -82,12 +82,8 @@ pub(super) fn mark(graph: &Graph, progress: &Progress, symptoms: &[Symptom]) -> 
             && graph.node(node).location().is_some_and(|at| at < graph.run.memory_base())
     };
     // Some lanes of a vector may be spare, as after a load of fewer than eight words.
-    let unread = graph
-        .ops
-        .iter()
-        .filter(|op| op.nodes.clone().all(|node| is_unread(&node)))
-        .map(|op| op.nodes.start)
-        .collect();
+    let unread_ops = graph.ops.iter().filter(|op| op.nodes.clone().all(|node| is_unread(&node)));
+    let unread = unread_ops.map(|op| op.nodes.start).collect();
     let voter = Voter { graph, progress, unread, hollowness: RefCell::default() };
     let ballots: Vec<_> = symptoms.iter().map(|symptom| voter.ballot(symptom)).collect();
     // Votes add as a Euclidean length, so that many faint ones do not drown a few strong ones.
@@ -98,14 +94,8 @@ pub(super) fn mark(graph: &Graph, progress: &Progress, symptoms: &[Symptom]) -> 
         }
     }
     let overall = ranked(squares.into_iter().map(|(target, square)| (target, square.sqrt())).collect());
-    Marks {
-        overall,
-        earliest: ballots
-            .into_iter()
-            .next()
-            .map(|ballot| ranked(ballot.0.into_iter().collect()))
-            .unwrap_or_default(),
-    }
+    let earliest = ballots.into_iter().next().unwrap_or_default();
+    Marks { overall, earliest: ranked(earliest.0.into_iter().collect()) }
 }
 
 fn ranked(mut votes: Vec<(Target, f32)>) -> Vec<Target> {
@@ -173,18 +163,16 @@ impl Voter<'_> {
 
     /// What `start` depends on that is not vouched for, latest first, each with its longest distance.
     fn tangle(&self, start: NodeId, last_right: Option<NodeId>) -> Vec<(NodeId, u32)> {
-        const LARGEST: usize = 20_000;
+        const MAX_TANGLE_SIZE: usize = 20_000;
         let (mut heights, mut frontier) = (Vec::new(), BTreeMap::from([(start, 0)]));
-        while let Some((node, height)) = frontier.pop_last().filter(|_| heights.len() < LARGEST) {
+        while let Some((node, height)) = frontier.pop_last().filter(|_| heights.len() < MAX_TANGLE_SIZE) {
             heights.push((node, height));
             if Some(node) == last_right {
                 continue;
             }
-            for input in
-                self.graph.node(node).inputs().filter(|&input| {
-                    !self.progress.is_vouched(input) && self.graph.node(input).op().is_some()
-                })
-            {
+            let is_doubtful =
+                |&input: &NodeId| !self.progress.is_vouched(input) && self.op_of(input).is_some();
+            for input in self.graph.node(node).inputs().filter(is_doubtful) {
                 let known = frontier.entry(input).or_default();
                 *known = (height + 1).max(*known);
             }
@@ -215,26 +203,16 @@ impl Voter<'_> {
 
     /// Votes for the bundles that ran between two nodes, the more the nearer they are to one side.
     fn vote_for_holes(&self, ballot: &mut Ballot, earlier: NodeId, later: NodeId, side: Side, weight: f32) {
-        const FURTHEST: usize = 64;
+        const MAX_DISTANCE: usize = 64;
         let (graph, program) = (self.graph, self.graph.run.program());
-        let bundle_of = |node| graph.node(node).op().map(|op| graph.op(op).bundle);
+        let bundle_of = |node| graph.maker(node).map(|op| op.bundle);
         let first_cycle = graph.cycle(earlier) + u32::from(bundle_of(earlier).is_some());
-        let (cycles, is_costed) =
-            (first_cycle..graph.cycle(later), |bundle: &u32| program.kind(*bundle) == BundleKind::Costed);
+        let cycles = first_cycle..graph.cycle(later);
+        let after = bundle_of(earlier).map_or(0, |bundle| bundle + 1)..program.bundle_count();
+        let before = (0..bundle_of(later).unwrap_or(0)).rev();
         let between: Vec<_> = match side {
-            Side::After => cycles
-                .zip(
-                    (bundle_of(earlier).map_or(0, |bundle| bundle + 1)..program.bundle_count())
-                        .take(MAX_SEARCHED)
-                        .filter(is_costed),
-                )
-                .take(FURTHEST)
-                .collect(),
-            Side::Before => cycles
-                .rev()
-                .zip((0..bundle_of(later).unwrap_or(0)).rev().take(MAX_SEARCHED).filter(is_costed))
-                .take(FURTHEST)
-                .collect(),
+            Side::After => cycles.zip(costed(program, after)).take(MAX_DISTANCE).collect(),
+            Side::Before => cycles.rev().zip(costed(program, before)).take(MAX_DISTANCE).collect(),
         };
         for (distance, (cycle, bundle)) in between.into_iter().enumerate() {
             let nearness = 12.0 / (12.0 + distance as f32);
@@ -246,13 +224,13 @@ impl Voter<'_> {
 
     /// Votes for work done on an item's last right value that never reaches its output.
     fn vote_for_dead_ends(&self, ballot: &mut Ballot, item: u32, tangle: &FxHashSet<NodeId>) {
-        const DEEPEST: u32 = 8;
+        const MAX_DEPTH: u32 = 8;
         let (start, step) = (self.progress.furthest[item as usize], self.progress.last_step(item));
         ballot.vote(self.op_of(start), VOUCHED_INPUT);
         for node in (start + 1..self.graph.node_ids().end).take(20_000) {
             if let Some(lineage) = self.progress.lineage(node)
                 && (lineage.item, lineage.step) == (item, step)
-                && lineage.depth <= DEEPEST
+                && lineage.depth <= MAX_DEPTH
                 && !tangle.contains(&node)
                 && !self.progress.is_vouched(node)
             {
@@ -273,6 +251,11 @@ fn weight(height: u32, top: u32, first_wrong: Option<u32>) -> f32 {
     }
 }
 
+/// The costed bundles near the start of `bundles`.
+fn costed(program: &Program, bundles: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+    bundles.take(MAX_SEARCHED).filter(|&bundle| program.kind(bundle) == BundleKind::Costed)
+}
+
 /// How much a bundle looks as if it lacks an operation, up to 1. It does if it is idle, or has less
 /// in it than its neighbours.
 fn hollowness(program: &Program, bundle: u32) -> f32 {
@@ -281,13 +264,8 @@ fn hollowness(program: &Program, bundle: u32) -> f32 {
         program.costed_slots(bundle).for_each(|(_, slot)| used[slot.engine() as usize] += 1);
         used
     };
-    let is_neighbour = |other: &u32| program.kind(*other) == BundleKind::Costed;
-    let neighbours = (0..bundle)
-        .rev()
-        .take(MAX_SEARCHED)
-        .filter(is_neighbour)
-        .take(3)
-        .chain((bundle + 1..program.bundle_count()).take(MAX_SEARCHED).filter(is_neighbour).take(3));
+    let (before, after) = ((0..bundle).rev(), bundle + 1..program.bundle_count());
+    let neighbours = costed(program, before).take(3).chain(costed(program, after).take(3));
     let (own, mut fuller, mut with_more) = (used(bundle), [0u8; Engine::COSTED.len()], 0u8);
     for other in neighbours.map(used) {
         (0..own.len()).for_each(|engine| fuller[engine] += u8::from(other[engine] > own[engine]));
@@ -312,11 +290,9 @@ impl Marks {
     pub fn leading_ops(&self) -> impl Iterator<Item = OpId> {
         const LEADING_OPS: usize = 24;
         let op = |target: &Target| if let Target::Op(op) = target { Some(*op) } else { None };
-        self.earliest
-            .iter()
-            .filter_map(op)
-            .take(LEADING_OPS)
-            .chain(self.overall.iter().filter_map(op).take(LEADING_OPS))
+        [&self.earliest, &self.overall]
+            .into_iter()
+            .flat_map(move |ranking| ranking.iter().filter_map(op).take(LEADING_OPS))
     }
 
     pub fn suspects(&self, graph: &Graph) -> Vec<Suspect> {

@@ -53,6 +53,6 @@ impl StaleRead {
             "That write was {}. Check that it runs for every lane of every {item}, and before this read.",
             graph.mention(writer)
         );
-        Some(graph.place(Diagnostic::error("stale-value", message).hint(hint), self.reader))
+        Some(graph.error(self.reader, "stale-value", message, hint))
     }
 }

@@ -33,11 +33,8 @@ pub(super) fn find(graph: &Graph, reference: &Reference, progress: &Progress) ->
 
 fn wrong_outputs(graph: &Graph, reference: &Reference, progress: &Progress) -> Vec<Symptom> {
     let output = |item| graph.final_memory(reference.output_address + item);
-    let items = (0..).zip(&reference.outputs);
-    let mut wrong: Vec<_> = items
-        .filter(|&(item, &expected)| graph.node(output(item)).value != expected)
-        .map(|(item, _)| item)
-        .collect();
+    let is_wrong = |&item: &u32| graph.node(output(item)).value != reference.outputs[item as usize];
+    let mut wrong = Vec::from_iter((0..reference.outputs.len() as u32).filter(is_wrong));
     // An item that never started says less than one that stopped part way.
     wrong.sort_unstable_by_key(|&item| {
         (graph.node(progress.furthest[item as usize]).op().unwrap_or(u32::MAX), item)
@@ -57,23 +54,15 @@ fn wrong_outputs(graph: &Graph, reference: &Reference, progress: &Progress) -> V
 }
 
 fn faulted(graph: &Graph, fault: &Fault) -> Option<Symptom> {
-    let op = graph
-        .ops
-        .iter()
-        .rev()
-        .take_while(|op| u64::from(op.cycle) == fault.cycle)
-        .find(|op| Some(op.slot) == fault.slot)?;
+    let mut last_ops = graph.ops.iter().rev().take_while(|op| u64::from(op.cycle) == fault.cycle);
+    let op = last_ops.find(|op| Some(op.slot) == fault.slot)?;
     let word = fault.cause.culprit().and_then(|address| graph.run.config().word(address));
     let culprit =
         word.map(|word| graph.finals[(fault.core * graph.run.config().scratch_words + word) as usize]);
     let uses_culprit = |&node: &NodeId| {
         culprit.is_none_or(|culprit| graph.node(node).inputs().any(|input| input == culprit))
     };
-    Some(Symptom {
-        nodes: op.nodes.clone().find(uses_culprit).into_iter().collect(),
-        departure: None,
-        culprit,
-    })
+    Some(Symptom { nodes: Vec::from_iter(op.nodes.clone().find(uses_culprit)), departure: None, culprit })
 }
 
 /// The last run of each of the last few branches.
@@ -112,11 +101,8 @@ impl Symptom {
             (Some(departure), _) => describe_departure(graph, reference, departure, likeliest),
             (_, Some(culprit)) => {
                 let (writer, value) = (graph.node(culprit).op()?, graph.node(culprit).value);
-                let message = format!(
-                    "{} holds {value}, last written by {}",
-                    graph.word(culprit),
-                    graph.mention(writer)
-                );
+                let (word, mention) = (graph.word(culprit), graph.mention(writer));
+                let message = format!("{word} holds {value}, last written by {mention}");
                 Some(graph.place(Diagnostic::note("last-writer", message), writer))
             }
             _ => {
@@ -152,14 +138,8 @@ fn describe_departure(
     let (message, op) = match first_wrong.and_then(|wrong| Some((wrong, graph.node(wrong.node).op()?))) {
         Some((wrong, op)) => {
             let (found, expected) = (graph.node(wrong.node).value, history[wrong.step]);
-            (
-                format!(
-                    "{who} first goes wrong at {}: {} gives {found}, not {expected}",
-                    name(wrong),
-                    graph.mention(op)
-                ),
-                op,
-            )
+            let (stage, mention) = (name(wrong), graph.mention(op));
+            (format!("{who} first goes wrong at {stage}: {mention} gives {found}, not {expected}"), op)
         }
         None if history[last_right.step] == reference.outputs[item as usize] => (
             format!("the right result for {who} is computed, but does not end up in its place in memory"),
@@ -169,19 +149,9 @@ fn describe_departure(
             let next = (last_right.step + 1..history.len()).find(|&step| {
                 reference.stage(step).is_distinctive && history[step] != history[last_right.step]
             })?;
-            let next = Sighting { step: next, ..last_right };
-            (
-                format!(
-                    "{who} first goes wrong on the way to {}: {} never appears",
-                    name(next),
-                    history[next.step]
-                ),
-                likeliest?,
-            )
+            let (stage, value) = (name(Sighting { step: next, ..last_right }), history[next]);
+            (format!("{who} first goes wrong on the way to {stage}: {value} never appears"), likeliest?)
         }
     };
-    Some(graph.place(
-        Diagnostic::error("first-wrong-value", message).hint(format!("Its last right value is {since}.")),
-        op,
-    ))
+    Some(graph.error(op, "first-wrong-value", message, format!("Its last right value is {since}.")))
 }

@@ -25,8 +25,8 @@ pub struct Memory {
     pub known: Known,
     /// The first and last address that each uncertain store could have had.
     pub scattered: Vec<[u32; 2]>,
-    /// Whether one of those was in no zone, so that the contents say nothing.
-    pub is_astray: bool,
+    /// Whether an uncertain store was in no zone, so that the contents say nothing.
+    pub has_store_outside_zones: bool,
 }
 
 impl Memory {
@@ -40,12 +40,8 @@ impl Memory {
             let (first, last) = joined.map_or((first, last), |(end, (start, _))| (start, last.max(end)));
             zones.insert(last, (first, start));
         }
-        Self {
-            contents: Contents { zones, stored: BTreeMap::new() },
-            known,
-            scattered: Vec::new(),
-            is_astray: false,
-        }
+        let contents = Contents { zones, stored: BTreeMap::new() };
+        Self { contents, known, scattered: Vec::new(), has_store_outside_zones: false }
     }
 
     fn reach(terms: &Terms, address: Id, lane: u32) -> [u32; 2] {
@@ -57,10 +53,8 @@ impl Memory {
         let zones = self.contents.zones.range(first..).take_while(|(_, (start, _))| *start <= last);
         let start = terms.id(Term::Memory);
         let state = zones.fold(start, |state, (_, &(_, zone))| terms.id(Term::Both(state, zone)));
-        self.contents
-            .stored
-            .range(first..=last)
-            .fold(state, |state, (&address, &value)| terms.id(Term::Store(state, None, address, value)))
+        let stored = self.contents.stored.range(first..=last);
+        stored.fold(state, |state, (&address, &value)| terms.id(Term::Store(state, None, address, value)))
     }
 
     pub fn load(&self, terms: &mut Terms, address: Id, lane: u32) -> Id {
@@ -81,7 +75,7 @@ impl Memory {
         self.known.extract_if(first..=last, |_, _| true).for_each(drop);
         let zone = self.contents.zones.range(last..).next().map(|(&end, &(start, _))| [start, end]);
         let Some([start, end]) = zone.filter(|&[start, _]| start <= first) else {
-            self.is_astray = true;
+            self.has_store_outside_zones = true;
             return;
         };
         let state = self.state(terms, [start, end]);

@@ -98,28 +98,20 @@ impl Claim<'_> {
         let is_indirect = original.slots().iter().any(|slot| slot.op == Op::JumpIndirect);
         let mut is_landed_on = vec![is_indirect; self.blocks.len() + 1];
         edges.iter().for_each(|edge| is_landed_on[edge.1] = true);
-        let loop_start = edges
-            .iter()
-            .filter(|edge| edge.1 <= edge.0)
-            .map(|edge| edge.1)
-            .chain(is_indirect.then_some(0))
-            .min();
+        let backward = edges.iter().filter(|(from, to)| to <= from).map(|&(_, to)| to);
+        let loop_start = backward.chain(is_indirect.then_some(0)).min();
 
         let mut scratch: Vec<Span> = vec![Span::between(0, 0); size];
-        let mut known: Known = (0..)
-            .zip(memory)
-            .filter_map(|(at, word)| word.map(|word| (at, Span::between(word, word))))
-            .collect();
+        let mut known: Known =
+            (0..).zip(memory).filter_map(|(at, &word)| Some((at, Span::between(word?, word?)))).collect();
         let mut invariant = is_indirect.then(|| vec![UNKNOWN; size]);
         // For each word: the first block to leave it different, and the last to depend on what it held.
         let (mut spoiled, mut needed) = (vec![None; size], vec![None; size]);
         let mut is_used = vec![false; size];
         for (block, &is_landed_on) in is_landed_on.iter().enumerate().take(self.blocks.len()) {
             let bundles = self.bundles(block);
-            let has_branched = bundles[0]
-                .start
-                .checked_sub(1)
-                .is_some_and(|last| original.bundle(last).iter().any(|it| it.op.is_branch()));
+            let last = bundles[0].start.checked_sub(1).map_or(&[][..], |last| original.bundle(last));
+            let has_branched = last.iter().any(|slot| slot.op.is_branch());
             if invariant.is_none() && (is_landed_on || has_branched) {
                 invariant = Some(unchanging(original, bundles[0].start, &scratch, config));
             }
@@ -137,11 +129,8 @@ impl Claim<'_> {
             ensure(before.faults == after.faults, block, "has other faults")?;
             ensure(before.effects == after.effects, block, "has other effects")?;
             let is_memory_same = before.memory.contents == after.memory.contents;
-            ensure(
-                is_memory_same && !before.memory.is_astray && !after.memory.is_astray,
-                block,
-                "stores other values",
-            )?;
+            let are_known = [&before, &after].iter().all(|run| !run.memory.has_store_outside_zones);
+            ensure(is_memory_same && are_known, block, "stores other values")?;
             ensure(!before.branches_early && !after.branches_early, block, "branches before its end")?;
             for word in 0..size {
                 spoiled[word] =

@@ -74,10 +74,9 @@ impl<'a> Run<'a> {
         let (mut writes, mut stores) = (Vec::new(), Vec::new());
         for (slot, lane) in slots.iter().flat_map(|slot| (0..slot.lanes()).map(move |lane| (slot, lane))) {
             let mut inputs = [0; 3];
-            inputs
-                .iter_mut()
-                .zip(slot.reads())
-                .for_each(|(input, read)| *input = self.read(terms, config, read.lane(lane)));
+            for (input, read) in inputs.iter_mut().zip(slot.reads()) {
+                *input = self.read(terms, config, read.lane(lane));
+            }
             match (slot.engine(), slot.write()) {
                 (_, Some(written)) => {
                     writes.push((written.lane(lane), self.evaluate(terms, slot, inputs, lane as u32)));

@@ -37,11 +37,8 @@ pub struct Terms {
 
 impl Terms {
     pub fn new(scratch: &[Span]) -> Self {
-        Self {
-            ids: FxHashMap::default(),
-            all: scratch.iter().map(|&span| (None, span)).collect(),
-            narrowings: 0,
-        }
+        let all = scratch.iter().map(|&span| (None, span)).collect();
+        Self { ids: FxHashMap::default(), all, narrowings: 0 }
     }
 
     pub fn span(&self, id: Id) -> Span {

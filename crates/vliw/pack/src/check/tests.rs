@@ -9,15 +9,11 @@ const FIXED: [Option<u32>; 2] = [Some(3), Some(17)];
 
 /// A random program as people write them: a slot to a line, few temporaries, addresses both known and not,
 /// and maybe a loop.
-fn plain(seed: u64, has_loop: bool) -> String {
+fn plain_text(seed: u64, has_loop: bool) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     // Words 0 to 3 are addresses, 4 is a mask, 5 is a limit, and 6 counts the turns.
-    let mut slots = Vec::from_iter(
-        [0, 1, 8, 12, 15, 9, 3]
-            .iter()
-            .enumerate()
-            .map(|(word, n)| format!(r#""load":[["const",{word},{n}]]"#)),
-    );
+    let constant = |(word, n): (usize, u32)| format!(r#""load":[["const",{word},{n}]]"#);
+    let mut slots = Vec::from_iter([0, 1, 8, 12, 15, 9, 3].into_iter().enumerate().map(constant));
     let (start, end) = (random.usize(7..30), random.usize(30..70));
     for line in 7..80 {
         let [a, b, c] = [(); 3].map(|()| random.u32(8..14));
@@ -45,6 +41,10 @@ fn plain(seed: u64, has_loop: bool) -> String {
         });
     }
     format!("[{{{}}}]", slots.join("},{"))
+}
+
+fn plain(seed: u64, has_loop: bool) -> Program {
+    json::read("random", &plain_text(seed, has_loop)).unwrap()
 }
 
 #[derive(Debug, PartialEq)]
@@ -78,12 +78,13 @@ fn options(seed: u64) -> Options<'static> {
 fn a_packed_program_ends_the_same_and_no_later() {
     let (mut compared, mut saved) = (0, 0);
     for seed in 0..1500 {
-        let text = if seed % 3 == 0 { random::unruly(seed) } else { plain(seed, seed % 3 == 1) };
+        let text = if seed % 3 == 0 { random::unruly(seed) } else { plain_text(seed, seed % 3 == 1) };
         let program = json::read("random", &text).unwrap();
         let regions =
             [2..20, 20..program.bundle_count()].map(|bundles| PackRegion { bundles, chooses_engines: false });
         let regions = (seed % 5 < 2).then_some(&regions[..]);
-        let packed = match pack(&program, Options { regions, ..options(seed) }) {
+        let options = Options { regions, ..options(seed) };
+        let packed = match pack(&program, options) {
             Ok(packed) => packed,
             Err(cause) if cause.message.contains("jump_indirect") || cause.message.contains("negative") => {
                 continue;
@@ -91,11 +92,7 @@ fn a_packed_program_ends_the_same_and_no_later() {
             Err(cause) => panic!("seed {seed}: {cause}\n{text}"),
         };
         let (plan, packed) = (Plan::from_text(&packed.plan.to_text()).unwrap(), packed.program);
-        assert_eq!(
-            Ok(&packed),
-            follow(&program, &plan, Options { regions, ..options(seed) }).as_ref(),
-            "seed {seed}"
-        );
+        assert_eq!(Ok(&packed), follow(&program, &plan, options).as_ref(), "seed {seed}");
         // A jump to an index in scratch is not meant to land inside a region.
         let Some((expected, cycles, scratch)) =
             run(&program, seed).filter(|_| !text.contains("jump_indirect"))
@@ -119,7 +116,7 @@ fn a_packed_program_ends_the_same_and_no_later() {
 fn the_checker_passes_no_change_that_the_simulator_can_see() {
     let mut seen = 0;
     for seed in 0..1200 {
-        let program = json::read("random", &plain(seed, false)).unwrap();
+        let program = plain(seed, false);
         let packed = pack(&program, options(0)).unwrap().program;
         let kind = random::FaultKind::ALL[seed as usize % random::FaultKind::ALL.len()];
         let random = &mut fastrand::Rng::with_seed(seed);
@@ -143,14 +140,14 @@ fn the_checker_passes_no_change_that_the_simulator_can_see() {
 fn a_plan_that_has_been_tampered_with_is_refused_or_harmless() {
     let (mut random, mut refused) = (fastrand::Rng::with_seed(1), 0);
     for seed in 0..600 {
-        let program = json::read("random", &plain(seed, seed % 2 == 0)).unwrap();
+        let program = plain(seed, seed % 2 == 0);
         let mut plan = pack(&program, options(2 * seed)).unwrap().plan;
-        let Some(spot) =
-            plan.blocks.iter_mut().flatten().flat_map(|block| &mut block.spots).nth(random.usize(..60))
+        let Some(placement) =
+            plan.blocks.iter_mut().flatten().flat_map(|block| &mut block.placements).nth(random.usize(..60))
         else {
             continue;
         };
-        let changed = if random.bool() { &mut spot.cycle } else { &mut spot.word };
+        let changed = if random.bool() { &mut placement.cycle } else { &mut placement.word };
         *changed = [changed.wrapping_sub(1), *changed + 8, random.u32(..)][random.usize(..3)];
         match (follow(&program, &plan, options(0)), run(&program, seed)) {
             (Ok(packed), Some((expected, ..))) => {
@@ -165,12 +162,7 @@ fn a_plan_that_has_been_tampered_with_is_refused_or_harmless() {
 #[test]
 fn a_schedule_laid_end_to_end_packs_at_least_as_well_again() {
     for seed in 0..40 {
-        let tuned = pack(
-            &json::read("random", &plain(seed, false)).unwrap(),
-            Options { steps: 20_000, ..options(seed) },
-        )
-        .unwrap()
-        .program;
+        let tuned = pack(&plain(seed, false), Options { steps: 20_000, ..options(seed) }).unwrap().program;
         let again =
             pack(&crate::one_to_a_bundle(&tuned, &Config::default()).unwrap(), options(0)).unwrap().program;
         assert!(again.bundle_count() <= tuned.bundle_count(), "seed {seed}");
