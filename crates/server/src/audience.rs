@@ -33,22 +33,21 @@ impl Default for Audience {
     }
 }
 
-fn is_local(host: &str) -> bool {
-    LOCAL_NAMES.iter().any(|name| name.eq_ignore_ascii_case(host))
-}
-
 /// The address that a host is, if it is one and not a name.
 fn literal_address(host: &str) -> Option<IpAddr> {
     host.trim_matches(['[', ']']).parse().ok()
 }
 
 impl Audience {
+    /// Whether `host` names this machine, or the address that the server listens at.
+    fn is_here(&self, host: &str) -> bool {
+        LOCAL_NAMES.iter().any(|name| name.eq_ignore_ascii_case(host))
+            || literal_address(host) == Some(self.address)
+    }
+
     fn answers_to(&self, host: &str) -> bool {
         let is_open = !self.address.is_loopback() && self.hosts.is_empty();
-        is_open
-            || is_local(host)
-            || literal_address(host) == Some(self.address)
-            || self.hosts.iter().any(|own| own.eq_ignore_ascii_case(host))
+        is_open || self.is_here(host) || self.hosts.iter().any(|own| own.eq_ignore_ascii_case(host))
     }
 
     /// A public server has no cookies, so another site's page can do no more there than anyone can.
@@ -57,8 +56,7 @@ impl Audience {
         let is_named =
             |own: &String| own.trim_end_matches('/').as_bytes().eq_ignore_ascii_case(origin.as_bytes());
         let uri = Uri::try_from(origin.as_bytes()).unwrap_or_default();
-        let is_here = |host: &str| is_local(host) || literal_address(host) == Some(self.address);
-        is_public || uri.host().is_some_and(is_here) || self.origins.iter().any(is_named)
+        is_public || uri.host().is_some_and(|host| self.is_here(host)) || self.origins.iter().any(is_named)
     }
 
     pub(crate) fn cross_origin(self: Arc<Self>) -> CorsLayer {
@@ -85,11 +83,8 @@ pub(crate) async fn refuse_other_hosts(
     if is_health_check || host.is_some_and(|host| audience.answers_to(host)) {
         return next.run(request).await;
     }
-    Error::forbidden(
-        "wrong-host",
-        "this server does not answer to that name; its operator can add it, with --host",
-    )
-    .into_response()
+    let message = "this server does not answer to that name; its operator can add it, with --host";
+    Error::forbidden("wrong-host", message).into_response()
 }
 
 /// A browser hides the answer from a page that may not have it, but sends some requests all the same.

@@ -10,20 +10,20 @@ use flate2::write::ZlibEncoder;
 const GZIP_START: [u8; 2] = [0x1F, 0x8B];
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Unpackable {
+pub enum UnpackError {
     Damaged,
     TooLarge,
 }
 
-/// Takes gzip or zlib, and stops as soon as it has more than `most` bytes.
-pub fn unpack(packed: &[u8], most: usize) -> Result<Vec<u8>, Unpackable> {
+/// Takes gzip or zlib, and stops as soon as it has more than `max_bytes` bytes.
+pub fn unpack(packed: &[u8], max_bytes: usize) -> Result<Vec<u8>, UnpackError> {
     let decoder: Box<dyn Read> = match packed.starts_with(&GZIP_START) {
         true => Box::new(GzDecoder::new(packed)),
         false => Box::new(ZlibDecoder::new(packed)),
     };
-    let mut bytes = Vec::with_capacity(most.min(20 * packed.len()));
-    decoder.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|_| Unpackable::Damaged)?;
-    if bytes.len() > most { Err(Unpackable::TooLarge) } else { Ok(bytes) }
+    let mut bytes = Vec::with_capacity(max_bytes.min(20 * packed.len()));
+    decoder.take(max_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|_| UnpackError::Damaged)?;
+    if bytes.len() > max_bytes { Err(UnpackError::TooLarge) } else { Ok(bytes) }
 }
 
 pub fn pack(bytes: &[u8]) -> Vec<u8> {

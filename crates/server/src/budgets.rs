@@ -41,49 +41,36 @@ impl Limiters {
             allowance: format!("{} {what}", quota.burst_size()),
             senders: RateLimiter::keyed(quota),
         };
+        let class_rate = rate.saturating_mul(CLASS_FACTOR);
+        let read_rate = rate.saturating_mul(READS_FOR_EACH_SUBMISSION);
         Self {
             submissions: limiter(Quota::per_minute(rate), "submissions a minute"),
             names: limiter(Quota::per_hour(rate), "new names an hour"),
-            group_submissions: limiter(
-                Quota::per_minute(rate.saturating_mul(CLASS_FACTOR)),
-                "submissions to groups a minute",
-            ),
-            invited_names: limiter(
-                Quota::per_hour(rate.saturating_mul(CLASS_FACTOR)),
-                "invited names an hour",
-            ),
+            group_submissions: limiter(Quota::per_minute(class_rate), "submissions to groups a minute"),
+            invited_names: limiter(Quota::per_hour(class_rate), "invited names an hour"),
             links: limiter(Quota::per_hour(rate), "short links an hour"),
-            others: limiter(
-                Quota::per_minute(rate.saturating_mul(READS_FOR_EACH_SUBMISSION)),
-                "requests a minute",
-            ),
+            others: limiter(Quota::per_minute(read_rate), "requests a minute"),
         }
     }
 
     pub fn forget_the_idle(&self) {
-        [
-            &self.submissions,
-            &self.names,
-            &self.group_submissions,
-            &self.invited_names,
-            &self.links,
-            &self.others,
-        ]
-        .iter()
-        .for_each(|it| it.senders.retain_recent());
+        let Self { submissions, names, group_submissions, invited_names, links, others } = self;
+        for limiter in [submissions, names, group_submissions, invited_names, links, others] {
+            limiter.senders.retain_recent();
+        }
     }
 }
 
-/// A group of uploads that may together take only so much memory.
+/// A set of uploads that may together take only so much memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Group {
+pub(crate) enum Pool {
     All,
     Address(IpAddr),
     Name(i64),
     Anonymous,
 }
 
-impl Group {
+impl Pool {
     pub fn max_bytes(self) -> usize {
         match self {
             Self::All => 128 << 20,
@@ -93,12 +80,12 @@ impl Group {
     }
 }
 
-/// The bytes that each group of uploads has in memory. Clones share them.
+/// The bytes that each pool of uploads has in memory. Clones share them.
 #[derive(Clone, Default)]
-pub(crate) struct UploadBudget(Arc<Mutex<HashMap<Group, usize>>>);
+pub(crate) struct UploadBudget(Arc<Mutex<HashMap<Pool, usize>>>);
 
 impl UploadBudget {
-    pub fn lock(&self) -> MutexGuard<'_, HashMap<Group, usize>> {
+    pub fn lock(&self) -> MutexGuard<'_, HashMap<Pool, usize>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

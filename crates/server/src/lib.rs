@@ -1,7 +1,7 @@
 //! Serves the built site and, given a database, the shared leaderboard and short links.
 //!
-//! `api` has the routes, `store` all the SQL, and `checker` works through the queue. A server keeps
-//! nothing of its own, so any number can share a database, and any can be killed at any time.
+//! `api` has the routes, `store` all the SQL, and `worker` hands the queue's entries to `checker`. A server
+//! keeps nothing of its own, so any number can share a database, and any can be killed at any time.
 
 mod api;
 mod audience;
@@ -16,10 +16,10 @@ mod signals;
 mod site;
 pub mod store;
 mod watch;
+mod worker;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -57,44 +57,28 @@ pub struct Server {
 }
 
 impl Server {
-    /// For this machine alone. Port 0 takes any free one.
-    pub fn bind(port: u16, site: &Path) -> io::Result<Self> {
-        Self::bind_for(Audience::default(), port, Site::Folder(site.to_owned()))
-    }
-
-    pub fn bind_for(audience: Audience, port: u16, site: Site) -> io::Result<Self> {
+    /// Listens at the audience's address. Port 0 takes any free one.
+    pub fn bind(audience: Audience, port: u16, site: Site) -> io::Result<Self> {
         let (listener, runtime) = (TcpListener::bind((audience.address, port))?, Runtime::new()?);
         let stop = CancellationToken::new();
         // From now on, so that a signal which comes as soon as the address is known is not missed.
         signals::cancel_on_signal(&runtime, stop.clone())?;
-        Ok(Self {
-            runtime,
-            listener,
-            audience: audience.into(),
-            router: site::router(&site)?,
-            site,
-            service: None,
-            stop,
-        })
+        let router = site::router(&site)?;
+        Ok(Self { runtime, listener, audience: audience.into(), router, site, service: None, stop })
     }
 
     /// Also serves the latest version of a project, for a page to follow.
     pub fn watching(self, watched: &Watched) -> Self {
-        Self {
-            router: self.router.route("/api/watch/{seen}", get(watch::latest).with_state(watched.clone())),
-            ..self
-        }
+        let latest = get(watch::latest).with_state(watched.clone());
+        Self { router: self.router.route("/api/watch/{seen}", latest), ..self }
     }
 
     /// Also serves the leaderboard, from the database at a URL or a path.
     pub fn open_boards(&mut self, database: &str, settings: Settings) -> Result<(), OpenError> {
         let folder = |path: &str| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
         let site = if let Site::Folder(folder) = &self.site { folder.canonicalize().ok() } else { None };
-        if store::sqlite_path(database)?
-            .and_then(folder)
-            .zip(site)
-            .is_some_and(|(folder, site)| folder.starts_with(site))
-        {
+        let home = store::sqlite_path(database)?.and_then(folder);
+        if home.zip(site).is_some_and(|(home, site)| home.starts_with(site)) {
             return Err(OpenError::InSite);
         }
         self.service = Some(Service::new(settings, self.runtime.block_on(Database::open(database))?));
@@ -122,7 +106,7 @@ impl Server {
         runtime.block_on(async {
             let listener =
                 tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| _ = stream.set_nodelay(true));
-            let working = service.clone().map(|service| tokio::spawn(service.work(stop.clone())));
+            let working = service.clone().map(|service| tokio::spawn(worker::work(service, stop.clone())));
             let serving = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
                 .with_graceful_shutdown(stop.clone().cancelled_owned());
             let finishing = async {

@@ -2,12 +2,12 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-const LONGEST_NAME: usize = 32;
-const LONGEST_TITLE: usize = 80;
+const MAX_NAME_CHARS: usize = 32;
+const MAX_TITLE_CHARS: usize = 80;
 
 /// As it will be stored and shown.
 pub fn name(typed: &str) -> Result<String, String> {
-    let name = tidied("name", typed, LONGEST_NAME)?;
+    let name = tidied("name", typed, MAX_NAME_CHARS)?;
     if !name.contains(char::is_alphanumeric) {
         return Err("a name needs at least one letter or digit".to_owned());
     }
@@ -15,7 +15,7 @@ pub fn name(typed: &str) -> Result<String, String> {
 }
 
 pub fn title(typed: &str) -> Result<String, String> {
-    tidied("title", typed, LONGEST_TITLE)
+    tidied("title", typed, MAX_TITLE_CHARS)
 }
 
 /// The same for names that differ only in case, in spacing, or in letters that look alike.

@@ -1,25 +1,21 @@
-//! The leaderboard service: what its routes and its workers share, and its work in the background.
+//! The leaderboard service: what its routes and its workers share.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use cyclelab_catalog::CATALOG;
 use cyclelab_machine::Board;
 use tokio::sync::{Notify, Semaphore};
-use tokio::task::JoinSet;
-use tokio_util::sync::CancellationToken;
 
 use crate::budgets::{Limiters, UploadBudget};
-use crate::checker::{Launch, Worker};
+use crate::checker::CheckerCommand;
 use crate::health::HealthCheck;
-use crate::store::{self, Database, queue};
+use crate::store::Database;
 
-const TIDYING_INTERVAL: Duration = Duration::from_secs(60);
 /// Each may hold a whole unpacked submission.
 const UNPACKERS: usize = 2;
 
 pub struct Settings {
-    pub checker: Launch,
+    pub checker: CheckerCommand,
     /// With none, this server only takes entries, and others check them.
     pub workers: usize,
     /// It lets its bearer remove any entry, name or link.
@@ -51,45 +47,16 @@ pub(crate) struct Service {
 
 impl Service {
     pub fn new(settings: Settings, database: Database) -> Arc<Self> {
-        let (limiters, unpackers) = (Limiters::new(settings.rate), Semaphore::new(UNPACKERS));
         Arc::new(Self {
+            limiters: Limiters::new(settings.rate),
             settings,
             database,
             boards: CATALOG.boards(),
-            limiters,
             uploads: UploadBudget::default(),
             health: HealthCheck::default(),
-            unpackers,
+            unpackers: Semaphore::new(UNPACKERS),
             source_readers: Semaphore::new(1),
             arrivals: Notify::new(),
         })
-    }
-
-    /// Works until `stop`, and then puts back the entries that it was checking.
-    pub async fn work(self: Arc<Self>, stop: CancellationToken) -> std::io::Result<()> {
-        let mut workers = JoinSet::new();
-        for index in 0..self.settings.workers {
-            // One of several is kept for the quick entries, so that they never wait behind convolutions.
-            let takes_heavy = index > 0 || self.settings.workers == 1;
-            workers.spawn(Worker::new(self.clone(), crate::random::key()?, takes_heavy).run(stop.clone()));
-        }
-        while !stop.is_cancelled() {
-            self.limiters.forget_the_idle();
-            // Not only at the start: an older server may still be at work on the same database.
-            match self.queue_outdated().await {
-                Ok(0) => {}
-                Ok(entries) => tracing::info!(entries, "queued to be checked again, by a newer checker"),
-                Err(error) => tracing::error!(%error, "cannot look for outdated entries"),
-            }
-            stop.run_until_cancelled(tokio::time::sleep(TIDYING_INTERVAL)).await;
-        }
-        workers.join_all().await;
-        Ok(())
-    }
-
-    async fn queue_outdated(&self) -> store::Result<u64> {
-        let mut db = self.database.write().await?;
-        let count = queue::add_outdated(&mut db).await?;
-        db.commit().await.map(|()| count)
     }
 }

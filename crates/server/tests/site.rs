@@ -12,9 +12,13 @@ fn get(url: &str, path: &str, host: &str) -> String {
     response
 }
 
+fn bind(site: Site) -> Server {
+    Server::bind(Audience::default(), 0, site).unwrap()
+}
+
 #[test]
 fn only_the_site_is_served_and_only_to_local_names() {
-    let server = Server::bind(0, &Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap();
+    let server = bind(Site::Folder(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")));
     let url = server.url().unwrap();
     assert!(url.starts_with("http://127.0.0.1:"));
     std::thread::spawn(|| server.run());
@@ -40,7 +44,7 @@ fn files_are_compressed_cached_and_under_a_policy() {
     ];
     std::fs::create_dir(site.path().join("v0123456789ab")).unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(site.path().join(name), text).unwrap());
-    let server = Server::bind(0, site.path()).unwrap();
+    let server = bind(Site::Folder(site.path().to_owned()));
     let url = server.url().unwrap();
     std::thread::spawn(|| server.run());
 
@@ -68,7 +72,7 @@ fn a_site_inside_the_program_is_served_like_a_folder() {
         ("a.wasm.br", b"packed"),
         ("script-hashes.txt", b"sha256-a="),
     ];
-    let server = Server::bind_for(Audience::default(), 0, Site::Embedded(FILES)).unwrap();
+    let server = bind(Site::Embedded(FILES));
     let url = server.url().unwrap();
     std::thread::spawn(|| server.run());
     let cases: [(_, _, &[_]); 4] = [
@@ -86,7 +90,7 @@ fn a_site_inside_the_program_is_served_like_a_folder() {
 #[test]
 fn only_the_embedded_view_may_be_framed() {
     const FILES: Files = &[("index.html", b""), ("embed.html", b"")];
-    let server = Server::bind_for(Audience::default(), 0, Site::Embedded(FILES)).unwrap();
+    let server = bind(Site::Embedded(FILES));
     let url = server.url().unwrap();
     std::thread::spawn(|| server.run());
     for (path, may_be_framed) in
@@ -106,7 +110,7 @@ fn only_a_file_that_was_sent_is_cached_for_ever() {
     std::fs::create_dir_all(version.join("folder")).unwrap();
     // A link to itself cannot be opened.
     std::os::unix::fs::symlink("app.js", version.join("app.js")).unwrap();
-    let server = Server::bind(0, site.path()).unwrap();
+    let server = bind(Site::Folder(site.path().to_owned()));
     let url = server.url().unwrap();
     std::thread::spawn(|| server.run());
     for (path, status) in [("/v0123456789ab/app.js", "500"), ("/v0123456789ab/folder", "307")] {
@@ -119,7 +123,7 @@ fn only_a_file_that_was_sent_is_cached_for_ever() {
 #[test]
 fn the_manual_gives_static_hosts_the_servers_own_policy() {
     const FILES: Files = &[("index.html", b""), ("script-hashes.txt", b"HASH")];
-    let server = Server::bind_for(Audience::default(), 0, Site::Embedded(FILES)).unwrap();
+    let server = bind(Site::Embedded(FILES));
     let url = server.url().unwrap();
     std::thread::spawn(|| server.run());
     let response = get(&url, "/", "localhost");

@@ -47,7 +47,17 @@ impl Server {
 
     /// Claims a name, and gives a client with its token.
     pub fn join(&self, name: &str) -> Client {
-        self.client.with_token(&self.client.claim(name).unwrap().token).unwrap()
+        self.sign_in(&self.claim(name))
+    }
+
+    /// Claims a name, and gives its token.
+    pub fn claim(&self, name: &str) -> String {
+        self.client.claim(name).unwrap().token
+    }
+
+    /// A client that sends `token`.
+    pub fn sign_in(&self, token: &str) -> Client {
+        self.client.with_token(token).unwrap()
     }
 
     pub fn log(&self) -> String {

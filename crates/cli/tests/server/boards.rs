@@ -43,18 +43,10 @@ fn assert_board_is_of(client: &Client, entries: &[Sent]) {
         );
     }
 
-    let (page, mut record) = (client.board("vliw-add", "").unwrap(), u64::MAX);
-    let records = entries.iter().filter(|sent| {
-        sent.cycles < {
-            let before = record;
-            record = record.min(sent.cycles);
-            before
-        }
-    });
-    assert_eq!(
-        Vec::from_iter(page.records.iter().map(|it| it.cycles)),
-        Vec::from_iter(records.map(|it| it.cycles))
-    );
+    let page = client.board("vliw-add", "").unwrap();
+    let mut records = Vec::from_iter(entries.iter().map(|sent| sent.cycles));
+    records.dedup_by(|later, record| later >= record);
+    assert_eq!(Vec::from_iter(page.records.iter().map(|it| it.cycles)), records);
     assert_eq!([page.total, page.spread.iter().map(|bar| bar.names).sum()], [expected.len() as u64; 2]);
     for bar in page.spread {
         assert_eq!(
@@ -71,10 +63,8 @@ fn a_board_agrees_with_sorting_its_entries(database: &Database) {
     for _ in 0..4 {
         for _ in 0..12 {
             // Few enough to tie, and some on each side of a band's edge.
-            let (name, idle) = (
-                rng.usize(..clients.len()),
-                rng.choice([1, 28, 29, 30, 508, 509, 3000]).unwrap() + rng.u64(..2),
-            );
+            let name = rng.usize(..clients.len());
+            let idle = rng.choice([1, 28, 29, 30, 508, 509, 3000]).unwrap() + rng.u64(..2);
             let id = clients[name].submit(&adding(&format!("n{name}"), idle)).unwrap().id;
             entries.push(Sent { id, name, cycles: FASTEST + idle });
         }
@@ -124,19 +114,10 @@ fn tree_walk_has_a_board_that_needs_indices(database: &Database) {
     );
 
     // Entries are stored under these, so none may ever change.
-    let ids = server
-        .client
-        .get::<BoardList>("boards")
-        .unwrap()
-        .boards
-        .into_iter()
-        .map(|board| board.id)
-        .collect::<Vec<_>>();
-    assert_eq!(
-        include_str!("frozen/boards.txt").lines().filter(|id| !ids.contains(&(*id).to_owned())).count(),
-        0,
-        "{ids:#?}"
-    );
+    let BoardList { boards } = server.client.get("boards").unwrap();
+    for id in include_str!("frozen/boards.txt").lines() {
+        assert!(boards.iter().any(|board| board.id == id), "{id}");
+    }
 }
 
 fn every_published_entry_can_be_found(database: &Database) {
@@ -170,8 +151,8 @@ fn a_new_checker_checks_again(database: &Database) {
     let [right, wrong] =
         [adding("ann", 5), submission("ann", "vliw-add", "idle")].map(|it| enter(&client, &it));
     assert_eq!([right.checker, wrong.checker], [Some(CHECKER_VERSION); 2]);
-    let token = server.client.claim("bob").unwrap().token;
-    enter(&server.client.with_token(&token).unwrap(), &adding("bob", 9));
+    let token = server.claim("bob");
+    enter(&server.sign_in(&token), &adding("bob", 9));
     drop(server);
 
     // As if an older checker had been fooled by the program that bob's entry now has.
@@ -183,10 +164,7 @@ fn a_new_checker_checks_again(database: &Database) {
     let mut server = serve(database, "");
     eventually(|| (server.log().matches(" checked entry=").count() == 3).then_some(()));
     assert_eq!(ranking(&server.client, "vliw-add"), [("ann".into(), FASTEST + 5)]);
-    assert_eq!(
-        server.client.with_token(&token).unwrap().entry(3).unwrap().refusal.unwrap().code,
-        "wrong-result"
-    );
+    assert_eq!(server.sign_in(&token).entry(3).unwrap().refusal.unwrap().code, "wrong-result");
     assert!(server.terminate().success());
 }
 

@@ -2,12 +2,11 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
-use std::process::Command;
 
 use cyclelab_formats::api::new_token;
 use serde_json::Value;
-use tempfile::TempDir;
 
+use crate::commands::Machine;
 use crate::*;
 
 on_both_databases!(a_claim_with_its_own_token_can_be_repeated);
@@ -67,16 +66,11 @@ fn proxy(
     address
 }
 
-/// Submits a right program from `home`, and gives the answer.
-fn submit(home: &TempDir, server: &str, name: &str) -> Value {
-    std::fs::write(home.path().join("k.vliw"), adding(name, 1).program).unwrap();
-    let arguments = ["submit", "k.vliw", "--task", "vliw-add", "--json", "--server", server, "--name", name];
-    let output = Command::new(CYCLELAB).args(arguments).current_dir(home).env("CYCLELAB_HOME", ".").output();
-    serde_json::from_slice(&output.unwrap().stdout).unwrap()
-}
-
-fn error(answer: &Value) -> &str {
-    answer["error"].as_str().unwrap()
+/// A machine that uses `server`, and has a right program.
+fn machine(server: &str) -> Machine {
+    let machine = Machine::new(server);
+    machine.write("k.vliw", &adding("", 1).program);
+    machine
 }
 
 #[test]
@@ -88,17 +82,16 @@ fn submit_gets_its_name_after_replies_that_were_lost() {
         let reply = pass_on();
         mishaps.pop().unwrap_or(Some(reply))
     });
-    let home = TempDir::new().unwrap();
-    assert!(error(&submit(&home, &address, "ann")).contains("safe to repeat"));
+    let home = machine(&address);
+    home.assert_cannot_submit("k.vliw --task vliw-add --name ann", "safe to repeat");
     assert_eq!(refusal(server.client.claim("ann")), "409 name-taken");
-    assert!(error(&submit(&home, &address, "ann")).contains("though its proxy answers"));
-    assert_eq!(submit(&home, &address, "Ann")["accepted"], true);
+    home.assert_cannot_submit("k.vliw --task vliw-add --name ann", "though its proxy answers");
+    assert_eq!(home.submit("k.vliw --task vliw-add --name Ann", 0)["accepted"], true);
 
     // A claim that is refused leaves nothing behind.
     server.join("bob");
-    assert!(error(&submit(&home, &address, "bob")).contains("is taken"));
-    let kept: Value =
-        serde_json::from_slice(&std::fs::read(home.path().join("tokens.json")).unwrap()).unwrap();
+    home.assert_cannot_submit("k.vliw --task vliw-add --name bob", "is taken");
+    let kept: Value = serde_json::from_str(&home.read("tokens.json")).unwrap();
     assert_eq!((kept["tokens"].as_array().unwrap().len(), kept.get("claims")), (1, None));
 }
 
@@ -107,11 +100,11 @@ fn an_unanswered_claim_that_was_kept_is_taken_up() {
     let database = Database::sqlite();
     let server = serve(&database, "");
     server.client.claim_with("ann", include_str!("frozen/token.txt").trim()).unwrap();
-    let home = TempDir::new().unwrap();
     let address = server.client.address();
+    let home = machine(address);
     let kept = include_str!("frozen/tokens-v1-claims.json").replace("https://lab.example.org/", address);
-    std::fs::write(home.path().join("tokens.json"), kept).unwrap();
-    assert_eq!(submit(&home, address, "ann")["accepted"], true);
+    home.write("tokens.json", &kept);
+    assert_eq!(home.submit("k.vliw --task vliw-add --name ann", 0)["accepted"], true);
 }
 
 #[test]
@@ -128,7 +121,10 @@ fn submit_claims_on_an_older_server_and_names_a_proxys_limit() {
             pass_on()
         })
     });
-    let home = TempDir::new().unwrap();
-    assert!(error(&submit(&home, &address, "ann")).contains("a proxy that refuses a request this large"));
-    assert_eq!(submit(&home, &address, "ann")["accepted"], true);
+    let home = machine(&address);
+    home.assert_cannot_submit(
+        "k.vliw --task vliw-add --name ann",
+        "a proxy that refuses a request this large",
+    );
+    assert_eq!(home.submit("k.vliw --task vliw-add --name ann", 0)["accepted"], true);
 }

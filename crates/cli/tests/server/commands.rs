@@ -10,47 +10,74 @@ use tempfile::TempDir;
 
 use crate::*;
 
-/// A person's machine, with a home of its own.
-pub struct Machine<'a>(pub TempDir, &'a Server);
+/// A person's machine, with a home of its own, which uses one server.
+pub struct Machine {
+    home: TempDir,
+    server: String,
+}
 
-impl<'a> Machine<'a> {
-    pub fn new(server: &'a Server) -> Self {
-        Self(TempDir::new().unwrap(), server)
+impl Machine {
+    pub fn new(server: &str) -> Self {
+        Self { home: TempDir::new().unwrap(), server: server.to_owned() }
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.home.path().join(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.home.path().join(name)).unwrap()
     }
 
     /// Checks the exit status, and gives stdout.
     pub fn run(&self, line: &str, status: i32) -> String {
         let mut command = Command::new(CYCLELAB);
-        command.args(line.split(' ')).current_dir(&self.0).env("CYCLELAB_HOME", self.0.path());
-        let output = command.env("CYCLELAB_SERVER", self.1.client.address()).output().unwrap();
+        command.args(line.split(' ')).current_dir(&self.home).env("CYCLELAB_HOME", self.home.path());
+        let output = command.env("CYCLELAB_SERVER", &self.server).output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
-    pub fn submit(&self, arguments: &str, status: i32) -> Value {
-        serde_json::from_str(&self.run(&format!("submit --json {arguments}"), status)).unwrap()
+    pub fn json(&self, line: &str, status: i32) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"), status)).unwrap()
     }
+
+    pub fn submit(&self, arguments: &str, status: i32) -> Value {
+        self.json(&format!("submit {arguments}"), status)
+    }
+
+    /// Checks that submitting is a bad call, whose error mentions `cause`.
+    #[track_caller]
+    pub fn assert_cannot_submit(&self, arguments: &str, cause: &str) {
+        let answer = self.submit(arguments, 2);
+        assert!(answer["error"].as_str().unwrap().contains(cause), "{answer}");
+    }
+}
+
+/// A server on an empty database, and a machine that uses it.
+fn start() -> (Database, Server, Machine) {
+    let database = Database::sqlite();
+    let server = serve(&database, "");
+    let machine = Machine::new(server.client.address());
+    (database, server, machine)
 }
 
 #[test]
 fn submit_claims_a_name_whose_token_moves_to_another_machine() {
-    let database = Database::sqlite();
-    let server = serve(&database, "");
-    let [home, work] = [(); 2].map(|()| Machine::new(&server));
-    [&home, &work]
-        .iter()
-        .for_each(|machine| _ = machine.run("new vliw-add --kernel pipelined --out k.vliw", 0));
+    let (_database, server, home) = start();
+    let work = Machine::new(server.client.address());
+    for machine in [&home, &work] {
+        machine.run("new vliw-add --kernel pipelined --out k.vliw", 0);
+    }
     let answer = home.submit("k.vliw --task vliw-add --name ann", 0);
     assert_eq!(json!([answer["accepted"], answer["cycles"], answer["rank"]]), json!([true, FASTEST, 1]));
-    assert_eq!(home.0.path().join("tokens.json").metadata().unwrap().permissions().mode() & 0o077, 0);
+    assert_eq!(home.home.path().join("tokens.json").metadata().unwrap().permissions().mode() & 0o077, 0);
     assert_eq!(home.submit("k.vliw --name ann", 1)["entry"], Value::Null);
-    std::fs::write(home.0.path().join("wrong.vliw"), "idle").unwrap();
+    home.write("wrong.vliw", "idle");
     let answer = home.submit("wrong.vliw --task vliw-add --name Ann --title -1", 1);
     assert_eq!(json!([answer["accepted"], answer["cycles"], answer["rank"]]), json!([false, null, null]));
 
-    assert!(
-        work.submit("k.vliw --task vliw-add --name ann", 2)["error"].as_str().unwrap().contains("is taken")
-    );
+    work.assert_cannot_submit("k.vliw --task vliw-add --name ann", "is taken");
     work.submit(&format!("k.vliw --task vliw-add --name ann --token {}", home.run("token", 0)), 0);
     assert!(work.run("submit k.vliw --task vliw-add --name ann", 0).contains("vliw-add: rank 1 of 1"));
     work.submit("k.vliw --task vliw-add --name ann --set n=8", 2);
@@ -61,9 +88,7 @@ fn submit_claims_a_name_whose_token_moves_to_another_machine() {
 
 #[test]
 fn a_name_outlasts_a_start_on_the_wrong_database() {
-    let database = Database::sqlite();
-    let server = serve(&database, "");
-    let home = Machine::new(&server);
+    let (database, _server, home) = start();
     home.run("new vliw-add --kernel pipelined --out k.vliw", 0);
     home.submit("k.vliw --task vliw-add --name ann", 0);
     let token = home.run("token", 0);
@@ -95,42 +120,30 @@ fn a_database_is_never_made_by_mistake_or_where_it_could_be_downloaded() {
 
 #[test]
 fn python_is_built_here_and_sent_only_to_be_published() {
-    let database = Database::sqlite();
-    let server = serve(&database, "");
-    let home = Machine::new(&server);
+    let (_database, server, home) = start();
     home.run("new tree-walk --out perf_takehome.py", 0);
     home.submit("perf_takehome.py --name ann --publish", 2);
     assert_eq!(home.submit("perf_takehome.py --name ann", 0)["cycles"], 147_734);
-    let ann = server.client.with_token(&home.run("token --name ann", 0)).unwrap();
+    let ann = server.sign_in(&home.run("token --name ann", 0));
     assert_eq!(ann.get::<Source>("entries/1/source").unwrap().source, None);
 
     // The heaviest task has the fewest inputs, and the server's time is the one that the page gives.
     home.run("new conv2d --kernel wide --out conv2d.py", 0);
     let flags = "conv2d.py --chip trn2 --set dtype=fp16 --set pool=2";
-    let local: Value =
-        serde_json::from_str(&home.run(&format!("run {flags} --timing-only --json"), 0)).unwrap();
-    assert!(
-        home.submit(&format!("{flags} --name ann --publish --env KEY=1"), 2)["error"]
-            .as_str()
-            .unwrap()
-            .contains("the value of KEY")
-    );
+    let local = home.json(&format!("run {flags} --timing-only"), 0);
+    home.assert_cannot_submit(&format!("{flags} --name ann --publish --env KEY=1"), "the value of KEY");
     let entry = home.submit(&format!("{flags} --name ann --publish"), 0)["entry"].take();
     assert_eq!(
         json!([entry["board"], entry["cycles"], entry["inputs"]]),
         json!(["conv2d.trn2.fp16.pool-2", local["cycles"], 2])
     );
-    assert_eq!(
-        server.client.get::<Source>("entries/2/source").unwrap().source.unwrap().entry().name,
-        "conv2d.py"
-    );
+    let published: Source = server.client.get("entries/2/source").unwrap();
+    assert_eq!(published.source.unwrap().entry().name, "conv2d.py");
 }
 
 #[test]
 fn a_short_link_runs_until_it_is_removed() {
-    let database = Database::sqlite();
-    let server = serve(&database, "");
-    let home = Machine::new(&server);
+    let (_database, server, home) = start();
     home.run("new vliw-add --out k.vliw", 0);
     let link = home.run(&format!("share k.vliw --task vliw-add --server {}", server.client.address()), 0);
     assert!(link.len() < 60 && home.run(&format!("run {link}."), 0).contains("36,869"));
@@ -140,25 +153,19 @@ fn a_short_link_runs_until_it_is_removed() {
 
 #[test]
 fn tokens_of_version_1_are_read() {
-    let database = Database::sqlite();
-    let server = serve(&database, "");
-    let home = Machine::new(&server);
-    std::fs::write(home.0.path().join("tokens.json"), include_str!("frozen/tokens-v1.json")).unwrap();
+    let (_database, _server, home) = start();
+    home.write("tokens.json", include_str!("frozen/tokens-v1.json"));
     assert_eq!(home.run("token --server HTTPS://lab.example.org --name ANN", 0), "cyclelab_sample");
     home.run("token --name ann", 2);
 }
 
 #[test]
 fn a_cuda_entry_is_sent_as_one_file_which_the_server_builds() {
-    let database = Database::sqlite();
-    let server = serve(&database, "");
-    let home = Machine::new(&server);
-    let write = |name: &str, text: &str| std::fs::write(home.0.path().join(name), text).unwrap();
+    let (_database, server, home) = start();
     let starter = kernel("cuda-vector-add", "starter");
-    write("add.cuh", &starter);
-    write("add.cu", "#include \"add.cuh\"\n");
-    let local: Value =
-        serde_json::from_str(&home.run("run add.cu --task cuda-vector-add --json", 0)).unwrap();
+    home.write("add.cuh", &starter);
+    home.write("add.cu", "#include \"add.cuh\"\n");
+    let local = home.json("run add.cu --task cuda-vector-add", 0);
     let answer = home.submit("add.cu --task cuda-vector-add --name ann --publish-all", 0);
     assert_eq!(json!([answer["accepted"], answer["cycles"]]), json!([true, local["score"]]));
 
@@ -167,7 +174,7 @@ fn a_cuda_entry_is_sent_as_one_file_which_the_server_builds() {
     assert_eq!((project.files.len(), project.entry().name.as_str()), (1, "program.cu"));
     assert!(project.entry().text().unwrap().contains(starter.trim()));
 
-    write(
+    home.write(
         "idle.cu",
         "__global__ void idle() {}\nvoid solve(const float *a, const float *b, float *c, int n) { idle<<<1, 1>>>(); }",
     );

@@ -9,6 +9,7 @@ use crate::*;
 on_both_databases!(
     a_killed_server_loses_nothing,
     a_stopped_server_puts_back_what_it_was_checking,
+    an_entry_that_is_deleted_while_it_is_checked_gets_no_verdict,
     two_servers_check_each_entry_once,
     a_database_of_version_1_opens_whole,
     a_database_of_version_2_opens_whole,
@@ -17,8 +18,8 @@ on_both_databases!(
 
 fn a_killed_server_loses_nothing(database: &Database) {
     let server = serve(database, "--workers 1");
-    let token = server.client.claim("ann").unwrap().token;
-    let (client, acknowledged) = (server.client.with_token(&token).unwrap(), Mutex::new(Vec::new()));
+    let token = server.claim("ann");
+    let (client, acknowledged) = (server.sign_in(&token), Mutex::new(Vec::new()));
     std::thread::scope(|scope| {
         for stream in 0..3 {
             let (client, acknowledged) = (&client, &acknowledged);
@@ -38,7 +39,7 @@ fn a_killed_server_loses_nothing(database: &Database) {
     });
 
     let server = serve(database, "");
-    let client = server.client.with_token(&token).unwrap();
+    let client = server.sign_in(&token);
     for (id, cycles) in acknowledged.into_inner().unwrap() {
         assert_eq!(verdict(&client, id).cycles, Some(cycles));
     }
@@ -47,17 +48,27 @@ fn a_killed_server_loses_nothing(database: &Database) {
 
 fn a_stopped_server_puts_back_what_it_was_checking(database: &Database) {
     let mut server = serve(database, "--workers 1");
-    let token = server.client.claim("ann").unwrap().token;
-    let client = server.client.with_token(&token).unwrap();
+    let token = server.claim("ann");
+    let client = server.sign_in(&token);
     let ids = [(); 8].map(|()| client.submit(&slow()).unwrap().id);
     eventually(|| ids.iter().find(|&&id| client.entry(id).unwrap().state == State::Checking));
     assert!(server.terminate().success());
 
     let server = serve(database, "--workers 0");
-    let states = Vec::from_iter(
-        server.client.with_token(&token).unwrap().own_entries().unwrap().entries.iter().map(|it| it.state),
-    );
+    let states =
+        Vec::from_iter(server.sign_in(&token).own_entries().unwrap().entries.iter().map(|it| it.state));
     assert!(states.contains(&State::Queued) && !states.contains(&State::Checking), "{states:?}");
+}
+
+fn an_entry_that_is_deleted_while_it_is_checked_gets_no_verdict(database: &Database) {
+    let server = serve(database, "--workers 1");
+    let ann = server.join("ann");
+    let id = ann.submit(&slow()).unwrap().id;
+    eventually(|| (ann.entry(id).unwrap().state != State::Queued).then_some(()));
+    ann.delete(&format!("entries/{id}")).unwrap();
+    assert_eq!(enter(&ann, &adding("ann", 1)).state, State::Accepted);
+    assert_eq!(ranking(&ann, "conv-int"), []);
+    assert!(!server.log().contains("cannot work on the queue"));
 }
 
 fn two_servers_check_each_entry_once(database: &Database) {
@@ -65,8 +76,8 @@ fn two_servers_check_each_entry_once(database: &Database) {
     let mut servers = std::thread::scope(|scope| {
         [(); 2].map(|()| scope.spawn(|| serve(database, "--workers 2"))).map(|it| it.join().unwrap())
     });
-    let token = servers[0].client.claim("ann").unwrap().token;
-    let clients = servers.each_ref().map(|server| server.client.with_token(&token).unwrap());
+    let token = servers[0].claim("ann");
+    let clients = servers.each_ref().map(|server| server.sign_in(&token));
     let stream = |client: &Client| {
         Vec::from_iter((1..=30).map(|idle| client.submit(&adding("ann", idle)).unwrap().id))
     };
@@ -112,7 +123,7 @@ fn published_ids(client: &Client) -> Vec<u64> {
 fn a_database_of_version_3_opens_whole(database: &Database) {
     restore(database, include_bytes!("frozen/sqlite-v3.db"), include_str!("frozen/postgres-v3.sql"));
     let server = serve(database, "");
-    let ann = server.client.with_token(include_str!("frozen/token.txt")).unwrap();
+    let ann = server.sign_in(include_str!("frozen/token.txt"));
     let Group { settings, tasks, .. } = ann.get("groups/1").unwrap();
     assert_eq!(
         (&*settings.title, settings.deadline, settings.hides_boards),
@@ -133,7 +144,7 @@ fn a_database_of_version_3_opens_whole(database: &Database) {
 fn a_database_of_version_2_opens_whole(database: &Database) {
     restore(database, include_bytes!("frozen/sqlite-v2.db"), include_str!("frozen/postgres-v2.sql"));
     let server = serve(database, "--workers 1");
-    let ann = server.client.with_token(include_str!("frozen/token.txt")).unwrap();
+    let ann = server.sign_in(include_str!("frozen/token.txt"));
     let order = eventually(|| checked_by(&server).first_chunk::<3>().copied());
     assert_eq!(order, [3, 5, 4]);
     assert_eq!(ranking(&ann, "vliw-add"), [("Änn".into(), FASTEST), ("bob".into(), FASTEST + 5)]);
@@ -155,21 +166,12 @@ fn a_database_of_version_1_opens_whole(database: &Database) {
     drop(idle);
 
     let server = serve(database, "");
-    let ann = server.client.with_token(include_str!("frozen/token.txt")).unwrap();
+    let ann = server.sign_in(include_str!("frozen/token.txt"));
     assert_eq!(verdict(&ann, 3).cycles, Some(FASTEST + 1));
     assert_eq!(ranking(&ann, "vliw-add"), [("Änn".into(), FASTEST + 1), ("bob".into(), FASTEST + 7)]);
     assert_eq!(ann.entry(1).unwrap().title, "first");
-    assert!(
-        server
-            .client
-            .get::<Source>("entries/2/source")
-            .unwrap()
-            .program
-            .entry()
-            .text()
-            .unwrap()
-            .ends_with("idle 7\n")
-    );
+    let Source { program, .. } = server.client.get("entries/2/source").unwrap();
+    assert!(program.entry().text().unwrap().ends_with("idle 7\n"));
     assert_eq!(published_ids(&ann), [2]);
     assert_eq!(refusal(ann.claim("änn")), "409 name-taken");
     let link = ann.lengthen(include_str!("frozen/link-id.txt").trim()).unwrap();

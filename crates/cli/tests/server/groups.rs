@@ -1,7 +1,5 @@
 //! Groups: who can see what, when they can submit, and what their owner gets.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use cyclelab_formats::Project;
 use cyclelab_formats::api::{
     Group, GroupList, GroupSettings, Invitation, NewGroupTask, Publication, Roster, Source, State,
@@ -21,7 +19,7 @@ on_both_databases!(
 );
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64
+    cyclelab_server::store::now() as u64
 }
 
 fn titled(title: &str) -> GroupSettings {
@@ -40,7 +38,7 @@ fn accept(client: &Client, group: &Group) -> Result<Group, Error> {
 
 fn member(server: &Server, group: &Group, name: &str) -> Client {
     let invited = server.client.with_invitation(group.invitation.as_ref().unwrap());
-    let client = server.client.with_token(&invited.claim(name).unwrap().token).unwrap();
+    let client = server.sign_in(&invited.claim(name).unwrap().token);
     accept(&client, group).unwrap();
     client
 }
@@ -146,8 +144,8 @@ fn times_hold_by_the_servers_clock(database: &Database) {
 
     // This request begins before the deadline, and the last of it arrives after.
     let deadline = now() + 1000;
-    let token = server.client.claim("cy").unwrap().token;
-    accept(&server.client.with_token(&token).unwrap(), &group).unwrap();
+    let token = server.claim("cy");
+    accept(&server.sign_in(&token), &group).unwrap();
     change(GroupSettings { deadline: Some(deadline), ..exam });
     let body = serde_json::to_string(&adding("cy", 1)).unwrap();
     let head = [
@@ -196,10 +194,8 @@ fn the_owner_sees_each_climb_and_who_sent_equal_programs(database: &Database) {
 /// All of this goes through the command line.
 fn an_own_task_is_checked_on_cases_that_stay_secret(database: &Database) {
     let server = serve(database, "");
-    let [teacher, student] = [(); 2].map(|()| Machine::new(&server));
-    let write =
-        |machine: &Machine, name, text: &str| std::fs::write(machine.0.path().join(name), text).unwrap();
-    write(&teacher, "task.py", include_str!("../kernels/task-v1.py"));
+    let [teacher, student] = [(); 2].map(|()| Machine::new(server.client.address()));
+    teacher.write("task.py", include_str!("../kernels/task-v1.py"));
     let made = teacher.run("group create Interview --name tess --minutes 45", 0);
     let link = made.lines().find_map(|line| line.strip_prefix("Invitation: ")).unwrap();
     teacher.run("group add 1 ./task.py --set n=6", 0);
@@ -207,14 +203,14 @@ fn an_own_task_is_checked_on_cases_that_stay_secret(database: &Database) {
     student.run(&format!("group join {link} --name sam"), 2);
     student.run(&format!("group join {link} --name sam --yes"), 0);
     student.run("group get 1 1", 0);
-    let starter = std::fs::read_to_string(student.0.path().join("bias.vliw")).unwrap();
+    let starter = student.read("bias.vliw");
     let flags = "--task task.py --group 1 --name sam";
     student.submit(&format!("bias.vliw {flags}"), 2);
     assert_eq!(student.submit(&format!("bias.vliw {flags} --set n=6"), 0)["cycles"], 26);
 
     // One gives a wrong value, and the other faults at an address that is a secret input.
     let token = student.run("token", 0);
-    let (sam, group) = (server.client.with_token(&token).unwrap(), "groups/1");
+    let (sam, group) = (server.sign_in(&token), "groups/1");
     for program in
         [starter.replace("alu +", "alu ^"), starter.replace("load load word, at", "load load word, bias")]
     {

@@ -53,7 +53,7 @@ fn rates_and_the_queue_say_when_to_come_back(database: &Database) {
     // A name's rate is its own, wherever it comes from.
     let submit = |address| {
         from(
-            &server.client.with_token(&ann.token).unwrap(),
+            &server.sign_in(&ann.token),
             address,
             "entries",
             serde_json::to_string(&adding("ann", 1)).unwrap(),
@@ -75,7 +75,7 @@ fn rates_and_the_queue_say_when_to_come_back(database: &Database) {
     // It has its turn between ann's two.
     assert_eq!(cy.entry(id).unwrap().queue_position, Some(2));
     for path in ["entries/1", "entries/2"] {
-        server.client.with_token(&ann.token).unwrap().delete(path).unwrap();
+        server.sign_in(&ann.token).delete(path).unwrap();
     }
     assert_eq!(
         (cy.entry(id).unwrap().queue_position, cy.get::<Health>("health").unwrap().queued),

@@ -40,7 +40,7 @@ fn a_short_link_never_changes_and_reaches_no_entry(database: &Database) {
     }
 
     assert_eq!(refusal(ann.delete(&format!("links/{id}"))), "403 not-yours");
-    client.with_token(OPERATOR_TOKEN).unwrap().delete(&format!("links/{id}")).unwrap();
+    server.sign_in(OPERATOR_TOKEN).delete(&format!("links/{id}")).unwrap();
     assert_eq!([refusal(client.lengthen(&id)), refusal(client.shorten(first))], ["410 removed"; 2]);
     assert!(client.shorten(second).is_ok() && !server.log().contains(&id));
 }

@@ -26,20 +26,17 @@ fn a_name_needs_its_token(database: &Database) {
     assert_eq!(refusal(eve.submit(&adding("Alice", 1))), "403 not-yours");
     assert_eq!(refusal(anyone.submit(&adding("Alice", 1))), "401 no-token");
     assert_eq!(
-        refusal(anyone.with_token(&identity.token[1..]).unwrap().submit(&adding("Alice", 1))),
+        refusal(server.sign_in(&identity.token[1..]).submit(&adding("Alice", 1))),
         "401 unknown-token"
     );
-    assert_eq!(
-        refusal(anyone.with_token(OPERATOR_TOKEN).unwrap().submit(&adding("Alice", 1))),
-        "403 not-yours"
-    );
+    assert_eq!(refusal(server.sign_in(OPERATOR_TOKEN).submit(&adding("Alice", 1))), "403 not-yours");
     assert_eq!(refusal(eve.delete("names?name=Alice")), "403 not-yours");
 
     enter(&eve, &Submission { title: "</td><script>$1".into(), ..adding(markup, 1) });
     let shown = anyone.board("vliw-add", "").unwrap().standings.remove(0);
     assert_eq!((shown.name.as_str(), shown.title.as_str()), (markup, "</td><script>$1"));
 
-    assert_eq!(anyone.with_token(&identity.token).unwrap().own_entries().unwrap().name, "Alice");
+    assert_eq!(server.sign_in(&identity.token).own_entries().unwrap().name, "Alice");
     // The name is on disk, which shows that this looks in the right place. The token is not.
     let is_on_disk = |text: &str| {
         let search = std::process::Command::new("grep")
@@ -55,8 +52,7 @@ fn a_name_needs_its_token(database: &Database) {
 
 fn source_is_private_until_published(database: &Database) {
     let server = serve(database, "");
-    let (ann, bob, operator) =
-        (server.join("ann"), server.join("bob"), server.client.with_token(OPERATOR_TOKEN).unwrap());
+    let (ann, bob, operator) = (server.join("ann"), server.join("bob"), server.sign_in(OPERATOR_TOKEN));
     let source = |client: &Client, id| client.get::<Source>(&format!("entries/{id}/source"));
     let publish = |client: &Client, id, publish| {
         client.send::<Entry>("PATCH", &format!("entries/{id}"), &Publication { publish })
@@ -93,8 +89,7 @@ fn source_is_private_until_published(database: &Database) {
 
 fn entries_are_removed_by_owner_or_operator(database: &Database) {
     let server = serve(database, "");
-    let (ann, bob, operator) =
-        (server.join("ann"), server.join("bob"), server.client.with_token(OPERATOR_TOKEN).unwrap());
+    let (ann, bob, operator) = (server.join("ann"), server.join("bob"), server.sign_in(OPERATOR_TOKEN));
     let [slow, middling, fast] =
         [30, 20, 10].map(|idle| format!("entries/{}", enter(&ann, &adding("ann", idle)).id));
     assert_eq!(

@@ -9,7 +9,7 @@ on_both_databases!(a_stranger_is_refused_before_the_body_is_read, uploads_share_
 fn a_stranger_is_refused_before_the_body_is_read(database: &Database) {
     let server = serve(database, "");
     enter(&server.join("ann"), &adding("ann", 1));
-    let bob = format!("Authorization: Bearer {}", server.client.claim("bob").unwrap().token);
+    let bob = format!("Authorization: Bearer {}", server.claim("bob"));
     for (request, header, expected) in [
         ("POST /api/v1/entries", "Accept: */*", 401),
         ("POST /api/v1/entries", "Authorization: Bearer unknown", 401),
@@ -46,11 +46,11 @@ fn assert_one_is_refused(held: &[TcpStream]) {
 
 fn uploads_share_a_budget(database: &Database) {
     let server = serve(database, "--behind-proxy");
-    let token = |name: &str| server.client.claim(name).unwrap().token;
+    let token = |name: &str| server.claim(name);
     let submit_large = |token: &str, name: &str| {
         let mut json = serde_json::to_vec(&adding(name, 1)).unwrap();
         json.resize(2 << 20, b' ');
-        server.client.with_token(token).unwrap().call::<Entry>("POST", "entries", &[], &json)
+        server.sign_in(token).call::<Entry>("POST", "entries", &[], &json)
     };
 
     // Neither one name nor all those with no token can shut out the others.

@@ -54,18 +54,8 @@ pub(super) async fn page(
     };
     let Page { total, standings, own, records, spread } =
         boards::page(&mut db, &board.id, paging.offset, limit, name_id).await?;
-    let milestones = board
-        .problem
-        .milestones()
-        .into_iter()
-        .map(|it| Milestone { cycles: it.cycles, label: it.label.to_owned() });
-    Ok(Json(BoardPage {
-        board: summary(board),
-        total,
-        standings,
-        own,
-        records,
-        spread,
-        milestones: milestones.collect(),
-    }))
+    let milestones = board.problem.milestones().into_iter();
+    let milestones =
+        milestones.map(|it| Milestone { cycles: it.cycles, label: it.label.to_owned() }).collect();
+    Ok(Json(BoardPage { board: summary(board), total, standings, own, records, spread, milestones }))
 }

@@ -35,7 +35,7 @@ impl FromRequestParts<Arc<Service>> for Caller {
         if service.settings.operator_token.as_deref().map(names::hash) == Some(names::hash(token.trim())) {
             return Ok(Self::Operator);
         }
-        let owner = names::by_token(&mut *service.database.glance().await?, token.trim()).await?;
+        let owner = names::by_token(&mut *service.database.read_once().await?, token.trim()).await?;
         owner.map(Self::Owner).ok_or_else(unknown_token)
     }
 }
@@ -53,14 +53,15 @@ impl Caller {
         matches!(self, Self::Operator)
     }
 
-    pub fn into_owner(self) -> Result<Owner> {
+    /// The caller's name. It fails for a caller who has none, such as the operator.
+    pub fn owner(&self) -> Result<&Owner> {
         match self {
             Self::Owner(owner) => Ok(owner),
-            other => Err(other.refusal("this needs the token of a name")),
+            _ => Err(self.refusal("this needs the token of a name")),
         }
     }
 
-    /// For what this caller may not do.
+    /// The error for something that this caller may not do. `rule` says who may.
     pub fn refusal(&self, rule: &str) -> Error {
         match self {
             Self::Anyone => Error::new(

@@ -12,10 +12,10 @@ use serde::Deserialize;
 use sqlx::AnyConnection;
 
 use super::caller::Caller;
-use super::extract::{Path, Query, apart, take_turn};
+use super::extract::{Path, Query, run_blocking, take_turn};
 use super::{Error, Incoming, Result, Shared};
 use crate::body;
-use crate::store::{entries, group_entries, group_tasks};
+use crate::store::{entries, group_entries, group_tasks, removal};
 
 const PAGE: u32 = 50;
 const PUBLISHED_PAGE: u32 = 25;
@@ -33,10 +33,8 @@ pub(super) struct Cursor {
 
 pub(super) fn check_publishable(task: &Task) -> Result<()> {
     if task.is_confidential {
-        return Err(Error::forbidden(
-            "confidential",
-            format!("the authors of {} ask that solutions are not published", task.id),
-        ));
+        let message = format!("the authors of {} ask that solutions are not published", task.id);
+        return Err(Error::forbidden("confidential", message));
     }
     Ok(())
 }
@@ -48,19 +46,18 @@ fn task_of(entry: &Entry) -> Result<&'static Task> {
 /// An entry, and whether it is the caller's. A refusal may quote the program, so only its owner sees one.
 /// An entry of a group is seen only by its owner and the group's.
 async fn visible(db: &mut AnyConnection, caller: &Caller, id: i64) -> Result<(Entry, bool)> {
-    let found = entries::find(db, id).await?;
-    // Most requests are an owner's, asking for a verdict.
-    let is_others = found.as_ref().is_some_and(|(_, name_id)| !caller.is(*name_id));
-    let placement = if is_others { group_entries::placement(db, id).await? } else { None };
-    match found {
-        Some((entry, _)) if !is_others => Ok((entry, true)),
-        Some((entry, _)) if placement.is_some_and(|it| caller.is(it.owner_id)) => Ok((entry, false)),
-        Some((entry, _))
-            if (entry.state == State::Accepted && placement.is_none()) || caller.is_operator() =>
-        {
-            Ok((Entry { refusal: None, ..entry }, false))
-        }
-        _ => Err(Error::not_found(format!("there is no entry {id} that you can see"))),
+    let unseen = || Error::not_found(format!("there is no entry {id} that you can see"));
+    let (entry, name_id) = entries::find(db, id).await?.ok_or_else(unseen)?;
+    if caller.is(name_id) {
+        return Ok((entry, true));
+    }
+    let placement = group_entries::placement(db, id).await?;
+    if placement.is_some_and(|it| caller.is(it.owner_id)) {
+        Ok((entry, false))
+    } else if (entry.state == State::Accepted && placement.is_none()) || caller.is_operator() {
+        Ok((Entry { refusal: None, ..entry }, false))
+    } else {
+        Err(unseen())
     }
 }
 
@@ -69,7 +66,7 @@ pub(super) async fn list(
     caller: Caller,
     Query(listing): Query<Listing>,
 ) -> Result<Json<EntryList>> {
-    let owner = caller.into_owner()?;
+    let owner = caller.owner()?;
     let usual_board = |id: &str| Board::usual(&CATALOG.board(id)?.problem).map(|board| board.id);
     let board =
         listing.board.as_deref().map(usual_board).transpose().map_err(Error::not_found)?.unwrap_or_default();
@@ -77,7 +74,7 @@ pub(super) async fn list(
     let mut entries =
         entries::list(&mut db, owner.id, &board, listing.before.unwrap_or(i64::MAX), PAGE + 1).await?;
     let next = cut_to_page(&mut entries, PAGE);
-    Ok(Json(EntryList { name: owner.name, entries, next }))
+    Ok(Json(EntryList { name: owner.name.clone(), entries, next }))
 }
 
 /// A board shows only each name's best, so this is how anyone finds the other published entries.
@@ -140,7 +137,7 @@ pub(super) async fn remove(With(service): Shared, caller: Caller, Path(id): Path
     if !visible(&mut db, &caller, id).await?.1 && !caller.is_operator() {
         return Err(caller.refusal("only its owner's token, or the operator's, can remove an entry"));
     }
-    entries::remove(&mut db, id).await?;
+    removal::remove_entry(&mut db, id).await?;
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -166,13 +163,13 @@ pub(super) async fn source(
     }
     // The turn comes first, so that the requests which wait for one hold no program in memory.
     let turn = take_turn(&service.source_readers).await?;
-    let body = match entries::body(&mut *service.database.glance().await?, id).await {
+    let body = match entries::body(&mut *service.database.read_once().await?, id).await {
         Err(sqlx::Error::RowNotFound) => {
             return Err(Error::not_found(format!("entry {id} has been removed")));
         }
         body => body?,
     };
-    apart(turn, move || {
+    run_blocking(turn, move || {
         let submission = body::stored_submission(&body).map_err(Error::internal)?;
         Ok(Json(as_projects(submission, group_task)))
     })

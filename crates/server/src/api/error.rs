@@ -49,8 +49,8 @@ impl Error {
     }
 
     /// Its `Retry-After` is for a smaller request.
-    pub fn too_large(what: &str, most: usize) -> Self {
-        let message = format!("{what} is over the limit of {}", megabytes(most as u64));
+    pub fn too_large(what: &str, max_bytes: usize) -> Self {
+        let message = format!("{what} is over the limit of {}", megabytes(max_bytes as u64));
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", message).retry_after(Duration::from_secs(1))
     }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use axum::extract::{self, FromRequestParts};
 use axum::http::request::Parts;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -34,14 +35,21 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     }
 }
 
+/// The query of a request that removes a name, or a member.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Named {
+    pub name: String,
+}
+
 /// Waits a few seconds for leave to work on a large body, which only so many requests may do at once.
 pub(super) async fn take_turn(turns: &Semaphore) -> Result<SemaphorePermit<'_>> {
     let turn = tokio::time::timeout(PATIENCE, turns.acquire()).await;
     turn.map_err(|_| Error::busy("the server is busy; try again"))?.map_err(Error::internal)
 }
 
-/// Does such work off the threads that answer requests.
-pub(super) async fn apart<T: Send + 'static>(
+/// Works on a large body, off the threads that answer requests.
+pub(super) async fn run_blocking<T: Send + 'static>(
     _turn: SemaphorePermit<'_>,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {

@@ -9,12 +9,12 @@ use cyclelab_formats::api::{LongLink, MAX_SENT_BYTES, ShortLink};
 use cyclelab_formats::link::{self, LinkError, MAX_UNPACKED_BYTES};
 
 use super::caller::Caller;
-use super::extract::{Path, apart, take_turn};
+use super::extract::{Path, run_blocking, take_turn};
 use super::upload::Sent;
 use super::{Error, Incoming, Result, Shared};
 use crate::store::links::{self, Found};
 
-const LONGEST_LINK: usize = 2 << 20;
+const MAX_LINK_BYTES: usize = 2 << 20;
 
 fn removed() -> Error {
     Error::new(StatusCode::GONE, "removed", "the server's operator has removed this link")
@@ -26,7 +26,7 @@ fn vet(sent: &Sent) -> Result<String> {
     let link = link::decode_annotated(&link)
         .and_then(|(project, annotations)| link::encode_annotated(&project, annotations));
     match link {
-        Ok(link) if link.len() > LONGEST_LINK => Err(Error::too_large("the link", LONGEST_LINK)),
+        Ok(link) if link.len() > MAX_LINK_BYTES => Err(Error::too_large("the link", MAX_LINK_BYTES)),
         Err(LinkError::TooLarge) => Err(Error::too_large("the link, unpacked,", MAX_UNPACKED_BYTES)),
         other => other.map_err(|error| Error::invalid(error.to_string())),
     }
@@ -38,7 +38,8 @@ pub(super) async fn shorten(
 ) -> Result<(StatusCode, Json<ShortLink>)> {
     let sent = upload.receive(None).await?;
     // The body is kept to the end, so that its reservation covers the link that was made from it.
-    let (link, _sent) = apart(take_turn(&service.unpackers).await?, move || Ok((vet(&sent)?, sent))).await?;
+    let (link, _sent) =
+        run_blocking(take_turn(&service.unpackers).await?, move || Ok((vet(&sent)?, sent))).await?;
     let (id, mut db) = (links::id_of(&link), service.database.write().await?);
     let status = match links::find(&mut db, &id).await? {
         Found::Link(_) => StatusCode::OK,

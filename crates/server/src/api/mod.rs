@@ -54,7 +54,7 @@ pub(crate) fn router(service: Arc<Service>) -> Router {
 
 /// It succeeds only if the database answers, and takes writes.
 async fn health(State(service): Shared) -> Result<Json<Health>> {
-    let queued = queue::length(&mut *service.database.glance().await?).await?;
+    let queued = queue::length(&mut *service.database.read_once().await?).await?;
     if !service.health.takes_writes(&service.database).await {
         let message = "the server's database takes no writes; is its disk full?";
         return Err(Error::new(StatusCode::SERVICE_UNAVAILABLE, "cannot-write", message)

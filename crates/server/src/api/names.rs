@@ -8,20 +8,14 @@ use serde::Deserialize;
 
 use super::admission::SMALL_BYTES;
 use super::caller::Caller;
-use super::extract::Query;
+use super::extract::{Named, Query};
 use super::groups::invited_to;
 use super::{Error, Incoming, Result, Shared};
-use crate::store::names;
+use crate::store::{names, removal};
 use crate::{naming, random};
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Removal {
-    name: String,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Occasion {
+pub(super) struct ClaimQuery {
     /// The invitation of a group that the name is wanted for, which lifts the limit for one address.
     invitation: Option<String>,
 }
@@ -29,11 +23,11 @@ pub(super) struct Occasion {
 /// A claim that brings its own token can be repeated, and succeeds each time.
 pub(super) async fn claim(
     State(service): Shared,
-    Query(Occasion { invitation }): Query<Occasion>,
+    Query(ClaimQuery { invitation }): Query<ClaimQuery>,
     Extension(upload): Incoming,
 ) -> Result<(StatusCode, Json<Identity>)> {
     if let Some(code) = invitation {
-        invited_to(&mut *service.database.glance().await?, &code).await?;
+        invited_to(&mut *service.database.read_once().await?, &code).await?;
     }
     let Claim { name, token } = upload.receive(None).await?.json(SMALL_BYTES)?;
     let name = naming::name(&name).map_err(Error::invalid)?;
@@ -44,10 +38,8 @@ pub(super) async fn claim(
     let mut db = service.database.write().await?;
     if let Some(owner) = names::by_token(&mut db, &token).await? {
         if naming::skeleton(&owner.name) != naming::skeleton(&name) {
-            return Err(Error::invalid(format!(
-                "this token is for “{}”; each name needs its own",
-                owner.name
-            )));
+            let message = format!("this token is for “{}”; each name needs its own", owner.name);
+            return Err(Error::invalid(message));
         }
         return Ok((StatusCode::OK, Json(Identity { name: owner.name, token })));
     }
@@ -63,15 +55,14 @@ pub(super) async fn claim(
 pub(super) async fn remove(
     State(service): Shared,
     caller: Caller,
-    Query(removal): Query<Removal>,
+    Query(Named { name }): Query<Named>,
 ) -> Result<StatusCode> {
     let mut db = service.database.write().await?;
-    let id =
-        names::find(&mut db, &removal.name).await?.ok_or_else(|| Error::not_found("nobody has that name"))?;
+    let id = names::find(&mut db, &name).await?.ok_or_else(|| Error::not_found("nobody has that name"))?;
     if !caller.is(id) && !caller.is_operator() {
         return Err(caller.refusal("only its own token, or the operator's, can remove a name"));
     }
-    names::remove(&mut db, id).await?;
+    removal::remove_name(&mut db, id).await?;
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -13,7 +13,7 @@ use sqlx::{Any, AnyConnection, Transaction};
 
 use super::caller::{Caller, unknown_token};
 use super::entries::check_publishable;
-use super::extract::{apart, take_turn};
+use super::extract::{run_blocking, take_turn};
 use super::{Error, Incoming, Result, Shared};
 use crate::budgets::Sender;
 use crate::naming;
@@ -31,16 +31,17 @@ pub(super) async fn submit(
     caller: Caller,
     Extension(upload): Incoming,
 ) -> Result<(StatusCode, Json<Entry>)> {
-    let owner = caller.into_owner()?;
+    let owner = caller.owner()?.clone();
     let name_id = owner.id;
     service.limiters.submissions.admit(Sender::Name(name_id))?;
     let sent = upload.receive(Some(name_id)).await?;
-    let (board, title, is_published, packed) = apart(take_turn(&service.unpackers).await?, move || {
-        let submission = sent.read(MAX_SUBMISSION_BYTES, parse)?;
-        let (board, title) = vet(&submission, &owner)?;
-        Ok((board, title, submission.publish, sent.packed()))
-    })
-    .await?;
+    let (board, title, is_published, packed) =
+        run_blocking(take_turn(&service.unpackers).await?, move || {
+            let submission = sent.read(MAX_SUBMISSION_BYTES, parse)?;
+            let (board, title) = vet(&submission, &owner)?;
+            Ok((board, title, submission.publish, sent.packed()))
+        })
+        .await?;
 
     let body = packed.bytes();
     let mut db = service.database.write().await?;
@@ -76,10 +77,8 @@ pub(super) fn parse(json: &[u8]) -> Result<Submission> {
 pub(super) fn vet_sender(submission: &Submission, owner: &Owner) -> Result<String> {
     let name = naming::name(&submission.name).map_err(Error::invalid)?;
     if naming::skeleton(&name) != naming::skeleton(&owner.name) {
-        return Err(Error::forbidden(
-            "not-yours",
-            format!("this token is for “{}”, not “{name}”", owner.name),
-        ));
+        let message = format!("this token is for “{}”, not “{name}”", owner.name);
+        return Err(Error::forbidden("not-yours", message));
     }
     naming::title(&submission.title).map_err(Error::invalid)
 }
@@ -87,10 +86,8 @@ pub(super) fn vet_sender(submission: &Submission, owner: &Owner) -> Result<Strin
 /// Gives its usual board, and its title.
 fn vet(submission: &Submission, owner: &Owner) -> Result<(Board, String)> {
     let title = vet_sender(submission, owner)?;
-    let board = CATALOG
-        .problem(&submission.setup())
-        .and_then(|problem| Board::usual(&problem))
-        .map_err(Error::invalid)?;
+    let problem = CATALOG.problem(&submission.setup()).map_err(Error::invalid)?;
+    let board = Board::usual(&problem).map_err(Error::invalid)?;
     if submission.publish {
         check_publishable(board.problem.task)?;
     }
@@ -108,10 +105,8 @@ pub(super) async fn check_quota(
     if stored as u64 + bytes as u64 <= settings.name_quota {
         return Ok(());
     }
-    let message = format!(
-        "a name's programs may take {} in all; delete some of your entries",
-        megabytes(settings.name_quota)
-    );
+    let quota = megabytes(settings.name_quota);
+    let message = format!("a name's programs may take {quota} in all; delete some of your entries");
     Err(Error::new(StatusCode::INSUFFICIENT_STORAGE, "quota", message).retry_after(Duration::from_secs(3600)))
 }
 
@@ -123,13 +118,13 @@ pub(super) async fn check_room(
     bytes: usize,
 ) -> Result<()> {
     check_quota(db, settings, name_id, bytes).await?;
-    let (most, most_own) = (settings.queue_length, settings.queue_length.div_ceil(QUEUE_SHARES));
+    let (limit, own_limit) = (settings.queue_length, settings.queue_length.div_ceil(QUEUE_SHARES));
     let waiting = queue::length(db).await?;
-    Err(if waiting >= most_own && queue::length_for(db, name_id).await? >= most_own {
-        let message = format!("the limit for one name's waiting entries is {}", grouped(most_own));
+    Err(if waiting >= own_limit && queue::length_for(db, name_id).await? >= own_limit {
+        let message = format!("the limit for one name's waiting entries is {}", grouped(own_limit));
         Error::new(StatusCode::TOO_MANY_REQUESTS, "rate-limit", message).retry_after(QUEUE_WAIT)
-    } else if waiting >= most {
-        let message = format!("the queue is full: its limit is {}", grouped(most));
+    } else if waiting >= limit {
+        let message = format!("the queue is full: its limit is {}", grouped(limit));
         Error::new(StatusCode::SERVICE_UNAVAILABLE, "queue-full", message).retry_after(QUEUE_WAIT)
     } else {
         return Ok(());

@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 
 use super::{Error, Result};
-use crate::body::{self, Unpackable};
-use crate::budgets::{Group, UploadBudget};
+use crate::body::{self, UnpackError};
+use crate::budgets::{Pool, UploadBudget};
 
 const UPLOAD_TIME: Duration = Duration::from_secs(120);
 const DRAINING_TIME: Duration = Duration::from_secs(10);
@@ -25,7 +25,7 @@ const UNCOUNTED_BYTES: usize = 16 << 10;
 /// that have come, so a sender cannot take any merely by announcing a large body.
 pub(super) struct Reservation {
     budget: UploadBudget,
-    groups: [Group; 3],
+    pools: [Pool; 3],
     bytes: usize,
 }
 
@@ -33,11 +33,11 @@ impl Reservation {
     fn grow_to(&mut self, bytes: usize) -> Result<()> {
         let more = bytes - self.bytes;
         let mut used = self.budget.lock();
-        if self.groups.iter().any(|group| used.get(group).unwrap_or(&0) + more > group.max_bytes()) {
+        if self.pools.iter().any(|pool| used.get(pool).unwrap_or(&0) + more > pool.max_bytes()) {
             return Err(Error::busy("too many large requests are arriving at once; try again"));
         }
-        for group in self.groups {
-            *used.entry(group).or_default() += more;
+        for pool in self.pools {
+            *used.entry(pool).or_default() += more;
         }
         self.bytes = bytes;
         Ok(())
@@ -47,8 +47,8 @@ impl Reservation {
 impl Drop for Reservation {
     fn drop(&mut self) {
         let mut used = self.budget.lock();
-        for group in self.groups {
-            used.entry(group).and_modify(|bytes| *bytes -= self.bytes);
+        for pool in self.pools {
+            used.entry(pool).and_modify(|bytes| *bytes -= self.bytes);
         }
         used.retain(|_, bytes| *bytes > 0);
     }
@@ -85,11 +85,10 @@ impl Upload {
                 return Err(Error::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "wrong-encoding", message));
             }
         };
-        let groups =
-            [Group::All, Group::Address(self.address), name_id.map_or(Group::Anonymous, Group::Name)];
-        let mut reservation = Reservation { budget: self.budget.clone(), groups, bytes: 0 };
+        let pools = [Pool::All, Pool::Address(self.address), name_id.map_or(Pool::Anonymous, Pool::Name)];
+        let mut reservation = Reservation { budget: self.budget.clone(), pools, bytes: 0 };
         let bytes = timeout(UPLOAD_TIME, self.read(&mut reservation)).await.map_err(|_| cut_off())??;
-        Ok(Sent::new(bytes, is_packed, reservation))
+        Ok(Sent { bytes, is_packed, _reservation: reservation })
     }
 
     async fn read(&self, reservation: &mut Reservation) -> Result<Vec<u8>> {
@@ -135,29 +134,25 @@ pub(super) struct Sent {
 }
 
 impl Sent {
-    pub fn new(bytes: Vec<u8>, is_packed: bool, reservation: Reservation) -> Self {
-        Self { bytes, is_packed, _reservation: reservation }
-    }
-
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// Gives `parse` the body, unpacked to at most `most` bytes.
-    pub fn read<T>(&self, most: usize, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    /// Gives `parse` the body, unpacked to at most `max_bytes` bytes.
+    pub fn read<T>(&self, max_bytes: usize, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
         if !self.is_packed {
             return parse(&self.bytes);
         }
-        parse(&body::unpack(&self.bytes, most).map_err(|cause| match cause {
-            Unpackable::TooLarge => Error::too_large("the request, unpacked,", most),
-            Unpackable::Damaged => {
+        parse(&body::unpack(&self.bytes, max_bytes).map_err(|cause| match cause {
+            UnpackError::TooLarge => Error::too_large("the request, unpacked,", max_bytes),
+            UnpackError::Damaged => {
                 Error::malformed("the body is not what `Content-Encoding` says, or is cut off".to_owned())
             }
         })?)
     }
 
-    pub fn json<T: DeserializeOwned>(&self, most: usize) -> Result<T> {
-        self.read(most, |json| {
+    pub fn json<T: DeserializeOwned>(&self, max_bytes: usize) -> Result<T> {
+        self.read(max_bytes, |json| {
             let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
             serde_json::from_slice(json)
                 .map_err(|error| Error::malformed(format!("the body cannot be read: {error}")))

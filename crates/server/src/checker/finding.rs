@@ -8,7 +8,7 @@ use cyclelab_source::Diagnostic;
 use cyclelab_trace::GroupUse;
 use serde::{Deserialize, Serialize};
 
-const LONGEST_MESSAGE: usize = 1000;
+const MAX_MESSAGE_BYTES: usize = 1000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Finding {
@@ -33,12 +33,12 @@ pub struct Finding {
 
 impl Finding {
     pub(super) fn of(submission: &Submission, secret_seed: u64) -> Self {
-        let boards =
-            match CATALOG.problem(&submission.setup()).and_then(|problem| Board::entered_by(&problem)) {
-                Ok(boards) => boards,
-                Err(cause) => return Self::refused(cause.into()),
-            };
-        let verdict = judge(CATALOG, SIMULATORS, &submission.setup(), &submission.program, secret_seed);
+        let setup = submission.setup();
+        let boards = match CATALOG.problem(&setup).and_then(|problem| Board::entered_by(&problem)) {
+            Ok(boards) => boards,
+            Err(cause) => return Self::refused(cause.into()),
+        };
+        let verdict = judge(CATALOG, SIMULATORS, &setup, &submission.program, secret_seed);
         let are_indices_right = verdict.are_indices_right == Some(true);
         let mut finding = Self::of_verdict(verdict);
         if let Some(cycles) = finding.cycles {
@@ -70,10 +70,10 @@ impl Finding {
         }
     }
 
-    pub(super) fn refused(mut error: Diagnostic) -> Self {
+    pub(crate) fn refused(mut error: Diagnostic) -> Self {
         // These quote the program, so its author decides how long they are.
         for text in error.hint.iter_mut().chain([&mut error.message]) {
-            text.truncate(text.floor_char_boundary(LONGEST_MESSAGE));
+            text.truncate(text.floor_char_boundary(MAX_MESSAGE_BYTES));
         }
         Self { checker: CHECKER_VERSION, refusal: Some(error.into()), ..Self::default() }
     }

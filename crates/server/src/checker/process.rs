@@ -17,7 +17,7 @@ const CLOCK_OVER_PROCESSOR: u32 = 5;
 
 /// A command that calls [`super::answer_parent`], with the two limits that are put after its arguments.
 #[derive(Clone)]
-pub struct Launch {
+pub struct CheckerCommand {
     pub program: PathBuf,
     pub arguments: Vec<String>,
     pub seconds: u64,
@@ -25,13 +25,13 @@ pub struct Launch {
 }
 
 /// Dropping it ends the child.
-pub(super) struct Process {
+pub(crate) struct Process {
     child: Child,
     jobs: ChildStdin,
     answers: BufReader<ChildStdout>,
 }
 
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     Answered(Finding, Box<Process>),
     /// The program ran into a limit.
     Exhausted(Diagnostic),
@@ -39,8 +39,8 @@ pub(super) enum Outcome {
     Crashed(io::Result<ExitStatus>),
 }
 
-impl Launch {
-    pub(super) fn start(&self) -> io::Result<Box<Process>> {
+impl CheckerCommand {
+    pub(crate) fn start(&self) -> io::Result<Box<Process>> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).args([self.seconds, self.megabytes].map(|limit| limit.to_string()));
         // It has no need of the database's password or the operator's token.
@@ -55,13 +55,11 @@ impl Launch {
         Ok(Box::new(Process { child, jobs, answers: BufReader::new(answers) }))
     }
 
-    pub(super) async fn check(&self, mut process: Box<Process>, job: &Job) -> Outcome {
+    pub(crate) async fn check(&self, mut process: Box<Process>, job: &Job) -> Outcome {
         let patience = Duration::from_secs(self.seconds).saturating_mul(CLOCK_OVER_PROCESSOR);
         let over = |limit: String| {
-            Outcome::Exhausted(Diagnostic::error(
-                "limit",
-                format!("checking it takes more than {limit}, which is the limit"),
-            ))
+            let message = format!("checking it takes more than {limit}, which is the limit");
+            Outcome::Exhausted(Diagnostic::error("limit", message))
         };
         let out_of_time = || over(format!("{} s", self.seconds));
         let status = match tokio::time::timeout(patience, process.ask(job)).await {
@@ -86,7 +84,7 @@ impl Launch {
 }
 
 /// All that a child is given to check one entry, as it is stored.
-pub(super) struct Job {
+pub(crate) struct Job {
     pub submission: Vec<u8>,
     /// It is empty unless the entry is a group's.
     pub group_task: Vec<u8>,

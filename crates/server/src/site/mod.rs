@@ -62,11 +62,11 @@ struct Policies {
 }
 
 async fn add_headers(State(policies): State<Policies>, request: Request, next: Next) -> Response {
-    let (path, is_part) =
-        (request.uri().path(), |path: &str| [".js", ".wasm", ".css"].iter().any(|it| path.ends_with(it)));
+    let path = request.uri().path();
+    let is_part = [".js", ".wasm", ".css"].iter().any(|extension| path.ends_with(extension));
     // Only a page or a worker is under a policy of its own. On every file, it would add 1% to a first visit.
-    let (has_policy, never_changes) =
-        (!is_part(path) || path.ends_with("/worker-entry.js"), is_of_a_version(path));
+    let has_policy = !is_part || path.ends_with("/worker-entry.js");
+    let never_changes = is_of_a_version(path);
     let policy = if path == EMBEDDED_PAGE { policies.embedded } else { policies.usual };
     let mut response = next.run(request).await;
     // A browser keeps the other files too, but asks whether its copy is still good.

@@ -58,33 +58,23 @@ pub async fn page(
         let sql = described!(
             "SELECT entry, cycles FROM standings WHERE board = $1 AND cycles >= $2 ORDER BY cycles, entry LIMIT $3 OFFSET $4"
         );
-        let rows = query_as(sql)
-            .bind(board)
-            .bind(lowest)
-            .bind(i64::from(limit))
-            .bind(skipped)
-            .fetch_all(&mut *db)
-            .await?;
+        let select = query_as(sql).bind(board).bind(lowest).bind(i64::from(limit)).bind(skipped);
+        let rows = select.fetch_all(&mut *db).await?;
         standings = (offset + 1..).zip(rows).map(|(rank, row)| standing(rank, row)).collect::<Result<_>>()?;
     }
     let own = match name_id {
         Some(name_id) => standing_of(db, board, &bands, name_id).await?,
         None => None,
     };
-    Ok(Page {
-        total: bands.total(),
-        standings,
-        own,
-        records: records::latest(db, board).await?,
-        spread: bands.0,
-    })
+    let records = records::latest(db, board).await?;
+    Ok(Page { total: bands.total(), standings, own, records, spread: bands.0 })
 }
 
 /// Where a name stands on each board that `entry`, one of its own, has a score on.
 pub(super) async fn places(db: &mut Connection, entry: i64, name_id: i64) -> Result<Vec<Place>> {
     let sql = "SELECT board FROM scores WHERE entry = $1 ORDER BY board";
-    let (boards, mut places): (Vec<String>, _) =
-        (query_scalar(sql).bind(entry).fetch_all(&mut *db).await?, Vec::new());
+    let boards: Vec<String> = query_scalar(sql).bind(entry).fetch_all(&mut *db).await?;
+    let mut places = Vec::new();
     for board in boards {
         let bands = Bands::load(db, &board).await?;
         let own = standing_of(db, &board, &bands, name_id).await?;
@@ -105,12 +95,7 @@ async fn standing_of(
     let (entry, cycles) = (row.0, row.1);
     let sql = "SELECT (SELECT COUNT(*) FROM standings WHERE board = $1 AND cycles >= $2 AND cycles < $3)
                     + (SELECT COUNT(*) FROM standings WHERE board = $1 AND cycles = $3 AND entry < $4)";
-    let ahead: i64 = query_scalar(sql)
-        .bind(board)
-        .bind(bands::lowest(cycles))
-        .bind(cycles)
-        .bind(entry)
-        .fetch_one(db)
-        .await?;
+    let select = query_scalar(sql).bind(board).bind(bands::lowest(cycles)).bind(cycles).bind(entry);
+    let ahead: i64 = select.fetch_one(db).await?;
     standing(bands.before(cycles) + ahead as u64 + 1, row).map(Some)
 }

@@ -74,6 +74,9 @@ pub enum OpenError {
     Newer,
     #[error("nothing answers there")]
     Unreachable,
+    /// Another server has the SQLite file locked.
+    #[error("{0}")]
+    Locked(String),
     #[error("{0}")]
     Refused(String),
 }
@@ -82,10 +85,17 @@ impl From<sqlx::Error> for OpenError {
     fn from(error: sqlx::Error) -> Self {
         match error {
             sqlx::Error::PoolTimedOut => Self::Unreachable,
-            sqlx::Error::Database(error) => Self::Refused(error.message().to_owned()),
+            sqlx::Error::Database(ref cause) if is_locked(&error) => Self::Locked(cause.message().to_owned()),
+            sqlx::Error::Database(cause) => Self::Refused(cause.message().to_owned()),
             other => Self::Refused(other.to_string()),
         }
     }
+}
+
+fn is_locked(error: &sqlx::Error) -> bool {
+    // SQLite's BUSY, LOCKED, BUSY_RECOVERY and BUSY_SNAPSHOT. A code of PostgreSQL's has five characters.
+    const CODES: [&str; 4] = ["5", "6", "261", "517"];
+    error.as_database_error().and_then(|cause| cause.code()).is_some_and(|code| CODES.contains(&&*code))
 }
 
 /// Clones share their connections.
@@ -107,7 +117,7 @@ impl Database {
         // Servers that start together on a new SQLite file can find it locked, and are not made to wait.
         let mut attempts = 1..OPENING_ATTEMPTS;
         while let Err(error) = migrate(dialect, &url).await {
-            if !error.to_string().contains("locked") || attempts.next().is_none() {
+            if !matches!(error, OpenError::Locked(_)) || attempts.next().is_none() {
                 return Err(error);
             }
             tokio::time::sleep(Duration::from_millis(100)).await;
@@ -121,10 +131,9 @@ impl Database {
                 .before_acquire(|connection, state| {
                     Box::pin(async move {
                         if state.idle_for > Duration::from_millis(50) {
-                            connection.ping().await.map(|()| true)
-                        } else {
-                            Ok(true)
+                            connection.ping().await?;
                         }
+                        Ok(true)
                     })
                 })
                 .after_connect(|connection, _| {
@@ -142,7 +151,7 @@ impl Database {
     }
 
     /// For a single query, which needs no transaction.
-    pub async fn glance(&self) -> Result<PoolConnection<Any>> {
+    pub async fn read_once(&self) -> Result<PoolConnection<Any>> {
         self.readers.acquire().await
     }
 
@@ -208,6 +217,7 @@ async fn migrate(dialect: &Dialect, url: &str) -> std::result::Result<(), OpenEr
     let mut transaction = connection.begin_with(dialect.begin_write).await?;
     migrator(dialect).set_locking(false).run(&mut *transaction).await.map_err(|error| match error {
         MigrateError::VersionMissing(_) => OpenError::Newer,
+        MigrateError::Execute(cause) if is_locked(&cause) => cause.into(),
         other => OpenError::Refused(other.to_string()),
     })?;
     transaction.commit().await?;
@@ -222,4 +232,15 @@ fn migrator(dialect: &Dialect) -> Migrator {
         Migration::new(version, name.into(), MigrationType::Simple, AssertSqlSafe(sql).into_sql_str(), false)
     };
     Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
+}
+
+#[tokio::test]
+async fn a_file_that_another_server_is_writing_is_told_as_locked() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("boards.db").display().to_string();
+    let database = Database::open(&path).await.unwrap();
+    let _writing = database.write().await.unwrap();
+    let impatient = Dialect { on_connect: "PRAGMA busy_timeout = 0", ..SQLITE };
+    let opened = migrate(&impatient, &resolve(&path).unwrap().1).await;
+    assert!(matches!(opened, Err(OpenError::Locked(_))), "{opened:?}");
 }

@@ -4,8 +4,9 @@ use cyclelab_formats::api::{Entry, State};
 use cyclelab_machine::Board;
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Connection, Result, boards, group_entries, now, queue, scores, turns};
-use crate::checker::Finding;
+use super::queue::{self, Hold};
+use super::{Connection, Result, boards, group_entries, names, now, scores, turns};
+use crate::checker::{Finding, Job};
 
 /// What an entry counts as against its name's quota, however small its program.
 const MIN_BYTES: usize = 4096;
@@ -41,45 +42,34 @@ pub async fn add(db: &mut Connection, received: Received<'_>) -> Result<i64> {
     let sql = "INSERT INTO entries (name_id, board, title, submitted_at, is_published, is_heavy, bytes)
                VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
     let insert = query_scalar(sql).bind(name_id).bind(board).bind(title).bind(now());
-    let id = insert
-        .bind(i64::from(is_published))
-        .bind(i64::from(is_heavy))
-        .bind(bytes)
-        .fetch_one(&mut *db)
-        .await?;
-    query("INSERT INTO submissions (entry, body) VALUES ($1, $2)")
-        .bind(id)
-        .bind(body)
-        .execute(&mut *db)
-        .await?;
-    charge(db, name_id, bytes).await?;
+    let insert = insert.bind(i64::from(is_published)).bind(i64::from(is_heavy)).bind(bytes);
+    let id = insert.fetch_one(&mut *db).await?;
+    let sql = "INSERT INTO submissions (entry, body) VALUES ($1, $2)";
+    query(sql).bind(id).bind(body).execute(&mut *db).await?;
+    names::charge(db, name_id, bytes).await?;
     queue::add(db, id, name_id, is_heavy).await.map(|()| id)
 }
 
-/// Gives an entry its verdict, in place of any that it had, and takes it off the queue.
+/// Gives a verdict to an entry that no worker has taken, and takes it off the queue.
 pub async fn settle(db: &mut Connection, id: i64, finding: &Finding) -> Result<()> {
-    let sql = "UPDATE entries SET checker = $2, finding = $3 WHERE id = $1 RETURNING name_id";
-    let name_id = query_scalar(sql)
-        .bind(id)
-        .bind(i64::from(finding.checker))
-        .bind(finding.to_json())
-        .fetch_one(&mut *db)
-        .await?;
-    let score = |board: &String| Some((board.clone(), finding.cycles? as i64));
-    scores::set(db, id, name_id, &finding.boards.iter().filter_map(score).collect::<Vec<_>>()).await?;
-    if finding.boards.is_empty() {
-        group_entries::settle(db, id, finding).await?;
-    }
-    queue::finish(db, id).await
+    settle_held(db, Hold::nobodys(id), finding).await.map(drop)
 }
 
-pub async fn remove(db: &mut Connection, id: i64) -> Result<()> {
-    let (name_id, bytes): (i64, i64) =
-        query_as("SELECT name_id, bytes FROM entries WHERE id = $1").bind(id).fetch_one(&mut *db).await?;
-    scores::set(db, id, name_id, &[]).await?;
-    charge(db, name_id, -bytes).await?;
-    query("DELETE FROM entries WHERE id = $1").bind(id).execute(&mut *db).await?;
-    turns::leave_if_idle(db, name_id).await
+/// Gives an entry its verdict, in place of any that it had, and takes it off the queue. It gives false, and
+/// changes nothing, if the entry has been deleted or another worker has taken it.
+pub async fn settle_held(db: &mut Connection, hold: Hold, finding: &Finding) -> Result<bool> {
+    if !queue::finish(db, hold).await? {
+        return Ok(false);
+    }
+    let sql = "UPDATE entries SET checker = $2, finding = $3 WHERE id = $1 RETURNING name_id";
+    let update = query_scalar(sql).bind(hold.entry).bind(i64::from(finding.checker)).bind(finding.to_json());
+    let name_id = update.fetch_one(&mut *db).await?;
+    let score = |board: &String| Some((board.clone(), finding.cycles? as i64));
+    scores::set(db, hold.entry, name_id, &Vec::from_iter(finding.boards.iter().filter_map(score))).await?;
+    if finding.boards.is_empty() {
+        group_entries::settle(db, hold.entry, finding).await?;
+    }
+    Ok(true)
 }
 
 pub async fn publish(db: &mut Connection, id: i64, is_published: bool) -> Result<()> {
@@ -89,6 +79,16 @@ pub async fn publish(db: &mut Connection, id: i64, is_published: bool) -> Result
 
 pub async fn body(db: &mut Connection, id: i64) -> Result<Vec<u8>> {
     query_scalar("SELECT body FROM submissions WHERE entry = $1").bind(id).fetch_one(db).await
+}
+
+/// All that a checker is given for an entry.
+pub(crate) async fn job(db: &mut Connection, id: i64) -> Result<Job> {
+    let sql = "SELECT body, checking FROM submissions
+               LEFT JOIN group_entries ON group_entries.entry = submissions.entry
+               LEFT JOIN group_tasks ON group_tasks.group_id = group_entries.group_id AND number = task
+               WHERE submissions.entry = $1";
+    let (submission, group_task): (_, Option<_>) = query_as(sql).bind(id).fetch_one(db).await?;
+    Ok(Job { submission, group_task: group_task.unwrap_or_default() })
 }
 
 /// An entry, and the id of its name.
@@ -133,11 +133,6 @@ pub async fn published(db: &mut Connection, board: &Board, before: i64, limit: u
     describe_all(db, rows).await
 }
 
-pub(super) async fn charge(db: &mut Connection, name_id: i64, bytes: i64) -> Result<()> {
-    let sql = "UPDATE names SET stored_bytes = stored_bytes + $2 WHERE id = $1";
-    query(sql).bind(name_id).bind(bytes).execute(db).await.map(drop)
-}
-
 async fn describe_all(db: &mut Connection, rows: Vec<Row>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for row in rows {
@@ -150,28 +145,27 @@ async fn describe_all(db: &mut Connection, rows: Vec<Row>) -> Result<Vec<Entry>>
 async fn describe(db: &mut Connection, row: Row) -> Result<Entry> {
     let (id, name_id, name, title, board, submitted_at, is_published, finding, held_until) = row;
     let finding = finding.as_deref().map(Finding::from_json).transpose()?;
-    let (state, checker) = match &finding {
-        Some(finding) if finding.cycles.is_some() => (State::Accepted, Some(finding.checker)),
-        Some(finding) => (State::Refused, Some(finding.checker)),
-        None if held_until > Some(now()) => (State::Checking, None),
-        None => (State::Queued, None),
+    let state = match &finding {
+        Some(finding) if finding.cycles.is_some() => State::Accepted,
+        Some(_) => State::Refused,
+        None if held_until > Some(now()) => State::Checking,
+        None => State::Queued,
     };
+    let queue_position =
+        if state == State::Queued { Some(turns::position(db, id, name_id).await?) } else { None };
+    let checker = finding.as_ref().map(|finding| finding.checker);
     let Finding { cycles, boards, inputs, engines, refusal, library_kernel, .. } =
         finding.unwrap_or_default();
     Ok(Entry {
         id: id as u64,
         name,
         title,
-        task: cyclelab_machine::Board::task_of(&board).to_owned(),
+        task: Board::task_of(&board).to_owned(),
         board,
         submitted_at: submitted_at as u64,
         published: is_published != 0,
         state,
-        queue_position: if state == State::Queued {
-            Some(turns::position(db, id, name_id).await?)
-        } else {
-            None
-        },
+        queue_position,
         checker,
         cycles,
         boards,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cyclelab_formats::api::{GroupStanding, Member, MemberEntry, Roster, State};
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Connection, Result, entries, groups};
+use super::{Connection, Result, groups};
 use crate::checker::Finding;
 
 /// How many other members are named beside an entry that is the same as theirs.
@@ -21,14 +21,8 @@ pub struct Placement {
 
 pub async fn add(db: &mut Connection, entry: i64, name_id: i64, placement: Placement) -> Result<()> {
     let sql = "INSERT INTO group_entries (entry, group_id, task, name_id) VALUES ($1, $2, $3, $4)";
-    query(sql)
-        .bind(entry)
-        .bind(placement.group_id)
-        .bind(placement.task)
-        .bind(name_id)
-        .execute(db)
-        .await
-        .map(drop)
+    let Placement { group_id, task, .. } = placement;
+    query(sql).bind(entry).bind(group_id).bind(task).bind(name_id).execute(db).await.map(drop)
 }
 
 /// It is `None` for an entry of a shared board.
@@ -52,15 +46,6 @@ pub async fn count(db: &mut Connection, group_id: i64, name_id: i64) -> Result<i
     query_scalar(sql).bind(group_id).bind(name_id).fetch_one(db).await
 }
 
-/// Removes a group's entries: one name's, or everyone's.
-pub(super) async fn remove_all(db: &mut Connection, group_id: i64, name_id: Option<i64>) -> Result<()> {
-    let sql = "SELECT entry FROM group_entries WHERE group_id = $1 AND $2 IN (name_id, 0)";
-    for entry in query_scalar(sql).bind(group_id).bind(name_id.unwrap_or(0)).fetch_all(&mut *db).await? {
-        entries::remove(db, entry).await?;
-    }
-    Ok(())
-}
-
 /// Each member's best for a task, with their id. The earlier of two equal entries ranks higher.
 pub async fn board(db: &mut Connection, group_id: i64, task: u32) -> Result<Vec<(i64, GroupStanding)>> {
     let sql = "SELECT best.name_id, name, cycles, submitted_at FROM (
@@ -78,50 +63,33 @@ pub async fn board(db: &mut Connection, group_id: i64, task: u32) -> Result<Vec<
     Ok((1..).zip(rows).map(standing).collect())
 }
 
-struct Submitted {
-    entry: i64,
-    name_id: i64,
-    task: i64,
-    submitted_at: i64,
-    checker: Option<i64>,
-    cycles: Option<i64>,
-    fingerprint: Option<String>,
-}
-
 pub async fn roster(db: &mut Connection, group_id: i64) -> Result<Roster> {
     let members = groups::members(db, group_id).await?;
     let sql = "SELECT entry, group_entries.name_id, task, submitted_at, checker, cycles, fingerprint
                FROM group_entries JOIN entries ON entries.id = entry WHERE group_id = $1 ORDER BY entry";
-    let read = |(entry, name_id, task, submitted_at, checker, cycles, fingerprint)| Submitted {
-        entry,
-        name_id,
-        task,
-        submitted_at,
-        checker,
-        cycles,
-        fingerprint,
-    };
-    let submitted = Vec::from_iter(query_as(sql).bind(group_id).fetch_all(db).await?.into_iter().map(read));
+    type Row = (i64, i64, i64, i64, Option<i64>, Option<i64>, Option<String>);
+    let rows: Vec<Row> = query_as(sql).bind(group_id).fetch_all(db).await?;
 
-    let names = BTreeMap::from_iter(members.iter().map(|(id, name, _)| (*id, name)));
-    let mut senders = BTreeMap::<_, BTreeSet<i64>>::new();
-    for row in submitted.iter().filter(|row| row.fingerprint.is_some() && names.contains_key(&row.name_id)) {
-        senders.entry((row.task, &row.fingerprint)).or_default().insert(row.name_id);
+    let names = BTreeMap::from_iter(members.iter().map(|(id, name, _)| (id, name)));
+    let mut senders = BTreeMap::<_, BTreeSet<&i64>>::new();
+    for (_, name_id, task, .., fingerprint) in &rows {
+        if fingerprint.is_some() && names.contains_key(name_id) {
+            senders.entry((task, fingerprint)).or_default().insert(name_id);
+        }
     }
     let mut entries = BTreeMap::<i64, Vec<MemberEntry>>::new();
-    for row in &submitted {
-        let others =
-            senders.get(&(row.task, &row.fingerprint)).into_iter().flatten().filter(|&&id| id != row.name_id);
-        entries.entry(row.name_id).or_default().push(MemberEntry {
-            id: row.entry as u64,
-            task: row.task as u32,
-            submitted_at: row.submitted_at as u64,
-            state: match (row.cycles, row.checker) {
+    for (entry, name_id, task, submitted_at, checker, cycles, fingerprint) in &rows {
+        let others = senders.get(&(task, fingerprint)).into_iter().flatten().filter(|&&id| id != name_id);
+        entries.entry(*name_id).or_default().push(MemberEntry {
+            id: *entry as u64,
+            task: *task as u32,
+            submitted_at: *submitted_at as u64,
+            state: match (cycles, checker) {
                 (Some(_), _) => State::Accepted,
                 (None, Some(_)) => State::Refused,
                 (None, None) => State::Queued,
             },
-            cycles: row.cycles.map(|cycles| cycles as u64),
+            cycles: cycles.map(|cycles| cycles as u64),
             same_as: others.take(MAX_SAME_NAMES).map(|id| names[id].clone()).collect(),
         });
     }

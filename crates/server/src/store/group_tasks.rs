@@ -5,7 +5,7 @@ use cyclelab_formats::api::GroupTask;
 use sqlx::{query, query_as, query_scalar};
 
 use super::groups::StoredGroup;
-use super::{Connection, Result, entries};
+use super::{Connection, Result, names};
 
 /// A task that has been vetted, and is ready to be stored.
 pub struct Vetted {
@@ -32,7 +32,7 @@ pub async fn add(db: &mut Connection, group: &StoredGroup, task: &Vetted) -> Res
                SELECT $1, COALESCE(MAX(number), 0) + 1, $2, $3, $4, $5 FROM group_tasks WHERE group_id = $1";
     let insert = query(sql).bind(group.id).bind(&task.title).bind(task.bytes() as i64);
     insert.bind(&task.project).bind(&task.checking).execute(&mut *db).await?;
-    entries::charge(db, group.owner_id, task.bytes() as i64).await
+    names::charge(db, group.owner_id, task.bytes() as i64).await
 }
 
 /// A group's tasks in order, with empty boards.
@@ -59,31 +59,4 @@ pub async fn project(db: &mut Connection, group_id: i64, number: i64) -> Result<
 
 fn read(project: &str) -> Result<Project> {
     serde_json::from_str(project).map_err(sqlx::Error::decode)
-}
-
-/// What a checker needs for an entry of a group. It is empty for any other entry.
-pub async fn checking_for(db: &mut Connection, entry: i64) -> Result<Vec<u8>> {
-    let sql = "SELECT checking FROM group_entries
-               JOIN group_tasks ON group_tasks.group_id = group_entries.group_id AND number = task
-               WHERE entry = $1";
-    Ok(query_scalar(sql).bind(entry).fetch_optional(db).await?.unwrap_or_default())
-}
-
-/// Removes a task, and all that was submitted for it.
-pub async fn remove(db: &mut Connection, group: &StoredGroup, number: i64) -> Result<()> {
-    let sql = "SELECT entry FROM group_entries WHERE group_id = $1 AND task = $2";
-    for entry in query_scalar(sql).bind(group.id).bind(number).fetch_all(&mut *db).await? {
-        entries::remove(db, entry).await?;
-    }
-    let sql = "DELETE FROM group_tasks WHERE group_id = $1 AND number = $2 RETURNING bytes";
-    let freed: Vec<i64> = query_scalar(sql).bind(group.id).bind(number).fetch_all(&mut *db).await?;
-    entries::charge(db, group.owner_id, -freed.iter().sum::<i64>()).await
-}
-
-pub(super) async fn remove_all(db: &mut Connection, group: &StoredGroup) -> Result<()> {
-    let sql = "SELECT number FROM group_tasks WHERE group_id = $1";
-    for number in query_scalar(sql).bind(group.id).fetch_all(&mut *db).await? {
-        remove(db, group, number).await?;
-    }
-    Ok(())
 }

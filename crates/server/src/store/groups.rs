@@ -3,7 +3,7 @@
 use cyclelab_formats::api::GroupSettings;
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Connection, Result, group_entries, group_tasks, now};
+use super::{Connection, Result, now};
 
 /// A group as it is stored. It holds the invitation, so it is not for members to see.
 pub struct StoredGroup {
@@ -64,25 +64,14 @@ pub async fn of_name(db: &mut Connection, name_id: i64) -> Result<Vec<StoredGrou
 }
 
 pub async fn set_settings(db: &mut Connection, id: i64, settings: &GroupSettings) -> Result<()> {
-    query("UPDATE study_groups SET settings = $2 WHERE id = $1")
-        .bind(id)
-        .bind(json(settings))
-        .execute(db)
-        .await
-        .map(drop)
+    let sql = "UPDATE study_groups SET settings = $2 WHERE id = $1";
+    query(sql).bind(id).bind(json(settings)).execute(db).await.map(drop)
 }
 
 /// Gives a group this invitation in place of any that it had. An empty one withdraws it.
 pub async fn set_invitation(db: &mut Connection, id: i64, code: &str) -> Result<()> {
     let sql = "UPDATE study_groups SET invitation = NULLIF($2, '') WHERE id = $1";
     query(sql).bind(id).bind(code).execute(db).await.map(drop)
-}
-
-/// With its tasks, and all that was submitted to it.
-pub async fn remove(db: &mut Connection, group: &StoredGroup) -> Result<()> {
-    group_entries::remove_all(db, group.id, None).await?;
-    group_tasks::remove_all(db, group).await?;
-    query("DELETE FROM study_groups WHERE id = $1").bind(group.id).execute(db).await.map(drop)
 }
 
 /// When a name joined a group. It is `None` if it is no member.
@@ -108,11 +97,4 @@ pub async fn members(db: &mut Connection, id: i64) -> Result<Vec<(i64, String, i
 pub async fn join(db: &mut Connection, id: i64, name_id: i64) -> Result<()> {
     let sql = "INSERT INTO members (group_id, name_id, joined_at) VALUES ($1, $2, $3)";
     query(sql).bind(id).bind(name_id).bind(now()).execute(db).await.map(drop)
-}
-
-/// With all that they submitted to the group.
-pub async fn remove_member(db: &mut Connection, id: i64, name_id: i64) -> Result<()> {
-    group_entries::remove_all(db, id, Some(name_id)).await?;
-    let sql = "DELETE FROM members WHERE group_id = $1 AND name_id = $2";
-    query(sql).bind(id).bind(name_id).execute(db).await.map(drop)
 }

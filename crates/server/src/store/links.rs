@@ -32,8 +32,8 @@ pub async fn find(db: &mut Connection, id: &str) -> Result<Found> {
 /// Gives false if all the links together would then take more than `quota` bytes.
 pub async fn add(db: &mut Connection, link: &str, quota: u64) -> Result<bool> {
     let sql = "SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM links";
-    let (used, bytes): (i64, _) =
-        (query_scalar(sql).fetch_one(&mut *db).await?, link.len().max(MIN_BYTES) as i64);
+    let used: i64 = query_scalar(sql).fetch_one(&mut *db).await?;
+    let bytes = link.len().max(MIN_BYTES) as i64;
     if (used + bytes) as u64 > quota {
         return Ok(false);
     }

@@ -13,6 +13,7 @@ pub mod links;
 pub mod names;
 pub mod queue;
 mod records;
+pub mod removal;
 mod scores;
 mod turns;
 

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Connection, Result, entries, groups};
+use super::{Connection, Result};
 use crate::naming::skeleton;
 
 #[derive(Clone)]
@@ -24,10 +24,8 @@ pub async fn claim(db: &mut Connection, name: &str, token: &str) -> Result<Optio
 }
 
 pub async fn by_token(db: &mut Connection, token: &str) -> Result<Option<Owner>> {
-    let row = query_as("SELECT id, name FROM names WHERE token_hash = $1")
-        .bind(hash(token))
-        .fetch_optional(db)
-        .await?;
+    let sql = "SELECT id, name FROM names WHERE token_hash = $1";
+    let row = query_as(sql).bind(hash(token)).fetch_optional(db).await?;
     Ok(row.map(|(id, name)| Owner { id, name }))
 }
 
@@ -40,16 +38,8 @@ pub async fn stored_bytes(db: &mut Connection, id: i64) -> Result<Option<i64>> {
     query_scalar("SELECT stored_bytes FROM names WHERE id = $1").bind(id).fetch_optional(db).await
 }
 
-/// With all its entries, and the groups that it owns. The name can then be claimed again.
-pub async fn remove(db: &mut Connection, id: i64) -> Result<()> {
-    for group in groups::of_name(db, id).await?.iter().filter(|group| group.owner_id == id) {
-        groups::remove(db, group).await?;
-    }
-    // The worst goes first, so that none of them inherits a record.
-    let sql = "SELECT id FROM entries WHERE name_id = $1
-               ORDER BY (SELECT COALESCE(MIN(cycles), 0) FROM scores WHERE entry = id) DESC, id DESC";
-    for entry in query_scalar(sql).bind(id).fetch_all(&mut *db).await? {
-        entries::remove(db, entry).await?;
-    }
-    query("DELETE FROM names WHERE id = $1").bind(id).execute(db).await.map(drop)
+/// Adds `bytes`, which may be negative, to what a name has stored.
+pub(super) async fn charge(db: &mut Connection, name_id: i64, bytes: i64) -> Result<()> {
+    let sql = "UPDATE names SET stored_bytes = stored_bytes + $2 WHERE id = $1";
+    query(sql).bind(name_id).bind(bytes).execute(db).await.map(drop)
 }

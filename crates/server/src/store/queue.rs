@@ -12,11 +12,19 @@ use super::{Connection, Result, now, turns};
 
 pub const HOLD: Duration = Duration::from_secs(6);
 
+/// A worker's claim on an entry of the queue.
 #[derive(Clone, Copy)]
 pub struct Hold {
     pub entry: i64,
     pub is_recheck: bool,
     holder: i64,
+}
+
+impl Hold {
+    /// The hold on an entry that no worker has ever taken.
+    pub(super) fn nobodys(entry: i64) -> Self {
+        Self { entry, is_recheck: false, holder: 0 }
+    }
 }
 
 pub(super) async fn add(db: &mut Connection, entry: i64, name_id: i64, is_heavy: bool) -> Result<()> {
@@ -26,12 +34,12 @@ pub(super) async fn add(db: &mut Connection, entry: i64, name_id: i64, is_heavy:
     turns::join(db, name_id).await
 }
 
-/// Takes off an entry that has its verdict, which ends its name's turn.
-pub(super) async fn finish(db: &mut Connection, entry: i64) -> Result<()> {
-    let sql = "DELETE FROM queue WHERE entry = $1 RETURNING name_id";
-    match query_scalar(sql).bind(entry).fetch_all(&mut *db).await?.pop() {
-        Some(name_id) => turns::send_back(db, name_id).await,
-        None => Ok(()),
+/// Takes off an entry that has its verdict, which ends its name's turn. It gives false if the hold is lost.
+pub(super) async fn finish(db: &mut Connection, hold: Hold) -> Result<bool> {
+    let sql = "DELETE FROM queue WHERE entry = $1 AND holder = $2 RETURNING name_id";
+    match query_scalar(sql).bind(hold.entry).bind(hold.holder).fetch_all(&mut *db).await?.pop() {
+        Some(name_id) => turns::send_back(db, name_id).await.map(|()| true),
+        None => Ok(false),
     }
 }
 
@@ -80,10 +88,8 @@ pub async fn count_crash(db: &mut Connection, entry: i64) -> Result<i64> {
 
 /// How many new entries are waiting.
 pub async fn length(db: &mut Connection) -> Result<u64> {
-    query_scalar("SELECT COUNT(*) FROM queue WHERE is_recheck = 0")
-        .fetch_one(db)
-        .await
-        .map(|count: i64| count as u64)
+    let sql = "SELECT COUNT(*) FROM queue WHERE is_recheck = 0";
+    query_scalar(sql).fetch_one(db).await.map(|count: i64| count as u64)
 }
 
 /// How many of those are a name's.

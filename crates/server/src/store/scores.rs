@@ -14,37 +14,27 @@ pub(super) async fn set(
     let sql = "SELECT board, cycles FROM scores WHERE entry = $1";
     let old: Vec<(String, i64)> = query_as(sql).bind(entry).fetch_all(&mut *db).await?;
     for (board, _) in old.iter().filter(|score| !scores.contains(score)) {
-        query("DELETE FROM scores WHERE entry = $1 AND board = $2")
-            .bind(entry)
-            .bind(board)
-            .execute(&mut *db)
-            .await?;
+        let sql = "DELETE FROM scores WHERE entry = $1 AND board = $2";
+        query(sql).bind(entry).bind(board).execute(&mut *db).await?;
         records::remove(db, board, entry).await?;
-        restand(db, board, name_id).await?;
+        update_standing(db, board, name_id).await?;
     }
     for (board, cycles) in scores.iter().filter(|score| !old.contains(score)) {
         let sql = "INSERT INTO scores (entry, board, name_id, cycles) VALUES ($1, $2, $3, $4)";
         query(sql).bind(entry).bind(board).bind(name_id).bind(cycles).execute(&mut *db).await?;
         // A score that an earlier one of the name's matches is neither its best nor a record.
         let sql = "SELECT 1 FROM standings WHERE board = $1 AND name_id = $2 AND cycles <= $3 AND entry < $4";
-        if query(sql)
-            .bind(board)
-            .bind(name_id)
-            .bind(cycles)
-            .bind(entry)
-            .fetch_optional(&mut *db)
-            .await?
-            .is_none()
-        {
+        let matching = query(sql).bind(board).bind(name_id).bind(cycles).bind(entry);
+        if matching.fetch_optional(&mut *db).await?.is_none() {
             records::add(db, board, entry, *cycles).await?;
-            restand(db, board, name_id).await?;
+            update_standing(db, board, name_id).await?;
         }
     }
     Ok(())
 }
 
 /// Makes a name's standing its best score, the earlier of any that tie.
-async fn restand(db: &mut Connection, board: &str, name_id: i64) -> Result<()> {
+async fn update_standing(db: &mut Connection, board: &str, name_id: i64) -> Result<()> {
     let sql = "DELETE FROM standings WHERE board = $1 AND name_id = $2 RETURNING cycles";
     let old: Option<i64> = query_scalar(sql).bind(board).bind(name_id).fetch_all(&mut *db).await?.pop();
     let sql = "INSERT INTO standings (board, name_id, cycles, entry)

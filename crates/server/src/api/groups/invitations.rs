@@ -26,7 +26,7 @@ pub(in crate::api) async fn invited_to(db: &mut AnyConnection, code: &str) -> Re
 
 pub(super) async fn show(State(service): Shared, Path(code): Path<String>) -> Result<Json<Invitation>> {
     let StoredGroup { id, owner, settings, .. } =
-        invited_to(&mut *service.database.glance().await?, &code).await?;
+        invited_to(&mut *service.database.read_once().await?, &code).await?;
     Ok(Json(Invitation { group: id as u64, owner, settings, notice: JOINING_NOTICE.to_owned() }))
 }
 
@@ -36,7 +36,7 @@ pub(super) async fn join(
     caller: Caller,
     Path(code): Path<String>,
 ) -> Result<Json<Group>> {
-    let name_id = caller.name_id().ok_or_else(|| caller.refusal("this needs the token of a name"))?;
+    let name_id = caller.owner()?.id;
     let mut db = service.database.write().await?;
     let group = invited_to(&mut db, &code).await?;
     if group.owner_id != name_id && groups::joined_at(&mut db, group.id, name_id).await?.is_none() {

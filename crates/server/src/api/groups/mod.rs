@@ -21,7 +21,7 @@ use super::extract::Path;
 use super::{Error, Incoming, Result, Shared};
 use crate::service::Service;
 use crate::store::groups::{self, StoredGroup};
-use crate::store::{group_entries, group_tasks, names, now};
+use crate::store::{group_entries, group_tasks, names, now, removal};
 use crate::{naming, random};
 
 /// The most groups that one name may own and have joined, together.
@@ -53,7 +53,7 @@ struct Access {
 impl Access {
     /// Fails unless the caller owns the group, or has joined it.
     async fn of(db: &mut AnyConnection, caller: &Caller, id: i64) -> Result<Self> {
-        let name_id = caller.name_id().ok_or_else(|| caller.refusal("this needs the token of a name"))?;
+        let name_id = caller.owner()?.id;
         let joined_at = groups::joined_at(db, id, name_id).await?;
         let group =
             groups::find(db, id).await?.filter(|group| group.owner_id == name_id || joined_at.is_some());
@@ -157,7 +157,7 @@ async fn create(
     caller: Caller,
     Extension(upload): Incoming,
 ) -> Result<(StatusCode, Json<Group>)> {
-    let owner_id = caller.name_id().ok_or_else(|| caller.refusal("this needs the token of a name"))?;
+    let owner_id = caller.owner()?.id;
     let settings = vet(upload.receive(Some(owner_id)).await?.json(SMALL_BYTES)?)?;
     let mut db = service.database.write().await?;
     check_group_count(&mut db, owner_id).await?;
@@ -167,7 +167,7 @@ async fn create(
 }
 
 async fn list(State(service): Shared, caller: Caller) -> Result<Json<GroupList>> {
-    let name_id = caller.into_owner()?.id;
+    let name_id = caller.owner()?.id;
     let (mut db, mut outlines) = (service.database.read().await?, Vec::new());
     for group in groups::of_name(&mut db, name_id).await? {
         let joined_at = groups::joined_at(&mut db, group.id, name_id).await?;
@@ -200,7 +200,7 @@ async fn remove(State(service): Shared, caller: Caller, Path(id): Path<i64>) -> 
         Some(group) => group,
         None => Access::of_owner(&mut db, &caller, id).await?.group,
     };
-    groups::remove(&mut db, &group).await?;
+    removal::remove_group(&mut db, &group).await?;
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }

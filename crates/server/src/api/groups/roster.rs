@@ -6,19 +6,12 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use cyclelab_formats::api::Roster;
-use serde::Deserialize;
 
 use super::{Access, csv};
 use crate::api::caller::Caller;
-use crate::api::extract::{Path, Query};
+use crate::api::extract::{Named, Path, Query};
 use crate::api::{Error, Result, Shared};
-use crate::store::{group_entries, groups, names};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Removal {
-    name: String,
-}
+use crate::store::{group_entries, groups, names, removal};
 
 pub(super) async fn show(
     State(service): Shared,
@@ -48,14 +41,14 @@ pub(super) async fn remove_member(
     State(service): Shared,
     caller: Caller,
     Path(id): Path<i64>,
-    Query(Removal { name }): Query<Removal>,
+    Query(Named { name }): Query<Named>,
 ) -> Result<StatusCode> {
     let mut db = service.database.write().await?;
     Access::of_owner(&mut db, &caller, id).await?;
     let no_member = || Error::not_found("the group has no member of that name");
     let name_id = names::find(&mut db, &name).await?.ok_or_else(no_member)?;
     groups::joined_at(&mut db, id, name_id).await?.ok_or_else(no_member)?;
-    groups::remove_member(&mut db, id, name_id).await?;
+    removal::remove_member(&mut db, id, name_id).await?;
     db.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }

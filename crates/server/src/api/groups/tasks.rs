@@ -13,14 +13,14 @@ use sqlx::AnyConnection;
 
 use super::{Access, commit_and_view};
 use crate::api::caller::Caller;
-use crate::api::extract::{Path, apart, take_turn};
+use crate::api::extract::{Path, run_blocking, take_turn};
 use crate::api::submit::{self, check_quota, check_room};
 use crate::api::{Error, Incoming, Result, Shared};
 use crate::budgets::Sender;
 use crate::store::entries::{self, Received};
 use crate::store::group_entries::{self, Placement};
 use crate::store::group_tasks::{self, Vetted};
-use crate::store::now;
+use crate::store::{now, removal};
 use crate::{body, naming};
 
 const MAX_TASKS: i64 = 12;
@@ -37,7 +37,8 @@ pub(super) async fn add(
 ) -> Result<(StatusCode, Json<Group>)> {
     Access::of_owner(&mut *service.database.read().await?, &caller, id).await?;
     let sent = upload.receive(caller.name_id()).await?;
-    let task = apart(take_turn(&service.unpackers).await?, move || vet(&sent.json(MAX_SENT_BYTES)?)).await?;
+    let task =
+        run_blocking(take_turn(&service.unpackers).await?, move || vet(&sent.json(MAX_SENT_BYTES)?)).await?;
 
     let mut db = service.database.write().await?;
     let Access { group, .. } = Access::of_owner(&mut db, &caller, id).await?;
@@ -97,7 +98,7 @@ pub(super) async fn remove(
     let mut db = service.database.write().await?;
     let Access { group, .. } = Access::of_owner(&mut db, &caller, id).await?;
     group_tasks::project(&mut db, id, number).await?.ok_or_else(|| no_task(number))?;
-    group_tasks::remove(&mut db, &group, number).await?;
+    removal::remove_task(&mut db, &group, number).await?;
     commit_and_view(db, &caller, id).await
 }
 
@@ -129,11 +130,11 @@ pub(super) async fn submit(
     Extension(upload): Incoming,
 ) -> Result<(StatusCode, Json<Entry>)> {
     let (_, task_id) = admit(&mut *service.database.read().await?, &caller, id, number).await?;
-    let Caller::Owner(sender) = &caller else { unreachable!("only a name is admitted") };
-    let (sender, name_id) = (sender.clone(), sender.id);
+    let sender = caller.owner()?.clone();
+    let name_id = sender.id;
     service.limiters.submissions.admit(Sender::Name(name_id))?;
     let sent = upload.receive(Some(name_id)).await?;
-    let (title, packed) = apart(take_turn(&service.unpackers).await?, move || {
+    let (title, packed) = run_blocking(take_turn(&service.unpackers).await?, move || {
         let submission = sent.read(MAX_SUBMISSION_BYTES, submit::parse)?;
         if submission.publish {
             return Err(Error::invalid("an entry of a group cannot be published"));

@@ -1,18 +1,18 @@
-//! Takes entries from the queue, one at a time, and gives each its verdict.
+//! The server's work in the background: workers take entries from the queue, and give each its verdict.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cyclelab_source::Diagnostic;
-use sqlx::AnyConnection;
+use sqlx::{Any, Transaction};
+use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::Finding;
-use super::process::{Job, Outcome, Process};
+use crate::checker::{Finding, Outcome, Process};
 use crate::service::Service;
 use crate::store::queue::{self, HOLD, Hold};
-use crate::store::{Result, entries, group_tasks};
+use crate::store::{Result, entries};
 
 /// How often to look for what another server has queued.
 const POLL: Duration = Duration::from_millis(250);
@@ -20,22 +20,57 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// An entry that ends this many children is taken to be the cause.
 const MAX_CRASHES: i64 = 3;
 const PAUSE_BEFORE_RECHECKING: Duration = Duration::from_secs(600);
+const TIDYING_INTERVAL: Duration = Duration::from_secs(60);
 
-pub(crate) struct Worker {
+/// Works until `stop`, and then puts back the entries that it was checking.
+pub(crate) async fn work(service: Arc<Service>, stop: CancellationToken) -> std::io::Result<()> {
+    let mut workers = JoinSet::new();
+    for index in 0..service.settings.workers {
+        // One of several is kept for the quick entries, so that they never wait behind convolutions.
+        let takes_heavy = index > 0 || service.settings.workers == 1;
+        let key = crate::random::key()?;
+        let worker = Worker { service: service.clone(), key, takes_heavy, process: None, next: None };
+        workers.spawn(worker.run(stop.clone()));
+    }
+    while !stop.is_cancelled() {
+        service.limiters.forget_the_idle();
+        // Not only at the start: an older server may still be at work on the same database.
+        match queue_outdated(&service).await {
+            Ok(0) => {}
+            Ok(entries) => tracing::info!(entries, "queued to be checked again, by a newer checker"),
+            Err(error) => tracing::error!(%error, "cannot look for outdated entries"),
+        }
+        stop.run_until_cancelled(sleep(TIDYING_INTERVAL)).await;
+    }
+    workers.join_all().await;
+    Ok(())
+}
+
+async fn queue_outdated(service: &Service) -> Result<u64> {
+    let mut db = service.database.write().await?;
+    let count = queue::add_outdated(&mut db).await?;
+    db.commit().await.map(|()| count)
+}
+
+struct Worker {
     service: Arc<Service>,
     key: i64,
     takes_heavy: bool,
     process: Option<Box<Process>>,
-    /// Taken along with giving the last verdict, which saves a commit.
-    next: Option<(Hold, Job)>,
+    /// The check that is under way. It is taken along with giving the last verdict, which saves a commit.
+    next: Option<Check>,
+}
+
+/// An entry that a child is checking. Dropping it ends the child.
+struct Check {
+    hold: Hold,
+    started: Instant,
+    /// The one task that waits for the child.
+    task: JoinSet<std::io::Result<Outcome>>,
 }
 
 impl Worker {
-    pub fn new(service: Arc<Service>, key: i64, takes_heavy: bool) -> Self {
-        Self { service, key, takes_heavy, process: None, next: None }
-    }
-
-    pub async fn run(mut self, stop: CancellationToken) {
+    async fn run(mut self, stop: CancellationToken) {
         let service = self.service.clone();
         while !stop.is_cancelled() || self.next.is_some() {
             let arrival = service.arrivals.notified();
@@ -54,21 +89,15 @@ impl Worker {
 
     /// Says whether there may be more to do at once.
     async fn check_next(&mut self, stop: &CancellationToken) -> Result<bool> {
-        let (service, started) = (self.service.clone(), Instant::now());
-        let Some((hold, job)) = self.next.take() else {
-            let mut db = service.database.write().await?;
-            let next = self.take(&mut db).await?;
-            db.commit().await?;
-            self.next = next;
+        let service = self.service.clone();
+        let Some(Check { hold, started, mut task }) = self.next.take() else {
+            self.start_next_and_commit(service.database.write().await?).await?;
             return Ok(self.next.is_some());
         };
 
-        let launch = &service.settings.checker;
-        let process = self.process.take().map_or_else(|| launch.start(), Ok)?;
-        let mut checking = std::pin::pin!(launch.check(process, &job));
         let outcome = loop {
             tokio::select! {
-                outcome = &mut checking => break outcome,
+                Some(outcome) = task.join_next() => break outcome.map_err(std::io::Error::other)??,
                 () = sleep(HOLD / 4) => if !self.keep(hold, HOLD).await? { return Ok(true) },
                 () = stop.cancelled() => return self.keep(hold, Duration::ZERO).await,
             }
@@ -102,23 +131,13 @@ impl Worker {
         };
 
         let mut db = service.database.write().await?;
-        let is_held = queue::keep(&mut db, hold, HOLD).await?;
-        if is_held {
-            entries::settle(&mut db, hold.entry, &finding).await?;
-        }
-        let next = self.take(&mut db).await?;
-        db.commit().await?;
-        self.next = next;
+        let is_held = entries::settle_held(&mut db, hold, &finding).await?;
+        self.start_next_and_commit(db).await?;
         if is_held {
             finding.log_own_fault(hold.entry);
             let refusal = finding.refusal.as_ref().map(|refusal| refusal.code.as_str());
-            tracing::info!(
-                entry = hold.entry,
-                cycles = finding.cycles,
-                refusal,
-                ms = started.elapsed().as_millis(),
-                "checked"
-            );
+            let ms = started.elapsed().as_millis();
+            tracing::info!(entry = hold.entry, cycles = finding.cycles, refusal, ms, "checked");
         }
         Ok(true)
     }
@@ -128,10 +147,22 @@ impl Worker {
         Ok(found.is_some_and(|(entry, _)| entry.cycles.is_some()))
     }
 
-    async fn take(&self, db: &mut AnyConnection) -> Result<Option<(Hold, Job)>> {
-        let Some(hold) = queue::take(db, self.key, self.takes_heavy).await? else { return Ok(None) };
-        let submission = entries::body(db, hold.entry).await?;
-        Ok(Some((hold, Job { submission, group_task: group_tasks::checking_for(db, hold.entry).await? })))
+    /// Takes the next entry, if there is one. Its check starts before the commit, which has to wait for the disk.
+    async fn start_next_and_commit(&mut self, mut db: Transaction<'_, Any>) -> Result<()> {
+        let Some(hold) = queue::take(&mut db, self.key, self.takes_heavy).await? else {
+            return db.commit().await;
+        };
+        let job = entries::job(&mut db, hold.entry).await?;
+        let checker = self.service.settings.checker.clone();
+        let process = self.process.take();
+        let mut check = Check { hold, started: Instant::now(), task: JoinSet::new() };
+        check.task.spawn(async move {
+            let process = process.map_or_else(|| checker.start(), Ok)?;
+            Ok(checker.check(process, &job).await)
+        });
+        db.commit().await?;
+        self.next = Some(check);
+        Ok(())
     }
 
     async fn keep(&self, hold: Hold, time: Duration) -> Result<bool> {
