@@ -1,19 +1,14 @@
 //! A model as a pass for `torch.fx` is given it, and the model that is made of what comes back.
 
-use std::collections::BTreeMap;
-
 use cyclelab_graph::fx::{Argument, Graph, Opcode};
 use cyclelab_graph::onnx::{self, Tensor};
 use cyclelab_graph::{Index, Model};
 
 use crate::lower::lower;
-use crate::raise::Raised;
+use crate::raise::{Raised, Weights};
 
 /// The first opset whose operators take their axes as the lowered nodes give them.
 const MIN_OPSET: i64 = 13;
-
-/// A model's weights, by their paths in its module. Tied weights have several paths, and one name.
-pub type Weights = BTreeMap<String, Tensor>;
 
 /// A model in the form that `ExportedProgram.module()` has: an FX graph that reads weights by `get_attr`.
 pub struct Editable<'a> {
@@ -30,12 +25,8 @@ impl<'a> Editable<'a> {
     pub fn of(model: &'a Model) -> Self {
         let Some(mut graph) = model.fx_graph() else {
             let raised = Raised::of(model);
-            return Self {
-                graph: raised.graph.clone(),
-                weights: raised.weights.clone(),
-                model,
-                raised: Some(raised),
-            };
+            let (graph, weights) = (raised.graph.clone(), raised.weights.clone());
+            return Self { graph, weights, model, raised: Some(raised) };
         };
         let (index, mut weights) = (Index::new(model), Weights::new());
         for node in &mut graph.nodes {

@@ -6,6 +6,7 @@
 
 #![warn(missing_docs)]
 
+mod builder;
 mod checkpoint;
 mod editing;
 mod lower;
@@ -16,8 +17,9 @@ mod raise;
 use bytes::Bytes;
 pub use checkpoint::refuse_checkpoint;
 use cyclelab_graph::{Model, check_size};
-pub use editing::{Editable, Weights};
+pub use editing::Editable;
 pub use ops::operator_names;
+pub use raise::Weights;
 
 /// Reads a model from an ONNX file or a `.pt2`, whichever `bytes` are. Messages call the file `name`, and
 /// `sibling` gives a file that lies beside it.

@@ -1,12 +1,13 @@
 //! Shows an ONNX model as an FX graph. A node with a twin in ATen is that call, and any other is `onnx.OP`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use cyclelab_graph::fx::{self, Argument, Opcode, TensorMeta};
-use cyclelab_graph::onnx::Node;
+use cyclelab_graph::onnx::{Node, Tensor};
 use cyclelab_graph::{Bindings, Index, Model, Names, Shapes};
 
-use crate::Weights;
+/// A model's weights, by their paths in its module. Tied weights have several paths, and one name.
+pub type Weights = BTreeMap<String, Tensor>;
 
 /// An ONNX model, with the FX graph that stands for it.
 pub(crate) struct Raised<'a> {

@@ -1,6 +1,6 @@
 //! Dimensions whose names are formulas of others, as exporters write them: `past_length + length`.
 
-use crate::Bindings;
+use std::collections::BTreeMap;
 
 /// The name that onnxruntime's model builder gives to the length of an attention mask, and what it stands
 /// for.
@@ -8,7 +8,7 @@ const TOTAL_LENGTH: (&str, &str) = ("total_sequence_length", "past_sequence_leng
 
 /// The size that a name stands for, if it is a sum or difference of products of numbers and of names in
 /// `sizes`.
-pub(crate) fn evaluate(name: &str, sizes: &Bindings) -> Option<u32> {
+pub(crate) fn evaluate(name: &str, sizes: &BTreeMap<String, u32>) -> Option<u32> {
     let formula = if name == TOTAL_LENGTH.0 { TOTAL_LENGTH.1 } else { name };
     if !formula.contains(['+', '-', '*']) {
         return None;

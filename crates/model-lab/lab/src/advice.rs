@@ -3,6 +3,7 @@
 use cyclelab_graph::{Bound, Family, Operation, Outline};
 use cyclelab_roofline::{Chip, DType, LAUNCH_SECONDS, Unit};
 
+/// A sentence on what would make an operation faster on `chip`, or on why its cost is not known.
 pub fn advise(operation: &Operation, chip: &Chip) -> String {
     let Some(cost) = operation.cost else { return operation.why_uncosted().unwrap_or_default().to_owned() };
     let remedy = match (operation.family, cost.bound(chip), cost.dtype) {

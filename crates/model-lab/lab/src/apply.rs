@@ -4,20 +4,21 @@ use cyclelab_graph::{Model, Shapes, diff};
 
 use crate::cautions::cautions;
 use crate::figures::Drift;
-use crate::made::Made;
-use crate::room::check_room;
+use crate::rewritten::Rewritten;
+use crate::size_limits::check_sizes;
 use crate::{Lab, Outcome, Step, passes, prune, quantise};
 
 /// Where a model's file lists the steps that made it.
 const RECIPE: &str = "cyclelab.recipe";
 
 impl Lab {
-    /// A Python step needs its `edit`: what the pass made of [`crate::scripted::describe`].
+    /// Applies a step to `model`, and gives the new model with what was measured of it. For a step in Python,
+    /// `edit` is what the pass made of [`crate::scripted::describe`]; other steps ignore it.
     pub fn apply(&self, model: &Model, step: &Step, edit: &str) -> Result<(Model, Outcome), String> {
         // First, so that no step meets a graph that does not run.
         let old_outputs = self.run_held_out(model, "Measuring it before the step")?;
         self.host.tell(step.title());
-        let Made { model: mut made, mut notes, midway, layers } = match *step {
+        let Rewritten { model: mut made, mut notes, midway, layers } = match *step {
             Step::FuseConvBnRelu => passes::fuse(model)?,
             Step::ReluToGelu => passes::relu_to_gelu(model)?,
             Step::FoldConstants => passes::fold_constants(model)?,
@@ -30,11 +31,9 @@ impl Lab {
         };
         made.drop_stale_fx_graph();
         notes.extend(cautions(step, model, &made));
-        made.set_metadata(
-            RECIPE,
-            model.metadata(RECIPE).map_or(step.to_string(), |before| format!("{before} {step}")),
-        );
-        check_room(&made.graph, &Shapes::infer(&made, &self.bindings))?;
+        let recipe = model.metadata(RECIPE).map_or(step.to_string(), |before| format!("{before} {step}"));
+        made.set_metadata(RECIPE, recipe);
+        check_sizes(&made.graph, &Shapes::infer(&made, &self.bindings))?;
 
         let after_step = |cause| format!("after {}, {cause}", step.name());
         let new_outputs = self.run_held_out(&made, "Checking the result").map_err(after_step)?;

@@ -7,6 +7,7 @@ use cyclelab_graph::{Element, Model};
 use cyclelab_source::words::{excerpt, grouped};
 
 use crate::Step;
+use crate::values::stored_tensors;
 
 /// The first few of some phrases, and the number of the others.
 pub(crate) fn first_few(phrases: impl IntoIterator<Item = String>, separator: &str) -> String {
@@ -39,10 +40,8 @@ pub(crate) fn cautions(step: &Step, before: &Model, after: &Model) -> Vec<String
             notes.push("Layers that are not in float32 were left alone.".to_owned());
         }
         if !optional.is_empty() && *step != Step::ReluToGelu {
-            notes.push(format!(
-                "Inputs with a default are not constants, and were left alone: {}.",
-                quoted(optional)
-            ));
+            let names = quoted(optional);
+            notes.push(format!("Inputs with a default are not constants, and were left alone: {names}."));
         }
     }
     let nodes = before.graph.all_nodes();
@@ -62,12 +61,7 @@ pub(crate) fn cautions(step: &Step, before: &Model, after: &Model) -> Vec<String
 /// The names of the constants that need 64 bits, but for the largest, which only stand for "to the end".
 fn wide_constants(model: &Model) -> impl Iterator<Item = &str> {
     let is_wide = |value: i64| i32::try_from(value).is_err() && value.unsigned_abs() < i64::MAX as u64 - 1;
-    let in_nodes = model.graph.nodes.iter().filter_map(|node| Some((node.output(), node.tensor("value")?)));
-    let weights = model.graph.weights.iter().map(|weight| (weight.name.as_str(), weight));
-    weights
-        .chain(in_nodes)
-        .filter(move |(_, it)| {
-            it.element() == Element::I64 && it.integers().into_iter().flatten().any(is_wide)
-        })
-        .map(|(name, _)| name)
+    let is_too_wide =
+        move |it: &Tensor| it.element() == Element::I64 && it.integers().into_iter().flatten().any(is_wide);
+    stored_tensors(&model.graph).filter_map(move |(name, tensor)| is_too_wide(tensor).then_some(name))
 }

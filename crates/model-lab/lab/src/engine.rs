@@ -11,7 +11,23 @@ use rten::{ModelOptions, NodeId};
 use crate::dialect;
 use crate::values::Values;
 
-pub(crate) const DOES_NOT_RUN: &str = "the model does not run";
+/// Why a model gave no values.
+#[derive(Clone, Debug)]
+pub(crate) enum RunError {
+    /// An operator failed on the values that it was given, which other sizes may cure.
+    Failed(String),
+    /// It was not run, since the engine cannot load it or a value would be too large.
+    Refused(String),
+}
+
+impl From<RunError> for String {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Failed(cause) => format!("the model does not run: {cause}"),
+            RunError::Refused(message) => message,
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -49,21 +65,17 @@ impl Engine {
             |&id: &NodeId| model.node_info(id).and_then(|info| info.name()).unwrap_or_default().to_owned();
         let inputs = model.input_ids().iter().map(|id| (name(id), *id)).collect();
         // An output that the engine has folded into a constant has lost its name there.
-        Ok(Self {
-            inputs,
-            output_names: source.graph.outputs.iter().map(|output| output.name.clone()).collect(),
-            model,
-        })
+        let output_names = source.graph.outputs.iter().map(|output| output.name.clone()).collect();
+        Ok(Self { model, inputs, output_names })
     }
 
     /// It takes what it needs from `values`.
-    pub fn run(&self, values: &Values) -> Result<Values, String> {
+    pub fn run(&self, values: &Values) -> Result<Values, RunError> {
         let input = |(name, id): &(String, NodeId)| Some((*id, values.get(name)?.as_view().into()));
         let outputs = guarded(|| {
             self.model.run(self.inputs.iter().filter_map(input).collect(), self.model.output_ids(), None)
         });
-        let outputs = outputs.map_err(|error| format!("{DOES_NOT_RUN}: {error}"))?;
-        Ok(self.output_names.iter().cloned().zip(outputs).collect())
+        Ok(self.output_names.iter().cloned().zip(outputs.map_err(RunError::Failed)?).collect())
     }
 }
 

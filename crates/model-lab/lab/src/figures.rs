@@ -8,41 +8,63 @@ use serde::{Deserialize, Serialize};
 use crate::values::{Value, Values, floats, shape, tensors};
 
 /// A step keeps the function if no output moves by more than this, or by this share where it is over 1.
-pub const KEPT_WITHIN: f64 = 1e-4;
+const KEPT_WITHIN: f64 = 1e-4;
 
+/// The quality, size and speed of one version of a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Figures {
+    /// How good the model's outputs are.
     pub quality: Quality,
     /// What `quality` was measured on.
     pub samples: String,
+    /// The number of operations, counted by ONNX nodes.
     pub operations: usize,
+    /// The number of parameters.
     pub parameters: u64,
+    /// The bytes that the weights take.
     pub weight_bytes: u64,
-    /// These two are for one run, at `dims`.
+    /// The FLOPs of one run, at the sizes in `dims`.
     pub flops: u64,
+    /// The measured time of one run, at the sizes in `dims`.
     pub seconds: f64,
-    /// Such as `batch 1`.
+    /// The sizes of the dynamic dimensions, such as `batch 1`.
     pub dims: String,
     /// The number of operations that `flops` leaves out, since their cost is unknown.
     #[serde(default)]
     pub uncosted: usize,
 }
 
-/// Each is a percentage.
+/// How good a model's outputs are on the held-out samples, as a percentage.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Quality {
+    /// The share of samples whose label the model's first output gives.
     Accuracy(f64),
-    /// With no labels: the mean cosine between its first output and the original model's.
+    /// For samples with no labels: the mean cosine between the model's first output and the original's.
     Similarity(f64),
 }
 
+/// The error that quantising gave one layer. Each figure is a percentage of the size of the true values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LayerError {
+    /// The name of the layer's node.
+    pub name: String,
+    /// The layer's operator, before it was quantised.
+    pub op: String,
+    /// The error of the layer's rounded weights.
+    pub weights: f64,
+    /// The error of the layer's output, with what comes from the layers before.
+    pub output: f64,
+}
+
 impl Quality {
+    /// The percentage, whichever measure it is of.
     pub fn percent(self) -> f64 {
         let (Self::Accuracy(percent) | Self::Similarity(percent)) = self;
         percent
     }
 
+    /// The measure's name, for a heading.
     pub fn title(self) -> &'static str {
         if let Self::Accuracy(_) = self { "Accuracy" } else { "Similarity" }
     }
@@ -90,9 +112,8 @@ impl Quality {
                 0.0
             }
         };
-        Self::Similarity(
-            100.0 * outputs.iter().zip(originals).map(cosine).sum::<f64>() / outputs.len() as f64,
-        )
+        let total: f64 = outputs.iter().zip(originals).map(cosine).sum();
+        Self::Similarity(100.0 * total / outputs.len() as f64)
     }
 }
 
@@ -101,9 +122,10 @@ fn row_length(value: &Value) -> usize {
 }
 
 impl Figures {
+    /// The headings of all but the first of [`Self::cells`], whose heading is [`Quality::title`].
     pub const COLUMNS: [&str; 5] = ["Weights", "Parameters", "FLOPs", "Operations", "Time a run"];
 
-    /// Its quality, then a cell for each of [`Self::COLUMNS`].
+    /// The figures as text: the quality, and then a cell for each of [`Self::COLUMNS`].
     pub fn cells(&self) -> [String; 6] {
         [
             format!("{:.2}%", self.quality.percent()),
@@ -121,6 +143,7 @@ impl Figures {
         [self.quality.percent(), bytes, parameters, flops, self.operations as f64, self.seconds]
     }
 
+    /// Two sentences on what the quality and the time were measured on.
     pub fn method(&self) -> String {
         let dims = if self.dims.is_empty() { String::new() } else { format!(", at {}", self.dims) };
         format!("{} is on {}. Time is measured here{dims}.", self.quality.title(), self.samples)
@@ -146,10 +169,8 @@ impl Drift {
                 Vec::from_iter(tensors.iter().map(|it| format!("{} {:?}", it.dtype(), shape(it)))).join(", ")
             });
             if old_kind != new_kind {
-                return Err(format!(
-                    "the output `{}` was {old_kind}, and would be {new_kind}",
-                    excerpt(name)
-                ));
+                let name = excerpt(name);
+                return Err(format!("the output `{name}` was {old_kind}, and would be {new_kind}"));
             }
             old.iter().zip(&new).for_each(|(old, new)| drift.take_in(old, new));
         }

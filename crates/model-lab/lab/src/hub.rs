@@ -2,6 +2,7 @@
 
 use cyclelab_source::words::excerpt;
 
+/// The address of Hugging Face, with no slash at the end.
 pub const HUB: &str = "https://huggingface.co";
 /// The header in which the hub says why it refuses a request.
 pub const ERROR_HEADER: &str = "X-Error-Code";
@@ -11,9 +12,9 @@ const PREFIXES: [&str; 5] = ["huggingface.co/", "www.huggingface.co/", "hf.co/",
 /// A model on Hugging Face.
 #[derive(Debug, PartialEq, Eq)]
 pub struct HubName {
-    /// What to call it.
+    /// The name to show the model's file under.
     pub file_name: String,
-    /// Where it may lie, below [`HUB`], the likeliest first.
+    /// Where the model's file may lie, below [`HUB`], the likeliest first.
     pub paths: Vec<String>,
     /// Such as `owner/name`.
     repository: String,
@@ -23,6 +24,7 @@ pub struct HubName {
 /// An answer from the hub that has no file in it.
 #[derive(Debug)]
 pub struct Refusal {
+    /// The answer's HTTP status.
     pub status: u16,
     /// The value of [`ERROR_HEADER`], or nothing.
     pub code: String,
@@ -31,9 +33,11 @@ pub struct Refusal {
 /// Whether a request could carry an access token, and did.
 #[derive(Clone, Copy)]
 pub enum Token {
+    /// The request carried the person's token.
     Sent,
+    /// The request could have carried a token, but none is set.
     Unset,
-    /// The page asks for none.
+    /// The request came from the page, which asks for no token.
     Unavailable,
 }
 
@@ -64,7 +68,7 @@ impl HubName {
         after_host(typed.trim()).is_some()
     }
 
-    /// It takes `owner/name`, that with the path of a file or a folder after it, or the address of any of these.
+    /// Reads `owner/name`, that with the path of a file or a folder after it, or the address of any of these.
     pub fn parse(typed: &str) -> Result<Self, String> {
         let mut name = typed.trim().split(['?', '#']).next().unwrap_or_default();
         while let Some(rest) = after_host(name) {
@@ -112,11 +116,8 @@ impl HubName {
                 format!("%{byte:02X}")
             }
         };
-        format!(
-            "{}/{}",
-            path.rsplit_once('/').map_or("", |(folder, _)| folder),
-            String::from_iter(file.bytes().map(escaped))
-        )
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        format!("{folder}/{}", String::from_iter(file.bytes().map(escaped)))
     }
 
     /// Why the model cannot be had. It is `None` if only this file is missing, so that another may be tried.

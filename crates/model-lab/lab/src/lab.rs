@@ -6,13 +6,14 @@ use std::rc::Rc;
 use cyclelab_graph::onnx::Tensor;
 use cyclelab_graph::{Bindings, Model, Outline, Shapes};
 
-use crate::engine::{DOES_NOT_RUN, Engine, Mode};
-use crate::room::{are_sizes_foreseeable, check_room};
+use crate::engine::{Engine, Mode, RunError};
 use crate::runner::Runner;
 use crate::samples::{Samples, random_batch};
+use crate::size_limits::{are_sizes_foreseeable, check_sizes};
 use crate::values::{self, Values};
 use crate::{Data, Figures, Host, Quality, library, passes, unsupported};
 
+/// A model as it was opened, with its samples. Every later version is measured on those, and against it.
 pub struct Lab {
     pub(crate) host: Rc<dyn Host>,
     pub(crate) samples: Samples,
@@ -26,7 +27,9 @@ pub struct Lab {
 }
 
 impl Lab {
-    /// With no `data`, it uses the model's own if it is a bundled one, and otherwise random inputs.
+    /// Opens a model at the sizes in `bindings`. With no `data`, it takes the model's own samples if it is a
+    /// bundled one, and otherwise random inputs. It fails if the model cannot be run, or the samples do not fit
+    /// it.
     pub fn new(
         host: Rc<dyn Host>,
         original: Model,
@@ -42,24 +45,22 @@ impl Lab {
         let assumed = unbound.map(|dim| format!("`{}` is {}", dim.name, dim.size)).collect();
         let bindings = original.complete(bindings);
         let shapes = Shapes::infer(&original, &bindings);
-        check_room(&original.graph, &shapes)?;
+        check_sizes(&original.graph, &shapes)?;
         let samples = match data.or_else(|| library::data_of(&original)) {
             Some(data) => Samples::read(&original, data)?,
             None => {
                 let input_bytes: u64 =
                     original.graph.required_inputs().filter_map(|input| shapes.bytes(&input.name)).sum();
                 // Large inputs count as much work, so that few of them are kept.
-                Samples::random(
-                    &original,
-                    &shapes,
-                    Outline::new(&original, &bindings).flops().max(1000 * input_bytes) as f64,
-                )?
+                let work = Outline::new(&original, &bindings).flops().max(1000 * input_bytes);
+                Samples::random(&original, &shapes, work as f64)?
             }
         };
         let timed = random_batch(&original, &shapes, &mut fastrand::Rng::with_seed(0))?;
         Ok(Self { host, samples, bindings, timed, assumed, original, original_outputs: OnceCell::new() })
     }
 
+    /// Measures the quality, size and speed of `model`, which is the original or a version of it.
     pub fn figures(&self, model: &Model) -> Result<Figures, String> {
         self.figures_of(model, &self.run_held_out(model, "Measuring the model")?)
     }
@@ -68,10 +69,8 @@ impl Lab {
     pub fn outputs(&self, model: &Model) -> Result<Vec<Tensor>, String> {
         let batch = Runner::new(model)?.run(&self.samples.held_out[0])?;
         let outputs = model.graph.outputs.iter().filter_map(|output| batch.get(&output.name));
-        Ok(outputs
-            .flat_map(values::tensors)
-            .filter_map(|it| values::to_stored(&it, values::element(&it)))
-            .collect())
+        let tensors = outputs.flat_map(values::tensors);
+        Ok(tensors.filter_map(|it| values::to_stored(&it, values::element(&it))).collect())
     }
 
     pub(crate) fn figures_of(&self, model: &Model, outputs: &[Values]) -> Result<Figures, String> {
@@ -101,7 +100,7 @@ impl Lab {
             self.host.tell(&format!("{status}: batch {at} of {}", batches.len()));
             runner
                 .run(batch)
-                .map_err(|cause| if self.samples.is_random { self.with_sizes(cause) } else { cause })
+                .map_err(|cause| if self.samples.is_random { self.with_sizes(cause) } else { cause.into() })
         };
         let outputs: Vec<_> = (1..).zip(batches).map(run).collect::<Result<_, _>>()?;
         if model.graph == self.original.graph {
@@ -130,11 +129,13 @@ impl Lab {
         engine.run(&self.timed).map_err(|cause| self.with_sizes(cause))
     }
 
-    pub(crate) fn with_sizes(&self, cause: String) -> String {
-        if self.assumed.is_empty() || !cause.starts_with(DOES_NOT_RUN) {
-            return cause;
+    /// The message for a failed run on made-up inputs, which names any sizes that were assumed for them.
+    pub(crate) fn with_sizes(&self, error: RunError) -> String {
+        if self.assumed.is_empty() || matches!(error, RunError::Refused(_)) {
+            return error.into();
         }
-        format!("{cause}. It was assumed that {}: try binding other sizes", self.assumed.join(" and "))
+        let assumed = self.assumed.join(" and ");
+        format!("{}. It was assumed that {assumed}: try binding other sizes", String::from(error))
     }
 
     pub(crate) fn original_outputs(&self) -> Result<&[Values], String> {

@@ -6,21 +6,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Figures, LayerError, Quality};
 
-/// What a step did.
+/// What a step did to a model, as measured before and after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
-    /// What it found to do, and anything to beware of.
+    /// Sentences on what the step found to do, and on anything to beware of.
     pub notes: Vec<String>,
+    /// The operations that the step added, removed or changed.
     pub differences: Vec<Difference>,
     /// The most that any output moved.
     pub drift: f64,
+    /// Whether every output stayed the same, but for rounding.
     pub keeps_function: bool,
+    /// The figures of the model that the step was given.
     pub before: Figures,
-    /// For pruning: before the refit.
+    /// The figures of a pruned model before its refit. `None` for any other step.
     pub midway: Option<Figures>,
+    /// The figures of the model that the step made.
     pub after: Figures,
-    /// Of the model as it was opened.
+    /// The quality of the model as it was opened, which a gate measures from.
     pub original: Quality,
+    /// The error of each layer that the step quantised.
     pub layers: Vec<LayerError>,
 }
 
@@ -34,13 +39,12 @@ impl Outcome {
             } else {
                 format!("{points} points")
             };
-            format!(
-                "{} is {lost:.2} points below the original's, and the gate allows {allowed}",
-                self.original.title().to_lowercase()
-            )
+            let measure = self.original.title().to_lowercase();
+            format!("{measure} is {lost:.2} points below the original's, and the gate allows {allowed}")
         })
     }
 
+    /// A sentence on whether the step kept the model's function, and how far its outputs moved.
     pub fn verdict(&self) -> String {
         match (self.keeps_function, self.drift) {
             (true, 0.0) => "It kept the function: every output is the same.".to_owned(),

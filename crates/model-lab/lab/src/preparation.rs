@@ -9,20 +9,26 @@ use serde::{Deserialize, Serialize};
 use crate::Lab;
 use crate::engine::{Engine, Mode};
 
-/// In seconds, as measured.
+/// The measured times of one way of running a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
+    /// The seconds that the engine takes to load the graph.
     pub preparation: f64,
+    /// The seconds that one run then takes.
     pub run: f64,
 }
 
+/// The times of a graph that is run as it was loaded, and of the same graph optimised first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
+    /// The times with each node run as it stands.
     pub as_loaded: Timing,
+    /// The times once the engine has folded constants, fused nodes and packed weights.
     pub optimised: Timing,
 }
 
 impl Lab {
+    /// Times the preparation and a run of `model`, both as it is loaded and optimised.
     pub fn compare(&self, model: &Model) -> Result<Comparison, String> {
         self.rehearse(model)?;
         let file = crate::dialect::file(model);
@@ -41,11 +47,12 @@ impl Lab {
 }
 
 impl Comparison {
+    /// Each of the two timings, with its title.
     pub fn rows(&self) -> [(&'static str, Timing); 2] {
         [("As loaded", self.as_loaded), ("Optimised", self.optimised)]
     }
 
-    /// In runs. `None` if the optimised graph runs no faster.
+    /// How many runs repay the longer preparation. `None` if the optimised graph runs no faster.
     pub fn break_even(&self) -> Option<Term> {
         let given = |symbol, name, seconds| Term::given(symbol, name, seconds, Unit::Seconds);
         let extra = given("p_opt", "preparation, optimised", self.optimised.preparation)
@@ -57,6 +64,7 @@ impl Comparison {
         )
     }
 
+    /// A sentence on whether optimising pays, and when.
     pub fn conclusion(&self) -> String {
         match self.break_even() {
             Some(runs) if runs.value <= 1.0 => "Optimising pays from the first run.".to_owned(),
@@ -65,6 +73,7 @@ impl Comparison {
         }
     }
 
+    /// The total time of each way against the number of runs, with the break-even marked.
     pub fn plot(&self) -> Plot {
         let break_even = self.break_even().map(|runs| runs.value.max(1.0));
         let series = |(label, timing): (&str, Timing)| Mark::Series {
@@ -73,11 +82,8 @@ impl Comparison {
                 .collect(),
             label: label.to_owned(),
         };
-        let marks = self
-            .rows()
-            .map(series)
-            .into_iter()
-            .chain(break_even.map(|runs| Mark::rule(runs, "break-even".to_owned())));
-        Plot::fitted("Preparation and all runs, against the number of runs", marks.collect(), counts, times)
+        let mut marks = Vec::from(self.rows().map(series));
+        marks.extend(break_even.map(|runs| Mark::rule(runs, "break-even".to_owned())));
+        Plot::fitted("Preparation and all runs, against the number of runs", marks, counts, times)
     }
 }

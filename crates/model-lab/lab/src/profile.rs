@@ -13,24 +13,25 @@ use crate::walk::Walk;
 /// How long each operation is repeated for, in seconds.
 const REPEATED_FOR: f64 = 0.002;
 
+/// The measured times of a model's operations.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
-    /// For each of the outline's operations, run alone. One that touches no element has 0.
+    /// The seconds of each of the outline's operations, run alone. One that touches no element has 0.
     pub seconds: Vec<f64>,
-    /// For the whole graph in one go, optimised.
+    /// The seconds of the whole graph, optimised and run in one go.
     pub whole: f64,
 }
 
 impl Lab {
+    /// Times each operation of `model` alone, and then the whole graph.
     pub fn profile(&self, model: &Model) -> Result<Profile, String> {
         let (index, operations) = (Index::new(model), Outline::new(model, &self.bindings).operations);
         let (mut walk, mut seconds) = (Walk::new(model, vec![self.timed.clone()]), Vec::new());
         for (number, operation) in (1..).zip(&operations) {
             self.host.tell(&format!("Timing operation {number} of {}", operations.len()));
-            let piece = walk
-                .run(model, &index, operation.nodes.clone())
-                .map_err(|cause| self.with_sizes(cause))?
-                .filter(|_| operation.family != Family::Free);
+            let piece =
+                walk.run(model, &index, operation.nodes.clone()).map_err(|cause| self.with_sizes(cause))?;
+            let piece = piece.filter(|_| operation.family != Family::Free);
             let time = |piece: Model| {
                 let translated =
                     dialect::translate(&piece, &walk.shapes.within(&piece.graph), Purpose::Timing);
@@ -60,7 +61,8 @@ struct Timeline {
 }
 
 impl Profile {
-    /// In Chrome's format, with a track of measured times and one of modelled times.
+    /// The profile as a trace in Chrome's format, with a track of measured times and one of times modelled on
+    /// `chip`.
     pub fn trace(&self, outline: &Outline, chip: &Chip) -> String {
         let rows = [
             ("measured".to_owned(), &self.seconds),
@@ -68,8 +70,8 @@ impl Profile {
         ];
         let longest = rows.iter().map(|(_, seconds)| seconds.iter().sum()).fold(0.0, f64::max);
         let tick = (longest / 1e9).max(1e-9);
-        let (mut trace, mut spans) =
-            (Trace { timebase: Timebase::Nanoseconds(tick * 1e9), ..Trace::default() }, Vec::new());
+        let mut trace = Trace { timebase: Timebase::Nanoseconds(tick * 1e9), ..Trace::default() };
+        let mut spans = Vec::new();
         for (group, (name, seconds)) in (0..).zip(rows) {
             let mut start = 0;
             for (operation, &seconds) in

@@ -54,11 +54,8 @@ impl<'a> Rewrite<'a> {
     /// Gives one node a constant input. A weight keeps its name, unless something else reads it too.
     pub fn set_input(&mut self, node: usize, input: usize, tensor: Tensor) {
         let name = self.model.graph.nodes[node].input(input).to_owned();
-        match self
-            .weights
-            .get(&name)
-            .filter(|_| self.index.consumers(&name).len() <= 1 && !self.index.is_output(&name))
-        {
+        let is_unshared = self.index.consumers(&name).len() <= 1 && !self.index.is_output(&name);
+        match self.weights.get(&name).filter(|_| is_unshared) {
             Some(&at) => self.model.graph.weights[at] = Tensor { name, ..tensor },
             None => {
                 let stem =

@@ -10,8 +10,8 @@ use cyclelab_graph::{Bindings, Element, Index, Model, Shapes};
 use cyclelab_source::words::excerpt;
 
 use crate::dialect::{self, Purpose};
-use crate::engine::{DOES_NOT_RUN, Engine, stretch};
-use crate::room;
+use crate::engine::{Engine, RunError, stretch};
+use crate::size_limits;
 use crate::suppression::Suppression;
 use crate::values::{self, Value, Values, floats};
 
@@ -19,16 +19,16 @@ pub(crate) enum Runner {
     /// For a model whose sizes can all be checked before it runs.
     Whole(Box<Engine>),
     /// For one whose sizes depend on its values.
-    Stepwise(Steps),
+    Stepwise(StagedGraph),
 }
 
 impl Runner {
     pub fn new(model: &Model) -> Result<Self, String> {
         let translated = dialect::translate(model, &Shapes::infer(model, &Bindings::new()), Purpose::Values);
-        if room::are_sizes_foreseeable(model) {
+        if size_limits::are_sizes_foreseeable(model) {
             return Ok(Self::Whole(Box::new(Engine::of_translated(&translated)?)));
         }
-        Ok(Self::Stepwise(Steps::new(translated)))
+        Ok(Self::Stepwise(StagedGraph::new(translated)))
     }
 
     /// For the values called `outputs`, which need not be the model's own outputs.
@@ -40,20 +40,24 @@ impl Runner {
 
     /// For a piece of a model whose values have `shapes`.
     pub fn for_piece(piece: &Model, shapes: &Shapes) -> Self {
-        Self::Stepwise(Steps::new(dialect::translate(piece, &shapes.within(&piece.graph), Purpose::Values)))
+        Self::Stepwise(StagedGraph::new(dialect::translate(
+            piece,
+            &shapes.within(&piece.graph),
+            Purpose::Values,
+        )))
     }
 
     /// It takes what it needs from `values`.
-    pub fn run(&self, values: &Values) -> Result<Values, String> {
+    pub fn run(&self, values: &Values) -> Result<Values, RunError> {
         match self {
             Self::Whole(engine) => engine.run(values),
-            Self::Stepwise(steps) => Ok(steps.outputs.iter().cloned().zip(steps.run(values)?).collect()),
+            Self::Stepwise(staged) => Ok(staged.outputs.iter().cloned().zip(staged.run(values)?).collect()),
         }
     }
 }
 
 /// A graph that is run a node at a time, with each node's sizes checked just before it.
-pub(crate) struct Steps {
+pub(crate) struct StagedGraph {
     /// The values that it takes from its caller.
     inputs: Vec<String>,
     stages: Vec<Stage>,
@@ -65,14 +69,14 @@ pub(crate) struct Steps {
 struct Stage {
     /// One node, with the constants that it reads.
     piece: Model,
-    engine: OnceCell<Result<Engine, String>>,
+    engine: OnceCell<Result<Engine, RunError>>,
     /// Each subgraph of the node, with the name of its attribute.
-    subgraphs: Vec<(String, Steps)>,
+    subgraphs: Vec<(String, StagedGraph)>,
     /// The values that no later stage reads.
     last_reads: Vec<String>,
 }
 
-impl Steps {
+impl StagedGraph {
     fn new(mut model: Model) -> Self {
         model.graph.remove_dead_nodes();
         let (graph, index) = (&model.graph, Index::new(&model));
@@ -82,10 +86,8 @@ impl Steps {
         for (at, node) in graph.nodes.iter().enumerate().rev() {
             if index.constant(node.output()).is_none() {
                 let last_reads = node.reads().into_iter().filter(|&name| needed.insert(name));
-                stages.push(Stage::new(
-                    stretch(&model, &index, at..at + 1),
-                    last_reads.map(str::to_owned).collect(),
-                ));
+                let piece = stretch(&model, &index, at..at + 1);
+                stages.push(Stage::new(piece, last_reads.map(str::to_owned).collect()));
             }
         }
         stages.reverse();
@@ -100,7 +102,7 @@ impl Steps {
     }
 
     /// Gives its outputs in order.
-    fn run(&self, given: &Values) -> Result<Vec<Value>, String> {
+    fn run(&self, given: &Values) -> Result<Vec<Value>, RunError> {
         let mut values = self.constant_outputs.clone();
         for name in &self.inputs {
             if let Some(value) = given.get(name) {
@@ -117,17 +119,17 @@ impl Steps {
 
 impl Stage {
     fn new(piece: Model, last_reads: Vec<String>) -> Self {
-        let steps = |graph: &Graph| {
+        let staged = |graph: &Graph| {
             let captures: HashSet<_> = graph.captures().into_iter().collect();
             let captured =
                 piece.graph.weights.iter().filter(|weight| captures.contains(weight.name.as_str()));
             let weights: Vec<Tensor> = graph.weights.iter().chain(captured).cloned().collect();
             let graph = Graph { weights, ..graph.clone() };
-            Steps::new(Model { header: piece.header.clone(), graph, damage: Vec::new() })
+            StagedGraph::new(Model { header: piece.header.clone(), graph, damage: Vec::new() })
         };
         let attributes = piece.graph.nodes[0].attributes.iter();
         let subgraphs =
-            attributes.filter_map(|it| Some((it.name.clone(), steps(it.graph.as_ref()?)))).collect();
+            attributes.filter_map(|it| Some((it.name.clone(), staged(it.graph.as_ref()?)))).collect();
         Self { piece, engine: OnceCell::new(), subgraphs, last_reads }
     }
 
@@ -135,7 +137,7 @@ impl Stage {
         &self.piece.graph.nodes[0]
     }
 
-    fn run(&self, values: &Values) -> Result<Values, String> {
+    fn run(&self, values: &Values) -> Result<Values, RunError> {
         match self.node().standard_op() {
             "If" => {
                 let branch = if is_true(&self.input(0, values)?) { "then_branch" } else { "else_branch" };
@@ -144,12 +146,14 @@ impl Stage {
             }
             "NonMaxSuppression" => return self.suppress(values),
             "Loop" => self.rehearse_loop(values)?,
-            _ => room::check_node(&self.piece, values)?,
+            _ => size_limits::check_node(&self.piece, values)?,
         }
-        self.engine.get_or_init(|| Engine::of_translated(&self.piece)).as_ref()?.run(values)
+        let engine =
+            self.engine.get_or_init(|| Engine::of_translated(&self.piece).map_err(RunError::Refused));
+        engine.as_ref().map_err(Clone::clone)?.run(values)
     }
 
-    fn suppress(&self, values: &Values) -> Result<Values, String> {
+    fn suppress(&self, values: &Values) -> Result<Values, RunError> {
         let node = self.node();
         let setting = |at| floats(&self.input(at, values).ok()?).first().copied();
         let suppression = Suppression {
@@ -159,13 +163,13 @@ impl Stage {
             score_threshold: setting(4),
         };
         let misfit =
-            || format!("{DOES_NOT_RUN}: the boxes of node `{}` do not fit its scores", excerpt(&node.name));
+            || RunError::Failed(format!("the boxes of node `{}` do not fit its scores", excerpt(&node.name)));
         let kept = suppression.select(&self.input(0, values)?, &self.input(1, values)?).ok_or_else(misfit)?;
         Ok(Values::from([(node.output().to_owned(), kept)]))
     }
 
     /// Goes through a loop's rounds only to check their sizes. The engine then runs it, and stacks what they give.
-    fn rehearse_loop(&self, outer: &Values) -> Result<(), String> {
+    fn rehearse_loop(&self, outer: &Values) -> Result<(), RunError> {
         let (node, body) = (self.node(), self.subgraph("body")?);
         let optional = |at| (!node.input(at).is_empty()).then(|| self.input(at, outer)).transpose();
         let rounds =
@@ -186,25 +190,22 @@ impl Stage {
             carried = body.run(&values)?;
             stacked_bytes +=
                 carried.drain(count.min(carried.len())..).map(|it| values::bytes(&it)).sum::<u64>();
-            room::check_bytes(node.outputs.last().map_or("", String::as_str), stacked_bytes)
-                .map_err(|cause| format!("as the model runs, {cause}"))?;
+            size_limits::check_running(node.outputs.last().map_or("", String::as_str), stacked_bytes)?;
         }
         Ok(())
     }
 
-    fn input(&self, at: usize, values: &Values) -> Result<Value, String> {
+    fn input(&self, at: usize, values: &Values) -> Result<Value, RunError> {
         let name = self.node().input(at);
         let stored = self.piece.graph.weights.iter().find(|weight| weight.name == name);
-        stored
-            .and_then(values::from_stored)
-            .or_else(|| values.get(name).cloned())
-            .ok_or_else(|| no_value(name))
+        let value = stored.and_then(values::from_stored).or_else(|| values.get(name).cloned());
+        value.ok_or_else(|| no_value(name))
     }
 
-    fn subgraph(&self, attribute: &str) -> Result<&Steps, String> {
+    fn subgraph(&self, attribute: &str) -> Result<&StagedGraph, RunError> {
         let found = self.subgraphs.iter().find(|(name, _)| name == attribute);
-        let lack = || format!("{DOES_NOT_RUN}: node `{}` has no `{attribute}`", excerpt(&self.node().name));
-        found.map(|(_, steps)| steps).ok_or_else(lack)
+        let lack = || RunError::Failed(format!("node `{}` has no `{attribute}`", excerpt(&self.node().name)));
+        found.map(|(_, staged)| staged).ok_or_else(lack)
     }
 }
 
@@ -212,6 +213,6 @@ fn is_true(condition: &Value) -> bool {
     floats(condition).first().is_some_and(|&flag| flag != 0.0)
 }
 
-fn no_value(name: &str) -> String {
-    format!("{DOES_NOT_RUN}: nothing gives the value `{}`", excerpt(name))
+fn no_value(name: &str) -> RunError {
+    RunError::Failed(format!("nothing gives the value `{}`", excerpt(name)))
 }

@@ -8,7 +8,7 @@ use cyclelab_source::words::{count, excerpt};
 use fastrand::Rng;
 
 use crate::npz::{self, Array};
-use crate::room::{MAX_VALUE_BYTES, check_room, largest_value};
+use crate::size_limits::{MAX_VALUE_BYTES, check_sizes, largest_value};
 use crate::values::{self, Values};
 
 /// These two bound the work of one batch, and of one pass over the rows that are fitted to.
@@ -17,10 +17,12 @@ const FIT_FLOPS: f64 = 1e11;
 const MAX_BATCH_ROWS: f64 = 100.0;
 const LABELS: [&str; 3] = ["labels", "label", "y"];
 
-/// An `.npz` file.
+/// An `.npz` file of samples, with an array for each of a model's inputs, and perhaps labels.
 #[derive(Clone, Copy)]
 pub struct Data<'a> {
+    /// What messages call the file.
     pub name: &'a str,
+    /// The file's contents.
     pub bytes: &'a [u8],
 }
 
@@ -46,11 +48,11 @@ pub(crate) fn random_batch(model: &Model, shapes: &Shapes, rng: &mut Rng) -> Res
         let choices = table_rows(&index, name, 4)
             .unwrap_or(if element.bits() == 8 && element.name() != "bool" { 128 } else { 2 });
         let is_mask = name.to_lowercase().contains("mask");
-        let number = |_| match () {
-            () if is_mask => 1.0,
+        let number = |_| match element.is_float() {
+            _ if is_mask => 1.0,
             // Near enough to a normal distribution.
-            () if element.is_float() => 2.0 * (rng.f64() + rng.f64() + rng.f64()) - 3.0,
-            () => rng.u32(..choices).into(),
+            true => 2.0 * (rng.f64() + rng.f64() + rng.f64()) - 3.0,
+            false => rng.u32(..choices).into(),
         };
         Ok((name.clone(), values::make(element, &shape, (0..shape.iter().product()).map(number))))
     };
@@ -78,14 +80,9 @@ impl Samples {
         let (rng, batches) = (&mut Rng::with_seed(1), (4.0 * BATCH_FLOPS / flops).clamp(2.0, 16.0) as usize);
         let batches = if model.graph.required_inputs().next().is_some() { batches } else { 1 };
         let mut draw = |count| (0..count).map(|_| random_batch(model, shapes, rng)).collect::<Result<_, _>>();
-        let description = count(batches, "random input");
-        Ok(Self {
-            description,
-            is_random: true,
-            held_out: draw(batches)?,
-            fit: draw(4 * batches)?,
-            labels: None,
-        })
+        let held_out = draw(batches)?;
+        let fit = draw(4 * batches)?;
+        Ok(Self { description: count(batches, "random input"), is_random: true, fit, held_out, labels: None })
     }
 
     /// The first half of the rows is for fitting, and the second is held out.
@@ -93,10 +90,8 @@ impl Samples {
         let mut arrays = npz::read(name, bytes)?;
         let has = Vec::from_iter(arrays.keys().map(|key| format!("`{}`", excerpt(key)))).join(", ");
         let mut take = |wanted: &str| {
-            let key = arrays
-                .keys()
-                .find(|key| *key == wanted)
-                .or(arrays.keys().find(|key| key.eq_ignore_ascii_case(wanted)));
+            let exact = arrays.keys().find(|key| *key == wanted);
+            let key = exact.or(arrays.keys().find(|key| key.eq_ignore_ascii_case(wanted)));
             arrays.remove(&key?.clone())
         };
         let inputs = Vec::from_iter(model.graph.required_inputs());
@@ -108,25 +103,23 @@ impl Samples {
         let missing = |input: &Declaration| {
             format!("{name} has no array for the input `{}`; it has {has}", excerpt(&input.name))
         };
-        let found = inputs
-            .into_iter()
-            .zip(found)
+        let found = std::iter::zip(inputs, found)
             .map(|(input, array)| Ok((input, array.ok_or_else(|| missing(input))?)));
         let found: Vec<(&Declaration, Array)> = found.collect::<Result<_, String>>()?;
 
         let rows = found.first().and_then(|(_, array)| array.shape.first().copied()).unwrap_or(0);
         let (bindings, fixed_batch) = fit_shapes(name, &found, rows)?;
         let shapes = Shapes::infer(model, &bindings);
-        check_room(&model.graph, &shapes)?;
+        check_sizes(&model.graph, &shapes)?;
         let row_bytes = largest_value(&model.graph, &shapes).map_or(0, |(bytes, _)| bytes);
         let max_rows = MAX_BATCH_ROWS.min((MAX_VALUE_BYTES / 4 / row_bytes.max(1)) as f64).max(1.0);
         let row_flops = Outline::new(model, &bindings).flops() as f64 / fixed_batch.unwrap_or(1) as f64;
         let batch = fixed_batch.unwrap_or((BATCH_FLOPS / row_flops).clamp(1.0, max_rows) as usize);
         let least = 2 * fixed_batch.unwrap_or(1);
         if rows < least {
+            let has = count(rows, "row");
             return Err(format!(
-                "{name} has {}; this model needs at least {least}, since half are held out",
-                count(rows, "row")
+                "{name} has {has}; this model needs at least {least}, since half are held out"
             ));
         } else if labels.as_ref().is_some_and(|labels| labels.shape.first() != Some(&rows)) {
             return Err(format!("{name} has {}, but another number of labels", count(rows, "row")));
@@ -187,10 +180,10 @@ fn fit_shapes(
             let rest =
                 dims.iter().skip(1).map(|dim| dim.as_ref().map_or_else(|name| excerpt(name), u32::to_string));
             let wanted = Vec::from_iter([rows.to_string()].into_iter().chain(rest)).join(", ");
+            let name = excerpt(&input.name);
             return Err(format!(
-                "{file} has the shape {:?} for `{}`, which needs [{wanted}]",
-                array.shape,
-                excerpt(&input.name)
+                "{file} has the shape {:?} for `{name}`, which needs [{wanted}]",
+                array.shape
             ));
         }
         for (axis, dim) in dims.into_iter().enumerate() {

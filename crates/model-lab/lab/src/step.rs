@@ -6,30 +6,56 @@ use std::str::FromStr;
 use cyclelab_source::words::{closest, excerpt};
 use serde::{Deserialize, Serialize};
 
+/// One step of a pipeline: a change to a model, with its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
+    /// Folds each batch norm into the convolution before it, and fuses that with its ReLU.
     FuseConvBnRelu,
+    /// Replaces each ReLU with a GELU.
     ReluToGelu,
+    /// Computes ahead of time what does not depend on the inputs.
     FoldConstants,
+    /// Drops the nodes and weights that no output depends on.
     RemoveDeadNodes,
-    QuantizeInt8 { calibration: Calibration, is_per_channel: bool },
-    PruneChannels { share: f64, refits: bool },
-    Python { name: String, source: String },
+    /// Gives each layer 8-bit weights and inputs.
+    QuantizeInt8 {
+        /// How the range of each layer's input is chosen.
+        calibration: Calibration,
+        /// Whether each output channel has a scale of its own, in place of one for the layer.
+        is_per_channel: bool,
+    },
+    /// Removes the channels whose weights are smallest.
+    PruneChannels {
+        /// The share of each group of channels to remove, from 0 to below 1.
+        share: f64,
+        /// Whether the layers that lose inputs are then refitted by least squares.
+        refits: bool,
+    },
+    /// Runs a person's own pass.
+    Python {
+        /// The name of the pass's file.
+        name: String,
+        /// The pass's Python.
+        source: String,
+    },
 }
 
 /// How the range of a layer's inputs is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Calibration {
+    /// The range runs from the least value that the samples give to the greatest.
     MinMax,
     /// Values past this percentile, at either end, are clipped.
     Percentile(f64),
 }
 
 impl Calibration {
+    /// The percentile that is used if none is given.
     pub const USUAL_PERCENTILE: f64 = 99.99;
 
+    /// Reads a percentile from 90 to 100, as a person types it.
     pub fn percentile(typed: &str) -> Result<Self, String> {
         let percentile = number(typed.trim().trim_end_matches('%')).filter(|it| (90.0..=100.0).contains(it));
         percentile
@@ -43,7 +69,7 @@ fn number(typed: &str) -> Option<f64> {
 }
 
 impl Step {
-    /// With their default settings.
+    /// Every step but a person's own, each with its default settings.
     pub const BUILT_IN: [Self; 6] = [
         Self::FuseConvBnRelu,
         Self::ReluToGelu,
@@ -53,6 +79,7 @@ impl Step {
         Self::PruneChannels { share: 0.3, refits: true },
     ];
 
+    /// The step's name on the command line, or the name of a Python pass's file.
     pub fn name(&self) -> &str {
         match self {
             Self::FuseConvBnRelu => "fuse-conv-bn-relu",
@@ -65,6 +92,7 @@ impl Step {
         }
     }
 
+    /// The step's heading on the page.
     pub fn title(&self) -> &str {
         match self {
             Self::FuseConvBnRelu => "Fuse Conv, batch norm and ReLU",
@@ -77,31 +105,23 @@ impl Step {
         }
     }
 
-    /// It takes `0.3` or `30%`.
+    /// Reads the share of channels to prune, written as `0.3` or `30%`.
     pub fn parse_share(typed: &str) -> Result<f64, String> {
-        let share = typed
-            .trim()
-            .strip_suffix('%')
-            .map_or(number(typed), |percent| number(percent).map(|it| it / 100.0));
+        let percent = typed.trim().strip_suffix('%');
+        let share = percent.map_or(number(typed), |percent| number(percent).map(|it| it / 100.0));
         share.filter(|share| (0.0..1.0).contains(share)).ok_or_else(|| {
-            format!(
-                "`{}` is not a share to prune: give one from 0 to below 1, such as 0.3 or 30%",
-                excerpt(typed)
-            )
+            let typed = excerpt(typed);
+            format!("`{typed}` is not a share to prune: give one from 0 to below 1, such as 0.3 or 30%")
         })
     }
 
     /// Reads a field that asks for a percentage. It takes `30`, `30%`, or `0.3` as the command line does.
     pub fn parse_percent(typed: &str) -> Result<f64, String> {
         let is_bare_percent = number(typed).is_some_and(|number| number >= 1.0);
-        Self::parse_share(&if is_bare_percent { format!("{typed}%") } else { typed.to_owned() }).map_err(
-            |_| {
-                format!(
-                    "`{}` is not a share to prune: give one below 100%, such as 30% or 0.3",
-                    excerpt(typed)
-                )
-            },
-        )
+        let share = if is_bare_percent { format!("{typed}%") } else { typed.to_owned() };
+        Self::parse_share(&share).map_err(|_| {
+            format!("`{}` is not a share to prune: give one below 100%, such as 30% or 0.3", excerpt(typed))
+        })
     }
 
     /// A share as [`Self::parse_percent`] reads it back. Below 1% that needs the sign.
@@ -109,7 +129,7 @@ impl Step {
         format!("{}{}", (100.0 * share) as f32, if share > 0.0 && share < 0.01 { "%" } else { "" })
     }
 
-    /// How much quality a gate lets a step cost.
+    /// Reads a gate: how many points of quality a step may cost, from 0 to 100.
     pub fn parse_gate(typed: &str) -> Result<f64, String> {
         let points =
             number(typed.trim().trim_end_matches('%')).filter(|points| (0.0..=100.0).contains(points));
@@ -146,23 +166,19 @@ impl FromStr for Step {
         let mut step = steps.iter().find(|step| step.name() == name.trim()).cloned().ok_or_else(|| {
             let guess =
                 closest(name, names).map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
-            format!(
-                "there is no pass `{}`; {guess}the passes are {}, or a .py file",
-                excerpt(name),
-                names.join(", ")
-            )
+            let names = names.join(", ");
+            format!("there is no pass `{}`; {guess}the passes are {names}, or a .py file", excerpt(name))
         })?;
+        // In `0,3` the comma is a decimal point.
         if name.starts_with("prune")
             && options.starts_with("0,")
             && options[2..].starts_with(|c: char| c.is_ascii_digit())
         {
             return typed.replacen("0,", "0.", 1).parse();
         }
-        options
-            .split(',')
-            .map(str::trim)
-            .filter(|option| !option.is_empty())
-            .try_for_each(|option| step.set(option))?;
+        for option in options.split(',').map(str::trim).filter(|option| !option.is_empty()) {
+            step.set(option)?;
+        }
         Ok(step)
     }
 }

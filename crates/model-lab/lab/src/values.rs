@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use cyclelab_graph::Element;
-use cyclelab_graph::onnx::Tensor;
+use cyclelab_graph::onnx::{Graph, Tensor};
 use half::{bf16, f16};
 pub(crate) use rten::Value;
 use rten_tensor::prelude::*;
@@ -94,4 +94,10 @@ pub(crate) fn to_stored(value: &Value, element: Element) -> Option<Tensor> {
         _ => return None,
     };
     Some(Tensor::new(element, &shape(value), raw))
+}
+
+/// Each weight of a graph, and then each tensor that one of its nodes holds, with the name of its value.
+pub(crate) fn stored_tensors(graph: &Graph) -> impl Iterator<Item = (&str, &Tensor)> {
+    let in_nodes = graph.nodes.iter().filter_map(|node| Some((node.output(), node.tensor("value")?)));
+    graph.weights.iter().map(|weight| (weight.name.as_str(), weight)).chain(in_nodes)
 }

@@ -5,23 +5,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Figures, Outcome, Step};
 
+/// The record of one version of a model: where it came from, and what was measured of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Version {
+    /// The key that the version and its file are stored under.
     pub id: String,
     /// The id of the version that was opened, which all that are made from it share.
     pub root: String,
-    /// That file's name.
+    /// The name of the file that was opened.
     pub name: String,
-    /// From 0, in the order that they were made.
+    /// The version's number among those of its model, from 0, in the order in which they were made.
     pub number: u32,
-    /// The number of the one that it was made from.
+    /// The number of the version that this one was made from. `None` for the original.
     pub parent: Option<u32>,
-    /// In milliseconds since 1970.
+    /// When the version was made, in milliseconds since 1970.
     pub made_at: u64,
     /// Every step since the original.
     pub recipe: Vec<Step>,
+    /// The version's quality, size and speed, once they have been measured.
     pub figures: Option<Figures>,
-    /// Of its last step.
+    /// What the version's last step did. `None` for the original.
     pub outcome: Option<Outcome>,
 }
 
@@ -32,8 +35,11 @@ impl Stored for Version {
 /// Stored with the samples that a person brought for the model whose first version is `root`.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SamplesRecord {
+    /// The id of the model's first version.
     pub root: String,
+    /// An id that differs whenever the samples do.
     pub id: String,
+    /// The name of the samples' file.
     pub name: String,
 }
 
@@ -42,6 +48,7 @@ impl Stored for SamplesRecord {
 }
 
 impl Version {
+    /// The first version of a model, which is its file as it was opened.
     pub fn original(id: String, name: String, made_at: u64) -> Self {
         Self {
             root: id.clone(),
@@ -56,6 +63,7 @@ impl Version {
         }
     }
 
+    /// The version that `step` made of this one.
     pub fn followed_by(&self, step: Step, outcome: Outcome, id: String, number: u32, made_at: u64) -> Self {
         Self {
             id,
@@ -70,11 +78,12 @@ impl Version {
         }
     }
 
-    /// Such as `v2 prune-channels`.
+    /// The version's number and last step, such as `v2 prune-channels`.
     pub fn title(&self) -> String {
         format!("v{} {}", self.number, self.recipe.last().map_or("as opened", Step::name))
     }
 
+    /// The name to save the version under, such as `model-v2.onnx`.
     pub fn file_name(&self) -> String {
         let stem = self.name.rsplit_once('.').map_or(&*self.name, |(stem, _)| stem);
         format!("{stem}-v{}.onnx", self.number)

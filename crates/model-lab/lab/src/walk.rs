@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cyclelab_graph::{Index, Model, Shapes};
 
-use crate::engine::stretch;
+use crate::engine::{RunError, stretch};
 use crate::runner::Runner;
 use crate::values::Values;
 
@@ -26,7 +26,7 @@ impl Walk {
         model: &Model,
         index: &Index,
         nodes: Range<usize>,
-    ) -> Result<Option<Model>, String> {
+    ) -> Result<Option<Model>, RunError> {
         if nodes.is_empty() {
             return Ok(None);
         }

@@ -1,20 +1,16 @@
 //! Lowers an FX graph to ONNX nodes, one call at a time. What each operator becomes is in [`crate::ops`].
 
-mod builder;
-mod constants;
 mod mutation;
 mod outputs;
-mod value;
 
 use std::collections::{HashMap, HashSet};
 
-pub(crate) use builder::{Builder, axis_among};
 use cyclelab_graph::fx::{self, Argument, Effect, Lowered, Opcode};
 use cyclelab_graph::onnx::{Node, Opset, Tensor};
 use cyclelab_graph::{Element, Model, Names};
 use cyclelab_source::words::excerpt;
-pub(crate) use value::{Arguments, Lowering, TensorId, Value};
 
+use crate::builder::{Builder, TensorId, Value};
 use crate::raise::Raised;
 use crate::{Weights, ops};
 
@@ -49,8 +45,7 @@ pub(crate) fn lower(
         lone => vec![lone],
     };
     let mut model = outputs::finish(lowerer.builder, &mut graph, &results)?;
-    let domains = HashSet::<_>::from_iter(model.graph.nodes.iter().map(|node| &node.domain));
-    if domains.contains(&fx::UNTRANSLATED.to_owned())
+    if model.graph.nodes.iter().any(|node| node.domain == fx::UNTRANSLATED)
         && model.header.opsets.iter().all(|it| it.domain != fx::UNTRANSLATED)
     {
         model.header.opsets.push(Opset { domain: fx::UNTRANSLATED.to_owned(), version: 1 });
@@ -115,10 +110,9 @@ impl Lowerer<'_> {
                 }
                 _ if REGIONS.contains(&&*node.target) && !is_autocast_on(&node) => {
                     let mut args = args.into_iter().skip_while(|it| !matches!(it, Value::Subgraph(_)));
-                    let body = if let Some(Value::Subgraph(name)) = args.next() {
-                        graph.subgraphs.get(&name)
-                    } else {
-                        None
+                    let body = match args.next() {
+                        Some(Value::Subgraph(name)) => graph.subgraphs.get(&name),
+                        _ => None,
                     };
                     let mut body = body.ok_or_else(|| blame("has no subgraph".to_owned()))?.clone();
                     (self.graph(&mut body, Some(args.collect()), &scope)?, Effect::Computes)
@@ -166,10 +160,8 @@ impl Lowerer<'_> {
         if node.op == Opcode::GetAttr && !is_read {
             return Ok(Value::None);
         }
-        let weight = self
-            .weights
-            .get(path)
-            .ok_or_else(|| format!("reads `{}`, which is not a weight", excerpt(path)))?;
+        let missing = || format!("reads `{}`, which is not a weight", excerpt(path));
+        let weight = self.weights.get(path).ok_or_else(missing)?;
         let add = || {
             // A raised model's weights keep their names, which are among those that are set aside.
             let is_own = self.raised.is_some_and(|raised| raised.weights.contains_key(&weight.name));
@@ -185,11 +177,8 @@ impl Lowerer<'_> {
         let tensor_of = |name: &str| values.get(*renamed.get(name)?)?.tensors().first().copied();
         let inputs = Vec::from_iter(original.inputs.iter().map(|name| tensor_of(name)));
         let outputs = if self.kept.insert(node.origin?) {
-            let inputs = inputs
-                .iter()
-                .map(|input| input.map(|it| self.builder.name(it)).unwrap_or_default())
-                .collect();
-            self.builder.add_whole(Node { inputs, ..original.clone() })
+            let names = inputs.iter().map(|input| input.map(|it| self.builder.name(it)).unwrap_or_default());
+            self.builder.add_whole(Node { inputs: names.collect(), ..original.clone() })
         } else {
             self.builder.add(original.clone(), &inputs, original.outputs.len())
         };
@@ -217,11 +206,8 @@ impl Lowerer<'_> {
             doc_string: format!("as in node `{}`{place}{cause}", excerpt(&node.name)),
             ..Node::default()
         };
-        let outputs = self.builder.add(
-            pattern,
-            &Vec::from_iter(inputs.map(Some)),
-            usize::from(last_item.unwrap_or(0)) + 1,
-        );
+        let count = usize::from(last_item.unwrap_or(0)) + 1;
+        let outputs = self.builder.add(pattern, &Vec::from_iter(inputs.map(Some)), count);
         if last_item.is_some() {
             Value::List(outputs.into_iter().map(Value::Tensor).collect())
         } else {

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use cyclelab_graph::fx::{Argument, Effect, Node};
 
-use super::{Builder, Lowering, Value, Values, evaluate_arguments};
+use super::{Values, evaluate_arguments};
+use crate::builder::{Builder, Lowering, Value};
 use crate::ops;
 
 /// Which nodes of one graph share memory. Nodes are known by their places in the graph.
@@ -72,13 +73,11 @@ impl Aliases {
             values.insert(nodes[root].name.clone(), new);
             for sharer in sharers.iter() {
                 let (node, (base, is_view)) = (&nodes[*sharer], self.parents[sharer]);
-                let again = match is_view {
-                    true => {
-                        evaluate_arguments(node, values)
-                            .and_then(|(args, kwargs)| ops::call(builder, &node.target, args, kwargs))?
-                            .0
-                    }
-                    false => values[&nodes[base].name].clone(),
+                let again = if is_view {
+                    let (args, kwargs) = evaluate_arguments(node, values)?;
+                    ops::call(builder, &node.target, args, kwargs)?.0
+                } else {
+                    values[&nodes[base].name].clone()
                 };
                 values.insert(node.name.clone(), again);
             }

@@ -5,7 +5,7 @@ use cyclelab_graph::onnx::{Declaration, Node};
 use cyclelab_graph::{Model, Names};
 use cyclelab_source::words::count;
 
-use super::{Builder, Value};
+use crate::builder::{Builder, Value};
 
 /// The finished model, whose outputs are the tensors among `results`. A model that has outputs already keeps
 /// their names and shapes. Any other takes them from the nodes of `graph`.
@@ -14,12 +14,8 @@ pub(super) fn finish(builder: Builder, graph: &mut fx::Graph, results: &[Value])
         Vec::from_iter(results.iter().flat_map(Value::tensors).map(|tensor| builder.name(tensor)));
     let (mut model, mut names, shapes) = builder.finish();
     if model.graph.outputs.is_empty() {
-        let returned = graph
-            .nodes
-            .last()
-            .and_then(|output| output.args.first())
-            .map(Argument::reads)
-            .unwrap_or_default();
+        let returned = graph.nodes.last().and_then(|output| output.args.first());
+        let returned = returned.map(Argument::reads).unwrap_or_default();
         let declare = |value: &String| {
             let gives_it =
                 |node: &&fx::Node| returned.contains(&&*node.name) && node.lowered.values.contains(value);

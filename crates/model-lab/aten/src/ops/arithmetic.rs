@@ -3,7 +3,7 @@
 use cyclelab_graph::Element;
 
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId, Value};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 pub(super) const OPERATORS: &[Operator] = &[
     op("add", "self other alpha", |b, a| scaled(b, a, "Add", "self", "other")),

@@ -3,7 +3,7 @@
 use cyclelab_graph::Element;
 
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId, Value};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 const ZERO: &Value = &Value::Float(0.0);
 const ONE: &Value = &Value::Float(1.0);

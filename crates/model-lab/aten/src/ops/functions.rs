@@ -6,7 +6,7 @@ use cyclelab_graph::onnx::Attribute;
 
 use super::arithmetic::times;
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId};
+use crate::builder::{Arguments, Builder, Lowering, TensorId};
 
 /// The first opset with `Gelu`.
 const GELU_OPSET: i64 = 20;

@@ -5,7 +5,7 @@ use cyclelab_graph::Element;
 use super::sizes::product;
 use super::views::{permute, replace_axes};
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId};
+use crate::builder::{Arguments, Builder, Lowering, TensorId};
 
 pub(super) const OPERATORS: &[Operator] = &[
     op("embedding", "weight indices padding_idx scale_grad_by_freq sparse", |b, a| {

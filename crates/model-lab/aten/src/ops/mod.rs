@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 
 use cyclelab_graph::fx::Effect;
 
-use crate::lower::{Arguments, Builder, Lowering, Value};
+use crate::builder::{Arguments, Builder, Lowering, Value};
 
 /// One row of the table: some operators that share a signature and a translation.
 struct Operator {

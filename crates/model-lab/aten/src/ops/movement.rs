@@ -8,7 +8,7 @@ use super::arithmetic::choose;
 use super::sizes::combine;
 use super::views::{replace_axes, slice};
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId, Value, axis_among};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value, axis_among};
 
 pub(super) const OPERATORS: &[Operator] = &[
     op("clone contiguous lift_fresh_copy", "self", |_, a| Ok(a.input()?.into())).with(Effect::Copies),
@@ -138,11 +138,8 @@ fn roll(b: &Builder, a: &Arguments) -> Lowering {
     for (shift, dim) in a.ints("shifts")?.into_iter().zip(dims) {
         let axis = b.axis(x, dim)?;
         let cut = combine(b, "mod", &Value::Int(shift.saturating_neg()), &b.size(x, axis))?;
-        x = b.op_along(
-            "Concat",
-            &[slice(b, x, axis, Some(&cut), None, 1)?, slice(b, x, axis, None, Some(&cut), 1)?],
-            axis,
-        );
+        let halves = [slice(b, x, axis, Some(&cut), None, 1)?, slice(b, x, axis, None, Some(&cut), 1)?];
+        x = b.op_along("Concat", &halves, axis);
     }
     Ok(x.into())
 }
@@ -190,12 +187,6 @@ fn select_scatter(b: &Builder, a: &Arguments) -> Lowering {
     let (x, index) = (a.input()?, a.value("index")?);
     let axis = b.axis(x, a.int("dim")?)?;
     let next = Some(combine(b, "add", index, &Value::Int(1))?).filter(|next| *next != Value::Int(0));
-    splice(
-        b,
-        x,
-        axis,
-        Some(index),
-        next.as_ref(),
-        b.op("Unsqueeze", &[a.tensor("src")?, b.ints([axis as i64])]),
-    )
+    let middle = b.op("Unsqueeze", &[a.tensor("src")?, b.ints([axis as i64])]);
+    splice(b, x, axis, Some(index), next.as_ref(), middle)
 }

@@ -6,7 +6,7 @@ use cyclelab_graph::onnx::Attribute;
 use super::functions::{plus, rsqrt};
 use super::reductions::reduce;
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId, Value};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 pub(super) const TRAINING: &str = "it is in training mode. Call `model.eval()` before exporting";
 /// The first opset with `LayerNormalization`.

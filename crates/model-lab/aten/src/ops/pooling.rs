@@ -3,7 +3,7 @@
 use cyclelab_graph::onnx::Attribute;
 
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId, Value};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 const MAX_POOL: &str = "self kernel_size stride padding dilation ceil_mode";
 

@@ -7,7 +7,7 @@ use super::arithmetic::times;
 use super::movement::{is_in_triangle, repeat_each};
 use super::views::swap_axes;
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId};
+use crate::builder::{Arguments, Builder, Lowering, TensorId};
 
 pub(super) const OPERATORS: &[Operator] = &[
     op("matmul", "self other", |b, a| Ok(b.op("MatMul", &[a.input()?, a.tensor("other")?]).into())),

@@ -5,7 +5,7 @@ use cyclelab_graph::onnx::{Attribute, Node};
 
 use super::arithmetic::times;
 use super::{Operator, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId, Value};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 /// The first opset in which every reduction takes its axes as an input. `ReduceSum` did so before.
 const AXES_AS_INPUT_OPSET: i64 = 18;

@@ -5,7 +5,7 @@ use cyclelab_graph::fx::Effect;
 
 use super::arithmetic::floor_quotient;
 use super::{Operator, Translation, op};
-use crate::lower::{Builder, Lowering, Value};
+use crate::builder::{Builder, Lowering, Value};
 
 const fn of_sizes(names: &'static str, signature: &'static str, translate: Translation) -> Operator {
     op(names, signature, translate).with(Effect::Sizes)

@@ -6,7 +6,7 @@ use cyclelab_graph::onnx::{Attribute, Node};
 
 use super::sizes::{combine, product};
 use super::{Operator, Translation, op};
-use crate::lower::{Arguments, Builder, Lowering, TensorId, Value, axis_among};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value, axis_among};
 
 /// The most parts that one tensor may be split into.
 const MAX_PARTS: i64 = 4096;

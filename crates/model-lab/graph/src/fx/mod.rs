@@ -4,8 +4,6 @@
 //! were made from in its metadata, for as long as those nodes stay as they were made.
 
 mod argument;
-mod folds;
-pub(crate) mod outline;
 mod stored;
 mod table;
 

@@ -1,16 +1,16 @@
-//! Where rten differs from ONNX: what must be said another way for it, and what it cannot run.
+//! Where rten differs from ONNX, and what must be said another way for it.
 //!
 //! Only the engine sees these rewrites. No file that the lab writes has them.
 
 mod arithmetic;
 mod operators;
-mod support;
 mod types;
 mod windows;
 
 use cyclelab_graph::onnx::{Attribute, Graph, Node, Tensor};
 use cyclelab_graph::{Bindings, Element, Index, Model, Names, Shapes};
-pub use support::unsupported;
+pub(crate) use types::is_loadable;
+pub(crate) use windows::window;
 
 /// What a model is to be run for.
 #[derive(Clone, Copy, PartialEq, Eq)]

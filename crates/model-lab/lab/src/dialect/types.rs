@@ -7,7 +7,7 @@ use half::bf16;
 use super::{Writer, in_place_of};
 
 /// Whether the engine can load a tensor of this type, once it is widened.
-pub(super) fn is_loadable(element: Element) -> bool {
+pub(crate) fn is_loadable(element: Element) -> bool {
     use Element as E;
     matches!(
         element,

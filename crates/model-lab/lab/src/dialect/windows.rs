@@ -4,7 +4,7 @@ use cyclelab_graph::Shapes;
 use cyclelab_graph::onnx::{Attribute, Node};
 
 /// The sizes of a convolution's or a pool's window.
-pub(super) fn window(node: &Node, shapes: &Shapes) -> Option<Vec<usize>> {
+pub(crate) fn window(node: &Node, shapes: &Shapes) -> Option<Vec<usize>> {
     let stated = || node.attribute("kernel_shape").map(|_| node.sizes("kernel_shape", 1, 0));
     match node.standard_op() {
         "Conv" | "ConvInteger" | "ConvTranspose" => {
@@ -20,25 +20,20 @@ pub(super) fn spell_out(node: &mut Node, shapes: &Shapes) {
     let Some(window) = window(node, shapes) else { return };
     let rank = window.len();
     if node.text("auto_pad") == Some("SAME_LOWER") {
-        let totals = Vec::from_iter(
-            window
-                .iter()
-                .zip(node.sizes("dilations", 1, rank))
-                .map(|(&size, gap)| (size as i64 - 1) * gap as i64),
-        );
+        let axes = window.iter().zip(node.sizes("dilations", 1, rank));
+        let totals = Vec::from_iter(axes.map(|(&size, gap)| (size as i64 - 1) * gap as i64));
         let pads = totals.iter().map(|total| (total + 1) / 2).chain(totals.iter().map(|total| total / 2));
         node.attributes.retain(|attribute| attribute.name != "auto_pad");
         node.attributes.push(Attribute::of_ints("pads", pads.collect()));
     }
     let needs = [
-        ("strides", 1, true),
-        ("dilations", 1, node.op.starts_with("Conv")),
-        ("pads", 0, node.text("auto_pad").is_none_or(|mode| mode == "NOTSET")),
+        ("strides", vec![1; rank], true),
+        ("dilations", vec![1; rank], node.op.starts_with("Conv")),
+        ("pads", vec![0; 2 * rank], node.text("auto_pad").is_none_or(|mode| mode == "NOTSET")),
     ];
-    for (name, value, is_needed) in needs {
+    for (name, default, is_needed) in needs {
         if is_needed && node.attribute(name).is_none() {
-            node.attributes
-                .push(Attribute::of_ints(name, vec![value; if name == "pads" { 2 * rank } else { rank }]));
+            node.attributes.push(Attribute::of_ints(name, default));
         }
     }
 }

@@ -1,14 +1,19 @@
 //! The design question that ends the last exercise, and its rubric.
 
+/// The open question that ends the last exercise.
 pub const DESIGN_QUESTION: &str = "Design this lab as a platform for thousands of models from many teams. Cover ingestion, passes, validation, the registry, serving, monitoring and rollback.";
 
+/// One subject that an answer to [`DESIGN_QUESTION`] should cover.
 pub struct Part {
+    /// The subject's heading.
     pub title: &'static str,
     /// An answer that has none of these has surely left the part out.
     stems: &'static [&'static str],
+    /// What a strong answer says of the subject. Text in backquotes is code.
     pub strong_answer: &'static str,
 }
 
+/// The subjects that an answer to [`DESIGN_QUESTION`] is held to, in order.
 pub const RUBRIC: [Part; 7] = [
     Part {
         title: "Ingestion",
@@ -48,7 +53,7 @@ pub const RUBRIC: [Part; 7] = [
 ];
 
 impl Part {
-    /// It looks for words, and cannot judge what is said with them.
+    /// Whether `answer` has any of this subject's words. It cannot judge what is said with them.
     pub fn is_mentioned_in(&self, answer: &str) -> bool {
         let answer = answer.to_lowercase();
         self.stems.iter().any(|stem| answer.contains(stem))

@@ -1,13 +1,15 @@
 //! What a person's pass or pipeline must reach, and whether it has.
 
-use cyclelab_graph::Outline;
+use cyclelab_graph::{Operation, Outline};
 use cyclelab_practice::Exercise;
 use cyclelab_source::words::count;
 
 use crate::library::DIGITS;
 use crate::{Figures, Quality};
 
+/// A condition that a person's pass or pipeline must meet.
 pub struct Goal {
+    /// The condition, as the page words it.
     pub text: &'static str,
     /// What was measured, and whether it is enough. `None` until there is a result.
     pub finding: Option<(String, bool)>,
@@ -16,9 +18,13 @@ pub struct Goal {
 /// What a pass or a pipeline made of the sheet's model.
 #[derive(Clone, Copy)]
 pub struct Attempt<'a> {
+    /// The figures of the exercise's model as it was opened.
     pub original: &'a Figures,
+    /// The figures of the result.
     pub figures: &'a Figures,
+    /// The operations of the result.
     pub outline: &'a Outline,
+    /// Whether the result gives the same outputs as the original.
     pub keeps_function: bool,
 }
 
@@ -46,6 +52,8 @@ impl Attempt<'_> {
     }
 }
 
+/// An exercise's goals, each with how `attempt` stands against it. An exercise that only asks questions has
+/// none.
 pub fn goals(exercise: Exercise, attempt: Option<Attempt>) -> Vec<Goal> {
     let goal = |text, check: fn(Attempt) -> (String, bool)| Goal { text, finding: attempt.map(check) };
     let accurate = || goal("Accuracy falls by under 1 point", |it| it.loses_under(1.0));
@@ -63,12 +71,8 @@ pub fn goals(exercise: Exercise, attempt: Option<Attempt>) -> Vec<Goal> {
         Exercise::Pass => vec![
             goal("Each batch norm is gone, with nothing in its place", |it| {
                 let others = ["Conv", "Relu", "Add", "GlobalAveragePool", "Flatten", "Gemm"];
-                let left = it
-                    .outline
-                    .operations
-                    .iter()
-                    .filter(|it| !it.is_constant && !others.contains(&it.main_op()))
-                    .count();
+                let is_left = |it: &&Operation| !it.is_constant && !others.contains(&it.main_op());
+                let left = it.outline.operations.iter().filter(is_left).count();
                 (format!("{left} left"), left == 0)
             }),
             goal("The function is kept", |it| {

@@ -15,18 +15,24 @@ use crate::library::{Bundled, CNN, EXPORTED_CNN, TRANSFORMER};
 /// A pass to start one's own from.
 pub const EXAMPLE_PASS: &str = include_str!("../../exercises/example.py");
 
+/// What an exercise gives the person to work from.
 pub struct Sheet {
-    /// Text in backquotes is code.
+    /// What the person is to do. Text in backquotes is code.
     pub brief: &'static str,
+    /// The model that the exercise is about.
     pub model: Bundled,
     batch: u32,
+    /// The exercise's Python, if it asks for a pass to be written.
     pub code: Option<Code>,
 }
 
+/// The Python of an exercise in which a pass is written.
 pub struct Code {
+    /// The pass that the editor starts with.
     pub starter: &'static str,
+    /// A pass that meets the exercise's goals.
     pub solution: &'static str,
-    /// Another way to solve it, with a title that says which.
+    /// Another way to solve the exercise: a title that says which, and its Python.
     pub other: (&'static str, &'static str),
 }
 
@@ -41,6 +47,7 @@ macro_rules! code {
 }
 
 impl Sheet {
+    /// The sheet of an exercise.
     pub fn of(exercise: Exercise) -> Self {
         let (model, batch, code, brief) = match exercise {
             Exercise::Open => (
@@ -101,7 +108,7 @@ impl Sheet {
         Self { brief, model, batch, code }
     }
 
-    /// The sizes that its questions are about.
+    /// The sizes of the model that the exercise's questions are about.
     pub fn bindings(&self) -> Bindings {
         Bindings::from([("batch".to_owned(), self.batch)])
     }

@@ -7,7 +7,8 @@ use cyclelab_roofline::{Chip, Term};
 
 use crate::{Comparison, top_five};
 
-/// `outline` is of the sheet's model, at its sizes. Only the exercise on comparing needs a `comparison`.
+/// An exercise's questions, with their answers. `outline` is of the sheet's model, at the sheet's sizes. Only
+/// the exercise on comparing needs a `comparison`.
 pub fn questions(exercise: Exercise, outline: &Outline, comparison: Option<&Comparison>) -> Vec<Step> {
     let questions = match exercise {
         Exercise::Open => Some(opening(outline)),
@@ -35,11 +36,8 @@ pub fn questions(exercise: Exercise, outline: &Outline, comparison: Option<&Comp
 
 fn opening(outline: &Outline) -> Vec<Step> {
     let parameters = Term::given("P", "parameters", outline.parameters as f64, Count);
-    let half = (&parameters * Term::given("b", "bytes in a float16", 2.0, Bytes)).named(
-        "M",
-        "weights in float16",
-        Bytes,
-    );
+    let half = &parameters * Term::given("b", "bytes in a float16", 2.0, Bytes);
+    let half = half.named("M", "weights in float16", Bytes);
     let largest = outline.operations.iter().map(|operation| operation.parameters).max().unwrap_or(0);
     vec![
         Step::number("How much memory would its weights take in float16?", &half).slip(outline.weight_bytes as f64, "That is in float32, as they are now."),
@@ -52,27 +50,16 @@ fn opening(outline: &Outline) -> Vec<Step> {
 
 fn seeing(outline: &Outline) -> Option<Vec<Step>> {
     let layer = outline.folds.get(1)?.operations.clone();
-    let flops = |is_wanted: fn(&Operation) -> bool| {
-        outline.operations[layer.clone()]
-            .iter()
-            .filter(|it| is_wanted(it))
-            .filter_map(|it| it.cost)
-            .map(|cost| cost.flops as f64)
-            .sum()
+    let flops = |symbol, name, is_wanted: fn(&Operation) -> bool| {
+        let costs =
+            outline.operations[layer.clone()].iter().filter(|it| is_wanted(it)).filter_map(|it| it.cost);
+        Term::given(symbol, name, costs.map(|cost| cost.flops as f64).sum::<f64>(), Flops)
     };
-    let linear = Term::given(
-        "F_w",
-        "products with weights",
-        flops(|it| it.family == Family::Product && it.parameters > 0),
-        Flops,
-    );
-    let attention = Term::given(
-        "F_a",
-        "products of two activations",
-        flops(|it| it.family == Family::Product && it.parameters == 0),
-        Flops,
-    );
-    let rest = Term::given("F_r", "all other operations", flops(|it| it.family != Family::Product), Flops);
+    let linear =
+        flops("F_w", "products with weights", |it| it.family == Family::Product && it.parameters > 0);
+    let attention =
+        flops("F_a", "products of two activations", |it| it.family == Family::Product && it.parameters == 0);
+    let rest = flops("F_r", "all other operations", |it| it.family != Family::Product);
     let total = (&linear + &attention + rest).named("F", "FLOPs of one layer", Flops);
     let ratio = (&linear / &attention).named("r", "weights against attention", Ratio);
     Some(vec![
@@ -107,10 +94,8 @@ fn profiling(outline: &Outline) -> Option<Vec<Step>> {
     let norm = outline.operations.iter().find(|operation| operation.op == "BatchNormalization")?.cost?;
     let intensity = Term::given("F", "its FLOPs", slowest.flops as f64, Flops)
         / Term::given("B", "its bytes", slowest.bytes as f64, Bytes);
-    let ridge = format!(
-        "In float32 an H100's ridge is at {}.",
-        FlopsPerByte.text(slowest.peak(&chip) / chip.bandwidth)
-    );
+    let ridge = FlopsPerByte.text(slowest.peak(&chip) / chip.bandwidth);
+    let ridge = format!("In float32 an H100's ridge is at {ridge}.");
     Some(vec![
         Step::number("What is the arithmetic intensity of the operation with the longest modelled time?", &intensity.named("I", "intensity", FlopsPerByte)),
         Step::choice("So what is it?", &BOUNDS, usize::from(slowest.bound(&chip) == Bound::Memory)).lesson(ridge),
@@ -136,9 +121,6 @@ fn comparing(comparison: &Comparison) -> Vec<Step> {
         ],
         1,
     );
-    [pays]
-        .into_iter()
-        .chain(runs)
-        .chain([service.lesson("Preparation is repaid only by runs that reuse it.")])
-        .collect()
+    let service = service.lesson("Preparation is repaid only by runs that reuse it.");
+    [Some(pays), runs, Some(service)].into_iter().flatten().collect()
 }

@@ -8,15 +8,15 @@ use cyclelab_source::words::{count, excerpt};
 
 use super::evaluate::{Obstacle, evaluate};
 use crate::cautions::first_few;
-use crate::made::Made;
 use crate::rewrite::Rewrite;
+use crate::rewritten::Rewritten;
 
-pub(crate) fn remove_dead_nodes(model: &Model) -> Made {
+pub(crate) fn remove_dead_nodes(model: &Model) -> Rewritten {
     let mut made = model.clone();
     made.graph.remove_dead_nodes();
     let nodes = count(model.graph.nodes.len() - made.graph.nodes.len(), "node");
     let weights = count(model.graph.weights.len() - made.graph.weights.len(), "weight");
-    Made::new(made, format!("Removed {nodes} and {weights} that no output depends on."))
+    Rewritten::new(made, format!("Removed {nodes} and {weights} that no output depends on."))
 }
 
 /// The model with its layers' weights as constants, for a step that rewrites them.
@@ -36,7 +36,7 @@ pub(crate) fn prepare_layers(model: &Model) -> Result<Model, String> {
     Ok(fold_constants(&prepared)?.model)
 }
 
-pub(crate) fn fold_constants(model: &Model) -> Result<Made, String> {
+pub(crate) fn fold_constants(model: &Model) -> Result<Rewritten, String> {
     const MAX_ROUNDS: usize = 8;
     let mut round = fold_once(model)?;
     let mut total = round.folded;
@@ -48,7 +48,7 @@ pub(crate) fn fold_constants(model: &Model) -> Result<Made, String> {
         round = fold_once(&round.model)?;
         total += round.folded;
     }
-    let mut made = Made::new(round.model, format!("Computed {} ahead of time.", count(total, "node")));
+    let mut made = Rewritten::new(round.model, format!("Computed {} ahead of time.", count(total, "node")));
     if !round.left.is_empty() {
         let nodes = count(round.left.len(), "node");
         made.notes.push(format!("Left {nodes} unfolded: {}.", first_few(round.left, "; ")));

@@ -6,10 +6,10 @@ use cyclelab_source::words::{count, excerpt};
 
 use super::prepare_layers;
 use crate::cautions::first_few;
-use crate::made::Made;
 use crate::rewrite::Rewrite;
+use crate::rewritten::Rewritten;
 
-pub(crate) fn fuse(model: &Model) -> Result<Made, String> {
+pub(crate) fn fuse(model: &Model) -> Result<Rewritten, String> {
     let model = &prepare_layers(model)?;
     let (mut rewrite, mut folded, mut fused) = (Rewrite::new(model), 0, 0);
     for (at, conv) in model.graph.nodes.iter().enumerate().filter(|(_, node)| is_convolution(node)) {
@@ -37,12 +37,9 @@ pub(crate) fn fuse(model: &Model) -> Result<Made, String> {
             fused += 1;
         }
     }
-    let note = format!(
-        "Folded {} into convolutions, and fused {}.",
-        count(folded, "batch norm"),
-        count(fused, "ReLU")
-    );
-    let mut made = Made::new(rewrite.finish()?, note);
+    let (folded, fused) = (count(folded, "batch norm"), count(fused, "ReLU"));
+    let note = format!("Folded {folded} into convolutions, and fused {fused}.");
+    let mut made = Rewritten::new(rewrite.finish()?, note);
     made.notes.extend(left_note(&made.model));
     Ok(made)
 }

@@ -4,16 +4,17 @@ use cyclelab_graph::onnx::{Node, Tensor};
 use cyclelab_graph::{Bindings, Element, Model, Shapes};
 use cyclelab_source::words::count;
 
-use crate::made::Made;
 use crate::rewrite::{Rewrite, need_opset};
+use crate::rewritten::Rewritten;
 
 const GELU_OPSET: i64 = 20;
 const ERF_OPSET: i64 = 9;
 
-pub(crate) fn relu_to_gelu(model: &Model) -> Result<Made, String> {
+pub(crate) fn relu_to_gelu(model: &Model) -> Result<Rewritten, String> {
     need_opset(model, ERF_OPSET, "a GELU")?;
-    let (mut rewrite, shapes, mut replaced) =
-        (Rewrite::new(model), Shapes::infer(model, &Bindings::new()), 0);
+    let mut rewrite = Rewrite::new(model);
+    let shapes = Shapes::infer(model, &Bindings::new());
+    let mut replaced = 0;
     let [root_two, one, half] = [("root_two", std::f32::consts::SQRT_2), ("one", 1.0), ("half", 0.5)]
         .map(|(name, value)| rewrite.add_weight(&format!("gelu.{name}"), Tensor::of_floats(&[], [value])));
     for (at, relu) in model.graph.nodes.iter().enumerate() {
@@ -40,5 +41,5 @@ pub(crate) fn relu_to_gelu(model: &Model) -> Result<Made, String> {
         rewrite.replace(at, nodes.into_iter().enumerate().map(mark).collect());
         replaced += 1;
     }
-    Ok(Made::new(rewrite.finish()?, format!("Replaced {} with GELU.", count(replaced, "ReLU"))))
+    Ok(Rewritten::new(rewrite.finish()?, format!("Replaced {} with GELU.", count(replaced, "ReLU"))))
 }

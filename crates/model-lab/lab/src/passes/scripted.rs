@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::scripted_fx;
-use crate::made::Made;
 use crate::rewrite::need_opset;
+use crate::rewritten::Rewritten;
 use crate::unsupported;
 
 /// The opset that brought each of the later operators that the engine runs.
@@ -82,11 +82,8 @@ impl PlainWeight {
             .zip(BASE64_STANDARD.decode(&self.base64).ok())
             .map(|(element, raw)| Tensor { name: name.to_owned(), ..Tensor::new(element, &shape, raw) });
         let tensor = tensor.filter(Tensor::is_whole).ok_or_else(|| {
-            format!(
-                "the weight `{}` has the type {}, which ONNX lacks",
-                excerpt(name),
-                excerpt(&self.element)
-            )
+            let element = excerpt(&self.element);
+            format!("the weight `{}` has the type {element}, which ONNX lacks", excerpt(name))
         })?;
         Ok(if self.is_buffer { tensor.marked_as_buffer() } else { tensor })
     }
@@ -108,24 +105,20 @@ fn setting(attribute: &Attribute) -> Option<Setting> {
 /// Python sees every constant as a weight, whatever node supplies it.
 fn constants(model: &Model) -> Vec<(&str, &Tensor)> {
     let index = cyclelab_graph::Index::new(model);
-    let names = model
-        .graph
-        .weights
-        .iter()
-        .map(|weight| weight.name.as_str())
-        .chain(model.graph.nodes.iter().map(Node::output));
+    let weights = model.graph.weights.iter().map(|weight| weight.name.as_str());
+    let names = weights.chain(model.graph.nodes.iter().map(Node::output));
     names.filter_map(|name| Some((name, index.stored(name)?))).collect()
 }
 
-/// The graph as JSON, and the bytes of its weights.
+/// What a person's pass is given of a model: its graph as JSON, and the bytes of its weights.
 pub fn describe(model: &Model) -> (String, Vec<u8>) {
-    let (shapes, mut bytes, mut weights) =
-        (Shapes::infer(model, &Bindings::new()), Vec::new(), serde_json::Map::new());
+    let shapes = Shapes::infer(model, &Bindings::new());
+    let mut bytes = Vec::new();
+    let mut weights = serde_json::Map::new();
     for (name, tensor) in constants(model) {
-        weights.insert(
-            name.to_owned(),
-            json!({ "element": tensor.element().name(), "shape": tensor.dims, "offset": bytes.len() }),
-        );
+        let weight =
+            json!({ "element": tensor.element().name(), "shape": tensor.dims, "offset": bytes.len() });
+        weights.insert(name.to_owned(), weight);
         bytes.extend_from_slice(&tensor.raw);
     }
     let plain = |(at, node): (usize, &Node)| PlainNode {
@@ -152,14 +145,30 @@ pub fn describe(model: &Model) -> (String, Vec<u8>) {
     (description.to_string(), bytes)
 }
 
-pub(crate) fn apply(model: &Model, edit: &str) -> Result<Made, String> {
+pub(crate) fn apply(model: &Model, edit: &str) -> Result<Rewritten, String> {
     let Edit { nodes, fx, weights } =
         serde_json::from_str(edit).map_err(|error| format!("the pass gave no usable graph: {error}"))?;
-    if let Some(graph) = fx {
-        let set = weights.iter().map(|(path, weight)| Ok((path.clone(), weight.tensor(path)?)));
-        return scripted_fx::apply(model, graph, set.collect::<Result<_, String>>()?);
+    let made = match fx {
+        Some(graph) => {
+            let set = weights.iter().map(|(path, weight)| Ok((path.clone(), weight.tensor(path)?)));
+            scripted_fx::apply(model, graph, set.collect::<Result<_, String>>()?)?
+        }
+        None => apply_nodes(model, nodes, &weights)?,
+    };
+    if let Some(cause) = unsupported(&made.model).into_iter().next() {
+        return Err(cause);
     }
-    let (mut made, constants) = (model.clone(), HashMap::<_, _>::from_iter(constants(model)));
+    check_types(model, &made.model)?;
+    Ok(made)
+}
+
+fn apply_nodes(
+    model: &Model,
+    nodes: Vec<PlainNode>,
+    weights: &BTreeMap<String, PlainWeight>,
+) -> Result<Rewritten, String> {
+    let mut made = model.clone();
+    let constants = HashMap::<_, _>::from_iter(constants(model));
     let is_kept_constant =
         |node: &&Node| constants.contains_key(node.output()) && !weights.contains_key(node.output());
     // A name for a weight that has changed keeps the value that it had.
@@ -176,7 +185,7 @@ pub(crate) fn apply(model: &Model, edit: &str) -> Result<Made, String> {
     }
 
     made.graph.weights.retain(|weight| !weights.contains_key(&weight.name));
-    for (name, weight) in &weights {
+    for (name, weight) in weights {
         let tensor = weight.tensor(name)?;
         match constants.get(name.as_str()) {
             // An input cannot keep a default of another type or shape than it is declared with.
@@ -193,14 +202,8 @@ pub(crate) fn apply(model: &Model, edit: &str) -> Result<Made, String> {
     made.graph.intermediates.clear();
     made.graph.check_and_sort().map_err(|cause| format!("the pass broke the graph: {cause}"))?;
     made.graph.remove_unused_constants();
-    unsupported(&made).into_iter().next().map_or(Ok(()), Err)?;
-    check_types(model, &made)?;
-    let note = format!(
-        "The pass left {}, and set {}.",
-        count(made.graph.nodes.len(), "node"),
-        count(weights.len(), "weight")
-    );
-    Ok(Made::new(made, note))
+    let nodes = count(made.graph.nodes.len(), "node");
+    Ok(Rewritten::new(made, format!("The pass left {nodes}, and set {}.", count(weights.len(), "weight"))))
 }
 
 fn node(model: &Model, plain: PlainNode, names: &mut Names) -> Result<Node, String> {
@@ -233,17 +236,12 @@ fn node(model: &Model, plain: PlainNode, names: &mut Names) -> Result<Node, Stri
             Setting::Floats(values) => Attribute::of_floats(&name, values),
         });
     }
-    Ok(Node {
-        name: names.fresh(&plain.name),
-        op: plain.op,
-        inputs: plain.inputs,
-        outputs: plain.outputs,
-        ..node
-    })
+    let PlainNode { name, op, inputs, outputs, .. } = plain;
+    Ok(Node { name: names.fresh(&name), op, inputs, outputs, ..node })
 }
 
 /// The engine takes any float for a float32, so it would run what other runtimes refuse.
-pub(super) fn check_types(before: &Model, after: &Model) -> Result<(), String> {
+fn check_types(before: &Model, after: &Model) -> Result<(), String> {
     const MAY_MIX: [&str; 5] = ["Pow", "Resize", "CastLike", "BatchNormalization", "Dropout"];
     let [old, shapes] = [before, after].map(|model| Shapes::infer(model, &Bindings::new()));
     for node in after.graph.nodes.iter().filter(|node| !node.standard_op().is_empty()) {

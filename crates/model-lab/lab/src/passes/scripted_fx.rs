@@ -8,8 +8,7 @@ use cyclelab_graph::{Model, check_node_count};
 use cyclelab_source::words::count;
 use serde_json::{Value, json};
 
-use crate::made::Made;
-use crate::unsupported;
+use crate::rewritten::Rewritten;
 
 /// The rows that `graph.print_tabular()` would print. An ONNX model has those of the graph that a pass is given.
 pub fn fx_rows(model: &Model) -> Vec<Row> {
@@ -24,14 +23,11 @@ pub(super) fn describe(model: &Model) -> Value {
     json!({ "graph": graph, "weights": BTreeMap::from_iter(paths) })
 }
 
-pub(super) fn apply(model: &Model, graph: Graph, set: Weights) -> Result<Made, String> {
+pub(super) fn apply(model: &Model, graph: Graph, set: Weights) -> Result<Rewritten, String> {
     check_node_count("the graph that the pass made", graph.nodes.len())?;
     let calls = graph.nodes.iter().filter(|node| node.is_call()).count();
     let note = format!("The pass left {}, and set {}.", count(calls, "call"), count(set.len(), "weight"));
-    let made = Editable::of(model)
-        .edited(graph, set)
-        .map_err(|cause| format!("the pass broke the graph: {cause}"))?;
-    unsupported(&made).into_iter().next().map_or(Ok(()), Err)?;
-    super::scripted::check_types(model, &made)?;
-    Ok(Made::new(made, note))
+    let edited = Editable::of(model).edited(graph, set);
+    let made = edited.map_err(|cause| format!("the pass broke the graph: {cause}"))?;
+    Ok(Rewritten::new(made, note))
 }

@@ -106,21 +106,13 @@ impl Channels {
             order.sort_unstable();
             (order.len() < magnitudes.len()).then_some((at, order))
         };
-        self.groups
-            .iter()
-            .enumerate()
-            .filter(|&(at, group)| group.parent == at && !group.is_pinned)
-            .filter_map(keep)
-            .collect()
+        let roots = self.groups.iter().enumerate().filter(|&(at, group)| group.parent == at);
+        roots.filter(|(_, group)| !group.is_pinned).filter_map(keep).collect()
     }
 
     fn merge(&mut self, a: usize, b: usize) {
-        let Ok([kept, merged]) = ({
-            let roots = [self.root(a), self.root(b)];
-            self.groups.get_disjoint_mut(roots)
-        }) else {
-            return;
-        };
+        let roots = [self.root(a), self.root(b)];
+        let Ok([kept, merged]) = self.groups.get_disjoint_mut(roots) else { return };
         merged.parent = kept.parent;
         kept.is_pinned |= merged.is_pinned;
         kept.magnitudes.iter_mut().zip(&merged.magnitudes).for_each(|(sum, more)| *sum += more);
@@ -140,10 +132,8 @@ impl Follower<'_> {
     }
 
     fn constant(&self, node: &Node, input: usize) -> Option<&Tensor> {
-        self.rewrite
-            .index
-            .constant(node.input(input))
-            .filter(|it| it.element() == Element::F32 && it.count() > 0)
+        let constant = self.rewrite.index.constant(node.input(input));
+        constant.filter(|it| it.element() == Element::F32 && it.count() > 0)
     }
 
     /// Where channels lie in a node's output. `None` if they cannot be followed through it.
@@ -178,20 +168,19 @@ impl Follower<'_> {
                 let is_per_channel =
                     |input| self.constant(node, input).is_some_and(|it| it.shape().first() == Some(&size));
                 // Of grouped convolutions, only a depthwise one keeps its channels apart.
-                (inputs.clone().all(is_per_channel)
-                    && node.int("group").is_none_or(|groups| groups == size as i64))
-                .then_some(())?;
+                if !inputs.clone().all(is_per_channel)
+                    || node.int("group").is_some_and(|it| it != size as i64)
+                {
+                    return None;
+                }
                 inputs.for_each(|input| self.cut(at, input, 0, from));
                 self.channels.sized_nodes.extend((op == "Conv").then_some((at, from.group)));
                 Some(from)
             }
             "ReduceMean" | "ReduceSum" | "ReduceMax" => {
                 let listed = || self.rewrite.index.constant(node.input(1))?.integers();
-                let axes = node
-                    .attribute("axes")
-                    .map(|axes| axes.ints.clone())
-                    .or_else(listed)
-                    .filter(|axes| !axes.is_empty())?;
+                let stated = node.attribute("axes").map(|axes| axes.ints.clone());
+                let axes = stated.or_else(listed).filter(|axes| !axes.is_empty())?;
                 let axes =
                     Vec::from_iter(axes.into_iter().map(|axis| axis.rem_euclid(input.len() as i64) as usize));
                 let dropped =
@@ -246,27 +235,23 @@ impl Follower<'_> {
         let (size, stride) = (shape[weight_axes.1], shape[weight_axes.1 + 1..].iter().product::<usize>());
         let bias_axis = match node.input(2) {
             "" => None,
-            _ => self
-                .constant(node, 2)?
-                .shape()
-                .iter()
-                .rposition(|_| true)
-                .filter(|&last| self.constant(node, 2).is_some_and(|bias| bias.shape()[last] == size)),
+            _ => {
+                let bias = self.constant(node, 2)?.shape();
+                (bias.last() == Some(&size)).then(|| bias.len() - 1)
+            }
         };
         let mut magnitudes = vec![0.0; size];
-        values
-            .iter()
-            .enumerate()
-            .for_each(|(place, value)| magnitudes[place / stride % size] += f64::from(value.abs()));
+        for (place, value) in values.iter().enumerate() {
+            magnitudes[place / stride % size] += f64::from(value.abs());
+        }
         // A batch norm undoes whatever scale a filter has, so its own gain is part of the magnitude.
         let norm = self.rewrite.index.only_consumer(node.output()).map(|next| self.rewrite.index.node(next));
         let terms = norm
             .filter(|norm| norm.op == "BatchNormalization")
             .and_then(|norm| batch_norm_terms(self.rewrite, norm, size));
-        magnitudes
-            .iter_mut()
-            .zip(terms.unwrap_or_default())
-            .for_each(|(magnitude, (gain, _))| *magnitude *= gain.abs());
+        for (magnitude, (gain, _)) in magnitudes.iter_mut().zip(terms.unwrap_or_default()) {
+            *magnitude *= gain.abs();
+        }
 
         let is_whole = |from: &Placement| {
             from.axis == axis && self.channels.size(from.group) * from.repeat == shape[weight_axes.0]
@@ -278,12 +263,8 @@ impl Follower<'_> {
         }
         let made = Placement { group: self.channels.groups.len(), axis, repeat: 1 };
         self.channels.groups.push(Group { parent: made.group, magnitudes, is_pinned: false });
-        self.channels.layers.push(Layer {
-            node: at,
-            reads: from.map(|from| from.group),
-            makes: made.group,
-            weight_axes,
-        });
+        let reads = from.map(|from| from.group);
+        self.channels.layers.push(Layer { node: at, reads, makes: made.group, weight_axes });
         self.cut(at, 1, weight_axes.1, made);
         bias_axis.into_iter().for_each(|axis| self.cut(at, 2, axis, made));
         Some(made)

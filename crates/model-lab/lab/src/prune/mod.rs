@@ -10,19 +10,18 @@ use cyclelab_graph::{Model, Shapes};
 use cyclelab_source::words::{count, excerpt, grouped};
 
 use self::channels::{Channels, LastSize};
-use crate::made::Made;
 use crate::rewrite::Rewrite;
+use crate::rewritten::Rewritten;
 use crate::{Lab, passes};
 
-pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Result<Made, String> {
+pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Result<Rewritten, String> {
     let model = &passes::prepare_layers(model)?;
     let mut rewrite = Rewrite::new(model);
     let channels = Channels::follow(model, &rewrite, &Shapes::infer(model, &lab.bindings));
     let kept = channels.strongest(share);
-    let lost = Vec::from_iter(kept.iter().map(|(&group, kept)| (channels.size(group), kept.len())));
-    if lost.is_empty() {
+    if kept.is_empty() {
         let note = "No channel was pruned. Only those that pass from one float32 layer to another can go, with only element-wise operators, batch norm, pooling, padding, scaling or flattening between.";
-        return Ok(Made::new(model.clone(), note.to_owned()));
+        return Ok(Rewritten::new(model.clone(), note.to_owned()));
     }
 
     for cut in &channels.cuts {
@@ -32,10 +31,8 @@ pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Resul
             continue;
         };
         if weight.shape().get(cut.axis) != Some(&(channels.size(cut.group) * cut.repeat)) {
-            return Err(format!(
-                "the weights of node `{}` do not fit its channels",
-                excerpt(&model.graph.nodes[cut.node].name)
-            ));
+            let name = excerpt(&model.graph.nodes[cut.node].name);
+            return Err(format!("the weights of node `{name}` do not fit its channels"));
         }
         let places = kept.iter().flat_map(|channel| channel * cut.repeat..(channel + 1) * cut.repeat);
         let smaller = weight.select(cut.axis, &Vec::from_iter(places));
@@ -62,14 +59,11 @@ pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Resul
         made.graph.remove_dead_nodes();
         Ok::<_, String>(made)
     };
-    let (before, after) = lost.iter().fold((0, 0), |sums, sizes| (sums.0 + sizes.0, sums.1 + sizes.1));
-    let note = format!(
-        "Removed {} of {} channels, in {}.",
-        grouped(before - after),
-        grouped(before),
-        count(lost.len(), "group")
-    );
-    let mut made = Made::new(finish(&rewrite)?, note);
+    let before: usize = kept.keys().map(|&group| channels.size(group)).sum();
+    let removed = grouped(before - kept.values().map(Vec::len).sum::<usize>());
+    let note =
+        format!("Removed {removed} of {} channels, in {}.", grouped(before), count(kept.len(), "group"));
+    let mut made = Rewritten::new(finish(&rewrite)?, note);
     if refits {
         let layers = refit::refit(lab, model, &mut rewrite, &channels, &kept)?;
         made.midway = Some(std::mem::replace(&mut made.model, finish(&rewrite)?));

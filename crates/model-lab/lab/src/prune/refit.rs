@@ -41,9 +41,8 @@ pub(super) fn refit(
         }
         // The student takes this layer again, with its new weights.
         next = layer.node;
-        changed += usize::from(
-            fit(rewrite, layer, &teacher.batches, &student.batches, kept_of(layer.makes)).is_some(),
-        );
+        let fitted = fit(rewrite, layer, &teacher.batches, &student.batches, kept_of(layer.makes));
+        changed += usize::from(fitted.is_some());
     }
     Ok(changed)
 }
@@ -60,7 +59,9 @@ fn fit(
     let (dims, mut weights, outputs) =
         (weight.shape(), weight.floats()?, weight.shape()[layer.weight_axes.1]);
     let is_plain = |name| node.float(name).is_none_or(|factor| factor == 1.0);
-    is_plain("alpha").then_some(())?;
+    if !is_plain("alpha") {
+        return None;
+    }
     let mut bias = match rewrite.input(layer.node, 2) {
         _ if node.op == "MatMul" || !is_plain("beta") => None,
         Some(bias) => bias.floats().filter(|_| bias.shape() == [outputs]),
@@ -103,12 +104,8 @@ fn examples(
             patches.push_inputs(&input, place, &mut inputs);
             inputs.extend(has_bias.then_some(1.0));
             errors.extend((0..channels).map(|channel| {
-                let wanted = patches.output_at(
-                    &target,
-                    all_channels,
-                    place,
-                    kept.map_or(channel, |kept| kept[channel]),
-                );
+                let original = kept.map_or(channel, |kept| kept[channel]);
+                let wanted = patches.output_at(&target, all_channels, place, original);
                 wanted - patches.output_at(&output, channels, place, channel)
             }));
             count += 1;

@@ -9,7 +9,7 @@ use super::weights::round;
 use crate::rewrite::Rewrite;
 
 /// A smaller table is not worth its scales.
-const SMALLEST_TABLE: usize = 16;
+const MIN_TABLE_ROWS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -46,7 +46,7 @@ impl<'a> Layer<'a> {
             .filter(|weight| weight.element() == Element::F32 && weight.count() > 0)?;
         let is_suited = match (kind, &weight.shape()[..]) {
             (Kind::Convolution, [_, _, _, ..]) | (Kind::Product { .. }, [_, _]) => true,
-            (Kind::Table, [rows, _]) => *rows >= SMALLEST_TABLE,
+            (Kind::Table, [rows, _]) => *rows >= MIN_TABLE_ROWS,
             _ => false,
         };
         is_suited.then_some(Self { at, node, kind, weight_name: node.input(input), weight })
@@ -78,7 +78,7 @@ pub(super) struct Quantiser<'a> {
     pub ranges: HashMap<String, (f32, f32)>,
     pub is_per_channel: bool,
     /// The largest integer that a weight may become.
-    pub most: i8,
+    pub max_weight: i8,
     /// What layers share is quantised once.
     pub inputs: HashMap<&'a str, QuantisedInput>,
     pub weights: HashMap<(&'a str, Kind), QuantisedWeight>,
@@ -97,7 +97,7 @@ impl<'a> Quantiser<'a> {
                 nodes.extend(turn);
                 let mut inputs = vec![value, weight.name.clone(), zero.clone()];
                 if layer.kind == Kind::Convolution {
-                    inputs.push(self.byte(&format!("{}.zero", layer.weight_name), self.most as u8 + 1));
+                    inputs.push(self.byte(&format!("{}.zero", layer.weight_name), self.max_weight as u8 + 1));
                 }
                 (if layer.kind == Kind::Convolution { "ConvInteger" } else { "MatMulInteger" }, inputs)
             }
@@ -123,10 +123,8 @@ impl<'a> Quantiser<'a> {
             _ => self.scaled_bias(old, &mut nodes),
         };
 
-        let cast = self
-            .rewrite
-            .node(&old.name, "Cast", &[&sums])
-            .with(Attribute::of_int("to", Element::F32.0.into()));
+        let cast = self.rewrite.node(&old.name, "Cast", &[&sums]);
+        let cast = cast.with(Attribute::of_int("to", Element::F32.0.into()));
         let scaled = self.rewrite.node(&old.name, "Mul", &[cast.output(), &scales]);
         let biased =
             (!bias.is_empty()).then(|| self.rewrite.node(&old.name, "Add", &[scaled.output(), &bias]));
@@ -152,10 +150,8 @@ impl<'a> Quantiser<'a> {
     }
 
     fn retitle_fused(&mut self, layer: &Layer, op: &str) {
-        for node in self.rewrite.model.graph.nodes[layer.at + 1..]
-            .iter_mut()
-            .take_while(|node| node.fusion().is_some())
-        {
+        let later = self.rewrite.model.graph.nodes[layer.at + 1..].iter_mut();
+        for node in later.take_while(|node| node.fusion().is_some()) {
             *node = node.clone().fused_as(&node.fusion().unwrap_or_default().replacen(&layer.node.op, op, 1));
         }
     }
@@ -191,24 +187,24 @@ impl<'a> Quantiser<'a> {
             values = (0..values.len()).map(|at| values[at % shape[1] * shape[0] + at / shape[1]]).collect();
         }
         // A table is only read, so none of its products can overflow.
-        let (filter, most) =
-            (values.len() / shape[0], if layer.kind == Kind::Table { i8::MAX } else { self.most });
+        let (filter, max_weight) =
+            (values.len() / shape[0], if layer.kind == Kind::Table { i8::MAX } else { self.max_weight });
         let rounded = match layer.kind {
-            _ if !self.is_per_channel => round(&values, 1, |_| 0, most),
-            Kind::Convolution => round(&values, shape[0], |at| at / filter, most),
-            _ => round(&values, shape[1], |at| at % shape[1], most),
+            _ if !self.is_per_channel => round(&values, 1, |_| 0, max_weight),
+            Kind::Convolution => round(&values, shape[0], |at| at / filter, max_weight),
+            _ => round(&values, shape[1], |at| at % shape[1], max_weight),
         };
         // Not every runtime has a `ConvInteger` for signed weights, so those are stored with an offset.
-        let (element, offset) =
-            if layer.kind == Kind::Convolution { (Element::U8, most as u8 + 1) } else { (Element::I8, 0) };
+        let (element, offset) = if layer.kind == Kind::Convolution {
+            (Element::U8, max_weight as u8 + 1)
+        } else {
+            (Element::I8, 0)
+        };
         let raw =
             Vec::from_iter(rounded.integers.iter().map(|&integer| (integer as u8).wrapping_add(offset)));
-        let name = self
-            .rewrite
-            .add_weight(&format!("{}.int8", layer.weight_name), Tensor::new(element, &shape, raw));
-        self.weights
-            .entry(key)
-            .or_insert(QuantisedWeight { name, scales: rounded.scales, error: rounded.error })
-            .clone()
+        let tensor = Tensor::new(element, &shape, raw);
+        let name = self.rewrite.add_weight(&format!("{}.int8", layer.weight_name), tensor);
+        let weight = QuantisedWeight { name, scales: rounded.scales, error: rounded.error };
+        self.weights.entry(key).or_insert(weight).clone()
     }
 }

@@ -10,35 +10,24 @@ use std::collections::HashMap;
 use cyclelab_graph::Model;
 use cyclelab_graph::onnx::Node;
 use cyclelab_source::words::count;
-use serde::{Deserialize, Serialize};
 
 use self::layer::{Layer, Quantiser};
 use self::stored::StoredLayer;
 use crate::cautions::quoted;
-use crate::made::Made;
 use crate::rewrite::{Rewrite, need_opset};
+use crate::rewritten::Rewritten;
 use crate::runner::Runner;
 use crate::values::floats;
-use crate::{Calibration, Lab, passes};
+use crate::{Calibration, Lab, LayerError, passes};
 
 const INTEGER_OPSET: i64 = 10;
-
-/// Each is the size of the error as a percentage of the size of the true values.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LayerError {
-    pub name: String,
-    pub op: String,
-    pub weights: f64,
-    /// It includes what comes from the layers before.
-    pub output: f64,
-}
 
 pub(crate) fn quantise(
     lab: &Lab,
     original: &Model,
     calibration: Calibration,
     is_per_channel: bool,
-) -> Result<Made, String> {
+) -> Result<Rewritten, String> {
     need_opset(original, INTEGER_OPSET, "int8")?;
     let model = &passes::prepare_layers(original)?;
     let rewrite = Rewrite::new(model);
@@ -51,14 +40,20 @@ pub(crate) fn quantise(
     }
     if layers.is_empty() && stored_layers.is_empty() {
         let note = "Nothing was quantised. That takes a convolution, a matrix product or a table of at least 16 rows, outside any subgraph, whose weights are float32 constants.";
-        return Ok(Made::new(model.clone(), note.to_owned()));
+        return Ok(Rewritten::new(model.clone(), note.to_owned()));
     }
     let calibrated = layers.iter().filter_map(Layer::calibrated_input);
     let calibrated = calibrated.chain(stored_layers.iter().filter_map(StoredLayer::calibrated_input));
     let ranges = calibrate::ranges(lab, model, calibrated, calibration)?;
-    let most = weights::largest_safe()?;
-    let mut quantiser =
-        Quantiser { rewrite, ranges, is_per_channel, most, inputs: HashMap::new(), weights: HashMap::new() };
+    let max_weight = weights::largest_safe()?;
+    let mut quantiser = Quantiser {
+        rewrite,
+        ranges,
+        is_per_channel,
+        max_weight,
+        inputs: HashMap::new(),
+        weights: HashMap::new(),
+    };
     let mut weight_errors = Vec::from_iter(layers.iter().map(|layer| (layer.node, quantiser.replace(layer))));
     weight_errors.extend(stored_layers.iter().map(|layer| (layer.node, quantiser.store(layer))));
     let made = quantiser.rewrite.finish()?;
@@ -66,7 +61,7 @@ pub(crate) fn quantise(
     lab.host.tell("Finding each layer's error");
     let watch = |model| {
         let outputs = weight_errors.iter().map(|(node, _)| first_output(node));
-        Runner::watching(model, outputs)?.run(&lab.samples.held_out[0])
+        Runner::watching(model, outputs)?.run(&lab.samples.held_out[0]).map_err(String::from)
     };
     let (exact, rounded) = (watch(model)?, watch(&made)?);
     let error = |&(node, weights): &(&Node, f64)| {
@@ -87,11 +82,11 @@ pub(crate) fn quantise(
             "These have no integer operator, so the engine turns their weights back into floats: {names}."
         ));
     }
-    notes.extend((most < i8::MAX).then(|| {
+    notes.extend((max_weight < i8::MAX).then(|| {
         "This processor's 8-bit products can overflow, so the weights use 7 of their bits.".to_owned()
     }));
     notes.extend(lab.caution());
-    Ok(Made { layers: weight_errors.iter().map(error).collect(), model: made, notes, midway: None })
+    Ok(Rewritten { layers: weight_errors.iter().map(error).collect(), model: made, notes, midway: None })
 }
 
 /// A recurrent layer may leave out its first output.

@@ -14,22 +14,21 @@ pub(super) struct Rounded {
 }
 
 /// `channel` gives the scale, of `channels`, that the weight at an index has.
-pub(super) fn round(weights: &[f32], channels: usize, channel: impl Fn(usize) -> usize, most: i8) -> Rounded {
-    let (mut scales, most) = (vec![f32::MIN_POSITIVE; channels], f32::from(most));
-    weights
-        .iter()
-        .enumerate()
-        .for_each(|(at, weight)| scales[channel(at)] = scales[channel(at)].max(weight.abs() / most));
+pub(super) fn round(
+    weights: &[f32],
+    channels: usize,
+    channel: impl Fn(usize) -> usize,
+    max_weight: i8,
+) -> Rounded {
+    let (mut scales, max_weight) = (vec![f32::MIN_POSITIVE; channels], f32::from(max_weight));
+    for (at, weight) in weights.iter().enumerate() {
+        scales[channel(at)] = scales[channel(at)].max(weight.abs() / max_weight);
+    }
     let scale = |at| scales[channel(at)];
     let integers =
         Vec::from_iter(weights.iter().enumerate().map(|(at, weight)| (weight / scale(at)).round() as i8));
-    let error = relative_error(
-        weights
-            .iter()
-            .zip(&integers)
-            .enumerate()
-            .map(|(at, (&exact, &near))| (exact, f32::from(near) * scale(at))),
-    );
+    let error =
+        relative_error((0..weights.len()).map(|at| (weights[at], f32::from(integers[at]) * scale(at))));
     Rounded { integers, scales, error }
 }
 

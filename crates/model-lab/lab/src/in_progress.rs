@@ -9,9 +9,11 @@ use crate::{Comparison, Step};
 /// The steps that are still to be run, and what they will be run with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Queue {
+    /// The steps, in the order in which they will run.
     pub steps: Vec<Step>,
     /// The points of quality that a step may cost, if there is a gate.
     pub gate: Option<f64>,
+    /// The sizes that the person has given to the model's dynamic dimensions.
     pub bindings: Bindings,
 }
 

@@ -75,11 +75,8 @@ impl Arguments {
     pub fn bind(signature: &'static str, args: Vec<Value>, kwargs: Vec<(String, Value)>) -> Lowering<Self> {
         let names = || signature.split(' ');
         if args.len() > names().count() {
-            return Err(format!(
-                "it has {} arguments, and takes only {}",
-                args.len(),
-                signature.replace(' ', ", ")
-            ));
+            let names = signature.replace(' ', ", ");
+            return Err(format!("it has {} arguments, and takes only {names}", args.len()));
         }
         let mut bound = Vec::from_iter(names().zip(args));
         for (keyword, value) in kwargs {

@@ -6,14 +6,14 @@ use crate::LayerError;
 
 /// A model as a step leaves it.
 #[derive(Default)]
-pub(crate) struct Made {
+pub(crate) struct Rewritten {
     pub model: Model,
     pub notes: Vec<String>,
     pub midway: Option<Model>,
     pub layers: Vec<LayerError>,
 }
 
-impl Made {
+impl Rewritten {
     pub fn new(model: Model, note: String) -> Self {
         Self { model, notes: vec![note], ..Self::default() }
     }

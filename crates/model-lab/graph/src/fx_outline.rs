@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use cyclelab_source::words::excerpt;
 
-use super::{Argument, Effect, Graph, Node, Opcode, folds};
+use crate::fx::{Argument, Effect, Graph, Node, Opcode};
 use crate::shapes::shape_text;
-use crate::{Call, Cost, Family, Model, Operation, Outline, Port, Shapes, onnx};
+use crate::{Call, Cost, Family, Fold, Model, Operation, Port, Shapes, fx_folds, onnx};
 
 /// A model's FX graph, with what is known of the ONNX values that its nodes became.
 pub(crate) struct Described<'a> {
@@ -23,8 +23,8 @@ pub(crate) struct Described<'a> {
 }
 
 impl Described<'_> {
-    /// Fills in the inputs, outputs, operations and folds of `outline`.
-    pub(crate) fn fill(&self, outline: &mut Outline) {
+    /// The model's inputs, its outputs, and an operation for each call, with the folds of those.
+    pub(crate) fn describe(&self) -> (Vec<Port>, Vec<Port>, Vec<Operation>, Vec<Fold>) {
         let nodes = &self.graph.nodes;
         let by_name: HashMap<_, _> = nodes.iter().map(|node| (node.name.as_str(), node)).collect();
         let read_by = |node: &Node| {
@@ -34,11 +34,10 @@ impl Described<'_> {
         };
         let calls = Vec::from_iter(nodes.iter().filter(|node| node.is_call()));
         let is_input = |node: &&Node| node.op == Opcode::Placeholder && node.weight.is_none();
-        outline.inputs = nodes.iter().filter(is_input).map(|node| self.port(node)).collect();
-        outline.outputs =
-            nodes.last().map(read_by).into_iter().flatten().map(|node| self.port(node)).collect();
-        outline.operations = calls.iter().map(|call| self.operation(call, &read_by(call))).collect();
-        outline.folds = folds::by_module(&calls);
+        let inputs = nodes.iter().filter(is_input).map(|node| self.port(node)).collect();
+        let outputs = nodes.last().map(read_by).into_iter().flatten().map(|node| self.port(node)).collect();
+        let operations = calls.iter().map(|call| self.operation(call, &read_by(call))).collect();
+        (inputs, outputs, operations, fx_folds::by_module(&calls))
     }
 
     fn port(&self, node: &Node) -> Port {

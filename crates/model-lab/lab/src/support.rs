@@ -7,9 +7,9 @@ use cyclelab_graph::onnx::{Graph, Node};
 use cyclelab_graph::{Bindings, Element, Model, Shapes};
 use cyclelab_source::words::excerpt;
 
-use super::types::is_loadable;
-use super::windows::window;
+use crate::dialect::{is_loadable, window};
 use crate::engine::{Engine, Mode, piece};
+use crate::values::stored_tensors;
 
 /// The most operators that get a line each, and the most others that one last line lists.
 const MAX_NAMED: usize = 8;
@@ -17,24 +17,23 @@ const MAX_LISTED: usize = 100;
 
 /// A line for each operator that the engine cannot run, and each type of weight that it lacks. It loads no weight.
 pub fn unsupported(model: &Model) -> Vec<String> {
-    let mut search = Search { model, tried: HashSet::new(), named: Vec::new(), lines: Vec::new() };
+    let mut search = Search { model, tried: HashSet::new(), found: Vec::new() };
     search.visit(&model.graph, &Shapes::infer(model, &Bindings::new()));
-    if search.lines.len() > MAX_NAMED {
-        search.lines.truncate(MAX_NAMED);
-        let names = search.named[MAX_NAMED..].iter().map(|name| format!("`{}`", excerpt(name)));
-        let names = Vec::from_iter(names.take(MAX_LISTED));
-        search.lines.push(format!("it also lacks {}", names.join(", ")));
+    let mut found = search.found.into_iter();
+    let mut lines = Vec::from_iter(found.by_ref().take(MAX_NAMED).map(|(_, line)| line));
+    let others = Vec::from_iter(found.take(MAX_LISTED).map(|(name, _)| format!("`{}`", excerpt(&name))));
+    if !others.is_empty() {
+        lines.push(format!("it also lacks {}", others.join(", ")));
     }
-    search.lines
+    lines
 }
 
 struct Search<'a> {
     model: &'a Model,
     /// Each operator that has been loaded, with the attributes that it had.
     tried: HashSet<String>,
-    /// The operators and types that have a line, in the order of the lines.
-    named: Vec<String>,
-    lines: Vec<String>,
+    /// Each operator or type that is lacking, with the line that says so.
+    found: Vec<(String, String)>,
 }
 
 impl Search<'_> {
@@ -46,42 +45,33 @@ impl Search<'_> {
                 op => op.to_owned(),
             };
             node.subgraphs().for_each(|subgraph| self.visit(subgraph, &shapes.within(subgraph)));
-            if self.named.contains(&op) {
+            if self.has_found(&op) {
                 continue;
             }
+            let name = excerpt(&op);
             if node.domain == UNTRANSLATED {
-                self.lines.push(format!(
-                    "the lab lacks the operator `{}`, {}",
-                    excerpt(&op),
-                    node.doc_string
-                ));
-                self.named.push(op);
+                self.found.push((op, format!("the lab lacks the operator `{name}`, {}", node.doc_string)));
                 continue;
             }
             let lack = hidden_lack(node, shapes).map(|lack| format!(": {lack}"));
             if let Some(cause) = lack.or_else(|| self.load_error(&op, node)) {
-                self.lines.push(format!(
-                    "the engine cannot run the operator `{}`, as in node `{}`{cause}",
-                    excerpt(&op),
-                    excerpt(&node.name)
-                ));
-                self.named.push(op);
+                let node = excerpt(&node.name);
+                let line = format!("the engine cannot run the operator `{name}`, as in node `{node}`{cause}");
+                self.found.push((op, line));
             }
         }
-        let constants = graph.nodes.iter().filter_map(|node| Some((node.output(), node.tensor("value")?)));
-        for (name, tensor) in
-            graph.weights.iter().map(|weight| (weight.name.as_str(), weight)).chain(constants)
-        {
-            let element = tensor.element();
-            if !is_loadable(element) && !self.named.iter().any(|name| name == element.name()) {
-                self.named.push(element.name().to_owned());
-                self.lines.push(format!(
-                    "the engine lacks the type {}, which the weight `{}` has",
-                    element.name(),
-                    excerpt(name)
-                ));
+        for (weight, tensor) in stored_tensors(graph) {
+            let name = tensor.element().name();
+            if !is_loadable(tensor.element()) && !self.has_found(name) {
+                let line =
+                    format!("the engine lacks the type {name}, which the weight `{}` has", excerpt(weight));
+                self.found.push((name.to_owned(), line));
             }
         }
+    }
+
+    fn has_found(&self, name: &str) -> bool {
+        self.found.iter().any(|(found, _)| found == name)
     }
 
     /// What to add to a node's line, if the engine does not load it. Subgraphs are tried node by node instead.
@@ -92,6 +82,8 @@ impl Search<'_> {
         }
         let alone = piece(self.model, std::slice::from_ref(node), |_| None, |_| true);
         let error = Engine::new(&alone, Mode::AsLoaded).err()?;
+        // Only the text tells a missing operator from a bad attribute. rten gives both the kind `OperatorInvalid`,
+        // and does not export the type of their cause.
         Some(if error.contains("not supported") { String::new() } else { format!(": {error}") })
     }
 }

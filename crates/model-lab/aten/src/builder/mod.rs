@@ -1,11 +1,14 @@
 //! Adds nodes to an ONNX graph, and follows the type and shape of each value as it goes.
 
+mod constants;
+mod value;
+
 use std::cell::RefCell;
 
 use cyclelab_graph::onnx::{Attribute, Declaration, Node, Tensor};
 use cyclelab_graph::{Bindings, Element, Model, Names, Shapes};
 
-use super::value::{Lowering, TensorId, Value};
+pub(crate) use self::value::{Arguments, Lowering, TensorId, Value};
 
 /// The ONNX graph that is being built. Its methods take `&self`, so that calls of them can nest as formulas do.
 pub(crate) struct Builder {
@@ -31,7 +34,7 @@ struct Known {
 
 impl Builder {
     /// Builds on `model`, which has inputs but no nodes. No new node or value gets any of `names`.
-    pub(super) fn new(model: Model, names: Names) -> Self {
+    pub fn new(model: Model, names: Names) -> Self {
         let shapes = Shapes::infer(&model, &Bindings::new());
         Self {
             opset: model.opset(),
@@ -39,36 +42,36 @@ impl Builder {
         }
     }
 
-    pub(super) fn finish(self) -> (Model, Names, Shapes) {
+    pub fn finish(self) -> (Model, Names, Shapes) {
         let State { model, names, shapes, .. } = self.state.into_inner();
         (model, names, shapes)
     }
 
-    pub(super) fn set_scope(&self, scope: String) {
+    pub fn set_scope(&self, scope: String) {
         self.state.borrow_mut().scope = scope;
     }
 
-    pub(super) fn node_count(&self) -> usize {
+    pub fn node_count(&self) -> usize {
         self.state.borrow().model.graph.nodes.len()
     }
 
     /// Takes back all but the first `count` nodes.
-    pub(super) fn truncate(&self, count: usize) {
+    pub fn truncate(&self, count: usize) {
         self.state.borrow_mut().model.graph.nodes.truncate(count);
     }
 
     /// The value that the graph has under this name.
-    pub(super) fn named(&self, name: &str) -> TensorId {
+    pub fn named(&self, name: &str) -> TensorId {
         let values = &mut self.state.borrow_mut().values;
         values.push(Known { name: name.to_owned(), traced: None });
         TensorId(values.len() - 1)
     }
 
-    pub(super) fn name(&self, tensor: TensorId) -> String {
+    pub fn name(&self, tensor: TensorId) -> String {
         self.state.borrow().values[tensor.0].name.clone()
     }
 
-    pub(super) fn add_weight(&self, weight: Tensor) -> TensorId {
+    pub fn add_weight(&self, weight: Tensor) -> TensorId {
         let id = self.named(&weight.name);
         let mut state = self.state.borrow_mut();
         state.shapes.add_weight(&weight);
@@ -76,13 +79,13 @@ impl Builder {
         id
     }
 
-    pub(super) fn fresh_name(&self, stem: &str) -> String {
+    pub fn fresh_name(&self, stem: &str) -> String {
         self.state.borrow_mut().names.fresh(stem)
     }
 
     /// Records the type and shape that PyTorch traced a value with. The file states them where inference fails.
     /// It says whether they still hold, since a pass may have changed what the value is made from.
-    pub(super) fn set_traced(&self, tensor: TensorId, element: Element, shape: &[String]) -> bool {
+    pub fn set_traced(&self, tensor: TensorId, element: Element, shape: &[String]) -> bool {
         let declared = Declaration::of_formulas(&self.name(tensor), element, shape);
         let mut state = self.state.borrow_mut();
         let (shapes, name) = (&state.shapes, &declared.name);
@@ -101,7 +104,7 @@ impl Builder {
     }
 
     /// Adds a node as it is, and gives its outputs.
-    pub(super) fn add_whole(&self, node: Node) -> Vec<TensorId> {
+    pub fn add_whole(&self, node: Node) -> Vec<TensorId> {
         let outputs = node.outputs.iter().map(|name| self.named(name)).collect();
         let mut state = self.state.borrow_mut();
         state.shapes.add_node(&node);
@@ -148,11 +151,8 @@ impl Builder {
     }
 
     pub fn rank(&self, tensor: TensorId) -> Lowering<usize> {
-        self.state
-            .borrow()
-            .shapes
-            .rank(&self.name(tensor))
-            .ok_or_else(|| "its input's shape is not known".to_owned())
+        let rank = self.state.borrow().shapes.rank(&self.name(tensor));
+        rank.ok_or_else(|| "its input's shape is not known".to_owned())
     }
 
     /// The axis that PyTorch means by `dim`, which may count from the end.

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use cyclelab_source::words::excerpt;
 
-use super::Node;
 use crate::Fold;
+use crate::fx::Node;
 
 const DEEPEST: usize = 32;
 
 /// A fold for each run of calls that lie in one module. A fold comes before those inside it.
-pub(super) fn by_module(calls: &[&Node]) -> Vec<Fold> {
+pub(crate) fn by_module(calls: &[&Node]) -> Vec<Fold> {
     let mut folds = Vec::new();
     add_inside(calls, 0..calls.len(), 0, &mut folds);
     folds

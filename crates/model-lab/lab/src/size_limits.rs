@@ -4,6 +4,7 @@ use cyclelab_graph::onnx::{Declaration, Graph, Node, Tensor};
 use cyclelab_graph::{Bindings, Element, Model, Shapes};
 use cyclelab_source::words::{excerpt, megabytes};
 
+use crate::engine::RunError;
 use crate::values::{self, Value, Values};
 
 pub(crate) const MAX_VALUE_BYTES: u64 = 512 << 20;
@@ -11,13 +12,13 @@ pub(crate) const MAX_VALUE_BYTES: u64 = 512 << 20;
 const MAX_LIST_LENGTH: usize = 64;
 
 /// Refuses sizes at which a value would not fit in a tab, as far as `shapes` tell.
-pub(crate) fn check_room(graph: &Graph, shapes: &Shapes) -> Result<(), String> {
+pub(crate) fn check_sizes(graph: &Graph, shapes: &Shapes) -> Result<(), String> {
     if let Some((bytes, name)) = largest_value(graph, shapes) {
         check_bytes(name, bytes)
             .map_err(|cause| format!("at these sizes {cause}. Bind smaller dimensions"))?;
     }
     let mut subgraphs = graph.nodes.iter().flat_map(Node::subgraphs);
-    subgraphs.try_for_each(|subgraph| check_room(subgraph, &shapes.within(subgraph)))
+    subgraphs.try_for_each(|subgraph| check_sizes(subgraph, &shapes.within(subgraph)))
 }
 
 /// The bytes and the name of the largest value whose size is known.
@@ -34,19 +35,15 @@ fn held_bytes(element: Element, count: u64) -> u64 {
     element.bytes_of(count).max(if element.is_8_bit_integer() { 0 } else { count.saturating_mul(4) })
 }
 
-pub(crate) fn check_bytes(name: &str, bytes: u64) -> Result<(), String> {
+fn check_bytes(name: &str, bytes: u64) -> Result<(), String> {
     if bytes <= MAX_VALUE_BYTES {
         return Ok(());
     }
-    Err(format!(
-        "`{}` would take {}; the limit for one value is {}",
-        excerpt(name),
-        megabytes(bytes),
-        megabytes(MAX_VALUE_BYTES)
-    ))
+    let [size, limit] = [bytes, MAX_VALUE_BYTES].map(megabytes);
+    Err(format!("`{}` would take {size}; the limit for one value is {limit}", excerpt(name)))
 }
 
-/// Whether the shapes of a model's inputs settle the size of every value, so that [`check_room`] sees them all.
+/// Whether the shapes of a model's inputs settle the size of every value, so that [`check_sizes`] sees them all.
 pub(crate) fn are_sizes_foreseeable(model: &Model) -> bool {
     // What a file says of its values' shapes may be untrue.
     let mut bare = model.clone();
@@ -62,7 +59,7 @@ pub(crate) fn are_sizes_foreseeable(model: &Model) -> bool {
 }
 
 /// Refuses to run the one node of `piece` on `values`, if an output would not fit.
-pub(crate) fn check_node(piece: &Model, values: &Values) -> Result<(), String> {
+pub(crate) fn check_node(piece: &Model, values: &Values) -> Result<(), RunError> {
     let node = &piece.graph.nodes[0];
     let mut graph =
         Graph { nodes: vec![node.clone()], weights: piece.graph.weights.clone(), ..Graph::default() };
@@ -72,9 +69,8 @@ pub(crate) fn check_node(piece: &Model, values: &Values) -> Result<(), String> {
         };
         let (element, shape) = (values::element(value), values::shape(value));
         if shape.iter().product::<usize>() <= MAX_LIST_LENGTH {
-            graph
-                .weights
-                .extend(values::to_stored(value, element).map(|it| Tensor { name: name.clone(), ..it }));
+            let stored = values::to_stored(value, element);
+            graph.weights.extend(stored.map(|it| Tensor { name: name.clone(), ..it }));
         } else {
             graph.inputs.push(Declaration::of_tensor(name, element, &shape));
         }
@@ -82,14 +78,15 @@ pub(crate) fn check_node(piece: &Model, values: &Values) -> Result<(), String> {
     let shapes = Shapes::default().within(&graph);
     let first =
         held_bytes(shapes.element(node.output()), count_by_values(&graph, &shapes).unwrap_or(0.0) as u64);
-    let by_rule = node
-        .outputs
-        .iter()
-        .filter_map(|name| Some((name.as_str(), held_bytes(shapes.element(name), shapes.count(name)?))));
-    by_rule
-        .chain([(node.output(), first)])
-        .try_for_each(|(name, bytes)| check_bytes(name, bytes))
-        .map_err(|cause| format!("as the model runs, {cause}"))
+    for name in &node.outputs {
+        check_running(name, shapes.count(name).map_or(0, |count| held_bytes(shapes.element(name), count)))?;
+    }
+    check_running(node.output(), first)
+}
+
+/// Refuses a value that turns out to be too large only as the model runs.
+pub(crate) fn check_running(name: &str, bytes: u64) -> Result<(), RunError> {
+    check_bytes(name, bytes).map_err(|cause| RunError::Refused(format!("as the model runs, {cause}")))
 }
 
 /// At least how many elements a graph's one node gives, where the shape rules cannot follow its numbers.
