@@ -1,18 +1,7 @@
-//! Reads the `args` of an event. The file has been checked by then, so a value of an unexpected form is
+//! Reads the JSON in the `args` of an event. The file has been checked by then, so a value of an unexpected form is
 //! only absent.
 
 use cyclelab_source::literal::{Reader, Result, Scalar, Shape};
-
-use crate::inputs::InputsText;
-use crate::profile::Ids;
-
-/// The arguments that the analysis uses.
-#[derive(Default)]
-pub(crate) struct Args<'a> {
-    pub ids: Ids,
-    pub bytes: f64,
-    pub inputs: InputsText<'a>,
-}
 
 /// Calls `entry` with each key of the object that starts at `offset`, and the text of its value.
 pub(crate) fn for_each_entry<'a>(text: &'a str, offset: Option<u32>, mut entry: impl FnMut(&str, &'a str)) {
@@ -49,32 +38,4 @@ pub(crate) fn plain(value: &str) -> String {
 /// A finite number, which may be written in quotes.
 pub(crate) fn number(value: &str) -> Option<f64> {
     value.trim_matches('"').parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-impl<'a> Args<'a> {
-    pub fn read(text: &'a str, offset: Option<u32>) -> Self {
-        let mut args = Self::default();
-        // The profiler writes 0 for an id that it does not have.
-        let id = |value: &str| number(value).map(|id| id as i64).filter(|&id| id != 0);
-        for_each_entry(text, offset, |key, value| {
-            // Versions of PyTorch differ in the letter case of these keys.
-            let is = |name: &str| key.eq_ignore_ascii_case(name);
-            if is("correlation") {
-                args.ids.correlation = id(value);
-            } else if is("External id") {
-                args.ids.external = id(value);
-            } else if is("bytes") {
-                args.bytes = number(value).unwrap_or(0.0).max(0.0);
-            } else if is("Input Dims") {
-                args.inputs.dims = value;
-            } else if is("Input type") {
-                args.inputs.types = value;
-            } else if is("Input Strides") {
-                args.inputs.strides = value;
-            } else if is("Concrete Inputs") {
-                args.inputs.values = value;
-            }
-        });
-        args
-    }
 }

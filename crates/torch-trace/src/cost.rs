@@ -141,10 +141,10 @@ fn elementwise(inputs: &[Input], result_bytes: Option<f64>) -> Option<Cost> {
     let rank = tensors().map(|input| input.dims.len()).max()?;
     let broadcast = |axis| tensors().filter_map(|input| input.dim_from_end(axis)).find(|&size| size != 1.0);
     let results: f64 = (0..rank).filter_map(broadcast).product();
-    // A Python number comes as a tensor with no dimensions, which does not widen the result.
-    let widths =
-        tensors().filter(|input| rank == 0 || !input.dims.is_empty()).filter_map(|input| input.element);
-    let result_bytes = result_bytes.unwrap_or(widths.map(|element| element.bytes).fold(0.0, f64::max));
-    let read: f64 = tensors().filter(|input| rank == 0 || !input.dims.is_empty()).map(Input::bytes).sum();
+    // A Python number comes as a tensor with no dimensions, which is not read and does not widen the result.
+    let arrays = || tensors().filter(|input| rank == 0 || !input.dims.is_empty());
+    let widest = arrays().filter_map(|input| Some(input.element?.bytes)).fold(0.0, f64::max);
+    let result_bytes = result_bytes.unwrap_or(widest);
+    let read: f64 = arrays().map(Input::bytes).sum();
     Some(vector_cost(results, read + results * result_bytes, results))
 }

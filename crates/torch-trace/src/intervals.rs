@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::profile::length;
+/// The length of a stretch of time.
+pub(crate) fn length(time: &Range<f64>) -> f64 {
+    time.end - time.start
+}
 
 /// The union of some ranges of time.
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::intervals::Intervals;
-use crate::profile::{Call, Role, Run, length};
+use crate::intervals::{Intervals, length};
+use crate::run::{Call, Role, Run};
 
 /// The names under which versions of `torch.compile` record their compiling.
 const COMPILE_NAMES: [&str; 6] = [

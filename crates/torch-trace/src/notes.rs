@@ -3,7 +3,7 @@
 use cyclelab_roofline::{Chip, Unit};
 use cyclelab_source::words::{count, excerpt};
 
-use crate::profile::Run;
+use crate::run::Run;
 use crate::{Cause, Profile, Split};
 
 /// Idle time with no cause is pointed out if it is over this share of the devices' time.

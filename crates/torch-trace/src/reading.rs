@@ -3,10 +3,11 @@
 use cyclelab_trace::chrome::{Events, Slice};
 use rustc_hash::FxHashMap;
 
-use crate::args::Args;
+use crate::args::{for_each_entry, number};
 use crate::chips::Device;
+use crate::inputs::InputsText;
 use crate::kernels;
-use crate::profile::{Activity, Call, NameId, Role, Run, STEP_NAME, Usage};
+use crate::run::{Activity, Call, Ids, NameId, Role, Run, STEP_NAME, Usage};
 
 /// The calls that `key_averages()` leaves out. Their time stays with their callers.
 const UNCOUNTED: [&str; 6] = [
@@ -110,16 +111,8 @@ pub(crate) fn read(events: &Events, text: &str) -> Run {
                         run.devices.push(Device::read(events, text, &thread.process));
                         run.devices.len() - 1
                     });
-                    run.activities.push(Activity {
-                        name,
-                        usage,
-                        device,
-                        time,
-                        offset,
-                        bytes,
-                        ids,
-                        launch: None,
-                    });
+                    let activity = Activity { name, usage, device, time, offset, bytes, ids, launch: None };
+                    run.activities.push(activity);
                 }
                 Category::DeviceLabel | Category::DeviceWait | Category::Session => {}
                 Category::Other => run.foreign_count += 1,
@@ -134,4 +127,40 @@ pub(crate) fn read(events: &Events, text: &str) -> Run {
     run.extent =
         times.reduce(|all, time| all.start.min(time.start)..all.end.max(time.end)).unwrap_or_default();
     run
+}
+
+/// The arguments of an event that the analysis uses.
+#[derive(Default)]
+struct Args<'a> {
+    ids: Ids,
+    bytes: f64,
+    inputs: InputsText<'a>,
+}
+
+impl<'a> Args<'a> {
+    fn read(text: &'a str, offset: Option<u32>) -> Self {
+        let mut args = Self::default();
+        // The profiler writes 0 for an id that it does not have.
+        let id = |value: &str| number(value).map(|id| id as i64).filter(|&id| id != 0);
+        for_each_entry(text, offset, |key, value| {
+            // Versions of PyTorch differ in the letter case of these keys.
+            let is = |name: &str| key.eq_ignore_ascii_case(name);
+            if is("correlation") {
+                args.ids.correlation = id(value);
+            } else if is("External id") {
+                args.ids.external = id(value);
+            } else if is("bytes") {
+                args.bytes = number(value).unwrap_or(0.0).max(0.0);
+            } else if is("Input Dims") {
+                args.inputs.dims = value;
+            } else if is("Input type") {
+                args.inputs.types = value;
+            } else if is("Input Strides") {
+                args.inputs.strides = value;
+            } else if is("Concrete Inputs") {
+                args.inputs.values = value;
+            }
+        });
+        args
+    }
 }

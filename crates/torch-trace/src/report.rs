@@ -1,16 +1,14 @@
 //! All that is said of one trace, as plain data. Times are in seconds.
 
-use std::collections::BTreeMap;
-
 use cyclelab_roofline::{Chip, Unit};
 use cyclelab_source::words::{count, excerpt, grouped};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::inputs::{self, Precision};
-use crate::profile::{NameId, length, seconds};
+use crate::intervals::length;
+use crate::run::{NameId, seconds};
 use crate::work::Job;
-use crate::{Bound, Cause, Finding, Profile, Roofs, Split, Steps, notes, split, verdict};
+use crate::{Bound, Cause, Finding, Profile, Roofline, Roofs, Split, Steps, inputs, notes, split, verdict};
 
 /// A cause is an operator's own if it involves at least this share of that operator's time.
 const MIN_CAUSE_SHARE: f64 = 0.2;
@@ -95,57 +93,6 @@ pub struct Workload {
     pub verdict: String,
 }
 
-/// Those calls of an operator whose cost is known, set against the roofs.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Roofline {
-    /// Their FLOPs.
-    pub flops: f64,
-    /// The least bytes that they move.
-    pub bytes: f64,
-    /// The least time that the roofs allow them.
-    pub modelled_time: f64,
-    /// The time that they took.
-    pub measured_time: f64,
-    /// What sets most of the modelled time.
-    pub bound: Bound,
-    /// The precision in which they spend the most time.
-    pub(crate) precision: Precision,
-}
-
-impl Roofline {
-    /// The modelled time over the measured, which is 1 for an operator that runs at its roof.
-    pub fn efficiency(&self) -> f64 {
-        self.modelled_time / self.measured_time
-    }
-
-    /// Adds up those of `jobs` that have a cost. It is `None` if none has.
-    fn of<'a>(jobs: impl Iterator<Item = &'a Job> + Clone, roofs: &Roofs) -> Option<Self> {
-        let costed = jobs.filter(|job| !job.is_host_copy).filter_map(|job| Some((job.cost?, job.time)));
-        let mut times = BTreeMap::<Precision, f64>::new();
-        costed.clone().for_each(|(cost, time)| *times.entry(cost.precision).or_default() += time);
-        let (precision, _) = times.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let mut sum = Self {
-            flops: 0.0,
-            bytes: 0.0,
-            modelled_time: 0.0,
-            measured_time: 0.0,
-            bound: Bound::Memory,
-            precision,
-        };
-        let mut computing = 0.0;
-        for (cost, time) in costed {
-            let (modelled, bound) = roofs.modelled(&cost);
-            sum.flops += cost.flops;
-            sum.bytes += cost.bytes;
-            sum.modelled_time += modelled;
-            sum.measured_time += seconds(time);
-            computing += if bound == Bound::Compute { modelled } else { 0.0 };
-        }
-        let bound = if 2.0 * computing > sum.modelled_time { Bound::Compute } else { Bound::Memory };
-        Some(Self { bound, ..sum })
-    }
-}
-
 impl Report {
     /// What ran, where and for how long, in a sentence or two.
     pub fn headline(&self) -> String {
@@ -176,14 +123,14 @@ impl Report {
         self.workloads.iter().map(|workload| workload.time).sum()
     }
 
-    /// Keeps only the first `most` rows of each list, with a note if that drops any.
-    pub fn truncate(&mut self, most: usize) {
-        if self.workloads.len().max(self.operators.len()).max(self.kernels.len()) > most {
-            self.notes.push(format!("Each table has only its {} slowest rows.", grouped(most)));
+    /// Keeps only the first `max_rows` rows of each list, with a note if that drops any.
+    pub fn truncate(&mut self, max_rows: usize) {
+        if self.workloads.len().max(self.operators.len()).max(self.kernels.len()) > max_rows {
+            self.notes.push(format!("Each table has only its {} slowest rows.", grouped(max_rows)));
         }
-        self.workloads.truncate(most);
-        self.operators.truncate(most);
-        self.kernels.truncate(most);
+        self.workloads.truncate(max_rows);
+        self.operators.truncate(max_rows);
+        self.kernels.truncate(max_rows);
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cost::Cost;
 use crate::inputs::Precision;
-use crate::profile::seconds;
+use crate::run::seconds;
 use crate::work::Job;
 
 /// The FLOPs that a CPU can do in the time that it moves a byte lie in this range, by rule of thumb.
@@ -90,10 +90,8 @@ impl Roofs {
     /// The peak for a precision. One that the chip lacks gets its highest, so that a modelled time is still a
     /// lower bound.
     pub(crate) fn peak(&self, precision: Precision) -> f64 {
-        self.peaks
-            .get(&precision)
-            .copied()
-            .unwrap_or_else(|| self.peaks.values().copied().fold(0.0, f64::max))
+        let highest = || self.peaks.values().copied().fold(0.0, f64::max);
+        self.peaks.get(&precision).copied().unwrap_or_else(highest)
     }
 
     /// The least seconds in which a call can run, and what sets them.
@@ -108,5 +106,48 @@ impl Roofs {
         self.chip
             .as_ref()
             .map_or("the best rates in this trace".to_owned(), |chip| format!("the {chip}’s peak rates"))
+    }
+}
+
+/// Those calls of an operator whose cost is known, set against the roofs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Roofline {
+    /// Their FLOPs.
+    pub flops: f64,
+    /// The least bytes that they move.
+    pub bytes: f64,
+    /// The least time that the roofs allow them.
+    pub modelled_time: f64,
+    /// The time that they took.
+    pub measured_time: f64,
+    /// What sets most of the modelled time.
+    pub bound: Bound,
+    /// The precision in which they spend the most time.
+    pub(crate) precision: Precision,
+}
+
+impl Roofline {
+    /// The modelled time over the measured, which is 1 for an operator that runs at its roof.
+    pub fn efficiency(&self) -> f64 {
+        self.modelled_time / self.measured_time
+    }
+
+    /// Adds up those of `jobs` that have a cost. It is `None` if none has.
+    pub(crate) fn of<'a>(jobs: impl Iterator<Item = &'a Job>, roofs: &Roofs) -> Option<Self> {
+        let costed = jobs.filter(|job| !job.is_host_copy).filter_map(|job| Some((job.cost?, job.time)));
+        let [mut flops, mut bytes, mut modelled_time, mut measured_time, mut computing] = [0.0; 5];
+        let mut times = BTreeMap::<Precision, f64>::new();
+        for (cost, time) in costed {
+            let (modelled, bound) = roofs.modelled(&cost);
+            flops += cost.flops;
+            bytes += cost.bytes;
+            modelled_time += modelled;
+            measured_time += seconds(time);
+            computing += if bound == Bound::Compute { modelled } else { 0.0 };
+            *times.entry(cost.precision).or_default() += time;
+        }
+        let (precision, _) = times.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let bound = if 2.0 * computing > modelled_time { Bound::Compute } else { Bound::Memory };
+        Some(Self { flops, bytes, modelled_time, measured_time, bound, precision })
     }
 }

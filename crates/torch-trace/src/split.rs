@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::intervals::Intervals;
 use crate::operators::Kind;
-use crate::profile::{Role, Run, Usage, seconds};
+use crate::run::{Role, Run, Usage, seconds};
 use crate::work::Work;
 
 /// One processor's time in seconds. The four parts add up to the run's length, less any compiling.
@@ -66,11 +66,8 @@ pub(crate) fn splits(run: &Run, work: &Work) -> Vec<Split> {
     let mut stretches = vec![Vec::new(); run.devices.len()];
     run.activities.iter().for_each(|it| stretches[it.device].push((it.usage, it.time.clone())));
     let priority = [Usage::Compute, Usage::Communication, Usage::Copy];
-    run.devices
-        .iter()
-        .zip(stretches)
-        .map(|(device, own)| Split::new(run, &device.label, &own, priority))
-        .collect()
+    let devices = run.devices.iter().zip(stretches);
+    devices.map(|(device, own)| Split::new(run, &device.label, &own, priority)).collect()
 }
 
 /// On the host a copy or a collective is nested in an operator, so there the inner usage wins.

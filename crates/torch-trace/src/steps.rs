@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Profile;
-use crate::profile::{Call, Role, Run, STEP_NAME, length, seconds};
+use crate::intervals::length;
+use crate::run::{Call, Role, Run, STEP_NAME, seconds};
 
 /// A label marks the steps if it repeats, and its calls take at least this share of the run.
 const MIN_LABEL_SHARE: f64 = 0.8;

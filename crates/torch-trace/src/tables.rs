@@ -2,9 +2,8 @@
 
 use cyclelab_plot::{Mark, Plot, Scale};
 use cyclelab_roofline::Unit;
-use cyclelab_source::words::percent;
 
-use crate::{Bound, Comparison, Report, Roofline, Subject, kernels};
+use crate::{Bound, Comparison, Report, Roofline, Subject, kernels, share};
 
 /// Rows of figures, each under a name.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,11 +53,6 @@ impl Cell {
             value: -f64::from(bound as u8),
         })
     }
-}
-
-/// Writes one time as a whole percentage of another. Both are in seconds.
-pub fn share(part: f64, whole: f64) -> String {
-    percent((part * 1e12) as u64, (whole * 1e12) as u64)
 }
 
 impl Report {
@@ -113,11 +107,8 @@ impl Report {
                 Cell::share(kernel.time, total),
                 Cell::new(Unit::Seconds, kernel.time / kernel.calls as f64),
             ];
-            Row {
-                name: kernels::short_name(&kernel.name),
-                subject: Subject::Kernel(kernel.name.clone()),
-                cells,
-            }
+            let subject = Subject::Kernel(kernel.name.clone());
+            Row { name: kernels::short_name(&kernel.name), subject, cells }
         });
         Table { columns: vec!["Kernel or copy", "Calls", "Time", "Share", "Mean"], rows: rows.collect() }
     }
@@ -135,12 +126,8 @@ impl Report {
             let is_plotted = |it: &Roofline| it.flops > 0.0 && it.bytes > 0.0;
             let Some(roofline) = workload.roofline.filter(is_plotted) else { continue };
             let at = (roofline.flops / roofline.bytes, roofline.flops / roofline.measured_time);
-            let title = format!(
-                "{}: {}, {}",
-                workload.name,
-                Unit::FlopsPerByte.text(at.0),
-                Unit::FlopsPerSecond.text(at.1)
-            );
+            let rates = [Unit::FlopsPerByte.text(at.0), Unit::FlopsPerSecond.text(at.1)];
+            let title = format!("{}: {}", workload.name, rates.join(", "));
             let label = if rank <= self.slowest().len() { rank.to_string() } else { String::new() };
             dots.push(Mark::Dot { at, label, title });
             intensities.push(at.0);

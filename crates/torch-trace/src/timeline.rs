@@ -8,7 +8,8 @@ use cyclelab_trace::{Detail, Features, Inspector, Operand, SpanId, Trace};
 use serde::{Deserialize, Serialize};
 
 use crate::args::{for_each_entry, plain};
-use crate::profile::{Role, length, seconds};
+use crate::intervals::length;
+use crate::run::{Role, seconds};
 use crate::{Cause, Profile, inputs};
 
 /// How many launched operations a span's detail lists.
@@ -162,10 +163,8 @@ impl Inspector for Timeline {
             Event::Activity(activity) => is_named[run.activities[activity].name],
             Event::Other => false,
         };
-        self.trace()
-            .span_ids()
-            .filter(|&span| has_name(span) || self.label(span).to_lowercase().contains(&text))
-            .collect()
+        let is_found = |&span: &SpanId| has_name(span) || self.label(span).to_lowercase().contains(&text);
+        self.trace().span_ids().filter(is_found).collect()
     }
 
     fn describe(&mut self, span: SpanId) -> (Vec<(String, String)>, Vec<Operand>) {
@@ -186,15 +185,12 @@ impl Inspector for Timeline {
             }
         };
         let name = &self.trace().kind(span).name;
-        for_each_entry(
-            &self.profile.text,
-            Some(self.profile.offsets[span as usize]),
-            |key, value| match key {
-                "name" if plain(value) != *name => add("full name", value),
-                "args" => for_each_entry(value, Some(0), &mut add),
-                _ => {}
-            },
-        );
+        let offset = self.profile.offsets[span as usize];
+        for_each_entry(&self.profile.text, Some(offset), |key, value| match key {
+            "name" if plain(value) != *name => add("full name", value),
+            "args" => for_each_entry(value, Some(0), &mut add),
+            _ => {}
+        });
         (facts, Vec::new())
     }
 
@@ -214,17 +210,14 @@ impl Inspector for Timeline {
             }
             Event::Other => {}
         }
+        let links = launched.iter().take(MAX_LINKS).filter_map(|&it| self.link(run.activities[it].offset));
         Detail {
             span,
             label: self.label(span),
             facts,
             operands,
             producers: launchers.into_iter().filter_map(|call| self.link(run.calls[call].offset)).collect(),
-            consumers: launched
-                .iter()
-                .take(MAX_LINKS)
-                .filter_map(|&it| self.link(run.activities[it].offset))
-                .collect(),
+            consumers: links.collect(),
             consumer_count: launched.len() as u32,
             blockers: Vec::new(),
             neighbours: [None; 2],

@@ -1,16 +1,22 @@
 //! Says in words whether an operator's time makes sense.
 
 use cyclelab_roofline::{LAUNCH_SECONDS, Unit};
+use cyclelab_source::words::percent;
 
 use crate::operators::Kind;
-use crate::profile::{Role, Run, seconds};
+use crate::run::{Role, Run, seconds};
 use crate::work::Job;
-use crate::{Bound, Roofline, Roofs, share};
+use crate::{Bound, Roofline, Roofs};
 
 /// An operator that reaches this share of its roof has little left to gain.
 const GOOD_EFFICIENCY: f64 = 0.5;
 /// Past this share of its roof, the model cannot be describing what the operator did.
 const MAX_EFFICIENCY: f64 = 1.05;
+
+/// Writes one time as a whole percentage of another. Both are in seconds.
+pub fn share(part: f64, whole: f64) -> String {
+    percent((part * 1e12) as u64, (whole * 1e12) as u64)
+}
 
 /// The verdict on the jobs of one operator, of which there is at least one.
 pub(crate) fn verdict(run: &Run, jobs: &[&Job], against: Option<(&Roofline, &Roofs)>) -> String {
@@ -26,10 +32,8 @@ pub(crate) fn verdict(run: &Run, jobs: &[&Job], against: Option<(&Roofline, &Roo
 
     if let Some(chip) = roofs.chip.as_ref().filter(|_| !run.is_on_device()) {
         let modelled = Unit::Seconds.text(roofline.modelled_time);
-        return format!(
-            "On the {chip} its modelled time would be {modelled}, bound by {}.",
-            roofline.bound.name()
-        );
+        let bound = roofline.bound.name();
+        return format!("On the {chip} its modelled time would be {modelled}, bound by {bound}.");
     }
     let efficiency = roofline.efficiency();
     let reached = share(roofline.modelled_time, roofline.measured_time);
@@ -51,10 +55,8 @@ pub(crate) fn verdict(run: &Run, jobs: &[&Job], against: Option<(&Roofline, &Roo
             if roofline.bound == Bound::Compute { "fewer or narrower FLOPs" } else { "moving fewer bytes" };
         format!("Its time makes sense, at {reached} of {roof}. Only {cure} would help much.")
     } else if each < 4.0 * LAUNCH_SECONDS {
-        format!(
-            "It reaches {reached} of {roof}. A call takes {}, which is mostly fixed cost.",
-            Unit::Seconds.text(each)
-        )
+        let each = Unit::Seconds.text(each);
+        format!("It reaches {reached} of {roof}. A call takes {each}, which is mostly fixed cost.")
     } else {
         let suspects = match roofline.bound {
             Bound::Compute => "small or odd sizes",
@@ -63,21 +65,17 @@ pub(crate) fn verdict(run: &Run, jobs: &[&Job], against: Option<(&Roofline, &Roo
         format!("It reaches only {reached} of {roof}. Look for {suspects}.")
     };
     if roofline.measured_time < 0.99 * time {
-        return format!(
-            "{verdict} That is of the {} of its time that has a roofline.",
-            share(roofline.measured_time, time)
-        );
+        let part = share(roofline.measured_time, time);
+        return format!("{verdict} That is of the {part} of its time that has a roofline.");
     }
     verdict
 }
 
 fn without_roofline(run: &Run, job: &Job) -> &'static str {
-    let Some(call) = job.call.filter(|_| job.kind != Some(Kind::Communication)) else {
-        return match job.kind {
-            Some(Kind::Communication) => "It is bound by the links between devices, and by the slowest rank.",
-            _ => "The trace ties it to no single operator, so it has no shapes.",
-        };
-    };
+    if job.kind == Some(Kind::Communication) {
+        return "It is bound by the links between devices, and by the slowest rank.";
+    }
+    let Some(call) = job.call else { return "The trace ties it to no single operator, so it has no shapes." };
     if run.name_of(call).contains("CompiledFxGraph") || run.name_of(call).starts_with("Torch-Compiled Region")
     {
         "This is the code that `torch.compile` generated, whose loops the trace does not record one by one."

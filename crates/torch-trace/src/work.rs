@@ -7,11 +7,13 @@ use rustc_hash::FxHashMap;
 
 use crate::cost::{Cost, cost};
 use crate::inputs::Precision;
+use crate::intervals::length;
 use crate::kernels;
 use crate::operators::{self, Description, Formula, Kind};
-use crate::profile::{NameId, Role, Run, STEP_NAME, Usage, length};
+use crate::run::{NameId, Role, Run, STEP_NAME, Usage};
 
 /// One piece of a run's work.
+#[derive(Default)]
 pub(crate) struct Job {
     pub name: NameId,
     /// What sort of work it is, if that is known.
@@ -46,17 +48,7 @@ impl Work {
     }
 
     fn add(&mut self, name: NameId, kind: Option<Kind>, call: Option<usize>) -> usize {
-        let job = Job {
-            name,
-            kind,
-            call,
-            inputs: None,
-            cost: None,
-            time: 0.0,
-            is_host_copy: false,
-            float32_precision: None,
-        };
-        self.jobs.push(job);
+        self.jobs.push(Job { name, kind, call, ..Job::default() });
         self.jobs.len() - 1
     }
 }
@@ -199,11 +191,9 @@ fn attribute_activities(run: &mut Run, work: &mut Work) {
 /// Gives the calls that copy to or from the host a name of their own, since the link sets their time.
 fn name_host_copies(run: &mut Run, work: &mut Work) {
     let mut renamed = FxHashMap::default();
-    for job in work
-        .jobs
-        .iter_mut()
-        .filter(|job| job.is_host_copy && job.kind == Some(Kind::Copy) && job.call.is_some())
-    {
+    let is_host_copy =
+        |job: &&mut Job| job.is_host_copy && job.kind == Some(Kind::Copy) && job.call.is_some();
+    for job in work.jobs.iter_mut().filter(is_host_copy) {
         job.name = *renamed.entry(job.name).or_insert_with(|| {
             run.names.push(format!("{}, to or from the host", run.names[job.name]));
             run.names.len() - 1

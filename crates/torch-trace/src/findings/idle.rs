@@ -6,8 +6,8 @@ use cyclelab_source::words::count;
 use rustc_hash::FxHashSet;
 
 use super::{Cause, Evidence, Finding, heaviest, time_text, total};
-use crate::intervals::Intervals;
-use crate::profile::{Role, Run, STEP_NAME, Usage, length, seconds};
+use crate::intervals::{Intervals, length};
+use crate::run::{Role, Run, STEP_NAME, Usage, seconds};
 use crate::work::Work;
 
 /// A gap of over this many nanoseconds is more than a launch can explain.

@@ -9,7 +9,7 @@ use cyclelab_source::words::excerpt;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::profile::{NameId, Run, seconds};
+use crate::run::{NameId, Run, seconds};
 use crate::work::Work;
 
 /// A cause is reported if it involves at least this share of the time that the operators take.

@@ -6,7 +6,7 @@ use cyclelab_source::words::{count, grouped};
 use super::{Cause, Evidence, time_text, total};
 use crate::inputs::{Precision, shape_text};
 use crate::operators::Kind;
-use crate::profile::Run;
+use crate::run::Run;
 use crate::work::{Job, Work};
 
 /// It takes this many elementwise operators in a row to make a chain.
@@ -63,11 +63,8 @@ pub(super) fn elementwise_chains(run: &Run, work: &Work, timed: &[usize]) -> Opt
 
 pub(super) fn float32_matmuls(run: &Run, work: &Work) -> Option<Evidence> {
     let of = |precision| {
-        let jobs = work.jobs.iter().enumerate();
-        with_times(
-            work,
-            jobs.filter(|(_, it)| it.time > 0.0 && it.float32_precision == Some(precision)).map(|it| it.0),
-        )
+        let is_of = |job: &Job| job.time > 0.0 && job.float32_precision == Some(precision);
+        with_times(work, (0..work.jobs.len()).filter(|&job| is_of(&work.jobs[job])))
     };
     let (plain, tf32) = (of(Precision::Fp32), of(Precision::Tf32));
     let calls = plain.len() + tf32.len();
@@ -104,13 +101,10 @@ pub(super) fn materialised_attention(run: &Run, work: &Work, timed: &[usize]) ->
         let is_attention = match scores {
             // With one query, as in decoding, the scores are only a row.
             Some(scores) => {
+                let mut operands = inputs(after).unwrap_or_default().iter().take(2);
                 scores.dim_from_end(1).is_some_and(|queries| queries > 1.0)
                     && job(before).cost.is_some_and(|cost| cost.results == scores.elements())
-                    && inputs(after)
-                        .unwrap_or_default()
-                        .iter()
-                        .take(2)
-                        .any(|it| it.elements() == scores.elements())
+                    && operands.any(|it| it.elements() == scores.elements())
             }
             None => [before, after]
                 .iter()

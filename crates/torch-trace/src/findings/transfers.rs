@@ -4,9 +4,9 @@ use cyclelab_roofline::Unit;
 use cyclelab_source::words::grouped;
 
 use super::{Cause, Evidence, time_text, total};
-use crate::intervals::Intervals;
+use crate::intervals::{Intervals, length};
 use crate::kernels;
-use crate::profile::{Activity, Run, Usage, length};
+use crate::run::{Activity, Run, Usage};
 use crate::work::Work;
 
 /// The activities of one usage that belong to a job, each with that job.
