@@ -22,29 +22,34 @@ mod part;
 pub mod plots;
 mod pricing;
 mod report;
+mod roof;
 mod scenario;
 mod serving;
+mod split;
 mod symbols;
+mod table;
 mod term;
 mod unit;
 mod version_1;
 mod whiteboard;
 
 pub use chip::Chip;
-pub use communication::Split;
 pub use compiling::{LAUNCH_SECONDS, break_even, launch_cost};
 pub use dtype::DType;
 pub use model::{Model, Quantisation};
-pub use operations::{Cost, Phase, Roof};
+pub use operations::Phase;
 pub use part::{
     Attention, CompressedAttention, Experts, Indexer, IndexerForm, KvSource, LatentAttention, LayerEmbedding,
     LayerPart, Mlp, Norms, Part, QkNorm, Reach, Recurrence, RecurrenceForm, Streams,
 };
 pub use pricing::{TokenCosts, read_price};
-pub use report::{Report, Row, Table};
+pub use report::Report;
+pub use roof::{Cost, Roof};
 pub use scenario::Scenario;
 pub use serving::Serving;
+pub use split::Split;
 pub use symbols::{Parts, Symbols};
+pub use table::{Row, Table};
 pub use term::{Term, Working};
 pub use unit::Unit;
 pub use version_1::{MainSizes, ScenarioV1};

@@ -3,8 +3,8 @@
 
 use crate::Unit::{Bytes, BytesPerSecond, Count, FlopsPerSecond, Seconds};
 use crate::anatomy::{Anatomy, FeedForward, Routing, Work};
-use crate::communication::{HOP_SECONDS, Split};
 use crate::letters::Letters;
+use crate::split::{HOP_SECONDS, Split};
 use crate::{Model, Roof, Scenario, Term};
 
 /// A scenario's inputs as terms, under the letters that the formulas use. Every other figure follows from

@@ -2,9 +2,8 @@
 //! `defaults.json`.
 
 use self::Feature::*;
+use self::LayerKind::{Recurrent, Sliding, Sparse};
 use self::Switch::{Always, Key, Never};
-use super::layout::LayerKind::{Recurrent, Sliding, Sparse};
-use super::layout::Layout;
 use crate::{IndexerForm, QkNorm, RecurrenceForm};
 
 /// What the layers of one `model_type` are made of, and which keys of a config say so.
@@ -34,6 +33,53 @@ pub(super) struct Family {
     pub norms: u32,
     pub head_bias: Switch,
     pub features: &'static [Feature],
+}
+
+/// What a layer's first block is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LayerKind {
+    Full,
+    Sliding,
+    Chunked,
+    Sparse,
+    Recurrent,
+    CompressedSparse,
+    HeavilyCompressed,
+    /// A layer that is only an MLP.
+    Mlp,
+    /// A layer that is only a mixture of experts.
+    Experts,
+}
+
+/// A family's rule for the kinds of its layers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    Full,
+    All(LayerKind),
+    /// The last layer of each period is full, and the rest are of this kind. A key may change the period.
+    FullEvery(u32, Option<&'static str>, LayerKind),
+    /// The first `max_window_layers` are full, despite its name, and the rest slide.
+    SlidingAfterFull,
+    /// Every other one of the first `max_window_layers` slides.
+    AlternateThenFull,
+    /// The layers that have rotary positions are chunked.
+    ChunkedIfRotary,
+    /// The layers that have no rotary positions slide.
+    SlidingUnlessRotary,
+    /// Every fourth layer is sparse, and the rest are recurrent.
+    SparseEveryFourth,
+    /// `sparse_attention_config` marks the sparse layers.
+    SparseIfMarked,
+    /// `compress_ratios` gives each layer's rate of compression.
+    Compressed,
+    /// `linear_attn_config` lists the full layers, counting from 1.
+    Kimi,
+    /// `attn_type_list` marks the full layers.
+    MiniMax,
+    /// One layer in each `attn_layer_period` is full.
+    Jamba,
+    /// `hybrid_override_pattern` has a letter for each layer.
+    Nemotron,
 }
 
 /// Whether a family has something.

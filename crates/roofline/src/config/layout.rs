@@ -2,30 +2,14 @@
 
 use cyclelab_source::words::{count, excerpt, grouped};
 
-use self::LayerKind::{
+use super::families::LayerKind::{
     Chunked, CompressedSparse, Experts, Full, HeavilyCompressed, Mlp, Recurrent, Sliding, Sparse,
 };
-use super::families::{AttentionForm, Feature, Switch};
+use super::families::{AttentionForm, Feature, LayerKind, Layout, Switch};
 use super::settings::Settings;
 
 /// The most layers that a config may have, since each is read in turn.
 const MAX_LAYERS: u32 = 10_000;
-
-/// What a layer's first block is.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum LayerKind {
-    Full,
-    Sliding,
-    Chunked,
-    Sparse,
-    Recurrent,
-    CompressedSparse,
-    HeavilyCompressed,
-    /// A layer that is only an MLP.
-    Mlp,
-    /// A layer that is only a mixture of experts.
-    Experts,
-}
 
 /// The names that `layer_types` has had for each kind.
 const KIND_NAMES: [(&[&str], LayerKind); 9] = [
@@ -39,37 +23,6 @@ const KIND_NAMES: [(&[&str], LayerKind); 9] = [
     (&["mlp"], Mlp),
     (&["moe"], Experts),
 ];
-
-/// A family's rule for the kinds of its layers.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Layout {
-    Full,
-    All(LayerKind),
-    /// The last layer of each period is full, and the rest are of this kind. A key may change the period.
-    FullEvery(u32, Option<&'static str>, LayerKind),
-    /// The first `max_window_layers` are full, despite its name, and the rest slide.
-    SlidingAfterFull,
-    /// Every other one of the first `max_window_layers` slides.
-    AlternateThenFull,
-    /// The layers that have rotary positions are chunked.
-    ChunkedIfRotary,
-    /// The layers that have no rotary positions slide.
-    SlidingUnlessRotary,
-    /// Every fourth layer is sparse, and the rest are recurrent.
-    SparseEveryFourth,
-    /// `sparse_attention_config` marks the sparse layers.
-    SparseIfMarked,
-    /// `compress_ratios` gives each layer's rate of compression.
-    Compressed,
-    /// `linear_attn_config` lists the full layers, counting from 1.
-    Kimi,
-    /// `attn_type_list` marks the full layers.
-    MiniMax,
-    /// One layer in each `attn_layer_period` is full.
-    Jamba,
-    /// `hybrid_override_pattern` has a letter for each layer.
-    Nemotron,
-}
 
 /// Checks that a list has an item for each layer, and drops those of any layers that predict further tokens.
 pub(super) fn for_each_layer<T>(key: &str, mut items: Vec<T>, layers: u32) -> Result<Vec<T>, String> {

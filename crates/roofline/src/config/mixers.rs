@@ -2,8 +2,8 @@
 
 use cyclelab_source::words::excerpt;
 
-use super::families::{AttentionForm, Feature};
-use super::layout::{LayerKind, for_each_layer};
+use super::families::{AttentionForm, Feature, LayerKind};
+use super::layout::for_each_layer;
 use super::settings::Settings;
 use crate::{
     Attention, CompressedAttention, Indexer, IndexerForm, KvSource, LatentAttention, Part, Reach, Recurrence,

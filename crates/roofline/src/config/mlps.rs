@@ -2,8 +2,8 @@
 
 use cyclelab_source::words::excerpt;
 
-use super::families::{ExpertLayers, Feature, Mixture, Shared};
-use super::layout::{LayerKind, for_each_layer};
+use super::families::{ExpertLayers, Feature, LayerKind, Mixture, Shared};
+use super::layout::for_each_layer;
 use super::settings::Settings;
 use crate::{Experts, Mlp, Norms, Part};
 
