@@ -1,138 +1,86 @@
 //! A drill, and how an answer to it is marked.
 
-use std::fmt;
-use std::str::FromStr;
-
 use cyclelab_machine::Setup;
 use cyclelab_roofline::{Term, readings};
 use cyclelab_source::File;
-use cyclelab_source::words::excerpt;
 
-use crate::dice::Dice;
 use crate::slips::{TOLERANCE, common_slip, is_near};
-use crate::version::Version;
-use crate::{TEMPLATES, Template};
 
 const ESTIMATE_TOLERANCE: f64 = 0.25;
 
-/// It reads as `VERSION/TEMPLATE/SEED`, which is how links and journals hold it.
-#[derive(Clone, Copy, PartialEq)]
-pub struct DrillId {
-    pub(crate) version: Version,
-    pub template: &'static Template,
-    pub seed: u32,
-}
-
+/// A problem to practise on: a situation, its facts, and the questions about it in order.
 pub struct Drill {
-    /// Text in backquotes is code.
+    /// The situation, in a few sentences. Text in backquotes is code.
     pub story: String,
+    /// The Python that the questions are about, if there is any.
     pub code: Option<String>,
     /// The modelled time that is to be judged, unless that comes from running `kernel`.
     pub observed: Option<Term>,
+    /// The kernel that is run to get the time to judge, if the drill has one.
     pub kernel: Option<Kernel>,
-    /// All that the answers rest on, and a few more.
+    /// The given quantities: all that the answers rest on, and a few more.
     pub facts: Vec<Term>,
+    /// The questions, in the order in which they are asked.
     pub steps: Vec<Step>,
 }
 
-/// A real kernel for the tile machine.
+/// A real NeuronCore kernel that a drill asks about.
 #[derive(Clone, PartialEq)]
 pub struct Kernel {
+    /// The task and sizes that the kernel is run with.
     pub setup: Setup,
+    /// The kernel's source.
     pub file: File,
 }
 
+/// One question, with its answer.
 pub struct Step {
-    /// What tells it from every other question, so that an unsent answer can be kept for it.
+    /// A text that no other question has, so that an unsent answer can be kept for this one.
     pub id: String,
+    /// The question as it is asked. Text in backquotes is code.
     pub question: String,
+    /// The right answer.
     pub answer: Answer,
-    /// What to take from it, told once it is answered.
+    /// What to learn from the question, which is told once it is answered. It may be empty.
     pub lesson: String,
     /// The terms whose symbols an answer may use: the drill's facts, and the working of its earlier steps.
     pub symbols: Vec<Term>,
 }
 
+/// The right answer to a [`Step`].
 pub enum Answer {
+    /// A quantity, which the person types.
     Number {
+        /// The right value, with its working.
         solution: Term,
-        /// As a share of the solution.
+        /// How far a right answer may be from the solution, as a share of it.
         tolerance: f64,
-        /// What particular mistakes give, each with its name.
+        /// The value that each known mistake gives, with a sentence that names the mistake.
         slips: Vec<(f64, String)>,
     },
+    /// One of a list of options, which the person picks.
     Choice {
+        /// The options, in the order in which they are shown.
         options: Vec<&'static str>,
+        /// The index of the right option.
         right: usize,
     },
 }
 
+/// What marking an answer found.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Marking {
+    /// Whether the answer is right, or near enough.
     pub is_right: bool,
     /// The likely mistake, if it is a known one.
     pub slip: Option<String>,
 }
 
-impl DrillId {
-    /// A drill of the latest version.
-    pub fn new(template: &'static Template, seed: u32) -> Self {
-        Self { version: Version::LATEST, template, seed }
-    }
-
-    pub fn generate(self) -> Drill {
-        // A generator turns down a draw that would make a poor question, and is given the next.
-        let dice = &mut Dice::for_version(self.seed, self.version);
-        let mut drill = std::iter::repeat_with(|| (self.template.generate)(dice))
-            .flatten()
-            .next()
-            .expect("the draws never end");
-        let mut symbols = drill.facts.clone();
-        for (index, step) in drill.steps.iter_mut().enumerate() {
-            step.id = format!("{self}/{index}");
-            step.symbols = symbols.clone();
-            // Of two steps' terms with one symbol, the later is meant.
-            let working = step.solution().map(Term::steps).unwrap_or_default();
-            let derived = working.into_iter().filter(|term| term.working().is_some());
-            symbols.splice(drill.facts.len()..drill.facts.len(), derived);
-        }
-        drill
-    }
-}
-
-impl fmt::Display for DrillId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}/{}", self.version.number(), self.template.id, self.seed)
-    }
-}
-
-impl FromStr for DrillId {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        // Punctuation may follow a link.
-        let parts = Vec::from_iter(text.trim_end_matches(|c: char| !c.is_alphanumeric()).split('/'));
-        let [version, id, seed] = parts[..] else { return Err("this link to a drill is cut off".to_owned()) };
-        let template = TEMPLATES.iter().find(|template| template.id.eq_ignore_ascii_case(id));
-        let (version, template) = Version::find(version).zip(template).ok_or_else(|| {
-            format!("there is no drill `{}` here; it may be from a newer cyclelab", excerpt(id))
-        })?;
-        Ok(Self {
-            version,
-            template,
-            seed: seed.parse().map_err(|_| format!("`{}` is not a drill's seed", excerpt(seed)))?,
-        })
-    }
-}
-
 impl Drill {
     /// Its facts are `extras`, then the givens of every solution.
     pub(crate) fn new(story: impl Into<String>, extras: &[&Term], steps: Vec<Step>) -> Self {
-        let givens = steps
-            .iter()
-            .filter_map(Step::solution)
-            .flat_map(Term::steps)
-            .filter(|term| term.working().is_none());
+        let terms = steps.iter().filter_map(Step::solution).flat_map(Term::steps);
+        let givens = terms.filter(|term| term.working().is_none());
         let mut facts = Vec::new();
         for fact in extras.iter().map(|&term| term.clone()).chain(givens) {
             if !fact.symbol().is_empty() && !facts.contains(&fact) {
@@ -154,6 +102,7 @@ impl Step {
         Self { id: question.clone(), question, answer, lesson: String::new(), symbols: Vec::new() }
     }
 
+    /// A question whose answer is a quantity, within a tenth of `solution`.
     pub fn number(question: impl Into<String>, solution: &Term) -> Self {
         let answer = Answer::Number { solution: solution.clone(), tolerance: TOLERANCE, slips: Vec::new() };
         Self::new(question.into(), answer)
@@ -165,15 +114,18 @@ impl Step {
         Self::new(question.into(), answer)
     }
 
+    /// A question whose answer is the one of `options` at the index `right`.
     pub fn choice(question: impl Into<String>, options: &[&'static str], right: usize) -> Self {
         Self::new(question.into(), Answer::Choice { options: options.into(), right })
     }
 
+    /// Adds what is told once the question is answered.
     pub fn lesson(self, lesson: impl Into<String>) -> Self {
         Self { lesson: lesson.into(), ..self }
     }
 
-    /// A mistake that changes the answer too little to tell is passed over, and so is one that a known mistake mimics.
+    /// Adds a known mistake, which gives `value`. It is left out if that is too near the solution to tell, or
+    /// too near another mistake's value.
     pub fn slip(mut self, value: f64, name: impl Into<String>) -> Self {
         if let Answer::Number { solution, tolerance, slips } = &mut self.answer
             && value > 0.0
@@ -185,6 +137,7 @@ impl Step {
         self
     }
 
+    /// The right value with its working, or `None` for a choice.
     pub fn solution(&self) -> Option<&Term> {
         if let Answer::Number { solution, .. } = &self.answer { Some(solution) } else { None }
     }
@@ -195,14 +148,11 @@ impl Step {
             return Err("this question takes a choice, not a quantity".to_owned());
         };
         let values = readings(typed, solution.unit(), &self.symbols)?;
-        Ok(values
-            .iter()
-            .copied()
-            .find(|&value| is_near(value, solution.value, *tolerance))
-            .unwrap_or(values[0]))
+        let right = values.iter().copied().find(|&value| is_near(value, solution.value, *tolerance));
+        Ok(right.unwrap_or(values[0]))
     }
 
-    /// `typed` is a quantity, or the index of a choice. What cannot be read is not marked at all.
+    /// Marks an answer, which is a quantity or the index of a choice. It fails if a quantity cannot be read.
     pub fn mark(&self, typed: &str) -> Result<Marking, String> {
         let (solution, tolerance, slips) = match &self.answer {
             Answer::Choice { right, .. } => {

@@ -6,9 +6,11 @@ use cyclelab_machine::Task;
 use crate::dice::Dice;
 use crate::{DrillId, Journal, JournalEvent, TEMPLATES, Topic};
 
+/// How long a mock interview lasts.
 pub const INTERVIEW_MINUTES: u32 = 60;
+/// How long a sprint lasts. That is a session on one kernel, with no drills.
 pub const SPRINT_MINUTES: u32 = 120;
-/// Those on which half an hour is enough to get somewhere.
+/// The tasks that an interview may set: those on which half an hour is enough to get somewhere.
 const INTERVIEW_TASKS: [&str; 8] = [
     "vliw-add",
     "conv-int",
@@ -20,17 +22,23 @@ const INTERVIEW_TASKS: [&str; 8] = [
     "cuda-matmul",
 ];
 
+/// A stretch of work against the clock: a mock interview, or a sprint on one kernel.
 #[derive(Clone, PartialEq)]
 pub struct Session {
+    /// When the session began, in milliseconds since 1970.
     pub began: u64,
+    /// When its time is up, in milliseconds since 1970.
     pub deadline: u64,
+    /// The drills that it asks. A sprint has none.
     pub drills: Vec<DrillId>,
+    /// The task whose kernel is worked on.
     pub task: &'static Task,
-    /// When it ended, and its scores with their times.
+    /// When it ended, with the time and the cycles of each improvement. `None` until it has been ended.
     pub ending: Option<(u64, Vec<(u64, u64)>)>,
 }
 
-/// Two drills on runtimes, three on modelling from different topics, and a kernel.
+/// The event that begins a mock interview: two drills on runtimes, three on modelling from different topics,
+/// and a kernel.
 pub fn interview(seed: u32) -> JournalEvent {
     let dice = &mut Dice::new(seed);
     let third = dice.pick(&[Topic::Roofline, Topic::Precision, Topic::Parallelism, Topic::Compiling]);
@@ -53,20 +61,24 @@ pub fn interview(seed: u32) -> JournalEvent {
     }
 }
 
+/// The event that begins a sprint on `task`.
 pub fn sprint(task: &Task) -> JournalEvent {
     JournalEvent::Began { drills: Vec::new(), task: task.id.to_owned(), minutes: SPRINT_MINUTES }
 }
 
 impl Session {
+    /// Whether the session is a mock interview, and not a sprint.
     pub fn is_interview(&self) -> bool {
         !self.drills.is_empty()
     }
 
+    /// Whether the session has neither ended nor run out of time by `now`.
     pub fn is_running(&self, now: u64) -> bool {
         self.ending.is_none() && now < self.deadline
     }
 
-    /// Of its known scores and of `runs`, each a time and a score, those in its time that beat all before them.
+    /// The runs in the session's time that beat all before them, among `runs` and those that it has recorded.
+    /// Each is a time and its cycles.
     pub fn improvements(&self, mut runs: Vec<(u64, u64)>) -> Vec<(u64, u64)> {
         let (end, known) = self.ending.clone().unwrap_or((self.deadline, Vec::new()));
         runs.extend(known);
@@ -82,7 +94,7 @@ impl Session {
 }
 
 impl Journal {
-    /// The latest first.
+    /// Every timed session, the latest first.
     pub fn sessions(&self) -> Vec<Session> {
         let mut sessions = Vec::<Session>::new();
         for entry in &self.0 {
@@ -99,10 +111,8 @@ impl Journal {
                 JournalEvent::Ended { began, scores } => {
                     if let Some(session) = sessions.iter_mut().find(|session| session.began == *began) {
                         // Each tab knows only of its own runs, so each may add some.
-                        let at = session
-                            .ending
-                            .get_or_insert((entry.at.clamp(session.began, session.deadline), Vec::new()))
-                            .0;
+                        let end = entry.at.clamp(session.began, session.deadline);
+                        let at = session.ending.get_or_insert((end, Vec::new())).0;
                         session.ending = Some((at, session.improvements(scores.clone())));
                     }
                 }

@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::DrillId;
 use crate::version::Version;
+use crate::{DrillId, Exercise, Topic};
 
 const VERSION: u32 = 1;
 
@@ -23,17 +23,45 @@ pub struct JournalEntry {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum JournalEvent {
-    /// A step of a drill was answered. `step` counts from 0, among `steps`. `typed` is empty if the person
-    /// asked to be shown the answer.
-    Answered { drill: String, step: usize, steps: usize, typed: String, is_right: bool },
+    /// A step of a drill was answered.
+    Answered {
+        /// The drill, as its [`DrillId`] is written.
+        drill: String,
+        /// The step's index in the drill, from 0.
+        step: usize,
+        /// How many steps the drill has.
+        steps: usize,
+        /// The answer as it was typed. It is empty if the person asked to be shown the answer.
+        typed: String,
+        /// Whether the answer was marked right.
+        is_right: bool,
+    },
     /// A topic's primer was read.
-    Read { topic: String },
+    Read {
+        /// The topic's id.
+        topic: String,
+    },
     /// One of the model lab's exercises was solved.
-    Solved { exercise: String },
+    Solved {
+        /// The exercise's id.
+        exercise: String,
+    },
     /// A timed session began: a mock interview or, with no drills, a kernel against the clock.
-    Began { drills: Vec<String>, task: String, minutes: u32 },
-    /// The session that began at `began` ended. `scores` has the time and cycles of each improvement.
-    Ended { began: u64, scores: Vec<(u64, u64)> },
+    Began {
+        /// The drills that are asked, each as its [`DrillId`] is written.
+        drills: Vec<String>,
+        /// The id of the task whose kernel is worked on.
+        task: String,
+        /// How long the session may last.
+        minutes: u32,
+    },
+    /// A timed session ended.
+    Ended {
+        /// When the session began, in milliseconds since 1970.
+        began: u64,
+        /// The time and the cycles of each run that improved on those before it.
+        scores: Vec<(u64, u64)>,
+    },
 }
 
 /// All that a person has done while practising, the oldest entry first.
@@ -41,6 +69,7 @@ pub enum JournalEvent {
 pub struct Journal(pub(crate) Vec<JournalEntry>);
 
 impl JournalEntry {
+    /// An entry for an event that happened `at` so many milliseconds since 1970.
     pub fn new(at: u64, event: JournalEvent) -> Self {
         Self { version: VERSION, at, event }
     }
@@ -65,7 +94,8 @@ impl JournalEvent {
 }
 
 impl Journal {
-    /// A line that cannot be read, such as one from a newer version, is passed over.
+    /// Reads a journal's lines, in any order. One that cannot be read, such as one from a newer version, is
+    /// passed over.
     pub fn read(text: &str) -> Self {
         let entries = text.lines().filter_map(|line| serde_json::from_str(line).ok());
         let mut entries = Vec::from_iter(entries.filter(|entry: &JournalEntry| entry.version == VERSION));
@@ -75,15 +105,17 @@ impl Journal {
         Self(entries)
     }
 
-    pub fn has_solved(&self, exercise: crate::Exercise) -> bool {
-        self.0
-            .iter()
-            .any(|entry| matches!(&entry.event, JournalEvent::Solved { exercise: id } if id == exercise.id()))
+    /// Whether the person has solved an exercise of the model lab.
+    pub fn has_solved(&self, exercise: Exercise) -> bool {
+        self.has(&JournalEvent::Solved { exercise: exercise.id().to_owned() })
     }
 
-    pub fn has_read(&self, topic: crate::Topic) -> bool {
-        self.0
-            .iter()
-            .any(|entry| matches!(&entry.event, JournalEvent::Read { topic: read } if read == topic.id()))
+    /// Whether the person has read a topic's primer.
+    pub fn has_read(&self, topic: Topic) -> bool {
+        self.has(&JournalEvent::Read { topic: topic.id().to_owned() })
+    }
+
+    fn has(&self, event: &JournalEvent) -> bool {
+        self.0.iter().any(|entry| entry.event == *event)
     }
 }

@@ -2,8 +2,11 @@
 //!
 //! All that a person has done is a [`Journal`] of events, from which progress, ticks and reports follow.
 
+#![warn(missing_docs)]
+
 mod dice;
 mod drill;
+mod drill_id;
 mod exercise;
 mod interview;
 mod journal;
@@ -17,7 +20,8 @@ mod templates;
 mod topic;
 mod version;
 
-pub use drill::{Answer, Drill, DrillId, Kernel, Marking, Step};
+pub use drill::{Answer, Drill, Kernel, Marking, Step};
+pub use drill_id::DrillId;
 pub use exercise::Exercise;
 pub use interview::{INTERVIEW_MINUTES, SPRINT_MINUTES, Session, interview, sprint};
 pub use journal::{Journal, JournalEntry, JournalEvent};

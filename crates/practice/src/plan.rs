@@ -8,8 +8,10 @@ use self::Goal::{Drill, Interview, Kernel, Lab, NearFloor, Primer, Sprint};
 use crate::Topic::{self, Batching, Compiling, Diagnosis, Kernels, Memory, Parallelism, Precision, Roofline};
 use crate::{Exercise, Journal, TEMPLATES, Template};
 
+/// One thing to do in a plan or the checklist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
+    /// Read a topic's primer.
     Primer(Topic),
     /// Pass a drill of the template with this id.
     Drill(&'static str),
@@ -17,14 +19,18 @@ pub enum Goal {
     Kernel(&'static str, u64),
     /// Get a task, on its usual board, within so many per cent of its floor, which follows the timing model.
     NearFloor(&'static str, u64),
+    /// Solve an exercise of the model lab.
     Lab(Exercise),
+    /// Sit a mock interview.
     Interview,
+    /// Improve a kernel against the clock.
     Sprint,
 }
 
 /// A title, and its goals.
 type Group = (&'static str, &'static [Goal]);
 
+/// The shorter plan: a title and goals for each of seven days.
 pub const ONE_WEEK: [Group; 7] = [
     (
         "The roofline",
@@ -90,6 +96,7 @@ pub const ONE_WEEK: [Group; 7] = [
     ("A pipeline, and a rehearsal", &[Lab(Exercise::Prune), Lab(Exercise::Pipeline), Interview]),
 ];
 
+/// The longer plan, which has every kind of drill: a title and goals for each of fourteen days.
 pub const TWO_WEEKS: [Group; 14] = [
     (
         "The roofline",
@@ -195,6 +202,7 @@ pub const TWO_WEEKS: [Group; 14] = [
     ("A pipeline, and a rehearsal", &[Lab(Exercise::Pipeline), Interview]),
 ];
 
+/// What a person should be able to say of themselves, each with the goals that show it.
 pub const CHECKLIST: [Group; 16] = [
     (
         "I can bound a kernel's time, and say which resource sets it",
@@ -236,10 +244,12 @@ pub const CHECKLIST: [Group; 16] = [
 ];
 
 impl Goal {
+    /// The kind of drill to pass, if the goal is a drill.
     pub fn template(self) -> Option<&'static Template> {
         TEMPLATES.iter().find(|template| self == Drill(template.id))
     }
 
+    /// The task to work on, if the goal is a kernel.
     pub fn task(self) -> Option<&'static Task> {
         if let Kernel(task, _) | NearFloor(task, _) = self { CATALOG.task(task).ok() } else { None }
     }
@@ -255,18 +265,16 @@ impl Goal {
         }
     }
 
+    /// The goal as a plan words it.
     pub fn title(self) -> String {
+        let task_title = |id| self.task().map_or(id, |task| task.title);
         match self {
             Primer(topic) => format!("Read: {}", topic.title()),
             Drill(id) => format!("Drill: {}", self.template().map_or(id, |template| template.title)),
-            Kernel(id, cycles) => format!(
-                "Kernel: {} under {} cycles",
-                self.task().map_or(id, |task| task.title),
-                grouped(cycles)
-            ),
+            Kernel(id, cycles) => format!("Kernel: {} under {} cycles", task_title(id), grouped(cycles)),
             NearFloor(id, percent) => {
                 let margin = if percent == 100 { "twice".to_owned() } else { format!("{percent}% of") };
-                format!("Kernel: {}, within {margin} its floor", self.task().map_or(id, |task| task.title))
+                format!("Kernel: {}, within {margin} its floor", task_title(id))
             }
             Lab(exercise) => format!("Model lab: {}", exercise.title()),
             Interview => "A mock interview".to_owned(),
@@ -281,8 +289,9 @@ impl Journal {
         &self,
         best: Best,
     ) -> impl Fn(Goal) -> bool + use<Best> {
-        let (attempts, sessions, read) =
-            (self.marked_attempts(), self.sessions(), Topic::ALL.map(|topic| self.has_read(topic)));
+        let attempts = self.marked_attempts();
+        let sessions = self.sessions();
+        let read = Topic::ALL.map(|topic| self.has_read(topic));
         let solved = Exercise::ALL.map(|exercise| self.has_solved(exercise));
         move |goal| match goal {
             Lab(exercise) => solved[exercise as usize],

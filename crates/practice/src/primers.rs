@@ -7,19 +7,22 @@ use cyclelab_roofline::{DType, Scenario, Serving, Symbols, Term, break_even, lau
 
 use crate::Topic;
 
+/// A topic's short introduction, with a figure that a slider changes.
 pub struct Primer {
-    /// Text in backquotes is code.
+    /// The three things to know. Text in backquotes is code.
     pub points: [&'static str; 3],
     /// What the figure shows.
     pub caption: &'static str,
+    /// The slider's label.
     pub slider: &'static str,
     /// The slider's least value, its first, and its greatest.
     pub range: [u32; 3],
-    /// A plot, and the figures to read beside it.
+    /// Gives the plot for a value of the slider, and the figures to read beside it.
     pub figure: fn(u32) -> (Plot, Vec<Term>),
 }
 
 impl Topic {
+    /// The topic's primer.
     pub fn primer(self) -> &'static Primer {
         &PRIMERS[self as usize]
     }

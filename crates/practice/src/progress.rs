@@ -15,41 +15,48 @@ const RECENT: usize = 5;
 /// A person's work on one drill. Only the first answer to a step counts.
 #[derive(Clone, PartialEq)]
 pub struct Attempt {
+    /// The drill that was worked on.
     pub drill: DrillId,
     /// For each step that has been answered: what was typed, and whether it was right.
     pub answers: BTreeMap<usize, (String, bool)>,
+    /// How many steps the drill has.
     pub steps: usize,
     last_at: u64,
 }
 
+/// How a person stands in one topic.
 pub struct Standing {
+    /// The topic.
     pub topic: Topic,
-    /// Of its finished drills.
+    /// How many of the topic's drills the person has finished.
     pub finished: usize,
+    /// How many of the latest of those were passed in a row.
     pub streak: usize,
-    /// The right answers, and all the answers, of the recent ones.
+    /// The right answers, and all the answers, of the last few finished drills.
     pub recent: (usize, usize),
-    /// `None` if it has not been tried.
+    /// When the topic should next be practised, in milliseconds since 1970. `None` if it has not been tried.
     pub due_at: Option<u64>,
 }
 
 impl Attempt {
+    /// How many steps were answered rightly.
     pub fn right(&self) -> usize {
         self.answers.values().filter(|answer| answer.1).count()
     }
 
+    /// Whether every step has been answered.
     pub fn is_finished(&self) -> bool {
         self.answers.len() >= self.steps
     }
 
-    /// Three quarters of its steps must be right.
+    /// Whether the drill is finished, with at least three quarters of its steps right.
     pub fn is_passed(&self) -> bool {
         self.is_finished() && self.right() as f64 >= 0.75 * self.steps as f64
     }
 }
 
 impl Journal {
-    /// By when each was last worked on.
+    /// The work on each drill that has an answer, in the order in which they were last worked on.
     pub fn attempts(&self) -> Vec<Attempt> {
         let mut attempts = BTreeMap::new();
         for entry in &self.0 {
@@ -57,12 +64,8 @@ impl Journal {
                 continue;
             };
             let Ok(drill) = id.parse() else { continue };
-            let attempt = attempts.entry(id).or_insert(Attempt {
-                drill,
-                answers: BTreeMap::new(),
-                steps: *steps,
-                last_at: 0,
-            });
+            let unanswered = Attempt { drill, answers: BTreeMap::new(), steps: *steps, last_at: 0 };
+            let attempt = attempts.entry(id).or_insert(unanswered);
             attempt.answers.entry(*step).or_insert((typed.clone(), *is_right));
             attempt.last_at = entry.at;
         }
@@ -80,10 +83,12 @@ impl Journal {
         attempts
     }
 
+    /// The work on one drill, if any of its steps has been answered.
     pub fn attempt(&self, drill: DrillId) -> Option<Attempt> {
         self.attempts().into_iter().find(|attempt| attempt.drill == drill)
     }
 
+    /// How the person stands in each topic, in the order of [`Topic::ALL`].
     pub fn standings(&self) -> [Standing; 8] {
         let attempts = self.marked_attempts();
         Topic::ALL.map(|topic| {
@@ -91,33 +96,24 @@ impl Journal {
                 attempts.iter().rev().filter(|it| it.drill.template.topic == topic && it.is_finished()),
             );
             let streak = latest_first.iter().take_while(|attempt| attempt.is_passed()).count();
-            Standing {
-                topic,
-                finished: latest_first.len(),
-                streak,
-                recent: latest_first
-                    .iter()
-                    .take(RECENT)
-                    .fold((0, 0), |(right, all), it| (right + it.right(), all + it.answers.len())),
-                due_at: latest_first
-                    .first()
-                    .map(|last| last.last_at.saturating_add(RESTS[streak.min(RESTS.len() - 1)])),
-            }
+            let recent = latest_first.iter().take(RECENT);
+            let recent = recent.fold((0, 0), |(right, all), it| (right + it.right(), all + it.answers.len()));
+            let rest = RESTS[streak.min(RESTS.len() - 1)];
+            let due_at = latest_first.first().map(|last| last.last_at.saturating_add(rest));
+            Standing { topic, finished: latest_first.len(), streak, recent, due_at }
         })
     }
 
-    /// Each is tried once. After that it is the one that is due first.
+    /// The topic to practise next: the first that has not been tried, or else the one that is due first.
     pub fn next_topic(&self) -> Topic {
-        self.standings()
-            .into_iter()
-            .min_by_key(|standing| standing.due_at)
-            .map_or(Topic::Roofline, |it| it.topic)
+        let first_due = self.standings().into_iter().min_by_key(|standing| standing.due_at);
+        first_due.map_or(Topic::Roofline, |standing| standing.topic)
     }
 
-    /// The easiest kind that has not been passed, or else any of them.
+    /// The drill to do next in a topic: one of the easiest kind that has not been passed, or else of any kind.
     pub fn next_drill(&self, topic: Topic, seed: u32) -> DrillId {
-        let (attempts, templates) =
-            (self.attempts(), Vec::from_iter(TEMPLATES.iter().filter(|template| template.topic == topic)));
+        let attempts = self.attempts();
+        let templates = Vec::from_iter(TEMPLATES.iter().filter(|template| template.topic == topic));
         let is_passed =
             |template: &Template| attempts.iter().any(|it| it.drill.template == template && it.is_passed());
         let unpassed = templates.iter().copied().find(|template| !is_passed(template));

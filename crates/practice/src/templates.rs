@@ -6,12 +6,15 @@ use crate::dice::Dice;
 use crate::modelling::{batching, compiling, layers, memory, parallelism, precision, roofline};
 use crate::runtime::{scripts, tile};
 
+/// A kind of drill, of which each seed gives another.
 pub struct Template {
-    /// Journals and links store it.
+    /// The template's name in journals and links, which never changes.
     pub id: &'static str,
+    /// The heading of its drills.
     pub title: &'static str,
+    /// The topic that its drills practise.
     pub topic: Topic,
-    /// From 1 to 3.
+    /// How hard its drills are, from 1 to 3.
     pub level: u8,
     pub(crate) generate: fn(&mut Dice) -> Option<Drill>,
 }
@@ -32,7 +35,7 @@ const fn template(
     Template { id, title, topic, level, generate }
 }
 
-/// By topic, and the easiest first.
+/// Every kind of drill, by topic, and the easiest of each topic first.
 pub static TEMPLATES: [Template; 35] = [
     template("ridge-point", "The ridge point", Roofline, 1, roofline::ridge_point),
     template("matmul-time", "One matmul", Roofline, 1, roofline::matmul_time),
