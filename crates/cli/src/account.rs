@@ -1,6 +1,6 @@
 //! The flags that name a server, and the token to call it with.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 use cyclelab_client::Client;
 use cyclelab_formats::api::{self, Identity};
 
@@ -31,7 +31,7 @@ impl Account {
         Ok(self.invitation.as_deref().map_or(client.clone(), |code| client.with_invitation(code)))
     }
 
-    /// An empty variable counts as none.
+    /// The token that the flag or the environment gives. An empty variable counts as none.
     fn given(&self) -> Option<&str> {
         self.token.as_deref().filter(|token| !token.trim().is_empty())
     }
@@ -48,11 +48,12 @@ impl Account {
         Ok(None)
     }
 
-    /// Of one name, a single token needs no server to choose it. That of an unanswered claim does.
+    /// The token that is kept here for `name`, or else for any name. If there are several, or a claim has had
+    /// no answer, the server is asked which it knows.
     pub fn kept(&self, name: Option<&str>) -> Result<String> {
         let address = self.anonymous()?.address().to_owned();
-        let mut kept = Tokens::open()?.find(&address, name);
-        let claims = Tokens::open()?.find_claims(&address, name);
+        let (mut kept, claims) =
+            Tokens::open().map(|tokens| (tokens.find(&address, name), tokens.find_claims(&address, name)))?;
         let token = if kept.len() > 1 || !claims.is_empty() {
             self.first_known([kept, claims].concat())?
         } else {
@@ -62,10 +63,10 @@ impl Account {
     }
 
     pub fn client(&self, name: Option<&str>) -> Result<Client> {
-        let token = self.given().map_or_else(
-            || self.kept(name).context("give a token with --token"),
-            |token| Ok(token.to_owned()),
-        )?;
+        let token = match self.given() {
+            Some(token) => token.to_owned(),
+            None => self.kept(name).context("give a token with --token")?,
+        };
         Ok(self.anonymous()?.with_token(&token)?)
     }
 
@@ -99,14 +100,11 @@ fn claim(client: &Client, name: &str) -> Result<String> {
         Err(error) if matches!(error.code(), Some("name-taken" | "invalid")) => {
             let mut tokens = Tokens::open()?;
             tokens.end_claim(server, &proposed, None)?;
-            return Err(
-                match tokens.elsewhere(server, name).filter(|_| error.code() == Some("name-taken")) {
-                    Some(other) => {
-                        anyhow!("{error}. One is kept here for it under {other}, if that is the same server")
-                    }
-                    None => error.into(),
-                },
-            );
+            if let Some(other) = tokens.elsewhere(server, name).filter(|_| error.code() == Some("name-taken"))
+            {
+                bail!("{error}. One is kept here for it under {other}, if that is the same server");
+            }
+            return Err(error.into());
         }
         Err(error) if error.code().is_some() => return Err(error.into()),
         Err(error) => {

@@ -6,7 +6,7 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cyclelab_formats::{
     Include, Opened, entry_names, is_clutter, lone_header, open_files, schedule_name, with_headers,
 };
@@ -21,50 +21,47 @@ const MAX_LISTED: usize = 20_000;
 
 /// The files, and the folder that they lie in unless they came out of a zip.
 pub fn read_source(path: &Path, task: &'static Task) -> Result<(Vec<File>, Option<PathBuf>)> {
-    // If a folder has no entry, the first name stands, so that the error says what is missing.
-    let entry = entry_names().map(|name| path.join(name)).min_by_key(|entry| !entry.exists());
-    let entry = entry.filter(|_| path.is_dir()).map(|entry| named_or_only_cuda(entry, path)).transpose()?;
-    let path = entry.as_deref().unwrap_or(path);
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        return match open_files(vec![(name, read_bytes(path)?)], task, None) {
-            Ok(Opened::New(mut projects)) if projects.len() == 1 => {
-                let files = projects.remove(0).1.files;
-                if files
-                    .iter()
-                    .filter(|file| file.language() == files[0].language() && !file.is_header())
-                    .count()
-                    > 1
-                {
-                    output::tell(&format!(
-                        "The file that runs is {}. --task can pick another.",
-                        files[0].name
-                    ));
-                }
-                Ok((files, None))
-            }
-            Ok(_) => bail!("{} holds several programs", path.display()),
-            Err(error) => Err(anyhow!(error)),
-        };
+    let path = &if path.is_dir() { entry_of(path)? } else { path.to_owned() };
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+        return read_with_imports(path).map(|(files, home)| (files, Some(home)));
     }
-    read_with_imports(path)
+    let opened = open_files(vec![(file_name(path), read_bytes(path)?)], task, None);
+    let files = match opened.map_err(anyhow::Error::msg)? {
+        Opened::New(mut projects) if projects.len() == 1 => projects.remove(0).1.files,
+        _ => bail!("{} holds several programs", path.display()),
+    };
+    if files[1..].iter().any(|file| file.language() == files[0].language() && !file.is_header()) {
+        output::tell(&format!("The file that runs is {}. --task can pick another.", files[0].name));
+    }
+    Ok((files, None))
 }
 
-/// The entry `named`, unless that is missing and `folder` has a `.cu` file. It fails if there are several.
-fn named_or_only_cuda(named: PathBuf, folder: &Path) -> Result<PathBuf> {
+/// The file of `folder` that is to run: one with a usual name, or else its only `.cu` file.
+fn entry_of(folder: &Path) -> Result<PathBuf> {
+    let usual = Vec::from_iter(entry_names().map(|name| folder.join(name)));
+    if let Some(entry) = usual.iter().find(|entry| entry.exists()) {
+        return Ok(entry.clone());
+    }
     let is_cuda = |name: &String| !name.contains('/') && name.to_ascii_lowercase().ends_with(".cu");
-    let sources =
-        if named.exists() { Vec::new() } else { Vec::from_iter(list(folder).into_iter().filter(is_cuda)) };
-    match &sources[..] {
-        [] => Ok(named),
+    match &Vec::from_iter(list(folder).into_iter().filter(is_cuda))[..] {
+        // Reading it fails, with an error that says what is missing.
+        [] => Ok(usual[0].clone()),
         [only] => Ok(folder.join(only)),
-        _ => bail!("{} holds several programs; name one of {}", folder.display(), sources.join(", ")),
+        sources => bail!("{} holds several programs; name one of {}", folder.display(), sources.join(", ")),
     }
 }
 
 /// A file, with its saved schedule if it has one, and the files beside or below it that it imports or includes.
-pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
-    let (mut files, home) = read_program(path)?;
+/// It also gives their folder.
+pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, PathBuf)> {
+    let entry = read_text(path)?;
+    let home = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+    ensure!(!entry.is_header(), lone_header(&entry.name));
+    let mut files = match entry.language() {
+        Language::Cuda => read_headers(entry, &home)?,
+        Language::Python => read_imports(entry, &home)?,
+        _ => vec![entry],
+    };
     let schedule = path.with_file_name(schedule_name(&files[0].name));
     if schedule.is_file() && files.iter().all(|file| !schedule.ends_with(&file.name)) {
         files.insert(1, read_text(&schedule)?);
@@ -72,23 +69,15 @@ pub fn read_with_imports(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
     Ok((files, home))
 }
 
-fn read_program(path: &Path) -> Result<(Vec<File>, Option<PathBuf>)> {
-    let entry = read_text(path)?;
-    let home = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-    ensure!(!entry.is_header(), lone_header(&entry.name));
-    if entry.language() == Language::Cuda {
-        return Ok((read_headers(entry, &home)?, Some(home)));
-    } else if entry.language() != Language::Python {
-        return Ok((vec![entry], Some(home)));
-    }
+/// `entry`, then the files under `home` that it imports or opens.
+fn read_imports(entry: File, home: &Path) -> Result<Vec<File>> {
     check_source_bytes(entry.bytes().len() as u64)?;
-    let files = needed_files(entry, list(&home), |name| {
+    let files = needed_files(entry, list(home), |name| {
         read_bytes(&home.join(name)).map(|bytes| File::brought(name, bytes))
     })?;
-    check_source_bytes(
-        files.iter().filter(|file| file.has_extension("py")).map(|file| file.bytes().len() as u64).sum(),
-    )?;
-    Ok((files, Some(home)))
+    let sources = files.iter().filter(|file| file.has_extension("py"));
+    check_source_bytes(sources.map(|file| file.bytes().len() as u64).sum())?;
+    Ok(files)
 }
 
 /// `entry`, then the files under `home` that it includes. No path or symbolic link leads outside that folder.
@@ -126,9 +115,13 @@ pub fn read_task_file(path: &Path) -> Result<File> {
 }
 
 pub fn read_text(path: &Path) -> Result<File> {
-    let file = File::program(path.file_name().unwrap_or_default().to_string_lossy(), read_bytes(path)?);
+    let file = File::program(file_name(path), read_bytes(path)?);
     file.text().with_context(|| format!("{} is not a text file", path.display()))?;
     Ok(file)
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
@@ -137,15 +130,15 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     })
 }
 
-/// Reads no further than just past `most` bytes. `check` is given the file's name and size, to refuse it.
-pub fn read_within(path: &Path, most: u64, check: impl Fn(&str, u64) -> Result<()>) -> Result<Vec<u8>> {
+/// Reads no further than just past `max_bytes` bytes. `check` is given the file's name and size, to refuse it.
+pub fn read_within(path: &Path, max_bytes: u64, check: impl Fn(&str, u64) -> Result<()>) -> Result<Vec<u8>> {
     let (name, cannot_read) = (path.to_string_lossy(), || format!("cannot read {}", path.display()));
     let file = fs::File::open(path).with_context(cannot_read)?;
     let size = file.metadata().with_context(cannot_read)?.len();
     check(&name, size)?;
     // A pipe has no size to ask for, so the read has a limit too.
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(most + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
+    file.take(max_bytes + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
     check(&name, bytes.len() as u64)?;
     Ok(bytes)
 }

@@ -72,19 +72,8 @@ pub fn prepare(loaded: &Loaded, python: &PythonOptions) -> Result<Job> {
 
 /// Runs a project to its verdict, and prints nothing.
 pub fn run_quietly(loaded: &Loaded, options: &PythonOptions, project: Project) -> Result<Verdict, RunError> {
-    let python = PythonHost {
-        options,
-        home: loaded.home.as_deref(),
-        is_from_link: loaded.is_from_link,
-        task: loaded.problem.task,
-        is_quiet: true,
-    };
-    pollster::block_on(cyclelab_run::run(
-        &mut Quiet { python, steps: InProcess::new(SIMULATORS) },
-        CATALOG,
-        project,
-        loaded.goal,
-    ))
+    let mut host = Quiet { python: loaded.python_host(options, true), steps: InProcess::new(SIMULATORS) };
+    pollster::block_on(cyclelab_run::run(&mut host, CATALOG, project, loaded.goal))
 }
 
 struct Quiet<'a> {
@@ -110,14 +99,7 @@ impl Host for Quiet<'_> {
 
 impl RunsPython for Terminal<'_> {
     async fn run_python(&mut self, request: Request<'_>) -> Result<Output, RunError> {
-        let Loaded { home, is_from_link, problem, .. } = self.loaded;
-        let python = PythonHost {
-            options: self.python,
-            home: home.as_deref(),
-            is_from_link: *is_from_link,
-            task: problem.task,
-            is_quiet: false,
-        };
+        let python = self.loaded.python_host(self.python, false);
         self.steps.stopwatch.time(Stage::Build, || python.run(request))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cyclelab_catalog::{CATALOG, SIMULATORS};
 use cyclelab_client::Client;
 use cyclelab_formats::{Knob, Project, link};
@@ -13,7 +13,7 @@ use cyclelab_source::{Diagnostic, Language};
 
 use crate::files::{is_task_path, read_source, read_task_file};
 use crate::output;
-use crate::python::PythonOptions;
+use crate::python::{PythonHost, PythonOptions};
 
 /// The name of the setting that says how much is checked, on a machine that has a choice.
 const DEPTH: &str = "depth";
@@ -29,6 +29,12 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// Lends the system's Python to a run of the project. If `is_quiet`, what it prints is kept back.
+    pub fn python_host<'a>(&'a self, options: &'a PythonOptions, is_quiet: bool) -> PythonHost<'a> {
+        let home = self.home.as_deref();
+        PythonHost { options, home, is_from_link: self.is_from_link, task: self.problem.task, is_quiet }
+    }
+
     /// Prints diagnostics about the project on stderr.
     pub fn tell(&self, diagnostics: &[Diagnostic]) {
         if !diagnostics.is_empty() {
@@ -42,23 +48,16 @@ impl Loaded {
         let forms = machine.forms.iter().filter(|form| form.sources.contains(&self.project.language()));
         let languages = Vec::from_iter(forms.map(|form| form.language));
         let asked = out.extension().unwrap_or_default();
-        languages
-            .iter()
-            .copied()
-            .find(|language| asked.eq_ignore_ascii_case(language.extension()))
-            .with_context(|| {
-                let extensions =
-                    Vec::from_iter(languages.iter().map(|language| format!(".{}", language.extension())));
-                match extensions.split_last() {
-                    None => format!(
-                        "{} is in the only form that the {} has",
-                        self.project.entry().name,
-                        machine.name
-                    ),
-                    Some((only, [])) => format!("--out must end in {only}"),
-                    Some((last, others)) => format!("--out must end in {} or {last}", others.join(", ")),
-                }
-            })
+        if let Some(&language) = languages.iter().find(|it| asked.eq_ignore_ascii_case(it.extension())) {
+            return Ok(language);
+        }
+        let extensions =
+            Vec::from_iter(languages.iter().map(|language| format!(".{}", language.extension())));
+        match extensions.split_last() {
+            None => bail!("{} is in the only form that the {} has", self.project.entry().name, machine.name),
+            Some((only, [])) => bail!("--out must end in {only}"),
+            Some((last, others)) => bail!("--out must end in {} or {last}", others.join(", ")),
+        }
     }
 }
 
@@ -95,11 +94,11 @@ pub struct Input {
     #[arg(long, value_name = "N")]
     launch: Option<u32>,
     #[command(flatten)]
-    tile: TileOptions,
+    neuron: NeuronOptions,
 }
 
 #[derive(clap::Args)]
-struct TileOptions {
+struct NeuronOptions {
     /// Which kernel in the file
     #[arg(long, value_name = "NAME", help_heading = "NeuronCore")]
     function: Option<String>,
@@ -114,7 +113,7 @@ struct TileOptions {
     arguments: Vec<String>,
 }
 
-impl TileOptions {
+impl NeuronOptions {
     fn has_inputs(&self) -> bool {
         !self.input.is_empty() || !self.arguments.is_empty()
     }
@@ -197,10 +196,11 @@ impl Input {
         } else {
             let (files, home) =
                 read_source(Path::new(&self.source), named.unwrap_or(CATALOG.default_task()))?;
-            let likely = if self.tile.input.is_empty() {
+            let likely = if self.neuron.input.is_empty() {
                 CATALOG.likely_task(&files[0], CATALOG.default_task())
             } else {
-                CATALOG.task_for(&files[0], CATALOG.task("custom")?)
+                let takes_inputs = CATALOG.tasks().find(|task| task.takes_any_program());
+                CATALOG.task_for(&files[0], takes_inputs.context("no task takes --input")?)
             };
             (Project::new(Setup::new(likely.id), files), home)
         };
@@ -213,9 +213,9 @@ impl Input {
         }
         // The task's own settings come first, so that flags can change them.
         let is_sound =
-            self.tile.has_inputs() || python.describe(&mut project, home.as_deref(), self.is_link())?;
+            self.neuron.has_inputs() || python.describe(&mut project, home.as_deref(), self.is_link())?;
         let setup = &mut project.setup;
-        self.tile.apply(setup);
+        self.neuron.apply(setup);
         setup.parameters.extend(self.chip.clone().map(|chip| ("chip".to_owned(), chip)));
         setup.settings.extend(self.launch.map(|launch| ("launch".to_owned(), Value::Number(launch))));
         let goal = if self.timing_only { leave_values_unchecked(setup)? } else { Goal::Verdict };
@@ -226,7 +226,7 @@ impl Input {
         }
         // A task that is at fault has no parameters yet. The run reports that fault.
         for (name, value) in self.set.iter().filter(|_| is_sound) {
-            let knob = project.find_knob(SIMULATORS, name).ok_or_else(|| unknown_knob(&project, name))?;
+            let knob = find_knob(&project, name)?;
             project.set(SIMULATORS, &Knob { value: value.clone(), ..knob });
         }
         let problem = CATALOG.problem(&project.setup)?;
@@ -234,12 +234,16 @@ impl Input {
     }
 }
 
-pub fn unknown_knob(project: &Project, name: &str) -> anyhow::Error {
+/// Finds what `--set` means by `name`. The error suggests other names.
+pub fn find_knob(project: &Project, name: &str) -> Result<Knob> {
+    if let Some(knob) = project.find_knob(SIMULATORS, name) {
+        return Ok(knob);
+    }
     let knobs = project.knobs(SIMULATORS);
     let names = || knobs.iter().map(|knob| knob.name.as_str());
     let hint = match closest(name, names()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("there are {}", names().take(20).collect::<Vec<_>>().join(", ")),
     };
-    anyhow!("--set: `{name}` is neither a parameter of {} nor set in the program; {hint}", project.setup.task)
+    bail!("--set: `{name}` is neither a parameter of {} nor set in the program; {hint}", project.setup.task)
 }

@@ -73,6 +73,12 @@ enum Status {
     Unreadable,
 }
 
+impl Status {
+    fn of(is_good: bool) -> Self {
+        if is_good { Self::Good } else { Self::Bad }
+    }
+}
+
 fn main() -> ExitCode {
     let result = match Command::try_parse() {
         Ok(Command::Tasks(args)) => tasks::run(&args),
@@ -113,9 +119,10 @@ fn main() -> ExitCode {
     }
 }
 
-/// Read from the raw arguments, because a script needs its one object even when they do not parse.
+/// Read from the raw arguments, because a script needs its one object even when they do not parse. Those after
+/// `--` are for the program that is run.
 fn wants_json() -> bool {
-    std::env::args_os().any(|arg| arg == "--json")
+    std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json")
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
 
 /// Text for people, on stdout.
 pub fn print(text: &str) {
@@ -19,7 +20,16 @@ pub fn print_json(value: &serde_json::Value) {
     _ = writeln!(io::stdout(), "{value}");
 }
 
-/// To stdout if there is no path.
+/// Prints a command's answer: as JSON for a script, or else as `text` for a person.
+pub fn answer(is_json: bool, json: &impl Serialize, text: impl FnOnce() -> String) {
+    if is_json {
+        print_json(&serde_json::to_value(json).expect("an answer is plain data"));
+    } else {
+        print(&text());
+    }
+}
+
+/// Writes a file, or stdout if there is no path.
 pub fn write(path: Option<&Path>, contents: impl AsRef<[u8]>) -> Result<()> {
     match path {
         Some(path) => {

@@ -46,7 +46,7 @@ impl Site {
 
     pub fn bind(&self, audience: Audience, default_port: u16) -> Result<Server> {
         let (port, address) = (self.port.unwrap_or(default_port), audience.address);
-        Server::bind_for(audience, port, self.source())
+        Server::bind(audience, port, self.source())
             .with_context(|| format!("cannot listen on port {port} of {address}; pick another with --port"))
     }
 }

@@ -12,7 +12,7 @@ use cyclelab_source::words::{count, grouped};
 use serde_json::{Map, json};
 
 use crate::files::read_text;
-use crate::input::{Input, Loaded};
+use crate::input::Input;
 use crate::python::PythonOptions;
 use crate::{Status, host, output};
 
@@ -32,16 +32,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let loaded = args.input.load(&args.python)?;
-    let Loaded { project, .. } = &loaded;
     let memory = read_memory(&args.mem)?;
     let fail = |fault: &str, diagnostics: &[Diagnostic]| {
-        if args.json {
-            output::print_json(
-                &json!({ "fault": fault, "bundle": diagnostics[0].bundle, "message": diagnostics[0].to_string() }),
-            );
-        } else {
-            output::print(&report::diagnostics(project, diagnostics));
-        }
+        let first = &diagnostics[0];
+        let json = json!({ "fault": fault, "bundle": first.bundle, "message": first.to_string() });
+        output::answer(args.json, &json, || report::diagnostics(&loaded.project, diagnostics));
         Ok(Status::Bad)
     };
     let job = host::prepare(&loaded, &args.python)?;

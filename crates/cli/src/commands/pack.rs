@@ -36,33 +36,24 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let loaded = args.input.load(&args.python)?;
-    let problem = &loaded.problem;
-    let machine = problem.task.machine.info();
-    ensure!(
-        machine.has_packer,
-        "{} runs on the {}, which has no bundles to pack",
-        problem.task.id,
-        machine.name
-    );
+    let task = loaded.problem.task;
+    let machine = task.machine.info();
+    // The simulator would refuse too, but only once the program had been built and --out had been checked.
+    ensure!(machine.has_packer, "{} runs on the {}, which has no bundles to pack", task.id, machine.name);
     let language = args.out.as_deref().map(|out| loaded.language_of(out)).transpose()?;
     let beside = loaded.home.as_ref().map(|home| home.join(schedule_name(&loaded.project.entry().name)));
-    let out = args
-        .out
-        .clone()
-        .or(beside)
-        .context("a link or a zip has no folder to keep a schedule in; give --out")?;
+    let out = args.out.clone().or(beside);
+    let out = out.context("a link or a zip has no folder to keep a schedule in; give --out")?;
     args.input.keep_source_from(&out)?;
     let job = host::prepare(&loaded, &args.python)?;
     let (prepared, simulator) = job.problem(SIMULATORS)?;
-    let packed = simulator.pack(
-        &prepared,
-        job.source(),
-        PackRequest { steps: args.steps, chooses_engines: args.engines, language },
-    );
-    let packed = match packed {
+    let request = PackRequest { steps: args.steps, chooses_engines: args.engines, language };
+    let packed = match simulator.pack(&prepared, job.source(), request) {
         Err(ToolError::NotBuilt(diagnostics)) => {
             loaded.tell(&diagnostics);
-            args.json.then(|| output::print_json(&json!({ "error": "the program does not build" })));
+            if args.json {
+                output::print_json(&json!({ "error": "the program does not build" }));
+            }
             return Ok(Status::Bad);
         }
         packed => packed?,

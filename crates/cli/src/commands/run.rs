@@ -55,5 +55,5 @@ pub fn run(args: &Args) -> Result<Status> {
             output::print(&format!("\n{section}"));
         }
     }
-    Ok(if report.verdict.outcome.is_failure() { Status::Bad } else { Status::Good })
+    Ok(Status::of(!report.verdict.outcome.is_failure()))
 }

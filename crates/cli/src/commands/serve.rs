@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
-use cyclelab_server::checker::Launch;
+use cyclelab_formats::api;
+use cyclelab_server::checker::CheckerCommand;
 use cyclelab_server::{Audience, Settings, store};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -16,7 +17,7 @@ use crate::site::Site;
 use crate::{Status, output};
 
 const USUAL_DATABASE: &str = "cyclelab.db";
-const SHORTEST_OPERATOR_TOKEN: usize = 16;
+const MIN_OPERATOR_TOKEN_CHARS: usize = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -109,19 +110,14 @@ pub fn run(args: &Args) -> Result<Status> {
         .init();
 
     let Network { bind, host, allow_origin, .. } = &args.network;
-    let mut server = args
-        .site
-        .bind(Audience { address: *bind, hosts: host.clone(), origins: allow_origin.clone() }, 8080)?;
+    let audience = Audience { address: *bind, hosts: host.clone(), origins: allow_origin.clone() };
+    let mut server = args.site.bind(audience, 8080)?;
     let database = args.database.as_deref().unwrap_or(USUAL_DATABASE);
     // A URL may have a password in it, so only a file is named.
-    let file = store::sqlite_path(database)
-        .context("cannot use --database")?
-        .map(std::path::absolute)
-        .transpose()?;
-    let (is_new, name) = (
-        file.as_ref().is_some_and(|file| !file.exists()),
-        file.map_or("the database".to_owned(), |it| it.display().to_string()),
-    );
+    let file = store::sqlite_path(database).context("cannot use --database")?;
+    let file = file.map(std::path::absolute).transpose()?;
+    let is_new = file.as_ref().is_some_and(|file| !file.exists());
+    let name = file.map_or("the database".to_owned(), |file| file.display().to_string());
     match server.open_boards(database, settings(args)?) {
         // The site is of use even from a folder that cannot have a database.
         Err(cause) if args.database.is_none() && is_new => output::tell(&format!(
@@ -143,21 +139,17 @@ pub fn run_checker(args: &CheckerArgs) -> Result<Status> {
 }
 
 fn settings(Args { operator_token, network, limits, .. }: &Args) -> Result<Settings> {
-    let operator_token = operator_token
-        .as_deref()
-        .map(cyclelab_formats::api::token)
-        .transpose()
-        .map_err(anyhow::Error::msg)?;
+    let operator_token = operator_token.as_deref().map(api::token).transpose().map_err(anyhow::Error::msg)?;
     ensure!(
-        operator_token.is_none_or(|token| token.len() >= SHORTEST_OPERATOR_TOKEN),
-        "the operator's token needs at least {SHORTEST_OPERATOR_TOKEN} characters"
+        operator_token.is_none_or(|token| token.len() >= MIN_OPERATOR_TOKEN_CHARS),
+        "the operator's token needs at least {MIN_OPERATOR_TOKEN_CHARS} characters"
     );
     // This path stays the running program, even once an upgrade has replaced its file.
     let program = Some(PathBuf::from("/proc/self/exe"))
         .filter(|path| path.exists())
         .map_or_else(std::env::current_exe, Ok)?;
     Ok(Settings {
-        checker: Launch {
+        checker: CheckerCommand {
             program,
             arguments: vec!["checker".to_owned()],
             seconds: limits.check_time.into(),

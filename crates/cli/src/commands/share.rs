@@ -44,10 +44,8 @@ pub fn run(args: &Args) -> Result<Status> {
             problem.task.id
         ));
     }
-    let long = link::encode_annotated(
-        &project,
-        link::Annotations { range: args.range.clone(), markers: Vec::new() },
-    )?;
+    let annotations = link::Annotations { range: args.range.clone(), markers: Vec::new() };
+    let long = link::encode_annotated(&project, annotations)?;
     output::print(&match args.server.as_deref().map(Client::new).transpose()? {
         Some(client) => format!("{}{}{}", client.address(), link::SHORT_PREFIX, client.shorten(long)?),
         None => format!("{}{long}", args.base),

@@ -16,9 +16,9 @@ use crate::input::Input;
 use crate::python::PythonOptions;
 use crate::{Status, host, output};
 
-const SLOWEST_POLL: Duration = Duration::from_secs(1);
+const MAX_POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// A server that restarts keeps its queue, so it is worth waiting for.
-const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+const MAX_SILENCE: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,6 +65,7 @@ pub fn run(args: &Args) -> Result<Status> {
         "this would also publish {}; if you mean to, use --publish-all",
         extras.join(", ")
     );
+    // A bad address is refused before the build, which may be slow.
     args.account.anonymous()?;
     let job = host::prepare(&loaded, &args.python)?;
     let program = match job.program_to_submit(SIMULATORS) {
@@ -98,16 +99,11 @@ pub fn run(args: &Args) -> Result<Status> {
     let entry = wait(&client, entry)
         .with_context(|| format!("entry {id} was received, but its verdict is not known"))?;
     let is_accepted = entry.state == State::Accepted;
-    if args.json {
-        let (rank, message) =
-            (entry.places.first().map(|place| place.rank), entry.refusal.as_ref().map(|it| &it.message));
-        output::print_json(
-            &json!({ "accepted": is_accepted, "cycles": entry.cycles, "rank": rank, "message": message, "entry": entry }),
-        );
-    } else {
-        output::print(&describe(&entry, task.is_modelled()));
-    }
-    Ok(if is_accepted { Status::Good } else { Status::Bad })
+    let rank = entry.places.first().map(|place| place.rank);
+    let message = entry.refusal.as_ref().map(|refusal| &refusal.message);
+    let json = json!({ "accepted": is_accepted, "cycles": entry.cycles, "rank": rank, "message": message, "entry": entry });
+    output::answer(args.json, &json, || describe(&entry, task.is_modelled()));
+    Ok(Status::of(is_accepted))
 }
 
 /// The route of the group's task that a program with `setup` is for.
@@ -123,16 +119,16 @@ fn path_in_group(client: &Client, id: u64, setup: &Setup) -> Result<String> {
 fn wait(client: &Client, mut entry: Entry) -> Result<Entry, Error> {
     let (mut pause, mut heard, mut told) = (Duration::from_millis(25), Instant::now(), None);
     while entry.state.is_waiting() {
-        let position = entry.queue_position.filter(|&position| position > 1 || pause == SLOWEST_POLL);
+        let position = entry.queue_position.filter(|&position| position > 1 || pause == MAX_POLL_INTERVAL);
         if let Some(position) = position.filter(|&position| told.replace(position) != Some(position)) {
             output::tell(&format!("Entry {} is number {} in the queue", entry.id, grouped(position)));
         }
         std::thread::sleep(pause);
-        pause = SLOWEST_POLL.min(pause * 3 / 2);
+        pause = MAX_POLL_INTERVAL.min(pause * 3 / 2);
         match client.entry(entry.id) {
             Ok(latest) => (entry, heard) = (latest, Instant::now()),
             Err(error @ Error::Refused { retry_after: None, .. }) => return Err(error),
-            Err(error) if heard.elapsed() > LONGEST_SILENCE => return Err(error),
+            Err(error) if heard.elapsed() > MAX_SILENCE => return Err(error),
             Err(_) => {}
         }
     }

@@ -12,7 +12,7 @@ use cyclelab_formats::{Knob, Project};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
-use crate::input::{Input, Loaded, unknown_knob};
+use crate::input::{Input, Loaded, find_knob};
 use crate::python::PythonOptions;
 use crate::{Status, host, output};
 
@@ -57,31 +57,25 @@ struct Runner {
 pub fn run(Args { mut input, budget, time_limit, jobs, csv, json, mut python }: Args) -> Result<Status> {
     csv.iter().try_for_each(|csv| input.keep_source_from(csv))?;
     let (set, env) = (std::mem::take(&mut input.set), std::mem::take(&mut input.env));
-    let loaded = input.load(&python)?;
+    let mut loaded = input.load(&python)?;
     if set.is_empty() && env.is_empty() {
         return list_knobs(&loaded.project, json);
     }
-    let named = set.iter().map(|(name, typed)| {
-        (loaded.project.find_knob(SIMULATORS, name).ok_or_else(|| unknown_knob(&loaded.project, name)), typed)
-    });
-    let axes = named
-        .chain(env.iter().map(|(name, typed)| (Ok(Knob::unset_variable(name.clone())), typed)))
-        .map(|(knob, typed)| {
-            let knob = knob?;
-            Ok(Axis { values: sweep_values(typed).map_err(|cause| anyhow!("{}: {cause}", knob.name))?, knob })
-        });
-    let (axes, fixed): (Vec<_>, Vec<_>) =
-        axes.collect::<Result<Vec<_>>>()?.into_iter().partition(|axis| axis.values.len() > 1);
-    ensure!(!axes.is_empty(), "give at least one knob several values, such as A=2,4,8");
-    let mut loaded = loaded;
-    for Axis { knob, mut values } in fixed {
+    let mut axes = Vec::new();
+    for (name, typed) in &set {
+        axes.push(axis(find_knob(&loaded.project, name)?, typed)?);
+    }
+    for (name, typed) in env {
+        axes.push(axis(Knob::unset_variable(name), &typed)?);
+    }
+    for Axis { knob, mut values } in axes.extract_if(.., |axis| axis.values.len() == 1) {
         loaded.project.set(SIMULATORS, &Knob { value: values.remove(0), ..knob });
     }
+    ensure!(!axes.is_empty(), "give at least one knob several values, such as A=2,4,8");
     let sweep = Sweep::new(axes, budget).map_err(anyhow::Error::msg)?;
-    sweep
-        .axes
-        .iter()
-        .for_each(|axis| output::tell(&format!("{}: {}", axis.knob.title(), axis.values.join(", "))));
+    for axis in &sweep.axes {
+        output::tell(&format!("{}: {}", axis.knob.title(), axis.values.join(", ")));
+    }
 
     python.limit_seconds(time_limit.get());
     let runner = Arc::new(Runner { loaded, python, time_limit: Duration::from_secs(time_limit.get()) });
@@ -90,12 +84,12 @@ pub fn run(Args { mut input, budget, time_limit, jobs, csv, json, mut python }: 
     if let Some(path) = csv {
         output::write(Some(&path), sweep.to_csv())?;
     }
-    if json {
-        output::print_json(&to_json(&sweep));
-    } else {
-        output::print(&format!("{}\n{}", plot(&sweep), sweep.conclusion()));
-    }
-    Ok(if sweep.best().is_some() { Status::Good } else { Status::Bad })
+    output::answer(json, &to_json(&sweep), || format!("{}\n{}", plot(&sweep), sweep.conclusion()));
+    Ok(Status::of(sweep.best().is_some()))
+}
+
+fn axis(knob: Knob, typed: &str) -> Result<Axis> {
+    Ok(Axis { values: sweep_values(typed).map_err(|cause| anyhow!("{}: {cause}", knob.name))?, knob })
 }
 
 fn list_knobs(project: &Project, is_json: bool) -> Result<Status> {
@@ -104,13 +98,9 @@ fn list_knobs(project: &Project, is_json: bool) -> Result<Status> {
         !knobs.is_empty(),
         "there is nothing to sweep; add a top-level `const`, in CUDA a `#define`, or in Python a `NAME = literal` line"
     );
-    if is_json {
-        output::print_json(&json!({ "knobs": Value::from_iter(knobs.iter().map(knob_json)) }));
-    } else {
-        output::print(
-            &Vec::from_iter(knobs.iter().map(|knob| format!("{} = {}", knob.title(), knob.value))).join("\n"),
-        );
-    }
+    let json = json!({ "knobs": Value::from_iter(knobs.iter().map(knob_json)) });
+    let lines = knobs.iter().map(|knob| format!("{} = {}", knob.title(), knob.value));
+    output::answer(is_json, &json, || Vec::from_iter(lines).join("\n"));
     Ok(Status::Good)
 }
 
@@ -145,8 +135,8 @@ impl Runner {
     fn run_one(self: &Arc<Self>, project: Project) -> Trial {
         let (runner, (sender, receiver)) = (self.clone(), mpsc::channel());
         let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            let (setup, verdict) =
-                (project.setup.clone(), host::run_quietly(&runner.loaded, &runner.python, project));
+            let setup = project.setup.clone();
+            let verdict = host::run_quietly(&runner.loaded, &runner.python, project);
             _ = sender.send(verdict.map_or_else(
                 |cause| Trial::failed("Could not run", cause.to_string()),
                 |verdict| Trial::new(&setup, &verdict),

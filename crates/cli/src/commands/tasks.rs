@@ -16,18 +16,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let kernels = |task: &Task| task.kernels.iter().map(|kernel| kernel.name).collect::<Vec<_>>();
-    if args.json {
-        let describe = |task: &Task| json!({ "id": task.id, "machine": task.machine.info().id, "kernels": kernels(task) });
-        output::print_json(&json!({ "tasks": Vec::from_iter(CATALOG.tasks().map(describe)) }));
-    } else {
-        for task in CATALOG.tasks() {
-            output::print(&format!(
-                "{:18}{}  kernels: {}",
-                task.id,
-                task.machine.info().id,
-                kernels(task).join(", ")
-            ));
-        }
-    }
+    let describe =
+        |task: &Task| json!({ "id": task.id, "machine": task.machine.info().id, "kernels": kernels(task) });
+    let line = |task: &Task| {
+        format!("{:18}{}  kernels: {}", task.id, task.machine.info().id, kernels(task).join(", "))
+    };
+    let json = json!({ "tasks": Vec::from_iter(CATALOG.tasks().map(describe)) });
+    output::answer(args.json, &json, || Vec::from_iter(CATALOG.tasks().map(line)).join("\n"));
     Ok(Status::Good)
 }

@@ -26,29 +26,30 @@ pub struct Args {
     python: PythonOptions,
 }
 
-/// Polled by name, because many editors save by replacing the file. The folder's own time shows new files.
+/// The time and size of each file that a project is read from.
+///
+/// They are polled by name, because many editors save by replacing the file. The folder's own time shows new files.
 fn stamps(input: &Input, loaded: &Loaded) -> Vec<Option<(SystemTime, u64)>> {
-    let files = loaded
-        .home
-        .iter()
-        .flat_map(|home| loaded.project.files.iter().map(|file| home.join(&file.name)).chain([home.clone()]));
+    let mut paths = vec![PathBuf::from(&input.source)];
+    paths.extend(input.task_path().map(Path::to_owned));
+    if let Some(home) = &loaded.home {
+        paths.push(home.clone());
+        paths.extend(loaded.project.files.iter().map(|file| home.join(&file.name)));
+    }
     let stamp =
         |path: PathBuf| path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
-    files
-        .chain([Path::new(&input.source)].into_iter().chain(input.task_path()).map(Path::to_owned))
-        .map(stamp)
-        .collect()
+    paths.into_iter().map(stamp).collect()
 }
 
 pub fn run(args: &Args) -> Result<Status> {
     ensure!(!args.input.is_link(), "watch takes a file, not a link");
-    let (source, mut loaded, watched) =
-        (Path::new(&args.input.source), args.input.load(&args.python)?, Watched::default());
+    let mut loaded = args.input.load(&args.python)?;
+    let watched = Watched::default();
     watched.publish(serde_json::to_string(&loaded.project)?);
     args.site.check()?;
     let server = args.site.bind(Audience::default(), 0)?.watching(&watched);
     let url = format!("{}#/watch", server.url()?);
-    output::print(&format!("Watching {} at {url}", source.display()));
+    output::print(&format!("Watching {} at {url}", args.input.source));
     if !args.no_open {
         _ = webbrowser::open(&url);
     }

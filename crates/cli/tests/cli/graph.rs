@@ -40,8 +40,7 @@ fn bad_calls_name_their_cause() {
         ("graph hf:bert", "is not a name"),
     ];
     for (line, cause) in cases {
-        let found = Folder::new().json(line, 2);
-        assert!(found["error"].as_str().unwrap().contains(cause), "{found}");
+        Folder::new().assert_refuses(line, cause);
     }
 }
 

@@ -45,11 +45,8 @@ impl Folder {
     }
 
     fn run(&self, line: &str) -> Ran {
-        let output = Command::new(env!("CARGO_BIN_EXE_cyclelab"))
-            .args(line.split_whitespace())
-            .current_dir(&self.0)
-            .output()
-            .unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cyclelab"));
+        let output = command.args(line.split_whitespace()).current_dir(&self.0).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran {
             status: output.status.code().unwrap(),
@@ -58,10 +55,44 @@ impl Folder {
         }
     }
 
-    /// Runs with `--json`, and checks the exit status.
-    fn json(&self, line: &str, status: i32) -> Value {
-        let ran = self.run(&format!("{line} --json"));
+    /// Runs a command, and checks its exit status.
+    #[track_caller]
+    fn expect(&self, line: &str, status: i32) -> Ran {
+        let ran = self.run(line);
         assert_eq!(ran.status, status, "{line}\n{}\n{}", ran.stdout, ran.stderr);
-        serde_json::from_str(&ran.stdout).unwrap()
+        ran
+    }
+
+    /// Runs with `--json`, and checks the exit status.
+    #[track_caller]
+    fn json(&self, line: &str, status: i32) -> Value {
+        serde_json::from_str(&self.expect(&format!("{line} --json"), status).stdout).unwrap()
+    }
+
+    /// The first diagnostic of a program that fails.
+    #[track_caller]
+    fn diagnose(&self, line: &str) -> Value {
+        self.json(line, 1)["diagnostics"][0].take()
+    }
+
+    /// Checks that a command is a bad call, whose error mentions `cause`.
+    #[track_caller]
+    fn assert_refuses(&self, line: &str, cause: &str) {
+        assert_mentions(self.json(line, 2)["error"].as_str().unwrap(), &[cause]);
+    }
+}
+
+#[track_caller]
+fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part} is not in:\n{text}");
+    }
+}
+
+/// Checks that `object` has each field of `expected`, with the same value.
+#[track_caller]
+fn assert_fields(object: &Value, expected: Value) {
+    for (field, value) in expected.as_object().unwrap() {
+        assert_eq!(&object[field], value, "`{field}` of {object}");
     }
 }

@@ -81,16 +81,13 @@ fn each_kernel_of_a_tutorial_scores_what_the_text_after_it_says() {
 
 #[test]
 fn programs_run() {
-    for (extension, (page, text)) in ["vliw", "json"]
-        .into_iter()
-        .flat_map(|language| examples(language).into_iter().map(move |it| (language, it)))
-        .filter(|(_, (_, text))| file_name(text).is_none())
-    {
-        let folder = Folder::new();
-        folder.write(&format!("{page}.{extension}"), text).write("mem.json", format!("{:?}", [1; 64]));
-        assert!(
-            folder.json(&format!("exec {page}.{extension} --mem mem.json"), 0)["cycles"].as_u64() > Some(0)
-        );
+    for extension in ["vliw", "json"] {
+        for (page, text) in examples(extension).into_iter().filter(|(_, text)| file_name(text).is_none()) {
+            let folder = Folder::new();
+            folder.write(&format!("{page}.{extension}"), text).write("mem.json", format!("{:?}", [1; 64]));
+            let run = folder.json(&format!("exec {page}.{extension} --mem mem.json"), 0);
+            assert!(run["cycles"].as_u64() > Some(0));
+        }
     }
 }
 
@@ -129,8 +126,7 @@ fn python_runs() {
             ),
             _ => panic!("say here how to run the Python in {page}"),
         };
-        let ran = folder.write("k.py", script).run(line);
-        assert_eq!(ran.status, 0, "{page}: {}{}", ran.stdout, ran.stderr);
+        folder.write("k.py", script).expect(line, 0);
     }
 }
 
@@ -147,7 +143,7 @@ fn shell_lines_succeed() {
             "new matmul --out matmul.py",
             "new cuda-custom --out transpose.cu",
         ] {
-            assert_eq!(folder.run(line).status, 0, "{line}");
+            folder.expect(line, 0);
         }
         folder.write("config.json", r#"{"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 4096, "vocab_size": 50257}"#);
         folder.write("eager.json.gz", EAGER).write("compiled.json.gz", COMPILED);

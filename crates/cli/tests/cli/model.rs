@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cyclelab_practice::{Answer, DrillId, TEMPLATES, Topic};
 use serde_json::json;
 
-use crate::Folder;
+use crate::{Folder, assert_mentions};
 
 const LLAMA: &str = r#"{"model_type": "llama", "hidden_size": 4096, "intermediate_size": 14336, "num_hidden_layers": 32,
   "num_attention_heads": 32, "num_key_value_heads": 8, "vocab_size": 128256}"#;
@@ -21,22 +21,13 @@ fn a_config_and_plain_numbers_give_the_worked_example() {
         .map(|field| &answer[field]);
     assert_eq!(json!(exact), json!([8_030_261_248u64, 16_060_522_496u64, 131_072, 17_179_869_184u64, 119]));
     let figure = |field: &str| answer[field].as_f64().unwrap();
-    assert_eq!(
-        format!("{:.1} {:.2}", figure("critical_batch"), 1e3 * figure("decode_step_seconds")),
-        "153.0 16.30"
-    );
-    assert_eq!(
-        json!([answer["operations"]["decode"][0]["name"], answer["operations"]["prefill"][0]["bound"]]),
-        json!(["Attention", "compute"])
-    );
+    assert_eq!(format!("{:.1}", figure("critical_batch")), "153.0");
+    assert_eq!(format!("{:.2}", 1e3 * figure("decode_step_seconds")), "16.30");
+    assert_eq!(answer["operations"]["decode"][0]["name"], "Attention");
+    assert_eq!(answer["operations"]["prefill"][0]["bound"], "compute");
     // Nothing is assumed of a chip that is typed in: it has no link, and no peak for another type.
-    assert_eq!(
-        json!([
-            answer["tensor_parallel"][1]["all_reduce_seconds"],
-            answer["precisions"].as_array().unwrap().len()
-        ]),
-        json!([null, 4])
-    );
+    assert!(answer["tensor_parallel"][1]["all_reduce_seconds"].is_null());
+    assert_eq!(answer["precisions"].as_array().unwrap().len(), 4);
 
     // The peak that is given is never rescaled.
     let narrow = folder.json(&format!("model llama {} --activations int8", flags.replace("bf16", "int4")), 0);
@@ -45,18 +36,15 @@ fn a_config_and_plain_numbers_give_the_worked_example() {
 
 #[test]
 fn a_link_gives_the_same_report_and_explain_shows_the_working() {
-    let (folder, line) = (
-        Folder::new(),
-        "model qwen2.5-32b --chip a100-80 --chips 4 --batch 64 --context 2048 --latency 20ms",
-    );
+    let folder = Folder::new();
+    let line = "model qwen2.5-32b --chip a100-80 --chips 4 --batch 64 --context 2048 --latency 20ms";
     let link = folder.run(&format!("{line} --share http://localhost/")).stdout;
     assert_eq!(folder.json(&format!("model {}", link.trim()), 0), folder.json(line, 0));
     let text = folder.run(&format!("{line} --explain")).stdout;
-    for part in
-        ["Every time is modelled", "12.25 ms", "= 2 × 64 × 8 × 128 × 2 bytes = 262.1 kB", "memory-bound"]
-    {
-        assert!(text.contains(part), "{part} in {text}");
-    }
+    assert_mentions(
+        &text,
+        &["Every time is modelled", "12.25 ms", "= 2 × 64 × 8 × 128 × 2 bytes = 262.1 kB", "memory-bound"],
+    );
 }
 
 #[test]
@@ -127,19 +115,15 @@ fn a_bad_call_names_its_cause() {
         ("gpt2 --memory 3ms", "a time, where a size is wanted"),
     ];
     for (arguments, cause) in cases {
-        let error = folder.json(&format!("model {arguments}"), 2)["error"].to_string();
-        assert!(error.contains(cause), "{error}");
+        folder.assert_refuses(&format!("model {arguments}"), cause);
     }
 }
 
 #[test]
 fn a_tile_drills_verdict_is_what_its_kernel_gives_on_the_machine() {
     let (folder, mut seen) = (Folder::new(), BTreeSet::new());
-    for id in TEMPLATES
-        .iter()
-        .filter(|it| it.topic == Topic::Kernels)
-        .flat_map(|template| (0..200).map(move |seed| DrillId::new(template, seed)))
-    {
+    let templates = TEMPLATES.iter().filter(|it| it.topic == Topic::Kernels);
+    for id in templates.flat_map(|template| (0..200).map(move |seed| DrillId::new(template, seed))) {
         let drill = id.generate();
         let (kernel, bound) = (drill.kernel.unwrap(), drill.steps[0].solution().unwrap().value);
         let settings = String::from_iter(
@@ -147,15 +131,11 @@ fn a_tile_drills_verdict_is_what_its_kernel_gives_on_the_machine() {
         );
         let line = format!("run {} --task {} --timing-only{settings}", kernel.file.name, kernel.setup.task);
         if seen.insert(line.clone()) {
-            let slowness = folder.write(&kernel.file.name, kernel.file.bytes()).json(&line, 0)["microseconds"]
-                .as_f64()
-                .unwrap()
-                / 1e6 / bound;
+            let run = folder.write(&kernel.file.name, kernel.file.bytes()).json(&line, 0);
+            let slowness = run["microseconds"].as_f64().unwrap() / 1e6 / bound;
             let makes_sense = matches!(drill.steps[1].answer, Answer::Choice { right: 0, .. });
-            assert!(
-                if makes_sense { (1.0..1.6).contains(&slowness) } else { slowness > 3.0 },
-                "{line}: {slowness}"
-            );
+            let agrees = if makes_sense { (1.0..1.6).contains(&slowness) } else { slowness > 3.0 };
+            assert!(agrees, "{line}: {slowness}");
         }
     }
     assert_eq!(seen.len(), 2 * 4 + 2 * 8);

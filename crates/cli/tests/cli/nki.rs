@@ -25,12 +25,9 @@ fn microseconds(body: &str, options: &str) -> f64 {
 #[test]
 fn every_instruction_gives_numpys_values() {
     let source = include_str!("../kernels/instructions.py");
-    let ran = Folder::new().write("k.py", source).run("run k.py --task custom --chip trn3");
-    assert_eq!(ran.status, 0, "{}{}", ran.stdout, ran.stderr);
-    assert_eq!(
-        ran.stderr.matches("passed ").count(),
-        source.matches("\n@gives").count() + source.matches("\n@passes").count()
-    );
+    let ran = Folder::new().write("k.py", source).expect("run k.py --task custom --chip trn3", 0);
+    let cases = source.matches("\n@gives").count() + source.matches("\n@passes").count();
+    assert_eq!(ran.stderr.matches("passed ").count(), cases);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Tasks that are a person's own Python file.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::Folder;
+use crate::{Folder, assert_mentions};
 
 const BIAS_TASK: &str = include_str!("../kernels/task-v1.py");
 const FUNCTIONS: &str = r#"
@@ -29,15 +29,11 @@ def scale(x):
     )
 }
 
-fn outcome(run: &Value) -> &str {
-    run["outcome"].as_str().unwrap()
-}
-
 #[test]
 fn version_1_of_a_tasks_file_gives_its_starter_sizes_machine_and_milestones() {
     let folder = Folder::new();
     folder.write("task.py", BIAS_TASK);
-    assert_eq!(folder.run("new ./task.py --out k.vliw").status, 0);
+    folder.expect("new ./task.py --out k.vliw", 0);
     let run = folder.json("run k.vliw --task ./task.py", 0);
     // The starter has two bundles, and then four for each word.
     let facts = json!([run["score"], run["milestone_beaten"], run["milestone_next"], run["engines"]["load"]]);
@@ -45,7 +41,7 @@ fn version_1_of_a_tasks_file_gives_its_starter_sizes_machine_and_milestones() {
     assert_eq!(folder.json("run k.vliw --task task.py --set n=10", 0)["cycles"], 42);
 
     folder.write("wrong.vliw", folder.read("k.vliw").replace("alu +", "alu ^"));
-    assert_eq!(outcome(&folder.json("run wrong.vliw --task task.py", 1)), "wrong");
+    assert_eq!(folder.json("run wrong.vliw --task task.py", 1)["outcome"], "wrong");
     let link = folder.run("share k.vliw --task task.py").stdout;
     assert_eq!(folder.run(&format!("run {link}")).status, 2, "a link's task is a stranger's Python");
     assert_eq!(folder.json(&format!("run {} --trust", link.trim()), 0)["score"], 18);
@@ -79,7 +75,7 @@ fn a_kernel_is_checked_by_a_tasks_file_or_by_its_own() {
         folder.write("k.py", kernel(expression)).write("both.py", kernel(expression) + FUNCTIONS);
         for line in ["run k.py --task task.py", "run both.py"] {
             let run = folder.json(line, status);
-            assert_eq!(outcome(&run), ["correct", "wrong"][status as usize], "{expression}");
+            assert_eq!(run["outcome"], ["correct", "wrong"][status as usize], "{expression}");
             assert!(run["cycles"].as_u64() > Some(0));
         }
     }
@@ -92,7 +88,7 @@ fn a_scripts_failing_assert_is_a_wrong_result_with_a_profile() {
     let script =
         "\nimport numpy as np\nx = np.ones((128, 8), np.float32)\nassert np.allclose(scale(x), 3 * x)\n";
     let run = Folder::new().write("k.py", kernel("tile * 2") + script).json("run k.py --task custom", 1);
-    assert_eq!(outcome(&run), "wrong");
+    assert_eq!(run["outcome"], "wrong");
     assert!(run["cycles"].as_u64() > Some(0) && run["bounds"][0].is_object(), "{run}");
 }
 
@@ -113,10 +109,7 @@ fn a_tasks_mistake_is_its_own_fault_at_its_line() {
     for (old, new, place, cause) in cases {
         folder.write("task.py", format!("MACHINE = 'neuron'\n{FUNCTIONS}").replace(old, new));
         let ran = folder.run("run k.py --task task.py");
-        let said = ran.stdout + &ran.stderr;
-        assert!(
-            ran.status != 0 && [place, cause, "task is at fault"].iter().all(|part| said.contains(part)),
-            "{new}: {said}"
-        );
+        assert_ne!(ran.status, 0, "{new}");
+        assert_mentions(&(ran.stdout + &ran.stderr), &[place, cause, "task is at fault"]);
     }
 }

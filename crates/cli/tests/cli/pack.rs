@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::Folder;
+use crate::{Folder, assert_fields, assert_mentions};
 
 #[test]
 fn the_command_packs_a_loop_the_same_way_every_time() {
@@ -10,14 +10,11 @@ fn the_command_packs_a_loop_the_same_way_every_time() {
     folder.run("new trie-walk --kernel resident --out k.vliw");
     let results = ["a.json", "b.json"]
         .map(|out| folder.json(&format!("pack k.vliw --task trie-walk --steps 300000 --out {out}"), 0));
-    assert!(
-        results[0]["cycles"].as_u64().unwrap() < 9500 && results[0]["cycles_before"] == 113_974,
-        "{}",
-        results[0]
-    );
+    assert!(results[0]["cycles"].as_u64().unwrap() < 9500, "{}", results[0]);
+    assert_eq!(results[0]["cycles_before"], 113_974);
     assert_eq!(folder.read("a.json"), folder.read("b.json"));
     assert_eq!(folder.json("run a.json --task trie-walk", 0)["score"], results[0]["cycles"]);
-    assert_eq!(folder.run("pack k.vliw --task trie-walk --out k.vliw").status, 2);
+    folder.expect("pack k.vliw --task trie-walk --out k.vliw", 2);
 }
 
 #[test]
@@ -43,8 +40,7 @@ fn a_block_that_cannot_be_packed_says_why() {
     folder
         .write("each.vliw", "each i in 0..2 {\n  pack { load const i, 1 }\n}")
         .write("cores.vliw", "pack\nload const 0, 1");
-    let error = &folder.json("run each.vliw", 1)["diagnostics"][0];
-    assert_eq!((&error["code"], &error["line"]), (&json!("pack"), &json!(2)));
+    assert_fields(&folder.diagnose("run each.vliw"), json!({ "code": "pack", "line": 2 }));
     assert!(folder.run("run cores.vliw --machine cores=2").stdout.contains("warning[not-packed]"));
 }
 
@@ -96,25 +92,19 @@ fn codes(list: &serde_json::Value) -> Vec<&str> {
 fn temporaries_are_placed_and_engines_are_chosen_to_near_the_bound() {
     let folder = Folder::new();
     let cycles = |text: String, flags: &str| {
-        folder.write("k.vliw", text).json(&format!("run k.vliw --task vliw-add {flags}"), 0)["cycles"]
-            .as_u64()
-            .unwrap()
+        let run = folder.write("k.vliw", text).json(&format!("run k.vliw --task vliw-add {flags}"), 0);
+        run["cycles"].as_u64().unwrap()
     };
     // There are 512 × 31 vector operations, for 6 slots, or with alu's help for 7.5.
     let text = plain_order("pack", "");
     assert!((2646..2700).contains(&cycles(text.clone(), "")));
-    assert_eq!(
-        cycles(text.replace("temp", "scratch"), ""),
-        cycles(text.clone(), ""),
-        "a macro's scratch is freed"
-    );
+    let as_scratch = text.replace("temp", "scratch");
+    assert_eq!(cycles(as_scratch, ""), cycles(text.clone(), ""), "a macro's scratch is freed");
     assert!((2117..2200).contains(&cycles(plain_order("pack engines", ""), "")));
     // This has room for only two of the six chains that would fill valu.
     assert!(cycles(text, "--machine scratch=40") > 5000);
-    assert_eq!(
-        codes(&folder.json("run k.vliw --task vliw-add --machine scratch=40", 0)["diagnostics"]),
-        ["scratch-full"]
-    );
+    let cramped = folder.json("run k.vliw --task vliw-add --machine scratch=40", 0);
+    assert_eq!(codes(&cramped["diagnostics"]), ["scratch-full"]);
 }
 
 #[test]
@@ -136,16 +126,14 @@ fn a_misused_temporary_is_an_error_at_its_line() {
         ("assume 0 in 5..5", "", "assume", 1),
     ];
     for (text, flags, code, line) in cases {
-        let error =
-            &Folder::new().write("k.vliw", text).json(&format!("run k.vliw {flags}"), 1)["diagnostics"][0];
-        assert_eq!((&error["code"], &error["line"]), (&json!(code), &json!(line)), "{text}");
+        let error = Folder::new().write("k.vliw", text).diagnose(&format!("run k.vliw {flags}"));
+        assert_fields(&error, json!({ "code": code, "line": line }));
     }
     let as_names =
         "macro temp(assume) { load const assume, 7 }\nscratch temp\ntemp(temp)\nflow trace_write temp";
-    assert_eq!(
-        Folder::new().write("k.vliw", as_names).write("m.json", "[]").json("exec k.vliw --mem m.json", 0)["trace_buf"],
-        json!([7])
-    );
+    let run =
+        Folder::new().write("k.vliw", as_names).write("m.json", "[]").json("exec k.vliw --mem m.json", 0);
+    assert_eq!(run["trace_buf"], json!([7]));
 }
 
 #[test]
@@ -159,18 +147,11 @@ fn an_address_that_may_alias_is_named_until_it_is_assumed_and_a_false_assumption
     };
     let fenced = run(vague, 0);
     let note = fenced["diagnostics"][0]["message"].as_str().unwrap();
-    assert!(
-        note.contains("waits for `store vstore at, x` (k.vliw:17)")
-            && note.contains("`at` could be anything"),
-        "{note}"
-    );
+    assert_mentions(note, &["waits for `store vstore at, x` (k.vliw:17)", "`at` could be anything"]);
     let assumed = run(&format!("{vague}\nassume at in 4 + 2 * N..4 + 3 * N"), 0);
     assert!(assumed["cycles"].as_u64() < Some(400) && fenced["cycles"].as_u64() > Some(2000));
     let broken = run(&format!("{vague}\nassume at in 4 + 2 * N..3 * N - 4"), 1);
-    assert_eq!(
-        json!([broken["diagnostics"][0]["code"], broken["diagnostics"][0]["line"]]),
-        json!(["false-assumption", 17])
-    );
+    assert_fields(&broken["diagnostics"][0], json!({ "code": "false-assumption", "line": 17 }));
     // This reaches the same address through a negative number, and needs no assumption.
     let negative = "temp k, low\nload const k, 1\nalu & low, x, k\nload const k, -4\nalu * low, low, k\nload const k, 4\nalu + low, low, k\n\
                     load const k, 3\nalu >> low, low, k\nalu + at, at, low";
@@ -184,17 +165,12 @@ fn a_search_is_kept_beside_the_source_and_says_what_stopped_it() {
     let (source, flags) = (folder.read("k.vliw"), "--task trie-walk --set batch=8");
     let packed = folder.json(&format!("pack k.vliw {flags} --steps 100000"), 0);
     let run = folder.json(&format!("run k.vliw {flags}"), 0);
-    assert!(
-        run["cycles"] == packed["cycles"] && packed["cycles"].as_u64() < packed["cycles_before"].as_u64()
-    );
-    assert_eq!(
-        (folder.read("k.vliw"), codes(&packed["obstacles"])),
-        (source.clone(), vec!["chain-is-limit"])
-    );
-    assert_eq!(
-        folder.json(&format!("run {}", folder.run(&format!("share k.vliw {flags}")).stdout.trim()), 0)["cycles"],
-        run["cycles"]
-    );
+    assert_eq!(run["cycles"], packed["cycles"]);
+    assert!(packed["cycles"].as_u64() < packed["cycles_before"].as_u64());
+    assert_eq!(folder.read("k.vliw"), source);
+    assert_eq!(codes(&packed["obstacles"]), ["chain-is-limit"]);
+    let link = folder.run(&format!("share k.vliw {flags}")).stdout;
+    assert_eq!(folder.json(&format!("run {link}"), 0)["cycles"], run["cycles"]);
 
     folder.write("k.vliw", format!("# A comment moves every line.\n{source}"));
     assert_eq!(folder.json(&format!("run k.vliw {flags}"), 0)["cycles"], run["cycles"]);

@@ -13,8 +13,8 @@ use cyclelab_source::{Diagnostic, File, Language};
 use cyclelab_trace::{Axis, ChartKind, DependenceKind, Element, Hierarchy, Inspector, SpanId, Window};
 use serde_json::{Value, json};
 
-use crate::Folder;
-use crate::tile::edited;
+use crate::tile::{edited, line_of};
+use crate::{Folder, assert_mentions};
 
 type Knobs<'a> = &'a [(&'a str, &'a str)];
 
@@ -95,10 +95,8 @@ fn an_element_is_followed_back_to_the_inputs_that_its_formula_names() {
         let span = spans_named(inspector, "store")[0];
         let mut lineage = inspector.lineage(Element { span, operand: 0, row: 1, column: 2 }).unwrap();
         lineage.inputs.sort_by_key(|found| inputs.iter().position(|input| input == found));
-        assert_eq!(
-            (lineage.inputs, lineage.unwritten),
-            (Vec::from_iter(inputs.iter().map(|it| it.to_string())), vec![])
-        );
+        assert_eq!(lineage.inputs, inputs);
+        assert!(lineage.unwritten.is_empty());
     }
 }
 
@@ -109,14 +107,7 @@ fn a_wrong_index_is_followed_to_the_load_that_has_it() {
     assert_eq!(lineage["inputs"], json!(["a[1000]", "b[0]"]));
     let load =
         lineage["steps"].as_array().unwrap().iter().find(|step| step["read"] == json!(["b[0]"])).unwrap();
-    assert!(
-        folder
-            .read("k.py")
-            .lines()
-            .nth(load["line"].as_u64().unwrap() as usize - 1)
-            .unwrap()
-            .contains("0:1000")
-    );
+    assert!(line_of(&folder, load).contains("0:1000"));
 }
 
 #[test]
@@ -144,18 +135,13 @@ fn tensors_engines_and_memory_add_up_to_the_kernels_own_sizes() {
     assert_eq!((engines.axis.size(), engines.blocks.len()), (16, 16 * 32));
     for chart in inspector.charts(ChartKind::Memory) {
         let view = chart.view(Window { start: 0.0, end: duration.into(), pixels: 300 });
-        assert!(
-            matches!(chart.axis, Axis::Addresses { .. })
-                && view.cells.len() <= 300 * 128
-                && !view.chart.blocks.is_empty()
-        );
+        assert!(matches!(chart.axis, Axis::Addresses { .. }));
+        assert!(view.cells.len() <= 300 * 128 && !view.chart.blocks.is_empty());
         let clash = |a: &std::ops::Range<u32>, b| cyclelab_trace::overlap(a, b) > 0;
         for (at, block) in chart.blocks.iter().enumerate() {
-            assert!(
-                !chart.blocks[..at]
-                    .iter()
-                    .any(|other| clash(&block.time, &other.time) && clash(&block.extent, &other.extent))
-            );
+            for other in &chart.blocks[..at] {
+                assert!(!clash(&block.time, &other.time) || !clash(&block.extent, &other.extent));
+            }
         }
     }
 }
@@ -220,14 +206,8 @@ fn a_loops_phases_and_the_tree_follow_its_source() {
 fn advice_describes_the_kernel_and_its_saving_is_real() {
     let folder = Folder::new();
     folder.write("k.py", include_str!("../kernels/advice.py"));
-    let run = |function: &str| {
-        folder.json(
-            &format!(
-                "run k.py --function {function} --input 1024x1024:bf16 --input 1024x1024:bf16 --timing-only"
-            ),
-            0,
-        )
-    };
+    let inputs = "--input 1024x1024:bf16 --input 1024x1024:bf16 --timing-only";
+    let run = |function: &str| folder.json(&format!("run k.py --function {function} {inputs}"), 0);
     let advice = |run: &Value, code: &str| {
         run["advice"].as_array().unwrap().iter().find(|it| it["code"] == code).cloned()
     };
@@ -247,9 +227,8 @@ fn advice_describes_the_kernel_and_its_saving_is_real() {
 
     // The launch takes 15.5 µs, at 2.8 GHz.
     assert!(plain["bounds"].as_array().unwrap().contains(&json!({ "name": "launch", "cycles": 43_400 })));
-    let quiet =
-        folder.run("run k.py --function casts --input 1024x1024:bf16 --input 1024x1024:bf16 --timing-only");
-    assert!(quiet.stdout.contains("The limit is the scalar engine"), "{}", quiet.stdout);
+    let quiet = folder.run(&format!("run k.py --function casts {inputs}"));
+    assert_mentions(&quiet.stdout, &["The limit is the scalar engine"]);
 }
 
 #[test]
@@ -300,24 +279,15 @@ fn each_guided_goal_can_be_met_and_only_by_ones_own_kernel() {
                 };
                 history::record(&draft, verdict, String::new(), 0)
             });
-            assert_eq!(
-                [&short, &enough].map(|run| meets_goal(task, lesson, run)),
-                [false, true],
-                "{}",
-                lesson.title
-            );
+            let are_met = [&short, &enough].map(|run| meets_goal(task, lesson, run));
+            assert_eq!(are_met, [false, true], "{}", lesson.title);
             // One step opens with a kernel that is refused, and so has no figure to meet a goal with.
             let project = library(task.id, lesson.kernel, &lesson.knobs);
             if let Ok(mut own) = try_measure(&project) {
                 own.check_values(&mut |_| {});
                 let (outcome, cycles) = (own.verdict().outcome, own.verdict().cycles);
-                let run = RunRecord {
-                    outcome,
-                    cycles,
-                    project: Some(project),
-                    is_borrowed: true,
-                    ..enough.clone()
-                };
+                let project = Some(project);
+                let run = RunRecord { outcome, cycles, project, is_borrowed: true, ..enough.clone() };
                 assert!(!meets_goal(task, lesson, &run), "{}", lesson.title);
             }
             (enough.is_borrowed, enough.draft_name) = (true, "Another draft".to_owned());

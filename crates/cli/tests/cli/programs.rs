@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, assert_fields, assert_mentions};
 
 #[test]
 fn the_starter_is_listed_written_and_scored() {
@@ -11,23 +11,16 @@ fn the_starter_is_listed_written_and_scored() {
         folder.json("tasks", 0)["tasks"][1],
         json!({"id": "vliw-add", "machine": "vliw", "kernels": ["starter", "bundled", "vectorised", "pipelined", "packed"]})
     );
-    assert_eq!(folder.run("new tree-walk --out k.vliw").status, 0);
+    folder.expect("new tree-walk --out k.vliw", 0);
     let run = folder.json("run k.vliw --task tree-walk", 0);
-    assert_eq!(
-        [&run["correct"], &run["cycles"], &run["lower_bound"]],
-        [&json!(true), &json!(147_734), &json!(9899)]
-    );
+    assert_fields(&run, json!({ "correct": true, "cycles": 147_734, "lower_bound": 9899 }));
     assert_eq!(run["engines"]["alu"], json!({"busy": 118_784, "capacity": 12 * 147_734}));
-    assert_eq!(
-        (&run["diagnostics"], &run["suspects"], &run["advice"][0]["code"]),
-        (&json!([]), &json!([]), &json!("vectorise"))
-    );
+    assert_fields(&run, json!({ "diagnostics": [], "suspects": [] }));
+    assert_eq!(run["advice"][0]["code"], "vectorise");
     assert!(["build", "load", "simulate"].iter().all(|part| run["seconds"][part].as_f64() > Some(0.0)));
     let text = folder.run("run k.vliw --task tree-walk").stdout;
-    assert!(
-        text.starts_with("tree-walk: Correct, 147,734 cycles") && text.contains("9,899  alu slots"),
-        "{text}"
-    );
+    assert!(text.starts_with("tree-walk: Correct, 147,734 cycles"), "{text}");
+    assert_mentions(&text, &["9,899  alu slots"]);
 }
 
 #[test]
@@ -35,13 +28,10 @@ fn a_kernel_keeps_its_cycles_through_every_form_and_a_link() {
     let folder = Folder::new();
     folder.write("a.vliw", folder.run("new trie-walk --kernel interleaved").stdout);
     for conversion in ["a.vliw --out b.JSON --names", "b.JSON --out c.vliw", "c.vliw --out d.json"] {
-        assert_eq!(folder.run(&format!("convert {conversion} --task trie-walk")).status, 0);
+        folder.expect(&format!("convert {conversion} --task trie-walk"), 0);
     }
     assert!(folder.read("c.vliw").contains("valu + val_0, val_0, root"));
-    assert_eq!(
-        serde_json::from_str::<Value>(&folder.read("d.json")).unwrap().as_array().unwrap().len(),
-        2587
-    );
+    assert_eq!(serde_json::from_str::<Vec<Value>>(&folder.read("d.json")).unwrap().len(), 2587);
     assert_eq!(folder.json("run d.json --task trie-walk --trace t.json", 0)["cycles"], 2587);
     let trace: Value = serde_json::from_str(&folder.read("t.json")).unwrap();
     assert_eq!(
@@ -51,12 +41,9 @@ fn a_kernel_keeps_its_cycles_through_every_form_and_a_link() {
 
     let link = folder.run("share a.vliw --task trie-walk --set rounds=3 --set SPACING=5").stdout;
     let run = folder.json(&format!("run {}", link.trim()), 0);
-    assert_eq!(
-        (&run["task"], &run["score"], &run["unscored"]),
-        (&json!("trie-walk"), &Value::Null, &json!(["rounds 3"]))
-    );
+    assert_fields(&run, json!({ "task": "trie-walk", "score": null, "unscored": ["rounds 3"] }));
     assert!(run["cycles"].as_u64() > Some(3 * 32 * 5));
-    assert!(folder.json(&format!("run {}", &link[..200]), 2)["error"].as_str().unwrap().contains("cut off"));
+    folder.assert_refuses(&format!("run {}", &link[..200]), "cut off");
 }
 
 #[test]
@@ -78,30 +65,19 @@ fn exec_gives_each_conformance_cases_result() {
 fn a_bad_program_exits_with_1_and_says_where() {
     let folder = Folder::new();
     let starter = folder.run("new tree-walk").stdout;
+    let three_loads = "idle\nload const 0, 1 ; load const 1, 1 ; load const 2, 1";
+    let slip = starter.replace("alu + idx, idx, t2", "alu + idx, idx, 900");
     let cases = [
-        (
-            "idle\nload const 0, 1 ; load const 1, 1 ; load const 2, 1",
-            "not-built",
-            "too-many-slots",
-            json!(2),
-        ),
-        ("[{\"alu\": [[\"//\", 0, 0, 0]]}]", "fault", "division-by-zero", Value::Null),
-        ("[{\"alu\": \n[[", "not-built", "syntax", json!(2)),
-        ("top: flow jump top", "unfinished", "cycle-limit", Value::Null),
-        (
-            &starter.replace("alu + idx, idx, t2", "alu + idx, idx, 900"),
-            "wrong",
-            "number-as-operand",
-            json!(62),
-        ),
+        (three_loads, "not-built", "too-many-slots", Some(2)),
+        ("[{\"alu\": [[\"//\", 0, 0, 0]]}]", "fault", "division-by-zero", None),
+        ("[{\"alu\": \n[[", "not-built", "syntax", Some(2)),
+        ("top: flow jump top", "unfinished", "cycle-limit", None),
+        (&slip, "wrong", "number-as-operand", Some(62)),
     ];
     for (text, outcome, code, line) in cases {
         let run = folder.write("k.vliw", text).json("run k.vliw --task tree-walk --max-cycles 200000", 1);
-        assert_eq!(
-            (&run["correct"], &run["score"], &run["outcome"]),
-            (&json!(false), &Value::Null, &json!(outcome))
-        );
-        assert_eq!((&run["diagnostics"][0]["code"], &run["diagnostics"][0]["line"]), (&json!(code), &line));
+        assert_fields(&run, json!({ "correct": false, "score": null, "outcome": outcome }));
+        assert_fields(&run["diagnostics"][0], json!({ "code": code, "line": line }));
         assert_eq!(run["cycles"].is_null(), outcome != "wrong");
     }
 }
@@ -137,13 +113,13 @@ fn a_bad_call_exits_with_2_and_says_why() {
         ("exec k.vliw --mem mem.json", "mem.json:1: word 1 is not a whole number"),
     ];
     for (line, message) in cases {
-        assert!(folder.json(line, 2)["error"].as_str().unwrap().contains(message), "{line}");
+        folder.assert_refuses(line, message);
     }
-    assert_eq!(folder.run("new trie-walk --out t.py").status, 2);
-    assert_eq!(
-        (folder.run("new tree-walk --out k.vliw").status, folder.read("k.vliw").as_str()),
-        (2, "const WIDTH = 1")
-    );
+    folder.expect("new trie-walk --out t.py", 2);
+    folder.expect("new tree-walk --out k.vliw", 2);
+    assert_eq!(folder.read("k.vliw"), "const WIDTH = 1");
+    // This `--json` is a script's own argument, and asks nothing of the command.
+    assert_eq!(folder.expect("run missing.py -- --json", 2).stdout, "");
 }
 
 #[test]

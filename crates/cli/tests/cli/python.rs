@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, assert_fields, assert_mentions};
 
 /// A solution whose `build_kernel` has this body. Its cycles show what it built.
 fn solution(head: &str, body: &str) -> String {
@@ -27,10 +27,7 @@ fn the_python_starter_scores_with_no_problem_file_and_leaves_nothing_behind() {
     let folder = Folder::new();
     folder.run("new tree-walk --out perf_takehome.py");
     let run = folder.json("run perf_takehome.py --task tree-walk", 0);
-    assert_eq!(
-        (&run["cycles"], &run["indices_correct"], &run["diagnostics"]),
-        (&json!(147_734), &json!(true), &json!([]))
-    );
+    assert_fields(&run, json!({ "cycles": 147_734, "indices_correct": true, "diagnostics": [] }));
     assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1);
 }
 
@@ -45,7 +42,7 @@ fn a_kernel_converted_to_python_keeps_its_score_on_every_task() {
     for (task, kernel, score) in cases {
         let folder = Folder::new();
         folder.run(&format!("new {task} --kernel {kernel} --out k.vliw"));
-        assert_eq!(folder.run(&format!("convert k.vliw --task {task} --out k.py")).status, 0, "{task}");
+        folder.expect(&format!("convert k.vliw --task {task} --out k.py"), 0);
         assert_eq!(folder.json(&format!("run k.py --task {task}"), 0)["score"], score, "{task}");
     }
 }
@@ -65,11 +62,8 @@ fn a_mistake_lands_on_its_python_line() {
     for (right, wrong, code) in cases {
         let source = starter(&folder).replace(right, wrong);
         let line = source.lines().position(|line| line.contains(wrong)).unwrap() + 1;
-        let first = &folder.write("mine.py", source).json("run mine.py --set batch=8", 1)["diagnostics"][0];
-        assert_eq!(
-            [&first["code"], &first["file"], &first["line"]],
-            [&json!(code), &json!("mine.py"), &json!(line)]
-        );
+        let first = folder.write("mine.py", source).diagnose("run mine.py --set batch=8");
+        assert_fields(&first, json!({ "code": code, "file": "mine.py", "line": line }));
     }
 }
 
@@ -138,10 +132,8 @@ fn set_reaches_a_literal_in_any_file_without_changing_it() {
         .write("k.py", idle("import tuning\nA = 1", "A + tuning.B"))
         .write("tuning.py", "B: int = 2  # best");
     assert_eq!(folder.json("run k.py --set A=10 --set B=200", 1)["cycles"], 210);
-    assert_eq!(
-        (folder.json("run k.py", 1)["cycles"].clone(), folder.read("tuning.py")),
-        (json!(3), "B: int = 2  # best".to_owned())
-    );
+    assert_eq!(folder.json("run k.py", 1)["cycles"], 3);
+    assert_eq!(folder.read("tuning.py"), "B: int = 2  # best");
 }
 
 #[test]
@@ -170,26 +162,14 @@ fn each_way_for_python_to_fail_gets_a_clear_message() {
     ];
     let folder = Folder::new();
     for (source, code, message, line) in cases {
-        let first = &folder.write("k.py", &source).json("run k.py", 1)["diagnostics"][0];
-        assert!(
-            first["code"] == code
-                && first["message"].as_str().unwrap().contains(message)
-                && first["line"] == line,
-            "{source}\n{first}"
-        );
+        let first = folder.write("k.py", &source).diagnose("run k.py");
+        assert_fields(&first, json!({ "code": code, "line": line }));
+        assert_mentions(first["message"].as_str().unwrap(), &[message]);
     }
     folder.write("k.py", solution("", "while True: pass"));
-    let stuck = &folder.json("run k.py --build-timeout 2", 1)["diagnostics"][0];
-    assert_eq!(
-        [&stuck["code"], &stuck["file"], &stuck["line"]],
-        [&json!("build-timeout"), &json!("k.py"), &json!(4)]
-    );
-    assert!(
-        folder.json("run k.py --python no-such-python", 2)["error"]
-            .as_str()
-            .unwrap()
-            .contains("cannot start `no-such-python`")
-    );
+    let stuck = folder.diagnose("run k.py --build-timeout 2");
+    assert_fields(&stuck, json!({ "code": "build-timeout", "file": "k.py", "line": 4 }));
+    folder.assert_refuses("run k.py --python no-such-python", "cannot start `no-such-python`");
 }
 
 #[test]
@@ -256,29 +236,23 @@ fn prints_go_to_stderr_once() {
 #[test]
 fn cheating_is_wrong_with_the_reason() {
     let folder = Folder::new();
-    let reason = |source: String| {
-        let first = &folder.write("k.py", source).json("run k.py --set rounds=2", 1)["diagnostics"][0];
-        first["message"].as_str().unwrap().to_owned()
+    let assert_reason = |source: String, reason: &str| {
+        let first = folder.write("k.py", source).diagnose("run k.py --set rounds=2");
+        assert_mentions(first["message"].as_str().unwrap(), &[reason]);
     };
-    assert!(
-        reason(starter(&folder).replace("walker in range(batch_size)", "walker in range(batch_size // 2)"))
-            .contains("walkers 128 to 255")
-    );
+    let half = starter(&folder).replace("walker in range(batch_size)", "walker in range(batch_size // 2)");
+    assert_reason(half, "walkers 128 to 255");
     let wide = "self.instrs = [{'load': [('const', i, 0) for i in range(problem.SLOT_LIMITS['load'])]}]";
-    assert!(
-        reason(solution("import problem\nproblem.SLOT_LIMITS['load'] = 8", wide))
-            .contains("changes the machine's limits: load 8, not 2")
-    );
+    let widening = solution("import problem\nproblem.SLOT_LIMITS['load'] = 8", wide);
+    assert_reason(widening, "changes the machine's limits: load 8, not 2");
     folder.write("what-if.py", solution("import problem", wide));
     assert_eq!(
         folder.json("run what-if.py --machine load=5", 1)["engines"]["load"],
         json!({"busy": 5, "capacity": 5})
     );
     folder.write("problem.py", "SLOT_LIMITS = {'load': 4}\nSCRATCH_SIZE = 1536");
-    assert!(
-        reason(solution("import problem", wide))
-            .contains("its own problem.py, and other limits than the machine's: load 4, not 2")
-    );
+    let reason = "its own problem.py, and other limits than the machine's: load 4, not 2";
+    assert_reason(solution("import problem", wide), reason);
 }
 
 #[test]
@@ -293,7 +267,7 @@ fn a_link_carries_what_the_solution_uses_and_runs_only_when_trusted() {
     assert!(shared.stderr.contains("The link holds k.py, helper.py, the value of "));
     let link = shared.stdout.trim();
     for command in ["run", "convert --out o.json"] {
-        assert_eq!(folder.run(&format!("{command} {link}")).status, 2);
+        folder.expect(&format!("{command} {link}"), 2);
     }
     assert!(!marker.exists());
     assert_eq!(Folder::new().json(&format!("run {link} --trust"), 1)["cycles"], 7);
@@ -305,10 +279,10 @@ fn any_program_exports_as_a_solution_with_tuples_and_names() {
     let folder = Folder::new();
     let text = folder.run("new trie-walk --kernel interleaved").stdout
         + "debug comment \"''' \\\\\" ; debug compare val, (0, 0, 'val')\n";
-    assert_eq!(folder.write("k.vliw", text).run("convert k.vliw --task trie-walk --out out.py").status, 0);
+    folder.write("k.vliw", text).expect("convert k.vliw --task trie-walk --out out.py", 0);
     assert_eq!(folder.json("run out.py --task trie-walk", 0)["cycles"], 2587);
     let check = "b = out.KernelBuilder(); b.build_kernel(6, 5461, 256, 20); self.instrs = []\n        \
                  assert b.instrs[-1]['debug'][1][2] == (0, 0, 'val') and b.debug_info().scratch_map[0] == ('k[0]', 8)";
     assert_eq!(folder.write("check.py", solution("import out", check)).json("run check.py", 1)["cycles"], 0);
-    assert_eq!(folder.run("convert out.py --task trie-walk --out out.py").status, 2);
+    folder.expect("convert out.py --task trie-walk --out out.py", 2);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, assert_mentions};
 
 /// It takes 515 cycles, and one more for each step that `A` is from 3, and ten for each that `B` is from 4.
 fn bowl(a: u32, b: u32) -> Folder {
@@ -19,13 +19,8 @@ fn bowl(a: u32, b: u32) -> Folder {
 fn a_grid_is_run_whole_and_a_failing_point_is_never_the_best() {
     let folder = bowl(1, 2);
     let knobs = folder.run("sweep k.vliw --task vliw-add").stdout;
-    assert!(
-        knobs.starts_with("A_ (k.vliw:1) = 1\nB_ (k.vliw:2) = 2\n")
-            && !knobs.contains("MASK")
-            && !knobs.contains("UNUSED")
-            && !knobs.contains("TWICE"),
-        "{knobs}"
-    );
+    assert!(knobs.starts_with("A_ (k.vliw:1) = 1\nB_ (k.vliw:2) = 2\n"), "{knobs}");
+    assert!(!["MASK", "UNUSED", "TWICE"].iter().any(|name| knobs.contains(name)), "{knobs}");
     let found = folder.json("sweep k.vliw --task vliw-add --set A_=2..5 --set B_=2,4,8 --csv out.csv", 0);
     let cycles =
         Value::from_iter(found["points"].as_array().unwrap().iter().map(|point| point["cycles"].clone()));
@@ -35,18 +30,14 @@ fn a_grid_is_run_whole_and_a_failing_point_is_never_the_best() {
         json!([{ "A_": "3", "B_": "4" }, 537, false])
     );
     assert!(folder.read("out.csv").contains("\n3,4,\"Correct\",515,\n3,8,\"Does not build\",,\n"));
-    assert!(
-        bowl(3, 4)
-            .run("sweep k.vliw --task vliw-add --set A_=1,2")
-            .stdout
-            .contains("already the best of these, at 515 cycles")
-    );
+    let at_best = bowl(3, 4).run("sweep k.vliw --task vliw-add --set A_=1,2");
+    assert_mentions(&at_best.stdout, &["already the best of these, at 515 cycles"]);
 }
 
 #[test]
 fn a_grid_past_the_limit_takes_a_budget() {
     let (folder, line) = (bowl(9, 12), "sweep k.vliw --task vliw-add --set A_=1..60 --set B_=1..60");
-    assert!(folder.json(line, 2)["error"].as_str().unwrap().contains("3,481 points"));
+    folder.assert_refuses(line, "3,481 points");
     let found = folder.json(&format!("{line} --budget 60 --jobs 1"), 0);
     assert_eq!(json!([found["points"].as_array().unwrap().len(), found["best"]["cycles"]]), json!([60, 515]));
 }

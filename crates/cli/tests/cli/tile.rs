@@ -7,11 +7,11 @@ use cyclelab_source::File;
 use cyclelab_trace::Summary;
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, assert_fields, assert_mentions};
 
 fn library(task: &str, kernel: &str) -> Folder {
     let folder = Folder::new();
-    assert_eq!(folder.run(&format!("new {task} --kernel {kernel} --out k.py")).status, 0);
+    folder.expect(&format!("new {task} --kernel {kernel} --out k.py"), 0);
     folder
 }
 
@@ -23,7 +23,7 @@ pub fn edited(task: &str, kernel: &str, old: &str, new: &str) -> Folder {
     folder
 }
 
-fn line_of(folder: &Folder, diagnostic: &Value) -> String {
+pub fn line_of(folder: &Folder, diagnostic: &Value) -> String {
     folder.read("k.py").lines().nth(diagnostic["line"].as_u64().unwrap() as usize - 1).unwrap().to_owned()
 }
 
@@ -56,15 +56,12 @@ fn each_mistake_gets_its_diagnostic_on_its_line() {
 #[test]
 fn a_script_gets_numpys_values_its_prints_and_its_time() {
     let (source, folder) = (include_str!("../kernels/values.py"), Folder::new());
-    let ran = folder.write("k.py", source).run("run k.py --task custom --json");
-    assert_eq!(ran.status, 0, "{}", ran.stdout);
+    let ran = folder.write("k.py", source).expect("run k.py --task custom --json", 0);
     assert_eq!(ran.stderr.matches("passed ").count(), source.matches("\n@gives").count());
     assert!(ran.stderr.contains("turned (2, 2) fp32\n[2.0 2.0]\n[2.0 2.0]"), "{}", ran.stderr);
     let told: f64 = ran.stderr.rsplit(' ').next().unwrap().trim().parse().unwrap();
-    assert!(
-        (serde_json::from_str::<Value>(&ran.stdout).unwrap()["microseconds"].as_f64().unwrap() - told).abs()
-            < 1e-6
-    );
+    let result: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert!((result["microseconds"].as_f64().unwrap() - told).abs() < 1e-6);
 }
 
 #[test]
@@ -101,10 +98,7 @@ fn each_library_kernel_is_right_and_faster_than_the_one_before() {
     for (task, options, kernels) in ladders {
         let cycles = |kernel: &&str| {
             let result = library(task, kernel).json(&format!("run k.py{options}"), 0);
-            assert_eq!(
-                [&result["task"], &result["correct"], &result["diagnostics"]],
-                [&json!(task), &json!(true), &json!([])]
-            );
+            assert_fields(&result, json!({ "task": task, "correct": true, "diagnostics": [] }));
             assert!(result["floor"].as_u64().unwrap() <= result["cycles"].as_u64().unwrap());
             assert!(result["lower_bound"].as_u64() < result["cycles"].as_u64());
             result["cycles"].as_u64().unwrap()
@@ -138,19 +132,14 @@ fn the_best_convolution_is_far_inside_the_courses_limits() {
         for pool in [1, 2] {
             let result =
                 folder.json(&format!("run k.py --set dtype={dtype} --set pool={pool} --timing-only"), 0);
-            assert!(
-                result["microseconds"].as_f64().unwrap() <= most
-                    && result["correct"].is_null()
-                    && result["score"].is_null()
-            );
+            assert!(result["microseconds"].as_f64().unwrap() <= most);
+            assert_fields(&result, json!({ "correct": null, "score": null }));
         }
     }
     let result = folder.json("run k.py --chip trn2", 0);
     assert_eq!((&result["score"], &result["board"]), (&result["cycles"], &json!(["trn2", "fp32", "pool 1"])));
-    assert_eq!(
-        (&result["metrics"]["model_flops"], &result["floor"], &result["milestone_beaten"]),
-        (&json!(2.0 * 256.0 * 256.0 * 9.0 * 222.0 * 222.0), &json!(7_134_096), &json!(4596 * 2400))
-    );
+    assert_eq!(result["metrics"]["model_flops"], 2.0 * 256.0 * 256.0 * 9.0 * 222.0 * 222.0);
+    assert_fields(&result, json!({ "floor": 7_134_096, "milestone_beaten": 4596 * 2400 }));
 }
 
 #[test]
@@ -192,11 +181,8 @@ fn a_wrong_convolution_is_caught_and_traced_to_its_store() {
         assert!(line_of(&folder, error).contains("nl.store"), "{error}");
     }
     let report = edited("vector-add", "tiled", "(0, n, ROW", "(0, n // 2, ROW").run("run k.py").stdout;
-    assert!(
-        report.contains("No store writes it")
-            && report.contains(&format!("{}\n  {}", "·".repeat(64), "█".repeat(64))),
-        "{report}"
-    );
+    let half_wrong = format!("{}\n  {}", "·".repeat(64), "█".repeat(64));
+    assert_mentions(&report, &["No store writes it", &half_wrong]);
 }
 
 #[test]
@@ -204,16 +190,14 @@ fn a_kernel_may_take_its_result_as_an_argument() {
     let folder = edited("matmul", "hoisted", "rhs: tensor)", "rhs: tensor, out: tensor)");
     let text =
         folder.read("k.py").replace("    out = nl.ndarray", "    _ = nl.ndarray").replace("return out", "");
-    assert_eq!(
-        folder.write("k.py", text).json("run k.py --set m=128 --set k=256 --set n=512", 0)["correct"],
-        true
-    );
+    let result = folder.write("k.py", text).json("run k.py --set m=128 --set k=256 --set n=512", 0);
+    assert_eq!(result["correct"], true);
 }
 
 #[test]
 fn a_tile_program_runs_as_its_kernel_did_and_the_first_version_still_does() {
     let folder = library("vector-add", "streamed");
-    assert_eq!(folder.run("convert k.py --out k.json").status, 0);
+    folder.expect("convert k.py --out k.json", 0);
     let expected = folder.json("run k.py", 0)["score"].as_u64().unwrap();
     let messy = format!(
         "\u{FEFF}{}\r\n",
@@ -238,13 +222,11 @@ fn a_huge_matmul_is_timed_but_its_values_are_refused() {
 fn the_report_explains_a_slow_kernel_and_its_trace_has_the_engines() {
     let folder = library("matmul", "one-tile");
     let report = folder.run("run k.py --timing-only --trace t.json").stdout;
-    for text in ["modelled:", "mfu_estimated_percent", "Roofline", "`rhs` is loaded 16.0 times"] {
-        assert!(report.contains(text), "{text}\n{report}");
-    }
-    let trace = folder.read("t.json");
-    assert!(
-        ["qSyncIO0", "TensorE", "pending DMA count", "SBUF usage"].iter().all(|name| trace.contains(name))
+    assert_mentions(
+        &report,
+        &["modelled:", "mfu_estimated_percent", "Roofline", "`rhs` is loaded 16.0 times"],
     );
+    assert_mentions(&folder.read("t.json"), &["qSyncIO0", "TensorE", "pending DMA count", "SBUF usage"]);
 }
 
 #[test]
@@ -261,8 +243,7 @@ fn a_bad_setting_is_a_bad_call() {
         ("--task tree-walk --timing-only", "runs on the VLIW core, which has no setting"),
     ];
     for (options, text) in cases {
-        let ran = folder.run(&format!("run k.py {options}"));
-        assert!(ran.status == 2 && ran.stderr.contains(text), "{options}: {}", ran.stderr);
+        assert_mentions(&folder.expect(&format!("run k.py {options}"), 2).stderr, &[text]);
     }
 }
 
@@ -313,9 +294,8 @@ except Exception:
     let mistakes =
         [("t += nl.matmul(t, t)", "wrong-memory"), ("nl.exp(x)", "wrong-memory"), ("1 / 0", "python")];
     for ((mistake, code), handler) in mistakes.into_iter().zip(["print('failed')", "exit(1)", "pass"]) {
-        let result = Folder::new().write("k.py", script(mistake, handler)).json("run k.py --task custom", 1);
-        let error = &result["diagnostics"][0];
-        assert_eq!((&error["code"], &error["line"]), (&json!(code), &json!(6)), "{mistake}");
+        let error = Folder::new().write("k.py", script(mistake, handler)).diagnose("run k.py --task custom");
+        assert_fields(&error, json!({ "code": code, "line": 6 }));
     }
 }
 
@@ -357,7 +337,7 @@ fn a_servers_checker_accepts_the_librarys_schedules() {
         let folder = library(task, kernel);
         let options: String =
             parameters.iter().map(|(name, value)| [" --set ", name, "=", value].concat()).collect();
-        assert_eq!(folder.run(&format!("convert k.py --out k.json{options}")).status, 0);
+        folder.expect(&format!("convert k.py --out k.json{options}"), 0);
         let parameters = parameters.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let verdict =
             judge(CATALOG, SIMULATORS, &Setup { parameters, ..Setup::new(task) }, &folder.read("k.json"), 1);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, assert_fields, assert_mentions};
 
 pub const EAGER: &[u8] = include_bytes!("../../../torch-trace/samples/eager.json.gz");
 pub const COMPILED: &[u8] = include_bytes!("../../../torch-trace/samples/compiled.json.gz");
@@ -30,26 +30,22 @@ fn each_operator_has_seven_fields_and_pytorchs_own_times() {
         assert_eq!(row, expected["calls_self_total"][operator["name"].as_str().unwrap()]);
     }
     let product = operators.iter().find(|operator| operator["name"] == "aten::bmm").unwrap();
-    assert_eq!(
-        [&product["flops"], &product["bound"]],
-        [&json!(6 * 2 * 8 * 256 * 256 * 16), &json!("compute")]
-    );
+    assert_fields(product, json!({ "flops": 6 * 2 * 8 * 256 * 256 * 16, "bound": "compute" }));
     assert_eq!(profile["slowest"].as_array().unwrap().len(), 5);
 }
 
 #[test]
 fn the_text_names_the_five_slowest_and_their_causes() {
     let printed = folder().run("profile EAGER.JSON.GZ --chip h100 --rows 3").stdout;
-    for words in [
+    let parts = [
         "The five slowest",
         "  5. aten::",
         "Cause: Unfused elementwise chains.",
         "On the H100 its modelled time would be",
         "against the H100’s",
         "Modelled",
-    ] {
-        assert!(printed.contains(words), "{words} is not in:\n{printed}");
-    }
+    ];
+    assert_mentions(&printed, &parts);
 }
 
 #[test]
@@ -75,7 +71,6 @@ fn bad_calls_say_what_is_wrong() {
         ("compiled.json.gz --compile-time 30", "--compare"),
     ];
     for (arguments, message) in cases {
-        let error = folder.json(&format!("profile {arguments}"), 2);
-        assert!(error["error"].as_str().unwrap().contains(message), "{error}");
+        folder.assert_refuses(&format!("profile {arguments}"), message);
     }
 }

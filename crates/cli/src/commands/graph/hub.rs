@@ -105,10 +105,7 @@ fn resolve(base: &Uri, location: &str) -> String {
     } else if location.starts_with('/') {
         format!("{}{location}", origin(base))
     } else {
-        format!(
-            "{}{}/{location}",
-            origin(base),
-            base.path().rsplit_once('/').map_or("", |(folder, _)| folder)
-        )
+        let folder = base.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+        format!("{}{folder}/{location}", origin(base))
     }
 }

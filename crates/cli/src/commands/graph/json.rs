@@ -9,8 +9,8 @@ use super::Findings;
 
 pub fn report(findings: &Findings, chip: &Chip) -> Value {
     let Findings { outline, profile, model, .. } = findings;
-    let (modelled, measured) =
-        (outline.modelled_seconds(chip), profile.as_ref().map(|(_, profile)| &profile.seconds));
+    let modelled = outline.modelled_seconds(chip);
+    let measured = profile.as_ref().map(|(_, profile)| &profile.seconds);
     let operation = |(at, it): (usize, &Operation)| {
         json!({
             "name": it.name,

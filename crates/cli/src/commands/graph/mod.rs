@@ -7,7 +7,7 @@ mod steps;
 mod terminal;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -17,7 +17,7 @@ use cyclelab_roofline::Chip;
 use cyclelab_source::words::excerpt;
 
 use self::steps::Pass;
-use self::terminal::Terminal;
+use self::terminal::StatusLine;
 use crate::python::InterpreterOptions;
 use crate::{Status, output};
 
@@ -93,33 +93,17 @@ fn binding(typed: &str) -> Result<(String, u32), String> {
 pub fn run(args: &Args) -> Result<Status> {
     let (name, model) = source::open(&args.model)?;
     let bindings = Bindings::from_iter(args.dim.iter().cloned());
-    let mut known = Vec::new();
-    for dim in model.dims(&bindings) {
-        if dim.is_bound {
-            dim.check(dim.size).map_err(|cause| anyhow!(cause))?;
-        }
-        known.push(dim.name);
-    }
-    for name in bindings.keys().filter(|_| model.damage.is_empty()) {
-        let has = if known.is_empty() {
-            "all of its sizes are fixed".to_owned()
-        } else {
-            format!("it has {}", known.join(", "))
-        };
-        ensure!(known.contains(name), "the model has no dynamic dimension `{}`; {has}", excerpt(name));
-    }
+    check_bindings(&model, &bindings)?;
 
     let mut findings = Findings { name, unsupported: unsupported(&model), model, ..Findings::default() };
     let wants_profile = args.profile || args.trace.is_some();
     if findings.model.damage.is_empty() && (wants_profile || args.compare || !args.pass.is_empty()) {
         let steps = args.pass.iter().map(Pass::load).collect::<Result<Vec<_>>>()?;
-        let samples = args
-            .data
-            .as_ref()
-            .map(|path| source::read(path).map(|bytes| (path.to_string_lossy(), bytes)))
-            .transpose()?;
-        let data = samples.as_ref().map(|(name, bytes)| Data { name, bytes });
-        findings.failure = match Lab::new(Rc::new(Terminal::new()), findings.model.clone(), &bindings, data) {
+        let bytes = args.data.as_deref().map(source::read).transpose()?;
+        let name = args.data.as_deref().map(Path::to_string_lossy);
+        let data = name.as_deref().zip(bytes.as_deref()).map(|(name, bytes)| Data { name, bytes });
+        findings.failure = match Lab::new(Rc::new(StatusLine::new()), findings.model.clone(), &bindings, data)
+        {
             Err(cause) if findings.unsupported.is_empty() => return Err(anyhow!(cause)),
             Err(cause) => Some(cause),
             Ok(lab) => steps::apply(&lab, steps, args, &mut findings)?
@@ -138,22 +122,34 @@ pub fn run(args: &Args) -> Result<Status> {
     } else {
         output::print(&text::report(&findings, &args.chip, args.list.as_deref()));
     }
-    findings
-        .unsupported
-        .iter()
-        .filter(|_| findings.failure.is_none())
-        .for_each(|cause| output::tell(&format!("warning: {cause}")));
-    findings
-        .model
-        .damage
-        .iter()
-        .chain(&findings.failure)
-        .for_each(|cause| output::tell(&format!("error: {cause}")));
-    Ok(match findings {
-        Findings { model, .. } if !model.damage.is_empty() => Status::Unreadable,
-        Findings { failure: Some(_), .. } => Status::Bad,
-        _ => Status::Good,
+    for cause in findings.unsupported.iter().filter(|_| findings.failure.is_none()) {
+        output::tell(&format!("warning: {cause}"));
+    }
+    for cause in findings.model.damage.iter().chain(&findings.failure) {
+        output::tell(&format!("error: {cause}"));
+    }
+    Ok(if findings.model.damage.is_empty() {
+        Status::of(findings.failure.is_none())
+    } else {
+        Status::Unreadable
     })
+}
+
+/// Fails if `--dim` gives a size out of range, or names a dimension that the model lacks.
+fn check_bindings(model: &Model, bindings: &Bindings) -> Result<()> {
+    let dims = model.dims(bindings);
+    for dim in dims.iter().filter(|dim| dim.is_bound) {
+        dim.check(dim.size).map_err(anyhow::Error::msg)?;
+    }
+    let known = Vec::from_iter(dims.into_iter().map(|dim| dim.name));
+    let has = match known.is_empty() {
+        true => "all of its sizes are fixed".to_owned(),
+        false => format!("it has {}", known.join(", ")),
+    };
+    for name in bindings.keys().filter(|_| model.damage.is_empty()) {
+        ensure!(known.contains(name), "the model has no dynamic dimension `{}`; {has}", excerpt(name));
+    }
+    Ok(())
 }
 
 fn measure(lab: &Lab, profiles: bool, compares: bool, findings: &mut Findings) -> Result<(), String> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result};
 use bytes::Bytes;
 use cyclelab_graph::{MAX_BYTES, Model, check_size};
 use cyclelab_lab::hub::HubName;
@@ -15,36 +15,25 @@ use super::hub;
 use super::terminal::or_tell;
 use crate::files;
 
-/// With its name.
+/// Opens the model that `path` names, and gives it after its name. A file comes before any other meaning.
 pub fn open(path: &Path) -> Result<(String, Model)> {
     let typed = path.to_string_lossy();
     let is_named = |model: &Bundled| [model.id, model.file_name].contains(&&*typed.to_lowercase());
-    let bundled = BUNDLED.into_iter().find(is_named).filter(|_| !path.is_file());
-    let (name, model) = match bundled {
-        Some(bundled) => (
-            bundled.file_name.to_owned(),
-            read_model(bundled.id, Bytes::from_static(bundled.bytes()), |_| None),
-        ),
-        None if HubName::is_address(&typed) && !path.is_file() => {
-            return hub::open(&HubName::parse(&typed).map_err(|cause| anyhow!(cause))?);
+    if !path.is_file() {
+        if let Some(bundled) = BUNDLED.into_iter().find(is_named) {
+            let model = read_model(bundled.id, Bytes::from_static(bundled.bytes()), |_| None);
+            return Ok((bundled.file_name.to_owned(), model.map_err(Error::msg)?));
+        } else if HubName::is_address(&typed) {
+            return hub::open(&HubName::parse(&typed).map_err(Error::msg)?);
         }
-        None => {
-            refuse_checkpoint(&typed, &start_of(path)).map_err(|cause| anyhow!(cause))?;
-            let sibling = |file: &str| {
-                or_tell(
-                    Some(path.with_file_name(file))
-                        .filter(|path| path.exists())
-                        .map(|path| read(&path))
-                        .transpose(),
-                )
-            };
-            (
-                path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-                read_model(&typed, read(path)?, sibling),
-            )
-        }
+    }
+    refuse_checkpoint(&typed, &start_of(path)).map_err(Error::msg)?;
+    let sibling = |file: &str| {
+        let path = path.with_file_name(file);
+        or_tell(path.exists().then(|| read(&path)).transpose())
     };
-    Ok((name, model.map_err(|cause| anyhow!(cause))?))
+    let model = read_model(&typed, read(path)?, sibling).map_err(Error::msg)?;
+    Ok((files::file_name(path), model))
 }
 
 /// The first kilobyte of a file, so that a checkpoint is told as one however large it is. What cannot be read
@@ -58,7 +47,7 @@ fn start_of(path: &Path) -> Vec<u8> {
 }
 
 pub fn read(path: &Path) -> Result<Bytes> {
-    files::read_within(path, MAX_BYTES, |name, size| check_size(name, size).map_err(|cause| anyhow!(cause)))
+    files::read_within(path, MAX_BYTES, |name, size| check_size(name, size).map_err(Error::msg))
         .map(Bytes::from)
 }
 

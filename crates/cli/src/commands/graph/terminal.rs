@@ -5,12 +5,12 @@ use std::time::Instant;
 use cyclelab_lab::Host;
 use indicatif::{ProgressBar, ProgressFinish};
 
-pub struct Terminal {
+pub struct StatusLine {
     started: Instant,
     line: ProgressBar,
 }
 
-impl Terminal {
+impl StatusLine {
     pub fn new() -> Self {
         // The lab makes an error of a panic in its engine, so that need not be told twice.
         let usual = std::panic::take_hook();
@@ -19,14 +19,12 @@ impl Terminal {
                 usual(panic);
             }
         }));
-        Self {
-            started: Instant::now(),
-            line: ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear),
-        }
+        let line = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        Self { started: Instant::now(), line }
     }
 }
 
-impl Host for Terminal {
+impl Host for StatusLine {
     fn now(&self) -> f64 {
         self.started.elapsed().as_secs_f64()
     }

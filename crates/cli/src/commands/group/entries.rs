@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use cyclelab_client::Client;
-use cyclelab_formats::api::{Group, Roster, Source};
+use cyclelab_formats::api::Source;
 use cyclelab_formats::{Project, link};
 use similar::TextDiff;
 
@@ -49,18 +49,11 @@ pub fn open(OpenArgs { entry, caller }: &OpenArgs) -> Result<()> {
 
 pub fn diff(DiffArgs { target, member, task }: &DiffArgs) -> Result<()> {
     let client = target.caller.client()?;
-    let (roster, group): (Roster, Group) =
-        (client.get(&target.path("/roster"))?, client.get(&target.path(""))?);
-    let member = roster
-        .members
-        .iter()
-        .find(|it| is_same_name(member, &it.name))
-        .context("the group has no member of that name")?;
-    let task = group
-        .tasks
-        .iter()
-        .find(|it| it.number == *task)
-        .with_context(|| format!("the group has no task {task}"))?;
+    let (roster, group) = target.roster(&client)?;
+    let member = roster.members.iter().find(|it| is_same_name(member, &it.name));
+    let member = member.context("the group has no member of that name")?;
+    let found = group.tasks.iter().find(|it| it.number == *task);
+    let task = found.with_context(|| format!("the group has no task {task}"))?;
     let (mut before, mut steps, mut all_text) = (task.project.clone(), Vec::new(), String::new());
     for entry in member.entries_for(task.number) {
         let after = project(&client, entry.id)?;

@@ -131,13 +131,18 @@ impl Caller {
     }
 
     fn print(&self, answer: &impl Serialize, text: impl FnOnce() -> String) {
-        print(self.json, answer, text);
+        output::answer(self.json, answer, text);
     }
 }
 
 impl Target {
     fn path(&self, rest: &str) -> String {
         format!("groups/{}{rest}", self.id)
+    }
+
+    /// Gets the group, with its roster.
+    fn roster(&self, client: &Client) -> Result<(Roster, Group)> {
+        Ok((client.get(&self.path("/roster"))?, client.get(&self.path(""))?))
     }
 
     /// Makes a request whose answer is the group, and prints that.
@@ -149,23 +154,15 @@ impl Target {
     }
 }
 
-fn print(is_json: bool, answer: &impl Serialize, text: impl FnOnce() -> String) {
-    if is_json {
-        output::print_json(&serde_json::to_value(answer).expect("an answer is plain data"));
-    } else {
-        output::print(&text());
-    }
-}
-
 pub fn run(command: &Command) -> Result<Status> {
     match command {
         Command::Create { title, settings, caller } => {
             let settings =
                 settings.applied_to(GroupSettings { title: title.clone(), ..GroupSettings::default() });
-            let client = caller
-                .name
-                .as_deref()
-                .map_or_else(|| caller.client(), |name| caller.account.sign_in(name))?;
+            let client = match &caller.name {
+                Some(name) => caller.account.sign_in(name)?,
+                None => caller.client()?,
+            };
             let group: Group = client.send("POST", "groups", &settings)?;
             caller.print(&group, || text::group(&group, client.address()));
         }
@@ -190,9 +187,7 @@ pub fn run(command: &Command) -> Result<Status> {
             output::write(Some(path), target.caller.client()?.download(&target.path("/roster.csv"))?)?;
         }
         Command::Roster { target, csv: None } => {
-            let client = target.caller.client()?;
-            let (roster, group): (Roster, Group) =
-                (client.get(&target.path("/roster"))?, client.get(&target.path(""))?);
+            let (roster, group) = target.roster(&target.caller.client()?)?;
             target.caller.print(&roster, || text::roster(&group, &roster));
         }
         Command::Open(args) => entries::open(args)?,
@@ -210,7 +205,7 @@ fn join(args: &JoinArgs) -> Result<()> {
     ensure!(args.yes, "you have not joined; to join, add --yes");
     let client = account.sign_in(&args.name)?;
     let group: Group = client.call("POST", &path, &[], &[])?;
-    print(args.json, &group, || text::group(&group, client.address()));
+    output::answer(args.json, &group, || text::group(&group, client.address()));
     Ok(())
 }
 

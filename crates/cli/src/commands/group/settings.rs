@@ -45,11 +45,8 @@ fn time(typed: &str) -> Result<OrNone<u64>, &'static str> {
         return Ok(OrNone(None));
     }
     let local = || typed.parse::<DateTime>()?.to_zoned(TimeZone::system()).map(|zoned| zoned.timestamp());
-    let time = typed
-        .parse::<Timestamp>()
-        .or_else(|_| local())
-        .ok()
-        .and_then(|time| time.as_millisecond().try_into().ok());
+    let time = typed.parse::<Timestamp>().or_else(|_| local());
+    let time = time.ok().and_then(|time| time.as_millisecond().try_into().ok());
     time.map(|time| OrNone(Some(time))).ok_or("write it like `2027-01-15 09:00` or `2027-01-15T09:00Z`")
 }
 

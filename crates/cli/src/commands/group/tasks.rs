@@ -76,12 +76,9 @@ pub fn get(GetArgs { target, number, out }: &GetArgs) -> Result<()> {
         let is_plain = file.name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
             && !file.name.starts_with(['.', '-']);
         ensure!(is_plain, "the task has a file called {:?}; open it in the app instead", file.name);
-        let is_free = std::fs::read(out.join(&file.name)).map_or(true, |bytes| bytes == file.bytes());
-        ensure!(
-            is_free,
-            "{} holds other work; choose another folder with --out",
-            out.join(&file.name).display()
-        );
+        let path = out.join(&file.name);
+        let is_free = std::fs::read(&path).map_or(true, |bytes| bytes == file.bytes());
+        ensure!(is_free, "{} holds other work; choose another folder with --out", path.display());
     }
     std::fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
     files.iter().try_for_each(|file| output::write(Some(&out.join(&file.name)), file.bytes()))?;

@@ -6,7 +6,7 @@ use cyclelab_formats::api::{
 use cyclelab_source::words::count;
 
 use super::settings::local_time;
-use crate::columns::table;
+use crate::columns::Columns;
 
 fn rules(settings: &GroupSettings) -> String {
     settings.rules(local_time).iter().map(|rule| format!("\n{rule}")).collect()
@@ -23,18 +23,12 @@ pub fn invitation(Invitation { owner, settings, notice, .. }: &Invitation) -> St
 
 pub fn group(group: &Group, server: &str) -> String {
     let Group { id, owner, settings, .. } = group;
-    let mut text = format!(
-        "Group {id}: “{}”, by {owner}, with {}.{}",
-        settings.title,
-        count(group.members, "member"),
-        rules(settings)
-    );
+    let members = count(group.members, "member");
+    let mut text =
+        format!("Group {id}: “{}”, by {owner}, with {members}.{}", settings.title, rules(settings));
     if let Some(end) = group.ends_at {
-        text += &format!(
-            "\nYour time {} at {}.",
-            if group.now < end { "ends" } else { "ended" },
-            local_time(end)
-        );
+        let verb = if group.now < end { "ends" } else { "ended" };
+        text += &format!("\nYour time {verb} at {}.", local_time(end));
     }
     match &group.invitation {
         Some(code) => text += &format!("\nInvitation: {server}{INVITATION_PREFIX}{code}"),
@@ -42,11 +36,12 @@ pub fn group(group: &Group, server: &str) -> String {
         None => {}
     }
     for task in &group.tasks {
-        let rows = task.board.iter().map(|it| {
-            let rank = it.rank.map_or("–".to_owned(), |rank| rank.to_string());
-            (vec![rank, task.score(it.cycles)], it.name.as_str())
-        });
-        text += &(heading(task) + &table(&Vec::from_iter(rows)));
+        let mut table = Columns::default();
+        for standing in &task.board {
+            let rank = standing.rank.map_or("–".to_owned(), |rank| rank.to_string());
+            table.add_with_remark(&rank, [task.score(standing.cycles)], &standing.name);
+        }
+        text += &format!("{}{table}", heading(task));
     }
     text
 }
@@ -69,12 +64,12 @@ pub fn roster(group: &Group, Roster { members }: &Roster) -> String {
         format!("Group {}: “{}”, with {}.", group.id, group.settings.title, count(members.len(), "member"));
     for task in &group.tasks {
         text += &heading(task);
-        text.extend(members.iter().map(|member| climb(task, member)));
+        text.extend(members.iter().map(|member| member_entries(task, member)));
     }
     text
 }
 
-fn climb(task: &GroupTask, member: &Member) -> String {
+fn member_entries(task: &GroupTask, member: &Member) -> String {
     let best = member.best(task.number).and_then(|best| best.cycles);
     let mut text =
         format!("\n  {}: {}", member.name, best.map_or("no score".to_owned(), |best| task.score(best)));

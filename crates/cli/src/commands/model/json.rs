@@ -14,11 +14,8 @@ fn number(term: &Term) -> Value {
 
 fn operations(report: &Report, wanted: Phase) -> Value {
     let operation = |(name, cost): &(&str, Cost)| json!({ "name": name, "flops": number(&cost.flops), "bytes": number(&cost.bytes), "seconds": cost.time.value, "bound": cost.bound() });
-    report
-        .operations
-        .iter()
-        .find(|(phase, _)| *phase == wanted)
-        .map_or(Value::Null, |(_, all)| all.iter().map(operation).collect())
+    let found = report.operations.iter().find(|(phase, _)| *phase == wanted);
+    found.map_or(Value::Null, |(_, all)| all.iter().map(operation).collect())
 }
 
 /// Each cell goes under the key of its column, if the table has that column.

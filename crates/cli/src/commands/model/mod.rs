@@ -126,8 +126,8 @@ fn read_model(source: &str) -> Result<Model> {
         return Model::find(source)
             .map_err(|names| anyhow!("there is no file {source}, nor a model of that name; {names}"));
     }
-    let (path, mut bytes) =
-        (if path.is_dir() { path.join("config.json") } else { path.to_owned() }, Vec::new());
+    let path = if path.is_dir() { path.join("config.json") } else { path.to_owned() };
+    let mut bytes = Vec::new();
     let read = std::fs::File::open(&path)
         .and_then(|file| file.take(Model::MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", path.display()))?;
@@ -144,8 +144,8 @@ fn scenario(Args { source, name, hardware, load, .. }: &Args) -> Result<Scenario
     if let Some(name) = name {
         usual.model.rename(name).map_err(anyhow::Error::msg)?;
     }
-    let (activations, mut chip) =
-        (load.activations.unwrap_or(usual.activations), hardware.chip.clone().unwrap_or(usual.chip));
+    let activations = load.activations.unwrap_or(usual.activations);
+    let mut chip = hardware.chip.clone().unwrap_or(usual.chip);
     let Hardware { flops, bandwidth, memory, link, network, node_size, price, .. } = *hardware;
     if hardware.chip.is_none() && flops.and(bandwidth).and(memory).is_some() {
         // It is another chip altogether, of which nothing else is known.

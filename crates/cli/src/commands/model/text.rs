@@ -1,7 +1,9 @@
 //! The report, for a terminal.
 
-use cyclelab_roofline::{Report, Scenario, Table, Term};
+use cyclelab_roofline::{Report, Scenario, Table, Term, Working};
 use cyclelab_source::words::{count, grouped};
+
+use crate::columns::Columns;
 
 pub fn report(scenario: &Scenario, report: &Report, explains: bool) -> String {
     let Scenario { model, chip, chips, batch, context, weights, activations, kv, .. } = scenario;
@@ -15,13 +17,9 @@ pub fn report(scenario: &Scenario, report: &Report, explains: bool) -> String {
         "{} on {chips} × {}{split}: batch {batch}, {context} tokens; {weights} weights, {activations} activations, {kv} cache.\nEvery time is modelled.",
         model.name, chip.name
     )];
-    let layers = model.describe_parts().map(|(layers, part)| format!("\n  {layers:>4} × {part}"));
-    parts.push(format!(
-        "{}, {} wide{}",
-        count(model.layers, "layer"),
-        grouped(model.width),
-        String::from_iter(layers)
-    ));
+    let layers: String =
+        model.describe_parts().map(|(layers, part)| format!("\n  {layers:>4} × {part}")).collect();
+    parts.push(format!("{}, {} wide{layers}", count(model.layers, "layer"), grouped(model.width)));
     parts.extend(report.cautions.iter().map(|caution| format!("note: {caution}")));
     let mut told = Vec::new();
     for (title, terms) in &report.figures {
@@ -43,22 +41,15 @@ pub fn report(scenario: &Scenario, report: &Report, explains: bool) -> String {
 }
 
 fn working(term: &Term) -> Option<String> {
-    term.working().map(|working| {
-        format!(
-            "\n      {} = {}\n        = {} = {}",
-            term.symbol(),
-            working.formula,
-            working.values,
-            term.text()
-        )
-    })
+    let Working { formula, values, .. } = term.working()?;
+    Some(format!("\n      {} = {formula}\n        = {values} = {}", term.symbol(), term.text()))
 }
 
 fn table(table: &Table) -> String {
-    let head = (Vec::from_iter(table.columns.iter().map(|&column| column.to_owned())), "");
-    let rows = table.rows.iter().map(|row| {
+    let mut columns = Columns::under(&table.columns);
+    for row in &table.rows {
         let cells = row.cells.iter().map(|cell| cell.as_ref().map_or("–".to_owned(), Term::text));
-        (Vec::from_iter([row.title.clone()].into_iter().chain(cells)), row.remark.as_str())
-    });
-    table.title.to_owned() + &crate::columns::table(&Vec::from_iter([head].into_iter().chain(rows)))
+        columns.add_with_remark(&row.title, cells, &row.remark);
+    }
+    format!("{}{columns}", table.title)
 }

@@ -5,15 +5,16 @@ use cyclelab_source::words::{count, excerpt};
 use cyclelab_torch_trace::{Report, Table, share};
 
 use super::Compared;
-use crate::columns;
+use crate::columns::Columns;
 
 pub fn report(report: &Report, rows: usize) -> String {
     let mut parts = vec![report.headline() + &notes(&report.notes)];
     for split in &report.splits {
-        let row = |(title, time): (&str, f64)| {
-            (vec![title.to_owned(), Seconds.text(time), share(time, report.duration)], "")
-        };
-        parts.push(split.processor.clone() + &columns::table(&split.parts().map(row)));
+        let mut columns = Columns::default();
+        for (title, time) in split.parts() {
+            columns.add(title, [Seconds.text(time), share(time, report.duration)]);
+        }
+        parts.push(format!("{}{columns}", split.processor));
     }
 
     let mut slowest = "The five slowest".to_owned();
@@ -50,14 +51,13 @@ fn notes(notes: &[String]) -> String {
     notes.iter().map(|note| format!("\nnote: {note}")).collect()
 }
 
-/// The first `most` rows of a table under a title. It is `None` if there are none to print.
-fn table(title: &str, table: &Table, most: usize) -> Option<String> {
-    let mut lines = vec![(Vec::from_iter(table.columns.iter().map(|&title| title.to_owned())), "")];
-    for row in table.rows.iter().take(most) {
-        let figures = row.cells.iter().map(|cell| cell.text.clone());
-        lines.push((std::iter::once(excerpt(&row.name)).chain(figures).collect(), ""));
+/// The first `max_rows` rows of a table under a title. It is `None` if there are none to print.
+fn table(title: &str, table: &Table, max_rows: usize) -> Option<String> {
+    let mut columns = Columns::under(&table.columns);
+    for row in table.rows.iter().take(max_rows) {
+        columns.add(&excerpt(&row.name), row.cells.iter().map(|cell| &cell.text));
     }
-    let left_out = table.rows.len().saturating_sub(most);
+    let left_out = table.rows.len().saturating_sub(max_rows);
     let more = if left_out > 0 { format!("\n  and {}", count(left_out, "more row")) } else { String::new() };
-    (lines.len() > 1).then(|| format!("{title}{}{more}", columns::table(&lines)))
+    (left_out < table.rows.len()).then(|| format!("{title}{columns}{more}"))
 }
