@@ -13,7 +13,7 @@ use cyclelab_run::{CaseRequest, read_own_task};
 use cyclelab_ui::{self as ui, Select};
 use yew::prelude::*;
 
-use crate::group::GroupProps;
+use crate::props::GroupProps;
 
 /// The list's value for the open draft's task. No task has it as its id.
 const OF_DRAFT: &str = "";

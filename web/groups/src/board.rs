@@ -6,7 +6,7 @@ use cyclelab_leaderboard::server::{Method, use_async_action, use_remote};
 use cyclelab_ui as ui;
 use yew::prelude::*;
 
-use crate::group::GroupProps;
+use crate::props::GroupProps;
 use crate::when;
 
 #[derive(Properties, PartialEq)]
@@ -28,13 +28,8 @@ pub fn TaskBoard(Props { task, page }: &Props) -> Html {
         },
     );
     let question = format!("Remove “{}”, with all that was submitted for it?", task.title);
-    let remove = page.request(
-        &action,
-        &remote.api,
-        Method::DELETE,
-        &format!("/tasks/{}", task.number),
-        Some(question),
-    );
+    let path = format!("/tasks/{}", task.number);
+    let remove = page.request(&action, &remote.api, Method::DELETE, &path, Some(question));
     let row = |standing: &GroupStanding| {
         html! {
             <tr class={(remote.name.as_ref() == Some(&standing.name)).then_some("own")}>

@@ -1,9 +1,7 @@
 //! One group's page: its rules, its tasks with their boards, and for its owner, all that manages it.
 
 use cyclelab_formats::api::{Group, INVITATION_PREFIX};
-use cyclelab_leaderboard::server::{
-    Account, Api, AsyncAction, Method, site_server, use_async_action, use_remote,
-};
+use cyclelab_leaderboard::server::{Account, Api, Method, site_server, use_async_action, use_remote};
 use cyclelab_platform::route::{self, base_url};
 use cyclelab_source::words::count;
 use cyclelab_ui::{self as ui, CopyField, Shared, use_answer, use_listener};
@@ -12,6 +10,7 @@ use yew::prelude::*;
 
 use crate::add_task::AddTask;
 use crate::board::TaskBoard;
+use crate::props::GroupProps;
 use crate::roster::RosterSection;
 use crate::settings::SettingsForm;
 use crate::{rules, when};
@@ -22,41 +21,6 @@ const REFRESH_MS: u32 = 30_000;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub id: u64,
-}
-
-/// What the parts of a group's page are given.
-#[derive(Clone, Properties, PartialEq)]
-pub struct GroupProps {
-    pub group: Shared<Group>,
-    /// Fetches the group afresh.
-    pub refresh: Callback<()>,
-}
-
-impl GroupProps {
-    pub fn path(&self, rest: &str) -> String {
-        format!("groups/{}{rest}", self.group.id)
-    }
-
-    /// A click's handler that changes the group, if the person says yes to `question` or there is none.
-    pub fn request(
-        &self,
-        action: &AsyncAction,
-        api: &Api,
-        method: Method,
-        rest: &str,
-        question: Option<String>,
-    ) -> Callback<MouseEvent> {
-        action.on(
-            (api.clone(), method, self.path(rest), question, self.refresh.clone()),
-            |(api, method, path, question, refresh)| async move {
-                if question.as_deref().is_none_or(ui::confirm) {
-                    api.call::<Option<Group>>(method, &path, None).await?;
-                    refresh.emit(());
-                }
-                Ok(())
-            },
-        )
-    }
 }
 
 #[component]

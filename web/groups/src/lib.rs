@@ -2,10 +2,11 @@
 
 mod add_task;
 mod board;
-mod climb;
 mod group;
 mod invitation;
 mod list;
+mod member_entries;
+mod props;
 mod roster;
 mod settings;
 

@@ -6,8 +6,8 @@ use cyclelab_platform::files::download;
 use cyclelab_ui::{self as ui, Dialog, use_answer};
 use yew::prelude::*;
 
-use crate::climb::Climb;
-use crate::group::GroupProps;
+use crate::member_entries::MemberEntries;
+use crate::props::GroupProps;
 use crate::when;
 
 #[component]
@@ -78,7 +78,7 @@ pub fn RosterSection(props: &GroupProps) -> Html {
             {action.failure()}
             {body}
             if let Some((member, task)) = (*opened).clone() {
-                <Dialog title="Entries" on_close={Callback::from(move |_| close.set(None))}><Climb {member} {task} /></Dialog>
+                <Dialog title="Entries" on_close={Callback::from(move |_| close.set(None))}><MemberEntries {member} {task} /></Dialog>
             }
         </section>
     }

@@ -106,12 +106,8 @@ pub fn DrillView(&Props { id, mode }: &Props) -> Html {
                 step::answered(step, typed, (mode != Mode::Interview).then_some(*is_right))
             }
             (None, Mode::Review) => step::answered(step, "", Some(false)),
-            (None, _) => step::asking(
-                step,
-                index > 0,
-                if mode == Mode::Interview { "Skip" } else { "Show me" },
-                on_answer,
-            ),
+            (None, Mode::Interview) => step::asking(step, index > 0, "Skip", on_answer),
+            (None, Mode::Practice) => step::asking(step, index > 0, "Show me", on_answer),
         };
         html! { <li key={index}><p class="question">{ui::prose(&step.question)}</p>{body}</li> }
     };

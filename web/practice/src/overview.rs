@@ -49,10 +49,8 @@ pub fn Overview() -> Html {
         };
         item(&goals, left.first().copied().unwrap_or(own[0]), title, remark)
     };
-    let (next, ready) = (
-        journal.next_topic(),
-        CHECKLIST.iter().filter(|it| it.1.iter().all(|&goal| (goals.is_met)(goal))).count(),
-    );
+    let next = journal.next_topic();
+    let ready = CHECKLIST.iter().filter(|(_, own)| own.iter().all(|&goal| (goals.is_met)(goal))).count();
     html! {
         <>
             <h1>{"Practice"}</h1>

@@ -41,8 +41,9 @@ fn Primer(&PrimerProps { topic }: &PrimerProps) -> Html {
     let (tell, forget) = (mistake.setter(), mistake.setter());
     let (plot, figures) = (primer.figure)(*value);
     let mark_read = Callback::from(move |()| {
-        _ = (!journal_store.journal.has_read(topic))
-            .then(|| journal_store.record(JournalEvent::Read { topic: topic.id().to_owned() }));
+        if !journal_store.journal.has_read(topic) {
+            journal_store.record(JournalEvent::Read { topic: topic.id().to_owned() });
+        }
     });
     let (setter, on_move) = (value.setter(), mark_read.clone());
     let on_change = move |moved: u32| {

@@ -26,11 +26,8 @@ pub async fn ask<Reply: DeserializeOwned>(
 ) -> Result<(Reply, Vec<JsValue>), RunError> {
     let question = encode(question);
     let message = || {
-        [Uint8Array::from(&question[..]).into()]
-            .into_iter()
-            .chain(files.iter().map(JsValue::from))
-            .collect::<Array>()
-            .into()
+        let question = JsValue::from(Uint8Array::from(&question[..]));
+        Array::from_iter([question].into_iter().chain(files.iter().map(JsValue::from))).into()
     };
     let on_news = on_status.reform(|news: JsValue| news.as_string().unwrap_or_default());
     let mut parts = Array::from(&worker().ask(ENGINE, &message, on_news).await?).to_vec();
@@ -81,14 +78,9 @@ impl About {
             name: kept.version.name.clone(),
             bindings: bindings.clone(),
         };
-        Self {
-            subject,
-            files: [&original.file, &kept.file]
-                .into_iter()
-                .chain(samples.map(|it| &it.file))
-                .cloned()
-                .collect(),
-        }
+        let mut files = vec![original.file.clone(), kept.file.clone()];
+        files.extend(samples.map(|samples| samples.file.clone()));
+        Self { subject, files }
     }
 
     /// The same, but for another version.

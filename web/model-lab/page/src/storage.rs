@@ -55,8 +55,10 @@ async fn records<T: Stored>(
 
 /// It also gives why a version could not be read, if one could not. That stays in the store as it is.
 pub async fn load() -> Result<(Vec<Rc<Kept>>, BTreeMap<String, Samples>, Option<String>)> {
-    let (transaction, mut kept, mut samples, mut unreadable) =
-        (begin(TransactionMode::ReadOnly).await?, Vec::new(), BTreeMap::new(), None);
+    let transaction = begin(TransactionMode::ReadOnly).await?;
+    let mut kept = Vec::new();
+    let mut samples = BTreeMap::new();
+    let mut unreadable = None;
     for version in records::<Version>(&transaction, VERSIONS).await? {
         match version {
             Ok(version) => kept
@@ -64,7 +66,6 @@ pub async fn load() -> Result<(Vec<Rc<Kept>>, BTreeMap<String, Samples>, Option<
             Err(cause) => unreadable = Some(format!("a stored version is left alone, since {cause}")),
         }
     }
-    kept.sort_by_key(|kept| (kept.version.made_at, kept.version.number));
     for SamplesRecord { root, id, name } in records(&transaction, SAMPLES).await?.into_iter().flatten() {
         samples.extend(
             file(&transaction, &samples_key(&root)).await?.map(|file| (root, Samples { id, name, file })),

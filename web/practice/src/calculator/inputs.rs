@@ -8,7 +8,7 @@ use js_sys::Promise;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use super::super::slider::Slider;
+use crate::slider::Slider;
 
 /// The numbers of chips that are offered: powers of two, and the sizes of nodes that are not.
 const CHIP_COUNTS: [u32; 12] = [1, 2, 4, 8, 12, 16, 32, 64, 72, 128, 144, 256];
@@ -60,14 +60,11 @@ impl Props {
         set: fn(&mut Scenario, Option<f64>) -> Option<()>,
     ) -> Html {
         let on_commit = self.edit(move |scenario, typed: String| {
-            let value = Some(typed.trim())
-                .filter(|typed| !typed.is_empty())
-                .map(
-                    |typed| {
-                        if unit == Unit::Dollars { read_price(typed) } else { read_quantity(typed, unit) }
-                    },
-                )
-                .transpose();
+            let value = match typed.trim() {
+                "" => Ok(None),
+                typed if unit == Unit::Dollars => read_price(typed).map(Some),
+                typed => read_quantity(typed, unit).map(Some),
+            };
             let value = value.map_err(|cause| format!("{label} stays as it was: {cause}"))?;
             set(scenario, value).ok_or_else(|| format!("{label} needs {}", unit.noun()))
         });

@@ -33,12 +33,8 @@ async fn read_config(files: Promise) -> Result<Model, String> {
     let is_config = |file: &&Picked| {
         file.path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("config.json"))
     };
-    let file = files
-        .iter()
-        .filter(is_config)
-        .min_by_key(|file| file.path.len())
-        .or(files.first())
-        .ok_or("there is no file there")?;
+    let outermost = files.iter().filter(is_config).min_by_key(|file| file.path.len());
+    let file = outermost.or(files.first()).ok_or("there is no file there")?;
     Model::check_config_size(&file.path, file.size())?;
     Model::from_config_text(&file.path, &file.read_text().await?)
 }

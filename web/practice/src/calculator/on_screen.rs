@@ -16,28 +16,24 @@ pub struct Props {
     pub children: Html,
 }
 
+fn is_off_screen(element: &NodeRef) -> bool {
+    let place = element.cast::<Element>().map(|element| element.get_bounding_client_rect());
+    place.is_some_and(|it| it.bottom() < 0.0 || it.top() > document_element().client_height().into())
+}
+
 #[component]
 pub fn OnScreen(props: &Props) -> Html {
     let (element, redraw) = (use_node_ref(), use_force_update());
     let (shown, timer) = (use_mut_ref(|| None::<Html>), use_mut_ref(|| None));
     // Its place is noted as an input begins: to ask for it during a render would force a layout.
     let is_away = use_memo((), |()| Cell::new(false));
-    let look =
-        {
-            let (element, is_away) = (element.clone(), is_away.clone());
-            move |_: &Event| {
-                let place = element.cast::<Element>().map(|element| element.get_bounding_client_rect());
-                is_away.set(place.is_some_and(|it| {
-                    it.bottom() < 0.0 || it.top() > document_element().client_height().into()
-                }));
-            }
-        };
     use_memo((), |()| {
+        let (element, is_away) = (element.clone(), is_away.clone());
         EventListener::new_with_options(
             &window(),
             "input",
             EventListenerOptions::run_in_capture_phase(),
-            look,
+            move |_| is_away.set(is_off_screen(&element)),
         )
     });
     let held = shown.take().filter(|_| is_away.take());

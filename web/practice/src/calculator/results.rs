@@ -48,12 +48,8 @@ pub fn Results(Props { scenario }: &Props) -> Html {
         html! { <button aria-pressed={(own == *shown).to_string()} onclick={move |_| phase.set(own)}>{if own == Phase::Decode { "Decode" } else { "Prefill" }}</button> }
     };
     let phases = html! { if report.operations.len() > 1 { <div class="switch" role="group" aria-label="Phase">{for report.operations.iter().map(phase_button)}</div> } };
-    let slowest = Vec::from_iter(
-        (1..)
-            .zip(operations)
-            .take(MARKED_OPERATIONS)
-            .map(|(rank, (name, cost)): (u32, _)| (rank.to_string(), *name, cost)),
-    );
+    let ranked = (1..=MARKED_OPERATIONS).zip(operations);
+    let slowest = Vec::from_iter(ranked.map(|(rank, (name, cost))| (rank.to_string(), *name, cost)));
     let group = |(title, terms): &(&str, Vec<Term>)| {
         let has_best = terms.contains(&report.serving.best_batch);
         html! { <div>{ui::heading(title)}{opener.list(terms)}{has_best.then(|| ui::note(report.serving.why_best()))}</div> }

@@ -27,11 +27,8 @@ pub fn start<Job: Future<Output = Done> + 'static>(lab: &Lab, status: &str, job:
     lab.dispatch(Action::Begin(status.to_owned()));
     let (lab, job) = (lab.clone(), job(lab.clone()));
     spawn_local(async move {
-        lab.dispatch(Action::End(if let Err(RunError::Failed(cause)) = job.await {
-            Some(cause)
-        } else {
-            None
-        }));
+        let failure = if let Err(RunError::Failed(cause)) = job.await { Some(cause) } else { None };
+        lab.dispatch(Action::End(failure));
     });
 }
 

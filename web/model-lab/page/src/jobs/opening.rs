@@ -28,11 +28,9 @@ struct Opened {
 async fn read(lab: &Lab, files: &[(String, Blob)]) -> Done<Opened> {
     let (names, blobs): (Vec<_>, Vec<_>) = files.iter().cloned().unzip();
     refuse_checkpoint(&names[0], &start_of(&blobs[0]).await.unwrap_or_default()).map_err(RunError::Failed)?;
-    names
-        .iter()
-        .zip(&blobs)
-        .try_for_each(|(name, blob)| check_size(name, blob.size() as u64))
-        .map_err(RunError::Failed)?;
+    for (name, blob) in files {
+        check_size(name, blob.size() as u64).map_err(RunError::Failed)?;
+    }
     lab.dispatch(Action::Progress(format!("Reading {}", names[0])));
     let id = new_id();
     let (missing, joined) =
@@ -140,17 +138,10 @@ pub async fn open_bundled(lab: Lab, model: Bundled) -> Done {
 
 pub async fn open_from_hub(lab: Lab, typed: String) -> Done {
     let name = HubName::parse(&typed).map_err(RunError::Failed)?;
-    let fetch = async |path: &str, file: &str| match download::fetch(
-        &format!("{HUB}/{path}"),
-        file,
-        lab.on(Action::Progress),
-    )
-    .await?
-    {
-        Ok(file) => Ok(Some(file)),
-        Err(refusal) => {
-            name.explain(&refusal, Token::Unavailable).map_or(Ok(None), |cause| Err(RunError::Failed(cause)))
-        }
+    let fetch = async |path: &str, file: &str| -> Done<_> {
+        let answer = download::fetch(&format!("{HUB}/{path}"), file, lab.on(Action::Progress)).await?;
+        let cause = answer.as_ref().err().and_then(|refusal| name.explain(refusal, Token::Unavailable));
+        cause.map_or(Ok(answer.ok()), |cause| Err(RunError::Failed(cause)))
     };
     for path in &name.paths {
         let Some(model) = fetch(path, &name.file_name).await? else { continue };

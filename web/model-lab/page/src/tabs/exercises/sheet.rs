@@ -58,6 +58,9 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
         setter.set(given);
     });
     let (checked, has_designed) = (use_state(|| None::<Shared<Checked>>), use_state_eq(|| false));
+    // The worker is asked for the model's nodes only once their list has been opened.
+    let wants_nodes = use_state_eq(|| false);
+    let on_listed = wants_nodes.setter();
     // Once they have come they stay, so that Stop neither takes the editor away nor measures again.
     let known = use_mut_ref(|| None::<Shared<Givens>>);
     let round = known.borrow().is_none().then_some(lab.restarts);
@@ -67,19 +70,12 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
     let givens = known.take().or(loaded.as_deref().and_then(|loaded| loaded.clone().ok()));
     known.replace(givens.clone());
 
-    let pipeline = lab
-        .current()
-        .filter(|kept| kept.version.name == sheet.model.file_name)
-        .zip(in_use.as_ref())
-        .and_then(|(kept, seen)| {
-            let original = lab.find(&kept.version.root)?.version.figures.as_ref()?;
-            Some(Attempt {
-                original,
-                figures: kept.version.figures.as_ref()?,
-                outline: &seen.sight.outline,
-                keeps_function: false,
-            })
-        });
+    let current = lab.current().filter(|kept| kept.version.name == sheet.model.file_name);
+    let pipeline = current.zip(in_use.as_ref()).and_then(|(kept, seen)| {
+        let original = lab.find(&kept.version.root)?.version.figures.as_ref()?;
+        let figures = kept.version.figures.as_ref()?;
+        Some(Attempt { original, figures, outline: &seen.sight.outline, keeps_function: false })
+    });
     let goals = goals(
         exercise,
         if exercise == Exercise::Pipeline { pipeline } else { checked.as_deref().map(Checked::attempt) },
@@ -121,7 +117,10 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
             if !goals.is_empty() { <ul class="goals" aria-label="Goals">{for goals.iter().map(goal)}</ul> }
             if let Some(givens) = &givens {
                 if matches!(exercise, Exercise::Open | Exercise::See | Exercise::Gelu | Exercise::Pass) {
-                    <details class="nodes"><summary>{"Its nodes, as "}<code>{"graph.print_tabular()"}</code>{" lists them"}</summary><FxTable about={givens.about.clone()} /></details>
+                    <details class="nodes" ontoggle={move |_| on_listed.set(true)}>
+                        <summary>{"Its nodes, as "}<code>{"graph.print_tabular()"}</code>{" lists them"}</summary>
+                        if *wants_nodes { <FxTable about={givens.about.clone()} /> }
+                    </details>
                 }
                 {givens.comparison.as_ref().map(profile::timings)}
                 if sheet.code.is_some() { <Writing {exercise} about={givens.about.clone()} on_checked={move |result| on_checked.set(result)} checked={(*checked).clone()} /> }

@@ -27,13 +27,8 @@ fn ports(title: &str, ports: &[Port], link: impl Fn(&Port) -> Option<Callback<Mo
 }
 
 fn sizes(outline: &Outline) -> Html {
-    let assumed = Vec::from_iter(
-        outline
-            .dims
-            .iter()
-            .filter(|dim| dim.is_assumed())
-            .map(|dim| format!("`{}` is {}", dim.name, dim.size)),
-    );
+    let assumed = outline.dims.iter().filter(|dim| dim.is_assumed());
+    let assumed = Vec::from_iter(assumed.map(|dim| format!("`{}` is {}", dim.name, dim.size)));
     html! { if !assumed.is_empty() { {ui::note(&format!("Costs assume that {}. Bind other sizes at the top.", assumed.join(" and ")))} } }
 }
 

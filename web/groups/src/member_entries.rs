@@ -45,7 +45,7 @@ fn plot(task: &GroupTask, entries: &[&MemberEntry]) -> Option<Html> {
 }
 
 #[component]
-pub fn Climb(Props { member, task }: &Props) -> Html {
+pub fn MemberEntries(Props { member, task }: &Props) -> Html {
     let (workbench, api, step) = (use_workbench(), use_remote().api, use_state(|| 0_usize));
     let action = use_async_action(*step);
     let entries = Vec::from_iter(member.entries_for(task.number));
