@@ -387,3 +387,73 @@ def the_old_package_reduces_across_two_cores():
         return out
 
     assert np.array_equal(kernel[old_nl.nc(2)](np.stack([A, B])), [A + B, A + B])
+
+
+@passes
+def a_scatter_adds_every_row_that_has_the_same_index():
+    @nki.jit
+    def kernel(x, indices, is_copy):
+        out = nl.ndarray((16, 16), nl.float32, nl.shared_hbm)
+        nisa.dma_copy(out, nl.ones((16, 16), nl.float32))
+        rows = out.ap([[16, 32], [1, 16]], vector_offset=nl.load(indices))
+        if is_copy:
+            nisa.dma_copy(rows, nl.load(x), dst_rmw_op=nl.add, unique_indices=False)
+        else:
+            nisa.dma_compute(rows, [nl.load(x), rows], nl.add, unique_indices=False)
+        return out
+
+    expected = np.ones((16, 16), np.float32)
+    np.add.at(expected, INDICES[:, 0], A)
+    for is_copy in (False, True):
+        np.testing.assert_allclose(kernel(A, INDICES[:, :1], is_copy), expected, 1e-5, 1e-5)
+
+
+@gives(A[:, :4, None] * B[:, None, :4])
+def functions_stretch_axes_even_if_the_counts_are_equal(dst, a, b, _):
+    dst[...] = nl.multiply(a[:, :4].expand_dim(2), b[:, :4].expand_dim(1))
+
+
+@gives(abs(A[:, -8:-2]))
+def both_bounds_of_a_slice_may_count_from_the_end(dst, a, *_):
+    dst[...] = abs(a[:, -8:-2])
+
+
+@passes
+def arrays_may_lie_inside_arguments_and_none_among_results():
+    @dataclass
+    class Weights(nl.NKIObject):
+        bias: nl.tensor
+
+    @nki.jit
+    def kernel(pair, weights):
+        out = nl.shared_hbm.view(nl.float32, pair[0].shape)
+        nl.store(out, nl.load(pair[0]) - nl.load(pair[1]) + nl.load(weights.bias))
+        return None, out
+
+    nothing, found = kernel((A, B), weights=Weights(COLUMN))
+    assert nothing is None
+    np.testing.assert_array_equal(found, A - B + COLUMN)
+
+
+@passes
+def two_cores_share_a_tensor_by_its_name():
+    @nki.jit
+    def kernel(x):
+        core, out = nl.program_id(0), nl.ndarray(x.shape, x.dtype, nl.shared_hbm)
+        own = nl.ndarray(A.shape, x.dtype, nl.shared_hbm, name="ab"[core])
+        other = nl.ndarray(A.shape, x.dtype, nl.shared_hbm, name="ba"[core])
+        nisa.dma_copy(own, x[core])
+        nisa.core_barrier(own, (0, 1))
+        nisa.dma_copy(out[core], other)
+        return out
+
+    np.testing.assert_array_equal(kernel[2](np.stack([A, B])), [B, A])
+
+
+@passes
+def names_of_other_versions_are_taken():
+    import nki.dtype
+    from nki.dtype import bfloat16
+
+    assert bfloat16 is nki.dtype.bfloat16 is nl.bfloat16
+    check("zeros_like", lambda dst, a, *_: nisa.tensor_copy(dst, nl.zeros_like(x=a)), 0 * A)

@@ -351,3 +351,12 @@ def half_a_result(x):
 def slanted_logical_reduction(x):
     rows, columns = nl.mgrid[:128, :128]
     nisa.tensor_reduce(nl.logical_or, tile(x), 1, mask=rows >= columns)  # error unsupported: `logical_or`
+
+
+def mask_without_brackets(x):
+    rows, columns = nl.mgrid[:128, :128]
+    nl.copy(tile(x), mask=rows < 5 & columns < 5)  # error bad-call: with an index grid
+
+
+def range_of_a_tile(x):
+    list(reversed(range(tile(x, 1, 1))))  # error bad-call: with a tile

@@ -6,6 +6,7 @@ import neuronxcc.nki as nki
 import neuronxcc.nki.compiler as ncc
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+import neuronxcc.nki.typing as nt
 import numpy as np
 
 logging.disable(logging.OFF)
@@ -298,6 +299,37 @@ def tiles_at_one_address_can_lie_in_different_partitions(a, b, _):
     pair = nl.ndarray((2, nl.par_dim(8), 12), nl.float32, buffer=place)
     pair[0], pair[1] = a, b
     return pair[0] - pair[1]
+
+
+SHUFFLED = A[:, np.arange(12) % 2 * 6 + np.arange(12) // 2]
+
+
+@gives(SHUFFLED - SHUFFLED.max(1, keepdims=True))
+def a_divided_grid_keeps_its_shape(a, *_):
+    rows, columns = nl.mgrid[0:8, 0:12]
+    shuffled = a[rows, columns % 2 * 6 + columns // 2]
+    return nl.copy(shuffled).assert_shape((8, 12)) - nl.max(shuffled, axis=1, keepdims=True)
+
+
+@gives(A[:5].T @ B[:5], tolerance=1e-5)
+def a_mask_on_each_operand_gives_a_ragged_sum(a, b, _):
+    rows = nl.arange(8)[:, None]
+    return nl.copy(nisa.nc_matmul(a[rows < 5], b[rows < 5]))
+
+
+@gives(A.view(np.int32)[:, None])
+def a_tile_can_be_read_as_another_type(a, *_):
+    return a.view(nl.int32).expand_dims(1)
+
+
+@nki.jit
+def doubles_in_place(x: nt.mutable_tensor):
+    nl.store(x, nl.load(x) * 2)
+    return x
+
+
+np.testing.assert_array_equal(doubles_in_place(A.copy()), 2 * A)
+assert nki.benchmark(doubles_in_place)(nt.tensor[[8, 4], nl.bfloat16]).shape == (8, 4)
 
 
 def writes_its_argument(x, result, scale):

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::PARTITIONS;
 use crate::chip::QUADRANT;
 use crate::lifetimes::{Life, LifeId, Lifetimes, NEVER};
-use crate::program::{Access, Memory, OpId, Package, Program, Role, RunningLoops, View};
+use crate::program::{Access, Memory, OpId, Operation, Package, Program, Role, RunningLoops, View};
 
 /// The codes of the warnings that can explain a wrong result, the likeliest first.
 pub const CORRUPTING_WARNINGS: [&str; 3] = ["allocation-overlap", "loop-rebinding", "unwritten-read"];
@@ -34,13 +34,15 @@ struct Linter<'a> {
     /// For each live tensor, the stamps of its writes and then those of its reads.
     stamps: FxHashMap<u32, [Stamps; 2]>,
     stamp_count: usize,
+    /// The last op at which the two cores met, if they have.
+    last_meeting: Option<OpId>,
     visits: usize,
     warnings: Vec<Diagnostic>,
     warned: FxHashSet<(&'static str, usize)>,
 }
 
 /// Warns of what the real compiler may refuse or get wrong: dependences between an `affine_range`'s turns,
-/// unwritten elements, overlapping direct allocations and misaligned partitions.
+/// unwritten elements, races between cores, overlapping direct allocations and misaligned partitions.
 pub fn lint(program: &Program) -> Vec<Diagnostic> {
     lint_with(program, &Lifetimes::new(program))
 }
@@ -52,7 +54,7 @@ pub(crate) fn lint_with(program: &Program, lifetimes: &Lifetimes) -> Vec<Diagnos
     let (stamps, warnings, warned) = Default::default();
     let loops = RunningLoops::new(program);
     let mut linter =
-        Linter { program, lifetimes, loops, stamps, stamp_count: 0, visits: 0, warnings, warned };
+        Linter { program, lifetimes, loops, stamps, stamp_count: 0, last_meeting: None, visits: 0, warnings, warned };
     for op in program.op_ids() {
         linter.loops.advance_to(op);
         linter.find_misalignment(op);
@@ -141,6 +143,10 @@ impl Linter<'_> {
     fn follow(&mut self, op: OpId) {
         let (program, lifetimes) = (self.program, self.lifetimes);
         let form = program.form(op);
+        let is_exchange = || program.views(op).any(|view| view.site.is_on_chip() && view.site.core != form.core);
+        if matches!(form.operation, Operation::Barrier(_)) || is_exchange() {
+            self.last_meeting = Some(op);
+        }
         let is_carried_along = form.operation.row().has.carries_unwritten;
         // An `affine_range` allows only the reductions that the compiler is told of: not `t[...] = t + x`.
         let is_reduction = form.is_loop_reduction || form.reads_results || form.reduction.is_some();
@@ -160,10 +166,13 @@ impl Linter<'_> {
             let stamps_before = writes.count() + reads.count();
             let is_other_turn =
                 |other: OpId| self.loops.earlier_turns().iter().any(|ops| ops.contains(&other));
-            let (mut is_unwritten, mut clash) = (false, None);
+            let (mut is_unwritten, mut clash, mut racer) = (false, None, None);
             let [same_writes, crossed_reads] = ["write the same elements", "read one another's elements"];
             writes.visit(&view, lifetimes, |writer| {
                 is_unwritten |= writer == NEVER;
+                if writer != NEVER && Some(writer) > self.last_meeting && program.form(writer).core != form.core {
+                    racer = Some(writer);
+                }
                 let what = if view.is_written { same_writes } else { crossed_reads };
                 clash = clash.or(is_other_turn(writer).then_some((writer, what)));
             });
@@ -184,6 +193,11 @@ impl Linter<'_> {
                 let hint = "Make the tile inside the loop, or use `nl.sequential_range`. To reduce over the turns, use `nl.loop_reduce`.";
                 let message = || format!("turns of an `affine_range` {what} of `{name}`");
                 self.warn("loop-dependence", [op, other], message, hint);
+            }
+            if let Some(writer) = racer.filter(|_| !view.is_written) {
+                let hint = "Have both cores call `nisa.core_barrier` on it, between the write and the read.";
+                let message = || format!("this reads what the other core writes to `{name}`, and races");
+                self.warn("core-race", [op, writer], message, hint);
             }
             // A masked load leaves a ragged tile, which may go through each step whole until a masked store.
             let is_ragged = view.site.role == Role::Result && is_carried_along;

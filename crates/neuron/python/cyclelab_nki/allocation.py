@@ -38,7 +38,7 @@ def read_buffer(buffer: Any) -> Buffer:
     return found
 
 
-def declare(shape: Any, dtype: Any, buffer: Any, role: str = "declared") -> Tensor:
+def declare(shape: Any, dtype: Any, buffer: Any, role: str = "declared", name: str | None = None) -> Tensor:
     recorder, given = current(), as_tuple(shape)
     buffer, sizes, dtype, origin = read_buffer(buffer), read_shape(given), dtype_of(dtype), recorder.origin()
     is_nested = recorder.scope is not recorder.outermost or origin in recorder.called_origins
@@ -60,10 +60,10 @@ def declare(shape: Any, dtype: Any, buffer: Any, role: str = "declared") -> Tens
     site = _site("tile", origin, buffer, dtype, sizes[blocks:], role)
     strides = tuple(stride << BLOCK_BITS for stride in row_major(sizes[:blocks])) + row_major(site.shape)
     storage = Storage(site, buffer, dtype, recorder.scope, sizes[:blocks])
-    # Each point of a grid gets the tensor that the first one made.
+    # Each point of a grid gets the tensor that the first one made by that name, or else on that line.
     if buffer is SHARED_HBM or (buffer is HBM and recorder.is_current_package):
-        first = recorder.launch.shared.setdefault(recorder.launch.next_run_of(origin), storage)
-        storage = first if first.site == site else storage
+        first = recorder.launch.shared.setdefault(recorder.launch.next_run_of(name or origin), storage)
+        storage = first if (first.site.shape, first.dtype) == (site.shape, dtype) else storage
     return _new(storage, sizes, strides, blocks)
 
 
@@ -100,9 +100,9 @@ def constant(shape: Shape, dtype: DType, values: Iterable[float]) -> Tensor:
     return _new(storage, shape, row_major(shape))
 
 
-def argument(name: str, shape: Shape, dtype: DType) -> Tensor:
+def argument(name: str, shape: Shape, dtype: DType, is_mutable: bool) -> Tensor:
     recorder = current()
-    site = Site(name, recorder.origin(), "hbm", dtype.name, shape, "input")
+    site = Site(name, recorder.origin(), "hbm", dtype.name, shape, "input", is_mutable=is_mutable)
     tensor = _new(Storage(site, HBM, dtype, recorder.scope), shape, row_major(shape))
     recorder.locate(tensor, -1)
     return tensor

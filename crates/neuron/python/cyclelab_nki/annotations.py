@@ -5,6 +5,8 @@ from typing import Any
 from .tensor import Tensor
 
 tensor = Tensor
-# An argument that the kernel writes.
-mutable_tensor = Tensor
 scalar = Any
+
+
+class mutable_tensor(Tensor):
+    """An argument that a kernel of the old package may write."""

@@ -29,7 +29,10 @@ def _steps(data: Tensor, *given: Given) -> tuple[tuple[Any, ...], list[Tensor]]:
 
 def tensor_tensor(first: Tensor, second: Tensor, op: Any, dtype: Any, mask: Any, engine: Any) -> Tensor:
     check_partitions(tile(first), tile(second))
-    result = elementwise.combine(function_name(op), first, second, dtype, mask, may_copy=False)
+    if first.size != second.size and current().is_current_package:
+        message = f"this stretches one of {first.shape} and {second.shape}, which the compiler may refuse"
+        current().warn_here("unequal-operands", message, "For a column, use `nisa.tensor_scalar`.")
+    result = elementwise.combine(function_name(op), first, second, dtype, mask, is_direct=True)
     if (chosen := engine_name(engine)) and (producer := result.storage.producer):
         producer.operation = producer.operation.with_settings(engine=chosen)
     return result

@@ -3,12 +3,13 @@
 from typing import Any, NamedTuple
 
 from . import elementwise
+from .allocation import declare
 from .elementwise import combine as combine, copy as copy
 from .errors import KernelError, shape_mismatch
 from .operands import IDENTITIES, tile
 from .recording import current
 from .shapes import pair_up, row_major
-from .storage import split
+from .storage import SBUF, split
 from .tensor import Tensor
 from .window import Window
 
@@ -43,6 +44,14 @@ def assign(target: Tensor, value: Any) -> None:
         if (memory == usual or is_flexible) and producer.redirect(target):
             return None
     return elementwise.write(elementwise.COPY, target, [tile(value)], _window(value, target))
+
+
+def masked(source: Tensor, mask: Any) -> Tensor:
+    """What `source[mask]` gives: a copy with zeros where the mask fails, for a matmul's ragged K."""
+    padded = declare(tile(source).shape, source.dtype, SBUF, "result")
+    elementwise.fill(padded, 0)
+    assign(padded, copy(source, mask=mask))
+    return padded
 
 
 def into(target: Tensor, result: Tensor) -> None:

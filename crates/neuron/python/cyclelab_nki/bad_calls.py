@@ -1,5 +1,6 @@
 """Turns Python's own errors into the package's, where a kernel has called one of its functions wrongly."""
 
+import functools
 import inspect
 import re
 import sys
@@ -7,8 +8,24 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from .errors import KernelError, Unsupported
+from .errors import KINDS, KernelError, Unsupported
 from .recording import OWN_FOLDERS
+
+# Python's own errors quote the name of an operand's class. `None` and functions are the kernel's own matter.
+_OWN_CLASS = re.compile(f"'({'|'.join(KINDS.keys() - {'NoneType', 'function'})})'")
+
+
+def also_named(**aliases: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Lets a function take arguments under the other names that some version of NKI gives them."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def call(*args: Any, **keywords: Any) -> Any:
+            return function(*args, **{aliases.get(name, name): it for name, it in keywords.items()})
+
+        return call
+
+    return decorate
 
 
 def _signature(function: Callable[..., Any]) -> str:
@@ -59,6 +76,9 @@ def explained(error: Exception) -> Exception:
         what = f"`{name}`" if function else "this operation"
         usage = _usage(function, "Check each operand's kind and shape.")
         found = KernelError("bad-call", f"{what} cannot take these arguments ({error})", usage)
+    elif isinstance(error, TypeError) and (kind := _OWN_CLASS.search(str(error))):
+        given, hint = KINDS[kind[1]]
+        found = KernelError("bad-call", f"this cannot be done with {given}", hint)
     else:
         return error
     return found.with_traceback(error.__traceback__)

@@ -17,7 +17,8 @@ def get_nc_sub_version() -> int:
 class _TileSize(Namespace):
     pmax = gemm_stationary_fmax = 128
     gemm_moving_fmax = psum_fmax = psum_bank_fmax = bn_stats_fmax = PSUM_BANK_BYTES // 4
-    psum_bank_fmax_bytes, psum_num_banks = PSUM_BANK_BYTES, 8
+    psum_fmax_bytes = psum_bank_fmax_bytes = PSUM_BANK_BYTES
+    psum_num_banks = 8
     psum_min_align, sbuf_min_align = 4, 1
 
     @property

@@ -3,18 +3,19 @@
 from typing import Any
 
 from . import allocation, elementwise, transfers
+from .bad_calls import also_named
 from .dtypes import dtype_of, uint8
 from .errors import KernelError
 from .operands import tile
 from .recording import current
 from .shapes import PartitionDim, read_shape
-from .storage import PSUM
+from .storage import PSUM, Buffer
 from .tensor import Tensor
 
 
 def ndarray(shape: Any, dtype: Any, buffer: Any = None, name: str = "", address: Any = None) -> Tensor:
     if address is None:
-        return allocation.declare(shape, dtype, buffer)
+        return allocation.declare(shape, dtype, buffer, name=name)
     return allocation.place(shape, dtype, buffer, address)
 
 
@@ -37,7 +38,7 @@ def full(
     # The first matmul of a group overwrites its bank, so zeros there cost nothing.
     if buffer is PSUM and fill_value == 0:
         return allocation.declare(shape, dtype, PSUM, "zeroed")
-    tensor = ndarray(shape, dtype, buffer)
+    tensor = ndarray(shape, dtype, buffer, name)
     tiles = [tensor]
     for _ in range(tensor.blocks):
         tiles = [block for blocks in tiles for block in blocks]
@@ -61,10 +62,12 @@ def _shape_of(a: Tensor) -> list[int]:
     return [PartitionDim(size) if axis == blocks else size for axis, size in enumerate(a.shape)]
 
 
+@also_named(x="a")
 def zeros_like(a: Tensor, dtype: Any = None, buffer: Any = None, name: str = "") -> Tensor:
     return zeros(_shape_of(a), a.dtype if dtype is None else dtype, buffer)
 
 
+@also_named(x="a")
 def empty_like(a: Tensor, dtype: Any = None, buffer: Any = None, name: str = "") -> Tensor:
     return ndarray(_shape_of(a), a.dtype if dtype is None else dtype, buffer)
 
@@ -86,3 +89,8 @@ def shared_identity_matrix(n: int, dtype: Any = uint8, dst: Tensor | None = None
         return transfers.load(shared[key])
     transfers.move(dst, shared[key])
     return dst
+
+
+def view_of_buffer(buffer: Buffer, dtype: Any, shape: Any, name: str = "") -> Tensor:
+    """`nl.sbuf.view(dtype, shape)`, which version 0.2 has beside `ndarray`."""
+    return ndarray(shape, dtype, buffer, name)

@@ -49,6 +49,9 @@ float4_e2m1fn_x4 = DType("float4_e2m1fn_x4", 2)
 # A truth value is a byte.
 bool_ = uint8
 _BY_NAME = {name: it for name, it in list(vars().items()) if isinstance(it, DType)} | {"bool": uint8}
+# Kernels may write `nki.dtype.float32`.
+for _name, _dtype in _BY_NAME.items():
+    setattr(DType, _name, _dtype)
 
 
 def dtype_of(spelling: Any) -> DType:

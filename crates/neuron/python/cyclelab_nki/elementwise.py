@@ -58,7 +58,7 @@ def compute(
 
 def like_first(operation: Operation, dtype: Any, sources: Sequence[Tensor], mask: Any) -> Tensor:
     """Like `compute`, with the shape of the first source, and its type unless there is a `dtype`."""
-    return compute(operation, result_type(dtype, sources[0].dtype), sources[0].shape, sources, mask)
+    return compute(operation, result_type(dtype, sources[0].dtype), sources[0].undivided_shape, sources, mask)
 
 
 def write(operation: Operation, target: Tensor, sources: Sequence[Tensor], mask: Any) -> None:
@@ -144,15 +144,16 @@ def with_scalars(data: Tensor, steps: Sequence[Step], dtype: DType, mask: Any, e
         (name, None if isinstance(it, Tensor) else number(it), bool(swap)) for name, it, swap in steps
     )
     operation = Operation.of("tensor_scalar", steps=recorded, engine=engine_name(engine))
-    return compute(operation, dtype, data.shape, [data, *columns], mask)
+    return compute(operation, dtype, data.undivided_shape, [data, *columns], mask)
 
 
 def combine(
-    name: str, first: Any, second: Any, dtype: Any = None, mask: Any = None, may_copy: bool = True
+    name: str, first: Any, second: Any, dtype: Any = None, mask: Any = None, is_direct: bool = False
 ) -> Tensor:
     """Any two tiles or numbers, by whichever instruction suits their shapes.
 
-    Vector cannot read two tiles from PSUM, so with `may_copy` the second goes to SBUF first.
+    With `is_direct` the kernel has named the instruction, so its operands pair up wherever they can, and are
+    used where they lie. Otherwise axes of size 1 stretch first, and a second tile in PSUM goes to SBUF.
     """
     if not isinstance(second, Tensor) or not isinstance(first, Tensor):
         is_reversed = not isinstance(first, Tensor)
@@ -161,12 +162,13 @@ def combine(
         usual = data.dtype if is_whole else float32
         return with_scalars(data, [(name, scalar, is_reversed)], result_type(dtype, usual), mask)
     first, second = tile(first), tile(second)
-    shape, usual = common_shape(first.shape, second.shape), wider(first.dtype, second.dtype)
+    shape = common_shape(first.undivided_shape, second.undivided_shape, stretches_first=not is_direct)
+    usual = wider(first.dtype, second.dtype)
     dtype = result_type(dtype, usual if usual.is_float or name != "divide" else float32)
     for data, column, is_reversed in ((first, second, False), (second, first, True)):
         if column.size == column.shape[0] and math.prod(shape) > shape[0]:
             return with_scalars(data.fitted(shape), [(name, column, is_reversed)], dtype, mask)
-    if may_copy and first.buffer.memory == second.buffer.memory == "psum":
+    if not is_direct and first.buffer.memory == second.buffer.memory == "psum":
         unrounded = float32 if second.dtype.is_float else second.dtype
         second = compute(COPY, unrounded, shape, [second], mask)
     return compute(Operation.of("tensor_tensor", function=name), dtype, shape, [first, second], mask)

@@ -21,6 +21,28 @@ class Unsupported(KernelError, AttributeError):
         super().__init__("unsupported", f"{what} is not supported yet", hint)
 
 
+# For each class that a kernel may pass by mistake: what the manual calls it, and what to do instead.
+_TILE = ("a tile", "Use the functions of `nl` and `nisa`: its values are not known until the kernel runs.")
+KINDS = {
+    "Tensor": _TILE,
+    "NkiTensor": _TILE,
+    "Grid": ("an index grid", "Put each comparison of a mask in brackets, as in `(i < 5) & (j < 5)`."),
+    "Mask": ("a mask", "Join masks with `&`, and pass the result as `mask=`."),
+    "VirtualRegister": ("a register", "Work out the value in a tile, and `nisa.register_load` it."),
+    "NkiInstruction": (
+        "an instruction",
+        "In `nki` an instruction writes to `dst`. Use that tile, not its result.",
+    ),
+    "Shifted": ("an index that a tile moves", "Use it only to index a tensor."),
+    "LoopReduction": (
+        "a `loop_reduce`",
+        "Assign it to a tile first, as in `total[...] = nl.loop_reduce(…)`.",
+    ),
+    "NoneType": ("`None`", "Is an operand missing?"),
+    "function": ("a function", "Check the order of the arguments. In `nki`, the destination comes first."),
+}
+
+
 class Namespace:
     """It refuses each name that it lacks as unsupported."""
 
@@ -31,10 +53,15 @@ class Namespace:
         raise _lacking(self._owner, name, dir(self))
 
 
-def unsupported_names(owner: str, names: Collection[str]) -> Callable[[str], NoReturn]:
-    """A `__getattr__` for a module that has `names`."""
+def unsupported_names(
+    owner: str, names: Collection[str], withdrawn: Collection[str] = ()
+) -> Callable[[str], NoReturn]:
+    """A `__getattr__` for a module that has `names`. Those in `withdrawn` are only in the old package."""
 
     def refuse(name: str) -> NoReturn:
+        if name in withdrawn:
+            hint = "It belongs to the old package, `neuronxcc.nki`. In `nki`, use slices and plain loops."
+            raise Unsupported(f"`{owner}.{name}`", hint)
         raise _lacking(owner, name, names)
 
     return refuse

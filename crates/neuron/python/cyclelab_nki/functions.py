@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from . import arithmetic, elementwise, products, reductions
+from .bad_calls import also_named
 from .dtypes import float32
 from .grids import Shifted, content_of
 from .operands import tile
-from .shapes import as_tuple
 from .storage import Operation
 from .tensor import Tensor
 
@@ -128,10 +128,7 @@ def broadcast_to(src: Tensor, shape: Any, dtype: Any = None) -> Tensor:
 
 
 def expand_dims(x: Tensor, axis: Any) -> Tensor:
-    shape, axes = list(x.shape), as_tuple(axis)
-    for at in sorted(it % (x.ndim + len(axes)) for it in axes):
-        shape.insert(at, 1)
-    return x.reshape(shape)
+    return x.expand_dims(axis)
 
 
 def ds(start: Any, size: int) -> Any:
@@ -139,6 +136,7 @@ def ds(start: Any, size: int) -> Any:
     return Shifted(slice(0, size), start) if isinstance(start, Tensor) else slice(start, start + size)
 
 
+@also_named(print_prefix="prefix", tensor="x")
 def device_print(prefix: str, x: Tensor, *, mask: Any = None) -> None:
     if isinstance(x, Tensor):
         elementwise.write(Operation.of("print", prefix=str(prefix)), tile(x), [], mask)

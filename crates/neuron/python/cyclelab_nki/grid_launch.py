@@ -38,12 +38,12 @@ class Launch:
         self.point: tuple[int, ...] = ()
         self.core = 0
         self.has_two_cores = False
-        # The tensors in shared HBM, by the line that makes them and how often that line had run.
-        self.shared: dict[tuple[int, Any], Any] = {}
+        # The tensors in shared HBM, by their name or the line that makes them, and how often it had come.
+        self.shared: dict[tuple[Any, Any], Any] = {}
         self.meetings: list[Meeting] = []
         # The tiles that stand for state within the engines, such as their accumulators.
         self.engine_state: dict[str, Any] = {}
-        self._runs: Counter[int] = Counter()
+        self._runs: Counter[int | str] = Counter()
         self._met = self._second_start = 0
 
     def run(self, grid: tuple[int, ...], ops: list[Any]) -> Iterator[None]:
@@ -59,9 +59,9 @@ class Launch:
         if self._met < len(self.meetings):
             raise _unmatched(self.meetings[self._met].what, 0)
 
-    def next_run_of(self, origin: int) -> tuple[int, int]:
-        self._runs[origin] += 1
-        return origin, self._runs[origin]
+    def next_run_of(self, maker: int | str) -> tuple[int | str, int]:
+        self._runs[maker] += 1
+        return maker, self._runs[maker]
 
     def meet(self, what: str, operands: tuple[Any, ...], op_count: int) -> Meeting | None:
         """On the second core, it gives the first one's meeting. The caller then adds its own end to that."""

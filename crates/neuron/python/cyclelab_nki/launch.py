@@ -9,13 +9,14 @@ from types import SimpleNamespace
 from typing import Any
 
 from . import recording
+from .arguments import Input, map_items
 from .arrays import Absent, as_cells, from_cells, is_array
 from .errors import KernelError, Unsupported
 from .grid_launch import MAX_CORES, CoreAxis
 from .host import host
 from .ordering import Schedule
 from .shapes import read_shape
-from .tracing import Input, Trace, kernel_ranges
+from .tracing import Trace, kernel_ranges
 
 # These steer the real compiler and profiler, and change no value.
 _IGNORED_OPTIONS = (
@@ -76,14 +77,22 @@ class Kernel:
         given = (*args, *keywords.values())
         if absent := [it for it in given if isinstance(it, Absent)]:
             return absent[0]
-        arrays, wants_values = [it for it in given if is_array(it)], self._wants_values and host.wants_values
+        arrays: list[Any] = []
+
+        def described(item: Any) -> Any:
+            if not is_array(item):
+                return item
+            arrays.append(item)
+            return Input(tuple(item.shape), item.dtype)
+
+        inputs = [map_items(it, described) for it in args]
+        named_inputs = {name: map_items(it, described) for name, it in keywords.items()}
+        wants_values = self._wants_values and host.wants_values
         cells = functools.cache(lambda: b"".join(map(as_cells, arrays)))
         trace = host.last_trace = self.new_trace()
         trace.compute_value = lambda view: host.value_of(trace, view, cells())
         try:
-            trace.run(
-                self.function, [*map(_described, args)], {k: _described(v) for k, v in keywords.items()}
-            )
+            trace.run(self.function, inputs, named_inputs)
             self.warn_of_other_chip(trace)
             reply, answer = host.run(trace, cells() if wants_values else None)
         except Exception as error:
@@ -92,13 +101,10 @@ class Kernel:
         latency = SimpleNamespace(get_latency_percentile=lambda _: reply["microseconds"])
         self._results[:] = [SimpleNamespace(nc_latency=latency)]
         print(reply["printed"], end="")
-        outputs = from_cells(reply["outputs"], answer if wants_values else None, arrays)
-        results = outputs[: trace.returned_count]
-        return tuple(results) if trace.returns_tuple else results[0] if results else None
-
-
-def _described(given: Any) -> Any:
-    return Input(tuple(given.shape), given.dtype) if is_array(given) else given
+        # Any outputs after those that it returns are arguments that it may have written.
+        outputs = iter(from_cells(reply["outputs"], answer if wants_values else None, arrays))
+        results = tuple(next(outputs) if is_tensor else None for is_tensor in trace.are_returned)
+        return results if trace.returns_tuple else results[0]
 
 
 def decorator(name: str, package: str, wants_values: bool = True) -> Callable[..., Any]:

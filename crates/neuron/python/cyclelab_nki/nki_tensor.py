@@ -13,6 +13,7 @@ from .tensor import Tensor
 
 class NkiTensor(Tensor):
     __slots__ = ()
+    has_masks = False
 
     def __getitem__(self, key: Any) -> "NkiTensor":
         return super().__getitem__(key)._with_free_axis()
@@ -101,21 +102,7 @@ class NkiTensor(Tensor):
         ordered = parts.permute([names.index(name) for group in after for name in group])
         return ordered.reshape([math.prod(sizes[name] for name in group) for group in after])
 
-    def view(self, dtype: Any) -> "NkiTensor":
-        dtype, size = dtype_of(dtype), self.itemsize
-        if dtype.itemsize == size:
-            return recast(self, dtype)
-        counts = (self.shape[-1], self.offset, *self.strides[:-1])
-        if (self.shape[-1] > 1 and self.strides[-1] != 1) or any(
-            count * size % dtype.itemsize for count in counts
-        ):
-            hint = "The last axis must be contiguous, and hold a whole number of the new elements."
-            raise shape_mismatch(f"this view of shape {self.shape} cannot be read as {dtype}", hint)
-        width, _, *strides = (count * size // dtype.itemsize for count in counts)
-        view = recast(self, dtype)
-        return NkiTensor(view.storage, view.offset, (*self.shape[:-1], width), (*strides, 1))
-
-    reinterpret_cast = view
+    reinterpret_cast = Tensor.view
 
     def ap(
         self,

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from . import enums
-from .errors import KernelError, Unsupported
+from .errors import KINDS, KernelError, Unsupported
 from .instruction import check_is_tile
 from .recording import current
 from .view import Self, View
@@ -44,11 +44,10 @@ def tile(operand: Self) -> Self:
     """An operand with at least a partition axis, and no block axes."""
     if not isinstance(operand, View):
         current()
-        raise KernelError(
-            "wrong-memory",
-            f"this needs a tensor, but is given a {type(operand).__name__}",
-            "Pass arrays to the kernel as arguments, and bring them to the chip with `nl.load`.",
-        )
+        kind = type(operand).__name__
+        usual = "Pass arrays to the kernel as arguments, and bring them to the chip with `nl.load`."
+        given, hint = KINDS.get(kind, (f"a {kind}", usual))
+        raise KernelError("wrong-memory", f"this needs a tensor, but is given {given}", hint)
     if operand.blocks:
         check_is_tile(operand)
     return operand if operand.shape else operand.stretched((1,))

@@ -6,7 +6,7 @@ from typing import Any
 from .allocation import declare
 from .dtypes import float32
 from .elementwise import copy, fill, new_tile, result_type, spread, write_unfitted
-from .errors import KernelError, Unsupported
+from .errors import KernelError, Unsupported, shape_mismatch
 from .operands import IDENTITIES, LOGICAL, tile
 from .shapes import as_tuple
 from .storage import SBUF, Operation
@@ -22,6 +22,7 @@ def reduce(
 ) -> Tensor:
     """With no `scale`, it divides by the number of elements, and integers give float32."""
     data = tile(data)
+    data = data if data.shape == data.undivided_shape else copy(data, mask=mask)
     dtype = result_type(dtype, float32 if scale is None and not data.dtype.is_float else data.dtype)
     data = spread(data) if data.shape[0] > 1 and data.strides[0] == 0 else data
     data = data if data.ndim > 1 else data.stretched((*data.shape, 1))
@@ -53,7 +54,13 @@ def reduce(
 def reduce_into(target: Tensor, name: str, data: Tensor, axis: Any, scale: float) -> None:
     """In today's package the axes are always the last ones, so the target's size says how many they are."""
     target, data = tile(target), tile(data)
-    _free_axes(data, axis)
+    axes = _free_axes(data, axis)
+    kept_sizes = {math.prod(data.shape[:kept]) for kept in range(1, data.ndim)}
+    if target.shape[0] == data.shape[0] and target.size not in kept_sizes:
+        raise shape_mismatch(
+            f"reducing {data.shape} over the axes {axes} does not give {target.shape}",
+            "Only the last axes can be reduced, and `dst` has the ones before them.",
+        )
     write_unfitted(Operation.of("reduce", function=name, scale=scale), target, data)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import allocation, elementwise
+from .bad_calls import also_named
 from .dtypes import int32
 from .errors import KernelError, Unsupported, shape_mismatch
 from .grids import Register, content_of
@@ -55,6 +56,7 @@ def register_alloc(x: Any = None) -> VirtualRegister:
     return register
 
 
+@also_named(imm="src")
 def register_move(dst: VirtualRegister, src: Any) -> None:
     dst.content = content_of(src)
 

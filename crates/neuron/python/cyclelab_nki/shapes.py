@@ -37,11 +37,15 @@ def pair_up(first: Shape, second: Shape) -> bool:
     return first == second or (first[0] == second[0] and math.prod(first) == math.prod(second))
 
 
-def common_shape(first: Shape, second: Shape) -> Shape:
-    if pair_up(first, second):
+def common_shape(first: Shape, second: Shape, stretches_first: bool = False) -> Shape:
+    """With `stretches_first`, (1, 3, 1) and (1, 1, 3) give (1, 3, 3), although they could pair up."""
+    if first == second:
         return first
     pairs = list(zip_longest(first, second, fillvalue=1))
-    if any(a != b and 1 not in (a, b) for a, b in pairs):
+    can_stretch = all(a == b or 1 in (a, b) for a, b in pairs)
+    if pair_up(first, second) and not (stretches_first and can_stretch and len(first) == len(second)):
+        return first
+    if not can_stretch:
         raise shape_mismatch(f"the shapes {first} and {second} do not fit together")
     return tuple(b if a == 1 else a for a, b in pairs)
 

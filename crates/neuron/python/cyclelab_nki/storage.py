@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from .dtypes import DType
 from .shapes import Shape
@@ -24,6 +24,8 @@ class Buffer:
     # Direct allocation gets a tile's first partition and first byte from its block's indices, its partitions
     # and its row size.
     address: Callable[[Shape, int, int], tuple[int, int]] | None = None
+    # It makes a tensor, so the package supplies it afterwards.
+    view: ClassVar[Callable[..., Any]]
 
     def __repr__(self) -> str:
         return self.name
@@ -91,6 +93,7 @@ class Site(NamedTuple):
     is_packed: bool = False
     first_partition: int = 0
     values: tuple[float | str, ...] = ()
+    is_mutable: bool = False
 
 
 class Index(NamedTuple):

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any, ClassVar, NoReturn, Protocol
 
-from .derived import indexed
-from .dtypes import DType
-from .errors import Unsupported, data_dependent
-from .grids import Grid, Shifted
-from .shapes import read_shape
+from .arguments import Input
+from .derived import indexed, recast
+from .dtypes import DType, dtype_of
+from .errors import Unsupported, data_dependent, shape_mismatch
+from .grids import Grid, Mask, Shifted
+from .instruction import check_is_tile
+from .shapes import as_tuple, read_shape
 from .view import Self, View
 
 
@@ -19,6 +21,7 @@ class Operations(Protocol):
     def copy(self, source: "Tensor", dtype: Any) -> "Tensor": ...
     def assign(self, target: "Tensor", value: Any) -> None: ...
     def update(self, target: "Tensor", name: str, value: Any) -> "Tensor": ...
+    def masked(self, source: "Tensor", mask: Mask) -> "Tensor": ...
 
 
 def _operator(name: str, is_reflected: bool = False) -> Any:
@@ -40,9 +43,10 @@ class Tensor(View):
     # NumPy's numbers must leave `n * tile` to this class.
     __array_ufunc__ = None
 
-    def __class_getitem__(cls, _shape: Any) -> type:
-        """In an annotation, `tensor[128, 512]` names a tensor's shape, which is not checked."""
-        return cls
+    def __class_getitem__(cls, key: Any) -> Any:
+        """It is an annotation, which is not checked. `tensor[[128, 512], dtype]` can be an input too."""
+        is_input = cls is Tensor and type(key) is tuple and len(key) == 2 and isinstance(key[0], list | tuple)
+        return Input(tuple(key[0]), key[1]) if is_input else cls
 
     @property
     def dtype(self) -> DType:
@@ -66,6 +70,32 @@ class Tensor(View):
 
     def broadcast_to(self, shape: Any) -> "Tensor":
         return self.stretched(read_shape(shape))
+
+    def view(self, dtype: Any) -> "Tensor":
+        check_is_tile(self)
+        dtype, size = dtype_of(dtype), self.itemsize
+        if dtype.itemsize == size:
+            return recast(self, dtype)
+        counts = (self.shape[-1], self.offset, *self.strides[:-1])
+        if (self.shape[-1] > 1 and self.strides[-1] != 1) or any(
+            count * size % dtype.itemsize for count in counts
+        ):
+            hint = "The last axis must be contiguous, and hold a whole number of the new elements."
+            raise shape_mismatch(f"this view of shape {self.shape} cannot be read as {dtype}", hint)
+        width, _, *strides = (count * size // dtype.itemsize for count in counts)
+        view = recast(self, dtype)
+        return type(self)(view.storage, view.offset, (*self.shape[:-1], width), (*strides, 1))
+
+    def expand_dims(self, axis: Any) -> "Tensor":
+        shape, axes = list(self.shape), as_tuple(axis)
+        for at in sorted(it % (self.ndim + len(axes)) for it in axes):
+            shape.insert(at, 1)
+        return self.reshape(shape)
+
+    def assert_shape(self, shape: Any) -> "Tensor":
+        if read_shape(shape) != self.shape:
+            raise shape_mismatch(f"this tensor has the shape {self.shape}, not {read_shape(shape)}")
+        return self
 
     def astype(self, dtype: Any) -> "Tensor":
         return self.operations.copy(self, dtype)
@@ -99,7 +129,12 @@ class Tensor(View):
         return indexed(view, indices, self.strides[axis], self.shape[axis])
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, Mask):
+            raise Unsupported("assigning through a mask", "Pass it to the operation as `mask=`.")
         self.operations.assign(self[key], value)
+
+    def _by_mask(self, mask: Mask) -> Any:
+        return self.operations.masked(self, mask)
 
     __add__, __radd__, __iadd__ = _operator("add"), _operator("add", True), _in_place("add")
     __sub__, __rsub__, __isub__ = _operator("subtract"), _operator("subtract", True), _in_place("subtract")
@@ -121,6 +156,9 @@ class Tensor(View):
 
     def __neg__(self) -> "Tensor":
         return self.operations.combine("multiply", self, -1)
+
+    def __abs__(self) -> "Tensor":
+        return self.operations.combine("abs", self, 0)
 
     def __bool__(self) -> NoReturn:
         raise data_dependent("this branches on a tile's value")

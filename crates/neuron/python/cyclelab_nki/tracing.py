@@ -1,12 +1,14 @@
 """Runs a kernel's Python once, on tensors that have shapes and no values."""
 
 import inspect
+import itertools
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import allocation, loops, recording
+from .arguments import Input, map_items
 from .bad_calls import check_call, explained
 from .dtypes import dtype_of
 from .errors import KernelError, Unsupported
@@ -17,26 +19,19 @@ from .tensor import Tensor
 from .window import check_bounds
 
 
-class Input(NamedTuple):
-    """Stands for an array among a kernel's arguments."""
-
-    shape: tuple[int, ...]
-    dtype: Any
-
-
 class Trace:
     """`recorder` has what was recorded, even if `run` fails."""
 
     recorder: Recorder | None = None
     returns_tuple = False
-    # The kernel returns this many of the program's results. The rest are arguments that it may have written.
-    returned_count = 0
     # Why a script's call of the kernel failed, even if the script then caught that.
     error: Exception | None = None
 
     def __init__(self, chip: Chip, package: str, grid: tuple[int, ...], schedule: Schedule) -> None:
         self._chip, self._package, self._grid, self._schedule = chip, package, grid, schedule
         self.arguments: list[Tensor] = []
+        # For each thing that the kernel returns, whether it is a tensor, and not `None`.
+        self.are_returned: list[bool] = []
         self.compute_value: Callable[[Any], int] | None = None
 
     def run(self, function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> None:
@@ -48,9 +43,8 @@ class Trace:
         try:
             signature = inspect.signature(function)
             names = [*signature.parameters, *(f"argument{at}" for at in range(len(args)))]
-            args = [_as_tensor(name, it) for name, it in zip(names, args, strict=False)]
-            keywords = {name: _as_tensor(name, it) for name, it in keywords.items()}
-            self.arguments = [it for it in (*args, *keywords.values()) if isinstance(it, Tensor)]
+            args = [self._as_tensors(signature, name, it) for name, it in zip(names, args, strict=False)]
+            keywords = {name: self._as_tensors(signature, name, it) for name, it in keywords.items()}
             check_call(function, signature, args, keywords)
             with kernel_ranges(function):
                 of_each_point = []
@@ -59,19 +53,27 @@ class Trace:
                     apply_schedule(self._schedule)
             returned = of_each_point[0]
             self.returns_tuple = isinstance(returned, tuple | list)
-            for result in returned if self.returns_tuple else [] if returned is None else [returned]:
+            results = returned if self.returns_tuple else [returned]
+            self.are_returned = [result is not None for result in results]
+            for result in itertools.compress(results, self.are_returned):
                 _add_result(recorder, result, function)
-            self.returned_count = len(recorder.results)
         except (TypeError, ValueError, IndexError, AttributeError, ZeroDivisionError) as error:
             raise explained(error) from None
         finally:
             recording.running = None
 
+    def _as_tensors(self, signature: inspect.Signature, name: str, given: Any) -> Any:
+        """The argument `name`, with a tensor in place of each array."""
+        parameter = signature.parameters.get(name)
+        is_mutable = parameter is not None and "mutable_tensor" in str(parameter.annotation)
 
-def _as_tensor(name: str, given: Any) -> Any:
-    return (
-        allocation.argument(name, given.shape, dtype_of(given.dtype)) if isinstance(given, Input) else given
-    )
+        def as_tensor(item: Any) -> Any:
+            if not isinstance(item, Input):
+                return item
+            self.arguments.append(allocation.argument(name, item.shape, dtype_of(item.dtype), is_mutable))
+            return self.arguments[-1]
+
+        return map_items(given, as_tensor)
 
 
 def _add_result(recorder: Recorder, result: Any, function: Callable[..., Any]) -> None:

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from .errors import KernelError, Unsupported, shape_mismatch
 from .grids import Grid, GridSet, Mask, Shifted, bad_index, content_of, joint_shape, without_quotients
@@ -30,7 +30,9 @@ class Overrun(NamedTuple):
 
 
 class View:
-    __slots__ = ("blocks", "offset", "overruns", "shape", "storage", "strides")
+    __slots__ = ("blocks", "offset", "overruns", "shape", "storage", "strides", "undivided_shape")
+    # Whether an index may start before 0, for a mask to leave that part out.
+    has_masks: ClassVar[bool] = True
 
     def __init__(
         self,
@@ -44,6 +46,8 @@ class View:
         self.storage, self.offset, self.shape, self.strides = storage, offset, shape, strides
         # How many of the leading axes are block axes.
         self.blocks, self.overruns = blocks, overruns
+        # The shape that results take from it. A grid's `//` or `%` divides an axis of the view alone.
+        self.undivided_shape = shape
 
     def __getitem__(self: Self, key: Any) -> Self:
         """The common case, of numbers and plain slices within bounds, by the shortest way."""
@@ -74,9 +78,9 @@ class View:
 
     def _index(self: Self, parts: tuple[Any, ...]) -> Self:
         if any(isinstance(part, Mask) for part in parts):
-            raise Unsupported(
-                "a mask as an index", "Pass it as `mask=`. For a ragged K, load into `nl.zeros`."
-            )
+            if len(parts) > 1 or self.storage.buffer.memory == "hbm":
+                raise Unsupported("this mask as an index", "Pass it as `mask=`.")
+            return self._by_mask(parts[0])
         parts = tuple(
             content_of(it)
             for part in parts
@@ -99,6 +103,9 @@ class View:
     def _by_values(self: Self, parts: tuple[Any, ...]) -> Self:
         raise NotImplementedError("only a tensor can be indexed by a tile")
 
+    def _by_mask(self: Self, mask: Mask) -> Self:
+        raise NotImplementedError("only a tensor can be indexed by a mask")
+
     def _by_slices(self: Self, parts: tuple[Any, ...]) -> Self:
         shape: list[int] = []
         walks: list[tuple[int, int, int]] = []
@@ -108,7 +115,7 @@ class View:
             if part is None:
                 shape.append(1)
             elif isinstance(part, slice):
-                numbers = _numbers(part, self.shape[axis])
+                numbers = _numbers(part, self.shape[axis], self.has_masks)
                 walks.append((numbers.start, len(shape), numbers.step))
                 shape.append(len(numbers))
             else:
@@ -144,9 +151,12 @@ class View:
                     "the first axis of these grids is not the tile's partition axis",
                     "Index the partition axis with `[:, None]`, and free axes with `[None, :]`.",
                 )
-        if any(grid.quotients for grid in grids):
-            shape, grids = without_quotients(shape, grids)
-        return self.remapped(shape, grids, int(any(any(grid.steps) for grid in grids[: self.blocks])))
+        divided, grids = (
+            without_quotients(shape, grids) if any(it.quotients for it in grids) else (shape, grids)
+        )
+        view = self.remapped(divided, grids, int(any(any(grid.steps) for grid in grids[: self.blocks])))
+        view.undivided_shape = shape
+        return view
 
     def remapped(self: Self, shape: Shape, indices: Sequence[Grid], blocks: int) -> Self:
         """The view of `shape` in which each of this one's axes is indexed by one of `indices`."""
@@ -226,11 +236,13 @@ def _number(index: Any) -> int:
         raise bad_index(f"a {type(index).__name__} cannot be an index", hint) from None
 
 
-def _numbers(part: slice, size: int) -> range:
+def _numbers(part: slice, size: int, has_masks: bool) -> range:
     """A negative bound counts from the end only where it cannot be a halo that starts before 0."""
     start, stop, step = (None if it is None else _number(it) for it in (part.start, part.stop, part.step))
     if step is not None and step < 0:
         return range(size - 1 if start is None else start, -1 if stop is None else stop, step)
+    if not has_masks and start is not None and stop is not None and start < stop < 0:
+        return range(start + size, stop + size, step or 1)
     if stop is None:
         return range(start + size if start and start < 0 else start or 0, size, step or 1)
     return range(start or 0, stop + size if stop < 0 <= (start or 0) else stop, step or 1)

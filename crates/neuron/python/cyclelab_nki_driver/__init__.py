@@ -58,10 +58,10 @@ class _Run:
         self.keep(host.last_trace)
 
     def run_cases(self) -> None:
+        from cyclelab_nki.arguments import Input
         from cyclelab_nki.arrays import Absent
         from cyclelab_nki.launch import Kernel
         from cyclelab_nki.recording import CURRENT_PACKAGE, OLD_PACKAGE
-        from cyclelab_nki.tracing import Input
 
         with standing_in(Absent()):
             module = self.workspace.load_entry(os.path.splitext(os.path.basename(self.workspace.entry))[0])
@@ -96,9 +96,9 @@ class _Run:
         raise failure
 
     def record_given(self, kernel: Any, module: ModuleType, are_numbers: bool) -> None:
+        from cyclelab_nki.arguments import Input
         from cyclelab_nki.errors import KernelError
         from cyclelab_nki.host import host
-        from cyclelab_nki.tracing import Input
 
         def read(given: dict[str, Any]) -> Any:
             if given["array"] and not (given["value"] and are_numbers):

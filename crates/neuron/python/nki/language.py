@@ -1,10 +1,10 @@
 """`nl`: tensors, loops, and operations in NumPy's style."""
 
-import inspect
 from typing import Any
 
 from cyclelab_nki.allocation import read_buffer
-from cyclelab_nki.dtypes import DType
+from cyclelab_nki.arguments import NKIObject
+from cyclelab_nki.dtypes import DType, finfo
 from cyclelab_nki.errors import unsupported_names
 from cyclelab_nki.language import *
 from cyclelab_nki.nki_tensor import NkiTensor
@@ -13,18 +13,7 @@ from cyclelab_nki.registers import dynamic_range, fori_loop, while_loop
 from cyclelab_nki.storage import Buffer as MemoryRegion
 
 tensor, dtype = NkiTensor, DType
-
-
-class NKIObject:
-    """The base of a class whose objects a kernel takes or makes."""
-
-    def __init__(self, **fields: Any) -> None:
-        vars(self).update(fields)
-
-    def __init_subclass__(cls) -> None:
-        # A dataclass whose fields have no annotations still takes them, so it gets no empty `__init__`.
-        if cls.__init__ is NKIObject.__init__ and not any(inspect.get_annotations(it) for it in cls.__mro__):
-            cls.__init__ = NKIObject.__init__  # type: ignore[method-assign]
+fp32 = finfo("float32")
 
 
 def affine_range(start: int, stop: int | None = None, step: int = 1) -> range:
@@ -50,4 +39,4 @@ def is_on_chip(buffer: Any) -> bool:
     return not is_hbm(buffer)
 
 
-__getattr__ = unsupported_names("nl", globals())
+__getattr__ = unsupported_names("nl", globals(), ("arange", "mgrid", "par_dim", "loop_reduce", "nc"))

@@ -106,6 +106,9 @@ pub struct Site {
     /// Whether its elements take only their own size in PSUM too.
     #[serde(default)]
     pub(crate) is_packed: bool,
+    /// Whether it is an argument that the kernel has declared that it writes.
+    #[serde(default)]
+    pub(crate) is_mutable: bool,
     /// The elements of a constant, in row-major order.
     #[serde(default)]
     pub(crate) values: Vec<Number>,

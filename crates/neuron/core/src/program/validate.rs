@@ -65,13 +65,13 @@ impl Program {
 
         let are_read_only = self.package == Package::Old && !self.outputs.is_empty();
         if are_read_only
-            && let Some(input) = views[..form.written].iter().find(|it| it.site.role == Role::Input)
+            && let Some(input) = views[..form.written].iter().find(|it| it.site.role == Role::Input && !it.site.is_mutable)
         {
             let message = format!("this writes to `{}`, which is an argument of the kernel", input.site.name);
             return Err((
                 "read-only-input",
                 message,
-                "Make a tensor with `buffer=nl.shared_hbm`, and return that.",
+                "Make a tensor with `buffer=nl.shared_hbm`, and return that. Or annotate the argument as `mutable_tensor`.",
             ));
         } else if is_direct
             && matches!(operation, Operation::Transpose(_))

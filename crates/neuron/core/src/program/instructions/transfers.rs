@@ -1,11 +1,12 @@
 //! The instructions of the DMA engines. Their time follows from their bytes.
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::moves::copy;
 use super::{Evaluation, Instruction, Operands, Timing};
-use crate::arithmetic::Function;
-use crate::program::Pattern;
+use crate::arithmetic::{Function, Values};
+use crate::program::{Pattern, View};
 use crate::program::rule::{Broken, require_generation};
 use crate::{Chip, Engine};
 
@@ -104,8 +105,34 @@ impl Instruction for DmaCompute {
     }
 
     fn compute(&self, evaluation: &mut Evaluation) {
-        let sum = (1..self.sources)
-            .fold(evaluation.next_source(), |sum, _| sum.combine(Function::Add, evaluation.next_source()));
-        evaluation.write(sum);
+        let (result, sources) = (&evaluation.operands.results[0], evaluation.operands.sources);
+        let is_target = |source: &View| source.is_same_as(result) && source.shifts == result.shifts;
+        let target = sources.iter().position(is_target).filter(|_| result.shifts.is_some() && self.sources > 1);
+        let mut terms = Vec::from_iter((0..self.sources).map(|_| evaluation.next_source()));
+        let before = target.map(|position| terms.remove(position));
+        let sum = terms.into_iter().reduce(|sum, term| sum.combine(Function::Add, term));
+        let sum = sum.expect("a valid op has a source");
+        evaluation.write(match before {
+            Some(before) => before.combine(Function::Add, running_sums(sum, result)),
+            None => sum,
+        });
+    }
+}
+
+/// Adds to each of `values` the earlier ones that go to the same element of `target`. A scatter may name an index
+/// twice, and the last write there must then hold them all.
+fn running_sums(values: Values, target: &View) -> Values {
+    fn accumulate<T: Copy>(mut values: Vec<T>, target: &View, add: fn(T, T) -> T) -> Vec<T> {
+        let (mut sums, mut rest) = (FxHashMap::default(), values.iter_mut());
+        target.for_each(|position| {
+            if let Some(value) = rest.next() {
+                *value = *sums.entry(position).and_modify(|sum| *sum = add(*sum, *value)).or_insert(*value);
+            }
+        });
+        values
+    }
+    match values {
+        Values::Float(floats) => Values::Float(accumulate(floats, target, |sum, term| sum + term)),
+        Values::Integer(integers) => Values::Integer(accumulate(integers, target, i64::wrapping_add)),
     }
 }
