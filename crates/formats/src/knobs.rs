@@ -1,6 +1,6 @@
 //! The things in a project that can be set by name, for `--set` and for sweeps.
 
-use cyclelab_machine::{FUNCTION, Setup, SetupError, Simulators};
+use cyclelab_machine::{FUNCTION, Layout, Setup, SetupError, Simulators};
 use cyclelab_python::Literal;
 use cyclelab_source::{File, Language, Place};
 use serde::{Deserialize, Serialize};
@@ -82,7 +82,13 @@ impl Project {
     /// The knobs that a person is likely to want to sweep: small numbers, switches and words that the program uses.
     pub fn plausible_knobs(&self, simulators: Simulators) -> Vec<Knob> {
         let mut knobs = self.knobs_where(simulators, |literal| !literal.is_unused);
-        knobs.retain(|knob| knob.kind == KnobKind::Environment || self.is_plausible(knob));
+        // A constant that is named for an area of the task's memory is that area's address.
+        let layout = simulators.for_setup(&self.setup).ok().and_then(|(it, _)| it.task.machine.layout(&it));
+        let areas = if let Some(Layout::Memory(areas)) = layout { areas } else { Vec::new() };
+        let is_address = |knob: &Knob| areas.iter().any(|area| area.name.eq_ignore_ascii_case(&knob.name));
+        knobs.retain(|knob| {
+            knob.kind == KnobKind::Environment || (self.is_plausible(knob) && !is_address(knob))
+        });
         knobs
     }
 

@@ -13,7 +13,7 @@ use crate::board::TaskBoard;
 use crate::props::GroupProps;
 use crate::roster::RosterSection;
 use crate::settings::SettingsForm;
-use crate::{rules, when};
+use crate::when;
 
 /// How often the page is fetched afresh. A class shares one address, and so one allowance of requests.
 const REFRESH_MS: u32 = 30_000;
@@ -79,7 +79,7 @@ fn Contents(props: &GroupProps) -> Html {
         <>
             <a href="#/groups">{"‹ Your groups"}</a>
             <h1><bdi>{&group.settings.title}</bdi></h1>
-            <p class="muted">{"By "}<bdi>{&group.owner}</bdi>{format!(", with {}. {}", count(group.members, "member"), rules(&group.settings))}</p>
+            <p class="muted">{"By "}<bdi>{&group.owner}</bdi>{format!(", with {}. {}", count(group.members, "member"), group.rules(when).join(" "))}</p>
             <div>
                 if let Some(own_time) = own_time { <p class="strong" role="status">{own_time}</p> }
                 if group.is_owner { <InvitationLink ..props.clone() /> }

@@ -6,7 +6,7 @@ use cyclelab_platform::route;
 use cyclelab_ui::{self as ui, use_answer};
 use yew::prelude::*;
 
-use crate::rules;
+use crate::when;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -36,7 +36,7 @@ pub fn InvitationPage(Props { code }: &Props) -> Html {
     html! {
         <>
             <h1><bdi>{&settings.title}</bdi></h1>
-            <p><bdi class="strong">{owner}</bdi>{" invites you to this group. "}{rules(settings)}</p>
+            <p><bdi class="strong">{owner}</bdi>{" invites you to this group. "}{settings.rules(when).join(" ")}</p>
             <p class="strip warning">{notice}</p>
             <Account invitation={Some(code.clone())} />
             <p><button class="primary" disabled={remote.name.is_none() || action.is_busy()} onclick={join}>

@@ -10,7 +10,6 @@ mod props;
 mod roster;
 mod settings;
 
-use cyclelab_formats::api::GroupSettings;
 use cyclelab_leaderboard::server::use_server;
 use cyclelab_ui::chart::date_and_time;
 use cyclelab_ui::{self as ui, use_single_clicks};
@@ -49,8 +48,4 @@ pub fn Groups(Props { path }: &Props) -> Html {
 /// A time of the server's, as it reads in the person's own time zone.
 fn when(milliseconds: u64) -> String {
     date_and_time(milliseconds as f64)
-}
-
-fn rules(settings: &GroupSettings) -> String {
-    settings.rules(when).join(" ")
 }

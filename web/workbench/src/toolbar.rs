@@ -62,7 +62,7 @@ pub fn Toolbar(props: &Props) -> Html {
                 </div>
             }
             if *phase == Phase::Untrusted {
-                <div class="strip warning" role="status">{"This Python came from outside this browser. It will not run until you press Run."}</div>
+                <div class="strip warning" role="status">{"This draft has Python that came from outside this browser. It will not run until you press Run."}</div>
             }
         </>
     }

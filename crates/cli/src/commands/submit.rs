@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use cyclelab_catalog::SIMULATORS;
 use cyclelab_client::{Client, Error};
+use cyclelab_formats::Project;
 use cyclelab_formats::api::{Entry, Group, State, Submission};
-use cyclelab_machine::{Board, Setup, ToolError};
+use cyclelab_machine::{Board, ToolError};
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::{count, grouped};
 use serde_json::json;
@@ -90,7 +91,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let (name, title) = (args.name.clone(), args.title.clone());
     let entry = match args.group {
         Some(group) => {
-            let path = path_in_group(&client, group, &job.project.setup)?;
+            let path = path_in_group(&client, group, &job.project)?;
             client.submit_to(&path, &Submission::for_group(&job.project, program, name, title))?
         }
         None => client.submit(&Submission::new(project, program, name, title, publish))?,
@@ -106,12 +107,12 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(Status::of(is_accepted))
 }
 
-/// The route of the group's task that a program with `setup` is for.
-fn path_in_group(client: &Client, id: u64, setup: &Setup) -> Result<String> {
+/// The route of the group's task that `project` is for.
+fn path_in_group(client: &Client, id: u64, project: &Project) -> Result<String> {
     let group: Group = client.get(&format!("groups/{id}"))?;
     ensure!(!group.tasks.is_empty(), "group {id} has not started, or has no task yet");
-    let task = group.tasks.iter().find(|task| task.takes(setup)).with_context(|| {
-        format!("group {id} has no task {} with these sizes and settings; `cyclelab group show {id}` lists its own", setup.task)
+    let task = group.tasks.iter().find(|task| task.takes(project)).with_context(|| {
+        format!("group {id} has no task {} that is the same as this one, with these sizes and settings; `cyclelab group show {id}` lists its own", project.setup.task)
     })?;
     Ok(task.entries_path(id))
 }

@@ -72,7 +72,9 @@ pub fn run(Args { mut input, budget, time_limit, jobs, csv, json, mut python }: 
         loaded.project.set(SIMULATORS, &Knob { value: values.remove(0), ..knob });
     }
     ensure!(!axes.is_empty(), "give at least one knob several values, such as A=2,4,8");
-    let sweep = Sweep::new(axes, budget).map_err(anyhow::Error::msg)?;
+    let mut sweep = Sweep::new(axes, budget).map_err(anyhow::Error::msg)?;
+    sweep.leaves_out_schedule = loaded.project.schedule().is_some();
+    loaded.project = loaded.project.with_schedule(None);
     for axis in &sweep.axes {
         output::tell(&format!("{}: {}", axis.knob.title(), axis.values.join(", ")));
     }
@@ -117,7 +119,7 @@ impl Runner {
                 lock().present = Some(present);
             }
             for point in std::iter::from_fn(|| lock().next_point()) {
-                let mut project = self.loaded.project.clone().with_schedule(None);
+                let mut project = self.loaded.project.clone();
                 lock().knobs_at(&point).iter().for_each(|knob| project.set(SIMULATORS, knob));
                 let trial = self.run_one(project);
                 lock().record(point, trial);

@@ -35,6 +35,20 @@ fn a_grid_is_run_whole_and_a_failing_point_is_never_the_best() {
 }
 
 #[test]
+fn a_sweep_compares_like_with_like() {
+    let folder = Folder::new();
+    folder.expect("new trie-walk --kernel interleaved --out k.vliw", 0);
+    let knobs = folder.run("sweep k.vliw --task trie-walk").stdout;
+    assert!(knobs.contains("SPACING") && !knobs.contains("TREE"), "{knobs}");
+    let sizes = folder.run("sweep k.vliw --task trie-walk --set batch=64,128").stdout;
+    assert_mentions(&sizes, &["Each value of batch is another problem"]);
+
+    folder.expect("pack k.vliw --task trie-walk --steps 1000", 0);
+    let packed = folder.run("sweep k.vliw --task trie-walk --set SPACING=4,5").stdout;
+    assert_mentions(&packed, &["at 2,587 cycles", "without the saved schedule"]);
+}
+
+#[test]
 fn a_grid_past_the_limit_takes_a_budget() {
     let (folder, line) = (bowl(9, 12), "sweep k.vliw --task vliw-add --set A_=1..60 --set B_=1..60");
     folder.assert_refuses(line, "3,481 points");

@@ -2,6 +2,7 @@
 
 use cyclelab_catalog::CATALOG;
 use cyclelab_machine::{Setup, Value};
+use cyclelab_source::File;
 use cyclelab_source::words::{count, grouped, megabytes};
 use cyclelab_trace::Timebase;
 use serde::{Deserialize, Serialize};
@@ -82,6 +83,14 @@ pub struct Group {
 }
 
 impl Group {
+    /// Its [`GroupSettings::rules`], and a sentence to say so if its deadline has passed.
+    pub fn rules(&self, time: impl Fn(u64) -> String) -> Vec<String> {
+        let has_passed = self.settings.deadline.is_some_and(|deadline| deadline <= self.now);
+        let mut rules = self.settings.rules(time);
+        rules.extend(has_passed.then(|| "The deadline has passed, so members cannot submit.".to_owned()));
+        rules
+    }
+
     /// Whether the caller may submit now.
     pub fn is_open(&self) -> bool {
         let has_started = self.settings.starts_at.is_none_or(|start| start <= self.now);
@@ -105,10 +114,16 @@ pub struct GroupTask {
 }
 
 impl GroupTask {
-    /// Whether a program that runs with `setup` is one for this task, at its sizes and on its machine.
-    pub fn takes(&self, setup: &Setup) -> bool {
-        let problems = [&self.project.setup, setup].map(|setup| CATALOG.problem(setup));
-        matches!(problems, [Ok(own), Ok(other)] if own.is_same_as(&other))
+    /// Whether `project` is a program for this task, at its sizes and on its machine.
+    pub fn takes(&self, project: &Project) -> bool {
+        let projects = [&self.project, project];
+        // The id of a person's own task comes from its file's name, which many tasks share.
+        let [own_lines, other_lines] = projects.map(|project| {
+            let text = project.task_file().and_then(File::text).map_or("", |text| text.trim());
+            text.lines().map(str::trim_end)
+        });
+        let problems = projects.map(|project| CATALOG.problem(&project.setup));
+        own_lines.eq(other_lines) && matches!(problems, [Ok(own), Ok(other)] if own.is_same_as(&other))
     }
 
     /// What a cycle of its scores stands for.
@@ -256,4 +271,17 @@ impl Member {
 pub fn split_invitation(link: &str) -> Option<(&str, &str)> {
     let (site, code) = link.trim().split_once(INVITATION_PREFIX)?;
     Some((site, code.split(|c: char| !c.is_ascii_alphanumeric()).next()?))
+}
+
+#[test]
+fn own_tasks_with_one_name_are_told_apart_by_their_text() {
+    let project = |text: &str| {
+        let task_file = File::from_text("task.py", format!("MACHINE = \"vliw\"\n{text}"));
+        Project::for_own_task(task_file, vec![File::from_text("k.vliw", "idle")]).unwrap()
+    };
+    let (title, board) = Default::default();
+    let task =
+        GroupTask { number: 1, title, project: project("FACTOR = 3\n"), is_board_hidden: false, board };
+    assert!(task.takes(&project("FACTOR = 3 \r\n\r\n")));
+    assert!(!task.takes(&project("FACTOR = 5\n")));
 }

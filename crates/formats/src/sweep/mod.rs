@@ -7,7 +7,7 @@ use cyclelab_source::words::grouped;
 pub use trial::Trial;
 pub use values::sweep_values;
 
-use crate::{Knob, as_spreadsheet_text};
+use crate::{Knob, KnobKind, as_spreadsheet_text};
 
 /// The most points that one sweep tries.
 pub const MAX_POINTS: usize = 1000;
@@ -37,8 +37,10 @@ pub struct Sweep {
     begun: Vec<Point>,
     /// The points that have been tried, in the grid's order.
     pub trials: Vec<(Point, Trial)>,
-    /// The program as it stands, once that has been tried.
+    /// The program with its present values, once that has been tried.
     pub present: Option<Trial>,
+    /// Whether the program has a saved schedule. That fits no other point, so every trial is run without it.
+    pub leaves_out_schedule: bool,
 }
 
 impl Sweep {
@@ -60,7 +62,15 @@ impl Sweep {
                 grouped(MAX_POINTS)
             ));
         }
-        Ok(Self { axes, total: total as usize, grid, begun: Vec::new(), trials: Vec::new(), present: None })
+        Ok(Self {
+            axes,
+            total: total as usize,
+            grid,
+            begun: Vec::new(),
+            trials: Vec::new(),
+            present: None,
+            leaves_out_schedule: false,
+        })
     }
 
     /// The point that has this number in the grid's order, in which the last knob changes fastest.
@@ -143,8 +153,22 @@ impl Sweep {
         present.is_some() && self.best().is_none_or(|(_, best)| present <= best.time())
     }
 
-    /// What the sweep has found so far, as a sentence.
+    /// What the sweep has found so far, with any reason to read it with care.
     pub fn conclusion(&self) -> String {
+        let mut text = self.finding();
+        if let Some(axis) = self.axes.iter().find(|axis| axis.knob.kind == KnobKind::Parameter) {
+            text += &format!(
+                " Each value of {} is another problem, so compare points that share one.",
+                axis.knob.name
+            );
+        }
+        if self.leaves_out_schedule {
+            text += " All were run without the saved schedule, so pack the one that you choose again.";
+        }
+        text
+    }
+
+    fn finding(&self) -> String {
         let present = self.present.as_ref().filter(|trial| trial.cycles.is_some()).map(Trial::result);
         match (self.best(), present) {
             (None, _) => "No point gave a correct run.".to_owned(),

@@ -53,8 +53,17 @@ pub(crate) fn lint_with(program: &Program, lifetimes: &Lifetimes) -> Vec<Diagnos
     program.outputs.iter().for_each(|output| last_uses[output.tensor as usize] = NEVER);
     let (stamps, warnings, warned) = Default::default();
     let loops = RunningLoops::new(program);
-    let mut linter =
-        Linter { program, lifetimes, loops, stamps, stamp_count: 0, last_meeting: None, visits: 0, warnings, warned };
+    let mut linter = Linter {
+        program,
+        lifetimes,
+        loops,
+        stamps,
+        stamp_count: 0,
+        last_meeting: None,
+        visits: 0,
+        warnings,
+        warned,
+    };
     for op in program.op_ids() {
         linter.loops.advance_to(op);
         linter.find_misalignment(op);
@@ -143,7 +152,8 @@ impl Linter<'_> {
     fn follow(&mut self, op: OpId) {
         let (program, lifetimes) = (self.program, self.lifetimes);
         let form = program.form(op);
-        let is_exchange = || program.views(op).any(|view| view.site.is_on_chip() && view.site.core != form.core);
+        let is_exchange =
+            || program.views(op).any(|view| view.site.is_on_chip() && view.site.core != form.core);
         if matches!(form.operation, Operation::Barrier(_)) || is_exchange() {
             self.last_meeting = Some(op);
         }
@@ -170,7 +180,10 @@ impl Linter<'_> {
             let [same_writes, crossed_reads] = ["write the same elements", "read one another's elements"];
             writes.visit(&view, lifetimes, |writer| {
                 is_unwritten |= writer == NEVER;
-                if writer != NEVER && Some(writer) > self.last_meeting && program.form(writer).core != form.core {
+                if writer != NEVER
+                    && Some(writer) > self.last_meeting
+                    && program.form(writer).core != form.core
+                {
                     racer = Some(writer);
                 }
                 let what = if view.is_written { same_writes } else { crossed_reads };

@@ -45,7 +45,7 @@ impl Lane {
 
     async fn project(&self, mut project: Project, knobs: Vec<Knob>) -> Result<Project, RunError> {
         for knob in knobs {
-            project = self.worker.call(calls::set(project.with_schedule(None), knob)).await?;
+            project = self.worker.call(calls::set(project, knob)).await?;
         }
         Ok(project)
     }
@@ -53,7 +53,9 @@ impl Lane {
 
 impl Runner {
     /// Each point may take `seconds`.
-    pub fn start(project: Project, sweep: Sweep, seconds: u32, on_change: Callback<()>) -> Shared<Self> {
+    pub fn start(project: Project, mut sweep: Sweep, seconds: u32, on_change: Callback<()>) -> Shared<Self> {
+        sweep.leaves_out_schedule = project.schedule().is_some();
+        let project = project.with_schedule(None);
         let cores = gloo::utils::window().navigator().hardware_concurrency() as usize;
         let count = cores
             .clamp(1, if project.runs_python() { MAX_PYTHON_LANES } else { MAX_LANES })

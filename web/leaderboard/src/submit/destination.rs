@@ -1,8 +1,9 @@
 //! Where a program can be entered: the shared board, and those of the person's groups that have its task.
 
 use cyclelab_catalog::CATALOG;
+use cyclelab_formats::Project;
 use cyclelab_formats::api::{Group, GroupList};
-use cyclelab_machine::{Board, Setup};
+use cyclelab_machine::Board;
 
 #[derive(Clone, PartialEq)]
 pub enum Destination {
@@ -17,10 +18,10 @@ pub enum Destination {
 }
 
 impl Destination {
-    /// The open groups that take a program with `setup`, the newest first, and then the shared board if it does.
-    pub fn all(setup: &Setup, GroupList { groups }: &GroupList) -> Vec<Self> {
+    /// The open groups that take `project`, the newest first, and then the shared board if it does.
+    pub fn all(project: &Project, GroupList { groups }: &GroupList) -> Vec<Self> {
         let of_group = |group: &Group| {
-            let path = group.tasks.iter().find(|task| task.takes(setup))?.entries_path(group.id);
+            let path = group.tasks.iter().find(|task| task.takes(project))?.entries_path(group.id);
             Some(Self::Group {
                 id: group.id,
                 title: group.settings.title.clone(),
@@ -28,7 +29,7 @@ impl Destination {
                 path,
             })
         };
-        let has_board = CATALOG.problem(setup).and_then(|problem| Board::usual(&problem)).is_ok();
+        let has_board = CATALOG.problem(&project.setup).and_then(|problem| Board::usual(&problem)).is_ok();
         groups
             .iter()
             .filter(|group| group.is_open())

@@ -4,7 +4,7 @@ mod destination;
 mod progress;
 
 use cyclelab_bridge::{Request, use_workbench};
-use cyclelab_formats::api::{Entry, GroupList};
+use cyclelab_formats::api::{Entry, Group, GroupList};
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::Job;
 use cyclelab_source::Language;
@@ -49,22 +49,21 @@ pub fn Submit(props: &Props) -> Html {
     let Some(groups) = groups else { return ui::note("Asking the server…") };
 
     let known = groups.as_ref().cloned().unwrap_or_default();
-    let destinations = Destination::all(&job.project.setup, &known);
-    let ended = known
-        .groups
-        .iter()
-        .filter(|group| !group.is_open() && group.tasks.iter().any(|task| task.takes(&job.project.setup)));
+    let destinations = Destination::all(&job.project, &known);
+    let has_ended =
+        |group: &&Group| !group.is_open() && group.tasks.iter().any(|task| task.takes(&job.project));
+    let ended = Vec::from_iter(known.groups.iter().filter(has_ended));
     html! {
         <>
             <Account />
             <div>
                 if let Err(error) = &*groups { {ui::failure(&format!("your groups could not be fetched: {}", error.message))} }
-                {for ended.map(|group| html! { <p class="muted">{"Your time in “"}<bdi>{&group.settings.title}</bdi>{"” has ended."}</p> })}
+                {for ended.iter().map(|group| html! { <p class="muted">{"Your time in “"}<bdi>{&group.settings.title}</bdi>{"” has ended."}</p> })}
             </div>
-            if destinations.is_empty() {
-                {ui::note("No shared board has this task at these sizes and settings, and no open group of yours does. Put its sizes and machine back, or open the task from its group’s page.")}
-            } else {
+            if !destinations.is_empty() {
                 <Form {job} {destinations} on_sent={Callback::from(move |entered| sent.set(Some(entered)))} />
+            } else if ended.is_empty() {
+                {ui::note("No shared board has this task at these sizes and settings, and no open group of yours does. Put its sizes and machine back, or open the task from its group’s page.")}
             }
         </>
     }

@@ -61,11 +61,11 @@ fn CountTable(TableProps { recording, insights, index }: &TableProps) -> Html {
         let example = row.example.map(|span| ui::button("Example", "link", view.click(Action::GoTo(span))));
         ui::row(html! { <>{label}{example}</> }, shown.iter().map(|&column| cell(figure(row, column))))
     };
-    let first = if table.is_by_line() { "In order of line" } else { "In order" };
+    let first = if table.is_by_line() { "In order of line" } else { "Row" };
     let titles = Vec::from_iter([first].into_iter().chain(columns().map(|column| &*column.title)));
     let help = |column: &Column| html! { <><dt>{&column.title}</dt><dd>{ui::prose(&column.help)}</dd></> };
     html! {
-        <section class="counts" aria-label={table.title.clone()} style={format!("--columns:{}", shown.len())}>
+        <section class={classes!("counts", table.is_by_line().then_some("by-line"))} aria-label={table.title.clone()} style={format!("--columns:{}", shown.len())}>
             {ui::heading(&table.title)}
             {sortable_table(&titles, &sorted, rows.into_iter().take(MAX_ROWS).map(row).collect())}
             if table.rows.len() > MAX_ROWS { {ui::note(&format!("These are the first {MAX_ROWS} of {}.", grouped(table.rows.len())))} }

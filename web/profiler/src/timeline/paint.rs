@@ -288,11 +288,10 @@ fn draw_ruler(pen: &Pen, state: &State) {
             1.0,
             HEADER_HEIGHT - MINIMAP_HEIGHT,
         );
-        pen.ink(state.palette.muted).text(
-            &timebase.instant(time),
-            state.x(time) + 4.0,
-            HEADER_HEIGHT - 8.0,
-            spacing,
-        );
+        // A number that the edge cut short would read as another.
+        let (label, left) = (timebase.instant(time), state.x(time) + 4.0);
+        if left + label.chars().count() as f64 * CHARACTER <= state.x(state.viewport.end()) {
+            pen.ink(state.palette.muted).text(&label, left, HEADER_HEIGHT - 8.0, spacing);
+        }
     }
 }

@@ -49,6 +49,31 @@ impl State {
         self.banner = Some(Banner::notice(notice));
     }
 
+    /// Gives the open draft its own project with more files, or newer copies of some. Text that was written in the
+    /// page and would be overwritten is set aside first.
+    pub(super) fn extend(&mut self, project: Project) {
+        let Draft { provenance, project: before, .. } = self.draft().clone();
+        let is_as_it_came =
+            matches!(provenance, Provenance::File { fingerprint, .. } if fingerprint == before.fingerprint());
+        let overwritten =
+            before.files.iter().find(|&old| project.file(&old.name).is_some_and(|new| new != old));
+        let notice = overwritten.filter(|_| !is_as_it_came).map(|file| {
+            let kept = self.set_aside("before the newer copy");
+            format!(
+                "`{}` is now the copy that you opened. What was in the editor is kept as “{kept}”",
+                file.name
+            )
+        });
+        let fingerprint = project.fingerprint();
+        self.apply(Action::Replace(project));
+        if let Provenance::File { name, .. } = provenance
+            && is_as_it_came
+        {
+            self.change_draft(0).provenance = Provenance::File { name, fingerprint };
+        }
+        self.banner = notice.map(Banner::notice).or(self.banner.take());
+    }
+
     /// Runs the open draft's files from another entry. For another task, that is a draft of its own.
     pub(super) fn switch_entry(&mut self, project: Project) {
         let is_twin = |draft: &&Rc<Draft>| {

@@ -285,7 +285,7 @@ impl Model for State {
             Action::Extend(revision, draft) => {
                 let Draft { name, project, is_trusted, .. } = Rc::unwrap_or_clone(draft);
                 if revision == self.revision {
-                    self.apply(Action::Replace(project));
+                    self.extend(project);
                 } else {
                     self.create(name, project, is_trusted, Provenance::Page);
                 }

@@ -90,6 +90,22 @@ fn a_newer_copy_of_a_file_continues_its_draft_and_sets_edits_aside() {
 }
 
 #[test]
+fn a_file_that_is_added_over_text_written_in_the_page_sets_that_aside() {
+    let mut state = first_visit();
+    let with_helper = |text: &str| {
+        let mut project = project("tree-walk", "k.py", "import helper");
+        project.files.push(File::from_text("helper.py", text));
+        project
+    };
+    state.apply(Action::Create("Mine".to_owned(), with_helper("typed = 1")));
+    let extended = Draft { project: with_helper("dropped = 2"), ..state.draft().clone() };
+    state.apply(Action::Extend(state.revision, extended.into()));
+    assert_eq!(names(&state), ["Mine", "Mine (before the newer copy)", "Starter"]);
+    assert_eq!(state.drafts[0].project, with_helper("dropped = 2"));
+    assert_eq!(state.drafts[1].project, with_helper("typed = 1"));
+}
+
+#[test]
 fn deleting_a_tasks_last_draft_opens_its_starter_again() {
     let mut state = first_visit();
     state.apply(Action::Create("Mine".to_owned(), project("matmul", "k.py", "")));

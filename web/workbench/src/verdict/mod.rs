@@ -108,9 +108,10 @@ fn headline(task: &Task, timebase: Timebase, verdict: &Verdict, change: Option<(
         _ if verdict.is_correct() => format!("Not a score: {}", verdict.unscored_reasons.join(", ")),
         _ => "Not a score".to_owned(),
     };
-    let (figure, unit) = verdict
-        .modelled
-        .map_or((grouped(cycles), " cycles"), |it| (ui::decimal(it.nanoseconds / 1000.0), " µs, modelled"));
+    let (figure, unit) =
+        verdict.modelled.map_or((grouped(cycles), if cycles == 1 { " cycle" } else { " cycles" }), |it| {
+            (ui::decimal(it.nanoseconds / 1000.0), " µs, modelled")
+        });
     let is_muted = verdict.outcome.is_failure() || (verdict.score().is_none() && verdict.modelled.is_none());
     html! {
         <div class={classes!("headline", is_muted.then_some("muted"))}>

@@ -1,15 +1,15 @@
 //! A group, in words for a terminal.
 
 use cyclelab_formats::api::{
-    Group, GroupList, GroupSettings, GroupTask, INVITATION_PREFIX, Invitation, Member, Roster, State,
+    Group, GroupList, GroupTask, INVITATION_PREFIX, Invitation, Member, Roster, State,
 };
 use cyclelab_source::words::count;
 
 use super::settings::local_time;
 use crate::columns::Columns;
 
-fn rules(settings: &GroupSettings) -> String {
-    settings.rules(local_time).iter().map(|rule| format!("\n{rule}")).collect()
+fn on_new_lines(rules: &[String]) -> String {
+    rules.iter().map(|rule| format!("\n{rule}")).collect()
 }
 
 fn heading(task: &GroupTask) -> String {
@@ -18,14 +18,21 @@ fn heading(task: &GroupTask) -> String {
 }
 
 pub fn invitation(Invitation { owner, settings, notice, .. }: &Invitation) -> String {
-    format!("{owner} invites you to “{}”.{}\n{notice}", settings.title, rules(settings))
+    format!(
+        "{owner} invites you to “{}”.{}\n{notice}",
+        settings.title,
+        on_new_lines(&settings.rules(local_time))
+    )
 }
 
 pub fn group(group: &Group, server: &str) -> String {
     let Group { id, owner, settings, .. } = group;
     let members = count(group.members, "member");
-    let mut text =
-        format!("Group {id}: “{}”, by {owner}, with {members}.{}", settings.title, rules(settings));
+    let mut text = format!(
+        "Group {id}: “{}”, by {owner}, with {members}.{}",
+        settings.title,
+        on_new_lines(&group.rules(local_time))
+    );
     if let Some(end) = group.ends_at {
         let verb = if group.now < end { "ends" } else { "ended" };
         text += &format!("\nYour time {verb} at {}.", local_time(end));

@@ -65,7 +65,8 @@ impl Program {
 
         let are_read_only = self.package == Package::Old && !self.outputs.is_empty();
         if are_read_only
-            && let Some(input) = views[..form.written].iter().find(|it| it.site.role == Role::Input && !it.site.is_mutable)
+            && let Some(input) =
+                views[..form.written].iter().find(|it| it.site.role == Role::Input && !it.site.is_mutable)
         {
             let message = format!("this writes to `{}`, which is an argument of the kernel", input.site.name);
             return Err((

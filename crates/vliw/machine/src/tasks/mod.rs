@@ -7,8 +7,9 @@ mod vliw_add;
 mod walk;
 
 use cyclelab_machine::{Problem, Task};
+use cyclelab_vliw::{Engine, VLEN};
 
-use crate::{Instance, own_task};
+use crate::{Instance, config, own_task};
 
 /// Makes an input from the values of a task's parameters, in their order, and a seed.
 type MakeInstance = fn(&[u32], u64, Steps) -> Instance;
@@ -30,6 +31,13 @@ macro_rules! tasks {
 // The tasks are shown in this order, and the first is the default.
 tasks![tree_walk, vliw_add, conv_int, trie_walk];
 
+/// How many words all of an engine's slots work on in one cycle, on a problem's machine.
+fn words_a_cycle(problem: &Problem, engine: Engine) -> u64 {
+    let config = config(problem);
+    let words = if engine == Engine::Alu { 1 } else { VLEN as u64 };
+    (words * u64::from(config.slot_limit(engine)) * u64::from(config.cores)).max(1)
+}
+
 /// Makes input number `index` of a VLIW task. The same seed gives the same inputs on every computer.
 pub fn instance(problem: &Problem, index: u32) -> Instance {
     make(problem, index, Steps::Kept)
@@ -47,4 +55,14 @@ fn make(problem: &Problem, index: u32, steps: Steps) -> Instance {
     let position = TASKS.iter().position(|&task| task == problem.task).expect("the task is a VLIW task");
     let sizes = Vec::from_iter(problem.parameters().map(|(_, size)| size));
     INSTANCES[position](&sizes, problem.input_seed(index), steps)
+}
+
+#[test]
+fn a_floor_follows_the_machines_settings() {
+    let floor = |loads| {
+        let mut setup = cyclelab_machine::Setup::new("vliw-add");
+        setup.settings.insert("load".to_owned(), cyclelab_machine::Value::Number(loads));
+        Problem::new(&vliw_add::TASK, &setup).unwrap().floor().unwrap().physical_limit
+    };
+    assert_eq!([1, 2, 4].map(floor), [1024, 512, 256].map(Some));
 }

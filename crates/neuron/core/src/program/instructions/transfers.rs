@@ -6,8 +6,8 @@ use serde::Deserialize;
 use super::moves::copy;
 use super::{Evaluation, Instruction, Operands, Timing};
 use crate::arithmetic::{Function, Values};
-use crate::program::{Pattern, View};
 use crate::program::rule::{Broken, require_generation};
+use crate::program::{Pattern, View};
 use crate::{Chip, Engine};
 
 /// What makes the descriptors of a transfer, which say where each part of it lies.
@@ -107,7 +107,8 @@ impl Instruction for DmaCompute {
     fn compute(&self, evaluation: &mut Evaluation) {
         let (result, sources) = (&evaluation.operands.results[0], evaluation.operands.sources);
         let is_target = |source: &View| source.is_same_as(result) && source.shifts == result.shifts;
-        let target = sources.iter().position(is_target).filter(|_| result.shifts.is_some() && self.sources > 1);
+        let target =
+            sources.iter().position(is_target).filter(|_| result.shifts.is_some() && self.sources > 1);
         let mut terms = Vec::from_iter((0..self.sources).map(|_| evaluation.next_source()));
         let before = target.map(|position| terms.remove(position));
         let sum = terms.into_iter().reduce(|sum, term| sum.combine(Function::Add, term));

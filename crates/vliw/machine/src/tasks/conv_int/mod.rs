@@ -2,11 +2,12 @@
 
 use cyclelab_machine::{Floor, Milestone, Parameter, Problem, Task, kernel};
 use cyclelab_source::words::grouped;
+use cyclelab_vliw::Engine;
 use cyclelab_vliw_analysis::{Reference, Stage};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
-use super::Steps;
+use super::{Steps, words_a_cycle};
 use crate::Vliw;
 use crate::instance::{Instance, lay_out};
 
@@ -36,13 +37,14 @@ pub(super) static TASK: Task = Task {
     ..Task::new(&Vliw, "conv-int", "Integer convolution", include_str!("guide.md"))
 };
 
-/// The floor from the multiply-adds: `valu` does 48 in a cycle, and `alu`, which needs a slot for the add
-/// too, does 6.
+/// The floor from the multiply-adds: each lane of `valu` does one in a cycle, and `alu` needs a slot for
+/// the add too.
 fn floor(problem: &Problem) -> Floor {
     let products = (u64::from(problem.value("size")) - 2).pow(2) * (CHANNELS * FILTER).pow(2) as u64;
+    let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu) / 2;
     Floor {
-        cycles: products.div_ceil(54),
-        working: format!("{} multiply-adds by the direct method, at 54 a cycle", grouped(products)),
+        cycles: products.div_ceil(rate),
+        working: format!("{} multiply-adds by the direct method, at {rate} a cycle", grouped(products)),
         physical_limit: None,
     }
 }

@@ -3,9 +3,10 @@
 
 use cyclelab_machine::{Floor, Kernel, Milestone, Parameter, Problem, Task, kernel};
 use cyclelab_source::words::grouped;
+use cyclelab_vliw::Engine;
 
-use super::Steps;
 use super::walk::Walk;
+use super::{Steps, words_a_cycle};
 use crate::Vliw;
 use crate::instance::Instance;
 
@@ -52,13 +53,14 @@ pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
     WALK.instance(sizes, seed, steps)
 }
 
-/// The floor from the hashes alone, on the 48 lanes of `valu` and the 12 slots of `alu`. As written, a hash has 19
+/// The floor from the hashes alone, on the lanes of `valu` and the slots of `alu`. As written, a hash has 19
 /// operations. Counting only 12 leaves room for the ways to shorten it, and names none of them.
 fn floor(problem: &Problem) -> Floor {
     let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
+    let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu);
     Floor {
-        cycles: (12 * hashes).div_ceil(60),
-        working: format!("{} hashes, each cut from 19 operations to 12, at 60 a cycle", grouped(hashes)),
+        cycles: (12 * hashes).div_ceil(rate),
+        working: format!("{} hashes, each cut from 19 operations to 12, at {rate} a cycle", grouped(hashes)),
         physical_limit: None,
     }
 }

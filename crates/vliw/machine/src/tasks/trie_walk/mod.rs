@@ -3,9 +3,10 @@
 
 use cyclelab_machine::{Floor, Milestone, Parameter, Problem, Task, kernel};
 use cyclelab_source::words::grouped;
+use cyclelab_vliw::Engine;
 
-use super::Steps;
 use super::walk::Walk;
+use super::{Steps, words_a_cycle};
 use crate::Vliw;
 use crate::instance::Instance;
 
@@ -43,13 +44,14 @@ pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
     WALK.instance(sizes, seed, steps)
 }
 
-/// The floor from the hashes: each is three multiply-adds and three xor-shifts, on the 48 lanes of `valu` and
-/// the 12 slots of `alu`.
+/// The floor from the hashes: each is three multiply-adds and three xor-shifts, on the lanes of `valu` and
+/// the slots of `alu`.
 fn floor(problem: &Problem) -> Floor {
     let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
+    let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu);
     Floor {
-        cycles: (9 * hashes).div_ceil(60),
-        working: format!("{} hashes of 9 operations, at 60 a cycle", grouped(hashes)),
+        cycles: (9 * hashes).div_ceil(rate),
+        working: format!("{} hashes of 9 operations, at {rate} a cycle", grouped(hashes)),
         physical_limit: None,
     }
 }

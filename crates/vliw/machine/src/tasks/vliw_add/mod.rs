@@ -2,11 +2,12 @@
 
 use cyclelab_machine::{Floor, Milestone, Parameter, Problem, Task, kernel};
 use cyclelab_source::words::grouped;
+use cyclelab_vliw::Engine;
 use cyclelab_vliw_analysis::{Reference, Stage};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
-use super::Steps;
+use super::{Steps, words_a_cycle};
 use crate::Vliw;
 use crate::instance::{Instance, lay_out};
 
@@ -31,10 +32,11 @@ pub(super) static TASK: Task = Task {
 
 fn floor(problem: &Problem) -> Floor {
     let words = 2 * u64::from(problem.value("n"));
+    let rate = words_a_cycle(problem, Engine::Load);
     Floor {
-        cycles: words / 16,
-        working: format!("{} words to load, at 16 a cycle", grouped(words)),
-        physical_limit: Some(words / 16),
+        cycles: words / rate,
+        working: format!("{} words to load, at {rate} a cycle", grouped(words)),
+        physical_limit: Some(words / rate),
     }
 }
 
