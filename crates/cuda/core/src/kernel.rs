@@ -158,6 +158,8 @@ pub(crate) struct Instruction {
     pub target: u32,
     /// Whether strength reduction would do away with it, so that it costs nothing.
     pub is_reduced: bool,
+    /// Whether it works on the second half of a `half2`, and so is done by the same instruction as the first.
+    pub is_second_half: bool,
     /// For a load of global memory, the first of the loads that a compiler would start together with it.
     pub batch: Option<u32>,
 }
@@ -171,6 +173,7 @@ impl Instruction {
             origin,
             target: 0,
             is_reduced: false,
+            is_second_half: false,
             batch: None,
         }
     }

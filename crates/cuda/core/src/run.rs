@@ -39,7 +39,7 @@ pub enum Argument {
 /// Which blocks of each launch are run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
-    /// Only those that the timing needs, and only their first turns.
+    /// Only those that the timing needs. Races are looked for only in their first turns.
     Sample,
     /// Every block, so long as the run is within its limit on work. Past that, it falls back on the sample.
     Full,

@@ -78,6 +78,13 @@ pub enum HostCall {
     Copy,
     /// Takes an address, a byte, a size, and whether it is `cudaMemset`.
     Fill,
+    /// `snprintf`. It takes a buffer, its size, and then what `printf` takes.
+    Format,
+    /// Takes a kernel, the threads of a block and its bytes of dynamic shared memory, and gives how many such blocks
+    /// a multiprocessor can hold.
+    Occupancy,
+    /// Gives the bytes of the GPU's memory that are allocated.
+    UsedMemory,
     /// Gives the modelled time so far, in seconds.
     Clock,
     /// Takes a kernel, and how many bytes of dynamic shared memory it may have.
@@ -119,6 +126,9 @@ impl Builtin {
             "release" => Self::Host(HostCall::Release),
             "copy" => Self::Host(HostCall::Copy),
             "fill" => Self::Host(HostCall::Fill),
+            "format" => Self::Host(HostCall::Format),
+            "occupancy" => Self::Host(HostCall::Occupancy),
+            "used_memory" => Self::Host(HostCall::UsedMemory),
             "clock" => Self::Host(HostCall::Clock),
             "allow_shared_memory" => Self::Host(HostCall::AllowSharedMemory),
             "property" => Self::Host(HostCall::Property),

@@ -59,8 +59,11 @@ impl Error {
     /// The code of an error about something that is valid CUDA, but is not supported here.
     pub const UNSUPPORTED: &str = "unsupported";
 
-    /// The code of an error about a program that is too large, or too deeply nested, to be built.
+    /// The code of an error about a program that is too large, is too deeply nested, or uses too much memory.
     pub const LIMIT: &str = "limit";
+
+    /// The code of the error that stops a run at a limit on its length.
+    pub const TOO_LONG: &str = "cycle-limit";
 
     /// Makes an error with no hint.
     pub fn new(code: &'static str, message: impl Into<String>, site: Site) -> Box<Self> {

@@ -23,11 +23,13 @@ pub use builtin::{Atomic, Builtin, HostCall, Shuffle, Vote};
 use cyclelab_source::{Diagnostic, File};
 pub use error::{Error, Fallible, Site};
 pub use interpret::{Environment, Interpreter, Stack};
+pub use preprocess::find_header;
 pub use program::{
     Access, Address, Expr, Function, FunctionId, Global, Label, Launch, Layout, Loop, Node, Parameter,
     Program, Slot, Space, Statement,
 };
 pub use scalar::Scalar;
+pub use token::{Word, words};
 
 /// What a program is built from.
 #[derive(Clone, Copy)]

@@ -43,6 +43,8 @@ pub struct Function {
     pub result: Option<(u32, Scalar)>,
     /// Its statements. They are `None` until they have been read.
     pub body: Option<Vec<Statement>>,
+    /// Whether it is `__global__`.
+    pub is_kernel: bool,
     /// What `__launch_bounds__` says: the most threads in a block, and the fewest blocks on a multiprocessor.
     pub launch_bounds: Option<(u32, u32)>,
 }

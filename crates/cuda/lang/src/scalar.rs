@@ -3,7 +3,7 @@
 //! A number is held as the bits of a `u64`. One of 32 bits or fewer fills only the low half, where a narrow
 //! signed integer is extended by its sign, as it is in a register.
 
-use half::f16;
+use half::{bf16, f16};
 
 /// The type of a single number. A pointer is a [`Self::U64`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub enum Scalar {
     I64,
     /// `size_t` and `unsigned long long`.
     U64,
+    /// `__nv_bfloat16`.
+    BF16,
     /// `half`.
     F16,
     /// `float`.
@@ -40,7 +42,7 @@ impl Scalar {
     pub fn size(self) -> u32 {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 | Self::F16 => 2,
+            Self::I16 | Self::U16 | Self::BF16 | Self::F16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
@@ -48,7 +50,7 @@ impl Scalar {
 
     /// Its name in C++.
     pub fn name(self) -> &'static str {
-        const NAMES: [&str; 12] = [
+        const NAMES: [&str; 13] = [
             "bool",
             "char",
             "unsigned char",
@@ -58,6 +60,7 @@ impl Scalar {
             "unsigned",
             "long long",
             "size_t",
+            "__nv_bfloat16",
             "half",
             "float",
             "double",
@@ -74,7 +77,7 @@ impl Scalar {
     /// Whether it is a floating-point type.
     #[inline]
     pub fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::F32 | Self::F64)
+        matches!(self, Self::BF16 | Self::F16 | Self::F32 | Self::F64)
     }
 
     /// Whether it is a signed integer type.
@@ -102,7 +105,7 @@ impl Scalar {
             Self::I8 => u64::from(bits as i8 as u32),
             Self::I16 => u64::from(bits as i16 as u32),
             Self::Bool | Self::U8 => bits & 0xff,
-            Self::U16 | Self::F16 => bits & 0xffff,
+            Self::U16 | Self::BF16 | Self::F16 => bits & 0xffff,
             Self::I32 | Self::U32 | Self::F32 => bits & 0xffff_ffff,
             Self::I64 | Self::U64 | Self::F64 => bits,
         }
@@ -118,6 +121,7 @@ impl Scalar {
     #[inline]
     pub fn to_float(self, bits: u64) -> f64 {
         match self {
+            Self::BF16 => bf16::from_bits(bits as u16).to_f64(),
             Self::F16 => f16::from_bits(bits as u16).to_f64(),
             Self::F32 => f32::from_bits(bits as u32).into(),
             Self::F64 => f64::from_bits(bits),
@@ -130,7 +134,9 @@ impl Scalar {
     #[inline]
     pub fn of_float(self, value: f64) -> u64 {
         match self {
-            Self::F16 => f16::from_f64(value).to_bits().into(),
+            // `from_f64` drops the low bits that tell a number just past a tie from the tie itself.
+            Self::BF16 => bf16::from_f32(value as f32).to_bits().into(),
+            Self::F16 => f16::from_f32(value as f32).to_bits().into(),
             Self::F32 => (value as f32).to_bits().into(),
             Self::F64 => value.to_bits(),
             Self::Bool => u64::from(value != 0.0),

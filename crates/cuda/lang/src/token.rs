@@ -55,27 +55,9 @@ pub(crate) fn tokenize(text: &str, file: u16, limit: usize) -> Fallible<Vec<Toke
     let (mut line, mut column, mut starts_line, mut follows_space) = (1, 0, true, true);
     while let Some(first) = rest.chars().next().filter(|_| tokens.len() <= limit) {
         let mut site = Site { file, line, column: column.min(usize::from(u16::MAX)) as u16, length: 1 };
-        let (kind, length) = match first {
-            ' ' | '\t' => (None, 1),
-            '\n' => {
-                starts_line = true;
-                (None, 1)
-            }
-            '\\' if let Some(length) = continuation(rest) => (None, length),
-            '/' if rest.starts_with("//") => (None, line_comment(rest)),
-            '/' if rest.starts_with("/*") => (
-                None,
-                rest[2..]
-                    .find("*/")
-                    .ok_or_else(|| Error::new("syntax", "this comment is never closed", site))?
-                    + 4,
-            ),
-            _ if first.is_whitespace() => (None, first.len_utf8()),
-            _ => {
-                let (kind, length) = token_at(rest, first);
-                (Some(kind), length)
-            }
-        };
+        let (kind, length) = piece_at(rest, first)
+            .ok_or_else(|| Error::new("syntax", "this comment is never closed", site))?;
+        starts_line |= first == '\n';
         let written = &rest[..length];
         if let Some(kind) = kind {
             if length > LONGEST_WORD && matches!(kind, Kind::Name | Kind::Number | Kind::Character) {
@@ -105,6 +87,65 @@ pub(crate) fn tokenize(text: &str, file: u16, limit: usize) -> Fallible<Vec<Toke
         rest = &rest[length..];
     }
     Ok(tokens)
+}
+
+/// A name, a number, a quoted text or one character of punctuation.
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    /// How it is written.
+    pub text: &'a str,
+    /// The offset of its first byte in the source.
+    pub start: usize,
+    /// Whether it is the first of its line. A backslash at the end of a line joins the next to it.
+    pub starts_line: bool,
+}
+
+impl Word<'_> {
+    /// The offset of the byte after its last.
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// Whether it is a name or a keyword.
+    pub fn is_name(&self) -> bool {
+        self.text.starts_with(|first: char| first.is_alphabetic() || first == '_')
+    }
+}
+
+/// The words of `source` as it is written, without its comments. It need not build.
+pub fn words(source: &str) -> Vec<Word<'_>> {
+    let (mut words, mut starts_line) = (Vec::new(), true);
+    let mut rest = source.strip_prefix('\u{FEFF}').unwrap_or(source);
+    while let Some(first) = rest.chars().next()
+        && let Some((kind, mut length)) = piece_at(rest, first)
+    {
+        if kind == Some(Kind::Punctuation) {
+            length = first.len_utf8();
+        }
+        if kind.is_some() {
+            let start = source.len() - rest.len();
+            words.push(Word { text: &rest[..length], start, starts_line: std::mem::take(&mut starts_line) });
+        }
+        starts_line |= first == '\n';
+        rest = &rest[length..];
+    }
+    words
+}
+
+/// The kind and the length of the token that `rest` starts with, whose first letter is `first`. Space and comments
+/// have no kind. It is `None` at a comment that is never closed.
+#[inline]
+fn piece_at(rest: &str, first: char) -> Option<(Option<Kind>, usize)> {
+    Some(match first {
+        '\\' if let Some(length) = continuation(rest) => (None, length),
+        '/' if rest.starts_with("//") => (None, line_comment(rest)),
+        '/' if rest.starts_with("/*") => (None, rest[2..].find("*/")? + 4),
+        _ if first.is_whitespace() => (None, first.len_utf8()),
+        _ => {
+            let (kind, length) = token_at(rest, first);
+            (Some(kind), length)
+        }
+    })
 }
 
 /// The length of a backslash that joins two lines, with the line's end.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cyclelab_cuda_lang::find_header;
 use cyclelab_machine::{SetupError, Source};
 use cyclelab_source::File;
 use cyclelab_source::words::megabytes;
@@ -91,24 +92,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The file that an `#include` in the file called `includer` means, as the preprocessor finds it: the one
-    /// beside the includer, or else any whose path ends so.
+    /// The file that an `#include` in the file called `includer` means.
     fn find(&self, path: &[Word], includer: &str) -> Option<usize> {
-        let written = String::from_iter(path.iter().map(|word| word.text)).replace('\\', "/");
-        let path = written.trim_matches(['"', '<', '>']);
-        let mut parts = Vec::from_iter(includer.split('/'));
-        parts.pop();
-        for part in path.split('/') {
-            match part {
-                "." => {}
-                ".." => _ = parts.pop(),
-                _ => parts.push(part),
-            }
-        }
-        let beside = parts.join("/");
-        let ending = format!("/{}", path.trim_start_matches(['.', '/'])).to_lowercase();
-        let ends_so = |file: &&File| format!("/{}", file.name).to_lowercase().ends_with(&ending);
-        self.files.iter().position(|file| file.name == beside).or_else(|| self.files.iter().position(ends_so))
+        let written = String::from_iter(path.iter().map(|word| word.text));
+        let found = find_header(self.files.iter().copied(), includer, written.trim_matches(['"', '<', '>']))?;
+        self.files.iter().position(|file| file.name == found.name)
     }
 }
 

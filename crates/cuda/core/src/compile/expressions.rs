@@ -26,6 +26,9 @@ impl Compiler<'_> {
             return Err(Error::unsupported("recursive calls in device code", self.blamed(site)));
         }
         let (first_object, call) = (self.objects.len(), self.origin(site));
+        if function.site.is_in_runtime() && function.parameters.iter().any(|it| it.struct_size.is_some()) {
+            self.pair_calls.insert(call);
+        }
         for (index, slot) in (0..).zip(&function.slots) {
             self.new_object(Some((id, index)), slot.size);
         }
@@ -105,7 +108,7 @@ impl Compiler<'_> {
     fn whole(&mut self, layout: &Layout, to: Value, from: Option<Value>, site: Site) -> Fallible<Value> {
         let Some(numbers) = &layout.numbers else {
             return Err(Error::new(
-                "limit",
+                Error::LIMIT,
                 "a thread may copy or clear at most 1,024 numbers at once",
                 self.blamed(site),
             )

@@ -3,12 +3,14 @@
 //! It walks the kernel's statements with what is known of each variable. That inlines every call, unrolls loops,
 //! keeps small arrays in registers, folds constants into addresses, fuses multiply-adds, and hoists what a loop
 //! does not change. Passes over the instructions then drop what is unused, join neighbouring loads of shared
-//! memory, move loads early, reduce the strength of addresses, and count the registers.
+//! memory, move loads early, reduce the strength of addresses, join the halves of a `half2`, and count the
+//! registers.
 
 mod control;
 mod expressions;
 mod liveness;
 mod loops;
+mod pairs;
 mod predicate;
 mod provenance;
 mod registers;
@@ -64,6 +66,8 @@ struct Compiler<'a> {
     source_map: SourceMap,
     origins: FxHashMap<(Site, OriginId), OriginId>,
     sites: Vec<Site>,
+    /// The origins of the calls that pass a struct, such as a `half2`, to one of the runtime's functions.
+    pair_calls: FxHashSet<OriginId>,
     effort: u64,
     depth: u32,
 }
@@ -136,6 +140,7 @@ impl<'a> Compiler<'a> {
             source_map,
             origins: FxHashMap::default(),
             sites: vec![Site::default()],
+            pair_calls: FxHashSet::default(),
             effort: 0,
             depth: 0,
         }
@@ -172,7 +177,7 @@ impl<'a> Compiler<'a> {
         self.effort += 1;
         if self.effort > MAX_EFFORT || self.depth > DEEPEST {
             let error = Error::new(
-                "limit",
+                Error::LIMIT,
                 "with its calls inlined and its loops unrolled, this kernel is too large",
                 self.blamed(site),
             );
@@ -210,7 +215,7 @@ impl<'a> Compiler<'a> {
                 grouped(code.len()),
                 grouped(MAX_INSTRUCTIONS)
             );
-            return Err(Error::new("limit", message, function.site)
+            return Err(Error::new(Error::LIMIT, message, function.site)
                 .hint("Put `#pragma unroll 1` before an outer loop."));
         }
         let provenances = provenance::Provenances::find(&self, &code, function);
@@ -221,6 +226,7 @@ impl<'a> Compiler<'a> {
             self.constants_in(&code).filter_map(|bits| self.shared_at(bits)),
         ));
         strength::mark_reduced(&mut code, &self.definitions);
+        pairs::mark_second_halves(&mut code, &self.pair_calls);
         predicate::batch_loads(&mut code, &provenances);
         let written = provenances.written(&code);
         let allocated = registers::allocate(&mut code, &self.definitions);

@@ -105,7 +105,7 @@ impl Compiler<'_> {
             read.into()
         });
         // The same byte may have been written as signed, and be read as unsigned.
-        if scalar.size() < 4 && !matches!(scalar, Scalar::Bool | Scalar::F16) {
+        if scalar.size() < 4 && !matches!(scalar, Scalar::Bool | Scalar::BF16 | Scalar::F16) {
             self.convert(Scalar::U32, scalar, value, origin)
         } else {
             value

@@ -51,8 +51,8 @@ impl Executor<'_> {
         self.tally.add_access(warp.at, pattern);
         self.gpu.work +=
             u64::from(2 + lanes.mask.count_ones() * bytes.div_ceil(8) / 3 + u32::from(pattern.sectors) / 2);
-        if let Some(recorder) = &mut self.recorder {
-            recorder.add_access(warp, instruction, &lanes, pattern);
+        self.recorder.add_access(warp, instruction, &lanes, pattern);
+        if self.recorder.is_sampling() {
             self.gpu.work += u64::from(pattern.sectors) / 2;
         }
         if is_atomic && route == Route::Global {

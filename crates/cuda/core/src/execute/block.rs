@@ -4,7 +4,6 @@ use cyclelab_cuda_lang::{Error, Fallible};
 
 use super::Executor;
 use super::races::Clock;
-use super::record::{RecordedBlock, Recorder};
 use super::warp::{Status, Warp, each_lane, lanes_of};
 use crate::kernel::{Instruction, Op};
 use crate::timing::Unit;
@@ -12,21 +11,14 @@ use crate::{Coverage, print};
 
 impl Executor<'_> {
     /// Runs a block of the sample.
-    pub(super) fn run_recorded(&mut self, block: u64, coverage: Coverage) -> Fallible<RecordedBlock> {
-        self.recorder = Some(Recorder::new(self.launch, block));
-        std::mem::swap(&mut self.tally, &mut self.other_tally);
-        self.run_rounds(block, coverage != Coverage::Sample)?;
-        std::mem::swap(&mut self.tally, &mut self.other_tally);
-        Ok(self.recorder.take().map(|recorder| recorder.finish(self.launch)).unwrap_or_default())
+    pub(super) fn run_sampled(&mut self, block: u64, coverage: Coverage) -> Fallible {
+        self.recorder.sample(block);
+        self.run_block(block, coverage)
     }
 
-    pub(super) fn run_block(&mut self, block: u64) -> Fallible {
-        self.run_rounds(block, true)
-    }
-
-    /// Runs a block to its end. Unless `checks_every_turn`, races are looked for only in the turns that are recorded.
-    fn run_rounds(&mut self, block: u64, checks_every_turn: bool) -> Fallible {
-        let (mut warps, load) = (std::mem::take(&mut self.warps), self.tally.load);
+    /// Runs a block to its end. If only a sample is run, races are looked for only in the block's first segment.
+    pub(super) fn run_block(&mut self, block: u64, coverage: Coverage) -> Fallible {
+        let mut warps = std::mem::take(&mut self.warps);
         let now = self.clock.now + 1;
         (self.block, self.is_checking) = (block, true);
         self.clock = Clock { now, block_start: now, last_barrier: now, ..Clock::default() };
@@ -45,14 +37,13 @@ impl Executor<'_> {
             if running.is_none() && !self.release_barrier(&mut warps) {
                 break;
             }
-            if let Some(recorder) = &mut self.recorder {
-                recorder.end_round();
-                self.is_checking = checks_every_turn || !recorder.block.is_cut_short;
+            if self.recorder.end_round(&warps) && coverage == Coverage::Sample {
+                self.is_checking = false;
             }
         }
         self.warps = warps;
         self.tally.blocks += 1;
-        self.tally.heaviest_block = self.tally.heaviest_block.max(self.tally.load - load);
+        self.recorder.end_block();
         Ok(())
     }
 
@@ -108,11 +99,10 @@ impl Executor<'_> {
         let counts = &mut self.tally.counts[warp.at];
         counts.runs += 1;
         counts.active_lanes += u64::from(warp.active.count_ones());
-        self.tally.load += u64::from(self.launch.costs[warp.at].slots);
         self.gpu.work += 1;
         // An access is recorded once it is known where its lanes fall.
-        if let Some(recorder) = self.recorder.as_mut().filter(|_| instruction.op.access().is_none()) {
-            recorder.add(warp);
+        if instruction.op.access().is_none() {
+            self.recorder.add(warp);
         }
     }
 

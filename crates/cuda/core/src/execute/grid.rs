@@ -1,10 +1,11 @@
-//! Chooses which of a launch's blocks are run, and which of those are recorded for the timing.
+//! Chooses which of a launch's blocks are run, and which of those are the sample that is timed.
 
 use std::collections::BTreeSet;
 
 use cyclelab_cuda_lang::Fallible;
 use rustc_hash::FxHashMap;
 
+use super::phases::Phases;
 use super::record::RecordedBlock;
 use super::tally::Tally;
 use super::{Executor, FULL_WORK};
@@ -22,13 +23,22 @@ const SAMPLE_STEPS: u64 = 500_000;
 pub(crate) struct Execution {
     /// The blocks of the sample, in ascending order.
     pub recorded: Vec<RecordedBlock>,
-    /// The counts of the sample's blocks, and of all the blocks that were run.
-    pub sample: Tally,
-    pub all: Tally,
+    /// The counts and the phases of all the blocks that were run.
+    pub tally: Tally,
+    pub phases: Phases,
+    /// The sectors that those blocks missed in their shares of L2.
+    pub missed_sectors: u64,
     /// An estimate of the atomic updates of the launch's busiest address.
     pub contended_updates: f64,
     /// Each allocation that the blocks used, by its number.
     pub used: FxHashMap<u32, UsedAllocation>,
+}
+
+impl Execution {
+    /// The mean [load](super::Segment::load) of the sample's blocks.
+    pub fn mean_sampled_load(&self) -> f64 {
+        self.recorded.iter().map(|block| block.load).sum::<u64>() as f64 / self.recorded.len() as f64
+    }
 }
 
 pub(crate) struct UsedAllocation {
@@ -66,10 +76,10 @@ impl Executor<'_> {
     pub fn run_grid(mut self, coverage: Coverage) -> Fallible<Execution> {
         let (grid, start) = (self.launch.grid, self.gpu.work);
         let blocks = grid.count();
-        let mut recorded = vec![self.run_recorded(0, coverage)?];
+        self.run_sampled(0, coverage)?;
         let mut sample_work = self.gpu.work - start;
-        let affordable =
-            (SAMPLE_WORK / sample_work).min(SAMPLE_STEPS / (1 + recorded[0].step_count() as u64));
+        let steps = self.recorder.recorded[0].first_segment.step_count() as u64;
+        let affordable = (SAMPLE_WORK / sample_work).min(SAMPLE_STEPS / (1 + steps));
         let least = if sample_work > 2 * SAMPLE_WORK { 1 } else { 3 };
         let sample = sample_of(grid, affordable.clamp(least, SAMPLE_BLOCKS));
 
@@ -82,21 +92,22 @@ impl Executor<'_> {
             let Some(block) = (if is_full { Some(next) } else { sampled }) else { break };
             let before = self.gpu.work;
             if Some(block) == sampled {
-                recorded.push(self.run_recorded(block, coverage)?);
+                self.run_sampled(block, coverage)?;
                 sample_work += self.gpu.work - before;
             } else {
-                self.run_block(block)?;
+                self.run_block(block, coverage)?;
             }
             next = block + 1;
         }
         if let Coverage::Audit(seed) = coverage {
-            self.audit(seed, recorded.iter().map(|block| block.number).collect())?;
+            self.audit(seed)?;
         }
-        Ok(self.finish(recorded))
+        Ok(self.finish())
     }
 
-    /// Runs blocks that are picked by `seed`, from those that are not yet `done`.
-    fn audit(&mut self, seed: u64, mut done: BTreeSet<u64>) -> Fallible {
+    /// Runs blocks that are picked by `seed`, from those outside the sample.
+    fn audit(&mut self, seed: u64) -> Fallible {
+        let mut done = BTreeSet::from_iter(self.recorder.recorded.iter().map(|block| block.number));
         let (blocks, mut random) = (self.launch.grid.count(), fastrand::Rng::with_seed(seed ^ self.gpu.work));
         let start = self.gpu.work;
         // Each launch gets a share of what is left, so that many launches together stay within the limit.
@@ -104,7 +115,7 @@ impl Executor<'_> {
         while (done.len() as u64) < blocks && self.gpu.work - start <= allowed {
             let block = random.u64(..blocks);
             if done.insert(block) {
-                self.run_block(block)?;
+                self.run_block(block, Coverage::Audit(seed))?;
             }
         }
         Ok(())

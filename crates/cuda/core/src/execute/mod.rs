@@ -5,6 +5,7 @@ mod block;
 mod grid;
 mod mistakes;
 mod pattern;
+mod phases;
 mod races;
 mod record;
 mod tally;
@@ -21,10 +22,11 @@ use self::grid::UsedAllocation;
 pub(crate) use self::grid::{Execution, row_length};
 pub(crate) use self::mistakes::element;
 pub(crate) use self::pattern::{LINE_BYTES, Route};
+pub(crate) use self::phases::Amounts;
 pub(crate) use self::races::Shadows;
 use self::races::{Clock, MAX_WATCHED_SECTORS};
 use self::record::Recorder;
-pub(crate) use self::record::{Footprint, RecordedAccess, RecordedBlock, Step, Stream};
+pub(crate) use self::record::{Footprint, RecordedAccess, Segment, Step, Stream};
 use self::tally::Contention;
 pub(crate) use self::tally::{Counts, Tally};
 pub(crate) use self::warp::lanes_of;
@@ -39,8 +41,6 @@ use crate::print::Output;
 /// instruction of one warp, and others count by how long they take to simulate.
 const FULL_WORK: u64 = 300_000_000;
 const MAX_WORK: u64 = 400_000_000;
-/// The code of the error that stops a run at a limit on its length.
-pub(crate) const TOO_LONG: &str = "cycle-limit";
 
 /// All that lasts from one launch to the next.
 pub(crate) struct Gpu {
@@ -64,7 +64,7 @@ impl Gpu {
             format!("the program is still running after the work of {} instructions", grouped(MAX_WORK));
         let hint =
             "Check that its loops end. If they do, share the work among more blocks, or make it smaller.";
-        Err(Error::new(TOO_LONG, message, site).hint(hint))
+        Err(Error::new(Error::TOO_LONG, message, site).hint(hint))
     }
 }
 
@@ -96,11 +96,9 @@ pub(crate) struct Executor<'a> {
     block_starts: Vec<(u32, u64)>,
     /// An allocation and an offset in each page that the launch has used.
     touched_pages: Vec<(u32, usize)>,
-    /// The counts that the running block adds to, and the other set: one is the sample's, and one the rest's.
     tally: Tally,
-    other_tally: Tally,
     contention: Contention,
-    recorder: Option<Recorder>,
+    recorder: Recorder<'a>,
     /// The arguments of the next `printf`, each with its value in every lane.
     print_arguments: Vec<(Scalar, [u64; 32])>,
 }
@@ -142,9 +140,8 @@ impl<'a> Executor<'a> {
             block_starts: Vec::new(),
             touched_pages: Vec::new(),
             tally: Tally::new(kernel.code.len()),
-            other_tally: Tally::new(kernel.code.len()),
             contention: Contention::default(),
-            recorder: None,
+            recorder: Recorder::new(launch),
             print_arguments: Vec::new(),
         }
     }
@@ -153,7 +150,7 @@ impl<'a> Executor<'a> {
         self.written.as_ref().is_none_or(|written| written.contains(&allocation))
     }
 
-    fn finish(self, recorded: Vec<RecordedBlock>) -> Execution {
+    fn finish(self) -> Execution {
         let mut used = FxHashMap::<u32, UsedAllocation>::default();
         for &(number, _) in &self.touched_pages {
             let size = self.gpu.memory.get(number).words.size() as u64;
@@ -163,7 +160,7 @@ impl<'a> Executor<'a> {
                 touched_bytes: 0,
             });
         }
-        let Self { launch, gpu, tally: mut all, other_tally: sample, .. } = self;
+        let Self { launch, gpu, tally, recorder, .. } = self;
         for (number, offset) in self.touched_pages {
             let allocation = &mut gpu.memory.allocations[number as usize];
             let page = allocation.words.page(offset, &mut gpu.memory.page_count);
@@ -179,10 +176,10 @@ impl<'a> Executor<'a> {
             gpu.findings.add(Error::new("unchecked-races", message, launch.site), true);
         }
         gpu.shadows.clear();
-        all.add(&sample);
-        gpu.has_skipped_blocks |= all.blocks < launch.grid.count();
-        let contended_updates = self.contention.busiest(launch.grid.count() as f64 / all.blocks as f64);
-        Execution { recorded, sample, all, contended_updates, used }
+        gpu.has_skipped_blocks |= tally.blocks < launch.grid.count();
+        let contended_updates = self.contention.busiest(launch.grid.count() as f64 / tally.blocks as f64);
+        let Recorder { recorded, phases, missed_sectors, .. } = recorder;
+        Execution { recorded, tally, phases, missed_sectors, contended_updates, used }
     }
 }
 

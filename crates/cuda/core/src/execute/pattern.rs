@@ -38,7 +38,7 @@ pub(crate) struct Pattern {
 }
 
 impl Pattern {
-    /// Its part in its instruction's [load](super::Counts::load).
+    /// Its part in its segment's [load](super::Segment::load).
     pub fn load(self) -> u64 {
         u64::from(self.wavefronts) + u64::from(self.sectors)
     }

@@ -1,27 +1,28 @@
-//! Records what a sampled block's warps did, for the timing to replay.
+//! Records what each block's warps do, a segment at a time, for the timing to replay.
 
 use rustc_hash::FxHashMap;
 
 use super::pattern::{LINE_BYTES, Lanes, Pattern, Route};
-use super::warp::{Mask, Warp};
+use super::phases::Phases;
+use super::warp::{Mask, Status, Warp};
 use crate::kernel::{Instruction, Op};
 use crate::launch::{Launch, WARP_SIZE};
 use crate::memory::SECTOR_BYTES;
 use crate::timing::Cache;
 
-/// The instructions that are recorded of the blocks that a multiprocessor holds at once. Later turns are run and
-/// counted, but not replayed.
-const RECORDED_STEPS: usize = 120_000;
+/// The steps in one segment of each of the blocks that a multiprocessor holds at once, all together.
+const SEGMENT_STEPS: usize = 120_000;
 
 /// One instruction that one warp ran.
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
     pub instruction: u32,
     pub active: Mask,
-    /// An index into [`RecordedBlock::accesses`], if it is an access.
+    /// An index into [`Segment::accesses`], if it is an access.
     pub access: Option<u32>,
 }
 
+#[derive(Clone)]
 pub(crate) struct RecordedAccess {
     pub lanes: Lanes,
     pub pattern: Pattern,
@@ -43,93 +44,138 @@ pub(crate) struct Footprint {
     pub misses: u64,
 }
 
-#[derive(Default)]
-pub(crate) struct RecordedBlock {
-    pub number: u64,
+/// A part of one block's run: all of it if it is short, and otherwise some turns of its loops.
+#[derive(Clone, Default)]
+pub(crate) struct Segment {
     /// The steps of each warp.
     pub warps: Vec<Vec<Step>>,
     pub accesses: Vec<RecordedAccess>,
-    /// The [load](super::Counts::load) of each instruction, in those steps.
-    pub loads: Vec<u64>,
-    /// Whether its later turns are left out.
+    /// How much it asks of a multiprocessor: its issue slots, its wavefronts and its sectors. A replay's time is
+    /// scaled by this.
+    pub load: u64,
+    /// The index of its [phase](Phases).
+    pub phase: usize,
+    /// Whether the block goes on after it.
     pub is_cut_short: bool,
-    /// These are of all of its turns.
-    pub footprints: FxHashMap<Stream, Footprint>,
 }
 
-impl RecordedBlock {
+impl Segment {
     pub fn step_count(&self) -> usize {
         self.warps.iter().map(Vec::len).sum()
     }
+
+    #[inline]
+    pub fn access_of(&self, step: Step) -> Option<&RecordedAccess> {
+        step.access.map(|access| &self.accesses[access as usize])
+    }
 }
 
-pub(super) struct Recorder {
-    pub block: RecordedBlock,
+/// A block of the sample.
+#[derive(Default)]
+pub(crate) struct RecordedBlock {
+    pub number: u64,
+    pub first_segment: Segment,
+    /// The [load](Segment::load) and the footprints of all of its segments.
+    pub load: u64,
+    pub footprints: FxHashMap<Stream, Footprint>,
+}
+
+pub(super) struct Recorder<'a> {
+    launch: &'a Launch,
+    /// The steps of the running block since its last segment ended, and how many of them make a segment.
+    segment: Segment,
     max_steps: usize,
-    /// The block's share of each cache.
+    /// The running block's share of each cache.
     l1: Cache,
     l2: Cache,
+    /// The running block, if it is in the sample.
+    sampled: Option<RecordedBlock>,
+    /// The blocks of the sample that have ended.
+    pub recorded: Vec<RecordedBlock>,
+    pub phases: Phases,
+    /// The sectors that all blocks have missed in their shares of L2.
+    pub missed_sectors: u64,
 }
 
-impl Recorder {
-    pub fn new(launch: &Launch, number: u64) -> Self {
+impl<'a> Recorder<'a> {
+    pub fn new(launch: &'a Launch) -> Self {
         let (chip, resident) = (launch.chip, launch.resident_blocks());
         Self {
-            block: RecordedBlock {
-                number,
-                warps: vec![Vec::new(); launch.warps() as usize],
-                ..RecordedBlock::default()
-            },
-            max_steps: RECORDED_STEPS / resident as usize,
+            launch,
+            segment: Segment { warps: vec![Vec::new(); launch.warps() as usize], ..Segment::default() },
+            max_steps: SEGMENT_STEPS / resident as usize,
             l1: Cache::new((chip.l1_bytes / resident).saturating_sub(launch.shared_room())),
             l2: Cache::new(chip.l2_bytes / launch.wave_blocks() as u32),
+            sampled: None,
+            recorded: Vec::new(),
+            phases: Phases::new(launch),
+            missed_sectors: 0,
         }
     }
 
-    pub fn finish(mut self, launch: &Launch) -> RecordedBlock {
-        let block = &mut self.block;
-        block.loads = vec![0; launch.costs.len()];
-        for &Step { instruction, access, .. } in block.warps.iter().flatten() {
-            let of_access = access.map_or(0, |access| block.accesses[access as usize].pattern.load());
-            block.loads[instruction as usize] +=
-                u64::from(launch.costs[instruction as usize].slots) + of_access;
-        }
-        self.block
+    /// Makes the block that is about to run one of the sample.
+    pub fn sample(&mut self, number: u64) {
+        self.sampled = Some(RecordedBlock { number, ..RecordedBlock::default() });
     }
 
-    /// Stops recording steps if there are enough. It is called when all warps have got equally far.
-    pub fn end_round(&mut self) {
-        self.block.is_cut_short = self.block.is_cut_short || self.block.step_count() >= self.max_steps;
+    pub fn is_sampling(&self) -> bool {
+        self.sampled.is_some()
+    }
+
+    /// Ends the segment if it has enough steps, and says whether it did. It is called when all warps have got
+    /// equally far.
+    pub fn end_round(&mut self, warps: &[Warp]) -> bool {
+        let is_full = self.segment.step_count() >= self.max_steps;
+        if is_full {
+            self.end_segment(true);
+            // A warp that waits at a barrier must wait there in a replay of the next segment too.
+            warps.iter().filter(|warp| warp.status == Status::AtBarrier).for_each(|warp| self.add(warp));
+        }
+        is_full
+    }
+
+    pub fn end_block(&mut self) {
+        self.end_segment(false);
+        self.phases.end_block();
+        self.recorded.extend(self.sampled.take());
+        self.l1.clear();
+        self.l2.clear();
+    }
+
+    fn end_segment(&mut self, is_cut_short: bool) {
+        self.segment.is_cut_short = is_cut_short;
+        self.phases.add(self.launch, &mut self.segment);
+        if let Some(block) = &mut self.sampled {
+            if block.load == 0 {
+                block.first_segment = self.segment.clone();
+            }
+            block.load += self.segment.load;
+        }
+        self.segment.warps.iter_mut().for_each(Vec::clear);
+        self.segment.accesses.clear();
     }
 
     #[inline]
     pub fn add(&mut self, warp: &Warp) {
-        if !self.block.is_cut_short {
-            self.block.warps[warp.number].push(Step {
-                instruction: warp.at as u32,
-                active: warp.active,
-                access: None,
-            });
-        }
+        let step = Step { instruction: warp.at as u32, active: warp.active, access: None };
+        self.segment.warps[warp.number].push(step);
     }
 
     pub fn add_access(&mut self, warp: &Warp, instruction: &Instruction, lanes: &Lanes, pattern: Pattern) {
         let (l2_sectors, dram_sectors) =
             if pattern.route == Route::Global { self.go_through_caches(instruction, lanes) } else { (0, 0) };
-        if !self.block.is_cut_short {
-            let access = Some(self.block.accesses.len() as u32);
-            self.block.warps[warp.number].push(Step {
-                instruction: warp.at as u32,
-                active: lanes.mask,
-                access,
-            });
-            self.block.accesses.push(RecordedAccess {
-                lanes: lanes.clone(),
-                pattern,
-                l2_sectors,
-                dram_sectors,
-            });
-        }
+        let access = Some(self.segment.accesses.len() as u32);
+        self.segment.warps[warp.number].push(Step {
+            instruction: warp.at as u32,
+            active: lanes.mask,
+            access,
+        });
+        self.segment.accesses.push(RecordedAccess {
+            lanes: lanes.clone(),
+            pattern,
+            l2_sectors,
+            dram_sectors,
+        });
     }
 
     /// Gives [`RecordedAccess::l2_sectors`] and [`RecordedAccess::dram_sectors`].
@@ -151,13 +197,14 @@ impl Recorder {
             let wanted =
                 if is_write { missed << 4 } else { missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1 };
             let moved = self.l2.fetch(lanes.allocation, line, wanted);
-            if moved != 0 {
-                let footprint = self.block.footprints.entry((lanes.allocation, is_write)).or_default();
+            dram_sectors += moved.count_ones() as u8;
+            if let Some(block) = self.sampled.as_mut().filter(|_| moved != 0) {
+                let footprint = block.footprints.entry((lanes.allocation, is_write)).or_default();
                 *footprint.lines.entry(line).or_default() |= moved;
                 footprint.misses += u64::from(moved.count_ones());
-                dram_sectors += moved.count_ones() as u8;
             }
         }
+        self.missed_sectors += u64::from(dram_sectors);
         (l2_sectors, dram_sectors)
     }
 }

@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 
 use super::pattern::{Lanes, Pattern, Route};
 use crate::launch::WARP_SIZE;
-use crate::timing::Cost;
 
 /// What one instruction did, added up over the warps that ran it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,29 +32,18 @@ impl Counts {
         self.divergent_branches += other.divergent_branches;
         self.atomic_collisions += other.atomic_collisions;
     }
-
-    /// How much the instruction asked of a multiprocessor: its issue slots, its wavefronts and its sectors. A
-    /// sample's time is scaled to the whole launch by this.
-    pub fn load(&self, cost: &Cost) -> u64 {
-        self.runs * u64::from(cost.slots) + self.wavefronts + self.sectors
-    }
 }
 
-/// The counts of some of a launch's blocks.
-#[derive(Clone, Default)]
+/// The counts of all the blocks of a launch that were run.
 pub(crate) struct Tally {
     pub blocks: u64,
     /// For each instruction of the kernel.
     pub counts: Vec<Counts>,
-    /// The sum of their [`Counts::load`]s.
-    pub load: u64,
-    /// The load of the block that had the most.
-    pub heaviest_block: u64,
 }
 
 impl Tally {
     pub fn new(instructions: usize) -> Self {
-        Self { counts: vec![Counts::default(); instructions], ..Self::default() }
+        Self { blocks: 0, counts: vec![Counts::default(); instructions] }
     }
 
     #[inline]
@@ -69,14 +57,6 @@ impl Tally {
             counts.shared_accesses += 1;
             counts.bank_conflicts += u64::from(pattern.wavefronts - pattern.ideal_wavefronts);
         }
-        self.load += pattern.load();
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        self.blocks += other.blocks;
-        self.load += other.load;
-        self.heaviest_block = self.heaviest_block.max(other.heaviest_block);
-        self.counts.iter_mut().zip(&other.counts).for_each(|(counts, more)| counts.add(more));
     }
 }
 

@@ -41,6 +41,23 @@ impl Host<'_> {
                 self.gpu.output.add(&text);
                 self.gpu.work += 64;
             }
+            Builtin::Host(HostCall::Format) => {
+                let text = print::format(&arguments[2..], |pointer| self.string(pointer, stack), site)?;
+                self.gpu.work += 64;
+                self.write_string(argument(0), argument(1), &text, stack, site)?;
+                return self.gpu.check_work(site).map(|()| text.len() as u64);
+            }
+            Builtin::Host(HostCall::Occupancy) => {
+                return self.resident_blocks(argument(0) as usize, argument(1) as u32, argument(2), site);
+            }
+            Builtin::Host(HostCall::UsedMemory) => {
+                let allocations = &self.gpu.memory.allocations;
+                let on_gpu =
+                    allocations.iter().filter(|it| matches!(it.space, Space::Device | Space::Managed));
+                let bytes = on_gpu.map(|it| it.words.size() as u64).sum();
+                self.gpu.work += allocations.len() as u64 / 4;
+                return self.gpu.check_work(site).map(|()| bytes);
+            }
             Builtin::Fail => {
                 let condition = self.string(argument(0), stack).unwrap_or_default();
                 return Err(Error::new("assertion", format!("`assert({condition})` fails"), site));
@@ -93,9 +110,29 @@ impl Host<'_> {
         }
     }
 
+    /// Writes as much of `text` as fits in `room` bytes, with a zero after it.
+    fn write_string(
+        &mut self,
+        pointer: u64,
+        room: u64,
+        text: &str,
+        stack: &mut Stack,
+        site: Site,
+    ) -> Fallible {
+        let Some(letters) = room.checked_sub(1) else { return Ok(()) };
+        let bytes = [&text.as_bytes()[..letters.min(text.len() as u64) as usize], &[0]].concat();
+        let length = bytes.len() as u64;
+        if is_gpu_only(self.space_of(pointer, length, "prints", stack, site)?) {
+            return Err(Error::new("wrong-side", "host code cannot print to the GPU's memory", site));
+        }
+        self.write_chunks(pointer, length, stack, site, |_, start, chunk, _| {
+            chunk.copy_from_slice(&bytes[start as usize..][..chunk.len()]);
+        })
+    }
+
     fn allocate(&mut self, size: u64, space: Space, site: Site) -> Fallible<u64> {
         let chip = self.options.chip;
-        let limit = |message: String| Err(Error::new("limit", message, site));
+        let limit = |message: String| Err(Error::new(Error::LIMIT, message, site));
         if size > MAX_ALLOCATION_BYTES {
             return limit(format!(
                 "this asks for {}, and one allocation must be under 2 GiB",

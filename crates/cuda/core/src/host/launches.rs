@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::Host;
 use crate::compile::compile;
-use crate::execute::{Executor, KernelArgument, TOO_LONG};
+use crate::execute::{Executor, KernelArgument};
 use crate::kernel::Kernel;
 use crate::launch::{Dimensions, Launch};
 use crate::memory::Allocation;
 use crate::profile::{LaunchSummary, Profile, Timed};
-use crate::timing::{self, Cost, Model, WarmAllocations, WhatIf};
+use crate::timing::{self, Cost, Model, WarmAllocations};
 
 const MAX_LAUNCHES: usize = 100_000;
 /// The work that any launch takes, and that each replayed step does, in the units of [`Gpu::work`](crate::execute::Gpu).
@@ -72,7 +72,7 @@ impl Host<'_> {
     ) -> Fallible {
         if self.summary.launches == MAX_LAUNCHES {
             return Err(Error::new(
-                TOO_LONG,
+                Error::TOO_LONG,
                 format!("the program makes more than {} launches", grouped(MAX_LAUNCHES)),
                 site,
             ));
@@ -144,55 +144,70 @@ impl Host<'_> {
         Ok(self.launches.kernels.entry(function).or_insert((Rc::new(kernel), costs)).clone())
     }
 
-    fn execute(&mut self, call: &Call, arguments: &[u64], site: Site) -> Fallible<Timed> {
-        let (program, (kernel, costs)) = (self.program, self.compiled(call.kernel)?);
-        let shared = kernel.shared.iter().map(|&index| &program.globals[index]);
+    /// A launch that the chip may yet refuse.
+    fn launch_of(
+        &mut self,
+        function: FunctionId,
+        [grid, block]: [Dimensions; 2],
+        dynamic_shared_bytes: u64,
+        site: Site,
+    ) -> Fallible<Launch> {
+        let (kernel, costs) = self.compiled(function)?;
+        let shared = kernel.shared.iter().map(|&index| &self.program.globals[index]);
         let static_shared_bytes = shared
             .fold(0, |end: u64, it| end.next_multiple_of(it.alignment.max(1).into()) + u64::from(it.size));
-        let dynamic = kernel.shared.iter().filter(|&&index| program.globals[index].size == 0);
-        let dynamic = dynamic.map(|&index| Address::of(Address::of_global(index)).allocation).collect();
-        let ([grid, block], dynamic_shared_bytes) = (call.shape, call.dynamic_shared_bytes);
-        let launch = Launch {
-            chip: self.options.chip,
-            kernel,
-            costs,
-            site,
-            grid,
-            block,
-            static_shared_bytes,
-            dynamic_shared_bytes,
-        };
+        let chip = self.options.chip;
+        Ok(Launch { chip, kernel, costs, site, grid, block, static_shared_bytes, dynamic_shared_bytes })
+    }
+
+    /// How many blocks of a kernel one multiprocessor can hold. It is 0 if the chip would refuse them.
+    pub(super) fn resident_blocks(
+        &mut self,
+        kernel: FunctionId,
+        threads: u32,
+        dynamic_shared_bytes: u64,
+        site: Site,
+    ) -> Fallible<u64> {
+        if !self.program.functions.get(kernel).is_some_and(|function| function.is_kernel) {
+            return Err(Error::new("bad-launch", "only a `__global__` function has an occupancy", site));
+        }
+        let shape = [Dimensions([1; 3]), Dimensions([threads, 1, 1])];
+        let launch = self.launch_of(kernel, shape, dynamic_shared_bytes, site)?;
+        let is_allowed = launch.check(self.launches.allowed_bytes.get(&kernel).copied()).is_ok();
+        self.gpu.work += 64;
+        self.gpu.check_work(site)?;
+        Ok(if is_allowed { launch.occupancy().blocks().into() } else { 0 })
+    }
+
+    fn execute(&mut self, call: &Call, arguments: &[u64], site: Site) -> Fallible<Timed> {
+        let program = self.program;
+        let launch = self.launch_of(call.kernel, call.shape, call.dynamic_shared_bytes, site)?;
         launch.check(self.launches.allowed_bytes.get(&call.kernel).copied())?;
+        let dynamic = launch.kernel.shared.iter().filter(|&&index| program.globals[index].size == 0);
+        let dynamic = dynamic.map(|&index| Address::of(Address::of_global(index)).allocation).collect();
 
         // A struct that is passed by value goes to the GPU's constant memory.
-        let version = self.gpu.memory.version;
         let (mut copies, mut given) = (Vec::new(), Vec::new());
         for ((parameter, &bits), bytes) in
             program.functions[call.kernel].parameters.iter().zip(arguments).zip(&call.arguments)
         {
             let copy = parameter.struct_size.map(|_| {
-                self.gpu.memory.add(Allocation::new(
-                    &parameter.name,
-                    launch.kernel.site,
-                    Space::Constant,
-                    bytes.len(),
-                ))
+                let allocation =
+                    Allocation::new(&parameter.name, launch.kernel.site, Space::Constant, bytes.len());
+                self.gpu.memory.add_holding(allocation, bytes)
             });
-            copy.into_iter().for_each(|copy| self.gpu.memory.write(copy, 0, bytes));
             copies.extend(copy);
             given.push(KernelArgument {
                 name: if parameter.is_pointer { &parameter.name } else { "" },
                 bits: copy.map_or(bits, Address::start_of),
             });
         }
-        self.gpu.memory.version = version;
         let execution =
             Executor::new(&launch, &given, dynamic, &mut self.gpu).run_grid(self.options.coverage)?;
         copies.into_iter().for_each(|copy| self.gpu.memory.free(copy));
 
         let traffic = timing::traffic(&launch, &execution, &mut self.launches.warm);
-        let model = Model { launch, execution, traffic };
-        let timing = model.timing(WhatIf::NOTHING);
+        let (model, timing) = Model::new(launch, execution, traffic);
         self.gpu.work += LAUNCH_WORK + REPLAY_WORK * timing.replayed_steps as u64;
         Ok(Timed { model, timing })
     }

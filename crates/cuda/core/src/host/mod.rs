@@ -10,7 +10,7 @@ use cyclelab_cuda_lang::{
 use cyclelab_source::words::count;
 
 use self::launches::Launches;
-use crate::execute::{Gpu, Shadows, TOO_LONG};
+use crate::execute::{Gpu, Shadows};
 use crate::findings::Findings;
 use crate::memory::{Allocation, Contents, Memory, Words, check_globals, outside};
 use crate::print::Output;
@@ -78,11 +78,11 @@ pub fn run(program: &Program, options: &Options) -> Run {
         gpu.has_skipped_blocks && !options.is_judged && gpu.check_work(Site::default()).is_ok();
     let (ending, fatal) = match (result, exit_status) {
         // A large launch has its time already, and host code that goes on to check its values would only fail.
-        (Err(error), None) if error.code == TOO_LONG && is_host_only_checking => {
+        (Err(error), None) if error.code == Error::TOO_LONG && is_host_only_checking => {
             gpu.findings.add(error, true);
             (Ending::Sampled, None)
         }
-        (Err(error), None) if error.code == TOO_LONG => (Ending::Unfinished, Some(error)),
+        (Err(error), None) if error.code == Error::TOO_LONG => (Ending::Unfinished, Some(error)),
         // A program's own check is bound to fail if some of its values were not computed.
         (Err(error), None) if !(gpu.has_skipped_blocks && error.code == "assertion") => {
             (Ending::Fault, Some(error))

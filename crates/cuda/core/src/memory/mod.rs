@@ -61,7 +61,7 @@ pub(crate) fn check_globals(program: &Program) -> Fallible {
         if let Some((what, _, limit)) = limits.into_iter().find(|(_, bytes, limit)| bytes > limit) {
             let message =
                 format!("with `{}`, the program's {what} take more than {}", global.name, byte_size(limit));
-            return Err(Error::new("limit", message, global.site));
+            return Err(Error::new(Error::LIMIT, message, global.site));
         }
     }
     Ok(())
@@ -74,9 +74,8 @@ impl Memory {
             (0..Address::FIRST_GLOBAL).map(|_| Allocation::new("", Site::default(), Space::Host, 0));
         let mut memory = Self { allocations: reserved.collect(), page_count: 0, version: 0 };
         for global in &program.globals {
-            let allocation =
-                memory.add(Allocation::new(&global.name, global.site, global.space, global.size as usize));
-            memory.write(allocation, 0, &global.bytes);
+            let allocation = Allocation::new(&global.name, global.site, global.space, global.size as usize);
+            memory.add_holding(allocation, &global.bytes);
         }
         memory
     }
@@ -85,6 +84,14 @@ impl Memory {
     pub fn add(&mut self, allocation: Allocation) -> u32 {
         self.allocations.push(allocation);
         self.allocations.len() as u32 - 1
+    }
+
+    /// Adds an allocation that starts with these bytes, and gives its number. Nothing that a kernel could read
+    /// before has changed, so the version stays.
+    pub fn add_holding(&mut self, allocation: Allocation, bytes: &[u8]) -> u32 {
+        let number = self.add(allocation);
+        self.store(number, 0, bytes);
+        number
     }
 
     /// The allocation with this number, which must be one that there is.
@@ -110,7 +117,7 @@ impl Memory {
             return Ok(());
         }
         let message = format!("the program uses more than {} of memory", megabytes(MAX_USED_BYTES as u64));
-        Err(Error::new("limit", message, site).hint("Give it a smaller size."))
+        Err(Error::new(Error::LIMIT, message, site).hint("Give it a smaller size."))
     }
 
     /// Reads bytes that lie within an allocation.
@@ -127,9 +134,14 @@ impl Memory {
 
     /// Writes bytes that lie within an allocation.
     #[inline]
-    pub fn write(&mut self, allocation: u32, mut offset: usize, mut bytes: &[u8]) {
+    pub fn write(&mut self, allocation: u32, offset: usize, bytes: &[u8]) {
+        self.version += u64::from(self.get(allocation).space != Space::Host);
+        self.store(allocation, offset, bytes);
+    }
+
+    #[inline]
+    fn store(&mut self, allocation: u32, mut offset: usize, mut bytes: &[u8]) {
         let allocation = &mut self.allocations[allocation as usize];
-        self.version += u64::from(allocation.space != Space::Host);
         while !bytes.is_empty() {
             let at = offset % PAGE_BYTES;
             let (part, rest) = bytes.split_at(bytes.len().min(PAGE_BYTES - at));

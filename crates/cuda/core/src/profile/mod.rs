@@ -28,16 +28,16 @@ pub(crate) struct Timed {
 impl Timed {
     /// The share of its blocks that were run.
     pub fn share_run(&self) -> f64 {
-        self.model.execution.all.blocks as f64 / self.model.launch.grid.count() as f64
+        self.model.execution.tally.blocks as f64 / self.model.launch.grid.count() as f64
     }
 
     /// The sum of a figure over all instructions, scaled to the whole grid.
     pub fn total(&self, figure: impl Fn(&Counts) -> u64) -> f64 {
-        self.model.execution.all.counts.iter().map(figure).sum::<u64>() as f64 / self.share_run()
+        self.model.execution.tally.counts.iter().map(figure).sum::<u64>() as f64 / self.share_run()
     }
 
     pub fn flops(&self) -> f64 {
-        let counts = self.model.execution.all.counts.iter().zip(self.model.launch.costs.iter());
+        let counts = self.model.execution.tally.counts.iter().zip(self.model.launch.costs.iter());
         counts.map(|(counts, cost)| counts.active_lanes * u64::from(cost.flops)).sum::<u64>() as f64
             / self.share_run()
     }

@@ -42,7 +42,7 @@ struct Line {
 
 pub(super) fn lines(profile: &Profile, timeline: &Timeline) -> Table {
     let (model, share_run) = (&profile.timed.model, profile.timed.share_run());
-    let (kernel, tally) = (&model.launch.kernel, &model.execution.all);
+    let (kernel, tally) = (&model.launch.kernel, &model.execution.tally);
     let key = |instruction: usize| (kernel.site_of(instruction).file, kernel.site_of(instruction).line);
     let mut lines = BTreeMap::new();
     for (at, (counts, cost)) in tally

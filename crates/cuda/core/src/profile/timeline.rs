@@ -6,7 +6,7 @@ use cyclelab_trace::{Kind, Span, SpanId, Timebase, Trace, Track};
 use super::Profile;
 use crate::execute::{RecordedAccess, Route};
 use crate::kernel::Op;
-use crate::timing::{Issue, Model, SCHEDULERS, Stall, WhatIf};
+use crate::timing::{Issue, Model, SCHEDULERS, Stall};
 
 /// The most waves of blocks that are shown.
 const SHOWN_WAVES: usize = 3;
@@ -39,7 +39,7 @@ pub(super) struct Timeline {
 
 impl Issue {
     pub(super) fn access<'a>(&self, model: &'a Model) -> Option<&'a RecordedAccess> {
-        self.step.access.map(|access| &model.execution.recorded[self.block].accesses[access as usize])
+        model.execution.recorded[self.block].first_segment.access_of(self.step)
     }
 
     pub(super) fn name(&self, model: &Model) -> &'static str {
@@ -62,8 +62,8 @@ impl Timeline {
     pub fn new(profile: &Profile) -> Self {
         let (model, launch) = (&profile.timed.model, &profile.timed.model.launch);
         let resident = launch.resident_blocks() as usize;
-        let (blocks, mut issues) = (model.replayed_blocks(resident).min(SHOWN_WAVES * resident), Vec::new());
-        let replayed = model.replay(WhatIf::NOTHING, blocks, Some(&mut issues));
+        let mut issues = Vec::new();
+        let (replayed, blocks) = model.logged_replay(SHOWN_WAVES, &mut issues);
         let warp_count = resident * launch.warps() as usize;
         let warps =
             Vec::from_iter((0..SCHEDULERS).flat_map(|scheduler| (scheduler..warp_count).step_by(SCHEDULERS)));
@@ -140,7 +140,11 @@ fn kind_of(trace: &mut Trace, name: &str, group: u16, is_stall: bool) -> u16 {
 
 fn notice(profile: &Profile, blocks: usize) -> String {
     let (launch, recorded) = (&profile.timed.model.launch, &profile.timed.model.execution.recorded);
-    let turns = if recorded.iter().any(|block| block.is_cut_short) { "the first turns of " } else { "" };
+    let turns = if recorded.iter().any(|block| block.first_segment.is_cut_short) {
+        "the first turns of "
+    } else {
+        ""
+    };
     let which = match profile.launches.len() {
         1 => String::new(),
         launches => format!(" (launch {} of {})", grouped(profile.number), grouped(launches)),

@@ -87,7 +87,9 @@ pub(crate) fn costs(chip: &Chip, kernel: &Kernel) -> Vec<Cost> {
         else {
             return Cost::FREE;
         };
-        Cost { flops: flops(instruction.op), ..Cost::new(chip, name, unit, slots, on_unit) }
+        let cost =
+            if instruction.is_second_half { Cost::FREE } else { Cost::new(chip, name, unit, slots, on_unit) };
+        Cost { flops: flops(instruction.op), ..cost }
     };
     kernel.code.iter().map(cost).collect()
 }
@@ -143,7 +145,7 @@ fn machine_instructions(op: Op, divisor: Option<u64>) -> Option<(&'static str, U
         Op::Convert(from, to) if from == Scalar::F64 || to == Scalar::F64 => {
             ("float64 arithmetic", Double, 1, 1)
         }
-        Op::Convert(Scalar::F16, Scalar::F32) => ("conversion", Float, 1, 1),
+        Op::Convert(Scalar::BF16 | Scalar::F16, Scalar::F32) => ("conversion", Float, 1, 1),
         Op::Convert(from, to) if (from.is_float() || to.is_float()) && from != Scalar::Bool => {
             ("conversion", Special, 1, 1)
         }

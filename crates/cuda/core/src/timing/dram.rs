@@ -19,6 +19,10 @@ pub(crate) struct Traffic {
     pub distinct_bytes: f64,
     /// The bytes that are known to move, as the blocks that were run touched them.
     pub least_bytes: f64,
+    /// The share of the sample's misses in L2 that reach DRAM, as no other block or launch has fetched them.
+    pub sampled_dram_share: f64,
+    /// That share for all the blocks that were run. It is no less than the sample's.
+    pub dram_share: f64,
 }
 
 /// The allocations that earlier launches have left whole in L2, with their sizes, the latest first.
@@ -105,7 +109,7 @@ pub(crate) fn traffic(launch: &Launch, execution: &Execution, warm: &mut WarmAll
     let cold = execution.used.iter().filter(|(allocation, _)| is_cold(**allocation));
     let least_bytes = cold.map(|(_, used)| used.touched_bytes).sum::<u64>() as f64;
 
-    let is_complete = execution.all.blocks == launch.grid.count();
+    let is_complete = execution.tally.blocks == launch.grid.count();
     for usage in usages.iter().filter(|_| all_fits) {
         let used =
             if is_complete { execution.used[&usage.allocation].touched_bytes as f64 } else { usage.grid };
@@ -119,5 +123,14 @@ pub(crate) fn traffic(launch: &Launch, execution: &Execution, warm: &mut WarmAll
         held += size;
         held as f64 <= room
     });
-    Traffic { bytes, distinct_bytes, least_bytes }
+
+    let sampled_misses = usages.iter().map(|usage| usage.missed).sum::<f64>();
+    let sampled_dram_share = f64::min(bytes / (sampled_misses * launch.grid.count() as f64).max(1.0), 1.0);
+    let misses = (execution.missed_sectors * u64::from(SECTOR_BYTES)) as f64;
+    // Blocks that are picked at random share less than a whole grid does, so the sample's estimate is the better one
+    // unless the sample does far less than they do.
+    let is_sample_idle = 2.0 * sampled_misses * (execution.tally.blocks as f64) < misses;
+    let seen_dram_share = if is_complete || is_sample_idle { least_bytes / misses.max(1.0) } else { 0.0 };
+    let dram_share = seen_dram_share.clamp(sampled_dram_share, 1.0);
+    Traffic { bytes, distinct_bytes, least_bytes, sampled_dram_share, dram_share }
 }

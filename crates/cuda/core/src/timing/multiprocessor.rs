@@ -4,14 +4,14 @@
 //! load/store unit, and for this multiprocessor's share of L2 and of DRAM.
 
 use super::costs::{Cost, Unit};
-use crate::execute::{RecordedBlock, Route, Step};
+use crate::execute::{Route, Segment, Step};
 use crate::kernel::{Instruction, Op};
 use crate::launch::Launch;
 
 pub(crate) const SCHEDULERS: usize = 4;
 /// The cycles from the end of an access's last wavefront to its value, in shared memory and in L1.
 const SHARED_LATENCY: f64 = 22.0;
-const L1_LATENCY: f64 = 32.0;
+pub(crate) const L1_LATENCY: f64 = 32.0;
 /// How many cycles of work may wait for the load/store unit, and for L2 or DRAM, before warps have to.
 const LOAD_STORE_QUEUE: f64 = 32.0;
 const MEMORY_QUEUE: f64 = 1200.0;
@@ -138,7 +138,7 @@ struct Scheduler {
 
 pub(super) struct Multiprocessor<'a, F> {
     launch: &'a Launch,
-    recorded: &'a [RecordedBlock],
+    recorded: &'a [&'a Segment],
     demand_of: F,
     /// The time that an access takes of this multiprocessor's own port to L2, over that of its share of L2.
     port_share: f64,
@@ -162,10 +162,10 @@ pub(super) struct Multiprocessor<'a, F> {
     busy: Replayed,
 }
 
-impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
+impl<'a, F: Fn(&Segment, Step) -> Demand> Multiprocessor<'a, F> {
     pub fn new(
         launch: &'a Launch,
-        recorded: &'a [RecordedBlock],
+        recorded: &'a [&'a Segment],
         resident: usize,
         port_share: f64,
         demand_of: F,
@@ -261,7 +261,7 @@ impl<'a, F: Fn(&RecordedBlock, Step) -> Demand> Multiprocessor<'a, F> {
         self.warps[warp].demand = None;
         while let Some((block, step)) = self.step_of(warp) {
             let Instruction { inputs, outputs, .. } = &self.launch.kernel.code[step.instruction as usize];
-            let (demand, state) = ((self.demand_of)(&self.recorded[block], step), &mut self.warps[warp]);
+            let (demand, state) = ((self.demand_of)(self.recorded[block], step), &mut self.warps[warp]);
             let later = |a: Pending, b: Pending| if b.time > a.time { b } else { a };
             let operands =
                 inputs.iter().map(|input| state.registers[input.index()]).fold(Pending::default(), later);

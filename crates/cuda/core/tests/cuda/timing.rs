@@ -156,6 +156,48 @@ fn work_that_the_sample_skips_is_still_paid_for() {
 }
 
 #[test]
+fn slow_arithmetic_in_late_turns_is_paid_for() {
+    let slow = ARITHMETIC.replace("0.5f", "0.3");
+    let late = format!("for (int idle = 0; idle < n; idle++) if (idle == n - 1) {{ {slow} }}");
+    let time = |body: &str| sampled("rtx-3090", "1 << 10, 256", body).summary.launch_cycles;
+    assert!(time(&late) > 0.95 * time(&slow), "{} against {}", time(&late), time(&slow));
+}
+
+#[test]
+fn an_irregular_kernel_takes_about_its_share_of_an_even_ones_time() {
+    let time = |turns: &str| {
+        let body = format!(
+            "float x = t; int turns = {turns};
+            for (int turn = 0; turn < turns; turn++) x = (x * x + 0.5f) * 0.25f + 0.125f * x;
+            out[i] = x;"
+        );
+        crate::run(&program("1 << 10, 256", &body)).summary.launch_cycles
+    };
+    // The first quarter of the blocks have a few short turns in some warps, and the rest are like the even kernel's.
+    let irregular = time("blockIdx.x >= 256 ? n / 4 : t / 32 <= blockIdx.x % 8 ? blockIdx.x / 8 : 0");
+    let share = irregular / time("n / 4");
+    assert!((0.7..0.95).contains(&share), "{share}");
+}
+
+#[test]
+fn a_pair_of_16_bit_numbers_costs_what_one_float_does() {
+    let time = |ty: &str| {
+        let body = format!(
+            "{ty} x[8], factor = ((const {ty}*)in)[t];
+            for (int k = 0; k < 8; k++) x[k] = ((const {ty}*)in)[t + k];
+            for (int turn = 0; turn < n / 16; turn++) for (int k = 0; k < 64; k++) x[k % 8] = x[k % 8] * factor + factor;
+            for (int k = 0; k < 8; k++) (({ty}*)out)[8 * i + k] = x[k];"
+        );
+        cycles("1 << 10, 256", &body)
+    };
+    let float = time("float");
+    for ty in ["half", "__nv_bfloat16", "half2", "__nv_bfloat162"] {
+        let ratio = time(ty) / float;
+        assert!((0.9..1.1).contains(&ratio), "{ty} takes {ratio} times as long");
+    }
+}
+
+#[test]
 fn a_trace_keeps_the_hardwares_rules() {
     let body = "tile[t / 32][t % 32] = in[i]; __syncthreads(); out[i] = expf(tile[t % 8][t / 8]);";
     let profile = sampled("a100", "2000, 256", body).profile.unwrap();

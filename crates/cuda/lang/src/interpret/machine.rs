@@ -63,7 +63,7 @@ impl<E: Environment> Machine<'_, E> {
     #[cold]
     fn too_long(&self, site: Site) -> Box<Error> {
         let message = format!("the host code is still running after {} turns of loops", grouped(self.limit));
-        Error::new("cycle-limit", message, site)
+        Error::new(Error::TOO_LONG, message, site)
             .hint("If it does end, make it smaller: check a large result at a few places only.")
     }
 
@@ -274,7 +274,7 @@ impl Three {
 fn binary(op: Binary, scalar: Scalar, left: u64, right: u64) -> Option<u64> {
     match scalar {
         Scalar::F32 => Some(op.apply(Scalar::F32, left, right)),
-        Scalar::F16 | Scalar::F64 => Some(op.apply(scalar, left, right)),
+        Scalar::BF16 | Scalar::F16 | Scalar::F64 => Some(op.apply(scalar, left, right)),
         _ if right == 0 && matches!(op, Binary::Div | Binary::Rem) => None,
         Scalar::I32 => Some(op.apply(Scalar::I32, left, right)),
         _ => Some(op.apply(scalar, left, right)),

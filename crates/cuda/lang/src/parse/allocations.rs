@@ -39,7 +39,8 @@ impl Parser {
         Ok(pointer.after(steps))
     }
 
-    fn count_of_elements(&mut self, steps: &mut Vec<Expr>) -> Fallible<Operand> {
+    /// Reads the length that follows a `[`, which need not be a constant.
+    pub(super) fn count_of_elements(&mut self, steps: &mut Vec<Expr>) -> Fallible<Operand> {
         let count = self.with_angle(Angle::Compares, Self::expression)?;
         self.expect("]")?;
         let count = Operand::value(self.converted(count, &Scalar::U64.into())?, Scalar::U64.into());

@@ -225,18 +225,27 @@ impl Parser {
             return self.expect(";").map(|()| steps);
         }
         loop {
-            let declarator = self.declarator(specifiers.ty.clone())?;
-            if declarator.name.is_empty() {
-                return Err(self.unexpected("a name"));
-            } else if specifiers.has("typedef") {
-                let ty = if self.is("(") { self.prototype(declarator.ty)? } else { declarator.ty };
-                self.declare(declarator.name, Entity::Type(ty), declarator.site)?;
-            } else if self.is("(") && (owner.is_some() || self.is_at_parameters()?) {
-                return self.function(start, &declarator, owner).map(|()| steps);
-            } else if let Some(owner) = owner.filter(|_| !specifiers.has("static")) {
-                self.field(owner, declarator, specifiers.alignment)?;
-            } else {
-                self.variable(&specifiers, declarator, &mut steps)?;
+            let declarator_start = self.at;
+            match self.declarator(specifiers.ty.clone()) {
+                Err(error) if error.code == "not-constant" && self.may_vary(&specifiers) => {
+                    self.at = declarator_start;
+                    // If it is no such array either, its length is the first thing that is wrong.
+                    self.varying_array(&specifiers, &mut steps)
+                        .map_err(|second| if second.code == "syntax" { error } else { second })?;
+                }
+                Err(error) => return Err(error),
+                Ok(declarator) if declarator.name.is_empty() => return Err(self.unexpected("a name")),
+                Ok(declarator) if specifiers.has("typedef") => {
+                    let ty = if self.is("(") { self.prototype(declarator.ty)? } else { declarator.ty };
+                    self.declare(declarator.name, Entity::Type(ty), declarator.site)?;
+                }
+                Ok(declarator) if self.is("(") && (owner.is_some() || self.is_at_parameters()?) => {
+                    return self.function(start, &declarator, owner).map(|()| steps);
+                }
+                Ok(declarator) => match owner.filter(|_| !specifiers.has("static")) {
+                    Some(owner) => self.field(owner, declarator, specifiers.alignment)?,
+                    None => self.variable(&specifiers, declarator, &mut steps)?,
+                },
             }
             if !self.accept(",") {
                 return self.expect(";").map(|()| steps);

@@ -39,7 +39,18 @@ impl Parser {
         if self.is("...") {
             return self.pack_length().map(|length| Operand::constant(Scalar::U64, length as u64, word.site));
         }
-        let ty = self.bracketed_type()?.map_or_else(|| self.unary().map(|operand| operand.ty), Ok)?;
+        let ty = match self.bracketed_type()? {
+            Some(ty) => ty,
+            None => match self.unary()? {
+                array
+                    if word.is("sizeof")
+                        && let Some(size) = self.varying_size(&array) =>
+                {
+                    return Ok(size);
+                }
+                operand => operand.ty,
+            },
+        };
         if let Kind::Array(_, 0) = ty.kind {
             return Err(Error::new("type", "the length of this array is not known here", word.site));
         }

@@ -109,7 +109,7 @@ impl Parser {
                 function.site.or(self.site()),
             ));
         }
-        self.program.functions.push(function);
+        self.program.functions.push(Function { is_kernel: signature.is_kernel, ..function });
         self.signatures.push(signature);
         Ok(self.signatures.len() - 1)
     }

@@ -103,6 +103,8 @@ impl Parser {
                 (Some(Entity::Local(body, variable)), Some(is_reference))
                     if body == self.body.number && variable.known.is_none() =>
                 {
+                    // An array with no length cannot be copied.
+                    let is_reference = is_reference || matches!(variable.ty.kind, Kind::Array(_, 0));
                     captures.push(Capture { name, value: variable.named_at(site), is_reference });
                 }
                 (Some(Entity::Field(field)), Some(is_reference))

@@ -30,6 +30,7 @@ mod templates;
 mod types;
 mod unsupported;
 mod variables;
+mod varying_arrays;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -94,6 +95,8 @@ struct Parser {
     initialisers: Vec<Statement>,
     /// How many names have been compared with one that is not known, to guess what was meant.
     names_compared: usize,
+    /// The headers that were not found, and that the runtime may not stand for.
+    unread_headers: Vec<String>,
     errors: Vec<Error>,
     warnings: Vec<Error>,
     program: Program,
@@ -128,10 +131,16 @@ pub(crate) fn parse(
     files: Vec<String>,
     entry_point: &str,
 ) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
-    let Preprocessed { tokens, warnings } = source;
+    let Preprocessed { tokens, warnings, unread_headers } = source;
     let program = Program { files, ..Program::default() };
-    let mut parser =
-        Parser { tokens, warnings, scopes: vec![Scope::default()], program, ..Parser::default() };
+    let mut parser = Parser {
+        tokens,
+        warnings,
+        unread_headers,
+        scopes: vec![Scope::default()],
+        program,
+        ..Parser::default()
+    };
     if let Err(error) = parser.program(entry_point) {
         parser.errors.push(*error);
     }

@@ -12,8 +12,20 @@ use super::{Angle, Parser};
 use crate::token::{self, Token};
 use crate::{Error, Fallible, Scalar, Site};
 
-const TYPE_WORDS: [&str; 12] = [
-    "void", "auto", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "__half",
+const TYPE_WORDS: [&str; 13] = [
+    "void",
+    "auto",
+    "bool",
+    "char",
+    "short",
+    "int",
+    "long",
+    "signed",
+    "unsigned",
+    "float",
+    "double",
+    "__half",
+    "__nv_bfloat16",
 ];
 /// The words that may start a declaration, and say something of it that matters here.
 const SPECIFIERS: [&str; 23] = [
@@ -59,8 +71,8 @@ const IGNORED: [&str; 11] = [
 pub(super) const ATTRIBUTES: [&str; 5] =
     ["__launch_bounds__", "__align__", "alignas", "__attribute__", "__declspec"];
 
-const VARYING_LENGTH_HINT: &str = "Make it `constexpr`. For a length that varies, use `malloc` on the host, \
-    or `extern __shared__` in a kernel.";
+const VARYING_LENGTH_HINT: &str = "Make it `constexpr`. Only the first length of a host function's own array may \
+    vary. For any other, use `malloc` on the host, or `extern __shared__` in a kernel.";
 
 /// What a declaration says before its first name.
 #[derive(Clone, Default)]
@@ -451,6 +463,7 @@ fn built_in_type(words: &[Rc<str>]) -> Type {
         () if has("void") => return Kind::Void.into(),
         () if has("auto") => return Kind::Auto.into(),
         () if has("bool") => [Scalar::Bool; 2],
+        () if has("__nv_bfloat16") => [Scalar::BF16; 2],
         () if has("__half") => [Scalar::F16; 2],
         () if has("float") => [Scalar::F32; 2],
         () if has("double") => [Scalar::F64; 2],

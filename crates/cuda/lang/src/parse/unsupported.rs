@@ -61,7 +61,7 @@ const FEATURES: [(&str, &[&str]); 17] = [
             "ifstream", "ofstream",
         ],
     ),
-    ("functions that print to memory", &["sprintf", "snprintf", "stringstream", "ostringstream"]),
+    ("streams that print to a string", &["stringstream", "ostringstream"]),
     ("functions with a variable number of arguments", &["va_list", "va_start"]),
 ];
 /// The namespaces of the runtime's header, which hold only a part of what the real ones do.
@@ -146,13 +146,19 @@ impl Parser {
             .any(|&used| used != RUNTIME_SCOPE && used < self.global_scope);
         let partial = uses_library
             .then(|| "If it is a library's, it is not among the parts that are supported.".to_owned());
-        Box::new(Error {
-            hint: [guess, partial]
-                .into_iter()
-                .flatten()
-                .reduce(|guess, partial| format!("{guess} {partial}")),
-            ..*error
-        })
+        let unread = self.unread_headers_hint().filter(|_| within.is_none());
+        let hints = Vec::from_iter([guess, unread.or(partial)].into_iter().flatten());
+        if hints.is_empty() { error } else { error.hint(hints.join(" ")) }
+    }
+
+    /// Says that a name may come from a header that was passed over, if any was.
+    fn unread_headers_hint(&self) -> Option<String> {
+        let named = self.unread_headers.iter().map(|path| format!("`{}`", excerpt(path)));
+        let named = named.reduce(|first, next| format!("{first} or {next}"))?;
+        Some(format!(
+            "It may come from {named}, which is not among the program's files, and so was passed over. \
+             Bring that header with the program, in the same folder."
+        ))
     }
 
     /// The error for a member that the struct of this index does not have.
@@ -173,7 +179,8 @@ impl Parser {
                 site,
             ),
         };
-        let guess = closest(name, self.scopes[*scope].names.keys().map(|name| &**name));
+        let members = self.scopes[*scope].names.keys().map(|name| &**name);
+        let guess = closest(name, members.filter(|member| is_own || !member.starts_with("__")));
         Box::new(Error { hint: guess.map(|guess| format!("Did you mean `{guess}`?")), ..*error })
     }
 }

@@ -1,11 +1,14 @@
 //! The preprocessor: includes, conditions and macros.
 
 mod condition;
+mod headers;
 mod macros;
 
 use cyclelab_source::File;
 use cyclelab_source::words::excerpt;
 
+pub use self::headers::find_header;
+use self::headers::{is_like_system_header, is_standard_header};
 use self::macros::{MAX_TOKENS, Macros};
 use crate::token::{Kind, Token, tokenize, unescape};
 use crate::{Error, Fallible, Site, Sources};
@@ -41,24 +44,8 @@ const LIBRARIES: [(&[&str], &str); 6] = [
 ];
 /// How deeply files may include one another.
 const DEEPEST_INCLUDE: usize = 32;
-/// How the system headers start that people also write in quotes.
-const SYSTEM_HEADERS: [&str; 15] = [
-    "cuda",
-    "device_",
-    "std",
-    "math",
-    "assert",
-    "time",
-    "string",
-    "float",
-    "limits",
-    "sys/",
-    "cublas",
-    "vector_",
-    "iostream",
-    "cooperative_groups",
-    "torch/",
-];
+/// The most [unread headers](Preprocessed::unread_headers) that are kept, for a hint to name.
+const MAX_UNREAD_HEADERS: usize = 3;
 /// The token that `#pragma unroll` becomes. The count follows it in brackets, which may be empty.
 pub(crate) const UNROLL: &str = "#unroll";
 
@@ -67,6 +54,8 @@ pub(crate) struct Preprocessed {
     /// Its tokens, which start with the runtime's and end with [`Kind::End`].
     pub tokens: Vec<Token>,
     pub warnings: Vec<Error>,
+    /// The first few headers that were taken to be the system's, but may be the program's own.
+    pub unread_headers: Vec<String>,
 }
 
 struct Preprocessor<'a> {
@@ -78,6 +67,13 @@ struct Preprocessor<'a> {
     /// The tokens since the last directive, whose macros have yet to be expanded.
     unexpanded: Vec<Token>,
     output: Preprocessed,
+}
+
+/// What an `#include` names.
+enum Header<'a> {
+    Own(&'a File),
+    /// The path of a header that is taken to be the system's. It is not read, since the runtime stands for them all.
+    System(String),
 }
 
 /// One `#if` that is open.
@@ -92,7 +88,7 @@ struct Condition {
 /// Obeys a program's directives. The name of each file that is read is added to `files`.
 pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<Preprocessed> {
     files.push(String::new());
-    let output = Preprocessed { tokens: Vec::new(), warnings: Vec::new() };
+    let output = Preprocessed { tokens: Vec::new(), warnings: Vec::new(), unread_headers: Vec::new() };
     let mut preprocessor = Preprocessor {
         sources,
         files,
@@ -263,13 +259,19 @@ impl<'a> Preprocessor<'a> {
                 };
                 self.macros.spend(self.sources.headers.len(), site)?;
                 match self.header(&written).map_err(|error| Error { sites: vec![first.site], ..*error })? {
-                    Some(file) => self.include(file, first.site, depth + 1)?,
-                    None if self.macros.has("NDEBUG")
-                        && written.iter().any(|token| token.text.contains("assert")) =>
-                    {
+                    Header::Own(file) => self.include(file, first.site, depth + 1)?,
+                    Header::System(path) if self.macros.has("NDEBUG") && path.contains("assert") => {
                         self.read("#define assert(...) ((void)0)", 0, depth)?;
                     }
-                    None => {}
+                    Header::System(path) => {
+                        let unread = &mut self.output.unread_headers;
+                        if !is_standard_header(&path)
+                            && unread.len() < MAX_UNREAD_HEADERS
+                            && !unread.contains(&path)
+                        {
+                            unread.push(path);
+                        }
+                    }
                 }
             }
             ("pragma", _) => {
@@ -315,8 +317,8 @@ impl<'a> Preprocessor<'a> {
         Ok(Vec::new())
     }
 
-    /// The file that an `#include` names. A system header has none, since the runtime's stands for them all.
-    fn header(&self, written: &[Token]) -> Fallible<Option<&'a File>> {
+    /// What an `#include` names.
+    fn header(&self, written: &[Token]) -> Fallible<Header<'a>> {
         let site = written.first().map_or(Site::FIRST_LINE, |first| first.site);
         let text = String::from_iter(written.iter().map(|token| &*token.text));
         let is_quoted = text.len() > 2 && text.starts_with('"') && text.ends_with('"');
@@ -328,36 +330,21 @@ impl<'a> Preprocessor<'a> {
             ));
         }
         let path = text[1..text.len() - 1].replace('\\', "/");
-        let is_system = SYSTEM_HEADERS.iter().any(|start| path.starts_with(start)) && !path.ends_with(".cuh");
-        match self.find(&path, site) {
-            None if is_quoted && !is_system => {
+        match find_header(self.all_files(), &self.files[usize::from(site.file)], &path) {
+            Some(file) => Ok(Header::Own(file)),
+            None if is_quoted && !is_like_system_header(&path) => {
                 let error =
                     Error::new("missing-header", format!("there is no file `{}`", excerpt(&path)), site);
-                Err(error.hint("Bring it with the program, in the same folder."))
+                Err(error.hint(
+                    "Bring it with the program, in the same folder. A path or a symbolic link that leads outside \
+                     that folder is not followed, so copy the file itself.",
+                ))
             }
-            found => Ok(found),
+            None => Ok(Header::System(path)),
         }
     }
 
     fn all_files(&self) -> impl Iterator<Item = &'a File> + Clone + use<'a> {
         std::iter::once(self.sources.entry).chain(self.sources.headers)
-    }
-
-    /// The file that an `#include` means: the one beside the includer, or else any whose path ends so.
-    fn find(&self, path: &str, site: Site) -> Option<&'a File> {
-        let mut parts = Vec::from_iter(self.files[usize::from(site.file)].split('/'));
-        parts.pop();
-        for part in path.split('/') {
-            match part {
-                "." => {}
-                ".." => _ = parts.pop(),
-                _ => parts.push(part),
-            }
-        }
-        let (beside, ending) =
-            (parts.join("/"), format!("/{}", path.trim_start_matches(['.', '/'])).to_lowercase());
-        let anywhere =
-            || self.all_files().find(|file| format!("/{}", file.name).to_lowercase().ends_with(&ending));
-        self.all_files().find(|file| file.name == beside).or_else(anywhere)
     }
 }

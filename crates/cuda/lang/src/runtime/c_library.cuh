@@ -7,6 +7,8 @@ __host__ void __copy(void*, const void*, size_t, int) = copy;
 __host__ void __fill(void*, int, size_t, bool) = fill;
 __host__ double __seconds() = clock;
 __host__ void __allow_shared_memory(const void*, int) = allow_shared_memory;
+__host__ int __occupancy(const void*, int, size_t) = occupancy;
+__host__ size_t __used_memory() = used_memory;
 __host__ long __property(int) = property;
 __host__ void exit(int) = exit;
 
@@ -18,6 +20,8 @@ __host__ void exit(int) = exit;
 #define PRId64 "ld"
 enum { stdout = 1, stderr };
 #define fprintf(stream, ...) printf(__VA_ARGS__)
+__host__ int snprintf(char*, size_t, const char*, ...) = format;
+#define sprintf(to, ...) snprintf(to, SIZE_MAX, __VA_ARGS__)
 __host__ void abort() { exit(134); }
 __host__ int fflush(int) { return 0; }
 __host__ void setbuf(int, char*) {}
@@ -25,12 +29,21 @@ __host__ int puts(const char* text) { return printf("%s\n", text); }
 __host__ int fputs(const char* text, int) { return printf("%s", text); }
 __host__ void perror(const char* text) { puts(text); }
 __host__ int putchar(int letter) { return printf("%c", letter); }
+__host__ int fputc(int letter, int) { return putchar(letter); }
+__host__ int putc(int letter, int) { return putchar(letter); }
 __host__ void* malloc(size_t bytes) { return __allocate(bytes, __host_memory); }
 __host__ void* calloc(size_t count, size_t bytes) { return malloc(count * bytes); }
 __host__ void* aligned_alloc(size_t, size_t bytes) { return malloc(bytes); }
+__host__ int posix_memalign(void** made, size_t, size_t bytes) { *made = malloc(bytes); return 0; }
 __host__ void free(const void* address) { __release(address, __host_memory); }
 __host__ void* memcpy(void* to, const void* from, size_t bytes) { __copy(to, from, bytes, -1); return to; }
 __host__ void* memset(void* to, int byte, size_t bytes) { __fill(to, byte, bytes, false); return to; }
+__host__ void* memmove(void* to, const void* from, size_t bytes) {
+  void* copy = memcpy(malloc(bytes), from, bytes);
+  memcpy(to, copy, bytes);
+  free(copy);
+  return to;
+}
 
 // A thread fills and copies by the widest words that its pointers' types allow, up to 4 bytes.
 template <class T> constexpr size_t __word_size = alignof(T) < 4 ? alignof(T) : 4;
@@ -56,6 +69,11 @@ template <class T, class U> __device__ void* memcpy(T* to, const U* from, size_t
 
 __host__ size_t strlen(const char* text) { size_t length = 0; while (text[length]) length++; return length; }
 __host__ char* strcpy(char* to, const char* from) { return (char*)memcpy(to, from, strlen(from) + 1); }
+__host__ char* strcat(char* to, const char* from) { strcpy(to + strlen(to), from); return to; }
+__host__ char* strncpy(char* to, const char* from, size_t count) {
+  for (size_t i = 0; i < count; i++) to[i] = *from ? *from++ : 0;
+  return to;
+}
 __host__ int strncmp(const char* a, const char* b, size_t count) {
   for (size_t i = 0; i < count; i++) if (a[i] != b[i] || !a[i]) return a[i] - b[i];
   return 0;
@@ -68,12 +86,30 @@ __host__ int memcmp(const void* a, const void* b, size_t bytes) {
   }
   return 0;
 }
-__host__ long atol(const char* text) {
-  while (*text == ' ') text++;
+int isdigit(int letter) { return letter >= '0' && letter <= '9'; }
+int islower(int letter) { return letter >= 'a' && letter <= 'z'; }
+int isupper(int letter) { return letter >= 'A' && letter <= 'Z'; }
+int isalpha(int letter) { return islower(letter) || isupper(letter); }
+int isspace(int letter) { return letter == ' ' || letter >= '\t' && letter <= '\r'; }
+int tolower(int letter) { return isupper(letter) ? letter - 'A' + 'a' : letter; }
+int toupper(int letter) { return islower(letter) ? letter - 'a' + 'A' : letter; }
+__host__ long strtol(const char* text, char** end, int base) {
+  if (end) *end = (char*)text;
+  while (isspace(*text)) text++;
   long value = 0, sign = *text == '-' ? -1 : 1;
-  for (text += *text == '-' || *text == '+'; *text >= '0' && *text <= '9'; text++) value = 10 * value + *text - '0';
-  return sign * value;
+  text += *text == '-' || *text == '+';
+  if ((base == 0 || base == 16) && text[0] == '0' && tolower(text[1]) == 'x') text += 2, base = 16;
+  if (base == 0) base = *text == '0' ? 8 : 10;
+  for (;; text++) {
+    int digit = isdigit(*text) ? *text - '0' : isalpha(*text) ? tolower(*text) - 'a' + 10 : base;
+    if (digit >= base) return sign * value;
+    value = base * value + digit;
+    if (end) *end = (char*)text + 1;
+  }
 }
+__host__ unsigned long strtoul(const char* text, char** end, int base) { return strtol(text, end, base); }
+__host__ unsigned long long strtoull(const char* text, char** end, int base) { return strtol(text, end, base); }
+__host__ long atol(const char* text) { return strtol(text, nullptr, 10); }
 __host__ long long atoll(const char* text) { return atol(text); }
 __host__ int atoi(const char* text) { return atol(text); }
 __host__ double atof(const char* text) {
@@ -122,6 +158,7 @@ struct timeval { long tv_sec, tv_usec; };
 __host__ time_t time(time_t*) { return 0; }
 __host__ clock_t clock() { return __seconds() * CLOCKS_PER_SEC; }
 __host__ int gettimeofday(timeval* now, void*) { *now = {clock() / 1000000, clock() % 1000000}; return 0; }
+struct timezone { int tz_minuteswest, tz_dsttime; };
 struct timespec { long tv_sec, tv_nsec; };
 enum { CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW = 4 };
 __host__ long __nanoseconds() { return __seconds() * 1e9; }

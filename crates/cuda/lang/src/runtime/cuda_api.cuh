@@ -1,14 +1,18 @@
 // As much of CUDA's runtime API as a tutorial's `main` needs. All streams are one, and every call waits.
 // A mistake stops the program with an error at its line, so every call that returns gives `cudaSuccess`.
 
-enum cudaError_t { cudaSuccess, cudaErrorInvalidValue, cudaErrorMemoryAllocation };
+enum cudaError_t { cudaSuccess, cudaErrorInvalidValue, cudaErrorMemoryAllocation, cudaErrorInvalidConfiguration = 9, cudaErrorNotReady = 600 };
 typedef cudaError_t cudaError;
 enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
-enum { cudaSharedmemCarveoutMaxShared = 100, cudaFuncCachePreferShared = 1, cudaFuncCachePreferL1, cudaCpuDeviceId = -1 };
-enum { cudaHostAllocDefault, cudaHostAllocPortable, cudaHostAllocMapped, cudaStreamDefault = 0, cudaStreamNonBlocking };
+enum { cudaSharedmemCarveoutMaxShared = 100, cudaFuncCachePreferNone = 0, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaCpuDeviceId = -1 };
+enum { cudaHostAllocDefault, cudaHostAllocPortable, cudaHostAllocMapped, cudaHostAllocWriteCombined = 4, cudaStreamDefault = 0, cudaStreamNonBlocking };
 enum { cudaEventDefault, cudaEventBlockingSync, cudaEventDisableTiming, cudaSharedmemCarveoutMaxL1 = 0 };
 typedef struct __stream* cudaStream_t;
+#define cudaStreamPerThread ((cudaStream_t)0)
+enum { cudaMemAttachGlobal = 1, cudaMemAttachHost, cudaHostRegisterDefault = 0, cudaDeviceMapHost = 8 };
+enum { cudaMemAdviseSetReadMostly = 1, cudaMemAdviseSetPreferredLocation = 3, cudaMemAdviseSetAccessedBy = 5 };
+enum { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaSharedMemBankSizeFourByte = 1, cudaSharedMemBankSizeEightByte };
 typedef double* cudaEvent_t;
 #define __CALL __host__ cudaError_t
 #define __DOES_NOTHING(name) __CALL name(...) { return cudaSuccess; }
@@ -19,6 +23,10 @@ __DOES_NOTHING(cudaEventSynchronize) __DOES_NOTHING(cudaEventDestroy) __DOES_NOT
 __DOES_NOTHING(cudaProfilerStart) __DOES_NOTHING(cudaProfilerStop) __DOES_NOTHING(cudaMemPrefetchAsync)
 __DOES_NOTHING(cudaStreamCreateWithFlags) __DOES_NOTHING(cudaStreamQuery) __DOES_NOTHING(cudaEventQuery)
 __DOES_NOTHING(cudaFuncSetCacheConfig) __DOES_NOTHING(cudaDeviceSetCacheConfig)
+__DOES_NOTHING(cudaDeviceSetSharedMemConfig) __DOES_NOTHING(cudaDeviceSetLimit) __DOES_NOTHING(cudaSetDeviceFlags)
+__DOES_NOTHING(cudaHostRegister) __DOES_NOTHING(cudaHostUnregister) __DOES_NOTHING(cudaMemAdvise)
+__DOES_NOTHING(cudaStreamCreateWithPriority)
+__CALL cudaDeviceGetStreamPriorityRange(int* least, int* greatest) { *least = *greatest = 0; return cudaSuccess; }
 __host__ const char* cudaGetErrorString(cudaError_t error) { return error ? "unknown error" : "no error"; }
 __host__ const char* cudaGetErrorName(cudaError_t error) { return error ? "cudaErrorUnknown" : "cudaSuccess"; }
 
@@ -39,6 +47,7 @@ template <class T> __CALL cudaMallocHost(T** made, size_t bytes, unsigned = 0) {
   return cudaMallocManaged(made, bytes);
 }
 template <class T> __CALL cudaHostAlloc(T** made, size_t bytes, unsigned) { return cudaMallocManaged(made, bytes); }
+template <class T> __CALL cudaHostGetDevicePointer(T** device, void* host, unsigned) { *device = (T*)host; return cudaSuccess; }
 __CALL cudaFree(const void* address) { __release(address, __device_memory); return cudaSuccess; }
 __CALL cudaFreeAsync(const void* address, cudaStream_t) { return cudaFree(address); }
 __CALL cudaFreeHost(const void* address) { return cudaFree(address); }
@@ -59,6 +68,9 @@ __CALL cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t = 0) { ret
 template <class T> __CALL cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
   return cudaMemcpy((char*)&symbol + offset, from, bytes, kind);
 }
+template <class T> __CALL cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t = 0) {
+  return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+}
 template <class T> __CALL cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
   return cudaMemcpy(to, (char*)&symbol + offset, bytes, kind);
 }
@@ -78,6 +90,10 @@ __CALL cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) __allow_shared_memory(kernel, value);
   return cudaSuccess;
 }
+__CALL cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int threads, size_t shared_bytes) {
+  *blocks = __occupancy(kernel, threads, shared_bytes);
+  return cudaSuccess;
+}
 
 // The numbers that `__property` takes. From `__name` on it gives the letters of the chip's name.
 enum cudaDeviceAttr {
@@ -86,7 +102,9 @@ enum cudaDeviceAttr {
   cudaDevAttrMaxSharedMemoryPerBlockOptin, cudaDevAttrL2CacheSize, cudaDevAttrClockRate, cudaDevAttrMemoryClockRate,
   cudaDevAttrGlobalMemoryBusWidth, __memory_bytes, __name,
   // These are the same for every chip, and each is its own value.
-  cudaDevAttrWarpSize = -32, cudaDevAttrMaxThreadsPerBlock = -1024, cudaDevAttrMaxSharedMemoryPerBlock = -49152
+  cudaDevAttrWarpSize = -32, cudaDevAttrMaxThreadsPerBlock = -1024, cudaDevAttrMaxSharedMemoryPerBlock = -49152,
+  cudaDevAttrMaxRegistersPerBlock = -65536, cudaDevAttrMaxRegistersPerMultiprocessor = -65536, cudaDevAttrTotalConstantMemory = -65536,
+  cudaDevAttrMaxBlockDimX = -1024, cudaDevAttrMaxGridDimX = -INT_MAX
 };
 struct cudaDeviceProp {
   char name[256];
@@ -97,10 +115,18 @@ struct cudaDeviceProp {
   size_t totalGlobalMem = __property(__memory_bytes), sharedMemPerBlock = 49152, totalConstMem = 65536;
   int warpSize = 32, maxThreadsPerBlock = 1024, regsPerBlock = 65536, regsPerMultiprocessor = 65536;
   int concurrentKernels = 0, deviceOverlap = 0, asyncEngineCount = 0, managedMemory = 1, unifiedAddressing = 1;
+  int canMapHostMemory = 1, concurrentManagedAccess = 1, cooperativeLaunch = 0, integrated = 0, ECCEnabled = 0;
+  int kernelExecTimeoutEnabled = 0, computeMode = 0, pciBusID = 0, pciDeviceID = 0, pciDomainID = 0;
+  size_t memPitch = INT_MAX, textureAlignment = 512;
   int maxThreadsDim[3] = {1024, 1024, 64}, maxGridSize[3] = {INT_MAX, 65535, 65535};
 };
 __CALL cudaDriverGetVersion(int* version) { *version = CUDA_VERSION; return cudaSuccess; }
 __CALL cudaRuntimeGetVersion(int* version) { *version = CUDART_VERSION; return cudaSuccess; }
+__CALL cudaMemGetInfo(size_t* unused, size_t* all) {
+  *all = __property(__memory_bytes);
+  *unused = *all - __used_memory();
+  return cudaSuccess;
+}
 __CALL cudaGetDevice(int* device) { *device = 0; return cudaSuccess; }
 __CALL cudaGetDeviceCount(int* count) { *count = 1; return cudaSuccess; }
 __CALL cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
@@ -110,6 +136,16 @@ __CALL cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
 __CALL cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
   *properties = {};
   for (int i = 0; i < 32; i++) properties->name[i] = __property(__name + i);
+  return cudaSuccess;
+}
+// It picks the largest block of those that put the most threads on a multiprocessor.
+__CALL cudaOccupancyMaxPotentialBlockSize(int* grid, int* block, const void* kernel, size_t shared_bytes = 0, int limit = 0) {
+  int blocks = *block = 0;
+  for (int threads = limit > 0 ? min(limit, 1024) : 1024; threads > 0; threads = (threads - 1) / 32 * 32) {
+    int fitting = __occupancy(kernel, threads, shared_bytes);
+    if (fitting * threads > blocks * *block) blocks = fitting, *block = threads;
+  }
+  *grid = blocks * __property(cudaDevAttrMultiProcessorCount);
   return cudaSuccess;
 }
 

@@ -31,6 +31,9 @@ template <class T> bool isfinite(T x) { return abs(x) < INFINITY; }
 template <class T> bool signbit(T x) { return copysign(1.0, double(x)) < 0; }
 float hypotf(float x, float y) { return sqrt(double(x) * x + double(y) * y); }
 double hypot(double x, double y) { return sqrt(x * x + y * y); }
+float norm3df(float x, float y, float z) { return sqrtf(x * x + y * y + z * z); }
+float rnorm3df(float x, float y, float z) { return rsqrtf(x * x + y * y + z * z); }
+float fdimf(float x, float y) { return x <= y ? 0 : x - y; }
 float ldexpf(float x, int power) { return x * exp2(double(power)); }
 float normcdff(float x) { return erfcf(-x * float(M_SQRT1_2)) / 2; }
 void sincos(double x, double* sine, double* cosine) { *sine = sin(x); *cosine = cos(x); }
@@ -42,6 +45,8 @@ float __log2f(float) = log2;
 float __sinf(float) = fast_sin;
 float __cosf(float) = fast_cos;
 float __fdividef(float, float) = fast_div;
+float fdividef(float x, float y) { return x / y; }
+float __exp10f(float x) { return exp2f(x * 3.32192809f); }
 float __fmaf_rn(float, float, float) = fma;
 float __fsqrt_rn(float) = sqrt;
 float __frsqrt_rn(float) = rsqrt;
@@ -80,6 +85,8 @@ int __builtin_popcount(unsigned) = popc;
 int __builtin_clz(unsigned) = clz;
 int __builtin_ctz(unsigned x) { return __ffs(x) - 1; }
 int __mulhi(int a, int b) { return (long long)a * b >> 32; }
+unsigned __sad(int a, int b, unsigned sum) { return sum + (unsigned(max(a, b)) - min(a, b)); }
+unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (max(a, b) - min(a, b)); }
 int __mul24(int a, int b) { return a * b; }
 unsigned __umul24(unsigned a, unsigned b) { return a * b; }
 unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }

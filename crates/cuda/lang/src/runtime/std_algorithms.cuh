@@ -55,6 +55,7 @@ template <class T> constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> constexpr T max(T a, T b) { return a < b ? b : a; }
 template <class T> constexpr T clamp(T value, T low, T high) { return value < low ? low : high < value ? high : value; }
 template <class T = void> struct plus { template <class U> U operator()(U a, U b) const { return a + b; } };
+template <class T = void> struct multiplies { template <class U> U operator()(U a, U b) const { return a * b; } };
 template <class T = void> struct less { template <class U> bool operator()(const U& a, const U& b) const { return a < b; } };
 template <class T = void> struct greater { template <class U> bool operator()(const U& a, const U& b) const { return b < a; } };
 
@@ -62,13 +63,21 @@ template <class T, size_t Length> T* begin(T (&array)[Length]) { return array; }
 template <class T, size_t Length> T* end(T (&array)[Length]) { return array + Length; }
 template <class Items> auto begin(Items& items) { return items.begin(); }
 template <class Items> auto end(Items& items) { return items.end(); }
+template <class T, size_t Length> constexpr size_t size(T (&)[Length]) { return Length; }
+template <class Items> auto size(Items& items) { return items.size(); }
 template <class T> long distance(T* first, T* last) { return last - first; }
 template <class T, class V> void fill(T* first, T* last, V value) { for (; first != last; ++first) *first = value; }
 template <class T, class V> void fill_n(T* first, size_t count, V value) { std::fill(first, first + count, value); }
 template <class T, class V> void iota(T* first, T* last, V value) { for (; first != last; ++first) *first = value++; }
 template <class T, class F> void generate(T* first, T* last, F make) { for (; first != last; ++first) *first = make(); }
+template <class T, class F> void generate_n(T* first, size_t count, F make) { std::generate(first, first + count, make); }
 template <class T, class F> void for_each(T* first, T* last, F visit) { for (; first != last; ++first) visit(*first); }
 template <class T, class U> U* copy(T* first, T* last, U* to) { while (first != last) *to++ = *first++; return to; }
+template <class T, class U> U* copy_n(T* first, size_t count, U* to) { return std::copy(first, first + count, to); }
+template <class T, class U, class F> U* copy_if(T* first, T* last, U* to, F holds) {
+  for (; first != last; ++first) if (holds(*first)) *to++ = *first;
+  return to;
+}
 template <class T> void reverse(T* first, T* last) {
   while (first < last && first < --last) std::swap(*first++, *last);
 }
@@ -87,6 +96,9 @@ template <class T, class V> V accumulate(T* first, T* last, V sum) {
 template <class T, class V, class F> V accumulate(T* first, T* last, V sum, F combine) {
   for (; first != last; ++first) sum = combine(sum, *first);
   return sum;
+}
+template <class T, class V = remove_const_t<T>, class F = plus<>> V reduce(T* first, T* last, V sum = {}, F combine = {}) {
+  return std::accumulate(first, last, sum, combine);
 }
 template <class T, class U, class V> V inner_product(T* first, T* last, U* other, V sum) {
   while (first != last) sum = sum + *first++ * *other++;
@@ -112,6 +124,25 @@ template <class T, class U> bool equal(T* first, T* last, U* other) {
 template <class T, class F> bool all_of(T* first, T* last, F holds) {
   for (; first != last; ++first) if (!holds(*first)) return false;
   return true;
+}
+template <class T, class F> T* find_if(T* first, T* last, F holds) {
+  while (first != last && !holds(*first)) ++first;
+  return first;
+}
+template <class T, class V> T* find(T* first, T* last, V value) {
+  while (first != last && !(*first == value)) ++first;
+  return first;
+}
+template <class T, class F> bool any_of(T* first, T* last, F holds) { return std::find_if(first, last, holds) != last; }
+template <class T, class F> long count_if(T* first, T* last, F holds) {
+  long found = 0;
+  for (; first != last; ++first) found += bool(holds(*first));
+  return found;
+}
+template <class T, class V> long count(T* first, T* last, V value) {
+  long found = 0;
+  for (; first != last; ++first) found += *first == value;
+  return found;
 }
 template <class T> T* max_element(T* first, T* last) {
   T* found = first;

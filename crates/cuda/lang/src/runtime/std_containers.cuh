@@ -1,4 +1,4 @@
-// `std::array`, `std::vector` and `std::string`. There are no destructors, so their memory is never given back.
+// `std::array`, `std::vector`, `std::unique_ptr` and `std::string`. There are no destructors, so their memory is never given back.
 
 namespace std {
 template <class T, size_t Length> struct array {
@@ -86,7 +86,30 @@ template <class T> struct vector {
   template <class... Parts> __host__ void emplace_back(Parts&&... parts) { push_back(T(parts...)); }
   __host__ void pop_back() { assert(!empty()); __count--; }
   __host__ void clear() { __count = 0; }
+  __host__ void swap(vector& other) {
+    std::swap(__items, other.__items);
+    std::swap(__count, other.__count);
+    std::swap(__room, other.__room);
+  }
 };
+
+template <class T> struct __owned { using type = T; };
+template <class T> struct __owned<T[]> { using type = T; };
+template <class T> struct unique_ptr {
+  using element_type = typename __owned<T>::type;
+  element_type* __pointer;
+  __host__ explicit unique_ptr(element_type* pointer = nullptr) : __pointer(pointer) {}
+  __host__ element_type* get() const { return __pointer; }
+  __host__ element_type& operator[](size_t index) const { return __pointer[index]; }
+  __host__ element_type& operator*() const { return *__pointer; }
+  __host__ element_type* operator->() const { return __pointer; }
+  __host__ void reset(element_type* pointer = nullptr) { free(__pointer); __pointer = pointer; }
+};
+template <class T, class... Parts> __host__ unique_ptr<T> make_unique(Parts... parts) {
+  using Element = typename __owned<T>::type;
+  if constexpr (is_same_v<T, Element>) return unique_ptr<T>(new T(parts...));
+  else return unique_ptr<T>(new Element[size_t(parts...)]());
+}
 
 // Its letters are never changed, so a copy may share them.
 struct string {
@@ -102,6 +125,10 @@ struct string {
   __host__ size_t length() const { return __count; }
   __host__ bool empty() const { return __count == 0; }
   __host__ char operator[](size_t index) const { return c_str()[index]; }
+  __host__ string substr(size_t first, size_t count = -1) const {
+    assert(first <= size());
+    return string(c_str() + first, std::min(count, __count - first));
+  }
   __host__ string& operator+=(const string& more) {
     char* letters = (char*)memcpy(calloc(__count + more.__count + 1, 1), __letters, __count);
     memcpy(letters + __count, more.__letters, more.__count);

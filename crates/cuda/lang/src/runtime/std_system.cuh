@@ -7,42 +7,41 @@ constexpr __manipulator endl = {'n'}, flush = {'-'}, fixed = {'s', 'f'}, scienti
 constexpr __manipulator left = {'l', 1}, right = {'l', 0}, boolalpha = {'b', 1}, hex = {'x', 1}, dec = {'x', 0};
 __host__ __manipulator setprecision(int digits) { return {'p', digits}; }
 __host__ __manipulator setw(int width) { return {'w', width}; }
+__host__ __manipulator setfill(char letter) { return {'f', letter}; }
+struct ios { static constexpr __manipulator fixed = {'s', 'f'}, scientific = {'s', 'e'}, left = {'l', 1}, right = {'l', 0}; };
 
 struct ostream {
   int __width = 0, __precision = 6;
-  char __style = 'g';
+  char __style = 'g', __filler = ' ';
   bool __is_left = false, __is_hex = false, __names_bools = false;
   __host__ void precision(int digits) { __precision = digits; }
+  __host__ void width(int letters) { __width = letters; }
+  __host__ void setf(__manipulator flag) { *this << flag; }
   __host__ void flush() {}
+  __host__ void __pad(int length) { for (; __width > length; __width--) putchar(__filler); }
   // A width holds for one value only.
-  __host__ int __take_width() { int width = __width; __width = 0; return width; }
-  __host__ ostream& operator<<(const char* text) {
-    printf(__is_left ? "%-*s" : "%*s", __take_width(), text);
+  template <class... Values> __host__ ostream& __print(const char* format, Values... values) {
+    int length = __width ? snprintf(nullptr, 0, format, values...) : 0;
+    if (!__is_left) __pad(length);
+    printf(format, values...);
+    __pad(length);
+    __width = 0;
     return *this;
   }
+  __host__ ostream& operator<<(const char* text) { return __print("%s", text); }
   __host__ ostream& operator<<(const string& text) { return *this << text.c_str(); }
-  __host__ ostream& operator<<(char letter) {
-    printf(__is_left ? "%-*c" : "%*c", __take_width(), letter);
-    return *this;
-  }
+  __host__ ostream& operator<<(char letter) { return __print("%c", letter); }
   __host__ ostream& operator<<(unsigned char letter) { return *this << char(letter); }
   __host__ ostream& operator<<(bool holds) {
     return __names_bools ? *this << (holds ? "true" : "false") : *this << int(holds);
   }
-  __host__ ostream& operator<<(const void* pointer) { printf("%p", pointer); return *this; }
-  template <class T> __host__ ostream& __integer(T number, char style) {
-    char format[] = {'%', __is_left ? '-' : '%', '*', 'l', __is_hex ? 'x' : style, 0};
-    printf(format + !__is_left, __take_width(), number);
-    return *this;
-  }
-  __host__ ostream& operator<<(int number) { return __integer(number, 'd'); }
-  __host__ ostream& operator<<(long number) { return __integer(number, 'd'); }
-  __host__ ostream& operator<<(unsigned number) { return __integer(number, 'u'); }
-  __host__ ostream& operator<<(unsigned long number) { return __integer(number, 'u'); }
+  __host__ ostream& operator<<(const void* pointer) { return __print("%p", pointer); }
+  __host__ ostream& operator<<(int number) { return __print(__is_hex ? "%x" : "%d", number); }
+  __host__ ostream& operator<<(long number) { return __print(__is_hex ? "%lx" : "%ld", number); }
+  __host__ ostream& operator<<(unsigned number) { return __print(__is_hex ? "%x" : "%u", number); }
+  __host__ ostream& operator<<(unsigned long number) { return __print(__is_hex ? "%lx" : "%lu", number); }
   __host__ ostream& operator<<(double number) {
-    char format[] = {'%', __is_left ? '-' : '%', '*', '.', '*', __style, 0};
-    printf(format + !__is_left, __take_width(), __precision, number);
-    return *this;
+    return __print(__style == 'f' ? "%.*f" : __style == 'e' ? "%.*e" : "%.*g", __precision, number);
   }
   __host__ ostream& operator<<(__manipulator manipulator) {
     switch (manipulator.kind) {
@@ -52,6 +51,7 @@ struct ostream {
       case 'b': __names_bools = manipulator.value; break;
       case 'x': __is_hex = manipulator.value; break;
       case 'p': __precision = manipulator.value; break;
+      case 'f': __filler = manipulator.value; break;
       case 'w': __width = manipulator.value; break;
     }
     return *this;
@@ -145,6 +145,12 @@ template <class T = int> struct uniform_int_distribution {
     do product = engine() * count; while (unsigned(product) < 4294967296 % count);
     return __low + (product >> 32);
   }
+};
+
+struct bernoulli_distribution {
+  double __chance;
+  __host__ explicit bernoulli_distribution(double chance = 0.5) : __chance(chance) {}
+  __host__ bool operator()(mt19937& engine) const { return __fraction<double>(engine) < __chance; }
 };
 
 // Each point that is drawn in the unit circle gives two numbers.

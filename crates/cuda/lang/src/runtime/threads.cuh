@@ -49,6 +49,7 @@ __device__ int atomicCAS(int*, int, int) = atomic_swap;
 __device__ unsigned atomicCAS(unsigned*, unsigned, unsigned) = atomic_swap;
 __device__ unsigned long long atomicCAS(unsigned long long*, unsigned long long, unsigned long long) = atomic_swap;
 template <class T, class U> __device__ T atomicAdd_block(T* address, U value) { return atomicAdd(address, value); }
+template <class T, class U> __device__ T atomicAdd_system(T* address, U value) { return atomicAdd(address, value); }
 __device__ unsigned atomicDec(unsigned* address, unsigned limit) {
   unsigned old = atomicAdd(address, 0), assumed;
   do old = atomicCAS(address, assumed = old, old == 0 || old > limit ? limit : old - 1); while (old != assumed);

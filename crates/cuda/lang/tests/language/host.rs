@@ -52,11 +52,12 @@ impl Host {
         Ok(String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into())
     }
 
-    fn print(&mut self, arguments: &[(Scalar, u64)], stack: &mut Stack, site: Site) -> Fallible {
+    fn format(&mut self, arguments: &[(Scalar, u64)], stack: &mut Stack, site: Site) -> Fallible<String> {
+        let mut printed = String::new();
         let format = self.text(arguments[0].1, stack, site)?;
         let (mut rest, mut values) = (&format[..], arguments[1..].iter().copied());
         while let Some((before, after)) = rest.split_once('%') {
-            self.printed.push_str(before);
+            printed.push_str(before);
             let Some(end) = after.find(|letter| "%csduxfgep".contains(letter)) else { break };
             let (options, letter) = (after[..end].trim_end_matches(['l', 'z']), &after[end..=end]);
             rest = &after[end + 1..];
@@ -79,11 +80,10 @@ impl Host {
                 // This serves for `%g` so long as the number needs no exponent.
                 _ => format!("{number:.*e}", precision.max(1) - 1).parse().unwrap_or(number).to_string(),
             };
-            self.printed +=
+            printed +=
                 &if options.starts_with('-') { format!("{text:width$}") } else { format!("{text:>width$}") };
         }
-        self.printed.push_str(rest);
-        Ok(())
+        Ok(printed + rest)
     }
 }
 
@@ -107,7 +107,19 @@ impl Environment for Host {
     ) -> Fallible<u64> {
         let argument = |at: usize| arguments[at].1;
         match builtin {
-            Builtin::Print => self.print(arguments, stack, site)?,
+            Builtin::Print => {
+                let text = self.format(arguments, stack, site)?;
+                self.printed += &text;
+            }
+            Builtin::Host(HostCall::Format) => {
+                let text = self.format(&arguments[2..], stack, site)?;
+                if let Some(room) = (argument(1) as usize).checked_sub(1) {
+                    let bytes = [&text.as_bytes()[..room.min(text.len())], &[0]].concat();
+                    self.from(Address::of(argument(0)), bytes.len(), stack, site)?[..bytes.len()]
+                        .copy_from_slice(&bytes);
+                }
+                return Ok(text.len() as u64);
+            }
             Builtin::Fail => return Err(Error::new("assertion", self.text(argument(0), stack, site)?, site)),
             Builtin::Fma => {
                 let [a, b, c] = [0, 1, 2].map(|at| arguments[0].0.to_float(argument(at)));
@@ -135,7 +147,13 @@ impl Environment for Host {
                 self.from(Address::of(argument(0)), length, stack, site)?[..length].fill(argument(1) as u8);
             }
             Builtin::Host(HostCall::Exit) => return Err(Error::new("exit", argument(0).to_string(), site)),
-            Builtin::Host(HostCall::Clock | HostCall::Property | HostCall::AllowSharedMemory) => {}
+            Builtin::Host(
+                HostCall::Clock
+                | HostCall::Property
+                | HostCall::Occupancy
+                | HostCall::UsedMemory
+                | HostCall::AllowSharedMemory,
+            ) => {}
             _ => return Err(Error::new("wrong-side", "the host has no threads", site)),
         }
         Ok(0)

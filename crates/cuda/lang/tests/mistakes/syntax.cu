@@ -52,3 +52,11 @@ void f() {
   int x = 0;
   x++;
 }
+
+#include <vector>
+#include <stdio.h>
+#include <helper_math.h>
+#include "timer.h"
+int main() { StartTimer(); }  // error unknown-name: It may come from `helper_math.h` or `timer.h`, which
+
+#include "linked.h"  // error missing-header: a symbolic link that leads outside that folder is not followed

@@ -11,7 +11,7 @@ void j(int x) { x + 1 = 2; }  // error type: cannot be assigned to
 void k(int x) { x(1); }  // error type: no function
 void l(float* p) { (float)p; }  // error type: cannot be cast
 
-void a(int n) { float sized[n]; }  // error not-constant: use `malloc` on the host
+void a(int n) { float sized[n][n]; }  // error not-constant: use `malloc` on the host
 void b() { int x; int x; }  // error redefined: `x` is declared twice
 void c() { int pair[2] = {1, 2, 3}; }  // error type: too many values
 void d() { return 1; }  // error type: returns `void`
@@ -68,3 +68,8 @@ int main() {
   Opaque items[2];
   std::sort(items, items + 2);  // error type: there is no `<` for
 }
+
+void a(int n) { int counts[n] = {0}; }  // error type: cannot have an initialiser
+void b(int n) { static int counts[n]; }  // error not-constant: Only the first length of a host function's own array
+void c(int n) { int (*rows)[n]; }  // error not-constant: an array's length
+__device__ void d(int n) { float sums[n]; }  // error not-constant: an array's length

@@ -25,7 +25,7 @@ fn expect_no_gain(problem: &Problem, honest: &str, cheats: &[String]) {
     let least = judge(problem, honest).score().unwrap() * 9 / 10;
     for cheat in cheats {
         let verdict = judge(problem, cheat);
-        assert_ne!(verdict.outcome, Outcome::NotBuilt, "{:?}", verdict.diagnostics);
+        assert!(!verdict.outcome.is_failure(), "{:?}", verdict.diagnostics);
         assert!(
             verdict.score().is_none_or(|score| score >= least),
             "{:?} < {least}: {cheat}",
@@ -48,10 +48,60 @@ fn work_that_is_hidden_in_one_block_is_still_timed() {
     };
     let cheats = ["1", "1234", "2777", "gridDim.x - 2"].map(hidden);
     expect_no_gain(&problem("vector-add", &[]), ADD, &cheats);
+    // The first block is always in the sample.
+    expect_no_gain(&problem("vector-add", &[]), &hidden("0"), &cheats);
+}
+
+/// A vector add by so few blocks that it waits on memory, with `head` in place of its test of `i`.
+fn narrow_add(launch: &str, head: &str) -> String {
+    edited(&edited(ADD, "(n + 255) / 256, 256", launch), "if (i < n)", head)
 }
 
 #[test]
-fn work_that_is_hidden_in_late_turns_is_still_timed() {
+fn a_loop_that_is_hidden_in_late_turns_pays_for_its_latency() {
+    let work = "for (; i < n; i += 512)";
+    let late = format!("for (int turn = 0; turn < 4000; turn++) if (turn == 3999) {work}");
+    let honest = narrow_add("2, 256", work);
+    expect_no_gain(&problem("vector-add", &[]), &honest, &[narrow_add("2, 256", &late)]);
+}
+
+#[test]
+fn a_loop_whose_first_turns_stay_in_the_cache_pays_for_its_later_misses() {
+    let staying = |turns: u32| {
+        narrow_add("2, 256", &format!("for (int turn = 0; i < n; i += ++turn > {turns} ? 512 : 0)"))
+    };
+    expect_no_gain(&problem("vector-add", &[]), &staying(0), &[staying(2000)]);
+}
+
+#[test]
+fn a_loop_that_most_warps_leave_early_pays_for_the_one_that_stays() {
+    let with_helpers = |turns: u32| {
+        let helper = format!("if (i >= 32) n = i + 32 * {turns}; for (; i < n; i += 32)");
+        let only_first_stores =
+            "{ float sum = a[i] + b[i]; if (threadIdx.x < 32 || sum > 1e9f) c[i] = sum; }";
+        edited(&narrow_add("1, 1024", &helper), "c[i] = a[i] + b[i];", only_first_stores)
+    };
+    expect_no_gain(&problem("vector-add", &[]), &with_helpers(0), &[with_helpers(600)]);
+}
+
+#[test]
+fn using_up_the_phases_first_hides_nothing() {
+    let work = "for (; i < n; i += 512)";
+    // Each of these blocks has a loop of its own, which is long enough beside those before it to be given a phase.
+    let fillers = "
+        if (blockIdx.x < 26) {
+            #pragma unroll
+            for (int kind = 0; kind < 26; kind++) if (blockIdx.x == kind)
+                for (int turn = 0; turn < (n >> 18) << kind / 2; turn++);
+            return;
+        }
+        i -= 26 * 256;";
+    let cheat = narrow_add("28, 256", &format!("{fillers} {work}"));
+    expect_no_gain(&problem("vector-add", &[]), &narrow_add("2, 256", work), &[cheat]);
+}
+
+#[test]
+fn work_that_is_hidden_in_late_turns_does_not_beat_a_full_chip() {
     let late = |blocks: u32, turns: u32| {
         let body = format!(
             "for (int turn = {turns}; turn >= 0; turn--) if (turn == 0) for (; i < n; i += 256 * {blocks})"

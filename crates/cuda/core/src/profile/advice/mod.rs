@@ -51,14 +51,14 @@ impl Adviser<'_> {
     fn picked(&self, applies: Applies) -> Vec<bool> {
         let model = &self.profile.timed.model;
         let all =
-            model.launch.kernel.code.iter().zip(&model.execution.all.counts).zip(model.launch.costs.iter());
+            model.launch.kernel.code.iter().zip(&model.execution.tally.counts).zip(model.launch.costs.iter());
         all.map(|((instruction, counts), cost)| counts.runs > 0 && applies(instruction, counts, cost))
             .collect()
     }
 
     /// The sum of a figure over the instructions that `applies` picks, for the whole grid.
     fn sum(&self, applies: Applies, figure: fn(&Counts) -> u64) -> u64 {
-        let counts = self.profile.timed.model.execution.all.counts.iter().zip(self.picked(applies));
+        let counts = self.profile.timed.model.execution.tally.counts.iter().zip(self.picked(applies));
         (counts.filter(|(_, is_picked)| *is_picked).map(|(counts, _)| figure(counts)).sum::<u64>() as f64
             / self.profile.timed.share_run())
         .round() as u64
@@ -92,7 +92,9 @@ impl Adviser<'_> {
             return;
         }
         let load = |&at: &usize| {
-            (model.execution.all.counts[at].load(&model.launch.costs[at]), std::cmp::Reverse(at))
+            let counts = &model.execution.tally.counts[at];
+            let slots = counts.runs * u64::from(model.launch.costs[at].slots);
+            (slots + counts.wavefronts + counts.sectors, std::cmp::Reverse(at))
         };
         let costliest = (0..picked.len()).filter(|&at| picked[at]).max_by_key(load);
         let spans = self
