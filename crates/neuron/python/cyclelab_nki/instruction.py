@@ -44,6 +44,7 @@ class Instruction:
         "_head",
         "_ids",
         "_indices",
+        "_is_empty",
         "_patterns",
         "_recorder",
         "index",
@@ -62,11 +63,15 @@ class Instruction:
         self.operation, self.window, self.is_assigned = operation, window, False
         self.result: View | None = None
         self._head = (recorder.origin(), dtype.name, conditions, recorder.launch.core, recorder.keeps_order)
-        self._patterns = [_pattern(view) for view in sources]
-        self._indices = [indices_of(view, index) for view in sources if (index := view.storage.index)]
-        self._ids = ""
+        self._patterns: list[tuple[Any, ...]] = []
+        self._indices: list[View] = []
+        self._ids, self._is_empty = "", False
         for view in sources:
             self._ids += self._operand(view, len(recorder.ops), conditions)
+            self._patterns.append(_pattern(view))
+            self._is_empty |= 0 in view.shape
+            if view.storage.index:
+                self._indices.append(indices_of(view, view.storage.index))
         self.index = recorder.reserve(self)
 
     @property
@@ -92,7 +97,7 @@ class Instruction:
         if self.window:
             target = self.window.apply(target)
         own = ""
-        if 0 not in target.shape and not any(0 in pattern[0] for pattern in self._patterns):
+        if 0 not in target.shape and not self._is_empty:
             ids = self._operand(target, self.index, self._head[2]) + self._ids
             form = (operation or self.operation, *self._head, _pattern(target), *self._patterns)
             index = target.storage.index

@@ -48,12 +48,13 @@ class Operation(NamedTuple):
     op: str
     settings: tuple[tuple[str, Any], ...] = ()
 
+    # One is made for most instructions, and `tuple.__new__` takes half the time of the usual constructor.
     @staticmethod
     def of(op: str, **settings: Any) -> "Operation":
-        return Operation(op, tuple(settings.items()))
+        return tuple.__new__(Operation, (op, tuple(settings.items())))
 
     def with_settings(self, **more: Any) -> "Operation":
-        return Operation(self.op, (*self.settings, *more.items())) if more else self
+        return tuple.__new__(Operation, (self.op, self.settings + tuple(more.items())))
 
 
 class Producer(Protocol):

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .elementwise import DMA, copy, fill, like_first, new_tile, result_type, write, write_unfitted
+from .elementwise import DMA, compute, copy, fill, new_tile, result_type, write, write_unfitted
 from .enums import choice, dge_mode, oob_mode
 from .errors import KernelError, shape_mismatch
+from .instruction import Instruction
 from .operands import engine_name, tile
 from .shapes import reshaped_strides
 from .storage import Operation
 from .tensor import Tensor
 from .window import Window
+
+DMA_TRANSPOSE = Operation("dma_transpose")
 
 
 def _in_hbm(tensor: Tensor, doing: str, hint: str) -> Tensor:
@@ -26,9 +29,9 @@ def _skipping(operation: Operation, mode: Any) -> Operation:
     return operation.with_settings(skips=True) if skips else operation
 
 
-def settings(op: str, descriptors: Any, bounds: Any, engine: Any = None) -> Operation:
+def settings(operation: Operation, descriptors: Any, bounds: Any, engine: Any = None) -> Operation:
     """A transfer with its `dge_mode`, `oob_mode` and `engine`."""
-    operation, chosen = Operation(op), choice(dge_mode, descriptors)
+    chosen = choice(dge_mode, descriptors)
     if chosen is not dge_mode.unknown:
         operation = operation.with_settings(descriptors=chosen.name, engine=engine_name(engine))
     return _skipping(operation, bounds)
@@ -36,7 +39,7 @@ def settings(op: str, descriptors: Any, bounds: Any, engine: Any = None) -> Oper
 
 def load(src: Tensor, dtype: Any = None, *, mask: Any = None, mode: Any = None, name: str = "") -> Tensor:
     src = _in_hbm(src, "loads from", "The tile is on the chip already: use it as it is, or `nl.copy` it.")
-    return like_first(_skipping(DMA, mode), dtype, [src], mask)
+    return compute(_skipping(DMA, mode), result_type(dtype, src.dtype), src.shape, [src], mask)
 
 
 def load_transpose2d(src: Tensor, dtype: Any = None, *, mask: Any = None, name: str = "") -> Tensor:
@@ -78,7 +81,7 @@ def move(target: Tensor, source: Tensor, operation: Operation = DMA, mask: Any =
     source = _like(source, target)
     target = _like(target, source) if mask is None else target
     if mask is None and source.size == target.size:
-        write_unfitted(operation, target, source)
+        Instruction(operation, target.dtype, [source], None).write(target)
     else:
         write(operation, target, [source], mask)
 

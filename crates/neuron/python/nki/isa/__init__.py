@@ -68,7 +68,7 @@ def dma_copy(
         return transfers.add_up(dst, [dst, src], oob_mode)
     # Version 0.2 let a transfer reach PSUM, through a copy.
     source = elementwise.copy(src) if tile(src).buffer.memory == "psum" else src
-    return transfers.move(dst, source, transfers.settings("dma", dge_mode, oob_mode, engine))
+    return transfers.move(dst, source, transfers.settings(elementwise.DMA, dge_mode, oob_mode, engine))
 
 
 @_instruction
@@ -82,7 +82,7 @@ def dma_transpose(
     name: str | None = None,
 ) -> None:
     transfers.swapped_shape(src, axes)
-    transfers.transpose(tile(dst), src, transfers.settings("dma_transpose", dge_mode, oob_mode))
+    transfers.transpose(tile(dst), src, transfers.settings(transfers.DMA_TRANSPOSE, dge_mode, oob_mode))
 
 
 @_instruction

@@ -78,7 +78,7 @@ def dma_copy(
         function_name(dst_rmw_op, ("add",))
         return transfers.add_up(dst, [dst, src], oob_mode, mask)
     check_partitions(tile(dst), tile(src))
-    return transfers.move(dst, src, transfers.settings("dma", dge_mode, oob_mode), mask)
+    return transfers.move(dst, src, transfers.settings(elementwise.DMA, dge_mode, oob_mode), mask)
 
 
 def dma_transpose(
@@ -95,7 +95,7 @@ def dma_transpose(
         return transfers.load_transpose2d(src, dtype, mask=mask)
     result = allocation.declare(shape, dtype, SBUF, "result")
     source = src if mask is None else elementwise.compute(elementwise.DMA, src.dtype, src.shape, [src], mask)
-    transfers.transpose(result, source, transfers.settings("dma_transpose", dge_mode, None))
+    transfers.transpose(result, source, transfers.settings(transfers.DMA_TRANSPOSE, dge_mode, None))
     return result
 
 
