@@ -2,7 +2,8 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
@@ -149,7 +150,10 @@ impl Runner {
         }
         // The extra second lets Python be stopped first, so that none outlives the command.
         let patience = self.time_limit.saturating_add(Duration::from_secs(1));
-        receiver.recv_timeout(patience).unwrap_or_else(|_| Trial::failed(Trial::OUT_OF_TIME, String::new()))
+        receiver.recv_timeout(patience).unwrap_or_else(|error| match error {
+            RecvTimeoutError::Timeout => Trial::failed(Trial::OUT_OF_TIME, String::new()),
+            RecvTimeoutError::Disconnected => Trial::failed("Could not run", "it crashed".to_owned()),
+        })
     }
 }
 

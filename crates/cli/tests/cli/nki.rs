@@ -52,7 +52,7 @@ fn each_mistake_is_named_at_its_line() {
             "nisa.dma_copy(t, out) if nl.program_id(0) else nisa.dma_copy(out, t)",
             "--chip trn2 --input grid=[2]",
             "core-race",
-            "the other core writes to `out`",
+            "races with the other core's write",
         ),
         ("nisa.iota(t, 3)", "", "bad-call", "`iota` cannot take"),
         ("nisa.tensor_copy(t, t, mask=True)", "", "unsupported", "the argument `mask`"),

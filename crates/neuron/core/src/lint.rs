@@ -209,7 +209,7 @@ impl Linter<'_> {
             }
             if let Some(writer) = racer.filter(|_| !view.is_written) {
                 let hint = "Have both cores call `nisa.core_barrier` on it, between the write and the read.";
-                let message = || format!("this reads what the other core writes to `{name}`, and races");
+                let message = || format!("this read of `{name}` races with the other core's write");
                 self.warn("core-race", [op, writer], message, hint);
             }
             // A masked load leaves a ragged tile, which may go through each step whole until a masked store.

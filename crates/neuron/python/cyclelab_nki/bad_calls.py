@@ -70,15 +70,15 @@ def explained(error: Exception) -> Exception:
         keyword = re.match(r"got an unexpected keyword argument '(\w+)'", call[2])
         what = keyword and f"the argument `{keyword[1]}` of `{call[1]}`"
         found = Unsupported(what, usage) if what else KernelError("bad-call", f"`{call[1]}` {call[2]}", usage)
+    elif isinstance(error, TypeError) and (kind := _OWN_CLASS.search(str(error))):
+        given, hint = KINDS[kind[1]]
+        found = KernelError("bad-call", f"this cannot be done with {given}", hint)
     elif inside and frames:
         name = inside[-1].f_code.co_name
         function = _own_function(name)
         what = f"`{name}`" if function else "this operation"
         usage = _usage(function, "Check each operand's kind and shape.")
         found = KernelError("bad-call", f"{what} cannot take these arguments ({error})", usage)
-    elif isinstance(error, TypeError) and (kind := _OWN_CLASS.search(str(error))):
-        given, hint = KINDS[kind[1]]
-        found = KernelError("bad-call", f"this cannot be done with {given}", hint)
     else:
         return error
     return found.with_traceback(error.__traceback__)
