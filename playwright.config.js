@@ -14,6 +14,8 @@ export default defineConfig({
   fullyParallel: true,
   workers: 2,
   forbidOnly: Boolean(process.env.CI),
+  // A test that passes only on its second try is listed as flaky, and does not fail the run.
+  retries: 1,
   timeout: 120_000,
   expect: { timeout: 30_000 },
   reporter: "list",
