@@ -27,7 +27,9 @@ test("axe finds no serious fault on any page, in either theme", async ({ lab, mo
   };
 
   await lab.openKernel("vliw-add", "Pipelined");
-  await expect(lab.cycles).toHaveText("515");
+  // The Sweep dialog needs a knob to show its form.
+  await lab.append("\nconst WAIT = 1\nidle WAIT");
+  await expect(lab.cycles).toHaveText("516");
   await lab.settled();
   for (const panel of ["Summary", "Tree", "Tensors", "What if", "Table", "Debugger", "Why slow?"]) {
     await lab.openPanel(panel);

@@ -211,7 +211,8 @@ test("a sweep tries each value, never picks a wrong run, and applies the best", 
   await expect(lab.cycles).toHaveText("2,587");
   await expect(lab.editor).toContainText("SPACING = 4");
   await lab.button("Sweep").click();
-  await page.getByLabel("Knob").selectOption({ index: 1 });
+  // `TREE` comes first in the file, but it is an address.
+  await expect(page.getByLabel("Knob").locator("option:checked")).toContainText("SPACING");
   await page.getByLabel("Budget").fill("3");
   await lab.button("Start").click();
   await expect(lab.dialog).toContainText(
