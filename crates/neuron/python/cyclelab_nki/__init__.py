@@ -6,12 +6,5 @@ new tile, as in the old package, and `assignment.into` sends it to a destination
 
 import logging
 
-from . import assignment, creation
-from .storage import Buffer
-from .tensor import Tensor
-
-Tensor.operations = assignment
-Buffer.view = creation.view_of_buffer
-
 # The real packages add this, and kernels rely on it.
 vars(logging).setdefault("OFF", logging.CRITICAL + 10)

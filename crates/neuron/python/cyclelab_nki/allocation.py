@@ -11,9 +11,32 @@ from .nki_tensor import NkiTensor
 from .operands import number
 from .recording import current
 from .shapes import PartitionDim, Shape, as_tuple, read_shape, row_major
-from .storage import BLOCK_BITS, HBM, PRIVATE_HBM, PSUM, SBUF, SHARED_HBM, Buffer, Site, Storage
+from .storage import BLOCK_BITS, Placement, Site, Storage
 from .tensor import Tensor
 
+
+class Buffer(Placement):
+    """What a kernel passes as `buffer=`, such as `nl.sbuf`."""
+
+    def view(self, dtype: Any, shape: Any, name: str = "") -> Tensor:
+        """`nl.sbuf.view(dtype, shape)`, which version 0.2 has beside `ndarray`."""
+        return declare(shape, dtype, self, name=name)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        """Plain `hbm` equals both kinds of HBM, and a direct allocation equals its memory."""
+        if not isinstance(other, Buffer):
+            return self.name == other
+        return self.memory == other.memory and {self.name, other.name} != {"shared_hbm", "private_hbm"}
+
+    def __hash__(self) -> int:
+        return hash(self.memory)
+
+
+SBUF, PSUM, HBM = Buffer("sbuf", "sbuf"), Buffer("psum", "psum"), Buffer("hbm", "hbm")
+SHARED_HBM, PRIVATE_HBM = Buffer("shared_hbm", "hbm"), Buffer("private_hbm", "hbm")
 _BY_NAME = {it.name: it for it in (SBUF, PSUM, HBM, SHARED_HBM, PRIVATE_HBM)}
 
 
@@ -73,7 +96,7 @@ def _as_first_placed(buffer: Buffer, origin: int) -> Buffer:
     if recorder.scope is recorder.outermost:
         return buffer
     recorder.scope.placements[origin] += 1
-    first = recorder.first_placements.setdefault((origin, recorder.scope.placements[origin]), buffer)
+    first: Buffer = recorder.first_placements.setdefault((origin, recorder.scope.placements[origin]), buffer)
     return first if any(code == "loop-rebinding" for code, _ in recorder.warnings) else buffer
 
 
@@ -84,6 +107,11 @@ def place(shape: Any, dtype: Any, buffer: Any, address: Any) -> Tensor:
         message = f"the address {address} is not in SBUF or PSUM"
         raise KernelError("direct-allocation", message, "Give a first partition, and a first byte in it.")
     return declare(sizes, dtype, Buffer(memory, memory, lambda *_: (partition, byte)))
+
+
+def temporary(shape: Any, dtype: Any) -> Tensor:
+    """A tile in SBUF that an operation needs, and that the kernel has not declared."""
+    return declare(shape, dtype, SBUF, "result")
 
 
 def engine_state(partitions: int, dtype: DType) -> Tensor:

@@ -3,13 +3,13 @@
 from typing import Any, NamedTuple
 
 from . import elementwise
-from .allocation import declare
+from .allocation import temporary
 from .elementwise import combine as combine, copy as copy
 from .errors import KernelError, shape_mismatch
 from .operands import IDENTITIES, tile
 from .recording import current
 from .shapes import pair_up, row_major
-from .storage import SBUF, split
+from .storage import split
 from .tensor import Tensor
 from .window import Window
 
@@ -46,10 +46,10 @@ def assign(target: Tensor, value: Any) -> None:
     return elementwise.write(elementwise.COPY, target, [tile(value)], _window(value, target))
 
 
-def masked(source: Tensor, mask: Any) -> Tensor:
-    """What `source[mask]` gives: a copy with zeros where the mask fails, for a matmul's ragged K."""
-    padded = declare(tile(source).shape, source.dtype, SBUF, "result")
-    elementwise.fill(padded, 0)
+def masked(source: Tensor, mask: Any, padding: float = 0) -> Tensor:
+    """A copy with `padding` where the mask fails. `source[mask]` gives this, for a matmul's ragged K."""
+    padded = temporary(tile(source).shape, source.dtype)
+    elementwise.fill(padded, padding)
     assign(padded, copy(source, mask=mask))
     return padded
 

@@ -1,6 +1,5 @@
 """Turns Python's own errors into the package's, where a kernel has called one of its functions wrongly."""
 
-import functools
 import inspect
 import re
 import sys
@@ -13,19 +12,6 @@ from .recording import OWN_FOLDERS
 
 # Python's own errors quote the name of an operand's class. `None` and functions are the kernel's own matter.
 _OWN_CLASS = re.compile(f"'({'|'.join(KINDS.keys() - {'NoneType', 'function'})})'")
-
-
-def also_named(**aliases: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Lets a function take arguments under the other names that some version of NKI gives them."""
-
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def call(*args: Any, **keywords: Any) -> Any:
-            return function(*args, **{aliases.get(name, name): it for name, it in keywords.items()})
-
-        return call
-
-    return decorate
 
 
 def _signature(function: Callable[..., Any]) -> str:

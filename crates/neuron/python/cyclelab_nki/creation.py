@@ -3,13 +3,12 @@
 from typing import Any
 
 from . import allocation, elementwise, transfers
-from .bad_calls import also_named
+from .allocation import PSUM
 from .dtypes import dtype_of, uint8
 from .errors import KernelError
-from .operands import tile
+from .operands import also_named, tile
 from .recording import current
 from .shapes import PartitionDim, read_shape
-from .storage import PSUM, Buffer
 from .tensor import Tensor
 
 
@@ -89,8 +88,3 @@ def shared_identity_matrix(n: int, dtype: Any = uint8, dst: Tensor | None = None
         return transfers.load(shared[key])
     transfers.move(dst, shared[key])
     return dst
-
-
-def view_of_buffer(buffer: Buffer, dtype: Any, shape: Any, name: str = "") -> Tensor:
-    """`nl.sbuf.view(dtype, shape)`, which version 0.2 has beside `ndarray`."""
-    return ndarray(shape, dtype, buffer, name)

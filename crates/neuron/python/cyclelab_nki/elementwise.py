@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import allocation
+from .allocation import PSUM, SBUF
 from .dtypes import DType, dtype_of, float32, wider
 from .errors import Unsupported, shape_mismatch
 from .instruction import Instruction
 from .operands import check_partitions, engine_name, number, tile
 from .recording import current
 from .shapes import Shape, common_shape
-from .storage import PSUM, PSUM_BANK_BYTES, SBUF, Operation
+from .storage import PSUM_BANK_BYTES, Operation
 from .tensor import Tensor
 from .window import Window
 
@@ -31,7 +32,7 @@ def _issue(
     """`total` is the accumulator of the operation's reduction, if it has one."""
     fitted = [source if source.shape == shape else source.fitted(shape) for source in sources]
     if shape[0] > 1 and not operation.op.startswith("dma"):
-        fitted = [spread(source) if source.strides[0] == 0 else source for source in fitted]
+        fitted = [_spread(source) if source.strides[0] == 0 else source for source in fitted]
     window = mask if mask is None or isinstance(mask, Window) else Window(mask, shape)
     if window:
         fitted = [window.apply(it) for it in fitted]
@@ -78,7 +79,14 @@ def write_unfitted(operation: Operation, target: Tensor, *operands: Tensor) -> N
     Instruction(operation, tile(target).dtype, [tile(it) for it in operands], None).write(tile(target))
 
 
-def spread(source: Tensor) -> Tensor:
+def in_lanes(given: Tensor) -> Tensor:
+    """An operand with a free axis, and with its own data in each partition, as an engine needs it."""
+    operand = tile(given)
+    operand = operand if operand.ndim > 1 else operand.stretched((*operand.shape, 1))
+    return _spread(operand) if operand.strides[0] == 0 and operand.shape[0] > 1 else operand
+
+
+def _spread(source: Tensor) -> Tensor:
     """Copies one partition to many. Only the Tensor engine can, as a product with ones."""
     if source.storage.buffer.memory == "hbm" or not source.size:
         return source
@@ -86,7 +94,7 @@ def spread(source: Tensor) -> Tensor:
     row = source.rearranged((1, *(source.shape[axis] for axis in moving), 1), [None, *moving, None])
     row = row if len(moving) < 2 and source.storage.buffer.memory == "sbuf" else copy(row)
     row, partitions = row.reshape(1, row.size), source.shape[0]
-    whole = allocation.declare((partitions, row.size), source.dtype, SBUF, "result")
+    whole = allocation.temporary((partitions, row.size), source.dtype)
     columns = PSUM_BANK_BYTES // 4
     for start in range(0, row.size, columns):
         part = slice(start, min(start + columns, row.size))

@@ -1,81 +1,14 @@
-"""The functions of `nl` in NumPy's style, each of which is one instruction or a few."""
+"""The functions of `nl` in NumPy's style, other than the plain operators."""
 
-from collections.abc import Callable
 from typing import Any
 
-from . import arithmetic, elementwise, products, reductions
-from .bad_calls import also_named
+from . import arithmetic, elementwise, products
 from .dtypes import float32
 from .grids import Shifted, content_of
-from .operands import tile
+from .operands import also_named, tile
+from .operators import exp, max, mean, min, multiply, not_equal, reciprocal, square, subtract, sum
 from .storage import Operation
 from .tensor import Tensor
-
-Function = Callable[..., Tensor]
-
-
-def _named(name: str, function: Function) -> Function:
-    function.__name__ = function.__qualname__ = name
-    return function
-
-
-def _binary(name: str) -> Function:
-    def apply(x: Any, y: Any, dtype: Any = None, *, mask: Any = None) -> Tensor:
-        return elementwise.combine(name, x, y, dtype, mask)
-
-    return _named(name, apply)
-
-
-def _unary(name: str) -> Function:
-    def apply(x: Tensor, dtype: Any = None, *, mask: Any = None) -> Tensor:
-        return arithmetic.activate(name, x, 1.0, 0.0, dtype, mask)
-
-    return _named(name, apply)
-
-
-def _with_scalar(name: str, operator: str, scalar: int) -> Function:
-    def apply(x: Tensor, dtype: Any = None, *, mask: Any = None) -> Tensor:
-        return elementwise.combine(operator, x, scalar, dtype, mask)
-
-    return _named(name, apply)
-
-
-def _reduction(name: str, operator: str) -> Function:
-    def apply(
-        x: Tensor, axis: Any = None, dtype: Any = None, keepdims: bool = False, *, mask: Any = None
-    ) -> Tensor:
-        return reductions.reduce(operator, x, axis, keepdims, dtype, mask, None if name == "mean" else 1.0)
-
-    return _named(name, apply)
-
-
-class _OperatorName:
-    """An `op` that instructions take, but that is no function of tiles."""
-
-    def __init__(self, name: str) -> None:
-        self.__name__ = name
-
-
-add, subtract, multiply, divide = map(_binary, ("add", "subtract", "multiply", "divide"))
-maximum, minimum, abs_max, abs_min = map(_binary, ("maximum", "minimum", "abs_max", "abs_min"))
-power, mod, fmod, equal, not_equal = map(_binary, ("power", "mod", "fmod", "equal", "not_equal"))
-less, less_equal, greater, greater_equal = map(_binary, ("less", "less_equal", "greater", "greater_equal"))
-logical_and, logical_or, logical_xor = map(_binary, ("logical_and", "logical_or", "logical_xor"))
-bitwise_and, bitwise_or, bitwise_xor = map(_binary, ("bitwise_and", "bitwise_or", "bitwise_xor"))
-left_shift, right_shift = map(_binary, ("left_shift", "right_shift"))
-exp, log, sqrt, rsqrt, square, abs = map(_unary, ("exp", "log", "sqrt", "rsqrt", "square", "abs"))
-sign, ceil, floor, trunc, reciprocal = map(_unary, ("sign", "ceil", "floor", "trunc", "reciprocal"))
-sin, cos, tan, arctan, tanh, erf = map(_unary, ("sin", "cos", "tan", "arctan", "tanh", "erf"))
-relu, sigmoid, silu, gelu, mish, softplus = map(
-    _unary, ("relu", "sigmoid", "silu", "gelu", "mish", "softplus")
-)
-erf_dx, silu_dx, gelu_dx, gelu_apprx_tanh = map(_unary, ("erf_dx", "silu_dx", "gelu_dx", "gelu_apprx_tanh"))
-gelu_apprx_sigmoid, gelu_apprx_sigmoid_dx = map(_unary, ("gelu_apprx_sigmoid", "gelu_apprx_sigmoid_dx"))
-negative, invert = _with_scalar("negative", "multiply", -1), _with_scalar("invert", "bitwise_xor", -1)
-logical_not = _with_scalar("logical_not", "equal", 0)
-max, min, prod = _reduction("max", "maximum"), _reduction("min", "minimum"), _reduction("prod", "multiply")
-sum, mean = _reduction("sum", "add"), _reduction("mean", "add")
-bypass, average, prelu = map(_OperatorName, ("bypass", "average", "prelu"))
 
 
 def all(x: Tensor, axis: Any, dtype: Any = None, *, mask: Any = None) -> Tensor:

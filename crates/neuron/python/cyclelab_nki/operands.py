@@ -1,6 +1,8 @@
-"""Reads what kernels pass to operations: tiles, numbers, functions and engines."""
+"""Reads what kernels pass to operations: tiles, numbers, functions, engines, and arguments by name."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 from . import enums
@@ -73,3 +75,16 @@ def engine_name(engine: Any) -> str | None:
     """As the program has it. It is `None` where the compiler is left to choose."""
     chosen = enums.choice(enums.engine, engine)
     return None if chosen is enums.engine.unknown else chosen.name
+
+
+def also_named(**aliases: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Lets a function take arguments under the other names that some version of NKI gives them."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def call(*args: Any, **keywords: Any) -> Any:
+            return function(*args, **{aliases.get(name, name): it for name, it in keywords.items()})
+
+        return call
+
+    return decorate

@@ -3,26 +3,20 @@
 import math
 from typing import Any, NamedTuple
 
-from .allocation import result_of
+from .allocation import PSUM, SBUF, result_of
 from .dtypes import DType, float32
-from .elementwise import copy, out_of_psum, result_type, spread
+from .elementwise import copy, in_lanes, out_of_psum, result_type
 from .enums import choice, matmul_perf_mode
 from .errors import KernelError
 from .instruction import Instruction
 from .operands import engine_name, tile
 from .recording import current
 from .shapes import Shape, read_shape
-from .storage import PSUM, SBUF, Operation
+from .storage import Operation
 from .tensor import Tensor
 from .window import Window
 
 _MATMUL = Operation("matmul")
-
-
-def _operand(given: Tensor) -> Tensor:
-    operand = tile(given)
-    operand = operand if len(operand.shape) > 1 else operand.stretched((*operand.shape, 1))
-    return spread(operand) if operand.strides[0] == 0 and operand.shape[0] > 1 else operand
 
 
 class _ArrayTile(NamedTuple):
@@ -56,7 +50,7 @@ def with_ones(stationary: Tensor, moving: Tensor, are_ones_and_zeros: tuple[bool
 
 
 def multiply(stationary: Tensor, moving: Tensor, mask: Any, operation: Operation = _MATMUL) -> Tensor:
-    stationary, moving = out_of_psum(_operand(stationary)), out_of_psum(_operand(moving))
+    stationary, moving = out_of_psum(in_lanes(stationary)), out_of_psum(in_lanes(moving))
     first = 2 if ("double_row", True) in operation.settings else 1
     shape = (math.prod(stationary.shape[first:]), *moving.shape[first:])
     window = Window.of(mask, shape)
@@ -88,7 +82,7 @@ def multiply_any(x: Tensor, y: Tensor, is_transposed: bool, mask: Any) -> Tensor
 
 
 def transpose(data: Tensor, dtype: Any, mask: Any, engine: Any) -> Tensor:
-    data, engine = _operand(data), engine_name(engine)
+    data, engine = in_lanes(data), engine_name(engine)
     data = data if engine == "vector" else out_of_psum(data)
     if data.ndim > 2 and sum(size > 1 for size in data.shape[1:]) < 2:
         data = data.reshape(data.shape[0], -1)

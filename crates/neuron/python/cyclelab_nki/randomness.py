@@ -6,7 +6,7 @@ from . import allocation, elementwise
 from .dtypes import dtype_of, float32, uint32
 from .operands import engine_name, tile
 from .recording import current
-from .storage import SBUF, Operation
+from .storage import Operation
 from .tensor import Tensor
 from .window import Window
 
@@ -15,7 +15,7 @@ def random_seed(seed: Any, *, mask: Any = None) -> None:
     if mask is not None and not mask:
         return
     seed = tile(seed) if isinstance(seed, Tensor) else seed
-    state = allocation.declare(getattr(seed, "shape", None) or (1, 1), uint32, SBUF, "result")
+    state = allocation.temporary(getattr(seed, "shape", None) or (1, 1), uint32)
     state.storage.scope = current().outermost
     if isinstance(seed, Tensor) and seed.buffer.memory == "hbm":
         elementwise.write_unfitted(elementwise.DMA, state, seed)

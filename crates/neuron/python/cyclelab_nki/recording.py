@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from .errors import KernelError
 from .grid_launch import Launch
-from .storage import Buffer, Operation, Producer, Scope, Site, split
+from .storage import Operation, Producer, Scope, Site, split
 from .view import View
 
 FORMAT_VERSION = 2
@@ -46,9 +46,15 @@ class Chip(NamedTuple):
 
 
 class Recorder:
-    def __init__(self, chip: Chip, package: str, launcher: FrameType, kernel: CodeType | None) -> None:
+    """The instructions, tensors and warnings of one run of a kernel, so far."""
+
+    def __init__(
+        self, chip: Chip, package: str, launcher: FrameType, kernel: CodeType | None, operations: Any
+    ) -> None:
         self.chip, self.package, self._launcher, self._kernel = chip, package, launcher, kernel
         self.is_current_package = package == CURRENT_PACKAGE
+        # What the operators of its tensors do: see `tensor.Operations`.
+        self.operations = operations
         self.launch = Launch()
         # This gives the value so far of a tile of one element. A launch with known inputs supplies it.
         self.compute_value: Callable[[View], int] | None = None
@@ -68,7 +74,7 @@ class Recorder:
         # Those that are not in the kernel's own body.
         self.called_origins: set[int] = set()
         # Where each direct allocation in a loop lay on the first turn, by its line and its ordinal.
-        self.first_placements: dict[tuple[int, int], Buffer] = {}
+        self.first_placements: dict[tuple[int, int], Any] = {}
         self._origin_ids: dict[tuple[Any, ...], int] = {}
         self._variables: list[str] = []
         self._is_own: dict[str, bool] = {}

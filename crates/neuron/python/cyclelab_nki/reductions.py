@@ -3,13 +3,13 @@
 import math
 from typing import Any
 
-from .allocation import declare
+from .assignment import masked
 from .dtypes import float32
-from .elementwise import copy, fill, new_tile, result_type, spread, write_unfitted
+from .elementwise import copy, in_lanes, new_tile, result_type, write_unfitted
 from .errors import KernelError, Unsupported, shape_mismatch
 from .operands import IDENTITIES, LOGICAL, tile
 from .shapes import as_tuple
-from .storage import SBUF, Operation
+from .storage import Operation
 from .tensor import Tensor
 from .window import Window
 
@@ -24,8 +24,7 @@ def reduce(
     data = tile(data)
     data = data if data.shape == data.undivided_shape else copy(data, mask=mask)
     dtype = result_type(dtype, float32 if scale is None and not data.dtype.is_float else data.dtype)
-    data = spread(data) if data.shape[0] > 1 and data.strides[0] == 0 else data
-    data = data if data.ndim > 1 else data.stretched((*data.shape, 1))
+    data = in_lanes(data)
     reduced = _free_axes(data, axis)
     kept = [axis for axis in range(data.ndim) if axis not in reduced]
     shape = tuple(
@@ -39,10 +38,7 @@ def reduce(
             raise Unsupported(
                 f"`{name}` under a mask that cuts across axes", "Use `nisa.affine_select` first."
             )
-        padded = declare(data.shape, data.dtype, SBUF, "result")
-        fill(padded, IDENTITIES[name])
-        padded[...] = copy(data, mask=mask)
-        data, window = padded, None
+        data, window = masked(data, mask, IDENTITIES[name]), None
     data = window.apply(data) if window else data
     scale = 1 / max(math.prod(data.shape[axis] for axis in reduced), 1) if scale is None else scale
     # The machine reduces the last axes.

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import allocation, elementwise
-from .bad_calls import also_named
 from .dtypes import int32
 from .errors import KernelError, Unsupported, shape_mismatch
 from .grids import Register, content_of
 from .instruction import Instruction
-from .operands import tile
+from .operands import also_named, tile
 from .recording import current
 from .tensor import Tensor
 

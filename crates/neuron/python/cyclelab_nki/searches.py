@@ -10,7 +10,7 @@ from .elementwise import new_tile, result_type, write_unfitted
 from .errors import Unsupported, shape_mismatch
 from .operands import function_name, number, tile
 from .shapes import Shape
-from .storage import SBUF, Operation
+from .storage import Operation
 from .tensor import Tensor
 from .window import Window
 
@@ -60,7 +60,7 @@ def nc_match_replace8(
 ) -> Tensor:
     data, dtype = tile(data), result_type(dtype, data.dtype)
     if dst_idx is None:
-        dst_idx = allocation.declare((data.shape[0], SOUGHT), uint32, SBUF, "result")
+        dst_idx = allocation.temporary((data.shape[0], SOUGHT), uint32)
     sources, window = [tile(dst_idx), data, tile(vals)], Window.of(mask, data.shape)
     if window:
         sources = [window.apply(it) if it is data else it[window.slices()[0]] for it in sources]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .dtypes import DType
 from .shapes import Shape
@@ -17,31 +17,18 @@ BLOCK_BITS = 40
 PSUM_BANK_BYTES = 2048
 
 
+# Direct allocation gets a tile's first partition and first byte from its block's indices, its partitions and
+# its row size.
+Address = Callable[[Shape, int, int], tuple[int, int]]
+
+
 @dataclass(frozen=True, eq=False)
-class Buffer:
+class Placement:
+    """The memory that a tensor lies in, with its address if the kernel allocates it directly."""
+
     name: str
     memory: str
-    # Direct allocation gets a tile's first partition and first byte from its block's indices, its partitions
-    # and its row size.
-    address: Callable[[Shape, int, int], tuple[int, int]] | None = None
-    # It makes a tensor, so the package supplies it afterwards.
-    view: ClassVar[Callable[..., Any]]
-
-    def __repr__(self) -> str:
-        return self.name
-
-    def __eq__(self, other: object) -> bool:
-        """Plain `hbm` equals both kinds of HBM, and a direct allocation equals its memory."""
-        if not isinstance(other, Buffer):
-            return self.name == other
-        return self.memory == other.memory and {self.name, other.name} != {"shared_hbm", "private_hbm"}
-
-    def __hash__(self) -> int:
-        return hash(self.memory)
-
-
-SBUF, PSUM, HBM = Buffer("sbuf", "sbuf"), Buffer("psum", "psum"), Buffer("hbm", "hbm")
-SHARED_HBM, PRIVATE_HBM = Buffer("shared_hbm", "hbm"), Buffer("private_hbm", "hbm")
+    address: Address | None = None
 
 
 class Operation(NamedTuple):
@@ -116,7 +103,7 @@ class Storage:
     is_derived = False
     index: Index | None = None
 
-    def __init__(self, site: Site, buffer: Buffer, dtype: DType, scope: Scope, blocks: Shape = ()) -> None:
+    def __init__(self, site: Site, buffer: Placement, dtype: DType, scope: Scope, blocks: Shape = ()) -> None:
         self.site, self.buffer, self.dtype, self.scope, self.block_shape = site, buffer, dtype, scope, blocks
         # Each block's tensor in the program, from its first use on.
         self.ids: dict[int, int] = {}

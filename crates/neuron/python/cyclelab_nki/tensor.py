@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, ClassVar, NoReturn, Protocol
+from typing import Any, NoReturn, Protocol
 
 from .arguments import Input
 from .derived import indexed, recast
@@ -10,12 +10,13 @@ from .dtypes import DType, dtype_of
 from .errors import Unsupported, data_dependent, shape_mismatch
 from .grids import Grid, Mask, Shifted
 from .instruction import check_is_tile
+from .recording import current
 from .shapes import as_tuple, read_shape
 from .view import Self, View
 
 
 class Operations(Protocol):
-    """What a tensor's operators do. They make tensors themselves, so the package supplies them afterwards."""
+    """What a tensor's operators do. They make tensors themselves, so they come from the running recorder."""
 
     def combine(self, name: str, first: Any, second: Any) -> "Tensor": ...
     def copy(self, source: "Tensor", dtype: Any) -> "Tensor": ...
@@ -24,22 +25,26 @@ class Operations(Protocol):
     def masked(self, source: "Tensor", mask: Mask) -> "Tensor": ...
 
 
+def _operations() -> Operations:
+    operations: Operations = current().operations
+    return operations
+
+
 def _operator(name: str, is_reflected: bool = False) -> Any:
     def apply(self: "Tensor", other: Any) -> "Tensor | Shifted":
         if isinstance(other, Grid) and name == "add":
             return Shifted(other, self)
-        return self.operations.combine(name, *((other, self) if is_reflected else (self, other)))
+        return _operations().combine(name, *((other, self) if is_reflected else (self, other)))
 
     return apply
 
 
 def _in_place(name: str) -> Any:
-    return lambda self, other: self.operations.update(self, name, other)
+    return lambda self, other: _operations().update(self, name, other)
 
 
 class Tensor(View):
     __slots__ = ()
-    operations: ClassVar[Operations]
     # NumPy's numbers must leave `n * tile` to this class.
     __array_ufunc__ = None
 
@@ -98,7 +103,7 @@ class Tensor(View):
         return self
 
     def astype(self, dtype: Any) -> "Tensor":
-        return self.operations.copy(self, dtype)
+        return _operations().copy(self, dtype)
 
     def __repr__(self) -> str:
         return f"tensor(shape={self.shape}, dtype={self.dtype}, buffer={self.buffer})"
@@ -131,10 +136,10 @@ class Tensor(View):
     def __setitem__(self, key: Any, value: Any) -> None:
         if isinstance(key, Mask):
             raise Unsupported("assigning through a mask", "Pass it to the operation as `mask=`.")
-        self.operations.assign(self[key], value)
+        _operations().assign(self[key], value)
 
     def _by_mask(self, mask: Mask) -> Any:
-        return self.operations.masked(self, mask)
+        return _operations().masked(self, mask)
 
     __add__, __radd__, __iadd__ = _operator("add"), _operator("add", True), _in_place("add")
     __sub__, __rsub__, __isub__ = _operator("subtract"), _operator("subtract", True), _in_place("subtract")
@@ -149,16 +154,16 @@ class Tensor(View):
     __hash__ = View.__hash__
 
     def __eq__(self, other: Any) -> Any:
-        return False if other is None else self.operations.combine("equal", self, other)
+        return False if other is None else _operations().combine("equal", self, other)
 
     def __ne__(self, other: Any) -> Any:
-        return True if other is None else self.operations.combine("not_equal", self, other)
+        return True if other is None else _operations().combine("not_equal", self, other)
 
     def __neg__(self) -> "Tensor":
-        return self.operations.combine("multiply", self, -1)
+        return _operations().combine("multiply", self, -1)
 
     def __abs__(self) -> "Tensor":
-        return self.operations.combine("abs", self, 0)
+        return _operations().combine("abs", self, 0)
 
     def __bool__(self) -> NoReturn:
         raise data_dependent("this branches on a tile's value")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from . import allocation, loops, recording
+from . import allocation, assignment, loops, recording
 from .arguments import Input, map_items
 from .bad_calls import check_call, explained
 from .dtypes import dtype_of
@@ -15,7 +15,7 @@ from .errors import KernelError, Unsupported
 from .instruction import check_scope
 from .ordering import Schedule, apply_schedule
 from .recording import Chip, Recorder
-from .tensor import Tensor
+from .tensor import Operations, Tensor
 from .window import check_bounds
 
 
@@ -37,7 +37,8 @@ class Trace:
     def run(self, function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> None:
         loops.forget_sources()
         code = getattr(inspect.unwrap(function), "__code__", None)
-        recorder = Recorder(self._chip, self._package, sys._getframe(), code)
+        operations: Operations = assignment
+        recorder = Recorder(self._chip, self._package, sys._getframe(), code, operations)
         self.recorder = recording.running = recorder
         recorder.compute_value = self.compute_value
         try:

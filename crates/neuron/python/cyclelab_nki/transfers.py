@@ -6,7 +6,6 @@ from typing import Any
 from .elementwise import DMA, compute, copy, fill, new_tile, result_type, write, write_unfitted
 from .enums import choice, dge_mode, oob_mode
 from .errors import KernelError, shape_mismatch
-from .instruction import Instruction
 from .operands import engine_name, tile
 from .shapes import reshaped_strides
 from .storage import Operation
@@ -81,7 +80,7 @@ def move(target: Tensor, source: Tensor, operation: Operation = DMA, mask: Any =
     source = _like(source, target)
     target = _like(target, source) if mask is None else target
     if mask is None and source.size == target.size:
-        Instruction(operation, target.dtype, [source], None).write(target)
+        write_unfitted(operation, target, source)
     else:
         write(operation, target, [source], mask)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cyclelab_nki.allocation import read_buffer
+from cyclelab_nki.allocation import Buffer as MemoryRegion, read_buffer
 from cyclelab_nki.arguments import NKIObject
 from cyclelab_nki.dtypes import DType, finfo
 from cyclelab_nki.errors import unsupported_names
@@ -10,7 +10,6 @@ from cyclelab_nki.language import *
 from cyclelab_nki.nki_tensor import NkiTensor
 from cyclelab_nki.ordering import no_reorder
 from cyclelab_nki.registers import dynamic_range, fori_loop, while_loop
-from cyclelab_nki.storage import Buffer as MemoryRegion
 
 tensor, dtype = NkiTensor, DType
 fp32 = finfo("float32")

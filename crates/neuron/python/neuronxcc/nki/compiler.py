@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from cyclelab_nki import ordering
+from cyclelab_nki.allocation import PSUM, SBUF, Buffer
 from cyclelab_nki.errors import KernelError, Namespace, unsupported_names
 from cyclelab_nki.shapes import Shape, read_shape
-from cyclelab_nki.storage import PSUM, PSUM_BANK_BYTES, SBUF, Buffer
+from cyclelab_nki.storage import PSUM_BANK_BYTES
 
 Function = TypeVar("Function")
 

@@ -21,8 +21,8 @@ from cyclelab_nki.chip_facts import get_nc_sub_version, get_nc_version
 from cyclelab_nki.dtypes import float32
 from cyclelab_nki.enums import *
 from cyclelab_nki.errors import KernelError as NkiValidationError, Unsupported, unsupported_names
-from cyclelab_nki.functions import equal, maximum
 from cyclelab_nki.operands import COMPARISONS, engine_name, function_name, tile
+from cyclelab_nki.operators import equal, maximum
 from cyclelab_nki.ordering import NkiInstruction
 from cyclelab_nki.registers import (
     VirtualRegister,

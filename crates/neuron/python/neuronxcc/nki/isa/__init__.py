@@ -30,7 +30,6 @@ from cyclelab_nki.searches import (
     sequence_bounds,
     tensor_partition_reduce,
 )
-from cyclelab_nki.storage import SBUF
 from cyclelab_nki.tensor import Tensor
 
 from . import constants
@@ -93,7 +92,7 @@ def dma_transpose(
     shape, dtype = transfers.swapped_shape(src, axes), elementwise.result_type(dtype, src.dtype)
     if src.ndim == 2 and src.buffer.memory == "hbm" and not src.storage.index:
         return transfers.load_transpose2d(src, dtype, mask=mask)
-    result = allocation.declare(shape, dtype, SBUF, "result")
+    result = allocation.temporary(shape, dtype)
     source = src if mask is None else elementwise.compute(elementwise.DMA, src.dtype, src.shape, [src], mask)
     transfers.transpose(result, source, transfers.settings(transfers.DMA_TRANSPOSE, dge_mode, None))
     return result
@@ -133,7 +132,7 @@ def tensor_copy_predicated(
 def memset(
     shape: Any, value: Any, dtype: Any, *, mask: Any = None, engine: Any = None, name: str = ""
 ) -> Tensor:
-    layout = allocation.declare(shape, dtype, SBUF, "result")
+    layout = allocation.temporary(shape, dtype)
     return elementwise.compute(elementwise.filling(value, engine), layout.dtype, tile(layout).shape, [], mask)
 
 
