@@ -1,5 +1,10 @@
 //! The GPUs that are modelled. The manual's page on CUDA says where each figure is from.
 
+/// The warp schedulers of one multiprocessor.
+pub(crate) const SCHEDULERS: usize = 4;
+/// The cycles from the end of an access's last wavefront to its value, when that is in L1.
+pub(crate) const L1_LATENCY: f64 = 32.0;
+
 /// One GPU. No code asks which it is, only what it has.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chip {

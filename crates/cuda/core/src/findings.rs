@@ -3,13 +3,20 @@
 use cyclelab_cuda_lang::{Error, Site};
 use rustc_hash::FxHashSet;
 
-use crate::Finding;
-
 /// The most mistakes that are reported. Any more would be found once these are mended.
 const MAX_FINDINGS: usize = 20;
 
 pub(crate) const RACE: &str = "race";
 pub(crate) const UNWRITTEN: &str = "unwritten-read";
+
+/// A mistake that running found.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// What it is, and where. Its code is stable.
+    pub error: Box<Error>,
+    /// Whether it is only a warning.
+    pub is_warning: bool,
+}
 
 /// Two lines in ascending order, each as its file and its number.
 type Lines = [(u16, u32); 2];

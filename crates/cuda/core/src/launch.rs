@@ -6,8 +6,8 @@ use cyclelab_cuda_lang::{Error, Fallible, Site};
 use cyclelab_source::words::{count, grouped};
 
 use crate::Chip;
+use crate::costs::Cost;
 use crate::kernel::Kernel;
-use crate::timing::Cost;
 
 pub(crate) const WARP_SIZE: usize = 32;
 const MAX_THREADS: u64 = 1024;

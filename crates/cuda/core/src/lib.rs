@@ -8,6 +8,7 @@
 
 mod chip;
 mod compile;
+mod costs;
 mod execute;
 mod findings;
 mod host;
@@ -20,7 +21,9 @@ mod run;
 mod timing;
 
 pub use chip::{CHIPS, Chip};
+pub use execute::Coverage;
+pub use findings::Finding;
 pub use host::run;
 pub use memory::{Contents, Words};
 pub use profile::Profile;
-pub use run::{Argument, Coverage, Ending, Finding, Options, Run, Summary};
+pub use run::{Argument, Ending, Options, Run, Summary};

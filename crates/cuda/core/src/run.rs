@@ -1,8 +1,6 @@
 //! What a run of a program is given, and what it gives back.
 
-use cyclelab_cuda_lang::Error;
-
-use crate::{Chip, Contents, Profile, Words};
+use crate::{Chip, Contents, Coverage, Finding, Profile, Words};
 
 /// How a program is run.
 #[derive(Clone)]
@@ -36,17 +34,6 @@ pub enum Argument {
     },
 }
 
-/// Which blocks of each launch are run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Coverage {
-    /// Only those that the timing needs. Races are looked for only in their first turns.
-    Sample,
-    /// Every block, so long as the run is within its limit on work. Past that, it falls back on the sample.
-    Full,
-    /// The sample, and then as many blocks as a smaller limit allows, picked by this seed and run to their end.
-    Audit(u64),
-}
-
 /// All that came of a run.
 pub struct Run {
     /// How it ended.
@@ -74,15 +61,6 @@ pub enum Ending {
     Fault,
     /// It was still running at a limit.
     Unfinished,
-}
-
-/// A mistake that running found.
-#[derive(Clone, Debug)]
-pub struct Finding {
-    /// What it is, and where. Its code is stable.
-    pub error: Box<Error>,
-    /// Whether it is only a warning.
-    pub is_warning: bool,
 }
 
 /// The modelled time of a whole run.

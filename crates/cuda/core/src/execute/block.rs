@@ -3,11 +3,12 @@
 use cyclelab_cuda_lang::{Error, Fallible};
 
 use super::Executor;
+use super::grid::Coverage;
 use super::races::Clock;
 use super::warp::{Status, Warp, each_lane, lanes_of};
+use crate::costs::Unit;
 use crate::kernel::{Instruction, Op};
-use crate::timing::Unit;
-use crate::{Coverage, print};
+use crate::print;
 
 impl Executor<'_> {
     /// Runs a block of the sample.

@@ -9,7 +9,6 @@ use super::phases::Phases;
 use super::record::RecordedBlock;
 use super::tally::Tally;
 use super::{Executor, FULL_WORK};
-use crate::Coverage;
 use crate::launch::Dimensions;
 
 /// The work that a launch's sample should take, and that an audit may take beyond it.
@@ -18,6 +17,17 @@ const AUDIT_WORK: u64 = 40_000_000;
 /// The most blocks in a sample, and the most steps that they should have recorded between them.
 const SAMPLE_BLOCKS: u64 = 24;
 const SAMPLE_STEPS: u64 = 500_000;
+
+/// Which blocks of each launch are run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Only those that the timing needs. Races are looked for only in their first turns.
+    Sample,
+    /// Every block, so long as the run is within its limit on work. Past that, it falls back on the sample.
+    Full,
+    /// The sample, and then as many blocks as a smaller limit allows, picked by this seed and run to their end.
+    Audit(u64),
+}
 
 /// What running a launch found out, for the timing and the profile.
 pub(crate) struct Execution {

@@ -2,12 +2,14 @@
 
 mod access;
 mod block;
+mod cache;
 mod grid;
 mod mistakes;
 mod pattern;
 mod phases;
 mod races;
 mod record;
+mod segment;
 mod tally;
 mod together;
 mod warp;
@@ -18,6 +20,7 @@ use cyclelab_cuda_lang::{Address, Error, Fallible, Scalar, Site, Space};
 use cyclelab_source::words::{grouped, megabytes};
 use rustc_hash::FxHashMap;
 
+pub use self::grid::Coverage;
 use self::grid::UsedAllocation;
 pub(crate) use self::grid::{Execution, row_length};
 pub(crate) use self::mistakes::element;
@@ -26,7 +29,8 @@ pub(crate) use self::phases::Amounts;
 pub(crate) use self::races::Shadows;
 use self::races::{Clock, MAX_WATCHED_SECTORS};
 use self::record::Recorder;
-pub(crate) use self::record::{Footprint, RecordedAccess, Segment, Step, Stream};
+pub(crate) use self::record::{Footprint, Stream};
+pub(crate) use self::segment::{RecordedAccess, Segment, Step};
 use self::tally::Contention;
 pub(crate) use self::tally::{Counts, Tally};
 pub(crate) use self::warp::lanes_of;

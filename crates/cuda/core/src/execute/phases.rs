@@ -3,10 +3,10 @@
 //! A segment belongs to the first phase whose own first segment asks for about the same, for its load.
 //! Most kernels have one phase, or a few. One that works differently in late turns, or in some blocks, has more.
 
-use super::record::{RecordedAccess, Segment, Step};
+use super::segment::{RecordedAccess, Segment, Step};
+use crate::chip::{L1_LATENCY, SCHEDULERS};
 use crate::kernel::Op;
 use crate::launch::Launch;
-use crate::timing::{L1_LATENCY, SCHEDULERS};
 
 /// The most phases of one launch. Each costs a replay.
 const MAX_PHASES: usize = 24;

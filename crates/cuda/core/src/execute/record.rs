@@ -2,35 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
+use super::cache::Cache;
 use super::pattern::{LINE_BYTES, Lanes, Pattern, Route};
 use super::phases::Phases;
-use super::warp::{Mask, Status, Warp};
+use super::segment::{RecordedAccess, Segment, Step};
+use super::warp::{Status, Warp};
 use crate::kernel::{Instruction, Op};
 use crate::launch::{Launch, WARP_SIZE};
 use crate::memory::SECTOR_BYTES;
-use crate::timing::Cache;
 
 /// The steps in one segment of each of the blocks that a multiprocessor holds at once, all together.
 const SEGMENT_STEPS: usize = 120_000;
-
-/// One instruction that one warp ran.
-#[derive(Clone, Copy)]
-pub(crate) struct Step {
-    pub instruction: u32,
-    pub active: Mask,
-    /// An index into [`Segment::accesses`], if it is an access.
-    pub access: Option<u32>,
-}
-
-#[derive(Clone)]
-pub(crate) struct RecordedAccess {
-    pub lanes: Lanes,
-    pub pattern: Pattern,
-    /// What it asks of L2, in the time that a sector takes to read.
-    pub l2_sectors: u8,
-    /// The sectors that would move to or from DRAM if no other block used them.
-    pub dram_sectors: u8,
-}
 
 /// An allocation, and whether it is its writes that are meant or its reads.
 pub(crate) type Stream = (u32, bool);
@@ -42,32 +24,6 @@ pub(crate) struct Footprint {
     pub lines: FxHashMap<u32, u8>,
     /// The sectors that miss in the block's share of L2, some of them more than once.
     pub misses: u64,
-}
-
-/// A part of one block's run: all of it if it is short, and otherwise some turns of its loops.
-#[derive(Clone, Default)]
-pub(crate) struct Segment {
-    /// The steps of each warp.
-    pub warps: Vec<Vec<Step>>,
-    pub accesses: Vec<RecordedAccess>,
-    /// How much it asks of a multiprocessor: its issue slots, its wavefronts and its sectors. A replay's time is
-    /// scaled by this.
-    pub load: u64,
-    /// The index of its [phase](Phases).
-    pub phase: usize,
-    /// Whether the block goes on after it.
-    pub is_cut_short: bool,
-}
-
-impl Segment {
-    pub fn step_count(&self) -> usize {
-        self.warps.iter().map(Vec::len).sum()
-    }
-
-    #[inline]
-    pub fn access_of(&self, step: Step) -> Option<&RecordedAccess> {
-        step.access.map(|access| &self.accesses[access as usize])
-    }
 }
 
 /// A block of the sample.

@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::Host;
 use crate::compile::compile;
+use crate::costs::{Cost, costs};
 use crate::execute::{Executor, KernelArgument};
 use crate::kernel::Kernel;
 use crate::launch::{Dimensions, Launch};
 use crate::memory::Allocation;
 use crate::profile::{LaunchSummary, Profile, Timed};
-use crate::timing::{self, Cost, Model, WarmAllocations};
+use crate::timing::{self, Model, WarmAllocations};
 
 const MAX_LAUNCHES: usize = 100_000;
 /// The work that any launch takes, and that each replayed step does, in the units of [`Gpu::work`](crate::execute::Gpu).
@@ -140,7 +141,7 @@ impl Host<'_> {
         }
         let kernel = compile(self.program, function)?;
         self.gpu.work += 200 * kernel.code.len() as u64;
-        let costs = timing::costs(self.options.chip, &kernel).into();
+        let costs = costs(self.options.chip, &kernel).into();
         Ok(self.launches.kernels.entry(function).or_insert((Rc::new(kernel), costs)).clone())
     }
 

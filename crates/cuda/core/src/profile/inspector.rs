@@ -10,8 +10,9 @@ use cyclelab_trace::{
 
 use super::timeline::{Timeline, words_for};
 use super::{Profile, advice, lanes, limits, tables};
+use crate::costs::Cost;
 use crate::execute::Step;
-use crate::timing::{Cost, Demand, Issue, Stall, WhatIf};
+use crate::timing::{Demand, Issue, Stall, WhatIf};
 
 pub(super) struct LaunchInspector {
     profile: Profile,

@@ -5,8 +5,9 @@ use cyclelab_trace::{Bound, Metric, Roofline};
 
 use super::Timed;
 use crate::Chip;
+use crate::costs::Unit;
 use crate::launch::WARP_SIZE;
-use crate::timing::{ATOMIC_CYCLES, Unit};
+use crate::timing::ATOMIC_CYCLES;
 
 /// The cycles for which one part of the GPU is busy in a launch, and how that is worked out.
 pub(super) struct Limit {

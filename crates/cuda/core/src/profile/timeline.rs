@@ -4,9 +4,10 @@ use cyclelab_source::words::{count, grouped};
 use cyclelab_trace::{Kind, Span, SpanId, Timebase, Trace, Track};
 
 use super::Profile;
+use crate::chip::SCHEDULERS;
 use crate::execute::{RecordedAccess, Route};
 use crate::kernel::Op;
-use crate::timing::{Issue, Model, SCHEDULERS, Stall};
+use crate::timing::{Issue, Model, Stall};
 
 /// The most waves of blocks that are shown.
 const SHOWN_WAVES: usize = 3;

@@ -1,17 +1,14 @@
 //! A launch's modelled time: its sample, replayed on one multiprocessor and scaled to the whole grid, and then held
 //! against the phases of all the blocks that were run.
 
-mod cache;
-mod costs;
 mod dram;
 mod multiprocessor;
 mod rates;
 mod replay;
 
-pub(crate) use self::cache::Cache;
-pub(crate) use self::costs::{Cost, Unit, costs};
 pub(crate) use self::dram::{Traffic, WarmAllocations, traffic};
-pub(crate) use self::multiprocessor::{Demand, Issue, L1_LATENCY, Replayed, SCHEDULERS, Stall};
+use self::multiprocessor::Replayed;
+pub(crate) use self::multiprocessor::{Demand, Issue, Stall};
 use self::rates::Rates;
 use self::replay::{Pace, Replayer};
 use crate::execute::{Amounts, Execution, RecordedAccess, Step};

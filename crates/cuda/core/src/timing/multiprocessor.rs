@@ -3,15 +3,14 @@
 //! Each of four schedulers issues from whichever of its warps is ready first. An access then queues for the
 //! load/store unit, and for this multiprocessor's share of L2 and of DRAM.
 
-use super::costs::{Cost, Unit};
+use crate::chip::{L1_LATENCY, SCHEDULERS};
+use crate::costs::{Cost, Unit};
 use crate::execute::{Route, Segment, Step};
 use crate::kernel::{Instruction, Op};
 use crate::launch::Launch;
 
-pub(crate) const SCHEDULERS: usize = 4;
-/// The cycles from the end of an access's last wavefront to its value, in shared memory and in L1.
+/// The cycles from the end of an access's last wavefront to its value, in shared memory.
 const SHARED_LATENCY: f64 = 22.0;
-pub(crate) const L1_LATENCY: f64 = 32.0;
 /// How many cycles of work may wait for the load/store unit, and for L2 or DRAM, before warps have to.
 const LOAD_STORE_QUEUE: f64 = 32.0;
 const MEMORY_QUEUE: f64 = 1200.0;

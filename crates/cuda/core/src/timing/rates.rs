@@ -1,7 +1,7 @@
 //! What one multiprocessor pays for memory in a launch, and so what each step asks of it.
 
-use super::costs::{Cost, Unit};
 use super::multiprocessor::Demand;
+use crate::costs::{Cost, Unit};
 use crate::execute::{RecordedAccess, Route, Step};
 use crate::kernel::Op;
 use crate::launch::Launch;

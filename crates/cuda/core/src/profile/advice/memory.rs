@@ -4,10 +4,11 @@ use cyclelab_source::words::{byte_size, count, grouped, rounded};
 
 use super::{Adviser, Applies, is_global_load, thin};
 use crate::Chip;
+use crate::costs::{Cost, Unit};
 use crate::execute::{RecordedAccess, Route, lanes_of};
 use crate::kernel::Op;
 use crate::memory::SECTOR_BYTES;
-use crate::timing::{Cost, Unit, WhatIf};
+use crate::timing::WhatIf;
 
 impl Adviser<'_> {
     pub(super) fn on_access_patterns(&mut self) {

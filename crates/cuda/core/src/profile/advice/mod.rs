@@ -8,9 +8,10 @@ use cyclelab_trace::Advice;
 
 use super::Profile;
 use super::timeline::Timeline;
+use crate::costs::Cost;
 use crate::execute::{Counts, RecordedAccess, Step};
 use crate::kernel::{Instruction, Op};
-use crate::timing::{Change, Cost, Demand, WhatIf};
+use crate::timing::{Change, Demand, WhatIf};
 
 /// The least share of a launch's time that advice must save to be given.
 const LEAST_GAIN: f64 = 0.02;

@@ -3,9 +3,10 @@
 use cyclelab_source::words::{count, percent};
 
 use super::{Adviser, Applies, is_global_load, thin};
+use crate::costs::{Cost, Unit};
 use crate::kernel::Op;
 use crate::launch::WARP_SIZE;
-use crate::timing::{Change, Cost, Unit};
+use crate::timing::Change;
 
 impl Adviser<'_> {
     pub(super) fn on_waiting(&mut self) {

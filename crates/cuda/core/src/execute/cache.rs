@@ -1,6 +1,6 @@
 //! A cache of 128-byte lines with four ways, which drops the line that was used longest ago.
 
-use crate::execute::LINE_BYTES;
+use super::pattern::LINE_BYTES;
 
 const WAYS: usize = 4;
 /// However little of a cache falls to one block, what it has used last is still there.
@@ -15,7 +15,7 @@ struct Line {
     parts: u8,
 }
 
-pub(crate) struct Cache {
+pub(super) struct Cache {
     /// The lines of each set, the most recently used first.
     sets: Vec<[Line; WAYS]>,
     generation: u32,
