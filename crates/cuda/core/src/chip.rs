@@ -187,6 +187,11 @@ impl Chip {
         bytes / (Self::DRAM_EFFICIENCY * self.dram_bandwidth) * self.gigahertz
     }
 
+    /// The cycles that the load/store unit takes for one warp's access of this many wavefronts.
+    pub(crate) fn load_store_cycles(&self, wavefronts: u32) -> f64 {
+        self.access_cycles.max(wavefronts * self.wavefront_cycles).into()
+    }
+
     /// [`Self::LAUNCH_NANOSECONDS`] in cycles.
     pub fn launch_cycles(&self) -> f64 {
         Self::LAUNCH_NANOSECONDS * self.gigahertz

@@ -70,21 +70,9 @@ impl Cost {
 
 /// The cost of each of a kernel's instructions.
 pub(crate) fn costs(chip: &Chip, kernel: &Kernel) -> Vec<Cost> {
-    let constant = |instruction: &Instruction| match kernel
-        .uniforms
-        .iter()
-        .find(|(register, _)| instruction.inputs.last() == Some(register))
-    {
-        Some(&(_, Uniform::Constant(bits))) => Some(bits),
-        _ => None,
-    };
     let cost = |instruction: &Instruction| {
-        let divisor = matches!(instruction.op, Op::Binary(Binary::Div | Binary::Rem, _))
-            .then(|| constant(instruction))
-            .flatten();
-        let Some((name, unit, slots, on_unit)) =
-            machine_instructions(instruction.op, divisor).filter(|_| !instruction.is_reduced)
-        else {
+        let made = machine_instructions(instruction.op, constant_divisor(kernel, instruction));
+        let Some((name, unit, slots, on_unit)) = made.filter(|_| !instruction.is_reduced) else {
             return Cost::FREE;
         };
         let cost =
@@ -92,6 +80,13 @@ pub(crate) fn costs(chip: &Chip, kernel: &Kernel) -> Vec<Cost> {
         Cost { flops: flops(instruction.op), ..cost }
     };
     kernel.code.iter().map(cost).collect()
+}
+
+/// The divisor of an instruction that divides by a constant.
+fn constant_divisor(kernel: &Kernel, instruction: &Instruction) -> Option<u64> {
+    let Op::Binary(Binary::Div | Binary::Rem, _) = instruction.op else { return None };
+    let (_, uniform) = kernel.uniforms.iter().find(|(register, _)| *register == instruction.inputs[1])?;
+    if let Uniform::Constant(bits) = *uniform { Some(bits) } else { None }
 }
 
 fn flops(op: Op) -> u8 {
@@ -125,12 +120,8 @@ fn machine_instructions(op: Op, divisor: Option<u64>) -> Option<(&'static str, U
                 if divisor.is_power_of_two() { 1 + u8::from(scalar.is_signed()) } else { 4 }
             });
             let slots = if scalar.is_wide() { 3 * slots } else { slots };
-            (
-                if divisor.is_some() { "integer arithmetic" } else { "integer division" },
-                Integer,
-                slots,
-                slots.div_ceil(2),
-            )
+            let name = if divisor.is_some() { "integer arithmetic" } else { "integer division" };
+            (name, Integer, slots, slots.div_ceil(2))
         }
         Op::MultiplyAdd(Scalar::F64) => ("float64 arithmetic", Double, 1, 1),
         Op::MultiplyAdd(scalar) if scalar.is_float() => ("multiply-add", Float, 1, 1),
@@ -149,7 +140,7 @@ fn machine_instructions(op: Op, divisor: Option<u64>) -> Option<(&'static str, U
         Op::Convert(from, to) if (from.is_float() || to.is_float()) && from != Scalar::Bool => {
             ("conversion", Special, 1, 1)
         }
-        Op::Convert(..) | Op::Select => ("integer arithmetic", Integer, 1, 1),
+        Op::Convert(..) | Op::Select(_) => ("integer arithmetic", Integer, 1, 1),
         Op::Index(_) => ("address", Integer, 1, 1),
         Op::Coordinate(_) => ("thread index", Special, 1, 0),
         Op::Load(_) => ("load", LoadStore, 1, 1),

@@ -49,11 +49,9 @@ impl Findings {
         let races = self.list.iter().filter(|it| it.error.code == RACE && !it.is_warning);
         let racing = Vec::from_iter(races.flat_map(|race| race.error.sites.clone()));
         self.list.retain(|it| it.error.code != UNWRITTEN || !racing.contains(&it.error.sites[0]));
-        let is_also_error = |error: &Error| {
-            error
-                .sites
-                .first_chunk()
-                .is_some_and(|&sites| self.seen.contains(&(error.code, false, lines_of(sites))))
+        let is_also_error = |error: &Error| match error.sites[..] {
+            [first, second, ..] => self.seen.contains(&(error.code, false, lines_of([first, second]))),
+            _ => false,
         };
         self.list.retain(|it| !(it.is_warning && is_also_error(&it.error)));
         self.list.iter_mut().for_each(|finding| finding.error.sites.dedup());

@@ -12,6 +12,11 @@ use cyclelab_source::{OriginId, SourceMap};
 /// The first of the allocations that stand for a thread's own arrays, when those cannot be kept in registers.
 pub(crate) const FIRST_LOCAL: u32 = 1 << 30;
 
+/// The signed integer type whose numbers take the same kind of register as those of `scalar`.
+pub(crate) fn integer_like(scalar: Scalar) -> Scalar {
+    if scalar.is_wide() { Scalar::I64 } else { Scalar::I32 }
+}
+
 /// A register of 32 bits, or a wide one of 64. The two kinds are numbered apart once they are allocated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Register(u32);
@@ -87,8 +92,8 @@ pub(crate) enum Op {
     Binary(Binary, Scalar),
     MultiplyAdd(Scalar),
     Convert(Scalar, Scalar),
-    /// Gives its second input where the first is not 0, and its third elsewhere.
-    Select,
+    /// Gives its second input where the first is not 0, and its third elsewhere. Both have this type.
+    Select(Scalar),
     /// Gives a pointer plus a signed index times this many bytes.
     Index(i64),
     /// Gives one of the six numbers of `threadIdx` and `blockIdx`.
@@ -128,8 +133,19 @@ impl Op {
         use Op::{Binary, Convert, Coordinate, Index, MultiplyAdd, Select, Unary};
         matches!(
             self,
-            Unary(..) | Binary(..) | MultiplyAdd(_) | Convert(..) | Select | Index(_) | Coordinate(_)
+            Unary(..) | Binary(..) | MultiplyAdd(_) | Convert(..) | Select(_) | Index(_) | Coordinate(_)
         )
+    }
+
+    /// Whether it is a pure operation whose result needs a wide register.
+    pub fn has_wide_result(self) -> bool {
+        match self {
+            Self::Binary(op, scalar) => scalar.is_wide() && !op.is_comparison(),
+            Self::Unary(_, to) | Self::MultiplyAdd(to) | Self::Convert(_, to) | Self::Select(to) => {
+                to.is_wide()
+            }
+            op => matches!(op, Self::Index(_)),
+        }
     }
 
     /// Whether it ends a stretch of instructions that run as one, and that the compiler may reorder.
@@ -140,10 +156,9 @@ impl Op {
     }
 
     pub fn access(self) -> Option<Access> {
-        if let Self::Load(access) | Self::Store(access) | Self::Atomic(_, access) = self {
-            Some(access)
-        } else {
-            None
+        match self {
+            Self::Load(access) | Self::Store(access) | Self::Atomic(_, access) => Some(access),
+            _ => None,
         }
     }
 }
@@ -226,6 +241,12 @@ impl Provenance {
 
     pub fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+}
+
+impl FromIterator<Self> for Provenance {
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        all.into_iter().fold(Self::default(), Self::or)
     }
 }
 

@@ -125,15 +125,12 @@ impl Launch {
     fn occupancy_with(&self, registers: u32) -> Occupancy {
         // Each of the four schedulers has its own quarter of the registers, given out eight to a thread at a time.
         let warps_by_registers = Chip::REGISTERS / 4 / (registers.next_multiple_of(8) * WARP_SIZE as u32) * 4;
+        let chip = self.chip;
         Occupancy {
-            by_warps: self.chip.max_warps / self.warps(),
+            by_warps: chip.max_warps / self.warps(),
             by_registers: warps_by_registers / self.warps(),
-            by_shared_memory: self
-                .chip
-                .shared_bytes
-                .checked_div(self.shared_room())
-                .unwrap_or(self.chip.max_blocks),
-            by_blocks: self.chip.max_blocks,
+            by_shared_memory: chip.shared_bytes.checked_div(self.shared_room()).unwrap_or(chip.max_blocks),
+            by_blocks: chip.max_blocks,
         }
     }
 
@@ -155,76 +152,60 @@ impl Launch {
     /// Fails if the chip would refuse the launch. `allowed_bytes` is the dynamic shared memory that the program
     /// has asked for with `cudaFuncSetAttribute`.
     pub fn check(&self, allowed_bytes: Option<u64>) -> Fallible {
+        let Self { chip, kernel, .. } = self;
         let refusal = |reason: String| {
-            let message = format!(
-                "the {} would refuse this launch of `{}`: {reason}",
-                self.chip.name, self.kernel.name
-            );
-            Err(Error::new("bad-launch", message, self.site).and(self.kernel.site))
+            let message =
+                format!("the {} would refuse this launch of `{}`: {reason}", chip.name, kernel.name);
+            Error::new("bad-launch", message, self.site).and(kernel.site)
         };
+        let excess =
+            |what: String, limit: u64| refusal(format!("{what}, and the limit is {}", grouped(limit)));
         for (what, sizes, limits) in [("grid", self.grid, MAX_GRID), ("block", self.block, MAX_BLOCK)] {
             for ((axis, size), limit) in ['x', 'y', 'z'].into_iter().zip(sizes.0).zip(limits) {
                 if !(1..=limit).contains(&size) {
-                    return refusal(format!(
-                        "its {what} is {} in {axis}, and must be from 1 to {}",
-                        grouped(size),
-                        grouped(limit)
-                    ));
+                    let [size, limit] = [size, limit].map(grouped);
+                    return Err(refusal(format!(
+                        "its {what} is {size} in {axis}, and must be from 1 to {limit}"
+                    )));
                 }
             }
         }
-        let (threads, bounds) = (self.block.count(), self.kernel.launch_bounds);
-        if threads > MAX_THREADS {
-            return refusal(format!(
-                "its block has {}, and the limit is {}",
-                count(threads, "thread"),
-                grouped(MAX_THREADS)
-            ));
-        } else if let Some((promised, _)) = bounds.filter(|&(promised, _)| threads > promised.into()) {
-            return refusal(format!(
-                "its block has {}, and its `__launch_bounds__` allow {}",
-                count(threads, "thread"),
-                grouped(promised)
-            ));
+        let threads = count(self.block.count(), "thread");
+        if self.block.count() > MAX_THREADS {
+            return Err(excess(format!("its block has {threads}"), MAX_THREADS));
+        } else if let Some((bound, _)) = kernel.launch_bounds
+            && self.block.count() > bound.into()
+        {
+            let reason =
+                format!("its block has {threads}, and its `__launch_bounds__` allow {}", grouped(bound));
+            return Err(refusal(reason));
         }
-        let local_bytes: u64 = self.kernel.locals.iter().map(|local| u64::from(local.size)).sum();
+        let local_bytes: u64 = kernel.locals.iter().map(|local| u64::from(local.size)).sum();
         if local_bytes > MAX_LOCAL_BYTES {
-            return refusal(format!(
-                "each thread has {} of arrays, and the limit is {}",
-                count(local_bytes, "byte"),
-                grouped(MAX_LOCAL_BYTES)
-            ));
+            let what = format!("each thread has {} of arrays", count(local_bytes, "byte"));
+            return Err(excess(what, MAX_LOCAL_BYTES));
         }
         let usual = u64::from(Chip::USUAL_SHARED_BYTES);
         let limit = allowed_bytes
             .filter(|_| self.static_shared_bytes <= usual)
             .map_or(usual, |bytes| self.static_shared_bytes + bytes);
-        let limit = limit.min(self.chip.max_block_shared_bytes().into());
+        let limit = limit.min(chip.max_block_shared_bytes().into());
         if self.shared_bytes() > limit {
-            let hint = format!(
+            let what = format!("its block has {} of shared memory", count(self.shared_bytes(), "byte"));
+            return Err(excess(what, limit).hint(format!(
                 "Past 48 KiB, shared memory must be dynamic, and be asked for with `cudaFuncSetAttribute`. This chip has {} for a block.",
-                count(self.chip.max_block_shared_bytes(), "byte")
-            );
-            let reason = format!(
-                "its block has {} of shared memory, and the limit is {}",
-                count(self.shared_bytes(), "byte"),
-                grouped(limit)
-            );
-            return refusal(reason).map_err(|error: Box<Error>| error.hint(hint));
+                count(chip.max_block_shared_bytes(), "byte")
+            )));
         }
         // The registers are an estimate, so only a launch that is well over is refused.
-        let (needed, room) = (
-            self.kernel.registers_needed.saturating_sub(SPARE_REGISTERS).min(MAX_REGISTERS),
-            Self::registers_for(self.warps()),
-        );
-        if bounds.is_none() && 4 * needed > 5 * room {
+        let needed = kernel.registers_needed.saturating_sub(SPARE_REGISTERS).min(MAX_REGISTERS);
+        let room = Self::registers_for(self.warps());
+        if kernel.launch_bounds.is_none() && 4 * needed > 5 * room {
             let reason = format!(
-                "each thread needs an estimated {needed} registers, and a block of {} leaves it {room}",
-                count(threads, "thread")
+                "each thread needs an estimated {needed} registers, and a block of {threads} leaves it {room}"
             );
-            return refusal(reason).map_err(|error: Box<Error>| {
-                error.hint("Use fewer threads, or add `__launch_bounds__` so that the compiler spills.")
-            });
+            let hint = "Use fewer threads, or add `__launch_bounds__` so that the compiler spills.";
+            return Err(refusal(reason).hint(hint));
         }
         Ok(())
     }

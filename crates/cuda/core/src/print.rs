@@ -3,6 +3,8 @@
 use cyclelab_cuda_lang::{Error, Fallible, Scalar, Site};
 use cyclelab_source::words::excerpt;
 
+use crate::kernel::integer_like;
+
 /// The most bytes of output that are kept.
 const MAX_OUTPUT_BYTES: usize = 64 << 10;
 /// The greatest width or precision of one field.
@@ -73,11 +75,11 @@ pub(crate) fn format(
         text += &match letter {
             '%' => "%".to_owned(),
             'c' => field.padded("", &char::from(next()?.1 as u8).to_string(), false),
-            's' => field.padded(
-                "",
-                &String::from_iter(string(next()?.1)?.chars().take(precision.unwrap_or(usize::MAX))),
-                false,
-            ),
+            's' => {
+                let shown =
+                    String::from_iter(string(next()?.1)?.chars().take(precision.unwrap_or(usize::MAX)));
+                field.padded("", &shown, false)
+            }
             'd' | 'i' | 'u' | 'x' | 'X' | 'o' | 'p' => {
                 next().map(|(scalar, bits)| field.integer(letter, scalar, bits))?
             }
@@ -120,7 +122,7 @@ impl Field<'_> {
 
     fn integer(&self, letter: char, scalar: Scalar, bits: u64) -> String {
         let bits = if scalar.is_float() { scalar.convert(Scalar::I32, bits) } else { bits };
-        let signed = if scalar.is_wide() { Scalar::I64 } else { Scalar::I32 }.to_integer(bits);
+        let signed = integer_like(scalar).to_integer(bits);
         let prefix = |prefix| if self.flags.contains('#') && bits != 0 { prefix } else { "" };
         let (sign, digits) = match letter {
             'u' => ("", bits.to_string()),

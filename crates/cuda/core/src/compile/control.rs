@@ -1,6 +1,6 @@
 //! Statements and branches: what is still known once lanes have parted and joined again.
 
-use cyclelab_cuda_lang::{Expr, Fallible, Label, Scalar, Site, Statement};
+use cyclelab_cuda_lang::{Fallible, Label, Scalar, Site, Statement};
 
 use super::Compiler;
 use super::values::Value;
@@ -13,7 +13,7 @@ pub(super) struct Mark {
     pub made: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct OpenLabel {
     pub number: u32,
     /// The label in the source that it stands for.
@@ -51,10 +51,9 @@ impl Compiler<'_> {
             self.put(change.cell, change.old);
         }
         self.forget_results(snapshot.mark);
-        self.levels
-            .iter_mut()
-            .zip(&snapshot.lengths)
-            .for_each(|(level, &length)| level.code.truncate(length));
+        for (level, &length) in self.levels.iter_mut().zip(&snapshot.lengths) {
+            level.code.truncate(length);
+        }
         self.labels.clone_from(&snapshot.labels);
         self.is_reachable = true;
     }
@@ -67,13 +66,7 @@ impl Compiler<'_> {
 
     /// Opens a label, and gives its place among those that are open.
     pub(super) fn open(&mut self, name: Option<Label>) -> usize {
-        self.labels.push(OpenLabel {
-            number: self.label_count,
-            name,
-            parted: None,
-            has_one_way_in: false,
-            is_jumped_to: false,
-        });
+        self.labels.push(OpenLabel { number: self.label_count, name, ..OpenLabel::default() });
         self.label_count += 1;
         self.labels.len() - 1
     }
@@ -125,12 +118,8 @@ impl Compiler<'_> {
                 Statement::Evaluate(expr) => _ = self.evaluate(expr)?,
                 Statement::If(condition, then, otherwise) => {
                     let holds = self.evaluate(condition)?;
-                    self.branch(
-                        holds,
-                        condition,
-                        |this, holds| this.statements(if holds { then } else { otherwise }),
-                        !otherwise.is_empty(),
-                    )?;
+                    let arm = |this: &mut Self, holds| this.statements(if holds { then } else { otherwise });
+                    self.branch(holds, condition.site, arm, !otherwise.is_empty())?;
                 }
                 Statement::Labelled(name, body) => {
                     self.open(Some(*name));
@@ -154,11 +143,10 @@ impl Compiler<'_> {
     pub(super) fn branch(
         &mut self,
         holds: Value,
-        condition: &Expr,
+        site: Site,
         mut arm: impl FnMut(&mut Self, bool) -> Fallible,
         has_else: bool,
     ) -> Fallible {
-        let site = condition.site;
         if let Some(bits) = holds.as_constant() {
             return self.nested(site, |this| arm(this, bits != 0));
         }

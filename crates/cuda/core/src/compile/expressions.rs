@@ -48,9 +48,7 @@ impl Compiler<'_> {
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Fallible<Value> {
         match expr.node {
             Node::Constant(bits) => Ok(Value::of(bits)),
-            Node::Slot(slot) => {
-                Ok(self.address_of(self.frames.last().map_or(0, |frame| frame.first_object) + slot as usize))
-            }
+            Node::Slot(slot) => Ok(self.address_of(self.object_in(slot))),
             _ => self.nested(expr.site, |this| this.operation(expr)),
         }
     }
@@ -93,11 +91,11 @@ impl Compiler<'_> {
                 self.inline(*function, arguments, expr.site)?
             }
             Node::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, expr.site)?,
-            Node::Copy(layout, operands) => {
-                self.pair(operands).and_then(|[to, from]| self.whole(layout, to, Some(from), expr.site))?
-            }
+            Node::Copy(layout, operands) => self
+                .pair(operands)
+                .and_then(|[to, from]| self.copy_or_clear(layout, to, Some(from), expr.site))?,
             Node::Zero(layout, to) => {
-                self.evaluate(to).and_then(|to| self.whole(layout, to, None, expr.site))?
+                self.evaluate(to).and_then(|to| self.copy_or_clear(layout, to, None, expr.site))?
             }
             Node::Launch(_) => {
                 return Err(Error::unsupported("launches from device code", self.blamed(expr.site)));
@@ -105,14 +103,17 @@ impl Compiler<'_> {
         })
     }
 
-    fn whole(&mut self, layout: &Layout, to: Value, from: Option<Value>, site: Site) -> Fallible<Value> {
+    /// Copies a whole struct or array, or with no `from` fills it with zeros.
+    fn copy_or_clear(
+        &mut self,
+        layout: &Layout,
+        to: Value,
+        from: Option<Value>,
+        site: Site,
+    ) -> Fallible<Value> {
         let Some(numbers) = &layout.numbers else {
-            return Err(Error::new(
-                Error::LIMIT,
-                "a thread may copy or clear at most 1,024 numbers at once",
-                self.blamed(site),
-            )
-            .hint("Use a loop."));
+            let message = "a thread may copy or clear at most 1,024 numbers at once";
+            return Err(Error::new(Error::LIMIT, message, self.blamed(site)).hint("Use a loop."));
         };
         let origin = self.origin(site);
         self.effort += numbers.len() as u64;
@@ -134,7 +135,7 @@ impl Compiler<'_> {
             let values = [self.evaluate(then)?, self.evaluate(otherwise)?];
             let [then, otherwise] = values.map(|value| self.in_register(value, scalar, origin));
             let holds = self.in_register(holds, Scalar::Bool, origin);
-            return Ok(self.compute(Op::Select, &[holds, then, otherwise], scalar.is_wide(), origin).into());
+            return Ok(self.compute(Op::Select(scalar), &[holds, then, otherwise], origin).into());
         }
         let result = self.new_object(None, scalar.size());
         let result = self.address_of(result);
@@ -142,7 +143,7 @@ impl Compiler<'_> {
             this.evaluate(if holds { then } else { otherwise })
                 .map(|value| this.store(plain(scalar), result, value, origin))
         };
-        self.branch(holds, condition, arm, true)?;
+        self.branch(holds, condition.site, arm, true)?;
         Ok(self.load(plain(scalar), result, origin))
     }
 
@@ -150,22 +151,19 @@ impl Compiler<'_> {
         let values =
             arguments.iter().map(|(_, argument)| self.evaluate(argument)).collect::<Fallible<Vec<_>>>()?;
         let origin = self.origin(site);
-        let mut inputs = Vec::from_iter(
-            values
-                .iter()
-                .zip(arguments)
-                .map(|(&value, (scalar, _))| self.in_register(value, *scalar, origin)),
-        );
+        let typed = values.iter().zip(arguments);
+        let mut inputs =
+            Vec::from_iter(typed.map(|(&value, (scalar, _))| self.in_register(value, *scalar, origin)));
         let second = arguments.get(1).map_or(Scalar::I32, |argument| argument.0);
         let (op, output) = match builtin {
             Builtin::Coordinate(number @ ..6) => {
-                return Ok(self.compute(Op::Coordinate(number), &[], false, origin).into());
+                return Ok(self.compute(Op::Coordinate(number), &[], origin).into());
             }
             Builtin::Coordinate(number) => {
                 return Ok(self.uniform(Uniform::Dimension(number - 6), false).into());
             }
             Builtin::Fma => {
-                return Ok(self.compute(Op::MultiplyAdd(second), &inputs, second.is_wide(), origin).into());
+                return Ok(self.compute(Op::MultiplyAdd(second), &inputs, origin).into());
             }
             Builtin::Barrier => (Op::Barrier, (!inputs.is_empty()).then_some(false)),
             Builtin::WarpBarrier => (Op::WarpBarrier, None),
@@ -185,17 +183,12 @@ impl Compiler<'_> {
             }
             Builtin::Fail => (Op::Fail, None),
             Builtin::Host(_) => {
-                return Err(Error::new(
-                    "wrong-side",
-                    "only host code can allocate, copy or fill memory",
-                    self.blamed(site),
-                ));
+                let message = "only host code can allocate, copy or fill memory";
+                return Err(Error::new("wrong-side", message, self.blamed(site)));
             }
         };
         self.memory_version += u32::from(op.ends_stretch());
-        Ok(self
-            .emit(op, &inputs, output.as_slice(), origin)
-            .first()
-            .map_or(Value::default(), |&output| output.into()))
+        let outputs = self.emit(op, &inputs, output.as_slice(), origin);
+        Ok(outputs.first().map_or(Value::default(), |&output| output.into()))
     }
 }

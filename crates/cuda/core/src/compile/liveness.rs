@@ -37,11 +37,8 @@ pub(super) fn remove_dead_code(code: &mut Vec<Instruction>, definitions: &[Defin
                 || matches!(op, Op::Load(access) if !access.is_volatile);
             is_needed[at] = !may_go || outputs.iter().any(|output| live.contains(output));
             if is_needed[at] {
-                live_words -= outputs
-                    .iter()
-                    .filter(|output| live.remove(output))
-                    .map(|&output| words(output))
-                    .sum::<u32>();
+                let ended = outputs.iter().filter(|output| live.remove(output));
+                live_words -= ended.map(|&output| words(output)).sum::<u32>();
                 let held = inputs.iter().filter(|input| definitions[input.number()].uniform.is_none());
                 live_words +=
                     held.filter(|&&input| live.insert(input)).map(|&input| words(input)).sum::<u32>();

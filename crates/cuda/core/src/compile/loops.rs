@@ -92,10 +92,8 @@ impl Compiler<'_> {
     }
 
     fn assigned_since(&self, start: &Snapshot) -> impl Iterator<Item = Cell> {
-        self.changes[start.mark.changes..]
-            .iter()
-            .filter(|change| change.is_assignment)
-            .map(|change| change.cell)
+        let changes = self.changes[start.mark.changes..].iter();
+        changes.filter(|change| change.is_assignment).map(|change| change.cell)
     }
 
     /// Compiles a loop that has `copies` turns in each of its own. What it changes is found by trying.
@@ -140,8 +138,8 @@ impl Compiler<'_> {
     fn test(&mut self, repeated: &Loop, exit: usize, turns: u32) -> Fallible {
         let (mut goes_on, site) = (self.evaluate(&repeated.condition)?, repeated.condition.site);
         if let Some(Counter { slot, step, access, .. }) = Counter::of(repeated).filter(|_| turns > 1) {
-            let (origin, counter) =
-                (self.origin(site), self.evaluate(&Expr { node: Node::Slot(slot), site })?);
+            let origin = self.origin(site);
+            let counter = self.address_of(self.object_in(slot));
             let now = self.load(access, counter, origin);
             (1..turns).try_for_each(|_| self.evaluate(step).map(drop))?;
             let would_go_on = self.evaluate(&repeated.condition)?;
@@ -169,12 +167,9 @@ impl Compiler<'_> {
     /// taken back, to be compiled again.
     fn counts_evenly(&mut self, repeated: &Loop, start: &Snapshot) -> Fallible<bool> {
         let Some(Counter { slot: counter, others, .. }) = Counter::of(repeated) else { return Ok(false) };
-        let first_object = self.frames.last().map_or(0, |frame| frame.first_object);
-        let assignments = |slot: u32| {
-            self.assigned_since(start).filter(|cell| cell.0 == first_object + slot as usize).count()
-        };
-        let is_in_registers =
-            |slot: u32| self.object_at(self.address_of(first_object + slot as usize).constant).is_some();
+        let assignments =
+            |slot| self.assigned_since(start).filter(|cell| cell.0 == self.object_in(slot)).count();
+        let is_in_registers = |slot| self.is_in_registers(self.address_of(self.object_in(slot)));
         let is_even = assignments(counter) == 1
             && others.iter().all(|&slot| assignments(slot) == 0 && is_in_registers(slot));
         if is_even {
@@ -210,12 +205,8 @@ impl<'a> Counter<'a> {
         let mut others = Vec::new();
         list_slots(&compared[1], &mut others)?;
         list_slots(&moved[1], &mut others)?;
-        (nears_its_end && slot_read_by(&moved[0]) == Some(slot)).then_some(Self {
-            slot,
-            access: *access,
-            step,
-            others,
-        })
+        let counter = Self { slot, access: *access, step, others };
+        (nears_its_end && slot_read_by(&moved[0]) == Some(slot)).then_some(counter)
     }
 }
 

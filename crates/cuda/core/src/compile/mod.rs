@@ -33,9 +33,10 @@ use self::variables::{Cell, Change, Object};
 use crate::kernel::{Instruction, Kernel, Local, Op, Register, Registers, Uniform};
 
 /// The most instructions that a kernel may have once it is compiled.
-pub(crate) const MAX_INSTRUCTIONS: usize = 1 << 17;
+const MAX_INSTRUCTIONS: usize = 1 << 17;
 /// The most expressions that compiling one kernel may go through, counting each turn that is unrolled.
 const MAX_EFFORT: u64 = 12_000_000;
+const TOO_LARGE_HINT: &str = "Put `#pragma unroll 1` before an outer loop.";
 
 /// A variable, by its function and its slot.
 type Variable = (FunctionId, u32);
@@ -146,6 +147,16 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// The number of the loops that are open.
+    fn level(&self) -> usize {
+        self.levels.len() - 1
+    }
+
+    /// The object that is a slot of the function that is being inlined.
+    fn object_in(&self, slot: u32) -> usize {
+        self.frames.last().map_or(0, |frame| frame.first_object) + slot as usize
+    }
+
     /// The origin of what is written at `site`, in the function that is being inlined.
     fn origin(&mut self, site: Site) -> OriginId {
         let caller = self.frames.last().map_or(OriginId::UNKNOWN, |frame| frame.call);
@@ -155,13 +166,8 @@ impl<'a> Compiler<'a> {
         *self.origins.entry((site, caller)).or_insert_with(|| {
             self.sites.push(site);
             let columns = Some((site.column.into(), u32::from(site.column) + u32::from(site.length)));
-            self.source_map.add(Origin {
-                file: site.file - 1,
-                line: site.line,
-                columns,
-                caller,
-                region: None,
-            })
+            let origin = Origin { file: site.file - 1, line: site.line, columns, caller, region: None };
+            self.source_map.add(origin)
         })
     }
 
@@ -176,12 +182,8 @@ impl<'a> Compiler<'a> {
         const DEEPEST: u32 = 400;
         self.effort += 1;
         if self.effort > MAX_EFFORT || self.depth > DEEPEST {
-            let error = Error::new(
-                Error::LIMIT,
-                "with its calls inlined and its loops unrolled, this kernel is too large",
-                self.blamed(site),
-            );
-            return Err(error.hint("Put `#pragma unroll 1` before an outer loop."));
+            let message = "with its calls inlined and its loops unrolled, this kernel is too large";
+            return Err(Error::new(Error::LIMIT, message, self.blamed(site)).hint(TOO_LARGE_HINT));
         }
         self.depth += 1;
         let result = step(self);
@@ -192,11 +194,8 @@ impl<'a> Compiler<'a> {
     /// Each constant that `code` has, as an operand or in an address.
     fn constants_in(&self, code: &[Instruction]) -> impl Iterator<Item = u64> {
         code.iter().flat_map(|instruction| {
-            let operands = instruction
-                .inputs
-                .iter()
-                .filter(|input| input.is_wide())
-                .filter_map(|&input| self.constant_of(input));
+            let wide = instruction.inputs.iter().filter(|input| input.is_wide());
+            let operands = wide.filter_map(|&input| self.constant_of(input));
             operands.chain(instruction.op.access().map(|access| access.offset))
         })
     }
@@ -210,21 +209,15 @@ impl<'a> Compiler<'a> {
     fn finish(self, mut code: Vec<Instruction>, kernel: FunctionId) -> Fallible<Kernel> {
         let function = &self.program.functions[kernel];
         if code.len() > MAX_INSTRUCTIONS {
-            let message = format!(
-                "this kernel compiles to {} instructions; the limit is {}",
-                grouped(code.len()),
-                grouped(MAX_INSTRUCTIONS)
-            );
-            return Err(Error::new(Error::LIMIT, message, function.site)
-                .hint("Put `#pragma unroll 1` before an outer loop."));
+            let [size, limit] = [code.len(), MAX_INSTRUCTIONS].map(grouped);
+            let message = format!("this kernel compiles to {size} instructions; the limit is {limit}");
+            return Err(Error::new(Error::LIMIT, message, function.site).hint(TOO_LARGE_HINT));
         }
         let provenances = provenance::Provenances::find(&self, &code, function);
         vectorise::join_shared_loads(&self, &mut code, &provenances);
         schedule::move_loads_early(&mut code, &provenances);
         let live_words = liveness::remove_dead_code(&mut code, &self.definitions);
-        let shared = Vec::from_iter(BTreeSet::from_iter(
-            self.constants_in(&code).filter_map(|bits| self.shared_at(bits)),
-        ));
+        let shared = BTreeSet::from_iter(self.constants_in(&code).filter_map(|bits| self.shared_at(bits)));
         strength::mark_reduced(&mut code, &self.definitions);
         pairs::mark_second_halves(&mut code, &self.pair_calls);
         predicate::batch_loads(&mut code, &provenances);
@@ -245,7 +238,7 @@ impl<'a> Compiler<'a> {
             label_count: allocated.labels.len(),
             // The kernel's own body is the first label to be opened.
             exit_label: allocated.labels.get(&0).copied(),
-            shared,
+            shared: Vec::from_iter(shared),
             locals: self.locals.iter().map(local).collect(),
             written,
             source_map: self.source_map,

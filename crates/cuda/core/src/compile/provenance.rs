@@ -5,25 +5,19 @@ use cyclelab_cuda_lang::{Address, Function};
 use super::Compiler;
 use crate::kernel::{Instruction, Op, Provenance, Uniform};
 
-pub(super) struct Provenances {
+pub(super) struct Provenances<'a> {
+    compiler: &'a Compiler<'a>,
     /// For each register, by its number.
     registers: Vec<Provenance>,
-    /// The allocations of the `__shared__` variables.
-    shared: Vec<u32>,
     /// The arguments that are `__restrict__`.
     restricted: Provenance,
 }
 
-impl Provenances {
-    pub fn find(compiler: &Compiler, code: &[Instruction], kernel: &Function) -> Self {
-        let shared = compiler.constants_in(code).filter(|&bits| compiler.shared_at(bits).is_some());
-        let mut shared = Vec::from_iter(shared.map(|bits| Address::of(bits).allocation));
-        shared.sort_unstable();
-        shared.dedup();
+impl<'a> Provenances<'a> {
+    pub fn find(compiler: &'a Compiler, code: &[Instruction], kernel: &Function) -> Self {
         let restricted = kernel.parameters.iter().enumerate().filter(|(_, it)| it.is_restricted);
-        let restricted =
-            restricted.fold(Provenance::default(), |all, (at, _)| all.or(Provenance::of_argument(at)));
-        let mut found = Self { registers: Vec::new(), shared, restricted };
+        let restricted = restricted.map(|(at, _)| Provenance::of_argument(at)).collect();
+        let mut found = Self { compiler, registers: Vec::new(), restricted };
         let of_uniform = |uniform| match uniform {
             Some(Uniform::Argument(at)) => Provenance::of_argument(at),
             Some(Uniform::Constant(bits)) => found.of_constant(bits),
@@ -40,13 +34,8 @@ impl Provenances {
         let mut has_grown = false;
         for Instruction { op, inputs, outputs, .. } in code {
             let sources = if let Op::Index(_) = op { &inputs[..1] } else { &inputs[..] };
-            let from = match op.access() {
-                Some(_) => Provenance::ANY,
-                None => sources
-                    .iter()
-                    .filter(|it| it.is_wide())
-                    .fold(Provenance::default(), |all, it| all.or(self.registers[it.number()])),
-            };
+            let pointers = sources.iter().filter(|it| it.is_wide()).map(|it| self.registers[it.number()]);
+            let from = if op.access().is_some() { Provenance::ANY } else { pointers.collect() };
             for output in outputs.iter().filter(|output| output.is_wide()) {
                 let known = &mut self.registers[output.number()];
                 has_grown |= known.or(from) != *known;
@@ -60,7 +49,7 @@ impl Provenances {
         match Address::of(bits).allocation {
             // These are offsets, forwards and backwards.
             0 | u32::MAX => Provenance::default(),
-            allocation if self.shared.contains(&allocation) => Provenance::SHARED,
+            _ if self.compiler.shared_at(bits).is_some() => Provenance::SHARED,
             _ => Provenance::VARIABLES,
         }
     }
@@ -75,8 +64,9 @@ impl Provenances {
     /// Whether two accesses may touch the same byte.
     pub fn may_overlap(&self, a: &Instruction, b: &Instruction) -> bool {
         let (of_a, of_b) = (self.of(a), self.of(b));
-        if let Some((first, second)) =
-            a.op.access().zip(b.op.access()).filter(|_| a.inputs[0] == b.inputs[0] && of_a == of_b)
+        if let (Some(first), Some(second)) = (a.op.access(), b.op.access())
+            && a.inputs[0] == b.inputs[0]
+            && of_a == of_b
         {
             // Arrays in dynamic shared memory have different names, and the same bytes.
             let distance = second.offset.wrapping_sub(first.offset) as i64;
@@ -91,6 +81,6 @@ impl Provenances {
     /// All that `code` may write to.
     pub fn written(&self, code: &[Instruction]) -> Provenance {
         let writes = code.iter().filter(|it| matches!(it.op, Op::Store(_) | Op::Atomic(..)));
-        writes.fold(Provenance::default(), |all, write| all.or(self.of(write)))
+        writes.map(|write| self.of(write)).collect()
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn move_loads_early(code: &mut Vec<Instruction>, provenances: &Proven
 
 struct Scheduler<'a> {
     stretch: &'a [Instruction],
-    provenances: &'a Provenances,
+    provenances: &'a Provenances<'a>,
     /// The place of the instruction that gives each register, but for variables' own.
     givers: FxHashMap<Register, usize>,
     is_placed: Vec<bool>,
@@ -61,9 +61,9 @@ impl<'a> Scheduler<'a> {
                 }
             }
             self.place(now);
-            kinds[now].into_iter().for_each(|kind| {
+            if let Some(kind) = kinds[now] {
                 words_ahead[kind] = words_ahead[kind].saturating_sub(stretch[now].bytes().div_ceil(4));
-            });
+            }
         }
         self.placed
     }

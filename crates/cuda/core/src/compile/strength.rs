@@ -16,17 +16,15 @@ pub(super) fn mark_reduced(code: &mut [Instruction], definitions: &[Definition])
         let Some(&output) = outputs.first() else { continue };
         let level = definitions[output.number()].level;
         let is_fixed = |input: &Register| definitions[input.number()].level < level;
+        let has_linear_inputs = inputs.iter().all(|it| is_fixed(it) || linear.contains(it));
         let is_linear = match *op {
             Op::Get => true,
             Op::Binary(_, scalar) | Op::MultiplyAdd(scalar) | Op::Convert(scalar, _) if scalar.is_float() => {
                 false
             }
-            Op::Binary(Binary::Add | Binary::Sub, _) | Op::Convert(..) => {
-                inputs.iter().all(|it| is_fixed(it) || linear.contains(it))
-            }
+            Op::Binary(Binary::Add | Binary::Sub, _) | Op::Convert(..) => has_linear_inputs,
             Op::Binary(Binary::Mul, _) | Op::MultiplyAdd(_) => {
-                inputs[..2].iter().any(is_fixed)
-                    && inputs.iter().all(|it| is_fixed(it) || linear.contains(it))
+                inputs[..2].iter().any(is_fixed) && has_linear_inputs
             }
             _ => false,
         };
@@ -37,10 +35,8 @@ pub(super) fn mark_reduced(code: &mut [Instruction], definitions: &[Definition])
     // Whatever is needed for more than an address still has to be computed.
     let mut needed = FxHashSet::default();
     for instruction in code.iter_mut().rev() {
-        instruction.is_reduced = instruction
-            .outputs
-            .first()
-            .is_some_and(|output| linear.contains(output) && !needed.contains(output));
+        let output = instruction.outputs.first();
+        instruction.is_reduced = output.is_some_and(|it| linear.contains(it) && !needed.contains(it));
         if !instruction.is_reduced && !matches!(instruction.op, Op::Index(_)) {
             needed.extend(instruction.inputs.iter().copied());
         }

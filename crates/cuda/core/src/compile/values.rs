@@ -4,7 +4,7 @@ use cyclelab_cuda_lang::{Binary, Scalar, Unary};
 use cyclelab_source::OriginId;
 
 use super::Compiler;
-use crate::kernel::{Instruction, Op, Register, Registers, Uniform};
+use crate::kernel::{Instruction, Op, Register, Registers, Uniform, integer_like};
 
 /// A number: a register plus a constant, either of which may be missing. Keeping the constant apart lets the
 /// accesses of an unrolled loop share one address register. A float never has both.
@@ -79,8 +79,12 @@ impl Compiler<'_> {
             return register;
         }
         let constant = self.uniform(Uniform::Constant(value.constant), scalar.is_wide());
-        let integer = if scalar.is_wide() { Scalar::I64 } else { Scalar::I32 };
-        value.register.map_or(constant, |register| self.sum(integer, register, constant, origin))
+        value.register.map_or(constant, |register| self.sum(integer_like(scalar), register, constant, origin))
+    }
+
+    /// The register that an address is counted from, which holds 0 if the address is a constant.
+    pub(super) fn base_register(&mut self, address: Value) -> Register {
+        address.register.unwrap_or_else(|| self.uniform(Uniform::Constant(0), true))
     }
 
     /// Adds an instruction where the code has got to, with new outputs of these widths.
@@ -91,35 +95,25 @@ impl Compiler<'_> {
         outputs: &[bool],
         origin: OriginId,
     ) -> Registers {
-        let level = self.levels.len() - 1;
-        let outputs = Vec::from_iter(
-            outputs
-                .iter()
-                .map(|&is_wide| self.new_register(is_wide, Definition { level, ..Definition::default() })),
-        );
+        let level = self.level();
+        let definition = Definition { level, ..Definition::default() };
+        let outputs = Vec::from_iter(outputs.iter().map(|&is_wide| self.new_register(is_wide, definition)));
         self.levels[level].code.push(Instruction::new(op, inputs, &outputs, origin));
         outputs[..].into()
     }
 
     /// The result of a pure operation. It is computed only if it has not been, outside any loop that leaves its
     /// inputs alone.
-    pub(super) fn compute(
-        &mut self,
-        op: Op,
-        inputs: &[Register],
-        is_wide: bool,
-        origin: OriginId,
-    ) -> Register {
+    pub(super) fn compute(&mut self, op: Op, inputs: &[Register], origin: OriginId) -> Register {
         let key = (op, inputs.into(), 1, 0);
         if let Some(known) = self.available.get(&key) {
             return known[0];
         }
         let level = inputs.iter().map(|&input| self.definition(input).level).max().unwrap_or(0);
         let zeros = self.zeros(op, inputs).min(64);
-        let output = self.new_register(
-            is_wide,
-            Definition { source: Some((op, inputs.into())), level, zeros, ..Definition::default() },
-        );
+        let definition =
+            Definition { source: Some((op, inputs.into())), level, zeros, ..Definition::default() };
+        let output = self.new_register(op.has_wide_result(), definition);
         self.levels[level].code.push(Instruction::new(op, inputs, &[output], origin));
         self.available.insert(key, [output][..].into());
         self.made.push(key);
@@ -147,10 +141,8 @@ impl Compiler<'_> {
 
     /// The two factors of a register that is a product in this type.
     fn factors(&self, register: Register, scalar: Scalar) -> Option<Registers> {
-        self.definition(register)
-            .source
-            .filter(|(op, _)| *op == Op::Binary(Binary::Mul, scalar))
-            .map(|(_, inputs)| inputs)
+        let (op, inputs) = self.definition(register).source?;
+        (op == Op::Binary(Binary::Mul, scalar)).then_some(inputs)
     }
 
     /// The sum of two registers, as one multiply-add if either is a product.
@@ -158,19 +150,15 @@ impl Compiler<'_> {
         // An integer product that lies outside this loop is left there. Floats always fuse, as that changes values.
         let level = self.definition(left).level.max(self.definition(right).level);
         let product = |of: Register, plus| {
-            let factors = self
-                .factors(of, scalar)
-                .filter(|_| scalar.is_float() || self.definition(of).level == level)?;
-            Some([factors[0], factors[1], plus])
+            let factors = self.factors(of, scalar)?;
+            (scalar.is_float() || self.definition(of).level == level)
+                .then_some([factors[0], factors[1], plus])
         };
         match product(right, left).or(product(left, right)) {
-            Some(inputs) => self.compute(Op::MultiplyAdd(scalar), &inputs, scalar.is_wide(), origin),
-            None => self.compute(
-                Op::Binary(Binary::Add, scalar),
-                &[left.min(right), left.max(right)],
-                scalar.is_wide(),
-                origin,
-            ),
+            Some(inputs) => self.compute(Op::MultiplyAdd(scalar), &inputs, origin),
+            None => {
+                self.compute(Op::Binary(Binary::Add, scalar), &[left.min(right), left.max(right)], origin)
+            }
         }
     }
 
@@ -179,7 +167,7 @@ impl Compiler<'_> {
             return Value::of(op.apply(scalar, bits));
         }
         let input = self.in_register(operand, scalar, origin);
-        self.compute(Op::Unary(op, scalar), &[input], scalar.is_wide(), origin).into()
+        self.compute(Op::Unary(op, scalar), &[input], origin).into()
     }
 
     pub(super) fn binary(
@@ -200,35 +188,22 @@ impl Compiler<'_> {
         match op {
             Binary::Add => self.sum(scalar, left, right, origin),
             Binary::Sub if scalar.is_float() && (is_product(left) || is_product(right)) => {
-                let negated = match self.factors(right, scalar) {
-                    Some(factors) => {
-                        let negated = self.compute(
-                            Op::Unary(Unary::Negate, scalar),
-                            &[factors[0]],
-                            scalar.is_wide(),
-                            origin,
-                        );
-                        self.compute(
-                            Op::Binary(Binary::Mul, scalar),
-                            &[negated, factors[1]],
-                            scalar.is_wide(),
-                            origin,
-                        )
-                    }
-                    None => {
-                        self.compute(Op::Unary(Unary::Negate, scalar), &[right], scalar.is_wide(), origin)
-                    }
-                };
+                let negated = self.negated(scalar, right, origin);
                 self.sum(scalar, left, negated, origin)
             }
-            _ => self.compute(
-                Op::Binary(op, scalar),
-                &[left, right],
-                scalar.is_wide() && !op.is_comparison(),
-                origin,
-            ),
+            _ => self.compute(Op::Binary(op, scalar), &[left, right], origin),
         }
         .into()
+    }
+
+    /// The negative of a float. That of a product is a product too, so that it can still be fused.
+    fn negated(&mut self, scalar: Scalar, register: Register, origin: OriginId) -> Register {
+        let negate = Op::Unary(Unary::Negate, scalar);
+        let Some(factors) = self.factors(register, scalar) else {
+            return self.compute(negate, &[register], origin);
+        };
+        let first = self.compute(negate, &[factors[0]], origin);
+        self.compute(Op::Binary(Binary::Mul, scalar), &[first, factors[1]], origin)
     }
 
     /// Integer arithmetic that can keep a value's constant apart from its register.
@@ -242,20 +217,16 @@ impl Compiler<'_> {
     ) -> Option<Value> {
         (!scalar.is_float() && scalar.size() >= 4).then_some(())?;
         // These wrap alike whether they are signed or not, and one name lets them share their results.
-        let integer = if scalar.is_wide() { Scalar::I64 } else { Scalar::I32 };
+        let integer = integer_like(scalar);
         let constant = op.apply(integer, left.constant, right.constant);
-        let mut of_registers =
-            |op, a, b| self.compute(Op::Binary(op, integer), &[a, b], scalar.is_wide(), origin);
+        let instruction = Op::Binary(op, integer);
         let register = match (op, left.register, right.register) {
             (Binary::Add | Binary::Sub, only, None) | (Binary::Add, None, only) => only,
             (Binary::Add, Some(a), Some(b)) => Some(self.sum(integer, a, b, origin)),
-            (Binary::Sub, Some(a), Some(b)) => (a != b).then(|| of_registers(Binary::Sub, a, b)),
+            (Binary::Sub, Some(a), Some(b)) => (a != b).then(|| self.compute(instruction, &[a, b], origin)),
             (Binary::Mul, Some(_), Some(_)) => {
                 let [a, b] = [left, right].map(|value| self.in_register(value, scalar, origin));
-                return Some(
-                    self.compute(Op::Binary(op, integer), &[a.min(b), a.max(b)], scalar.is_wide(), origin)
-                        .into(),
-                );
+                return Some(self.compute(instruction, &[a.min(b), a.max(b)], origin).into());
             }
             (Binary::Mul, None, _) => return self.linear(op, scalar, right, left, origin),
             (Binary::Shl, _, None) if right.constant < 31 => {
@@ -264,7 +235,7 @@ impl Compiler<'_> {
             (Binary::Mul, _, None) if right.constant <= 1 => left.register.filter(|_| right.constant == 1),
             (Binary::Mul, Some(a), None) => {
                 let factor = self.uniform(Uniform::Constant(right.constant), scalar.is_wide());
-                Some(self.compute(Op::Binary(op, integer), &[a, factor], scalar.is_wide(), origin))
+                Some(self.compute(instruction, &[a, factor], origin))
             }
             (Binary::Div, _, None) if right.constant == 1 => return Some(left),
             _ => return None,
@@ -277,7 +248,7 @@ impl Compiler<'_> {
             return Value::of(from.convert(to, bits));
         }
         let input = self.in_register(operand, from, origin);
-        self.compute(Op::Convert(from, to), &[input], to.is_wide(), origin).into()
+        self.compute(Op::Convert(from, to), &[input], origin).into()
     }
 
     /// A pointer plus an index times `scale`. An index of 32 bits is taken as signed, which is right for any that
@@ -290,10 +261,10 @@ impl Compiler<'_> {
         scale: i64,
         origin: OriginId,
     ) -> Value {
-        let steps = if scalar.is_wide() { Scalar::I64 } else { Scalar::I32 }.to_integer(index.constant);
+        let steps = integer_like(scalar).to_integer(index.constant);
         let register = index.register.map(|index| {
-            let base = base.register.unwrap_or_else(|| self.uniform(Uniform::Constant(0), true));
-            self.compute(Op::Index(scale), &[base, index], true, origin)
+            let base = self.base_register(base);
+            self.compute(Op::Index(scale), &[base, index], origin)
         });
         Value {
             register: register.or(base.register),

@@ -7,7 +7,7 @@ use cyclelab_source::OriginId;
 
 use super::values::{Definition, Value};
 use super::{Compiler, Variable};
-use crate::kernel::{Access, FIRST_LOCAL, Instruction, Op, Register, Uniform};
+use crate::kernel::{Access, FIRST_LOCAL, Instruction, Op, Register};
 
 /// The first of the allocations that stand for variables in registers. None is left in a finished kernel.
 const FIRST_OBJECT: u32 = 1 << 31;
@@ -37,15 +37,19 @@ pub(super) struct Change {
 
 impl Compiler<'_> {
     pub(super) fn new_object(&mut self, variable: Option<Variable>, size: u32) -> usize {
-        self.objects.push(Object { variable, size, level: self.levels.len() - 1, cells: BTreeMap::new() });
+        self.objects.push(Object { variable, size, level: self.level(), cells: BTreeMap::new() });
         self.objects.len() - 1
     }
 
     pub(super) fn address_of(&self, object: usize) -> Value {
         let local = self.locals.iter().position(|&local| Some(local) == self.objects[object].variable);
-        Value::of(Address::start_of(
-            local.map_or(FIRST_OBJECT + object as u32, |local| FIRST_LOCAL + local as u32),
-        ))
+        let allocation = local.map_or(FIRST_OBJECT + object as u32, |local| FIRST_LOCAL + local as u32);
+        Value::of(Address::start_of(allocation))
+    }
+
+    /// Whether an address is known, and lies in an object that is kept in registers.
+    pub(super) fn is_in_registers(&self, address: Value) -> bool {
+        address.as_constant().and_then(|bits| self.object_at(bits)).is_some()
     }
 
     /// The object in registers that a pointer points into.
@@ -59,8 +63,8 @@ impl Compiler<'_> {
     /// The cell at an address, with its own register, if it is one that can be kept in a register.
     fn cell_at(&mut self, address: Value, scalar: Scalar) -> Option<(Cell, Register)> {
         let index = self.object_at(address.as_constant()?)?;
-        let (object, offset, size) =
-            (&self.objects[index], Address::of(address.constant).offset as u32, scalar.size());
+        let object = &self.objects[index];
+        let (offset, size) = (Address::of(address.constant).offset as u32, scalar.size());
         let end = offset.checked_add(size).filter(|&end| end <= object.size);
         match end.map(|end| object.cells.range(..end).next_back()) {
             Some(Some((&start, &(known_size, home)))) if (start, known_size) == (offset, size) => {
@@ -98,7 +102,7 @@ impl Compiler<'_> {
         };
         let value = self.known.get(&cell).copied().unwrap_or_else(|| {
             let changer = self.levels.iter().rposition(|level| level.changed.contains(&cell));
-            let level = changer.unwrap_or(0).max(self.objects[cell.0].level).min(self.levels.len() - 1);
+            let level = changer.unwrap_or(0).max(self.objects[cell.0].level).min(self.level());
             let read = self.new_register(scalar.is_wide(), Definition { level, ..Definition::default() });
             self.levels[level].code.push(Instruction::new(Op::Get, &[home], &[read], origin));
             self.set_known(cell, Some(read.into()), false);
@@ -118,16 +122,14 @@ impl Compiler<'_> {
         };
         // Most of these are never read, since the value is known, and are dropped later.
         let register = self.in_register(value, access.scalar, origin);
-        self.levels
-            .last_mut()
-            .into_iter()
-            .for_each(|level| level.code.push(Instruction::new(Op::Set, &[register], &[home], origin)));
+        let level = self.level();
+        self.levels[level].code.push(Instruction::new(Op::Set, &[register], &[home], origin));
         self.set_known(cell, Some(value), true);
     }
 
     /// An access to memory, and the register that its address is counted from.
     pub(super) fn in_memory(&mut self, access: lang::Access, address: Value) -> (Access, Register) {
-        let base = address.register.unwrap_or_else(|| self.uniform(Uniform::Constant(0), true));
+        let base = self.base_register(address);
         (Access { scalar: access.scalar, offset: address.constant, is_volatile: access.is_volatile }, base)
     }
 
@@ -167,9 +169,6 @@ impl Compiler<'_> {
         from: Option<Value>,
         origin: OriginId,
     ) {
-        let in_registers = |this: &Self, address: Value| {
-            address.as_constant().and_then(|bits| this.object_at(bits)).is_some()
-        };
         let mut rest = numbers;
         while let Some(&(offset, scalar)) = rest.first() {
             let fits = |&count: &usize| {
@@ -180,16 +179,16 @@ impl Compiler<'_> {
                 are_alike && bytes <= layout.alignment.min(16) && offset.is_multiple_of(bytes)
             };
             let count = [4, 2].into_iter().find(fits).unwrap_or(1);
-            let (access, places) =
-                (lang::Access { scalar, is_volatile: false }, rest[..count].iter().map(|number| number.0));
+            let access = lang::Access { scalar, is_volatile: false };
+            let places = rest[..count].iter().map(|number| number.0);
             let values = match from {
                 None => vec![Value::of(0); count],
-                Some(from) if in_registers(self, from) => {
+                Some(from) if self.is_in_registers(from) => {
                     places.clone().map(|at| self.load(access, from.plus(at), origin)).collect()
                 }
                 Some(from) => self.load_many(access, count, from.plus(offset), origin),
             };
-            if in_registers(self, to) {
+            if self.is_in_registers(to) {
                 places.zip(values).for_each(|(at, value)| self.store(access, to.plus(at), value, origin));
             } else {
                 self.store_many(access, to.plus(offset), &values, origin);

@@ -41,11 +41,8 @@ pub(super) fn join_shared_loads(compiler: &Compiler, code: &mut Vec<Instruction>
                 let is_aligned = compiler.definition(base).zeros >= (4 * words).ilog2();
                 (is_aligned && parts.iter().all(|part| waiting.contains_key(part))).then_some(parts)
             };
-            if let Some(parts) = [4, 2]
-                .into_iter()
-                .find_map(parts)
-                .or(waiting.contains_key(&(base, access)).then(|| vec![(base, access)]))
-            {
+            let alone = || waiting.contains_key(&(base, access)).then(|| vec![(base, access)]);
+            if let Some(parts) = parts(4).or_else(|| parts(2)).or_else(alone) {
                 let outputs = Vec::from_iter(parts.iter().filter_map(|part| waiting.remove(part)));
                 joined.push(Instruction::new(Op::Load(parts[0].1), &[base], &outputs, instruction.origin));
             }

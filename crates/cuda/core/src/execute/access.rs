@@ -48,7 +48,7 @@ impl Executor<'_> {
         }
         let is_atomic = matches!(instruction.op, Op::Atomic(..));
         let pattern = lanes.pattern(route, bytes, is_atomic);
-        self.tally.add_access(warp.at, pattern);
+        self.counts[warp.at].add_access(pattern);
         self.gpu.work +=
             u64::from(2 + lanes.mask.count_ones() * bytes.div_ceil(8) / 3 + u32::from(pattern.sectors) / 2);
         self.recorder.add_access(warp, instruction, &lanes, pattern);

@@ -11,12 +11,6 @@ use crate::kernel::{Instruction, Op};
 use crate::print;
 
 impl Executor<'_> {
-    /// Runs a block of the sample.
-    pub(super) fn run_sampled(&mut self, block: u64, coverage: Coverage) -> Fallible {
-        self.recorder.sample(block);
-        self.run_block(block, coverage)
-    }
-
     /// Runs a block to its end. If only a sample is run, races are looked for only in the block's first segment.
     pub(super) fn run_block(&mut self, block: u64, coverage: Coverage) -> Fallible {
         let mut warps = std::mem::take(&mut self.warps);
@@ -43,7 +37,6 @@ impl Executor<'_> {
             }
         }
         self.warps = warps;
-        self.tally.blocks += 1;
         self.recorder.end_block();
         Ok(())
     }
@@ -97,7 +90,7 @@ impl Executor<'_> {
 
     #[inline]
     fn count(&mut self, warp: &Warp, instruction: &Instruction) {
-        let counts = &mut self.tally.counts[warp.at];
+        let counts = &mut self.counts[warp.at];
         counts.runs += 1;
         counts.active_lanes += u64::from(warp.active.count_ones());
         self.gpu.work += 1;
@@ -116,7 +109,7 @@ impl Executor<'_> {
         if leaving == 0 {
             return;
         }
-        self.tally.counts[warp.at].divergent_branches += u64::from(leaving != warp.active);
+        self.counts[warp.at].divergent_branches += u64::from(leaving != warp.active);
         let waiting = &mut warp.waiting[label as usize];
         *waiting = (waiting.0 | leaving, warp.at);
         warp.last_left = warp.at;
@@ -138,11 +131,8 @@ impl Executor<'_> {
             if instruction.op == Op::Fail {
                 let condition =
                     self.gpu.memory.string(warp.get(instruction.inputs[0], lane)).unwrap_or_default();
-                return Err(Error::new(
-                    "assertion",
-                    format!("`assert({condition})` fails in {}", self.who(warp.thread(lane))),
-                    site,
-                ));
+                let message = format!("`assert({condition})` fails in {}", self.who(warp.thread(lane)));
+                return Err(Error::new("assertion", message, site));
             }
             let arguments =
                 Vec::from_iter(self.print_arguments.iter().map(|(scalar, values)| (*scalar, values[lane])));

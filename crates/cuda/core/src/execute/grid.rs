@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::phases::Phases;
 use super::record::RecordedBlock;
-use super::tally::Tally;
+use super::tally::Counts;
 use super::{Executor, FULL_WORK};
 use crate::launch::Dimensions;
 
@@ -33,8 +33,10 @@ pub enum Coverage {
 pub(crate) struct Execution {
     /// The blocks of the sample, in ascending order.
     pub recorded: Vec<RecordedBlock>,
-    /// The counts and the phases of all the blocks that were run.
-    pub tally: Tally,
+    /// The number of all the blocks that were run.
+    pub blocks_run: u64,
+    /// The counts of each instruction in those blocks, and their phases.
+    pub counts: Vec<Counts>,
     pub phases: Phases,
     /// The sectors that those blocks missed in their shares of L2.
     pub missed_sectors: u64,
@@ -74,19 +76,16 @@ fn sample_of(grid: Dimensions, count: u64) -> BTreeSet<u64> {
     let spread = (1..).map(|turn: u64| {
         ((u128::from(turn.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * u128::from(blocks)) >> 64) as u64
     });
-    [0, 1, row_length(grid)]
-        .into_iter()
-        .filter(|&block| block < blocks)
-        .chain(spread)
-        .take(count as usize)
-        .collect()
+    let neighbours = [0, 1, row_length(grid)].into_iter().filter(|&block| block < blocks);
+    neighbours.chain(spread).take(count as usize).collect()
 }
 
 impl Executor<'_> {
     pub fn run_grid(mut self, coverage: Coverage) -> Fallible<Execution> {
         let (grid, start) = (self.launch.grid, self.gpu.work);
         let blocks = grid.count();
-        self.run_sampled(0, coverage)?;
+        self.recorder.sample(0);
+        self.run_block(0, coverage)?;
         let mut sample_work = self.gpu.work - start;
         let steps = self.recorder.recorded[0].first_segment.step_count() as u64;
         let affordable = (SAMPLE_WORK / sample_work).min(SAMPLE_STEPS / (1 + steps));
@@ -102,7 +101,8 @@ impl Executor<'_> {
             let Some(block) = (if is_full { Some(next) } else { sampled }) else { break };
             let before = self.gpu.work;
             if Some(block) == sampled {
-                self.run_sampled(block, coverage)?;
+                self.recorder.sample(block);
+                self.run_block(block, coverage)?;
                 sample_work += self.gpu.work - before;
             } else {
                 self.run_block(block, coverage)?;

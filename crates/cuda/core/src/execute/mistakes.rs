@@ -45,9 +45,9 @@ impl Executor<'_> {
     pub(super) fn name_of(&self, allocation: u32) -> &str {
         let pointers =
             self.arguments.iter().filter(|argument| Address::of(argument.bits).allocation == allocation);
-        let names =
+        let mut names =
             pointers.map(|argument| argument.name).chain([self.gpu.memory.get(allocation).name.as_str()]);
-        names.into_iter().find(|name| !name.is_empty()).unwrap_or("memory")
+        names.find(|name| !name.is_empty()).unwrap_or("memory")
     }
 
     /// Names a thread of the block that is running.
@@ -56,11 +56,8 @@ impl Executor<'_> {
     }
 
     fn thread_in(&self, thread: u32, block: u64) -> String {
-        format!(
-            "thread {} of block {}",
-            self.launch.block.name_of(thread.into()),
-            self.launch.grid.name_of(block)
-        )
+        let launch = self.launch;
+        format!("thread {} of block {}", launch.block.name_of(thread.into()), launch.grid.name_of(block))
     }
 
     /// The error for lanes whose pointer is into no memory that they may use.
@@ -105,12 +102,8 @@ impl Executor<'_> {
             } else {
                 "Check the index, and that threads past the end do nothing."
             };
-            Error::new(
-                "out-of-bounds",
-                format!("{start} `{}`: {place}", element(name, instruction, offset)),
-                site,
-            )
-            .hint(hint)
+            let message = format!("{start} `{}`: {place}", element(name, instruction, offset));
+            Error::new("out-of-bounds", message, site).hint(hint)
         } else {
             let message = format!(
                 "{start} {} at byte {} of `{name}`, which is not a multiple of {bytes}",

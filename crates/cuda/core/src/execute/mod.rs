@@ -26,15 +26,14 @@ pub(crate) use self::grid::{Execution, row_length};
 pub(crate) use self::mistakes::element;
 pub(crate) use self::pattern::{LINE_BYTES, Route};
 pub(crate) use self::phases::Amounts;
-pub(crate) use self::races::Shadows;
-use self::races::{Clock, MAX_WATCHED_SECTORS};
+use self::races::{Clock, MAX_WATCHED_SECTORS, Shadows};
 use self::record::Recorder;
 pub(crate) use self::record::{Footprint, Stream};
 pub(crate) use self::segment::{RecordedAccess, Segment, Step};
 use self::tally::Contention;
-pub(crate) use self::tally::{Counts, Tally};
+pub(crate) use self::tally::Counts;
 pub(crate) use self::warp::lanes_of;
-use self::warp::{Status, Warp, mask_where};
+use self::warp::{Warp, mask_where};
 use crate::findings::Findings;
 use crate::kernel::{Op, Provenance, Uniform};
 use crate::launch::Launch;
@@ -47,6 +46,7 @@ const FULL_WORK: u64 = 300_000_000;
 const MAX_WORK: u64 = 400_000_000;
 
 /// All that lasts from one launch to the next.
+#[derive(Default)]
 pub(crate) struct Gpu {
     pub memory: Memory,
     pub shadows: Shadows,
@@ -100,7 +100,8 @@ pub(crate) struct Executor<'a> {
     block_starts: Vec<(u32, u64)>,
     /// An allocation and an offset in each page that the launch has used.
     touched_pages: Vec<(u32, usize)>,
-    tally: Tally,
+    /// What each of the kernel's instructions has done.
+    counts: Vec<Counts>,
     contention: Contention,
     recorder: Recorder<'a>,
     /// The arguments of the next `printf`, each with its value in every lane.
@@ -143,7 +144,7 @@ impl<'a> Executor<'a> {
             clock: Clock::default(),
             block_starts: Vec::new(),
             touched_pages: Vec::new(),
-            tally: Tally::new(kernel.code.len()),
+            counts: vec![Counts::default(); kernel.code.len()],
             contention: Contention::default(),
             recorder: Recorder::new(launch),
             print_arguments: Vec::new(),
@@ -164,7 +165,7 @@ impl<'a> Executor<'a> {
                 touched_bytes: 0,
             });
         }
-        let Self { launch, gpu, tally, recorder, .. } = self;
+        let Self { launch, gpu, counts, recorder, .. } = self;
         for (number, offset) in self.touched_pages {
             let allocation = &mut gpu.memory.allocations[number as usize];
             let page = allocation.words.page(offset, &mut gpu.memory.page_count);
@@ -180,10 +181,11 @@ impl<'a> Executor<'a> {
             gpu.findings.add(Error::new("unchecked-races", message, launch.site), true);
         }
         gpu.shadows.clear();
-        gpu.has_skipped_blocks |= tally.blocks < launch.grid.count();
-        let contended_updates = self.contention.busiest(launch.grid.count() as f64 / tally.blocks as f64);
+        let blocks_run = self.block_starts.len() as u64;
+        gpu.has_skipped_blocks |= blocks_run < launch.grid.count();
+        let contended_updates = self.contention.busiest(launch.grid.count() as f64 / blocks_run as f64);
         let Recorder { recorded, phases, missed_sectors, .. } = recorder;
-        Execution { recorded, tally, phases, missed_sectors, contended_updates, used }
+        Execution { recorded, blocks_run, counts, phases, missed_sectors, contended_updates, used }
     }
 }
 
@@ -191,17 +193,10 @@ fn new_warp(launch: &Launch, arguments: &[KernelArgument], number: usize) -> War
     let kernel = &launch.kernel;
     let mut warp = Warp {
         number,
-        status: Status::Done,
-        at: 0,
-        threads: 0,
-        active: 0,
-        returned: 0,
         waiting: vec![(0, 0); kernel.label_count],
-        last_left: 0,
-        synced_at: 0,
-        coordinates: Default::default(),
         narrow: vec![[0; _]; kernel.register_counts[0]],
         wide: vec![[0; _]; kernel.register_counts[1]],
+        ..Warp::default()
     };
     warp.threads = mask_where(|lane| u64::from(warp.thread(lane)) < launch.block.count());
     warp.coordinates =

@@ -8,8 +8,9 @@ use crate::memory::SECTOR_BYTES;
 pub(crate) const LINE_BYTES: u32 = 128;
 
 /// The part of the hardware that serves an access.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Route {
+    #[default]
     Global,
     Shared,
     Constant,
@@ -24,7 +25,7 @@ pub(crate) struct Lanes {
     pub offsets: [u32; WARP_SIZE],
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Pattern {
     pub route: Route,
     /// The passes that the load/store unit makes, and the fewest that an access of this width can take.
@@ -59,14 +60,7 @@ impl Lanes {
 
     /// The pattern of an access in which each lane moves `bytes`.
     pub fn pattern(&self, route: Route, bytes: u32, is_atomic: bool) -> Pattern {
-        let mut pattern = Pattern {
-            route,
-            wavefronts: 1,
-            ideal_wavefronts: 1,
-            sectors: 0,
-            needed_sectors: 0,
-            collisions: 0,
-        };
+        let mut pattern = Pattern { route, wavefronts: 1, ideal_wavefronts: 1, ..Pattern::default() };
         if route == Route::Shared {
             (pattern.wavefronts, pattern.ideal_wavefronts) = self.bank_passes(bytes, is_atomic);
             if !is_atomic {

@@ -121,17 +121,10 @@ impl<'a> Recorder<'a> {
         let (l2_sectors, dram_sectors) =
             if pattern.route == Route::Global { self.go_through_caches(instruction, lanes) } else { (0, 0) };
         let access = Some(self.segment.accesses.len() as u32);
-        self.segment.warps[warp.number].push(Step {
-            instruction: warp.at as u32,
-            active: lanes.mask,
-            access,
-        });
-        self.segment.accesses.push(RecordedAccess {
-            lanes: lanes.clone(),
-            pattern,
-            l2_sectors,
-            dram_sectors,
-        });
+        let step = Step { instruction: warp.at as u32, active: lanes.mask, access };
+        self.segment.warps[warp.number].push(step);
+        let recorded = RecordedAccess { lanes: lanes.clone(), pattern, l2_sectors, dram_sectors };
+        self.segment.accesses.push(recorded);
     }
 
     /// Gives [`RecordedAccess::l2_sectors`] and [`RecordedAccess::dram_sectors`].

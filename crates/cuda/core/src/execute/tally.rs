@@ -21,41 +21,15 @@ pub(crate) struct Counts {
 }
 
 impl Counts {
-    pub fn add(&mut self, other: &Self) {
-        self.runs += other.runs;
-        self.active_lanes += other.active_lanes;
-        self.wavefronts += other.wavefronts;
-        self.sectors += other.sectors;
-        self.needed_sectors += other.needed_sectors;
-        self.shared_accesses += other.shared_accesses;
-        self.bank_conflicts += other.bank_conflicts;
-        self.divergent_branches += other.divergent_branches;
-        self.atomic_collisions += other.atomic_collisions;
-    }
-}
-
-/// The counts of all the blocks of a launch that were run.
-pub(crate) struct Tally {
-    pub blocks: u64,
-    /// For each instruction of the kernel.
-    pub counts: Vec<Counts>,
-}
-
-impl Tally {
-    pub fn new(instructions: usize) -> Self {
-        Self { blocks: 0, counts: vec![Counts::default(); instructions] }
-    }
-
     #[inline]
-    pub fn add_access(&mut self, instruction: usize, pattern: Pattern) {
-        let counts = &mut self.counts[instruction];
-        counts.wavefronts += u64::from(pattern.wavefronts);
-        counts.sectors += u64::from(pattern.sectors);
-        counts.needed_sectors += u64::from(pattern.needed_sectors);
-        counts.atomic_collisions += u64::from(pattern.collisions);
+    pub fn add_access(&mut self, pattern: Pattern) {
+        self.wavefronts += u64::from(pattern.wavefronts);
+        self.sectors += u64::from(pattern.sectors);
+        self.needed_sectors += u64::from(pattern.needed_sectors);
+        self.atomic_collisions += u64::from(pattern.collisions);
         if pattern.route == Route::Shared {
-            counts.shared_accesses += 1;
-            counts.bank_conflicts += u64::from(pattern.wavefronts - pattern.ideal_wavefronts);
+            self.shared_accesses += 1;
+            self.bank_conflicts += u64::from(pattern.wavefronts - pattern.ideal_wavefronts);
         }
     }
 }
@@ -78,15 +52,12 @@ struct Updates {
 impl Contention {
     pub fn add(&mut self, lanes: &Lanes, scalar: Scalar, block: u64) {
         for same in lanes.sorted(lanes.mask, &mut [0; WARP_SIZE]).chunk_by(|a, b| a == b) {
-            if self.addresses.len() == MAX_ADDRESSES
-                && !self.addresses.contains_key(&(lanes.allocation, same[0]))
-            {
+            let address = (lanes.allocation, same[0]);
+            if self.addresses.len() == MAX_ADDRESSES && !self.addresses.contains_key(&address) {
                 continue;
             }
-            let updates = self
-                .addresses
-                .entry((lanes.allocation, same[0]))
-                .or_insert(Updates { count: 0, only_block: Some(block) });
+            let updates =
+                self.addresses.entry(address).or_insert(Updates { count: 0, only_block: Some(block) });
             // A compiler joins a warp's integer updates of one address. It may not join floats, whose order matters.
             updates.count += if scalar.is_float() { same.len() as u64 } else { 1 };
             updates.only_block = updates.only_block.filter(|&only| only == block);

@@ -47,11 +47,11 @@ impl Executor<'_> {
         };
         let lane = lanes.trailing_zeros() as usize;
         let has_returned = warp.returned >> lane & 1 == 1;
-        let (what, other) = match warp.waiting.iter().find(|(waiting, _)| waiting >> lane & 1 == 1) {
+        let (what, other) = match warp.left_at(lane) {
             _ if has_returned => {
                 ("returns", kernel.exit_label.map_or(warp.last_left, |label| warp.waiting[label as usize].1))
             }
-            Some(&(_, left_at)) => ("takes another branch", left_at),
+            Some(left_at) => ("takes another branch", left_at),
             None if warp.status == Status::AtBarrier => ("waits at a barrier", warp.at),
             None => ("takes another branch", warp.last_left),
         };
@@ -86,12 +86,8 @@ impl Executor<'_> {
         for lane in lanes_of(warp.active) {
             results[lane] = match *op {
                 Op::Shuffle(shuffle) => {
-                    let source = source_lane(
-                        shuffle,
-                        lane as u32,
-                        warp.narrow(inputs[2])[lane],
-                        warp.narrow(inputs[3])[lane],
-                    );
+                    let (operand, width) = (warp.narrow(inputs[2])[lane], warp.narrow(inputs[3])[lane]);
+                    let source = source_lane(shuffle, lane as u32, operand, width);
                     if warp.active >> source & 1 == 1 { warp.get(inputs[1], source as usize) } else { 0 }
                 }
                 Op::Vote(Vote::Ballot) => (votes & named[lane]).into(),
@@ -117,11 +113,7 @@ impl Executor<'_> {
     fn report_missing_lanes(&mut self, warp: &Warp, missing: Mask) {
         const CODE: &str = "divergent-mask";
         let (kernel, lane) = (&self.launch.kernel, missing.trailing_zeros() as usize);
-        let left_at = warp
-            .waiting
-            .iter()
-            .find(|(waiting, _)| waiting >> lane & 1 == 1)
-            .map_or(warp.last_left, |&(_, at)| at);
+        let left_at = warp.left_at(lane).unwrap_or(warp.last_left);
         let sites = [warp.at, left_at].map(|at| kernel.site_of(at));
         if self.gpu.findings.is_new(CODE, true, sites) {
             let message = format!(

@@ -39,13 +39,15 @@ pub(super) fn mask_where(holds: impl Fn(usize) -> bool) -> Mask {
     mask
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Status {
     Running,
     AtBarrier,
+    #[default]
     Done,
 }
 
+#[derive(Default)]
 pub(super) struct Warp {
     /// Its number within its block.
     pub number: usize,
@@ -88,6 +90,11 @@ impl Warp {
     /// The number within the block of a lane's thread.
     pub fn thread(&self, lane: usize) -> u32 {
         (self.number * WARP_SIZE + lane) as u32
+    }
+
+    /// The instruction at which a lane left for a label, if it waits at that label's end.
+    pub fn left_at(&self, lane: usize) -> Option<usize> {
+        self.waiting.iter().find(|(waiting, _)| waiting >> lane & 1 == 1).map(|&(_, at)| at)
     }
 
     #[inline]
@@ -163,7 +170,7 @@ impl Warp {
                     base[lane].wrapping_add_signed(i64::from(index[lane] as i32).wrapping_mul(scale))
                 });
             }
-            Op::Select if !output.is_wide() => {
+            Op::Select(_) if !output.is_wide() => {
                 let [holds, then, otherwise] = self.three(inputs);
                 self.narrow[output.number()] =
                     each_lane(|lane| if holds[lane] != 0 { then[lane] } else { otherwise[lane] });
@@ -200,7 +207,7 @@ impl Warp {
                     scalar.held(input(0).wrapping_mul(input(1)).wrapping_add(input(2)))
                 }
                 Op::Convert(from, to) => from.convert(to, input(0)),
-                Op::Select => input(if input(0) != 0 { 1 } else { 2 }),
+                Op::Select(_) => input(if input(0) != 0 { 1 } else { 2 }),
                 Op::Index(scale) => input(0).wrapping_add(input(1).wrapping_mul(scale as u64)),
                 _ => input(0),
             };

@@ -31,8 +31,8 @@ impl Host<'_> {
         let argument = |at: usize| arguments.get(at).map_or(0, |argument| argument.1);
         match builtin {
             Builtin::Fma => {
-                let (scalar, [a, b, c]) =
-                    (arguments[0].0, [0, 1, 2].map(|at| arguments[at].0.to_float(argument(at))));
+                let scalar = arguments[0].0;
+                let [a, b, c] = [0, 1, 2].map(|at| arguments[at].0.to_float(argument(at)));
                 let in_float = || f64::from((a as f32).mul_add(b as f32, c as f32));
                 return Ok(scalar.of_float(if scalar == Scalar::F32 { in_float() } else { a.mul_add(b, c) }));
             }
@@ -75,13 +75,11 @@ impl Host<'_> {
                 self.fill(argument(0), argument(1) as u8, argument(2), argument(3) != 0, stack, site)?;
             }
             Builtin::Host(HostCall::Clock) => {
-                return Ok(((self.summary.launch_cycles + self.summary.copy_cycles)
-                    / self.options.chip.gigahertz
-                    / 1e9)
-                    .to_bits());
+                let cycles = self.summary.launch_cycles + self.summary.copy_cycles;
+                return Ok((cycles / self.options.chip.gigahertz / 1e9).to_bits());
             }
             Builtin::Host(HostCall::AllowSharedMemory) => {
-                self.launches.allow_shared_memory(argument(0) as usize, argument(1));
+                self.launches.allowed_bytes.insert(argument(0) as usize, argument(1));
             }
             Builtin::Host(HostCall::Property) => {
                 return Ok(property(self.options.chip, argument(0) as usize));
@@ -90,13 +88,7 @@ impl Host<'_> {
                 self.exit_status = Some(argument(0) as i32);
                 return Err(Error::new("exit", "the program calls `exit`", site));
             }
-            _ => {
-                return Err(Error::new(
-                    "wrong-side",
-                    "only a kernel has threads, barriers, shuffles and atomics",
-                    site,
-                ));
-            }
+            _ => return Err(wrong_side("only a kernel has threads, barriers, shuffles and atomics", site)),
         }
         self.gpu.check_work(site).map(|()| 0)
     }
@@ -123,7 +115,7 @@ impl Host<'_> {
         let bytes = [&text.as_bytes()[..letters.min(text.len() as u64) as usize], &[0]].concat();
         let length = bytes.len() as u64;
         if is_gpu_only(self.space_of(pointer, length, "prints", stack, site)?) {
-            return Err(Error::new("wrong-side", "host code cannot print to the GPU's memory", site));
+            return Err(wrong_side("host code cannot print to the GPU's memory", site));
         }
         self.write_chunks(pointer, length, stack, site, |_, start, chunk, _| {
             chunk.copy_from_slice(&bytes[start as usize..][..chunk.len()]);
@@ -131,27 +123,20 @@ impl Host<'_> {
     }
 
     fn allocate(&mut self, size: u64, space: Space, site: Site) -> Fallible<u64> {
-        let chip = self.options.chip;
+        let Chip { name, memory_gibibytes, .. } = *self.options.chip;
         let limit = |message: String| Err(Error::new(Error::LIMIT, message, site));
         if size > MAX_ALLOCATION_BYTES {
+            let asked = count(size, "byte");
+            return limit(format!("this asks for {asked}, and one allocation must be under 2 GiB"));
+        } else if self.allocated_bytes + size > u64::from(memory_gibibytes) << 30 {
             return limit(format!(
-                "this asks for {}, and one allocation must be under 2 GiB",
-                count(size, "byte")
-            ));
-        } else if self.allocated_bytes + size > u64::from(chip.memory_gibibytes) << 30 {
-            return limit(format!(
-                "with this, the program has allocated more than the {}'s {} GiB",
-                chip.name, chip.memory_gibibytes
+                "with this, the program has allocated more than the {name}'s {memory_gibibytes} GiB"
             ));
         } else if self.gpu.memory.allocations.len() >= MAX_ALLOCATIONS {
             return limit(format!("the program makes more than {} allocations", grouped(MAX_ALLOCATIONS)));
         } else if space == Space::Managed && self.options.is_judged {
-            let error = Error::new(
-                Error::UNSUPPORTED,
-                "a task cannot use managed or pinned memory, whose traffic is not modelled",
-                site,
-            );
-            return Err(error.hint("Use `cudaMalloc`."));
+            let message = "a task cannot use managed or pinned memory, whose traffic is not modelled";
+            return Err(Error::new(Error::UNSUPPORTED, message, site).hint("Use `cudaMalloc`."));
         }
         self.allocated_bytes += size;
         self.gpu.work += size >> 14;
@@ -164,27 +149,22 @@ impl Host<'_> {
     }
 
     fn release(&mut self, pointer: u64, space: Space, site: Site) -> Fallible {
+        if pointer == 0 {
+            return Ok(());
+        }
         let address = Address::of(pointer);
         let mistake = |message: &str| Error::new("bad-free", message, site);
-        match self.gpu.memory.allocations.get(address.allocation as usize) {
-            _ if pointer == 0 => return Ok(()),
+        let is_start = address.offset == 0 && address.allocation > Address::STACK;
+        let allocation = match self.gpu.memory.allocations.get(address.allocation as usize) {
             Some(it) if it.is_freed => return Err(mistake("this memory has been freed already").and(it.site)),
-            Some(it)
-                if address.offset == 0
-                    && it.name.is_empty()
-                    && SPACES.contains(&it.space)
-                    && address.allocation > Address::STACK =>
-            {
-                if (it.space == Space::Host) != (space == Space::Host) {
-                    return Err(mistake(
-                        "`free` is for memory from `malloc`, and `cudaFree` for memory from `cudaMalloc`",
-                    )
-                    .and(it.site));
-                }
-                self.allocated_bytes -= it.words.size() as u64;
-            }
+            Some(it) if is_start && it.name.is_empty() && SPACES.contains(&it.space) => it,
             _ => return Err(mistake("this pointer is not one that the program got by allocating")),
+        };
+        if (allocation.space == Space::Host) != (space == Space::Host) {
+            let message = "`free` is for memory from `malloc`, and `cudaFree` for memory from `cudaMalloc`";
+            return Err(mistake(message).and(allocation.site));
         }
+        self.allocated_bytes -= allocation.words.size() as u64;
         self.gpu.memory.free(address.allocation);
         self.gpu.memory.version += 1;
         Ok(())
@@ -260,20 +240,17 @@ impl Host<'_> {
             self.space_of(to, length, "copies to", stack, site)?,
         ];
         let [is_from_gpu, is_to_gpu] = spaces.map(is_gpu_only);
-        let real = 2 * usize::from(is_from_gpu) + usize::from(is_to_gpu);
-        if direction < 0 && real != 0 {
-            return Err(Error::new("wrong-side", "`memcpy` cannot reach the GPU's memory", site)
-                .hint("Use `cudaMemcpy`."));
-        } else if let Some(given) = DIRECTIONS
-            .get(direction as usize)
-            .filter(|&&given| given != DIRECTIONS[real] && !spaces.contains(&Space::Managed))
+        let real = DIRECTIONS[2 * usize::from(is_from_gpu) + usize::from(is_to_gpu)];
+        if direction < 0 && (is_from_gpu || is_to_gpu) {
+            return Err(wrong_side("`memcpy` cannot reach the GPU's memory", site).hint("Use `cudaMemcpy`."));
+        } else if let Some(&given) = DIRECTIONS.get(direction as usize)
+            && given != real
+            && !spaces.contains(&Space::Managed)
         {
             let message = format!(
-                "this copy is given `cudaMemcpy{given}`, but its pointers make it `cudaMemcpy{}`",
-                DIRECTIONS[real]
+                "this copy is given `cudaMemcpy{given}`, but its pointers make it `cudaMemcpy{real}`"
             );
-            return Err(Error::new("wrong-side", message, site)
-                .hint("The destination comes first, and then the source."));
+            return Err(wrong_side(message, site).hint("The destination comes first, and then the source."));
         }
         let chip = self.options.chip;
         self.summary.copy_cycles += match (is_from_gpu, is_to_gpu) {
@@ -300,8 +277,7 @@ impl Host<'_> {
         }
         let space = self.space_of(pointer, length, "fills", stack, site)?;
         if is_gpu_only(space) != is_cuda && space != Space::Managed {
-            return Err(Error::new(
-                "wrong-side",
+            return Err(wrong_side(
                 "`memset` is for the host's memory, and `cudaMemset` for the GPU's",
                 site,
             ));
@@ -313,11 +289,8 @@ impl Host<'_> {
         let memory = &mut self.gpu.memory;
         // Filling the whole of a large allocation makes no pages, as a sample will use few of them.
         if memory.get(allocation).words.size() as u64 == length && memory.get(allocation).name.is_empty() {
-            memory.replace(
-                allocation,
-                length as usize,
-                Contents::Generated(Rc::new(move |_| u32::from_le_bytes([byte; 4]))),
-            );
+            let contents = Contents::Generated(Rc::new(move |_| u32::from_le_bytes([byte; 4])));
+            memory.replace(allocation, length as usize, contents);
             memory.allocations[allocation as usize].is_initialised = true;
             memory.version += 1;
             self.gpu.work += length >> 12;
@@ -325,6 +298,11 @@ impl Host<'_> {
         }
         self.write_chunks(pointer, length, stack, site, |_, _, chunk, _| chunk.fill(byte))
     }
+}
+
+/// The error for something that only the host, or only the GPU, may do or reach.
+fn wrong_side(message: impl Into<String>, site: Site) -> Box<Error> {
+    Error::new("wrong-side", message, site)
 }
 
 fn is_gpu_only(space: Space) -> bool {

@@ -13,7 +13,7 @@ use crate::execute::{Executor, KernelArgument};
 use crate::kernel::Kernel;
 use crate::launch::{Dimensions, Launch};
 use crate::memory::Allocation;
-use crate::profile::{LaunchSummary, Profile, Timed};
+use crate::profile::{LaunchSummary, Profile};
 use crate::timing::{self, Model, WarmAllocations};
 
 const MAX_LAUNCHES: usize = 100_000;
@@ -35,17 +35,17 @@ struct Call {
 pub(super) struct Launches {
     kernels: FxHashMap<FunctionId, (Rc<Kernel>, Rc<[Cost]>)>,
     /// The dynamic shared memory that each kernel has been allowed, in bytes.
-    allowed_bytes: FxHashMap<FunctionId, u64>,
+    pub allowed_bytes: FxHashMap<FunctionId, u64>,
     warm: WarmAllocations,
     last: Option<Last>,
     summaries: Vec<LaunchSummary>,
     /// The launch to profile, with its number from 1.
-    profiled: Option<(usize, Rc<Timed>)>,
+    profiled: Option<(usize, Rc<Model>)>,
 }
 
 struct Last {
     call: Call,
-    timed: Rc<Timed>,
+    model: Rc<Model>,
     /// The version of memory after it.
     version: u64,
     /// Whether it was a repeat that changed and printed nothing, so that any further repeat would be just the same.
@@ -53,12 +53,9 @@ struct Last {
 }
 
 impl Launches {
-    pub fn allow_shared_memory(&mut self, kernel: FunctionId, bytes: u64) {
-        self.allowed_bytes.insert(kernel, bytes);
-    }
-
     pub fn into_profile(self, files: &[String]) -> Option<Profile> {
-        self.profiled.map(|(number, timed)| Profile::new(timed, number, self.summaries, files))
+        let (number, model) = self.profiled?;
+        Some(Profile { model, number, launches: self.summaries, files: files.to_vec() })
     }
 }
 
@@ -72,39 +69,39 @@ impl Host<'_> {
         site: Site,
     ) -> Fallible {
         if self.summary.launches == MAX_LAUNCHES {
-            return Err(Error::new(
-                Error::TOO_LONG,
-                format!("the program makes more than {} launches", grouped(MAX_LAUNCHES)),
-                site,
-            ));
+            let message = format!("the program makes more than {} launches", grouped(MAX_LAUNCHES));
+            return Err(Error::new(Error::TOO_LONG, message, site));
         }
         let call = self.read_call(kernel, configuration, arguments, stack, site)?;
         let last = self.launches.last.take().filter(|last| last.call == call);
         let (version, printed) = (self.gpu.memory.version, self.gpu.output.calls);
         // Once values are not to be trusted, a program that only times its kernel again and again loses nothing.
         let is_only_timed = self.gpu.has_skipped_blocks && !self.options.is_judged;
-        let (timed, is_settled) = match last {
+        let (model, is_settled) = match last {
             Some(last) if last.is_settled && last.version == version || is_only_timed => {
-                (last.timed, last.is_settled)
+                (last.model, last.is_settled)
             }
             _ => {
-                let timed = Rc::new(self.execute(&call, arguments, site)?);
-                (
-                    timed,
-                    last.is_some() && (version, printed) == (self.gpu.memory.version, self.gpu.output.calls),
-                )
+                let model = Rc::new(self.execute(&call, arguments, site)?);
+                let is_unchanged = (version, printed) == (self.gpu.memory.version, self.gpu.output.calls);
+                (model, last.is_some() && is_unchanged)
             }
         };
-        let summary = LaunchSummary::of(&timed, site);
+        let cycles = model.timing.cycles;
         self.summary.launches += 1;
-        self.summary.launch_cycles += summary.cycles;
-        self.summary.flops += timed.flops();
-        self.summary.share_run = self.summary.share_run.min(timed.share_run());
-        self.launches.summaries.push(summary);
+        self.summary.launch_cycles += cycles;
+        self.summary.flops += model.flops();
+        self.summary.share_run = self.summary.share_run.min(model.share_run());
+        self.launches.summaries.push(LaunchSummary {
+            kernel: model.launch.kernel.clone(),
+            site,
+            shape: call.shape,
+            cycles,
+        });
         if [0, self.summary.launches].contains(&self.options.profiled_launch) {
-            self.launches.profiled = Some((self.summary.launches, timed.clone()));
+            self.launches.profiled = Some((self.summary.launches, model.clone()));
         }
-        self.launches.last = Some(Last { call, timed, version: self.gpu.memory.version, is_settled });
+        self.launches.last = Some(Last { call, model, version: self.gpu.memory.version, is_settled });
         self.gpu.check_work(site)
     }
 
@@ -180,7 +177,7 @@ impl Host<'_> {
         Ok(if is_allowed { launch.occupancy().blocks().into() } else { 0 })
     }
 
-    fn execute(&mut self, call: &Call, arguments: &[u64], site: Site) -> Fallible<Timed> {
+    fn execute(&mut self, call: &Call, arguments: &[u64], site: Site) -> Fallible<Model> {
         let program = self.program;
         let launch = self.launch_of(call.kernel, call.shape, call.dynamic_shared_bytes, site)?;
         launch.check(self.launches.allowed_bytes.get(&call.kernel).copied())?;
@@ -189,9 +186,8 @@ impl Host<'_> {
 
         // A struct that is passed by value goes to the GPU's constant memory.
         let (mut copies, mut given) = (Vec::new(), Vec::new());
-        for ((parameter, &bits), bytes) in
-            program.functions[call.kernel].parameters.iter().zip(arguments).zip(&call.arguments)
-        {
+        let parameters = &program.functions[call.kernel].parameters;
+        for ((parameter, &bits), bytes) in parameters.iter().zip(arguments).zip(&call.arguments) {
             let copy = parameter.struct_size.map(|_| {
                 let allocation =
                     Allocation::new(&parameter.name, launch.kernel.site, Space::Constant, bytes.len());
@@ -208,8 +204,8 @@ impl Host<'_> {
         copies.into_iter().for_each(|copy| self.gpu.memory.free(copy));
 
         let traffic = timing::traffic(&launch, &execution, &mut self.launches.warm);
-        let (model, timing) = Model::new(launch, execution, traffic);
-        self.gpu.work += LAUNCH_WORK + REPLAY_WORK * timing.replayed_steps as u64;
-        Ok(Timed { model, timing })
+        let model = Model::new(launch, execution, traffic);
+        self.gpu.work += LAUNCH_WORK + REPLAY_WORK * model.timing.replayed_steps as u64;
+        Ok(model)
     }
 }

@@ -10,10 +10,9 @@ use cyclelab_cuda_lang::{
 use cyclelab_source::words::count;
 
 use self::launches::Launches;
-use crate::execute::{Gpu, Shadows};
+use crate::execute::Gpu;
 use crate::findings::Findings;
 use crate::memory::{Allocation, Contents, Memory, Words, check_globals, outside};
-use crate::print::Output;
 use crate::{Argument, Ending, Options, Run, Summary};
 
 /// The most turns of loops and calls that host code may take.
@@ -46,22 +45,12 @@ pub fn run(program: &Program, options: &Options) -> Run {
             profile: None,
         };
     }
-    let gpu = Gpu {
-        memory: Memory::new(program),
-        shadows: Shadows::default(),
-        findings: Findings::default(),
-        output: Output::default(),
-        work: 0,
-        is_judged: options.is_judged,
-        has_skipped_blocks: false,
-    };
-    let summary = Summary { share_run: 1.0, ..Summary::default() };
     let mut host = Host {
         program,
         options,
-        gpu,
+        gpu: Gpu { memory: Memory::new(program), is_judged: options.is_judged, ..Gpu::default() },
         launches: Launches::default(),
-        summary,
+        summary: Summary { share_run: 1.0, ..Summary::default() },
         allocated_bytes: 0,
         is_initialising: true,
         exit_status: None,
@@ -90,13 +79,10 @@ pub fn run(program: &Program, options: &Options) -> Run {
         _ if gpu.has_skipped_blocks => (Ending::Sampled, None),
         (result, status) => (Ending::Complete(status.unwrap_or(result.unwrap_or(0) as i32)), None),
     };
-    let arrays = arguments
-        .iter()
-        .zip(&options.arguments)
-        .filter(|(_, argument)| matches!(argument, Argument::Array { .. }));
-    let arrays = arrays
-        .map(|(&pointer, _)| gpu.memory.replace(Address::of(pointer).allocation, 0, Contents::Zeros))
-        .collect();
+    let arrays =
+        arguments.iter().zip(&options.arguments).filter(|(_, it)| matches!(it, Argument::Array { .. }));
+    let take = |(&pointer, _)| gpu.memory.replace(Address::of(pointer).allocation, 0, Contents::Zeros);
+    let arrays = arrays.map(take).collect();
     let profile = launches.into_profile(&program.files);
     Run { ending, findings: gpu.findings.finish(fatal), printed: gpu.output.text, summary, arrays, profile }
 }
@@ -108,12 +94,9 @@ impl Host<'_> {
             Argument::Integer(value) => (*value as u32).into(),
             Argument::Array { name, length, contents } => {
                 let words = Words::new(4 * length, contents.clone());
-                Address::start_of(
-                    self.gpu.memory.add(Allocation {
-                        words,
-                        ..Allocation::new(name, Site::default(), Space::Device, 0)
-                    }),
-                )
+                let allocation =
+                    Allocation { words, ..Allocation::new(name, Site::default(), Space::Device, 0) };
+                Address::start_of(self.gpu.memory.add(allocation))
             }
         }
     }
@@ -134,11 +117,8 @@ impl Host<'_> {
         if matches!(allocation.space, Space::Host | Space::Managed | Space::Literal) {
             return Ok(());
         }
-        let error = Error::new(
-            "wrong-side",
-            format!("host code {verb} {}, which is in the GPU's memory", allocation.title()),
-            site,
-        );
+        let message = format!("host code {verb} {}, which is in the GPU's memory", allocation.title());
+        let error = Error::new("wrong-side", message, site);
         Err(error.and(allocation.site).hint("Copy it with `cudaMemcpy`, or use it in a kernel."))
     }
 }

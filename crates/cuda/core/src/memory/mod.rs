@@ -40,6 +40,7 @@ impl Allocation {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Memory {
     pub allocations: Vec<Allocation>,
     /// The number of pages that have been made.
@@ -69,10 +70,11 @@ pub(crate) fn check_globals(program: &Program) -> Fallible {
 
 impl Memory {
     pub fn new(program: &Program) -> Self {
+        let mut memory = Self::default();
         // These stand for null pointers and for the host's stack.
-        let reserved =
-            (0..Address::FIRST_GLOBAL).map(|_| Allocation::new("", Site::default(), Space::Host, 0));
-        let mut memory = Self { allocations: reserved.collect(), page_count: 0, version: 0 };
+        for _ in 0..Address::FIRST_GLOBAL {
+            memory.add(Allocation::new("", Site::default(), Space::Host, 0));
+        }
         for global in &program.globals {
             let allocation = Allocation::new(&global.name, global.site, global.space, global.size as usize);
             memory.add_holding(allocation, &global.bytes);

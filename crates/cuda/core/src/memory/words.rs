@@ -79,11 +79,8 @@ impl Page {
 
 impl Words {
     pub(crate) fn new(size: usize, contents: Contents) -> Self {
-        Self {
-            contents,
-            size,
-            pages: std::iter::repeat_with(|| None).take(size.div_ceil(PAGE_BYTES)).collect(),
-        }
+        let pages = std::iter::repeat_with(|| None).take(size.div_ceil(PAGE_BYTES)).collect();
+        Self { contents, size, pages }
     }
 
     /// The word with this index.

@@ -31,7 +31,7 @@ impl LaunchInspector {
 
     /// What the kernel calls the memory of an issue that is an access.
     fn memory_of(&self, issue: &Issue) -> Option<&str> {
-        let model = &self.profile.timed.model;
+        let model = &self.profile.model;
         Some(&model.execution.used.get(&issue.access(model)?.lanes.allocation)?.name)
     }
 }
@@ -52,27 +52,24 @@ impl Inspector for LaunchInspector {
 
     fn label(&self, span: SpanId) -> String {
         let (issue, stall) = self.meaning(span);
-        let name = issue.name(&self.profile.timed.model);
+        let name = issue.name(&self.profile.model);
         let instruction = self.memory_of(issue).map_or(name.to_owned(), |memory| format!("{name}: {memory}"));
         stall.map_or(instruction.clone(), |stall| format!("{}, before {instruction}", words_for(stall).0))
     }
 
     fn describe(&mut self, span: SpanId) -> (Vec<(String, String)>, Vec<Operand>) {
-        let (model, (issue, stall)) = (&self.profile.timed.model, self.meaning(span));
+        let (model, (issue, stall)) = (&self.profile.model, self.meaning(span));
         let (launch, at) = (&model.launch, issue.step.instruction as usize);
         let block = launch.grid.name_of(model.execution.recorded[issue.block].number);
         let mut facts = Vec::from_iter(stall.map(|stall| ("Stall", words_for(stall).1.to_owned())));
         facts.push(("Warp", format!("{} of sampled block {block}", issue.warp % launch.warps() as usize)));
         facts.push(("Active lanes", grouped(issue.step.active.count_ones())));
-        if stall.is_none() {
-            facts.extend(
-                (launch.costs[at].slots > 1)
-                    .then(|| ("Machine instructions", grouped(launch.costs[at].slots))),
-            );
-            let has_result = !launch.kernel.code[at].outputs.is_empty();
-            facts.extend(has_result.then(|| {
-                ("Result after", count((issue.done - issue.stalls[2].1).round() as u64, "modelled cycle"))
-            }));
+        if stall.is_none() && launch.costs[at].slots > 1 {
+            facts.push(("Machine instructions", grouped(launch.costs[at].slots)));
+        }
+        if stall.is_none() && !launch.kernel.code[at].outputs.is_empty() {
+            let latency = (issue.done - issue.stalls[2].1).round() as u64;
+            facts.push(("Result after", count(latency, "modelled cycle")));
         }
         (facts.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), Vec::new())
     }
@@ -85,17 +82,17 @@ impl Inspector for LaunchInspector {
     }
 
     fn insights(&mut self) -> Insights {
-        let (profile, timed) = (&self.profile, &self.profile.timed);
-        let launches = (profile.launches.len() > 1).then(|| tables::launches(profile));
+        let (profile, model) = (&self.profile, &self.profile.model);
+        let mut tables = vec![tables::lines(profile, &self.timeline), tables::occupancy(profile)];
+        if profile.launches.len() > 1 {
+            tables.push(tables::launches(profile));
+        }
         Insights {
-            bounds: limits::bounds(timed),
+            bounds: limits::bounds(model),
             advice: advice::advice(profile, &self.timeline),
-            roofline: limits::roofline(timed),
-            metrics: limits::metrics(timed),
-            tables: [tables::lines(profile, &self.timeline), tables::occupancy(profile)]
-                .into_iter()
-                .chain(launches)
-                .collect(),
+            roofline: limits::roofline(model),
+            metrics: limits::metrics(model),
+            tables,
             ..Insights::default()
         }
     }
@@ -118,7 +115,7 @@ impl Inspector for LaunchInspector {
     }
 
     fn retime_without(&mut self, spans: &[SpanId]) -> Option<Retimed> {
-        let model = &self.profile.timed.model;
+        let model = &self.profile.model;
         let mut is_free = vec![false; model.launch.costs.len()];
         for (issue, _) in spans.iter().map(|&span| self.meaning(span)).filter(|(_, stall)| stall.is_none()) {
             is_free[issue.step.instruction as usize] = true;
@@ -130,14 +127,12 @@ impl Inspector for LaunchInspector {
         };
         let method =
             "The launch was modelled again, as if those instructions cost nothing in any warp.".to_owned();
-        Some(Retimed {
-            ticks: model.timing(WhatIf { change: &change, ..WhatIf::NOTHING }).cycles.round() as u64,
-            method,
-        })
+        let ticks = model.timing_with(WhatIf { change: &change, ..WhatIf::NOTHING }).cycles.round() as u64;
+        Some(Retimed { ticks, method })
     }
 
     fn lanes(&self, span: SpanId) -> Option<LaneMap> {
-        let (model, (issue, _)) = (&self.profile.timed.model, self.meaning(span));
+        let (model, (issue, _)) = (&self.profile.model, self.meaning(span));
         let instruction = &model.launch.kernel.code[issue.step.instruction as usize];
         Some(lanes::lane_map(issue.access(model)?, instruction, self.memory_of(issue)?))
     }

@@ -11,93 +11,42 @@ use std::rc::Rc;
 
 use cyclelab_cuda_lang::Site;
 use cyclelab_source::Place;
-use cyclelab_trace::{GroupUse, Inspector};
+use cyclelab_trace::{Bound, GroupUse, Inspector};
 
 use self::inspector::{Empty, LaunchInspector};
-use crate::execute::Counts;
 use crate::kernel::Kernel;
 use crate::launch::Dimensions;
-use crate::timing::{Model, Timing};
-
-/// A launch that has been run and timed.
-pub(crate) struct Timed {
-    pub model: Model,
-    pub timing: Timing,
-}
-
-impl Timed {
-    /// The share of its blocks that were run.
-    pub fn share_run(&self) -> f64 {
-        self.model.execution.tally.blocks as f64 / self.model.launch.grid.count() as f64
-    }
-
-    /// The sum of a figure over all instructions, scaled to the whole grid.
-    pub fn total(&self, figure: impl Fn(&Counts) -> u64) -> f64 {
-        self.model.execution.tally.counts.iter().map(figure).sum::<u64>() as f64 / self.share_run()
-    }
-
-    pub fn flops(&self) -> f64 {
-        let counts = self.model.execution.tally.counts.iter().zip(self.model.launch.costs.iter());
-        counts.map(|(counts, cost)| counts.active_lanes * u64::from(cost.flops)).sum::<u64>() as f64
-            / self.share_run()
-    }
-}
+use crate::timing::Model;
 
 /// What is kept of every launch.
 pub(crate) struct LaunchSummary {
-    kernel: Rc<Kernel>,
-    site: Site,
-    shape: [Dimensions; 2],
+    pub kernel: Rc<Kernel>,
+    pub site: Site,
+    /// The size of its grid, and of its blocks.
+    pub shape: [Dimensions; 2],
     pub cycles: f64,
-}
-
-impl LaunchSummary {
-    pub fn of(timed: &Timed, site: Site) -> Self {
-        let launch = &timed.model.launch;
-        Self {
-            kernel: launch.kernel.clone(),
-            site,
-            shape: [launch.grid, launch.block],
-            cycles: timed.timing.cycles,
-        }
-    }
 }
 
 /// One launch of a run, with all that it takes to profile it.
 pub struct Profile {
-    timed: Rc<Timed>,
+    pub(crate) model: Rc<Model>,
     /// Which launch it is, counted from 1.
-    number: usize,
-    launches: Vec<LaunchSummary>,
-    files: Vec<String>,
+    pub(crate) number: usize,
+    pub(crate) launches: Vec<LaunchSummary>,
+    pub(crate) files: Vec<String>,
 }
 
 impl Profile {
-    pub(crate) fn new(
-        timed: Rc<Timed>,
-        number: usize,
-        launches: Vec<LaunchSummary>,
-        files: &[String],
-    ) -> Self {
-        Self { timed, number, launches, files: files.to_vec() }
-    }
-
     /// The launch's modelled time, in cycles.
     pub fn cycles(&self) -> f64 {
-        self.timed.timing.cycles
+        self.model.timing.cycles
     }
 
     /// How busy each of the main parts of the GPU is during the launch.
     pub fn engines(&self) -> Vec<GroupUse> {
         let capacity = self.cycles().round() as u64;
-        let shown = limits::limits(&self.timed).into_iter().filter(|limit| limit.is_always_shown);
-        shown
-            .map(|limit| GroupUse {
-                name: limit.name.to_owned(),
-                busy: (limit.cycles as u64).min(capacity),
-                capacity,
-            })
-            .collect()
+        let engine = |part: Bound| GroupUse { name: part.name, busy: part.ticks.min(capacity), capacity };
+        limits::main_parts(&self.model).map(engine).into()
     }
 
     /// Replays the launch once more, and records it for the profiler.
@@ -112,7 +61,7 @@ impl Profile {
 
     /// The line that an instruction of the kernel is written on.
     fn line_of(&self, instruction: usize) -> Option<Place> {
-        self.line_at(self.timed.model.launch.kernel.site_of(instruction))
+        self.line_at(self.model.launch.kernel.site_of(instruction))
     }
 
     fn line_at(&self, site: Site) -> Option<Place> {

@@ -14,83 +14,60 @@ use crate::kernel::Op;
 const MAX_LAUNCH_ROWS: usize = 200;
 
 fn table(id: &str, title: &str, note: String, columns: &[[&str; 3]], rows: Vec<TableRow>) -> Table {
-    let column = |[id, title, help]: &[&str; 3]| Column {
-        id: (*id).to_owned(),
-        title: (*title).to_owned(),
-        help: (*help).to_owned(),
-    };
-    Table {
-        id: id.to_owned(),
-        title: title.to_owned(),
-        note,
-        columns: columns.iter().map(column).collect(),
-        rows,
-    }
+    let column =
+        |&[id, title, help]: &[&str; 3]| Column { id: id.into(), title: title.into(), help: help.into() };
+    Table { id: id.into(), title: title.into(), note, columns: columns.iter().map(column).collect(), rows }
 }
 
-/// What the instructions of one line add up to.
+/// One line of the kernel.
 #[derive(Default)]
 struct Line {
-    first_instruction: usize,
-    counts: Counts,
-    instructions: u64,
-    has_branch: bool,
-    has_atomic: bool,
+    /// The indices of its instructions that have run, and that cost anything.
+    instructions: Vec<usize>,
     /// The costliest of its accesses in the trace, with that cost.
     example: Option<(u64, SpanId)>,
 }
 
 pub(super) fn lines(profile: &Profile, timeline: &Timeline) -> Table {
-    let (model, share_run) = (&profile.timed.model, profile.timed.share_run());
-    let (kernel, tally) = (&model.launch.kernel, &model.execution.tally);
+    let (model, share_run) = (&profile.model, profile.model.share_run());
+    let (kernel, costs, counts) = (&model.launch.kernel, &model.launch.costs, &model.execution.counts);
     let key = |instruction: usize| (kernel.site_of(instruction).file, kernel.site_of(instruction).line);
-    let mut lines = BTreeMap::new();
-    for (at, (counts, cost)) in tally
-        .counts
-        .iter()
-        .zip(model.launch.costs.iter())
-        .enumerate()
-        .filter(|(_, (counts, cost))| counts.runs > 0 && cost.slots > 0)
-    {
-        let line = lines.entry(key(at)).or_insert(Line { first_instruction: at, ..Line::default() });
-        line.counts.add(counts);
-        line.instructions += counts.runs * u64::from(cost.slots);
-        line.has_branch |= matches!(kernel.code[at].op, Op::Leave { .. });
-        line.has_atomic |= matches!(kernel.code[at].op, Op::Atomic(..));
+    let mut lines = BTreeMap::<_, Line>::new();
+    for at in (0..counts.len()).filter(|&at| counts[at].runs > 0 && costs[at].slots > 0) {
+        lines.entry(key(at)).or_default().instructions.push(at);
     }
     for (span, issue) in timeline.instructions() {
-        if let Some((access, line)) =
-            issue.access(model).zip(lines.get_mut(&key(issue.step.instruction as usize)))
+        if let Some(access) = issue.access(model)
+            && let Some(line) = lines.get_mut(&key(issue.step.instruction as usize))
             && line.example.is_none_or(|(load, _)| access.pattern.load() > load)
         {
             line.example = Some((access.pattern.load(), span));
         }
     }
-    let row = |line: Line| {
-        let (counts, whole) = (line.counts, |figure: u64, applies: bool| {
-            applies.then_some((figure as f64 / share_run).round())
-        });
+    let row = |Line { instructions, example }| {
+        let sum =
+            |figure: fn(&Counts) -> u64| instructions.iter().map(|&at| figure(&counts[at])).sum::<u64>();
+        let has = |is_wanted: fn(Op) -> bool| instructions.iter().any(|&at| is_wanted(kernel.code[at].op));
+        let whole = |figure: u64, applies: bool| applies.then_some((figure as f64 / share_run).round());
+        let sectors = sum(|it| it.sectors);
         let figures = vec![
-            whole(line.instructions, true),
-            Some((10.0 * counts.active_lanes as f64 / counts.runs as f64).round() / 10.0),
-            whole(counts.sectors, counts.sectors > 0),
-            whole(counts.needed_sectors, counts.sectors > 0),
-            whole(counts.bank_conflicts, counts.shared_accesses > 0),
-            whole(counts.divergent_branches, line.has_branch),
-            whole(counts.atomic_collisions, line.has_atomic),
+            whole(instructions.iter().map(|&at| counts[at].runs * u64::from(costs[at].slots)).sum(), true),
+            Some((10.0 * sum(|it| it.active_lanes) as f64 / sum(|it| it.runs) as f64).round() / 10.0),
+            whole(sectors, sectors > 0),
+            whole(sum(|it| it.needed_sectors), sectors > 0),
+            whole(sum(|it| it.bank_conflicts), sum(|it| it.shared_accesses) > 0),
+            whole(sum(|it| it.divergent_branches), has(|op| matches!(op, Op::Leave { .. }))),
+            whole(sum(|it| it.atomic_collisions), has(|op| matches!(op, Op::Atomic(..)))),
         ];
-        TableRow {
-            label: String::new(),
-            place: profile.line_of(line.first_instruction),
-            example: line.example.map(|(_, span)| span),
-            figures,
-        }
+        let place = profile.line_of(instructions[0]);
+        TableRow { label: String::new(), place, example: example.map(|(_, span)| span), figures }
     };
     let blocks = count(model.launch.grid.count(), "block");
     let note = if share_run == 1.0 {
         format!("Counted by running the launch's {blocks}. Instructions are those of the modelled compiler.")
     } else {
-        format!("Counted in {} of the launch's {blocks}, and scaled to them all.", grouped(tally.blocks))
+        let run = grouped(model.execution.blocks_run);
+        format!("Counted in {run} of the launch's {blocks}, and scaled to them all.")
     };
     let columns = [
         [
@@ -117,7 +94,7 @@ pub(super) fn lines(profile: &Profile, timeline: &Timeline) -> Table {
 }
 
 pub(super) fn occupancy(profile: &Profile) -> Table {
-    let launch = &profile.timed.model.launch;
+    let launch = &profile.model.launch;
     let occupancy = launch.occupancy();
     let row = |label: String, blocks: u32| TableRow {
         label,
@@ -125,18 +102,15 @@ pub(super) fn occupancy(profile: &Profile) -> Table {
         example: None,
         figures: vec![Some(blocks.into()), Some((blocks * launch.warps()).into())],
     };
-    let shared = (launch.shared_bytes() > 0).then(|| {
-        row(
-            format!("Shared memory: {} a block", byte_size(launch.shared_bytes())),
-            occupancy.by_shared_memory,
-        )
-    });
-    let rows = [
-        Some(row(format!("Threads: {} a block", grouped(launch.block.count())), occupancy.by_warps)),
-        Some(row(format!("Registers: an estimated {} a thread", launch.registers()), occupancy.by_registers)),
-        shared,
-        Some(row("The chip's limit on blocks".to_owned(), occupancy.by_blocks)),
+    let mut rows = vec![
+        row(format!("Threads: {} a block", grouped(launch.block.count())), occupancy.by_warps),
+        row(format!("Registers: an estimated {} a thread", launch.registers()), occupancy.by_registers),
     ];
+    if launch.shared_bytes() > 0 {
+        let label = format!("Shared memory: {} a block", byte_size(launch.shared_bytes()));
+        rows.push(row(label, occupancy.by_shared_memory));
+    }
+    rows.push(row("The chip's limit on blocks".to_owned(), occupancy.by_blocks));
     let note = format!(
         "A multiprocessor has room for {} at once, which is {} of its {}. The busiest runs {} in all.",
         count(occupancy.blocks(), "block"),
@@ -148,11 +122,11 @@ pub(super) fn occupancy(profile: &Profile) -> Table {
         ["blocks", "Blocks", "The blocks that would fit a multiprocessor, if only this ran out."],
         ["warps", "Warps", "The warps of those blocks."],
     ];
-    table("occupancy", "Occupancy", note, &columns, rows.into_iter().flatten().collect())
+    table("occupancy", "Occupancy", note, &columns, rows)
 }
 
 pub(super) fn launches(profile: &Profile) -> Table {
-    let (gigahertz, mut first) = (profile.timed.model.launch.chip.gigahertz, 1);
+    let (gigahertz, mut first) = (profile.model.launch.chip.gigahertz, 1);
     let repeats = profile
         .launches
         .chunk_by(|a, b| (a.site, a.shape, &a.kernel.name) == (b.site, b.shape, &b.kernel.name));
@@ -166,17 +140,12 @@ pub(super) fn launches(profile: &Profile) -> Table {
         TableRow { label, place: profile.line_at(launch.site), example: None, figures }
     });
     let mut rows = Vec::from_iter(rows.take(MAX_LAUNCH_ROWS + 1));
-    let cut = if rows.len() > MAX_LAUNCH_ROWS {
-        format!(" Only the first {MAX_LAUNCH_ROWS} rows are listed.")
-    } else {
-        String::new()
-    };
-    rows.truncate(MAX_LAUNCH_ROWS);
-    let note = format!(
-        "Launch {} of {} is profiled. Pick another by its number.{cut}",
-        grouped(profile.number),
-        grouped(profile.launches.len())
-    );
+    let [number, all] = [profile.number, profile.launches.len()].map(grouped);
+    let mut note = format!("Launch {number} of {all} is profiled. Pick another by its number.");
+    if rows.len() > MAX_LAUNCH_ROWS {
+        rows.truncate(MAX_LAUNCH_ROWS);
+        note += &format!(" Only the first {MAX_LAUNCH_ROWS} rows are listed.");
+    }
     let columns = [
         ["launch", "Launch", "The number of the launch, or of the first of its repeats."],
         ["repeats", "Repeats", "How many times in a row the line launched the kernel."],

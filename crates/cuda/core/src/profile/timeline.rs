@@ -61,23 +61,20 @@ impl Issue {
 
 impl Timeline {
     pub fn new(profile: &Profile) -> Self {
-        let (model, launch) = (&profile.timed.model, &profile.timed.model.launch);
+        let (model, launch) = (&profile.model, &profile.model.launch);
         let resident = launch.resident_blocks() as usize;
         let mut issues = Vec::new();
         let (replayed, blocks) = model.logged_replay(SHOWN_WAVES, &mut issues);
         let warp_count = resident * launch.warps() as usize;
         let warps =
             Vec::from_iter((0..SCHEDULERS).flat_map(|scheduler| (scheduler..warp_count).step_by(SCHEDULERS)));
+        let group = |scheduler| format!("scheduler {scheduler}");
+        let track = |warp| Track { name: format!("warp {warp}"), group: (warp % SCHEDULERS) as u16 };
         let mut trace = Trace {
             timebase: Timebase::Modelled(1.0 / launch.chip.gigahertz),
             duration: replayed.cycles.ceil() as u32 + 1,
-            groups: (0..SCHEDULERS.min(warp_count))
-                .map(|scheduler| format!("scheduler {scheduler}"))
-                .collect(),
-            tracks: warps
-                .iter()
-                .map(|warp| Track { name: format!("warp {warp}"), group: (warp % SCHEDULERS) as u16 })
-                .collect(),
+            groups: (0..SCHEDULERS.min(warp_count)).map(group).collect(),
+            tracks: warps.iter().copied().map(track).collect(),
             source_map: launch.kernel.source_map.clone(),
             notice: Some(notice(profile, blocks)),
             whole_duration: Some(profile.cycles().round() as u64),
@@ -110,13 +107,8 @@ impl Timeline {
         (trace.spans, meanings) = spans.into_iter().unzip();
         let mut span_of = vec![None; issues.len()];
         for (span, &(index, stall)) in (0..).zip(&meanings) {
-            trace.dependences.push(
-                issues[index]
-                    .producers
-                    .iter()
-                    .filter_map(|&producer| span_of[producer as usize])
-                    .filter(|_| stall.is_none()),
-            );
+            let producers = if stall.is_none() { &issues[index].producers[..] } else { &[] };
+            trace.dependences.push(producers.iter().filter_map(|&producer| span_of[producer as usize]));
             span_of[index] = span_of[index].or(stall.is_none().then_some(span));
         }
         Self { trace, issues, meanings }
@@ -124,10 +116,8 @@ impl Timeline {
 
     /// The spans that are instructions, each with its issue.
     pub fn instructions(&self) -> impl Iterator<Item = (SpanId, &Issue)> {
-        (0..)
-            .zip(&self.meanings)
-            .filter(|(_, meaning)| meaning.1.is_none())
-            .map(|(span, meaning)| (span, &self.issues[meaning.0]))
+        let spans = (0..).zip(&self.meanings);
+        spans.filter_map(|(span, &(issue, stall))| stall.is_none().then_some((span, &self.issues[issue])))
     }
 }
 
@@ -140,12 +130,9 @@ fn kind_of(trace: &mut Trace, name: &str, group: u16, is_stall: bool) -> u16 {
 }
 
 fn notice(profile: &Profile, blocks: usize) -> String {
-    let (launch, recorded) = (&profile.timed.model.launch, &profile.timed.model.execution.recorded);
-    let turns = if recorded.iter().any(|block| block.first_segment.is_cut_short) {
-        "the first turns of "
-    } else {
-        ""
-    };
+    let (launch, recorded) = (&profile.model.launch, &profile.model.execution.recorded);
+    let is_cut_short = recorded.iter().any(|block| block.first_segment.is_cut_short);
+    let turns = if is_cut_short { "the first turns of " } else { "" };
     let which = match profile.launches.len() {
         1 => String::new(),
         launches => format!(" (launch {} of {})", grouped(profile.number), grouped(launches)),
@@ -154,7 +141,7 @@ fn notice(profile: &Profile, blocks: usize) -> String {
         sampled if sampled < launch.grid.count() => {
             format!(" from a sample of {} of its {}", grouped(sampled), count(launch.grid.count(), "block"))
         }
-        _ if !turns.is_empty() => " from those turns, and scaled to them all".to_owned(),
+        _ if is_cut_short => " from those turns, and scaled to them all".to_owned(),
         _ => String::new(),
     };
     let (blocks, name) = (count(blocks, "block"), &launch.kernel.name);

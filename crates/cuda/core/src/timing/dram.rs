@@ -70,23 +70,13 @@ fn usage(launch: &Launch, execution: &Execution, stream: Stream) -> Usage {
         let columns = blocks.min(row) as f64;
         let rows = blocks as f64 / columns;
         let own = 1.0 - in_row - in_column + in_both;
-        size.min(
-            block
-                * (own * rows * columns
-                    + (in_row - in_both) * rows
-                    + (in_column - in_both) * columns
-                    + in_both),
-        )
+        let copies =
+            own * rows * columns + (in_row - in_both) * rows + (in_column - in_both) * columns + in_both;
+        size.min(block * copies)
     };
     let missed = mean_bytes(footprints().map(|it| it.misses).sum());
-    Usage {
-        allocation: stream.0,
-        size,
-        block,
-        wave: distinct(launch.wave_blocks()),
-        grid: distinct(launch.grid.count()),
-        missed,
-    }
+    let [wave, grid] = [launch.wave_blocks(), launch.grid.count()].map(distinct);
+    Usage { allocation: stream.0, size, block, wave, grid, missed }
 }
 
 /// Estimates a launch's traffic, and notes what it leaves in L2.
@@ -109,7 +99,7 @@ pub(crate) fn traffic(launch: &Launch, execution: &Execution, warm: &mut WarmAll
     let cold = execution.used.iter().filter(|(allocation, _)| is_cold(**allocation));
     let least_bytes = cold.map(|(_, used)| used.touched_bytes).sum::<u64>() as f64;
 
-    let is_complete = execution.tally.blocks == launch.grid.count();
+    let is_complete = execution.blocks_run == launch.grid.count();
     for usage in usages.iter().filter(|_| all_fits) {
         let used =
             if is_complete { execution.used[&usage.allocation].touched_bytes as f64 } else { usage.grid };
@@ -129,7 +119,7 @@ pub(crate) fn traffic(launch: &Launch, execution: &Execution, warm: &mut WarmAll
     let misses = (execution.missed_sectors * u64::from(SECTOR_BYTES)) as f64;
     // Blocks that are picked at random share less than a whole grid does, so the sample's estimate is the better one
     // unless the sample does far less than they do.
-    let is_sample_idle = 2.0 * sampled_misses * (execution.tally.blocks as f64) < misses;
+    let is_sample_idle = 2.0 * sampled_misses * (execution.blocks_run as f64) < misses;
     let seen_dram_share = if is_complete || is_sample_idle { least_bytes / misses.max(1.0) } else { 0.0 };
     let dram_share = seen_dram_share.clamp(sampled_dram_share, 1.0);
     Traffic { bytes, distinct_bytes, least_bytes, sampled_dram_share, dram_share }

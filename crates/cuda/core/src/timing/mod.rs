@@ -11,7 +11,7 @@ use self::multiprocessor::Replayed;
 pub(crate) use self::multiprocessor::{Demand, Issue, Stall};
 use self::rates::Rates;
 use self::replay::{Pace, Replayer};
-use crate::execute::{Amounts, Execution, RecordedAccess, Step};
+use crate::execute::{Amounts, Counts, Execution, RecordedAccess, Step};
 use crate::launch::Launch;
 
 /// The cycles that L2 takes for each atomic update of one address.
@@ -49,18 +49,20 @@ impl WhatIf<'_> {
     }
 }
 
-/// All that a launch's time follows from.
+/// A launch that has been run: its time, and all that this follows from.
 pub(crate) struct Model {
     pub launch: Launch,
     pub execution: Execution,
     pub traffic: Traffic,
+    /// Its time with nothing changed.
+    pub timing: Timing,
     /// The rates for the sample's replay.
     rates: Rates,
     /// Whether the sample may not speak for all that was run, so that the phases are replayed too.
     is_uneven: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Timing {
     /// The time of the whole launch.
     pub cycles: f64,
@@ -77,26 +79,43 @@ pub(crate) struct Timing {
 }
 
 impl Model {
-    /// Makes the model of a launch, and gives its timing with nothing changed.
-    pub fn new(launch: Launch, execution: Execution, traffic: Traffic) -> (Self, Timing) {
+    /// Makes the model of a launch, and times it.
+    pub fn new(launch: Launch, execution: Execution, traffic: Traffic) -> Self {
         let rates = Rates::new(&launch, traffic.sampled_dram_share);
         let phases = &execution.phases;
         let may_differ = phases.segments.len() > 1
             || is_past(phases.heaviest_load(), execution.mean_sampled_load())
             || is_past(traffic.dram_share, traffic.sampled_dram_share);
         // A sample of short blocks, with no others run, has nothing to be held against.
-        let is_sample_alone = execution.tally.blocks < launch.grid.count()
-            && execution.tally.blocks == execution.recorded.len() as u64
+        let is_sample_alone = execution.blocks_run < launch.grid.count()
+            && execution.blocks_run == execution.recorded.len() as u64
             && execution.recorded.iter().all(|block| !block.first_segment.is_cut_short);
         let is_uneven = may_differ && !is_sample_alone;
-        let mut model = Self { launch, execution, traffic, rates, is_uneven };
-        let timing = model.timing(WhatIf::NOTHING);
+        let mut model = Self { launch, execution, traffic, timing: Timing::default(), rates, is_uneven };
+        model.timing = model.timing_with(WhatIf::NOTHING);
         // Phases that make no difference are not replayed again for each piece of advice.
-        model.is_uneven &= !timing.is_from_sample;
-        (model, timing)
+        model.is_uneven &= !model.timing.is_from_sample;
+        model
     }
 
-    pub fn timing(&self, what_if: WhatIf) -> Timing {
+    /// The share of the launch's blocks that were run.
+    pub fn share_run(&self) -> f64 {
+        self.execution.blocks_run as f64 / self.launch.grid.count() as f64
+    }
+
+    /// The sum of a figure over all instructions, each given by its index, scaled to the whole grid.
+    pub fn total(&self, figure: impl Fn(usize, &Counts) -> u64) -> f64 {
+        let figures = self.execution.counts.iter().enumerate().map(|(at, counts)| figure(at, counts));
+        figures.sum::<u64>() as f64 / self.share_run()
+    }
+
+    /// The floating-point operations of the whole grid.
+    pub fn flops(&self) -> f64 {
+        self.total(|at, counts| counts.active_lanes * u64::from(self.launch.costs[at].flops))
+    }
+
+    /// The launch's time if a change were made to it.
+    pub fn timing_with(&self, what_if: WhatIf) -> Timing {
         let (launch, execution, chip) = (&self.launch, &self.execution, self.launch.chip);
         let mut replayer = self.sample_replayer(what_if);
         let pace @ Pace { cycles_per_load, replayed, blocks } = replayer.pace();
@@ -123,7 +142,7 @@ impl Model {
         let mean_load = if is_from_sample {
             execution.mean_sampled_load()
         } else {
-            execution.phases.total.load() / execution.tally.blocks as f64
+            execution.phases.total.load() / execution.blocks_run as f64
         };
         let scale = mean_load * launch.blocks_per_multiprocessor() as f64 / replayer.load_of(blocks);
         let busy = Replayed {
@@ -164,7 +183,7 @@ impl Model {
     /// with a multiprocessor to itself, if that is more. `sampled` is the sample's pace.
     fn cycles_by_phases(&self, what_if: WhatIf, sampled: Pace) -> (f64, usize) {
         let (launch, phases) = (&self.launch, &self.execution.phases);
-        let blocks_run = self.execution.tally.blocks as f64;
+        let blocks_run = self.execution.blocks_run as f64;
         let rates = Rates::new(launch, self.traffic.dram_share);
         let (mut shared_paces, mut lone_paces, mut steps) = (Vec::new(), Vec::new(), 0);
         let sample = self.sample_replayer(what_if);
@@ -174,11 +193,8 @@ impl Model {
                 sample.sum_over(sampled.blocks, |it| if it.phase == phase { it.load } else { 0 });
             let is_sampled = load_in_sample >= NEARLY_ALL * sample.load_of(sampled.blocks)
                 && !is_past(self.traffic.dram_share, self.traffic.sampled_dram_share);
-            shared_paces.push(if is_sampled {
-                sampled.cycles_per_load
-            } else {
-                replayer.pace().cycles_per_load
-            });
+            let pace = if is_sampled { sampled } else { replayer.pace() };
+            shared_paces.push(pace.cycles_per_load);
             lone_paces.push(replayer.lone_cycles_per_load());
             steps += replayer.steps;
         }

@@ -88,7 +88,7 @@ struct Pending {
     producer: Option<u32>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct WarpState {
     /// Its next step, and what that asks for.
     next: usize,
@@ -172,15 +172,7 @@ impl<'a, F: Fn(&Segment, Step) -> Demand> Multiprocessor<'a, F> {
     ) -> Self {
         let registers =
             vec![Pending::default(); 2 * launch.kernel.register_counts.into_iter().max().unwrap_or(0)];
-        let idle = WarpState {
-            next: 0,
-            demand: None,
-            free: 0.0,
-            ready: Pending::default(),
-            is_at_barrier: false,
-            batch: None,
-            registers,
-        };
+        let idle = WarpState { registers, ..WarpState::default() };
         Self {
             launch,
             recorded,
@@ -327,11 +319,8 @@ impl<'a, F: Fn(&Segment, Step) -> Demand> Multiprocessor<'a, F> {
                 (queue, unit_free.max(state.ready.time)),
                 (Stall::NotSelected, time),
             ];
-            let producers = instruction
-                .inputs
-                .iter()
-                .filter_map(|input| state.registers[input.index()].producer)
-                .collect();
+            let operands = instruction.inputs.iter().map(|input| state.registers[input.index()]);
+            let producers = operands.filter_map(|operand| operand.producer).collect();
             log.push(Issue { warp, block, step, earliest: state.free, stalls, end, done, producers });
             log.len() as u32 - 1
         });
@@ -343,10 +332,9 @@ impl<'a, F: Fn(&Segment, Step) -> Demand> Multiprocessor<'a, F> {
         self.busy.cycles = self.busy.cycles.max(end);
 
         let state = &mut self.warps[warp];
-        instruction
-            .outputs
-            .iter()
-            .for_each(|output| state.registers[output.index()] = Pending { time: done, stall, producer });
+        for output in instruction.outputs.iter() {
+            state.registers[output.index()] = Pending { time: done, stall, producer };
+        }
         (state.free, state.next) = (end, state.next + 1);
         let earliest = match instruction.op {
             Op::Repeat(_) => Pending { time: end.max(done), stall: Stall::Branch, producer: None },

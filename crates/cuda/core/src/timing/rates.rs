@@ -65,7 +65,7 @@ impl Rates {
             demand.cost = Cost::FREE;
         }
         demand.route = Some(pattern.route);
-        demand.load_store_cycles = chip.access_cycles.max(passes * chip.wavefront_cycles).into();
+        demand.load_store_cycles = chip.load_store_cycles(passes);
         demand.l2_cycles = f64::from(l2_sectors) * self.l2_sector_cycles;
         demand.dram_cycles = f64::from(dram_sectors) * self.dram_sector_cycles;
         demand.dram_chance = if dram_sectors > 0 { self.dram_share } else { 0.0 };

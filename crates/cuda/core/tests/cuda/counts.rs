@@ -71,11 +71,8 @@ fn random_accesses_count_as_their_definitions_say() {
             (0..32).map(|bank| words.iter().filter(|&word| word % 32 == bank).count()).max().unwrap();
         let statement = format!("int i = ({a} * t * t + {b} * t) % {modulus}; memory[i] = 1; tile[i] = 1;");
         let counted = figures(&statement, ["sectors", "sectors_needed", "bank_conflicts"]);
-        assert_eq!(
-            counted,
-            [sectors, words.len().div_ceil(8), deepest - 1].map(|it| it as u64),
-            "{statement}"
-        );
+        let defined = [sectors, words.len().div_ceil(8), deepest - 1].map(|it| it as u64);
+        assert_eq!(counted, defined, "{statement}");
     }
 }
 
@@ -95,11 +92,7 @@ fn an_access_shows_its_lanes_on_the_banks() {
     let example = inspector.insights().tables[0].rows.iter().find_map(|row| row.example).unwrap();
     let map = inspector.lanes(example).unwrap();
     assert_eq!(map.rows, ["0", "128"]);
-    assert!(
-        map.lanes
-            .iter()
-            .map(|lane| (lane.row, lane.column))
-            .eq((0..32).map(|lane| (lane / 16, 2 * lane % 32)))
-    );
+    let cells = map.lanes.iter().map(|lane| (lane.row, lane.column));
+    assert!(cells.eq((0..32).map(|lane| (lane / 16, 2 * lane % 32))));
     assert_eq!(map.lanes[17].label, "tile[34]");
 }

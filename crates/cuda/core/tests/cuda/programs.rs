@@ -39,11 +39,8 @@ fn check(path: &Path) -> Vec<String> {
     }
     for (line, code) in comments().filter_map(|(line, comment)| Some((line, comment.strip_prefix("also ")?)))
     {
-        if !run
-            .findings
-            .iter()
-            .any(|it| it.error.code == code && it.error.sites.get(1).is_some_and(|site| site.line == line))
-        {
+        let mut errors = run.findings.iter().map(|finding| &finding.error);
+        if !errors.any(|it| it.code == code && it.sites.get(1).is_some_and(|site| site.line == line)) {
             problems.push(format!("no {code} names line {line}"));
         }
     }
@@ -54,10 +51,8 @@ fn check(path: &Path) -> Vec<String> {
     if !run.printed.lines().eq(comments().filter_map(|(_, comment)| comment.strip_prefix("prints: "))) {
         problems.push(format!("it prints:\n{}", run.printed));
     }
-    problems
-        .into_iter()
-        .map(|problem| format!("{}: {problem}", path.file_name().unwrap().display()))
-        .collect()
+    let name = path.file_name().unwrap().display();
+    problems.into_iter().map(|problem| format!("{name}: {problem}")).collect()
 }
 
 #[test]

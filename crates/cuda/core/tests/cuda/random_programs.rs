@@ -6,6 +6,10 @@
 use cyclelab_cuda::Ending;
 use fastrand::Rng;
 
+const INTEGER_TYPES: &[&str] = &["int", "unsigned", "short", "unsigned char", "long long"];
+const DIVISIONS_AND_SHIFTS: &[&str] = &["/", "%", ">>", "<<"];
+const OTHER_OPERATORS: &[&str] = &["+", "+", "-", "*", "^", "&", "|"];
+
 struct Writer {
     random: Rng,
     /// The counters of the loops that are open.
@@ -32,55 +36,31 @@ impl Writer {
     }
 
     fn number(&mut self, depth: u32) -> String {
+        let number = |this: &mut Self| this.number(depth - 1);
         match self.random.u8(..if depth == 0 { 4 } else { 14 }) {
             0 => format!("{}", self.random.i32(-3..9)),
             1 => self.random.choice(&self.counters).map_or("t", String::as_str).to_owned(),
             2 | 3 => self.place(depth),
-            4 => format!(
-                "({} ? {} : {})",
-                self.condition(depth - 1),
-                self.number(depth - 1),
-                self.number(depth - 1)
-            ),
-            5 => format!(
-                "({} {} {})",
-                self.number(depth - 1),
-                self.pick(&["/", "%", ">>", "<<"]),
-                self.random.u8(1..9)
-            ),
-            6 => format!(
-                "({})({})",
-                self.pick(&["int", "unsigned", "short", "unsigned char", "long long"]),
-                self.number(depth - 1)
-            ),
+            4 => format!("({} ? {} : {})", self.condition(depth - 1), number(self), number(self)),
+            5 => format!("({} {} {})", number(self), self.pick(DIVISIONS_AND_SHIFTS), self.random.u8(1..9)),
+            6 => format!("({})({})", self.pick(INTEGER_TYPES), number(self)),
             7 => self.condition(depth - 1),
-            _ => format!(
-                "({} {} {})",
-                self.number(depth - 1),
-                self.pick(&["+", "+", "-", "*", "^", "&", "|"]),
-                self.number(depth - 1)
-            ),
+            _ => format!("({} {} {})", number(self), self.pick(OTHER_OPERATORS), number(self)),
         }
     }
 
     fn condition(&mut self, depth: u32) -> String {
+        let inner = |this: &mut Self| this.condition(depth - 1);
         match self.random.u8(..5) {
-            0 if depth > 0 => format!(
-                "({} {} {})",
-                self.condition(depth - 1),
-                self.pick(&["&&", "||"]),
-                self.condition(depth - 1)
-            ),
+            0 if depth > 0 => format!("({} {} {})", inner(self), self.pick(&["&&", "||"]), inner(self)),
             1 | 2 => format!("(({} & {}) == 0)", self.number(depth), self.random.u8(1..4)),
             _ => format!("({} {} {})", self.number(depth), self.pick(&["<", ">=", "!="]), self.number(0)),
         }
     }
 
     fn block(&mut self, depth: u32) -> String {
-        format!(
-            "{{\n{}}}",
-            String::from_iter((0..self.random.u8(1..4)).map(|_| self.statement(depth) + "\n"))
-        )
+        let statements = String::from_iter((0..self.random.u8(1..4)).map(|_| self.statement(depth) + "\n"));
+        format!("{{\n{statements}}}")
     }
 
     fn repeated(&mut self, depth: u32) -> String {

@@ -95,39 +95,26 @@ fn occupancy_is_that_of_the_programming_guide() {
         ("t4", "999, 128, 32 << 10", 2.0),
     ] {
         let tables = crate::insights(sampled(chip, launch, COPY)).tables;
-        let limits = tables
-            .iter()
-            .find(|table| table.id == "occupancy")
-            .unwrap()
-            .rows
-            .iter()
-            .map(|row| row.figures[0].unwrap());
+        let table = tables.iter().find(|table| table.id == "occupancy").unwrap();
+        let limits = table.rows.iter().map(|row| row.figures[0].unwrap());
         assert_eq!(limits.fold(f64::MAX, f64::min), blocks, "{chip} {launch}");
     }
 }
 
 #[test]
 fn each_fault_is_the_first_advice_and_has_its_limit() {
-    let reread = "tile[t / 32][t % 32] = t; __syncthreads(); float x = 0; for (int k = 0; k < n; k++) x += ((float*)tile)[t % 32 * 32 + k % 32]; out[i] = x;";
+    let reread = "((float*)tile)[t] = t; __syncthreads(); float x = 0; for (int k = 0; k < n; k++) x += ((float*)tile)[t % 32 * 32 + k % 32]; out[i] = x;";
     for (launch, body, code, limit) in [
         ("1 << 12, 256", "out[i] = in[i * 16];", "uncoalesced", "DRAM"),
-        (
-            "108, 1024",
-            &reread.replace("tile[t / 32][t % 32]", "((float*)tile)[t]"),
-            "bank-conflicts",
-            "load/store unit",
-        ),
+        ("108, 1024", reread, "bank-conflicts", "load/store unit"),
         ("1 << 12, 256", "atomicAdd(out, in[i]);", "atomic-contention", "atomic unit"),
         ("1 << 10, 256", &ARITHMETIC.replace("0.5f", "0.3"), "float64", "float64 unit"),
         ("1 << 10, 256", &format!("if (t % 8 == 0) {{ {ARITHMETIC} }}"), "divergence", "float32 unit"),
         ("2, 256", ARITHMETIC, "small-grid", "float32 unit"),
     ] {
         let insights = crate::insights(sampled("a100", launch, body));
-        assert_eq!(
-            (insights.advice[0].code.as_str(), insights.bounds[0].name.as_str()),
-            (code, limit),
-            "{body}"
-        );
+        let first = (insights.advice[0].code.as_str(), insights.bounds[0].name.as_str());
+        assert_eq!(first, (code, limit), "{body}");
     }
 }
 

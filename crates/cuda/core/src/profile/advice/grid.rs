@@ -11,17 +11,15 @@ const ENOUGH_WARPS: u32 = 32;
 
 impl Adviser<'_> {
     pub(super) fn on_the_grid(&mut self) {
-        let (timed, launch) = (&self.profile.timed, &self.profile.timed.model.launch);
-        let (chip, occupancy, busy) = (launch.chip, launch.occupancy(), timed.timing.busy);
+        let (model, launch) = (&self.profile.model, &self.profile.model.launch);
+        let (chip, occupancy, busy) = (launch.chip, launch.occupancy(), model.timing.busy);
         let multiprocessors = u64::from(chip.multiprocessors);
         // The launch's time if its multiprocessors took only this share of theirs.
         let shortened =
-            |share: f64| chip.launch_cycles() + (busy.cycles * share).max(timed.timing.memory_cycles);
+            |share: f64| chip.launch_cycles() + (busy.cycles * share).max(model.timing.memory_cycles);
 
-        let (threads, room) = (
-            launch.grid.count() * launch.block.count(),
-            multiprocessors * u64::from(ENOUGH_WARPS) * WARP_SIZE as u64,
-        );
+        let threads = launch.grid.count() * launch.block.count();
+        let room = multiprocessors * u64::from(ENOUGH_WARPS) * WARP_SIZE as u64;
         let fill = launch.grid.count() as f64 / (launch.blocks_per_multiprocessor() * multiprocessors) as f64;
         if 2 * threads < room {
             let text = format!(
@@ -31,11 +29,8 @@ impl Adviser<'_> {
                 chip.name
             );
             let busiest_unit = busy.units.into_iter().fold(busy.issue, f64::max) * fill / busy.cycles;
-            self.give(
-                ["small-grid", "Launch more threads", &text],
-                shortened(busiest_unit.max(threads as f64 / room as f64)),
-                &[],
-            );
+            let words = ["small-grid", "Launch more threads", &text];
+            self.give(words, shortened(busiest_unit.max(threads as f64 / room as f64)), &[]);
         } else {
             let text = format!(
                 "The busiest multiprocessor runs {}, and the average one {}. Use smaller blocks, or a grid that is a multiple of {multiprocessors}.",
@@ -64,11 +59,8 @@ impl Adviser<'_> {
             );
             let what_if =
                 WhatIf { resident_blocks: Some(wanted.min(2 * occupancy.blocks())), ..WhatIf::NOTHING };
-            self.give(
-                ["occupancy", "Fit more warps on a multiprocessor", &text],
-                timed.model.timing(what_if).cycles,
-                &[],
-            );
+            let words = ["occupancy", "Fit more warps on a multiprocessor", &text];
+            self.give(words, model.timing_with(what_if).cycles, &[]);
         }
 
         if self.profile.launches.len() > 1 && chip.launch_cycles() > busy.cycles {

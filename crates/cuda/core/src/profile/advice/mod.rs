@@ -11,7 +11,7 @@ use super::timeline::Timeline;
 use crate::costs::Cost;
 use crate::execute::{Counts, RecordedAccess, Step};
 use crate::kernel::{Instruction, Op};
-use crate::timing::{Change, Demand, WhatIf};
+use crate::timing::{Change, Demand, Issue, WhatIf};
 
 /// The least share of a launch's time that advice must save to be given.
 const LEAST_GAIN: f64 = 0.02;
@@ -50,19 +50,16 @@ fn is_global_load(instruction: &Instruction, counts: &Counts, _: &Cost) -> bool 
 impl Adviser<'_> {
     /// The instructions that have run, and that `applies` picks.
     fn picked(&self, applies: Applies) -> Vec<bool> {
-        let model = &self.profile.timed.model;
-        let all =
-            model.launch.kernel.code.iter().zip(&model.execution.tally.counts).zip(model.launch.costs.iter());
+        let model = &self.profile.model;
+        let all = model.launch.kernel.code.iter().zip(&model.execution.counts).zip(model.launch.costs.iter());
         all.map(|((instruction, counts), cost)| counts.runs > 0 && applies(instruction, counts, cost))
             .collect()
     }
 
     /// The sum of a figure over the instructions that `applies` picks, for the whole grid.
     fn sum(&self, applies: Applies, figure: fn(&Counts) -> u64) -> u64 {
-        let counts = self.profile.timed.model.execution.tally.counts.iter().zip(self.picked(applies));
-        (counts.filter(|(_, is_picked)| *is_picked).map(|(counts, _)| figure(counts)).sum::<u64>() as f64
-            / self.profile.timed.share_run())
-        .round() as u64
+        let picked = self.picked(applies);
+        self.profile.model.total(|at, counts| if picked[at] { figure(counts) } else { 0 }).round() as u64
     }
 
     /// Gives advice that is worth what `change` gains, when it is made to the instructions that `applies` picks.
@@ -78,31 +75,25 @@ impl Adviser<'_> {
                     change(step, access, demand);
                 }
             };
-            self.give(
-                words,
-                self.profile.timed.model.timing(WhatIf { change: &change, ..what_if }).cycles,
-                &picked,
-            );
+            let timing = self.profile.model.timing_with(WhatIf { change: &change, ..what_if });
+            self.give(words, timing.cycles, &picked);
         }
     }
 
     /// Gives advice that would bring the launch down to `cycles`. With no instruction `picked`, it is about the launch.
     fn give(&mut self, [code, title, explanation]: [&str; 3], cycles: f64, picked: &[bool]) {
-        let (model, gain) = (&self.profile.timed.model, self.profile.cycles() - cycles);
+        let (model, gain) = (&self.profile.model, self.profile.cycles() - cycles);
         if gain < LEAST_GAIN * self.profile.cycles() {
             return;
         }
         let load = |&at: &usize| {
-            let counts = &model.execution.tally.counts[at];
+            let counts = &model.execution.counts[at];
             let slots = counts.runs * u64::from(model.launch.costs[at].slots);
             (slots + counts.wavefronts + counts.sectors, std::cmp::Reverse(at))
         };
         let costliest = (0..picked.len()).filter(|&at| picked[at]).max_by_key(load);
-        let spans = self
-            .timeline
-            .instructions()
-            .filter(|(_, issue)| picked.get(issue.step.instruction as usize) == Some(&true));
-        let spans = Vec::from_iter(spans.map(|(span, _)| span));
+        let is_picked = |issue: &Issue| picked.get(issue.step.instruction as usize) == Some(&true);
+        let spans = Vec::from_iter(self.timeline.instructions().filter(|it| is_picked(it.1)).map(|it| it.0));
         let trace = &self.timeline.trace;
         self.given.push(Advice {
             code: code.to_owned(),

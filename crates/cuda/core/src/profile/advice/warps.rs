@@ -10,7 +10,7 @@ use crate::timing::Change;
 
 impl Adviser<'_> {
     pub(super) fn on_waiting(&mut self) {
-        let launch = &self.profile.timed.model.launch;
+        let launch = &self.profile.model.launch;
         let is_barrier: Applies = &|it, _, _| it.op == Op::Barrier;
         let barriers = self.sum(is_barrier, |it| it.runs) / (launch.grid.count() * u64::from(launch.warps()));
         if barriers > 1 {
@@ -24,13 +24,11 @@ impl Adviser<'_> {
         }
 
         let (code, global_loads) = (&launch.kernel.code, self.picked(&is_global_load));
-        let mut loops = code
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| matches!(it.op, Op::Repeat(_)))
-            .map(|(end, it)| it.target as usize..end);
-        let goes_by_tiles = loops.any(|body| {
-            global_loads[body.clone()].contains(&true) && code[body].iter().any(|it| it.op == Op::Barrier)
+        let goes_by_tiles = code.iter().enumerate().any(|(end, last)| {
+            let body = last.target as usize..end;
+            matches!(last.op, Op::Repeat(_))
+                && global_loads[body.clone()].contains(&true)
+                && code[body].iter().any(|it| it.op == Op::Barrier)
         });
         let words = if goes_by_tiles {
             [
@@ -50,21 +48,16 @@ impl Adviser<'_> {
         let is_divergent: Applies =
             &|_, counts, cost| cost.slots > 0 && 4 * counts.active_lanes < 3 * WARP_SIZE as u64 * counts.runs;
         if launch.block.count() >= WARP_SIZE as u64 {
+            let runs = self.sum(is_divergent, |it| it.runs);
             let text = format!(
                 "Only {} of the lanes take part in these instructions, and a warp takes as long for one lane as for all. \
                  Give the work to neighbouring threads, so that whole warps are busy or idle.",
-                percent(
-                    self.sum(is_divergent, |it| it.active_lanes),
-                    WARP_SIZE as u64 * self.sum(is_divergent, |it| it.runs)
-                )
+                percent(self.sum(is_divergent, |it| it.active_lanes), WARP_SIZE as u64 * runs)
             );
-            self.try_change(
-                ["divergence", "Keep a warp's lanes together", &text],
-                is_divergent,
-                &|step, _, demand| {
-                    thin(demand, f64::from(step.active.count_ones()) / WARP_SIZE as f64);
-                },
-            );
+            let words = ["divergence", "Keep a warp's lanes together", &text];
+            self.try_change(words, is_divergent, &|step, _, demand| {
+                thin(demand, f64::from(step.active.count_ones()) / WARP_SIZE as f64);
+            });
         }
     }
 
@@ -74,15 +67,13 @@ impl Adviser<'_> {
         };
         let text = "These instructions work on doubles, for which the chip has fewer lanes. A literal such as `0.5` is a double, \
                     and makes the whole sum one: write `0.5f`.";
-        self.try_change(
-            ["float64", "Compute in float32", text],
-            &|_, _, cost| cost.unit == Unit::Double,
-            simplify,
-        );
+        let words = ["float64", "Compute in float32", text];
+        self.try_change(words, &|_, _, cost| cost.unit == Unit::Double, simplify);
         let text = "A division, a remainder or an exact function takes many instructions. Multiply by a reciprocal, count in \
                     powers of two that the compiler knows, or use a fast form such as `__expf`.";
+        let words = ["slow-arithmetic", "Use cheaper arithmetic", text];
         self.try_change(
-            ["slow-arithmetic", "Use cheaper arithmetic", text],
+            words,
             &|it, _, cost| cost.slots >= 8 && cost.unit != Unit::Double && it.op.is_pure(),
             simplify,
         );
