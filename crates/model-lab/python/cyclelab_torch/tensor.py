@@ -223,5 +223,7 @@ def _add_operator(python_name: str, name: str) -> None:
     setattr(Tensor, f"__i{python_name}__", lambda *operands: compute(f"{name}_", *operands))
 
 
-for _name in ("add", "sub", "mul", "truediv", "pow", "matmul", "neg", "lt", "le", "gt", "ge"):
+# Python's operators that a tensor has, by their names in the module `operator`.
+OPERATORS = ("add", "sub", "mul", "truediv", "pow", "matmul", "neg", "lt", "le", "gt", "ge")
+for _name in OPERATORS:
     _add_operator(_name, _name.removeprefix("true"))

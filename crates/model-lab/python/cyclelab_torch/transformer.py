@@ -6,6 +6,7 @@ from typing import Any
 from .graph import Graph
 from .module import GraphModule
 from .node import Node, map_arg, map_leaves
+from .tensor import OPERATORS
 
 
 class Tracer:
@@ -51,21 +52,7 @@ def _add_operator(name: str) -> None:
     setattr(Proxy, f"__r{name}__", lambda proxy, left: call(proxy, left, proxy))
 
 
-for _name in (
-    "add",
-    "sub",
-    "mul",
-    "truediv",
-    "floordiv",
-    "pow",
-    "matmul",
-    "neg",
-    "getitem",
-    "lt",
-    "le",
-    "gt",
-    "ge",
-):
+for _name in (*OPERATORS, "floordiv", "getitem"):
     _add_operator(_name)
 
 
