@@ -62,7 +62,7 @@ pub fn measure() -> Result<()> {
 fn link_to(task: &Task, kernel: &Kernel, side: Option<u32>) -> Result<String> {
     let mut setup = Setup::new(task.id);
     for size in task.parameters.iter().filter(|parameter| parameter.choices.is_empty()) {
-        setup.set_parameter(task, size, side.map(|side| side.to_string()).unwrap_or_default());
+        task.set_parameter(&mut setup, size, side.map(|side| side.to_string()).unwrap_or_default());
     }
     Ok(link::encode(&Project::new(setup, vec![kernel.file()]))?)
 }

@@ -13,7 +13,7 @@ fn every_task_has_its_own_id_a_whole_guide_and_a_simulator() {
     let mut ids = BTreeSet::new();
     for machine in CATALOG.machines() {
         for task in machine.tasks() {
-            assert!(ids.insert(task.id) && task.is_for(machine), "{}", task.id);
+            assert!(ids.insert(task.id) && task.is_for(machine.info()), "{}", task.id);
             assert!(
                 SIMULATORS.for_setup(&Setup::new(task.id)).is_ok() && !task.kernels.is_empty(),
                 "{}",

@@ -44,7 +44,7 @@ impl Loaded {
 
     /// The language that the extension of `out` asks for, if the project can be written in it.
     pub fn language_of(&self, out: &Path) -> Result<Language> {
-        let machine = self.problem.task.machine.info();
+        let machine = self.problem.task.machine;
         let forms = machine.forms.iter().filter(|form| form.sources.contains(&self.project.language()));
         let languages = Vec::from_iter(forms.map(|form| form.language));
         let asked = out.extension().unwrap_or_default();
@@ -134,7 +134,7 @@ impl NeuronOptions {
 
 /// Applies `--timing-only`. If a modelled machine has no setting for that, its run stops short of the values.
 fn leave_values_unchecked(setup: &mut Setup) -> Result<Goal> {
-    let machine = CATALOG.task(&setup.task)?.machine.info();
+    let machine = CATALOG.task(&setup.task)?.machine;
     if machine.is_modelled && machine.settings.iter().all(|setting| setting.name != DEPTH) {
         return Ok(Goal::Cycles);
     }

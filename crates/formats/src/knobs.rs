@@ -83,7 +83,10 @@ impl Project {
     pub fn plausible_knobs(&self, simulators: Simulators) -> Vec<Knob> {
         let mut knobs = self.knobs_where(simulators, |literal| !literal.is_unused);
         // A constant that is named for an area of the task's memory is that area's address.
-        let layout = simulators.for_setup(&self.setup).ok().and_then(|(it, _)| it.task.machine.layout(&it));
+        let layout = simulators
+            .for_setup(&self.setup)
+            .ok()
+            .and_then(|(it, simulator)| simulator.machine().layout(&it));
         let areas = if let Some(Layout::Memory(areas)) = layout { areas } else { Vec::new() };
         let is_address = |knob: &Knob| areas.iter().any(|area| area.name.eq_ignore_ascii_case(&knob.name));
         knobs.retain(|knob| {
@@ -135,7 +138,7 @@ impl Project {
     fn running_kernel(&self, simulators: Simulators) -> Option<String> {
         let task = simulators.task_of(&self.setup).ok()?;
         let chosen = Some(self.setup.text(&FUNCTION)).filter(|chosen| !chosen.is_empty());
-        chosen.or_else(|| task.machine.usual_function(task, self.entry())).map(str::to_owned)
+        chosen.or_else(|| simulators.of(task).machine().usual_function(task, self.entry())).map(str::to_owned)
     }
 
     fn knobs_where(&self, simulators: Simulators, is_wanted: fn(&Literal) -> bool) -> Vec<Knob> {

@@ -249,7 +249,7 @@ pub fn choose_entry(mut project: Project, index: usize) -> Result<Project, Strin
         // A parameter that all of a machine's tasks have describes the hardware, and not one task.
         let has = |task: &Task, name: &str| task.parameters.iter().any(|parameter| parameter.name == name);
         let mut parameters = project.setup.parameters;
-        parameters.retain(|name, _| likely.machine.tasks().iter().all(|task| has(task, name)));
+        parameters.retain(|name, _| CATALOG.machine_of(likely).tasks().iter().all(|task| has(task, name)));
         project.setup = Setup { parameters, ..Setup::new(likely.id) };
     }
     Ok(project)
@@ -259,7 +259,7 @@ pub fn choose_entry(mut project: Project, index: usize) -> Result<Project, Strin
 fn project_of(files: Vec<File>, open: &'static Task) -> Project {
     let task = CATALOG.likely_task(&files[0], open);
     let mut setup = Setup::new(task.id);
-    for (name, value) in task.machine.likely_parameters(&files) {
+    for (name, value) in CATALOG.machine_of(task).likely_parameters(&files) {
         setup.parameters.insert(name.to_owned(), value.to_owned());
     }
     Project::new(setup, files)

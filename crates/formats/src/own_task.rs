@@ -1,7 +1,7 @@
 //! A project whose task is a person's own. The task's file lies among the project's files, after the program.
 
 use cyclelab_catalog::CATALOG;
-use cyclelab_machine::{OwnTask, Section, Setup, SetupError};
+use cyclelab_machine::{OwnTask, Setup, SetupError};
 use cyclelab_source::{Diagnostic, File};
 
 use crate::Project;
@@ -50,9 +50,7 @@ impl Project {
             return Err(SetupError(format!("the task {} {cause}", task.id)));
         }
         let mut project = self.with_program(task.kernels[0].file());
-        let is_hardware = |name: &String| {
-            task.machine.info().settings.iter().any(|it| it.name == name && it.section == Section::Hardware)
-        };
+        let is_hardware = |name: &String| task.machine.hardware().any(|it| it.name == name);
         project.setup.settings.retain(|name, _| is_hardware(name));
         project.setup.seed = 0;
         Ok(project)

@@ -2,7 +2,7 @@
 
 use cyclelab_source::words::excerpt;
 
-use crate::{Problem, Setup, SetupError, Task};
+use crate::{Problem, SetupError};
 
 /// A leaderboard: a task with one scored setting of its parameters.
 #[derive(Clone)]
@@ -59,12 +59,6 @@ impl Board {
     /// The id of the task that a board's id belongs to.
     pub fn task_of(id: &str) -> &str {
         id.split('.').next().unwrap_or(id)
-    }
-
-    /// Every board of a task. An unranked task has none.
-    pub fn of_task(task: &'static Task) -> Vec<Self> {
-        let setups = task.boards().into_iter().map(|parameters| Setup { parameters, ..Setup::new(task.id) });
-        setups.flat_map(|setup| Self::entered_by(&Problem::new(task, &setup)?)).flatten().collect()
     }
 
     /// Finds a board among `boards` by its id, in any letter case.

@@ -1,9 +1,11 @@
 //! The description of a machine: all that the product needs of it without running a program.
 
 use cyclelab_python::Driver;
-use cyclelab_source::{File, Language};
+use cyclelab_source::File;
 
-use crate::{Form, Layout, OwnTaskSupport, Problem, Setting, Setup, SetupError, Task, Vocabulary};
+use crate::{
+    Floor, Layout, MachineInfo, OwnTaskSupport, Problem, Rates, Setup, SetupError, Task, Vocabulary,
+};
 
 /// A kind of processor that programs can be written for.
 ///
@@ -24,12 +26,6 @@ pub trait Machine: Sync {
     /// Refuses a problem whose parameters and settings do not go together, or are out of range.
     fn check(&self, _problem: &Problem) -> Result<(), SetupError> {
         Ok(())
-    }
-
-    /// Whether the parameter or setting called `name` has any effect, given the rest of `setup`. The page
-    /// offers only those that do.
-    fn is_relevant(&self, _setup: &Setup, _name: &str) -> bool {
-        true
     }
 
     /// Whether `setup` gives a program its arguments, as a person may for a task that takes any program.
@@ -70,6 +66,11 @@ pub trait Machine: Sync {
         None
     }
 
+    /// The cycles that a ranked task's own work needs, at the sizes of `problem`, if the machine can tell.
+    fn floor(&self, _problem: &Problem) -> Option<Floor> {
+        None
+    }
+
     /// The words of the machine's assembly language, for the editor to colour, complete and explain.
     fn vocabulary(&self) -> Option<Vocabulary> {
         None
@@ -79,69 +80,6 @@ pub trait Machine: Sync {
     /// and profile a correct program, and nothing else.
     fn suits_quick_simulator(&self, _file: &File) -> bool {
         false
-    }
-}
-
-/// A machine's names, and what it has. Shared code asks for these, and never for which machine it is.
-pub struct MachineInfo {
-    /// The name that `cyclelab tasks` prints and that its worker is named for. Scripts depend on it.
-    pub id: &'static str,
-    /// What people call the machine, without an article: "VLIW core".
-    pub name: &'static str,
-    /// The page of the manual that states its tasks in full.
-    pub statement_page: &'static str,
-    /// The name of the real hardware's profiler, whose names the run's metrics take. It is empty if there is
-    /// no such profiler.
-    pub profiler: &'static str,
-    /// The languages that people write its programs in by hand, the usual one first.
-    pub languages: &'static [Language],
-    /// The forms that its programs can be converted to.
-    pub forms: &'static [Form],
-    /// Keys that mark a JSON file as one of its programs, whatever the file is called.
-    pub json_keys: &'static [&'static str],
-    /// Its settings, in the order in which they are shown.
-    pub settings: &'static [Setting],
-    /// The file that runs when a whole folder is opened, if its solutions have a fixed name.
-    pub entry_name: Option<&'static str>,
-    /// Whether its cycles come from a timing model, and so must be called modelled.
-    pub is_modelled: bool,
-    /// Whether checking an entry can take seconds. A server keeps such entries from holding up the rest.
-    pub is_slow_to_check: bool,
-    /// Whether its programs can loop, and so can reach [`Setup::cycle_limit`].
-    pub has_loops: bool,
-    /// Whether its simulator can [`pack`](crate::Simulator::pack) a program.
-    pub has_packer: bool,
-    /// Whether its simulator has [`python_names`](crate::Simulator::python_names) for the editor.
-    pub has_python_names: bool,
-    /// Whether a Python solution must be built a second time, more slowly, to find each operation's line.
-    pub finds_lines_separately: bool,
-}
-
-impl MachineInfo {
-    /// A machine with exact cycles that has none of the optional features. Fill in the rest with `..`.
-    pub const fn new(id: &'static str, name: &'static str, languages: &'static [Language]) -> Self {
-        Self {
-            id,
-            name,
-            statement_page: "",
-            profiler: "",
-            languages,
-            forms: &[],
-            json_keys: &[],
-            settings: &[],
-            entry_name: None,
-            is_modelled: false,
-            is_slow_to_check: false,
-            has_loops: false,
-            has_packer: false,
-            has_python_names: false,
-            finds_lines_separately: false,
-        }
-    }
-
-    /// The form that is written in `language`, if the machine has one.
-    pub fn form(&self, language: Language) -> Option<&'static Form> {
-        self.forms.iter().find(|form| form.language == language)
     }
 }
 
@@ -163,17 +101,4 @@ pub enum Likelihood {
     Likely,
     /// Nothing in the file rules the machine out.
     Possible,
-}
-
-/// The clock and the peak rates of modelled hardware.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rates {
-    /// The frequency of the clock whose cycles a score counts.
-    pub gigahertz: f64,
-    /// The time that every kernel spends on starting and ending.
-    pub launch_nanoseconds: f64,
-    /// The peak rate of matrix multiplication, in the type that is fastest of those that are modelled.
-    pub flops_per_nanosecond: f64,
-    /// The peak rate at which data can be moved to or from main memory.
-    pub bytes_per_nanosecond: f64,
 }

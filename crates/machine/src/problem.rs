@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cyclelab_source::words::{excerpt, grouped};
 use cyclelab_trace::Timebase;
 
-use crate::{Cases, Floor, Milestone, OwnTask, Parameter, Rates, Section, Setting, Setup, SetupError, Task};
+use crate::{Cases, Milestone, OwnTask, Parameter, Setup, SetupError, Task};
 
 /// A [`Setup`] that has been checked: a task at a size, on a machine. Programs are built and run for one.
 #[derive(Clone)]
@@ -18,17 +18,48 @@ pub struct Problem {
     values: Vec<u32>,
     /// What an own task checks a program on. It is `None` until the task's file has been run.
     pub cases: Option<Arc<Cases>>,
+    /// The clock and the peak rates of the hardware, if the problem's machine models time.
+    pub rates: Option<Rates>,
+    /// The cycles that the task's own work needs with these parameters, if the task states them.
+    pub floor: Option<Floor>,
+}
+
+/// The cycles that a task's own work needs, whatever the kernel.
+#[derive(Clone)]
+pub struct Floor {
+    /// The least cycles for the usual method, with its limiting engines always at their peak.
+    pub cycles: u64,
+    /// How `cycles` is worked out, such as "8,192 words to load, at 16 a cycle".
+    pub working: String,
+    /// The cycles that no method at all can go below, if known. A server refuses a lower score. A floor that
+    /// counts one method's arithmetic is no such limit.
+    pub physical_limit: Option<u64>,
+}
+
+/// The clock and the peak rates of modelled hardware.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rates {
+    /// The frequency of the clock whose cycles a score counts.
+    pub gigahertz: f64,
+    /// The time that every kernel spends on starting and ending.
+    pub launch_nanoseconds: f64,
+    /// The peak rate of matrix multiplication, in the type that is fastest of those that are modelled.
+    pub flops_per_nanosecond: f64,
+    /// The peak rate at which data can be moved to or from main memory.
+    pub bytes_per_nanosecond: f64,
 }
 
 impl Problem {
-    /// Checks a setup for `task`. It fails on a parameter or setting that is unknown or has an invalid value.
-    pub fn new(task: &'static Task, setup: &Setup) -> Result<Self, SetupError> {
+    /// Reads a setup for `task`. It fails on a parameter or setting that is unknown or has an invalid value.
+    /// [`Catalog::problem`](crate::Catalog::problem) also applies the machine's own rules, and adds the rates and
+    /// the floor.
+    pub fn parse(task: &'static Task, setup: &Setup) -> Result<Self, SetupError> {
         for name in setup.parameters.keys() {
             if task.parameters.iter().all(|known| known.name != name) {
                 return Err(SetupError(format!("{} has no parameter `{}`", task.id, excerpt(name))));
             }
         }
-        let machine = task.machine.info();
+        let machine = task.machine;
         for (name, value) in &setup.settings {
             let cause = match machine.settings.iter().find(|known| known.name == name) {
                 Some(setting) if setting.takes(value) => continue,
@@ -42,8 +73,7 @@ impl Problem {
             setup.parameters.get(parameter.name).map_or(Ok(parameter.default), |typed| parameter.parse(typed))
         };
         let values = task.parameters.iter().map(value).collect::<Result<_, _>>()?;
-        let problem = Self { task, setup: setup.clone(), values, cases: None };
-        task.machine.check(&problem).map(|()| problem)
+        Ok(Self { task, setup: setup.clone(), values, cases: None, rates: None, floor: None })
     }
 
     /// Each of the task's parameters with its value: a size, or a choice's index.
@@ -68,37 +98,28 @@ impl Problem {
         self.setup.seed.wrapping_mul(1 << 16).wrapping_add(index.into())
     }
 
-    /// The clock and the peak rates of the hardware, if the problem's machine models time.
-    pub fn rates(&self) -> Option<Rates> {
-        self.task.machine.rates(self)
-    }
-
     /// What a cycle of a score stands for, so that it can be written with its unit. A modelled one is written as
     /// a time.
     pub fn timebase(&self) -> Timebase {
-        self.rates().map_or(Timebase::Cycles, |rates| Timebase::Modelled(1.0 / rates.gigahertz))
+        self.rates.map_or(Timebase::Cycles, |rates| Timebase::Modelled(1.0 / rates.gigahertz))
     }
 
     /// Each setting that keeps this problem from being scored, such as `batch 8`. If there are none, a
     /// correct run's cycles are a score.
     pub fn unscored_reasons(&self) -> Vec<String> {
         let sizes = self.parameters().filter(|(parameter, value)| !parameter.is_scored(*value));
-        let scored = self.setup.reset(self.task);
-        let hardware = self.hardware().filter(|it| self.setup.number(it) != scored.number(it));
+        let scored = self.task.usual_setup(&self.setup);
+        let hardware = self.task.machine.hardware().filter(|it| self.setup.number(it) != scored.number(it));
         let hardware =
             hardware.map(|setting| format!("{} {}", setting.label, grouped(self.setup.number(setting))));
         sizes.map(|(parameter, value)| parameter.label(value)).chain(hardware).collect()
-    }
-
-    fn hardware(&self) -> impl Iterator<Item = &'static Setting> {
-        self.task.machine.info().settings.iter().filter(|setting| setting.section == Section::Hardware)
     }
 
     /// Whether a program for `other` is one for this problem too: they have the same task, sizes and machine.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.task == other.task
             && self.values == other.values
-            && self.hardware().all(|it| self.setup.number(it) == other.setup.number(it))
+            && self.task.machine.hardware().all(|it| self.setup.number(it) == other.setup.number(it))
     }
 
     /// The description of its task, if that is a person's own.
@@ -120,14 +141,14 @@ impl Problem {
         let is_on_board =
             |milestone: &Milestone| milestone.board.iter().all(|part| board.iter().any(|own| own == part));
         let mut milestones: Vec<_> = self.task.milestones.iter().copied().filter(is_on_board).collect();
-        if let Some(Rates { gigahertz, .. }) = self.rates().filter(|_| self.task.is_own) {
+        if let Some(Rates { gigahertz, .. }) = self.rates.filter(|_| self.task.is_own) {
             // Its figures are nanoseconds.
             milestones.iter_mut().for_each(|it| it.cycles = (it.cycles as f64 * gigahertz).round() as u64);
         }
         // Such a task has too many boards to list goals for each. Ours must not hide a course's limits.
         let needs_goals =
             self.task.baseline.is_none() && milestones.iter().all(|milestone| !milestone.is_published);
-        if let Some(Floor { cycles, .. }) = self.floor().filter(|_| needs_goals) {
+        if let Some(Floor { cycles, .. }) = self.floor.as_ref().filter(|_| needs_goals) {
             for goal in [
                 Milestone::goal(2 * cycles, "Within twice the floor"),
                 Milestone::goal(cycles + cycles / 4, "Within 25% of the floor"),
@@ -136,11 +157,6 @@ impl Problem {
             }
         }
         milestones
-    }
-
-    /// The cycles that the task's own work needs with these parameters. Gives `None` if the task states none.
-    pub fn floor(&self) -> Option<Floor> {
-        self.task.floor.map(|floor| floor(self))
     }
 
     /// The hardest milestone that `score` beats, and the next one to go for. With no score, both are `None`.

@@ -90,7 +90,7 @@ pub trait Simulator: Sync {
 
 fn lacks(problem: &Problem, what: &str) -> ToolError {
     let task = problem.task;
-    SetupError(format!("{} runs on the {}, which {what}", task.id, task.machine.info().name)).into()
+    SetupError(format!("{} runs on the {}, which {what}", task.id, task.machine.name)).into()
 }
 
 /// A program whose cycles are known, kept so that the slower questions about it need not build it again.

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use cyclelab_source::{File, Language};
-use cyclelab_trace::Timebase;
 
-use crate::{Guide, Machine, Parameter, Problem, Setup, SetupError};
+use crate::{Guide, MachineInfo, Parameter, Setup, SetupError, Value};
 
 /// An optimisation exercise: what to compute, and the kernels and lessons that go with it. Its machine keeps
 /// its inputs and its reference.
@@ -14,8 +13,8 @@ pub struct Task {
     pub id: &'static str,
     /// The name that is shown to people, such as "Tree walk: the VLIW take-home".
     pub title: &'static str,
-    /// The machine that the task is for.
-    pub machine: &'static dyn Machine,
+    /// What the task's machine has. [`Catalog::machine_of`](crate::Catalog::machine_of) gives the machine itself.
+    pub machine: &'static MachineInfo,
     /// The text of the task's `guide.md`, which [`Self::guide`] reads.
     pub guide_text: &'static str,
     /// How hard the task is, from 1 (the easiest) to 5.
@@ -27,10 +26,8 @@ pub struct Task {
     /// The starter's cycles with the default parameters, which speed-ups are measured from. A task with many
     /// boards has none, since each would need its own.
     pub baseline: Option<u64>,
-    /// The cycle counts to beat, the easiest of each board first. [`Problem::milestones`] gives one board's.
+    /// The cycle counts to beat, the easiest of each board first. A problem gives those of its own board.
     pub milestones: &'static [Milestone],
-    /// Works out the floor for a problem of this task, if the task states one.
-    pub floor: Option<fn(&Problem) -> Floor>,
     /// Whether the task has leaderboards. One that takes any kernel has no reference, and so has none.
     pub is_ranked: bool,
     /// Whether the task's authors ask that solutions are not published.
@@ -68,17 +65,6 @@ impl Milestone {
     }
 }
 
-/// The cycles that a task's own work needs, whatever the kernel.
-pub struct Floor {
-    /// The least cycles for the usual method, with its limiting engines always at their peak.
-    pub cycles: u64,
-    /// How `cycles` is worked out, such as "8,192 words to load, at 16 a cycle".
-    pub working: String,
-    /// The cycles that no method at all can go below, if known. A server refuses a lower score. A floor that
-    /// counts one method's arithmetic is no such limit.
-    pub physical_limit: Option<u64>,
-}
-
 /// A ready-made kernel in a task's library.
 pub struct Kernel {
     /// The name that picks it among its task's kernels, such as `starter`.
@@ -107,7 +93,7 @@ impl Kernel {
 impl Task {
     /// An easy, ranked task with no parameters, kernels or goals. Fill in the rest with `..`.
     pub const fn new(
-        machine: &'static dyn Machine,
+        machine: &'static MachineInfo,
         id: &'static str,
         title: &'static str,
         guide_text: &'static str,
@@ -122,7 +108,6 @@ impl Task {
             kernels: &[],
             baseline: None,
             milestones: &[],
-            floor: None,
             is_ranked: true,
             is_confidential: false,
             has_indices: false,
@@ -131,8 +116,8 @@ impl Task {
     }
 
     /// Whether the task runs on `machine`.
-    pub fn is_for(&self, machine: &dyn Machine) -> bool {
-        self.machine.info().id == machine.info().id
+    pub fn is_for(&self, machine: &MachineInfo) -> bool {
+        self.machine.id == machine.id
     }
 
     /// Whether it takes any program, because it has no reference of its own.
@@ -142,7 +127,7 @@ impl Task {
 
     /// Whether the task's cycles come from a timing model, and so must be called modelled.
     pub fn is_modelled(&self) -> bool {
-        self.machine.info().is_modelled
+        self.machine.is_modelled
     }
 
     /// The task's statement, hints and lessons.
@@ -171,14 +156,40 @@ impl Task {
         Some(self.baseline? as f64 / cycles.max(1) as f64)
     }
 
-    /// The [`Problem::timebase`] of the board whose name has these parts.
-    pub fn timebase(&'static self, board: &[String]) -> Timebase {
-        let mut setup = Setup::new(self.id);
-        for parameter in self.parameters {
-            let value = parameter.boards.iter().find(|&&value| board.contains(&parameter.label(value)));
-            setup.parameters.extend(value.map(|&value| (parameter.name.to_owned(), parameter.text(value))));
+    /// A setup for the same task as `setup`, with everything else as the task's author left it.
+    pub fn usual_setup(&self, setup: &Setup) -> Setup {
+        let mut usual = Setup { own_task: setup.own_task.clone(), ..Setup::new(&setup.task) };
+        for (name, typed) in setup.own_task.iter().flat_map(|own| &own.settings) {
+            _ = self.set_hardware(&mut usual, name, typed);
         }
-        Problem::new(self, &setup).map_or(Timebase::Cycles, |problem| problem.timebase())
+        usual
+    }
+
+    /// Changes the parameter or the machine's dimension called `name` in `setup`. It gives `None` if there is no
+    /// such thing, or if a dimension is not given a whole number.
+    pub fn set_hardware(&self, setup: &mut Setup, name: &str, typed: &str) -> Option<()> {
+        if let Some(parameter) = self.parameters.iter().find(|it| it.name == name) {
+            self.set_parameter(setup, parameter, typed.to_owned());
+        } else {
+            let setting = self.machine.hardware().find(|it| it.name == name)?;
+            setup.set(setting, Value::Number(typed.parse().ok()?));
+        }
+        Some(())
+    }
+
+    /// Changes one of the task's parameters in `setup` to what a person typed, where nothing stands for the
+    /// default. Any parameter that the change makes irrelevant goes back to its default.
+    pub fn set_parameter(&self, setup: &mut Setup, parameter: &Parameter, typed: String) {
+        if typed.is_empty() || typed == parameter.text(parameter.default) {
+            setup.parameters.remove(parameter.name);
+        } else {
+            setup.parameters.insert(parameter.name.to_owned(), typed);
+        }
+        for other in self.parameters {
+            if !(self.machine.is_relevant)(setup, other.name) {
+                setup.parameters.remove(other.name);
+            }
+        }
     }
 
     /// Each combination of parameters that has a leaderboard, as in

@@ -259,7 +259,7 @@ impl Goal {
         match self {
             Kernel(_, cycles) => Some(cycles),
             NearFloor(task, percent) => {
-                Some(CATALOG.problem(&Setup::new(task)).ok()?.floor()?.cycles * (100 + percent) / 100)
+                Some(CATALOG.problem(&Setup::new(task)).ok()?.floor?.cycles * (100 + percent) / 100)
             }
             _ => None,
         }

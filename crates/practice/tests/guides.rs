@@ -8,7 +8,7 @@ use cyclelab_source::words::grouped;
 #[test]
 fn the_cuda_vector_add_quotes_the_roofline_the_floor_and_both_costs_of_a_launch() {
     let problem = CATALOG.problem(&Setup::new("cuda-vector-add")).unwrap();
-    let (rates, floor) = (problem.rates().unwrap(), problem.floor().unwrap());
+    let (rates, floor) = (problem.rates.unwrap(), problem.floor.clone().unwrap());
     let roofline = |n: u32| 12.0 * f64::from(n) / rates.bytes_per_nanosecond / 1000.0;
     let figures = [
         format!(

@@ -139,7 +139,7 @@ fn every_goal_leads_to_an_exercise_and_two_weeks_have_every_drill() {
 #[test]
 fn a_goal_near_the_floor_is_met_only_under_twice_the_floor() {
     let goal = Goal::NearFloor("cuda-reduce", 100);
-    let floor = CATALOG.problem(&Setup::new("cuda-reduce")).unwrap().floor().unwrap().cycles;
+    let floor = CATALOG.problem(&Setup::new("cuda-reduce")).unwrap().floor.unwrap().cycles;
     let is_met = |best| Journal::read("").goal_checker(move |_| best)(goal);
     assert_eq!([None, Some(2 * floor), Some(2 * floor - 1)].map(is_met), [false, false, true]);
 }
@@ -167,7 +167,7 @@ fn each_goal_near_a_floor_is_missed_by_the_starter_and_met_by_a_library_kernel()
 fn interviews_set_kernels_for_every_machine() {
     let machine =
         |seed| Journal::read(&JournalEntry::new(0, interview(seed)).to_line()).sessions()[0].task.machine;
-    let set = BTreeSet::from_iter((0..50).map(|seed| machine(seed).info().id));
+    let set = BTreeSet::from_iter((0..50).map(|seed| machine(seed).id));
     assert_eq!(set, CATALOG.machines().map(|machine| machine.info().id).collect());
 }
 

@@ -40,7 +40,7 @@ pub fn record(draft: &Draft, verdict: &Verdict, id: String, ran_at: u64) -> RunR
 
 /// What a cycle of `run` stands for, so that it can be written with its unit.
 pub fn timebase(run: &RunRecord) -> Timebase {
-    CATALOG.task(&run.task).map_or(Timebase::Cycles, |task| task.timebase(&run.board))
+    CATALOG.task(&run.task).map_or(Timebase::Cycles, |task| CATALOG.timebase(task, &run.board))
 }
 
 /// Names all in a setup that can change a program's cycles.
@@ -55,8 +55,7 @@ fn settings(setup: &Setup) -> Vec<String> {
     settings.extend((setup.seed != 0).then(|| format!("seed {}", setup.seed)));
     // A task with no reference computes whatever the chosen function does, on whatever it is given.
     if problem.task.takes_any_program() {
-        for setting in problem.task.machine.info().settings.iter().filter(|it| it.section == Section::Kernel)
-        {
+        for setting in problem.task.machine.settings.iter().filter(|it| it.section == Section::Kernel) {
             settings.extend(Some(setup.text(setting).to_owned()).filter(|text| !text.is_empty()));
             settings.extend_from_slice(setup.list(setting));
         }

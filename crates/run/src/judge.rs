@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cyclelab_formats::Project;
 use cyclelab_machine::{
-    Catalog, DEFAULT_CYCLE_LIMIT, Inputs, Likelihood, Outcome, Problem, Section, Setup, Simulators, Verdict,
+    Catalog, DEFAULT_CYCLE_LIMIT, Inputs, Likelihood, Outcome, Problem, Setup, Simulators, Verdict,
 };
 use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, File};
@@ -55,9 +55,8 @@ pub fn judge_for_group(
     let (expected_reasons, has_secrets) =
         (catalog.problem(&setup).map(|it| it.unscored_reasons()), cases.is_some());
     // Only the machine's dimensions may be set, so that nothing can ask for less checking.
-    let dimensions =
-        catalog.machines().flat_map(|it| it.info().settings).filter(|it| it.section == Section::Hardware);
-    setup.settings.retain(|name, _| dimensions.clone().any(|it| it.name == name));
+    let dimensions = || catalog.machines().flat_map(|it| it.info().hardware());
+    setup.settings.retain(|name, _| dimensions().any(|it| it.name == name));
     let mut verdict = judge_as(catalog, simulators, setup, cases, program);
     verdict.unscored_reasons.retain(|reason| !expected_reasons.as_ref().is_ok_and(|it| it.contains(reason)));
     if has_secrets && verdict.outcome.is_failure() && verdict.outcome != Outcome::NotBuilt {
@@ -106,7 +105,7 @@ fn wrong_language(catalog: Catalog, problem: &Problem, file: &File) -> Option<Di
     }
     let task = problem.task;
     let guess = catalog.recognise(file, task).filter(|guess| guess.likelihood < Likelihood::Possible)?;
-    let [meant, own] = [guess.task, task].map(|task| task.machine.info().name);
+    let [meant, own] = [guess.task, task].map(|task| task.machine.name);
     (meant != own).then(|| {
         Diagnostic::error("language", format!("this is for the {meant}, but {} runs on the {own}", task.id))
     })
@@ -114,7 +113,7 @@ fn wrong_language(catalog: Catalog, problem: &Problem, file: &File) -> Option<Di
 
 /// Refuses a score that no machine could give.
 fn hold_to_floor(problem: &Problem, verdict: Verdict) -> Verdict {
-    let limit = problem.floor().and_then(|floor| floor.physical_limit);
+    let limit = problem.floor.as_ref().and_then(|floor| floor.physical_limit);
     let Some((score, limit)) = verdict.score().zip(limit).filter(|(score, limit)| score < limit) else {
         return verdict;
     };

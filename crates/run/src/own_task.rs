@@ -112,7 +112,7 @@ fn find_task_file(
         vec![file]
     } else if task.takes_any_program()
         && checks_itself(project.entry())
-        && !task.machine.has_given_inputs(&project.setup)
+        && !catalog.machine_of(task).has_given_inputs(&project.setup)
     {
         project.files.clone()
     } else {
@@ -121,7 +121,7 @@ fn find_task_file(
         }
         return Ok(None);
     };
-    Ok(task.machine.own_tasks().map(|support| (support.driver, files)))
+    Ok(catalog.machine_of(task).own_tasks().map(|support| (support.driver, files)))
 }
 
 fn forget_parameters(setup: &mut Setup, own: &OwnTask) {
@@ -162,14 +162,14 @@ fn adopt(catalog: Catalog, project: &mut Project, own: OwnTask) -> Result<(), Bo
         let unknown = || {
             format!(
                 "the {} has no setting `{}` that can be `{}`",
-                task.machine.info().name,
+                task.machine.name,
                 excerpt(name),
                 excerpt(typed)
             )
         };
-        setup.set_hardware(task, name, typed).ok_or_else(|| fault(&own.file, unknown()))?;
+        task.set_hardware(&mut setup, name, typed).ok_or_else(|| fault(&own.file, unknown()))?;
     }
-    catalog.problem(&setup.reset(task)).map_err(|error| fault(&own.file, error.0))?;
+    catalog.problem(&task.usual_setup(&setup)).map_err(|error| fault(&own.file, error.0))?;
 
     // A project that was made from the task's file alone has been waiting for its starter.
     if !before.is_read() && project.entry().bytes().is_empty() {

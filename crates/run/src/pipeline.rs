@@ -35,13 +35,12 @@ pub async fn run(
     host.report(Event::Prepared(&job))?;
     let verdict = examine(host, &job, goal).await?;
 
-    let lacks_lines =
-        problem.task.machine.info().finds_lines_separately && verdict.outcome != Outcome::NotBuilt;
+    let lacks_lines = problem.task.machine.finds_lines_separately && verdict.outcome != Outcome::NotBuilt;
     if let Some(python) = job.python.as_ref().filter(|_| lacks_lines)
         && let Some(patience) = host.patience_for_lines(&verdict)
     {
         if python.read_report().seconds <= patience {
-            find_lines(host, &problem, &job).await?;
+            find_lines(host, catalog, &problem, &job).await?;
         } else {
             host.report(Event::Lines(Lines::OnRequest))?;
         }
@@ -68,7 +67,9 @@ async fn try_to_prepare(
         Err(fault) => return Ok((job, Err(fault))),
     };
     let problem = catalog.problem(&job.project.setup).map_err(|error| Box::new(error.into()));
-    if let Some(request) = problem.as_ref().ok().and_then(|problem| python_request(problem, &job.project)) {
+    if let Some(request) =
+        problem.as_ref().ok().and_then(|problem| python_request(catalog, problem, &job.project))
+    {
         job.python = Some(host.run_python(request).await?);
     }
     Ok((job, problem))
@@ -76,8 +77,15 @@ async fn try_to_prepare(
 
 /// The last step of a run, which can also be asked for later: runs a job's Python again to find each
 /// operation's line. The lines are used only if it makes the very same program.
-pub async fn find_lines(host: &mut impl Host, problem: &Problem, first: &Job) -> Result<(), RunError> {
-    let Some((mut request, made)) = python_request(problem, &first.project).zip(first.python.as_ref()) else {
+pub async fn find_lines(
+    host: &mut impl Host,
+    catalog: Catalog,
+    problem: &Problem,
+    first: &Job,
+) -> Result<(), RunError> {
+    let Some((mut request, made)) =
+        python_request(catalog, problem, &first.project).zip(first.python.as_ref())
+    else {
         return Ok(());
     };
     request.wants_lines = true;
@@ -93,11 +101,11 @@ pub async fn find_lines(host: &mut impl Host, problem: &Problem, first: &Job) ->
     host.report(Event::Lines(lines))
 }
 
-fn python_request<'a>(problem: &Problem, project: &'a Project) -> Option<Request<'a>> {
+fn python_request<'a>(catalog: Catalog, problem: &Problem, project: &'a Project) -> Option<Request<'a>> {
     if project.language() != Language::Python {
         return None;
     }
-    Some(Request::new(problem.task.machine.python_driver(problem)?, &project.files, &project.env))
+    Some(Request::new(catalog.machine_of(problem.task).python_driver(problem)?, &project.files, &project.env))
 }
 
 /// The profile comes before the values, since it is quicker, and a person can study it while they are checked.

@@ -147,7 +147,7 @@ pub fn FileMenu() -> Html {
         item(&format!("New task for the {}", machine.info().name), start)
     };
     // Bundle text is only worth making from another language.
-    let forms = bench.task().machine.info().forms.iter().filter(|form| {
+    let forms = bench.task().machine.forms.iter().filter(|form| {
         form.sources.contains(&language)
             && (form.language, language) != (Language::BundleText, Language::BundleText)
     });

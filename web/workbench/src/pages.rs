@@ -120,7 +120,7 @@ fn carry_out(
         Request::Replace(project) => Action::Replace(*project),
         Request::OpenTask(id) => {
             let task = CATALOG.task(&id).unwrap_or(bench.task());
-            Action::OpenTask(task, task.machine.info().languages[0])
+            Action::OpenTask(task, task.machine.languages[0])
         }
         Request::NewTask(machine) => {
             go_to_workbench();

@@ -25,7 +25,7 @@ pub fn Toolbar(props: &Props) -> Html {
     let bench = use_bench_context();
     let show = bench.on(Action::ShowOverlay);
     let (task, language, phase) = (bench.task(), bench.project().language(), &bench.progress.phase);
-    let machine = task.machine.info();
+    let machine = task.machine;
     let commands = ui::use_commands("Program");
     let language_button = |&other: &Language| {
         let title = if other == Language::Python { "Python" } else { "Bundle text" };
@@ -89,7 +89,7 @@ pub fn file_tabs(bench: &Bench) -> Html {
         index > 0 && is_program && Some(&files[index]) != bench.project().task_file()
     });
     let has_bundles = bench.project().language() != Language::BundleText
-        && bench.task().machine.info().form(Language::BundleText).is_some();
+        && bench.task().machine.form(Language::BundleText).is_some();
     let run_instead = |index| {
         let bench = bench.clone();
         ui::button(

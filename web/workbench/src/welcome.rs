@@ -50,8 +50,7 @@ pub fn welcome(bench: &Bench, dismiss: &Callback<MouseEvent>, start_tour: Callba
             }),
         )
     };
-    let open =
-        |task: &'static Task| bench.on(move |()| Action::OpenTask(task, task.machine.info().languages[0]));
+    let open = |task: &'static Task| bench.on(move |()| Action::OpenTask(task, task.machine.languages[0]));
     let guided = CATALOG.tasks().find(|task| task.guide().is_guided).unwrap_or(CATALOG.default_task());
     html! {
         <section class="strip welcome" aria-label="Welcome">

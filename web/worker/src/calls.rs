@@ -57,15 +57,16 @@ const QUICK_WORKER: &str = "app";
 /// The workers that can measure `project`, the smallest first.
 pub fn workers_to_measure(project: &Project) -> Vec<String> {
     let task = task(&project.setup.task);
-    let is_quick =
-        !task.is_own && project.schedule().is_none() && task.machine.suits_quick_simulator(project.entry());
+    let is_quick = !task.is_own
+        && project.schedule().is_none()
+        && CATALOG.machine_of(task).suits_quick_simulator(project.entry());
     let quick = is_quick.then(|| QUICK_WORKER.to_owned());
     quick.into_iter().chain(machine_worker(task.id)).collect()
 }
 
 /// The worker that has the whole simulator of a task's machine.
 fn machine_worker(task_id: &str) -> Vec<String> {
-    vec![format!("{}-worker", task(task_id).machine.info().id)]
+    vec![format!("{}-worker", task(task_id).machine.id)]
 }
 
 /// The workers for a call that does not name any.

@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let wanted = args.out.as_ref().map(|out| File::from_text(out.to_string_lossy(), "").language());
     let kernel = match &args.kernel {
         Some(name) => task.kernel(name)?,
-        None => task.starter(wanted.unwrap_or(task.machine.info().languages[0])),
+        None => task.starter(wanted.unwrap_or(task.machine.languages[0])),
     };
     let has_python = task.kernels.iter().any(|kernel| kernel.file().language() == Language::Python);
     ensure!(

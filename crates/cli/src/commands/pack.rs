@@ -37,7 +37,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let loaded = args.input.load(&args.python)?;
     let task = loaded.problem.task;
-    let machine = task.machine.info();
+    let machine = task.machine;
     // The simulator would refuse too, but only once the program had been built and --out had been checked.
     ensure!(machine.has_packer, "{} runs on the {}, which has no bundles to pack", task.id, machine.name);
     let language = args.out.as_deref().map(|out| loaded.language_of(out)).transpose()?;

@@ -17,10 +17,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let kernels = |task: &Task| task.kernels.iter().map(|kernel| kernel.name).collect::<Vec<_>>();
     let describe =
-        |task: &Task| json!({ "id": task.id, "machine": task.machine.info().id, "kernels": kernels(task) });
-    let line = |task: &Task| {
-        format!("{:18}{}  kernels: {}", task.id, task.machine.info().id, kernels(task).join(", "))
-    };
+        |task: &Task| json!({ "id": task.id, "machine": task.machine.id, "kernels": kernels(task) });
+    let line =
+        |task: &Task| format!("{:18}{}  kernels: {}", task.id, task.machine.id, kernels(task).join(", "));
     let json = json!({ "tasks": Vec::from_iter(CATALOG.tasks().map(describe)) });
     output::answer(args.json, &json, || Vec::from_iter(CATALOG.tasks().map(line)).join("\n"));
     Ok(Status::Good)

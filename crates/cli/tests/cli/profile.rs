@@ -29,7 +29,7 @@ fn measure(project: &Project) -> Box<dyn Measurement> {
 fn try_measure(project: &Project) -> Result<Box<dyn Measurement>, Vec<Diagnostic>> {
     let problem = CATALOG.problem(&project.setup).unwrap();
     let python = (project.language() == Language::Python).then(|| {
-        let driver = problem.task.machine.python_driver(&problem).unwrap();
+        let driver = CATALOG.machine_of(problem.task).python_driver(&problem).unwrap();
         let python = Interpreter { program: "python3", timeout: Duration::from_secs(100) };
         python.run(Request::new(driver, &project.files, &project.env), None, |_| {}, |_| Vec::new()).unwrap()
     });
@@ -341,8 +341,7 @@ fn every_task_has_a_diagram_and_a_section_of_the_manual() {
         };
         assert!(paths.iter().any(|path| path.exists()), "{}", task.id);
         let page =
-            std::fs::read_to_string(root.join(format!("docs/{}.md", task.machine.info().statement_page)))
-                .unwrap();
+            std::fs::read_to_string(root.join(format!("docs/{}.md", task.machine.statement_page))).unwrap();
         assert!(page.lines().any(|line| line == format!("## {}", task.id)), "{}", task.id);
     }
 }

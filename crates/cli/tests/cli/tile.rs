@@ -250,7 +250,7 @@ fn a_bad_setting_is_a_bad_call() {
 #[test]
 fn every_step_of_every_ladder_runs_and_only_those_meant_to_fail() {
     let mut failed = Vec::new();
-    for task in CATALOG.tasks().filter(|task| task.machine.info().id == "tile") {
+    for task in CATALOG.tasks().filter(|task| task.machine.id == "tile") {
         for lesson in task.guide().lessons {
             let knobs =
                 Vec::from_iter(lesson.knobs.iter().map(|(name, value)| format!(" --set {name}={value}")))

@@ -36,7 +36,7 @@ pub static LIBRARY_RUNS: LazyLock<Vec<LibraryRun>> = LazyLock::new(|| {
                 library.iter().map(|(kernel, knobs, project)| run(board, kernel, knobs.clone(), project)),
             )
         };
-        let boards = Board::of_task(task);
+        let boards = CATALOG.boards_of(task);
         // Two boards at a time keep two cores busy, without taking too much memory.
         let pairs = boards.chunks(2).flat_map(|pair| {
             std::thread::scope(|scope| {
@@ -87,8 +87,11 @@ pub fn program_of(project: &Project) -> String {
     }
     let problem = CATALOG.problem(&setup).unwrap();
     let python = Interpreter { program: "python3", timeout: Duration::from_secs(900) };
-    let request =
-        Request::new(problem.task.machine.python_driver(&problem).unwrap(), &project.files, &project.env);
+    let request = Request::new(
+        CATALOG.machine_of(problem.task).python_driver(&problem).unwrap(),
+        &project.files,
+        &project.env,
+    );
     let output = python.run(request, None, |_| {}, |_| Vec::new()).unwrap();
     if problem.task.is_modelled() {
         return output.program.to_string();

@@ -6,7 +6,17 @@ use cyclelab_source::words::count;
 use cyclelab_source::{Diagnostic, Language, Place};
 
 use crate::call::{Call, Element};
+use crate::own_task;
 use crate::settings::chip;
+use crate::workload::Workload;
+
+/// The call of `solve` that is timed for `problem`. There is none if the program runs from `main`.
+pub(crate) fn timed_call(problem: &Problem) -> Option<Call> {
+    match problem.own_task() {
+        Some(own) => Some(own_task::call(own, |name| problem.value(name))),
+        None => Workload::of(problem).map(Workload::call),
+    }
+}
 
 /// A program that is ready to run.
 pub(crate) struct Built {
@@ -22,7 +32,7 @@ impl Built {
             let hint = "If it is for another machine, choose one of that machine's tasks.";
             return Err(vec![Diagnostic::error("language", message).hint(hint)]);
         }
-        let call = Call::of(problem);
+        let call = timed_call(problem);
         let entry_point = if call.is_some() { "solve" } else { "main" };
         let explain = |error: Diagnostic| match &call {
             _ if error.code != "no-entry" || error.hint.is_some() => error,

@@ -1,10 +1,6 @@
 //! How a task calls a program's `solve`.
 
 use cyclelab_cuda_lang::Scalar;
-use cyclelab_machine::Problem;
-
-use crate::own_task;
-use crate::workload::Workload;
 
 /// The arguments of `solve`: pointers to the inputs, then pointers to the outputs, and then numbers.
 pub(crate) struct Call {
@@ -75,14 +71,6 @@ impl Array {
 }
 
 impl Call {
-    /// The call that is timed for `problem`. There is none if the program runs from `main`.
-    pub fn of(problem: &Problem) -> Option<Self> {
-        match problem.own_task() {
-            Some(own) => Some(own_task::call(own, |name| problem.value(name))),
-            None => Workload::of(problem).map(Workload::call),
-        }
-    }
-
     /// The inputs, and then the outputs.
     pub fn arrays(&self) -> impl Iterator<Item = &Array> {
         self.inputs.iter().chain(&self.outputs)

@@ -11,27 +11,6 @@ use crate::reference::Reference;
 const MAX_PICTURE_ROWS: usize = 32;
 const MAX_PICTURE_COLUMNS: usize = 64;
 
-/// How far a value may be from the right one.
-#[derive(Clone, Copy)]
-pub(crate) struct Tolerance {
-    relative: f64,
-    absolute: f64,
-}
-
-impl Tolerance {
-    pub const EXACT: Self = Self { relative: 0.0, absolute: 0.0 };
-
-    /// Allows an error of `relative` times the sum of a value's own size and a `typical` one's.
-    pub fn scaled(relative: f64, typical: f64) -> Self {
-        Self { relative, absolute: relative * typical }
-    }
-
-    fn allows(self, found: f64, expected: f64) -> bool {
-        let most = self.absolute + self.relative * expected.abs();
-        found == expected || (expected.is_finite() && (found - expected).abs() <= most)
-    }
-}
-
 /// What a run left in one of its outputs, with what it should have left.
 pub(crate) struct Output<'a> {
     pub array: &'a Array,

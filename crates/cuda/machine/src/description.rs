@@ -2,32 +2,21 @@
 
 use cyclelab_cuda::Chip;
 use cyclelab_machine::{
-    Form, Layout, Machine, MachineInfo, OwnTaskSupport, Problem, Rates, Recognition, SetupError, Task, Tensor,
+    Floor, Layout, Machine, MachineInfo, OwnTaskSupport, Problem, Rates, Recognition, SetupError, Task,
+    Tensor,
 };
 use cyclelab_source::{File, Language};
 
-use crate::call::{Array, Call};
-use crate::settings::{LAUNCH, chip};
+use crate::build::timed_call;
+use crate::call::Array;
+use crate::info::INFO;
+use crate::settings::chip;
 use crate::tasks::TASKS;
+use crate::workload::floor;
 use crate::{own_task, recognise};
 
 /// A modelled GPU that is programmed in CUDA C++.
 pub struct Cuda;
-
-static INFO: MachineInfo = MachineInfo {
-    statement_page: "cuda-tasks",
-    profiler: "Nsight Compute",
-    forms: &[Form {
-        language: Language::Cuda,
-        title: "one file, with its headers",
-        file_name: None,
-        sources: &[Language::Cuda],
-    }],
-    settings: &[LAUNCH],
-    is_modelled: true,
-    is_slow_to_check: true,
-    ..MachineInfo::new("cuda", "CUDA GPU", &[Language::Cuda])
-};
 
 impl Machine for Cuda {
     fn info(&self) -> &'static MachineInfo {
@@ -48,7 +37,7 @@ impl Machine for Cuda {
 
     fn recognise(&self, file: &File, open: &'static Task) -> Option<Recognition> {
         let text = file.text().filter(|_| file.language() == Language::Cuda)?;
-        Some(recognise::recognise(text, Some(open).filter(|open| open.is_for(self))))
+        Some(recognise::recognise(text, Some(open).filter(|open| open.is_for(&INFO))))
     }
 
     fn layout(&self, problem: &Problem) -> Option<Layout> {
@@ -57,7 +46,11 @@ impl Machine for Cuda {
             shape: array.shape.clone(),
             element_type: array.element.keyword(),
         };
-        Some(Layout::Tensors(Call::of(problem)?.arrays().map(tensor).collect()))
+        Some(Layout::Tensors(timed_call(problem)?.arrays().map(tensor).collect()))
+    }
+
+    fn floor(&self, problem: &Problem) -> Option<Floor> {
+        Some(floor(problem))
     }
 
     fn rates(&self, problem: &Problem) -> Option<Rates> {

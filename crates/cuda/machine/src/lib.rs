@@ -11,6 +11,7 @@ mod compare;
 mod constants;
 mod description;
 mod headers;
+mod info;
 mod inputs;
 mod library;
 mod own_task;

@@ -2,7 +2,7 @@
 
 use cyclelab_machine::{Likelihood, Problem, Recognition, Setup, Task};
 
-use crate::call::Call;
+use crate::build::timed_call;
 use crate::scan::{self, Word};
 use crate::tasks::{CUSTOM, SOFTMAX, TASKS};
 
@@ -42,7 +42,7 @@ fn parameters<'a, 'b>(words: &'b [Word<'a>], name: &str) -> Option<&'b [Word<'a>
 
 /// Whether `parameters` are as many pointers and as many numbers as `task` gives `solve`.
 fn fits(parameters: &[Word], task: &'static Task) -> bool {
-    let Some(call) = Problem::new(task, &Setup::new(task.id)).ok().as_ref().and_then(Call::of) else {
+    let Some(call) = Problem::parse(task, &Setup::new(task.id)).ok().as_ref().and_then(timed_call) else {
         return false;
     };
     let is_pointer = |parameter: &[Word]| parameter.iter().any(|word| ["*", "["].contains(&word.text));

@@ -1,8 +1,28 @@
 //! The right result of each built-in task, worked out plainly in float64.
 
-use crate::compare::Tolerance;
 use crate::inputs::Input;
 use crate::workload::{FILTER_SIDE, Workload};
+
+/// How far a value may be from the right one.
+#[derive(Clone, Copy)]
+pub(crate) struct Tolerance {
+    relative: f64,
+    absolute: f64,
+}
+
+impl Tolerance {
+    pub const EXACT: Self = Self { relative: 0.0, absolute: 0.0 };
+
+    /// Allows an error of `relative` times the sum of a value's own size and a `typical` one's.
+    pub fn scaled(relative: f64, typical: f64) -> Self {
+        Self { relative, absolute: relative * typical }
+    }
+
+    pub fn allows(self, found: f64, expected: f64) -> bool {
+        let most = self.absolute + self.relative * expected.abs();
+        found == expected || (expected.is_finite() && (found - expected).abs() <= most)
+    }
+}
 
 /// The right values of an output, and how far a program's may be from them.
 pub(crate) struct Reference<'a> {

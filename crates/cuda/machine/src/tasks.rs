@@ -3,10 +3,9 @@
 
 use cyclelab_machine::{Parameter, Task};
 
-use crate::Cuda;
+use crate::info::INFO;
 use crate::library::{self, Content};
 use crate::settings::CHIP;
-use crate::workload::floor;
 
 /// The tasks, in the order in which they are shown.
 pub(crate) static TASKS: &[&Task] = &[&VECTOR_ADD, &REDUCE, &TRANSPOSE, &MATMUL, &SOFTMAX, &CONV2D, &CUSTOM];
@@ -19,7 +18,7 @@ const fn side(name: &'static str, default: u32) -> Parameter {
 }
 
 const fn task(id: &'static str, title: &'static str, content: Content) -> Task {
-    Task { kernels: content.kernels, floor: Some(floor), ..Task::new(&Cuda, id, title, content.guide) }
+    Task { kernels: content.kernels, ..Task::new(&INFO, id, title, content.guide) }
 }
 
 pub(crate) static VECTOR_ADD: Task = Task {
@@ -61,7 +60,6 @@ pub(crate) static CONV2D: Task = Task {
 /// The task that takes any program, and runs it from `main`.
 pub(crate) static CUSTOM: Task = Task {
     parameters: &[CHIP],
-    floor: None,
     is_ranked: false,
     ..task("cuda-custom", "Any CUDA program", library::CUSTOM)
 };

@@ -6,6 +6,7 @@ use cyclelab_cuda::{Argument, Contents, Coverage, Options, Run};
 use cyclelab_cuda_lang::Program;
 use cyclelab_machine::Problem;
 
+use crate::build::timed_call;
 use crate::call::Call;
 use crate::compare::Output;
 use crate::inputs::Input;
@@ -44,7 +45,7 @@ impl<'a> Trial<'a> {
 
     /// One of the cases of a person's own task.
     pub fn case(problem: &'a Problem, index: u32) -> Option<Self> {
-        Some(Self { problem, call: Call::of(problem)?, values: Values::Case(index) })
+        Some(Self { problem, call: timed_call(problem)?, values: Values::Case(index) })
     }
 
     pub fn run(&self, program: &Program, coverage: Coverage) -> Run {

@@ -3,7 +3,7 @@
 use cyclelab_source::words::excerpt;
 use cyclelab_source::{Diagnostic, File, Language, Place};
 
-use crate::{Catalog, TASK_FAULT};
+use crate::TASK_FAULT;
 
 /// The lines of a Python file, each with its number. Any other file has none.
 fn python_lines(file: &File) -> impl Iterator<Item = (u32, &str)> {
@@ -34,23 +34,20 @@ pub fn checks_itself(file: &File) -> bool {
     defines(file, "def inputs(rng") && defines(file, "def reference(")
 }
 
-impl Catalog {
-    /// The id of the task in `file`: its machine's word, a colon, and a word from the file's name.
-    pub fn own_task_id(self, file: &File) -> Result<String, Box<Diagnostic>> {
-        let words = self.machines().filter_map(|machine| Some(machine.own_tasks()?.machine_word));
-        let (line, written) = machine_line(file).unwrap_or((1, ""));
-        let Some(word) = words.clone().find(|word| word.eq_ignore_ascii_case(written)) else {
-            let message = match written {
-                "" => format!("{} does not say which machine it is for", file.name),
-                other => format!("there is no machine `{}`", excerpt(other)),
-            };
-            let choices = Vec::from_iter(words.map(|word| format!("`MACHINE = \"{word}\"`"))).join(" or ");
-            let error = Diagnostic::error(TASK_FAULT, message).hint(format!("Write {choices}."));
-            return Err(error.at([Place::line(&file.name, line)]).into());
+/// The id of the task in `file`: whichever of `words` names its machine, a colon, and a word from the file's name.
+pub(crate) fn own_task_id(file: &File, words: &[&str]) -> Result<String, Box<Diagnostic>> {
+    let (line, written) = machine_line(file).unwrap_or((1, ""));
+    let Some(word) = words.iter().find(|word| word.eq_ignore_ascii_case(written)) else {
+        let message = match written {
+            "" => format!("{} does not say which machine it is for", file.name),
+            other => format!("there is no machine `{}`", excerpt(other)),
         };
-        let name = file.name.rsplit('/').next().unwrap_or_default();
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let stem = stem.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        Ok(format!("{word}:{stem:.40}"))
-    }
+        let choices = Vec::from_iter(words.iter().map(|word| format!("`MACHINE = \"{word}\"`"))).join(" or ");
+        let error = Diagnostic::error(TASK_FAULT, message).hint(format!("Write {choices}."));
+        return Err(error.at([Place::line(&file.name, line)]).into());
+    };
+    let name = file.name.rsplit('/').next().unwrap_or_default();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let stem = stem.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    Ok(format!("{word}:{stem:.40}"))
 }

@@ -5,15 +5,14 @@
 
 mod cases;
 mod file;
-mod interning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use cases::Cases;
 use cyclelab_source::File;
 use cyclelab_source::words::{excerpt, grouped};
+pub(crate) use file::own_task_id;
 pub use file::{checks_itself, is_task_file};
-pub(crate) use interning::intern;
 use serde::{Deserialize, Serialize};
 
 use crate::{Parameter, SetupError};
@@ -27,7 +26,7 @@ const MAX_ITEMS: usize = 32;
 /// The most values that one case may have, in its inputs and outputs together.
 pub const MAX_CASE_VALUES: u64 = 1 << 24;
 /// The largest value of a parameter of an own task.
-const MAX_PARAMETER: u32 = 1 << 24;
+pub(crate) const MAX_PARAMETER: u32 = 1 << 24;
 
 /// What a machine provides so that people can write tasks for it.
 pub struct OwnTaskSupport {

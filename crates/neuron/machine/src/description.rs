@@ -1,7 +1,7 @@
 //! What the product knows of the NeuronCore without running it.
 
 use cyclelab_machine::{
-    Form, Layout, Likelihood, Machine, MachineInfo, OwnTaskSupport, Problem, Rates, Recognition, Setup,
+    Floor, Layout, Likelihood, Machine, MachineInfo, OwnTaskSupport, Problem, Rates, Recognition, Setup,
     SetupError, Task, Tensor, checks_itself,
 };
 use cyclelab_neuron::{CHIPS, Descriptors, FORMAT_KEY, TRN2};
@@ -9,27 +9,15 @@ use cyclelab_python::Driver;
 use cyclelab_source::{File, Language};
 
 use crate::case::Input;
+use crate::floor::floor;
 use crate::given::Given;
-use crate::settings::{ARGUMENTS, CHIP, DMA, INPUTS, SETTINGS, target};
+use crate::info::INFO;
+use crate::settings::{ARGUMENTS, CHIP, INPUTS, target};
 use crate::tasks::{CUSTOM, TASKS, cases, functions, guessable};
-use crate::{NeuronCore, own_task, python};
+use crate::{own_task, python};
 
-static INFO: MachineInfo = MachineInfo {
-    statement_page: "tile-tasks",
-    profiler: "Neuron Explorer",
-    forms: &[Form {
-        language: Language::Literal,
-        title: "a tile program",
-        file_name: Some("tile-program.json"),
-        sources: &[Language::Python],
-    }],
-    json_keys: &[FORMAT_KEY],
-    settings: SETTINGS,
-    is_modelled: true,
-    is_slow_to_check: true,
-    has_python_names: true,
-    ..MachineInfo::new("tile", "NeuronCore", &[Language::Python])
-};
+/// One modelled NeuronCore of a Trainium chip.
+pub struct NeuronCore;
 
 impl Machine for NeuronCore {
     fn info(&self) -> &'static MachineInfo {
@@ -65,21 +53,9 @@ impl Machine for NeuronCore {
         Err(SetupError(format!("{} {broken}", task.id)))
     }
 
-    fn is_relevant(&self, setup: &Setup, name: &str) -> bool {
-        let is_custom = setup.task.eq_ignore_ascii_case(CUSTOM.id);
-        if name == DMA.name {
-            let chosen = setup.parameters.get(CHIP.name).map_or(CHIPS[0].name, |typed| typed.trim());
-            CHIPS.iter().any(|chip| chip.name.eq_ignore_ascii_case(chosen) && chip.has_dynamic_descriptors)
-        } else if name == ARGUMENTS.name {
-            is_custom && setup.list(&INPUTS).is_empty()
-        } else {
-            is_custom || name != INPUTS.name
-        }
-    }
-
     fn recognise(&self, file: &File, open: &'static Task) -> Option<Recognition> {
         let text = file.text().filter(|_| is_tile_source(file))?;
-        let own_open = Some(open).filter(|open| open.is_for(self));
+        let own_open = Some(open).filter(|open| open.is_for(&INFO));
         let defines = |task: &&Task| functions(task).iter().any(|name| text.contains(&format!("def {name}")));
         let defined = match own_open {
             Some(open) if open.is_own => Some(open),
@@ -113,6 +89,10 @@ impl Machine for NeuronCore {
         let own_outputs = problem.own_task().into_iter().flat_map(|own| &own.outputs).map(own_task::array);
         let arrays = case.inputs.into_iter().chain(case.output).chain(own_outputs);
         Some(Layout::Tensors(arrays.map(tensor).collect()))
+    }
+
+    fn floor(&self, problem: &Problem) -> Option<Floor> {
+        Some(floor(problem))
     }
 
     fn rates(&self, problem: &Problem) -> Option<Rates> {

@@ -7,8 +7,10 @@ mod canonical;
 mod case;
 mod compare;
 mod description;
+mod floor;
 mod given;
 mod grade;
+mod info;
 mod names;
 mod own_task;
 mod python;
@@ -19,8 +21,6 @@ mod time;
 mod trial;
 mod verify;
 
+pub use description::NeuronCore;
 pub use settings::Depth;
 pub use simulator::NeuronSimulator;
-
-/// One modelled NeuronCore of a Trainium chip.
-pub struct NeuronCore;

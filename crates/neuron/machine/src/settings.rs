@@ -44,6 +44,22 @@ const DEPTH: Setting = Setting {
 };
 pub(crate) const SETTINGS: &[Setting] = &[FUNCTION, INPUTS, ARGUMENTS, DEPTH];
 
+/// The id of the task that takes any kernel.
+pub(crate) const CUSTOM_ID: &str = "custom";
+
+/// Whether the parameter or setting called `name` has any effect, given the rest of `setup`.
+pub(crate) fn is_relevant(setup: &Setup, name: &str) -> bool {
+    let is_custom = setup.task.eq_ignore_ascii_case(CUSTOM_ID);
+    if name == DMA.name {
+        let chosen = setup.parameters.get(CHIP.name).map_or(CHIPS[0].name, |typed| typed.trim());
+        CHIPS.iter().any(|chip| chip.name.eq_ignore_ascii_case(chosen) && chip.has_dynamic_descriptors)
+    } else if name == ARGUMENTS.name {
+        is_custom && setup.list(&INPUTS).is_empty()
+    } else {
+        is_custom || name != INPUTS.name
+    }
+}
+
 /// How much of a kernel's result is checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {

@@ -27,7 +27,7 @@ fn drill(
     let problem = CATALOG.problem(&setup).ok()?;
     let file = problem.task.kernel(kernel).ok()?.file();
 
-    let rates = problem.rates()?;
+    let rates = problem.rates?;
     let roof = Roof {
         peak: Term::given(
             "C",

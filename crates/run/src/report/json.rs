@@ -17,7 +17,7 @@ impl Report {
             profile.as_ref().map_or(&none, |(_, insights)| insights);
         let [beaten, next] = problem.milestones_around(verdict.score());
         let cycles =
-            |ticks: u64| match profile.as_ref().map(|(summary, _)| summary.timebase).zip(problem.rates()) {
+            |ticks: u64| match profile.as_ref().map(|(summary, _)| summary.timebase).zip(problem.rates) {
                 Some((Timebase::Modelled(each), rates)) => {
                     (ticks as f64 * each * rates.gigahertz).round() as u64
                 }
@@ -53,7 +53,7 @@ impl Report {
             "mismatches": Vec::from_iter(verdict.mismatches()),
             "engines": Map::from_iter(engines),
             "lower_bound": bounds.first().map(|bound| cycles(bound.ticks)),
-            "floor": problem.floor().map(|floor| floor.cycles),
+            "floor": problem.floor.as_ref().map(|floor| floor.cycles),
             "bounds": Value::from_iter(bounds.iter().map(|bound| json!({ "name": bound.name, "cycles": cycles(bound.ticks) }))),
             "advice": Value::from_iter(advice),
             "diagnostics": Value::from_iter(diagnostics),

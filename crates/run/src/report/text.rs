@@ -109,7 +109,7 @@ pub fn headline(problem: &Problem, verdict: &Verdict) -> String {
             );
         }
     }
-    if let Some(floor) = problem.floor().filter(|_| verdict.is_correct()) {
+    if let Some(floor) = problem.floor.as_ref().filter(|_| verdict.is_correct()) {
         _ = write!(text, "\n  floor:      {} ({})", timebase.length(floor.cycles as f64), floor.working);
     }
     for mismatch in verdict.mismatches() {
@@ -239,7 +239,7 @@ fn profile(
         section(&format!("Largest tiles in {memory}, in bytes of each partition"), buffers),
         section("Roofline", roofline),
         section(
-            &format!("Summary, as {} names it", problem.task.machine.info().profiler),
+            &format!("Summary, as {} names it", problem.task.machine.profiler),
             insights.metrics.iter().map(|it| format!("{:metric_width$}{}", it.name, it.text)),
         ),
         section(&format!("Lower bounds for this program's operations, in {unit}"), bounds),

@@ -27,7 +27,7 @@ static INFO: MachineInfo = MachineInfo {
 };
 static TRIPLE: Task = Task {
     kernels: &[Kernel { name: "starter", file_name: "triple.txt", text: "add\nadd\nadd" }],
-    ..Task::new(&Abacus, "triple", "Triple", "Leave three times the input in the register.")
+    ..Task::new(&INFO, "triple", "Triple", "Leave three times the input in the register.")
 };
 static TASKS: &[&Task] = &[&TRIPLE];
 

@@ -181,7 +181,7 @@ fn as_projects(submission: Submission, group_task: Option<Project>) -> Source {
     let setup = submission.setup();
     let mut file = File::program("program", submission.program.into_bytes());
     // The text alone tells JSON from source, but only the task says for sure which language the source is in.
-    let written = CATALOG.task(&setup.task).ok().map(|task| task.machine.info().languages[0]);
+    let written = CATALOG.task(&setup.task).ok().map(|task| task.machine.languages[0]);
     let language = written.filter(|_| file.language() != Language::Literal).unwrap_or(file.language());
     file.name += &format!(".{}", language.extension());
     let program = match group_task {

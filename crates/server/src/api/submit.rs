@@ -46,7 +46,7 @@ pub(super) async fn submit(
     let body = packed.bytes();
     let mut db = service.database.write().await?;
     check_room(&mut db, &service.settings, name_id, body.len()).await?;
-    let is_heavy = board.problem.task.machine.info().is_slow_to_check;
+    let is_heavy = board.problem.task.machine.is_slow_to_check;
     let received = Received { name_id, board: &board.id, is_heavy, title: &title, is_published, body };
     let id = entries::add(&mut db, received).await?;
     acknowledge(&service, db, id).await

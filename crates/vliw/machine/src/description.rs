@@ -1,7 +1,7 @@
 //! What the product knows of the VLIW core without running it.
 
 use cyclelab_machine::{
-    EngineWords, Form, Layout, Likelihood, Machine, MachineInfo, OperationWords, OwnTaskSupport, Problem,
+    EngineWords, Floor, Layout, Likelihood, Machine, MachineInfo, OperationWords, OwnTaskSupport, Problem,
     Recognition, SetupError, Task, Vocabulary,
 };
 use cyclelab_python::Driver;
@@ -9,31 +9,13 @@ use cyclelab_source::File;
 use cyclelab_source::Language::{self, BundleText, Literal, Python};
 use cyclelab_vliw::{Engine, Op};
 
-use crate::own_task;
-use crate::python::{self, ENTRY};
-use crate::settings::{SETTINGS, config};
-use crate::tasks::{TASKS, instance};
+use crate::info::INFO;
+use crate::settings::config;
+use crate::tasks::{TASKS, floor, instance};
+use crate::{own_task, python};
 
 /// The VLIW SIMD core of Anthropic's original performance take-home.
 pub struct Vliw;
-
-const ANY_LANGUAGE: &[Language] = &[BundleText, Literal, Python];
-
-static INFO: MachineInfo = MachineInfo {
-    statement_page: "tasks",
-    forms: &[
-        Form { language: BundleText, title: "bundle text", file_name: None, sources: ANY_LANGUAGE },
-        Form { language: Literal, title: "JSON", file_name: None, sources: ANY_LANGUAGE },
-        Form { language: Python, title: ENTRY, file_name: Some(ENTRY), sources: ANY_LANGUAGE },
-    ],
-    json_keys: &["alu", "valu", "load", "instrs", "scratch_map"],
-    settings: SETTINGS,
-    entry_name: Some(ENTRY),
-    has_loops: true,
-    has_packer: true,
-    finds_lines_separately: true,
-    ..MachineInfo::new("vliw", "VLIW core", &[BundleText, Python])
-};
 
 impl Machine for Vliw {
     fn info(&self) -> &'static MachineInfo {
@@ -64,7 +46,7 @@ impl Machine for Vliw {
             Language::Cuda => return None,
             Python | BundleText | Literal => Likelihood::Possible,
         };
-        Some(Recognition { task: if open.is_for(self) { open } else { TASKS[0] }, likelihood })
+        Some(Recognition { task: if open.is_for(&INFO) { open } else { TASKS[0] }, likelihood })
     }
 
     fn python_driver(&self, problem: &Problem) -> Option<Driver> {
@@ -73,6 +55,10 @@ impl Machine for Vliw {
 
     fn layout(&self, problem: &Problem) -> Option<Layout> {
         Some(Layout::Memory(problem.own_task().map_or_else(|| instance(problem, 0).layout, own_task::layout)))
+    }
+
+    fn floor(&self, problem: &Problem) -> Option<Floor> {
+        Some(floor(problem))
     }
 
     fn vocabulary(&self) -> Option<Vocabulary> {

@@ -60,7 +60,7 @@ fn use_library(task: &'static Task, setup: &Setup) -> Library {
         spawn_local(async move {
             let mut library = Library::default();
             // A kernel in a second language makes the same program as its twin in the usual one.
-            let usual = task.machine.info().languages[0];
+            let usual = task.machine.languages[0];
             for kernel in task.kernels.iter().filter(|it| it.file().language() == usual) {
                 setter.set(Library {
                     note: Some(format!("Running the library's `{}`…", kernel.name)),

@@ -45,7 +45,7 @@ fn board_at(id: &str, draft: &Setup) -> Option<Board> {
         .and_then(|problem| Board::usual(&problem))
         .and_then(|usual| CATALOG.board(&usual.id))
         .ok()
-        .or_else(|| tasks.flat_map(Board::of_task).next())
+        .or_else(|| tasks.flat_map(|task| CATALOG.boards_of(task)).next())
 }
 
 fn open(id: &str) {
@@ -68,12 +68,12 @@ pub fn Leaderboard(props: &Props) -> Html {
         html! { <optgroup label={machine.info().name}>{for machine.tasks().iter().filter(|task| task.is_ranked).map(option)}</optgroup> }
     };
     let on_task = Callback::from(|id: String| {
-        let boards = CATALOG.task(&id).map(Board::of_task).unwrap_or_default();
+        let boards = CATALOG.task(&id).map(|task| CATALOG.boards_of(task)).unwrap_or_default();
         boards.first().into_iter().for_each(|first| open(&first.id));
     });
     let board_picker = Option::as_ref(&board).and_then(|board| {
         let siblings = Vec::from_iter(
-            Board::of_task(board.problem.task).into_iter().map(|board| (board.id, board.title)),
+            CATALOG.boards_of(board.problem.task).into_iter().map(|board| (board.id, board.title)),
         );
         (siblings.len() > 1)
             .then(|| ui::select("Board", siblings, &board.id, Callback::from(|id: String| open(&id))))
@@ -104,7 +104,7 @@ pub fn Leaderboard(props: &Props) -> Html {
 
 /// Says that there is no such board, and offers those of the task that its id begins with.
 fn unknown_board(id: &str) -> Html {
-    let boards = CATALOG.task(Board::task_of(id)).map(Board::of_task).unwrap_or_default();
+    let boards = CATALOG.task(Board::task_of(id)).map(|task| CATALOG.boards_of(task)).unwrap_or_default();
     let link =
         |board: &Board| html! { <li><a href={format!("#/leaderboard/{}", board.id)}>{&board.id}</a></li> };
     html! {

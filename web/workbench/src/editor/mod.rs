@@ -5,6 +5,7 @@ mod legend;
 
 use std::rc::Rc;
 
+use cyclelab_catalog::CATALOG;
 use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::{self as profiler, Inspection, use_inspection};
 use cyclelab_source::words::megabytes;
@@ -53,7 +54,7 @@ impl Shown {
 #[hook]
 fn use_shown(bench: &Bench) -> Rc<Shown> {
     let job = bench.progress.job.clone().filter(|_| bench.shown_file.is_none());
-    let assembly = bench.task().machine.info().form(Language::BundleText);
+    let assembly = bench.task().machine.form(Language::BundleText);
     let generated = use_answer(job.clone(), move |job| async move {
         Some(converted(job.clone(), &job?.project, assembly?).await)
     });
@@ -113,7 +114,7 @@ pub fn EditorPane() -> Html {
         editor.show(&shown.key, shown.text().unwrap_or_default(), language, shown.is_generated);
     });
     let task = bench.task();
-    let package_task = task.machine.info().has_python_names.then(|| task.machine.tasks()[0].id);
+    let package_task = task.machine.has_python_names.then(|| CATALOG.machine_of(task).tasks()[0].id);
     let names = use_answer(package_task, |task| async move {
         Worker::default().call(calls::python_names(task?.to_owned())).await.ok()
     });

@@ -71,19 +71,19 @@ impl<S: Services> Run<'_, S> {
         if let (Trigger::FindLines, Some(job), Some(problem)) =
             (progress.trigger, &progress.job, state.problem())
         {
-            return cyclelab_run::find_lines(self, &problem, job).await;
+            return cyclelab_run::find_lines(self, CATALOG, &problem, job).await;
         }
         // A worker loads while Python runs. If a smaller one would do as well, the one that is running stays.
         if let [only] = &calls::workers_to_measure(project)[..] {
             self.services.warm_up(Role::Checker, only);
-            if state.task().machine.info().is_slow_to_check {
+            if state.task().machine.is_slow_to_check {
                 self.services.warm_up(Role::Profiler, only);
             }
         }
         if project.runs_python() && progress.trigger == Trigger::Typing {
             self.services.sleep(TYPING_PAUSE_MS).await;
         }
-        if state.task().machine.info().is_slow_to_check {
+        if state.task().machine.is_slow_to_check {
             // The reference runs beside Python, and its answers serve each later run with the same setup.
             self.make_way(Role::Values).await?;
             self.services.begin(calls::work_out_answers(project.setup.clone()));

@@ -1,5 +1,6 @@
 //! A task's diagram, and a table of its data: where it lies in memory, or the shapes of its tensors.
 
+use cyclelab_catalog::CATALOG;
 use cyclelab_machine::{Layout, Problem};
 use cyclelab_platform::{fetch_text, site_url};
 use cyclelab_source::words::grouped;
@@ -23,7 +24,7 @@ pub fn data_table(problem: &Problem) -> Html {
         &[length] => grouped(length),
         _ => Vec::from_iter(sizes.iter().map(u32::to_string)).join("×"),
     };
-    let table = match problem.task.machine.layout(problem) {
+    let table = match CATALOG.machine_of(problem.task).layout(problem) {
         _ if problem.own_task().is_some_and(|own| !own.is_read()) => return html! {},
         Some(Layout::Memory(areas)) => {
             let rows = areas.iter().map(|area| row(&area.name, [area.start, area.words].map(grouped)));

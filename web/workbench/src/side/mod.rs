@@ -54,7 +54,7 @@ pub fn SidePane() -> Html {
     let has_statement = task.is_own && !task.takes_any_program();
     let option = |other: &&'static Task| html! { <option value={other.id}>{other.title}</option> };
     let group = |machine: &dyn Machine| html! { <optgroup label={machine.info().name}>{for machine.tasks().iter().map(option)}</optgroup> };
-    let statement = format!("#/reference/{}/{}", task.machine.info().statement_page, task.id);
+    let statement = format!("#/reference/{}/{}", task.machine.statement_page, task.id);
     let guide = use_memo((task.id, task.guide_text), |_| Shared::new(task.guide()));
     let diagram = layout::use_diagram(Some(task.id).filter(|_| !has_statement));
     let steps = html! { <div>{html! { <Guide key={task.id} guide={(*guide).clone()} /> }}</div> };

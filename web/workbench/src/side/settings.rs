@@ -38,8 +38,8 @@ fn parameter(bench: &Bench, parameter: &'static Parameter) -> Html {
     let value = bench.project().setup.parameters.get(parameter.name).cloned();
     let shown = value.clone().unwrap_or_else(|| parameter.text(parameter.default));
     let on_change = change(bench, move |setup, typed| {
-        setup.set_parameter(
-            task,
+        task.set_parameter(
+            setup,
             parameter,
             number::<u64>(&typed).map_or(typed, |number| number.to_string()),
         );
@@ -83,7 +83,7 @@ fn setting(bench: &Bench, setting: &'static Setting) -> Option<Html> {
 }
 
 fn is_relevant(bench: &Bench, name: &str) -> bool {
-    bench.task().machine.is_relevant(&bench.project().setup, name)
+    (bench.task().machine.is_relevant)(&bench.project().setup, name)
 }
 
 /// The controls for the task's parameters: those that are choices, or else those that are sizes.
@@ -95,7 +95,7 @@ fn parameters(bench: &Bench, are_choices: bool) -> Vec<Html> {
 /// The controls for the machine's settings in one section.
 fn settings(bench: &Bench, section: Section) -> Vec<Html> {
     let is_shown = |it: &&Setting| it.section == section && is_relevant(bench, it.name);
-    bench.task().machine.info().settings.iter().filter(is_shown).filter_map(|it| setting(bench, it)).collect()
+    bench.task().machine.settings.iter().filter(is_shown).filter_map(|it| setting(bench, it)).collect()
 }
 
 /// What is run, and on which of the task's boards.
@@ -132,7 +132,7 @@ pub fn Settings() -> Html {
     let task = bench.task();
     let reset = change(&bench, move |setup, _| {
         let function = Value::Text(setup.text(&FUNCTION).to_owned());
-        *setup = setup.reset(task);
+        *setup = task.usual_setup(setup);
         setup.set(&FUNCTION, function);
     });
     html! {
@@ -143,7 +143,7 @@ pub fn Settings() -> Html {
                 <summary>{"Checking"}</summary>
                 <div class="fields wide">
                     {for settings(&bench, Section::Checking)}
-                    if bench.task().machine.info().has_loops {
+                    if bench.task().machine.has_loops {
                         {field("cycle limit", setup.cycle_limit.to_string(), setup.cycle_limit != DEFAULT_CYCLE_LIMIT, set_limit)}
                     }
                     {field("seed", setup.seed.to_string(), setup.seed != 0, set_seed)}

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use cyclelab_catalog::CATALOG;
 use cyclelab_formats::{Draft, Project, Provenance, RunRecord};
 use cyclelab_machine::{Kernel, Setup, Task};
 use cyclelab_run::history;
@@ -100,13 +101,13 @@ impl State {
         match self.latest_draft(task, language).or(self.latest_draft(task, starter.language())) {
             Some(draft) => self.apply(Action::OpenDraft(draft.id.clone())),
             None => {
-                let is_second_language = starter.language() != task.machine.info().languages[0];
+                let is_second_language = starter.language() != task.machine.languages[0];
                 let name = if is_second_language { "Python starter" } else { "Starter" };
                 match self.library_project(task, starter) {
                     Some((project, is_trusted)) => {
                         self.create(name.to_owned(), project, is_trusted, Provenance::Page);
                     }
-                    None => self.open_task(task.machine.tasks()[0], language),
+                    None => self.open_task(CATALOG.machine_of(task).tasks()[0], language),
                 }
             }
         }
@@ -126,7 +127,7 @@ impl State {
             return Some((Project::new(Setup::new(task.id), vec![kernel]), true));
         }
         let draft = self.drafts.iter().find(|draft| draft.project.setup.task == task.id)?;
-        let setup = draft.project.setup.reset(task);
+        let setup = task.usual_setup(&draft.project.setup);
         Some((Project { setup, ..draft.project.with_program(kernel) }, draft.is_trusted))
     }
 
@@ -184,7 +185,7 @@ impl State {
     /// Clears what belonged to the last draft. With no draft left, it opens the starter of `task`.
     pub(super) fn opened_another(&mut self, task: &'static Task) {
         if self.drafts.is_empty() {
-            return self.open_task(task, task.machine.info().languages[0]);
+            return self.open_task(task, task.machine.languages[0]);
         }
         (self.shown_file, self.progress) = (Some(0), Progress::default());
         (self.overlay, self.linked) = (None, None);

@@ -150,7 +150,7 @@ fn facts(problem: &Problem, verdict: &Verdict) -> Html {
     let milestone = |milestone: cyclelab_machine::Milestone| {
         explained(format!("under {}", timebase.length(milestone.cycles as f64)), milestone.label)
     };
-    let floor = problem.floor().filter(|_| verdict.is_correct()).map(|it| {
+    let floor = problem.floor.as_ref().filter(|_| verdict.is_correct()).map(|it| {
         explained(
             timebase.length(it.cycles as f64),
             &format!("About the least that the usual method needs: {}", it.working),

@@ -6,8 +6,7 @@ use cyclelab_source::File;
 use cyclelab_source::words::{excerpt, grouped};
 
 use crate::call::{Array, Call, Element, Number};
-use crate::compare::Tolerance;
-use crate::reference::Reference;
+use crate::reference::{Reference, Tolerance};
 use crate::settings::CHIP;
 
 /// How far a float may be from the right one, as a share of its size, if the task does not say.

@@ -31,7 +31,7 @@ fn climb(name: &str) {
     let problem = problem(name, &[]);
     let scores = Vec::from_iter(ladder(problem.task).map(|kernel| score(&problem, kernel)));
     assert!(scores.is_sorted_by(|before, after| before > after), "{scores:?}");
-    let (floor, milestone) = (problem.floor().unwrap().cycles, problem.milestones()[0].cycles);
+    let (floor, milestone) = (problem.floor.as_ref().unwrap().cycles, problem.milestones()[0].cycles);
     let (first, last) = (scores[0], scores[scores.len() - 1]);
     assert!(first > milestone && (floor..milestone).contains(&last), "{scores:?}, with a floor of {floor}");
 }

@@ -20,7 +20,7 @@ fn every_starter_is_right_at_a_size_that_is_neither_round_nor_square() {
 fn a_score_is_the_same_for_every_seed_and_is_above_the_physical_limit() {
     let mut problem = problem("vector-add", &[]);
     let score = judge(&problem, ADD).score().unwrap();
-    assert!(score > problem.floor().unwrap().physical_limit.unwrap());
+    assert!(score > problem.floor.as_ref().unwrap().physical_limit.unwrap());
     problem.setup.seed += 1;
     assert_eq!(judge(&problem, ADD).score(), Some(score));
 }

@@ -1,12 +1,7 @@
-//! The goals, the floor and the inputs that the NeuronCore's tasks work out in the same way.
+//! The goals and the inputs that the NeuronCore's tasks work out in the same way.
 
-use cyclelab_machine::{Floor, Milestone, Problem};
+use cyclelab_machine::Milestone;
 use cyclelab_neuron::{Array, Chip};
-use cyclelab_source::words::grouped;
-
-use super::cases;
-use crate::case::Input;
-use crate::settings::target;
 
 /// A milestone for a time that the course asks for, on the boards of `chip` whose names have all of `board`.
 pub(super) const fn course_limit(
@@ -17,25 +12,6 @@ pub(super) const fn course_limit(
 ) -> Milestone {
     let megahertz = (chip.tensor_ghz * 1000.0).round() as u64;
     Milestone { cycles: microseconds * megahertz, label, is_published: true, board }
-}
-
-/// A task's modelled floor: the longer of the timed case's matmuls and of moving what it needs once.
-/// Only the second is a physical limit: a real chip can take fewer matmuls by Winograd's method, or fewer
-/// passes by splitting fp32 in two.
-pub(super) fn floor(problem: &Problem) -> Floor {
-    let (target, case) = (target(problem), cases(problem).swap_remove(0));
-    let bytes =
-        case.inputs.iter().chain(&case.output).filter(|it| it.is_needed).map(Input::bytes).sum::<u64>();
-    let [compute, memory] = target.least_nanoseconds(case.flops, case.inputs[0].dtype, bytes as f64);
-    let limit = match compute > memory {
-        true => format!("{} MFLOP at the Tensor engine's peak", grouped((case.flops / 1e6) as u64)),
-        false => format!("{} bytes at the DMA engines' peak", grouped(bytes)),
-    };
-    Floor {
-        cycles: target.cycles(compute.max(memory)),
-        working: format!("{limit}, and the launch"),
-        physical_limit: Some(target.cycles(memory)),
-    }
 }
 
 /// Multiplies each row of a matrix by a power of two from 1 to 128, so that no one constant can stand in for a

@@ -153,7 +153,7 @@ pub(super) async fn submit(
     let received = Received {
         name_id,
         board: &format!("{task_id}.group-{id}.task-{number}"),
-        is_heavy: CATALOG.task(&task_id).is_ok_and(|task| task.machine.info().is_slow_to_check),
+        is_heavy: CATALOG.task(&task_id).is_ok_and(|task| task.machine.is_slow_to_check),
         title: &title,
         is_published: false,
         body: packed.bytes(),

@@ -23,9 +23,6 @@ use self::scratch::ScratchAsked;
 use crate::constants::constants;
 use crate::{Built, config, instance};
 
-/// The file name that a solution has in the original take-home's repository.
-pub const ENTRY: &str = "perf_takehome.py";
-
 #[derive(Serialize)]
 struct Arguments {
     /// What `build_kernel` is called with.

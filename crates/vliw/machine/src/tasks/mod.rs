@@ -1,4 +1,5 @@
-//! The tasks for the VLIW core. Each folder has its `TASK`, and the function that makes an `instance` of it.
+//! The tasks for the VLIW core. Each folder has its `TASK`, its `floor`, and the function that makes an
+//! `instance` of it.
 
 mod conv_int;
 mod tree_walk;
@@ -6,7 +7,7 @@ mod trie_walk;
 mod vliw_add;
 mod walk;
 
-use cyclelab_machine::{Problem, Task};
+use cyclelab_machine::{Floor, Problem, Task};
 use cyclelab_vliw::{Engine, VLEN};
 
 use crate::{Instance, config, own_task};
@@ -24,6 +25,7 @@ enum Steps {
 macro_rules! tasks {
     ($($folder:ident),* $(,)?) => {
         pub(crate) static TASKS: &[&Task] = &[$(&$folder::TASK),*];
+        static FLOORS: &[fn(&Problem) -> Floor] = &[$($folder::floor),*];
         static INSTANCES: &[MakeInstance] = &[$($folder::instance),*];
     };
 }
@@ -36,6 +38,16 @@ fn words_a_cycle(problem: &Problem, engine: Engine) -> u64 {
     let config = config(problem);
     let words = if engine == Engine::Alu { 1 } else { VLEN as u64 };
     (words * u64::from(config.slot_limit(engine)) * u64::from(config.cores)).max(1)
+}
+
+/// The place of a problem's task in the lists above.
+fn position(problem: &Problem) -> usize {
+    TASKS.iter().position(|&task| task == problem.task).expect("the task is a VLIW task")
+}
+
+/// The cycles that the work of a built-in task needs.
+pub(crate) fn floor(problem: &Problem) -> Floor {
+    FLOORS[position(problem)](problem)
 }
 
 /// Makes input number `index` of a VLIW task. The same seed gives the same inputs on every computer.
@@ -52,17 +64,16 @@ fn make(problem: &Problem, index: u32, steps: Steps) -> Instance {
     if let Some(own) = problem.own_task() {
         return own_task::instance(problem, own, index);
     }
-    let position = TASKS.iter().position(|&task| task == problem.task).expect("the task is a VLIW task");
     let sizes = Vec::from_iter(problem.parameters().map(|(_, size)| size));
-    INSTANCES[position](&sizes, problem.input_seed(index), steps)
+    INSTANCES[position(problem)](&sizes, problem.input_seed(index), steps)
 }
 
 #[test]
 fn a_floor_follows_the_machines_settings() {
-    let floor = |loads| {
+    let limit = |loads| {
         let mut setup = cyclelab_machine::Setup::new("vliw-add");
         setup.settings.insert("load".to_owned(), cyclelab_machine::Value::Number(loads));
-        Problem::new(&vliw_add::TASK, &setup).unwrap().floor().unwrap().physical_limit
+        floor(&Problem::parse(&vliw_add::TASK, &setup).unwrap()).physical_limit
     };
-    assert_eq!([1, 2, 4].map(floor), [1024, 512, 256].map(Some));
+    assert_eq!([1, 2, 4].map(limit), [1024, 512, 256].map(Some));
 }

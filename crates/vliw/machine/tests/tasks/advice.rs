@@ -1,9 +1,9 @@
 //! Along each ladder, the idea of the next step is among the first three pieces of advice.
 
-use cyclelab_machine::{Inputs, Machine, Problem, Setup, Stopwatch};
+use cyclelab_machine::{Inputs, Setup, Stopwatch};
 use cyclelab_trace::Inspector;
 use cyclelab_vliw_analysis::Profile;
-use cyclelab_vliw_machine::{Vliw, build, check};
+use cyclelab_vliw_machine::{build, check};
 
 #[test]
 fn the_next_steps_idea_is_among_the_first_three() {
@@ -23,9 +23,8 @@ fn the_next_steps_idea_is_among_the_first_three() {
         ("trie-walk", "selects", "balance"),
     ];
     for (id, kernel, idea) in steps {
-        let task = Vliw.tasks().iter().find(|task| task.id == id).unwrap();
-        let (problem, file) =
-            (Problem::new(task, &Setup::new(id)).unwrap(), task.kernel(kernel).unwrap().file());
+        let problem = crate::VLIW.problem(&Setup::new(id)).unwrap();
+        let file = problem.task.kernel(kernel).unwrap().file();
         let built = build(&problem, (&file).into(), &mut Stopwatch::default()).ok().unwrap();
         let is_packed = built.program.is_packed();
         let run = check(&problem, built, Inputs::Usual, &mut Stopwatch::default()).run;

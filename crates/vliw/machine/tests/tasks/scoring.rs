@@ -65,7 +65,7 @@ fn each_ladder_ends_near_its_own_bound_and_past_every_goal() {
         let problem = VLIW.problem(&Setup::new(task)).unwrap();
         let top = problem.task.kernel(problem.task.guide().lessons.last().unwrap().kernel).unwrap();
         let checked = build_and_check(&problem, &top.file()).unwrap();
-        let (score, floor) = (checked.verdict.score().unwrap(), problem.floor().unwrap().cycles);
+        let (score, floor) = (checked.verdict.score().unwrap(), problem.floor.as_ref().unwrap().cycles);
         let insights = Profile::new(checked.run).insights();
         assert!(floor <= score && score * 100 <= insights.bounds[0].ticks * 105, "{task}");
         assert!(!is_near_floor || score * 100 <= floor * 125, "{task}");

@@ -3,9 +3,9 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, Matrix, TRN1, TRN2, multiply};
 
-use super::shared::{course_limit, floor};
-use crate::NeuronCore;
+use super::shared::course_limit;
 use crate::case::{Case, Input, Sign};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA, Depth, dtype, dtypes};
 
 const FILTER: u32 = 3;
@@ -34,8 +34,7 @@ pub(super) static TASK: Task = Task {
         kernel!("resident", "conv2d_resident.py"),
         kernel!("wide", "conv2d_wide.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "conv2d", "Fused convolution", include_str!("guide.md"))
+    ..Task::new(&INFO, "conv2d", "Fused convolution", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["fused_conv2d_maxpool"];

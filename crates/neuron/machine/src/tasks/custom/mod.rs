@@ -3,16 +3,16 @@
 
 use cyclelab_machine::{Problem, Task, kernel};
 
-use crate::NeuronCore;
 use crate::case::Case;
 use crate::given::Given;
-use crate::settings::{CHIP, DMA};
+use crate::info::INFO;
+use crate::settings::{CHIP, CUSTOM_ID, DMA};
 
 pub(super) static TASK: Task = Task {
     parameters: &[CHIP, DMA],
     kernels: &[kernel!("starter", "softmax.py")],
     is_ranked: false,
-    ..Task::new(&NeuronCore, "custom", "Any kernel", include_str!("guide.md"))
+    ..Task::new(&INFO, CUSTOM_ID, "Any kernel", include_str!("guide.md"))
 };
 
 pub(super) fn cases(problem: &Problem) -> Vec<Case> {

@@ -3,9 +3,8 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, Matrix, multiply};
 
-use super::shared::floor;
-use crate::NeuronCore;
 use crate::case::{Case, Input, Sign};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 const HEADS: u32 = 8;
@@ -25,8 +24,7 @@ pub(super) static TASK: Task = Task {
         kernel!("cached", "attention_cached.py"),
         kernel!("streamed", "attention_streamed.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "decode-attention", "Decode attention", include_str!("guide.md"))
+    ..Task::new(&INFO, "decode-attention", "Decode attention", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["decode_attention"];

@@ -3,9 +3,9 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, Matrix, multiply};
 
-use super::shared::{floor, softmax_in_place};
-use crate::NeuronCore;
+use super::shared::softmax_in_place;
 use crate::case::{Case, Input, Sign};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 const HEADS: u32 = 2;
@@ -24,8 +24,7 @@ pub(super) static TASK: Task = Task {
         kernel!("causal", "attention_causal.py"),
         kernel!("online", "attention_online.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "flash-attention", "Flash attention", include_str!("guide.md"))
+    ..Task::new(&INFO, "flash-attention", "Flash attention", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["flash_attention"];

@@ -3,9 +3,8 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, DType, Matrix, multiply};
 
-use super::shared::floor;
-use crate::NeuronCore;
 use crate::case::{Case, Input};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 const WIDTH: u32 = 1024;
@@ -24,8 +23,7 @@ pub(super) static TASK: Task = Task {
         kernel!("strips", "mlp_strips.py"),
         kernel!("fused", "mlp_fused.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "fused-mlp", "Fused MLP", include_str!("guide.md"))
+    ..Task::new(&INFO, "fused-mlp", "Fused MLP", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["fused_mlp"];

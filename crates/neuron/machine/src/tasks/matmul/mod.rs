@@ -3,9 +3,8 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, DType, Matrix, multiply};
 
-use super::shared::floor;
-use crate::NeuronCore;
 use crate::case::{Case, Input};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 const fn side(name: &'static str, multiple: u32) -> Parameter {
@@ -29,8 +28,7 @@ pub(super) static TASK: Task = Task {
         kernel!("blocked", "matmul_blocked.py"),
         kernel!("double-row", "matmul_double_row.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "matmul", "Matrix multiply", include_str!("guide.md"))
+    ..Task::new(&INFO, "matmul", "Matrix multiply", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["matmul", "nki_matmul"];

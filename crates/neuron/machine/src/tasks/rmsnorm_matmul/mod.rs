@@ -3,9 +3,9 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, Matrix, multiply};
 
-use super::shared::{floor, vary_row_scales};
-use crate::NeuronCore;
+use super::shared::vary_row_scales;
 use crate::case::{Case, Input, Sign};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 const WIDTH: u32 = 1024;
@@ -24,8 +24,7 @@ pub(super) static TASK: Task = Task {
         kernel!("fused", "rmsnorm_matmul_fused.py"),
         kernel!("folded", "rmsnorm_matmul_folded.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "rmsnorm-matmul", "RMS norm and matmul", include_str!("guide.md"))
+    ..Task::new(&INFO, "rmsnorm-matmul", "RMS norm and matmul", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["rmsnorm_matmul"];

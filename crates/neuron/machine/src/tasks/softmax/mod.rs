@@ -3,9 +3,9 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::Array;
 
-use super::shared::{floor, softmax_in_place, vary_row_scales};
-use crate::NeuronCore;
+use super::shared::{softmax_in_place, vary_row_scales};
 use crate::case::{Case, Input, Sign};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA, dtype, dtypes};
 
 pub(super) static TASK: Task = Task {
@@ -22,8 +22,7 @@ pub(super) static TASK: Task = Task {
         kernel!("on-chip", "softmax_on_chip.py"),
         kernel!("fused", "softmax_fused.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "softmax", "Softmax", include_str!("guide.md"))
+    ..Task::new(&INFO, "softmax", "Softmax", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["softmax"];

@@ -3,9 +3,9 @@
 use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, DType, TRN2};
 
-use super::shared::{course_limit, floor};
-use crate::NeuronCore;
+use super::shared::course_limit;
 use crate::case::{Case, Input};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA};
 
 pub(super) static TASK: Task = Task {
@@ -13,8 +13,7 @@ pub(super) static TASK: Task = Task {
     parameters: &[CHIP, DMA, Parameter::size("n", 1024, 128, 8192).multiple_of(128).ranked(&[1024, 4096])],
     milestones: &[course_limit(&TRN2, &["trn2", "n 4,096"], 700, "The course's extra credit, 700 µs")],
     kernels: &[kernel!("starter", "transpose.py"), kernel!("blocks", "transpose_blocks.py")],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "transpose", "Transpose", include_str!("guide.md"))
+    ..Task::new(&INFO, "transpose", "Transpose", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["matrix_transpose"];

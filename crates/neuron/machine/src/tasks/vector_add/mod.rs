@@ -3,9 +3,8 @@
 use cyclelab_machine::{Milestone, Parameter, Problem, Task, kernel};
 use cyclelab_neuron::{Array, DType};
 
-use super::shared::floor;
-use crate::NeuronCore;
 use crate::case::{Case, Input};
+use crate::info::INFO;
 use crate::settings::{CHIP, DMA};
 
 pub(super) static TASK: Task = Task {
@@ -21,8 +20,7 @@ pub(super) static TASK: Task = Task {
         kernel!("direct", "add_direct.py"),
         kernel!("misallocated", "add_misallocated.py"),
     ],
-    floor: Some(floor),
-    ..Task::new(&NeuronCore, "vector-add", "Vector add: NKI tutorial", include_str!("guide.md"))
+    ..Task::new(&INFO, "vector-add", "Vector add: NKI tutorial", include_str!("guide.md"))
 };
 
 pub(super) const FUNCTIONS: &[&str] = &["vector_add", "vector_add_stream"];

@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
 use super::{Steps, words_a_cycle};
-use crate::Vliw;
+use crate::info::INFO;
 use crate::instance::{Instance, lay_out};
 
 const CHANNELS: usize = 8;
@@ -33,13 +33,12 @@ pub(super) static TASK: Task = Task {
         kernel!("scattered", "scattered.vliw"),
         kernel!("balanced", "balanced.vliw"),
     ],
-    floor: Some(floor),
-    ..Task::new(&Vliw, "conv-int", "Integer convolution", include_str!("guide.md"))
+    ..Task::new(&INFO, "conv-int", "Integer convolution", include_str!("guide.md"))
 };
 
 /// The floor from the multiply-adds: each lane of `valu` does one in a cycle, and `alu` needs a slot for
 /// the add too.
-fn floor(problem: &Problem) -> Floor {
+pub(super) fn floor(problem: &Problem) -> Floor {
     let products = (u64::from(problem.value("size")) - 2).pow(2) * (CHANNELS * FILTER).pow(2) as u64;
     let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu) / 2;
     Floor {

@@ -7,7 +7,7 @@ use cyclelab_vliw::Engine;
 
 use super::walk::Walk;
 use super::{Steps, words_a_cycle};
-use crate::Vliw;
+use crate::info::INFO;
 use crate::instance::Instance;
 
 const fn published(cycles: u64, label: &'static str) -> Milestone {
@@ -43,10 +43,9 @@ pub(super) static TASK: Task = Task {
             text: concat!("pack\n\n", include_str!("starter.vliw")),
         },
     ],
-    floor: Some(floor),
     is_confidential: true,
     has_indices: true,
-    ..Task::new(&Vliw, "tree-walk", "Tree walk: VLIW take-home", include_str!("guide.md"))
+    ..Task::new(&INFO, "tree-walk", "Tree walk: VLIW take-home", include_str!("guide.md"))
 };
 
 pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
@@ -55,7 +54,7 @@ pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
 
 /// The floor from the hashes alone, on the lanes of `valu` and the slots of `alu`. As written, a hash has 19
 /// operations. Counting only 12 leaves room for the ways to shorten it, and names none of them.
-fn floor(problem: &Problem) -> Floor {
+pub(super) fn floor(problem: &Problem) -> Floor {
     let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
     let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu);
     Floor {

@@ -7,7 +7,7 @@ use cyclelab_vliw::Engine;
 
 use super::walk::Walk;
 use super::{Steps, words_a_cycle};
-use crate::Vliw;
+use crate::info::INFO;
 use crate::instance::Instance;
 
 pub(super) static TASK: Task = Task {
@@ -35,9 +35,8 @@ pub(super) static TASK: Task = Task {
         kernel!("selects", "selects.vliw"),
         kernel!("balanced", "balanced.vliw"),
     ],
-    floor: Some(floor),
     has_indices: true,
-    ..Task::new(&Vliw, "trie-walk", "Trie walk: VLIW practice", include_str!("guide.md"))
+    ..Task::new(&INFO, "trie-walk", "Trie walk: VLIW practice", include_str!("guide.md"))
 };
 
 pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
@@ -46,7 +45,7 @@ pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
 
 /// The floor from the hashes: each is three multiply-adds and three xor-shifts, on the lanes of `valu` and
 /// the slots of `alu`.
-fn floor(problem: &Problem) -> Floor {
+pub(super) fn floor(problem: &Problem) -> Floor {
     let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
     let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu);
     Floor {

@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
 use super::{Steps, words_a_cycle};
-use crate::Vliw;
+use crate::info::INFO;
 use crate::instance::{Instance, lay_out};
 
 pub(super) static TASK: Task = Task {
@@ -26,11 +26,10 @@ pub(super) static TASK: Task = Task {
         kernel!("pipelined", "pipelined.vliw"),
         kernel!("packed", "packed.vliw"),
     ],
-    floor: Some(floor),
-    ..Task::new(&Vliw, "vliw-add", "Array add: VLIW tutorial", include_str!("guide.md"))
+    ..Task::new(&INFO, "vliw-add", "Array add: VLIW tutorial", include_str!("guide.md"))
 };
 
-fn floor(problem: &Problem) -> Floor {
+pub(super) fn floor(problem: &Problem) -> Floor {
     let words = 2 * u64::from(problem.value("n"));
     let rate = words_a_cycle(problem, Engine::Load);
     Floor {

@@ -5,8 +5,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{MAX_PARAMETER, OwnTask, OwnTaskSupport};
-use crate::{Kernel, Milestone, Parameter, SetupError, Task};
+use crate::own_task::MAX_PARAMETER;
+use crate::{Kernel, Milestone, OwnTask, OwnTaskSupport, Parameter, SetupError, Task};
 
 static INTERNED: Mutex<Vec<(OwnTask, &'static Task)>> = Mutex::new(Vec::new());
 
