@@ -2,7 +2,6 @@
 //! does not build; 2 a bad call or an unreadable file.
 
 mod account;
-mod columns;
 mod commands;
 mod files;
 mod host;

@@ -69,10 +69,6 @@ impl Client {
         Self { invitation: Some(code.to_owned()), ..self.clone() }
     }
 
-    fn claims_path(&self) -> String {
-        api::claims_path(self.invitation.as_deref())
-    }
-
     pub fn with_token(&self, token: &str) -> Result<Self> {
         Ok(Self { token: Some(api::token(token).map_err(Error::Misused)?.to_owned()), ..self.clone() })
     }
@@ -83,20 +79,24 @@ impl Client {
     }
 
     pub fn claim(&self, name: &str) -> Result<Identity> {
-        self.send("POST", &self.claims_path(), &Claim { name: name.to_owned(), token: None })
+        self.send_claim(name, None)
     }
 
     /// Claims a name with a token of the caller's own making, which is safe to repeat. An older server
     /// cannot take one, and gives another.
     pub fn claim_with(&self, name: &str, token: &str) -> Result<Identity> {
-        match self.send(
-            "POST",
-            &self.claims_path(),
-            &Claim { name: name.to_owned(), token: Some(token.to_owned()) },
-        ) {
+        match self.send_claim(name, Some(token.to_owned())) {
             Err(error) if error.code() == Some("malformed") => self.claim(name),
             answer => answer,
         }
+    }
+
+    fn send_claim(&self, name: &str, token: Option<String>) -> Result<Identity> {
+        self.send(
+            "POST",
+            &api::claims_path(self.invitation.as_deref()),
+            &Claim { name: name.to_owned(), token },
+        )
     }
 
     pub fn submit(&self, submission: &Submission) -> Result<Entry> {
@@ -166,14 +166,13 @@ impl Client {
         body: &[u8],
         read: api::ReadAnswer<T>,
     ) -> Result<T> {
-        let bearer = self.token.as_ref().map(|token| format!("Bearer {token}"));
-        let own = [("content-type", "application/json")]
-            .into_iter()
-            .chain(bearer.as_deref().map(|it| ("authorization", it)));
-        let request = Request::builder().method(method).uri(format!("{}{}/{path}", self.address, api::ROOT));
-        let request = own
-            .chain(headers.iter().copied())
-            .fold(request, |request, (name, value)| request.header(name, value));
+        let uri = format!("{}{}/{path}", self.address, api::ROOT);
+        let mut request =
+            Request::builder().method(method).uri(uri).header("content-type", "application/json");
+        if let Some(token) = &self.token {
+            request = request.header("authorization", format!("Bearer {token}"));
+        }
+        let request = headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
         let request = request.body(body).map_err(|error| Error::Misused(error.to_string()))?;
 
         let unreachable =

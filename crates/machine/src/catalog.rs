@@ -46,6 +46,11 @@ impl Catalog {
         task_of(self.machines(), setup)
     }
 
+    /// The task to show for `setup`, even if that has a mistake, which its verdict then names.
+    pub fn nearest_task(self, setup: &Setup) -> &'static Task {
+        self.task_of(setup).or_else(|_| self.task(&setup.task)).unwrap_or(self.default_task())
+    }
+
     /// Finds the task of `setup`, and checks the setup against it.
     pub fn problem(self, setup: &Setup) -> Result<Problem, SetupError> {
         let task = self.task_of(setup)?;

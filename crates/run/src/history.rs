@@ -133,15 +133,13 @@ pub fn add_run(runs: &mut Vec<Rc<RunRecord>>, mut run: RunRecord) -> bool {
     let draft_id = run.draft_id.clone();
     runs.insert(0, Rc::new(run));
     // A run that beat all of its draft's before it is kept for longer, so that the plot shows the whole climb.
-    let (mut best, own) =
-        (u64::MAX, Vec::from_iter(runs.iter().filter(|run| run.draft_id == draft_id).cloned()));
+    let own = Vec::from_iter(runs.iter().filter(|run| run.draft_id == draft_id).cloned());
+    let mut best = u64::MAX;
     let mut is_step =
         |run: &RunRecord| run.score.filter(|&score| score < best).inspect(|&score| best = score).is_some();
     let old = own.iter().enumerate().skip(RECENT_RUNS).rev();
-    let dropped = Vec::from_iter(
-        old.filter(|&(age, run)| !is_step(run) || age >= MAX_RUNS).map(|(_, run)| run.clone()),
-    );
-    drop_unless_best(runs, dropped);
+    let dropped = old.filter(|&(age, run)| !is_step(run) || age >= MAX_RUNS);
+    drop_unless_best(runs, dropped.map(|(_, run)| run.clone()).collect());
     repeated.is_none()
 }
 
@@ -170,11 +168,8 @@ pub fn best_runs<'a>(
     task: &str,
     board: &[String],
 ) -> Vec<(u64, &'a RunRecord)> {
-    let own = runs
-        .iter()
-        .rev()
-        .map(Borrow::borrow)
-        .filter(|run| run.task == task && run.board == board && !run.is_borrowed);
+    let oldest_first = runs.iter().rev().map(Borrow::borrow);
+    let own = oldest_first.filter(|run| run.task == task && run.board == board && !run.is_borrowed);
     let mut best: Vec<_> = own.filter_map(|run| Some((run.score?, run))).collect();
     best.shared_sort_by_key(|&(score, _)| score);
     best.dedup_by_key(|&mut (score, _)| score);

@@ -40,8 +40,7 @@ impl Workbench {
 
     /// The open draft's task.
     pub fn task(&self) -> &'static Task {
-        let setup = &self.scene.setup;
-        CATALOG.task_of(setup).or_else(|_| CATALOG.task(&setup.task)).unwrap_or(CATALOG.default_task())
+        CATALOG.nearest_task(&self.scene.setup)
     }
 
     /// A project of `program`, for the open draft's task and settings.

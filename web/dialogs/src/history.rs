@@ -2,11 +2,11 @@
 
 use cyclelab_bridge::{Request, use_workbench};
 use cyclelab_formats::RunRecord;
-use cyclelab_plot::{Mark, Plot, Scale};
+use cyclelab_plot::Mark;
 use cyclelab_run::history;
 use cyclelab_source::words::rounded;
 use cyclelab_ui as ui;
-use cyclelab_ui::chart::{chart, date_and_time, plotted, plotted_unit, whole_number};
+use cyclelab_ui::chart::{chart_over_time, date_and_time, plotted, plotted_unit};
 use yew::prelude::*;
 
 /// It has the runs that can be compared with the latest one that did not fail.
@@ -21,17 +21,7 @@ fn plot(mut title: String, runs: &[&RunRecord]) -> Html {
         Mark::dot(at, format!("{} {}, {}", rounded(at.1, 1), plotted_unit(timebase), date_and_time(at.0)))
     };
     let marks = Vec::from_iter([Mark::Line(points.clone())].into_iter().chain(points.iter().map(dot)));
-    let plot = Plot::fitted(
-        title,
-        marks,
-        |times| Scale::time(times, date_and_time),
-        |cycles| Scale::log(cycles, whole_number),
-    );
-    if points.len() > 1 {
-        chart(plot)
-    } else {
-        html! {}
-    }
+    html! { if points.len() > 1 { {chart_over_time(title, marks)} } }
 }
 
 #[component]
@@ -43,22 +33,11 @@ pub fn History() -> Html {
         let change = history::change(&runs[index..])
             .map(|(before, after)| ui::time_change(history::timebase(run), before, after));
         let action = |title, request: fn(String) -> Request| {
-            if workbench.has_copy_of(&run.id) {
-                ui::button(title, "link", workbench.on(request(run.id.clone())))
-            } else {
-                Default::default()
-            }
+            html! { if workbench.has_copy_of(&run.id) { {ui::button(title, "link", workbench.on(request(run.id.clone())))} } }
         };
         let when = html! { <span class="muted">{date_and_time(run.ran_at as f64)}</span> };
-        ui::row(
-            cyclelab_bridge::run_label(run),
-            [
-                change.unwrap_or_default(),
-                when,
-                action("Compare", Request::Compare),
-                action("Restore", Request::Restore),
-            ],
-        )
+        let (compare, restore) = (action("Compare", Request::Compare), action("Restore", Request::Restore));
+        ui::row(cyclelab_bridge::run_label(run), [change.unwrap_or_default(), when, compare, restore])
     };
     let cycles = if workbench.task().is_modelled() { "Modelled µs" } else { "Cycles" };
     html! {

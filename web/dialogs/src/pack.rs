@@ -28,22 +28,16 @@ pub fn Pack(props: &Props) -> Html {
         Some(worker.call(calls::pack(job?, chooses_engines)).await.map_err(String::from).flatten())
     });
     let Some(job) = &props.job else { return ui::note("Run the program first.") };
-    let forget = job
-        .project
-        .schedule()
-        .map(|_| workbench.on(Request::Replace(job.project.clone().with_schedule(None).into())));
+    let forget = || workbench.on(Request::Replace(job.project.clone().with_schedule(None).into()));
     html! {
         <>
-            <div class="controls"><label>
-                <input type="checkbox" checked={chooses_engines} onchange={move |_| choice.set(!chooses_engines)} />
-                {"Let it move work between engines"}
-            </label></div>
+            {ui::checkbox("Let it move work between engines", &choice)}
             <div class="pack-result">{match packed.as_deref() {
                 None => ui::note("Searching for a tighter schedule. This takes a few seconds…"),
                 Some(Err(cause) | Ok(Packed { refusal: Some(cause), .. })) => ui::failure(cause),
                 Some(Ok(packed)) => result(&workbench, job, packed),
             }}</div>
-            if let Some(forget) = forget { <p>{ui::button("Forget the saved schedule", "link", forget)}</p> }
+            if job.project.schedule().is_some() { <p>{ui::button("Forget the saved schedule", "link", forget())}</p> }
         </>
     }
 }

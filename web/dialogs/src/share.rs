@@ -4,9 +4,9 @@ use cyclelab_bridge::{Request, use_workbench};
 use cyclelab_formats::api::{LongLink, ShortLink};
 use cyclelab_formats::link::Annotations;
 use cyclelab_formats::{Project, link};
-use cyclelab_leaderboard::server::{Api, Method, Status, site_server, use_async_action, use_server};
+use cyclelab_leaderboard::server::{Api, Method, Status, site_for, use_async_action, use_server};
 use cyclelab_platform::route::base_url;
-use cyclelab_platform::worker::Worker;
+use cyclelab_platform::worker::call_once;
 use cyclelab_source::words::{count, grouped};
 use cyclelab_ui::{self as ui, CopyField, use_answer, use_single_clicks};
 use cyclelab_worker::calls;
@@ -26,25 +26,22 @@ pub fn Share(props: &Props) -> Html {
         return html! {
             <>
                 <p>{"This task’s authors ask that solutions are not published, so that it stays of use to the next person. A link holds all your source: please send it only privately."}</p>
-                {ui::button("Make a private link", "primary", Callback::from(move |_| is_reminded.set(true)))}
+                {ui::button("Make a private link", "primary", ui::sets(&is_reminded, true))}
             </>
         };
     }
-    let is_wanted = *wants_range;
+
     let Annotations { range, markers } = &props.annotations;
     html! {
         <>
             if !markers.is_empty() { {ui::note(&format!("The link has your {}.", count(markers.len(), "marker")))} }
             if let Some(range) = range {
-                <div class="controls"><label>
-                    <input type="checkbox" checked={is_wanted} onchange={move |_| wants_range.set(!is_wanted)} />
-                    {match workbench.task().is_modelled() {
-                        true => "Open at the selected range".to_owned(),
-                        false => format!("Open at the selected range, cycles {} to {}", grouped(range.start), grouped(range.end)),
-                    }}
-                </label></div>
+                {match workbench.task().is_modelled() {
+                    true => ui::checkbox("Open at the selected range", &wants_range),
+                    false => ui::checkbox(&format!("Open at the selected range, cycles {} to {}", grouped(range.start), grouped(range.end)), &wants_range),
+                }}
             }
-            <Link project={props.project.clone()} annotations={Annotations { range: range.clone().filter(|_| is_wanted), markers: markers.clone() }} />
+            <Link project={props.project.clone()} annotations={Annotations { range: range.clone().filter(|_| *wants_range), markers: markers.clone() }} />
             <Picture />
         </>
     }
@@ -90,7 +87,7 @@ fn Link(props: &Props) -> Html {
     let shortened = use_state(|| None::<(String, String)>);
     let fragment =
         use_answer((props.project.clone(), props.annotations.clone()), |(project, annotations)| async move {
-            Some(async { Worker::default().call(calls::encode_link(project, annotations)).await? }.await)
+            Some(call_once(calls::encode_link(project, annotations)).await)
         });
     let fragment = match fragment.as_deref() {
         None => return ui::note("Making the link…"),
@@ -109,9 +106,8 @@ fn Link(props: &Props) -> Html {
         async |(server, link, setter): (String, String, UseStateSetter<_>)| {
             let ShortLink { id } =
                 Api::anonymous(&server).send(Method::POST, "links", &LongLink { link: link.clone() }).await?;
-            // A link cannot name a server, so one that this site does not use must serve the page too.
-            let site = if server == site_server() { base_url() } else { server };
-            setter.set(Some((link, format!("{site}{}{id}", link::SHORT_PREFIX))));
+
+            setter.set(Some((link, format!("{}{}{id}", site_for(&server), link::SHORT_PREFIX))));
             Ok(())
         },
     );

@@ -1,11 +1,11 @@
 //! One group's page: its rules, its tasks with their boards, and for its owner, all that manages it.
 
 use cyclelab_formats::api::{Group, INVITATION_PREFIX};
-use cyclelab_leaderboard::server::{Account, Api, Method, site_server, use_async_action, use_remote};
-use cyclelab_platform::route::{self, base_url};
+use cyclelab_leaderboard::server::{Account, Api, Method, site_for, use_async_action, use_remote};
+use cyclelab_platform::route;
 use cyclelab_source::words::count;
 use cyclelab_ui::{self as ui, CopyField, Shared, use_answer, use_listener};
-use gloo::timers::callback::Timeout;
+
 use yew::prelude::*;
 
 use crate::add_task::AddTask;
@@ -35,14 +35,8 @@ pub fn GroupPage(&Props { id }: &Props) -> Html {
     // What was fetched last stays through a passing failure, and so does all that is typed into its forms.
     let group = ui::use_last(answer.as_deref().and_then(|answer| answer.as_ref().ok()).cloned());
     let until_start = group.as_ref().and_then(|group| group.settings.starts_at?.checked_sub(group.now));
-    use_effect_with(answer.clone(), {
-        let refresh = refresh.clone();
-        move |answer| {
-            let wait = until_start.map_or(REFRESH_MS, |left| left.clamp(1000, REFRESH_MS.into()) as u32);
-            let timer = answer.as_ref().map(|_| Timeout::new(wait, move || refresh.emit(())));
-            move || drop(timer)
-        }
-    });
+    let wait = until_start.map_or(REFRESH_MS, |left| left.clamp(1000, REFRESH_MS.into()) as u32);
+    ui::use_timeout(answer.clone(), answer.as_ref().map(|_| wait), refresh.clone());
     let answer = ui::use_last(answer);
     let error = answer.as_deref().and_then(|answer| answer.as_ref().err());
     let failure = error.map(|error| ui::failure(&error.message));
@@ -100,8 +94,7 @@ fn Contents(props: &GroupProps) -> Html {
 #[component]
 fn InvitationLink(props: &GroupProps) -> Html {
     let (api, action) = (use_remote().api, use_async_action(()));
-    // A link cannot name a server, so one that this site does not use must serve the page too.
-    let site = if api.address == site_server() { base_url() } else { api.address.clone() };
+    let site = site_for(&api.address);
     let change = |method| props.request(&action, &api, method, "/invitation", None);
     html! {
         <section aria-label="Invitation" class="group-form">
@@ -127,9 +120,9 @@ fn Settings(props: &GroupProps) -> Html {
         }
         Ok(())
     });
-    let (saved, edited) = (is_saved.setter(), is_saved.setter());
+    let saved = is_saved.setter();
     html! {
-        <section aria-label="Settings" oninput={move |_| edited.set(false)}>
+        <section aria-label="Settings" oninput={ui::sets(&is_saved, false)}>
             <h2>{"Settings"}</h2>
             <SettingsForm settings={props.group.settings.clone()} method={Method::PUT} path={props.path("")} action="Save the settings"
                 on_saved={props.refresh.reform(move |_| saved.set(true))} />

@@ -1,9 +1,9 @@
 //! What an invitation link opens: whose group it is, what joining means, and the button that joins.
 
 use cyclelab_formats::api::{Group, Invitation};
-use cyclelab_leaderboard::server::{Account, Api, Method, use_async_action, use_remote};
+use cyclelab_leaderboard::server::{Account, Api, Method, use_async_action, use_fetch, use_remote};
 use cyclelab_platform::route;
-use cyclelab_ui::{self as ui, use_answer};
+use cyclelab_ui as ui;
 use yew::prelude::*;
 
 use crate::when;
@@ -17,10 +17,7 @@ pub struct Props {
 pub fn InvitationPage(Props { code }: &Props) -> Html {
     let (remote, path) = (use_remote(), format!("invitations/{code}"));
     let action = use_async_action(remote.api.clone());
-    let answer = use_answer(
-        (Api::anonymous(&remote.api.address), path.clone()),
-        async |(api, path): (Api, String)| Some(api.get::<Invitation>(&path).await),
-    );
+    let answer = use_fetch::<Invitation>(Api::anonymous(&remote.api.address), path.clone(), 0);
     let Invitation { owner, settings, notice, .. } = match answer.as_deref() {
         None => return ui::note("Opening the invitation…"),
         Some(Err(error)) => {

@@ -5,10 +5,10 @@ use cyclelab_formats::api::{GroupTask, Member, MemberEntry};
 use cyclelab_leaderboard::server::{use_async_action, use_remote};
 use cyclelab_leaderboard::source::{fetch_source, open_source};
 use cyclelab_platform::worker::Worker;
-use cyclelab_plot::{Mark, Plot, Scale};
+use cyclelab_plot::Mark;
 use cyclelab_profiler::diff_view;
 use cyclelab_trace::Timebase;
-use cyclelab_ui::chart::{chart, date_and_time, plotted, whole_number};
+use cyclelab_ui::chart::{chart_over_time, plotted};
 use cyclelab_ui::{self as ui, use_answer};
 use cyclelab_worker::calls;
 use yew::prelude::*;
@@ -29,19 +29,10 @@ fn plot(task: &GroupTask, entries: &[&MemberEntry]) -> Option<Html> {
         Some(Mark::dot(point(entry)?, format!("Entry {number}: {}", task.score(entry.cycles?))))
     });
     let points = Vec::from_iter(entries.iter().filter_map(|entry| point(entry)));
-    let title = format!(
-        "Score over time, in {}",
-        if timebase == Timebase::Cycles { "cycles" } else { "modelled µs" }
-    );
-    (points.len() > 1).then(|| {
-        let marks = std::iter::once(Mark::Line(points)).chain(dots).collect();
-        chart(Plot::fitted(
-            title,
-            marks,
-            |times| Scale::time(times, date_and_time),
-            |scores| Scale::log(scores, whole_number),
-        ))
-    })
+    let unit = if timebase == Timebase::Cycles { "cycles" } else { "modelled µs" };
+    let title = format!("Score over time, in {unit}");
+    let has_line = points.len() > 1;
+    has_line.then(|| chart_over_time(title, std::iter::once(Mark::Line(points)).chain(dots).collect()))
 }
 
 #[component]
@@ -64,10 +55,7 @@ pub fn MemberEntries(Props { member, task }: &Props) -> Html {
             Some(lines.await)
         }
     });
-    let turn_to = |title: &str, to: Option<usize>| {
-        let step = step.setter();
-        html! { <button disabled={to.is_none()} onclick={move |_| step.set(to.unwrap_or(0))}>{title}</button> }
-    };
+    let turn_to = |title, to| ui::page_button(title, &step, to);
     let result = match entry.cycles {
         Some(cycles) => task.score(cycles),
         None if entry.state.is_waiting() => "waiting".to_owned(),

@@ -24,12 +24,12 @@ pub fn RosterSection(props: &GroupProps) -> Html {
     let cell = |member: &Member, task: &GroupTask| {
         let (entries, same_as) = (member.entries_for(task.number).count(), member.same_as(task.number));
         let best = member.best(task.number).and_then(|best| best.cycles);
-        let (opened, subject) = (opened.setter(), (member.clone(), task.clone()));
+
         html! {
             <td>
                 if entries == 0 { <span class="muted">{"–"}</span> } else {
                     <span class="strong">{best.map_or("No score".to_owned(), |best| task.score(best))}</span>{" "}
-                    {ui::button(&format!("{entries} {}", if entries == 1 { "entry" } else { "entries" }), "link", Callback::from(move |_| opened.set(Some(subject.clone()))))}
+                    {ui::button(&format!("{entries} {}", if entries == 1 { "entry" } else { "entries" }), "link", ui::sets(&opened, Some((member.clone(), task.clone()))))}
                 }
                 if !same_as.is_empty() { <div><span class="tag warning">{"same program as "}<bdi>{same_as.join(", ")}</bdi></span></div> }
             </td>
@@ -71,14 +71,14 @@ pub fn RosterSection(props: &GroupProps) -> Html {
             Ok(())
         },
     );
-    let close = opened.setter();
+
     html! {
         <section aria-label="Roster">
             <div class="controls group-heading"><h2>{"Roster"}</h2><span class="spacer" />{ui::button("Download as CSV", "", save)}</div>
             {action.failure()}
             {body}
             if let Some((member, task)) = (*opened).clone() {
-                <Dialog title="Entries" on_close={Callback::from(move |_| close.set(None))}><MemberEntries {member} {task} /></Dialog>
+                <Dialog title="Entries" on_close={ui::sets(&opened, None)}><MemberEntries {member} {task} /></Dialog>
             }
         </section>
     }

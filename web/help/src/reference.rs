@@ -23,9 +23,9 @@ pub fn Reference(props: &Props) -> Html {
     let shown = pages().find(|known| page == known.0).or(pages().next()).unwrap_or_default().0;
     let query = use_state_eq(String::new);
     let is_searching = !query.trim().is_empty();
-    let (type_query, clear_query) = (query.setter(), query.setter());
+    let type_query = query.setter();
     let oninput = move |event: InputEvent| type_query.set(ui::typed(&event));
-    let on_leave = Callback::from(move |_| clear_query.set(String::new()));
+    let on_leave = ui::sets(&query, String::new());
     let link = |(id, title): (&str, &str)| {
         html! { <a href={format!("#/reference/{id}")} aria-current={(id == shown && !is_searching).then_some("page")} onclick={&on_leave}>{title}</a> }
     };

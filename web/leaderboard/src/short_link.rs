@@ -20,13 +20,13 @@ pub fn ShortLink(props: &Props) -> Html {
         let found = Api::anonymous(&site_server()).get(&format!("links/{id}")).await;
         found.map(|LongLink { link }| workbench.requests.emit(Request::OpenLink(link))).err()
     });
-    let retry = Callback::from(move |_| attempt.set(*attempt + 1));
+
     let body = match failure {
         None => ui::note("Opening the link…"),
         Some(error) => html! {
             <>
                 {ui::failure(&error.message)}
-                if !error.is_final { <p>{ui::button("Try again", "", retry)}</p> }
+                if !error.is_final { <p>{ui::button("Try again", "", ui::sets(&attempt, *attempt + 1))}</p> }
                 <a href="#/">{"Go to the workbench"}</a>
             </>
         },

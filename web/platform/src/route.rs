@@ -53,11 +53,8 @@ impl Route {
     }
 
     fn parse(fragment: &str) -> Self {
-        match fragment
-            .trim_start_matches(['#', '/'])
-            .split_once('/')
-            .unwrap_or((fragment.trim_start_matches(['#', '/']), ""))
-        {
+        let path = fragment.trim_start_matches(['#', '/']);
+        match path.split_once('/').unwrap_or((path, "")) {
             _ if fragment.starts_with(link::PREFIX) => Self::Link(fragment.to_owned()),
             ("s", _) => Self::Link(link::PREFIX.to_owned()),
             ("watch", _) => Self::Watch,

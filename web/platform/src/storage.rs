@@ -2,12 +2,16 @@
 
 use cyclelab_formats::{Draft, RunRecord, Stored};
 use idb::{Database, DatabaseEvent, Factory, ObjectStoreParams, Transaction, TransactionMode};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::DomException;
 
 const DRAFTS: &str = "drafts";
 const RUNS: &str = "runs";
 /// When each draft was saved, apart from it so that checking does not read the whole draft.
 const STAMPS: &str = "stamps";
+
+/// The name of the exception that a full store throws.
+const QUOTA_EXCEEDED: &str = "QuotaExceededError";
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -20,11 +24,15 @@ pub enum Error {
 
 impl From<idb::Error> for Error {
     fn from(error: idb::Error) -> Self {
-        let is_full = error.to_string().contains("Quota");
-        Self::Store(
-            if is_full { "the browser's storage is full" } else { "the browser refused to store it" }
-                .to_owned(),
-        )
+        let is_full = match error {
+            idb::Error::DomException(exception) => exception.name() == QUOTA_EXCEEDED,
+            idb::Error::UpdateFailed(thrown) => {
+                thrown.dyn_ref::<DomException>().is_some_and(|it| it.name() == QUOTA_EXCEEDED)
+            }
+            _ => false,
+        };
+        let cause = if is_full { "the browser's storage is full" } else { "the browser refused to store it" };
+        Self::Store(cause.to_owned())
     }
 }
 
@@ -83,12 +91,8 @@ impl Storage {
     }
 
     async fn all<T: Stored>(&self, name: &str) -> Result<Vec<std::result::Result<T, String>>> {
-        let values = self
-            .0
-            .transaction(&[name], TransactionMode::ReadOnly)?
-            .object_store(name)?
-            .get_all(None, None)?
-            .await?;
+        let transaction = self.0.transaction(&[name], TransactionMode::ReadOnly)?;
+        let values = transaction.object_store(name)?.get_all(None, None)?.await?;
         Ok(values.iter().map(|value| T::from_json(&value.as_string().unwrap_or_default())).collect())
     }
 }

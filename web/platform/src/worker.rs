@@ -22,6 +22,11 @@ fn crashed() -> RunError {
     RunError::Failed(CRASHED.to_owned())
 }
 
+/// Makes a call that can fail, on a worker that lasts only as long as the call.
+pub async fn call_once<T: DeserializeOwned>(call: Call<Result<T, String>>) -> Result<T, String> {
+    Worker::default().call(call).await?
+}
+
 /// Clones share one worker, which ends when the last of them is dropped.
 #[derive(Clone, Default)]
 pub struct Worker {
@@ -79,12 +84,8 @@ impl Worker {
     ) -> Result<JsValue, RunError> {
         for _ in 0..2 {
             self.warm_up(program);
-            if let Some(reply) = self
-                .send(message(), on_news.clone())
-                .ok_or_else(crashed)?
-                .await
-                .map_err(|_| RunError::Stopped)?
-            {
+            let sent = self.send(message(), on_news.clone()).ok_or_else(crashed)?;
+            if let Some(reply) = sent.await.map_err(|_| RunError::Stopped)? {
                 return Ok(reply);
             }
         }

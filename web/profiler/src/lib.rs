@@ -20,6 +20,7 @@ use yew::prelude::*;
 use self::panels::{
     Compare, Counts, Debugger, Selected, SummaryPanel, Table, Tensors, Tree, Values, WhatIf, WhySlow,
 };
+use self::recording::use_question;
 use self::timeline::Timeline;
 use self::toolbar::Toolbar;
 
@@ -89,10 +90,8 @@ pub fn Profiler(props: &Props) -> Html {
         return html! { <div class="empty">{"No kernel ran to its end, so there is nothing to profile."}</div> };
     }
     let title = |panel| tab_title(panel, &recording, props.run_picker.is_some(), has_tables);
-    let shown = [view.panel, Panel::default()]
-        .into_iter()
-        .find(|&panel| title(panel).is_some())
-        .unwrap_or(Panel::Summary);
+    let has_tab = |&panel: &Panel| title(panel).is_some();
+    let shown = [view.panel, Panel::default()].into_iter().find(has_tab).unwrap_or(Panel::Summary);
     let tab = |panel| {
         let title = title(panel)?;
         Some(ui::tab(title, shown == panel, commands.add(title, view.click(Action::Open(panel)))))

@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use yew::hook;
 
 use cyclelab_formats::Project;
 use cyclelab_platform::worker::Worker;
 use cyclelab_run::{Job, RunError};
 use cyclelab_source::Place;
 use cyclelab_trace::{CounterIndex, Diagnosis, Features, SpanId, SpanIndex, State, Summary, Trace};
-use cyclelab_ui::Shared;
+use cyclelab_ui::{Shared, use_answer};
 use cyclelab_worker::calls::{self, Call};
 use cyclelab_worker::{Bytes, Recorded};
 use serde::de::DeserializeOwned;
@@ -48,6 +49,24 @@ pub(crate) fn index_work(trace: &Trace, spans: &mut dyn Iterator<Item = SpanId>)
         .then(|| SpanIndex::new(trace, spans.filter(|&span| !trace.is_stall(trace.span(span)))))
 }
 
+/// The answer to a question about `recording`, once it has come. `call` is given the recording's id and the
+/// question. With no question, nothing is asked.
+#[hook]
+pub(crate) fn use_question<Question, Reply>(
+    recording: &Shared<Recording>,
+    question: Option<Question>,
+    call: fn(u32, Question) -> Call<Option<Reply>>,
+) -> Option<Shared<Reply>>
+where
+    Question: Clone + PartialEq + 'static,
+    Reply: DeserializeOwned + 'static,
+{
+    use_answer((recording.clone(), question), move |(recording, question)| async move {
+        let question = question?;
+        recording.ask(|id| call(id, question)).await
+    })
+}
+
 fn next_id() -> u32 {
     thread_local!(static LAST: Cell<u32> = const { Cell::new(0) });
     LAST.replace(LAST.get() + 1)
@@ -81,23 +100,18 @@ impl Recording {
         name: String,
         Recorded { trace, summary, diagnosis, features }: Recorded,
     ) -> Self {
-        let (index, counters) = (
-            SpanIndex::new(&trace, trace.span_ids()),
-            trace.counters.iter().map(CounterIndex::new).collect(),
-        );
-        let (origin, worker) = (Origin::Imported, worker.clone());
         Self {
+            index: SpanIndex::new(&trace, trace.span_ids()),
+            counters: trace.counters.iter().map(CounterIndex::new).collect(),
             work: index_work(&trace, &mut trace.span_ids()),
             name,
-            origin,
+            origin: Origin::Imported,
             project: None,
             trace,
             summary,
             diagnosis,
             features,
-            index,
-            counters,
-            worker,
+            worker: worker.clone(),
             id,
             states: RefCell::default(),
         }

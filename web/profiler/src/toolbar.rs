@@ -31,36 +31,31 @@ const CHARTS: [(Option<ChartKind>, &str); 4] = [
 pub(super) fn Toolbar(props: &RecordingProps) -> Html {
     let (view, recording) = (use_inspection(), &props.recording);
     let commands = ui::use_commands("Timeline");
-    let on_search = {
-        let (view, recording) = (view.clone(), recording.clone());
-        move |event: KeyboardEvent| {
-            let (view, recording, text) = (view.clone(), recording.clone(), ui::typed(&event));
-            let label = format!("“{}”", excerpt(&text));
-            match event.key().as_str() {
-                "Enter" if text.is_empty() => view.dispatch(Action::ClearHighlight),
-                "Enter" if view.highlight.as_ref().is_some_and(|shown| shown.label == label) => {
-                    view.dispatch(Action::NextHighlighted { is_forward: !event.shift_key() });
-                }
-                "Enter" => spawn_local(async move {
-                    let spans = recording.ask(|id| calls::search(id, text)).await.unwrap_or_default();
-                    view.dispatch(view.for_owner(Action::highlight(&label, spans)));
-                }),
-                _ => {}
+    let searched = recording.clone();
+    let on_search = view.handler(move |view, event: KeyboardEvent| {
+        let (view, recording, text) = (view.clone(), searched.clone(), ui::typed(&event));
+        let label = format!("“{}”", excerpt(&text));
+        match event.key().as_str() {
+            "Enter" if text.is_empty() => view.dispatch(Action::ClearHighlight),
+            "Enter" if view.highlight.as_ref().is_some_and(|shown| shown.label == label) => {
+                view.dispatch(Action::NextHighlighted { is_forward: !event.shift_key() });
             }
+            "Enter" => spawn_local(async move {
+                let spans = recording.ask(|id| calls::search(id, text)).await.unwrap_or_default();
+                view.dispatch(view.for_owner(Action::highlight(&label, spans)));
+            }),
+            _ => {}
         }
-    };
-    let export = {
-        let (view, recording) = (view.clone(), recording.clone());
-        Callback::from(move |_| {
-            let (markers, recording) = (view.markers().to_vec(), recording.clone());
-            spawn_local(async move {
-                _ = recording
-                    .ask(|id| calls::export(id, markers))
-                    .await
-                    .map(|json| download("trace.json", json.as_bytes()));
-            });
-        })
-    };
+    });
+    let exported = recording.clone();
+    let export = view.handler(move |view, _| {
+        let (markers, recording) = (view.markers().to_vec(), exported.clone());
+        spawn_local(async move {
+            if let Some(json) = recording.ask(|id| calls::export(id, markers)).await {
+                download("trace.json", json.as_bytes());
+            }
+        });
+    });
     let on_colour = view.on(|chosen: String| {
         Action::Colour(COLOURINGS.into_iter().find(|(_, name)| *name == chosen).unwrap_or_default().0)
     });

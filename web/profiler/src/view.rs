@@ -264,11 +264,11 @@ impl Model for View {
                 markers.shared_sort_by_key(|marker| marker.time);
                 (self.panel, self.selection) = (Panel::Selection, None);
             }
-            Action::RenameMarker(index, name) => self
-                .markers_mut()
-                .get_mut(index)
-                .into_iter()
-                .for_each(|marker| marker.label.clone_from(&name)),
+            Action::RenameMarker(index, name) => {
+                if let Some(marker) = self.markers_mut().get_mut(index) {
+                    marker.label = name;
+                }
+            }
             // A double click can ask twice for the last one to go.
             Action::RemoveMarker(index) if index < self.markers().len() => {
                 _ = self.markers_mut().remove(index);
@@ -361,34 +361,13 @@ impl View {
     }
 
     fn set_owner(&mut self, owner: String, mut owners_markers: Vec<Moment>) {
-        let Self {
-            owner: last,
-            breakpoints,
-            watches,
-            mut set_aside,
-            panel,
-            colouring,
-            chart,
-            imported,
-            requests_to_show,
-            ..
-        } = std::mem::take(self);
-        set_aside.insert(last, (breakpoints, watches));
-        let (breakpoints, watches) = set_aside.remove(&owner).unwrap_or_default();
+        let old = std::mem::take(self);
+        let Self { mut set_aside, panel, colouring, chart, imported, requests_to_show, .. } = old;
+        *self = Self { panel, colouring, chart, imported, requests_to_show, ..Self::default() };
+        set_aside.insert(old.owner, (old.breakpoints, old.watches));
+        (self.breakpoints, self.watches) = set_aside.remove(&owner).unwrap_or_default();
         owners_markers.shared_sort_by_key(|marker| marker.time);
-        *self = Self {
-            owner,
-            owners_markers,
-            breakpoints,
-            watches,
-            set_aside,
-            panel,
-            colouring,
-            chart,
-            imported,
-            requests_to_show,
-            ..Self::default()
-        };
+        (self.owner, self.owners_markers, self.set_aside) = (owner, owners_markers, set_aside);
     }
 
     fn highlight(&mut self, trace: &Trace, label: String, mut spans: Vec<SpanId>, is_path: bool) {

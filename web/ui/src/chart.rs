@@ -1,6 +1,6 @@
 //! A plot, drawn at the width that it is given, so that its text stays one size on any screen.
 
-use cyclelab_plot::{Mark, Plot};
+use cyclelab_plot::{Mark, Plot, Scale};
 use cyclelab_source::words::grouped;
 use cyclelab_trace::Timebase;
 use js_sys::Date;
@@ -60,6 +60,16 @@ fn line(class: &'static str, (x1, y1): (f64, f64), (x2, y2): (f64, f64), title: 
 
 pub fn chart(plot: Plot) -> Html {
     html! { <Chart {plot} /> }
+}
+
+/// A chart of scores, on a logarithmic scale, against the dates of the runs.
+pub fn chart_over_time(title: String, marks: Vec<Mark>) -> Html {
+    chart(Plot::fitted(
+        title,
+        marks,
+        |times| Scale::time(times, date_and_time),
+        |scores| Scale::log(scores, whole_number),
+    ))
 }
 
 #[component]

@@ -1,7 +1,7 @@
 //! Makes a double click count once. The first click often changes the page, so the second would land on
 //! whatever has been put under the pointer: "Make private" in place of "Publish".
 
-use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
+use gloo::events::EventListenerPhase;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -20,14 +20,12 @@ pub fn first_click(on_click: Callback<MouseEvent>) -> Callback<MouseEvent> {
 /// the component is mounted. Leave out the controls that people do press quickly, such as those that zoom.
 #[hook]
 pub fn use_single_clicks(controls: &'static str) {
-    use_memo(controls, |&controls| {
-        let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
-        EventListener::new_with_options(&gloo::utils::window(), "click", options, move |event| {
-            let control = event.target_dyn_into::<Element>().and_then(|it| it.closest(controls).ok()?);
-            if control.is_some() && wasm_bindgen::JsCast::dyn_ref(event).is_some_and(is_repeat) {
-                event.prevent_default();
-                event.stop_propagation();
-            }
-        })
-    });
+    let on_click = move |click: MouseEvent| {
+        let control = click.target_dyn_into::<Element>().and_then(|it| it.closest(controls).ok()?);
+        if control.is_some() && is_repeat(&click) {
+            click.prevent_default();
+            click.stop_propagation();
+        }
+    };
+    crate::use_listener_in(EventListenerPhase::Capture, "click", on_click.into());
 }

@@ -1,9 +1,10 @@
 //! Hooks for work that outlives a render.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gloo::events::{EventListener, EventListenerOptions};
+use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
+use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -43,20 +44,42 @@ pub fn use_last<T: Clone + 'static>(value: Option<T>) -> Option<T> {
     value
 }
 
-/// Listens on the window, with the latest render's callback.
+/// Holds the latest render's `value`, for a handler that outlives the render which made it.
 #[hook]
-pub fn use_listener<E: JsCast + 'static>(event: &'static str, callback: Callback<E>) {
-    let latest = use_mut_ref(Callback::noop);
-    latest.replace(callback);
+pub fn use_latest<T: Clone + 'static>(value: T) -> Rc<RefCell<T>> {
+    let latest = use_mut_ref(|| value.clone());
+    latest.replace(value);
+    latest
+}
+
+/// Listens on the window, with the latest render's handler.
+#[hook]
+pub fn use_listener<E: JsCast + 'static>(event: &'static str, handler: Callback<E>) {
+    use_listener_in(EventListenerPhase::Bubble, event, handler);
+}
+
+/// Like [`use_listener`]. In the capture phase, it hears an event before any element does.
+#[hook]
+pub fn use_listener_in<E: JsCast + 'static>(
+    phase: EventListenerPhase,
+    event: &'static str,
+    handler: Callback<E>,
+) {
+    let latest = use_latest(handler);
     use_memo((), move |()| {
-        EventListener::new_with_options(
-            &gloo::utils::window(),
-            event,
-            EventListenerOptions::enable_prevent_default(),
-            move |event| {
-                let callback = latest.borrow().clone();
-                callback.emit(event.clone().unchecked_into());
-            },
-        )
+        let options = EventListenerOptions { phase, passive: false };
+        EventListener::new_with_options(&gloo::utils::window(), event, options, move |event| {
+            let handler = latest.borrow().clone();
+            handler.emit(event.clone().unchecked_into());
+        })
+    });
+}
+
+/// Whenever `occasion` changes, calls `then` after the wait, if there is one. The next change cancels that.
+#[hook]
+pub fn use_timeout<T: PartialEq + 'static>(occasion: T, milliseconds: Option<u32>, then: Callback<()>) {
+    use_effect_with(occasion, move |_| {
+        let timer = milliseconds.map(|wait| Timeout::new(wait, move || then.emit(())));
+        move || drop(timer)
     });
 }

@@ -9,6 +9,7 @@ mod field;
 mod figures;
 mod hooks;
 mod menu;
+
 mod select;
 mod splitter;
 mod store;
@@ -23,8 +24,9 @@ pub use copy_field::CopyField;
 pub use dialog::Dialog;
 pub use field::Field;
 pub use figures::{GROUP_COLOURS, cell_map, change, decimal, engine_class, engine_table, meter, time_change};
-pub use hooks::{use_answer, use_last, use_listener};
+pub use hooks::{use_answer, use_last, use_latest, use_listener, use_listener_in, use_timeout};
 pub use menu::Menu;
+
 pub use select::{Select, select};
 pub use splitter::Splitter;
 pub use store::{Dispatcher, Model, Store, use_store};
@@ -72,6 +74,22 @@ pub fn tab(title: &str, is_selected: bool, onclick: Callback<MouseEvent>) -> Htm
 
 pub fn button(title: &str, class: &'static str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button {class} {onclick}>{title}</button> }
+}
+
+/// An event handler that sets `state` to `value`.
+pub fn sets<T: Clone + 'static, E>(state: &UseStateHandle<T>, value: T) -> Callback<E> {
+    let state = state.setter();
+    Callback::from(move |_| state.set(value.clone()))
+}
+
+/// A button that turns to a page of a list. It is disabled if there is no such page.
+pub fn page_button<T: Clone + 'static>(title: &str, page: &UseStateHandle<T>, to: Option<T>) -> Html {
+    html! { <button disabled={to.is_none()} onclick={to.map(|to| sets(page, to))}>{title}</button> }
+}
+
+/// A checkbox on a line of its own, which shows and changes `state`.
+pub fn checkbox(label: &str, state: &UseStateHandle<bool>) -> Html {
+    html! { <div class="controls"><label><input type="checkbox" checked={**state} onchange={sets(state, !**state)} />{label}</label></div> }
 }
 
 /// A button that shows only a sign, and so needs its name given.

@@ -14,20 +14,18 @@ pub struct Props {
 #[component]
 pub fn Menu(props: &Props) -> Html {
     let (is_open, button) = (use_state_eq(|| false), use_node_ref());
+    let is_shown = *is_open;
     let on_click = {
         let (is_open, button) = (is_open.clone(), button.clone());
         move |event: MouseEvent| is_open.set(!*is_open && event.target_dyn_into::<Node>() == button.get())
     };
-    let on_key = {
-        let is_open = is_open.clone();
-        move |event: KeyboardEvent| is_open.set(*is_open && event.key() != "Escape")
-    };
+    let on_key = move |event: KeyboardEvent| is_open.set(*is_open && event.key() != "Escape");
     use_listener("click", Callback::from(on_click));
     use_listener("keydown", Callback::from(on_key));
     html! {
         <div class="menu">
-            <button ref={button} aria-expanded={is_open.to_string()}>{&props.title}</button>
-            <div class="menu-items" hidden={!*is_open}>{props.children.clone()}</div>
+            <button ref={button} aria-expanded={is_shown.to_string()}>{&props.title}</button>
+            <div class="menu-items" hidden={!is_shown}>{props.children.clone()}</div>
         </div>
     }
 }

@@ -55,6 +55,12 @@ impl<M: Model> Store<M> {
         Callback::from(move |event| dispatcher.dispatch(action(event)))
     }
 
+    /// An event handler that is given this snapshot of the store.
+    pub fn handler<E>(&self, handle: impl Fn(&Self, E) + 'static) -> Callback<E> {
+        let store = self.clone();
+        Callback::from(move |event| handle(&store, event))
+    }
+
     pub fn click(&self, action: M::Action) -> Callback<MouseEvent> {
         self.on(move |_| action.clone())
     }

@@ -1,9 +1,10 @@
 //! The frame around every page. The workbench stays mounted behind the others, to keep its place.
 
-use cyclelab_platform::route::{PAGES, use_route};
+use cyclelab_platform::route::{PAGES, Route, use_route};
 use cyclelab_platform::theme::{Theme, use_theme};
 use yew::prelude::*;
 
+use crate::loader::use_program;
 use crate::page::{Workbench, use_bench};
 use crate::pages::FRAME_COMMANDS;
 use crate::state::{Action, Bench, Overlay};
@@ -13,8 +14,8 @@ pub fn App() -> Html {
     let route = use_route();
     let bench = use_bench(&route);
     let (theme, toggle_theme) = use_theme();
-    crate::lab::use_lab(&bench, &route, theme);
-    crate::traces::use_traces(&bench, &route, theme);
+    use_program(&bench, "lab", route.is_lab(), theme);
+    use_program(&bench, "traces", route == Route::Traces, theme);
     crate::keys::use_keys(&bench, &route);
     const SWITCH_THEME: &str = "Switch between light and dark";
     let toggle_theme = cyclelab_ui::use_commands(FRAME_COMMANDS).add(SWITCH_THEME, toggle_theme);

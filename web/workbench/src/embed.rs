@@ -5,7 +5,7 @@
 use cyclelab_formats::link::Annotations;
 use cyclelab_platform::route::Route;
 use cyclelab_platform::theme::{Theme, use_theme};
-use cyclelab_platform::worker::Worker;
+use cyclelab_platform::worker::{Worker, call_once};
 use cyclelab_profiler::{Inspection, Profiler};
 use cyclelab_source::Language;
 use cyclelab_ui::{self as ui, use_answer, use_store};
@@ -31,14 +31,9 @@ pub fn Embed() -> Html {
                     "this frame's address holds no program. Copy the whole snippet from Share".to_owned()
                 );
             };
-            let (project, annotations) = Worker::default().call(calls::decode_link(link)).await??;
+            let (project, annotations) = call_once(calls::decode_link(link)).await?;
             dispatcher.dispatch(Action::Load { drafts: Vec::new(), runs: Vec::new() });
-            dispatcher.dispatch(Action::OpenBorrowed {
-                name: "From a link".to_owned(),
-                project,
-                is_trusted: false,
-            });
-            dispatcher.dispatch(Action::SetLinked(Some(annotations)));
+            dispatcher.dispatch(Action::OpenLink(project, annotations));
             Ok(())
         };
         opened.await.err()
@@ -96,10 +91,8 @@ fn OpenInSite() -> Html {
     let worker = use_memo((), |()| Worker::default());
     let (project, markers) = (bench.project().clone(), bench.draft().markers.clone());
     let link = use_answer((bench.revision, project), |(_, project)| async move {
-        Some(
-            async { worker.call(calls::encode_link(project, Annotations { range: None, markers })).await? }
-                .await,
-        )
+        let call = calls::encode_link(project, Annotations { range: None, markers });
+        Some(worker.call(call).await.map_err(String::from).flatten())
     });
     match ui::use_last(link).as_deref() {
         None => html! {},

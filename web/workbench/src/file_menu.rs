@@ -4,19 +4,19 @@ use cyclelab_catalog::CATALOG;
 use cyclelab_formats::Project;
 use cyclelab_machine::{Form, Machine};
 use cyclelab_platform::files::{chosen_files, download};
-use cyclelab_platform::worker::Worker;
+use cyclelab_platform::worker::{Worker, call_once};
 use cyclelab_profiler::use_inspection;
 use cyclelab_run::Job;
 use cyclelab_source::{File, Language};
 use cyclelab_ui::{self as ui, Menu, Shared};
 use cyclelab_worker::calls;
-use wasm_bindgen_futures::spawn_local;
+
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::opening::open_files;
 use crate::side::start_new_task;
-use crate::state::{Action, Bench, use_bench_context};
+use crate::state::{Action, Bench, attempt, use_bench_context};
 use crate::transfer;
 
 /// The group of the menu's commands, and the title of the one that picks files.
@@ -26,7 +26,7 @@ pub const OPEN_FILES: &str = "Open files, a zip or a trace…";
 /// The program in another form. Python is not run for this: it must have been run as it stands.
 pub async fn converted(job: Option<Shared<Job>>, project: &Project, form: &Form) -> Result<File, String> {
     let job = job.filter(|job| job.project == *project).ok_or("run the program first")?;
-    let text = Worker::default().call(calls::convert((*job).clone(), form.language)).await??;
+    let text = call_once(calls::convert((*job).clone(), form.language)).await?;
     let stem = project.entry().name.rsplit_once('.').map_or(project.entry().name.as_str(), |(stem, _)| stem);
     let name = form.file_name.map_or_else(|| format!("{stem}.{}", form.language.extension()), str::to_owned);
     Ok(File::from_text(name, text))
@@ -34,15 +34,10 @@ pub async fn converted(job: Option<Shared<Job>>, project: &Project, form: &Form)
 
 /// A callback that converts the program, and hands the new file to `then`.
 fn convert(bench: &Bench, form: &'static Form, then: fn(&Bench, File)) -> Callback<MouseEvent> {
-    let bench = bench.clone();
-    Callback::from(move |_| {
-        let bench = bench.clone();
-        spawn_local(async move {
-            match converted(bench.progress.job.clone(), bench.project(), form).await {
-                Ok(file) => then(&bench, file),
-                Err(cause) => bench.dispatch(Action::Tell(Some(cause))),
-            }
-        });
+    bench.handler(move |bench, _| {
+        attempt(bench, async move |bench| {
+            converted(bench.progress.job.clone(), bench.project(), form).await.map(|file| then(bench, file))
+        })
     })
 }
 
@@ -52,23 +47,20 @@ fn save(_: &Bench, file: File) {
 
 /// Downloads the file that runs. Python takes its environment variables along, or it would build another program.
 fn save_entry(bench: &Bench, name: String) {
-    let (project, bench) = (bench.project().clone(), bench.dispatcher());
+    let project = bench.project().clone();
     if project.env.is_empty() || project.language() != Language::Python {
         return download(&name, project.entry().bytes());
     }
-    spawn_local(async move {
-        match Worker::default().call(calls::entry_to_download(project)).await {
-            Ok(file) => download(&name, file.bytes()),
-            Err(error) => bench.dispatch(Action::Tell(Some(error.into()))),
-        }
+    attempt(bench, async move |_| {
+        download(&name, Worker::default().call(calls::entry_to_download(project)).await?.bytes());
+        Ok(())
     });
 }
 
 pub fn save_shown(bench: &Bench) -> Callback<MouseEvent> {
-    let bench = bench.clone();
-    Callback::from(move |_| match (bench.shown_file, bench.file()) {
+    bench.handler(|bench, _| match (bench.shown_file, bench.file()) {
         (Some(1..), file) => download(&file.name, file.bytes()),
-        (_, entry) => save_entry(&bench, entry.name.clone()),
+        (_, entry) => save_entry(bench, entry.name.clone()),
     })
 }
 
@@ -80,9 +72,8 @@ fn save_as(bench: &Bench, form: &'static Form) -> Callback<MouseEvent> {
     if form.language != Language::Python || !stands_alone {
         return convert(bench, form, save);
     }
-    let bench = bench.clone();
-    Callback::from(move |_| {
-        save_entry(&bench, form.file_name.unwrap_or(&bench.project().entry().name).to_owned());
+    bench.handler(move |bench, _| {
+        save_entry(bench, form.file_name.unwrap_or(&bench.project().entry().name).to_owned());
     })
 }
 
@@ -120,30 +111,19 @@ fn remove_file(bench: &Bench) {
 pub fn FileMenu() -> Html {
     let (bench, view) = (use_bench_context(), use_inspection());
     let (file_picker, folder_picker, export_picker) = (use_node_ref(), use_node_ref(), use_node_ref());
-    let on_pick_export = {
-        let bench = bench.clone();
-        move |event: Event| transfer::import_picked(&bench, chosen_files(&event.target_unchecked_into()))
-    };
-    let on_pick = {
-        let bench = bench.clone();
-        Callback::from(move |event: Event| {
-            open_files(&bench, &view, chosen_files(&event.target_unchecked_into()));
-        })
-    };
+    let picked = |event: Event| chosen_files(&event.target_unchecked_into());
+    let on_pick_export = bench.handler(move |bench, event| transfer::import_picked(bench, picked(event)));
+    let on_pick = bench.handler(move |bench, event| open_files(bench, &view, picked(event)));
     let pick = |picker: &NodeRef| {
         let picker = picker.clone();
         Callback::from(move |_| _ = picker.cast::<HtmlElement>().map(|picker| picker.click()))
     };
-    let with_bench = |act: fn(&Bench)| {
-        let bench = bench.clone();
-        Callback::from(move |_| act(&bench))
-    };
+    let with_bench = |act: fn(&Bench)| bench.handler(move |bench, _| act(bench));
     let language = bench.project().language();
     let commands = ui::use_commands(COMMANDS);
     let item = |title: &str, onclick| commands.button(title, "", onclick);
     let new_task = |machine: &'static dyn Machine| {
-        let bench = bench.clone();
-        let start = Callback::from(move |_| start_new_task(&bench, machine.info().id));
+        let start = bench.handler(move |bench, _| start_new_task(bench, machine.info().id));
         item(&format!("New task for the {}", machine.info().name), start)
     };
     // Bundle text is only worth making from another language.

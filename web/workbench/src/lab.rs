@@ -1,24 +1,12 @@
-//! Loads the model lab, which is a program of its own, and hands it the files that are meant for it.
+//! Hands the model lab, which is a program of its own, the files that are meant for it.
 
 use cyclelab_platform::files::dropped_files;
 use cyclelab_platform::route::{self, Route};
-use cyclelab_platform::theme::Theme;
-use wasm_bindgen::JsValue;
+
 use web_sys::DataTransfer;
-use yew::prelude::*;
 
-use crate::loader::call;
+use crate::loader::bring;
 use crate::state::Bench;
-
-#[hook]
-pub fn use_lab(bench: &Bench, route: &Route, theme: Theme) {
-    let bench = bench.clone();
-    use_effect_with((route.is_lab(), theme), move |&(is_shown, theme)| {
-        if is_shown {
-            call(&bench, ["lab", "show"], theme.is_dark.into(), &JsValue::NULL, true);
-        }
-    });
-}
 
 /// Says whether the drop was the lab's: a model anywhere, or anything on its own page.
 pub fn take_drop(bench: &Bench, transfer: &DataTransfer) -> bool {
@@ -33,7 +21,5 @@ pub fn take_drop(bench: &Bench, transfer: &DataTransfer) -> bool {
     if has_model && !is_shown {
         route::go_to("/lab");
     }
-    (has_model || is_shown)
-        .then(|| call(bench, ["lab", "bring"], dropped_files(transfer).into(), &JsValue::NULL, true))
-        .is_some()
+    (has_model || is_shown).then(|| bring(bench, "lab", &dropped_files(transfer))).is_some()
 }

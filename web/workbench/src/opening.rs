@@ -5,18 +5,18 @@ use std::rc::Rc;
 use cyclelab_formats::{Draft, FileKind, Opened, is_clutter};
 use cyclelab_platform::files::{Picked, dropped_files};
 use cyclelab_platform::route::{self, Route};
-use cyclelab_platform::worker::Worker;
+use cyclelab_platform::worker::{Worker, call_once};
 use cyclelab_profiler::{self as profiler, Inspection, Recording, use_inspection};
 use cyclelab_trace::chrome;
 use cyclelab_ui::{Dispatcher, Shared, use_listener};
 use cyclelab_worker::{Bytes, calls};
 use js_sys::Promise;
-use wasm_bindgen::JsValue;
+
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::state::{Action, Bench, State, use_bench_context};
-use crate::{traces, transfer};
+use crate::{loader, traces, transfer};
 
 #[hook]
 pub fn use_links(bench: &Bench, route: &Route) {
@@ -28,11 +28,10 @@ pub fn use_links(bench: &Bench, route: &Route) {
 }
 
 pub async fn open_link(bench: Dispatcher<State>, link: String) {
-    let decoded = async { Worker::default().call(calls::decode_link(link)).await? }.await;
+    let decoded = call_once(calls::decode_link(link)).await;
     bench.dispatch(Action::Tell(decoded.as_ref().err().cloned()));
     if let Ok((project, annotations)) = decoded {
-        bench.dispatch(Action::OpenBorrowed { name: "From a link".to_owned(), project, is_trusted: false });
-        bench.dispatch(Action::SetLinked(Some(annotations)));
+        bench.dispatch(Action::OpenLink(project, annotations));
         route::forget_link();
     }
 }
@@ -59,7 +58,7 @@ pub fn open_files(bench: &Bench, view: &Inspection, files: Promise) {
             }
             // What was dropped on the lab came here only in case it was a trace.
             if Route::current().is_lab() && kind != FileKind::Trace {
-                crate::loader::call(&bench, ["lab", "bring"], files.into(), &JsValue::NULL, true);
+                loader::bring(&bench, "lab", &files);
                 return Ok(());
             }
             route::go_to_workbench();
@@ -117,21 +116,15 @@ pub fn DropTarget() -> Html {
         event.data_transfer().filter(|transfer| transfer.types().includes(&"Files".into(), 0))
     };
     let [over, leave, drop] = [(); 3].map(|()| is_over.setter());
-    use_listener(
-        "dragover",
-        Callback::from(move |event: DragEvent| {
-            if has_files(&event).is_some() {
-                event.prevent_default();
-                over.set(true);
-            }
-        }),
-    );
-    use_listener(
-        "dragleave",
-        Callback::from(move |event: DragEvent| {
-            _ = event.related_target().is_none().then(|| leave.set(false));
-        }),
-    );
+    let on_over = move |event: DragEvent| {
+        if has_files(&event).is_some() {
+            event.prevent_default();
+            over.set(true);
+        }
+    };
+    let on_leave = move |event: DragEvent| _ = event.related_target().is_none().then(|| leave.set(false));
+    use_listener("dragover", on_over.into());
+    use_listener("dragleave", on_leave.into());
     let on_drop = Callback::from(move |event: DragEvent| {
         drop.set(false);
         if let Some(transfer) = has_files(&event) {

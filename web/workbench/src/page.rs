@@ -49,10 +49,8 @@ pub fn Workbench(props: &Props) -> Html {
 
     // On a phone only one pane shows, or both of the profiler's.
     let phone_pane = use_state_eq(|| "code");
-    let pane_tab = |(id, title): (&'static str, &str)| {
-        let pane = phone_pane.setter();
-        ui::tab(title, *phone_pane == id, Callback::from(move |_| pane.set(id)))
-    };
+    let pane_tab =
+        |(id, title): (&'static str, &str)| ui::tab(title, *phone_pane == id, ui::sets(&phone_pane, id));
     let show_profile = phone_pane.setter();
     use_effect_with(view.requests_to_show, move |&requests| {
         _ = (requests > 0).then(|| show_profile.set("profile"));
@@ -72,8 +70,7 @@ pub fn Workbench(props: &Props) -> Html {
     let start_tour = ui::use_commands("Help").add("Take the tour", go_to_stop.reform(|_| Some(0)));
     let toured = tour.map(|stop| TOUR[stop].0);
     let shown = toured.map_or(arrangement, |pane| arrangement.with(pane, true));
-    let dismiss = is_welcoming.setter();
-    let dismiss = Callback::from(move |_| dismiss.set(false));
+
     let is_debugging = shown.layout == Layout::Debugging;
     let layout = if shown.layout == Layout::Overview { "" } else { shown.layout.name() };
     let splitter =
@@ -81,15 +78,17 @@ pub fn Workbench(props: &Props) -> Html {
 
     let is_current =
         seconds_running.is_none() && matches!(bench.progress.phase, Phase::Running | Phase::Done);
-    let result =
-        bench.progress.verdict().filter(|_| is_current).map_or("Result".to_owned(), |verdict| match verdict
-            .cycles
-            .filter(|_| verdict.is_correct())
+    let result = match bench.progress.verdict().filter(|_| is_current) {
+        None => "Result".to_owned(),
+        Some(verdict)
+            if let Some(cycles) = verdict.cycles
+                && verdict.is_correct() =>
         {
-            Some(cycles) => format!("✓ {}", bench.timebase().amount(cycles as f64)),
-            None if !verdict.outcome.is_failure() => "Timed".to_owned(),
-            None => format!("✕ {}", verdict.title()),
-        });
+            format!("✓ {}", bench.timebase().amount(cycles as f64))
+        }
+        Some(verdict) if verdict.outcome.is_failure() => format!("✕ {}", verdict.title()),
+        Some(_) => "Timed".to_owned(),
+    };
     let is_recording = bench.progress.is_recording();
     let is_stale = bench.progress.is_unbuilt() || !is_current;
     let placeholder = if is_recording {
@@ -100,7 +99,7 @@ pub fn Workbench(props: &Props) -> Html {
     html! {
         <ContextProvider<Inspection> context={view}>
             <main class="workbench" hidden={is_hidden} data-pane={*phone_pane} data-layout={shown.layout.name()} data-folded={shown.hidden_names()} data-tour={toured.map(Pane::name)}>
-                if *is_welcoming { {welcome(&bench, &dismiss, start_tour)} }
+                if *is_welcoming { {welcome(&bench, &ui::sets(&is_welcoming, false), start_tour)} }
                 {tour.map(|stop| tour_stop(stop, &go_to_stop))}
                 if let Some(banner) = &bench.banner {
                     <div class="strip warning" role="alert">

@@ -40,8 +40,7 @@ pub fn use_pages(bench: &Bench, view: &Inspection, route: &Route) {
         }
     });
 
-    let latest = use_mut_ref(|| (bench.clone(), view.clone()));
-    latest.replace((bench.clone(), view.clone()));
+    let latest = cyclelab_ui::use_latest((bench.clone(), view.clone()));
     let on_request = use_memo((), move |()| {
         let listener = Closure::<dyn Fn(Vec<u8>)>::new(move |request: Vec<u8>| {
             let (bench, view) = latest.borrow().clone();

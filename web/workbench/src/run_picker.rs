@@ -8,10 +8,10 @@ use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::{self as profiler, Inspection, Origin, Recording, use_inspection};
 use cyclelab_run::history;
 use cyclelab_ui::{self as ui, Shared};
-use wasm_bindgen_futures::spawn_local;
+
 use yew::prelude::*;
 
-use crate::state::{Action, Bench, use_bench_context};
+use crate::state::{Bench, attempt, use_bench_context};
 
 const EDITOR: &str = "editor";
 const LIBRARY: &str = "library";
@@ -21,17 +21,9 @@ const IMPORTED: &str = "imported:";
 type Choice = fn(Option<Shared<Recording>>) -> profiler::Action;
 
 fn title(run: &RunRecord) -> String {
-    let cycles = run
-        .cycles
-        .map(|cycles| format!(", {}", history::timebase(run).length(cycles as f64)))
-        .unwrap_or_default();
-    let settings = String::from_iter(run.settings.iter().map(|setting| format!(", {setting}")));
-    format!(
-        "{}: {}{cycles}{settings}, {}",
-        run.draft_name,
-        run.outcome.title().to_lowercase(),
-        ui::ago(run.ran_at)
-    )
+    let length = run.cycles.map(|cycles| history::timebase(run).length(cycles as f64));
+    let details = String::from_iter(length.iter().chain(&run.settings).map(|detail| format!(", {detail}")));
+    format!("{}: {}{details}, {}", run.draft_name, run.outcome.title().to_lowercase(), ui::ago(run.ran_at))
 }
 
 /// Records a project that is not the one in the editor.
@@ -50,13 +42,12 @@ fn choose(bench: &Bench, view: &Inspection, id: &str, choice: Choice) {
             imported.or(bench.progress.recording.as_ref().filter(|_| id == EDITOR)).cloned(),
         ));
     };
-    let (bench, view) = (bench.dispatcher(), view.clone());
-    spawn_local(async move {
-        let project = run.project.clone().ok_or("that run was too large to keep a copy of");
-        match async { record(project?, run.draft_name.clone(), Origin::Run(run.id.clone())).await }.await {
-            Ok(recording) => view.dispatch(view.for_owner(choice(Some(Shared::new(recording))))),
-            Err(cause) => bench.dispatch(Action::Tell(Some(cause))),
-        }
+    let view = view.clone();
+    attempt(bench, async move |_| {
+        let project = run.project.clone().ok_or("that run was too large to keep a copy of")?;
+        let recording = record(project, run.draft_name.clone(), Origin::Run(run.id.clone())).await?;
+        view.dispatch(view.for_owner(choice(Some(Shared::new(recording)))));
+        Ok(())
     });
 }
 
@@ -86,8 +77,8 @@ pub fn RunPicker() -> Html {
         // A library kernel may be on show, or a run or a file that has since been let go of.
         let unlisted = chosen.filter(|_| options.iter().all(|(id, _)| id != chosen_id));
         options.extend(unlisted.map(|chosen| (chosen_id.clone(), chosen.name.clone())));
-        let (owner, view) = (bench.clone(), view.clone());
-        let on_choose = Callback::from(move |id: String| choose(&owner, &view, &id, choice));
+        let view = view.clone();
+        let on_choose = bench.handler(move |bench, id: String| choose(bench, &view, &id, choice));
         html! { <label><span>{label}</span>{ui::select(label, options, chosen_id, on_choose)}</label> }
     };
     html! {

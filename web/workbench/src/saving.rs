@@ -41,9 +41,8 @@ pub fn use_saving(bench: &Bench) {
         let bench = bench.clone();
         move |_| {
             if bench.is_loaded {
-                [Scope::Tab, Scope::Browser]
-                    .into_iter()
-                    .for_each(|scope| scope.set("draft", &bench.draft().id));
+                Scope::Tab.set("draft", &bench.draft().id);
+                Scope::Browser.set("draft", &bench.draft().id);
                 saver.wanted.replace(Some((bench.drafts.clone(), bench.runs.clone())));
                 spawn_local(saver.save(bench.dispatcher()));
             }
@@ -51,10 +50,8 @@ pub fn use_saving(bench: &Bench) {
     });
 
     let is_unsaved = bench.is_loaded && bench.saving != Saving::Saved && bench.revision > 1;
-    use_listener(
-        "beforeunload",
-        Callback::from(move |event: Event| _ = is_unsaved.then(|| event.prevent_default())),
-    );
+    let on_leave = move |event: Event| _ = is_unsaved.then(|| event.prevent_default());
+    use_listener("beforeunload", on_leave.into());
 }
 
 impl Saver {

@@ -1,15 +1,15 @@
 //! The bars above the editor: the language, the files, and what can be done with the program.
 
-use cyclelab_platform::worker::Worker;
+use cyclelab_platform::worker::call_once;
 use cyclelab_source::Language;
 use cyclelab_ui as ui;
 use cyclelab_worker::calls;
-use wasm_bindgen_futures::spawn_local;
+
 use yew::prelude::*;
 
 use crate::file_menu::{FileMenu, save_shown};
 use crate::progress::Phase;
-use crate::state::{Action, Bench, Overlay, Saving, use_bench_context};
+use crate::state::{Action, Bench, Overlay, Saving, attempt, use_bench_context};
 use crate::transfer;
 
 /// Files past these go in a list.
@@ -69,11 +69,10 @@ pub fn Toolbar(props: &Props) -> Html {
 }
 
 /// Makes the file at `index` the one that runs.
-async fn run_file(bench: Bench, index: usize) {
-    let chosen = async { Worker::default().call(calls::choose_entry(bench.project().clone(), index)).await? };
-    bench.dispatch(match chosen.await {
-        Ok(project) => Action::SwitchEntry(bench.revision, project),
-        Err(cause) => Action::Tell(Some(cause)),
+fn run_file(bench: &Bench, index: usize) {
+    attempt(bench, async move |bench| {
+        let chosen = call_once(calls::choose_entry(bench.project().clone(), index)).await;
+        chosen.map(|project| bench.dispatch(Action::SwitchEntry(bench.revision, project)))
     });
 }
 
@@ -90,14 +89,7 @@ pub fn file_tabs(bench: &Bench) -> Html {
     });
     let has_bundles = bench.project().language() != Language::BundleText
         && bench.task().machine.form(Language::BundleText).is_some();
-    let run_instead = |index| {
-        let bench = bench.clone();
-        ui::button(
-            "Run this file instead",
-            "",
-            Callback::from(move |_| spawn_local(run_file(bench.clone(), index))),
-        )
-    };
+
     html! {
         <>
             <div class="file-bar">
@@ -112,7 +104,7 @@ pub fn file_tabs(bench: &Bench) -> Html {
             if let Some(index) = other_program {
                 <div class="strip running-file">
                     <span>{"The file that runs is "}<code>{&files[0].name}</code>{"."}</span>
-                    {run_instead(index)}
+                    {ui::button("Run this file instead", "", bench.handler(move |bench, _| run_file(bench, index)))}
                 </div>
             }
         </>

@@ -1,26 +1,15 @@
-//! Loads the Traces page, which is a program of its own, and hands it the files that are meant for it.
+//! Hands the Traces page, which is a program of its own, the files that are meant for it.
 
 use cyclelab_formats::FileKind;
 use cyclelab_platform::route::{self, Route};
-use cyclelab_platform::theme::Theme;
-use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
+
+use gloo::events::EventListenerPhase;
 use js_sys::Promise;
-use wasm_bindgen::{JsCast, JsValue};
+
 use yew::prelude::*;
 
-use crate::loader::call;
+use crate::loader::bring;
 use crate::state::Bench;
-
-/// Shows the page while it is the route, and keeps it in the site's theme.
-#[hook]
-pub fn use_traces(bench: &Bench, route: &Route, theme: Theme) {
-    let bench = bench.clone();
-    use_effect_with((*route == Route::Traces, theme), move |&(is_shown, theme)| {
-        if is_shown {
-            call(&bench, ["traces", "show"], theme.is_dark.into(), &JsValue::NULL, true);
-        }
-    });
-}
 
 /// Whether a file is named as a trace may be, so that its contents should decide where it opens.
 pub fn may_be(name: &str) -> bool {
@@ -34,24 +23,18 @@ pub fn may_be(name: &str) -> bool {
 pub fn use_first_claim(on_drop: Callback<DragEvent>) {
     /// A model's config of more bytes than this is rare, and is named as one.
     const LARGE: f64 = 100e3;
-    let latest = use_mut_ref(Callback::noop);
-    latest.replace(on_drop);
-    use_memo((), move |()| {
-        let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
-        EventListener::new_with_options(&gloo::utils::window(), "drop", options, move |event| {
-            let event: &DragEvent = event.unchecked_ref();
-            let Some(file) = event.data_transfer().and_then(|transfer| transfer.files()?.get(0)) else {
-                return;
-            };
-            let name = file.name().to_ascii_lowercase();
-            let is_likely = name.ends_with(".gz") || name.contains("trace") || file.size() > LARGE;
-            if may_be(&name) && is_likely && !name.contains("config") {
-                event.stop_propagation();
-                let on_drop = latest.borrow().clone();
-                on_drop.emit(event.clone());
-            }
-        })
-    });
+    let claim = move |event: DragEvent| {
+        let Some(file) = event.data_transfer().and_then(|transfer| transfer.files()?.get(0)) else {
+            return;
+        };
+        let name = file.name().to_ascii_lowercase();
+        let is_likely = name.ends_with(".gz") || name.contains("trace") || file.size() > LARGE;
+        if may_be(&name) && is_likely && !name.contains("config") {
+            event.stop_propagation();
+            on_drop.emit(event);
+        }
+    };
+    cyclelab_ui::use_listener_in(EventListenerPhase::Capture, "drop", claim.into());
 }
 
 /// Opens `files` on the page if they are for it, and says whether they were: PyTorch's traces anywhere, and any
@@ -61,7 +44,7 @@ pub fn take(bench: &Bench, kind: FileKind, files: &Promise) -> bool {
         kind == FileKind::TorchTrace || (kind == FileKind::Trace && Route::current() == Route::Traces);
     if is_taken {
         route::go_to("/traces");
-        call(bench, ["traces", "bring"], files.into(), &JsValue::NULL, true);
+        bring(bench, "traces", files);
     }
     is_taken
 }

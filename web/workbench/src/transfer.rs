@@ -6,14 +6,14 @@ use cyclelab_formats::Stored;
 use cyclelab_formats::export::{self, Work};
 use cyclelab_platform::files::{Picked, download};
 use cyclelab_platform::storage::Storage;
-use cyclelab_platform::worker::Worker;
+use cyclelab_platform::worker::call_once;
 use cyclelab_platform::{journal, new_id};
 use cyclelab_source::words::count;
 use cyclelab_worker::calls;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::state::{Action, Bench};
+use crate::state::{Action, Bench, attempt};
 
 fn in_this_tab(bench: &Bench) -> Work {
     Work {
@@ -25,9 +25,8 @@ fn in_this_tab(bench: &Bench) -> Work {
 
 /// It has what other tabs have stored, and what this one could not. It needs nothing more to be loaded.
 pub fn export(bench: &Bench) -> Callback<MouseEvent> {
-    let bench = bench.clone();
-    Callback::from(move |_| {
-        let own = in_this_tab(&bench);
+    bench.handler(|bench, _| {
+        let own = in_this_tab(bench);
         spawn_local(async move {
             let mut all = async { Storage::open().await?.load().await }.await.unwrap_or_default();
             for draft in own.drafts {
@@ -48,14 +47,9 @@ pub fn export(bench: &Bench) -> Callback<MouseEvent> {
 
 /// Imports what was picked as an export. `files` is a promise from [`cyclelab_platform::files`].
 pub fn import_picked(bench: &Bench, files: js_sys::Promise) {
-    let bench = bench.clone();
     bench.dispatch(Action::Tell(None));
-    spawn_local(async move {
-        let imported =
-            async { import(&bench, Picked::list(files).await?.first().ok_or("no file was picked")?).await };
-        if let Err(cause) = imported.await {
-            bench.dispatch(Action::Tell(Some(cause)));
-        }
+    attempt(bench, async |bench| {
+        import(bench, Picked::list(files).await?.first().ok_or("no file was picked")?).await
     });
 }
 
@@ -63,9 +57,7 @@ pub fn import_picked(bench: &Bench, files: js_sys::Promise) {
 pub async fn import(bench: &Bench, file: &Picked) -> Result<(), String> {
     export::check_size(&file.path, file.size())?;
     let bytes = file.read(export::MAX_BYTES).await?.into();
-    let news = Worker::default()
-        .call(calls::import_work(file.path.clone(), bytes, in_this_tab(bench), new_id()))
-        .await??;
+    let news = call_once(calls::import_work(file.path.clone(), bytes, in_this_tab(bench), new_id())).await?;
     let added = format!("{} and {}", count(news.drafts.len(), "draft"), count(news.runs.len(), "run"));
     if !journal::append(&String::from_iter(news.practice.iter().map(|line| format!("{line}\n")))) {
         return Err("nothing was imported: the browser's storage is full or blocked".to_owned());

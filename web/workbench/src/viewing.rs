@@ -19,7 +19,7 @@ pub fn use_viewing(bench: &Bench, view: &Inspection) {
         if let Some(Annotations { range, markers }) = owner.linked.clone().filter(|_| recording.is_some()) {
             dispatcher.dispatch(profiler::Action::AdoptMarkers(markers));
             range.into_iter().for_each(|range| dispatcher.dispatch(profiler::Action::ShowRange(range)));
-            owner.dispatch(Action::SetLinked(None));
+            owner.dispatch(Action::ClearLinked);
         }
     });
 

@@ -41,14 +41,12 @@ pub const TOUR: [(Pane, &str, &str); 5] = [
 /// The strip above the workbench. `dismiss` takes it down, and `start_tour` does so too.
 pub fn welcome(bench: &Bench, dismiss: &Callback<MouseEvent>, start_tour: Callback<MouseEvent>) -> Html {
     let way_in = |title, class, then: Callback<()>| {
-        ui::button(
-            title,
-            class,
-            dismiss.reform(move |click| {
-                then.emit(());
-                click
-            }),
-        )
+        let dismiss = dismiss.clone();
+        let on_click = move |click| {
+            then.emit(());
+            dismiss.emit(click);
+        };
+        ui::button(title, class, on_click.into())
     };
     let open = |task: &'static Task| bench.on(move |()| Action::OpenTask(task, task.machine.languages[0]));
     let guided = CATALOG.tasks().find(|task| task.guide().is_guided).unwrap_or(CATALOG.default_task());

@@ -80,10 +80,8 @@ pub fn run(args: &Args) -> Result<Status> {
         );
         return Ok(Status::Good);
     }
-    let change = before
-        .cycles
-        .zip(after.cycles)
-        .map(|(from, to)| format!(", from {} to {}", grouped(from), count(to, "cycle")));
+    let cycles = before.cycles.zip(after.cycles);
+    let change = cycles.map(|(from, to)| format!(", from {} to {}", grouped(from), count(to, "cycle")));
     output::print(&format!("{}{}", after.outcome.title(), change.unwrap_or_default()));
     packed.limit().inspect(|limit| output::tell(limit));
     if !before.is_correct() {

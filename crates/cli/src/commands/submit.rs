@@ -139,10 +139,8 @@ fn wait(client: &Client, mut entry: Entry) -> Result<Entry, Error> {
 fn describe(entry: &Entry, is_modelled: bool) -> String {
     if let Some(refusal) = &entry.refusal {
         let place = refusal.line.map(|line| format!(" (line {line})")).unwrap_or_default();
-        let hint = refusal
-            .hint
-            .as_deref()
-            .unwrap_or("`cyclelab run` says more. If it passes there, try other inputs with --seed.");
+        let usual = "`cyclelab run` says more. If it passes there, try other inputs with --seed.";
+        let hint = refusal.hint.as_deref().unwrap_or(usual);
         return format!(
             "Entry {} for {} is refused: {}{place}\n{hint}",
             entry.id, entry.task, refusal.message
@@ -155,12 +153,10 @@ fn describe(entry: &Entry, is_modelled: bool) -> String {
         text += &format!("\nIt is the library's `{kernel}`, unchanged, and is marked as that");
     }
     for place in &entry.places {
-        let best = if Some(place.best) == entry.cycles {
-            String::new()
-        } else {
-            format!(", with your best of {}", grouped(place.best))
-        };
-        text += &format!("\n{}: rank {} of {}{best}", place.board, grouped(place.rank), grouped(place.of));
+        text += &format!("\n{}: rank {} of {}", place.board, grouped(place.rank), grouped(place.of));
+        if Some(place.best) != entry.cycles {
+            text += &format!(", with your best of {}", grouped(place.best));
+        }
     }
     text
 }

@@ -10,6 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use cyclelab_catalog::SIMULATORS;
 use cyclelab_formats::sweep::{Axis, Point, Sweep, Trial, sweep_values};
 use cyclelab_formats::{Knob, Project};
+use cyclelab_run::report::Columns;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
@@ -140,36 +141,31 @@ impl Runner {
         let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let setup = project.setup.clone();
             let verdict = host::run_quietly(&runner.loaded, &runner.python, project);
-            _ = sender.send(verdict.map_or_else(
-                |cause| Trial::failed("Could not run", cause.to_string()),
-                |verdict| Trial::new(&setup, &verdict),
-            ));
+            _ = sender.send(verdict.map(|verdict| Trial::new(&setup, &verdict)).map_err(String::from));
         });
-        if let Err(cause) = started {
-            return Trial::failed("Could not run", cause.to_string());
-        }
         // The extra second lets Python be stopped first, so that none outlives the command.
         let patience = self.time_limit.saturating_add(Duration::from_secs(1));
-        receiver.recv_timeout(patience).unwrap_or_else(|error| match error {
-            RecvTimeoutError::Timeout => Trial::failed(Trial::OUT_OF_TIME, String::new()),
-            RecvTimeoutError::Disconnected => Trial::failed("Could not run", "it crashed".to_owned()),
-        })
+        let trial = match started.map(|_| receiver.recv_timeout(patience)) {
+            Ok(Ok(trial)) => trial,
+            Ok(Err(RecvTimeoutError::Timeout)) => Ok(Trial::failed(Trial::OUT_OF_TIME, String::new())),
+            Ok(Err(RecvTimeoutError::Disconnected)) => Err("it crashed".to_owned()),
+            Err(cause) => Err(cause.to_string()),
+        };
+        trial.unwrap_or_else(|cause| Trial::failed("Could not run", cause))
     }
 }
 
 /// A line for each point, with a bar as long as its time.
 fn plot(sweep: &Sweep) -> String {
     let slowest = sweep.trials.iter().filter_map(|(_, trial)| trial.time()).max().unwrap_or(0).max(1);
-    let rows = Vec::from_iter(sweep.trials.iter().map(|(point, trial)| {
+    let mut table = Columns::default();
+    for (point, trial) in &sweep.trials {
         let bar = trial.time().map(|time| "█".repeat((time * BAR_WIDTH).div_ceil(slowest) as usize));
         let mark = if sweep.best().is_some_and(|(best, _)| best == point) { " best" } else { "" };
-        (sweep.describe(point), trial.result(), bar.map_or(trial.remark.clone(), |bar| bar + mark))
-    }));
-    let width = |column: fn(&(String, String, String)) -> &String| {
-        rows.iter().map(|row| column(row).chars().count()).max().unwrap_or(0)
-    };
-    let (first, second) = (width(|row| &row.0), width(|row| &row.1));
-    rows.iter().map(|(point, result, bar)| format!("{point:first$}  {result:>second$}  {bar}\n")).collect()
+        let remark = bar.map_or(trial.remark.clone(), |bar| bar + mark);
+        table.add_with_remark(&sweep.describe(point), [trial.result()], &remark);
+    }
+    table.lines().into_iter().map(|line| line + "\n").collect()
 }
 
 fn knob_json(Knob { name, value, place, .. }: &Knob) -> Value {

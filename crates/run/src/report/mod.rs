@@ -1,9 +1,11 @@
 //! A finished run's results, as text for people and as JSON for scripts.
 
+mod columns;
 mod json;
 mod tables;
 mod text;
 
+pub use columns::Columns;
 use cyclelab_machine::{Measurement, Problem, Stopwatch, Verdict};
 use cyclelab_source::Diagnostic;
 use cyclelab_trace::{Insights, Inspector, Summary, Suspect};

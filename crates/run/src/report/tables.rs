@@ -4,6 +4,8 @@ use cyclelab_source::words::rounded;
 use cyclelab_trace::{Table, TableRow};
 use serde_json::{Map, Value, json};
 
+use super::Columns;
+
 /// The text has no more rows of a table than this. The JSON has them all.
 const MAX_ROWS: usize = 40;
 
@@ -34,23 +36,15 @@ pub(super) fn to_lines(table: &Table, source: impl Fn(&TableRow) -> String) -> V
     // A heading takes two lines, so that the columns are no wider than a terminal.
     let halves =
         Vec::from_iter(table.columns.iter().map(|it| it.title.rsplit_once(' ').unwrap_or(("", &it.title))));
-    let mut grid = vec![
-        (String::new(), Vec::from_iter(halves.iter().map(|half| half.0.to_owned())), String::new()),
-        (String::new(), Vec::from_iter(halves.iter().map(|half| half.1.to_owned())), String::new()),
-    ];
+    let mut grid = Columns::default();
+    grid.add("", halves.iter().map(|half| half.0));
+    grid.add("", halves.iter().map(|half| half.1));
     for row in table.rows.iter().take(MAX_ROWS) {
         let place = row.place.as_ref().filter(|_| row.label.is_empty());
         let figures = row.figures.iter().map(|figure| figure.map_or("-".to_owned(), |it| rounded(it, 2)));
-        grid.push((place.map_or(row.label.clone(), ToString::to_string), figures.collect(), source(row)));
+        grid.add_with_remark(&place.map_or(row.label.clone(), ToString::to_string), figures, &source(row));
     }
-    let label_width = grid.iter().map(|(label, ..)| label.chars().count()).max().unwrap_or(0);
-    let width = |column: usize| grid.iter().filter_map(|row| Some(row.1.get(column)?.chars().count())).max();
-    let line = |(label, cells, source): &(String, Vec<String>, String)| {
-        let cells =
-            cells.iter().enumerate().map(|(at, cell)| format!("  {cell:>0$}", width(at).unwrap_or(0)));
-        format!("{label:label_width$}{}  {source}", String::from_iter(cells)).trim_end().to_owned()
-    };
     let rest = table.rows.len().saturating_sub(MAX_ROWS);
     let rest = (rest > 0).then(|| format!("… and {rest} more, which --json lists"));
-    grid.iter().map(line).chain(rest).chain([table.note.clone()]).filter(|line| !line.is_empty()).collect()
+    grid.lines().into_iter().chain(rest).chain([table.note.clone()]).filter(|line| !line.is_empty()).collect()
 }

@@ -29,13 +29,9 @@ impl Report {
 }
 
 fn source_line<'a>(project: &'a Project, place: &Place) -> Option<&'a str> {
+    let text = project.file(&place.file)?.text()?;
     // A line of JSON may be the whole program, and says nothing that a message does not.
-    project
-        .file(&place.file)?
-        .text()?
-        .lines()
-        .nth((place.line as usize).checked_sub(1)?)
-        .filter(|line| line.len() < 400)
+    text.lines().nth((place.line as usize).checked_sub(1)?).filter(|line| line.len() < 400)
 }
 
 /// Writes each diagnostic with the line of `project` that it points at.
@@ -81,36 +77,27 @@ pub fn headline(problem: &Problem, verdict: &Verdict) -> String {
         };
         _ = write!(text, ", {}{remark}", count(cycles, "cycle"));
     }
+    let mut fact = |label: &str, value: &str| _ = write!(text, "\n  {label:11} {value}");
     if let Some(Modelled { nanoseconds, mfu }) = verdict.modelled {
-        _ = write!(text, "\n  modelled:   {:.1} µs", nanoseconds / 1000.0);
-        if mfu > 0.0 {
-            _ = write!(text, ", with an MFU of {:.1}%", 100.0 * mfu);
-        }
+        let mfu = if mfu > 0.0 { format!(", with an MFU of {:.1}%", 100.0 * mfu) } else { String::new() };
+        fact("modelled:", &format!("{:.1} µs{mfu}", nanoseconds / 1000.0));
     }
     if !verdict.unscored_reasons.is_empty() {
-        _ = write!(text, "\n  unscored:   {}", verdict.unscored_reasons.join(", "));
+        fact("unscored:", &verdict.unscored_reasons.join(", "));
     }
     if let Some(are_right) = verdict.are_indices_right {
-        _ = write!(
-            text,
-            "\n  indices:    {}",
-            if are_right { "right" } else { "not kept, which the task allows" }
-        );
+        fact("indices:", if are_right { "right" } else { "not kept, which the task allows" });
     }
-    let timebase = problem.timebase();
+    let explained =
+        |cycles: u64, words: &str| format!("{} ({words})", problem.timebase().length(cycles as f64));
     let [reached, next] = problem.milestones_around(verdict.score());
     for (label, milestone) in [("beaten:", reached), ("next:", next)] {
         if let Some(milestone) = milestone {
-            _ = write!(
-                text,
-                "\n  {label:11} {} ({})",
-                timebase.length(milestone.cycles as f64),
-                milestone.label
-            );
+            fact(label, &explained(milestone.cycles, milestone.label));
         }
     }
     if let Some(floor) = problem.floor.as_ref().filter(|_| verdict.is_correct()) {
-        _ = write!(text, "\n  floor:      {} ({})", timebase.length(floor.cycles as f64), floor.working);
+        fact("floor:", &explained(floor.cycles, &floor.working));
     }
     for mismatch in verdict.mismatches() {
         _ = write!(text, "\n  {} is {}, not {}", mismatch.name, mismatch.found, mismatch.expected);
@@ -124,28 +111,24 @@ pub fn headline(problem: &Problem, verdict: &Verdict) -> String {
 fn picture(picture: &Picture) -> String {
     let row =
         |cells: &[u8]| cells.iter().map(|&shade| ['·', '░', '▒', '▓', '█'][usize::from(shade)]).collect();
-    section(
-        &format!("Where the wrong values lie. {}", picture.title),
-        picture.cells.chunks(picture.columns).map(row),
-    )
+    let title = format!("Where the wrong values lie. {}", picture.title);
+    section(&title, picture.cells.chunks(picture.columns).map(row))
+}
+
+/// The place to write after a row, if there is one.
+fn in_brackets(place: &Option<Place>) -> String {
+    place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default()
 }
 
 fn lineage(lineage: &Lineage) -> String {
-    let steps = lineage.steps.iter().map(|step| {
-        let place = step.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default();
-        step.label() + &place
-    });
+    let steps = lineage.steps.iter().map(|step| step.label() + &in_brackets(&step.place));
     section(&format!("Where {} came from", lineage.element), steps.chain([lineage.conclusion()]))
 }
 
 fn suspects(suspects: &[Suspect]) -> String {
-    section(
-        "Where the cause most likely lies",
-        suspects.iter().map(|suspect| {
-            let place = suspect.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default();
-            format!("bundle {:>9}  {}{place}", grouped(suspect.bundle), suspect.label)
-        }),
-    )
+    let row =
+        |it: &Suspect| format!("bundle {:>9}  {}{}", grouped(it.bundle), it.label, in_brackets(&it.place));
+    section("Where the cause most likely lies", suspects.iter().map(row))
 }
 
 fn profile(
@@ -159,21 +142,15 @@ fn profile(
     let (amount, is_modelled) = (|ticks: f64| summary.timebase.amount(ticks), verdict.modelled.is_some());
     let name_width = verdict.engines.iter().map(|engine| engine.name.chars().count()).fold(7, usize::max);
     let engines = verdict.engines.iter().enumerate().map(|(index, engine)| {
-        let commonest = GapCause::ALL
-            .into_iter()
-            .zip(insights.gaps.get(index).into_iter().flat_map(|gaps| gaps.by_cause))
-            .max_by_key(|&(_, slots)| slots)
-            .filter(|&(_, slots)| slots > 0);
-        let why = commonest
-            .map(|(cause, _)| format!("  empty mostly: {}", cause.title().to_lowercase()))
-            .unwrap_or_default();
-        format!(
-            "{:name_width$}{:>5}  {:>9} of {:>9}{why}",
-            engine.name,
-            percent(engine.busy, engine.capacity),
-            problem.timebase().amount(engine.busy as f64),
-            problem.timebase().amount(engine.capacity as f64)
-        )
+        let gaps =
+            GapCause::ALL.into_iter().zip(insights.gaps.get(index).into_iter().flat_map(|it| it.by_cause));
+        let why = match gaps.max_by_key(|&(_, slots)| slots) {
+            Some((cause, 1..)) => format!("  empty mostly: {}", cause.title().to_lowercase()),
+            _ => String::new(),
+        };
+        let share = percent(engine.busy, engine.capacity);
+        let [busy, capacity] = [engine.busy, engine.capacity].map(|it| problem.timebase().amount(it as f64));
+        format!("{:name_width$}{share:>5}  {busy:>9} of {capacity:>9}{why}", engine.name)
     });
     let mix = (summary.kinds.iter().take(2 * ROWS))
         .map(|kind| format!("{:>9}  {}", grouped(kind.count), summary.title_of(kind)));
@@ -182,15 +159,10 @@ fn profile(
         let source = excerpt(source_line(project, &line.place)?.trim());
         Some(format!("{:>9}  {}  {source}", amount(line.cost.ticks), line.place))
     });
-    let counters = summary
-        .counters
-        .iter()
-        .map(|counter| format!("{}: peak {:.0}, mean {:.1}", counter.name, counter.peak, counter.mean));
-    let bounds = insights
-        .bounds
-        .iter()
-        .filter(|bound| bound.ticks > 0)
-        .map(|bound| format!("{:>9}  {} ({})", amount(bound.ticks as f64), bound.name, bound.working));
+    let counters =
+        summary.counters.iter().map(|it| format!("{}: peak {:.0}, mean {:.1}", it.name, it.peak, it.mean));
+    let bounds = insights.bounds.iter().filter(|bound| bound.ticks > 0);
+    let bounds = bounds.map(|it| format!("{:>9}  {} ({})", amount(it.ticks as f64), it.name, it.working));
     let advice = insights.advice.iter().map(|advice| {
         let place = advice.place.as_ref().map(|place| format!(" (most at {place})")).unwrap_or_default();
         let Advice { teaser, title, explanation, .. } = advice;
@@ -201,23 +173,16 @@ fn profile(
         };
         format!("{:>9}  {text}", amount(advice.ticks as f64))
     });
-    let buffers = insights.occupancy.iter().flat_map(|map| &map.occupants).take(ROWS).map(|it| {
-        format!(
-            "{:>9}  {} × {}{}",
-            grouped(it.bytes),
-            it.copies,
-            it.name,
-            it.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default()
-        )
-    });
+    let tiles = insights.occupancy.iter().flat_map(|map| &map.occupants).take(ROWS);
+    let tiles = tiles
+        .map(|it| format!("{:>9}  {} × {}{}", grouped(it.bytes), it.copies, it.name, in_brackets(&it.place)));
     let roofline = insights.roofline.iter().map(|it| {
-        let (roof, limit) =
-            (it.roof(it.intensity), if it.intensity < it.ridge() { "bandwidth" } else { &it.engine });
-        format!(
-            "{:.1} GFLOP/s at {:.2} FLOPs a byte; the roof there is {roof:.1} ({limit})",
-            it.gflops, it.intensity
-        )
+        let limit = if it.intensity < it.ridge() { "bandwidth" } else { &it.engine };
+        let point = format!("{:.1} GFLOP/s at {:.2} FLOPs a byte", it.gflops, it.intensity);
+        format!("{point}; the roof there is {:.1} ({limit})", it.roof(it.intensity))
     });
+    let metrics = insights.metrics.iter().map(|it| format!("{:metric_width$}{}", it.name, it.text));
+    let limit = insights.limit(summary.timebase, summary.whole_duration.unwrap_or(summary.range.end.into()));
     let memory = insights.occupancy.as_ref().map_or("", |map| &map.name);
     let unit = if is_modelled { "modelled time" } else { "cycles" };
     let of_trace = |title: &str| match summary.whole_duration {
@@ -236,21 +201,12 @@ fn profile(
         section(&of_trace("Commonest operations"), mix),
         section(&of_trace(if is_modelled { "Time by line" } else { "Cycles by line" }), lines.take(ROWS)),
         section(&of_trace(if is_modelled { "Counters" } else { "Storage" }), counters),
-        section(&format!("Largest tiles in {memory}, in bytes of each partition"), buffers),
+        section(&format!("Largest tiles in {memory}, in bytes of each partition"), tiles),
         section("Roofline", roofline),
-        section(
-            &format!("Summary, as {} names it", problem.task.machine.profiler),
-            insights.metrics.iter().map(|it| format!("{:metric_width$}{}", it.name, it.text)),
-        ),
+        section(&format!("Summary, as {} names it", problem.task.machine.profiler), metrics),
         section(&format!("Lower bounds for this program's operations, in {unit}"), bounds),
         section(&format!("Advice, with the estimated {unit} at stake"), advice),
-        section(
-            "No advice",
-            insights
-                .limit(summary.timebase, summary.whole_duration.unwrap_or(summary.range.end.into()))
-                .filter(|_| insights.advice.is_empty())
-                .into_iter(),
-        ),
+        section("No advice", limit.filter(|_| insights.advice.is_empty()).into_iter()),
     ];
     tables.chain(sections).collect()
 }

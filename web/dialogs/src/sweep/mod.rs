@@ -44,22 +44,15 @@ impl Form {
     fn read(&self, knobs: &[Knob]) -> Result<(sweep::Sweep, u32), String> {
         let axis = |(index, typed): &(usize, Option<String>)| {
             let knob = knobs[*index].clone();
-            Ok(Axis {
-                values: sweep_values(&Self::values(&knob, typed))
-                    .map_err(|cause| format!("`{}`: {cause}", knob.name))?,
-                knob,
-            })
+            let values = sweep_values(&Self::values(&knob, typed));
+            Ok(Axis { values: values.map_err(|cause| format!("`{}`: {cause}", knob.name))?, knob })
         };
         let axes = self.rows.iter().map(axis).collect::<Result<_, String>>()?;
         let budget = Some(self.budget.trim()).filter(|typed| !typed.is_empty()).map(str::parse).transpose();
         let seconds = self.seconds.trim().parse().ok().filter(|seconds| (1..=MAX_SECONDS).contains(seconds));
-        Ok((
-            sweep::Sweep::new(
-                axes,
-                budget.map_err(|_| "the budget is a whole number of points, or empty for all")?,
-            )?,
-            seconds.ok_or(format!("the time limit is from 1 to {MAX_SECONDS} seconds"))?,
-        ))
+        let budget = budget.map_err(|_| "the budget is a whole number of points, or empty for all")?;
+        let sweep = sweep::Sweep::new(axes, budget)?;
+        Ok((sweep, seconds.ok_or(format!("the time limit is from 1 to {MAX_SECONDS} seconds"))?))
     }
 }
 
@@ -132,12 +125,8 @@ pub fn Sweep(props: &Props) -> Html {
             (Some(running), _) => running.cancel(),
             (None, Ok((sweep, seconds))) => {
                 let redraw = redraw.clone();
-                runner.set(Some(Runner::start(
-                    project.clone(),
-                    sweep,
-                    seconds,
-                    Callback::from(move |()| redraw.force_update()),
-                )));
+                let on_change = Callback::from(move |()| redraw.force_update());
+                runner.set(Some(Runner::start(project.clone(), sweep, seconds, on_change)));
             }
             (None, Err(_)) => {}
         }

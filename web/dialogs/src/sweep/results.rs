@@ -27,21 +27,16 @@ pub fn results(runner: &Shared<Runner>, workbench: &Workbench) -> Html {
         ui::row(html! { <code>{values}</code> }, [result, change.unwrap_or_default()])
     };
     let apply = best.filter(|_| !sweep.is_present_best()).map(|(point, _)| {
-        let (title, subject) = (
-            format!("Apply {}", sweep.describe(point)),
-            (runner.clone(), point.clone(), workbench.requests.clone()),
-        );
+        let subject = (runner.clone(), point.clone(), workbench.requests.clone());
         let apply = move |_| {
             let (runner, point, requests) = subject.clone();
             spawn_local(async move {
-                runner
-                    .project_at(&point)
-                    .await
-                    .into_iter()
-                    .for_each(|project| requests.emit(Request::Replace(project.into())));
+                if let Ok(project) = runner.project_at(&point).await {
+                    requests.emit(Request::Replace(project.into()));
+                }
             });
         };
-        ui::button(&title, "", apply.into())
+        ui::button(&format!("Apply {}", sweep.describe(point)), "", apply.into())
     });
     let state = match runner.is_running() {
         true => "Running",

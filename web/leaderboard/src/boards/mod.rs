@@ -157,10 +157,7 @@ fn library_tag(kernel: Option<&str>) -> Html {
 
 /// The buttons under a list of entries, the newest first, that is shown from `before` on.
 fn pager(before: &UseStateHandle<Option<u64>>, next: Option<u64>) -> Html {
-    let turn_to = |title: &str, to: Option<u64>| {
-        let before = before.setter();
-        ui::button(title, "", Callback::from(move |_| before.set(to)))
-    };
+    let turn_to = |title, to| ui::button(title, "", ui::sets(before, to));
     html! {
         if before.is_some() || next.is_some() {
             <div class="controls pager">

@@ -5,12 +5,12 @@ use cyclelab_formats::api::{Entry, EntryList, Publication, Source, State};
 use cyclelab_machine::Board;
 use cyclelab_source::Language;
 use cyclelab_source::words::grouped;
-use cyclelab_ui::{self as ui, Shared, use_answer};
-use gloo::timers::callback::Timeout;
+use cyclelab_ui::{self as ui, Shared};
+
 use yew::prelude::*;
 
 use super::{library_tag, pager};
-use crate::server::{Account, Api, ApiError, Method, use_async_action, use_remote};
+use crate::server::{Account, Api, ApiError, Method, use_async_action, use_fetch, use_remote};
 use crate::source::open_source;
 
 const POLL_MS: u32 = 1500;
@@ -106,23 +106,12 @@ fn Listing(props: &Props) -> Html {
     let action = use_async_action(*before);
     let query = before.map(|id| format!("&before={id}")).unwrap_or_default();
     let path = format!("entries?board={}{query}", props.board.id);
-    let asked = api.clone();
-    let fresh = use_answer((path, props.revision), |(path, _): (String, u32)| async move {
-        Some(asked.get::<EntryList>(&path).await)
-    });
+    let fresh = use_fetch::<EntryList>(api.clone(), path, props.revision);
     let answer = ui::use_last(fresh.clone());
     let changed = props.on_change.clone();
-    use_effect_with(fresh, {
-        let changed = changed.clone();
-        move |fresh| {
-            let entries = fresh.iter().flat_map(|answer| answer.iter()).flat_map(|list| &list.entries);
-            let timer = entries
-                .clone()
-                .any(|it| it.state.is_waiting())
-                .then(|| Timeout::new(POLL_MS, move || changed.emit(())));
-            move || drop(timer)
-        }
-    });
+    let is_waiting =
+        matches!(fresh.as_deref(), Some(Ok(list)) if list.entries.iter().any(|it| it.state.is_waiting()));
+    ui::use_timeout(fresh, is_waiting.then_some(POLL_MS), changed.clone());
     let list = match answer.as_deref() {
         None => return html! {},
         Some(Err(error)) => {

@@ -5,7 +5,7 @@ use cyclelab_platform::now;
 use cyclelab_plot::{Mark, Plot, Scale};
 use cyclelab_source::words::{count, grouped};
 use cyclelab_trace::Timebase;
-use cyclelab_ui::chart::{chart, date_and_time, plotted, whole_number};
+use cyclelab_ui::chart::{chart, chart_over_time, date_and_time, plotted, whole_number};
 use yew::prelude::*;
 
 /// The server's bands are joined into about this many bars.
@@ -36,24 +36,13 @@ pub fn records(page: &BoardPage, timebase: Timebase) -> Html {
         let at = (it.submitted_at as f64, plotted(timebase, it.cycles));
         Mark::dot(at, format!("{}: {}, {}", it.name, timebase.amount(it.cycles as f64), date_and_time(at.0)))
     });
-    let (title, marks) = (
-        format!("The record over time, in {}", unit(page)),
-        levels.chain([Mark::Line(steps.collect())]).chain(dots),
-    );
-    chart(Plot::fitted(
-        title,
-        marks.collect(),
-        |times| Scale::time(times, date_and_time),
-        |cycles| Scale::log(cycles, whole_number),
-    ))
+    let marks = levels.chain([Mark::Line(steps.collect())]).chain(dots);
+    chart_over_time(format!("The record over time, in {}", unit(page)), marks.collect())
 }
 
 pub fn spread(page: &BoardPage, timebase: Timebase) -> Html {
-    let cycles = page
-        .spread
-        .iter()
-        .flat_map(|band| [band.from, band.to])
-        .chain(page.milestones.iter().map(|it| it.cycles));
+    let edges = page.spread.iter().flat_map(|band| [band.from, band.to]);
+    let cycles = edges.chain(page.milestones.iter().map(|it| it.cycles));
     let x = Scale::log(cycles.map(|cycles| plotted(timebase, cycles)), whole_number);
     let bar_of = |band: &Bar| (x.share(plotted(timebase, band.from)) * BARS).floor();
     let joined = |bands: &[Bar]| Bar {

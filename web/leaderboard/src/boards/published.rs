@@ -3,11 +3,11 @@
 use cyclelab_bridge::use_workbench;
 use cyclelab_formats::api::{Entry, PublishedList};
 use cyclelab_machine::Board;
-use cyclelab_ui::{self as ui, Shared, use_answer};
+use cyclelab_ui::{self as ui, Shared};
 use yew::prelude::*;
 
 use super::{library_tag, pager, score_cell, score_column};
-use crate::server::{Api, use_async_action, use_remote};
+use crate::server::{Api, use_async_action, use_fetch, use_remote};
 use crate::source::open_source;
 
 #[derive(Properties, PartialEq)]
@@ -24,10 +24,7 @@ pub fn PublishedEntries(props: &Props) -> Html {
     let before = use_state(|| None::<u64>);
     let query = before.map(|id| format!("?before={id}")).unwrap_or_default();
     let path = format!("boards/{}/published{query}", props.board.id);
-    let asked = api.clone();
-    let answer = use_answer((path, props.revision), |(path, _): (String, u32)| async move {
-        Some(asked.get::<PublishedList>(&path).await)
-    });
+    let answer = use_fetch::<PublishedList>(api.clone(), path, props.revision);
     let answer = ui::use_last(answer);
     let action = use_async_action(answer.as_deref().cloned());
 

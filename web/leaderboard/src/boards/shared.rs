@@ -5,13 +5,13 @@ use cyclelab_formats::api::{BoardPage, Standing};
 use cyclelab_machine::Board;
 use cyclelab_source::words::{count, grouped, percent};
 use cyclelab_trace::GroupUse;
-use cyclelab_ui::{self as ui, use_answer, use_listener};
+use cyclelab_ui::{self as ui, use_listener};
 use yew::prelude::*;
 
 use super::own::OwnEntries;
 use super::published::PublishedEntries;
 use super::{BoardProps, figure, figure_column, library_tag, own_runs, plots, score_cell, score_column};
-use crate::server::{Api, use_async_action, use_remote};
+use crate::server::{Api, use_async_action, use_fetch, use_remote};
 use crate::source::open_source;
 
 const PAGE: u64 = 25;
@@ -19,20 +19,11 @@ const PAGE: u64 = 25;
 #[component]
 pub fn SharedBoard(props: &BoardProps) -> Html {
     let (board, workbench, remote) = (&props.board, use_workbench(), use_remote());
-    let (offset, changes) = (use_state(|| 0), use_state(|| 0));
+    let (offset, changes) = (use_state(|| 0_u64), use_state(|| 0));
     let revision = *changes;
-    let name = remote
-        .name
-        .as_deref()
-        .map(|name| format!("&name={}", js_sys::encode_uri_component(name)))
-        .unwrap_or_default();
-    let (path, api) = (
-        format!("boards/{}?limit={PAGE}&offset={}{name}", board.id, *offset),
-        Api::anonymous(&remote.api.address),
-    );
-    let answer = use_answer((path, revision), |(path, _): (String, u32)| async move {
-        Some(api.get::<BoardPage>(&path).await)
-    });
+    let name = remote.name.as_deref().map(|name| format!("&name={}", js_sys::encode_uri_component(name)));
+    let path = format!("boards/{}?limit={PAGE}&offset={}{}", board.id, *offset, name.unwrap_or_default());
+    let answer = use_fetch::<BoardPage>(Api::anonymous(&remote.api.address), path, revision);
     let answer = ui::use_last(answer);
     let on_change = Callback::from(move |()| changes.set(*changes + 1));
     // The person may have changed the board from another tab.
@@ -48,10 +39,7 @@ pub fn SharedBoard(props: &BoardProps) -> Html {
         );
         standing_row(board, standing, is_own, standing.published.then(|| ui::button("Open", "", open)))
     };
-    let turn_to = |title: &str, to: Option<u64>| {
-        let offset = offset.setter();
-        html! { <button disabled={to.is_none()} onclick={move |_| offset.set(to.unwrap_or(0))}>{title}</button> }
-    };
+    let turn_to = |title, to| ui::page_button(title, &offset, to);
     let body = match answer.as_deref() {
         None => ui::note("Loading the board…"),
         Some(Err(error)) => {
@@ -90,11 +78,8 @@ fn empty_board(board: &Board, workbench: &Workbench) -> Html {
     let (advice, title, request) = match own_runs(board, workbench).first() {
         Some((cycles, run)) => {
             let best = board.problem.timebase().length(*cycles as f64);
-            (
-                format!("Your best run here, at {best}, would lead it. Open it, and press Submit."),
-                "Open your best run",
-                Request::OpenRun(run.id.clone()),
-            )
+            let advice = format!("Your best run here, at {best}, would lead it. Open it, and press Submit.");
+            (advice, "Open your best run", Request::OpenRun(run.id.clone()))
         }
         None => {
             let advice = "Any correct run would lead it, even the starter. Get one in the workbench, and press Submit.";

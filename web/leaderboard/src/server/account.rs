@@ -40,7 +40,7 @@ pub fn Account(Props { invitation }: &Props) -> Html {
     let set_identity = remote.set_identity.clone();
     let forget = move |_| _ = ui::confirm(&question).then(|| set_identity.emit(None));
     let is_shown = *is_token_shown;
-    let toggle = Callback::from(move |_| is_token_shown.set(!is_shown));
+    let toggle = ui::sets(&is_token_shown, !is_shown);
     html! {
         <div class="account">
             <div class="controls">

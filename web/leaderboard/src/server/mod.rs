@@ -12,8 +12,9 @@ use cyclelab_formats::Stored;
 use cyclelab_formats::api::{Health, Identity, server_address};
 use cyclelab_platform::preferences::Scope;
 use cyclelab_platform::route::base_url;
-use cyclelab_ui::{self as ui, use_answer, use_listener};
+use cyclelab_ui::{self as ui, Shared, use_answer, use_listener};
 pub use gloo_net::http::Method;
+use serde::de::DeserializeOwned;
 use yew::prelude::*;
 
 const CHOICE_KEY: &str = "server";
@@ -81,13 +82,26 @@ pub fn site_server() -> String {
     named_by_site().or_else(|| server_address(&base_url()).ok()).unwrap_or_default()
 }
 
+/// The site whose links lead to `server`. A link cannot name a server, so one that this site does not use
+/// must serve the page too.
+pub fn site_for(server: &str) -> String {
+    if server == site_server() { base_url() } else { server.to_owned() }
+}
+
+/// The server's answer for `path`, once it has come. It is asked again whenever `revision` changes.
+#[hook]
+pub fn use_fetch<T>(api: Api, path: String, revision: u32) -> Option<Shared<Result<T, ApiError>>>
+where
+    T: DeserializeOwned + 'static,
+{
+    use_answer((api, path, revision), |(api, path, _)| async move { Some(api.get(&path).await) })
+}
+
 #[hook]
 pub fn use_remote_state() -> Remote {
     let chosen = use_state(|| Scope::Browser.get(CHOICE_KEY));
     let (address, attempt) = (chosen.as_ref().cloned().unwrap_or_else(site_server), use_state(|| 0));
-    let health = use_answer((address.clone(), *attempt), async |(address, _): (String, u32)| {
-        Some(Api::anonymous(&address).get::<Health>("health").await)
-    });
+    let health = use_fetch::<Health>(Api::anonymous(&address), "health".to_owned(), *attempt);
     let status = match health.as_deref() {
         None => Status::Asking,
         Some(Ok(_)) => Status::Up,
@@ -118,7 +132,7 @@ pub fn use_remote_state() -> Remote {
         api: Api { address, token },
         name,
         chosen: (*chosen).clone(),
-        retry: Callback::from(move |()| attempt.set(*attempt + 1)),
+        retry: ui::sets(&attempt, *attempt + 1),
         choose: Callback::from(move |address: Option<String>| {
             remember(CHOICE_KEY, address.as_deref());
             chosen.set(address);

@@ -30,12 +30,8 @@ impl Destination {
             })
         };
         let has_board = CATALOG.problem(&project.setup).and_then(|problem| Board::usual(&problem)).is_ok();
-        groups
-            .iter()
-            .filter(|group| group.is_open())
-            .filter_map(of_group)
-            .chain(has_board.then_some(Self::SharedBoard))
-            .collect()
+        let open = groups.iter().filter(|group| group.is_open());
+        open.filter_map(of_group).chain(has_board.then_some(Self::SharedBoard)).collect()
     }
 
     /// The route to post an entry to, which is also different for each destination.

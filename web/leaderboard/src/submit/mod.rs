@@ -5,7 +5,7 @@ mod progress;
 
 use cyclelab_bridge::{Request, use_workbench};
 use cyclelab_formats::api::{Entry, Group, GroupList};
-use cyclelab_platform::worker::Worker;
+use cyclelab_platform::worker::call_once;
 use cyclelab_run::Job;
 use cyclelab_source::Language;
 use cyclelab_ui::{self as ui, use_answer, use_single_clicks};
@@ -109,10 +109,10 @@ fn Form(FormProps { job, destinations, on_sent }: &FormProps) -> Html {
     let onsubmit = action.on(
         (remote.clone(), job.clone(), (*title).clone(), destination.clone(), on_sent.clone()),
         move |(remote, job, title, destination, on_sent)| async move {
-            let program = Worker::default().call(calls::program_to_submit(job.clone())).await??;
+            let program = call_once(calls::program_to_submit(job.clone())).await?;
             let call =
                 calls::submission(job.project, program, remote.name.unwrap_or_default(), title, audience);
-            let body = Worker::default().call(call).await??;
+            let body = call_once(call).await?;
             let entry = remote.api.call(Method::POST, destination.path(), Some((&body, "deflate"))).await?;
             on_sent.emit((entry, destination));
             Ok(())
@@ -121,7 +121,7 @@ fn Form(FormProps { job, destinations, on_sent }: &FormProps) -> Html {
     let set_title = title.setter();
     let oninput = move |event: InputEvent| set_title.set(ui::typed(&event));
     let options = destinations.iter().map(|it| (it.path().to_owned(), it.title()));
-    let is_published = *publish;
+
     html! {
         <>
             <form class="submission" {onsubmit}>
@@ -134,10 +134,7 @@ fn Form(FormProps { job, destinations, on_sent }: &FormProps) -> Html {
                 } else if is_confidential {
                     {ui::note("The source stays private, as this task’s authors ask.")}
                 } else {
-                    <div class="controls"><label>
-                        <input type="checkbox" checked={is_published} onchange={move |_| publish.set(!is_published)} />
-                        {"Let anyone read the source"}
-                    </label></div>
+                    {ui::checkbox("Let anyone read the source", &publish)}
                 }
                 if sends_source && !extras.is_empty() {
                     <p>{if audience == Audience::Everyone { "Anyone can then also read " } else { "The owner can also read " }}{extras.join(", ")}{"."}</p>

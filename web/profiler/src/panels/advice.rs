@@ -16,17 +16,15 @@ pub fn advice_list<T: 'static>(
     is_brief: bool,
 ) -> Html {
     let item = |(index, advice): (usize, &Advice)| {
-        let (view, kept) = (view.dispatcher(), owner.clone());
-        let show = move |_| {
+        let kept = owner.clone();
+        let show = view.handler(move |view, _| {
             let advice = &list(&kept)[index];
-            view.dispatch(Action::highlight(
-                if advice.teaser.is_some() { "advice" } else { &advice.code },
-                advice.spans.clone(),
-            ));
+            let label = if advice.teaser.is_some() { "advice" } else { &advice.code };
+            view.dispatch(Action::highlight(label, advice.spans.clone()));
             view.dispatch(Action::Point(Vec::from_iter(advice.place.clone()), None));
-        };
+        });
         let Advice { code, teaser, title, explanation, ticks, spans, .. } = advice;
-        let show = (!spans.is_empty()).then(|| Callback::from(show));
+        let show = (!spans.is_empty()).then_some(show);
         html! { <Item key={format!("{code} {}", same_before(list(owner), index))} teaser={teaser.clone()} title={title.clone()} explanation={explanation.clone()} saving={timebase.length(*ticks as f64)} {is_brief} {show} /> }
     };
     html! { <ol class="advice">{for list(owner).iter().enumerate().map(item)}</ol> }
@@ -53,10 +51,7 @@ fn Item(ItemProps { teaser, title, explanation, saving, is_brief, show }: &ItemP
     let asked = use_state(|| Unfolded::Where);
     let unfolded = if teaser.is_some() { *asked } else { Unfolded::How };
     let show = show.clone().map(|show| ui::button("Show them", "link", show));
-    let ask = |question, next| {
-        let asked = asked.setter();
-        ui::button(question, "link", Callback::from(move |_| asked.set(next)))
-    };
+    let ask = |question, next| ui::button(question, "link", ui::sets(&asked, next));
     let more = match unfolded {
         Unfolded::Where => ask("What is there?", Unfolded::What),
         Unfolded::What => ask("How?", Unfolded::How),

@@ -43,14 +43,8 @@ pub(crate) fn Compare(props: &RecordingProps) -> Html {
         };
         let change =
             scale.map(|scale| ui::time_change(timebases[1], (before as f64 * scale).round() as u64, after));
-        ui::row(
-            label,
-            [
-                timebases[0].length(before as f64).into(),
-                timebases[1].length(after as f64).into(),
-                change.unwrap_or_default(),
-            ],
-        )
+        let length = |run: usize, ticks: u64| timebases[run].length(ticks as f64).into();
+        ui::row(label, [length(0, before), length(1, after), change.unwrap_or_default()])
     };
     let time = times("time".into(), other.trace.run_duration(), shown.trace.run_duration());
     let (groups, kinds): (Vec<_>, Vec<_>) =
@@ -65,10 +59,8 @@ pub(crate) fn Compare(props: &RecordingProps) -> Html {
         }
         None => times(format!("{} at work", it.group).into(), it.before, it.after),
     };
-    let totals = [time, figure("operations", &Summary::span_count)]
-        .into_iter()
-        .chain(groups.iter().take(MAX_KINDS).map(difference))
-        .chain(peaks);
+    let totals = [time, figure("operations", &Summary::span_count)].into_iter();
+    let totals = totals.chain(groups.iter().take(MAX_KINDS).map(difference)).chain(peaks);
     let columns = |first| [first, "against", "shown", "change"];
     html! {
         <>

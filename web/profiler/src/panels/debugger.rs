@@ -1,13 +1,13 @@
 //! Moves through a run in either direction, and shows the machine's storage there.
 
 use cyclelab_trace::{SpanId, State};
-use cyclelab_ui::{self as ui, Field, Shared, use_answer};
+use cyclelab_ui::{self as ui, Field, use_answer};
 use cyclelab_worker::calls;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::words::{Words, word};
-use crate::{Action, Inspection, RecordingProps, use_inspection};
+use crate::{Action, Inspection, RecordingProps, use_inspection, use_question};
 
 #[component]
 pub(crate) fn Debugger(props: &RecordingProps) -> Html {
@@ -23,11 +23,8 @@ pub(crate) fn Debugger(props: &RecordingProps) -> Html {
         Some(())
     });
     // After a jump, the last state stays up for the moment that the next takes to come.
-    let last = use_mut_ref(|| None::<Shared<State>>);
-    if let Some(state) = recording.known_state(view.cursor) {
-        last.replace(Some(state));
-    }
-    let sought = view.sought.clone().zip(last.borrow().clone());
+    let last = ui::use_last(recording.known_state(view.cursor));
+    let sought = view.sought.clone().zip(last.clone());
     let (set_space, set_picked) = (space.setter(), picked.setter());
     use_effect_with((view.sought.clone(), sought.is_some()), move |_| {
         if let Some((space, address)) = sought.and_then(|(sentence, state)| state.first_word_named(&sentence))
@@ -36,14 +33,10 @@ pub(crate) fn Debugger(props: &RecordingProps) -> Html {
             set_picked.set(Some(address));
         }
     });
-    let writers = use_answer(
-        (recording.clone(), *space, *picked, view.cursor),
-        |(recording, space, address, time)| async move {
-            let address = address?;
-            recording.ask(|id| calls::writers(id, space, address, time)).await
-        },
-    );
-    let Some(state) = last.borrow().clone() else { return html! {} };
+    let word = picked.map(|address| (*space, address, view.cursor));
+    let writers =
+        use_question(recording, word, |id, (space, address, time)| calls::writers(id, space, address, time));
+    let Some(state) = last else { return html! {} };
 
     let shown = (*space).min(state.spaces.len() - 1);
     let space_tab = |(index, name): (usize, &String)| {
@@ -57,18 +50,12 @@ pub(crate) fn Debugger(props: &RecordingProps) -> Html {
     let writer = |title: &str, none: &str, found: &Option<(SpanId, String)>, ticks_on: u32| {
         let link = found.as_ref().map(|(span, label)| {
             let start = recording.trace.span(*span).start;
-            ui::button(
-                &format!("{label} in {}", recording.trace.timebase.moment(start)),
-                "link",
-                view.click(Action::SetCursor(start + ticks_on)),
-            )
+            let title = format!("{label} in {}", recording.trace.timebase.moment(start));
+            ui::button(&title, "link", view.click(Action::SetCursor(start + ticks_on)))
         });
         html! { <><dt>{title}</dt><dd>{link.unwrap_or_else(|| none.into())}</dd></> }
     };
-    let toggle_hex = {
-        let is_hex = is_hex.clone();
-        move |_| is_hex.set(!*is_hex)
-    };
+
     let setter = picked.setter();
     let on_pick = move |address| setter.set(Some(address));
     html! {
@@ -78,7 +65,7 @@ pub(crate) fn Debugger(props: &RecordingProps) -> Html {
             <div class="controls">
                 <div class="tabs" role="tablist">{for state.spaces.iter().map(|space| &space.name).enumerate().map(space_tab)}</div>
                 <span class="spacer" />
-                <label><input type="checkbox" checked={*is_hex} onchange={toggle_hex} />{"hex"}</label>
+                <label><input type="checkbox" checked={*is_hex} onchange={ui::sets(&is_hex, !*is_hex)} />{"hex"}</label>
             </div>
             <Words key={shown} state={state.clone()} space={shown} is_hex={*is_hex} picked={*picked} sought={view.sought.clone()} {on_pick} />
             if let Some(name) = picked.map(|address| state.spaces[shown].name_word(address)) {

@@ -10,11 +10,8 @@ use crate::{Action, Inspection};
 pub fn lineage_view(view: &Inspection, lineage: &Lineage) -> Html {
     let step = |step: &LineageStep| {
         let line = step.place.as_ref().map(|place| {
-            ui::button(
-                &format!("line {}", place.line),
-                "link",
-                view.click(Action::Point(vec![place.clone()], None)),
-            )
+            let show = view.click(Action::Point(vec![place.clone()], None));
+            ui::button(&format!("line {}", place.line), "link", show)
         });
         html! { <li><span>{line}</span><code>{step.label()}</code></li> }
     };

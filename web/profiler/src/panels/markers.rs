@@ -20,10 +20,8 @@ pub fn markers(view: &Inspection, recording: &Recording) -> Html {
             since.unwrap_or_default(),
             ui::sign_button("×", "Remove the marker", view.click(Action::RemoveMarker(index))),
         ];
-        ui::row(
-            html! { <input aria-label="Marker name" value={marker.label.clone()} oninput={rename} /> },
-            cells,
-        )
+        let name = html! { <input aria-label="Marker name" value={marker.label.clone()} oninput={rename} /> };
+        ui::row(name, cells)
     };
     html! {
         if !view.markers().is_empty() {

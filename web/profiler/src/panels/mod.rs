@@ -52,13 +52,11 @@ fn span_link(view: &Inspection, recording: &Recording, span: SpanId, label: &str
 
 /// A button that shows a line in the editor, and its operations on the timeline.
 fn line_link(view: &Inspection, recording: &Recording, place: &Place) -> Html {
-    let onclick = {
-        let (view, place) = (view.dispatcher(), place.clone());
-        move |_| {
-            view.dispatch(Action::Point(vec![place.clone()], None));
-            view.dispatch(Action::HighlightLine(place.clone()));
-        }
-    };
+    let line = place.clone();
+    let onclick = view.handler(move |view, _: MouseEvent| {
+        view.dispatch(Action::Point(vec![line.clone()], None));
+        view.dispatch(Action::HighlightLine(line.clone()));
+    });
     html! {
         <button class="row-link line" {onclick} disabled={!view.is_of_editor()} title={place.to_string()}>
             <span>{place.line}</span><code>{recording.source_line(place).unwrap_or(&place.file)}</code>

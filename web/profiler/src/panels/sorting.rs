@@ -6,8 +6,8 @@ use yew::prelude::*;
 pub fn sortable_table(columns: &[&str], sorted: &UseStateHandle<usize>, rows: Html) -> Html {
     let head = |(index, title): (usize, &&str)| {
         let order = (index == **sorted).then_some(if index == 0 { "ascending" } else { "descending" });
-        let sorted = sorted.setter();
-        html! { <th scope="col" aria-sort={order}>{cyclelab_ui::button(title, "link", Callback::from(move |_| sorted.set(index)))}</th> }
+
+        html! { <th scope="col" aria-sort={order}>{cyclelab_ui::button(title, "link", cyclelab_ui::sets(sorted, index))}</th> }
     };
     html! {
         <div class="with-lines"><table class="figures sortable">

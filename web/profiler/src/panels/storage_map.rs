@@ -24,35 +24,24 @@ pub fn StorageMapView(props: &Props) -> Html {
         let live = u64::from(word.live_ticks) * SHADES / (u64::from(props.duration) + 1);
         Some(if is_used(word) { 1 + live.min(SHADES - 1) as u8 } else { 0 })
     };
-    let onpointermove = {
-        let hovered = hovered.clone();
-        move |event: PointerEvent| {
-            let Ok(Some(svg)) = event.target_unchecked_into::<Element>().closest("svg") else { return };
-            let bounds = svg.get_bounding_client_rect();
-            let cell = |offset: f64| (offset / bounds.width() * COLUMNS as f64) as usize;
-            hovered.set(Some(
-                cell(f64::from(event.client_y()) - bounds.top()) * COLUMNS
-                    + cell(f64::from(event.client_x()) - bounds.left()),
-            ));
-        }
+    let hover = hovered.setter();
+    let onpointermove = move |event: PointerEvent| {
+        let Ok(Some(svg)) = event.target_unchecked_into::<Element>().closest("svg") else { return };
+        let bounds = svg.get_bounding_client_rect();
+        let cell = |at: i32, edge: f64| ((f64::from(at) - edge) / bounds.width() * COLUMNS as f64) as usize;
+        hover.set(Some(
+            cell(event.client_y(), bounds.top()) * COLUMNS + cell(event.client_x(), bounds.left()),
+        ));
     };
-    let used = format!(
-        "{} of {} words used",
-        grouped(map.words.iter().filter(|word| is_used(word)).count()),
-        grouped(map.words.len())
-    );
+    let used = map.words.iter().filter(|word| is_used(word)).count();
+    let used = format!("{} of {} words used", grouped(used), grouped(map.words.len()));
     let caption = hovered.and_then(|address| {
-        let (word, name) = (
-            map.words.get(address)?,
-            Area::name_word(&map.areas, address as u32).map(|name| format!(" `{name}`")),
-        );
+        let word = map.words.get(address)?;
+        let name =
+            Area::name_word(&map.areas, address as u32).map_or(String::new(), |name| format!(" `{name}`"));
+        let (writes, reads) = (count(word.writes, "write"), count(word.reads, "read"));
         let live = percent(word.live_ticks.into(), props.duration.into());
-        Some(format!(
-            "Word {address}{}: {}, {}, live for {live} of the run.",
-            name.unwrap_or_default(),
-            count(word.writes, "write"),
-            count(word.reads, "read")
-        ))
+        Some(format!("Word {address}{name}: {writes}, {reads}, live for {live} of the run."))
     });
     html! {
         <>

@@ -63,10 +63,8 @@ fn breakdown(Breakdown { engine, parts }: &Breakdown, timebase: Timebase) -> Htm
     let total: f64 = parts.iter().map(|(_, ticks)| ticks).sum();
     let row = |(name, ticks): &(String, f64)| {
         let share = percent(*ticks as u64, total as u64);
-        ui::row(
-            name.clone().into(),
-            [ui::meter(ticks / total, String::new()), share.into(), timebase.length(*ticks).into()],
-        )
+        let meter = ui::meter(ticks / total, String::new());
+        ui::row(name.clone().into(), [meter, share.into(), timebase.length(*ticks).into()])
     };
     html! {
         <div class="with-meters">
@@ -86,33 +84,21 @@ fn totals(view: &Inspection, recording: &Recording, summary: &Summary) -> Html {
         let id = || trace.kinds.iter().position(|known| known.group == kind.group && known.name == kind.name);
         let swatch = (view.colouring == Colouring::Operation).then(id).flatten().map(swatch);
         let name = html! { <>{swatch}<code>{summary.title_of(kind)}</code></> };
-        ui::row(
-            name,
-            [
-                ui::meter(size(kind) as f64 / most as f64, ui::engine_class(kind.group.into())),
-                if is_measured { trace.timebase.length(kind.ticks as f64) } else { grouped(kind.count) }
-                    .into(),
-            ],
-        )
+        let meter = ui::meter(size(kind) as f64 / most as f64, ui::engine_class(kind.group.into()));
+        let figure = if is_measured { trace.timebase.length(kind.ticks as f64) } else { grouped(kind.count) };
+        ui::row(name, [meter, figure.into()])
     };
     let cost = |label, cost: Cost| {
-        ui::row(
-            label,
-            [percent(cost.ticks.round() as u64, length).into(), trace.timebase.length(cost.ticks).into()],
-        )
+        let share = percent(cost.ticks.round() as u64, length);
+        ui::row(label, [share.into(), trace.timebase.length(cost.ticks).into()])
     };
-    let lines = summary
-        .lines
-        .iter()
-        .take(MAX_ROWS)
-        .map(|line| cost(line_link(view, recording, &line.place), line.cost));
+    let lines = summary.lines.iter().take(MAX_ROWS);
+    let lines = lines.map(|line| cost(line_link(view, recording, &line.place), line.cost));
     let regions =
         summary.regions.iter().take(MAX_ROWS).map(|(name, region)| cost(name.clone().into(), *region));
-    let counters = (summary.counters.iter()).map(|counter| {
-        ui::row(
-            counter.name.clone().into(),
-            [counter.mean, counter.peak].map(|value| ui::decimal(value.into()).into()),
-        )
+    let counters = summary.counters.iter().map(|counter| {
+        let figures = [counter.mean, counter.peak].map(|value| ui::decimal(value.into()).into());
+        ui::row(counter.name.clone().into(), figures)
     });
     let section = |title, columns: &[&str], rows: Vec<Html>| {
         html! {

@@ -2,11 +2,11 @@
 
 use cyclelab_source::words::grouped;
 use cyclelab_trace::SpanId;
-use cyclelab_ui::{self as ui, Field, use_answer};
+use cyclelab_ui::{self as ui, Field};
 use cyclelab_worker::calls;
 use yew::prelude::*;
 
-use crate::{Action, RecordingProps, Selection, use_inspection};
+use crate::{Action, RecordingProps, Selection, use_inspection, use_question};
 
 const PAGE: usize = 40;
 
@@ -33,24 +33,18 @@ pub(crate) fn Table(RecordingProps { recording, .. }: &RecordingProps) -> Html {
     let spans = Vec::from_iter(
         (first..count.min(first + PAGE)).map(|at| highlighted.map_or(at as SpanId, |spans| spans[at])),
     );
-    let labels = use_answer((recording.clone(), spans.clone()), |(recording, spans)| async move {
-        recording.ask(|id| calls::labels(id, spans)).await
-    });
+    let labels = use_question(recording, Some(spans.clone()), calls::labels);
 
     let row = |(at, id): (usize, SpanId)| {
-        let (span, label) = (
-            trace.span(id),
-            labels.as_ref().and_then(|labels| labels.get(at)).unwrap_or(&trace.kind(id).name),
-        );
+        let span = trace.span(id);
+        let label = labels.as_ref().and_then(|labels| labels.get(at)).unwrap_or(&trace.kind(id).name);
         let cells = [
             trace.tracks[usize::from(span.track)].name.clone(),
             trace.timebase.instant(span.start.into()),
             trace.timebase.length(span.duration.into()),
         ];
-        ui::row(
-            html! { <button class="row-link" title={label.clone()} onclick={view.click(Action::GoTo(id))}><code>{label}</code></button> },
-            cells.map(Html::from),
-        )
+        let link = html! { <button class="row-link" title={label.clone()} onclick={view.click(Action::GoTo(id))}><code>{label}</code></button> };
+        ui::row(link, cells.map(Html::from))
     };
     let on_commit = turn.reform(move |typed: String| {
         typed.trim().replace(',', "").parse().map_or(first, |row: usize| row.saturating_sub(1))

@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 use cyclelab_source::SharedSort;
 use cyclelab_source::words::{byte_size, grouped, rounded};
 use cyclelab_trace::{ChartKind, Occupancy, Occupant, TensorUse};
-use cyclelab_ui::{self as ui, use_answer};
+use cyclelab_ui as ui;
 use cyclelab_worker::calls;
 use yew::prelude::*;
 
 use super::sorting::sortable_table;
 use super::storage_map::StorageMapView;
 use super::waiting;
-use crate::{Action, Inspection, RecordingProps, use_inspection};
+use crate::{Action, Inspection, RecordingProps, use_inspection, use_question};
 
 const COLUMNS: [&str; 6] = ["Tensor", "size", "transfers", "mean", "loaded", "spills"];
 const MAX_ROWS: usize = 100;
@@ -27,9 +27,7 @@ fn figures(tensor: &TensorUse) -> [u64; COLUMNS.len()] {
 #[component]
 pub(crate) fn Tensors(RecordingProps { recording, insights }: &RecordingProps) -> Html {
     let (view, sorted) = (use_inspection(), use_state(|| 0));
-    let Some(tensors) =
-        use_answer(recording.clone(), |recording| async move { recording.ask(calls::tensors).await })
-    else {
+    let Some(tensors) = use_question(recording, Some(()), |id, ()| calls::tensors(id)) else {
         return waiting();
     };
     let mut order = Vec::from_iter(0..tensors.len());
@@ -65,10 +63,8 @@ pub(crate) fn Tensors(RecordingProps { recording, insights }: &RecordingProps) -
 fn largest_tiles(view: &Inspection, occupancy: &Occupancy) -> Html {
     let row = |tile: &Occupant| {
         let show = view.click(Action::Point(Vec::from_iter(tile.place.clone()), None));
-        ui::row(
-            ui::button(&tile.name, "link", show),
-            [grouped(tile.copies).into(), byte_size(tile.bytes).into()],
-        )
+        let cells = [grouped(tile.copies), byte_size(tile.bytes)];
+        ui::row(ui::button(&tile.name, "link", show), cells.map(Html::from))
     };
     let title = format!("Largest tiles in {}", occupancy.name);
     ui::table(&[&title, "copies", "of each partition"], occupancy.occupants.iter().map(row).collect())

@@ -3,14 +3,14 @@
 use cyclelab_source::SharedSort;
 use cyclelab_source::words::{grouped, percent};
 use cyclelab_trace::{ChartKind, Node, Timebase};
-use cyclelab_ui::{self as ui, use_answer};
+use cyclelab_ui as ui;
 use cyclelab_worker::calls;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::sorting::sortable_table;
 use super::waiting;
-use crate::{Action, RecordingProps, use_inspection};
+use crate::{Action, RecordingProps, use_inspection, use_question};
 
 const MAX_ROWS: usize = 300;
 /// A node with less than this share of the time starts folded.
@@ -34,9 +34,7 @@ fn sorted_children(nodes: &[Node], column: usize) -> Vec<Vec<usize>> {
 pub(crate) fn Tree(RecordingProps { recording, .. }: &RecordingProps) -> Html {
     let view = use_inspection();
     let (sorted, toggled) = (use_state(|| 2), use_state(Vec::<usize>::new));
-    let Some(nodes) =
-        use_answer(recording.clone(), |recording| async move { recording.ask(calls::tree).await })
-    else {
+    let Some(nodes) = use_question(recording, Some(()), |id, ()| calls::tree(id)) else {
         return waiting();
     };
     let children = sorted_children(&nodes, *sorted);
@@ -74,10 +72,8 @@ pub(crate) fn Tree(RecordingProps { recording, .. }: &RecordingProps) -> Html {
             </div>
         };
         let share = percent(cost.ticks.round() as u64, trace.duration.into());
-        rows.push(ui::row(
-            name,
-            [grouped(cost.spans), format!("{} · {share}", trace.timebase.amount(cost.ticks))].map(Html::from),
-        ));
+        let cells = [grouped(cost.spans), format!("{} · {share}", trace.timebase.amount(cost.ticks))];
+        rows.push(ui::row(name, cells.map(Html::from)));
     }
     let time = if trace.timebase == Timebase::Cycles { "cycles" } else { "time" };
     let counted = if trace.stall_kinds.is_empty() { "operations" } else { "steps and stalls" };

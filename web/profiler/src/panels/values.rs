@@ -8,7 +8,7 @@ use web_sys::Element as DomElement;
 use yew::prelude::*;
 
 use super::{line_link, lineage_view, waiting};
-use crate::{Action, RecordingProps, use_inspection};
+use crate::{Action, RecordingProps, use_inspection, use_question};
 
 #[component]
 pub(crate) fn Values(RecordingProps { recording, .. }: &RecordingProps) -> Html {
@@ -29,23 +29,14 @@ pub(crate) fn Values(RecordingProps { recording, .. }: &RecordingProps) -> Html 
             false => recording.ask(|id| calls::tile_values(id, element)).await?,
         };
         let (rows, columns) = tile.as_ref().map_or((1, 1), |tile| tile.size);
-        Some((
-            Element { row: element.row.min(rows - 1), column: element.column.min(columns - 1), ..element },
-            detail,
-            tile,
-        ))
+        let (row, column) = (element.row.min(rows - 1), element.column.min(columns - 1));
+        Some((Element { row, column, ..element }, detail, tile))
     });
     let is_current = fresh.is_some();
     let answer = use_last(fresh);
     let followed = use_state(|| None);
     let shown = answer.as_ref().filter(|_| is_current).map(|answer| answer.0);
-    let lineage = use_answer(
-        (recording.clone(), followed.filter(|&it| Some(it) == shown)),
-        |(recording, element)| async move {
-            let element = element?;
-            recording.ask(|id| calls::lineage(id, element)).await
-        },
-    );
+    let lineage = use_question(recording, followed.filter(|&it| Some(it) == shown), calls::lineage);
     let Some((element, detail, tile)) = answer.as_deref().filter(|answer| answer.0.span <= last_span) else {
         return waiting();
     };
@@ -56,10 +47,8 @@ pub(crate) fn Values(RecordingProps { recording, .. }: &RecordingProps) -> Html 
         ui::sign_button(sign, name, view.click(Action::ShowValues(to.unwrap_or(element.span))))
     };
     let operands = detail.operands.iter().enumerate().map(|(index, operand)| {
-        (
-            index.to_string(),
-            format!("{} {}", if operand.is_written { "writes" } else { "reads" }, operand.name),
-        )
+        let verb = if operand.is_written { "writes" } else { "reads" };
+        (index.to_string(), format!("{verb} {}", operand.name))
     });
     let on_operand =
         choose.reform(move |index: String| Element { operand: index.parse().unwrap_or(0), ..element });
@@ -79,7 +68,7 @@ pub(crate) fn Values(RecordingProps { recording, .. }: &RecordingProps) -> Html 
                         {numbers(tile, element, &choose)}
                         {match lineage {
                             Some(lineage) => lineage_view(&view, &lineage),
-                            None => html! { <p>{ui::button(&format!("Where did [{}, {}] come from?", element.row, element.column), "link", Callback::from(move |_| followed.set(Some(element))))}</p> },
+                            None => html! { <p>{ui::button(&format!("Where did [{}, {}] come from?", element.row, element.column), "link", ui::sets(&followed, Some(element)))}</p> },
                         }}
                         {ui::note(&tile.inputs)}
                     </>
@@ -94,11 +83,8 @@ fn heat_map(tile: &TileValues, element: Element, choose: &Callback<Element>) -> 
     let onclick = choose.reform(move |event: MouseEvent| {
         let bounds = event.target_unchecked_into::<DomElement>().get_bounding_client_rect();
         let row = (f64::from(event.offset_y()) / bounds.height() * f64::from(rows)) as u32;
-        Element {
-            row,
-            column: (f64::from(event.offset_x()) / bounds.width() * f64::from(columns)) as u32,
-            ..element
-        }
+        let column = (f64::from(event.offset_x()) / bounds.width() * f64::from(columns)) as u32;
+        Element { row, column, ..element }
     });
     let percent = |at: u32, size: u32| (100 * u64::from(at) + 50) / u64::from(size);
     let focus = format!("left:{}%;top:{}%", percent(element.column, columns), percent(element.row, rows));

@@ -18,10 +18,8 @@ pub(crate) fn WhatIf(RecordingProps { recording, .. }: &RecordingProps) -> Html 
         cases.push(("the selected operation".into(), Removal::Spans(vec![span])));
     }
     if let Some(highlight) = &view.highlight {
-        cases.push((
-            format!("highlighted: {}", highlight.label).into(),
-            Removal::Spans(highlight.spans.clone()),
-        ));
+        let label = format!("highlighted: {}", highlight.label);
+        cases.push((label.into(), Removal::Spans(highlight.spans.clone())));
     }
     // The person's own cases are timed apart from the usual ones, so that moving the cursor times only them again.
     let chosen = use_timings(recording, &cases);

@@ -25,14 +25,10 @@ pub(crate) fn WhySlow(props: &RecordingProps) -> Html {
 
     let bound = |bound: &Bound| {
         let group = trace.groups.iter().position(|group| bound.name.split(' ').next() == Some(group));
-        let meter = ui::meter(
-            bound.ticks as f64 / trace.run_duration().max(1) as f64,
-            group.map(ui::engine_class).unwrap_or_default(),
-        );
-        ui::row(
-            html! { <span title={bound.working.clone()}>{&bound.name}</span> },
-            [meter, trace.timebase.length(bound.ticks as f64).into()],
-        )
+        let share = bound.ticks as f64 / trace.run_duration().max(1) as f64;
+        let meter = ui::meter(share, group.map(ui::engine_class).unwrap_or_default());
+        let name = html! { <span title={bound.working.clone()}>{&bound.name}</span> };
+        ui::row(name, [meter, trace.timebase.length(bound.ticks as f64).into()])
     };
     let draw_path = view.on({
         let insights = insights.clone();

@@ -27,13 +27,8 @@ pub struct Props {
 /// Each row's addresses. A name always starts a row.
 fn rows(space: &Space) -> Vec<Range<u32>> {
     let size = space.words.len() as u32;
-    let mut edges: Vec<_> = space
-        .areas
-        .iter()
-        .flat_map(|area| [area.start, area.addresses().end])
-        .chain([0, size])
-        .filter(|&edge| edge <= size)
-        .collect();
+    let edges = space.areas.iter().flat_map(|area| [area.start, area.addresses().end]);
+    let mut edges = Vec::from_iter(edges.chain([0, size]).filter(|&edge| edge <= size));
     edges.shared_sort_by(Ord::cmp);
     let split = |edge: &[u32]| {
         let end = edge[1];
@@ -46,11 +41,8 @@ fn rows(space: &Space) -> Vec<Range<u32>> {
 pub fn word(space: &Space, address: u32, is_hex: bool, pick: Option<(bool, Callback<MouseEvent>)>) -> Html {
     let value = space.words[address as usize];
     let text = if is_hex { format!("{value:08X}") } else { value.to_string() };
-    let class = classes!(
-        "word",
-        space.written.contains(&address).then_some("written"),
-        (value == 0).then_some("muted")
-    );
+    let is_written = space.written.contains(&address);
+    let class = classes!("word", is_written.then_some("written"), (value == 0).then_some("muted"));
     match pick {
         Some((is_picked, onclick)) => {
             html! { <button {class} aria-pressed={is_picked.to_string()} {onclick}>{text}</button> }
@@ -65,10 +57,8 @@ pub fn Words(props: &Props) -> Html {
     let space = &props.state.spaces[props.space];
     let rows = rows(space);
     let list = use_node_ref();
-    let picked_top = rows
-        .iter()
-        .position(|row| props.picked.is_some_and(|it| row.contains(&it)))
-        .map(|row| (row * ROW_HEIGHT) as i32);
+    let picked_row = props.picked.and_then(|word| rows.iter().position(|row| row.contains(&word)));
+    let picked_top = picked_row.map(|row| (row * ROW_HEIGHT) as i32);
     use_effect_with((list.clone(), props.picked, props.sought.clone()), move |(list, ..)| {
         if let Some((list, top)) = list.cast::<Element>().zip(picked_top)
             && !(0..list.client_height() - ROW_HEIGHT as i32).contains(&(top - list.scroll_top()))
@@ -78,12 +68,8 @@ pub fn Words(props: &Props) -> Html {
     });
     let row = |(index, addresses): (usize, &Range<u32>)| {
         let cell = |address| {
-            word(
-                space,
-                address,
-                props.is_hex,
-                Some((props.picked == Some(address), props.on_pick.reform(move |_| address))),
-            )
+            let pick = (props.picked == Some(address), props.on_pick.reform(move |_| address));
+            word(space, address, props.is_hex, Some(pick))
         };
         html! {
             <div class="word-row" style={format!("top:{}px", index * ROW_HEIGHT)}>
@@ -92,14 +78,10 @@ pub fn Words(props: &Props) -> Html {
             </div>
         }
     };
-    let onscroll = {
-        let first = first.setter();
-        move |event: Event| {
-            first.set(
-                (event.target_unchecked_into::<Element>().scroll_top() as usize / ROW_HEIGHT)
-                    .saturating_sub(4),
-            );
-        }
+    let set_first = first.setter();
+    let onscroll = move |event: Event| {
+        let top = event.target_unchecked_into::<Element>().scroll_top() as usize;
+        set_first.set((top / ROW_HEIGHT).saturating_sub(4));
     };
     html! {
         <div ref={list} class="words" {onscroll}>

@@ -31,12 +31,7 @@ pub fn draw_phases(pen: &Pen, state: &State, row: &Row) {
         let Some((left, width)) = on_screen(state, &phase.time) else { continue };
         pen.ink(state.palette.line).fill(left, row.top, width - 1.0, row.height - 1.0);
         if width > 24.0 {
-            pen.ink(state.palette.text).text(
-                &phase.name,
-                left + 3.0,
-                row.top + row.height / 2.0,
-                width - 4.0,
-            );
+            pen.ink(state.palette.text).text(&phase.name, left + 3.0, row.middle(), width - 4.0);
         }
     }
 }

@@ -37,7 +37,7 @@ pub fn label_axis(pen: &Pen, state: &State, row: &Row, view: &ChartView) {
 
 /// Writes a chart's title, and then a legend of what is on screen, for as far as there is room.
 pub fn label_title(pen: &Pen, state: &State, row: &Row, view: &ChartView) {
-    let middle = row.top + row.height / 2.0;
+    let middle = row.middle();
     let width = |text: &str| text.chars().count() as f64 * CHARACTER + 20.0;
     let mut x = state.layout.gutter + 2.0;
     pen.ink(state.palette.text).text(&view.chart.title, x, middle, state.layout.plot_width());

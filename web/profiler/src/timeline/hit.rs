@@ -27,8 +27,7 @@ fn group_at(state: &State, y: f64) -> Option<String> {
 /// Zoomed out, a pixel covers many spans, and a highlighted one is the likeliest to be meant.
 fn span_at(state: &State, row: Row, track: u16, x: f64) -> Option<SpanId> {
     let (start, end) = (state.time_at(x), state.time_at(x + 1.0));
-    let highlight =
-        state.scene.view.highlight.as_ref().filter(|_| row.run == 0).map(|highlight| &highlight.index);
+    let highlight = state.scene.highlight_of(&row).map(|highlight| &highlight.index);
     let mut indices = highlight.into_iter().chain([&state.scene.runs()[row.run].index]);
     indices.find_map(|index| index.spans(track, start, end).first().copied())
 }
@@ -98,19 +97,12 @@ fn describe(state: &State, x: f64, y: f64) -> Option<String> {
         }
         RowKind::Phases => {
             let phase = bands::phase_at(state, x)?;
-            format!(
-                "{}, {}\n{}",
-                phase.name,
-                trace.timebase.length(phase.time.len() as f64),
-                phase.description.replace('`', "")
-            )
+            let length = trace.timebase.length(phase.time.len() as f64);
+            format!("{}, {length}\n{}", phase.name, phase.description.replace('`', ""))
         }
         RowKind::Advice => {
-            let titles = Vec::from_iter(
-                bands::advice_at(state, &row, x, y)
-                    .iter()
-                    .map(|advice| advice.teaser.as_deref().unwrap_or(&advice.title)),
-            );
+            let advice = bands::advice_at(state, &row, x, y);
+            let titles = Vec::from_iter(advice.iter().map(|it| it.teaser.as_deref().unwrap_or(&it.title)));
             (!titles.is_empty()).then(|| format!("Advice here\n{}", titles.join("\n")))?
         }
         RowKind::Chart(index) => {
@@ -120,16 +112,11 @@ fn describe(state: &State, x: f64, y: f64) -> Option<String> {
         RowKind::Band(group) => {
             let tracks = trace.tracks_of(group);
             let index = run.work.as_ref().unwrap_or(&run.index);
-            let busy = tracks
-                .clone()
-                .filter(|&track| !index.spans(track, time.into(), f64::from(time) + 1.0).is_empty())
-                .count();
+            let is_busy = |&track: &u16| !index.spans(track, time.into(), f64::from(time) + 1.0).is_empty();
+            let busy = tracks.clone().filter(is_busy).count();
             let capacity = if run.work.is_some() { busy.max(1) } else { tracks.len() };
-            format!(
-                "{} {} busy\n{moment}",
-                trace.groups[usize::from(group)],
-                percent(busy as u64, capacity as u64)
-            )
+            let share = percent(busy as u64, capacity as u64);
+            format!("{} {share} busy\n{moment}", trace.groups[usize::from(group)])
         }
         RowKind::Track(track) => {
             let name = &trace.tracks[usize::from(track)].name;
@@ -141,10 +128,8 @@ fn describe(state: &State, x: f64, y: f64) -> Option<String> {
             let place = trace.places(id).first().map(|place| {
                 format!("\nline {}: {}", place.line, run.source_line(place).unwrap_or_default())
             });
-            let (start, length) = (
-                trace.timebase.moment(trace.span(id).start),
-                trace.timebase.length(trace.span(id).duration.into()),
-            );
+            let start = trace.timebase.moment(trace.span(id).start);
+            let length = trace.timebase.length(trace.span(id).duration.into());
             format!("{label}\n{name}, {start}, for {length}{}", place.unwrap_or_default())
         }
     })
@@ -155,9 +140,7 @@ pub fn show_tooltip(state: &State, x: f64, y: f64) {
     tooltip.set_hidden(text.is_none());
     tooltip.set_text_content(text.as_deref());
     let beside = |at: f64, size: i32, room: f64| if at + 14.0 + f64::from(size) > room { (at - 10.0 - f64::from(size)).max(0.0) } else { at + 14.0 } as i32;
-    let (left, top) = (
-        beside(x, tooltip.offset_width(), state.layout.width),
-        beside(y, tooltip.offset_height(), state.layout.height),
-    );
+    let left = beside(x, tooltip.offset_width(), state.layout.width);
+    let top = beside(y, tooltip.offset_height(), state.layout.height);
     _ = tooltip.style().set_property("translate", &format!("{left}px {top}px"));
 }

@@ -35,19 +35,14 @@ fn on<E: JsCast + 'static>(
     handle: fn(&mut State, &E) -> Option<Action>,
 ) -> EventListener {
     let stage = stage.clone();
-    EventListener::new_with_options(
-        target,
-        name,
-        EventListenerOptions::enable_prevent_default(),
-        move |event| {
-            if is_typing(event) {
-                return;
-            }
-            if let Some(action) = stage.change(|state| handle(state, event.unchecked_ref())) {
-                stage.read(|state| state.scene.view.dispatcher()).dispatch(action);
-            }
-        },
-    )
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(target, name, options, move |event| {
+        if !is_typing(event)
+            && let Some(action) = stage.change(|state| handle(state, event.unchecked_ref()))
+        {
+            stage.read(|state| state.scene.view.dispatcher()).dispatch(action);
+        }
+    })
 }
 
 fn is_typing(event: &web_sys::Event) -> bool {

@@ -48,6 +48,12 @@ pub struct Row {
     pub height: f64,
 }
 
+impl Row {
+    pub fn middle(&self) -> f64 {
+        self.top + self.height / 2.0
+    }
+}
+
 #[derive(Default)]
 pub struct Layout {
     pub rows: Vec<Row>,
@@ -80,11 +86,8 @@ impl Layout {
         // Each row with the gap above it.
         let mut kinds = Vec::new();
         for (run, rows) in sections {
-            kinds.extend(
-                rows.iter()
-                    .enumerate()
-                    .map(|(at, &kind)| (*run, kind, if at == 0 { GROUP_GAP } else { 0.0 })),
-            );
+            let gaps = std::iter::once(GROUP_GAP).chain(std::iter::repeat(0.0));
+            kinds.extend(rows.iter().zip(gaps).map(|(&kind, gap)| (*run, kind, gap)));
         }
         let is_memory = |chart: &ChartView| matches!(chart.chart.axis, Axis::Addresses { .. });
         let height_of = |kind, track_height, memory_height| match kind {
@@ -125,23 +128,13 @@ impl Layout {
         };
         let group_column =
             22.0 + column(traces.iter().flat_map(|trace| &trace.groups).map(String::len).max());
-        let names = rows.iter().filter_map(|row| {
-            if let RowKind::Track(track) = row.kind {
-                Some(short_name(traces[row.run], track).len())
-            } else {
-                None
-            }
+        let names = rows.iter().filter_map(|row| match row.kind {
+            RowKind::Track(track) => Some(short_name(traces[row.run], track).len()),
+            _ => None,
         });
-        Self {
-            gutter: (group_column + 8.0 + column(names.max().max(Some(2))))
-                .max((MIN_GUTTER_CHARACTERS * CHARACTER + 8.0).ceil()),
-            rows,
-            width,
-            height,
-            group_column,
-            scroll,
-            most_scroll,
-        }
+        let gutter = group_column + 8.0 + column(names.max().max(Some(2)));
+        let gutter = gutter.max((MIN_GUTTER_CHARACTERS * CHARACTER + 8.0).ceil());
+        Self { gutter, rows, width, height, group_column, scroll, most_scroll }
     }
 
     pub fn plot_width(&self) -> f64 {

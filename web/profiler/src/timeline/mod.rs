@@ -20,14 +20,14 @@ mod viewport;
 
 use cyclelab_platform::theme::Theme;
 use cyclelab_trace::Timebase;
-use cyclelab_ui::use_answer;
+
 use cyclelab_worker::calls;
 pub use palette::swatch;
 use yew::prelude::*;
 
 use self::stage::Stage;
 use self::state::Scene;
-use super::{Origin, RecordingProps, use_inspection};
+use super::{Origin, RecordingProps, use_inspection, use_question};
 
 /// The group and the title of the command that saves the timeline as a picture.
 pub const SAVE_PICTURE: (&str, &str) = ("Picture", "Save the timeline as PNG");
@@ -54,27 +54,17 @@ pub(super) fn Timeline(props: &RecordingProps) -> Html {
     };
     cyclelab_ui::use_commands(SAVE_PICTURE.0).add(SAVE_PICTURE.1, save_picture.into());
     let stage = use_mut_ref(|| None::<(Stage, input::Listeners)>);
-    let detail =
-        use_answer((props.recording.clone(), view.selected_span()), |(recording, span)| async move {
-            let span = span?;
-            recording.ask(|id| calls::detail(id, span)).await
-        });
+    let detail = use_question(&props.recording, view.selected_span(), calls::detail);
 
     let scene =
         Scene { recording: props.recording.clone(), insights: props.insights.clone(), view, detail, theme };
     let elements = (canvas.clone(), tooltip.clone());
     use_effect(move || {
         let mut stage = stage.borrow_mut();
-        match &*stage {
-            Some((stage, _)) => stage.show(scene),
-            None => {
-                let new = elements
-                    .0
-                    .cast()
-                    .zip(elements.1.cast())
-                    .and_then(|(canvas, tooltip)| Stage::new(canvas, tooltip, scene));
-                *stage = new.map(|stage| (stage.clone(), input::listen(&stage)));
-            }
+        if let Some((stage, _)) = &*stage {
+            stage.show(scene);
+        } else if let (Some(canvas), Some(tooltip)) = (elements.0.cast(), elements.1.cast()) {
+            *stage = Stage::new(canvas, tooltip, scene).map(|stage| (stage.clone(), input::listen(&stage)));
         }
     });
     html! {

@@ -60,13 +60,8 @@ pub fn draw(pen: &Pen, state: &State) {
     }
     if view.panel == Panel::Debugger && state.scene.recording.features.has_state {
         shade(pen, state, view.cursor..view.cursor + 1, palette.accent);
-        flag(
-            pen,
-            state,
-            view.cursor,
-            &state.scene.recording.trace.timebase.instant(view.cursor.into()),
-            palette.accent,
-        );
+        let time = state.scene.recording.trace.timebase.instant(view.cursor.into());
+        flag(pen, state, view.cursor, &time, palette.accent);
     }
 }
 
@@ -76,12 +71,8 @@ fn x(state: &State, time: u32) -> f64 {
 
 fn area(state: &State, track: u16, time: Range<u32>) -> Option<Area> {
     let row = state.layout.row_of(&state.scene.recording.trace, track)?;
-    Some(Area {
-        left: x(state, time.start),
-        right: x(state, time.end),
-        top: row.top,
-        height: row.height - 1.0,
-    })
+    let (left, right) = (x(state, time.start), x(state, time.end));
+    Some(Area { left, right, top: row.top, height: row.height - 1.0 })
 }
 
 fn span_area(state: &State, span: SpanId) -> Option<Area> {
@@ -127,53 +118,39 @@ fn outline(pen: &Pen, area: Option<Area>) {
 }
 
 fn draw_selected(pen: &Pen, state: &State, span: SpanId) {
+    let palette = &state.palette;
+    let link = |from, to| arrow(pen, span_area(state, from), span_area(state, to));
     if let Some(detail) = &state.scene.detail {
         for &(kind, (blocker, _)) in &detail.blockers {
-            let (colour, dash) = if kind == DependenceKind::Reuse {
-                (state.palette.marker, 6.0)
-            } else {
-                (state.palette.muted, 1.5)
-            };
-            arrow(pen.ink(colour).dashed(dash), span_area(state, blocker), span_area(state, span));
+            let (colour, dash) =
+                if kind == DependenceKind::Reuse { (palette.marker, 6.0) } else { (palette.muted, 1.5) };
+            pen.ink(colour).dashed(dash);
+            link(blocker, span);
         }
-        pen.ink(state.palette.text).dashed(0.0);
-        detail
-            .producers
-            .iter()
-            .for_each(|&(producer, _)| arrow(pen, span_area(state, producer), span_area(state, span)));
-        pen.ink(state.palette.accent);
-        detail
-            .consumers
-            .iter()
-            .for_each(|&(consumer, _)| arrow(pen, span_area(state, span), span_area(state, consumer)));
+        pen.ink(palette.text).dashed(0.0);
+        detail.producers.iter().for_each(|&(producer, _)| link(producer, span));
+        pen.ink(palette.accent);
+        detail.consumers.iter().for_each(|&(consumer, _)| link(span, consumer));
     }
-    outline(pen.ink(state.palette.text), span_area(state, span));
+    outline(pen.ink(palette.text), span_area(state, span));
 }
 
 fn arrow(pen: &Pen, from: Option<Area>, to: Option<Area>) {
     let Some((from, to)) = from.zip(to) else { return };
-    let (start, end) = (
-        from.right - (from.right - from.left).min(12.0) / 2.0,
-        to.left + (to.right - to.left).min(6.0) / 2.0,
-    );
+    let start = from.right - (from.right - from.left).min(12.0) / 2.0;
+    let end = to.left + (to.right - to.left).min(6.0) / 2.0;
+    let (from_y, to_y) = (from.middle(), to.middle());
     let reach = ((end - start) / 2.0).clamp(14.0, 120.0);
     // Along one row, a straight arrow would hide the spans between its ends.
     let lift = if from.top == to.top && end - start > 24.0 { 14.0 } else { 0.0 };
     pen.0.begin_path();
-    pen.0.move_to(start, from.middle());
-    pen.0.bezier_curve_to(
-        start + reach,
-        from.middle() + lift,
-        end - reach,
-        to.middle() + lift,
-        end - 2.0,
-        to.middle(),
-    );
+    pen.0.move_to(start, from_y);
+    pen.0.bezier_curve_to(start + reach, from_y + lift, end - reach, to_y + lift, end - 2.0, to_y);
     pen.0.stroke();
     pen.0.begin_path();
-    [(0.0, 0.0), (-6.0, -3.0), (-6.0, 3.0)]
-        .into_iter()
-        .for_each(|(dx, dy)| pen.0.line_to(end + dx, to.middle() + dy));
+    pen.0.line_to(end, to_y);
+    pen.0.line_to(end - 6.0, to_y - 3.0);
+    pen.0.line_to(end - 6.0, to_y + 3.0);
     pen.0.fill();
 }
 
@@ -185,10 +162,9 @@ fn draw_path(pen: &Pen, state: &State, path: &Highlight) {
         ..(before(state.viewport.end()) + 1).min(path.spans.len())];
     if visible.len() <= MAX_PATH_POINTS {
         pen.0.begin_path();
-        visible
-            .iter()
-            .filter_map(|&span| span_area(state, span))
-            .for_each(|area| pen.0.line_to(area.left.midpoint(area.right), area.middle()));
+        for area in visible.iter().filter_map(|&span| span_area(state, span)) {
+            pen.0.line_to(area.left.midpoint(area.right), area.middle());
+        }
         pen.0.stroke();
     }
 }

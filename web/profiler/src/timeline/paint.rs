@@ -85,12 +85,11 @@ impl Painter {
         let window = state.window();
         self.rows.clear(window.pixels, (layout.height - HEADER_HEIGHT) as usize, state.palette.background);
         for row in layout.visible_rows() {
-            let highlight = state.scene.view.highlight.as_deref().filter(|_| row.run == 0);
             let brush = Brush {
                 recording: runs[row.run],
                 palette: &state.palette,
                 colouring: state.scene.view.colouring,
-                highlight,
+                highlight: state.scene.highlight_of(row),
                 window,
             };
             let top = (row.top - HEADER_HEIGHT) as i32;
@@ -123,22 +122,16 @@ impl Painter {
         if self.minimap_of != subject {
             self.minimap_of = subject;
             self.minimap.clear(window.pixels, height as usize, palette.lane);
-            self.minimap.minimap(
-                &Brush { recording, palette, colouring: Default::default(), highlight: None, window },
-                height as i32,
-            );
+            let brush = Brush { recording, palette, colouring: Default::default(), highlight: None, window };
+            self.minimap.minimap(&brush, height as i32);
         }
         self.put(&self.minimap, layout.gutter, 2.0);
         let length = (viewport.length / viewport.total * width).max(3.0);
         let left = layout.gutter + (viewport.start / viewport.total * width).min(width - length);
         if length < width {
             self.pen.ink(palette.accent.with_opacity(40)).fill(left, 1.0, length, height + 2.0);
-            self.pen.ink(palette.accent).0.stroke_rect(
-                left.round() + 0.5,
-                1.5,
-                length.round() - 1.0,
-                height + 1.0,
-            );
+            self.pen.ink(palette.accent);
+            self.pen.0.stroke_rect(left.round() + 0.5, 1.5, length.round() - 1.0, height + 1.0);
         }
     }
 
@@ -180,13 +173,7 @@ fn label_spans(pen: &Pen, state: &State, row: &Row, unlabelled: &mut Vec<SpanId>
     };
     let Recording { trace, index, .. } = state.scene.runs()[row.run];
     pen.ink(state.palette.background);
-    let index = state
-        .scene
-        .view
-        .highlight
-        .as_ref()
-        .filter(|_| row.run == 0)
-        .map_or(index, |highlight| &highlight.index);
+    let index = state.scene.highlight_of(row).map_or(index, |highlight| &highlight.index);
     let spans = index.spans(track, state.viewport.start, state.viewport.end());
     for &id in spans.iter().take_while(|_| (spans.len() as f64) < state.layout.plot_width()) {
         let (span, kind) = (trace.span(id), trace.kind(id));
@@ -199,39 +186,27 @@ fn label_spans(pen: &Pen, state: &State, row: &Row, unlabelled: &mut Vec<SpanId>
         let full = state.labels.get(&id).filter(|_| wants_full);
         unlabelled.extend((wants_full && full.is_none()).then_some(id));
         // The row already says which group this is.
-        let full = full.map(|label| {
-            label
-                .strip_prefix(trace.groups[usize::from(kind.group)].as_str())
-                .filter(|rest| rest.starts_with(' '))
-                .unwrap_or(label)
-        });
+        let group = trace.groups[usize::from(kind.group)].as_str();
+        let full =
+            full.map(|label| label.strip_prefix(group).filter(|rest| rest.starts_with(' ')).unwrap_or(label));
         if !trace.stall_kinds.is_empty() {
             pen.ink(if trace.is_stall(span) { state.palette.text } else { state.palette.background });
         }
-        pen.text(
-            full.unwrap_or(&kind.name).trim_start(),
-            left + 3.0,
-            row.top + row.height / 2.0,
-            width - 4.0,
-        );
+        pen.text(full.unwrap_or(&kind.name).trim_start(), left + 3.0, row.middle(), width - 4.0);
     }
 }
 
 fn name_row(pen: &Pen, state: &State, row: &Row) {
     let (layout, palette, run) = (&state.layout, &state.palette, state.scene.runs()[row.run]);
-    let (trace, middle) = (&run.trace, row.top + row.height / 2.0);
+    let (trace, middle) = (&run.trace, row.middle());
     let name_group = |group: u16, sign: &str, room: f64| {
         pen.ink(palette.group(group)).text(sign, 6.0, middle, 12.0);
         pen.ink(palette.text).text(&trace.groups[usize::from(group)], 16.0, middle, room - 16.0);
     };
     match row.kind {
         RowKind::Title => {
-            pen.ink(palette.text).text(
-                &format!("{} · {}", run.name, trace.timebase.length(trace.run_duration() as f64)),
-                6.0,
-                middle,
-                layout.width,
-            );
+            let title = format!("{} · {}", run.name, trace.timebase.length(trace.run_duration() as f64));
+            pen.ink(palette.text).text(&title, 6.0, middle, layout.width);
         }
         RowKind::Band(group) => name_group(group, "▸", layout.gutter),
         RowKind::Track(track) => {
@@ -239,12 +214,8 @@ fn name_row(pen: &Pen, state: &State, row: &Row) {
             if trace.tracks_of(group).start == track {
                 name_group(group, "▾", layout.group_column);
             }
-            pen.ink(palette.muted).text(
-                short_name(trace, track),
-                layout.group_column + 2.0,
-                middle,
-                layout.gutter - layout.group_column - 4.0,
-            );
+            let room = layout.gutter - layout.group_column - 4.0;
+            pen.ink(palette.muted).text(short_name(trace, track), layout.group_column + 2.0, middle, room);
         }
         RowKind::Unused { first, last } => {
             let group = trace.tracks[usize::from(first)].group;
@@ -279,15 +250,10 @@ fn name_row(pen: &Pen, state: &State, row: &Row) {
 fn draw_ruler(pen: &Pen, state: &State) {
     let timebase = state.scene.recording.trace.timebase;
     let spacing = 30.0 + timebase.instant(state.viewport.end().floor()).len().min(12) as f64 * CHARACTER;
-    for time in
-        state.viewport.ticks(state.layout.plot_width(), spacing, timebase.nanoseconds().unwrap_or(1.0))
-    {
-        pen.ink(state.palette.line).fill(
-            state.x(time),
-            MINIMAP_HEIGHT + 4.0,
-            1.0,
-            HEADER_HEIGHT - MINIMAP_HEIGHT,
-        );
+    let tick_length = timebase.nanoseconds().unwrap_or(1.0);
+    for time in state.viewport.ticks(state.layout.plot_width(), spacing, tick_length) {
+        pen.ink(state.palette.line);
+        pen.fill(state.x(time), MINIMAP_HEIGHT + 4.0, 1.0, HEADER_HEIGHT - MINIMAP_HEIGHT);
         // A number that the edge cut short would read as another.
         let (label, left) = (timebase.instant(time), state.x(time) + 4.0);
         if left + label.chars().count() as f64 * CHARACTER <= state.x(state.viewport.end()) {

@@ -28,11 +28,8 @@ impl Pen {
     /// Writes as much of `text` as fits in `room`, centred on the height `y`.
     pub fn text(&self, text: &str, x: f64, y: f64, room: f64) {
         let fitting = (room / CHARACTER) as usize;
-        _ = match text
-            .char_indices()
-            .nth(fitting.saturating_sub(1))
-            .filter(|_| text.chars().count() > fitting)
-        {
+        let cut = text.char_indices().nth(fitting.saturating_sub(1));
+        _ = match cut.filter(|_| text.chars().count() > fitting) {
             Some((end, _)) => self.0.fill_text(&format!("{}…", &text[..end]), x.round(), y.round()),
             None => self.0.fill_text(text, x.round(), y.round()),
         };

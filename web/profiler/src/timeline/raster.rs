@@ -163,14 +163,11 @@ impl Raster {
         let groups = brush.recording.trace.groups.len().min(height as usize / 2) as i32;
         for group in 0..groups {
             let (shares, colour) = (brush.group_shares(group as u16), brush.palette.group(group as u16));
-            for (_, line) in Self::lines(
-                &mut self.pixels,
-                self.width,
-                group * height / groups..(group + 1) * height / groups,
-            ) {
-                line.iter_mut().zip(&shares).for_each(|(out, share)| {
+            let rows = group * height / groups..(group + 1) * height / groups;
+            for (_, line) in Self::lines(&mut self.pixels, self.width, rows) {
+                for (out, share) in line.iter_mut().zip(&shares) {
                     *out = brush.palette.lane.towards(colour, share.sqrt().min(1.0)).0;
-                });
+                }
             }
         }
     }

@@ -130,11 +130,11 @@ impl Stage {
             }
             if state.scene.recording == recording {
                 // With no answer, a span keeps its short label and is not asked about again.
-                let labels = labels.into_iter().map(Some).chain(std::iter::repeat(None));
-                let label = |(span, label): (SpanId, Option<String>)| {
-                    (span, label.unwrap_or_else(|| recording.trace.kind(span).name.clone()))
-                };
-                state.labels.extend(spans.into_iter().zip(labels).map(label));
+                let mut labels = labels.into_iter();
+                for span in spans {
+                    let label = labels.next().unwrap_or_else(|| recording.trace.kind(span).name.clone());
+                    state.labels.insert(span, label);
+                }
             }
         });
     }

@@ -8,10 +8,10 @@ use cyclelab_ui::Shared;
 use web_sys::{HtmlCanvasElement, HtmlElement};
 
 use super::gesture::Gesture;
-use super::layout::{Layout, RowKind};
+use super::layout::{Layout, Row, RowKind};
 use super::palette::Palette;
 use super::viewport::Viewport;
-use crate::view::Movement;
+use crate::view::{Highlight, Movement};
 use crate::{Inspection, Panel, Recording};
 
 /// A group with more tracks than this starts folded.
@@ -34,6 +34,11 @@ impl Scene {
     pub fn runs(&self) -> Vec<&Recording> {
         let other = self.view.other.as_deref().filter(|_| self.view.panel == Panel::Compare);
         std::iter::once(&*self.recording).chain(other).collect()
+    }
+
+    /// The highlight that applies to a row. Only the run on show has one.
+    pub fn highlight_of(&self, row: &Row) -> Option<&Highlight> {
+        self.view.highlight.as_deref().filter(|_| row.run == 0)
     }
 
     /// Two runs leave no room for a chart.
@@ -137,10 +142,8 @@ impl State {
                 .extend((0..run.trace.groups.len() as u16).map(|group| (index, self.group_rows(run, group))));
         }
         if self.scene.chart().is_some() {
-            sections.extend(
-                (0..self.charts.len())
-                    .map(|chart| (0, vec![RowKind::ChartTitle(chart), RowKind::Chart(chart)])),
-            );
+            let rows = |chart| vec![RowKind::ChartTitle(chart), RowKind::Chart(chart)];
+            sections.extend((0..self.charts.len()).map(|chart| (0, rows(chart))));
         } else if let [only] = runs[..] {
             sections
                 .extend((0..only.trace.counters.len()).map(|counter| (0, vec![RowKind::Counter(counter)])));
@@ -161,10 +164,9 @@ impl State {
                 self.viewport = viewport.revealing(range, self.layout.plot_width().max(300.0));
             }
             Movement::Zoom(factor) => {
-                let selected = scene.view.selected_span().map(|span| trace.span(span).start.into());
-                let share = selected
-                    .map(|time: f64| (time - viewport.start) / viewport.length)
-                    .filter(|share| (0.0..=1.0).contains(share));
+                let share_of = |span| (f64::from(trace.span(span).start) - viewport.start) / viewport.length;
+                let share =
+                    scene.view.selected_span().map(share_of).filter(|share| (0.0..=1.0).contains(share));
                 self.viewport = viewport.zoomed(*factor, share.unwrap_or(0.5));
             }
             Movement::ToHighlight => {
@@ -178,13 +180,11 @@ impl State {
                 self.viewport = start.map_or(viewport, |start| viewport.centred(start));
             }
             Movement::ToggleGroups => {
-                let open: Vec<_> = (0..)
-                    .zip(&trace.groups)
-                    .filter(|&(group, _)| !self.is_folded(trace, group))
-                    .map(|(_, name)| name)
-                    .collect();
-                let groups = if open.is_empty() { trace.groups.iter().collect() } else { open };
-                groups.into_iter().for_each(|name| self.toggle(name));
+                let groups = 0..trace.groups.len() as u16;
+                let open = Vec::from_iter(groups.clone().filter(|&group| !self.is_folded(trace, group)));
+                for group in groups.filter(|group| open.is_empty() || open.contains(group)) {
+                    self.toggle(&trace.groups[usize::from(group)]);
+                }
             }
         }
     }

@@ -143,16 +143,10 @@ impl CodeMirror {
         let total = summary.map_or(1, |summary| summary.range.len().max(1)) as f64;
         let is_modelled = summary.is_some_and(|summary| summary.timebase != Default::default());
         let lines = summary.iter().flat_map(|summary| &summary.lines).filter(|line| line.place.file == file);
-        let mut rows: Vec<_> = lines
-            .map(|line| {
-                [
-                    line.place.line,
-                    line.cost.ticks.round() as u32,
-                    (line.cost.ticks * 100.0 / total).round() as u32,
-                    is_modelled.into(),
-                ]
-            })
-            .collect();
+        let mut rows = Vec::from_iter(lines.map(|line| {
+            let percent = line.cost.ticks * 100.0 / total;
+            [line.place.line, line.cost.ticks.round() as u32, percent.round() as u32, is_modelled.into()]
+        }));
         rows.shared_sort_by(Ord::cmp);
         self.editor.set_costs(rows.as_flattened());
     }

@@ -93,8 +93,7 @@ where
 #[component]
 pub fn EditorPane() -> Html {
     let (bench, view) = (use_bench_context(), use_inspection());
-    let latest = use_mut_ref(|| (bench.clone(), view.clone()));
-    latest.replace((bench.clone(), view.clone()));
+    let latest = cyclelab_ui::use_latest((bench.clone(), view.clone()));
     let editor = use_memo((), move |()| {
         CodeMirror::new(move |event| {
             let (bench, view) = latest.borrow().clone();

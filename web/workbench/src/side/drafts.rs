@@ -18,22 +18,16 @@ pub fn Drafts() -> Html {
     let new_commands = ui::use_commands("New draft");
     let open_commands = ui::use_commands("Open draft");
     let draft = |draft: &Rc<Draft>| {
-        let (id, question, dispatcher) = (
-            draft.id.clone(),
-            format!("Delete the draft “{}”, and its history?", draft.name),
-            bench.dispatcher(),
-        );
-        let delete = move |_| {
+        let id = draft.id.clone();
+        let question = format!("Delete the draft “{}”, and its history?", draft.name);
+        let delete = bench.handler(move |bench, _| {
             if ui::confirm(&question) {
-                dispatcher.dispatch(Action::DeleteDraft(id.clone()));
+                bench.dispatch(Action::DeleteDraft(id.clone()));
             }
-        };
+        });
         let is_open = draft.id == bench.draft().id;
-        let score = bench
-            .runs
-            .iter()
-            .find(|run| run.draft_id == draft.id)
-            .and_then(|run| Some(history::timebase(run).length(run.score? as f64)));
+        let last_run = bench.runs.iter().find(|run| run.draft_id == draft.id);
+        let score = last_run.and_then(|run| Some(history::timebase(run).length(run.score? as f64)));
         html! {
             <li key={draft.id.clone()} class={classes!(is_open.then_some("open"))}>
                 if is_open {
@@ -42,7 +36,7 @@ pub fn Drafts() -> Html {
                     {open_commands.button(&draft.name, "quiet name", bench.click(Action::OpenDraft(draft.id.clone())))}
                 }
                 <span class="muted number">{score}</span>
-                {ui::sign_button("×", format!("Delete {}", draft.name), delete.into())}
+                {ui::sign_button("×", format!("Delete {}", draft.name), delete)}
             </li>
         }
     };

@@ -1,47 +1,41 @@
 //! A task's hints, which open one at a time, and its ladder. Each step opens a library kernel as a draft,
 //! and a guided one is ticked once a kernel of the person's own meets its goal.
 
-use cyclelab_formats::Project;
-use cyclelab_machine::{Lesson, Task};
-use cyclelab_platform::worker::Worker;
+use cyclelab_machine::Lesson;
+use cyclelab_platform::worker::call_once;
 use cyclelab_profiler::{self as profiler, Inspection, Origin, Panel, use_inspection};
 use cyclelab_run::goals::meets_goal;
 use cyclelab_ui::{self as ui, Shared};
 use cyclelab_worker::calls;
-use wasm_bindgen_futures::spawn_local;
+
 use yew::prelude::*;
 
 use crate::run_picker;
-use crate::state::{Action, Bench, use_bench_context};
+use crate::state::{Action, Bench, attempt, use_bench_context};
 
-async fn project(task: &Task, step: usize) -> Result<Project, String> {
-    Worker::default().call(calls::lesson(task.id.to_owned(), step)).await?
-}
-
-async fn open(bench: Bench, step: usize) {
+fn open(bench: &Bench, step: usize) {
     let (task, name) = (bench.task(), bench.task().guide().lessons[step].title.to_owned());
     let begun = bench.drafts.iter().find(|draft| draft.name == name && draft.project.setup.task == task.id);
-    bench.dispatch(match begun {
-        Some(draft) => Action::OpenDraft(draft.id.clone()),
-        None => project(task, step).await.map_or_else(
-            |cause| Action::Tell(Some(cause)),
-            |project| Action::OpenBorrowed { name, project, is_trusted: true },
-        ),
+    if let Some(draft) = begun {
+        return bench.dispatch(Action::OpenDraft(draft.id.clone()));
+    }
+    attempt(bench, async move |bench| {
+        let project = call_once(calls::lesson(task.id.to_owned(), step)).await?;
+        bench.dispatch(Action::OpenBorrowed { name, project, is_trusted: true });
+        Ok(())
     });
 }
 
 /// Puts a step beneath the open draft, with the difference in their source.
-async fn compare(bench: Bench, view: Inspection, step: usize) {
+fn compare(bench: &Bench, view: Inspection, step: usize) {
     let (task, title) = (bench.task(), bench.task().guide().lessons[step].title);
     view.dispatch(profiler::Action::Open(Panel::Compare));
-    match async { run_picker::record(project(task, step).await?, title.to_owned(), Origin::Library).await }
-        .await
-    {
-        Ok(recording) => {
-            view.dispatch(view.for_owner(profiler::Action::CompareWith(Some(Shared::new(recording)))));
-        }
-        Err(cause) => bench.dispatch(Action::Tell(Some(cause))),
-    }
+    attempt(bench, async move |_| {
+        let project = call_once(calls::lesson(task.id.to_owned(), step)).await?;
+        let recording = run_picker::record(project, title.to_owned(), Origin::Library).await?;
+        view.dispatch(view.for_owner(profiler::Action::CompareWith(Some(Shared::new(recording)))));
+        Ok(())
+    });
 }
 
 #[derive(Properties, PartialEq)]
@@ -61,13 +55,10 @@ pub fn Guide(Props { guide }: &Props) -> Html {
     // In a draft of the person's own, the step in view is the first that they have yet to finish.
     let current = open_step.or(is_met.iter().position(|&is_met| !is_met).filter(|_| guide.is_guided));
 
-    let opener = |step: usize| {
-        let bench = bench.clone();
-        Callback::from(move |_| spawn_local(open(bench.clone(), step)))
-    };
+    let opener = |step: usize| bench.handler(move |bench, _| open(bench, step));
     let body = |step: usize, lesson: &Lesson| {
-        let (owner, view) = (bench.clone(), view.clone());
-        let compare = Callback::from(move |_| spawn_local(compare(owner.clone(), view.clone(), step - 1)));
+        let view = view.clone();
+        let compare = bench.handler(move |bench, _| compare(bench, view.clone(), step - 1));
         html! {
             <div class="step">
                 <p>{ui::prose(lesson.text)}</p>
@@ -93,8 +84,7 @@ pub fn Guide(Props { guide }: &Props) -> Html {
     };
     let is_shown = guide.is_guided || *is_revealed || open_step.is_some();
     let done = is_met.iter().filter(|&&is_met| is_met).count();
-    let (opened, reveal) = (*hints_open, is_revealed.setter());
-    let next_hint = Callback::from(move |_| hints_open.set(opened + 1));
+    let opened = *hints_open;
     html! {
         <>
             if is_shown {
@@ -106,8 +96,8 @@ pub fn Guide(Props { guide }: &Props) -> Html {
                 <ol class="lessons hints">{for guide.hints.iter().take(opened).map(|hint| html! { <li><p>{ui::prose(hint)}</p></li> })}</ol>
             }
             <div class="controls help">
-                if opened < guide.hints.len() { {ui::button(&format!("Hint {} of {}", opened + 1, guide.hints.len()), "", next_hint)} }
-                if !is_shown && !guide.lessons.is_empty() { {ui::button("Show solutions", "", Callback::from(move |_| reveal.set(true)))} }
+                if opened < guide.hints.len() { {ui::button(&format!("Hint {} of {}", opened + 1, guide.hints.len()), "", ui::sets(&hints_open, opened + 1))} }
+                if !is_shown && !guide.lessons.is_empty() { {ui::button("Show solutions", "", ui::sets(&is_revealed, true))} }
             </div>
         </>
     }

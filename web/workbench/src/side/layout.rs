@@ -10,11 +10,8 @@ use yew::prelude::*;
 /// The `diagram.svg` of a task's folder. It is put in the page, and not in an image, to take the theme's colours.
 #[hook]
 pub fn use_diagram(task_id: Option<&'static str>) -> Html {
-    let svg =
-        use_answer(
-            task_id,
-            |id| async move { fetch_text(&site_url(&format!("diagrams/{}.svg", id?))).await },
-        );
+    let path = task_id.map(|id| format!("diagrams/{id}.svg"));
+    let svg = use_answer(path, |path| async move { fetch_text(&site_url(&path?)).await });
     html! { <div class="diagram" hidden={task_id.is_none()}>{svg.map(|svg| Html::from_html_unchecked((*svg).clone().into()))}</div> }
 }
 

@@ -4,25 +4,22 @@ use cyclelab_machine::OwnTask;
 use cyclelab_platform::worker::Worker;
 use cyclelab_ui::{self as ui, use_answer};
 use cyclelab_worker::calls;
-use wasm_bindgen_futures::spawn_local;
+
 use yew::prelude::*;
 
-use crate::state::{Action, Bench, use_bench_context};
+use crate::state::{Action, Bench, attempt, use_bench_context};
 
 /// Opens a new task for the machine with this id, with the task's file in the editor.
 pub fn start_new_task(bench: &Bench, machine: &str) {
     let taken = bench.drafts.iter().map(|draft| draft.project.setup.task.clone()).collect();
-    let (call, bench) = (calls::new_task(machine.to_owned(), taken), bench.dispatcher());
-    spawn_local(async move {
-        match Worker::default().call(call).await {
-            Ok(Some(project)) => {
-                let task_file = project.files.len() - 1;
-                bench.dispatch(Action::Create("Starter".to_owned(), project));
-                bench.dispatch(Action::ShowFile(Some(task_file)));
-            }
-            Ok(None) => {}
-            Err(error) => bench.dispatch(Action::Tell(Some(error.into()))),
+    let call = calls::new_task(machine.to_owned(), taken);
+    attempt(bench, async |bench| {
+        if let Some(project) = Worker::default().call(call).await? {
+            let task_file = project.files.len() - 1;
+            bench.dispatch(Action::Create("Starter".to_owned(), project));
+            bench.dispatch(Action::ShowFile(Some(task_file)));
         }
+        Ok(())
     });
 }
 

@@ -38,11 +38,8 @@ fn parameter(bench: &Bench, parameter: &'static Parameter) -> Html {
     let value = bench.project().setup.parameters.get(parameter.name).cloned();
     let shown = value.clone().unwrap_or_else(|| parameter.text(parameter.default));
     let on_change = change(bench, move |setup, typed| {
-        task.set_parameter(
-            setup,
-            parameter,
-            number::<u64>(&typed).map_or(typed, |number| number.to_string()),
-        );
+        let value = number::<u64>(&typed).map_or(typed, |number| number.to_string());
+        task.set_parameter(setup, parameter, value);
     });
     if parameter.choices.is_empty() {
         return field(parameter.name, shown, value.is_some(), on_change);

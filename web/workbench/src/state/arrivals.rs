@@ -99,9 +99,10 @@ impl State {
         let is_watched =
             |draft: &&Rc<Draft>| draft.name == name && draft.project.setup.task == project.setup.task;
         match self.drafts.iter().find(is_watched).map(|draft| draft.id.clone()) {
-            Some(id) => [Action::OpenDraft(id), Action::Replace(project)]
-                .into_iter()
-                .for_each(|action| self.apply(action)),
+            Some(id) => {
+                self.apply(Action::OpenDraft(id));
+                self.apply(Action::Replace(project));
+            }
             None => self.create(name, project, true, Provenance::Page),
         }
     }

@@ -29,6 +29,16 @@ pub fn use_bench_context() -> Bench {
     use_context().expect("the app provides it")
 }
 
+/// Does `work` in the background, and shows its error, if it has one, in the banner.
+pub fn attempt(bench: &Bench, work: impl AsyncFnOnce(&Bench) -> Result<(), String> + 'static) {
+    let bench = bench.clone();
+    wasm_bindgen_futures::spawn_local(async move {
+        if let Err(cause) = work(&bench).await {
+            bench.dispatch(Action::Tell(Some(cause)));
+        }
+    });
+}
+
 /// Where the state gets the time and new ids. In the page that is the browser.
 #[derive(Clone, Copy)]
 struct Clock {
@@ -122,6 +132,8 @@ pub enum Action {
         project: Project,
         is_trusted: bool,
     },
+    /// Open what a link holds. Its Python waits for Run.
+    OpenLink(Project, Annotations),
     /// Open a copy of the open draft, or its program in another form, under this name.
     Derive(String, Project),
     /// Open the project of the person's own file, folder or zip of this name.
@@ -173,7 +185,8 @@ pub enum Action {
     /// Show news that stays up through edits.
     Notify(String),
     ShowOverlay(Option<Overlay>),
-    SetLinked(Option<Annotations>),
+    /// The link's annotations have been put on the trace.
+    ClearLinked,
 }
 
 impl State {
@@ -186,11 +199,7 @@ impl State {
     }
 
     pub fn task(&self) -> &'static Task {
-        self.drafts
-            .first()
-            .map(|draft| &draft.project.setup)
-            .and_then(|setup| CATALOG.task_of(setup).or_else(|_| CATALOG.task(&setup.task)).ok())
-            .unwrap_or(CATALOG.default_task())
+        self.drafts.first().map_or(CATALOG.default_task(), |draft| CATALOG.nearest_task(&draft.project.setup))
     }
 
     /// `None` if the setup has a mistake, which the verdict then names.
@@ -245,6 +254,10 @@ impl Model for State {
             Action::Create(name, project) => self.create(name, project, true, Provenance::Page),
             Action::OpenBorrowed { name, project, is_trusted } => {
                 self.open_borrowed(name, project, is_trusted);
+            }
+            Action::OpenLink(project, annotations) => {
+                self.open_borrowed("From a link".to_owned(), project, false);
+                self.linked = Some(annotations);
             }
             Action::Derive(name, project) => self.derive(name, project, false),
             Action::OpenFile(name, project) => self.open_file(name, project),
@@ -327,7 +340,7 @@ impl Model for State {
             Action::Tell(error) => self.banner = error.map(|text| Banner { text, is_error: true }),
             Action::Notify(text) => self.banner = Some(Banner::notice(text)),
             Action::ShowOverlay(overlay) => self.overlay = overlay,
-            Action::SetLinked(annotations) => self.linked = annotations,
+            Action::ClearLinked => self.linked = None,
         }
     }
 }

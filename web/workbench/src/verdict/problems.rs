@@ -16,14 +16,12 @@ const PLACES_SHOWN: usize = 12;
 
 /// A link for each place, which shows it in the editor, and `cycle` on the timeline.
 pub fn place_links(view: &Inspection, places: &[Place], cycle: Option<u32>) -> Html {
-    let link = |place: &Place| {
-        ui::button(
-            &place.to_string(),
-            "link",
-            view.click(profiler::Action::Point(vec![place.clone()], cycle)),
-        )
-    };
-    places.iter().take(PLACES_SHOWN).map(link).collect()
+    let point = |place: &Place| view.click(profiler::Action::Point(vec![place.clone()], cycle));
+    places
+        .iter()
+        .take(PLACES_SHOWN)
+        .map(|place| ui::button(&place.to_string(), "link", point(place)))
+        .collect()
 }
 
 #[component]
@@ -53,15 +51,10 @@ pub fn Problems() -> Html {
     spans.shared_sort_by(Ord::cmp);
     let mark = view.click(profiler::Action::highlight("suspects", spans));
 
-    let is_wrong = bench
-        .progress
-        .verdict()
-        .is_some_and(|verdict| verdict.outcome.is_failure() && verdict.outcome != Outcome::NotBuilt);
-    let last_correct = bench
-        .draft_runs()
-        .find(|run| run.outcome == Outcome::Correct)
-        .and_then(|run| run.project.clone())
-        .filter(|_| is_wrong);
+    let outcome = bench.progress.verdict().map(|verdict| verdict.outcome);
+    let is_wrong = outcome.is_some_and(|outcome| outcome.is_failure() && outcome != Outcome::NotBuilt);
+    let last_correct = bench.draft_runs().find(|run| is_wrong && run.outcome == Outcome::Correct);
+    let last_correct = last_correct.and_then(|run| run.project.clone());
     let diff = use_answer(
         last_correct.clone().filter(|_| *is_diffing).map(|before| (before, bench.project().clone())),
         |projects| async move {
@@ -69,14 +62,14 @@ pub fn Problems() -> Html {
             Worker::default().call(calls::diff(before, after)).await.ok()
         },
     );
-    let [open, close, restored] = [(); 3].map(|()| is_diffing.setter());
+    let restored = is_diffing.setter();
     html! {
         <>
             <ul class="problems">{for bench.progress.diagnostics().iter().map(problem)}</ul>
             if let Some(project) = last_correct {
-                <p>{ui::button("What changed since the last correct run?", "link", Callback::from(move |_| open.set(true)))}</p>
+                <p>{ui::button("What changed since the last correct run?", "link", ui::sets(&is_diffing, true))}</p>
                 if *is_diffing {
-                    <Dialog title="Since the last correct run" on_close={move |()| close.set(false)}>
+                    <Dialog title="Since the last correct run" on_close={ui::sets(&is_diffing, false)}>
                         {diff.map_or_else(|| ui::note("Comparing…"), |diff| diff_view(&diff))}
                         {ui::button("Go back to it", "", bench.on(move |_| {
                             restored.set(false);

@@ -17,12 +17,11 @@ pub fn Runs() -> Html {
     let commands = ui::use_commands("Runs");
     let row = |index: usize| {
         let run = runs[index];
-        let (owner, view, id) = (bench.clone(), view.clone(), run.id.clone());
-        let compare = move |_| run_picker::compare_with(&owner, &view, &id);
+        let (view, id) = (view.clone(), run.id.clone());
+        let compare = bench.handler(move |bench, _| run_picker::compare_with(bench, &view, &id));
         let change = history::change(&runs[index..])
             .map(|(before, after)| ui::time_change(history::timebase(run), before, after));
-        let compare =
-            (index > 0 && run.project.is_some()).then(|| ui::button("Compare", "link", compare.into()));
+        let compare = (index > 0 && run.project.is_some()).then(|| ui::button("Compare", "link", compare));
         let when = html! { <span class="muted">{ui::ago(run.ran_at)}</span> };
         ui::row(
             cyclelab_bridge::run_label(run),

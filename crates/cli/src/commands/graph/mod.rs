@@ -128,11 +128,8 @@ pub fn run(args: &Args) -> Result<Status> {
     for cause in findings.model.damage.iter().chain(&findings.failure) {
         output::tell(&format!("error: {cause}"));
     }
-    Ok(if findings.model.damage.is_empty() {
-        Status::of(findings.failure.is_none())
-    } else {
-        Status::Unreadable
-    })
+    let is_whole = findings.model.damage.is_empty();
+    Ok(if is_whole { Status::of(findings.failure.is_none()) } else { Status::Unreadable })
 }
 
 /// Fails if `--dim` gives a size out of range, or names a dimension that the model lacks.

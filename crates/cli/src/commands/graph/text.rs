@@ -6,10 +6,10 @@ use cyclelab_graph::Outline;
 use cyclelab_lab::{Comparison, Figures, Outcome, Step, advise, launch_note, top_five};
 use cyclelab_roofline::Chip;
 use cyclelab_roofline::Unit::{Bytes, Flops, Seconds};
+use cyclelab_run::report::Columns;
 use cyclelab_source::words::{count, excerpt, grouped};
 
 use super::Findings;
-use crate::columns::Columns;
 
 const MAX_DIFFERENCES: usize = 24;
 

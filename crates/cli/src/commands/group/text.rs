@@ -3,10 +3,10 @@
 use cyclelab_formats::api::{
     Group, GroupList, GroupTask, INVITATION_PREFIX, Invitation, Member, Roster, State,
 };
+use cyclelab_run::report::Columns;
 use cyclelab_source::words::count;
 
 use super::settings::local_time;
-use crate::columns::Columns;
 
 fn on_new_lines(rules: &[String]) -> String {
     rules.iter().map(|rule| format!("\n{rule}")).collect()
@@ -18,21 +18,15 @@ fn heading(task: &GroupTask) -> String {
 }
 
 pub fn invitation(Invitation { owner, settings, notice, .. }: &Invitation) -> String {
-    format!(
-        "{owner} invites you to “{}”.{}\n{notice}",
-        settings.title,
-        on_new_lines(&settings.rules(local_time))
-    )
+    let rules = on_new_lines(&settings.rules(local_time));
+    format!("{owner} invites you to “{}”.{rules}\n{notice}", settings.title)
 }
 
 pub fn group(group: &Group, server: &str) -> String {
     let Group { id, owner, settings, .. } = group;
     let members = count(group.members, "member");
-    let mut text = format!(
-        "Group {id}: “{}”, by {owner}, with {members}.{}",
-        settings.title,
-        on_new_lines(&group.rules(local_time))
-    );
+    let rules = on_new_lines(&group.rules(local_time));
+    let mut text = format!("Group {id}: “{}”, by {owner}, with {members}.{rules}", settings.title);
     if let Some(end) = group.ends_at {
         let verb = if group.now < end { "ends" } else { "ended" };
         text += &format!("\nYour time {verb} at {}.", local_time(end));

@@ -1,9 +1,8 @@
 //! The report, for a terminal.
 
 use cyclelab_roofline::{Report, Scenario, Table, Term, Working};
+use cyclelab_run::report::Columns;
 use cyclelab_source::words::{count, grouped};
-
-use crate::columns::Columns;
 
 pub fn report(scenario: &Scenario, report: &Report, explains: bool) -> String {
     let Scenario { model, chip, chips, batch, context, weights, activations, kv, .. } = scenario;

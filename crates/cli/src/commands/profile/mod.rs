@@ -46,14 +46,10 @@ struct Compared<'a> {
 pub fn run(args: &Args) -> Result<Status> {
     let report = read(&args.trace, args.chip.as_ref())?;
     let compared = args.compare.as_deref().map(|other| compare(args, &report, other)).transpose()?;
-    if args.json {
-        output::print_json(&json::object(&report, compared.as_ref()));
-    } else {
-        output::print(&match &compared {
-            Some(compared) => text::comparison(compared, args.rows),
-            None => text::report(&report, args.rows),
-        });
-    }
+    output::answer(args.json, &json::object(&report, compared.as_ref()), || match &compared {
+        Some(compared) => text::comparison(compared, args.rows),
+        None => text::report(&report, args.rows),
+    });
     Ok(Status::Good)
 }
 

@@ -1,11 +1,11 @@
 //! What `cyclelab profile` prints for a person.
 
 use cyclelab_roofline::Unit::Seconds;
+use cyclelab_run::report::Columns;
 use cyclelab_source::words::{count, excerpt};
 use cyclelab_torch_trace::{Report, Table, share};
 
 use super::Compared;
-use crate::columns::Columns;
 
 pub fn report(report: &Report, rows: usize) -> String {
     let mut parts = vec![report.headline() + &notes(&report.notes)];
