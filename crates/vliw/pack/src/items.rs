@@ -4,7 +4,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use cyclelab_vliw::{Access, Config, Engine, FIRST_TEMPORARY, Op, Slot};
+use cyclelab_vliw::{Access, Config, Engine, FIRST_TEMPORARY, Slot};
 use rustc_hash::FxHashMap;
 
 use crate::interval::Bounds;
@@ -116,9 +116,10 @@ pub fn items(operations: &[Operation], addresses: &Addresses, config: &Config) -
         for (at, access) in slot.write().map(|it| (0, it)).into_iter().chain((1..).zip(slot.reads())) {
             scratch[at] = words(access);
         }
-        let effect = match slot.op {
-            Op::Pause | Op::TraceWrite => Effect::Event,
-            op if op.is_branch() => Effect::Branch,
+        let effect = match (slot.engine(), slot.write()) {
+            _ if slot.op.is_branch() => Effect::Branch,
+            // Any other flow operation with no result, such as a pause, must keep its place in time.
+            (Engine::Flow, None) => Effect::Event,
             _ => Effect::None,
         };
         let engine = slot.engine();

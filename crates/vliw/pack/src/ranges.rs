@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cyclelab_vliw::{Config, Engine, Op, Program, Slot};
+use cyclelab_vliw::{Config, Op, Program, Slot};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
@@ -54,15 +54,13 @@ pub struct Ranges<'a> {
 
 impl<'a> Ranges<'a> {
     pub fn new(program: &'a Program, layout: &Layout, Options { config, memory, .. }: Options) -> Self {
+        let known = (0..).zip(memory).filter_map(|(at, &word)| Some((at, Interval::exactly(word?))));
         Self {
             program,
             config,
             scratch: vec![Value { range: Interval::exactly(0), ..UNKNOWN }; config.scratch_words as usize],
             temporaries: FxHashMap::default(),
-            memory: (0..)
-                .zip(memory)
-                .filter_map(|(at, &word)| Some((at, Interval::exactly(word?))))
-                .collect(),
+            memory: known.collect(),
             settled: None,
             is_entered_anywhere: layout.keeps_indices,
             last_id: 0,
@@ -169,7 +167,7 @@ impl<'a> Ranges<'a> {
             Op::Select | Op::VSelect if least > 0 => a.narrow(b, true),
             Op::Select | Op::VSelect if most == 0 => a.narrow(c, false),
             Op::Select | Op::VSelect => a.narrow(b, true).either(a.narrow(c, false)),
-            _ if slot.engine() == Engine::Load && least == most => {
+            Op::Load | Op::LoadOffset | Op::VLoad if least == most => {
                 self.memory.get(&least.saturating_add(lane as u32)).copied().unwrap_or(Interval::ANY)
             }
             op => a.range.apply(op.name(), b.range),

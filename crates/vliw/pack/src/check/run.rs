@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cyclelab_vliw::{Config, Engine, Op, Program, Role, Slot};
+use cyclelab_vliw::{Config, Engine, Op, Program, Slot};
 use rustc_hash::FxHashMap;
 
 use super::memory::Memory;
@@ -77,16 +77,10 @@ impl<'a> Run<'a> {
             for (input, read) in inputs.iter_mut().zip(slot.reads()) {
                 *input = self.read(terms, config, read.lane(lane));
             }
-            match (slot.engine(), slot.write()) {
-                (_, Some(written)) => {
-                    writes.push((written.lane(lane), self.evaluate(terms, slot, inputs, lane as u32)));
-                }
-                (Engine::Store, _) => stores.push((inputs[0], lane as u32, inputs[1])),
-                (Engine::Flow, _) => {
-                    self.effects.events.push((slot.op, slot.reads().next().map(|_| inputs[0])));
-                }
-                _ if slot.op == Op::Comment => {}
-                _ => self.effects.watched.push((slot.op, [slot.args[1], slot.args[2]], inputs[0])),
+            if let Some(value) = self.evaluate(terms, slot, inputs, lane as u32) {
+                writes.extend(slot.write().map(|written| (written.lane(lane), value)));
+            } else if slot.engine() == Engine::Store {
+                stores.push((inputs[0], lane as u32, inputs[1]));
             }
         }
         for (address, value) in writes {
@@ -112,23 +106,37 @@ impl<'a> Run<'a> {
         self.scratch[word as usize]
     }
 
-    fn evaluate(&mut self, terms: &mut Terms, slot: &Slot, [a, b, c]: [Id; 3], lane: u32) -> Id {
-        let number = slot.op.spec().operands.iter().position(|operand| operand.role == Role::Word);
-        let number = number.map_or(0, |operand| terms.id(Term::Number(slot.args[operand] as u32)));
-        self.effects.watched.extend(slot.op.is_division().then_some((Op::Div, [0; 2], b)));
+    /// Gives what one lane writes to scratch, and notes what else can be seen of it. Every operation is named
+    /// here, so that a new one cannot pass for another.
+    fn evaluate(&mut self, terms: &mut Terms, slot: &Slot, [a, b, c]: [Id; 3], lane: u32) -> Option<Id> {
+        use Op::*;
+        let number = |terms: &mut Terms, operand: usize| terms.id(Term::Number(slot.args[operand] as u32));
+        self.effects.watched.extend(slot.op.is_division().then_some((Div, [0; 2], b)));
         let term = match slot.op {
-            Op::Const => return number,
-            Op::Load | Op::LoadOffset | Op::VLoad => {
-                self.effects.watched.push((Op::Load, [0; 2], a));
-                return self.memory.load(terms, a, lane);
+            Add | Sub | Mul | Xor | And | Or | Less | Equal | Shl | Shr | Div | CeilDiv | Rem | VAdd
+            | VSub | VMul | VXor | VAnd | VOr | VLess | VEqual | VShl | VShr | VDiv | VCeilDiv | VRem => {
+                Term::Binary(slot.op.name(), a, b)
             }
-            Op::AddImm => Term::Binary("+", a, number),
-            Op::Broadcast => Term::Copy(a),
-            Op::MultiplyAdd => Term::Binary("+", terms.id(Term::Binary("*", a, b)), c),
-            Op::Select | Op::VSelect => Term::Select(a, b, c),
-            Op::CoreId => Term::Other(0),
-            op => Term::Binary(op.name(), a, b),
+            Const => return Some(number(terms, 1)),
+            Load | LoadOffset | VLoad => {
+                self.effects.watched.push((Load, [0; 2], a));
+                return Some(self.memory.load(terms, a, lane));
+            }
+            AddImm => Term::Binary("+", a, number(terms, 2)),
+            Broadcast => Term::Copy(a),
+            MultiplyAdd => Term::Binary("+", terms.id(Term::Binary("*", a, b)), c),
+            Select | VSelect => Term::Select(a, b, c),
+            CoreId => Term::Other(0),
+            Jump | JumpIndirect | CondJump | CondJumpRel | Halt | Pause | TraceWrite => {
+                self.effects.events.push((slot.op, slot.reads().next().map(|_| a)));
+                return None;
+            }
+            Compare | VCompare | Assume => {
+                self.effects.watched.push((slot.op, [slot.args[1], slot.args[2]], a));
+                return None;
+            }
+            Store | VStore | Comment => return None,
         };
-        terms.id(term)
+        Some(terms.id(term))
     }
 }

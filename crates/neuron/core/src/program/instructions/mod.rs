@@ -160,10 +160,9 @@ instructions! {
 /// Says what the instruction that a program's JSON calls `op` is, where it runs and what it costs.
 pub fn instruction_help(op: &str) -> Option<String> {
     let row = ROWS.iter().find(|row| row.op == op)?;
-    let place = if row.engines.is_empty() {
-        String::new()
-    } else {
-        format!(", on the {} engine", row.engine_names())
+    let place = match row.engines {
+        [] => String::new(),
+        _ => format!(", on the {} engine", row.engine_names()),
     };
     Some(format!("The instruction is {}{place}. {}", row.name, row.help))
 }
@@ -183,7 +182,10 @@ impl Operation {
         self.instruction().chosen_unit().unwrap_or_else(|| match self.row() {
             Row { engines: [usual, ..], .. } => Unit::Engine(*usual),
             Row { reach: HbmOrSbuf, .. } => Unit::Dma,
-            _ => Unit::Host,
+            Row { reach: Anywhere, .. } => Unit::Host,
+            Row { reach: OnChip | OnChipOrToHbm, op, .. } => {
+                unreachable!("the row of `{op}` needs an engine")
+            }
         })
     }
 
