@@ -83,12 +83,8 @@ impl DType {
     /// Reads a type's name, taking `fp16` and `float16` alike, in any letter case. Gives `None` for any
     /// other.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text
-            .trim()
-            .to_ascii_lowercase()
-            .replace("bfloat", "bf")
-            .replace("tfloat", "tf")
-            .replace("float", "fp");
+        let text = text.trim().to_ascii_lowercase();
+        let text = text.replace("bfloat", "bf").replace("tfloat", "tf").replace("float", "fp");
         let named = Self::NAMES.into_iter().find(|(_, name)| *name == text).map(|(dtype, _)| dtype);
         named.or((text == "fp8").then_some(Float8E4m3))
     }

@@ -36,19 +36,15 @@ impl<'a> Matrix<'a> {
 #[expect(unsafe_code, reason = "gemm takes raw pointers")]
 pub fn multiply(sums: &mut [f32], left: Matrix, right: Matrix) {
     let (rows, depth, columns) = (left.size.0, left.size.1, right.size.1);
-    assert!(
-        left.is_within_bounds()
-            && right.is_within_bounds()
-            && right.size.0 == depth
-            && sums.len() == rows * columns
-    );
+    assert!(left.is_within_bounds() && right.is_within_bounds());
+    assert!(right.size.0 == depth && sums.len() == rows * columns);
     #[cfg(target_arch = "wasm32")]
     let parallelism = Parallelism::None;
     #[cfg(not(target_arch = "wasm32"))]
     let parallelism = Parallelism::Rayon(0);
     let [left_strides, right_strides] =
         [left, right].map(|it| (it.strides.0 as isize, it.strides.1 as isize));
-    // SAFETY: the assertion keeps each matrix wholly inside its slice, and `sums` is borrowed alone.
+    // SAFETY: the assertions keep each matrix wholly inside its slice, and `sums` is borrowed alone.
     unsafe {
         gemm::gemm(
             rows,

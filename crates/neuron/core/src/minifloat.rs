@@ -65,10 +65,8 @@ fn e5m2_is_the_top_half_of_a_float16_and_every_format_rounds_to_its_nearest_valu
         let (own, expected) = (E5M2.decode(code), half::f16::from_bits((code as u16) << 8).to_f32());
         assert!(own.to_bits() == expected.to_bits() || (own.is_nan() && expected.is_nan()), "{code}");
     }
-    assert_eq!(
-        Vec::from_iter((0..8).map(|code| E2M1.decode(code))),
-        [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0]
-    );
+    let positive = Vec::from_iter((0..8).map(|code| E2M1.decode(code)));
+    assert_eq!(positive, [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0]);
     let mut random = fastrand::Rng::with_seed(1);
     for format in [E4M3, E4M3_FINITE, E5M2, E2M1] {
         for _ in 0..2000 {

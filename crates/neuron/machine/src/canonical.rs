@@ -11,10 +11,8 @@ type Object<'a> = BTreeMap<&'a str, &'a RawValue>;
 
 pub(crate) fn canonical_form(text: &str) -> Option<Vec<u8>> {
     // This also alters the kernel's own names, which do not count.
-    let mut text = text
-        .replace(|c: char| c.is_whitespace() || c == '\u{FEFF}', "")
-        .replace(",]", "]")
-        .replace(",}", "}");
+    let text = text.replace(|c: char| c.is_whitespace() || c == '\u{FEFF}', "");
+    let mut text = text.replace(",]", "]").replace(",}", "}");
     text.make_ascii_lowercase();
     let document: Object = serde_json::from_str(&text).ok()?;
     let mut bytes = Vec::new();

@@ -91,6 +91,11 @@ impl Case {
         Self { flops, ..self }
     }
 
+    /// Says that the reference fills in some inputs from others. Such a case is tried on signed values only.
+    pub(crate) fn with_derived_inputs(self) -> Self {
+        Self { signs: &[Sign::Signed], has_derived_inputs: true, ..self }
+    }
+
     pub(crate) fn title(&self) -> String {
         let inputs =
             self.inputs.iter().take(2).map(|input| format!("`{}` {}", input.name, tuple(&input.shape)));

@@ -42,10 +42,10 @@ impl Given {
     /// Reads an argument such as `8192x4096:bf16`, `1e-5` or `eps=1e-5`. An array with no type is fp32.
     fn parse(number: u32, typed: &str) -> Result<Self, SetupError> {
         let is_name = |name: &str| name.trim().chars().all(|c| c.is_alphanumeric() || c == '_');
-        let (name, text) = typed
-            .split_once('=')
-            .filter(|(name, _)| is_name(name))
-            .map_or((None, typed), |(name, text)| (Some(name.trim().to_owned()), text));
+        let (name, text) = match typed.split_once('=') {
+            Some((name, text)) if is_name(name) => (Some(name.trim().to_owned()), text),
+            _ => (None, typed),
+        };
         let text = text.trim();
         let is_number = text.replace('_', "").parse::<f64>().is_ok();
         let is_array = match is_number {
@@ -66,11 +66,8 @@ impl Given {
 fn array(name: &str, text: &str) -> Result<Input, String> {
     let (sizes, dtype) = text.split_once(':').unwrap_or((text, "fp32"));
     let size = |size: &str| size.trim().replace('_', "").parse().ok().filter(|&size: &u32| size > 0);
-    let shape: Vec<_> = sizes
-        .split(['x', 'X', '×', '*'])
-        .map(size)
-        .collect::<Option<_>>()
-        .ok_or("write it like `8192x4096:bf16`")?;
+    let shape: Option<Vec<_>> = sizes.split(['x', 'X', '×', '*']).map(size).collect();
+    let shape = shape.ok_or("write it like `8192x4096:bf16`")?;
     let dtype = DType::parse(dtype)
         .ok_or_else(|| format!("the types are {}", DType::NAMES.map(|(_, name)| name).join(", ")))?;
     if shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into())) > MAX_ELEMENTS {

@@ -28,9 +28,8 @@ fn listed() -> impl Iterator<Item = Listed> {
 /// Every name, with what the instruction table says of the instructions that it makes.
 pub(crate) fn all() -> Vec<PythonName> {
     let in_each_module = |Listed { modules, signature, summary, ops }| {
-        let help = Vec::from_iter(
-            std::iter::once(summary.to_owned()).chain(ops.into_iter().filter_map(instruction_help)),
-        );
+        let mut help = vec![summary.to_owned()];
+        help.extend(ops.into_iter().filter_map(instruction_help));
         modules.split(' ').map(move |module| PythonName {
             module: module.to_owned(),
             signature: signature.to_owned(),

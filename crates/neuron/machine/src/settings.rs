@@ -21,6 +21,11 @@ pub(crate) const fn dtypes(names: &'static [&'static str]) -> Parameter {
     Parameter::choice("dtype", names).each_ranked()
 }
 
+/// A size that is a whole number of tiles of 128, up to `most`.
+pub(crate) const fn tiled_size(name: &'static str, default: u32, most: u32) -> Parameter {
+    Parameter::size(name, default, 128, most).multiple_of(128)
+}
+
 /// For a task that takes any kernel: a shape and type, or a value, for each argument. With none, the file runs as a script.
 pub(crate) const INPUTS: Setting = Setting {
     name: "inputs",
@@ -73,11 +78,8 @@ pub enum Depth {
 
 impl Depth {
     pub(crate) fn of(problem: &Problem) -> Self {
-        let depths = [Self::Timing, Self::Usual, Self::Full];
-        depths
-            .into_iter()
-            .find(|depth| depth.word() == problem.setup.text(&DEPTH))
-            .expect("the setup is checked")
+        let is_chosen = |depth: &Self| depth.word() == problem.setup.text(&DEPTH);
+        [Self::Timing, Self::Usual, Self::Full].into_iter().find(is_chosen).expect("the setup is checked")
     }
 
     /// Makes `setup` check to this depth.

@@ -144,12 +144,7 @@ impl Inspector for Profile {
         let trace = &self.timeline.trace;
         let candidate =
             (trace.first_span_from(time)..trace.span_ids().end).find(|&id| trace.span(id).track == track);
-        let gap = |cause, explanation: &str| Gap {
-            cause,
-            explanation: explanation.to_owned(),
-            candidate,
-            blocker: None,
-        };
+        let gap = |cause, why: &str| Gap { cause, explanation: why.to_owned(), candidate, blocker: None };
         if time < self.launch_end() {
             let explanation = "The runtime is still launching the kernel. Every kernel pays this.";
             return Some(gap(GapCause::Overhead, explanation));

@@ -78,12 +78,8 @@ pub(super) fn charts(program: &Program, schedule: &Schedule, timeline: &Timeline
             let Some(span) = is_here.then(|| timeline.span_of(*first_step)).flatten() else { continue };
             let item = variables.of_tensor(program, residency.tensor) as u32;
             let time = timeline.tick_range(time);
-            blocks.extend(residency.extents.iter().cloned().map(|extent| Block {
-                time: time.clone(),
-                extent,
-                item,
-                span,
-            }));
+            let block = |extent| Block { time: time.clone(), extent, item, span };
+            blocks.extend(residency.extents.iter().cloned().map(block));
         }
         // Where a kernel puts two tiles in the same bytes, the one that was written later is what lies there.
         blocks.sort_by_key(|block| Reverse(block.time.start));

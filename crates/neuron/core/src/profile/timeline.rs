@@ -178,12 +178,11 @@ impl Timeline {
         let times = schedule.residency_times(program);
         let usage = |memory: Memory| {
             let all = schedule.residencies.iter().zip(&times);
-            all.filter(move |(tile, _)| program.site(tile.tensor).memory == memory).map(
-                |(tile, (time, _))| {
-                    let bytes: usize = tile.extents.iter().map(ExactSizeIterator::len).sum();
-                    (time.clone(), (bytes * PARTITIONS as usize) as f64 / 1024.0)
-                },
-            )
+            let own = all.filter(move |(tile, _)| program.site(tile.tensor).memory == memory);
+            own.map(|(tile, (time, _))| {
+                let bytes: usize = tile.extents.iter().map(ExactSizeIterator::len).sum();
+                (time.clone(), (bytes * PARTITIONS as usize) as f64 / 1024.0)
+            })
         };
         let matmuls = schedule.steps.iter().filter_map(|step| {
             let (flops, _) = totals::flops(program, step).filter(|&(_, is_matmul)| is_matmul)?;

@@ -20,11 +20,8 @@ pub(crate) enum Access {
 impl Program {
     /// Fills in each tensor's [`Access`], and makes the site that each recast view sees.
     pub(super) fn find_accesses(&mut self) -> Result<(), String> {
-        let is_plain = self
-            .forms
-            .iter()
-            .flat_map(|form| &form.operands)
-            .all(|it| it.dtype.is_none() && it.index.is_none());
+        let mut operand_forms = self.forms.iter().flat_map(|form| &form.operands);
+        let is_plain = operand_forms.all(|it| it.dtype.is_none() && it.index.is_none());
         for op in self.ops.iter().filter(|_| !is_plain) {
             let operands = &self.operands[op.first_operand as usize..];
             for (form, operand) in self.forms[op.form as usize].operands.iter().zip(operands) {

@@ -20,7 +20,6 @@ pub(crate) struct Form {
     /// results and sources pair up in row-major order.
     pub operands: Vec<OperandForm>,
     /// A reduction of each partition of the first result, which the engine does as it goes.
-    #[serde(default)]
     pub reduction: Option<Reduction>,
     /// How many of the operands it writes.
     #[serde(skip)]
@@ -55,10 +54,8 @@ pub(crate) struct OperandForm {
     #[serde(flatten)]
     pub pattern: Pattern,
     /// The type that the tensor's bytes are read as, if that is not the tensor's own.
-    #[serde(default)]
     pub dtype: Option<DType>,
     /// How its addresses depend on the values of a tile, if they do.
-    #[serde(default)]
     pub index: Option<Index>,
 }
 

@@ -24,10 +24,8 @@ impl Program {
             views.extend(self.views(op));
             self.check_op(self.form(op), &views, direct.is_some()).map_err(|broken| {
                 // A tile that is too tall is best mended where it is declared.
-                match views
-                    .iter()
-                    .find(|view| broken.0 == "partition-limit" && check_partitions(view).is_err())
-                {
+                let is_tall = |view: &&View| broken.0 == "partition-limit" && check_partitions(view).is_err();
+                match views.iter().find(is_tall) {
                     Some(tall) => self.error_at_site(tall.site, broken),
                     None => error_at(broken, self.places(op)),
                 }
@@ -69,11 +67,8 @@ impl Program {
                 views[..form.written].iter().find(|it| it.site.role == Role::Input && !it.site.is_mutable)
         {
             let message = format!("this writes to `{}`, which is an argument of the kernel", input.site.name);
-            return Err((
-                "read-only-input",
-                message,
-                "Make a tensor with `buffer=nl.shared_hbm`, and return that. Or annotate the argument as `mutable_tensor`.",
-            ));
+            let hint = "Make a tensor with `buffer=nl.shared_hbm`, and return that. Or annotate the argument as `mutable_tensor`.";
+            return Err(("read-only-input", message, hint));
         } else if is_direct
             && matches!(operation, Operation::Transpose(_))
             && unit == Unit::Engine(Engine::Tensor)

@@ -117,9 +117,8 @@ impl<'a> Allocator<'a> {
                 let tile = &mut self.tiles[life as usize];
                 tile.residency = self.residencies.len() as ResidencyId;
                 self.residencies.push(Residency { tensor: view.tensor, life, extents });
-                placed
-                    .spills
-                    .extend(tile.is_saved.then_some(Spill { residency: tile.residency, is_save: false }));
+                let reload = Spill { residency: tile.residency, is_save: false };
+                placed.spills.extend(tile.is_saved.then_some(reload));
             }
             let tile = &mut self.tiles[life as usize];
             self.residency_ids[view.operand] = tile.residency;

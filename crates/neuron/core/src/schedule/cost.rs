@@ -42,30 +42,22 @@ pub(crate) struct Cost {
     pub partition_runs: u32,
 }
 
-/// How a transfer is started: where it queues, when its descriptors are made, and what making them holds.
-struct Trigger {
-    core: u8,
-    queue: Queue,
-    descriptors: Descriptors,
-    locks: u8,
-}
-
 impl Cost {
     fn instruction(core: u8, queue: Queue, locks: u8, busy: f64) -> Self {
         Self { core, queue, locks, busy, ..Self::default() }
     }
 
-    /// A transfer of `bytes` in each of `partitions`, in so many `runs`, at `rate` bytes a nanosecond.
-    fn transfer(trigger: Trigger, partitions: Range<u32>, runs: u32, bytes: u64, rate: f64) -> Self {
-        let Trigger { core, queue, descriptors, locks } = trigger;
-        let gap = descriptors.launch().gaps[usize::from(bytes <= 4) + 2 * usize::from(partitions.len() == 1)];
+    /// Completes a trigger's cost with a transfer of `bytes` in each of `partitions`, in so many `runs`, at `rate`
+    /// bytes a nanosecond.
+    fn transfer(self, partitions: Range<u32>, runs: u32, bytes: u64, rate: f64) -> Self {
+        let gap = usize::from(bytes <= 4) + 2 * usize::from(partitions.len() == 1);
         Self {
-            descriptors,
+            busy: self.descriptors.launch().gaps[gap],
             partitions: partitions.start as u8..partitions.end as u8,
             partition_ns: f64::from(runs) * RUN_NS + bytes as f64 / rate,
             partition_bytes: bytes,
             partition_runs: runs,
-            ..Self::instruction(core, queue, locks, gap)
+            ..self
         }
     }
 
@@ -139,13 +131,7 @@ impl<'a> Costs<'a> {
             return Cost::instruction(site.core, Queue::Vector, locks, busy);
         }
         let trigger = self.usual_trigger(site.core, if is_save { Queue::Saves } else { Queue::Reloads });
-        Cost::transfer(
-            trigger,
-            0..site.shape[0],
-            1,
-            site.partition_bytes(),
-            self.target.chip.dma_bytes_per_ns,
-        )
+        trigger.transfer(0..site.shape[0], 1, site.partition_bytes(), self.target.chip.dma_bytes_per_ns)
     }
 
     /// The cost of an op that the compiler has moved out of its loop. Its step only keeps the order of the others.
@@ -252,13 +238,13 @@ impl<'a> Costs<'a> {
         };
         let runs = passes.saturating_mul(layout.runs.max(masked_runs));
         let bytes = u64::from(layout.width) * layout.element_bytes * u64::from(passes);
-        Cost::transfer(Trigger { descriptors, locks, ..usual }, layout.partitions, runs, bytes, rate)
+        Cost { descriptors, locks, ..usual }.transfer(layout.partitions, runs, bytes, rate)
     }
 
-    /// How a transfer is started if the kernel does not say.
-    fn usual_trigger(&self, core: u8, queue: Queue) -> Trigger {
+    /// How a transfer is started if the kernel does not say: its queue, its descriptors, and what making them holds.
+    fn usual_trigger(&self, core: u8, queue: Queue) -> Cost {
         let locks = if self.target.launch().shares_generator { GENERATOR } else { 0 };
-        Trigger { core, queue, descriptors: self.target.descriptors, locks }
+        Cost { core, queue, descriptors: self.target.descriptors, locks, ..Cost::default() }
     }
 
     /// How many matmuls share the Tensor engine's array with one in `tile`, itself included: those in other tiles of

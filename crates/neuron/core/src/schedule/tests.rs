@@ -103,9 +103,8 @@ fn check(program: &Program, schedule: &Schedule) {
                 (0..view.pattern.shape[1]).map(|at| view.offset as u32 + at * view.pattern.strides[1] as u32);
             for element in indices.filter(|index| index % 63 == 0).map(|index| (view.tensor, index)) {
                 let word = word(program, residency, element);
-                reads.extend(
-                    writers.get(&element).filter(|_| view.is_read).map(|&writer| (word, (element, writer))),
-                );
+                let writer = writers.get(&element).filter(|_| view.is_read);
+                reads.extend(writer.map(|&writer| (word, (element, writer))));
                 if view.is_written {
                     writers.insert(element, step.op);
                     writes.push((word, (element, step.op)));
@@ -124,10 +123,8 @@ fn check(program: &Program, schedule: &Schedule) {
         memory.extend(writes);
         let queue = schedule.steps[id].cost.queue as u8;
         let other = if is_end { busy.remove(&queue).and(None) } else { busy.insert(queue, id) };
-        assert!(
-            other.is_none() || schedule.steps[id].is_transfer(),
-            "steps {id} and {other:?} share an engine"
-        );
+        let is_transfer = schedule.steps[id].is_transfer();
+        assert!(other.is_none() || is_transfer, "steps {id} and {other:?} share an engine");
     }
     let mut extents = schedule.residencies.iter().flat_map(|residency| &residency.extents);
     assert!(extents.all(|extent| extent.end <= schedule.target.chip.sbuf_bytes));

@@ -105,12 +105,8 @@ fn work_that_takes_a_second_instruction_is_paid_for() {
         |function| cycles(json!({ "op": "tensor_tensor", "function": function }), "float32", [128, 500], 2);
     assert_eq!(["multiply", "divide"].map(combine), [1000.0, 2500.0]);
     let divide = |is_divisor| {
-        cycles(
-            json!({ "op": "tensor_scalar", "steps": [["divide", 3, is_divisor]] }),
-            "float32",
-            [128, 500],
-            1,
-        )
+        let form = json!({ "op": "tensor_scalar", "steps": [["divide", 3, is_divisor]] });
+        cycles(form, "float32", [128, 500], 1)
     };
     assert_eq!([false, true].map(divide), [500.0, 2000.0]);
 }

@@ -48,9 +48,8 @@ fn the_scalar_engine_only_scales_and_biases() {
         let mut program = Builder::default();
         let tile = program.tensor("sbuf", "float32", [128, 100]);
         let steps = Vec::from_iter(functions.iter().map(|function| json!([function, 2, false])));
-        program
-            .op(json!({ "op": "tensor_scalar", "steps": steps, "engine": engine }), &[&tile, &tile])
-            .refusal()
+        let form = json!({ "op": "tensor_scalar", "steps": steps, "engine": engine });
+        program.op(form, &[&tile, &tile]).refusal()
     };
     assert_eq!(refusal(&["multiply", "add"], "scalar"), None);
     for functions in [&["maximum"][..], &["divide"], &["less"], &["add", "multiply"]] {

@@ -130,9 +130,8 @@ impl Instruction for Nonzero {
         let (data, width) = evaluation.next_rows();
         let mut lists = evaluation.storage.read(&evaluation.operands.results[0]).into_integers();
         for (row, list) in data.chunks(width).zip(lists.chunks_mut(width + 1)).step_by(GROUP) {
-            let found = Vec::from_iter(
-                (i64::from(self.offset)..).zip(row).filter(|(_, value)| **value != 0.0).map(|(at, _)| at),
-            );
+            let places = (i64::from(self.offset)..).zip(row);
+            let found = Vec::from_iter(places.filter(|(_, value)| **value != 0.0).map(|(at, _)| at));
             list.fill(self.padding.into());
             list[..found.len()].copy_from_slice(&found);
             list[width] = found.len() as i64;

@@ -1,11 +1,11 @@
 //! One step of decoding, with the choice between recomputing keys and values and reading a cache of them.
 
-use cyclelab_machine::{Parameter, Problem, Task, kernel};
+use cyclelab_machine::{Problem, Task, kernel};
 use cyclelab_neuron::{Array, Matrix, multiply};
 
-use crate::case::{Case, Input, Sign};
+use crate::case::{Case, Input};
 use crate::info::INFO;
-use crate::settings::{CHIP, DMA, dtype, dtypes};
+use crate::settings::{CHIP, DMA, dtype, dtypes, tiled_size};
 
 const HEADS: u32 = 8;
 const DEPTH: u32 = 128;
@@ -13,12 +13,7 @@ const WIDTH: u32 = HEADS * DEPTH;
 
 pub(super) static TASK: Task = Task {
     difficulty: 3,
-    parameters: &[
-        CHIP,
-        DMA,
-        dtypes(&["fp32", "bf16"]),
-        Parameter::size("tokens", 2048, 128, 4096).multiple_of(128),
-    ],
+    parameters: &[CHIP, DMA, dtypes(&["fp32", "bf16"]), tiled_size("tokens", 2048, 4096)],
     kernels: &[
         kernel!("starter", "attention.py"),
         kernel!("cached", "attention_cached.py"),
@@ -42,12 +37,9 @@ pub(super) fn cases(problem: &Problem) -> Vec<Case> {
         input("k_cache", &[HEADS, DEPTH, tokens], 1.0, true),
         input("v_cache", &[HEADS, tokens, DEPTH], 1.0, true),
     ];
+    let flops = 4.0 * f64::from(WIDTH * tokens);
     // On positive inputs the scores would be so large that one token took all of the weight.
-    vec![Case {
-        signs: &[Sign::Signed],
-        has_derived_inputs: true,
-        ..Case::new(inputs, &[DEPTH, HEADS]).with_matmul_flops(4.0 * f64::from(WIDTH * tokens))
-    }]
+    vec![Case::new(inputs, &[DEPTH, HEADS]).with_matmul_flops(flops).with_derived_inputs()]
 }
 
 pub(super) fn reference(case: &Case, inputs: &mut [Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {

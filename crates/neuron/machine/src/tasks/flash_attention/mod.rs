@@ -1,24 +1,19 @@
 //! Causal attention over a whole sequence, as in training or in reading a prompt.
 
-use cyclelab_machine::{Parameter, Problem, Task, kernel};
+use cyclelab_machine::{Problem, Task, kernel};
 use cyclelab_neuron::{Array, Matrix, multiply};
 
 use super::shared::softmax_in_place;
-use crate::case::{Case, Input, Sign};
+use crate::case::{Case, Input};
 use crate::info::INFO;
-use crate::settings::{CHIP, DMA, dtype, dtypes};
+use crate::settings::{CHIP, DMA, dtype, dtypes, tiled_size};
 
 const HEADS: u32 = 2;
 const DEPTH: u32 = 128;
 
 pub(super) static TASK: Task = Task {
     difficulty: 5,
-    parameters: &[
-        CHIP,
-        DMA,
-        dtypes(&["bf16", "fp32"]),
-        Parameter::size("tokens", 2048, 128, 8192).multiple_of(128),
-    ],
+    parameters: &[CHIP, DMA, dtypes(&["bf16", "fp32"]), tiled_size("tokens", 2048, 8192)],
     kernels: &[
         kernel!("starter", "flash_attention.py"),
         kernel!("causal", "attention_causal.py"),
@@ -38,11 +33,8 @@ pub(super) fn cases(problem: &Problem) -> Vec<Case> {
         Input::new("v", &[HEADS, tokens, DEPTH], dtype),
     ];
     let pairs = f64::from(tokens) * f64::from(tokens + 1) / 2.0;
-    vec![Case {
-        signs: &[Sign::Signed],
-        has_derived_inputs: true,
-        ..Case::new(inputs, &[HEADS, tokens, DEPTH]).with_matmul_flops(4.0 * f64::from(HEADS * DEPTH) * pairs)
-    }]
+    let flops = 4.0 * f64::from(HEADS * DEPTH) * pairs;
+    vec![Case::new(inputs, &[HEADS, tokens, DEPTH]).with_matmul_flops(flops).with_derived_inputs()]
 }
 
 pub(super) fn reference(_: &Case, inputs: &mut [Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {

@@ -1,24 +1,19 @@
 //! An RMS norm and the projection after it, which begin each half of a transformer's layer.
 
-use cyclelab_machine::{Parameter, Problem, Task, kernel};
+use cyclelab_machine::{Problem, Task, kernel};
 use cyclelab_neuron::{Array, Matrix, multiply};
 
 use super::shared::vary_row_scales;
-use crate::case::{Case, Input, Sign};
+use crate::case::{Case, Input};
 use crate::info::INFO;
-use crate::settings::{CHIP, DMA, dtype, dtypes};
+use crate::settings::{CHIP, DMA, dtype, dtypes, tiled_size};
 
 const WIDTH: u32 = 1024;
 const EPSILON: f64 = 1e-6;
 
 pub(super) static TASK: Task = Task {
     difficulty: 3,
-    parameters: &[
-        CHIP,
-        DMA,
-        dtypes(&["bf16", "fp32"]),
-        Parameter::size("tokens", 2048, 128, 16_384).multiple_of(128),
-    ],
+    parameters: &[CHIP, DMA, dtypes(&["bf16", "fp32"]), tiled_size("tokens", 2048, 16_384)],
     kernels: &[
         kernel!("starter", "rmsnorm_matmul.py"),
         kernel!("fused", "rmsnorm_matmul_fused.py"),
@@ -37,11 +32,7 @@ pub(super) fn cases(problem: &Problem) -> Vec<Case> {
         Input::new("W", &[WIDTH, WIDTH], dtype),
     ];
     let flops = 2.0 * f64::from(tokens) * f64::from(WIDTH * WIDTH);
-    vec![Case {
-        signs: &[Sign::Signed],
-        has_derived_inputs: true,
-        ..Case::new(inputs, &[tokens, WIDTH]).with_matmul_flops(flops)
-    }]
+    vec![Case::new(inputs, &[tokens, WIDTH]).with_matmul_flops(flops).with_derived_inputs()]
 }
 
 pub(super) fn reference(case: &Case, inputs: &mut [Array], on_work: &mut dyn FnMut(f64)) -> Vec<f32> {

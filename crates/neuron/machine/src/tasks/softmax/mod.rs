@@ -4,9 +4,9 @@ use cyclelab_machine::{Parameter, Problem, Task, kernel};
 use cyclelab_neuron::Array;
 
 use super::shared::{softmax_in_place, vary_row_scales};
-use crate::case::{Case, Input, Sign};
+use crate::case::{Case, Input};
 use crate::info::INFO;
-use crate::settings::{CHIP, DMA, dtype, dtypes};
+use crate::settings::{CHIP, DMA, dtype, dtypes, tiled_size};
 
 pub(super) static TASK: Task = Task {
     difficulty: 2,
@@ -14,7 +14,7 @@ pub(super) static TASK: Task = Task {
         CHIP,
         DMA,
         dtypes(&["bf16", "fp32"]),
-        Parameter::size("rows", 2048, 128, 16_384).multiple_of(128),
+        tiled_size("rows", 2048, 16_384),
         Parameter::size("columns", 2048, 2, 8192),
     ],
     kernels: &[
@@ -30,7 +30,7 @@ pub(super) const FUNCTIONS: &[&str] = &["softmax"];
 pub(super) fn cases(problem: &Problem) -> Vec<Case> {
     let shape = ["rows", "columns"].map(|name| problem.value(name));
     let x = Input { scale: 2.0, ..Input::new("x", &shape, dtype(problem)) };
-    vec![Case { signs: &[Sign::Signed], has_derived_inputs: true, ..Case::new(vec![x], &shape) }]
+    vec![Case::new(vec![x], &shape).with_derived_inputs()]
 }
 
 pub(super) fn reference(_: &Case, inputs: &mut [Array], _: &mut dyn FnMut(f64)) -> Vec<f32> {

@@ -1,16 +1,16 @@
 //! The course's matrix transpose.
 
-use cyclelab_machine::{Parameter, Problem, Task, kernel};
+use cyclelab_machine::{Problem, Task, kernel};
 use cyclelab_neuron::{Array, DType, TRN2};
 
 use super::shared::course_limit;
 use crate::case::{Case, Input};
 use crate::info::INFO;
-use crate::settings::{CHIP, DMA};
+use crate::settings::{CHIP, DMA, tiled_size};
 
 pub(super) static TASK: Task = Task {
     difficulty: 2,
-    parameters: &[CHIP, DMA, Parameter::size("n", 1024, 128, 8192).multiple_of(128).ranked(&[1024, 4096])],
+    parameters: &[CHIP, DMA, tiled_size("n", 1024, 8192).ranked(&[1024, 4096])],
     milestones: &[course_limit(&TRN2, &["trn2", "n 4,096"], 700, "The course's extra credit, 700 µs")],
     kernels: &[kernel!("starter", "transpose.py"), kernel!("blocks", "transpose_blocks.py")],
     ..Task::new(&INFO, "transpose", "Transpose", include_str!("guide.md"))
