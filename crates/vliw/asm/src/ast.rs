@@ -42,6 +42,7 @@ impl<'a> Symbols<'a> {
 }
 
 /// A parsed file, with the problems that parsing found.
+#[derive(Default)]
 pub(crate) struct Tree<'a> {
     pub text: &'a str,
     pub body: Block,

@@ -17,7 +17,7 @@ pub fn set_constant(text: &str, name: &str, value: &str) -> Option<String> {
 }
 
 fn definitions(text: &str) -> Vec<(&str, Span)> {
-    let tree = parse(text);
+    let tree = parse(text, None);
     let lists = tree.body.lines.iter().flatten().filter_map(|statement| match &statement.kind {
         StatementKind::Const(definitions) => Some(definitions),
         _ => None,

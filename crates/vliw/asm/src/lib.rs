@@ -79,13 +79,8 @@ pub fn assemble_again(
     predefined: &[(String, i64)],
     memory: &mut Memory,
 ) -> Assembled {
-    assemble_with(
-        file,
-        text,
-        config,
-        predefined,
-        Some(memory).filter(|_| text.len() <= memory::MAX_TEXT_BYTES),
-    )
+    let is_remembered = text.len() <= memory::MAX_TEXT_BYTES;
+    assemble_with(file, text, config, predefined, is_remembered.then_some(memory))
 }
 
 fn assemble_with(
@@ -98,7 +93,7 @@ fn assemble_with(
     if let Err(refusal) = cyclelab_source::check_program_bytes(file, text.len() as u64) {
         return Assembled { program: None, diagnostics: vec![*refusal], slips: Vec::new() };
     }
-    let mut tree = parse::parse_with(text, memory.as_deref());
+    let mut tree = parse::parse(text, memory.as_deref());
     let symbols: Vec<_> =
         predefined.iter().map(|(name, value)| (tree.symbols.intern(name), *value)).collect();
     let Expanded { program, mut report, slips, lines } =

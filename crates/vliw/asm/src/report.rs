@@ -25,8 +25,8 @@ impl Report {
             // Warnings must never crowd out the error that stops a program from building.
             let room = if diagnostic.is_error() { MAX_PROBLEMS } else { MAX_PROBLEMS / 2 };
             if self.problems.len() < room {
-                self.problems
-                    .push((std::iter::once(span).chain(callers.iter().rev().copied()).collect(), diagnostic));
+                let spans = std::iter::once(span).chain(callers.iter().rev().copied());
+                self.problems.push((spans.collect(), diagnostic));
             }
         }
         Reported
@@ -46,10 +46,9 @@ impl Report {
         }
         self.problems.shared_sort_by_key(|(spans, diagnostic)| (diagnostic.severity, spans[0]));
         let lines = LineIndex::new(text);
-        let place = |span: Span| lines.place(file, span.range());
-        self.problems
-            .into_iter()
-            .map(|(spans, diagnostic)| diagnostic.at(spans.into_iter().map(place)))
-            .collect()
+        let placed = |(spans, diagnostic): (Vec<Span>, Diagnostic)| {
+            diagnostic.at(spans.iter().map(|span| lines.place(file, span.range())))
+        };
+        self.problems.into_iter().map(placed).collect()
     }
 }

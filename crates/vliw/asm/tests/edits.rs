@@ -44,10 +44,8 @@ fn an_edited_text_assembles_as_a_fresh_one_does() {
         lines.splice(at..at + random.usize(..2), [LINES[random.usize(..LINES.len())]]);
         let config = Config { scratch_words: [1536, 100][usize::from(turn % 50 == 0)], ..Config::DEFAULT };
         let (text, constants) = (lines.join("\n"), [("N".to_owned(), turn / 100)]);
-        let (again, fresh) = (
-            assemble_again("k", &text, &config, &constants, &mut memory),
-            assemble("k", &text, &config, &constants),
-        );
+        let again = assemble_again("k", &text, &config, &constants, &mut memory);
+        let fresh = assemble("k", &text, &config, &constants);
         built += u32::from(fresh.program.is_some());
         assert_eq!(
             (again.program, again.diagnostics, again.slips),

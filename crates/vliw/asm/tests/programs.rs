@@ -121,10 +121,8 @@ fn damaged_text_assembles_or_says_why() {
         let mut text = samples[seed as usize % samples.len()].to_owned();
         for _ in 0..rng.u32(1..4) {
             let start = text.floor_char_boundary(rng.usize(..text.len()));
-            text.replace_range(
-                start..text.floor_char_boundary(start + rng.usize(..6)),
-                rng.choice(noise).unwrap(),
-            );
+            let end = text.floor_char_boundary(start + rng.usize(..6));
+            text.replace_range(start..end, rng.choice(noise).unwrap());
         }
         let Assembled { program, diagnostics, .. } = build(&text);
         assert!(program.is_some() || diagnostics[0].place().is_some(), "seed {seed}");

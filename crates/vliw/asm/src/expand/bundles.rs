@@ -53,6 +53,11 @@ impl Expander<'_> {
         self.bundles.cursor = self.bundles.groups.pop().map_or(self.bundles.cursor, |(_, end)| end);
     }
 
+    /// Runs `body` for each of `items`, all side by side.
+    pub(super) fn each_side_by_side<T>(&mut self, items: &[T], body: impl Fn(&mut Self, &T)) {
+        self.side_by_side(|expander| items.iter().for_each(|item| expander.strand(|it| body(it, item))));
+    }
+
     pub(super) fn strand(&mut self, body: impl FnOnce(&mut Self)) {
         body(self);
         if let Some((start, end)) = self.bundles.groups.last_mut() {
@@ -82,10 +87,9 @@ impl Expander<'_> {
     }
 
     pub(super) fn place_raw(&mut self, json: Span) -> Result<()> {
-        if !self.bundles.groups.is_empty()
-            && self.bundles.cursor < self.program.bundle_count() + self.bundles.open.len() as u32
-        {
-            return Err(self.raw_is_shared(json));
+        let open_end = self.program.bundle_count() + self.bundles.open.len() as u32;
+        if self.bundles.is_side_by_side() && self.bundles.cursor < open_end {
+            return self.raw_is_shared(json);
         }
         self.spend(json.range().len() as u64 / 8, json)?;
         let origin = self.origin(json);
@@ -108,7 +112,7 @@ impl Expander<'_> {
 
     /// Moves the open bundles to the program, unless something may still run beside them.
     pub(super) fn flush(&mut self) {
-        if !self.bundles.groups.is_empty() {
+        if self.bundles.is_side_by_side() {
             return;
         }
         let mut open = std::mem::take(&mut self.bundles.open);
@@ -147,8 +151,8 @@ impl Expander<'_> {
                 });
             }
         }
-        self.program
-            .end_bundle(if bundle.is_costed { BundleKind::Costed } else { BundleKind::Free }, bundle.origin);
+        let kind = if bundle.is_costed { BundleKind::Costed } else { BundleKind::Free };
+        self.program.end_bundle(kind, bundle.origin);
     }
 
     /// Gives the bundle at the cursor, opening it if it is new, and moves the cursor past it.
@@ -158,28 +162,21 @@ impl Expander<'_> {
         let index = (bundles.cursor - self.program.bundle_count()) as usize;
         bundles.cursor += 1;
         if index == bundles.open.len() {
-            bundles.open.push(Open {
-                slots: bundles.spare.pop().unwrap_or_default(),
-                origin,
-                is_costed: false,
-                raw: None,
-            });
+            let slots = bundles.spare.pop().unwrap_or_default();
+            bundles.open.push(Open { slots, origin, is_costed: false, raw: None });
         }
         Ok(&mut bundles.open[index])
     }
 
     fn check_size(&mut self, more_bundles: u64, span: Span) -> Result<()> {
-        if self.bundles.slots_placed > limits::SLOTS
-            || u64::from(self.bundles.cursor) + more_bundles > limits::SLOTS as u64
-        {
-            return Err(self.refuse(span, limits::too_many_slots_message()));
+        let bundles = u64::from(self.bundles.cursor) + more_bundles;
+        if self.bundles.slots_placed > limits::SLOTS || bundles > limits::SLOTS as u64 {
+            return self.refuse(span, limits::too_many_slots_message());
         }
         Ok(())
     }
 
-    fn raw_is_shared(&mut self, json: Span) -> crate::report::Reported {
-        self.error(json, || {
-            Diagnostic::error("raw", "a raw bundle cannot share its cycle").hint("Give it a line of its own.")
-        })
+    fn raw_is_shared(&mut self, json: Span) -> Result<()> {
+        self.fail(json, "raw", "a raw bundle cannot share its cycle", "Give it a line of its own.")
     }
 }

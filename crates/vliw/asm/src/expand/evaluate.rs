@@ -61,6 +61,11 @@ impl Expander<'_> {
         self.as_number(&value, expr.span)
     }
 
+    /// The number that `expr` gives, or `default` if it has been left out.
+    pub(super) fn number_or(&mut self, expr: Option<&Expr>, default: i64) -> Result<i64> {
+        expr.map_or(Ok(default), |expr| self.number(expr))
+    }
+
     pub(super) fn as_number(&mut self, value: &Value, span: Span) -> Result<i64> {
         match *value {
             Value::Number(number) => Ok(number),
@@ -77,7 +82,12 @@ impl Expander<'_> {
         }
     }
 
-    pub(super) fn wrong_kind(&mut self, wanted: &str, found: &Value, span: Span) -> Reported {
+    /// The length of a list or an array. `wanted` says what the error for any other value expects.
+    fn length(&mut self, value: &Value, wanted: &str, span: Span) -> Result<usize> {
+        value.length().ok_or_else(|| self.wrong_kind(wanted, value, span))
+    }
+
+    fn wrong_kind(&mut self, wanted: &str, found: &Value, span: Span) -> Reported {
         self.error(span, || Diagnostic::error("type", format!("expected {wanted}, found {}", found.kind())))
     }
 
@@ -91,17 +101,13 @@ impl Expander<'_> {
         let span = iteration.values.span;
         let values = self.evaluate(&iteration.values)?;
         let (turns, range) = match &iteration.end {
-            None => (
-                values.length().ok_or_else(|| self.wrong_kind("a range or a list", &values, span))? as u64,
-                None,
-            ),
+            None => (self.length(&values, "a range or a list", span)? as u64, None),
             Some(end) => {
                 let (start, end) = (self.as_number(&values, span)?, self.number(end)?);
-                let stride = iteration.stride.as_ref().map_or(Ok(1), |stride| self.number(stride))?;
+                let stride = self.number_or(iteration.stride.as_ref(), 1)?;
                 if stride == 0 {
-                    return Err(
-                        self.error(span, || Diagnostic::error("range", "this range has a stride of 0"))
-                    );
+                    let error = || Diagnostic::error("range", "this range has a stride of 0");
+                    return Err(self.error(span, error));
                 }
                 let distance = if (end > start) == (stride > 0) { end.abs_diff(start) } else { 0 };
                 (distance.div_ceil(stride.unsigned_abs()), Some((start, stride)))
@@ -146,7 +152,7 @@ impl Expander<'_> {
 
     fn binary(&mut self, op: Binary, left: &Value, right: &Expr, span: Span) -> Result<Value> {
         if op == Binary::Index {
-            let length = left.length().ok_or_else(|| self.wrong_kind("an array or a list", left, span))?;
+            let length = self.length(left, "an array or a list", span)?;
             let index = self.number(right)?;
             let outside = || format!("index {index} is outside its {}", count(length, "item"));
             return (usize::try_from(index).ok().and_then(|index| left.item(index))).ok_or_else(|| {
@@ -171,9 +177,8 @@ impl Expander<'_> {
         let depth = |item: &Value| if let Value::List { depth, .. } = item { *depth } else { 0 };
         let depth = 1 + items.iter().map(depth).max().unwrap_or(0);
         if depth > DEEPEST_NESTING {
-            return Err(
-                self.refuse(span, format!("lists nest more than {DEEPEST_NESTING} deep, which is the limit"))
-            );
+            let message = format!("lists nest more than {DEEPEST_NESTING} deep, which is the limit");
+            return self.refuse(span, message);
         }
         Ok(Value::List { items: items.into(), depth })
     }
@@ -189,8 +194,7 @@ impl Expander<'_> {
             }
             ("len", [list]) => {
                 let value = self.evaluate(list)?;
-                Ok(value.length().ok_or_else(|| self.wrong_kind("an array or a list", &value, list.span))?
-                    as i64)
+                Ok(self.length(&value, "an array or a list", list.span)? as i64)
             }
             _ => Err(self.error(span, || {
                 let message =

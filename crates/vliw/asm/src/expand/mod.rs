@@ -16,6 +16,7 @@ mod statement;
 mod turns;
 mod value;
 
+use std::fmt::Display;
 use std::rc::Rc;
 
 use cyclelab_source::words::grouped;
@@ -82,10 +83,9 @@ pub(crate) fn expand(
         drop(expander);
         expander = pass(first_labels, frees_macros);
         if expander.labels != expander.earlier_labels && !expander.is_given_up() {
-            let error =
-                || Diagnostic::error("label", "the number of bundles depends on a label that comes later");
-            expander
-                .error(first_use, || error().hint("Keep later labels out of conditions and loop bounds."));
+            let message = "the number of bundles depends on a label that comes later";
+            let hint = "Keep later labels out of conditions and loop bounds.";
+            expander.error(first_use, || Diagnostic::error("label", message).hint(hint));
         }
     }
     let temporaries = std::mem::take(&mut expander.program.names.temporaries);
@@ -93,13 +93,8 @@ pub(crate) fn expand(
     expander.program.names.aliases = expander.scratch.aliases;
     expander.program.names.temporaries = temporaries;
     let slips = slips::report(expander.noted, tree, &expander.program);
-    let Remembering { lines, is_stale, .. } = expander.remembering;
-    Expanded {
-        program: expander.program,
-        report: expander.report,
-        slips,
-        lines: (!is_stale).then_some(lines),
-    }
+    let lines = (!expander.remembering.is_stale).then_some(expander.remembering.lines);
+    Expanded { program: expander.program, report: expander.report, slips, lines }
 }
 
 struct Expander<'a> {
@@ -172,13 +167,18 @@ impl<'a> Expander<'a> {
         self.report.add(span, &self.calls, diagnostic)
     }
 
+    /// Reports an error with a hint, and gives up the statement.
+    fn fail<T>(&mut self, span: Span, code: &str, message: impl Display, hint: &str) -> Result<T> {
+        Err(self.error(span, || Diagnostic::error(code, message.to_string()).hint(hint)))
+    }
+
     /// Reports a limit, and ends the expansion.
-    fn refuse(&mut self, span: Span, message: String) -> Reported {
+    fn refuse<T>(&mut self, span: Span, message: String) -> Result<T> {
         if !std::mem::replace(&mut self.is_over_limit, true) {
             // The span is made a little different, so that an earlier warning there does not hide this.
             self.error(Span { end: span.start, ..span }, || Diagnostic::error("limit", message));
         }
-        Reported
+        Err(Reported)
     }
 
     fn is_given_up(&self) -> bool {
@@ -190,7 +190,7 @@ impl<'a> Expander<'a> {
         if self.steps > MAX_STEPS {
             let message =
                 format!("expanding this takes more than {} steps, which is the limit", grouped(MAX_STEPS));
-            return Err(self.refuse(span, message));
+            return self.refuse(span, message);
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Marks the bundles of `pack` blocks, and what the packer may assume. They are packed later, when the whole
 //! program is known.
 
-use cyclelab_source::Diagnostic;
 use cyclelab_vliw::{Op, PackRegion, Slot};
 
 use super::value::Value;
@@ -14,8 +13,8 @@ impl Expander<'_> {
         // Inside another, it adds nothing but its leave to choose engines.
         let is_outermost = self.open_pack.is_none();
         if is_outermost && self.bundles.is_side_by_side() {
-            let error = || Diagnostic::error("pack", "a `pack` cannot run side by side with anything");
-            return Err(self.error(span, || error().hint("Put one `pack` around all of it.")));
+            let message = "a `pack` cannot run side by side with anything";
+            return self.fail(span, "pack", message, "Put one `pack` around all of it.");
         }
         let here = self.bundles.cursor;
         self.open_pack.get_or_insert(PackRegion { bundles: here..here, chooses_engines }).chooses_engines |=
@@ -48,26 +47,21 @@ impl Expander<'_> {
     pub(super) fn assume(&mut self, [words, low, end]: &[Expr; 3], span: Span) -> Result<()> {
         let value = self.evaluate(words)?;
         let first = self.as_number(&value, words.span)?;
-        let count =
-            if let Value::Scratch { dimensions, .. } = &value { dimensions.iter().product() } else { 1_u32 };
+        let count: u32 = match &value {
+            Value::Scratch { dimensions, .. } => dimensions.iter().product(),
+            _ => 1,
+        };
         let (low, end) = (self.number(low)?, self.number(end)?);
         if !(0 <= low && low < end && end <= u32::MAX.into()) {
-            let error =
-                || Diagnostic::error("assume", format!("no word can be assumed to be in {low}..{end}"));
-            return Err(self
-                .error(span, || error().hint("A range leaves out its end, and lies from 0 up to 2³² − 1.")));
+            let hint = "A range leaves out its end, and lies from 0 up to 2³² − 1.";
+            let message = format_args!("no word can be assumed to be in {low}..{end}");
+            return self.fail(span, "assume", message, hint);
         }
         self.spend(count.into(), span)?;
-        let slots =
-            (0..count).map(|word| Slot::new(Op::Assume, &[first.saturating_add(word.into()), low, end]));
-        let slots = slots
-            .map(|slot| self.check_addresses(&slot, std::slice::from_ref(words)).map(|()| slot))
-            .collect::<Result<Vec<_>>>()?;
-        self.side_by_side(|expander| {
-            slots
-                .into_iter()
-                .for_each(|slot| expander.strand(|expander| _ = expander.place(Some(slot), span)));
-        });
+        let assume = |word: u32| Slot::new(Op::Assume, &[first.saturating_add(word.into()), low, end]);
+        (0..count).try_for_each(|word| self.check_addresses(&assume(word), std::slice::from_ref(words)))?;
+        let slots = Vec::from_iter((0..count).map(assume));
+        self.each_side_by_side(&slots, |expander, &slot| _ = expander.place(Some(slot), span));
         Ok(())
     }
 }

@@ -36,50 +36,35 @@ impl Expander<'_> {
     /// Expands a top-level line, and remembers it if it can be.
     pub(super) fn top_level_line(&mut self, line: &[Statement]) {
         let is_plain = line.iter().all(|statement| matches!(statement.kind, StatementKind::Slot(..)));
-        let Some(first) = line.first().filter(|_| is_plain && self.remembering.is_wanted) else {
-            return self.line(line);
-        };
+        let ends = line.first().zip(line.last()).filter(|_| is_plain && self.remembering.is_wanted);
+        let Some((first, last)) = ends else { return self.line(line) };
         let (start, text) = (first.span.start, rest_of_line(self.tree.text, first.span.start));
         self.remembering.slots = Some(Vec::with_capacity(line.len()));
         self.line(line);
+        let Some(mut slots) = self.remembering.slots.take() else { return };
         // A debug slot adds to the program's notes, and a temporary is in order only inside `pack`.
         let is_alike = |(slot, span): &(Slot, Span)| {
             let has_temporary = slot.accesses().any(|access| self.program.names.is_temporary(access.start));
             slot.engine() != Engine::Debug && !has_temporary && span.end - start <= text.len() as u32
         };
-        let slots = self
-            .remembering
-            .slots
-            .take()
-            .filter(|slots| slots.len() == line.len() && slots.iter().all(is_alike));
         // Only a comment may follow, or the line had more on it than these statements.
-        let rest = line
-            .last()
-            .and_then(|last| text.get((last.span.end - start) as usize..))
-            .map(|rest| rest.trim_start_matches([' ', ';']));
-        if let Some(mut slots) = slots.filter(|_| {
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#')) && !text.contains("macro")
-        }) {
-            slots
-                .iter_mut()
-                .for_each(|(_, span)| *span = Span { start: span.start - start, end: span.end - start });
-            self.remembering.lines.push(Rc::new(Line {
-                text: text.into(),
-                definitions: self.remembering.definitions,
-                slots,
-            }));
+        let rest = text.get((last.span.end - start) as usize..).map(|it| it.trim_start_matches([' ', ';']));
+        let is_whole_line = rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'));
+        let has_each_slot = slots.len() == line.len();
+        if is_whole_line && has_each_slot && !text.contains("macro") && slots.iter().all(is_alike) {
+            for (_, span) in &mut slots {
+                *span = Span { start: span.start - start, end: span.end - start };
+            }
+            let definitions = self.remembering.definitions;
+            self.remembering.lines.push(Rc::new(Line { text: text.into(), definitions, slots }));
         }
     }
 
     pub(super) fn place_remembered(&mut self, line: &Rc<Line>, start: u32) {
         self.remembering.is_stale |= line.definitions != self.remembering.definitions;
         self.remembering.lines.push(line.clone());
-        self.side_by_side(|expander| {
-            for &(slot, span) in &line.slots {
-                expander.strand(|expander| {
-                    _ = expander.place(Some(slot), Span { start: start + span.start, end: start + span.end });
-                });
-            }
+        self.each_side_by_side(&line.slots, |expander, &(slot, span)| {
+            _ = expander.place(Some(slot), Span { start: start + span.start, end: start + span.end });
         });
     }
 }

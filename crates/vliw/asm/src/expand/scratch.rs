@@ -30,11 +30,8 @@ impl Allocator {
     /// Records `name` as another name for `value`, if that is a word or an array of scratch.
     pub fn alias(&mut self, name: &str, value: &Value) {
         if let Value::Scratch { address: address @ ..FIRST_TEMPORARY, dimensions } = value {
-            self.aliases.push(ScratchName {
-                name: name.to_owned(),
-                start: *address,
-                words: dimensions.iter().product(),
-            });
+            let words = dimensions.iter().product();
+            self.aliases.push(ScratchName { name: name.to_owned(), start: *address, words });
         }
     }
 
@@ -73,10 +70,7 @@ impl Expander<'_> {
             let address = self.allocate_temporary(declaration, words)?;
             return Ok(Value::Scratch { address, dimensions: dimensions.into() });
         }
-        let start = declaration
-            .address
-            .as_ref()
-            .map_or(Ok(self.scratch.next.into()), |address| self.number(address))?;
+        let start = self.number_or(declaration.address.as_ref(), self.scratch.next.into())?;
         let size = self.config.scratch_words;
         if start < 0 || start.saturating_add(words.into()) > size.into() {
             self.scratch.is_full = true;
@@ -88,9 +82,7 @@ impl Expander<'_> {
             let (words, size) = (count(words, "word"), grouped(size));
             let message =
                 format!("out of scratch: `{name}` needs {words} from word {start}; the machine has {size}");
-            return Err(
-                self.error(declaration.name.span, || Diagnostic::error("out-of-scratch", message).hint(hint))
-            );
+            return self.fail(declaration.name.span, "out-of-scratch", message, hint);
         }
         let address = start as u32;
         // Whether a number is a slip depends on whether any word has a name.
@@ -101,24 +93,17 @@ impl Expander<'_> {
     }
 
     /// Gives a temporary its address. No two share one, so that reading one that is unwritten can be told.
-    fn allocate_temporary(
-        &mut self,
-        Declaration { name, address, .. }: &Declaration,
-        words: u32,
-    ) -> Result<u32> {
+    fn allocate_temporary(&mut self, declaration: &Declaration, words: u32) -> Result<u32> {
+        let Declaration { name, address, .. } = declaration;
         if let Some(address) = address {
-            let error = || Diagnostic::error("temporary", "a temporary has no address of its own");
-            return Err(
-                self.error(address.span, || error().hint("Leave it to the packer, or use `scratch`."))
-            );
+            let hint = "Leave it to the packer, or use `scratch`.";
+            return self.fail(address.span, "temporary", "a temporary has no address of its own", hint);
         }
         let start = self.program.names.temporaries.last().map_or(FIRST_TEMPORARY, ScratchName::end);
         if words > limits::TEMPORARY_WORDS - (start - FIRST_TEMPORARY) {
-            let message = format!(
-                "the temporaries have over {} words, which is the limit",
-                grouped(limits::TEMPORARY_WORDS)
-            );
-            return Err(self.refuse(name.span, message));
+            let limit = grouped(limits::TEMPORARY_WORDS);
+            let message = format!("the temporaries have over {limit} words, which is the limit");
+            return self.refuse(name.span, message);
         }
         let name = self.tree.symbols.name(name.symbol).to_owned();
         self.program.names.temporaries.push(ScratchName { name, start, words });

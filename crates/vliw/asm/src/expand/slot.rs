@@ -10,20 +10,19 @@ use super::{Expander, Result};
 use crate::ast::{Expr, Operation};
 use crate::span::Span;
 
+fn how_to_write(op: Op) -> String {
+    format!("It is written `{}`.", op.signature())
+}
+
 impl Expander<'_> {
     pub(super) fn slot(&mut self, operation: &Operation, operands: &[Expr], span: Span) -> Result<Slot> {
         let op = self.operation(operation)?;
         let wanted = op.spec().operands;
         if operands.len() != wanted.len() {
             return Err(self.error(span, || {
-                let message = format!(
-                    "`{}` takes {}, not {}",
-                    op.name(),
-                    count(wanted.len(), "operand"),
-                    operands.len()
-                );
-                Diagnostic::error("operand-count", message)
-                    .hint(format!("It is written `{}`.", op.signature()))
+                let wanted = count(wanted.len(), "operand");
+                let message = format!("`{}` takes {wanted}, not {}", op.name(), operands.len());
+                Diagnostic::error("operand-count", message).hint(how_to_write(op))
             }));
         }
         let (mut values, mut outcome) = ([0; 4], Ok(()));
@@ -48,25 +47,21 @@ impl Expander<'_> {
             if !names.is_temporary(access.start) {
                 return Err(self.error(span, || {
                     let size = grouped(config.scratch_words);
-                    Diagnostic::error(
-                        "address-out-of-range",
-                        format!("this reaches scratch word {outside}; scratch has {size} words"),
-                    )
-                    .hint("Operands are scratch addresses. Put a number in scratch with `load const` first.")
+                    let message = format!("this reaches scratch word {outside}; scratch has {size} words");
+                    let hint =
+                        "Operands are scratch addresses. Put a number in scratch with `load const` first.";
+                    Diagnostic::error("address-out-of-range", message).hint(hint)
                 }));
             }
-            let (message, hint) = match names.find(access.start) {
-                Some(name) if ends[1] < name.end().into() && self.open_pack.is_some() => continue,
-                Some(name) if ends[1] < name.end().into() => (
-                    format!("`{}` is a temporary, which only the packer can place", name.name),
-                    "Put `pack` above this, or declare it with `scratch`.",
-                ),
-                _ => (
-                    "this reaches past the end of a temporary".to_owned(),
-                    "Declare a vector with its length, as in `temp v[8]`.",
-                ),
+            let Some(name) = names.find(access.start).filter(|name| ends[1] < name.end().into()) else {
+                let hint = "Declare a vector with its length, as in `temp v[8]`.";
+                return self.fail(span, "temporary", "this reaches past the end of a temporary", hint);
             };
-            return Err(self.error(span, || Diagnostic::error("temporary", message).hint(hint)));
+            if self.open_pack.is_none() {
+                let message = format!("`{}` is a temporary, which only the packer can place", name.name);
+                let hint = "Put `pack` above this, or declare it with `scratch`.";
+                return self.fail(span, "temporary", message, hint);
+            }
         }
         Ok(())
     }
@@ -108,12 +103,10 @@ impl Expander<'_> {
             }
             (Role::Word | Role::Offset | Role::Target | Role::Distance, Value::Scratch { .. }) => {
                 self.error(expr.span, || {
-                    let message = format!(
-                        "`{}` takes a number here, so this is the word's address, not its value",
-                        op.name()
-                    );
-                    Diagnostic::warning("address-as-number", message)
-                        .hint(format!("It is written `{}`.", op.signature()))
+                    let name = op.name();
+                    let message =
+                        format!("`{name}` takes a number here, so this is the word's address, not its value");
+                    Diagnostic::warning("address-as-number", message).hint(how_to_write(op))
                 });
             }
             _ => {}

@@ -27,9 +27,8 @@ impl Expander<'_> {
         }
         if !self.scopes.define(name.symbol, value) {
             let message = format!("`{}` is already defined", self.tree.symbols.name(name.symbol));
-            self.error(name.span, || {
-                Diagnostic::error("duplicate-name", message).hint("Rename one of them.")
-            });
+            let error = || Diagnostic::error("duplicate-name", message).hint("Rename one of them.");
+            self.error(name.span, error);
         }
     }
 
@@ -70,10 +69,7 @@ impl Expander<'_> {
         // An error gives up its own statement only, so that the rest are checked too.
         match line {
             [statement] => _ = self.statement(statement),
-            _ => self.side_by_side(|expander| {
-                line.iter()
-                    .for_each(|statement| expander.strand(|expander| _ = expander.statement(statement)));
-            }),
+            _ => self.each_side_by_side(line, |expander, statement| _ = expander.statement(statement)),
         }
     }
 
@@ -83,18 +79,16 @@ impl Expander<'_> {
             return Err(Reported);
         }
         if self.scopes.depth() > DEEPEST_SCOPE {
-            return Err(self.refuse(span, "macros and blocks together nest too deeply here".to_owned()));
+            return self.refuse(span, "macros and blocks together nest too deeply here".to_owned());
         }
         self.spend(1, span)?;
         self.adding_statements += u64::from(statement.kind.adds_to_program());
         match &statement.kind {
             StatementKind::Slot(operation, operands) => {
                 let slot = self.slot(operation, operands, span);
-                self.remembering
-                    .slots
-                    .iter_mut()
-                    .zip(slot)
-                    .for_each(|(slots, slot)| slots.push((slot, span)));
+                if let (Some(slots), Ok(slot)) = (&mut self.remembering.slots, slot) {
+                    slots.push((slot, span));
+                }
                 self.place(slot.ok(), span)?;
             }
             StatementKind::Call(name, arguments) => self.call(*name, arguments, span)?,
@@ -138,16 +132,14 @@ impl Expander<'_> {
             }
             StatementKind::If(branches) => {
                 for (condition, body) in branches {
-                    if condition.as_ref().map_or(Ok(1), |condition| self.number(condition))? != 0 {
+                    if self.number_or(condition.as_ref(), 1)? != 0 {
                         self.block(body);
                         break;
                     }
                 }
             }
             StatementKind::Together(body) => self.scoped(body, |expander| {
-                expander.side_by_side(|expander| {
-                    body.lines.iter().for_each(|line| expander.strand(|expander| expander.line(line)));
-                });
+                expander.each_side_by_side(&body.lines, |expander, line| expander.line(line));
             }),
             StatementKind::Pack { body, chooses_engines } => {
                 self.use_position();
@@ -164,14 +156,13 @@ impl Expander<'_> {
             }
             StatementKind::Assert(parts) => {
                 if self.number(&parts[0])? == 0 {
-                    let message = parts
-                        .get(1)
-                        .map_or(Ok("this assertion fails".into()), |message| self.text(message))?;
+                    let message = parts.get(1).map(|message| self.text(message)).transpose()?;
+                    let message = message.unwrap_or_else(|| "this assertion fails".to_owned());
                     return Err(self.error(parts[0].span, || Diagnostic::error("assertion", message)));
                 }
             }
             StatementKind::Empty { is_costed, count } => {
-                let count = count.as_ref().map_or(Ok(1), |count| self.number(count))?;
+                let count = self.number_or(count.as_deref(), 1)?;
                 self.place_empty(count.max(0) as u64, *is_costed, span)?;
             }
             StatementKind::Remembered(line) => self.place_remembered(line, span.start),
@@ -207,10 +198,8 @@ impl Expander<'_> {
         }
         if self.calls.len() == DEEPEST_NESTING as usize {
             self.calls.clear();
-            return Err(self.refuse(
-                span,
-                format!("macro calls nest more than {DEEPEST_NESTING} deep, which is the limit"),
-            ));
+            let message = format!("macro calls nest more than {DEEPEST_NESTING} deep, which is the limit");
+            return self.refuse(span, message);
         }
         let arguments =
             arguments.iter().map(|argument| self.evaluate(argument)).collect::<Result<Vec<_>>>()?;

@@ -49,10 +49,8 @@ impl Value {
             Self::Scratch { address, dimensions } if index < self.length()? => {
                 let inner = &dimensions[1..];
                 let address = address + index as u32 * inner.iter().product::<u32>();
-                Some(Self::Scratch {
-                    address,
-                    dimensions: if inner.is_empty() { Rc::default() } else { inner.into() },
-                })
+                let dimensions = if inner.is_empty() { Rc::default() } else { inner.into() };
+                Some(Self::Scratch { address, dimensions })
             }
             _ => None,
         }

@@ -1,6 +1,5 @@
 //! Expressions, with Python's operator precedence.
 
-use cyclelab_source::Diagnostic;
 use cyclelab_source::literal::{Reader, Scalar};
 use cyclelab_source::words::excerpt;
 
@@ -104,9 +103,8 @@ impl Parser<'_> {
         let (mut rest, mut has_compared) = (Vec::new(), false);
         while let Some((op, power)) = binary(self.text()).filter(|&(_, power)| power >= least_power) {
             if power == COMPARISON_POWER && std::mem::replace(&mut has_compared, true) {
-                let error = Diagnostic::error("syntax", "comparisons cannot be chained")
-                    .hint("Write `a < b && b < c`.");
-                return Err(self.error(self.span, error));
+                let hint = "Write `a < b && b < c`.";
+                return Err(self.syntax_error(self.span, "comparisons cannot be chained", hint));
             }
             self.advance();
             if op == Binary::Index {
@@ -152,17 +150,18 @@ impl Parser<'_> {
 
     fn literal(&mut self) -> Result<ExprKind> {
         // A long program is mostly small decimal numbers, which the general reader is slow for.
-        let plain =
-            Some(self.text()).filter(|text| !text.starts_with('0')).and_then(|text| text.parse::<u32>().ok());
-        let kind = match plain
-            .map_or_else(|| Reader::new(self.text()).scalar(), |number| Ok(Scalar::Integer(number.into())))
-        {
+        let text = self.text();
+        let scalar = match text.parse::<u32>() {
+            Ok(number) if !text.starts_with('0') => Ok(Scalar::Integer(number.into())),
+            _ => Reader::new(text).scalar(),
+        };
+        let kind = match scalar {
             Ok(Scalar::Integer(value)) if value < 1 << 62 => ExprKind::Number(value),
             Ok(Scalar::Text(text)) => ExprKind::Text(text.into()),
             _ => {
-                let message = format!("`{}` is not a whole number below 2^62", excerpt(self.text()));
+                let message = format!("`{}` is not a whole number below 2^62", excerpt(text));
                 let hint = "Write numbers as 255, 0xFF, 0b1111_1111 or 0o377.";
-                return Err(self.error(self.span, Diagnostic::error("syntax", message).hint(hint)));
+                return Err(self.syntax_error(self.span, &message, hint));
             }
         };
         self.advance();

@@ -8,30 +8,18 @@ use cyclelab_source::words::excerpt;
 use logos::{Lexer, Logos};
 
 use crate::DEEPEST_NESTING;
-use crate::ast::{Block, Name, Symbols, Tree};
+use crate::ast::{Name, Tree};
 use crate::memory::Memory;
-use crate::report::{Report, Reported};
+use crate::report::Reported;
 use crate::span::Span;
 use crate::token::Token;
 
 type Result<T> = std::result::Result<T, Reported>;
 
-pub(crate) fn parse(text: &str) -> Tree<'_> {
-    parse_with(text, None)
-}
-
-/// Passes over the lines that `memory` has.
-pub(crate) fn parse_with<'a>(text: &'a str, memory: Option<&Memory>) -> Tree<'a> {
-    let tree = Tree {
-        text,
-        body: Block::default(),
-        macros: Default::default(),
-        symbols: Symbols::default(),
-        doubtful: Default::default(),
-        report: Report::default(),
-    };
+/// Parses a text, and passes over any lines that `memory` has.
+pub(crate) fn parse<'a>(text: &'a str, memory: Option<&Memory>) -> Tree<'a> {
     let mut parser = Parser {
-        tree,
+        tree: Tree { text, ..Tree::default() },
         lexer: Token::lexer(text),
         token: Token::End,
         span: Span::default(),
@@ -125,6 +113,10 @@ impl<'a> Parser<'a> {
 
     fn error(&mut self, span: Span, diagnostic: Diagnostic) -> Reported {
         self.tree.report.add(span, &[], || diagnostic)
+    }
+
+    fn syntax_error(&mut self, span: Span, message: &str, hint: &str) -> Reported {
+        self.error(span, Diagnostic::error("syntax", message).hint(hint))
     }
 
     fn expected(&mut self, what: &str, hint: Option<&str>) -> Reported {

@@ -55,9 +55,8 @@ impl Parser<'_> {
                 statements.push(Statement { kind: self.statement()?, span: self.since(start) });
                 self.statements += 1;
                 if self.statements > limits::SLOTS {
-                    return Err(
-                        self.error(start, Diagnostic::error("limit", limits::too_many_slots_message()))
-                    );
+                    let error = Diagnostic::error("limit", limits::too_many_slots_message());
+                    return Err(self.error(start, error));
                 }
             }
             if !self.at_statement_end() {
@@ -79,7 +78,7 @@ impl Parser<'_> {
         let block = self.lines(None);
         self.block_depth -= 1;
         if !self.eat("}") {
-            self.error(open, Diagnostic::error("syntax", "this `{` is never closed").hint("Add a `}`."));
+            self.syntax_error(open, "this `{` is never closed", "Add a `}`.");
         }
         Ok(block)
     }
@@ -107,9 +106,8 @@ impl Parser<'_> {
             "const" => StatementKind::Const(self.comma_list(|parser| {
                 let name = parser.name()?;
                 if !parser.eat("=") {
-                    return Err(
-                        parser.expected("`=`", Some("To put a number in scratch, write `load const`."))
-                    );
+                    let hint = "To put a number in scratch, write `load const`.";
+                    return Err(parser.expected("`=`", Some(hint)));
                 }
                 Ok((name, parser.expression()?))
             })?),
@@ -147,8 +145,8 @@ impl Parser<'_> {
             },
             "raw" => self.raw()?,
             _ => {
-                let error = Diagnostic::error("syntax", "this `else` follows no `if`");
-                return Err(self.error(start, error.hint("Write `} else {` on one line.")));
+                let hint = "Write `} else {` on one line.";
+                return Err(self.syntax_error(start, "this `else` follows no `if`", hint));
             }
         })
     }
@@ -163,9 +161,8 @@ impl Parser<'_> {
             }
             None if self.token == Token::Name => Operation::Named(engine, self.name()?),
             None => {
-                return Err(
-                    self.expected(&format!("an operation of {engine}"), Some(&engine.suggestion(text)))
-                );
+                let hint = engine.suggestion(text);
+                return Err(self.expected(&format!("an operation of {engine}"), Some(&hint)));
             }
         };
         Ok(StatementKind::Slot(operation, self.comma_list(Self::expression)?.into()))
@@ -192,10 +189,8 @@ impl Parser<'_> {
 
     fn macro_definition(&mut self) -> Result<()> {
         if self.block_depth > 0 {
-            let error = Diagnostic::error("syntax", "a macro cannot be defined inside a block");
-            return Err(
-                self.error(self.span, error.hint("Move it to the top level, or close the block above."))
-            );
+            let hint = "Move it to the top level, or close the block above.";
+            return Err(self.syntax_error(self.span, "a macro cannot be defined inside a block", hint));
         }
         self.advance();
         let name = self.name()?;
@@ -210,14 +205,13 @@ impl Parser<'_> {
 
     fn raw(&mut self) -> Result<StatementKind> {
         let start = self.span;
-        let rest = &self.tree.text[start.start as usize..];
-        let mut reader = Reader::new(&rest[..rest.find('\n').unwrap_or(rest.len())]);
+        let mut reader = Reader::new(rest_of_line(self.tree.text, start.start));
         if let Err(error) = reader.skip() {
             let hint = "`raw` takes one bundle as JSON, on one line.";
-            return Err(self.error(start, Diagnostic::error("syntax", error.message).hint(hint)));
+            return Err(self.syntax_error(start, &error.message, hint));
         }
         self.seek(start.start as usize + reader.consumed());
-        Ok(StatementKind::Raw(Span { start: start.start, end: self.previous_end }))
+        Ok(StatementKind::Raw(self.since(start)))
     }
 
     /// Parses comma-separated items up to the end of the statement. A trailing comma is fine.
@@ -244,6 +238,6 @@ impl Parser<'_> {
             "A slot starts with its engine: alu, valu, load, store, flow or debug.".to_owned()
         };
         let message = format!("`{}` is not an engine, a keyword or a macro call", excerpt(word));
-        self.error(self.span, Diagnostic::error("syntax", message).hint(hint))
+        self.syntax_error(self.span, &message, &hint)
     }
 }
