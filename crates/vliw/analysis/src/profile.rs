@@ -79,10 +79,9 @@ impl Inspector for Profile {
         let mut matches = vec![None; program.slots().len()];
         let mut is_match = |slot: u32| {
             *matches[slot as usize].get_or_insert_with(|| {
-                let is_spelled = spelling
-                    .as_ref()
-                    .is_some_and(|text| program.describe(slot).to_lowercase().contains(text));
-                is_spelled || (!named.is_empty() && program.as_written(slot).accesses().any(is_named))
+                let is_spelled = |text: &String| program.describe(slot).to_lowercase().contains(text);
+                spelling.as_ref().is_some_and(is_spelled)
+                    || (!named.is_empty() && program.as_written(slot).accesses().any(is_named))
             })
         };
         self.trace().span_ids().filter(|&span| is_match(self.recording.slots[span as usize])).collect()

@@ -46,9 +46,8 @@ pub(crate) fn record(run: &Run) -> Recording {
                 kind: effects.core as u16 * costed_ops().len() as u16 + operation.slot.op as u16,
                 origin: run.program().origin(operation.id),
             });
-            trace
-                .dependences
-                .push(effects.reads(operation).filter_map(|location| writers[location as usize]));
+            let producers = effects.reads(operation).filter_map(|location| writers[location as usize]);
+            trace.dependences.push(producers);
             slots.push(operation.id);
             if operation.slot.op == Op::Pause && trace.moments.len() < MAX_PAUSES {
                 trace.moments.push(Moment { time: effects.cycle, label: "pause".to_owned() });
@@ -87,9 +86,8 @@ fn empty_trace(config: &Config) -> Trace {
         for engine in Engine::COSTED {
             let group = group_of(core, engine);
             trace.groups.push(if core == 0 { engine.to_string() } else { format!("core {core} {engine}") });
-            trace.tracks.extend(
-                (0..config.slot_limit(engine)).map(|slot| Track { name: format!("{engine} {slot}"), group }),
-            );
+            let track = |slot| Track { name: format!("{engine} {slot}"), group };
+            trace.tracks.extend((0..config.slot_limit(engine)).map(track));
         }
         let kind = |op: &Op| Kind { name: op.name().to_owned(), group: group_of(core, op.engine()) };
         trace.kinds.extend(costed_ops().iter().map(kind));

@@ -1,5 +1,7 @@
 //! What a correct run computes along the way, for finding where a wrong one departs from it.
 
+use std::ops::Range;
+
 use cyclelab_source::literal::{Reader, Scalar, Shape};
 
 /// One value that the reference computes for each item in each round.
@@ -54,6 +56,15 @@ pub struct Reference {
 }
 
 impl Reference {
+    /// A reference of one round, in which each item's only value is its output. `stages` has the one stage.
+    pub fn of_outputs(item: &'static str, stages: &'static [Stage], address: u32, outputs: Vec<u32>) -> Self {
+        Self { item, stages, rounds: 1, values: outputs.clone(), output_address: address, outputs }
+    }
+
+    pub(crate) fn items(&self) -> Range<u32> {
+        0..self.outputs.len() as u32
+    }
+
     /// An item's values in order. A place in it is called a step.
     pub(crate) fn history(&self, item: usize) -> &[u32] {
         let steps = self.rounds * self.stages.len();

@@ -44,10 +44,8 @@ impl Rewinder {
 
     pub fn last_writer(&mut self, run: &Run, trace: &Trace, word: Location, before: u32) -> Option<SpanId> {
         let interval = self.interval;
-        (0..before)
-            .step_by(interval as usize)
-            .rev()
-            .find_map(|start| self.writers(run, trace, word, start..before.min(start + interval)).pop())
+        let mut starts = (0..before).step_by(interval as usize).rev();
+        starts.find_map(|start| self.writers(run, trace, word, start..before.min(start + interval)).pop())
     }
 
     pub fn next_writer(&mut self, run: &Run, trace: &Trace, word: Location, from: u32) -> Option<SpanId> {

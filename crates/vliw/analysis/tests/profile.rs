@@ -11,14 +11,9 @@ fn program(text: &str) -> Program {
 
 fn run(program: Program, config: Config, cycle_limit: u64) -> Run {
     let layout = vec![Area { name: "data".into(), start: 8, words: 56 }];
-    Run {
-        other_memories: Vec::new(),
-        executable: Executable::new(program, config),
-        memory: (0..64).collect(),
-        layout,
-        fixed_words: 8,
-        cycle_limit,
-    }
+    let executable = Executable::new(program, config);
+    let memory = (0..64).collect();
+    Run { executable, memory, other_memories: Vec::new(), layout, fixed_words: 8, cycle_limit }
 }
 
 fn profile(text: &str) -> Profile {
@@ -117,14 +112,11 @@ fn the_debugger_goes_anywhere_in_a_long_run() {
     assert!(profile.trace().notice.as_ref().unwrap().contains("4,000,000 entries"));
     for cycle in [3_000_000, 2, 8192, 8194, 1_000_000] {
         let state = profile.state(cycle).unwrap();
-        assert_eq!(
-            (state.spaces[0].words[0], &state.spaces[0].written[..], &state.position[..]),
-            (cycle / 2, &[0][..], "bundle 2")
-        );
-        assert_eq!(
-            [profile.last_writer(0, 0, cycle), profile.next_writer(0, 0, cycle)],
-            [Some(cycle - 1), Some(cycle + 1)]
-        );
+        assert_eq!(state.spaces[0].words[0], cycle / 2);
+        assert_eq!(state.spaces[0].written, [0]);
+        assert_eq!(state.position, "bundle 2");
+        assert_eq!(profile.last_writer(0, 0, cycle), Some(cycle - 1));
+        assert_eq!(profile.next_writer(0, 0, cycle), Some(cycle + 1));
     }
     assert_eq!([profile.last_writer(0, 1, 50_000), profile.last_writer(0, 2, 50_000)], [Some(0), None]);
 }
@@ -136,20 +128,14 @@ fn answers_agree_with_each_other_on_random_programs() {
         let run = run(json::read("p.json", &random::unruly(seed)).unwrap(), config, 60);
         let mut profile = Profile::new(run.clone());
         let (trace, insights) = (profile.trace().clone(), profile.insights());
-        assert!(
-            insights.bounds[0].ticks <= u64::from(trace.duration) || !trace.moments.is_empty(),
-            "seed {seed}"
-        );
+        let is_bounded = insights.bounds[0].ticks <= u64::from(trace.duration);
+        assert!(is_bounded || !trace.moments.is_empty(), "seed {seed}");
 
         for totals in &insights.gaps {
-            let (tracks, mut by_cause) =
-                (trace.tracks_of(totals.group), [0; cyclelab_trace::GapCause::ALL.len()]);
+            let (tracks, mut by_cause) = (trace.tracks_of(totals.group), [0; GapCause::ALL.len()]);
             for cycle in 0..trace.duration {
-                let used = trace
-                    .spans
-                    .iter()
-                    .filter(|span| span.start == cycle && tracks.contains(&span.track))
-                    .count();
+                let in_cycle = trace.spans.iter().filter(|span| span.start == cycle);
+                let used = in_cycle.filter(|span| tracks.contains(&span.track)).count();
                 by_cause[profile.explain_gap(tracks.start, cycle).unwrap().cause as usize] +=
                     (tracks.len() - used) as u64;
             }
@@ -164,11 +150,8 @@ fn answers_agree_with_each_other_on_random_programs() {
 
         let imported = chrome::import("t.json", chrome::export(&profile).into()).unwrap();
         let places = |trace: &cyclelab_trace::Trace| {
-            let mut places: Vec<_> = trace
-                .spans
-                .iter()
-                .map(|span| (span.start, span.track, trace.kinds[usize::from(span.kind)].name.clone()))
-                .collect();
+            let place = |id| (trace.span(id).start, trace.span(id).track, trace.kind(id).name.clone());
+            let mut places = Vec::from_iter(trace.span_ids().map(place));
             places.sort();
             (places, trace.duration, trace.groups.clone())
         };
@@ -178,10 +161,8 @@ fn answers_agree_with_each_other_on_random_programs() {
 
 #[test]
 fn a_line_shows_the_fullest_bundle_that_it_is_part_of() {
-    let lines = line_use(&Executable::new(
-        program("macro m() { alu + 0, 0, 0 }\nm()\nm() ; m() ; flow halt"),
-        Config::default(),
-    ));
+    let program = program("macro m() { alu + 0, 0, 0 }\nm()\nm() ; m() ; flow halt");
+    let lines = line_use(&Executable::new(program, Config::default()));
     let rows: Vec<_> =
         lines.iter().map(|line| (line.line, <[u32; 5]>::try_from(&line.used[..]).unwrap())).collect();
     assert_eq!(rows, [(1, [2, 0, 0, 0, 1]), (2, [1, 0, 0, 0, 0]), (3, [2, 0, 0, 0, 1])]);
@@ -212,11 +193,8 @@ fn a_chain_is_offered_as_a_formula_only_if_that_is_shorter_and_nothing_else_need
         let advice = profile(&text).insights().advice.into_iter().find(|advice| advice.code == "algebra");
         assert_eq!(advice.is_some(), formula.is_some(), "{chain}");
         for (advice, formula) in advice.into_iter().zip(formula) {
-            assert!(
-                advice.explanation.contains(formula) && advice.teaser.is_some_and(|it| it.contains("line")),
-                "{}",
-                advice.explanation
-            );
+            assert!(advice.explanation.contains(formula), "{}", advice.explanation);
+            assert!(advice.teaser.is_some_and(|it| it.contains("line")), "{chain}");
         }
     }
 }

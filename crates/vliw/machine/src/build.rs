@@ -8,6 +8,7 @@ use cyclelab_vliw::{Config, json};
 use cyclelab_vliw_asm::{Memory, assemble_again};
 use cyclelab_vliw_pack::Options;
 
+use crate::built::BuildResult;
 use crate::constants::constants;
 use crate::{Built, config, packing, python};
 
@@ -15,23 +16,19 @@ thread_local!(static LAST_LINES: RefCell<Memory> = RefCell::default());
 
 /// Builds a program for `problem`, and packs it: by its saved schedule, or else where its author has marked it. The
 /// error has the diagnostics of a source that does not build.
-pub fn build(problem: &Problem, source: Source, stopwatch: &mut Stopwatch) -> Result<Built, Vec<Diagnostic>> {
+pub fn build(problem: &Problem, source: Source, stopwatch: &mut Stopwatch) -> BuildResult {
     let built = build_unpacked(problem, source, stopwatch)?;
     stopwatch.time(Stage::Build, || packing::as_built(problem, built, source.schedule))
 }
 
 /// Builds bundle text or JSON for the default machine, with nothing known of its memory.
-pub fn build_without_task(file: &File) -> Result<Built, Vec<Diagnostic>> {
+pub fn build_without_task(file: &File) -> BuildResult {
     let built = read_file(file, || assemble_text(file, &Config::DEFAULT, &[]))?;
     packing::pack_marked(built, Options::new(Config::DEFAULT, &[])).map(|(built, _)| built)
 }
 
 /// Builds a program, and leaves any `pack` blocks as they are written.
-pub fn build_unpacked(
-    problem: &Problem,
-    source: Source,
-    stopwatch: &mut Stopwatch,
-) -> Result<Built, Vec<Diagnostic>> {
+pub fn build_unpacked(problem: &Problem, source: Source, stopwatch: &mut Stopwatch) -> BuildResult {
     let file = source.file;
     if let Some(output) = source.python {
         let read = || python::read_program(output, &file.name, &config(problem));
@@ -42,16 +39,12 @@ pub fn build_unpacked(
 }
 
 /// Builds bundle text, which starts with the problem's [`constants`].
-pub(crate) fn assemble(problem: &Problem, file: &File) -> Result<Built, Vec<Diagnostic>> {
+pub(crate) fn assemble(problem: &Problem, file: &File) -> BuildResult {
     let constants = constants(problem).into_iter().map(|(name, value)| (name, value.into()));
     assemble_text(file, &config(problem), &Vec::from_iter(constants))
 }
 
-fn assemble_text(
-    file: &File,
-    config: &Config,
-    constants: &[(String, i64)],
-) -> Result<Built, Vec<Diagnostic>> {
+fn assemble_text(file: &File, config: &Config, constants: &[(String, i64)]) -> BuildResult {
     let text = text_of(file)?;
     // Only a browser assembles one text after another with little changed.
     let assembled = if cfg!(target_family = "wasm") {
@@ -65,10 +58,7 @@ fn assemble_text(
     }
 }
 
-fn read_file(
-    file: &File,
-    assemble: impl FnOnce() -> Result<Built, Vec<Diagnostic>>,
-) -> Result<Built, Vec<Diagnostic>> {
+fn read_file(file: &File, assemble: impl FnOnce() -> BuildResult) -> BuildResult {
     let text = text_of(file)?;
     match file.language() {
         Language::BundleText => assemble(),

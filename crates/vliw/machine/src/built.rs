@@ -13,6 +13,9 @@ pub struct Built {
     pub slips: Vec<Diagnostic>,
 }
 
+/// A program that has been built, or the diagnostics of a source that does not build.
+pub(crate) type BuildResult = Result<Built, Vec<Diagnostic>>;
+
 impl From<Program> for Built {
     fn from(program: Program) -> Self {
         Self { program, warnings: Vec::new(), slips: Vec::new() }

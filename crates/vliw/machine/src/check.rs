@@ -48,9 +48,8 @@ pub fn check(problem: &Problem, built: Built, inputs: Inputs, stopwatch: &mut St
             break;
         }
         let instances = Vec::from_iter(batch.iter().map(|&index| bare_instance(problem, index)));
-        other_memories.extend(
-            instances.iter().take(INPUTS_COMPARED - other_memories.len()).map(|it| it.memory.clone()),
-        );
+        let compared = instances.iter().take(INPUTS_COMPARED - other_memories.len());
+        other_memories.extend(compared.map(|it| it.memory.clone()));
         if let Some(indices) =
             lockstep.as_mut().and_then(|machines| passes_together(machines, &instances, verdict.cycles?))
         {
@@ -83,12 +82,8 @@ pub fn check(problem: &Problem, built: Built, inputs: Inputs, stopwatch: &mut St
     let slips = if verdict.is_correct() { Vec::new() } else { built.slips };
     let slip_count = slips.len();
     verdict.diagnostics.splice(..0, slips);
-    Checked {
-        verdict,
-        run: Run { executable, memory, other_memories, layout, fixed_words, cycle_limit },
-        reference,
-        slip_count,
-    }
+    let run = Run { executable, memory, other_memories, layout, fixed_words, cycle_limit };
+    Checked { verdict, run, reference, slip_count }
 }
 
 /// Runs inputs in lockstep. If all are right within `cycles`, it gives whether their indices are too. Anything else is
@@ -139,22 +134,17 @@ fn check_input(
 }
 
 fn grade(processor: &Processor, instance: &Instance, input: u32, inputs: u32) -> Verdict {
-    let mismatches = |area: &Area| -> Vec<_> {
-        let words = area
-            .addresses()
-            .map(|address| (processor.memory()[address as usize], instance.expected[address as usize]));
-        let wrong = words.enumerate().filter(|(_, (found, expected))| found != expected);
-        wrong
-            .map(|(index, (found, expected))| {
-                // What is graded may span several arrays.
-                let address = area.start + index as u32;
-                let array =
-                    instance.layout.iter().find(|it| it.addresses().contains(&address)).unwrap_or(area);
-                Mismatch { name: format!("{}[{}]", array.name, address - array.start), found, expected }
-            })
-            .collect()
+    let found = |address: u32| processor.memory()[address as usize];
+    let expected = |address: u32| instance.expected[address as usize];
+    let is_wrong = |&address: &u32| found(address) != expected(address);
+    let mismatch = |address: u32| {
+        // What is graded may span several arrays.
+        let array = instance.layout.iter().find(|it| it.addresses().contains(&address));
+        let array = array.unwrap_or(&instance.values);
+        let name = format!("{}[{}]", array.name, address - array.start);
+        Evidence::Mismatch(Mismatch { name, found: found(address), expected: expected(address) })
     };
-    let mut wrong = mismatches(&instance.values);
+    let wrong = Vec::from_iter(instance.values.addresses().filter(is_wrong));
     let mut verdict =
         Verdict::new(if wrong.is_empty() { Outcome::Correct } else { Outcome::Wrong }, Vec::new());
     if !wrong.is_empty() {
@@ -162,14 +152,10 @@ fn grade(processor: &Processor, instance: &Instance, input: u32, inputs: u32) ->
         let message = format!("{count} of {total} values wrong on input {} of {inputs}", input + 1);
         verdict.diagnostics.push(Diagnostic::error("wrong-result", message));
     }
-    wrong.truncate(MISMATCHES_SHOWN);
-    let are_indices_right = instance.indices.as_ref().map(|indices| mismatches(indices).is_empty());
-    Verdict {
-        cycles: Some(processor.cycle()),
-        are_indices_right,
-        evidence: wrong.into_iter().map(Evidence::Mismatch).collect(),
-        ..verdict
-    }
+    verdict.cycles = Some(processor.cycle());
+    verdict.are_indices_right = instance.indices.as_ref().map(|it| !it.addresses().any(|at| is_wrong(&at)));
+    verdict.evidence = wrong.into_iter().take(MISMATCHES_SHOWN).map(mismatch).collect();
+    verdict
 }
 
 impl Checked {

@@ -7,6 +7,7 @@ use cyclelab_vliw::{Executable, Program};
 use cyclelab_vliw_analysis::visits;
 use cyclelab_vliw_pack::{DEFAULT_STEPS, Obstacle, Options, Packed, Plan, Refusal};
 
+use crate::built::BuildResult;
 use crate::{Built, Instance, config, instance};
 
 /// An obstacle is told if it costs at least this share of a run, as one in so many.
@@ -16,24 +17,17 @@ const MAX_NOTES: usize = 3;
 /// Packs a whole program, and searches for a better schedule. The error says why it has to stay as it is.
 pub fn pack(problem: &Problem, program: &Program, request: PackRequest) -> Result<Packed, Refusal> {
     let memory = known_memory(problem);
-    let (steps, seed) = (request.steps.unwrap_or(DEFAULT_STEPS), problem.input_seed(0));
-    cyclelab_vliw_pack::pack(
-        program,
-        Options {
-            steps,
-            seed,
-            chooses_engines: request.chooses_engines,
-            ..Options::new(config(problem), &memory)
-        },
-    )
+    let options = Options {
+        steps: request.steps.unwrap_or(DEFAULT_STEPS),
+        seed: problem.input_seed(0),
+        chooses_engines: request.chooses_engines,
+        ..Options::new(config(problem), &memory)
+    };
+    cyclelab_vliw_pack::pack(program, options)
 }
 
 /// Packs a program by its saved `schedule`, if that fits it, and otherwise packs its marked bundles.
-pub(crate) fn as_built(
-    problem: &Problem,
-    mut built: Built,
-    schedule: Option<&File>,
-) -> Result<Built, Vec<Diagnostic>> {
+pub(crate) fn as_built(problem: &Problem, mut built: Built, schedule: Option<&File>) -> BuildResult {
     if schedule.is_none() && built.program.to_pack.is_empty() && built.program.names.temporaries.is_empty() {
         return Ok(built);
     }
@@ -98,10 +92,8 @@ pub(crate) fn explain(problem: &Problem, program: &Program, obstacles: Vec<Obsta
     priced.sort_by_key(|&(stake, ..)| std::cmp::Reverse(stake));
     let note = |(stake, turns, note): (u64, u64, Diagnostic)| {
         let over = if turns > 1 { format!(", over {} turns", grouped(turns)) } else { String::new() };
-        Diagnostic {
-            message: format!("{}. That costs about {}{over}", note.message, count(stake, "cycle")),
-            ..note
-        }
+        let message = format!("{}. That costs about {}{over}", note.message, count(stake, "cycle"));
+        Diagnostic { message, ..note }
     };
     priced.into_iter().take(MAX_NOTES).map(note).collect()
 }

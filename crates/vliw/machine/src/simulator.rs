@@ -124,11 +124,9 @@ impl Simulator for VliwSimulator {
             }
             Err(refusal) => result.refusal = Some(refusal.message),
         }
-        result.text = request
-            .language
-            .map(|language| write(problem, &best, language, false))
-            .transpose()?
-            .unwrap_or_default();
+        if let Some(language) = request.language {
+            result.text = write(problem, &best, language, false)?;
+        }
         Ok(result)
     }
 
@@ -144,12 +142,9 @@ impl Simulator for VliwSimulator {
             Err(stop) => return fault(stop.cause.name(), stop.diagnostic(&executable)),
         }
         let core = &processor.cores()[0];
+        let names = &executable.program().names;
         let register = |(address, &value): (u32, &u32)| {
-            (value != 0).then(|| Register {
-                address,
-                name: executable.program().names.operand(address.into()),
-                value,
-            })
+            (value != 0).then(|| Register { address, name: names.operand(address.into()), value })
         };
         Ok(Execution {
             cycles: processor.cycle(),

@@ -126,9 +126,8 @@ impl Layout {
 }
 
 fn region_at(regions: &[PackRegion], bundle: u32) -> Option<&PackRegion> {
-    regions
-        .get(regions.partition_point(|it| it.bundles.end <= bundle))
-        .filter(|it| it.bundles.start <= bundle)
+    let index = regions.partition_point(|it| it.bundles.end <= bundle);
+    regions.get(index).filter(|it| it.bundles.start <= bundle)
 }
 
 fn last_needed(

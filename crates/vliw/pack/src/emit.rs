@@ -4,7 +4,7 @@ use cyclelab_vliw::{BundleKind, Engine, Op, Program, Role, Slot};
 use rustc_hash::FxHashMap;
 
 use crate::blocks::{Block, Layout, target};
-use crate::engines::Operations;
+use crate::engines::as_written;
 use crate::items::Operation;
 use crate::plan::{BlockPlan, Plan};
 
@@ -76,7 +76,7 @@ fn placed(old: &Program, layout: &Layout, block: &Block, plan: &BlockPlan) -> Op
         Some(choices) => {
             layout.movable(old, block).chosen(choices).into_iter().map(|(operation, _)| operation).collect()
         }
-        None => Operations::as_written(old, order).list,
+        None => as_written(old, order),
     };
     if operations.len() != plan.placements.len() {
         return None;

@@ -26,20 +26,20 @@ pub enum Choice {
 /// A block's operations in their written order.
 pub struct Operations {
     pub list: Vec<Operation>,
-    /// For each operation that is a constant, how `alu` and `flow` could make it. It is empty if none may move.
+    /// For each operation that is a constant, how `alu` and `flow` could make it.
     constants: Vec<[Option<Slot>; 2]>,
 }
 
-impl Operations {
-    pub fn as_written(program: &Program, order: &[u32]) -> Self {
-        let list = order.iter().map(|&id| Operation { slot: *program.slot(id), id }).collect();
-        Self { list, constants: Vec::new() }
-    }
+/// The slots whose ids are in `order`, each on its own engine.
+pub fn as_written(program: &Program, order: &[u32]) -> Vec<Operation> {
+    order.iter().map(|&id| Operation { slot: *program.slot(id), id }).collect()
+}
 
+impl Operations {
     /// Joins each eight `alu` lanes into one vector operation, so that the choice is made afresh. `zero` is a word
     /// that holds 0 throughout.
     pub fn movable(program: &Program, order: &[u32], zero: Option<u32>) -> Self {
-        let (written, mut list) = (Self::as_written(program, order).list, Vec::new());
+        let (written, mut list) = (as_written(program, order), Vec::new());
         let mut rest = &written[..];
         while let Some(&first) = rest.first() {
             let vector = Op::find(Engine::Valu, first.slot.op.name()).map(|op| Slot { op, ..first.slot });

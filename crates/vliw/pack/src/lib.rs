@@ -30,7 +30,6 @@ use cyclelab_vliw::{Config, PackRegion, Program};
 
 use self::blocks::Layout;
 use self::check::Claim;
-use self::engines::Operations;
 pub use self::obstacles::Obstacle;
 pub use self::plan::Plan;
 use self::plan::{BlockPlan, Placement};
@@ -105,7 +104,7 @@ pub fn pack(program: &Program, options: Options) -> Result<Packed, Refusal> {
         let search = Search { program, config: &options.config, is_live_after, addresses: &addresses };
         let movable =
             (options.chooses_engines || block.chooses_engines).then(|| layout.movable(program, block));
-        let found = search.best(Operations::as_written(program, order), movable, steps, options.seed)?;
+        let found = search.best(engines::as_written(program, order), movable, steps, options.seed)?;
         obstacles.extend(obstacles::find(&search, &found, index as u32));
         let is_kept = block.has_temporaries || found.schedule.length < block.cycles(program);
         plan.blocks.push(is_kept.then(|| found.into_plan()));

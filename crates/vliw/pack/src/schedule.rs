@@ -203,8 +203,6 @@ pub fn run<const IS_BACKWARD: bool>(
 /// The cycles that the busiest engine needs.
 pub fn engine_bound(items: &[Item], config: &Config) -> u32 {
     let count = |engine| items.iter().filter(|item| item.engine == engine).count() as u32;
-    Engine::COSTED
-        .into_iter()
-        .map(|engine| count(engine).div_ceil(config.slot_limit(engine)))
-        .fold(0, u32::max)
+    let cycles = Engine::COSTED.map(|engine| count(engine).div_ceil(config.slot_limit(engine)));
+    cycles.into_iter().fold(0, u32::max)
 }

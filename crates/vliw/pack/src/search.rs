@@ -1,5 +1,7 @@
 //! Looks for the order of a block's operations that schedules best.
 
+use std::cmp::min_by_key;
+
 use cyclelab_source::Diagnostic;
 use cyclelab_source::words::grouped;
 use cyclelab_vliw::{Config, Program};
@@ -68,12 +70,12 @@ impl Search<'_> {
     /// `steps` on the best of those.
     pub fn best(
         &self,
-        written: Operations,
+        written: Vec<Operation>,
         movable: Option<Operations>,
         steps: u64,
         seed: u64,
     ) -> Result<Found, Refusal> {
-        let mut best = self.first_schedule(written.list, None);
+        let mut best = self.first_schedule(written, None);
         for (choices, cycles) in movable.iter().flat_map(|movable| self.engine_choices(movable)) {
             let (operations, sources): (Vec<_>, Vec<_>) =
                 movable.iter().flat_map(|it| it.chosen(&choices)).unzip();
@@ -128,15 +130,13 @@ impl Search<'_> {
             None => written.clone(),
         });
         let lifted = self.listed(plain.clone());
-        match self.settled(&lifted).or_else(|| self.settled(&plain)) {
-            Some(schedule) => schedules.push(schedule),
-            None => match self.settled_with_less_overlap(&plain, written) {
-                Ok(schedule) => schedules.push(schedule),
-                Err(item) if schedules.is_empty() => {
-                    return Err(self.out_of_scratch(&operations[item.operation as usize]).into());
-                }
-                Err(_) => {}
-            },
+        let settled = self.settled(&lifted).or_else(|| self.settled(&plain));
+        match settled.map_or_else(|| self.settled_with_less_overlap(&plain, written), Ok) {
+            Ok(schedule) => schedules.push(schedule),
+            Err(item) if schedules.is_empty() => {
+                return Err(self.out_of_scratch(&operations[item.operation as usize]).into());
+            }
+            Err(_) => {}
         }
         let schedule = shortest(schedules).expect("there is one, or an error");
         Ok(Found { operations, choices: None, schedule, lifted: Some(lifted) })
@@ -194,8 +194,7 @@ impl Search<'_> {
     /// The better of `start` and of its operations by critical path, once each has been tightened.
     pub fn listed(&self, start: Schedule) -> Schedule {
         let latest = schedule::run(start.items.clone(), self.config, Pass::<true>::pin_when_ready);
-        shortest([start, self.forward(latest)].map(|schedule| self.tightened(schedule)))
-            .expect("there are two")
+        min_by_key(self.tightened(start), self.tightened(self.forward(latest)), |schedule| schedule.length)
     }
 
     /// Schedules backward and then forward. Packing from the end looks ahead: what then comes first is what
@@ -229,14 +228,15 @@ impl Search<'_> {
                 }
                 tried
             });
-            found.schedule =
-                shortest([found.schedule.clone()].into_iter().chain(settled)).expect("there is one");
+            if let Some(settled) = settled.filter(|settled| settled.length < found.schedule.length) {
+                found.schedule = settled;
+            }
         }
         found.schedule = self.descend(found.schedule.clone(), tries, |best| {
             let shaken = self.shaken(best, random);
-            let renamed = (below(random, 3) == 0)
-                .then(|| rename::run(shaken.clone(), self.config, self.is_live_after))
-                .flatten();
+            let renames = below(random, 3) == 0;
+            let renamed =
+                renames.then(|| rename::run(shaken.clone(), self.config, self.is_live_after)).flatten();
             self.squeezed(renamed.unwrap_or_else(|| self.forward(shaken)).items)
         });
     }

@@ -109,10 +109,8 @@ impl Webs {
 
     /// Each web that has any words, once.
     pub fn roots(&mut self) -> impl Iterator<Item = &mut Web> {
-        (0..)
-            .zip(&mut self.all)
-            .filter(|(id, web)| web.parent == *id && !web.words.is_empty())
-            .map(|(_, web)| web)
+        let is_root = |(id, web): &(u32, &mut Web)| web.parent == *id && !web.words.is_empty();
+        (0..).zip(&mut self.all).filter(is_root).map(|(_, web)| web)
     }
 
     /// Moves the operands of the item at `index` as their webs have been moved.

@@ -192,11 +192,6 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
     let (chains, saved) = (count(shortened.len(), "chain"), count(removed.len(), "operation"));
     let how = Vec::from_iter(forms.iter().take(3).map(example)).join(" ")
         + if has_vectors { " One `multiply_add` does `a * m + c`." } else { "" };
-    evidence.removal(
-        "algebra",
-        format!("{chains} could be shorter, by {saved} in all"),
-        &how,
-        &spans,
-        &removed,
-    )
+    let what = format!("{chains} could be shorter, by {saved} in all");
+    evidence.removal("algebra", what, &how, &spans, &removed)
 }

@@ -33,12 +33,10 @@ pub(super) fn advise(evidence: &Evidence) -> Option<Idea> {
             by_count.entry(addresses.len()).or_default().extend(spans);
         }
     }
-    let counts = Vec::from_iter(
-        by_count.iter().map(|(&addresses, spans)| format!("{} among {addresses}", grouped(spans.len()))),
-    );
+    let counts = by_count.iter().map(|(among, spans)| format!("{} among {among}", grouped(spans.len())));
+    let counts = Vec::from_iter(counts).join(", ");
     let spans = Vec::from_iter(by_count.into_values().flatten());
-    let what =
-        format!("{} pick among few addresses: {}", count(spans.len(), "gathered load"), counts.join(", "));
+    let what = format!("{} pick among few addresses: {counts}", count(spans.len(), "gathered load"));
     let how = "Keep those few words in scratch, and pick among them with selects or arithmetic. That adds work to `flow` or `valu`, which this estimate leaves out.";
     evidence.removal("few-addresses", what, how, &spans, &spans)
 }

@@ -125,14 +125,8 @@ impl Evidence<'_> {
         spans.dedup();
         let mut change = Change::default();
         removed.iter().for_each(|&span| change[self.slot(span).engine() as usize] -= 1.0);
-        (!removed.is_empty()).then(|| Idea {
-            code,
-            what,
-            how: how.to_owned(),
-            spans,
-            change,
-            share: self.cost(removed),
-        })
+        let share = self.cost(removed);
+        (!removed.is_empty()).then(|| Idea { code, what, how: how.to_owned(), spans, change, share })
     }
 
     /// Says where some operations are, and nothing of what is to be found there.

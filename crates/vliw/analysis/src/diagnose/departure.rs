@@ -48,16 +48,12 @@ pub(super) struct Departures<'a> {
 
 impl<'a> Departures<'a> {
     /// Indexes the graph so that [`Self::of`] can be asked about each of `items`.
-    pub fn new(
-        graph: &'a Graph,
-        reference: &'a Reference,
-        progress: &'a Progress,
-        items: impl Iterator<Item = u32>,
-    ) -> Self {
+    pub fn new(graph: &'a Graph, progress: &'a Progress, items: &[u32]) -> Self {
         const MAX_SEGMENT_LENGTH: usize = 64;
+        let reference = graph.reference;
         let stage_of = |step: u32| step as usize % reference.stages.len();
         let mut is_wanted = vec![false; reference.stages.len()];
-        items.for_each(|item| is_wanted[stage_of(progress.last_step(item))] = true);
+        items.iter().for_each(|&item| is_wanted[stage_of(progress.last_step(item))] = true);
         let mut segments = FxHashMap::<_, Vec<_>>::default();
         for id in graph.node_ids() {
             let parents = || graph.node(id).inputs().filter_map(|input| progress.lineage(input));
@@ -110,9 +106,8 @@ impl<'a> Departures<'a> {
     /// The landmarks that the items which got past `step` have in common, or failing any, those of other
     /// rounds.
     fn landmarks(&self, step: u32) -> Vec<Landmark> {
-        let items = 0..self.reference.outputs.len() as u32;
         let earlier_rounds = (0..=step).rev().step_by(self.reference.stages.len());
-        let candidates = earlier_rounds.flat_map(|step| items.clone().map(move |item| (item, step)));
+        let candidates = earlier_rounds.flat_map(|step| self.reference.items().map(move |item| (item, step)));
         let is_witness = |&(item, step): &(u32, u32)| {
             self.progress.last_step(item) > step && self.segments.contains_key(&(item, step))
         };

@@ -6,6 +6,7 @@ use cyclelab_source::Diagnostic;
 use cyclelab_source::words::grouped;
 use cyclelab_vliw::{Fault, Op, Processor, Slot, Stop};
 
+use crate::reference::Reference;
 use crate::replay::{Location, Run};
 
 /// The index of a node. Nodes are numbered in the order that they come to be, so inputs always have lower
@@ -39,6 +40,8 @@ pub(super) struct Executed {
 
 pub(super) struct Graph<'a> {
     pub run: &'a Run,
+    /// What the run should have computed.
+    pub reference: &'a Reference,
     pub nodes: Vec<Node>,
     pub ops: Vec<Executed>,
     /// The node that each location holds at the end.
@@ -86,7 +89,7 @@ fn is_stuck(run: &Run, mut machine: Processor, ops: &[Executed]) -> bool {
 impl<'a> Graph<'a> {
     /// Replays a run to record its data flow. Gives `None` if what ends the run lies beyond the nodes that
     /// there is room for.
-    pub fn new(run: &'a Run) -> Option<Self> {
+    pub fn new(run: &'a Run, reference: &'a Reference) -> Option<Self> {
         let first_values = std::iter::repeat_n(&0, run.memory_base() as usize).chain(&run.memory);
         let blank = |location, value| Node {
             value,
@@ -135,7 +138,8 @@ impl<'a> Graph<'a> {
             }
         };
         let is_whole = stop != Ok(Stop::OutOfCycles) || machine.cycle() >= run.cycle_limit;
-        (is_whole || is_stuck(run, machine, &ops)).then_some(Self { run, nodes, ops, finals, stop })
+        let can_be_diagnosed = is_whole || is_stuck(run, machine, &ops);
+        can_be_diagnosed.then_some(Self { run, reference, nodes, ops, finals, stop })
     }
 
     pub fn node(&self, id: NodeId) -> &Node {
@@ -159,8 +163,18 @@ impl<'a> Graph<'a> {
         self.maker(node).map_or(0, |op| op.cycle)
     }
 
-    pub fn final_memory(&self, address: u32) -> NodeId {
-        self.finals[(self.run.memory_base() + address) as usize]
+    /// The node that an item's output word holds at the start.
+    pub fn first_output(&self, item: u32) -> NodeId {
+        self.run.memory_base() + self.reference.output_address + item
+    }
+
+    /// The node that an item's output word holds at the end.
+    pub fn output(&self, item: u32) -> NodeId {
+        self.finals[self.first_output(item) as usize]
+    }
+
+    pub fn is_right(&self, item: u32) -> bool {
+        self.node(self.output(item)).value == self.reference.outputs[item as usize]
     }
 
     pub fn is_unwritten_scratch(&self, node: NodeId) -> bool {

@@ -8,16 +8,10 @@ use cyclelab_vliw::{Op, ScratchName, Stop};
 use super::graph::{Graph, NodeId, OpId};
 use super::progress::Progress;
 use super::rank::Marks;
-use crate::reference::Reference;
 
 /// Looks for the usual mistakes among the marked operations. Gives at most one of each kind, the likeliest
 /// first.
-pub(super) fn find(
-    graph: &Graph,
-    reference: &Reference,
-    progress: &Progress,
-    marks: &Marks,
-) -> Vec<Diagnostic> {
+pub(super) fn find(graph: &Graph, progress: &Progress, marks: &Marks) -> Vec<Diagnostic> {
     let mut found = Vec::<Diagnostic>::new();
     for op in marks.leading_ops() {
         for node in graph.op(op).nodes.clone().filter(|&node| !progress.is_vouched(node)) {
@@ -34,7 +28,7 @@ pub(super) fn find(
             }
         }
     }
-    found.extend(unstored_outputs(graph, reference));
+    found.extend(unstored_outputs(graph));
     if found.is_empty() {
         found.extend(marks.leading_ops().find_map(|op| overwritten_unread(graph, progress, op)));
     }
@@ -142,14 +136,13 @@ fn overwritten_unread(graph: &Graph, progress: &Progress, op: OpId) -> Option<Di
     Some(graph.error(overwriter, "overwritten", message, "Two temporaries may have the same address."))
 }
 
-fn unstored_outputs(graph: &Graph, reference: &Reference) -> Vec<Diagnostic> {
-    let items = 0..reference.outputs.len() as u32;
-    let is_unstored =
-        |item: &u32| graph.node(graph.final_memory(reference.output_address + item)).op().is_none();
+fn unstored_outputs(graph: &Graph) -> Vec<Diagnostic> {
+    let items = graph.reference.items();
+    let is_unstored = |&item: &u32| graph.node(graph.output(item)).op().is_none();
     let unstored: Vec<_> =
         items.clone().filter(is_unstored).filter(|_| graph.stop == Ok(Stop::Finished)).collect();
     let (Some(first), Some(last)) = (unstored.first(), unstored.last()) else { return Vec::new() };
-    let (who, total) = (reference.item, grouped(items.len()));
+    let (who, total) = (graph.reference.item, grouped(items.len()));
     let which = match unstored.len() {
         1 => format!("{who} {first}"),
         count if count as u32 == last - first + 1 => format!("{who}s {first} to {last}"),

@@ -28,23 +28,23 @@ use crate::replay::Run;
 
 /// Explains a run that faults, does not finish, or ends with wrong outputs. Of a right one it says nothing.
 pub fn diagnose(run: &Run, reference: &Reference) -> Diagnosis {
-    let Some(graph) = Graph::new(run) else {
+    let Some(graph) = Graph::new(run, reference) else {
         let message =
             format!("the cause was not looked for, since only {} values are followed", grouped(MAX_NODES));
         let note = Diagnostic::note("too-long", message).hint("Try it at a smaller size of the task.");
         return Diagnosis { diagnostics: vec![note], suspects: Vec::new() };
     };
-    let progress = Progress::new(&graph, reference);
-    let symptoms = symptom::find(&graph, reference, &progress);
+    let progress = Progress::new(&graph);
+    let symptoms = symptom::find(&graph, &progress);
     let mut marks = rank::mark(&graph, &progress, &symptoms);
-    let mut diagnostics = mistakes::find(&graph, reference, &progress, &marks);
+    let mut diagnostics = mistakes::find(&graph, &progress, &marks);
     // Each of those mistakes can leave a stale word too, and says more about why.
     let departure = symptoms.first().and_then(|symptom| symptom.departure).filter(|_| diagnostics.is_empty());
     if let Some(stale) = departure.and_then(|departure| stale::find(&graph, &progress, departure)) {
         marks.put_first(stale.reader);
-        diagnostics.extend(stale.diagnostic(&graph, reference));
+        diagnostics.extend(stale.diagnostic(&graph));
     }
     let likeliest = marks.leading_ops().next();
-    diagnostics.extend(symptoms.first().and_then(|symptom| symptom.diagnostic(&graph, reference, likeliest)));
+    diagnostics.extend(symptoms.first().and_then(|symptom| symptom.diagnostic(&graph, likeliest)));
     Diagnosis { diagnostics, suspects: marks.suspects(&graph) }
 }

@@ -1,7 +1,6 @@
 //! How far each item gets before the reference's values stop turning up.
 
 use super::graph::{Graph, NodeId};
-use crate::reference::Reference;
 
 /// How many rounds ahead a match with the reference is looked for. A kernel may skip values by rewriting the
 /// algebra, but not for more rounds than this.
@@ -27,14 +26,13 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(graph: &Graph, reference: &Reference) -> Self {
-        let items = 0..reference.outputs.len() as u32;
+    pub fn new(graph: &Graph) -> Self {
+        let reference = graph.reference;
         let mut lineages = vec![None::<Lineage>; graph.nodes.len()];
         // An item's output word starts out holding its input, which is its first distinctive value.
         let step = reference.stages.iter().position(|stage| stage.is_distinctive).unwrap_or(0) as u32;
-        let mut furthest: Vec<_> =
-            items.clone().map(|item| graph.run.memory_base() + reference.output_address + item).collect();
-        for (item, &node) in items.clone().zip(&furthest) {
+        let mut furthest = Vec::from_iter(reference.items().map(|item| graph.first_output(item)));
+        for (item, &node) in (0..).zip(&furthest) {
             lineages[node as usize] = Some(Lineage { item, step, depth: 0 });
         }
 
@@ -61,9 +59,8 @@ impl Progress {
 
         let (mut is_vouched, mut is_proven) =
             (vec![false; graph.nodes.len()], vec![false; graph.nodes.len()]);
-        for item in items {
-            let output = graph.final_memory(reference.output_address + item);
-            is_vouched[output as usize] |= graph.node(output).value == reference.outputs[item as usize];
+        for item in reference.items() {
+            is_vouched[graph.output(item) as usize] |= graph.is_right(item);
             is_vouched[furthest[item as usize] as usize] = true;
         }
         for id in graph.node_ids().rev() {

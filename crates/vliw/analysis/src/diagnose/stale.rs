@@ -6,7 +6,6 @@ use cyclelab_source::Diagnostic;
 use super::departure::Departure;
 use super::graph::{Graph, NodeId, OpId};
 use super::progress::Progress;
-use crate::reference::Reference;
 
 /// The most operations that may lie between a stale word and the first wrong value.
 const MAX_DISTANCE: usize = 16;
@@ -40,8 +39,8 @@ pub(super) fn find(graph: &Graph, progress: &Progress, departure: Departure) -> 
 }
 
 impl StaleRead {
-    pub fn diagnostic(&self, graph: &Graph, reference: &Reference) -> Option<Diagnostic> {
-        let (item, writer) = (reference.item, graph.node(self.word).op()?);
+    pub fn diagnostic(&self, graph: &Graph) -> Option<Diagnostic> {
+        let (item, writer) = (graph.reference.item, graph.node(self.word).op()?);
         let message = format!(
             "{} is stale: {} reads it for {item} {}, but it was last written for {item} {}",
             graph.word(self.word),

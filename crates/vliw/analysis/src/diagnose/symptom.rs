@@ -6,7 +6,6 @@ use cyclelab_vliw::{Fault, Op, Stop};
 use super::departure::{Departure, Departures, Sighting};
 use super::graph::{Graph, NodeId, OpId};
 use super::progress::Progress;
-use crate::reference::Reference;
 
 /// The most wrong items that are traced back. One cause often spoils every item, and the first few to go
 /// wrong say all there is to say.
@@ -21,9 +20,9 @@ pub(super) struct Symptom {
 }
 
 /// The symptoms of a run that faults, does not finish or has wrong outputs, the earliest first.
-pub(super) fn find(graph: &Graph, reference: &Reference, progress: &Progress) -> Vec<Symptom> {
+pub(super) fn find(graph: &Graph, progress: &Progress) -> Vec<Symptom> {
     match &graph.stop {
-        Ok(Stop::Finished) => wrong_outputs(graph, reference, progress),
+        Ok(Stop::Finished) => wrong_outputs(graph, progress),
         Ok(Stop::OutOfCycles) => {
             vec![Symptom { nodes: last_branches(graph), departure: None, culprit: None }]
         }
@@ -31,21 +30,19 @@ pub(super) fn find(graph: &Graph, reference: &Reference, progress: &Progress) ->
     }
 }
 
-fn wrong_outputs(graph: &Graph, reference: &Reference, progress: &Progress) -> Vec<Symptom> {
-    let output = |item| graph.final_memory(reference.output_address + item);
-    let is_wrong = |&item: &u32| graph.node(output(item)).value != reference.outputs[item as usize];
-    let mut wrong = Vec::from_iter((0..reference.outputs.len() as u32).filter(is_wrong));
+fn wrong_outputs(graph: &Graph, progress: &Progress) -> Vec<Symptom> {
+    let mut wrong = Vec::from_iter(graph.reference.items().filter(|&item| !graph.is_right(item)));
     // An item that never started says less than one that stopped part way.
     wrong.sort_unstable_by_key(|&item| {
         (graph.node(progress.furthest[item as usize]).op().unwrap_or(u32::MAX), item)
     });
     wrong.truncate(MAX_ITEMS);
-    let departures = Departures::new(graph, reference, progress, wrong.iter().copied());
-    let (branches, stray_stores) = (last_branches(graph), stray_stores(graph, reference));
+    let departures = Departures::new(graph, progress, &wrong);
+    let (branches, stray_stores) = (last_branches(graph), stray_stores(graph));
     let symptom = |&item: &u32| {
-        let mut nodes = vec![output(item)];
+        let mut nodes = vec![graph.output(item)];
         // An output that holds an earlier right value was left unfinished, or stored somewhere else.
-        if progress.lineage(output(item)).is_some_and(|lineage| lineage.depth == 0) {
+        if progress.lineage(graph.output(item)).is_some_and(|lineage| lineage.depth == 0) {
             nodes.extend(branches.iter().chain(&stray_stores));
         }
         Symptom { nodes, departure: Some(departures.of(item)), culprit: None }
@@ -77,28 +74,19 @@ fn last_branches(graph: &Graph) -> Vec<NodeId> {
 }
 
 /// Finds stores to an output word that follow another with nothing reading it in between.
-fn stray_stores(graph: &Graph, reference: &Reference) -> Vec<NodeId> {
-    let history = |item| {
-        let first = graph.run.memory_base() + reference.output_address + item;
-        std::iter::successors(graph.node(first).successor(), |&node| graph.node(node).successor())
-    };
-    let stores = (0..reference.outputs.len() as u32)
-        .step_by(8)
-        .flat_map(history)
-        .filter(|&node| !graph.node(node).is_read);
+fn stray_stores(graph: &Graph) -> Vec<NodeId> {
+    let successor = |&node: &NodeId| graph.node(node).successor();
+    let history = |item| std::iter::successors(successor(&graph.first_output(item)), successor);
+    let stores = graph.reference.items().step_by(8).flat_map(history);
+    let stores = stores.filter(|&node| !graph.node(node).is_read);
     stores.filter_map(|node| Some([node, graph.node(node).successor()?])).take(2).flatten().collect()
 }
 
 impl Symptom {
     /// `likeliest` is the operation that is ranked first, if any is.
-    pub fn diagnostic(
-        &self,
-        graph: &Graph,
-        reference: &Reference,
-        likeliest: Option<OpId>,
-    ) -> Option<Diagnostic> {
+    pub fn diagnostic(&self, graph: &Graph, likeliest: Option<OpId>) -> Option<Diagnostic> {
         match (self.departure, self.culprit) {
-            (Some(departure), _) => describe_departure(graph, reference, departure, likeliest),
+            (Some(departure), _) => describe_departure(graph, departure, likeliest),
             (_, Some(culprit)) => {
                 let (writer, value) = (graph.node(culprit).op()?, graph.node(culprit).value);
                 let (word, mention) = (graph.word(culprit), graph.mention(writer));
@@ -120,13 +108,9 @@ impl Symptom {
     }
 }
 
-fn describe_departure(
-    graph: &Graph,
-    reference: &Reference,
-    departure: Departure,
-    likeliest: Option<OpId>,
-) -> Option<Diagnostic> {
+fn describe_departure(graph: &Graph, departure: Departure, likeliest: Option<OpId>) -> Option<Diagnostic> {
     let Departure { item, last_right, first_wrong } = departure;
+    let reference = graph.reference;
     let name = |sighting: Sighting| {
         format!("`{}` of round {}", reference.stage(sighting.step).title(), reference.round(sighting.step))
     };

@@ -43,14 +43,7 @@ pub(crate) fn instance(problem: &Problem, own: &OwnTask, index: u32) -> Instance
     memory.extend(problem.cases.iter().flat_map(|cases| cases.get(index)).flatten());
     memory.resize(end as usize, 0);
     let outputs = memory.split_off(start as usize);
-    let reference = Reference {
-        item: "word",
-        stages: STAGES,
-        rounds: 1,
-        values: outputs.clone(),
-        output_address: start,
-        outputs,
-    };
+    let reference = Reference::of_outputs("word", STAGES, start, outputs);
     let values = Area { name: "outputs".to_owned(), start, words: end - start };
     Instance { values, ..Instance::ending_with_outputs(&[], memory, &layout, reference) }
 }

@@ -43,12 +43,12 @@ impl Beliefs {
             }
         }
         if !is_explained {
-            let who = self.problem_file.as_ref().map_or(
-                "the solution changes the machine's limits".to_owned(),
-                |file| {
+            let who = match &self.problem_file {
+                Some(file) => {
                     format!("the solution builds with its own {file}, and other limits than the machine's")
-                },
-            );
+                }
+                None => "the solution changes the machine's limits".to_owned(),
+            };
             messages.insert(0, format!("{who}: {believed}"));
         }
         let hint =

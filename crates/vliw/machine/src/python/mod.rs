@@ -67,11 +67,10 @@ pub(crate) fn read_program(output: &Output, entry: &str, config: &Config) -> Res
         }));
     }
     let mut program = json::read("`instrs`", &output.program).map_err(|error| match error.code.as_str() {
-        "syntax" => Diagnostic::error(
-            "python",
-            format!("`instrs` is not a usable list of bundles: {}", error.message),
-        )
-        .into(),
+        "syntax" => {
+            let message = format!("`instrs` is not a usable list of bundles: {}", error.message);
+            Diagnostic::error("python", message).into()
+        }
         _ => error,
     })?;
     program.source_map = SourceMap::default();

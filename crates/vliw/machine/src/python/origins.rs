@@ -25,10 +25,8 @@ impl Origins {
         };
         let ids: Vec<_> = self.chains.iter().map(|chain| add_chain(chain)).collect();
         for (bundle, chains) in (0..program.bundle_count()).zip(&self.bundles) {
-            program.set_origins(
-                bundle,
-                chains.iter().map(|&chain| ids.get(chain as usize).copied().unwrap_or_default()),
-            );
+            let origins = chains.iter().map(|&chain| ids.get(chain as usize).copied().unwrap_or_default());
+            program.set_origins(bundle, origins);
         }
     }
 }

@@ -1,10 +1,13 @@
 //! What the walking tasks share: a batch of walkers goes down a complete tree, hashing as it goes.
 
+use cyclelab_machine::{Floor, Problem};
+use cyclelab_source::words::grouped;
+use cyclelab_vliw::Engine;
 use cyclelab_vliw_analysis::{Reference, Stage};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
-use super::Steps;
+use super::{Steps, words_a_cycle};
 use crate::instance::{Instance, lay_out};
 
 const HEADER_WORDS: u32 = 7;
@@ -25,6 +28,14 @@ const STAGES: &[Stage] = &[
     Stage::plain("next_idx"),
     Stage::plain("wrapped_idx"),
 ];
+
+/// The floor from hashes of so many `operations`. `counted` follows the word "hashes" in its working.
+pub(super) fn hash_floor(problem: &Problem, operations: u64, counted: &str) -> Floor {
+    let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
+    let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu);
+    let working = format!("{} hashes{counted}, at {rate} a cycle", grouped(hashes));
+    Floor { cycles: (operations * hashes).div_ceil(rate), working, physical_limit: None }
+}
 
 pub(super) struct Walk {
     pub children: u32,

@@ -1,9 +1,9 @@
 //! Along each ladder, the idea of the next step is among the first three pieces of advice.
 
-use cyclelab_machine::{Inputs, Setup, Stopwatch};
 use cyclelab_trace::Inspector;
 use cyclelab_vliw_analysis::Profile;
-use cyclelab_vliw_machine::{build, check};
+
+use crate::{build_and_check, problem};
 
 #[test]
 fn the_next_steps_idea_is_among_the_first_three() {
@@ -23,11 +23,10 @@ fn the_next_steps_idea_is_among_the_first_three() {
         ("trie-walk", "selects", "balance"),
     ];
     for (id, kernel, idea) in steps {
-        let problem = crate::VLIW.problem(&Setup::new(id)).unwrap();
+        let problem = problem(id);
         let file = problem.task.kernel(kernel).unwrap().file();
-        let built = build(&problem, (&file).into(), &mut Stopwatch::default()).ok().unwrap();
-        let is_packed = built.program.is_packed();
-        let run = check(&problem, built, Inputs::Usual, &mut Stopwatch::default()).run;
+        let run = build_and_check(&problem, &file).unwrap().run;
+        let is_packed = run.executable.program().is_packed();
         let codes = Vec::from_iter(Profile::new(run).insights().advice.into_iter().map(|advice| advice.code));
         assert!(codes.iter().take(3).any(|code| code == idea), "{id} {kernel}: {codes:?}");
         assert!(!is_packed || codes.iter().all(|code| code != "pack"), "{id} {kernel}");

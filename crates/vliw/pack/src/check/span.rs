@@ -33,19 +33,16 @@ impl Span {
     fn covering(integers: impl IntoIterator<Item = i128> + Clone) -> Self {
         let (low, high) =
             (integers.clone().into_iter().min().unwrap_or(0), integers.into_iter().max().unwrap_or(0));
-        u32::try_from(high - low)
-            .ok()
-            .filter(|&extra| extra < u32::MAX)
-            .map_or(UNKNOWN, |extra| Self { first: low as u32, extra })
+        match u32::try_from(high - low) {
+            Ok(extra) if extra < u32::MAX => Self { first: low as u32, extra },
+            _ => UNKNOWN,
+        }
     }
 
     pub fn union(self, other: Self) -> Self {
         let ([a, b], [c, d]) = (self.ends(), other.ends());
         let wrapping = Self::covering([self.integers(), other.integers()].concat());
-        [Self::between(a.min(c), b.max(d)), wrapping]
-            .into_iter()
-            .min_by_key(|span| span.extra)
-            .unwrap_or(UNKNOWN)
+        std::cmp::min_by_key(Self::between(a.min(c), b.max(d)), wrapping, |span| span.extra)
     }
 
     pub fn clamped(self, low: u32, high: u32) -> Self {

@@ -102,11 +102,8 @@ fn a_packed_program_ends_the_same_and_no_later() {
         let (found, packed_cycles, packed_scratch) =
             run(&packed, seed).unwrap_or_else(|| panic!("seed {seed} fails"));
         assert!(found == expected && packed_cycles <= cycles, "seed {seed}");
-        assert!(
-            regions.is_none()
-                || scratch.iter().zip(packed_scratch).all(|(&own, packed)| own == packed || own == 0),
-            "seed {seed}"
-        );
+        let is_kept = scratch.iter().zip(packed_scratch).all(|(&own, packed)| own == packed || own == 0);
+        assert!(regions.is_none() || is_kept, "seed {seed}");
         (compared, saved) = (compared + 1, saved + cycles - packed_cycles);
     }
     assert!(compared > 500 && saved > 30 * compared, "{compared} compared, {saved} cycles saved");

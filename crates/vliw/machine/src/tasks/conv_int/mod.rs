@@ -76,18 +76,7 @@ pub(super) fn instance(sizes: &[u32], seed: u64, _: Steps) -> Instance {
         ("bias", words[2]),
         ("result", words[3]),
     ]);
-    let reference = Reference {
-        item: "output",
-        stages: STAGES,
-        rounds: 1,
-        values: outputs.clone(),
-        output_address: layout[4].start,
-        outputs,
-    };
-    Instance::ending_with_outputs(
-        sizes,
-        [layout[1..].iter().map(|area| area.start).collect(), image, weights, bias].concat(),
-        &layout,
-        reference,
-    )
+    let reference = Reference::of_outputs("output", STAGES, layout[4].start, outputs);
+    let header = layout[1..].iter().map(|area| area.start).collect();
+    Instance::ending_with_outputs(sizes, [header, image, weights, bias].concat(), &layout, reference)
 }

@@ -2,11 +2,9 @@
 //! published, so the library has only starters for it.
 
 use cyclelab_machine::{Floor, Kernel, Milestone, Parameter, Problem, Task, kernel};
-use cyclelab_source::words::grouped;
-use cyclelab_vliw::Engine;
 
-use super::walk::Walk;
-use super::{Steps, words_a_cycle};
+use super::Steps;
+use super::walk::{Walk, hash_floor};
 use crate::info::INFO;
 use crate::instance::Instance;
 
@@ -55,13 +53,7 @@ pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
 /// The floor from the hashes alone, on the lanes of `valu` and the slots of `alu`. As written, a hash has 19
 /// operations. Counting only 12 leaves room for the ways to shorten it, and names none of them.
 pub(super) fn floor(problem: &Problem) -> Floor {
-    let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
-    let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu);
-    Floor {
-        cycles: (12 * hashes).div_ceil(rate),
-        working: format!("{} hashes, each cut from 19 operations to 12, at {rate} a cycle", grouped(hashes)),
-        physical_limit: None,
-    }
+    hash_floor(problem, 12, ", each cut from 19 operations to 12")
 }
 
 const WALK: Walk = Walk { children: 2, value_bits: 30, hash, child: |value| value % 2 };

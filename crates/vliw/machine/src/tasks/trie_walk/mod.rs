@@ -2,11 +2,9 @@
 //! thinking, and its solutions can be shown.
 
 use cyclelab_machine::{Floor, Milestone, Parameter, Problem, Task, kernel};
-use cyclelab_source::words::grouped;
-use cyclelab_vliw::Engine;
 
-use super::walk::Walk;
-use super::{Steps, words_a_cycle};
+use super::Steps;
+use super::walk::{Walk, hash_floor};
 use crate::info::INFO;
 use crate::instance::Instance;
 
@@ -46,13 +44,7 @@ pub(super) fn instance(sizes: &[u32], seed: u64, steps: Steps) -> Instance {
 /// The floor from the hashes: each is three multiply-adds and three xor-shifts, on the lanes of `valu` and
 /// the slots of `alu`.
 pub(super) fn floor(problem: &Problem) -> Floor {
-    let hashes = u64::from(problem.value("batch") * problem.value("rounds"));
-    let rate = words_a_cycle(problem, Engine::Valu) + words_a_cycle(problem, Engine::Alu);
-    Floor {
-        cycles: (9 * hashes).div_ceil(rate),
-        working: format!("{} hashes of 9 operations, at {rate} a cycle", grouped(hashes)),
-        physical_limit: None,
-    }
+    hash_floor(problem, 9, " of 9 operations")
 }
 
 const WALK: Walk = Walk { children: 4, value_bits: 32, hash, child: |value| value >> 30 };

@@ -46,18 +46,8 @@ pub(super) fn instance(sizes: &[u32], seed: u64, _: Steps) -> Instance {
     let [a, b] = [(); 2].map(|()| Vec::from_iter((0..n).map(|_| random.next_u32())));
     let outputs: Vec<_> = a.iter().zip(&b).map(|(a, b)| a.wrapping_add(*b)).collect();
     let values = (0..n as usize).flat_map(|at| [a[at], b[at], outputs[at]]).collect();
-    let reference = Reference {
-        item: "word",
-        stages: STAGES,
-        rounds: 1,
-        values,
-        output_address: layout[3].start,
-        outputs,
-    };
-    Instance::ending_with_outputs(
-        sizes,
-        [vec![n, layout[1].start, layout[2].start, layout[3].start], a, b].concat(),
-        &layout,
-        reference,
-    )
+    let output_address = layout[3].start;
+    let reference = Reference { item: "word", stages: STAGES, rounds: 1, values, output_address, outputs };
+    let header = vec![n, layout[1].start, layout[2].start, output_address];
+    Instance::ending_with_outputs(sizes, [header, a, b].concat(), &layout, reference)
 }
