@@ -36,9 +36,8 @@ impl<'a> Editable<'a> {
             (node.op, node.target) = (Opcode::GetAttr, path);
         }
         graph.nodes.retain(|node| node.weight.as_ref().is_none_or(|path| weights.contains_key(path)));
-        if let Some(Argument::List(results)) =
-            graph.nodes.last_mut().and_then(|output| output.args.first_mut())
-        {
+        let returned = graph.nodes.last_mut().and_then(|output| output.args.first_mut());
+        if let Some(Argument::List(results)) = returned {
             results.drain(..std::mem::take(&mut graph.mutations).min(results.len()));
         }
         Self { graph, weights, model, raised: None }

@@ -34,22 +34,15 @@ impl<'a> Raised<'a> {
         let mut add = |raised: &mut Self, stem: &str, value: Option<&str>, node: fx::Node| {
             let name = names.fresh(&identifier(stem));
             let traced = |value| {
-                Some(TensorMeta {
-                    dtype: shapes.element(value).name().to_owned(),
-                    shape: shapes.formulas(value)?,
-                })
+                let dtype = shapes.element(value).name().to_owned();
+                Some(TensorMeta { dtype, shape: shapes.formulas(value)? })
             };
             raised.givers.extend(value.map(|value| (value.to_owned(), name.clone())));
             raised.graph.nodes.push(fx::Node { name: name.clone(), tensor: value.and_then(traced), ..node });
             name
         };
         for name in model.graph.inputs.iter().map(|input| &input.name) {
-            add(
-                &mut raised,
-                name,
-                Some(name),
-                fx::Node { op: Opcode::Placeholder, target: name.clone(), ..Default::default() },
-            );
+            add(&mut raised, name, Some(name), fx::Node::new(Opcode::Placeholder, name, Vec::new()));
         }
         // PyTorch stores equal weights once, and gives the others their names with an `Identity`.
         let is_alias = |node: &Node| {
@@ -59,13 +52,8 @@ impl<'a> Raised<'a> {
         for name in model.graph.weights.iter().map(|weight| weight.name.as_str()).chain(aliases) {
             let Some(weight) = index.constant(name) else { continue };
             raised.weights.insert(name.to_owned(), weight.clone());
-            let read = fx::Node {
-                op: Opcode::GetAttr,
-                target: name.to_owned(),
-                weight: Some(name.to_owned()),
-                ..Default::default()
-            };
-            add(&mut raised, name, Some(name), read);
+            let read = fx::Node::new(Opcode::GetAttr, name, Vec::new());
+            add(&mut raised, name, Some(name), fx::Node { weight: Some(name.to_owned()), ..read });
         }
         for (at, node) in model.graph.nodes.iter().enumerate().filter(|(_, node)| !is_alias(node)) {
             let (target, args) = raised.twin(node, &shapes).unwrap_or_else(|| {
@@ -73,36 +61,21 @@ impl<'a> Raised<'a> {
                 let reads = node.inputs.iter().map(String::as_str).chain(captured);
                 (format!("onnx.{}.default", node.op), reads.map(|value| raised.argument(value)).collect())
             });
-            let stem = target.split('.').nth(1).unwrap_or_default().to_owned();
+            let stem = target.split('.').nth(1).unwrap_or_default();
             raised.calls.insert(at, raised.graph.nodes.len());
             let lone = Some(node.output()).filter(|_| node.outputs.len() == 1);
-            let call = add(
-                &mut raised,
-                &stem,
-                lone,
-                fx::Node { target, args, origin: Some(at), ..Default::default() },
-            );
-            for (item, value) in
-                (0..).zip(&node.outputs).filter(|(_, value)| lone.is_none() && !value.is_empty())
-            {
+            let call = fx::Node { origin: Some(at), ..fx::Node::new(Opcode::CallFunction, &target, args) };
+            let call = add(&mut raised, stem, lone, call);
+            let items = (0..).zip(&node.outputs).filter(|(_, value)| lone.is_none() && !value.is_empty());
+            for (item, value) in items {
                 let args = vec![Argument::Node(call.clone()), Argument::Int(item)];
-                add(
-                    &mut raised,
-                    "getitem",
-                    Some(value),
-                    fx::Node { target: "operator.getitem".to_owned(), args, ..Default::default() },
-                );
+                let getitem = fx::Node::new(Opcode::CallFunction, "operator.getitem", args);
+                add(&mut raised, "getitem", Some(value), getitem);
             }
         }
-        let args = vec![Argument::List(
-            model.graph.outputs.iter().map(|output| raised.argument(&output.name)).collect(),
-        )];
-        add(
-            &mut raised,
-            "output",
-            None,
-            fx::Node { op: Opcode::Output, target: "output".to_owned(), args, ..Default::default() },
-        );
+        let results = model.graph.outputs.iter().map(|output| raised.argument(&output.name)).collect();
+        let output = fx::Node::new(Opcode::Output, "output", vec![Argument::List(results)]);
+        add(&mut raised, "output", None, output);
         raised
     }
 
@@ -160,12 +133,8 @@ impl<'a> Raised<'a> {
             }
             "Conv" if rank == 4 && is_padded_evenly => {
                 let padding = Argument::of_ints(pads[..2].iter().map(|&pad| pad as i64));
-                let rest = vec![
-                    list("strides", 1, 2),
-                    padding,
-                    list("dilations", 1, 2),
-                    Int(node.int("group").unwrap_or(1)),
-                ];
+                let groups = Int(node.int("group").unwrap_or(1));
+                let rest = vec![list("strides", 1, 2), padding, list("dilations", 1, 2), groups];
                 ("conv2d.default".into(), with(3, rest))
             }
             "BatchNormalization" if !node.flag("training_mode") => (

@@ -59,9 +59,9 @@ pub fn diff(before: &Model, after: &Model) -> Vec<Difference> {
             Some(&at) => {
                 (is_kept[at], place) = (true, at);
                 let changes = changes([&old[at], operation], &indices);
-                lines.extend(
-                    (!changes.is_empty()).then(|| (at, line(Change::Changed, operation, changes.join("; ")))),
-                );
+                if !changes.is_empty() {
+                    lines.push((at, line(Change::Changed, operation, changes.join("; "))));
+                }
             }
             None => lines.push((place, line(Change::Added, operation, String::new()))),
         }
@@ -102,12 +102,8 @@ fn changes(operations: [&Operation; 2], indices: &[Index; 2]) -> Vec<String> {
     );
     if changes.is_empty() {
         changes.extend((sources[0] != sources[1]).then(|| "other inputs".to_owned()));
-        changes.extend(
-            old_output
-                .zip(new_output)
-                .filter(|(old, new)| old != new)
-                .map(|(old, new)| format!("gives {old} → {new}")),
-        );
+        let outputs = old_output.zip(new_output).filter(|(old, new)| old != new);
+        changes.extend(outputs.map(|(old, new)| format!("gives {old} → {new}")));
     }
     changes
 }

@@ -73,14 +73,8 @@ impl Dim {
         if size == 0 && !self.may_be_empty {
             return Err(format!("`0` is not a size for `{}`, which must be at least 1", excerpt(&self.name)));
         }
-        match self.range.filter(|range| !range.allows(size)) {
-            Some(range) => Err(format!(
-                "`{}` was exported for sizes of {range}, not {}",
-                excerpt(&self.name),
-                grouped(size)
-            )),
-            None => Ok(size),
-        }
+        let Some(range) = self.range.filter(|range| !range.allows(size)) else { return Ok(size) };
+        Err(format!("`{}` was exported for sizes of {range}, not {}", excerpt(&self.name), grouped(size)))
     }
 }
 
@@ -109,10 +103,8 @@ impl Declaration {
     pub fn dims(&self) -> Option<Vec<Result<u32, String>>> {
         let dims = &self.value_type.as_ref()?.tensor.as_ref()?.shape.as_ref()?.dims;
         let name = |axis, dim: &Dimension| {
-            dim.symbol
-                .clone()
-                .filter(|name| !name.is_empty())
-                .unwrap_or_else(|| format!("{}_{axis}", self.name))
+            let symbol = dim.symbol.clone().filter(|name| !name.is_empty());
+            symbol.unwrap_or_else(|| format!("{}_{axis}", self.name))
         };
         Some(dims.iter().enumerate().map(|(axis, dim)| dim.fixed().ok_or_else(|| name(axis, dim))).collect())
     }
@@ -126,9 +118,8 @@ impl Model {
             self.metadata(RANGES).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
         let mut dims = Vec::<Dim>::new();
         for shape in self.graph.required_inputs().filter_map(Declaration::dims) {
-            for (axis, name) in
-                shape.iter().enumerate().filter_map(|(axis, dim)| Some((axis, dim.as_ref().err()?)))
-            {
+            for (axis, dim) in shape.iter().enumerate() {
+                let Err(name) = dim else { continue };
                 let bound = bindings.get(name).copied();
                 let range = ranges.get(name).copied();
                 let example = range.map(|range| range.example.min(MAX_SIZE));

@@ -93,10 +93,9 @@ pub(crate) fn flops_for_each_element(op: &str) -> u64 {
 /// A short description of what an operator does, or of each operator in a title such as `Conv+Relu`. For an
 /// unknown one, it says that there is none.
 pub fn explain(title: &str) -> String {
-    let text = |op| {
-        Some(row(op).text)
-            .filter(|text| !text.is_empty())
-            .unwrap_or("The lab has no description of this operator, and no rule for its cost.")
+    let text = |op| match row(op).text {
+        "" => "The lab has no description of this operator, and no rule for its cost.",
+        text => text,
     };
     Vec::from_iter(title.split('+').map(text)).join(" ")
 }

@@ -43,10 +43,9 @@ pub(crate) fn find(operations: &[Operation]) -> Vec<Fold> {
     let mut kinds = Vec::new();
     for (place, operation) in drawn.iter().map(|&at| &operations[at]).enumerate() {
         kinds.push(*numbers.entry(&operation.op).or_insert(place));
-        operation
-            .inputs
-            .iter()
-            .for_each(|port| _ = lives.entry(&port.name).and_modify(|life| life.end = place + 1));
+        for port in &operation.inputs {
+            lives.entry(&port.name).and_modify(|life| life.end = place + 1);
+        }
         lives.extend(operation.outputs.iter().map(|port| (port.name.as_str(), place + 1..place + 1)));
     }
     let mut crossings = vec![0; drawn.len() + 1];
@@ -112,9 +111,8 @@ impl Finder<'_> {
                     // Of the places where it could start, a block's true edge has the fewest values across
                     // it.
                     let cut = |&start: &usize| self.crossings[start] + self.crossings[start + length];
-                    best = (first..=first + matched % length)
-                        .min_by_key(cut)
-                        .map(|start| (start, length, count));
+                    let starts = first..=first + matched % length;
+                    best = starts.min_by_key(cut).map(|start| (start, length, count));
                     most_hidden = (count - 1) * length;
                 }
                 probe = end + length;

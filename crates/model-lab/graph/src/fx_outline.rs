@@ -45,9 +45,10 @@ impl Described<'_> {
             (Some(tensor), values) if !self.is_bound || values.is_empty() => {
                 (tensor.dtype.clone(), shape_text(tensor.shape.clone()))
             }
-            _ if node.lowered.effect == Effect::Sizes => (String::new(), "no tensor".to_owned()),
-            (_, []) => (String::new(), "no tensor".to_owned()),
-            (_, [first, ..]) => (self.shown.element(first).name().to_owned(), self.shown.text(first)),
+            (_, [first, ..]) if node.lowered.effect != Effect::Sizes => {
+                (self.shown.element(first).name().to_owned(), self.shown.text(first))
+            }
+            _ => (String::new(), "no tensor".to_owned()),
         };
         Port { name: node.name.clone(), element, shape, is_constant: node.weight.is_some() }
     }
@@ -68,15 +69,14 @@ impl Described<'_> {
         let parameters = weights.iter().filter_map(|weight| self.parameters.get(weight.as_str()));
         let shown = |argument: &Argument| excerpt(&argument.to_string());
         let positional = call.args.iter().enumerate().map(|(at, it)| (format!("args[{at}]"), shown(it)));
+        let keywords = call.kwargs.iter().map(|(name, it)| (name.clone(), shown(it)));
         Operation {
             name: call.name.clone(),
             op: excerpt(&call.target),
             family,
             nodes: call.lowered.nodes.clone(),
             parts: own.iter().filter(|node| node.op != "Constant").map(|node| excerpt(&node.op)).collect(),
-            attributes: positional
-                .chain(call.kwargs.iter().map(|(name, it)| (name.clone(), shown(it))))
-                .collect(),
+            attributes: positional.chain(keywords).collect(),
             inputs: sources.iter().map(|source| self.port(source)).collect(),
             outputs: vec![self.port(call)],
             parameters: parameters.copied().fold(0, u64::saturating_add),

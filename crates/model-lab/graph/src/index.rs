@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::Model;
 use crate::onnx::{Node, Tensor};
+use crate::{Element, Model};
 
 /// Looks up a model's values by name: which node makes each, which read it, and whether it is a constant.
 ///
@@ -69,6 +69,11 @@ impl<'a> Index<'a> {
     /// either. An input's default is not one, since a caller may replace it.
     pub fn constant(&self, value: &str) -> Option<&'a Tensor> {
         self.stored(value).filter(|_| !self.optional_inputs.contains(value))
+    }
+
+    /// The [constant](Self::constant) behind `value`, if it is `float32` and not empty.
+    pub fn float_weight(&self, value: &str) -> Option<&'a Tensor> {
+        self.constant(value).filter(|it| it.element() == Element::F32 && it.count() > 0)
     }
 
     /// The tensor that the model stores for `value`: a [constant](Self::constant), or an input's default.

@@ -8,6 +8,7 @@ use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Ranker};
 use serde::{Deserialize, Serialize};
 
 use crate::fx::Effect;
+use crate::outline::total_flops_text;
 use crate::{Operation, Outline};
 
 const MAX_FIGURES: usize = 1500;
@@ -60,13 +61,8 @@ impl Figure {
             None => text.to_owned(),
         });
         let letters = (1.15 * title.chars().count() as f64).max(detail.chars().count() as f64).max(8.0);
-        Self {
-            subject,
-            title,
-            detail,
-            centre: (0.0, 0.0),
-            size: ((24.0 + LETTER_WIDTH * letters).round(), HEIGHT),
-        }
+        let width = (24.0 + LETTER_WIDTH * letters).round();
+        Self { subject, title, detail, centre: (0.0, 0.0), size: (width, HEIGHT) }
     }
 }
 
@@ -82,11 +78,8 @@ pub fn draw(outline: &Outline, open: &BTreeSet<usize>) -> Result<Drawing, String
         ));
     }
     let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
-    for (at, Figure { size: (width, height), .. }) in figures.iter().enumerate() {
-        graph.set_node(
-            at.to_string(),
-            Some(NodeLabel { width: *width, height: *height, ..NodeLabel::default() }),
-        );
+    for (at, &Figure { size: (width, height), .. }) in figures.iter().enumerate() {
+        graph.set_node(at.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
     }
     for (from, to) in &links {
         graph.set_edge(from.to_string(), to.to_string(), Some(EdgeLabel::default()), None);
@@ -108,11 +101,8 @@ pub fn draw(outline: &Outline, open: &BTreeSet<usize>) -> Result<Drawing, String
         figure.centre = graph.node(&at.to_string()).and_then(|node| node.x.zip(node.y)).unwrap_or_default();
     }
     let edge = |(from, to): &(usize, usize)| graph.edge(&from.to_string(), &to.to_string(), None);
-    let edges = links
-        .iter()
-        .filter_map(edge)
-        .map(|edge| edge.points.iter().map(|point| (point.x, point.y)).collect());
-    let edges: Vec<Vec<_>> = edges.collect();
+    let points = |edge: &EdgeLabel| Vec::from_iter(edge.points.iter().map(|point| (point.x, point.y)));
+    let edges = Vec::from_iter(links.iter().filter_map(edge).map(points));
     let corners = figures.iter().map(|it| (it.centre.0 + it.size.0 / 2.0, it.centre.1 + it.size.1 / 2.0));
     let reach =
         |size: (f64, f64), point: (f64, f64)| (size.0.max(point.0 + 16.0), size.1.max(point.1 + 16.0));
@@ -141,14 +131,10 @@ fn visible(outline: &Outline, open: &BTreeSet<usize>) -> (Vec<Figure>, BTreeSet<
             _ if at < hidden_until => {}
             Some(&(index, fold)) => {
                 hidden_until = fold.operations.end;
-                let drawn =
-                    outline.operations[fold.operations.clone()].iter().filter(|it| !it.is_constant).count();
-                let flops = outline.flops_text_of(fold.operations.clone());
-                figures.push(Figure::new(
-                    Subject::Fold(index),
-                    &fold.title,
-                    &format!("{}, {flops}", count(drawn, "operation")),
-                ));
+                let inside = &outline.operations[fold.operations.clone()];
+                let drawn = count(inside.iter().filter(|it| !it.is_constant).count(), "operation");
+                let detail = format!("{drawn}, {}", total_flops_text(inside));
+                figures.push(Figure::new(Subject::Fold(index), &fold.title, &detail));
             }
             // A line from a size to each reshape would hide the flow of tensors.
             None if is_about_sizes(operation) => continue,

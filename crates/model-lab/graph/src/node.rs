@@ -2,6 +2,7 @@
 
 use cyclelab_source::words::count;
 
+use crate::Element;
 use crate::onnx::{Attribute, Graph, Node, Tensor};
 
 /// The start of the doc string that marks a node as one operation with the node before it. The rest is that
@@ -40,8 +41,8 @@ impl Attribute {
     }
 
     /// An attribute that holds a string.
-    pub fn of_text(name: &str, value: String) -> Self {
-        Self { text: Some(value.into()), ..Self::new(name, 3) }
+    pub fn of_text(name: &str, value: &str) -> Self {
+        Self { text: Some(value.to_owned().into()), ..Self::new(name, 3) }
     }
 
     /// An attribute that holds a tensor.
@@ -57,6 +58,11 @@ impl Attribute {
     /// An attribute that holds a list of integers.
     pub fn of_ints(name: &str, ints: Vec<i64>) -> Self {
         Self { ints, ..Self::new(name, 7) }
+    }
+
+    /// The attribute that tells a `Cast` which type to give.
+    pub fn cast_to(element: Element) -> Self {
+        Self::of_int("to", element.0.into())
     }
 
     /// Fills in a missing float, integer or string, since some writers leave out a value that is 0 or empty.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use cyclelab_roofline::Chip;
 use serde::{Deserialize, Serialize};
 
 use crate::fx::{Effect, Module, SourceLine};
@@ -85,6 +86,11 @@ impl Operation {
             }
             (Effect::Computes, Some(op)) => explain(op),
         }
+    }
+
+    /// The [`Cost::cells`] of its row in a table, or a `?` for each if its cost is unknown.
+    pub fn cost_cells(&self, chip: &Chip) -> [String; 4] {
+        self.cost.map_or(["?"; 4].map(str::to_owned), |cost| cost.cells(chip))
     }
 
     /// A sentence that says why the operation has no cost, or `None` if it has one.

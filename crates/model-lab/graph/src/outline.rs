@@ -115,31 +115,18 @@ impl Outline {
 
     /// The total FLOPs of one run, counting only the operations whose cost is known.
     pub fn flops(&self) -> u64 {
-        self.flops_of(0..self.operations.len())
+        total_flops(&self.operations)
     }
 
     /// The FLOPs of its matrix products, convolutions and attention alone, which is what PyTorch's
     /// `FlopCounterMode` counts.
     pub fn product_flops(&self) -> u64 {
-        let products = self.operations.iter().filter(|it| it.family == Family::Product);
-        products.filter_map(|it| it.cost).fold(0, |sum, cost| cost.flops.saturating_add(sum))
-    }
-
-    fn flops_of(&self, range: Range<usize>) -> u64 {
-        self.operations[range]
-            .iter()
-            .filter_map(|it| it.cost)
-            .fold(0, |sum, cost| cost.flops.saturating_add(sum))
+        total_flops(self.operations.iter().filter(|it| it.family == Family::Product))
     }
 
     /// The FLOPs of a run, as text that says so if they are only a part.
     pub fn flops_text(&self) -> String {
-        self.flops_text_of(0..self.operations.len())
-    }
-
-    pub(crate) fn flops_text_of(&self, range: Range<usize>) -> String {
-        let is_complete = self.operations[range.clone()].iter().all(|it| it.cost.is_some());
-        flops_text(self.flops_of(range), is_complete)
+        total_flops_text(&self.operations)
     }
 
     /// A warning that says which operations the totals leave out, or `None` if every one has a cost.
@@ -174,16 +161,20 @@ impl Outline {
             let values =
                 it.inputs.iter().chain(&it.outputs).filter(|port| port.is_constant).map(|port| &port.name);
             let module = it.call.iter().flat_map(|call| &call.module).map(|module| &module.path);
-            [&it.name, &it.op]
-                .into_iter()
-                .chain(values)
-                .chain(module)
-                .any(|name| name.to_lowercase().contains(&text))
+            let mut names = [&it.name, &it.op].into_iter().chain(values).chain(module);
+            !it.is_constant && names.any(|name| name.to_lowercase().contains(&text))
         };
-        (0..self.operations.len())
-            .filter(|&at| !self.operations[at].is_constant && matches(&self.operations[at]))
-            .collect()
+        (0..self.operations.len()).filter(|&at| matches(&self.operations[at])).collect()
     }
+}
+
+fn total_flops<'a>(operations: impl IntoIterator<Item = &'a Operation>) -> u64 {
+    operations.into_iter().filter_map(|it| it.cost).fold(0, |sum, cost| cost.flops.saturating_add(sum))
+}
+
+/// The FLOPs of some operations, as text that says so if they are only a part.
+pub(crate) fn total_flops_text(operations: &[Operation]) -> String {
+    flops_text(total_flops(operations), operations.iter().all(|it| it.cost.is_some()))
 }
 
 fn fused_ranges(nodes: &[Node]) -> Vec<Range<usize>> {

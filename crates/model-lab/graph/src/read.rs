@@ -1,6 +1,6 @@
 //! Reads an ONNX file, as much of it as can be read.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use bytes::Bytes;
 use cyclelab_source::File;
@@ -87,6 +87,15 @@ impl Model {
         self.damage = vec![cause];
     }
 
+    /// The files that hold weights of the main graph but were not found when it was read, sorted by name. Any
+    /// outside the model's folder are left out.
+    pub fn missing_files(&self) -> Vec<String> {
+        let entries = self.graph.weights.iter().flat_map(|weight| &weight.external_data);
+        let locations = entries.filter(|it| it.key == "location").map(|it| it.value.trim_start_matches("./"));
+        let names = BTreeSet::from_iter(locations.filter(|name| File::is_safe_name(name)));
+        names.into_iter().map(str::to_owned).collect()
+    }
+
     /// Decodes a file field by field, so that all before a fault is kept. The error is the fault's byte
     /// offset.
     fn decode(&mut self, file: Bytes) -> Result<(), usize> {
@@ -126,11 +135,8 @@ impl Model {
         }
         let mut names = Names::default();
         for (at, node) in nodes.iter_mut().enumerate() {
-            node.name = names.fresh(&if node.name.is_empty() {
-                format!("{}_{at}", node.op)
-            } else {
-                node.name.clone()
-            });
+            let stem = if node.name.is_empty() { format!("{}_{at}", node.op) } else { node.name.clone() };
+            node.name = names.fresh(&stem);
             node.attributes.iter_mut().for_each(Attribute::fill_in_default);
             if let Some(value) = listed_constant(node) {
                 node.attributes = vec![Attribute::of_tensor("value", value)];
@@ -235,16 +241,5 @@ impl Loader<'_> {
             };
             format!("the model keeps weights in `{}`, {advice}", excerpt(name))
         })
-    }
-}
-
-impl Model {
-    /// The files that hold weights of the main graph but were not found when it was read, sorted by name. Any
-    /// outside the model's folder are left out.
-    pub fn missing_files(&self) -> Vec<String> {
-        let entries = self.graph.weights.iter().flat_map(|weight| &weight.external_data);
-        let locations = entries.filter(|it| it.key == "location").map(|it| it.value.trim_start_matches("./"));
-        let names = std::collections::BTreeSet::from_iter(locations.filter(|name| File::is_safe_name(name)));
-        names.into_iter().map(str::to_owned).collect()
     }
 }

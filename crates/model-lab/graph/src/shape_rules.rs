@@ -1,6 +1,6 @@
 //! Which of rten's shape rules each operator follows, and the type of what it gives.
 
-use rten_shape_inference::ops::{self, Padding};
+use rten_shape_inference::ops::{self, Direction, Padding};
 use rten_shape_inference::{
     BinaryOp, InferShapes, ReductionOp, SymExpr, SymTensor, SymbolGen, UnaryOp, VariadicOp,
 };
@@ -197,15 +197,12 @@ fn axis_by_axis(
     let mut dims = Vec::new();
     for axis in 0..spatial {
         let mut flat = node.clone();
-        flat.attributes
-            .iter_mut()
-            .for_each(|list| list.ints = list.ints.iter().copied().skip(axis).step_by(spatial).collect());
+        for list in &mut flat.attributes {
+            list.ints = list.ints.iter().copied().skip(axis).step_by(spatial).collect();
+        }
         let along = |input: &Option<SymTensor>| {
-            [0, 1, 2 + axis]
-                .into_iter()
-                .map(|at| input.as_ref()?.size(at))
-                .collect::<Option<_>>()
-                .map(SymTensor::from_shape)
+            let sizes = [0, 1, 2 + axis].into_iter().map(|at| input.as_ref()?.size(at));
+            sizes.collect::<Option<_>>().map(SymTensor::from_shape)
         };
         let output = shapes(&flat, inputs.iter().take(2).map(along).collect(), symbols)?;
         dims.extend(output.first()?.shape()?.skip(if axis == 0 { 0 } else { 2 }));
@@ -231,11 +228,10 @@ fn known_remainder(inputs: &[Option<SymTensor>]) -> Option<SymTensor> {
     }
 }
 
-fn direction(node: &Node) -> ops::Direction {
-    if node.text("direction") == Some("bidirectional") {
-        ops::Direction::Bidirectional
-    } else {
-        ops::Direction::Unidirectional
+fn direction(node: &Node) -> Direction {
+    match node.text("direction") {
+        Some("bidirectional") => Direction::Bidirectional,
+        _ => Direction::Unidirectional,
     }
 }
 
@@ -273,7 +269,7 @@ pub(crate) fn element(node: &Node, inputs: &[Option<Element>], output: usize) ->
 const LONGEST_FOLLOWED: u64 = 64;
 
 /// What shape inference is told of a constant.
-pub(crate) fn of_constant(tensor: &crate::onnx::Tensor) -> SymTensor {
+pub(crate) fn of_constant(tensor: &Tensor) -> SymTensor {
     let is_followed = tensor.count() <= LONGEST_FOLLOWED && tensor.is_whole();
     let number = |value: i64| SymExpr::Value(value.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
     // Whole floats count too: they may be the scales of a `Resize`.

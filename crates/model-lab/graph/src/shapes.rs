@@ -47,11 +47,8 @@ fn declared(value: &Declaration, bindings: &Bindings) -> (Element, SymTensor) {
     (value.element(), shape.unwrap_or(SymTensor::unknown("undeclared")))
 }
 
-fn fixed_dims(tensor: &SymTensor) -> Option<Vec<usize>> {
-    tensor
-        .shape()?
-        .map(|dim| if let SymExpr::Value(size) = dim { size.try_into().ok() } else { None })
-        .collect()
+fn fixed_size(dim: SymExpr) -> Option<usize> {
+    if let SymExpr::Value(size) = dim { size.try_into().ok() } else { None }
 }
 
 /// Simplifies the broadcast of two sizes to the one that is a name, if either is. Two sizes that are
@@ -140,8 +137,7 @@ impl Shapes {
 
     /// The size of one axis of `value`, if that is known.
     pub fn size(&self, value: &str, axis: usize) -> Option<usize> {
-        let SymExpr::Value(size) = self.known.get(value)?.1.size(axis)? else { return None };
-        size.try_into().ok()
+        fixed_size(self.known.get(value)?.1.size(axis)?)
     }
 
     /// The element type of `value`, which is the unknown type if it could not be inferred.
@@ -151,7 +147,7 @@ impl Shapes {
 
     /// The size of each axis of `value`, or `None` unless every size is known.
     pub fn dims(&self, value: &str) -> Option<Vec<usize>> {
-        fixed_dims(&self.known.get(value)?.1)
+        self.known.get(value)?.1.shape()?.map(fixed_size).collect()
     }
 
     /// The number of axes of `value`, if that is known.

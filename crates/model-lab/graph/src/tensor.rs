@@ -28,6 +28,11 @@ impl Tensor {
         Self::new(Element::I64, shape, Vec::from_iter(values.into_iter().flat_map(i64::to_le_bytes)))
     }
 
+    /// The tensor under this name, by which nodes read it as a weight.
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
     /// The type of the tensor's elements.
     pub fn element(&self) -> Element {
         Element(self.data_type)

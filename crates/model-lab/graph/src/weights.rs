@@ -41,7 +41,7 @@ impl Model {
 }
 
 impl Graph {
-    pub(crate) fn all_weights(&self) -> Vec<Weight<'_>> {
+    pub(crate) fn all_weights<'a>(&'a self) -> Vec<Weight<'a>> {
         let nodes = self.all_nodes();
         let subgraphs = nodes.iter().flat_map(|node| node.subgraphs());
         let initializers = self.weights.iter().chain(subgraphs.flat_map(|graph| &graph.weights));
@@ -52,18 +52,11 @@ impl Graph {
             .iter()
             .filter_map(|node| Some((node.outputs.first()?, held_weight(node)?)))
             .filter(|(name, _)| !scales.contains(name));
-        initializers
-            .map(|tensor| (&tensor.name, tensor))
-            .chain(in_nodes)
-            .map(|(name, tensor)| Weight {
-                name,
-                parameters: match packed.get(name.as_str()) {
-                    _ if tensor.is_buffer() => 0,
-                    packed => packed.copied().unwrap_or(tensor.count()),
-                },
-                bytes: tensor.bytes(),
-            })
-            .collect()
+        let weight = |(name, tensor): (&'a String, &Tensor)| {
+            let count = packed.get(name.as_str()).copied().unwrap_or(tensor.count());
+            Weight { name, parameters: if tensor.is_buffer() { 0 } else { count }, bytes: tensor.bytes() }
+        };
+        initializers.map(|tensor| (&tensor.name, tensor)).chain(in_nodes).map(weight).collect()
     }
 }
 

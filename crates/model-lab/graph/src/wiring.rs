@@ -50,10 +50,8 @@ impl Graph {
         let order = self.order();
         let is_sorted: HashSet<_> = order.iter().collect();
         if let Some(stuck) = (0..self.nodes.len()).find(|node| !is_sorted.contains(node)) {
-            return Err(format!(
-                "the graph has a cycle, at or before node `{}`",
-                excerpt(&self.nodes[stuck].name)
-            ));
+            let name = excerpt(&self.nodes[stuck].name);
+            return Err(format!("the graph has a cycle, at or before node `{name}`"));
         }
         self.nodes = order.iter().map(|&node| std::mem::take(&mut self.nodes[node])).collect();
 

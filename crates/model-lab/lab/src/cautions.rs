@@ -14,9 +14,9 @@ pub(crate) fn first_few(phrases: impl IntoIterator<Item = String>, separator: &s
     const MAX_LISTED: usize = 4;
     let mut phrases = phrases.into_iter();
     let mut listed = Vec::from_iter(phrases.by_ref().take(MAX_LISTED));
-    listed.extend(
-        Some(phrases.count()).filter(|&more| more > 0).map(|more| format!("and {} more", grouped(more))),
-    );
+    if let more @ 1.. = phrases.count() {
+        listed.push(format!("and {} more", grouped(more)));
+    }
     listed.join(separator)
 }
 

@@ -108,7 +108,7 @@ pub(crate) fn piece<'a>(
     for node in nodes {
         for name in node.reads().into_iter().filter(|&name| seen.insert(name)) {
             match constant(name) {
-                Some(weight) => graph.weights.push(Tensor { name: name.to_owned(), ..weight.clone() }),
+                Some(weight) => graph.weights.push(weight.clone().named(name)),
                 None => graph.inputs.push(Declaration::named(name)),
             }
         }

@@ -43,9 +43,8 @@ pub enum Token {
 
 fn strip_prefix_in_any_case<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
     prefixes.iter().find_map(|prefix| {
-        text.split_at_checked(prefix.len())
-            .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
-            .map(|(_, rest)| rest)
+        let (start, rest) = text.split_at_checked(prefix.len())?;
+        start.eq_ignore_ascii_case(prefix).then_some(rest)
     })
 }
 

@@ -10,8 +10,9 @@ use crate::engine::{Engine, Mode, RunError};
 use crate::runner::Runner;
 use crate::samples::{Samples, random_batch};
 use crate::size_limits::{are_sizes_foreseeable, check_sizes};
+use crate::support::check_supported;
 use crate::values::{self, Values};
-use crate::{Data, Figures, Host, Quality, library, passes, unsupported};
+use crate::{Data, Figures, Host, Quality, library, passes};
 
 /// A model as it was opened, with its samples. Every later version is measured on those, and against it.
 pub struct Lab {
@@ -36,11 +37,10 @@ impl Lab {
         bindings: &Bindings,
         data: Option<Data>,
     ) -> Result<Self, String> {
-        if let Some(cause) =
-            original.damage.first().cloned().or_else(|| unsupported(&original).into_iter().next())
-        {
-            return Err(cause);
+        if let Some(cause) = original.damage.first() {
+            return Err(cause.clone());
         }
+        check_supported(&original)?;
         let unbound = original.dims(bindings).into_iter().filter(|dim| dim.is_assumed());
         let assumed = unbound.map(|dim| format!("`{}` is {}", dim.name, dim.size)).collect();
         let bindings = original.complete(bindings);

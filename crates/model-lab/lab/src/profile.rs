@@ -80,13 +80,9 @@ impl Profile {
                 let kind = Kind { name: operation.op.clone(), group };
                 let known = trace.kinds.iter().position(|known| *known == kind).unwrap_or(trace.kinds.len());
                 trace.kinds.extend((known == trace.kinds.len()).then_some(kind));
-                let span = Span {
-                    start,
-                    duration: ((seconds / tick).round() as u32).max(1),
-                    track: group,
-                    kind: known as u16,
-                    origin: Default::default(),
-                };
+                let duration = ((seconds / tick).round() as u32).max(1);
+                let span =
+                    Span { start, duration, track: group, kind: known as u16, origin: Default::default() };
                 start = span.end();
                 spans.push((span, label(operation, chip)));
             }

@@ -48,7 +48,7 @@ impl<'a> Rewrite<'a> {
     /// Makes a weight of a value whose node is going.
     pub fn define(&mut self, name: &str, tensor: Tensor) {
         self.weights.insert(name.to_owned(), self.model.graph.weights.len());
-        self.model.graph.weights.push(Tensor { name: name.to_owned(), ..tensor });
+        self.model.graph.weights.push(tensor.named(name));
     }
 
     /// Gives one node a constant input. A weight keeps its name, unless something else reads it too.

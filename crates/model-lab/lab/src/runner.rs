@@ -40,11 +40,8 @@ impl Runner {
 
     /// For a piece of a model whose values have `shapes`.
     pub fn for_piece(piece: &Model, shapes: &Shapes) -> Self {
-        Self::Stepwise(StagedGraph::new(dialect::translate(
-            piece,
-            &shapes.within(&piece.graph),
-            Purpose::Values,
-        )))
+        let translated = dialect::translate(piece, &shapes.within(&piece.graph), Purpose::Values);
+        Self::Stepwise(StagedGraph::new(translated))
     }
 
     /// It takes what it needs from `values`.

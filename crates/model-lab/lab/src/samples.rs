@@ -173,10 +173,8 @@ fn fit_shapes(
         let fits = |(dim, &size): (&Result<u32, String>, &usize)| {
             dim.as_ref().ok().is_none_or(|&dim| dim as usize == size)
         };
-        if dims.len() != array.shape.len()
-            || array.shape.first() != Some(&rows)
-            || !dims.iter().zip(&array.shape).skip(1).all(fits)
-        {
+        let has_rows = dims.len() == array.shape.len() && array.shape.first() == Some(&rows);
+        if !has_rows || !dims.iter().zip(&array.shape).skip(1).all(fits) {
             let rest =
                 dims.iter().skip(1).map(|dim| dim.as_ref().map_or_else(|name| excerpt(name), u32::to_string));
             let wanted = Vec::from_iter([rows.to_string()].into_iter().chain(rest)).join(", ");

@@ -1,6 +1,6 @@
 //! The limit on the size of one value. The engine aborts if memory runs out, so sizes are checked before it runs.
 
-use cyclelab_graph::onnx::{Declaration, Graph, Node, Tensor};
+use cyclelab_graph::onnx::{Declaration, Graph, Node};
 use cyclelab_graph::{Bindings, Element, Model, Shapes};
 use cyclelab_source::words::{excerpt, megabytes};
 
@@ -69,8 +69,7 @@ pub(crate) fn check_node(piece: &Model, values: &Values) -> Result<(), RunError>
         };
         let (element, shape) = (values::element(value), values::shape(value));
         if shape.iter().product::<usize>() <= MAX_LIST_LENGTH {
-            let stored = values::to_stored(value, element);
-            graph.weights.extend(stored.map(|it| Tensor { name: name.clone(), ..it }));
+            graph.weights.extend(values::to_stored(value, element).map(|it| it.named(name)));
         } else {
             graph.inputs.push(Declaration::of_tensor(name, element, &shape));
         }

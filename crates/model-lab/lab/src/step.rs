@@ -57,15 +57,18 @@ impl Calibration {
 
     /// Reads a percentile from 90 to 100, as a person types it.
     pub fn percentile(typed: &str) -> Result<Self, String> {
-        let percentile = number(typed.trim().trim_end_matches('%')).filter(|it| (90.0..=100.0).contains(it));
-        percentile
-            .map(Self::Percentile)
-            .ok_or_else(|| format!("`{}` is not a percentile from 90 to 100", excerpt(typed)))
+        percentage(typed, 90.0, "a percentile").map(Self::Percentile)
     }
 }
 
 fn number(typed: &str) -> Option<f64> {
     typed.trim().replace(',', ".").parse().ok()
+}
+
+/// Reads a number from `least` to 100, with or without a `%`. The error says that it is not `what`.
+fn percentage(typed: &str, least: f64, what: &str) -> Result<f64, String> {
+    let percent = number(typed.trim().trim_end_matches('%')).filter(|it| (least..=100.0).contains(it));
+    percent.ok_or_else(|| format!("`{}` is not {what} from {least} to 100", excerpt(typed)))
 }
 
 impl Step {
@@ -131,9 +134,7 @@ impl Step {
 
     /// Reads a gate: how many points of quality a step may cost, from 0 to 100.
     pub fn parse_gate(typed: &str) -> Result<f64, String> {
-        let points =
-            number(typed.trim().trim_end_matches('%')).filter(|points| (0.0..=100.0).contains(points));
-        points.ok_or_else(|| format!("`{}` is not a number of points from 0 to 100", excerpt(typed)))
+        percentage(typed, 0.0, "a number of points")
     }
 
     fn set(&mut self, option: &str) -> Result<(), String> {
@@ -170,10 +171,8 @@ impl FromStr for Step {
             format!("there is no pass `{}`; {guess}the passes are {names}, or a .py file", excerpt(name))
         })?;
         // In `0,3` the comma is a decimal point.
-        if name.starts_with("prune")
-            && options.starts_with("0,")
-            && options[2..].starts_with(|c: char| c.is_ascii_digit())
-        {
+        let decimals = options.strip_prefix("0,").unwrap_or_default();
+        if name.starts_with("prune") && decimals.starts_with(|c: char| c.is_ascii_digit()) {
             return typed.replacen("0,", "0.", 1).parse();
         }
         for option in options.split(',').map(str::trim).filter(|option| !option.is_empty()) {

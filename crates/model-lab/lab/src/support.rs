@@ -28,6 +28,11 @@ pub fn unsupported(model: &Model) -> Vec<String> {
     lines
 }
 
+/// Refuses a model that the engine cannot run, with the first of [`unsupported`]'s lines.
+pub(crate) fn check_supported(model: &Model) -> Result<(), String> {
+    unsupported(model).into_iter().next().map_or(Ok(()), Err)
+}
+
 struct Search<'a> {
     model: &'a Model,
     /// Each operator that has been loaded, with the attributes that it had.
@@ -83,7 +88,8 @@ impl Search<'_> {
         let alone = piece(self.model, std::slice::from_ref(node), |_| None, |_| true);
         let error = Engine::new(&alone, Mode::AsLoaded).err()?;
         // Only the text tells a missing operator from a bad attribute. rten gives both the kind `OperatorInvalid`,
-        // and does not export the type of their cause.
+        // and does not export `ReadOpError`, the type of their cause. Its `OpRegistry` cannot be asked what it has.
+        // The test `a_missing_operator_is_told_from_a_bad_attribute` fails if the text changes.
         Some(if error.contains("not supported") { String::new() } else { format!(": {error}") })
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Figures, Outcome, Step};
 
 /// The record of one version of a model: where it came from, and what was measured of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Version {
     /// The key that the version and its file are stored under.
     pub id: String,
@@ -50,17 +50,7 @@ impl Stored for SamplesRecord {
 impl Version {
     /// The first version of a model, which is its file as it was opened.
     pub fn original(id: String, name: String, made_at: u64) -> Self {
-        Self {
-            root: id.clone(),
-            id,
-            name,
-            number: 0,
-            parent: None,
-            made_at,
-            recipe: Vec::new(),
-            figures: None,
-            outcome: None,
-        }
+        Self { root: id.clone(), id, name, made_at, ..Self::default() }
     }
 
     /// The version that `step` made of this one.

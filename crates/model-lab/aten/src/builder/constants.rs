@@ -51,11 +51,11 @@ impl Builder {
         if self.element(tensor) == element {
             return tensor;
         }
-        self.op_with("Cast", &[tensor], vec![Attribute::of_int("to", element.0.into())])
+        self.op_with("Cast", &[tensor], vec![Attribute::cast_to(element)])
     }
 
     /// A number or a tensor, as a tensor of this type.
-    pub fn as_tensor(&self, value: &Value, element: Element) -> Lowering<TensorId> {
+    pub fn as_tensor(&self, value: &Value, element: Element) -> Lowering {
         match *value {
             Value::Tensor(tensor) | Value::Number(tensor) => Ok(self.cast(tensor, element)),
             Value::Int(value) if element == Element::I64 => Ok(self.int(value)),
@@ -65,7 +65,7 @@ impl Builder {
     }
 
     /// A list of sizes, of which some may be dynamic, as one int64 tensor.
-    pub fn int_list(&self, items: &[Value]) -> Lowering<TensorId> {
+    pub fn int_list(&self, items: &[Value]) -> Lowering {
         let part = |run: &[Value]| match run.iter().map(Value::as_int).collect::<Option<Vec<_>>>() {
             Some(fixed) => Ok(self.ints(fixed)),
             None => Ok(self.op("Unsqueeze", &[self.as_tensor(&run[0], Element::I64)?, self.ints([0])])),

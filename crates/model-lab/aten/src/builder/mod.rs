@@ -36,10 +36,8 @@ impl Builder {
     /// Builds on `model`, which has inputs but no nodes. No new node or value gets any of `names`.
     pub fn new(model: Model, names: Names) -> Self {
         let shapes = Shapes::infer(&model, &Bindings::new());
-        Self {
-            opset: model.opset(),
-            state: State { model, names, shapes, values: Vec::new(), scope: String::new() }.into(),
-        }
+        let opset = model.opset();
+        Self { opset, state: State { model, names, shapes, values: Vec::new(), scope: String::new() }.into() }
     }
 
     pub fn finish(self) -> (Model, Names, Shapes) {
@@ -69,6 +67,11 @@ impl Builder {
 
     pub fn name(&self, tensor: TensorId) -> String {
         self.state.borrow().values[tensor.0].name.clone()
+    }
+
+    /// The names by which a node reads these inputs. One that is left out has an empty name.
+    pub fn input_names(&self, inputs: &[Option<TensorId>]) -> Vec<String> {
+        inputs.iter().map(|input| input.map(|it| self.name(it)).unwrap_or_default()).collect()
     }
 
     pub fn add_weight(&self, weight: Tensor) -> TensorId {
@@ -118,9 +121,7 @@ impl Builder {
         let name = self.fresh_name(&stem);
         let outputs = (0..count).map(|at| self.fresh_name(&format!("{name}_output_{at}"))).collect();
         let given = inputs.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        let inputs =
-            inputs[..given].iter().map(|input| input.map(|it| self.name(it)).unwrap_or_default()).collect();
-        self.add_whole(Node { name, inputs, outputs, ..pattern })
+        self.add_whole(Node { name, inputs: self.input_names(&inputs[..given]), outputs, ..pattern })
     }
 
     /// Adds a node of a standard operator, some of whose inputs may be left out, and gives its first output.

@@ -3,8 +3,9 @@
 use cyclelab_graph::Element;
 use cyclelab_source::words::excerpt;
 
-/// The result of lowering something. The error says what the lab lacks for it, as in `it is in training mode`.
-pub(crate) type Lowering<T = Value> = Result<T, String>;
+/// The result of lowering something, usually to one tensor. The error says what the lab lacks for it, as in
+/// `it is in training mode`.
+pub(crate) type Lowering<T = TensorId> = Result<T, String>;
 
 /// A value of the ONNX graph that is being built. [`super::Builder`] knows its name, type and shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,11 @@ impl From<TensorId> for Value {
 }
 
 impl Value {
+    /// The list of these tensors.
+    pub fn of_tensors(tensors: impl IntoIterator<Item = TensorId>) -> Self {
+        Self::List(tensors.into_iter().map(Self::Tensor).collect())
+    }
+
     /// The ONNX values that hold it.
     pub fn tensors(&self) -> Vec<TensorId> {
         match self {
@@ -111,12 +117,12 @@ impl Arguments {
         self.read(name, "a tensor", Value::as_tensor)
     }
 
-    pub fn tensor(&self, name: &str) -> Lowering<TensorId> {
+    pub fn tensor(&self, name: &str) -> Lowering {
         self.optional_tensor(name)?.ok_or_else(|| format!("it lacks the argument `{name}`"))
     }
 
     /// The tensor `self`, which most operators have first.
-    pub fn input(&self) -> Lowering<TensorId> {
+    pub fn input(&self) -> Lowering {
         self.tensor("self")
     }
 

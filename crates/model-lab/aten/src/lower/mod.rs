@@ -39,8 +39,7 @@ pub(crate) fn lower(
         kept: HashSet::new(),
     };
     adopt_modules(&mut graph.nodes);
-    let result = lowerer.graph(&mut graph, None, "")?;
-    let results = match result {
+    let results = match lowerer.graph(&mut graph, None, "")? {
         Value::List(items) => items.into_iter().skip(graph.mutations).collect(),
         lone => vec![lone],
     };
@@ -177,12 +176,11 @@ impl Lowerer<'_> {
         let tensor_of = |name: &str| values.get(*renamed.get(name)?)?.tensors().first().copied();
         let inputs = Vec::from_iter(original.inputs.iter().map(|name| tensor_of(name)));
         let outputs = if self.kept.insert(node.origin?) {
-            let names = inputs.iter().map(|input| input.map(|it| self.builder.name(it)).unwrap_or_default());
-            self.builder.add_whole(Node { inputs: names.collect(), ..original.clone() })
+            self.builder.add_whole(Node { inputs: self.builder.input_names(&inputs), ..original.clone() })
         } else {
             self.builder.add(original.clone(), &inputs, original.outputs.len())
         };
-        Some(lone_or_list(outputs))
+        Some(if let [lone] = outputs[..] { lone.into() } else { Value::of_tensors(outputs) })
     }
 
     /// Adds a node that stands for the first of `nodes`, with an output for each item that is taken from it.
@@ -208,19 +206,7 @@ impl Lowerer<'_> {
         };
         let count = usize::from(last_item.unwrap_or(0)) + 1;
         let outputs = self.builder.add(pattern, &Vec::from_iter(inputs.map(Some)), count);
-        if last_item.is_some() {
-            Value::List(outputs.into_iter().map(Value::Tensor).collect())
-        } else {
-            outputs[0].into()
-        }
-    }
-}
-
-fn lone_or_list(outputs: Vec<TensorId>) -> Value {
-    if let [lone] = outputs[..] {
-        lone.into()
-    } else {
-        Value::List(outputs.into_iter().map(Value::Tensor).collect())
+        if last_item.is_some() { Value::of_tensors(outputs) } else { outputs[0].into() }
     }
 }
 
@@ -256,7 +242,6 @@ fn evaluate(argument: &Argument, values: &Values) -> Result<Value, String> {
         Argument::Float(text) => {
             Value::Float(text.parse().map_err(|_| format!("has `{}` for a float", excerpt(text)))?)
         }
-        Argument::Text(text) => Value::Text(text.clone()),
         Argument::Node(name) => values
             .get(name)
             .ok_or_else(|| format!("reads `{}` before that is defined", excerpt(name)))?
@@ -264,9 +249,9 @@ fn evaluate(argument: &Argument, values: &Values) -> Result<Value, String> {
         Argument::List(items) => {
             Value::List(items.iter().map(|item| evaluate(item, values)).collect::<Result<_, _>>()?)
         }
-        Argument::Object(text) => text
-            .strip_prefix("torch.")
-            .and_then(Element::find)
-            .map_or_else(|| Value::Text(text.clone()), Value::Dtype),
+        Argument::Object(text) if let Some(element) = text.strip_prefix("torch.").and_then(Element::find) => {
+            Value::Dtype(element)
+        }
+        Argument::Text(text) | Argument::Object(text) => Value::Text(text.clone()),
     })
 }

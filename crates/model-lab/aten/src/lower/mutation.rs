@@ -12,6 +12,7 @@ use crate::builder::{Builder, Lowering, Value};
 use crate::ops;
 
 /// Which nodes of one graph share memory. Nodes are known by their places in the graph.
+#[derive(Default)]
 pub(super) struct Aliases {
     places: HashMap<String, usize>,
     last_readers: HashMap<String, usize>,
@@ -24,17 +25,12 @@ pub(super) struct Aliases {
 
 impl Aliases {
     pub fn of(nodes: &[Node]) -> Self {
-        let reads = nodes
-            .iter()
-            .enumerate()
-            .flat_map(|(at, node)| node.reads().into_iter().map(move |name| (name.to_owned(), at)));
-        Self {
-            places: nodes.iter().enumerate().map(|(at, node)| (node.name.clone(), at)).collect(),
-            last_readers: reads.collect(),
-            parents: HashMap::new(),
-            sharers: HashMap::new(),
-            roots: HashMap::new(),
+        let mut aliases = Self::default();
+        for (at, node) in nodes.iter().enumerate() {
+            aliases.places.insert(node.name.clone(), at);
+            aliases.last_readers.extend(node.reads().into_iter().map(|name| (name.to_owned(), at)));
         }
+        aliases
     }
 
     pub fn is_read(&self, name: &str) -> bool {
@@ -90,7 +86,7 @@ impl Aliases {
 }
 
 /// The value of a view's base, once the view has been set to `new`.
-fn write_through(builder: &Builder, view: &Node, new: Value, values: &Values) -> Lowering {
+fn write_through(builder: &Builder, view: &Node, new: Value, values: &Values) -> Lowering<Value> {
     let (mut args, kwargs) = evaluate_arguments(view, values)?;
     let (undoing, kwargs) = match ops::base_name(&view.target) {
         name @ ("slice" | "select") => {

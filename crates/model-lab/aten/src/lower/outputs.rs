@@ -1,8 +1,8 @@
 //! Gives a lowered graph its outputs, each with a name of its own.
 
+use cyclelab_graph::Model;
 use cyclelab_graph::fx::{self, Argument};
 use cyclelab_graph::onnx::{Declaration, Node};
-use cyclelab_graph::{Model, Names};
 use cyclelab_source::words::count;
 
 use crate::builder::{Builder, Value};
@@ -23,11 +23,10 @@ pub(super) fn finish(builder: Builder, graph: &mut fx::Graph, results: &[Value])
             let name = names.fresh(node.map_or("output", |node| &node.name));
             match node.and_then(|node| node.tensor.as_ref()) {
                 Some(traced) => Declaration::of_formulas(&name, traced.element(), &traced.shape),
-                None => Declaration::of_formulas(
-                    &name,
-                    shapes.element(value),
-                    &shapes.formulas(value).unwrap_or_default(),
-                ),
+                None => {
+                    let shape = shapes.formulas(value).unwrap_or_default();
+                    Declaration::of_formulas(&name, shapes.element(value), &shape)
+                }
             }
         };
         model.graph.outputs = values.iter().map(declare).collect();
@@ -41,50 +40,30 @@ pub(super) fn finish(builder: Builder, graph: &mut fx::Graph, results: &[Value])
         if values[at] == *name {
             continue;
         }
-        let mut renaming = Renaming { model: &mut model, graph, values: &mut values, names: &mut names };
-        renaming.give(at, name, &wanted[..at]);
+        // What was the output before a pass may now be a value on the way to it.
+        rename(&mut model, graph, &mut values, name, &names.fresh(name));
+        let value = values[at].clone();
+        let is_computed = model.graph.nodes.iter().any(|node| node.outputs.contains(&value));
+        let is_earlier_output = wanted[..at].contains(&value);
+        if is_computed && !is_earlier_output {
+            rename(&mut model, graph, &mut values, &value, name);
+        } else {
+            let copy = Node::new(names.fresh(&format!("/{name}/Identity")), "Identity", &[&value], name);
+            model.graph.nodes.push(copy);
+        }
     }
     model.graph.intermediates.retain(|value| !wanted.contains(&value.name));
     model.graph.check_and_sort()?;
     Ok(model)
 }
 
-/// All that holds the names of values.
-struct Renaming<'a> {
-    model: &'a mut Model,
-    graph: &'a mut fx::Graph,
-    /// The value of each output.
-    values: &'a mut [String],
-    names: &'a mut Names,
-}
-
-impl Renaming<'_> {
-    /// Gives the output at this index its name. Those in `settled` have theirs already.
-    fn give(&mut self, at: usize, name: &str, settled: &[String]) {
-        // What was the output before a pass may now be a value on the way to it.
-        let aside = self.names.fresh(name);
-        self.rename(name, &aside);
-        let value = self.values[at].clone();
-        if self.model.graph.nodes.iter().any(|node| node.outputs.contains(&value))
-            && !settled.contains(&value)
-        {
-            self.rename(&value, name);
-        } else {
-            let copy = Node::new(self.names.fresh(&format!("/{name}/Identity")), "Identity", &[&value], name);
-            self.model.graph.nodes.push(copy);
-        }
-    }
-
-    fn rename(&mut self, old: &str, new: &str) {
-        let graph = &mut self.model.graph;
-        let in_nodes =
-            graph.nodes.iter_mut().flat_map(|node| node.inputs.iter_mut().chain(&mut node.outputs));
-        let declared = graph.intermediates.iter_mut().map(|value| &mut value.name);
-        let recorded = self.graph.nodes.iter_mut().flat_map(|node| &mut node.lowered.values);
-        for name in
-            in_nodes.chain(declared).chain(recorded).chain(&mut *self.values).filter(|name| *name == old)
-        {
-            new.clone_into(name);
-        }
+/// Renames a value in all that holds the names of values. `outputs` has the value of each output.
+fn rename(model: &mut Model, graph: &mut fx::Graph, outputs: &mut [String], old: &str, new: &str) {
+    let in_nodes =
+        model.graph.nodes.iter_mut().flat_map(|node| node.inputs.iter_mut().chain(&mut node.outputs));
+    let declared = model.graph.intermediates.iter_mut().map(|value| &mut value.name);
+    let recorded = graph.nodes.iter_mut().flat_map(|node| &mut node.lowered.values);
+    for name in in_nodes.chain(declared).chain(recorded).chain(outputs).filter(|name| *name == old) {
+        new.clone_into(name);
     }
 }

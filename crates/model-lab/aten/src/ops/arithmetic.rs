@@ -3,7 +3,7 @@
 use cyclelab_graph::Element;
 
 use super::{Operator, op};
-use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
+use crate::builder::{Arguments, Builder, Lowering, TensorId};
 
 pub(super) const OPERATORS: &[Operator] = &[
     op("add", "self other alpha", |b, a| scaled(b, a, "Add", "self", "other")),
@@ -15,15 +15,13 @@ pub(super) const OPERATORS: &[Operator] = &[
     op("remainder", "self other", remainder),
     op("fmod", "self other", |b, a| {
         let pair = operands(b, a, ["self", "other"])?;
-        Ok(b.op("Sub", &[pair[0], b.op("Mul", &[truncated_quotient(b, &pair), pair[1]])]).into())
+        Ok(b.op("Sub", &[pair[0], b.op("Mul", &[truncated_quotient(b, &pair), pair[1]])]))
     }),
-    op("pow", "self exponent", |b, a| Ok(b.op("Pow", &operands(b, a, ["self", "exponent"])?).into())),
+    op("pow", "self exponent", |b, a| Ok(b.op("Pow", &operands(b, a, ["self", "exponent"])?))),
     op("maximum max.other", "self other", |b, a| binary(b, a, "Max")),
     op("minimum min.other", "self other", |b, a| binary(b, a, "Min")),
     op("eq", "self other", |b, a| binary(b, a, "Equal")),
-    op("ne", "self other", |b, a| {
-        Ok(b.op("Not", &[b.op("Equal", &operands(b, a, ["self", "other"])?)]).into())
-    }),
+    op("ne", "self other", |b, a| Ok(b.op("Not", &[b.op("Equal", &operands(b, a, ["self", "other"])?)]))),
     op("lt", "self other", |b, a| binary(b, a, "Less")),
     op("le", "self other", |b, a| binary(b, a, "LessOrEqual")),
     op("gt", "self other", |b, a| binary(b, a, "Greater")),
@@ -31,13 +29,13 @@ pub(super) const OPERATORS: &[Operator] = &[
     op("logical_and", "self other", |b, a| logical(b, a, "And")),
     op("logical_or", "self other", |b, a| logical(b, a, "Or")),
     op("logical_xor", "self other", |b, a| logical(b, a, "Xor")),
-    op("logical_not", "self", |b, a| Ok(b.op("Not", &[b.cast(a.input()?, Element::BOOL)]).into())),
+    op("logical_not", "self", |b, a| Ok(b.op("Not", &[b.cast(a.input()?, Element::BOOL)]))),
     op("bitwise_and __and__", "self other", |b, a| bitwise(b, a, "And")),
     op("bitwise_or __or__", "self other", |b, a| bitwise(b, a, "Or")),
     op("bitwise_xor __xor__", "self other", |b, a| bitwise(b, a, "Xor")),
     op("bitwise_not", "self", bitwise_not),
     op("where", "condition self other", |b, a| {
-        Ok(choose(b, a.tensor("condition")?, operands(b, a, ["self", "other"])?).into())
+        Ok(choose(b, a.tensor("condition")?, operands(b, a, ["self", "other"])?))
     }),
     op("masked_fill", "self mask value", masked_fill),
     op("clamp clip clamp_min", "self min max", clamp),
@@ -61,7 +59,7 @@ fn combine(b: &Builder, op: &str, inputs: &[TensorId]) -> TensorId {
 }
 
 fn binary(b: &Builder, a: &Arguments, op: &str) -> Lowering {
-    Ok(combine(b, op, &operands(b, a, ["self", "other"])?).into())
+    Ok(combine(b, op, &operands(b, a, ["self", "other"])?))
 }
 
 /// The tensor times a fixed factor, with no node if that is 1.
@@ -72,7 +70,7 @@ pub(super) fn times(b: &Builder, tensor: TensorId, factor: f64) -> TensorId {
 /// Adds or subtracts, with the second operand scaled by `alpha`.
 fn scaled(b: &Builder, a: &Arguments, op: &str, first: &str, second: &str) -> Lowering {
     let pair = operands(b, a, [first, second])?;
-    Ok(combine(b, op, &[pair[0], times(b, pair[1], a.float_or("alpha", 1.0)?)]).into())
+    Ok(combine(b, op, &[pair[0], times(b, pair[1], a.float_or("alpha", 1.0)?)]))
 }
 
 /// The quotient rounded down, of two tensors of one type.
@@ -99,27 +97,26 @@ fn divide(b: &Builder, a: &Arguments, rounding: Option<&str>) -> Lowering {
         None => b.op("Div", &[b.as_float(pair[0]), b.as_float(pair[1])]),
         Some("floor") => floor_quotient(b, &pair),
         Some(_) => truncated_quotient(b, &pair),
-    }
-    .into())
+    })
 }
 
 fn remainder(b: &Builder, a: &Arguments) -> Lowering {
     let pair = operands(b, a, ["self", "other"])?;
     if !b.element(pair[0]).is_float() {
-        return Ok(b.op("Mod", &pair).into());
+        return Ok(b.op("Mod", &pair));
     }
-    Ok(b.op("Sub", &[pair[0], b.op("Mul", &[floor_quotient(b, &pair), pair[1]])]).into())
+    Ok(b.op("Sub", &[pair[0], b.op("Mul", &[floor_quotient(b, &pair), pair[1]])]))
 }
 
 fn logical(b: &Builder, a: &Arguments, op: &str) -> Lowering {
     let truth = |name| b.as_tensor(a.value(name)?, Element::BOOL);
-    Ok(b.op(op, &[truth("self")?, truth("other")?]).into())
+    Ok(b.op(op, &[truth("self")?, truth("other")?]))
 }
 
 fn bitwise(b: &Builder, a: &Arguments, op: &str) -> Lowering {
     let pair = operands(b, a, ["self", "other"])?;
     let prefix = if b.element(pair[0]) == Element::BOOL { "" } else { "Bitwise" };
-    Ok(b.op(&format!("{prefix}{op}"), &pair).into())
+    Ok(b.op(&format!("{prefix}{op}"), &pair))
 }
 
 fn bitwise_not(b: &Builder, a: &Arguments) -> Lowering {
@@ -128,8 +125,7 @@ fn bitwise_not(b: &Builder, a: &Arguments) -> Lowering {
         b.op("Not", &[x])
     } else {
         b.op("Sub", &[b.scalar_like(-1.0, x), x])
-    }
-    .into())
+    })
 }
 
 /// The first of `pair` where the condition holds, and the second elsewhere.
@@ -144,7 +140,7 @@ pub(super) fn choose(b: &Builder, condition: TensorId, pair: Vec<TensorId>) -> T
 
 fn masked_fill(b: &Builder, a: &Arguments) -> Lowering {
     let x = a.input()?;
-    Ok(choose(b, a.tensor("mask")?, vec![b.as_tensor(a.value("value")?, b.element(x))?, x]).into())
+    Ok(choose(b, a.tensor("mask")?, vec![b.as_tensor(a.value("value")?, b.element(x))?, x]))
 }
 
 fn clamp(b: &Builder, a: &Arguments) -> Lowering {
@@ -156,11 +152,11 @@ fn clamp(b: &Builder, a: &Arguments) -> Lowering {
             x = b.op(op, &[x, b.as_tensor(limit, element)?]);
         }
     }
-    Ok(x.into())
+    Ok(x)
 }
 
 fn addcmul(b: &Builder, a: &Arguments) -> Lowering {
     let terms = operands(b, a, ["self", "tensor1", "tensor2"])?;
     let product = times(b, b.op("Mul", &terms[1..]), a.float_or("value", 1.0)?);
-    Ok(Value::Tensor(b.op("Add", &[terms[0], product])))
+    Ok(b.op("Add", &[terms[0], product]))
 }

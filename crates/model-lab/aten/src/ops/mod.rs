@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 
 use cyclelab_graph::fx::Effect;
 
-use crate::builder::{Arguments, Builder, Lowering, Value};
+use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 /// One row of the table: some operators that share a signature and a translation.
 struct Operator {
@@ -30,10 +30,28 @@ struct Operator {
     translate: Translation,
 }
 
-type Translation = fn(&Builder, &Arguments) -> Lowering;
+/// A function that adds the ONNX nodes of one call, and gives its result.
+type Translator<T> = fn(&Builder, &Arguments) -> Lowering<T>;
 
-const fn op(names: &'static str, signature: &'static str, translate: Translation) -> Operator {
-    Operator { names, signature, effect: Effect::Computes, translate }
+#[derive(Clone, Copy)]
+enum Translation {
+    Tensor(Translator<TensorId>),
+    Value(Translator<Value>),
+}
+
+/// A row for operators that give one tensor.
+const fn op(names: &'static str, signature: &'static str, translate: Translator<TensorId>) -> Operator {
+    Operator { names, signature, effect: Effect::Computes, translate: Translation::Tensor(translate) }
+}
+
+/// A row for operators that give any other value, such as a tuple or a size.
+const fn value_op(names: &'static str, signature: &'static str, translate: Translator<Value>) -> Operator {
+    Operator { names, signature, effect: Effect::Computes, translate: Translation::Value(translate) }
+}
+
+/// Fails with `cause` if a call has something that its translation lacks.
+fn refuse_if(is_lacking: bool, cause: &str) -> Lowering<()> {
+    if is_lacking { Err(cause.to_owned()) } else { Ok(()) }
 }
 
 impl Operator {
@@ -106,7 +124,11 @@ pub(crate) fn call(
     if overwritten.is_some() && row.effect == Effect::Views && name != "detach" {
         return Err("it changes a shape in place. Call `run_decompositions()` before saving".to_owned());
     }
-    let value = (row.translate)(builder, &Arguments::bind(row.signature, args, kwargs)?)?;
+    let arguments = Arguments::bind(row.signature, args, kwargs)?;
+    let value = match row.translate {
+        Translation::Tensor(translate) => translate(builder, &arguments)?.into(),
+        Translation::Value(translate) => translate(builder, &arguments)?,
+    };
     Ok(match (overwritten, value) {
         (Some(old), Value::Tensor(new)) => (builder.cast(new, builder.element(old)).into(), row.effect),
         (_, value) => (value, row.effect),

@@ -7,23 +7,23 @@ use cyclelab_graph::onnx::Attribute;
 use super::arithmetic::choose;
 use super::sizes::combine;
 use super::views::{replace_axes, slice};
-use super::{Operator, op};
+use super::{Operator, op, refuse_if};
 use crate::builder::{Arguments, Builder, Lowering, TensorId, Value, axis_among};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    op("clone contiguous lift_fresh_copy", "self", |_, a| Ok(a.input()?.into())).with(Effect::Copies),
+    op("clone contiguous lift_fresh_copy", "self", |_, a| a.input()).with(Effect::Copies),
     op("copy", "self src non_blocking", |b, a| overwrite(b, a, "src")),
     op("fill", "self value", |b, a| overwrite(b, a, "value")),
     op("to _to_copy to.dtype_layout", "self dtype non_blocking copy memory_format", convert),
     op("to.device", "self device dtype non_blocking copy memory_format", convert),
     op("type_as to.other", "self other non_blocking copy", |b, a| {
-        Ok(b.cast(a.input()?, b.element(a.tensor("other")?)).into())
+        Ok(b.cast(a.input()?, b.element(a.tensor("other")?)))
     }),
     op("cat concat concatenate", "tensors dim", concatenate),
     op("stack", "tensors dim", stack),
     op("repeat", "self repeats", repeat),
     op("repeat_interleave.self_int", "self repeats dim output_size", |b, a| {
-        Ok(repeat_each(b, a.input()?, b.axis(a.input()?, a.int("dim")?)?, a.int("repeats")?)?.into())
+        repeat_each(b, a.input()?, b.axis(a.input()?, a.int("dim")?)?, a.int("repeats")?)
     }),
     op("constant_pad_nd", "self pad value", pad),
     op("pad", "self pad mode value", pad),
@@ -39,12 +39,12 @@ pub(super) const OPERATORS: &[Operator] = &[
 /// A tensor of the input's shape and type, which holds the argument `name`.
 fn overwrite(b: &Builder, a: &Arguments, name: &str) -> Lowering {
     let x = a.input()?;
-    Ok(b.op("Expand", &[b.as_tensor(a.value(name)?, b.element(x))?, b.op("Shape", &[x])]).into())
+    Ok(b.op("Expand", &[b.as_tensor(a.value(name)?, b.element(x))?, b.op("Shape", &[x])]))
 }
 
 fn convert(b: &Builder, a: &Arguments) -> Lowering {
     let x = a.input()?;
-    Ok(a.dtype()?.map_or(x, |element| b.cast(x, element)).into())
+    Ok(a.dtype()?.map_or(x, |element| b.cast(x, element)))
 }
 
 /// The argument `tensors`, all in one type.
@@ -61,26 +61,25 @@ fn concatenate(b: &Builder, a: &Arguments) -> Lowering {
     Ok(match Vec::from_iter(all.iter().copied().filter(|part| !is_empty_list(part)))[..] {
         [] => all[0],
         ref parts => b.op_along("Concat", parts, b.axis(parts[0], a.int_or("dim", 0)?)?),
-    }
-    .into())
+    })
 }
 
 fn stack(b: &Builder, a: &Arguments) -> Lowering {
     let parts = parts(b, a)?;
     let axis = axis_among(b.rank(parts[0])? + 1, a.int_or("dim", 0)?)?;
     let raised = parts.into_iter().map(|part| b.op("Unsqueeze", &[part, b.ints([axis as i64])]));
-    Ok(b.op_along("Concat", &Vec::from_iter(raised), axis).into())
+    Ok(b.op_along("Concat", &Vec::from_iter(raised), axis))
 }
 
 fn repeat(b: &Builder, a: &Arguments) -> Lowering {
     let (x, repeats) = (a.input()?, a.list("repeats"));
     let new_axes = repeats.len().saturating_sub(b.rank(x)?) as i64;
     let x = if new_axes == 0 { x } else { b.op("Unsqueeze", &[x, b.ints(0..new_axes)]) };
-    Ok(b.op("Tile", &[x, b.int_list(repeats)?]).into())
+    Ok(b.op("Tile", &[x, b.int_list(repeats)?]))
 }
 
 /// Repeats each slice along `axis` on the spot, as heads of keys are for grouped queries.
-pub(super) fn repeat_each(b: &Builder, x: TensorId, axis: usize, times: i64) -> Lowering<TensorId> {
+pub(super) fn repeat_each(b: &Builder, x: TensorId, axis: usize, times: i64) -> Lowering {
     let repeats = (0..=b.rank(x)?).map(|at| if at == axis + 1 { times } else { 1 });
     let repeated = b.op("Expand", &[b.op("Unsqueeze", &[x, b.ints([axis as i64 + 1])]), b.ints(repeats)]);
     replace_axes(b, repeated, axis..axis + 2, &[combine(b, "mul", &b.size(x, axis), &Value::Int(times))?])
@@ -100,20 +99,13 @@ fn pad(b: &Builder, a: &Arguments) -> Lowering {
         mode => mode,
     };
     let inputs = [x, b.int_list(&pads)?, b.scalar_like(a.float_or("value", 0.0)?, x)];
-    Ok(b.op_with("Pad", &inputs, vec![Attribute::of_text("mode", mode.to_owned())]).into())
+    Ok(b.op_with("Pad", &inputs, vec![Attribute::of_text("mode", mode)]))
 }
 
 /// For each place in the last two axes of `x`, whether its column less its row compares so with `diagonal`.
-pub(super) fn is_in_triangle(
-    b: &Builder,
-    x: TensorId,
-    comparison: &str,
-    diagonal: TensorId,
-) -> Lowering<TensorId> {
-    let places = |dim| {
-        Ok::<_, String>(
-            b.op("Range", &[b.int(0), b.as_tensor(&b.size(x, b.axis(x, dim)?), Element::I64)?, b.int(1)]),
-        )
+pub(super) fn is_in_triangle(b: &Builder, x: TensorId, comparison: &str, diagonal: TensorId) -> Lowering {
+    let places = |dim| -> Lowering {
+        Ok(b.op("Range", &[b.int(0), b.as_tensor(&b.size(x, b.axis(x, dim)?), Element::I64)?, b.int(1)]))
     };
     let rows = b.op("Unsqueeze", &[places(-2)?, b.ints([1])]);
     Ok(b.op(comparison, &[b.op("Sub", &[places(-1)?, rows]), diagonal]))
@@ -121,41 +113,35 @@ pub(super) fn is_in_triangle(
 
 fn triangle(b: &Builder, a: &Arguments, comparison: &str) -> Lowering {
     let (x, diagonal) = (a.input()?, b.as_tensor(a.get("diagonal").unwrap_or(&Value::Int(0)), Element::I64)?);
-    Ok(choose(b, is_in_triangle(b, x, comparison, diagonal)?, vec![x, b.scalar_like(0.0, x)]).into())
+    Ok(choose(b, is_in_triangle(b, x, comparison, diagonal)?, vec![x, b.scalar_like(0.0, x)]))
 }
 
 fn flip(b: &Builder, a: &Arguments) -> Lowering {
     let axes = a.ints("dims")?;
     let each = |value: i64| b.ints(vec![value; axes.len()]);
-    Ok(b.op("Slice", &[a.input()?, each(-1), each(-i64::MAX), b.ints(axes.clone()), each(-1)]).into())
+    Ok(b.op("Slice", &[a.input()?, each(-1), each(-i64::MAX), b.ints(axes.clone()), each(-1)]))
 }
 
 fn roll(b: &Builder, a: &Arguments) -> Lowering {
     let (mut x, dims) = (a.input()?, a.ints("dims")?);
-    if dims.is_empty() {
-        return Err("it names no axis".to_owned());
-    }
+    refuse_if(dims.is_empty(), "it names no axis")?;
     for (shift, dim) in a.ints("shifts")?.into_iter().zip(dims) {
         let axis = b.axis(x, dim)?;
         let cut = combine(b, "mod", &Value::Int(shift.saturating_neg()), &b.size(x, axis))?;
         let halves = [slice(b, x, axis, Some(&cut), None, 1)?, slice(b, x, axis, None, Some(&cut), 1)?];
         x = b.op_along("Concat", &halves, axis);
     }
-    Ok(x.into())
+    Ok(x)
 }
 
 fn difference(b: &Builder, a: &Arguments) -> Lowering {
-    if a.int_or("n", 1)? != 1 {
-        return Err("it takes differences more than once".to_owned());
-    }
+    refuse_if(a.int_or("n", 1)? != 1, "it takes differences more than once")?;
     let axis = b.axis(a.input()?, a.int_or("dim", -1)?)?;
     let parts = [a.optional_tensor("prepend")?, Some(a.input()?), a.optional_tensor("append")?];
     let x = b.op_along("Concat", &Vec::from_iter(parts.into_iter().flatten()), axis);
-    let pair = [
-        slice(b, x, axis, Some(&Value::Int(1)), None, 1)?,
-        slice(b, x, axis, None, Some(&Value::Int(-1)), 1)?,
-    ];
-    Ok(b.op(if b.element(x) == Element::BOOL { "Xor" } else { "Sub" }, &pair).into())
+    let later = slice(b, x, axis, Some(&Value::Int(1)), None, 1)?;
+    let earlier = slice(b, x, axis, None, Some(&Value::Int(-1)), 1)?;
+    Ok(b.op(if b.element(x) == Element::BOOL { "Xor" } else { "Sub" }, &[later, earlier]))
 }
 
 /// `x` with `middle` in place of all from `start` up to `end`.
@@ -172,13 +158,11 @@ fn splice(
     let after =
         end.filter(|&end| *end != Value::Int(i64::MAX)).map(|end| slice(b, x, axis, Some(end), None, 1));
     let parts = [before.transpose()?, Some(b.cast(middle, b.element(x))), after.transpose()?];
-    Ok(b.op_along("Concat", &Vec::from_iter(parts.into_iter().flatten()), axis).into())
+    Ok(b.op_along("Concat", &Vec::from_iter(parts.into_iter().flatten()), axis))
 }
 
 fn slice_scatter(b: &Builder, a: &Arguments) -> Lowering {
-    if a.int_or("step", 1)? != 1 {
-        return Err("it writes to a slice with a step".to_owned());
-    }
+    refuse_if(a.int_or("step", 1)? != 1, "it writes to a slice with a step")?;
     let x = a.input()?;
     splice(b, x, b.axis(x, a.int_or("dim", 0)?)?, a.get("start"), a.get("end"), a.tensor("src")?)
 }

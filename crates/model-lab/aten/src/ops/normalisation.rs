@@ -5,7 +5,7 @@ use cyclelab_graph::onnx::Attribute;
 
 use super::functions::{plus, rsqrt};
 use super::reductions::reduce;
-use super::{Operator, op};
+use super::{Operator, op, refuse_if, value_op};
 use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 pub(super) const TRAINING: &str = "it is in training mode. Call `model.eval()` before exporting";
@@ -18,37 +18,37 @@ pub(super) const OPERATORS: &[Operator] = &[
         "self weight bias running_mean running_var training momentum eps cudnn_enabled",
         batch_norm,
     ),
-    op(
+    value_op(
         "_native_batch_norm_legit_no_training",
         "self weight bias running_mean running_var momentum eps",
         |b, a| batch_norm(b, a).map(with_statistics),
     ),
-    op(
+    value_op(
         "_native_batch_norm_legit_functional",
         "self weight bias running_mean running_var training momentum eps",
         |b, a| batch_norm(b, a).map(with_statistics),
     ),
     op("layer_norm", "self normalized_shape weight bias eps cudnn_enable", layer_norm),
-    op("native_layer_norm", "self normalized_shape weight bias eps", |b, a| {
+    value_op("native_layer_norm", "self normalized_shape weight bias eps", |b, a| {
         layer_norm(b, a).map(with_statistics)
     }),
     op("rms_norm", "self normalized_shape weight eps", rms_norm),
     op("group_norm", "self num_groups weight bias eps cudnn_enabled", group_norm),
-    op("native_group_norm", "self weight bias N C HxW num_groups eps", |b, a| {
+    value_op("native_group_norm", "self weight bias N C HxW num_groups eps", |b, a| {
         group_norm(b, a).map(with_statistics)
     }),
-    op("softmax", "self dim dtype", |b, a| Ok(softmax(b, a, "Softmax")?.into())),
-    op("_softmax", "self dim half_to_float", |b, a| Ok(softmax(b, a, "Softmax")?.into())),
-    op("_safe_softmax", "self dim dtype", |b, a| Ok(zero_if_hidden(b, softmax(b, a, "Softmax")?).into())),
-    op("log_softmax", "self dim dtype", |b, a| Ok(softmax(b, a, "LogSoftmax")?.into())),
-    op("_log_softmax", "self dim half_to_float", |b, a| Ok(softmax(b, a, "LogSoftmax")?.into())),
+    op("softmax", "self dim dtype", |b, a| softmax(b, a, "Softmax")),
+    op("_softmax", "self dim half_to_float", |b, a| softmax(b, a, "Softmax")),
+    op("_safe_softmax", "self dim dtype", |b, a| Ok(zero_if_hidden(b, softmax(b, a, "Softmax")?))),
+    op("log_softmax", "self dim dtype", |b, a| softmax(b, a, "LogSoftmax")),
+    op("_log_softmax", "self dim half_to_float", |b, a| softmax(b, a, "LogSoftmax")),
     op("dropout feature_dropout alpha_dropout", "self p train", dropout),
-    op("native_dropout", "self p train", |b, a| dropout(b, a).map(with_statistics)),
+    value_op("native_dropout", "self p train", |b, a| dropout(b, a).map(with_statistics)),
 ];
 
 /// The results of an operator that also gives what its gradient will need.
-fn with_statistics(result: Value) -> Value {
-    Value::List(vec![result, Value::Uncomputed, Value::Uncomputed])
+fn with_statistics(result: TensorId) -> Value {
+    Value::List(vec![result.into(), Value::Uncomputed, Value::Uncomputed])
 }
 
 fn epsilon(a: &Arguments) -> Lowering<Attribute> {
@@ -61,26 +61,20 @@ fn given_or_filled(
     a: &Arguments,
     name: &str,
     fill: f64,
-    sizes: impl Fn() -> Lowering<TensorId>,
-) -> Lowering<TensorId> {
-    a.optional_tensor(name)?
-        .map_or_else(|| Ok(b.op("Expand", &[b.scalar_like(fill, a.input()?), sizes()?])), Ok)
+    sizes: impl Fn() -> Lowering,
+) -> Lowering {
+    let filled = || Ok(b.op("Expand", &[b.scalar_like(fill, a.input()?), sizes()?]));
+    a.optional_tensor(name)?.map_or_else(filled, Ok)
 }
 
 fn batch_norm(b: &Builder, a: &Arguments) -> Lowering {
-    if a.flag("training") {
-        return Err(TRAINING.to_owned());
-    }
+    refuse_if(a.flag("training"), TRAINING)?;
     let mean = a.tensor("running_mean")?;
     let channels = || b.int_list(&[b.size(mean, 0)]);
-    let [scale, bias] =
-        [given_or_filled(b, a, "weight", 1.0, channels)?, given_or_filled(b, a, "bias", 0.0, channels)?];
-    Ok(b.op_with(
-        "BatchNormalization",
-        &[a.input()?, scale, bias, mean, a.tensor("running_var")?],
-        vec![epsilon(a)?],
-    )
-    .into())
+    let scale = given_or_filled(b, a, "weight", 1.0, channels)?;
+    let bias = given_or_filled(b, a, "bias", 0.0, channels)?;
+    let inputs = [a.input()?, scale, bias, mean, a.tensor("running_var")?];
+    Ok(b.op_with("BatchNormalization", &inputs, vec![epsilon(a)?]))
 }
 
 /// The last axes, as many as `normalized_shape` has.
@@ -103,7 +97,7 @@ fn affine(b: &Builder, a: &Arguments, mut x: TensorId, fit: impl Fn(TensorId) ->
     for (name, op) in [("weight", "Mul"), ("bias", "Add")] {
         x = a.optional_tensor(name)?.map_or(x, |operand| b.op(op, &[x, fit(operand)]));
     }
-    Ok(x.into())
+    Ok(x)
 }
 
 fn layer_norm(b: &Builder, a: &Arguments) -> Lowering {
@@ -114,7 +108,7 @@ fn layer_norm(b: &Builder, a: &Arguments) -> Lowering {
     let scale = given_or_filled(b, a, "weight", 1.0, || b.int_list(a.list("normalized_shape")))?;
     let attributes = vec![Attribute::of_int("axis", -(axes.len() as i64)), epsilon(a)?];
     let inputs = [Some(a.input()?), Some(scale), a.optional_tensor("bias")?];
-    Ok(b.op_with_optional("LayerNormalization", &inputs, attributes).into())
+    Ok(b.op_with_optional("LayerNormalization", &inputs, attributes))
 }
 
 fn rms_norm(b: &Builder, a: &Arguments) -> Lowering {
@@ -136,7 +130,7 @@ fn group_norm(b: &Builder, a: &Arguments) -> Lowering {
     affine(b, a, b.op("Reshape", &[normalised, b.op("Shape", &[x])]), by_channel)
 }
 
-fn softmax(b: &Builder, a: &Arguments, op: &str) -> Lowering<TensorId> {
+fn softmax(b: &Builder, a: &Arguments, op: &str) -> Lowering {
     let x = a.input()?;
     let element = if a.flag("half_to_float") { Element::F32 } else { a.dtype()?.unwrap_or(b.element(x)) };
     Ok(b.op_along(op, &[b.cast(x, element)], b.axis(x, a.int("dim")?)?))
@@ -148,9 +142,6 @@ pub(super) fn zero_if_hidden(b: &Builder, weights: TensorId) -> TensorId {
 }
 
 fn dropout(_: &Builder, a: &Arguments) -> Lowering {
-    if a.flag("train") && a.float_or("p", 0.5)? > 0.0 {
-        Err(TRAINING.to_owned())
-    } else {
-        Ok(a.input()?.into())
-    }
+    refuse_if(a.flag("train") && a.float_or("p", 0.5)? > 0.0, TRAINING)?;
+    a.input()
 }

@@ -2,16 +2,16 @@
 
 use cyclelab_graph::onnx::Attribute;
 
-use super::{Operator, op};
-use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
+use super::{Operator, op, refuse_if, value_op};
+use crate::builder::{Arguments, Builder, Lowering, Value};
 
 const MAX_POOL: &str = "self kernel_size stride padding dilation ceil_mode";
 
 pub(super) const OPERATORS: &[Operator] = &[
     op("max_pool1d", MAX_POOL, |b, a| max_pool(b, a, 1)),
     op("max_pool2d", MAX_POOL, |b, a| max_pool(b, a, 2)),
-    op("max_pool2d_with_indices", MAX_POOL, |b, a| {
-        Ok(Value::List(vec![max_pool(b, a, 2)?, Value::Uncomputed]))
+    value_op("max_pool2d_with_indices", MAX_POOL, |b, a| {
+        Ok(Value::List(vec![max_pool(b, a, 2)?.into(), Value::Uncomputed]))
     }),
     op("avg_pool1d", "self kernel_size stride padding ceil_mode count_include_pad", |b, a| {
         average_pool(b, a, 1)
@@ -32,7 +32,7 @@ pub(super) const OPERATORS: &[Operator] = &[
 ];
 
 /// The input, which must have a batch, channels and `axes` more.
-fn batched(b: &Builder, a: &Arguments, axes: usize) -> Lowering<TensorId> {
+fn batched(b: &Builder, a: &Arguments, axes: usize) -> Lowering {
     let x = a.input()?;
     if b.rank(x)? == axes + 2 { Ok(x) } else { Err("its input has no batch axis".to_owned()) }
 }
@@ -51,27 +51,23 @@ fn window(a: &Arguments, axes: usize) -> Lowering<Vec<Attribute>> {
 fn max_pool(b: &Builder, a: &Arguments, axes: usize) -> Lowering {
     let mut attributes = window(a, axes)?;
     attributes.push(Attribute::of_ints("dilations", a.ints_for("dilation", axes, 1)?));
-    Ok(b.op_with("MaxPool", &[batched(b, a, axes)?], attributes).into())
+    Ok(b.op_with("MaxPool", &[batched(b, a, axes)?], attributes))
 }
 
 fn average_pool(b: &Builder, a: &Arguments, axes: usize) -> Lowering {
-    if a.get("divisor_override").is_some() {
-        return Err("it has a divisor of its own".to_owned());
-    }
+    refuse_if(a.get("divisor_override").is_some(), "it has a divisor of its own")?;
     let is_padded = a.ints("padding")?.iter().any(|&pad| pad != 0);
     let counts_padding = is_padded && (a.get("count_include_pad").is_none() || a.flag("count_include_pad"));
-    if counts_padding && a.flag("ceil_mode") {
-        return Err("it both counts its padding and rounds its size up".to_owned());
-    }
+    refuse_if(counts_padding && a.flag("ceil_mode"), "it both counts its padding and rounds its size up")?;
     let mut attributes = window(a, axes)?;
     attributes.push(Attribute::of_int("count_include_pad", counts_padding.into()));
-    Ok(b.op_with("AveragePool", &[batched(b, a, axes)?], attributes).into())
+    Ok(b.op_with("AveragePool", &[batched(b, a, axes)?], attributes))
 }
 
 fn adaptive_pool(b: &Builder, a: &Arguments, axes: usize) -> Lowering {
     let (x, sizes) = (batched(b, a, axes)?, a.ints_for("output_size", axes, 1)?);
     if sizes.iter().all(|&size| size == 1) {
-        return Ok(b.op("GlobalAveragePool", &[x]).into());
+        return Ok(b.op("GlobalAveragePool", &[x]));
     }
     let window = |(axis, &size): (usize, &i64)| match b.require_size(x, axis + 2)? {
         whole if size > 0 && whole % size == 0 => Ok(whole / size),
@@ -80,19 +76,19 @@ fn adaptive_pool(b: &Builder, a: &Arguments, axes: usize) -> Lowering {
     let kernel = sizes.iter().enumerate().map(window).collect::<Lowering<Vec<_>>>()?;
     let attributes =
         vec![Attribute::of_ints("kernel_shape", kernel.clone()), Attribute::of_ints("strides", kernel)];
-    Ok(b.op_with("AveragePool", &[x], attributes).into())
+    Ok(b.op_with("AveragePool", &[x], attributes))
 }
 
 fn resize(b: &Builder, a: &Arguments, mode: &str, coordinates: &str) -> Lowering {
     let x = batched(b, a, 2)?;
     let settings =
         [("mode", mode), ("coordinate_transformation_mode", coordinates), ("nearest_mode", "floor")];
-    let attributes = settings.map(|(name, value)| Attribute::of_text(name, value.to_owned())).to_vec();
+    let attributes = settings.map(|(name, value)| Attribute::of_text(name, value)).to_vec();
     let inputs = if a.get("output_size").is_some() {
         [Some(x), None, None, Some(b.int_list(&[&b.sizes(x, 0..2), a.list("output_size")].concat())?)]
     } else {
         let scales = a.list("scale_factors").iter().filter_map(Value::as_float).map(|scale| scale as f32);
         [Some(x), None, Some(b.floats(&Vec::from_iter([1.0, 1.0].into_iter().chain(scales)))), None]
     };
-    Ok(b.op_with_optional("Resize", &inputs, attributes).into())
+    Ok(b.op_with_optional("Resize", &inputs, attributes))
 }

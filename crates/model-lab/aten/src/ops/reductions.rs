@@ -4,7 +4,7 @@ use cyclelab_graph::Element;
 use cyclelab_graph::onnx::{Attribute, Node};
 
 use super::arithmetic::times;
-use super::{Operator, op};
+use super::{Operator, op, value_op};
 use crate::builder::{Arguments, Builder, Lowering, TensorId, Value};
 
 /// The first opset in which every reduction takes its axes as an input. `ReduceSum` did so before.
@@ -15,19 +15,19 @@ pub(super) const OPERATORS: &[Operator] = &[
     op("sum", "self dim keepdim dtype", |b, a| over_dims(b, a, "ReduceSum", widened(b, a)?)),
     op("amax max.default", "self dim keepdim", |b, a| over_dims(b, a, "ReduceMax", a.input()?)),
     op("amin min.default", "self dim keepdim", |b, a| over_dims(b, a, "ReduceMin", a.input()?)),
-    op("max.dim", "self dim keepdim", |b, a| with_index(b, a, "Max")),
-    op("min.dim", "self dim keepdim", |b, a| with_index(b, a, "Min")),
+    value_op("max.dim", "self dim keepdim", |b, a| with_index(b, a, "Max")),
+    value_op("min.dim", "self dim keepdim", |b, a| with_index(b, a, "Min")),
     op("argmax", "self dim keepdim", |b, a| index_of(b, a, "ArgMax")),
     op("argmin", "self dim keepdim", |b, a| index_of(b, a, "ArgMin")),
     op("any", "self dim keepdim", |b, a| of_truths(b, a, "ReduceMax")),
     op("all", "self dim keepdim", |b, a| of_truths(b, a, "ReduceMin")),
-    op("var.correction", "self dim correction keepdim", |b, a| Ok(variance(b, a)?.into())),
-    op("var.dim", "self dim unbiased keepdim", |b, a| Ok(variance(b, a)?.into())),
-    op("std.correction", "self dim correction keepdim", |b, a| Ok(b.op("Sqrt", &[variance(b, a)?]).into())),
-    op("std.dim", "self dim unbiased keepdim", |b, a| Ok(b.op("Sqrt", &[variance(b, a)?]).into())),
+    op("var.correction", "self dim correction keepdim", variance),
+    op("var.dim", "self dim unbiased keepdim", variance),
+    op("std.correction", "self dim correction keepdim", |b, a| Ok(b.op("Sqrt", &[variance(b, a)?]))),
+    op("std.dim", "self dim unbiased keepdim", |b, a| Ok(b.op("Sqrt", &[variance(b, a)?]))),
     op("linalg_vector_norm", "self ord dim keepdim dtype", norm),
-    op("cumsum", "self dim dtype", |b, a| Ok(b.op("CumSum", &[widened(b, a)?, b.int(a.int("dim")?)]).into())),
-    op("topk", "self k dim largest sorted", top_k),
+    op("cumsum", "self dim dtype", |b, a| Ok(b.op("CumSum", &[widened(b, a)?, b.int(a.int("dim")?)]))),
+    value_op("topk", "self k dim largest sorted", top_k),
 ];
 
 /// Reduces along `axes`, or along all if there are none.
@@ -43,11 +43,11 @@ pub(super) fn reduce(b: &Builder, op: &str, x: TensorId, axes: &[i64], keeps_axe
 }
 
 fn over_dims(b: &Builder, a: &Arguments, op: &str, x: TensorId) -> Lowering {
-    Ok(reduce(b, op, x, &a.ints("dim")?, a.flag("keepdim")).into())
+    Ok(reduce(b, op, x, &a.ints("dim")?, a.flag("keepdim")))
 }
 
 /// The input in the type that it is summed in: the one that is asked for, and int64 for any integer.
-fn widened(b: &Builder, a: &Arguments) -> Lowering<TensorId> {
+fn widened(b: &Builder, a: &Arguments) -> Lowering {
     let x = a.input()?;
     let usual = if b.element(x).is_float() { b.element(x) } else { Element::I64 };
     Ok(b.cast(x, a.dtype()?.unwrap_or(usual)))
@@ -59,22 +59,20 @@ fn index_of(b: &Builder, a: &Arguments, op: &str) -> Lowering {
         Attribute::of_int("axis", a.int_or("dim", 0)?),
         Attribute::of_int("keepdims", a.flag("keepdim").into()),
     ];
-    Ok(b.op_with(op, &[x], attributes).into())
+    Ok(b.op_with(op, &[x], attributes))
 }
 
-fn with_index(b: &Builder, a: &Arguments, extreme: &str) -> Lowering {
-    Ok(Value::List(vec![
-        over_dims(b, a, &format!("Reduce{extreme}"), a.input()?)?,
-        index_of(b, a, &format!("Arg{extreme}"))?,
-    ]))
+fn with_index(b: &Builder, a: &Arguments, extreme: &str) -> Lowering<Value> {
+    let values = over_dims(b, a, &format!("Reduce{extreme}"), a.input()?)?;
+    Ok(Value::of_tensors([values, index_of(b, a, &format!("Arg{extreme}"))?]))
 }
 
 fn of_truths(b: &Builder, a: &Arguments, op: &str) -> Lowering {
     let truths = b.cast(b.cast(a.input()?, Element::BOOL), Element::I32);
-    Ok(b.cast(reduce(b, op, truths, &a.ints("dim")?, a.flag("keepdim")), Element::BOOL).into())
+    Ok(b.cast(reduce(b, op, truths, &a.ints("dim")?, a.flag("keepdim")), Element::BOOL))
 }
 
-fn variance(b: &Builder, a: &Arguments) -> Lowering<TensorId> {
+fn variance(b: &Builder, a: &Arguments) -> Lowering {
     let (x, mut axes) = (a.input()?, a.ints("dim")?);
     if axes.is_empty() {
         axes.extend(0..b.rank(x)? as i64);
@@ -98,13 +96,12 @@ fn norm(b: &Builder, a: &Arguments) -> Lowering {
     }
 }
 
-fn top_k(b: &Builder, a: &Arguments) -> Lowering {
+fn top_k(b: &Builder, a: &Arguments) -> Lowering<Value> {
     let wants_largest = a.get("largest").is_none() || a.flag("largest");
     let attributes = vec![
         Attribute::of_int("axis", a.int_or("dim", -1)?),
         Attribute::of_int("largest", wants_largest.into()),
     ];
     let node = Node { op: "TopK".to_owned(), attributes, ..Node::default() };
-    let outputs = b.add(node, &[Some(a.input()?), Some(b.int_list(a.list("k"))?)], 2);
-    Ok(Value::List(outputs.into_iter().map(Value::Tensor).collect()))
+    Ok(Value::of_tensors(b.add(node, &[Some(a.input()?), Some(b.int_list(a.list("k"))?)], 2)))
 }

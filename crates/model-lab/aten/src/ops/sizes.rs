@@ -4,11 +4,11 @@ use cyclelab_graph::Element;
 use cyclelab_graph::fx::Effect;
 
 use super::arithmetic::floor_quotient;
-use super::{Operator, Translation, op};
+use super::{Operator, Translator, value_op};
 use crate::builder::{Builder, Lowering, Value};
 
-const fn of_sizes(names: &'static str, signature: &'static str, translate: Translation) -> Operator {
-    op(names, signature, translate).with(Effect::Sizes)
+const fn of_sizes(names: &'static str, signature: &'static str, translate: Translator<Value>) -> Operator {
+    value_op(names, signature, translate).with(Effect::Sizes)
 }
 
 pub(super) const OPERATORS: &[Operator] = &[
@@ -27,12 +27,11 @@ pub(super) fn python_function(
     args: &[Value],
 ) -> Option<Lowering<(Value, Effect)>> {
     let name = ["operator.", "math.", "torch."].into_iter().find_map(|module| target.strip_prefix(module))?;
-    let on_sizes = |value: Lowering| value.map(|value| (value, Effect::Sizes));
+    let on_sizes = |value: Lowering<Value>| value.map(|value| (value, Effect::Sizes));
     Some(match (name, args) {
         ("getitem", [Value::List(items), Value::Int(at)]) => {
             let item = usize::try_from(*at).ok().and_then(|at| items.get(at));
-            item.map(|item| (item.clone(), Effect::Views))
-                .ok_or_else(|| format!("its tuple has no item {at}"))
+            item.map(|it| (it.clone(), Effect::Views)).ok_or_else(|| format!("its tuple has no item {at}"))
         }
         ("getitem", _) => Err("it indexes something that is not a tuple".to_owned()),
         // A pass may write `x + y`, which on tensors is ATen's operator.
@@ -58,7 +57,7 @@ pub(super) fn python_function(
 }
 
 /// Applies the function of Python's `operator` module that has this name to two numbers.
-pub(super) fn combine(b: &Builder, name: &str, left: &Value, right: &Value) -> Lowering {
+pub(super) fn combine(b: &Builder, name: &str, left: &Value, right: &Value) -> Lowering<Value> {
     if let (Value::Int(left), Value::Int(right)) = (left, right) {
         let known = match name {
             "add" => left.checked_add(*right),
@@ -89,7 +88,7 @@ pub(super) fn combine(b: &Builder, name: &str, left: &Value, right: &Value) -> L
     Ok(Value::Number(b.op(op, &pair)))
 }
 
-pub(super) fn product(b: &Builder, sizes: &[Value]) -> Lowering {
+pub(super) fn product(b: &Builder, sizes: &[Value]) -> Lowering<Value> {
     let Some((first, rest)) = sizes.split_first() else { return Ok(Value::Int(1)) };
     rest.iter().try_fold(first.clone(), |product, size| combine(b, "mul", &product, size))
 }

@@ -38,7 +38,7 @@ fn import(stored: &schema::Graph, specs: &[Union]) -> Result<Graph, String> {
                 stated.map_or(format!("arg{at}"), str::to_owned)
             }
         };
-        importer.add(Node { op: Opcode::Placeholder, target: name.clone(), name, ..Node::default() });
+        importer.add(Node::new(Opcode::Placeholder, &name, Vec::new()));
     }
     for node in &stored.nodes {
         importer.call(node).map_err(|cause| format!("a call of `{}` {cause}", excerpt(&node.target)))?;
@@ -48,14 +48,7 @@ fn import(stored: &schema::Graph, specs: &[Union]) -> Result<Graph, String> {
         1 if stored.is_single_tensor_return => results.remove(0),
         _ => Argument::List(results),
     };
-    let name = "output".to_owned();
-    importer.add(Node {
-        op: Opcode::Output,
-        target: name.clone(),
-        name,
-        args: vec![result],
-        ..Node::default()
-    });
+    importer.add(Node::new(Opcode::Output, "output", vec![result]));
     Ok(importer.graph)
 }
 
@@ -125,12 +118,7 @@ impl Importer<'_> {
         let body = schema::Graph::deserialize(&value["graph"])
             .map_err(|error| format!("has a damaged subgraph: {error}"))?;
         if self.graph.subgraphs.insert(name.clone(), import(&body, &[])?).is_none() {
-            self.add(Node {
-                op: Opcode::GetAttr,
-                name: name.clone(),
-                target: name.clone(),
-                ..Node::default()
-            });
+            self.add(Node::new(Opcode::GetAttr, &name, Vec::new()));
         }
         Ok(Argument::Node(name))
     }
@@ -141,12 +129,8 @@ fn argument(kind: &str, value: &Value) -> Option<Argument> {
     let nested =
         |value: &Value| value.as_object()?.iter().next().and_then(|(kind, value)| argument(kind, value));
     let list_of = |item_kind: &str| {
-        value
-            .as_array()?
-            .iter()
-            .map(|item| argument(item_kind, item))
-            .collect::<Option<_>>()
-            .map(Argument::List)
+        let items = value.as_array()?.iter().map(|item| argument(item_kind, item));
+        items.collect::<Option<_>>().map(Argument::List)
     };
     let object = |name: &str| Argument::Object(format!("torch.{name}"));
     Some(match kind {
@@ -163,12 +147,8 @@ fn argument(kind: &str, value: &Value) -> Option<Argument> {
         "as_memory_format" => object(MEMORY_FORMATS.get(value.as_u64()?.checked_sub(1)? as usize)?),
         "as_layout" => object(if value.as_u64()? == STRIDED_LAYOUT { "strided" } else { "sparse" }),
         "as_device" => {
-            let index = value["index"].as_i64().map(|index| format!(", index={index}"));
-            Argument::Object(format!(
-                "device(type='{}'{})",
-                value["type"].as_str()?,
-                index.unwrap_or_default()
-            ))
+            let index = value["index"].as_i64().map(|index| format!(", index={index}")).unwrap_or_default();
+            Argument::Object(format!("device(type='{}'{index})", value["type"].as_str()?))
         }
         "as_int_lists" => list_of("as_ints")?,
         "as_float_lists" => list_of("as_floats")?,

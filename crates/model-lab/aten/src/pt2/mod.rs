@@ -119,12 +119,6 @@ fn ranges(program: &ExportedProgram) -> BTreeMap<String, DimRange> {
         let max = limits.max_val.map(clamped).filter(|&max| max < u32::MAX);
         Some((name, DimRange { min, max, example: size.example().map_or(min.max(1), clamped) }))
     };
-    program
-        .graph_module
-        .graph
-        .tensor_values
-        .values()
-        .flat_map(|tensor| &tensor.sizes)
-        .filter_map(range)
-        .collect()
+    let tensors = program.graph_module.graph.tensor_values.values();
+    tensors.flat_map(|tensor| &tensor.sizes).filter_map(range).collect()
 }

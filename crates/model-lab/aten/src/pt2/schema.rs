@@ -107,11 +107,8 @@ impl Signature {
     pub fn weights(&self) -> impl Iterator<Item = WeightSpec<'_>> {
         self.input_specs.iter().flatten().filter_map(|(kind, spec)| {
             let path = spec.get(format!("{kind}_name")).filter(|_| kind != "custom_obj")?.as_str()?;
-            Some(WeightSpec {
-                placeholder: spec["arg"]["name"].as_str()?,
-                path,
-                is_parameter: kind == "parameter",
-            })
+            let placeholder = spec["arg"]["name"].as_str()?;
+            Some(WeightSpec { placeholder, path, is_parameter: kind == "parameter" })
         })
     }
 }

@@ -31,10 +31,7 @@ pub(super) fn load(
         let lacks = |what: &str| format!("the weight `{}` of {name} {what}", excerpt(spec.path));
         let layout = layout.ok_or_else(|| lacks("has no shape"))?;
         let shape = numbers(&layout.sizes).ok_or_else(|| lacks("has a size that is not a count"))?;
-        let mut tensor = Tensor {
-            name: spec.path.to_owned(),
-            ..Tensor::new(layout.described().element(), &shape, Bytes::new())
-        };
+        let mut tensor = Tensor::new(layout.described().element(), &shape, Bytes::new()).named(spec.path);
         if !spec.is_parameter {
             tensor = tensor.marked_as_buffer();
         }

@@ -31,13 +31,9 @@ impl Argument {
     pub fn of_float(value: f64) -> Self {
         // Rust and Python turn to exponents at the same sizes, but Python gives them a sign and two digits.
         let text = format!("{value:?}").to_lowercase();
-        Self::Float(
-            match text.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
-            {
-                Some((digits, power)) => format!("{digits}e{power:+03}"),
-                None => text,
-            },
-        )
+        let parts =
+            text.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)));
+        Self::Float(parts.map(|(digits, power)| format!("{digits}e{power:+03}")).unwrap_or(text))
     }
 
     /// The argument for a list of integers.

@@ -134,6 +134,11 @@ pub enum Effect {
 }
 
 impl Node {
+    /// A node that is named after its target, with no keywords and nothing traced.
+    pub fn new(op: Opcode, target: &str, args: Vec<Argument>) -> Self {
+        Self { op, name: target.to_owned(), target: target.to_owned(), args, ..Self::default() }
+    }
+
     /// The names of the nodes that its arguments read, in order, with repeats.
     pub fn reads(&self) -> Vec<&str> {
         let arguments = self.args.iter().chain(self.kwargs.iter().map(|(_, argument)| argument));

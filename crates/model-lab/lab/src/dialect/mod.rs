@@ -113,12 +113,12 @@ impl Writer<'_, '_> {
 
     fn constant(&mut self, tensor: Tensor) -> String {
         let name = self.fresh("constant");
-        self.graph.weights.push(Tensor { name: name.clone(), ..tensor });
+        self.graph.weights.push(tensor.named(&name));
         name
     }
 
     fn convert(&mut self, value: &str, element: Element) -> String {
-        self.add("Cast", &[value], [Attribute::of_int("to", element.0.into())])
+        self.add("Cast", &[value], [Attribute::cast_to(element)])
     }
 
     /// Whether each element of a value of any type is zero.

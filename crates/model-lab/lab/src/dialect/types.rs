@@ -35,9 +35,7 @@ impl Writer<'_, '_> {
             Element::BOOL if self.shapes.element(source) != Element::BOOL => {
                 in_place_of(&node, "Not", &[&self.zeros_of(source)])
             }
-            Element::BF16 => {
-                in_place_of(&node, "Cast", &[source]).with(Attribute::of_int("to", Element::F32.0.into()))
-            }
+            Element::BF16 => in_place_of(&node, "Cast", &[source]).with(Attribute::cast_to(Element::F32)),
             _ => node,
         }
     }

@@ -49,63 +49,55 @@ macro_rules! code {
 impl Sheet {
     /// The sheet of an exercise.
     pub fn of(exercise: Exercise) -> Self {
-        let (model, batch, code, brief) = match exercise {
-            Exercise::Open => (
-                CNN,
-                1,
-                None,
-                "An exported model is a graph and its weights. Open the CNN, and answer from what the Graph tab shows.",
-            ),
-            Exercise::See => (
-                TRANSFORMER,
-                32,
-                None,
-                "Open the transformer and bind `batch` to 32. Its three layers are drawn as one box: open that, and then the first layer.",
-            ),
-            Exercise::Profile => (
-                CNN,
-                256,
-                None,
-                "Open the CNN, bind `batch` to 256, and look at its modelled times on an H100 in the Profile tab.",
-            ),
-            Exercise::Gelu => (
-                EXPORTED_CNN,
-                1,
-                code!("gelu", "transformer", "With fx.Transformer"),
-                "Write the pass that replaces each ReLU with a GELU. It is given what `torch.export.export(…).module()` gives, so the same file runs in PyTorch.",
-            ),
-            Exercise::Pass => (
-                EXPORTED_CNN,
-                1,
-                code!("pass", "torch", "On modules, in PyTorch alone"),
-                "Write the pass that folds each batch norm into the convolution before it. A batch norm is `(x - mean) * scale / sqrt(variance + epsilon) + bias` for each channel, so a filter and its bias can absorb it. The same file runs in PyTorch.",
-            ),
-            Exercise::Quantise => (
-                CNN,
-                1,
-                code!("quantise", "torch", "In PyTorch"),
-                "Store each convolution's weights as int8, with a scale for each filter, and a `DequantizeLinear` to turn them back.",
-            ),
-            Exercise::Prune => (
-                CNN,
-                1,
-                code!("prune", "torch", "In PyTorch"),
-                "Inside each residual block, remove the 30% of channels whose filters are weakest. Three things must shrink together: the first convolution's filters, its batch norm, and the second convolution's inputs.",
-            ),
-            Exercise::Compare => (
-                TRANSFORMER,
-                1,
-                None,
-                "An engine can run a graph as it is, or spend time optimising it first. These times were measured just now, on the transformer.",
-            ),
-            Exercise::Pipeline => (
-                CNN,
-                1,
-                None,
-                "Open the CNN, and chain steps in the Optimise tab until it meets both goals. Their order matters: an int8 layer can no longer be folded or pruned.",
-            ),
-        };
-        Self { brief, model, batch, code }
+        let usual = Self { brief: "", model: CNN, batch: 1, code: None };
+        match exercise {
+            Exercise::Open => Self {
+                brief: "An exported model is a graph and its weights. Open the CNN, and answer from what the Graph tab shows.",
+                ..usual
+            },
+            Exercise::See => Self {
+                model: TRANSFORMER,
+                batch: 32,
+                brief: "Open the transformer and bind `batch` to 32. Its three layers are drawn as one box: open that, and then the first layer.",
+                ..usual
+            },
+            Exercise::Profile => Self {
+                batch: 256,
+                brief: "Open the CNN, bind `batch` to 256, and look at its modelled times on an H100 in the Profile tab.",
+                ..usual
+            },
+            Exercise::Gelu => Self {
+                model: EXPORTED_CNN,
+                code: code!("gelu", "transformer", "With fx.Transformer"),
+                brief: "Write the pass that replaces each ReLU with a GELU. It is given what `torch.export.export(…).module()` gives, so the same file runs in PyTorch.",
+                ..usual
+            },
+            Exercise::Pass => Self {
+                model: EXPORTED_CNN,
+                code: code!("pass", "torch", "On modules, in PyTorch alone"),
+                brief: "Write the pass that folds each batch norm into the convolution before it. A batch norm is `(x - mean) * scale / sqrt(variance + epsilon) + bias` for each channel, so a filter and its bias can absorb it. The same file runs in PyTorch.",
+                ..usual
+            },
+            Exercise::Quantise => Self {
+                code: code!("quantise", "torch", "In PyTorch"),
+                brief: "Store each convolution's weights as int8, with a scale for each filter, and a `DequantizeLinear` to turn them back.",
+                ..usual
+            },
+            Exercise::Prune => Self {
+                code: code!("prune", "torch", "In PyTorch"),
+                brief: "Inside each residual block, remove the 30% of channels whose filters are weakest. Three things must shrink together: the first convolution's filters, its batch norm, and the second convolution's inputs.",
+                ..usual
+            },
+            Exercise::Compare => Self {
+                model: TRANSFORMER,
+                brief: "An engine can run a graph as it is, or spend time optimising it first. These times were measured just now, on the transformer.",
+                ..usual
+            },
+            Exercise::Pipeline => Self {
+                brief: "Open the CNN, and chain steps in the Optimise tab until it meets both goals. Their order matters: an int8 layer can no longer be folded or pruned.",
+                ..usual
+            },
+        }
     }
 
     /// The sizes of the model that the exercise's questions are about.

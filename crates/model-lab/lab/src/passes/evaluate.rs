@@ -34,7 +34,7 @@ pub(super) fn evaluate<'a>(
     let node = match node.standard_op() {
         "Shape" => return shape_of(node, shapes).map(|shape| vec![shape]).ok_or(Obstacle::NotConstant),
         "CastLike" => &Node::new(node.name.clone(), "Cast", &[node.input(0)], node.output())
-            .with(Attribute::of_int("to", shapes.element(node.input(1)).0.into())),
+            .with(Attribute::cast_to(shapes.element(node.input(1)))),
         _ => node,
     };
     let inputs = node.reads().into_iter().map(|name| Some((name, constant(name)?)));
@@ -92,14 +92,11 @@ fn check_inputs(node: &Node, inputs: &HashMap<&str, &Tensor>) -> Result<(), Obst
         && !matches!(op, "IsNaN" | "Where");
     for tensor in operands.filter_map(|name| inputs.get(name.as_str()).copied()).chain(node.tensor("value")) {
         let is_wide = |value: i64| i32::try_from(value).is_err();
+        let has_nan = || numbers(tensor).into_iter().flatten().any(f64::is_nan);
         match tensor.element() {
             Element::F64 => return Err(IMPRECISE),
             Element::I64 if tensor.integers().into_iter().flatten().any(is_wide) => return Err(TOO_WIDE),
-            element
-                if element.is_float()
-                    && compares
-                    && numbers(tensor).into_iter().flatten().any(f64::is_nan) =>
-            {
+            element if element.is_float() && compares && has_nan() => {
                 return Err(Obstacle::Left("it reads a NaN, which the engine does not always pass on"));
             }
             _ => {}
@@ -126,11 +123,10 @@ fn agrees_with_floats(model: &Model, node: &Node, inputs: &HashMap<&str, &Tensor
         return true;
     }
     // An input may be an index as well as an operand, so each operand gets a name of its own.
-    let mut twin = if op == "Cast" {
-        node.clone().with(Attribute::of_int("to", Element::F32.0.into()))
-    } else {
-        node.clone()
-    };
+    let mut twin = node.clone();
+    if op == "Cast" {
+        twin = twin.with(Attribute::cast_to(Element::F32));
+    }
     let mut operands = Vec::new();
     for (at, name) in twin.inputs.iter_mut().enumerate().filter(|&(at, _)| is_operand(at)) {
         let Some(tensor) = inputs.get(name.as_str()) else { continue };

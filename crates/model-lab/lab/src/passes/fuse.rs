@@ -25,14 +25,10 @@ pub(crate) fn fuse(model: &Model) -> Result<Rewritten, String> {
             rewrite.replace(norm, Vec::new());
             folded += 1;
         }
-        if let Some(relu) =
-            next(&rewrite, output, "Relu").filter(|&relu| model.graph.nodes[relu].fusion().is_none())
-        {
-            let pair = vec![
-                rewrite.model.graph.nodes[at].clone(),
-                model.graph.nodes[relu].clone().fused_as(&format!("{}+Relu", conv.op)),
-            ];
-            rewrite.replace(at, pair);
+        let is_unfused = |&relu: &usize| model.graph.nodes[relu].fusion().is_none();
+        if let Some(relu) = next(&rewrite, output, "Relu").filter(is_unfused) {
+            let marked = model.graph.nodes[relu].clone().fused_as(&format!("{}+Relu", conv.op));
+            rewrite.replace(at, vec![rewrite.model.graph.nodes[at].clone(), marked]);
             rewrite.replace(relu, Vec::new());
             fused += 1;
         }

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::scripted_fx;
 use crate::rewrite::need_opset;
 use crate::rewritten::Rewritten;
-use crate::unsupported;
+use crate::support::check_supported;
 
 /// The opset that brought each of the later operators that the engine runs.
 #[rustfmt::skip]
@@ -80,7 +80,7 @@ impl PlainWeight {
         let shape = Vec::from_iter(self.shape.iter().map(|&size| size as usize));
         let tensor = Element::find(&self.element)
             .zip(BASE64_STANDARD.decode(&self.base64).ok())
-            .map(|(element, raw)| Tensor { name: name.to_owned(), ..Tensor::new(element, &shape, raw) });
+            .map(|(element, raw)| Tensor::new(element, &shape, raw).named(name));
         let tensor = tensor.filter(Tensor::is_whole).ok_or_else(|| {
             let element = excerpt(&self.element);
             format!("the weight `{}` has the type {element}, which ONNX lacks", excerpt(name))
@@ -155,9 +155,7 @@ pub(crate) fn apply(model: &Model, edit: &str) -> Result<Rewritten, String> {
         }
         None => apply_nodes(model, nodes, &weights)?,
     };
-    if let Some(cause) = unsupported(&made.model).into_iter().next() {
-        return Err(cause);
-    }
+    check_supported(&made.model)?;
     check_types(model, &made.model)?;
     Ok(made)
 }
@@ -215,10 +213,8 @@ fn node(model: &Model, plain: PlainNode, names: &mut Names) -> Result<Node, Stri
     node.attributes.retain(|attribute| setting(attribute).is_none());
     for (name, setting) in plain.attributes {
         let is_op = |op: &str| op.strip_suffix('*').map_or(op == plain.op, |stem| plain.op.starts_with(stem));
-        if let Some((.., since)) = RETIRED
-            .iter()
-            .find(|&&(op, attribute, since)| is_op(op) && attribute == name && model.opset() >= since)
-        {
+        let retired = RETIRED.iter().filter(|&&(op, attribute, _)| is_op(op) && attribute == name);
+        if let Some(since) = retired.map(|&(.., since)| since).find(|&since| model.opset() >= since) {
             return Err(format!(
                 "since opset {since}, `{}` takes `{name}` as an input, not an attribute. Give it with `graph.add_weight`",
                 plain.op
@@ -231,7 +227,7 @@ fn node(model: &Model, plain: PlainNode, names: &mut Names) -> Result<Node, Stri
             }
             Setting::Int(value) => Attribute::of_int(&name, value),
             Setting::Float(value) => Attribute::of_float(&name, value),
-            Setting::Text(value) => Attribute::of_text(&name, value),
+            Setting::Text(value) => Attribute::of_text(&name, &value),
             Setting::Ints(values) => Attribute::of_ints(&name, values),
             Setting::Floats(values) => Attribute::of_floats(&name, values),
         });

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use cyclelab_graph::onnx::{Node, Tensor};
-use cyclelab_graph::{Element, Family, Model, Shapes};
+use cyclelab_graph::{Family, Model, Shapes};
 
 use crate::passes::batch_norm_terms;
 use crate::rewrite::Rewrite;
@@ -132,8 +132,7 @@ impl Follower<'_> {
     }
 
     fn constant(&self, node: &Node, input: usize) -> Option<&Tensor> {
-        let constant = self.rewrite.index.constant(node.input(input));
-        constant.filter(|it| it.element() == Element::F32 && it.count() > 0)
+        self.rewrite.index.float_weight(node.input(input))
     }
 
     /// Where channels lie in a node's output. `None` if they cannot be followed through it.
@@ -168,9 +167,8 @@ impl Follower<'_> {
                 let is_per_channel =
                     |input| self.constant(node, input).is_some_and(|it| it.shape().first() == Some(&size));
                 // Of grouped convolutions, only a depthwise one keeps its channels apart.
-                if !inputs.clone().all(is_per_channel)
-                    || node.int("group").is_some_and(|it| it != size as i64)
-                {
+                let mixes_channels = node.int("group").is_some_and(|it| it != size as i64);
+                if mixes_channels || !inputs.clone().all(is_per_channel) {
                     return None;
                 }
                 inputs.for_each(|input| self.cut(at, input, 0, from));
@@ -233,13 +231,8 @@ impl Follower<'_> {
             .filter(|weight| (weight.dims.len() == 2) != (node.op == "Conv") && weight.dims.len() >= 2)?;
         let (shape, values) = (weight.shape(), weight.floats()?);
         let (size, stride) = (shape[weight_axes.1], shape[weight_axes.1 + 1..].iter().product::<usize>());
-        let bias_axis = match node.input(2) {
-            "" => None,
-            _ => {
-                let bias = self.constant(node, 2)?.shape();
-                (bias.last() == Some(&size)).then(|| bias.len() - 1)
-            }
-        };
+        let bias = if node.input(2).is_empty() { Vec::new() } else { self.constant(node, 2)?.shape() };
+        let bias_axis = (bias.last() == Some(&size)).then(|| bias.len() - 1);
         let mut magnitudes = vec![0.0; size];
         for (place, value) in values.iter().enumerate() {
             magnitudes[place / stride % size] += f64::from(value.abs());

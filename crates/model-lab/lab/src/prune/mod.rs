@@ -25,11 +25,8 @@ pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Resul
     }
 
     for cut in &channels.cuts {
-        let Some((kept, weight)) =
-            kept.get(&channels.root(cut.group)).zip(rewrite.input(cut.node, cut.input))
-        else {
-            continue;
-        };
+        let Some(kept) = kept.get(&channels.root(cut.group)) else { continue };
+        let Some(weight) = rewrite.input(cut.node, cut.input) else { continue };
         if weight.shape().get(cut.axis) != Some(&(channels.size(cut.group) * cut.repeat)) {
             let name = excerpt(&model.graph.nodes[cut.node].name);
             return Err(format!("the weights of node `{name}` do not fit its channels"));
@@ -39,9 +36,8 @@ pub(crate) fn prune(lab: &Lab, model: &Model, share: f64, refits: bool) -> Resul
         rewrite.set_input(cut.node, cut.input, smaller);
     }
     for &(at, group) in &channels.sized_nodes {
-        let (Some(kept), node) = (kept.get(&channels.root(group)), &mut rewrite.model.graph.nodes[at]) else {
-            continue;
-        };
+        let Some(kept) = kept.get(&channels.root(group)) else { continue };
+        let node = &mut rewrite.model.graph.nodes[at];
         *node = match node.standard_op() {
             "Reshape" => Node::new(node.name.clone(), "Flatten", &[node.input(0)], node.output()),
             _ => node.clone().with(Attribute::of_int("group", kept.len() as i64)),

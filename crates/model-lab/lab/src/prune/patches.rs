@@ -71,9 +71,8 @@ impl Patches {
             Some(offset)
         };
         let offsets = Vec::from_iter((0..taps).map(offset));
-        for channel in
-            input.chunks(input_area).skip(place / output_area * self.input_channels).take(self.input_channels)
-        {
+        let first_channel = place / output_area * self.input_channels;
+        for channel in input.chunks(input_area).skip(first_channel).take(self.input_channels) {
             row.extend(offsets.iter().map(|offset| offset.map_or(0.0, |offset| channel[offset])));
         }
     }

@@ -41,9 +41,7 @@ impl<'a> Layer<'a> {
             "Gather" if !node.flag("axis") => (Kind::Table, 0),
             _ => return None,
         };
-        let weight = index
-            .constant(node.input(input))
-            .filter(|weight| weight.element() == Element::F32 && weight.count() > 0)?;
+        let weight = index.float_weight(node.input(input))?;
         let is_suited = match (kind, &weight.shape()[..]) {
             (Kind::Convolution, [_, _, _, ..]) | (Kind::Product { .. }, [_, _]) => true,
             (Kind::Table, [rows, _]) => *rows >= MIN_TABLE_ROWS,
@@ -88,6 +86,7 @@ impl<'a> Quantiser<'a> {
     /// Gives the error of its weights.
     pub fn replace(&mut self, layer: &Layer<'a>) -> f64 {
         let (old, mut nodes, weight) = (layer.node, Vec::new(), self.weight(layer));
+        let is_convolution = layer.kind == Kind::Convolution;
         let input = layer.calibrated_input().map(|value| self.input(value, &old.name, &mut nodes));
         let (op, inputs) = match &input {
             None => ("Gather", vec![weight.name.clone(), old.input(1).to_owned()]),
@@ -96,18 +95,18 @@ impl<'a> Quantiser<'a> {
                 let value = turn.as_ref().map_or(value.as_str(), Node::output).to_owned();
                 nodes.extend(turn);
                 let mut inputs = vec![value, weight.name.clone(), zero.clone()];
-                if layer.kind == Kind::Convolution {
+                if is_convolution {
                     inputs.push(self.byte(&format!("{}.zero", layer.weight_name), self.max_weight as u8 + 1));
                 }
-                (if layer.kind == Kind::Convolution { "ConvInteger" } else { "MatMulInteger" }, inputs)
+                (if is_convolution { "ConvInteger" } else { "MatMulInteger" }, inputs)
             }
         };
-        let attributes = if layer.kind == Kind::Convolution { old.attributes.clone() } else { Vec::new() };
+        let attributes = if is_convolution { old.attributes.clone() } else { Vec::new() };
         let sums = self.rewrite.names.fresh(&format!("{}_sums", old.name));
         nodes.push(Node { inputs, attributes, ..Node::new(old.name.clone(), op, &[], &sums) });
 
         // A convolution's channels lie before its spatial axes, so what is per channel needs ones after it.
-        let spatial = if layer.kind == Kind::Convolution { layer.weight.dims.len() - 2 } else { 0 };
+        let spatial = if is_convolution { layer.weight.dims.len() - 2 } else { 0 };
         let along_channels = |count: usize| [vec![count], vec![1; spatial]].concat();
         let shape = if self.is_per_channel { along_channels(weight.scales.len()) } else { Vec::new() };
         let factor = input.as_ref().map_or(1.0, |input| input.scale) * old.float("alpha").unwrap_or(1.0);
@@ -123,8 +122,7 @@ impl<'a> Quantiser<'a> {
             _ => self.scaled_bias(old, &mut nodes),
         };
 
-        let cast = self.rewrite.node(&old.name, "Cast", &[&sums]);
-        let cast = cast.with(Attribute::of_int("to", Element::F32.0.into()));
+        let cast = self.rewrite.node(&old.name, "Cast", &[&sums]).with(Attribute::cast_to(Element::F32));
         let scaled = self.rewrite.node(&old.name, "Mul", &[cast.output(), &scales]);
         let biased =
             (!bias.is_empty()).then(|| self.rewrite.node(&old.name, "Add", &[scaled.output(), &bias]));
@@ -195,10 +193,9 @@ impl<'a> Quantiser<'a> {
             _ => round(&values, shape[1], |at| at % shape[1], max_weight),
         };
         // Not every runtime has a `ConvInteger` for signed weights, so those are stored with an offset.
-        let (element, offset) = if layer.kind == Kind::Convolution {
-            (Element::U8, max_weight as u8 + 1)
-        } else {
-            (Element::I8, 0)
+        let (element, offset) = match layer.kind {
+            Kind::Convolution => (Element::U8, max_weight as u8 + 1),
+            _ => (Element::I8, 0),
         };
         let raw =
             Vec::from_iter(rounded.integers.iter().map(|&integer| (integer as u8).wrapping_add(offset)));

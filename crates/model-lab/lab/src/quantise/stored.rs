@@ -27,8 +27,8 @@ impl<'a> StoredLayer<'a> {
             "Einsum" => 0..node.inputs.len(),
             _ => return None,
         };
-        let is_suited = |it: &&Tensor| it.element() == Element::F32 && it.dims.len() >= 2 && it.count() > 0;
-        let weight = |place| Some((place, index.constant(node.input(place)).filter(is_suited)?));
+        let weight =
+            |place| Some((place, index.float_weight(node.input(place)).filter(|it| it.dims.len() >= 2)?));
         let weights = Vec::from_iter(places.filter_map(weight));
         (!weights.is_empty()).then_some(Self { at, node, weights })
     }

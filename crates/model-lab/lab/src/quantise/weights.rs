@@ -36,21 +36,16 @@ pub(super) fn round(
 /// in 16 bits, which two products of 255 and 127 overflow.
 pub(super) fn largest_safe() -> Result<i8, String> {
     const DEPTH: usize = 64;
-    let weight = |name: &str, element, shape: [usize; 2], byte| Tensor {
-        name: name.to_owned(),
-        ..Tensor::new(element, &shape, vec![byte; shape[0] * shape[1]])
-    };
+    let left = Tensor::new(Element::U8, &[8, DEPTH], vec![255; 8 * DEPTH]);
+    let right = Tensor::new(Element::I8, &[DEPTH, 8], vec![127; 8 * DEPTH]);
     let graph = Graph {
         nodes: vec![Node::new("probe".to_owned(), "MatMulInteger", &["a", "b"], "sums")],
-        weights: vec![weight("a", Element::U8, [8, DEPTH], 255), weight("b", Element::I8, [DEPTH, 8], 127)],
+        weights: vec![left.named("a"), right.named("b")],
         outputs: vec![Declaration::named("sums")],
         ..Graph::default()
     };
-    let header = Header {
-        ir_version: 7,
-        opsets: vec![Opset { domain: String::new(), version: INTEGER_OPSET }],
-        ..Header::default()
-    };
+    let opsets = vec![Opset { domain: String::new(), version: INTEGER_OPSET }];
+    let header = Header { ir_version: 7, opsets, ..Header::default() };
     let sums =
         Engine::new(&Model { header, graph, damage: Vec::new() }, Mode::AsLoaded)?.run(&Values::new())?;
     let is_exact = floats(&sums["sums"]).iter().all(|&sum| sum == (255 * 127 * DEPTH) as f32);

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use cyclelab_graph::onnx::Attribute;
 use cyclelab_graph::{Bindings, Model, Outline, diff, draw};
 use cyclelab_lab::library::{BUNDLED, CNN, TRANSFORMER};
-use cyclelab_lab::{Data, Lab, Step, read_model};
+use cyclelab_lab::{Data, Step, read_model, unsupported};
 use fastrand::Rng;
 
-use crate::{FakeClock, lab, open};
+use crate::{lab, lab_with, open};
 
 /// `CYCLELAB_FUZZ` multiplies it, for a longer hunt.
 pub fn rounds(usual: u64) -> std::ops::Range<u64> {
@@ -24,7 +24,7 @@ pub fn show(model: &Model) {
     let drawing = draw(&outline, &BTreeSet::from([0, 1])).unwrap();
     assert!(drawing.figures.iter().all(|figure| figure.centre.0 < drawing.size.0));
     assert!(diff(model, model).is_empty());
-    cyclelab_lab::unsupported(model);
+    unsupported(model);
 }
 
 #[test]
@@ -46,12 +46,9 @@ fn what_is_not_a_model_is_named() {
 fn a_cut_off_file_shows_its_nodes_and_says_where_it_ends() {
     let model = read(&CNN.bytes()[..200_000]).unwrap();
     assert_eq!(model.graph.nodes.len(), 23);
-    assert!(
-        model.damage[0].contains("cut off") && model.damage[0].contains("of 200,000"),
-        "{:?}",
-        model.damage
-    );
-    assert_eq!(lab(&model).err(), Some(model.damage[0].clone()));
+    let cause = &model.damage[0];
+    assert!(cause.contains("cut off") && cause.contains("of 200,000"), "{cause}");
+    assert_eq!(lab(&model).err().as_ref(), Some(cause));
     for length in (0..CNN.bytes().len() - 40).step_by(4999) {
         assert!(read(&CNN.bytes()[..length]).ok().is_none_or(|model| !model.damage.is_empty()), "{length}");
     }
@@ -74,6 +71,19 @@ fn faults_of_wiring_are_named() {
     );
 }
 
+/// The lab tells these apart by the words of rten's error.
+#[test]
+fn a_missing_operator_is_told_from_a_bad_attribute() {
+    let start = "the engine cannot run the operator";
+    let mut model = open(CNN);
+    model.graph.nodes[2].attributes.push(Attribute::of_int("odd", 1));
+    let line = &unsupported(&model)[0];
+    assert!(line.starts_with(&format!("{start} `Relu`, as in node `/stage1/Relu`: ")), "{line}");
+
+    model.graph.nodes[2].op = "Rleu".to_owned();
+    assert_eq!(unsupported(&model), [format!("{start} `Rleu`, as in node `/stage1/Relu`")]);
+}
+
 #[test]
 fn corrupted_bytes_never_panic() {
     // With no weights, every byte is part of the graph.
@@ -94,12 +104,8 @@ fn corrupted_bytes_never_panic() {
 
 #[test]
 fn senseless_graphs_never_panic() {
-    let operators = Vec::from_iter(
-        include_str!("../../../graph/src/operators.txt")
-            .lines()
-            .skip(2)
-            .filter_map(|line| line.split(' ').next()),
-    );
+    let rows = include_str!("../../../graph/src/operators.txt").lines().skip(2);
+    let operators = Vec::from_iter(rows.filter_map(|line| line.split(' ').next()));
     let names = [
         "axis",
         "axes",
@@ -155,9 +161,7 @@ fn corrupted_samples_are_refused_or_read() {
         // A zip describes itself at both ends.
         bytes[if rng.bool() { rng.usize(..120) } else { file.len() - rng.usize(1..160) }] = rng.u8(..);
         let data = Data { name: "it.npz", bytes: &bytes };
-        let error =
-            Lab::new(std::rc::Rc::new(FakeClock::default()), model.clone(), &Bindings::new(), Some(data))
-                .err();
+        let error = lab_with(&model, &Bindings::new(), Some(data)).err();
         assert!(error.iter().all(|error| error.contains("it.npz")), "{error:?}");
         refused += usize::from(error.is_some());
     }

@@ -4,16 +4,15 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use cyclelab_graph::{Bindings, Model, Outline};
+use cyclelab_graph::{Bindings, Model, Outline, fx};
 use cyclelab_lab::{Data, Lab, fx_rows, read_model, unsupported};
 use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::FakeClock;
 use crate::damage::{rounds, show};
+use crate::lab_with;
 
 /// The sizes of the inputs that PyTorch's figures are for.
 const SIZES: [u32; 2] = [3, 7];
@@ -50,20 +49,13 @@ fn check_each(check: impl Fn(&Path, Model, Facts) -> Result<(), String>) {
 
 fn bindings(model: &Model) -> Bindings {
     let shapes = model.graph.inputs.iter().filter_map(|input| input.dims());
-    shapes
-        .flat_map(|dims| dims.into_iter().zip(SIZES))
-        .filter_map(|(dim, size)| Some((dim.err()?, size)))
-        .collect()
+    let sized = shapes.flat_map(|dims| dims.into_iter().zip(SIZES));
+    sized.filter_map(|(dim, size)| Some((dim.err()?, size))).collect()
 }
 
 fn lab(path: &Path, model: &Model) -> Result<Lab, String> {
     let samples = fs::read(path.with_extension("npz")).unwrap();
-    Lab::new(
-        Rc::new(FakeClock::default()),
-        model.clone(),
-        &bindings(model),
-        Some(Data { name: "samples", bytes: &samples }),
-    )
+    lab_with(model, &bindings(model), Some(Data { name: "samples", bytes: &samples }))
 }
 
 fn same<T: PartialEq + std::fmt::Debug>(what: &str, ours: T, theirs: T) -> Result<(), String> {
@@ -84,14 +76,12 @@ fn shapes_parameters_and_flops_are_pytorchs() {
     check_each(|path, model, facts| {
         // A traced shape is dropped where inference finds another.
         let graph = model.fx_graph().unwrap();
-        let is_lone = |node: &&cyclelab_graph::fx::Node| {
+        let is_lone = |node: &&fx::Node| {
             graph.nodes.iter().all(|it| it.target != "operator.getitem" || it.reads() != [&node.name])
         };
-        let calls = graph
-            .nodes
-            .iter()
-            .filter(|node| node.target.starts_with("aten.") && !node.target.contains(".sym_"))
-            .filter(is_lone);
+        let is_on_tensors =
+            |node: &&fx::Node| node.target.starts_with("aten.") && !node.target.contains(".sym_");
+        let calls = graph.nodes.iter().filter(is_on_tensors).filter(is_lone);
         let unshaped = calls.filter(|node| node.tensor.is_none() && !node.lowered.values.is_empty());
         same("calls with another shape", Vec::from_iter(unshaped.map(|node| &node.name)), Vec::new())?;
 
@@ -119,11 +109,8 @@ fn the_outputs_are_pytorchs_even_from_the_written_file() {
                 .unwrap_or_else(|| ours.integers().unwrap().into_iter().map(|it| it as f32).collect());
             // A large model is run on fewer rows at a time.
             same("a whole number of rows", theirs.len() % ours.len(), 0)?;
-            if let Some(at) = ours
-                .iter()
-                .zip(theirs)
-                .position(|(a, b)| a.is_nan() || (a - b).abs() > 1e-4 * b.abs().max(1.0))
-            {
+            let differs = |(a, b): (&f32, &f32)| a.is_nan() || (a - b).abs() > 1e-4 * b.abs().max(1.0);
+            if let Some(at) = ours.iter().zip(theirs).position(differs) {
                 same(&format!("element {at} of output {number}"), ours[at], theirs[at])?;
             }
         }
@@ -160,12 +147,8 @@ fn each_family_can_be_profiled_fused_pruned_and_quantised() {
 fn a_lacking_operator_is_named_and_the_graph_still_shows() {
     let model = open(&committed().join("lacking"));
     let lines = unsupported(&model);
-    assert!(
-        lines[0].starts_with(
-            "the lab lacks the operator `aten.lgamma.default`, as in node `lgamma` at models.py:"
-        ),
-        "{lines:?}"
-    );
+    let start = "the lab lacks the operator `aten.lgamma.default`, as in node `lgamma` at models.py:";
+    assert!(lines[0].starts_with(start), "{lines:?}");
     assert!(lines[1].contains("`aten.sort.default`"));
     let outline = Outline::new(&model, &Bindings::new());
     assert_eq!(outline.product_flops(), 2 * 2 * 8 * (8 + 2));
@@ -235,10 +218,8 @@ fn a_damaged_program_is_refused_or_shown() {
     let mut shown = 0;
     for seed in rounds(40) {
         let rng = &mut Rng::with_seed(seed);
-        let file = fs::read(
-            committed().join(["shapes.pt2", "layers.pt2", "llama.pt2", "arithmetic.pt2"][seed as usize % 4]),
-        )
-        .unwrap();
+        let name = ["shapes.pt2", "layers.pt2", "llama.pt2", "arithmetic.pt2"][seed as usize % 4];
+        let file = fs::read(committed().join(name)).unwrap();
         let mut zip = rawzip::ZipArchiveWriter::new(Vec::new());
         for (path, mut data) in cyclelab_formats::unzip("it", &file, |_| Ok(())).unwrap() {
             if path.ends_with(".json") {

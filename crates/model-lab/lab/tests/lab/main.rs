@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use cyclelab_graph::{Bindings, Model};
 use cyclelab_lab::library::Bundled;
-use cyclelab_lab::{Host, Lab, read_model};
+use cyclelab_lab::{Data, Host, Lab, read_model};
 
 /// Each look at it takes 20 ms, so that nothing is repeated and every time is the same.
 #[derive(Default)]
@@ -28,5 +28,9 @@ fn open(model: Bundled) -> Model {
 }
 
 fn lab(model: &Model) -> Result<Lab, String> {
-    Lab::new(Rc::new(FakeClock::default()), model.clone(), &Bindings::new(), None)
+    lab_with(model, &Bindings::new(), None)
+}
+
+fn lab_with(model: &Model, bindings: &Bindings, data: Option<Data>) -> Result<Lab, String> {
+    Lab::new(Rc::new(FakeClock::default()), model.clone(), bindings, data)
 }

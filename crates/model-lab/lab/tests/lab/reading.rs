@@ -95,14 +95,10 @@ fn records_of_version_1_open() {
 #[test]
 fn repeated_layers_fold_at_their_edges_and_dimensions_stay_symbolic() {
     let outline = Outline::new(&open(TRANSFORMER), &Bindings::new());
-    assert_eq!(
-        Vec::from_iter(outline.folds.iter().map(|fold| &fold.title)),
-        ["3 × layer", "layer.0", "layer.1", "layer.2"]
-    );
-    assert_eq!(
-        outline.operations[outline.folds[2].operations.start].name,
-        "/layer.1/norm1/LayerNormalization"
-    );
+    let titles = Vec::from_iter(outline.folds.iter().map(|fold| &fold.title));
+    assert_eq!(titles, ["3 × layer", "layer.0", "layer.1", "layer.2"]);
+    let first = &outline.operations[outline.folds[2].operations.start];
+    assert_eq!(first.name, "/layer.1/norm1/LayerNormalization");
     let boxes =
         |open: &[usize]| draw(&outline, &BTreeSet::from_iter(open.iter().copied())).unwrap().figures.len();
     assert!(boxes(&[]) < 12 && boxes(&[0]) == boxes(&[]) + 2 && boxes(&[0, 1]) > boxes(&[0]) + 20);
