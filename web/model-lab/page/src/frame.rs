@@ -68,11 +68,10 @@ fn Page() -> Html {
         _ => "models",
     };
     let link = |(id, title): (&str, &str)| html! { <a href={format!("#/lab/{id}")} aria-current={(id == tab).then_some("page")} onclick={lab.click(Action::Fail(None))}>{title}</a> };
-    let sight = seen
-        .as_ref()
-        .and_then(|seen| seen.as_ref().ok())
-        .map(|seen| &seen.sight)
-        .filter(|_| !matches!(tab, "models" | "exercises"));
+    let sight = match &seen {
+        Some(Ok(seen)) if !matches!(tab, "models" | "exercises") => Some(&seen.sight),
+        _ => None,
+    };
     let versions = lab.versions().map(|kept| (kept.version.id.clone(), kept.version.title())).collect();
     let stop = lab.clone();
     html! {

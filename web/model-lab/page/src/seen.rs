@@ -24,8 +24,6 @@ pub fn use_seen(about: Option<About>) -> Option<Result<Seen, String>> {
         Some(about.view(Topic::Look).await?.map(|sight| Seen { about, sight: Shared::new(sight) }))
     });
     let last = use_last(answer.as_deref().cloned().and_then(Result::ok));
-    answer
-        .as_deref()
-        .cloned()
-        .or(last.filter(|seen| Some(&seen.about.subject.version) == version.as_ref()).map(Ok))
+    let stand_in = last.filter(|seen| Some(&seen.about.subject.version) == version.as_ref());
+    answer.as_deref().cloned().or(stand_in.map(Ok))
 }

@@ -67,9 +67,8 @@ pub async fn load() -> Result<(Vec<Rc<Kept>>, BTreeMap<String, Samples>, Option<
         }
     }
     for SamplesRecord { root, id, name } in records(&transaction, SAMPLES).await?.into_iter().flatten() {
-        samples.extend(
-            file(&transaction, &samples_key(&root)).await?.map(|file| (root, Samples { id, name, file })),
-        );
+        let file = file(&transaction, &samples_key(&root)).await?;
+        samples.extend(file.map(|file| (root, Samples { id, name, file })));
     }
     Ok((kept, samples, unreadable))
 }

@@ -49,10 +49,8 @@ impl Session {
         let mut needs_writing = file.starts_with(b"PK");
         let model = read_model(&names[0], file, |wanted| {
             let last_part = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
-            let at = names
-                .iter()
-                .position(|name| name.ends_with(wanted))
-                .or(names.iter().position(|name| last_part(name) == last_part(wanted)));
+            let exact = names.iter().position(|name| name.ends_with(wanted));
+            let at = exact.or(names.iter().position(|name| last_part(name) == last_part(wanted)));
             needs_writing |= at.is_some();
             files(at?).ok()
         })?;
@@ -64,7 +62,7 @@ impl Session {
         self.models.retain(|(id, _)| [&subject.original, &subject.version].contains(&id));
         self.lab
             .take_if(|(known, _)| *known != Subject { version: known.version.clone(), ..subject.clone() });
-        let model = self.model(&subject.version, &subject.name, || files(1))?;
+        let model = self.model(&subject.version, &subject.name, files, 1)?;
         let outline = || Outline::new(&model, &subject.bindings);
         match topic {
             Topic::Look => reply(
@@ -73,9 +71,7 @@ impl Session {
             ),
             Topic::Draw(open) => reply(draw(&outline(), &open)?, []),
             Topic::FxRows => reply(fx_rows(&model), []),
-            Topic::Diff => {
-                reply(diff(&self.model(&subject.original, &subject.name, || files(0))?, &model), [])
-            }
+            Topic::Diff => reply(diff(&self.model(&subject.original, &subject.name, files, 0)?, &model), []),
             Topic::Figures => reply(self.lab(subject, files)?.figures(&model)?, []),
             Topic::Profile => reply(self.lab(subject, files)?.profile(&model)?, []),
             Topic::Compare => reply(self.lab(subject, files)?.compare(&model)?, []),
@@ -90,16 +86,12 @@ impl Session {
         }
     }
 
-    fn model(
-        &mut self,
-        id: &str,
-        name: &str,
-        file: impl FnOnce() -> Result<Bytes, String>,
-    ) -> Result<Model, String> {
+    /// The model with this id. If it is not kept, it is read from the question's file at `at`.
+    fn model(&mut self, id: &str, name: &str, files: Files, at: usize) -> Result<Model, String> {
         if let Some((_, model)) = self.models.iter().find(|(known, _)| known == id) {
             return Ok(model.clone());
         }
-        let model = read_model(name, file()?, |_| None)?;
+        let model = read_model(name, files(at)?, |_| None)?;
         self.models.push((id.to_owned(), model.clone()));
         Ok(model)
     }
@@ -108,12 +100,11 @@ impl Session {
         let known = match self.lab.take() {
             Some(known) => known,
             None => {
-                let original = self.model(&subject.original, &subject.name, || files(0))?;
-                let samples = subject
-                    .samples
-                    .as_ref()
-                    .map(|(_, name)| files(2).map(|bytes| (name, bytes)))
-                    .transpose()?;
+                let original = self.model(&subject.original, &subject.name, files, 0)?;
+                let samples = match &subject.samples {
+                    Some((_, name)) => Some((name, files(2)?)),
+                    None => None,
+                };
                 let data = samples.as_ref().map(|(name, bytes)| Data { name, bytes });
                 (subject.clone(), Lab::new(self.host.clone(), original, &subject.bindings, data)?)
             }

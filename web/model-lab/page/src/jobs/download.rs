@@ -47,10 +47,9 @@ pub async fn fetch(url: &str, name: &str, on_status: Callback<String>) -> Done<R
 }
 
 pub async fn bundled(model: Bundled) -> Done<Blob> {
-    let name = model.file_name.to_owned();
-    fetch(&site_url(&format!("models/{name}")), &name, Callback::noop()).await?.map_err(
-        |Refusal { status, .. }| {
-            RunError::Failed(format!("the site did not give {name} (status {status}). Reload the page"))
-        },
-    )
+    let name = model.file_name;
+    let answer = fetch(&site_url(&format!("models/{name}")), name, Callback::noop()).await?;
+    answer.map_err(|Refusal { status, .. }| {
+        RunError::Failed(format!("the site did not give {name} (status {status}). Reload the page"))
+    })
 }

@@ -32,14 +32,14 @@ pub fn start<Job: Future<Output = Done> + 'static>(lab: &Lab, status: &str, job:
     });
 }
 
-/// An event handler that starts a job.
+/// An event handler that starts a job. Each event gets its own copy of what the job captures.
 pub fn on<E, Job: Future<Output = Done> + 'static>(
     lab: &Lab,
     status: &'static str,
-    job: impl Fn(Lab) -> Job + 'static,
+    job: impl FnOnce(Lab) -> Job + Clone + 'static,
 ) -> Callback<E> {
     let lab = lab.clone();
-    Callback::from(move |_| start(&lab, status, &job))
+    Callback::from(move |_| start(&lab, status, job.clone()))
 }
 
 pub fn stop(lab: &Lab) {

@@ -45,10 +45,8 @@ async fn start_of(file: &Blob) -> Option<Vec<u8>> {
 }
 
 async fn show(lab: &Lab, name: &str, Opened { id, file, .. }: Opened) -> Kept {
-    let kept = Kept {
-        version: Version::original(id, name.rsplit('/').next().unwrap_or(name).to_owned(), now()),
-        file,
-    };
+    let name = name.rsplit('/').next().unwrap_or(name).to_owned();
+    let kept = Kept { version: Version::original(id, name, now()), file };
     route::go_to("/lab/graph");
     keep(lab, kept.clone()).await;
     kept
@@ -148,9 +146,8 @@ pub async fn open_from_hub(lab: Lab, typed: String) -> Done {
         let mut files = vec![(name.file_name.clone(), model)];
         let mut opened = read(&lab, &files).await?;
         for missing in &opened.missing {
-            files.extend(
-                fetch(&HubName::beside(path, missing), missing).await?.map(|file| (missing.clone(), file)),
-            );
+            let file = fetch(&HubName::beside(path, missing), missing).await?;
+            files.extend(file.map(|file| (missing.clone(), file)));
         }
         if files.len() > 1 {
             opened = read(&lab, &files).await?;
@@ -161,15 +158,8 @@ pub async fn open_from_hub(lab: Lab, typed: String) -> Done {
     Err(RunError::Failed(name.not_found()))
 }
 
-pub async fn delete_if_sure(lab: Lab, id: String, question: String) -> Done {
-    if cyclelab_ui::confirm(&question) {
-        delete(&lab, &id).await;
-    }
-    Ok(())
-}
-
 /// A version, or by its root, a model with all its versions.
-async fn delete(lab: &Lab, id: &str) {
+pub async fn delete(lab: &Lab, id: &str) {
     lab.dispatch(Action::Delete(id.to_owned()));
     stored(lab, storage::delete(id).await);
 }

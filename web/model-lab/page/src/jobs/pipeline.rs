@@ -20,10 +20,8 @@ use crate::storage;
 
 /// It stops at the first step that fails or is rejected. Steps that became versions leave the list.
 pub async fn run(lab: Lab) -> Done {
-    let Some((mut version, mut about)) = lab.current().map(|kept| kept.version.clone()).zip(lab.about())
-    else {
-        return Ok(());
-    };
+    let Some((current, mut about)) = lab.current().zip(lab.about()) else { return Ok(()) };
+    let mut version = current.version.clone();
     lab.dispatch(Action::ClearApplied);
     let original = lab.find(&version.root);
     let mut number = lab.versions().map(|kept| kept.version.number).max().unwrap_or(0);
@@ -47,11 +45,8 @@ pub async fn run(lab: Lab) -> Done {
             }
         }
         let verdict = rejection.map_or(Ok(number), Err);
-        lab.dispatch(Action::AddApplied(Rc::new(Applied {
-            step: step.clone(),
-            outcome: outcome.clone(),
-            verdict,
-        })));
+        let applied = Applied { step: step.clone(), outcome: outcome.clone(), verdict };
+        lab.dispatch(Action::AddApplied(Rc::new(applied)));
         if is_rejected {
             break;
         }

@@ -12,6 +12,7 @@ mod versions;
 use cyclelab_ui as ui;
 use yew::prelude::*;
 
+use crate::jobs;
 use crate::seen::Seen;
 use crate::state::{Action, Lab};
 
@@ -59,6 +60,17 @@ pub fn tab(lab: &Lab, id: &str, rest: &str, seen: Option<Result<Seen, String>>) 
 /// A button that starts a job, and so waits for the one that is running.
 fn job_button(lab: &Lab, title: &str, class: &'static str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button {class} disabled={lab.is_busy()} {onclick}>{title}</button> }
+}
+
+/// A button that deletes a version, or by its root a whole model, if the person agrees to `question`.
+fn delete_button(lab: &Lab, id: String, question: String) -> Html {
+    let delete = jobs::on(lab, "Deleting", move |lab| async move {
+        if ui::confirm(&question) {
+            jobs::opening::delete(&lab, &id).await;
+        }
+        Ok(())
+    });
+    job_button(lab, "Delete", "link", delete)
 }
 
 /// What a Python pass has printed.

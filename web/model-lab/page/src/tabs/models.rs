@@ -9,7 +9,7 @@ use cyclelab_ui as ui;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::job_button;
+use super::{delete_button, job_button};
 use crate::engine::Kept;
 use crate::jobs::{self, opening};
 use crate::state::{Action, Lab, use_lab};
@@ -85,18 +85,9 @@ fn stored_row(lab: &Lab, original: &Kept) -> Html {
         route::go_to("/lab/graph");
         Action::Show(newest.clone())
     });
-    let (id, question) =
-        (version.id.clone(), format!("Delete {}, with its {}?", version.name, count(own.len(), "version")));
-    let delete =
-        jobs::on(lab, "Deleting", move |lab| opening::delete_if_sure(lab, id.clone(), question.clone()));
+    let question = format!("Delete {}, with its {}?", version.name, count(own.len(), "version"));
+    let delete = delete_button(lab, version.id.clone(), question);
     let size = Unit::Bytes.text(own.iter().map(|kept| kept.file.size()).sum());
-    ui::row(
-        ui::button(&version.name, "link", open),
-        [
-            own.len().into(),
-            size.into(),
-            ui::ago(version.made_at).into(),
-            job_button(lab, "Delete", "link", delete),
-        ],
-    )
+    let cells = [own.len().into(), size.into(), ui::ago(version.made_at).into(), delete];
+    ui::row(ui::button(&version.name, "link", open), cells)
 }

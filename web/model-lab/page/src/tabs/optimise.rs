@@ -87,11 +87,8 @@ fn step_card(lab: &Lab, at: usize, key: u32, step: &Step) -> Html {
                 calibration.map(|calibration| Step::QuantizeInt8 { calibration, is_per_channel })
             });
             let on_method = calibrate.reform(|method: String| {
-                Ok(if method == "true" {
-                    Calibration::MinMax
-                } else {
-                    Calibration::Percentile(Calibration::USUAL_PERCENTILE)
-                })
+                let percentile = Calibration::Percentile(Calibration::USUAL_PERCENTILE);
+                Ok(if method == "true" { Calibration::MinMax } else { percentile })
             });
             let on_scales = set.reform(move |scales: String| {
                 Ok(Step::QuantizeInt8 { calibration, is_per_channel: scales == "true" })

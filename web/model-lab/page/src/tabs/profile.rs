@@ -24,22 +24,16 @@ pub(super) fn ProfileTab(Props { seen }: &Props) -> Html {
     let comparison =
         lab.comparison.as_ref().filter(|(about, _)| *about == seen.about).map(|(_, comparison)| comparison);
     let (about, can_run) = (seen.about.clone(), seen.sight.problems.is_empty());
-    let measure = jobs::on(&lab, "Profiling", move |lab| {
-        let about = about.clone();
-        async move {
-            let (profile, _) = about.ask(Topic::Profile, lab.on(Action::Progress)).await?;
-            lab.dispatch(Action::SetProfile(about, Shared::new(profile)));
-            Ok(())
-        }
+    let measure = jobs::on(&lab, "Profiling", move |lab| async move {
+        let (profile, _) = about.ask(Topic::Profile, lab.on(Action::Progress)).await?;
+        lab.dispatch(Action::SetProfile(about, Shared::new(profile)));
+        Ok(())
     });
     let about = seen.about.clone();
-    let compare = jobs::on(&lab, "Comparing", move |lab| {
-        let about = about.clone();
-        async move {
-            let (comparison, _) = about.ask(Topic::Compare, lab.on(Action::Progress)).await?;
-            lab.dispatch(Action::SetComparison(about, comparison));
-            Ok(())
-        }
+    let compare = jobs::on(&lab, "Comparing", move |lab| async move {
+        let (comparison, _) = about.ask(Topic::Compare, lab.on(Action::Progress)).await?;
+        lab.dispatch(Action::SetComparison(about, comparison));
+        Ok(())
     });
     let chips = Chip::names().map(|name| (name.to_owned(), format!("Modelled on {name}"))).collect();
     let on_chip = lab
@@ -100,20 +94,13 @@ fn slowest(lab: &Lab, seen: &Seen, profile: Option<&Profile>, by_model: bool) ->
     let row = |at: usize| {
         let operation = &outline.operations[at];
         let advice = advise(operation, &lab.chip);
-        let advice = if std::mem::replace(&mut last_advice, advice.clone()) == advice {
-            "Likewise.".to_owned()
-        } else {
-            advice
-        };
-        let [flops, bytes, bound, time] =
-            operation.cost.map_or([(); 4].map(|()| "?".to_owned()), |cost| cost.cells(&lab.chip));
+        let is_repeated = std::mem::replace(&mut last_advice, advice.clone()) == advice;
+        let advice = if is_repeated { "Likewise.".to_owned() } else { advice };
+        let [flops, bytes, bound, time] = operation.cost_cells(&lab.chip);
         let measured = profile.map_or("–".to_owned(), |profile| Seconds.text(profile.seconds[at]));
         let title = html! { <><strong>{&operation.op}</strong>{" "}<code>{&operation.name}</code><p class="muted">{advice}</p></> };
-        ui::row(
-            title,
-            [percent(picoseconds(ranked[at]), picoseconds(total)), measured, time, flops, bytes, bound]
-                .map(Html::from),
-        )
+        let share = percent(picoseconds(ranked[at]), picoseconds(total));
+        ui::row(title, [share, measured, time, flops, bytes, bound].map(Html::from))
     };
     let columns =
         ["Operation, and what would help", "Share", "Measured", "Modelled", "FLOPs", "Bytes", "Bound"];
@@ -147,11 +134,8 @@ fn Timeline(TimelineProps { seen, profile }: &TimelineProps) -> Html {
     let (view, sight): (Inspection, _) = (use_store(), seen.sight.clone());
     let lab = use_lab();
     let recording = use_answer((profile.clone(), lab.chip.clone()), |(profile, chip)| async move {
-        Some(
-            Recording::import("Timeline".to_owned(), profile.trace(&sight.outline, &chip).into_bytes())
-                .await
-                .map(Shared::new),
-        )
+        let trace = profile.trace(&sight.outline, &chip).into_bytes();
+        Some(Recording::import("Timeline".to_owned(), trace).await.map(Shared::new))
     });
     let dispatcher = view.dispatcher();
     use_effect_with(recording.clone(), move |recording| {
@@ -160,22 +144,16 @@ fn Timeline(TimelineProps { seen, profile }: &TimelineProps) -> Html {
             dispatcher.dispatch(cyclelab_profiler::Action::Colour(Colouring::Operation));
         }
     });
-    let placeholder = if let Some(Err(cause)) = recording.as_deref() {
-        ui::sentence(cause)
-    } else {
-        "Drawing the trace…".to_owned()
+    let placeholder = match recording.as_deref() {
+        Some(Err(cause)) => ui::sentence(cause),
+        _ => "Drawing the trace…".to_owned(),
     };
     // A chip is often thousands of times faster than a tab, and its row is then a sliver.
-    let modelled_end = view
-        .recording
-        .as_ref()
-        .and_then(|it| it.trace.spans.iter().rfind(|span| span.track == 1).map(|span| span.end()));
-    let zoom = modelled_end.map(|end| {
-        ui::button(
-            "Zoom to the modelled run",
-            "link",
-            view.click(cyclelab_profiler::Action::Move(Movement::Fit(0..end))),
-        )
+    let last_modelled =
+        view.recording.as_ref().and_then(|it| it.trace.spans.iter().rfind(|span| span.track == 1));
+    let zoom = last_modelled.map(|span| {
+        let fit = cyclelab_profiler::Action::Move(Movement::Fit(0..span.end()));
+        ui::button("Zoom to the modelled run", "link", view.click(fit))
     });
     html! {
         <ContextProvider<Inspection> context={view}>

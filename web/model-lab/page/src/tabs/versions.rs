@@ -9,7 +9,7 @@ use cyclelab_platform::files::download_blob;
 use cyclelab_ui::{self as ui, use_answer};
 use yew::prelude::*;
 
-use super::{job_button, outcome, scrolling};
+use super::{delete_button, job_button, outcome, scrolling};
 use crate::editor::Editor;
 use crate::engine::{About, Kept};
 use crate::jobs::{self, Done, opening};
@@ -47,10 +47,8 @@ pub fn Versions() -> Html {
         None => html! {},
     };
     let is_same_graph = matches!(differences.as_deref(), Some(Ok(differences)) if differences.is_empty());
-    let (titles, choose) = (
-        others.iter().map(|kept| (kept.version.id.clone(), kept.version.title())).collect(),
-        chosen.setter(),
-    );
+    let titles = others.iter().map(|kept| (kept.version.id.clone(), kept.version.title())).collect();
+    let choose = chosen.setter();
     html! {
         <div class="sheet versions">
             <div class="controls heading"><h1>{"Versions"}</h1><span class="spacer" />{job_button(&lab, "Measure them all", "", jobs::on(&lab, "Measuring", measure_all))}</div>
@@ -91,15 +89,13 @@ async fn measure_all(lab: Lab) -> Done {
 }
 
 fn row(lab: &Lab, Kept { version, file }: &Kept, current: &Version, names_samples: bool) -> Html {
-    let (name, file, id, is_current) =
-        (version.file_name(), file.clone(), version.id.clone(), version.id == current.id);
-    let question = format!("Delete {}?", version.title());
-    let delete =
-        jobs::on(lab, "Deleting", move |lab| opening::delete_if_sure(lab, id.clone(), question.clone()));
+    let (name, file) = (version.file_name(), file.clone());
+    let is_current = version.id == current.id;
+    let delete = delete_button(lab, version.id.clone(), format!("Delete {}?", version.title()));
     let actions = html! {
         <span class="actions">
             if !is_current { {ui::button(if version.number < current.number { "Roll back" } else { "Use" }, "link", lab.click(Action::Show(version.id.clone())))} }
-            if !is_current && version.parent.is_some() { {job_button(lab, "Delete", "link", delete)} }
+            if !is_current && version.parent.is_some() { {delete} }
             {ui::button("Download", "link", Callback::from(move |_| download_blob(&name, file.clone())))}
         </span>
     };

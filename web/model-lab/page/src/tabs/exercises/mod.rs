@@ -24,19 +24,15 @@ pub struct Props {
 #[component]
 pub fn Exercises(props: &Props) -> Html {
     let (lab, journal_store, last) = (use_lab(), use_journal_store(), use_mut_ref(|| None));
-    let unsolved = || {
-        Exercise::ALL
-            .into_iter()
-            .find(|&exercise| !journal_store.journal.has_solved(exercise))
-            .unwrap_or(Exercise::Open)
-    };
+    let is_solved = |exercise| journal_store.journal.has_solved(exercise);
+    let unsolved = || Exercise::ALL.into_iter().find(|&it| !is_solved(it)).unwrap_or(Exercise::Open);
     let before = *last.borrow();
     let chosen =
         props.path.as_deref().map(|id| Exercise::find(id).or(before).unwrap_or_else(unsolved)).or(before);
     last.replace(chosen);
     let Some(chosen) = chosen else { return html! {} };
     let link = |exercise: Exercise| {
-        let is_done = journal_store.journal.has_solved(exercise);
+        let is_done = is_solved(exercise);
         html! {
             <a class={is_done.then_some("done")} href={format!("#/lab/exercises/{}", exercise.id())} aria-current={(exercise == chosen).then_some("page")} onclick={lab.click(Action::Fail(None))}>
                 <span class="tick" role="img" aria-label={if is_done { "Done" } else { "To do" }} />{exercise.title()}

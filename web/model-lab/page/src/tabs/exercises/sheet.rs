@@ -76,10 +76,9 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
         let figures = kept.version.figures.as_ref()?;
         Some(Attempt { original, figures, outline: &seen.sight.outline, keeps_function: false })
     });
-    let goals = goals(
-        exercise,
-        if exercise == Exercise::Pipeline { pipeline } else { checked.as_deref().map(Checked::attempt) },
-    );
+    let attempt =
+        if exercise == Exercise::Pipeline { pipeline } else { checked.as_deref().map(Checked::attempt) };
+    let goals = goals(exercise, attempt);
     let questions = givens.as_ref().map_or(&[][..], |givens| &givens.questions);
     let is_right = |(step, typed): (&Step, &String)| step.mark(typed).is_ok_and(|marking| marking.is_right);
     let right = questions.iter().zip(answers.iter()).filter(|&pair| is_right(pair)).count();
@@ -104,11 +103,10 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
         html! { <li><p class="question">{ui::prose(&question.question)}</p>{body}</li> }
     };
     let (on_checked, on_designed) = (checked.setter(), has_designed.setter());
-    let next = Exercise::ALL
-        .get(exercise as usize + 1)
-        .map_or(("#/practice/plan".to_owned(), "Back to the plan"), |next| {
-            (format!("#/lab/exercises/{}", next.id()), next.title())
-        });
+    let (next_link, next_title) = match Exercise::ALL.get(exercise as usize + 1) {
+        Some(next) => (format!("#/lab/exercises/{}", next.id()), next.title()),
+        None => ("#/practice/plan".to_owned(), "Back to the plan"),
+    };
     html! {
         <>
             <h1>{exercise.title()}</h1>
@@ -132,7 +130,7 @@ pub fn SheetView(&Props { exercise, ref in_use }: &Props) -> Html {
             <ol class="steps">{for questions.iter().enumerate().take(answers.len() + 1).map(question)}</ol>
             if exercise == Exercise::Pipeline { <Design on_marked={move |()| on_designed.set(true)} /> }
             if is_solved {
-                <div class="controls ending" role="status"><strong class="good">{"✓ Solved"}</strong><span class="spacer" /><a href={next.0}>{next.1}{" →"}</a></div>
+                <div class="controls ending" role="status"><strong class="good">{"✓ Solved"}</strong><span class="spacer" /><a href={next_link}>{next_title}{" →"}</a></div>
             } else if answers.len() == questions.len() && right < questions.len() {
                 <div class="controls ending">{ui::button("Answer again", "", set_answers.reform(|_| Vec::new()))}</div>
             }

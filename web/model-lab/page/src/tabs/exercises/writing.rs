@@ -22,13 +22,8 @@ pub struct Checked {
 
 impl Checked {
     pub fn attempt(&self) -> Attempt<'_> {
-        let Outcome { before, after, keeps_function, .. } = &self.outcome;
-        Attempt {
-            original: before,
-            figures: after,
-            outline: &self.sight.outline,
-            keeps_function: *keeps_function,
-        }
+        let Outcome { before: original, after: figures, keeps_function, .. } = &self.outcome;
+        Attempt { original, figures, outline: &self.sight.outline, keeps_function: *keeps_function }
     }
 }
 
@@ -69,15 +64,12 @@ pub fn Writing(props: &Props) -> Html {
 
     let (about, on_checked) = (props.about.clone(), props.on_checked.clone());
     let step = Step::Python { name: format!("{}.py", props.exercise.id()), source: source.clone() };
-    let check = jobs::on(&lab, "Checking", move |lab| {
-        let (about, step, on_checked) = (about.clone(), step.clone(), on_checked.clone());
-        async move {
-            on_checked.emit(None);
-            let (outcome, file) = jobs::pipeline::apply(&lab, &about, &step).await?;
-            let (sight, _) = about.moved_to(&new_id(), &file).ask(Topic::Look, Callback::noop()).await?;
-            on_checked.emit(Some(Shared::new(Checked { outcome, sight })));
-            Ok(())
-        }
+    let check = jobs::on(&lab, "Checking", move |lab| async move {
+        on_checked.emit(None);
+        let (outcome, file) = jobs::pipeline::apply(&lab, &about, &step).await?;
+        let (sight, _) = about.moved_to(&new_id(), &file).ask(Topic::Look, Callback::noop()).await?;
+        on_checked.emit(Some(Shared::new(Checked { outcome, sight })));
+        Ok(())
     });
     let editing = lab.dispatcher();
     let on_edit = on_edit.reform(move |text| {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use cyclelab_graph::{Change, Drawing, Family, Figure, Subject};
+use cyclelab_graph::{Change, Drawing, Family, Figure, Operation, Subject};
 use cyclelab_lab_worker::Sight;
 use cyclelab_ui::Shared;
 use web_sys::Element;
@@ -54,18 +54,15 @@ pub(super) fn Canvas(Props { view, sight, drawing, found }: &Props) -> Html {
     let selected = drawing.figures.iter().find(is_selected).map(|figure| figure.centre);
     let start = drawing.figures.first().map(|figure| figure.centre.0 * scale);
     use_effect_with(pane.clone(), move |pane| {
-        pane.cast::<Element>()
-            .zip(start)
-            .into_iter()
-            .for_each(|(pane, x)| pane.set_scroll_left(x as i32 - pane.client_width() / 2));
+        let Some((pane, x)) = pane.cast::<Element>().zip(start) else { return };
+        pane.set_scroll_left(x as i32 - pane.client_width() / 2);
     });
     use_effect_with((pane.clone(), selected, view.zoom), move |(pane, selected, _)| {
         let Some((pane, (x, y))) = pane.cast::<Element>().zip(*selected) else { return };
         // It is centred only if it is not well in view already.
         let place = |at: f64, scrolled: i32, extent: i32| {
-            Some((at * scale) as i32)
-                .filter(|at| !(scrolled + 20..scrolled + extent - 20).contains(at))
-                .map_or(scrolled, |at| at - extent / 2)
+            let at = (at * scale) as i32;
+            if (scrolled + 20..scrolled + extent - 20).contains(&at) { scrolled } else { at - extent / 2 }
         };
         pane.set_scroll_left(place(x, pane.scroll_left(), pane.client_width()));
         pane.set_scroll_top(place(y, pane.scroll_top(), pane.client_height()));
@@ -77,18 +74,14 @@ pub(super) fn Canvas(Props { view, sight, drawing, found }: &Props) -> Html {
     let figure = |figure: &Figure| {
         // A drawing of the last sizes may stand in for a moment, but it is of the same graph.
         let (class, action, range, name) = match figure.subject {
-            Subject::Operation(at) => (
-                family_class(outline.operations[at].family),
-                Some(Action::Select(Some(at), Vec::new())),
-                at..at + 1,
-                outline.operations[at].name.clone(),
-            ),
-            Subject::Fold(at) => (
-                "fold",
-                Some(Action::Open(at)),
-                outline.folds[at].operations.clone(),
-                "Opens the block".to_owned(),
-            ),
+            Subject::Operation(at) => {
+                let Operation { family, name, .. } = &outline.operations[at];
+                (family_class(*family), Some(Action::Select(Some(at), Vec::new())), at..at + 1, name.clone())
+            }
+            Subject::Fold(at) => {
+                let range = outline.folds[at].operations.clone();
+                ("fold", Some(Action::Open(at)), range, "Opens the block".to_owned())
+            }
             Subject::Input(_) | Subject::Output(_) => ("port", None, 0..0, figure.title.clone()),
         };
         let is_dim = found.as_ref().is_some_and(|found| {

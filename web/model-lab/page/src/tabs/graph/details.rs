@@ -10,8 +10,8 @@ use super::canvas::family_class;
 use super::{Action, Viewing, select};
 use crate::state::Lab;
 
-fn facts(facts: impl IntoIterator<Item = (String, String)>) -> Html {
-    html! { <dl class="facts">{for facts.into_iter().map(|(name, value)| html! { <><dt>{name}</dt><dd>{value}</dd></> })}</dl> }
+fn facts(facts: impl IntoIterator<Item = (impl Into<Html>, String)>) -> Html {
+    html! { <dl class="facts">{for facts.into_iter().map(|(name, value)| html! { <><dt>{name.into()}</dt><dd>{value}</dd></> })}</dl> }
 }
 
 fn ports(title: &str, ports: &[Port], link: impl Fn(&Port) -> Option<Callback<MouseEvent>>) -> Html {
@@ -58,7 +58,7 @@ fn whole(lab: &Lab, outline: &Outline) -> Html {
     html! {
         <>
             <h2>{"The whole model"}</h2>
-            {facts(totals.map(|(name, value)| (name.to_owned(), value)))}
+            {facts(totals)}
             {sizes(outline)}
             {outline.uncosted().map(|note| ui::note(&note))}
             if !ranges.is_empty() { {ui::heading("Dynamic sizes")}{facts(ranges)} }
@@ -73,34 +73,28 @@ fn whole(lab: &Lab, outline: &Outline) -> Html {
 }
 
 fn selected(lab: &Lab, view: &Viewing, outline: &Outline, operation: &Operation) -> Html {
-    let mut figures = vec![("Parameters".to_owned(), grouped(operation.parameters))];
+    let mut figures = vec![("Parameters", grouped(operation.parameters))];
     if let Some(cost) = operation.cost {
         let [flops, bytes, bound, time] = cost.cells(&lab.chip);
         let modelled =
             if cost.bytes == 0 { bound } else { format!("{time} on {}, {bound}-bound", lab.chip.name) };
-        let rows = [
+        figures.extend([
             ("Arithmetic", flops),
             ("Moves", bytes),
             ("Intensity", FlopsPerByte.text(cost.intensity())),
             ("Modelled", modelled),
-        ];
-        figures.extend(rows.map(|(name, value)| (name.to_owned(), value)));
+        ]);
     }
     let call = operation.call.as_ref();
     if operation.parts.len() > usize::from(call.is_none()) {
-        figures.push((
-            if call.is_some() { "As ONNX" } else { "In the file" }.to_owned(),
-            operation.parts.join(", "),
-        ));
+        figures.push((if call.is_some() { "As ONNX" } else { "In the file" }, operation.parts.join(", ")));
     }
     let module = call.and_then(|call| call.module.as_ref());
-    figures.extend(module.map(|module| ("Module".to_owned(), format!("{} ({})", module.path, module.class))));
+    figures.extend(module.map(|module| ("Module", format!("{} ({})", module.path, module.class))));
     let neighbour = |side: fn(&Operation) -> &Vec<Port>| {
         move |port: &Port| {
-            let at = outline
-                .operations
-                .iter()
-                .position(|it| !it.is_constant && side(it).iter().any(|other| other.name == port.name))?;
+            let has_port = |it: &Operation| side(it).iter().any(|other| other.name == port.name);
+            let at = outline.operations.iter().position(|it| !it.is_constant && has_port(it))?;
             Some(view.click(select(outline, at)))
         }
     };

@@ -89,18 +89,13 @@ pub(super) fn GraphTab(Props { seen }: &Props) -> Html {
     }))
     .clone();
 
-    let next = found
-        .iter()
-        .copied()
-        .find(|&at| Some(at) > view.selected)
-        .or(found.first().copied())
-        .map(|at| select(outline, at));
+    let next = found.iter().find(|&&at| Some(at) > view.selected).or(found.first());
+    let next = next.map(|&at| select(outline, at));
     let go_to_next = view.dispatcher();
     let onkeydown = move |event: KeyboardEvent| {
-        next.clone()
-            .filter(|_| event.key() == "Enter")
-            .into_iter()
-            .for_each(|next| go_to_next.dispatch(next));
+        if let Some(next) = next.as_ref().filter(|_| event.key() == "Enter") {
+            go_to_next.dispatch(next.clone());
+        }
     };
     let mode = |title: &str, form| html! { <button aria-pressed={(view.form == form).to_string()} onclick={view.click(Action::Show(form))}>{title}</button> };
     let open_fold = |&at: &usize| {

@@ -46,14 +46,13 @@ pub(super) fn Table(Props { view, sight, found }: &Props) -> Html {
     };
     let row = |&at: &usize| {
         let operation = &outline.operations[at];
-        let costs = operation.cost.map_or([(); 4].map(|()| "?".to_owned()), |cost| cost.cells(&lab.chip));
         html! {
             <tr class={(view.selected == Some(at)).then_some("marked")}>
                 <th scope="row">{ui::button(&operation.name, "link", view.click(select(outline, at)))}</th>
                 <td><span class={classes!("swatch", family_class(operation.family))} />{&operation.op}</td>
                 <td>{operation.outputs.first().map(|port| &port.shape)}</td>
                 <td>{grouped(operation.parameters)}</td>
-                {for costs.map(|cell| html! { <td>{cell}</td> })}
+                {for operation.cost_cells(&lab.chip).map(|cell| html! { <td>{cell}</td> })}
             </tr>
         }
     };
