@@ -1,9 +1,8 @@
 //! What is measured in Chromium. `tests/bench/browser.js` drives the page and reports raw figures.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cyclelab_bench::{WORKLOADS, dense};
 use cyclelab_vliw::Config;
 use serde_json::Value;
@@ -11,37 +10,22 @@ use serde_json::Value;
 use crate::table::{Target, row};
 
 pub fn measure(native_seconds: [f64; 2], models: Option<&Path>) -> Result<()> {
-    let mut models = models
-        .map(std::fs::read_dir)
-        .transpose()?
-        .into_iter()
-        .flatten()
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<Vec<_>>>()?;
+    let entries = models.map(std::fs::read_dir).transpose()?.into_iter().flatten();
+    let mut models = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     models.retain(|path| path.extension().is_some_and(|extension| extension == "onnx"));
     models.sort();
     let folder = tempfile::tempdir()?;
     let text = |bundles| cyclelab_vliw_asm::print(&dense(bundles), &Config::default());
     std::fs::write(folder.path().join("dense.vliw"), text(2000))?;
     std::fs::write(folder.path().join("long.vliw"), format!("for turn in 0..51 {{\n{}}}\n", text(1300)))?;
-    let output = Command::new("node")
-        .arg("tests/bench/browser.js")
-        .arg(folder.path())
-        .args(&models)
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(output.status.success(), "the browser's benchmark failed");
-    let figures: Value = serde_json::from_slice(&output.stdout)?;
+    let args = [folder.path().to_owned()].into_iter().chain(models.clone());
+    let figures: Value = crate::node::run("browser.js", args)?;
     let figure =
         |key: &str| figures[key].as_f64().with_context(|| format!("the browser reported no `{key}`"));
 
     for (name, native) in WORKLOADS.into_iter().zip(native_seconds) {
-        row(
-            &format!("Simulate {name}, Chromium over native"),
-            figure(name)? / native,
-            "×",
-            Target::Under(2.0),
-        );
+        let title = format!("Simulate {name}, Chromium over native");
+        row(&title, figure(name)? / native, "×", Target::Under(2.0));
     }
     let rows = [
         ("visit", "First visit, as `cyclelab serve` sends it (Brotli)", " KB", 700.0),
@@ -78,18 +62,9 @@ pub fn measure(native_seconds: [f64; 2], models: Option<&Path>) -> Result<()> {
     }
     for path in models {
         let (name, path) = (path.file_name().unwrap_or_default().display(), path.display());
-        row(
-            &format!("The model lab: {name} on screen"),
-            figure(&format!("open {path}"))?,
-            " s",
-            Target::Under(2.0),
-        );
-        row(
-            "… the tab's growth, over the file's size",
-            figure(&format!("memory {path}"))?,
-            "×",
-            Target::Under(4.0),
-        );
+        let (seconds, growth) = (figure(&format!("open {path}"))?, figure(&format!("memory {path}"))?);
+        row(&format!("The model lab: {name} on screen"), seconds, " s", Target::Under(2.0));
+        row("… the tab's growth, over the file's size", growth, "×", Target::Under(4.0));
     }
     Ok(())
 }

@@ -1,8 +1,6 @@
 //! How soon the page answers a keystroke in a CUDA kernel. `tests/bench/cuda.js` drives it.
 
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cyclelab_catalog::CATALOG;
 use cyclelab_formats::{Project, link};
 use cyclelab_machine::{Kernel, Setup, Task};
@@ -47,10 +45,7 @@ pub fn measure() -> Result<()> {
     }
 
     let links = Value::from_iter(cases.iter().map(|case| json!([case.link, case.keystrokes])));
-    let mut node = Command::new("node");
-    let output = node.arg("tests/bench/cuda.js").arg(links.to_string()).stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "the browser's benchmark of CUDA failed");
-    let figures: Value = serde_json::from_slice(&output.stdout)?;
+    let figures: Value = crate::node::run("cuda.js", [links.to_string()])?;
     for (index, case) in cases.iter().enumerate() {
         let figure = figures[index][case.step].as_f64().context("the browser reported too few figures")?;
         row(&case.title, figure, " ms", Target::Under(case.milliseconds));

@@ -7,6 +7,7 @@ mod faults;
 #[cfg(unix)]
 mod limits;
 mod native;
+mod node;
 mod packing;
 mod peers;
 mod public_kernels;

@@ -31,6 +31,10 @@ fn over_bound(problem: &Problem, program: Program) -> Result<f64> {
     Ok(100.0 * (1.0 / engine.share() - 1.0))
 }
 
+fn as_written(problem: &Problem, file: &File) -> Result<Program> {
+    Ok(build_unpacked(problem, file.into(), &mut Stopwatch::default()).ok().context("it builds")?.program)
+}
+
 fn as_built(trie: &Problem, folder: &Path) -> Result<()> {
     for entry in std::fs::read_dir(folder)? {
         let path = entry?.path();
@@ -52,10 +56,7 @@ fn as_built(trie: &Problem, folder: &Path) -> Result<()> {
 /// With so long a lag, `selects` finishes each vector before it starts the next. It has nothing on `alu`.
 fn in_plain_order(trie: &Problem) -> Result<()> {
     let project = Project::from_library(SIMULATORS, "trie-walk", "selects", &[("LAG", "VECTORS * ROUNDS")])?;
-    let written = build_unpacked(trie, project.entry().into(), &mut Stopwatch::default())
-        .ok()
-        .context("it builds")?
-        .program;
+    let written = as_written(trie, project.entry())?;
     let packed =
         pack(trie, &written, PackRequest { chooses_engines: true, ..PackRequest::default() })?.program;
     row(
@@ -70,8 +71,7 @@ fn in_plain_order(trie: &Problem) -> Result<()> {
 pub fn measure(peers: &[Program], cases: Option<&Path>) -> Result<()> {
     let trie = CATALOG.problem(&Setup::new("trie-walk"))?;
     let file = trie.task.kernel("balanced")?.file();
-    let written =
-        build_unpacked(&trie, (&file).into(), &mut Stopwatch::default()).ok().context("it builds")?.program;
+    let written = as_written(&trie, &file)?;
     ensure!(written.slots().len() >= 20_000, "the workload has shrunk");
     let seconds = median((0..7).map(|_| Ok(timed(&trie, &written, 0, false)?.1)).collect::<Result<_>>()?);
     row(

@@ -74,17 +74,10 @@ pub fn measure(folder: &Path) -> Result<()> {
         let modelled = listed.modelled(folder)?;
         runs.push(modelled.is_some());
         if let Some((modelled, hardware)) = modelled.zip(listed.hardware_microseconds) {
-            eprintln!(
-                "{} {}: {modelled:.1} µs modelled, {hardware:.1} on hardware",
-                listed.path, listed.function
-            );
+            let Listed { path, function, is_fitted, .. } = listed;
+            eprintln!("{path} {function}: {modelled:.1} µs modelled, {hardware:.1} on hardware");
+            times.push(Timed { modelled, hardware, is_fitted });
         }
-        let both = modelled.zip(listed.hardware_microseconds);
-        times.extend(both.map(|(modelled, hardware)| Timed {
-            modelled,
-            hardware,
-            is_fitted: listed.is_fitted,
-        }));
     }
     row(
         &format!("Of {} listed kernels, those that run", runs.len()),

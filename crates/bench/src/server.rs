@@ -74,39 +74,25 @@ async fn fill(database: &Database) -> Result<()> {
     let starter =
         cyclelab_bench::program(&board.problem, &board.problem.task.kernels[0].file()).unwrap_or_default();
     let engines = cyclelab_bench::verdict(&board.problem, starter).engines;
+    let boards = vec![board.id.clone()];
+    let accepted = Finding { checker: CHECKER_VERSION, boards, inputs: 32, engines, ..Finding::default() };
     for first in (0..ENTRIES).step_by(BATCH as usize) {
         let mut db = database.write().await?;
         for name in (first..first + BATCH).map(name) {
             let name_id =
                 names::claim(&mut db, &name, &name).await?.ok_or_else(|| anyhow!("{name} is taken"))?;
-            let id = entries::add(
-                &mut db,
-                Received {
-                    name_id,
-                    board: &board.id,
-                    is_heavy: false,
-                    title: "a few words",
-                    is_published: false,
-                    body: &[],
-                },
-            )
-            .await?;
+            let received = Received {
+                name_id,
+                board: &board.id,
+                is_heavy: false,
+                title: "a few words",
+                is_published: false,
+                body: &[],
+            };
+            let id = entries::add(&mut db, received).await?;
             let cycles =
                 Some(if rng.u8(..5) == 0 { 147_734 } else { (1100.0 * 130f64.powf(rng.f64())) as u64 });
-            let (boards, engines) = (vec![board.id.clone()], engines.clone());
-            entries::settle(
-                &mut db,
-                id,
-                &Finding {
-                    checker: CHECKER_VERSION,
-                    cycles,
-                    boards,
-                    inputs: 32,
-                    engines,
-                    ..Finding::default()
-                },
-            )
-            .await?;
+            entries::settle(&mut db, id, &Finding { cycles, ..accepted.clone() }).await?;
         }
         db.commit().await?;
     }

@@ -2,11 +2,11 @@
 
 use std::fmt::Write as _;
 use std::io::Write as _;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use cyclelab_torch_trace::Profile;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -44,30 +44,19 @@ pub fn measure(folder: Option<&Path>, uses_browser: bool) -> Result<()> {
         match Profile::open(&path.to_string_lossy(), std::fs::read(&path)?) {
             Ok(profile) => {
                 std::hint::black_box(profile.report(None));
-                row(
-                    &format!("{}: read and reported", title(&path)),
-                    started.elapsed().as_secs_f64(),
-                    " s",
-                    TARGET,
-                );
+                let seconds = started.elapsed().as_secs_f64();
+                row(&format!("{}: read and reported", title(&path)), seconds, " s", TARGET);
                 opened.push(path);
             }
             Err(error) => eprintln!("{error}, so it is left out"),
         }
     }
     if uses_browser {
-        for (path, seconds) in opened.iter().zip(time_in_chromium(&opened)?) {
+        for (path, seconds) in opened.iter().zip(crate::node::run::<Vec<f64>>("traces.js", &opened)?) {
             row(&format!("{}: on screen in Chromium", title(path)), seconds, " s", TARGET);
         }
     }
     Ok(())
-}
-
-fn time_in_chromium(paths: &[PathBuf]) -> Result<Vec<f64>> {
-    let output =
-        Command::new("node").arg("tests/bench/traces.js").args(paths).stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "the browser's benchmark of traces failed");
-    Ok(serde_json::from_slice(&output.stdout)?)
 }
 
 /// A trace of at least `bytes`, laid out as the profiler writes one of a GPU with shapes: each operator is

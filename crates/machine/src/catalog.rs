@@ -131,11 +131,8 @@ impl Simulators {
 
     /// The simulator of a task's machine. It panics if that is not in the list.
     pub fn of(self, task: &Task) -> &'static dyn Simulator {
-        *self
-            .0
-            .iter()
-            .find(|simulator| task.is_for(simulator.machine().info()))
-            .expect("the machine is listed")
+        let is_its_own = |simulator: &&dyn Simulator| task.is_for(simulator.machine().info());
+        self.0.iter().copied().find(is_its_own).expect("the machine is listed")
     }
 
     /// Checks `setup`, and gives the problem with the simulator that runs it.
