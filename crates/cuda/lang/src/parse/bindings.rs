@@ -7,7 +7,7 @@ use cyclelab_source::words::count;
 use super::Parser;
 use super::initialisers::Initialiser;
 use super::names::Entity;
-use super::specifiers::Declarator;
+use super::types::Declarator;
 use crate::{Error, Expr, Fallible};
 
 /// A variable with no name of its own, and the names of its fields.

@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::functions::Signature;
 use super::initialisers::Initialiser;
 use super::names::Entity;
-use super::specifiers::Declarator;
-use super::types::{Kind, MAX_SIZE, Type};
+use super::signatures::Signature;
+use super::types::{Declarator, Kind, MAX_SIZE, Type};
 use super::{Operand, Parser};
 use crate::{Error, Expr, Fallible, FunctionId, Label, Node, Parameter, Scalar, Site, Slot, Statement};
 

@@ -2,29 +2,12 @@
 
 use cyclelab_source::words::count;
 
-use super::functions::Signature;
 use super::initialisers::Initialiser;
 use super::names::Entity;
-use super::templates::TemplateArgument;
+use super::signatures::{Callee, Signature};
 use super::types::{Kind, Type};
 use super::{Angle, Operand, Parser};
 use crate::{Binary, Builtin, Error, Expr, Fallible, FunctionId, Launch, Node, Scalar, Site, Unary};
-
-/// The functions that a name may mean, with any template arguments that were written after it.
-pub(super) struct Callee {
-    /// Indices into the parser's declared functions.
-    pub overloads: Vec<usize>,
-    pub explicit: Vec<TemplateArgument>,
-    /// The object that a method is called on.
-    pub object: Option<Operand>,
-    pub site: Site,
-}
-
-impl Callee {
-    pub fn plain(overloads: Vec<usize>, object: Option<Operand>, site: Site) -> Self {
-        Self { overloads, explicit: Vec::new(), object, site }
-    }
-}
 
 impl Parser {
     /// Reads what follows the name of a function: a call, a launch, or nothing.

@@ -1,9 +1,8 @@
 //! Converts a value from one type to another, as a cast does or as C++ does by itself.
 
-use super::functions::{Declared, FunctionTemplate, Signature};
 use super::initialisers::Initialiser;
-use super::specifiers::Declarator;
-use super::types::{Kind, Type};
+use super::signatures::{Declared, FunctionTemplate, Signature};
+use super::types::{Declarator, Kind, Type};
 use super::{Operand, Parser};
 use crate::{Error, Expr, Fallible, FunctionId, Scalar, Site};
 

@@ -1,7 +1,7 @@
 //! Copies structs and arrays: by their bytes, or by the functions that they have for it.
 
-use super::calls::Callee;
 use super::names::Entity;
+use super::signatures::Callee;
 use super::types::{Kind, Type};
 use super::{Operand, Parser};
 use crate::{Expr, Fallible, FunctionId, Node, Scalar, Site};

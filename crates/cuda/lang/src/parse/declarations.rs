@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::limits::too_many;
-use super::names::{Entity, ScopeId};
+use super::names::Entity;
 use super::specifiers::ATTRIBUTES;
-use super::{Parser, RUNTIME_SCOPE};
+use super::{Parser, RUNTIME_SCOPE, ScopeId};
 use crate::token::{self, unescape};
 use crate::{Error, Expr, Fallible};
 

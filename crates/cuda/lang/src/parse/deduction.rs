@@ -1,20 +1,13 @@
 //! Deduces a template's arguments from a call, by reading its parameters with stand-ins for what is not
 //! known.
 
-use super::functions::{Declared, FunctionTemplate};
-use super::names::ScopeId;
-use super::templates::{MAX_PARAMETERS, Takes, TemplateArgument, TemplateParameter};
+use super::signatures::{Declared, FunctionTemplate};
+use super::template_parameters::{
+    MAX_PARAMETERS, Takes, TemplateArgument, TemplateParameter, UNDEDUCED_LENGTH,
+};
 use super::types::{Kind, Type};
-use super::{Operand, Parser};
+use super::{Operand, Parser, ScopeId};
 use crate::{Error, Fallible, Function, FunctionId, Site};
-
-/// The length of an array that depends on what is being deduced, but does not tell it, as `N + 1` does not.
-pub(super) const UNDEDUCED_LENGTH: u32 = u32::MAX - MAX_PARAMETERS as u32;
-
-/// The length of an array that stands for the template's parameter of this index. No real array is so long.
-pub(super) fn unknown_length(index: usize) -> u32 {
-    u32::MAX - index as u32
-}
 
 /// The arguments that are known so far, one for each of a template's parameters.
 type Found = [Option<TemplateArgument>];

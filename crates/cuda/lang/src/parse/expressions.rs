@@ -1,9 +1,9 @@
 //! Reads the operands of expressions: names, casts, and what follows or precedes them.
 
-use super::calls::Callee;
 use super::initialisers::Initialiser;
 use super::limits::too_many;
 use super::names::Entity;
+use super::signatures::Callee;
 use super::specifiers::is_keyword;
 use super::types::{Kind, Type};
 use super::{Angle, Operand, Parser};

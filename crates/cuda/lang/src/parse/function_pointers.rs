@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use cyclelab_source::words::count;
 
-use super::functions::Signature;
-use super::specifiers::Declarator;
-use super::types::{Kind, Prototype, Type};
+use super::signatures::Signature;
+use super::types::{Declarator, Kind, Prototype, Type};
 use super::{Operand, Parser};
 use crate::{
     Access, Binary, Builtin, Error, Expr, Fallible, Function, FunctionId, Launch, Node, Scalar, Site,

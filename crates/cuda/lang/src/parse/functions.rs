@@ -1,104 +1,16 @@
 //! Declares functions, and reads their signatures.
 
-use std::rc::Rc;
-
 use super::limits::{MAX_DEFINED, too_many};
-use super::names::{Entity, ScopeId};
+use super::names::Entity;
 use super::packs::element_name;
-use super::specifiers::Declarator;
-use super::templates::{TemplateArgument, TemplateParameter};
-use super::types::{Kind, Type};
+use super::signatures::{Declared, Signature};
+use super::template_parameters::TemplateParameter;
+use super::types::{Declarator, Kind, Type};
 use super::{Operand, Parser};
 use crate::{Error, Expr, Fallible, Function, FunctionId, Site};
 
 /// The most functions that one name may have in one scope, and the most parameters that a function may have.
 const MAX_LISTED: usize = 128;
-
-/// A function or a template of one, as it was declared.
-pub(super) struct Declared {
-    pub name: Rc<str>,
-    pub site: Site,
-    pub scope: ScopeId,
-    /// The struct that it is a member of.
-    pub owner: Option<usize>,
-    /// The token at which its declaration starts.
-    pub start: usize,
-    /// The token at which the body of a plain function starts.
-    pub body: Option<usize>,
-    pub template: Option<FunctionTemplate>,
-    /// Each instance with its arguments. A plain function has one, with none.
-    pub instances: Vec<(Vec<TemplateArgument>, FunctionId)>,
-}
-
-/// What is kept of a function's template until it is called.
-#[derive(Clone)]
-pub(super) struct FunctionTemplate {
-    pub parameters: Rc<[TemplateParameter]>,
-    /// The token that opens the function's own parameters.
-    pub bracket: usize,
-}
-
-impl Declared {
-    pub fn plain_instance(&self) -> Option<FunctionId> {
-        self.instances.first().filter(|_| self.template.is_none()).map(|instance| instance.1)
-    }
-}
-
-/// What a caller must know of a function.
-#[derive(Clone, Default)]
-pub(super) struct Signature {
-    pub result: Type,
-    pub parameters: Vec<Declarator>,
-    /// For each parameter, the token at which its default starts.
-    pub defaults: Vec<Option<usize>>,
-    /// Whether it ends with C's `...`.
-    pub is_variadic: bool,
-    /// The name and the length of the pack that its last parameters make up.
-    pub pack: Option<(Rc<str>, usize)>,
-    /// The struct whose address it takes first, if it is a method or a constructor.
-    pub object: Option<usize>,
-    pub is_constructor: bool,
-    pub is_explicit: bool,
-    /// Whether it is a `const` method.
-    pub is_const: bool,
-    /// How many parameters of its template take any type at all. Of two that fit a call, the lesser is meant.
-    pub generality: usize,
-    pub is_kernel: bool,
-    pub runs_on_host: bool,
-    pub runs_on_device: bool,
-    pub is_constexpr: bool,
-    /// The name of what the simulator supplies in place of a body.
-    pub builtin: Option<Rc<str>>,
-    /// The scope that its tokens are read in, and the token at which its body starts.
-    pub scope: ScopeId,
-    pub body: Option<usize>,
-    /// Whether its body has been read, or is being read.
-    pub is_read: bool,
-    /// The mistake that reading its body found.
-    pub failure: Option<Box<Error>>,
-    pub launch_bounds: Option<(u32, u32)>,
-}
-
-impl Signature {
-    /// Whether its caller gives it the address at which to leave its result.
-    pub fn returns_struct(&self) -> bool {
-        matches!(self.result.kind, Kind::Struct(_))
-    }
-
-    pub fn parameter_types(&self) -> Vec<Type> {
-        self.parameters.iter().map(|parameter| parameter.ty.unqualified()).collect()
-    }
-
-    /// Whether the two cannot be overloads of one another.
-    pub fn has_parameters_of(&self, other: &Self) -> bool {
-        let are_same = |(own, other): (&Declarator, &Declarator)| {
-            own.ty.kind == other.ty.kind && own.ty.takes_temporaries == other.ty.takes_temporaries
-        };
-        self.is_const == other.is_const
-            && self.parameters.len() == other.parameters.len()
-            && self.parameters.iter().zip(&other.parameters).all(are_same)
-    }
-}
 
 impl Parser {
     pub(super) fn add_function(&mut self, function: Function, signature: Signature) -> Fallible<FunctionId> {

@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::calls::Callee;
 use super::copies::Copying;
-use super::structs::Field;
-use super::templates::TemplateArgument;
-use super::types::{Kind, Type};
+use super::signatures::Callee;
+use super::template_parameters::TemplateArgument;
+use super::types::{Field, Kind, Type};
 use super::{Operand, Parser};
 use crate::{Error, Expr, Fallible, Node, Scalar, Site};
 

@@ -3,22 +3,14 @@
 
 use std::rc::Rc;
 
-use super::functions::{Declared, FunctionTemplate, Signature};
 use super::initialisers::Initialiser;
 use super::names::Entity;
 use super::packs::element_name;
-use super::specifiers::Declarator;
-use super::templates::{MAX_PARAMETERS, TemplateParameter};
-use super::types::{Kind, Type};
+use super::signatures::{Declared, FunctionTemplate, Sides, Signature};
+use super::template_parameters::{MAX_PARAMETERS, TemplateParameter};
+use super::types::{Declarator, Kind, Type};
 use super::{Operand, Parser};
 use crate::{Error, Fallible, Function, Site, token};
-
-/// Where a lambda's function may run, unless it says so itself: wherever the function around it does.
-#[derive(Clone, Copy)]
-pub(super) struct Sides {
-    on_host: bool,
-    on_device: bool,
-}
 
 struct Capture {
     name: Rc<str>,

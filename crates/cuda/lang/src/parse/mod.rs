@@ -22,10 +22,12 @@ mod loops;
 mod names;
 mod operators;
 mod packs;
+mod signatures;
 mod specifiers;
 mod statements;
 mod struct_templates;
 mod structs;
+mod template_parameters;
 mod templates;
 mod types;
 mod unsupported;
@@ -40,15 +42,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bodies::Body;
 use self::function_pointers::Dispatcher;
-use self::functions::{Declared, Signature};
 use self::known_parts::Part;
-use self::names::{Entity, Scope, ScopeId};
+use self::names::{Entity, Scope};
+use self::signatures::{Declared, Signature};
 use self::struct_templates::Template;
 use self::structs::Struct;
 use self::types::{Prototype, Type};
 use crate::preprocess::Preprocessed;
 use crate::token::{Kind, Token};
 use crate::{Error, Expr, Fallible, Function, FunctionId, Program, Scalar, Site, Statement};
+
+/// An index into the parser's scopes.
+type ScopeId = usize;
 
 /// The most errors, and the most warnings, that one build gives.
 const MAX_REPORTED: usize = 12;

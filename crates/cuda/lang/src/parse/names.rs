@@ -5,13 +5,10 @@ use std::rc::Rc;
 use cyclelab_source::words::excerpt;
 use rustc_hash::FxHashMap;
 
-use super::functions::Declared;
-use super::structs::Field;
-use super::types::{Kind, Type};
-use super::{Operand, Parser, RUNTIME_SCOPE};
+use super::signatures::Declared;
+use super::types::{Field, Kind, Type};
+use super::{Operand, Parser, RUNTIME_SCOPE, ScopeId};
 use crate::{Error, Fallible, Site};
-
-pub(super) type ScopeId = usize;
 
 #[derive(Default)]
 pub(super) struct Scope {

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::calls::Callee;
 use super::copies::Copying;
 use super::initialisers::Initialiser;
 use super::limits::too_many;
 use super::names::Entity;
+use super::signatures::Callee;
 use super::types::{Kind, Type};
 use super::{Angle, Operand, Parser};
 use crate::{Binary, Error, Expr, Fallible, Node, Scalar, Site, Unary, token};

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Parser;
-use super::names::{Entity, ScopeId};
+use super::names::Entity;
+use super::{Parser, ScopeId};
 use crate::Fallible;
 
 /// The name under which one element of a pack is declared. No program can write it.

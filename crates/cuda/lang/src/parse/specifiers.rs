@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use cyclelab_source::words::excerpt;
 
-use super::deduction::{UNDEDUCED_LENGTH, unknown_length};
-use super::functions::Signature;
 use super::names::Entity;
-use super::types::{Kind, MAX_SIZE, Type};
-use super::{Angle, Parser};
+use super::signatures::Signature;
+use super::template_parameters::{UNDEDUCED_LENGTH, unknown_length};
+use super::types::{Declarator, Kind, MAX_SIZE, Type};
+use super::{Angle, Operand, Parser};
 use crate::token::{self, Token};
-use crate::{Error, Fallible, Scalar, Site};
+use crate::{Error, Fallible, Scalar};
 
 const TYPE_WORDS: [&str; 13] = [
     "void",
@@ -88,14 +88,6 @@ impl Specifiers {
     pub fn has(&self, word: &str) -> bool {
         self.words.iter().any(|own| **own == *word)
     }
-}
-
-/// A name with its type. The name is empty where none is given, as in a cast.
-#[derive(Clone)]
-pub(super) struct Declarator {
-    pub name: Rc<str>,
-    pub ty: Type,
-    pub site: Site,
 }
 
 impl Parser {
@@ -416,7 +408,7 @@ impl Parser {
                 let scalar = [ty.scalar(), Scalar::U32].into_iter().find(fits).unwrap_or(Scalar::I64);
                 this.declare(
                     name,
-                    Entity::Value(super::Operand::constant(scalar, scalar.held(value as u64), site)),
+                    Entity::Value(Operand::constant(scalar, scalar.held(value as u64), site)),
                     site,
                 )
             })?;

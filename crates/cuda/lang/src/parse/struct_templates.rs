@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::names::{Entity, ScopeId};
-use super::specifiers::Declarator;
-use super::templates::{TemplateArgument, TemplateParameter};
-use super::types::Kind;
-use super::{Operand, Parser};
+use super::names::Entity;
+use super::template_parameters::{TemplateArgument, TemplateParameter};
+use super::types::{Declarator, Kind};
+use super::{Operand, Parser, ScopeId};
 use crate::{Error, Fallible, Site};
 
 /// A template of a struct, an alias or a constant.

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use super::lambdas::Sides;
 use super::limits::{MAX_DEFINED, too_many};
-use super::names::{Entity, ScopeId};
-use super::specifiers::Declarator;
-use super::templates::TemplateArgument;
-use super::types::{Kind, MAX_SIZE, Type};
-use super::{Operand, Parser};
+use super::names::Entity;
+use super::signatures::Sides;
+use super::template_parameters::TemplateArgument;
+use super::types::{Declarator, Field, Kind, MAX_SIZE, Type};
+use super::{Operand, Parser, ScopeId};
 use crate::{Error, Fallible, FunctionId, Site, token};
 
 /// The most fields that a struct may have.
@@ -41,15 +40,6 @@ pub(super) struct Struct {
     pub is_unknown: bool,
     /// Where its function runs, if it is the closure of a lambda.
     pub lambda: Option<Sides>,
-}
-
-#[derive(Clone)]
-pub(super) struct Field {
-    pub name: Rc<str>,
-    pub ty: Type,
-    pub offset: u32,
-    /// The token at which its default value starts, if it has one.
-    pub default: Option<usize>,
 }
 
 impl Parser {

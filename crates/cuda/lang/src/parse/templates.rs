@@ -4,59 +4,16 @@ use std::rc::Rc;
 
 use cyclelab_source::words::{count, excerpt};
 
-use super::functions::{Declared, FunctionTemplate, Signature};
 use super::limits::too_many;
-use super::names::{Entity, ScopeId};
+use super::names::Entity;
 use super::packs::element_name;
+use super::signatures::{Declared, FunctionTemplate, Signature};
 use super::specifiers::is_keyword;
-use super::types::{Kind, Type};
-use super::{Angle, Operand, Parser};
+use super::template_parameters::{MAX_PARAMETERS, Takes, TemplateArgument, TemplateParameter};
+use super::types::Kind;
+use super::{Angle, Operand, Parser, ScopeId};
 use crate::token::{self, Token};
 use crate::{Error, Expr, Fallible, Scalar, Site};
-
-/// The most parameters that a template may have.
-pub(super) const MAX_PARAMETERS: usize = 64;
-
-pub(super) struct TemplateParameter {
-    /// Its name, which may be empty.
-    pub name: Rc<str>,
-    pub takes: Takes,
-    /// The token at which its default starts, if it has one.
-    default: Option<usize>,
-}
-
-/// What a template's parameter stands for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Takes {
-    Type,
-    /// Any number of types.
-    Pack,
-    Template,
-    /// A number, whose declaration starts at this token.
-    Number(usize),
-}
-
-impl TemplateParameter {
-    /// The parameter that stands for the `auto` of a lambda's parameter at this position.
-    pub fn for_auto(position: usize) -> Self {
-        Self { name: Self::name_of_auto(position).into(), takes: Takes::Type, default: None }
-    }
-
-    pub fn name_of_auto(position: usize) -> String {
-        format!("auto {position}")
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum TemplateArgument {
-    Type(Type),
-    Number(i64),
-    Pack(Vec<Type>),
-    /// An index into the parser's templates.
-    Template(usize),
-    /// The template's parameter of this index, a number, while its argument is being deduced.
-    Unknown(usize),
-}
 
 impl Parser {
     /// Reads a template's head and notes where the rest is, to be read for each instance.

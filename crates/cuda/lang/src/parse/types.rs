@@ -4,9 +4,7 @@ use std::rc::Rc;
 
 use cyclelab_source::words::excerpt;
 
-use super::Parser;
-use super::names::ScopeId;
-use super::structs::Field;
+use super::{Parser, ScopeId};
 use crate::{Access, Error, Fallible, Layout, Scalar, Site};
 
 /// The largest size of a type, in bytes.
@@ -67,6 +65,24 @@ impl PartialEq for Prototype {
     fn eq(&self, other: &Self) -> bool {
         self.number == other.number
     }
+}
+
+/// A name with its type. The name is empty where none is given, as in a cast.
+#[derive(Clone)]
+pub(super) struct Declarator {
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub site: Site,
+}
+
+/// One field of a struct or a union.
+#[derive(Clone)]
+pub(super) struct Field {
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub offset: u32,
+    /// The token at which its default value starts, if it has one.
+    pub default: Option<usize>,
 }
 
 impl From<Kind> for Type {

@@ -2,9 +2,9 @@
 
 use cyclelab_source::words::{closest, excerpt};
 
-use super::names::{Entity, ScopeId};
+use super::names::Entity;
 use super::structs::Struct;
-use super::{Parser, RUNTIME_SCOPE};
+use super::{Parser, RUNTIME_SCOPE, ScopeId};
 use crate::token::Kind;
 use crate::{Error, Site};
 

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::functions::Signature;
 use super::initialisers::Initialiser;
 use super::names::Entity;
-use super::specifiers::{Declarator, Specifiers};
-use super::types::{Kind, Type};
+use super::signatures::Signature;
+use super::specifiers::Specifiers;
+use super::types::{Declarator, Kind, Type};
 use super::{Operand, Parser};
 use crate::{Address, Error, Expr, Fallible, Function, Global, Node, Scalar, Site, Space, Statement};
 
