@@ -1,5 +1,6 @@
 //! Places in the source, and errors that point at them.
 
+use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, Place};
 
 /// A token's place in the source. The default lies in the runtime's own header, which no person has.
@@ -75,10 +76,20 @@ impl Error {
         Self::new(Self::UNSUPPORTED, format!("{feature} are not supported"), site)
     }
 
+    /// The error for a program that has more of something, named in the plural, than it may.
+    pub(crate) fn too_many(things: &str, limit: impl TryInto<u64>, site: Site) -> Box<Self> {
+        Self::new(Self::LIMIT, format!("there are too many {things}: the limit is {}", grouped(limit)), site)
+    }
+
     /// Sets the advice on what to try next.
     pub fn hint(mut self: Box<Self>, hint: impl Into<String>) -> Box<Self> {
         self.hint = Some(hint.into());
         self
+    }
+
+    /// Sets the advice on what to try next, if it applies.
+    pub(crate) fn hint_if(self: Box<Self>, applies: bool, hint: impl Into<String>) -> Box<Self> {
+        if applies { self.hint(hint) } else { self }
     }
 
     /// Adds another place that has a part in it.

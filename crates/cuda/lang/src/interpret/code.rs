@@ -32,109 +32,64 @@ pub(super) struct Three {
 /// One instruction. The commonest operations have one each, which spares a second choice by type.
 #[derive(Clone, Copy)]
 pub(super) enum Op {
-    Move {
-        to: Register,
-        from: Register,
-    },
+    /// Copies one register to another.
+    Move { to: Register, from: Register },
     /// Gives the address that lies so many bytes into the function's frame.
-    Address {
-        to: Register,
-        offset: u32,
-    },
+    Address { to: Register, offset: u32 },
+    /// `+` on integers of 32 bits.
     AddInt(Three),
+    /// `-` on integers of 32 bits.
     SubInt(Three),
+    /// `*` on integers of 32 bits.
     MulInt(Three),
     /// `&` on integers of any size.
     And(Three),
+    /// `+` on integers of 64 bits.
     AddLong(Three),
+    /// `+` on `float`s.
     AddFloat(Three),
+    /// `-` on `float`s.
     SubFloat(Three),
+    /// `*` on `float`s.
     MulFloat(Three),
+    /// Any other operation on two numbers of this type.
     Binary(Binary, Scalar, Three),
-    Unary {
-        op: Unary,
-        scalar: Scalar,
-        to: Register,
-        from: Register,
-    },
-    Convert {
-        source: Scalar,
-        target: Scalar,
-        to: Register,
-        from: Register,
-    },
+    /// An operation on one number.
+    Unary { op: Unary, scalar: Scalar, to: Register, from: Register },
+    /// Converts a number from the type `source` to the type `target`.
+    Convert { source: Scalar, target: Scalar, to: Register, from: Register },
     /// Gives a pointer plus an `int` times this many bytes.
     IndexByInt(i32, Three),
     /// The same for an index that is unsigned, or has 64 bits.
     Index(i32, Three),
     /// Reads 4 bytes.
-    LoadWord {
-        to: Register,
-        address: Register,
-    },
-    Load {
-        scalar: Scalar,
-        to: Register,
-        address: Register,
-    },
+    LoadWord { to: Register, address: Register },
+    /// Reads a number of any other size.
+    Load { scalar: Scalar, to: Register, address: Register },
     /// Writes 4 bytes.
-    StoreWord {
-        address: Register,
-        from: Register,
-    },
-    Store {
-        scalar: Scalar,
-        address: Register,
-        from: Register,
-    },
-    Copy {
-        to: Register,
-        from: Register,
-        size: u32,
-    },
-    Zero {
-        to: Register,
-        size: u32,
-    },
-    Jump {
-        target: u32,
-    },
-    JumpUnless {
-        condition: Register,
-        target: u32,
-    },
+    StoreWord { address: Register, from: Register },
+    /// Writes a number of any other size.
+    Store { scalar: Scalar, address: Register, from: Register },
+    /// Copies `size` bytes between the addresses that two registers hold.
+    Copy { to: Register, from: Register, size: u32 },
+    /// Fills `size` bytes with zeros, at the address that a register holds.
+    Zero { to: Register, size: u32 },
+    /// Goes forwards to the instruction that has this index.
+    Jump { target: u32 },
+    /// Goes forwards, unless the condition holds.
+    JumpUnless { condition: Register, target: u32 },
     /// Goes back for another turn of a loop, if the condition holds.
-    Repeat {
-        condition: Register,
-        target: u32,
-    },
+    Repeat { condition: Register, target: u32 },
     /// Goes back for another turn of a loop, if one `int` is less than another.
-    RepeatIfLess {
-        left: Register,
-        right: Register,
-        target: u32,
-    },
-    /// The arguments of a call, a builtin or a launch lie side by side, from the register `first`.
-    Call {
-        function: u32,
-        first: Register,
-        count: u32,
-        to: Register,
-    },
-    Builtin {
-        index: u32,
-        first: Register,
-        to: Register,
-    },
-    /// Its configuration comes before its arguments.
-    Launch {
-        kernel: u32,
-        first: Register,
-        count: u32,
-    },
-    Return {
-        from: Register,
-    },
+    RepeatIfLess { left: Register, right: Register, target: u32 },
+    /// Calls a function. The arguments of a call, a builtin or a launch lie side by side, from `first`.
+    Call { function: u32, first: Register, count: u32, to: Register },
+    /// Calls the one of [`Code::builtins`] that has this index.
+    Builtin { index: u32, first: Register, to: Register },
+    /// Launches a kernel. Its configuration comes before its arguments.
+    Launch { kernel: u32, first: Register, count: u32 },
+    /// Leaves the function, with the value of a register.
+    Return { from: Register },
 }
 
 impl Op {

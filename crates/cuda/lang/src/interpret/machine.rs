@@ -156,24 +156,15 @@ impl<E: Environment> Machine<'_, E> {
                     }
                     continue;
                 }
-                Op::Builtin { index, first, to } => (
-                    to,
-                    self.builtin(
-                        &running.code.builtins[index as usize],
-                        &registers[first as usize..],
-                        site(),
-                    )?,
-                ),
+                Op::Builtin { index, first, to } => {
+                    let builtin = &running.code.builtins[index as usize];
+                    (to, self.builtin(builtin, &registers[first as usize..], site())?)
+                }
                 Op::Launch { kernel, first, count } => {
                     let arguments = &registers[first as usize + 3..(first + count) as usize];
                     let configuration = [get(first), get(first + 1), get(first + 2)];
-                    self.environment.launch(
-                        kernel as FunctionId,
-                        configuration,
-                        arguments,
-                        &mut self.stack,
-                        site(),
-                    )?;
+                    let kernel = kernel as FunctionId;
+                    self.environment.launch(kernel, configuration, arguments, &mut self.stack, site())?;
                     continue;
                 }
                 Op::Call { function, first, count, to } => {

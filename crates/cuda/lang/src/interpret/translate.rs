@@ -44,9 +44,8 @@ pub(super) fn translate(program: &Program, id: FunctionId) -> (Code, usize) {
     inlined.retain(|_, callee| callee.can_be_inlined());
 
     let (mut first_values, mut constants) = (vec![0; function.slots.len()], FxHashMap::default());
-    for &bits in
-        [&0].into_iter().chain(&survey.constants).chain(inlined.values().flat_map(|callee| &callee.constants))
-    {
+    let inlined_constants = inlined.values().flat_map(|callee| &callee.constants);
+    for &bits in [&0].into_iter().chain(&survey.constants).chain(inlined_constants) {
         constants.entry(bits).or_insert_with(|| {
             first_values.push(bits);
             first_values.len() as Register - 1
@@ -312,10 +311,8 @@ impl<'a> Translator<'a> {
         call: Site,
     ) -> Register {
         let first_slot = self.side_by_side(function.slots.len(), arguments.iter());
-        let caller = std::mem::replace(
-            &mut self.frame,
-            Frame { function, survey, first_slot, call, labels: Vec::new() },
-        );
+        let frame = Frame { function, survey, first_slot, call, labels: Vec::new() };
+        let caller = std::mem::replace(&mut self.frame, frame);
         let result = self.body();
         self.frame = caller;
         result

@@ -1,8 +1,9 @@
 //! Reads `new` and `delete`.
 
 use super::initialisers::Initialiser;
+use super::operand::Operand;
 use super::types::{Kind, Type};
-use super::{Angle, Operand, Parser};
+use super::{Angle, Parser};
 use crate::{Error, Expr, Fallible, Scalar, Site};
 
 impl Parser {
@@ -17,16 +18,17 @@ impl Parser {
         ty = self.array_bounds(ty)?;
         let initialiser = self.optional_initialiser()?;
 
-        let one = Operand::constant(Scalar::U64, 1, site);
-        let size = Operand::constant(Scalar::U64, self.measure(&ty, site)?.0.into(), site);
+        let elements = count.clone().unwrap_or(Operand::size_t(1, site));
+        let size = Operand::size_t(self.measure(&ty, site)?.0.into(), site);
         let room = match place {
             Some(place) => place,
             None if count.is_some() && initialiser.is_some() => {
-                self.call_runtime("calloc", vec![count.clone().unwrap_or(one), size], site)?
+                self.call_runtime("calloc", vec![elements, size], site)?
             }
-            None => self
-                .binary("*", count.clone().unwrap_or(one), size, site)
-                .and_then(|bytes| self.call_runtime("malloc", vec![bytes], site))?,
+            None => {
+                let bytes = self.binary("*", elements, size, site)?;
+                self.call_runtime("malloc", vec![bytes], site)?
+            }
         };
         let pointer =
             self.cast(room, ty.clone().pointer(), site).and_then(|pointer| self.kept(pointer, &mut steps))?;
@@ -63,14 +65,12 @@ impl Parser {
             Some(Initialiser::Value(_)) => true,
         };
         if has_values {
-            let length = count
-                .expr
-                .as_constant()
-                .and_then(|length| u32::try_from(length).ok())
-                .filter(|&length| length > 0);
-            let length = length.ok_or_else(|| {
-                Error::unsupported("values after `new` with a length that is not constant", site)
-            })?;
+            let Some(Ok(length @ 1..)) = count.expr.as_constant().map(u32::try_from) else {
+                return Err(Error::unsupported(
+                    "values after `new` with a length that is not constant",
+                    site,
+                ));
+            };
             let array = Kind::Array(ty.clone().into(), length).into();
             self.measure(&array, site)?;
             return self.initialise(first, &array, initialiser, steps);

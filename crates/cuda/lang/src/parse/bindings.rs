@@ -25,7 +25,7 @@ impl Parser {
         if words == 0 || !self.ahead(words).is("[") {
             return Ok(None);
         } else if !self.body.is_function {
-            return Err(Error::unsupported("structured bindings outside a function", self.site()));
+            return Err(self.unsupported("structured bindings outside a function"));
         }
         let ty = self.specifiers(None).and_then(|base| self.pointers(base.ty))?;
         let site = self.advance().site;
@@ -42,23 +42,17 @@ impl Parser {
     ) -> Fallible {
         let site = whole.site;
         let ty = self.completed(whole.ty, initialiser.as_ref(), site)?;
-        let object = self
-            .add_slot(whole.name, &ty, site)
-            .and_then(|address| self.initialised(address, ty, initialiser, steps))?
-            .followed();
-        let Some(index) = object.ty.as_struct() else {
+        let address = self.add_slot(whole.name, &ty, site)?;
+        let object = self.initialised(address, ty, initialiser, steps)?.followed();
+        let Some(fields) = self.struct_of(&object.ty).map(|defined| defined.fields.clone()) else {
             return Err(Error::unsupported("structured bindings of anything but a struct", site));
         };
-        let fields = self.structs[index].fields.clone();
+
         if fields.len() != names.len() {
+            let wanted = count(fields.len(), "field");
             return Err(Error::new(
                 "type",
-                format!(
-                    "`{}` has {}, not {}",
-                    self.spell(&object.ty),
-                    count(fields.len(), "field"),
-                    names.len()
-                ),
+                format!("`{}` has {wanted}, not {}", self.spell(&object.ty), names.len()),
                 site,
             ));
         }

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Parser;
 use super::initialisers::Initialiser;
 use super::names::Entity;
-use super::signatures::Signature;
+use super::operand::Operand;
+use super::signatures::{Sides, Signature};
 use super::types::{Declarator, Kind, MAX_SIZE, Type};
-use super::{Operand, Parser};
-use crate::{Error, Expr, Fallible, FunctionId, Label, Node, Parameter, Scalar, Site, Slot, Statement};
+use crate::{Error, Expr, Fallible, FunctionId, Label, Node, Parameter, Site, Slot, Statement};
 
 /// What is known of the function that is being read.
 #[derive(Default)]
@@ -43,10 +44,9 @@ impl Parser {
         step: impl FnOnce(&mut Self) -> T,
     ) -> (T, Box<Body>) {
         self.body_count += 1;
-        let (is_function, id) = (function.is_some(), function.unwrap_or_default());
         let fresh = Body {
-            is_function,
-            id,
+            is_function: function.is_some(),
+            id: function.unwrap_or_default(),
             number: self.body_count,
             used_at: used_at.or(self.body.used_at),
             ..Body::default()
@@ -55,8 +55,17 @@ impl Parser {
         (step(self), std::mem::replace(&mut self.body, outer))
     }
 
+    /// Where the function that is being read may run, if one is being read.
+    pub(super) fn sides(&self) -> Option<Sides> {
+        self.body.is_function.then(|| self.signatures[self.body.id].sides)
+    }
+
     pub(super) fn is_on_device_only(&self) -> bool {
-        self.body.is_function && !self.signatures[self.body.id].runs_on_host
+        self.sides().is_some_and(|sides| !sides.on_host)
+    }
+
+    pub(super) fn is_on_host_only(&self) -> bool {
+        self.sides().is_some_and(|sides| !sides.on_device)
     }
 
     /// Adds a variable or a temporary to the function that is being read, and gives its address.
@@ -125,23 +134,35 @@ impl Parser {
         let (statements, body) = self.in_new_body(Some(id), used_at, |this| {
             this.elsewhere(start, scope, |this| this.in_new_scope(Self::function_body))
         });
-        let (function, signature) = (&mut self.program.functions[id], &self.signatures[id]);
-        function.body = Some(statements?);
-        (function.slots, function.frame_size, function.launch_bounds) =
-            (body.slots, body.frame_size, signature.launch_bounds);
-        function.result = match body.result {
-            Some(Expr { node: Node::Slot(slot), .. }) => Some((slot, signature.result.scalar())),
-            _ => None,
-        };
-        if body.result.is_none()
-            && signature.result.kind != Kind::Void
-            && id != self.program.entry
-            && !function.site.is_in_runtime()
-        {
+        let has_return = body.result.is_some();
+        self.set_body(id, statements?, *body);
+        let function = &self.program.functions[id];
+        let needs_return = self.signatures[id].result.kind != Kind::Void && id != self.program.entry;
+        if needs_return && !has_return && !function.site.is_in_runtime() {
             let message = format!("`{}` should return a value, but has no `return`", function.name);
             self.warnings.push(*Error::new("no-return", message, function.site));
         }
         Ok(())
+    }
+
+    /// Gives a function its statements, with the slots of the body that they were read in.
+    pub(super) fn set_body(&mut self, id: FunctionId, statements: Vec<Statement>, body: Body) {
+        let (function, signature) = (&mut self.program.functions[id], &self.signatures[id]);
+        function.body = Some(statements);
+        function.slots = body.slots;
+        function.frame_size = body.frame_size;
+        function.launch_bounds = signature.launch_bounds;
+        function.result = match body.result {
+            Some(Expr { node: Node::Slot(slot), .. }) => Some((slot, signature.result.scalar())),
+            _ => None,
+        };
+    }
+
+    /// Adds a function with no name, which gives globals their first values.
+    pub(super) fn add_initialiser(&mut self, statements: Vec<Statement>, body: Body) -> Fallible<FunctionId> {
+        let id = self.add_function(String::new(), Site::default(), Signature::default())?;
+        self.set_body(id, statements, body);
+        Ok(id)
     }
 
     fn function_body(&mut self) -> Fallible<Vec<Statement>> {
@@ -181,28 +202,23 @@ impl Parser {
             ..Kind::Struct(owner).into()
         });
         let hidden = [signature.returns_struct().then(|| signature.result.unqualified()), object];
-        let by_address = |ty: Type| Declarator { name: "".into(), ty: ty.reference(), site };
+        let by_address = |ty: Type| Declarator::unnamed(ty.reference(), site);
         let (mut arrived, mut parameters) = (Vec::new(), Vec::new());
         for declarator in
             hidden.into_iter().flatten().map(by_address).chain(signature.parameters.iter().cloned())
         {
             let Declarator { name, ty, site } = &declarator;
-            let struct_size =
-                ty.is_aggregate().then(|| self.measure(ty, *site)).transpose()?.map(|(size, _)| size);
+            let struct_size = if ty.is_aggregate() { Some(self.measure(ty, *site)?.0) } else { None };
             let passed = if ty.is_aggregate() { ty.clone().reference() } else { ty.clone() };
-            arrived.push((
-                Operand::at(self.add_slot(name.clone(), &passed, *site)?, passed),
-                declarator.clone(),
-            ));
-            let (is_pointer, pointee) = (ty.pointee().is_some(), ty.pointee().and_then(Type::arithmetic));
             parameters.push(Parameter {
                 name: name.to_string(),
                 scalar: ty.scalar(),
-                is_pointer,
-                pointee,
+                is_pointer: ty.pointee().is_some(),
+                pointee: ty.pointee().and_then(Type::arithmetic),
                 is_restricted: ty.is_restricted,
                 struct_size,
             });
+            arrived.push((Operand::at(self.add_slot(name.clone(), &passed, *site)?, passed), declarator));
         }
         self.program.functions[self.body.id].parameters = parameters;
         Ok(arrived)
@@ -216,14 +232,8 @@ impl Parser {
         {
             // A program is run with no arguments but its own name.
             let given = self.call_runtime("__arguments", Vec::new(), site)?;
-            steps.push(
-                self.assign(
-                    Operand::at(count.expr.clone(), count.ty.unqualified()),
-                    Operand::constant(Scalar::I32, 1, site),
-                    site,
-                )?
-                .expr,
-            );
+            let count = Operand::at(count.expr.clone(), count.ty.unqualified());
+            steps.push(self.assign(count, Operand::int(1, site), site)?.expr);
             steps.push(words.expr.clone().store(words.ty.access(), given.expr));
         }
         let mut hidden =

@@ -3,10 +3,10 @@
 use cyclelab_source::words::count;
 
 use super::initialisers::Initialiser;
-use super::names::Entity;
+use super::operand::Operand;
 use super::signatures::{Callee, Signature};
 use super::types::{Kind, Type};
-use super::{Angle, Operand, Parser};
+use super::{Angle, Parser};
 use crate::{Binary, Builtin, Error, Expr, Fallible, FunctionId, Launch, Node, Scalar, Site, Unary};
 
 impl Parser {
@@ -33,10 +33,9 @@ impl Parser {
     pub(super) fn arguments(&mut self) -> Fallible<Vec<Operand>> {
         self.expect("(")?;
         let mut arguments = Vec::new();
+        let with_dots = |this: &mut Self| this.argument().and_then(|it| this.expect("...").map(|()| it));
         let mut read = |this: &mut Self| {
-            match this.expansion(|this| {
-                this.argument().and_then(|argument| this.expect("...").map(|()| argument))
-            })? {
+            match this.expansion(with_dots)? {
                 Some(expanded) => arguments.extend(expanded),
                 None => arguments.push(this.argument()?),
             }
@@ -50,10 +49,8 @@ impl Parser {
         if !self.is("{") {
             return self.assignment();
         }
-        let braces = Operand::value(
-            Expr::constant(0, self.site()),
-            Kind::Braces { at: self.at, scope: self.scope }.into(),
-        );
+        let ty = Kind::Braces { at: self.at, scope: self.scope }.into();
+        let braces = Operand::value(Expr::constant(0, self.site()), ty);
         self.skip_group().map(|()| braces)
     }
 
@@ -74,8 +71,7 @@ impl Parser {
 
     /// Calls a method that takes no arguments.
     pub(super) fn call_method(&mut self, object: Operand, name: &str, site: Site) -> Fallible<Operand> {
-        let member = object.ty.as_struct().and_then(|index| self.member(self.structs[index].scope, name));
-        let Some(Entity::Functions(overloads)) = member.cloned() else {
+        let Some(overloads) = self.methods(&object.ty, name) else {
             return Err(Error::new(
                 "type",
                 format!("`{}` has no method `{name}`", self.spell(&object.ty)),
@@ -92,13 +88,9 @@ impl Parser {
             return self.instance(only, &callee.explicit, arguments, callee.site);
         }
         self.best_overload(callee, arguments)?.ok_or_else(|| {
-            let types = Vec::from_iter(arguments.iter().map(|argument| self.spell(&argument.ty.decayed())))
-                .join(", ");
-            Error::new(
-                "no-overload",
-                format!("no `{}` takes ({types})", self.declared[callee.overloads[0]].name),
-                callee.site,
-            )
+            let name = &self.declared[callee.overloads[0]].name;
+            let types = Vec::from_iter(arguments.iter().map(|argument| self.spell(&argument.ty.decayed())));
+            Error::new("no-overload", format!("no `{name}` takes ({})", types.join(", ")), callee.site)
         })
     }
 
@@ -118,33 +110,23 @@ impl Parser {
             if !is_template && !callee.explicit.is_empty() {
                 continue;
             }
-            let Some(function) = self
-                .attempt(|this| this.instance(index, &callee.explicit, arguments, callee.site).map(Some))?
-            else {
-                continue;
-            };
+            let instance =
+                |this: &mut Self| this.instance(index, &callee.explicit, arguments, callee.site).map(Some);
+            let Some(function) = self.attempt(instance)? else { continue };
             let Signature { parameters, defaults, is_variadic, is_const, generality, .. } =
                 &self.signatures[function];
             let has_enough = defaults.iter().skip(arguments.len()).all(Option::is_some);
             if !has_enough || arguments.len() > parameters.len() && !is_variadic {
                 continue;
             }
-            let costs = parameters
-                .iter()
-                .zip(arguments)
-                .map(|(parameter, argument)| self.conversion_cost(argument, &parameter.ty));
-            let rank = costs.sum::<Option<u32>>().map(|cost| {
-                (
-                    !self.shares_side(function),
-                    *is_variadic,
-                    cost,
-                    *is_const != is_object_const,
-                    is_template,
-                    *generality,
-                )
-            });
-            best =
-                [best, rank.map(|rank| (rank, function))].into_iter().flatten().min_by_key(|(rank, _)| *rank);
+            let costs = arguments.iter().zip(parameters).map(|(it, to)| self.conversion_cost(it, &to.ty));
+            let Some(cost) = costs.sum::<Option<u32>>() else { continue };
+            let is_for_other_side = !self.shares_side(function);
+            let differs_in_const = *is_const != is_object_const;
+            let rank = (is_for_other_side, *is_variadic, cost, differs_in_const, is_template, *generality);
+            if best.is_none_or(|(least, _)| rank < least) {
+                best = Some((rank, function));
+            }
         }
         Ok(best.map(|(_, function)| function))
     }
@@ -171,15 +153,10 @@ impl Parser {
             let ty =
                 parameters.get(at).map_or_else(|| argument.ty.decayed(), |parameter| parameter.ty.clone());
             if at >= parameters.len() && ty.arithmetic().is_none() && ty.pointee().is_none() {
-                let error = Error::new(
-                    "type",
-                    format!(
-                        "only numbers and pointers can be passed here, and this is a `{}`",
-                        self.spell(&ty)
-                    ),
-                    argument.expr.site,
-                );
-                return Err(error);
+                let spelt = self.spell(&ty);
+                let message =
+                    format!("only numbers and pointers can be passed here, and this is a `{spelt}`");
+                return Err(Error::new("type", message, argument.expr.site));
             }
             let is_only_read = argument.is_choice && ty.referred().is_const && !argument.ty.is_aggregate();
             Ok((ty.scalar(), self.converted(if is_only_read { argument.loaded() } else { argument }, &ty)?))
@@ -189,42 +166,35 @@ impl Parser {
 
     /// Whether a function can run on a side that the one which is being read does.
     fn shares_side(&self, function: FunctionId) -> bool {
-        let (caller, callee) = (&self.signatures[self.body.id], &self.signatures[function]);
-        !self.body.is_function
-            || callee.is_kernel
-            || caller.runs_on_host && callee.runs_on_host
-            || caller.runs_on_device && callee.runs_on_device
+        let callee = &self.signatures[function];
+        callee.is_kernel || self.sides().is_none_or(|caller| caller.overlaps(callee.sides))
     }
 
     /// Refuses a call from the host to the GPU's side, or the other way.
     fn check_side(&self, function: FunctionId, site: Site) -> Fallible {
         let (callee, name) = (&self.signatures[function], &self.program.functions[function].name);
-        let caller =
-            self.signatures.get(self.body.id).filter(|_| self.body.is_function && !site.is_in_runtime());
+
         let is_runtime = self.program.functions[function].site.is_in_runtime();
-        let (message, hint) = match caller {
-            _ if self.is_on_device_only()
-                && is_runtime
-                && ["malloc", "calloc", "free", "clock"].contains(&&**name) =>
-            {
-                return Err(Error::unsupported(&format!("calls of `{name}` in device code"), site));
-            }
+        if self.is_on_device_only() && is_runtime && ["malloc", "calloc", "free", "clock"].contains(&&**name)
+        {
+            return Err(Error::unsupported(&format!("calls of `{name}` in device code"), site));
+        }
+        let (message, hint) = match self.sides().filter(|_| !site.is_in_runtime()) {
             _ if callee.is_kernel => (
                 format!("`{name}` is a kernel, and cannot be called"),
                 "Launch it with `<<<blocks, threads>>>`.",
             ),
-            Some(caller) if !caller.runs_on_host && !callee.runs_on_device => (
+            Some(caller) if !caller.on_host && !callee.sides.on_device => (
                 format!("`{name}` is a host function, which device code cannot call"),
                 "Mark it `__device__`.",
             ),
-            Some(caller) if !caller.runs_on_device && !callee.runs_on_host => (
+            Some(caller) if !caller.on_device && !callee.sides.on_host => (
                 format!("`{name}` is a `__device__` function, which host code cannot call"),
                 "Mark it `__host__ __device__`.",
             ),
             _ => return Ok(()),
         };
-        let error = Error::new("wrong-side", message, site);
-        Err(if is_runtime { error } else { error.hint(hint) })
+        Err(Error::new("wrong-side", message, site).hint_if(!is_runtime, hint))
     }
 
     pub(super) fn call(
@@ -237,22 +207,18 @@ impl Parser {
         self.check_side(function, site)?;
         let typed = self.passed(function, arguments, site)?;
         if let Some(name) = self.signatures[function].builtin.clone() {
-            let signature = &self.signatures[function];
-            let mut types = signature.parameters.iter().map(|parameter| &parameter.ty);
-            if let Some(ty) = types
-                .find(|ty| ty.is_aggregate() || ty.pointee().is_some() && Builtin::named(&name).is_none())
-            {
+            let Signature { parameters, result, .. } = &self.signatures[function];
+            let is_refused =
+                |ty: &&Type| ty.is_aggregate() || ty.pointee().is_some() && Builtin::named(&name).is_none();
+            if let Some(ty) = parameters.iter().map(|parameter| &parameter.ty).find(is_refused) {
+                let name = &self.program.functions[function].name;
                 return Err(Error::new(
                     "no-overload",
-                    format!(
-                        "`{}` takes numbers, not a `{}`",
-                        self.program.functions[function].name,
-                        self.spell(ty)
-                    ),
+                    format!("`{name}` takes numbers, not a `{}`", self.spell(ty)),
                     site,
                 ));
             }
-            return builtin(&name, typed, self.signatures[function].result.clone(), site);
+            return builtin(&name, typed, result.clone(), site);
         } else if self.signatures[function].result.kind == Kind::Auto {
             self.read_function(function, site)?;
         }
@@ -273,12 +239,10 @@ impl Parser {
             let object = object
                 .ok_or_else(|| Error::new("type", "this method needs an object to be called on", site))?;
             if object.ty.is_const && !is_const {
+                let name = &self.program.functions[function].name;
                 return Err(Error::new(
                     "type",
-                    format!(
-                        "`{}` is not a `const` method, but its object is `const`",
-                        self.program.functions[function].name
-                    ),
+                    format!("`{name}` is not a `const` method, but its object is `const`"),
                     site,
                 ));
             }
@@ -324,7 +288,7 @@ impl Parser {
         }
         let (mut given, dim3) = (given.into_iter(), self.runtime_type("dim3"));
         let mut next = |ty: &Type| {
-            let value = self.converted(given.next().unwrap_or(Operand::constant(Scalar::U64, 0, site)), ty);
+            let value = self.converted(given.next().unwrap_or(Operand::size_t(0, site)), ty);
             value.map(|value| Operand::value(value, ty.clone()))
         };
         Ok([next(&dim3)?, next(&dim3)?, next(&Scalar::U64.into())?])
@@ -338,22 +302,18 @@ impl Parser {
         site: Site,
     ) -> Fallible<Operand> {
         if !self.signatures[kernel].is_kernel {
+            let name = &self.program.functions[kernel].name;
             return Err(Error::new(
                 "wrong-side",
-                format!(
-                    "`{}` is not `__global__`, and cannot be launched",
-                    self.program.functions[kernel].name
-                ),
+                format!("`{name}` is not `__global__`, and cannot be launched"),
                 site,
             ));
         }
         self.need(kernel, site);
         let configuration = configuration.map(|operand| operand.expr);
         let arguments = self.passed(kernel, arguments, site)?.into_iter().map(|(_, expr)| expr).collect();
-        Ok(Operand::value(
-            Expr { node: Node::Launch(Box::new(Launch { kernel, configuration, arguments })), site },
-            Type::default(),
-        ))
+        let node = Node::Launch(Box::new(Launch { kernel, configuration, arguments }));
+        Ok(Operand::value(Expr { node, site }, Type::default()))
     }
 
     /// Makes a temporary of a type, as `float4{1, 2, 3, 4}` and `dim3(8, 8)` do.
@@ -361,10 +321,8 @@ impl Parser {
         let (room, mut steps) = (self.add_slot("".into(), ty, site)?, Vec::new());
         self.initialise(&room, ty, Some(initialiser), &mut steps)?;
         steps.push(room);
-        Ok(Operand {
-            has_address: !ty.is_aggregate(),
-            ..Operand::value(Expr { node: Node::Sequence(steps), site }, ty.clone())
-        })
+        let made = Operand::value(Expr { node: Node::Sequence(steps), site }, ty.clone());
+        Ok(Operand { has_address: !ty.is_aggregate(), ..made })
     }
 }
 
@@ -377,13 +335,9 @@ fn builtin(name: &str, arguments: Vec<(Scalar, Expr)>, mut result: Type, site: S
         ([(left_type, left), (right_type, right)], _, Some(op)) => {
             let scalar = left_type.common(*right_type);
             result = scalar.into();
-            Expr::binary(
-                op,
-                scalar,
-                left.clone().convert(*left_type, scalar),
-                right.clone().convert(*right_type, scalar),
-                site,
-            )
+            let left = left.clone().convert(*left_type, scalar);
+            let right = right.clone().convert(*right_type, scalar);
+            Expr::binary(op, scalar, left, right, site)
         }
         // It reads the same bits as another type.
         ([(_, only)], ..) if name == "bits" => only.clone(),

@@ -1,6 +1,7 @@
 //! Builds expressions, and works out at once those that are constant.
 
 use super::Parser;
+use super::operand::Operand;
 use crate::{
     Access, Address, Binary, Builtin, Environment, Error, Expr, Fallible, FunctionId, Interpreter, Node,
     Scalar, Site, Stack, Unary,
@@ -14,6 +15,11 @@ impl Expr {
         Self { node: Node::Constant(bits), site }
     }
 
+    /// The `int` 0, once `steps` have been taken for their effects.
+    pub(super) fn effects(steps: Vec<Self>, site: Site) -> Self {
+        Operand::int(0, site).after(steps).expr
+    }
+
     pub(super) fn unary(op: Unary, scalar: Scalar, operand: Self, site: Site) -> Self {
         match operand.as_constant() {
             Some(bits) => Self::constant(op.apply(scalar, bits), site),
@@ -22,12 +28,13 @@ impl Expr {
     }
 
     pub(super) fn binary(op: Binary, scalar: Scalar, left: Self, right: Self, site: Site) -> Self {
+        let is_integer_division = !scalar.is_float() && matches!(op, Binary::Div | Binary::Rem);
         match left.as_constant().zip(right.as_constant()) {
-            Some((_, 0)) | None if !scalar.is_float() && matches!(op, Binary::Div | Binary::Rem) => {}
-            Some((left, right)) => return Self::constant(op.apply(scalar, left, right), site),
-            None => {}
+            Some((left, right)) if right != 0 || !is_integer_division => {
+                Self::constant(op.apply(scalar, left, right), site)
+            }
+            _ => Self { node: Node::Binary(op, scalar, [left, right].into()), site },
         }
-        Self { node: Node::Binary(op, scalar, [left, right].into()), site }
     }
 
     pub(super) fn convert(self, from: Scalar, to: Scalar) -> Self {

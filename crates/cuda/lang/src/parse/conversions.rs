@@ -1,61 +1,14 @@
 //! Converts a value from one type to another, as a cast does or as C++ does by itself.
 
+use super::Parser;
 use super::initialisers::Initialiser;
+use super::operand::Operand;
 use super::signatures::{Declared, FunctionTemplate, Signature};
 use super::types::{Declarator, Kind, Type};
-use super::{Operand, Parser};
 use crate::{Error, Expr, Fallible, FunctionId, Scalar, Site};
 
 /// What it costs to convert by a constructor: more than any conversion that C has.
 const CONSTRUCTION_COST: u32 = 16;
-
-impl Operand {
-    /// The object at an address.
-    pub(super) fn at(address: Expr, ty: Type) -> Self {
-        Self { ty, expr: address, has_address: true, known: None, is_choice: false }
-    }
-
-    pub(super) fn value(expr: Expr, ty: Type) -> Self {
-        Self { ty, expr, has_address: false, known: None, is_choice: false }
-    }
-
-    pub(super) fn constant(scalar: Scalar, bits: u64, site: Site) -> Self {
-        Self::value(Expr::constant(bits, site), scalar.into())
-    }
-
-    /// A variable as its name gives it at `site`.
-    pub(super) fn named_at(self, site: Site) -> Self {
-        Self { expr: Expr { site, ..self.expr }, ..self }.followed()
-    }
-
-    /// What it refers to if it is a reference, and otherwise itself.
-    pub(super) fn followed(self) -> Self {
-        match &self.ty.kind {
-            Kind::Reference(referred) => Self::at(self.expr.load(self.ty.access()), (**referred).clone()),
-            _ => self,
-        }
-    }
-
-    /// Its value. That of an array is a pointer, and a struct stays where it is.
-    pub(super) fn loaded(self) -> Self {
-        let expr = match self.known {
-            Some(bits) => Expr::constant(bits, self.expr.site),
-            None if self.has_address && !self.ty.is_aggregate() => {
-                let access = self.ty.access();
-                self.expr.on_each_side(self.is_choice, access.scalar, &|address| address.load(access))
-            }
-            None => self.expr,
-        };
-        Self::value(expr, self.ty.decayed())
-    }
-
-    /// Whether it is 0 or `nullptr`, which any pointer can be.
-    pub(super) fn is_null(&self) -> bool {
-        let is_untyped =
-            self.ty.is_integer() || self.ty.pointee().is_some_and(|pointee| pointee.kind == Kind::Void);
-        !self.has_address && self.expr.as_constant() == Some(0) && is_untyped
-    }
-}
 
 /// Whether two types are the same but for `const` and `volatile`, at any depth.
 fn are_alike(a: &Type, b: &Type) -> bool {
@@ -64,6 +17,11 @@ fn are_alike(a: &Type, b: &Type) -> bool {
         (Kind::Array(a, a_length), Kind::Array(b, b_length)) => a_length == b_length && are_alike(a, b),
         (a, b) => a == b,
     }
+}
+
+/// Whether a conversion is one of C's promotions, or doubles the size of a float.
+fn is_promotion(from: Scalar, to: Scalar) -> bool {
+    from.promoted() == to || from.is_float() && to.is_float() && to.size() == 2 * from.size()
 }
 
 impl Parser {
@@ -92,7 +50,7 @@ impl Parser {
         to: &Type,
         may_be_explicit: bool,
     ) -> Option<(u32, FunctionId)> {
-        let ranked = self.structs[operand.ty.as_struct()?].conversions.iter().filter_map(|&id| {
+        let ranked = self.struct_of(&operand.ty)?.conversions.iter().filter_map(|&id| {
             let Signature { result, is_explicit, is_const, .. } = &self.signatures[id];
             let converted = Operand::at(Expr::constant(0, Site::default()), result.referred().clone());
             let is_usable = (may_be_explicit || !is_explicit) && (*is_const || !operand.ty.is_const);
@@ -147,18 +105,9 @@ impl Parser {
             (a, b) if a == b => 0,
             (Kind::Braces { .. }, Kind::Struct(_) | Kind::Array(..)) => 6,
             (Kind::Braces { .. }, _) => 7,
-            (Kind::Scalar(a), Kind::Scalar(b))
-                if a.promoted() == *b || a.is_float() && b.is_float() && b.size() == 2 * a.size() =>
-            {
-                2
-            }
-            (Kind::Scalar(a), Kind::Scalar(b)) => {
-                if a.is_float() == b.is_float() {
-                    4
-                } else {
-                    5
-                }
-            }
+            (Kind::Scalar(a), Kind::Scalar(b)) if is_promotion(*a, *b) => 2,
+            (Kind::Scalar(a), Kind::Scalar(b)) if a.is_float() == b.is_float() => 4,
+            (Kind::Scalar(_), Kind::Scalar(_)) => 5,
             (_, Kind::Pointer(_)) if operand.is_null() => 4,
             // Strings are let through, as compilers do with a warning.
             (Kind::Pointer(a), Kind::Pointer(b))
@@ -186,19 +135,14 @@ impl Parser {
     pub(super) fn converted(&mut self, operand: Operand, to: &Type) -> Fallible<Expr> {
         let site = operand.expr.site;
         if self.conversion_cost(&operand, to).is_none() {
-            if to.prototype().is_some()
-                && operand.ty.as_struct().is_some_and(|index| self.structs[index].lambda.is_some())
-            {
+            if to.prototype().is_some() && self.is_closure(&operand.ty) {
                 return Err(Error::unsupported("lambdas as pointers to functions", site)
                     .hint("Use `auto`, a template or `std::function`."));
             }
             let (from, wanted) = (self.spell(&operand.ty.decayed()), self.spell(to));
             let error = Error::new("type", format!("`{from}` cannot be converted to `{wanted}`"), site);
-            return Err(if operand.ty.decayed().pointee().and(to.pointee()).is_some() {
-                error.hint(format!("If that is meant, cast it: `({wanted})`."))
-            } else {
-                error
-            });
+            let are_pointers = operand.ty.decayed().pointee().is_some() && to.pointee().is_some();
+            return Err(error.hint_if(are_pointers, format!("If that is meant, cast it: `({wanted})`.")));
         }
         let target = to.referred();
         let operand = self.through_operator(operand, target, false)?;
@@ -215,9 +159,8 @@ impl Parser {
         } else if is_in_place {
             return Ok(operand.expr);
         } else if target.is_aggregate() {
-            return Ok(self
-                .nested(|this| this.temporary(target, Initialiser::Arguments(vec![operand]), site))?
-                .expr);
+            let arguments = Initialiser::Arguments(vec![operand]);
+            return Ok(self.nested(|this| this.temporary(target, arguments, site))?.expr);
         } else if to.is_reference() {
             return Ok(self.temporary(target, Initialiser::Value(operand), site)?.expr);
         }

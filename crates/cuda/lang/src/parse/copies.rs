@@ -1,9 +1,9 @@
 //! Copies structs and arrays: by their bytes, or by the functions that they have for it.
 
-use super::names::Entity;
+use super::Parser;
+use super::operand::Operand;
 use super::signatures::Callee;
 use super::types::{Kind, Type};
-use super::{Operand, Parser};
 use crate::{Expr, Fallible, FunctionId, Node, Scalar, Site};
 
 /// Whether the object that is copied to has a value already.
@@ -16,7 +16,7 @@ pub(super) enum Copying {
 impl Parser {
     /// Whether a type, or a part of it, has a function of its own for being copied or assigned.
     pub(super) fn has_own_copy(&self, ty: &Type) -> bool {
-        ty.innermost().as_struct().is_some_and(|index| self.structs[index].has_own_copy)
+        self.struct_of(ty.innermost()).is_some_and(|defined| defined.has_own_copy)
     }
 
     pub(super) fn copy_constructor(&self, index: usize) -> Option<FunctionId> {
@@ -24,10 +24,7 @@ impl Parser {
     }
 
     pub(super) fn copy_assignment(&self, index: usize) -> Option<FunctionId> {
-        let Entity::Functions(overloads) = self.member(self.structs[index].scope, "operator=")? else {
-            return None;
-        };
-        self.taking_itself(index, overloads)
+        self.taking_itself(index, &self.methods(&Kind::Struct(index).into(), "operator=")?)
     }
 
     fn taking_itself(&self, index: usize, overloads: &[usize]) -> Option<FunctionId> {
@@ -44,12 +41,7 @@ impl Parser {
         value: &Operand,
         site: Site,
     ) -> Fallible<Option<FunctionId>> {
-        let scope = target.ty.as_struct().map(|index| self.structs[index].scope);
-        let Some(Entity::Functions(overloads)) =
-            scope.and_then(|scope| self.member(scope, "operator=")).cloned()
-        else {
-            return Ok(None);
-        };
+        let Some(overloads) = self.methods(&target.ty, "operator=") else { return Ok(None) };
         if value.ty.kind == target.ty.kind {
             return Ok(target.ty.as_struct().and_then(|index| self.copy_assignment(index)));
         }
@@ -70,11 +62,7 @@ impl Parser {
             let layout = self.layout(&ty, site)?;
             let copy_from = |source: Expr| {
                 let copy = Expr { node: Node::Copy(layout.clone(), [to.clone(), source].into()), site };
-                if from.is_choice {
-                    Operand::constant(Scalar::I32, 0, site).after(vec![copy]).expr
-                } else {
-                    copy
-                }
+                if from.is_choice { Expr::effects(vec![copy], site) } else { copy }
             };
             steps.push(from.expr.on_each_side(from.is_choice, Scalar::I32, &copy_from));
             return Ok(());
@@ -102,8 +90,7 @@ impl Parser {
                 (0..*length).try_for_each(|at| copy_part(self, element, at * size))
             }
             _ => {
-                let fields =
-                    ty.as_struct().map(|index| self.structs[index].fields.clone()).unwrap_or_default();
+                let fields = self.struct_of(&ty).map(|defined| defined.fields.clone()).unwrap_or_default();
                 fields.iter().try_for_each(|field| copy_part(self, &field.ty, field.offset))
             }
         }

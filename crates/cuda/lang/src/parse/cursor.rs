@@ -61,6 +61,11 @@ impl Parser {
         Error::new(code, message, self.site())
     }
 
+    /// The error at the next token for a feature, named in the plural, that is not supported.
+    pub(super) fn unsupported(&self, feature: &str) -> Box<Error> {
+        Error::unsupported(feature, self.site())
+    }
+
     pub(super) fn unexpected(&self, wanted: &str) -> Box<Error> {
         let found = if self.peek().kind == Kind::End {
             "the end of the file".to_owned()

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::limits::too_many;
+use super::limits::check_limit;
 use super::names::Entity;
 use super::specifiers::ATTRIBUTES;
 use super::{Parser, RUNTIME_SCOPE, ScopeId};
@@ -105,16 +105,16 @@ impl Parser {
                 self.scopes[outer].names.insert(name, entity);
                 return Ok(());
             } else if self.at - start > 2 * MAX_NAMESPACES {
-                return Err(too_many("namespaces in a row", MAX_NAMESPACES, site));
+                return Err(Error::too_many("namespaces in a row", MAX_NAMESPACES, site));
             }
             self.scope = match self.member(self.scope, &name) {
                 Some(&Entity::Namespace(scope)) => scope,
                 _ => {
                     let scope = self.new_scope(self.scope);
                     // The runtime's `std` also has all of C's library.
-                    self.scopes[scope]
-                        .used
-                        .extend((site.is_in_runtime() && *name == *"std").then_some(RUNTIME_SCOPE));
+                    if site.is_in_runtime() && *name == *"std" {
+                        self.scopes[scope].used.push(RUNTIME_SCOPE);
+                    }
                     self.declare(name, Entity::Namespace(scope), site)?;
                     scope
                 }
@@ -129,11 +129,7 @@ impl Parser {
     fn use_namespace(&mut self, namespace: ScopeId) -> Fallible {
         let used = &mut self.scopes[self.scope].used;
         used.extend((!used.contains(&namespace)).then_some(namespace));
-        if used.len() > MAX_NAMESPACES {
-            Err(too_many("namespaces in use here", MAX_NAMESPACES, self.site()))
-        } else {
-            Ok(())
-        }
+        check_limit(used.len(), MAX_NAMESPACES, "namespaces in use here", self.site())
     }
 
     fn using(&mut self) -> Fallible {
@@ -178,12 +174,13 @@ impl Parser {
             reason.extend(unescape(&self.advance().text));
         }
         if !holds {
-            let reason = if reason.is_empty() {
-                String::new()
-            } else {
-                format!(": {}", String::from_utf8_lossy(&reason))
-            };
-            return Err(Error::new("static-assert", format!("this `static_assert` fails{reason}"), site));
+            let colon = if reason.is_empty() { "" } else { ": " };
+            let reason = String::from_utf8_lossy(&reason);
+            return Err(Error::new(
+                "static-assert",
+                format!("this `static_assert` fails{colon}{reason}"),
+                site,
+            ));
         }
         self.expect(")").and_then(|()| self.expect(";"))
     }
@@ -208,19 +205,12 @@ impl Parser {
         let constructed = owner.map(|owner| self.structs[owner].name.clone());
         let specifiers = self.specifiers(constructed.as_deref())?;
         if self.is(";") {
-            let unnamed = specifiers
-                .ty
-                .as_struct()
-                .filter(|&index| index >= first_struct && self.structs[index].name.is_empty());
-            match (unnamed, owner) {
-                (Some(inner), Some(owner)) => self.unnamed_member(owner, inner)?,
-                (Some(_), None) => {
-                    return Err(Error::unsupported(
-                        "unions and structs with no name and no variable",
-                        self.site(),
-                    ));
-                }
-                (None, _) => {}
+            if let Some(inner) = specifiers.ty.as_struct()
+                && inner >= first_struct
+                && self.structs[inner].name.is_empty()
+            {
+                let feature = "unions and structs with no name and no variable";
+                self.unnamed_member(owner.ok_or_else(|| self.unsupported(feature))?, inner)?;
             }
             return self.expect(";").map(|()| steps);
         }

@@ -1,13 +1,14 @@
 //! Deduces a template's arguments from a call, by reading its parameters with stand-ins for what is not
 //! known.
 
+use super::operand::Operand;
 use super::signatures::{Declared, FunctionTemplate};
 use super::template_parameters::{
     MAX_PARAMETERS, Takes, TemplateArgument, TemplateParameter, UNDEDUCED_LENGTH,
 };
 use super::types::{Kind, Type};
-use super::{Operand, Parser, ScopeId};
-use crate::{Error, Fallible, Function, FunctionId, Site};
+use super::{Parser, ScopeId};
+use crate::{Error, Fallible, FunctionId, Site};
 
 /// The arguments that are known so far, one for each of a template's parameters.
 type Found = [Option<TemplateArgument>];
@@ -26,17 +27,12 @@ impl Parser {
             return Ok(self.declared[index].instances[0].1);
         };
         let mut given = Vec::from_iter(explicit.iter().cloned().map(Some));
-        if let Some(pack) = template
-            .parameters
-            .iter()
-            .position(|it| it.takes == Takes::Pack)
-            .filter(|&pack| pack < given.len())
-        {
+        let pack = template.parameters.iter().position(|it| it.takes == Takes::Pack);
+        if let Some(pack) = pack.filter(|&pack| pack < given.len()) {
             let ty = |argument| if let Some(TemplateArgument::Type(ty)) = argument { Some(ty) } else { None };
             let types = given.drain(pack..).map(ty).collect::<Option<_>>();
-            given.push(Some(TemplateArgument::Pack(
-                types.ok_or_else(|| Error::new("template", "this pack takes only types", site))?,
-            )));
+            let types = types.ok_or_else(|| Error::new("template", "this pack takes only types", site))?;
+            given.push(Some(TemplateArgument::Pack(types)));
         }
         given.resize(given.len().max(template.parameters.len()), None);
         let generality = if given.contains(&None) {
@@ -52,10 +48,7 @@ impl Parser {
         let (mut signature, own_site) =
             self.elsewhere(start, scope, |this| this.signature(owner)).map_err(|error| error.and(site))?;
         signature.generality = generality;
-        let function = self.add_function(
-            Function { name: self.instance_name(&name, &bound), site: own_site, ..Function::default() },
-            signature,
-        )?;
+        let function = self.add_function(self.instance_name(&name, &bound), own_site, signature)?;
         self.declared[index].instances.push((bound, function));
         Ok(function)
     }
@@ -92,21 +85,18 @@ impl Parser {
             for (position, argument) in arguments.iter().enumerate() {
                 let has_pack = template.parameters.last().is_some_and(|last| last.takes == Takes::Pack);
                 if has_pack && this.dots_in_item()?.is_some() {
-                    return this
-                        .deduce_pack(&arguments[position..], found)
-                        .map(|()| generality + MAX_PARAMETERS);
+                    this.deduce_pack(&arguments[position..], found)?;
+                    return Ok(generality + MAX_PARAMETERS);
                 }
                 // A parameter that cannot be read yet, such as `typename Traits<T>::type`, tells nothing.
                 let pattern =
                     this.attempt(|this| this.parameter(position).map(Some))?.map(|parameter| parameter.ty);
                 if let Some(pattern) = pattern.filter(|it| !(argument.is_null() && it.pointee().is_some())) {
                     generality += usize::from(matches!(pattern.referred().kind, Kind::Parameter(_)));
-                    let ty = if pattern.is_reference() { argument.ty.clone() } else { argument.ty.decayed() };
-                    if let Some(conflict) = this.deduce(pattern.referred(), &ty, found) {
-                        let message = format!(
-                            "the arguments of this call disagree on the template's `{}`",
-                            template.parameters[conflict].name
-                        );
+                    if let Some(conflict) = this.deduce_from(&pattern, argument, found) {
+                        let name = &template.parameters[conflict].name;
+                        let message =
+                            format!("the arguments of this call disagree on the template's `{name}`");
                         return Err(Error::new("template", message, site)
                             .hint("Cast one of them, or give the template's arguments in `<>`."));
                     }
@@ -128,11 +118,7 @@ impl Parser {
         let (pattern, mut types) = (self.parameter(0)?.ty, Vec::new());
         for argument in arguments {
             let mut own = found.to_vec();
-            self.deduce(
-                pattern.referred(),
-                &if pattern.is_reference() { argument.ty.clone() } else { argument.ty.decayed() },
-                &mut own,
-            );
+            self.deduce_from(&pattern, argument, &mut own);
             let Some(Some(TemplateArgument::Type(ty))) = own.pop() else {
                 return Err(Error::new(
                     "template",
@@ -168,10 +154,8 @@ impl Parser {
                 conflict.or_else(|| self.deduce(wanted, given, found))
             }
             (Kind::Struct(wanted), Kind::Struct(given)) if self.structs[*wanted].is_unknown => {
-                let ((template, wanted), (other, given)) = self.structs[*wanted]
-                    .instance_of
-                    .as_ref()
-                    .zip(self.structs[*given].instance_of.as_ref())?;
+                let (template, wanted) = self.structs[*wanted].instance_of.as_ref()?;
+                let (other, given) = self.structs[*given].instance_of.as_ref()?;
                 (template == other).then(|| self.deduce_arguments(wanted, given, found))?
             }
             (Kind::Function(wanted), Kind::Function(given)) if wanted.is_unknown => {
@@ -181,6 +165,12 @@ impl Parser {
             }
             _ => None,
         }
+    }
+
+    /// As [`Self::deduce`], for the argument that is passed for a parameter of type `pattern`.
+    fn deduce_from(&self, pattern: &Type, argument: &Operand, found: &mut Found) -> Option<usize> {
+        let ty = if pattern.is_reference() { argument.ty.clone() } else { argument.ty.decayed() };
+        self.deduce(pattern.referred(), &ty, found)
     }
 
     /// As [`Self::deduce`], for the arguments of two instances of one template.

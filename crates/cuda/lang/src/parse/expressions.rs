@@ -1,12 +1,12 @@
 //! Reads the operands of expressions: names, casts, and what follows or precedes them.
 
 use super::initialisers::Initialiser;
-use super::limits::too_many;
 use super::names::Entity;
+use super::operand::Operand;
 use super::signatures::Callee;
 use super::specifiers::is_keyword;
 use super::types::{Kind, Type};
-use super::{Angle, Operand, Parser};
+use super::{Angle, Parser};
 use crate::token;
 use crate::{Builtin, Error, Expr, Fallible, Node, Scalar, Site};
 
@@ -37,25 +37,23 @@ impl Parser {
     fn measurement(&mut self) -> Fallible<Operand> {
         let word = self.advance();
         if self.is("...") {
-            return self.pack_length().map(|length| Operand::constant(Scalar::U64, length as u64, word.site));
+            return self.pack_length().map(|length| Operand::size_t(length as u64, word.site));
         }
         let ty = match self.bracketed_type()? {
             Some(ty) => ty,
-            None => match self.unary()? {
-                array
-                    if word.is("sizeof")
-                        && let Some(size) = self.varying_size(&array) =>
-                {
+            None => {
+                let operand = self.unary()?;
+                if let Some(size) = self.varying_size(&operand).filter(|_| word.is("sizeof")) {
                     return Ok(size);
                 }
-                operand => operand.ty,
-            },
+                operand.ty
+            }
         };
         if let Kind::Array(_, 0) = ty.kind {
             return Err(Error::new("type", "the length of this array is not known here", word.site));
         }
         let (size, alignment) = self.measure(ty.referred(), word.site)?;
-        Ok(Operand::constant(Scalar::U64, if word.is("sizeof") { size } else { alignment }.into(), word.site))
+        Ok(Operand::size_t(if word.is("sizeof") { size } else { alignment }.into(), word.site))
     }
 
     /// Reads a `throw`. There is no `catch`, so it ends the program.
@@ -103,8 +101,8 @@ impl Parser {
     fn this(&self) -> Fallible<Operand> {
         let object =
             self.body.object.clone().ok_or_else(|| self.error("type", "`this` exists only in a method"))?;
-        if object.ty.as_struct().is_some_and(|index| self.structs[index].lambda.is_some()) {
-            return Err(Error::unsupported("lambdas that name `this`", self.site()));
+        if self.is_closure(&object.ty) {
+            return Err(self.unsupported("lambdas that name `this`"));
         }
         Ok(Operand::value(Expr { site: self.site(), ..object.expr }, object.ty.pointer()))
     }
@@ -138,7 +136,7 @@ impl Parser {
         };
         let mut values = values.into_iter();
         match (values.next(), values.next()) {
-            (None, _) => self.cast(Operand::constant(Scalar::I32, 0, site), ty, site),
+            (None, _) => self.cast(Operand::int(0, site), ty, site),
             (Some(Initialiser::Value(only)), None) => self.cast(only, ty, site),
             _ => {
                 Err(Error::new("type", format!("there are too many values for `{}`", self.spell(&ty)), site))
@@ -156,10 +154,10 @@ impl Parser {
             }
             (Entity::Value(variable) | Entity::Local(_, variable), _) => Ok(variable.named_at(site)),
             (Entity::Functions(overloads), _) => self.use_function(Callee::plain(overloads, None, site)),
-            (Entity::Field(field), name) => Ok(self
-                .object_with(&field.name)
-                .ok_or_else(|| self.out_of_reach(&name, site))?
-                .field(&field, site)),
+            (Entity::Field(field), name) => {
+                let object = self.object_with(&field.name).ok_or_else(|| self.out_of_reach(&name, site))?;
+                Ok(object.field(&field, site))
+            }
             (Entity::Coordinates(first), name) => self.coordinate(first, &name, site),
             (_, name) => Err(Error::new("type", format!("`{name}` is not a value"), site)),
         }
@@ -167,44 +165,34 @@ impl Parser {
 
     /// `*this`, if it has a field of this name.
     pub(super) fn object_with(&self, name: &str) -> Option<Operand> {
-        let has_it =
-            |index: usize| matches!(self.member(self.structs[index].scope, name), Some(Entity::Field(_)));
-        self.body.object.clone().filter(|object| object.ty.as_struct().is_some_and(has_it))
+        let object = self.body.object.as_ref()?;
+        let member = self.member(self.struct_of(&object.ty)?.scope, name)?;
+        matches!(member, Entity::Field(_)).then(|| object.clone())
     }
 
     /// The error for a variable of another function, or a field of another object.
     fn out_of_reach(&self, name: &str, site: Site) -> Box<Error> {
-        let owner = self.body.object.as_ref().and_then(|object| object.ty.as_struct());
-        if owner.is_some_and(|owner| self.structs[owner].lambda.is_some()) {
+        if self.body.object.as_ref().is_some_and(|object| self.is_closure(&object.ty)) {
             return Error::new("type", format!("this lambda does not capture `{name}`"), site)
                 .hint("Start it with `[&]` or `[=]`.");
         }
         let error =
             Error::new("type", format!("`{name}` is not a constant, and cannot be reached from here"), site);
-        if self.body.is_function {
-            error
-        } else {
-            error.hint("A static variable gets its value before the program starts.")
-        }
+        error.hint_if(!self.body.is_function, "A static variable gets its value before the program starts.")
     }
 
     fn coordinate(&mut self, first: u8, name: &str, site: Site) -> Fallible<Operand> {
-        if !self.body.is_function || !self.signatures[self.body.id].runs_on_device {
+        if !self.body.is_function || self.is_on_host_only() {
             return Err(Error::new("wrong-side", format!("`{name}` exists only in device code"), site)
                 .hint("Mark the function `__global__` or `__device__`."));
         }
         let along = |axis: u8| {
-            Operand::value(
-                Expr { node: Node::Builtin(Builtin::Coordinate(first + axis), Vec::new()), site },
-                Scalar::U32.into(),
-            )
+            let node = Node::Builtin(Builtin::Coordinate(first + axis), Vec::new());
+            Operand::value(Expr { node, site }, Scalar::U32.into())
         };
         if !self.accept(".") {
-            return self.temporary(
-                &self.runtime_type(if name.ends_with("Idx") { "uint3" } else { "dim3" }),
-                Initialiser::Arguments((0..3).map(along).collect()),
-                site,
-            );
+            let ty = self.runtime_type(if name.ends_with("Idx") { "uint3" } else { "dim3" });
+            return self.temporary(&ty, Initialiser::Arguments((0..3).map(along).collect()), site);
         }
         let axis = (0..).zip(["x", "y", "z"]).find(|(_, axis)| self.accept(axis));
         axis.map(|(axis, _)| along(axis)).ok_or_else(|| self.unexpected("`x`, `y` or `z`"))
@@ -217,11 +205,7 @@ impl Parser {
                 format!("`{}` is not a struct, and has no `{name}`", self.spell(&object.ty)),
                 site,
             );
-            return Err(if object.ty.pointee().is_some() {
-                error.hint("Use `->` on a pointer.")
-            } else {
-                error
-            });
+            return Err(error.hint_if(object.ty.pointee().is_some(), "Use `->` on a pointer."));
         };
         match self.member(self.structs[index].scope, name).cloned() {
             Some(Entity::Field(field)) => Ok(self.with_known_part(object.field(&field, site))),
@@ -257,7 +241,7 @@ impl Parser {
                 _ => return Ok(operand),
             };
         }
-        Err(too_many("members, indices and calls in a row", LONGEST_CHAIN, self.site()))
+        Err(Error::too_many("members, indices and calls in a row", LONGEST_CHAIN, self.site()))
     }
 
     fn indexed(&mut self, base: Operand) -> Fallible<Operand> {

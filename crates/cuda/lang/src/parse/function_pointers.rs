@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use cyclelab_source::words::count;
 
-use super::signatures::Signature;
+use super::Parser;
+use super::operand::Operand;
+use super::signatures::{Sides, Signature};
 use super::types::{Declarator, Kind, Prototype, Type};
-use super::{Operand, Parser};
 use crate::{
-    Access, Binary, Builtin, Error, Expr, Fallible, Function, FunctionId, Launch, Node, Scalar, Site,
-    Statement,
+    Access, Binary, Builtin, Error, Expr, Fallible, FunctionId, Launch, Node, Scalar, Site, Statement,
 };
 
 /// The function that one call or launch through a pointer goes to. Its first argument is that pointer.
@@ -24,11 +24,9 @@ pub(super) struct Dispatcher {
 impl Parser {
     pub(super) fn pointer_to(&mut self, function: FunctionId, site: Site) -> Fallible<Operand> {
         if self.signatures[function].builtin.is_some() || self.signatures[function].object.is_some() {
+            let name = &self.program.functions[function].name;
             let error = Error::unsupported("pointers to methods and to the GPU's own functions", site);
-            return Err(error.hint(format!(
-                "To call `{}`, put brackets after it.",
-                self.program.functions[function].name
-            )));
+            return Err(error.hint(format!("To call `{name}`, put brackets after it.")));
         } else if self.signatures[function].result.kind == Kind::Auto {
             self.read_function(function, site)?;
         }
@@ -50,12 +48,12 @@ impl Parser {
             (Some(kernel), Some(configuration)) => self.launch(kernel, configuration, arguments, site),
             (Some(function), None) => self.call(function, None, arguments, site),
             (None, _) if arguments.len() != prototype.parameters.len() => {
-                let message = format!(
-                    "this function takes {}, not {}",
-                    count(prototype.parameters.len(), "argument"),
-                    arguments.len()
-                );
-                Err(Error::new("no-overload", message, site))
+                let wanted = count(prototype.parameters.len(), "argument");
+                Err(Error::new(
+                    "no-overload",
+                    format!("this function takes {wanted}, not {}", arguments.len()),
+                    site,
+                ))
             }
             (None, configuration) => {
                 let is_launch = configuration.is_some();
@@ -74,29 +72,18 @@ impl Parser {
         is_launch: bool,
     ) -> Fallible<FunctionId> {
         let types = leading.iter().map(|operand| &operand.ty).chain(&prototype.parameters);
-        let parameters = Vec::from_iter(types.map(|ty| Declarator {
-            name: "".into(),
-            ty: ty.clone(),
-            site: Site::default(),
-        }));
-        let (result, defaults) = (prototype.result.clone(), vec![None; parameters.len()]);
+        let parameters = Vec::from_iter(types.map(|ty| Declarator::unnamed(ty.clone(), Site::default())));
         let signature = Signature {
-            result,
+            result: prototype.result.clone(),
+            defaults: vec![None; parameters.len()],
             parameters,
-            defaults,
-            runs_on_host: true,
-            runs_on_device: true,
+            sides: Sides::BOTH,
             is_read: true,
             ..Signature::default()
         };
-        let function = self
-            .add_function(Function { name: prototype.spelling.clone(), ..Function::default() }, signature)?;
-        self.dispatchers.push(Dispatcher {
-            function,
-            prototype,
-            is_launch,
-            caller: self.body.is_function.then_some(self.body.id),
-        });
+        let function = self.add_function(prototype.spelling.clone(), Site::default(), signature)?;
+        let caller = self.body.is_function.then_some(self.body.id);
+        self.dispatchers.push(Dispatcher { function, prototype, is_launch, caller });
         Ok(function)
     }
 
@@ -105,12 +92,7 @@ impl Parser {
         for dispatcher in std::mem::take(&mut self.dispatchers) {
             let (statements, body) = self
                 .in_new_body(Some(dispatcher.function), Site::default(), |this| this.dispatch(&dispatcher));
-            let function = &mut self.program.functions[dispatcher.function];
-            function.body = Some(vec![Statement::Labelled(0, statements?)]);
-            (function.slots, function.frame_size) = (body.slots, body.frame_size);
-            if let Some(Expr { node: Node::Slot(slot), .. }) = body.result {
-                function.result = Some((slot, dispatcher.prototype.result.scalar()));
-            }
+            self.set_body(dispatcher.function, vec![Statement::Labelled(0, statements?)], *body);
         }
         Ok(())
     }
@@ -140,25 +122,15 @@ impl Parser {
                 }
                 (None, None) => Node::Call(target, passed.clone()),
             };
-            let is_meant = Expr::binary(
-                Binary::Eq,
-                Scalar::U64,
-                pointer.clone(),
-                Expr::constant(target as u64, site),
-                site,
-            );
-            statements.push(Statement::If(
-                is_meant,
-                vec![Statement::Evaluate(Expr { node, site }), Statement::Leave(0, site)],
-                Vec::new(),
-            ));
+            let address = Expr::constant(target as u64, site);
+            let is_meant = Expr::binary(Binary::Eq, Scalar::U64, pointer.clone(), address, site);
+            let then = vec![Statement::Evaluate(Expr { node, site }), Statement::Leave(0, site)];
+            statements.push(Statement::If(is_meant, then, Vec::new()));
         }
         let wanted = if dispatcher.is_launch { "a kernel" } else { "a function that this side can call" };
         let text = self.string(format!("the pointer is to {wanted}").into(), site)?.expr;
-        statements.push(Statement::Evaluate(Expr {
-            node: Node::Builtin(Builtin::Fail, vec![(Scalar::U64, text)]),
-            site,
-        }));
+        let node = Node::Builtin(Builtin::Fail, vec![(Scalar::U64, text)]);
+        statements.push(Statement::Evaluate(Expr { node, site }));
         Ok(statements)
     }
 
@@ -166,13 +138,10 @@ impl Parser {
     fn targets(&mut self, dispatcher: &Dispatcher) -> Fallible<Vec<FunctionId>> {
         self.spend(self.pointed_to.len() / 4)?;
         let wanted = Type::from(Kind::Function(dispatcher.prototype.clone()));
-        let caller = dispatcher.caller.map(|caller| &self.signatures[caller]);
+        let caller = dispatcher.caller.map_or(Sides::HOST, |caller| self.signatures[caller].sides);
         let fits = |&(&target, ty): &(&FunctionId, &Type)| {
-            let Signature { is_kernel, runs_on_host, runs_on_device, .. } = self.signatures[target];
-            let shares_side = caller.map_or(runs_on_host, |it| {
-                it.runs_on_host && runs_on_host || it.runs_on_device && runs_on_device
-            });
-            *ty == wanted && is_kernel == dispatcher.is_launch && (is_kernel || shares_side)
+            let Signature { is_kernel, sides, .. } = self.signatures[target];
+            *ty == wanted && is_kernel == dispatcher.is_launch && (is_kernel || caller.overlaps(sides))
         };
         Ok(self.pointed_to.iter().filter(fits).map(|(&target, _)| target).collect())
     }

@@ -1,27 +1,38 @@
 //! Declares functions, and reads their signatures.
 
-use super::limits::{MAX_DEFINED, too_many};
+use super::Parser;
+use super::limits::{MAX_DEFINED, check_limit};
 use super::names::Entity;
+use super::operand::Operand;
 use super::packs::element_name;
-use super::signatures::{Declared, Signature};
+use super::signatures::{Declared, Sides, Signature};
 use super::template_parameters::TemplateParameter;
 use super::types::{Declarator, Kind, Type};
-use super::{Operand, Parser};
 use crate::{Error, Expr, Fallible, Function, FunctionId, Site};
 
 /// The most functions that one name may have in one scope, and the most parameters that a function may have.
 const MAX_LISTED: usize = 128;
 
 impl Parser {
-    pub(super) fn add_function(&mut self, function: Function, signature: Signature) -> Fallible<FunctionId> {
-        if self.signatures.len() >= MAX_DEFINED {
-            return Err(too_many(
-                "functions and instances of templates",
-                MAX_DEFINED,
-                function.site.or(self.site()),
-            ));
-        }
-        self.program.functions.push(Function { is_kernel: signature.is_kernel, ..function });
+    /// Adds a function that has no body yet.
+    pub(super) fn add_function(
+        &mut self,
+        name: String,
+        site: Site,
+        signature: Signature,
+    ) -> Fallible<FunctionId> {
+        check_limit(
+            self.signatures.len() + 1,
+            MAX_DEFINED,
+            "functions and instances of templates",
+            site.or(self.site()),
+        )?;
+        self.program.functions.push(Function {
+            name,
+            site,
+            is_kernel: signature.is_kernel,
+            ..Function::default()
+        });
         self.signatures.push(signature);
         Ok(self.signatures.len() - 1)
     }
@@ -40,15 +51,18 @@ impl Parser {
         let Declarator { name, ty: result, site } = self.declarator(specifiers.ty.clone())?;
         let (is_kernel, is_constexpr) = (specifiers.has("__global__"), specifiers.has("constexpr"));
         let is_device = is_kernel || specifiers.has("__device__");
+        let sides = Sides {
+            on_host: !is_device || specifiers.has("__host__") || is_constexpr,
+            // The runtime's functions are for both sides unless they say otherwise.
+            on_device: is_device || is_constexpr || site.is_in_runtime() && !specifiers.has("__host__"),
+        };
         let mut signature = Signature {
             result,
             object: owner.filter(|_| !specifiers.has("static")),
             is_constructor: constructed == Some(name),
             is_explicit: specifiers.has("explicit"),
             is_kernel,
-            runs_on_host: !is_device || specifiers.has("__host__") || is_constexpr,
-            // The runtime's functions are for both sides unless they say otherwise.
-            runs_on_device: is_device || is_constexpr || site.is_in_runtime() && !specifiers.has("__host__"),
+            sides,
             is_constexpr,
             scope: self.scope,
             launch_bounds: specifiers.launch_bounds,
@@ -61,7 +75,9 @@ impl Parser {
         }
         self.parameters(&mut signature)?;
         self.after_parameters(&mut signature)?;
-        if is_kernel && (signature.result.kind != Kind::Void || signature.object.is_some()) {
+        let returns_value = signature.result.kind != Kind::Void;
+        let is_method = signature.object.is_some();
+        if is_kernel && (returns_value || is_method) {
             return Err(Error::new(
                 "type",
                 "a `__global__` function must return `void`, and cannot be a method",
@@ -69,9 +85,7 @@ impl Parser {
             ));
         } else if matches!(signature.result.kind, Kind::Array(..) | Kind::Function(_)) {
             return Err(Error::new("type", "a function cannot return an array or a function", site));
-        } else if signature.is_constructor
-            && (signature.object.is_none() || signature.result.kind != Kind::Void)
-        {
+        } else if signature.is_constructor && (!is_method || returns_value) {
             return Err(Error::new("type", "a constructor cannot be `static`, or return anything", site));
         } else if self.is("{") || self.is(":") {
             signature.body = Some(self.at);
@@ -80,8 +94,8 @@ impl Parser {
             if site.is_in_runtime() && *word != *"default" {
                 signature.builtin = Some(word);
             } else if *word == *"default" && signature.is_constructor && signature.parameters.is_empty() {
-                (signature.body, signature.runs_on_host, signature.runs_on_device) =
-                    (Some(self.at), true, true);
+                signature.body = Some(self.at);
+                signature.sides = Sides::BOTH;
             }
         }
         Ok((signature, site))
@@ -98,7 +112,7 @@ impl Parser {
                 signature.is_variadic = true;
                 return Ok(());
             } else if signature.parameters.len() >= MAX_LISTED {
-                return Err(too_many("parameters", MAX_LISTED, this.site()));
+                return Err(Error::too_many("parameters", MAX_LISTED, this.site()));
             }
             if let Some(elements) = this.expansion(|this| this.parameter(0))? {
                 return this.add_pack(elements, signature);
@@ -115,17 +129,14 @@ impl Parser {
     fn add_pack(&mut self, elements: Vec<Declarator>, signature: &mut Signature) -> Fallible {
         let name = if self.is(")") { "".into() } else { self.name()? };
         if !self.is(")") {
-            return Err(Error::unsupported("packs that are not the last parameter", self.site()));
+            return Err(self.unsupported("packs that are not the last parameter"));
         } else if elements.len() > MAX_LISTED {
-            return Err(too_many("parameters", MAX_LISTED, self.site()));
+            return Err(Error::too_many("parameters", MAX_LISTED, self.site()));
         }
         signature.pack = Some((name.clone(), elements.len()));
-        signature.parameters.extend(
-            elements
-                .into_iter()
-                .enumerate()
-                .map(|(index, element)| Declarator { name: element_name(&name, index), ..element }),
-        );
+        for (index, element) in elements.into_iter().enumerate() {
+            signature.parameters.push(Declarator { name: element_name(&name, index), ..element });
+        }
         signature.defaults.resize(signature.parameters.len(), None);
         Ok(())
     }
@@ -216,22 +227,13 @@ impl Parser {
             self.declared[index].scope == self.scope && self.signatures[id].has_parameters_of(&signature)
         });
         let Some((index, id)) = earlier else {
-            let id = self
-                .add_function(Function { name: name.to_string(), site, ..Function::default() }, signature)?;
+            let id = self.add_function(name.to_string(), site, signature)?;
             if let Some(owner) = owner.filter(|_| name.starts_with("operator ")) {
                 self.structs[owner].conversions.push(id);
             }
-            let instances = vec![(Vec::new(), id)];
-            return self.add_overload(Declared {
-                name,
-                site,
-                scope: self.scope,
-                owner,
-                start,
-                body,
-                template: None,
-                instances,
-            });
+            let declared =
+                Declared { name, site, scope: self.scope, owner, start, body, ..Declared::default() };
+            return self.add_overload(Declared { instances: vec![(Vec::new(), id)], ..declared });
         };
         let first_site = self.program.functions[id].site;
         if self.signatures[id].result.unqualified() != signature.result.unqualified()
@@ -247,11 +249,9 @@ impl Parser {
             return Err(Error::new("redefined", format!("`{name}` is defined twice"), site).and(first_site));
         } else if body.is_some() {
             signature.launch_bounds = signature.launch_bounds.or(self.signatures[id].launch_bounds);
-            signature
-                .defaults
-                .iter_mut()
-                .zip(&self.signatures[id].defaults)
-                .for_each(|(own, earlier)| *own = own.or(*earlier));
+            for (own, earlier) in signature.defaults.iter_mut().zip(&self.signatures[id].defaults) {
+                *own = own.or(*earlier);
+            }
             (self.declared[index].body, self.signatures[id], self.program.functions[id].site) =
                 (body, signature, site);
         }
@@ -273,10 +273,6 @@ impl Parser {
             (None, _) => return self.declare(name, Entity::Functions(vec![index]), site),
         };
         overloads.push(index);
-        if overloads.len() > MAX_LISTED {
-            Err(too_many("overloads of this function", MAX_LISTED, site))
-        } else {
-            Ok(())
-        }
+        check_limit(overloads.len(), MAX_LISTED, "overloads of this function", site)
     }
 }

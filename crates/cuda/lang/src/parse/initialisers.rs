@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use super::Parser;
 use super::copies::Copying;
+use super::operand::Operand;
 use super::signatures::Callee;
+use super::structs::Struct;
 use super::template_parameters::TemplateArgument;
 use super::types::{Field, Kind, Type};
-use super::{Operand, Parser};
-use crate::{Error, Expr, Fallible, Node, Scalar, Site};
+use crate::{Error, Expr, Fallible, Node, Site};
 
 /// The most elements of an array that each get steps of their own for their defaults. More get a loop.
 const MAX_SPELT_OUT: u32 = 16;
@@ -49,7 +51,7 @@ impl Parser {
         if !self.accept("{") {
             return self.assignment().map(Initialiser::Value);
         } else if self.is(".") {
-            return Err(Error::unsupported("initialisers that name their fields", self.site()));
+            return Err(self.unsupported("initialisers that name their fields"));
         }
         self.nested(|this| this.list_until("}", Self::initialiser))
             .map(|items| Initialiser::List(items.into()))
@@ -74,63 +76,35 @@ impl Parser {
         };
         let is_copy = |only: &Operand| only.ty.kind == ty.kind || is_text_for(ty, only);
         let is_copy = matches!(items.front(), Some(Initialiser::Value(only)) if is_copy(only));
+        let has_listed_items = is_list && !items.is_empty();
         match &ty.kind {
             _ if items.len() == 1 && (is_copy || !ty.is_aggregate()) => {
                 return self.initialise(address, ty, items.pop_front(), steps);
             }
-            Kind::Struct(index)
-                if is_list
-                    && !items.is_empty()
-                    && let Some(element) = self.listed_type(*index) =>
-            {
-                let length = items.len() as u32;
-                let array = self.nested(|this| {
-                    this.temporary(
-                        &Kind::Array(element.into(), length).into(),
-                        Initialiser::List(items),
-                        site,
-                    )
-                })?;
-                return self.construct(
-                    address,
-                    *index,
-                    vec![array, Operand::constant(Scalar::U64, length.into(), site)],
-                    steps,
-                );
+            Kind::Struct(index) if has_listed_items && let Some(element) = self.listed_type(ty) => {
+                let length = Operand::size_t(items.len() as u64, site);
+                let array = Kind::Array(element.into(), items.len() as u32).into();
+                let array = self.nested(|this| this.temporary(&array, Initialiser::List(items), site))?;
+                return self.construct(address, *index, vec![array, length], steps);
             }
-            Kind::Struct(index)
-                if is_list
-                    && !items.is_empty()
-                    && let Some(list) = self.list_parameter(*index) =>
-            {
+            Kind::Struct(index) if has_listed_items && let Some(list) = self.list_parameter(*index) => {
                 let list = self.nested(|this| this.temporary(&list, Initialiser::List(items), site))?;
                 return self.construct(address, *index, vec![list], steps);
             }
             Kind::Struct(index) if !self.structs[*index].constructors.is_empty() => {
                 // Empty brackets give zeros to what a constructor that is `= default` leaves as it is.
                 if items.is_empty() && self.has_defaulted_constructor(*index) {
-                    steps.push(Expr {
-                        node: Node::Zero(self.layout(ty, site)?, address.clone().into()),
-                        site,
-                    });
+                    steps.push(self.zeroing(address, ty)?);
                 }
                 let value = |item| if let Initialiser::Value(value) = item { Some(value) } else { None };
-                let arguments = items.into_iter().map(value).collect::<Option<_>>();
-                return self.construct(
-                    address,
-                    *index,
-                    arguments.ok_or_else(|| {
-                        Error::unsupported("lists in the list of a constructor's arguments", site)
-                    })?,
-                    steps,
-                );
+                let Some(arguments) = items.into_iter().map(value).collect() else {
+                    return Err(Error::unsupported("lists in the list of a constructor's arguments", site));
+                };
+                return self.construct(address, *index, arguments, steps);
             }
             Kind::Struct(_) | Kind::Array(..) => {
                 if !self.is_filled_by(ty, items.len()) {
-                    steps.push(Expr {
-                        node: Node::Zero(self.layout(ty, site)?, address.clone().into()),
-                        site,
-                    });
+                    steps.push(self.zeroing(address, ty)?);
                 }
                 self.nested(|this| this.fill(address, ty, &mut items, steps))?;
             }
@@ -144,9 +118,15 @@ impl Parser {
         }
     }
 
+    /// The step that fills the struct or the array at `address` with zeros.
+    fn zeroing(&mut self, address: &Expr, ty: &Type) -> Fallible<Expr> {
+        let layout = self.layout(ty, address.site)?;
+        Ok(Expr { node: Node::Zero(layout, address.clone().into()), site: address.site })
+    }
+
     /// Whether so many values leave nothing of a struct unwritten.
     fn is_filled_by(&self, ty: &Type, values: usize) -> bool {
-        ty.as_struct().map(|index| &self.structs[index]).is_some_and(|defined| {
+        self.struct_of(ty).is_some_and(|defined| {
             !defined.is_union
                 && values > 0
                 && defined.fields.len() == values
@@ -155,18 +135,11 @@ impl Parser {
     }
 
     /// The type of its elements, if a struct is a `std::initializer_list`.
-    fn listed_type(&self, index: usize) -> Option<Type> {
-        match self.structs[index]
-            .instance_of
-            .as_ref()
-            .filter(|_| {
-                *self.structs[index].name == *"initializer_list"
-                    && !self.structs[index].constructors.is_empty()
-            })?
-            .1
-            .first()?
-        {
-            TemplateArgument::Type(element) => Some(element.clone()),
+    fn listed_type(&self, ty: &Type) -> Option<Type> {
+        let Struct { name, constructors, instance_of, .. } = self.struct_of(ty)?;
+        let is_list = **name == *"initializer_list" && !constructors.is_empty();
+        match instance_of.as_ref()?.1.first()? {
+            TemplateArgument::Type(element) if is_list => Some(element.clone()),
             _ => None,
         }
     }
@@ -177,7 +150,7 @@ impl Parser {
             self.structs[index].constructors.iter().filter_map(|&it| self.declared[it].plain_instance());
         let mut firsts = constructors
             .filter_map(|id| Some(self.signatures[id].parameters.first()?.ty.referred().unqualified()));
-        firsts.find(|ty| ty.as_struct().and_then(|index| self.listed_type(index)).is_some())
+        firsts.find(|ty| self.listed_type(ty).is_some())
     }
 
     fn initialise_from(
@@ -187,17 +160,13 @@ impl Parser {
         value: Operand,
         steps: &mut Vec<Expr>,
     ) -> Fallible {
-        let site = address.site;
         match (&ty.kind, &value.ty.kind) {
             (Kind::Array(_, room), Kind::Array(_, length))
                 if length <= room
                     && (is_text_for(ty, &value) || ty.unqualified() == value.ty.unqualified()) =>
             {
                 if length < room {
-                    steps.push(Expr {
-                        node: Node::Zero(self.layout(ty, site)?, address.clone().into()),
-                        site,
-                    });
+                    steps.push(self.zeroing(address, ty)?);
                 }
                 self.copy(address.clone(), value, Copying::Initialises, steps)
             }
@@ -233,7 +202,7 @@ impl Parser {
 
     /// Whether an object with no initialiser still gets values, from a constructor or its fields' defaults.
     pub(super) fn has_defaults(&self, ty: &Type) -> bool {
-        ty.innermost().as_struct().is_some_and(|index| self.structs[index].has_defaults)
+        self.struct_of(ty.innermost()).is_some_and(|defined| defined.has_defaults)
     }
 
     fn initialise_by_default(&mut self, address: &Expr, ty: &Type, steps: &mut Vec<Expr>) -> Fallible {
@@ -295,10 +264,9 @@ impl Parser {
                     if items.is_empty() && !has_defaults {
                         break;
                     } else if items.is_empty() && length - at > MAX_SPELT_OUT {
-                        let count = Operand::constant(Scalar::U64, (length - at).into(), site);
-                        return self
-                            .construct_each(element_address, element, count, site)
-                            .map(|call| steps.push(call));
+                        let count = Operand::size_t((length - at).into(), site);
+                        steps.push(self.construct_each(element_address, element, count, site)?);
+                        break;
                     }
                     self.fill_part(&element_address, element, items, steps)?;
                 }
@@ -306,14 +274,10 @@ impl Parser {
             Kind::Struct(index) => {
                 let count = if self.structs[*index].is_union { 1 } else { usize::MAX };
                 for field in self.structs[*index].fields.clone().iter().take(count) {
-                    match items.is_empty() {
-                        true => self.initialise_field(address, *index, field, None, steps)?,
-                        false => self.fill_part(
-                            &address.clone().plus(field.offset, site),
-                            &field.ty,
-                            items,
-                            steps,
-                        )?,
+                    if items.is_empty() {
+                        self.initialise_field(address, *index, field, None, steps)?;
+                    } else {
+                        self.fill_part(&address.clone().plus(field.offset, site), &field.ty, items, steps)?;
                     }
                 }
             }

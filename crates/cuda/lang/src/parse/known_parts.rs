@@ -1,6 +1,7 @@
 //! Remembers the constants in `const` structs and arrays, so that `block.x` and `SIZES[2]` are constants too.
 
-use super::{Operand, Parser};
+use super::Parser;
+use super::operand::Operand;
 use crate::{Address, Expr, Node};
 
 /// A place in a variable.
@@ -53,9 +54,7 @@ impl Parser {
     pub(super) fn with_known_part(&self, part: Operand) -> Operand {
         let is_fixed = part.ty.is_const && !part.ty.is_aggregate();
         let noted = is_fixed.then(|| self.known_parts.get(&self.part_at(&part.expr)?)).flatten();
-        Operand {
-            known: noted.filter(|(scalar, _)| *scalar == part.ty.scalar()).map(|(_, bits)| *bits),
-            ..part
-        }
+        let known = noted.filter(|(scalar, _)| *scalar == part.ty.scalar()).map(|(_, bits)| *bits);
+        Operand { known, ..part }
     }
 }

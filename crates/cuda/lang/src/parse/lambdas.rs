@@ -3,14 +3,15 @@
 
 use std::rc::Rc;
 
+use super::Parser;
 use super::initialisers::Initialiser;
 use super::names::Entity;
+use super::operand::Operand;
 use super::packs::element_name;
 use super::signatures::{Declared, FunctionTemplate, Sides, Signature};
 use super::template_parameters::{MAX_PARAMETERS, TemplateParameter};
-use super::types::{Declarator, Kind, Type};
-use super::{Operand, Parser};
-use crate::{Error, Fallible, Function, Site, token};
+use super::types::{Declarator, Kind};
+use crate::{Error, Fallible, Site, token};
 
 struct Capture {
     name: Rc<str>,
@@ -27,12 +28,8 @@ impl Parser {
         self.skip_group()?;
 
         let closure = self.new_struct("lambda".into(), false)?;
-        let around = self.body.is_function.then(|| &self.signatures[self.body.id]);
-        let sides = Sides {
-            on_host: around.is_none_or(|it| it.runs_on_host),
-            on_device: around.is_none_or(|it| it.runs_on_device),
-        };
-        self.structs[closure].lambda = Some(sides);
+        // Unless it says so itself, it may run wherever the function around it does.
+        self.structs[closure].lambda = Some(self.sides().unwrap_or(Sides::BOTH));
         self.capture_mentioned(start, closure, by_default, &mut captures);
         for Capture { name, value, is_reference } in &captures {
             let ty = if *is_reference { value.ty.clone().reference() } else { value.ty.unqualified() };
@@ -50,7 +47,8 @@ impl Parser {
         self.list_until("]", |this| {
             let is_reference = this.accept("&");
             if this.is("this") || this.is("*") {
-                return Err(Error::unsupported("lambdas that name `this`", this.site())
+                return Err(this
+                    .unsupported("lambdas that name `this`")
                     .hint("With `[&]`, a lambda can use the fields."));
             } else if this.accept("=") || is_reference && this.peek().kind != token::Kind::Name {
                 by_default = Some(is_reference);
@@ -58,15 +56,9 @@ impl Parser {
                 let name = this.name()?;
                 this.advance();
                 let value = this.assignment()?;
-                captures.push(Capture {
-                    name,
-                    value: if is_reference || value.ty.as_struct().is_some() {
-                        value
-                    } else {
-                        value.loaded()
-                    },
-                    is_reference,
-                });
+                let value =
+                    if is_reference || value.ty.as_struct().is_some() { value } else { value.loaded() };
+                captures.push(Capture { name, value, is_reference });
             } else {
                 let (name, value) = (this.peek().text.clone(), this.named()?);
                 // A constant stays one, and needs no room.
@@ -103,13 +95,8 @@ impl Parser {
                     if let Some(object) = self.object_with(&name) =>
                 {
                     // A method's fields are reached through `this`, and so are never copied.
-                    let is_own =
-                        object.ty.as_struct().is_some_and(|owner| self.structs[owner].lambda.is_none());
-                    captures.push(Capture {
-                        name,
-                        value: object.field(&field, site),
-                        is_reference: is_reference || is_own,
-                    });
+                    let is_reference = is_reference || !self.is_closure(&object.ty);
+                    captures.push(Capture { name, value: object.field(&field, site), is_reference });
                 }
                 (None | Some(Entity::Field(_) | Entity::Functions(_)), _) => {}
                 (Some(entity), _) => _ = self.scopes[scope].names.insert(name, entity),
@@ -142,35 +129,21 @@ impl Parser {
         let (bracket, mut parameters, mut position) = (self.at, Vec::new(), 0);
         let mut has_more = self.accept("(");
         while has_more && parameters.len() < MAX_PARAMETERS {
-            parameters.extend(
-                (self.is("auto") || self.is("const") && self.ahead(1).is("auto"))
-                    .then(|| TemplateParameter::for_auto(position)),
-            );
+            if self.is("auto") || self.is("const") && self.ahead(1).is("auto") {
+                parameters.push(TemplateParameter::for_auto(position));
+            }
             self.skip_item(&[")", ","])?;
             has_more = self.accept(",");
             position += 1;
         }
-        let mut declared = Declared {
-            name,
-            site,
-            scope: self.scope,
-            owner: Some(closure),
-            start,
-            body: None,
-            template: None,
-            instances: Vec::new(),
-        };
+        let mut declared =
+            Declared { name, site, scope: self.scope, owner: Some(closure), start, ..Declared::default() };
         if parameters.is_empty() {
             self.at = start;
             let (signature, _) = self.lambda_signature(closure)?;
             declared.body = signature.body;
-            declared.instances.push((
-                Vec::new(),
-                self.add_function(
-                    Function { name: "lambda".to_owned(), site, ..Function::default() },
-                    signature,
-                )?,
-            ));
+            let function = self.add_function("lambda".to_owned(), site, signature)?;
+            declared.instances.push((Vec::new(), function));
         } else {
             declared.template = Some(FunctionTemplate { parameters: parameters.into(), bracket });
         }
@@ -180,16 +153,19 @@ impl Parser {
     /// Reads what lies between a lambda's square brackets and its body.
     pub(super) fn lambda_signature(&mut self, closure: usize) -> Fallible<(Signature, Site)> {
         let (site, start) = (self.site(), self.at);
-        let mut signature = Signature {
-            result: Type::from(Kind::Auto),
-            object: Some(closure),
-            scope: self.scope,
-            ..Signature::default()
-        };
+
         while self.accept("__device__") || self.accept("__host__") {}
         let says = |word: &str| self.tokens[start..self.at].iter().any(|token| token.is(word));
         let said = Sides { on_host: says("__host__"), on_device: says("__device__") };
         let sides = self.structs[closure].lambda.filter(|_| self.at == start).unwrap_or(said);
+        let mut signature = Signature {
+            result: Kind::Auto.into(),
+            object: Some(closure),
+            is_const: true,
+            sides,
+            scope: self.scope,
+            ..Signature::default()
+        };
         if self.is("(") {
             self.parameters(&mut signature)?;
         }
@@ -197,15 +173,6 @@ impl Parser {
         if !self.is("{") {
             return Err(self.unexpected("`{`"));
         }
-        Ok((
-            Signature {
-                body: Some(self.at),
-                is_const: true,
-                runs_on_host: sides.on_host,
-                runs_on_device: sides.on_device,
-                ..signature
-            },
-            site,
-        ))
+        Ok((Signature { body: Some(self.at), ..signature }, site))
     }
 }

@@ -1,7 +1,5 @@
 //! The limits that keep any program, however it is written, quick to build and within a small stack.
 
-use cyclelab_source::words::grouped;
-
 use super::Parser;
 use super::types::{Kind, Type};
 use crate::{Error, Expr, Fallible, Site, Statement};
@@ -13,13 +11,13 @@ const MAX_STEPS: u64 = 2_000_000;
 /// The most levels in the tree of one expression, or in that of one function's statements.
 const TALLEST: u32 = 300;
 /// The most pointers, arrays and structs that may lie one inside another in a type.
-const DEEPEST_TYPE: u32 = 32;
+const DEEPEST_TYPE: usize = 32;
 /// The most functions, and the most structs, counting each instance of a template and the runtime's own.
 pub(super) const MAX_DEFINED: usize = 5000;
 
-/// The error for a program that has more of something, named in the plural, than it may.
-pub(super) fn too_many(things: &str, limit: impl TryInto<u64>, site: Site) -> Box<Error> {
-    Error::new(Error::LIMIT, format!("there are too many {things}: the limit is {}", grouped(limit)), site)
+/// Refuses a program that has `number` of something, named in the plural, if that is over `limit`.
+pub(super) fn check_limit(number: usize, limit: usize, things: &str, site: Site) -> Fallible {
+    if number > limit { Err(Error::too_many(things, limit, site)) } else { Ok(()) }
 }
 
 impl Parser {
@@ -34,11 +32,8 @@ impl Parser {
     fn descend(&mut self) -> Fallible {
         self.spend(1)?;
         if self.depth >= DEEPEST {
-            return Err(too_many(
-                "brackets, statements and templates inside one another",
-                DEEPEST,
-                self.site(),
-            ));
+            let things = "brackets, statements and templates inside one another";
+            return Err(Error::too_many(things, DEEPEST, self.site()));
         }
         self.depth += 1;
         Ok(())
@@ -47,14 +42,11 @@ impl Parser {
     /// Counts work that takes about as long as reading so many tokens.
     pub(super) fn spend(&mut self, steps: usize) -> Fallible {
         self.steps += steps as u64;
-        if self.is_spent() {
-            return Err(too_many("tokens to read, with each instance of a template", MAX_STEPS, self.site()));
+        if self.steps > MAX_STEPS {
+            let things = "tokens to read, with each instance of a template";
+            return Err(Error::too_many(things, MAX_STEPS, self.site()));
         }
         Ok(())
-    }
-
-    pub(super) fn is_spent(&self) -> bool {
-        self.steps > MAX_STEPS
     }
 
     pub(super) fn check_height(&mut self, expr: &Expr) -> Fallible {
@@ -64,7 +56,7 @@ impl Parser {
         }
         let mut seen = 0;
         if is_taller(expr, TALLEST, &mut seen) {
-            return Err(too_many("operations in a row in this expression", TALLEST, expr.site));
+            return Err(Error::too_many("operations in a row in this expression", TALLEST, expr.site));
         }
         self.spend(seen / 16)
     }
@@ -83,7 +75,7 @@ impl Parser {
         }
         let mut seen = 0;
         if is_taller(statements, TALLEST, &mut seen) {
-            return Err(too_many("cases and labels here", TALLEST, self.site()));
+            return Err(Error::too_many("cases and labels here", TALLEST, self.site()));
         }
         self.spend(seen / 16)
     }
@@ -99,13 +91,7 @@ impl Parser {
     }
 
     pub(super) fn check_depth(&self, ty: &Type, site: Site) -> Fallible {
-        if self.depth_of(ty) > DEEPEST_TYPE {
-            return Err(too_many(
-                "pointers, arrays and structs inside one another in this type",
-                DEEPEST_TYPE,
-                site,
-            ));
-        }
-        Ok(())
+        let things = "pointers, arrays and structs inside one another in this type";
+        check_limit(self.depth_of(ty) as usize, DEEPEST_TYPE, things, site)
     }
 }

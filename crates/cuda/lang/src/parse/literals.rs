@@ -2,7 +2,8 @@
 
 use cyclelab_source::words::excerpt;
 
-use super::{Operand, Parser};
+use super::Parser;
+use super::operand::Operand;
 use crate::token::{Kind, integer, unescape};
 use crate::{Error, Fallible, Scalar, Site};
 
@@ -32,9 +33,7 @@ fn number(text: &str, site: Site) -> Fallible<Operand> {
     if let Some((value, suffix)) = integer(text) {
         let is_decimal = !text.starts_with('0');
         let allows = |scalar: &Scalar| {
-            let fits = value
-                .checked_ilog2()
-                .is_none_or(|bit| bit + u32::from(scalar.is_signed()) < 8 * scalar.size());
+            let fits = value.unbounded_shr(8 * scalar.size() - u32::from(scalar.is_signed())) == 0;
             let has_sign =
                 if suffix.contains('u') { !scalar.is_signed() } else { scalar.is_signed() || !is_decimal };
             fits && has_sign && (scalar.is_wide() || !suffix.contains('l'))

@@ -1,10 +1,11 @@
 //! Reads loops.
 
+use super::Parser;
 use super::initialisers::Initialiser;
+use super::operand::Operand;
 use super::types::Kind;
-use super::{Operand, Parser};
 use crate::preprocess::UNROLL;
-use crate::{Error, Expr, Fallible, Loop, Scalar, Site, Statement};
+use crate::{Error, Expr, Fallible, Loop, Site, Statement};
 
 impl Parser {
     /// Whether the `#pragma unroll` that is next stands before a loop.
@@ -17,11 +18,8 @@ impl Parser {
     /// Passes over a `#pragma unroll` that stands before something else, with a warning, and reads that.
     pub(super) fn stray_unroll(&mut self, out: &mut Vec<Statement>) -> Fallible {
         let site = self.advance().site;
-        self.warnings.push(*Error::new(
-            "ignored",
-            "this `#pragma unroll` stands before no loop, and does nothing",
-            site,
-        ));
+        let message = "this `#pragma unroll` stands before no loop, and does nothing";
+        self.warnings.push(*Error::new("ignored", message, site));
         self.skip_group()?;
         if self.is("}") { Ok(()) } else { self.statement(out) }
     }
@@ -32,14 +30,9 @@ impl Parser {
         };
         let unroll = self.accept(UNROLL).then(|| self.bracketed(count)).transpose()?;
         let word = self.advance();
-        let always = Expr::constant(1, word.site);
-        let mut made = Box::new(Loop {
-            condition: always,
-            body: Vec::new(),
-            step: None,
-            tests_first: !word.is("do"),
-            unroll,
-        });
+        let condition = Expr::constant(1, word.site);
+        let tests_first = !word.is("do");
+        let mut made = Box::new(Loop { condition, body: Vec::new(), step: None, tests_first, unroll });
         match &*word.text {
             "while" => made.condition = self.bracketed_condition()?,
             "for" if self.is_at_range()? => self.range(&mut made, out)?,
@@ -121,14 +114,11 @@ impl Parser {
             }
         };
         match items.ty.kind {
-            Kind::Array(_, length @ 1..) => {
-                Ok((self.kept(items, steps)?, Operand::constant(Scalar::I32, length.into(), site)))
-            }
+            Kind::Array(_, length @ 1..) => Ok((self.kept(items, steps)?, Operand::int(length.into(), site))),
             Kind::Struct(_) => {
                 let items = self.held_still(Operand { has_address: true, ..items }, steps)?;
-                let first = self
-                    .call_method(items.clone(), "begin", site)
-                    .and_then(|first| self.kept(first, steps))?;
+                let first = self.call_method(items.clone(), "begin", site)?;
+                let first = self.kept(first, steps)?;
                 let end = self.call_method(items, "end", site)?;
                 if first.ty.pointee().is_none() {
                     return Err(Error::unsupported("ranges whose `begin` gives no pointer", site));

@@ -20,6 +20,7 @@ mod limits;
 mod literals;
 mod loops;
 mod names;
+mod operand;
 mod operators;
 mod packs;
 mod signatures;
@@ -50,7 +51,7 @@ use self::structs::Struct;
 use self::types::{Prototype, Type};
 use crate::preprocess::Preprocessed;
 use crate::token::{Kind, Token};
-use crate::{Error, Expr, Fallible, Function, FunctionId, Program, Scalar, Site, Statement};
+use crate::{Error, Fallible, Function, FunctionId, Program, Scalar, Site, Statement};
 
 /// An index into the parser's scopes.
 type ScopeId = usize;
@@ -116,21 +117,6 @@ enum Angle {
     EndsLaunch,
 }
 
-/// A checked expression.
-#[derive(Clone)]
-struct Operand {
-    ty: Type,
-    /// Its value, or if it has an address or is a struct, that address.
-    expr: Expr,
-    /// Whether it can be assigned to, or have its address taken.
-    has_address: bool,
-    /// The value of a `const` variable that was given a constant.
-    known: Option<u64>,
-    /// Whether it is a `?:` between two objects. Its value is then read on each side, since a choice between
-    /// their addresses would keep a thread's variables out of registers.
-    is_choice: bool,
-}
-
 pub(crate) fn parse(
     source: Preprocessed,
     files: Vec<String>,
@@ -138,14 +124,8 @@ pub(crate) fn parse(
 ) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     let Preprocessed { tokens, warnings, unread_headers } = source;
     let program = Program { files, ..Program::default() };
-    let mut parser = Parser {
-        tokens,
-        warnings,
-        unread_headers,
-        scopes: vec![Scope::default()],
-        program,
-        ..Parser::default()
-    };
+    let mut parser = Parser { tokens, warnings, unread_headers, program, ..Parser::default() };
+    parser.scopes.push(Scope::default());
     if let Err(error) = parser.program(entry_point) {
         parser.errors.push(*error);
     }
@@ -189,9 +169,8 @@ impl Parser {
         self.errors = self.read_pending();
         if self.errors.is_empty() {
             self.write_dispatchers()?;
-            let body = Some(std::mem::take(&mut self.initialisers));
-            self.program.initialiser =
-                self.add_function(Function { body, ..Function::default() }, Signature::default())?;
+            let statements = std::mem::take(&mut self.initialisers);
+            self.program.initialiser = self.add_initialiser(statements, Body::default())?;
             self.read_unused();
         }
         Ok(())
@@ -206,7 +185,7 @@ impl Parser {
         let entry = entry.ok_or_else(|| {
             Error::new("no-entry", format!("the file has no function `{name}`"), Site::FIRST_LINE)
         })?;
-        if !self.signatures[entry].runs_on_host || self.signatures[entry].is_kernel {
+        if !self.signatures[entry].sides.on_host || self.signatures[entry].is_kernel {
             let error = Error::new(
                 "no-entry",
                 format!("`{name}` runs on the GPU, but must be a host function"),

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use cyclelab_source::words::excerpt;
 use rustc_hash::FxHashMap;
 
+use super::operand::Operand;
 use super::signatures::Declared;
 use super::types::{Field, Kind, Type};
-use super::{Operand, Parser, RUNTIME_SCOPE, ScopeId};
+use super::{Parser, RUNTIME_SCOPE, ScopeId};
 use crate::{Error, Fallible, Site};
 
 #[derive(Default)]
@@ -87,9 +88,14 @@ impl Parser {
             .or_else(|| scope.used.iter().rev().find_map(|&used| self.scopes[used].names.get(name)))
     }
 
+    /// A scope, and each one around it.
+    pub(super) fn outwards(&self, innermost: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(innermost), |&scope| self.scopes[scope].parent)
+    }
+
     /// The scope that the parser is in, and each one around it.
     pub(super) fn enclosing(&self) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(self.scope), |&scope| self.scopes[scope].parent)
+        self.outwards(self.scope)
     }
 
     /// Each meaning of a name where the parser is, the nearest first.
@@ -140,11 +146,8 @@ impl Parser {
             let entity = match found {
                 Entity::Broken(error) => return Err(error.and(site)),
                 Entity::Pack(_) => {
-                    let error = Error::unsupported(
-                        "fold expressions, and packs anywhere but in arguments and parameters,",
-                        site,
-                    );
-                    return Err(error);
+                    let feature = "fold expressions, and packs anywhere but in arguments and parameters,";
+                    return Err(Error::unsupported(feature, site));
                 }
                 Entity::Template(template) if self.is("<") => self.template_instance(template, site)?,
                 // Inside an instance, the template's name is that instance unless it has arguments.
@@ -182,10 +185,9 @@ impl Parser {
 
     /// One of the types that the runtime's header defines.
     pub(super) fn runtime_type(&self, name: &str) -> Type {
-        if let Some(Entity::Type(ty)) = self.member(RUNTIME_SCOPE, name) {
-            ty.clone()
-        } else {
-            Type::default()
+        match self.member(RUNTIME_SCOPE, name) {
+            Some(Entity::Type(ty)) => ty.clone(),
+            _ => Type::default(),
         }
     }
 }

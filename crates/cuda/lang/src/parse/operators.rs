@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::copies::Copying;
 use super::initialisers::Initialiser;
-use super::limits::too_many;
 use super::names::Entity;
+use super::operand::Operand;
 use super::signatures::Callee;
 use super::types::{Kind, Type};
-use super::{Angle, Operand, Parser};
-use crate::{Binary, Error, Expr, Fallible, Node, Scalar, Site, Unary, token};
+use super::{Angle, Parser};
+use crate::{Binary, Error, Expr, Fallible, Scalar, Site, Unary, token};
 
 const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
 /// The most operators that may stand side by side, as in `a + b + c`.
@@ -89,19 +89,16 @@ impl Parser {
         if is_object(&then) && is_object(&otherwise) && then.ty.kind == otherwise.ty.kind {
             let (is_choice, ty) = (condition.as_constant().is_none(), then.ty.qualified_like(&otherwise.ty));
             let address = Expr::choose(Scalar::U64, [condition, then.expr, otherwise.expr], site);
-            return Ok(Operand {
-                is_choice: is_choice || then.is_choice || otherwise.is_choice,
-                ..Operand::at(address, ty)
-            });
+            let is_choice = is_choice || then.is_choice || otherwise.is_choice;
+            return Ok(Operand { is_choice, ..Operand::at(address, ty) });
         }
         let (first, second) = (then.ty.decayed(), otherwise.ty.decayed());
         let ty = match first.arithmetic().zip(second.arithmetic()) {
             Some((a, b)) if a != b => a.common(b).into(),
             _ if first.kind == Kind::Void || second.kind == Kind::Void => {
-                return Ok(Operand::value(
-                    Expr::choose(Scalar::I32, [condition, then.discarded(), otherwise.discarded()], site),
-                    Type::default(),
-                ));
+                let discarded = |Expr { node, site }| Expr::effects(vec![Expr { node, site }], site);
+                let choices = [condition, discarded(then.expr), discarded(otherwise.expr)];
+                return Ok(Operand::value(Expr::choose(Scalar::I32, choices, site), Type::default()));
             }
             _ if then.is_null() && !otherwise.is_null()
                 || self.conversion_cost(&otherwise, &first).is_none() =>
@@ -118,7 +115,7 @@ impl Parser {
         let mut copied = |value: Operand| {
             let mut steps = Vec::new();
             self.initialise(&room, &ty, Some(Initialiser::Value(value)), &mut steps)?;
-            Fallible::Ok(Operand::constant(Scalar::I32, 0, site).after(steps).expr)
+            Fallible::Ok(Expr::effects(steps, site))
         };
         let choice = Expr::choose(Scalar::I32, [condition, copied(then)?, copied(otherwise)?], site);
         Ok(Operand::value(room, ty).after(vec![choice]))
@@ -140,20 +137,18 @@ impl Parser {
             let right = self.nested(|this| this.operators_above(precedence))?;
             left = self.binary(&sign, left, right, site)?;
         }
-        Err(too_many("operators in a row", LONGEST_CHAIN, self.site()))
+        Err(Error::too_many("operators in a row", LONGEST_CHAIN, self.site()))
     }
 
-    fn unsuited(&self, sign: &str, operands: &[&Type], site: Site) -> Box<Error> {
-        let types = Vec::from_iter(operands.iter().map(|ty| format!("`{}`", self.spell(ty))));
+    fn unsuited(&self, sign: &str, operands: &[Operand], site: Site) -> Box<Error> {
+        let types = Vec::from_iter(operands.iter().map(|operand| format!("`{}`", self.spell(&operand.ty))));
         Error::new("type", format!("there is no `{sign}` for {}", types.join(" and ")), site)
     }
 
     /// Calls the function that a struct has for an operator: its method, or one that stands alone.
     fn overloaded(&mut self, sign: &str, mut operands: Vec<Operand>, site: Site) -> Fallible<Operand> {
         let name = format!("operator{sign}");
-        if let Kind::Struct(index) = operands[0].ty.kind
-            && let Some(Entity::Functions(methods)) = self.member(self.structs[index].scope, &name).cloned()
-        {
+        if let Some(methods) = self.methods(&operands[0].ty, &name) {
             let callee = Callee::plain(methods, Some(operands.remove(0)), site);
             match self.best_overload(&callee, &operands)? {
                 Some(method) => return self.call(method, callee.object, operands, site),
@@ -161,9 +156,8 @@ impl Parser {
             };
         }
         // An operator is also found beside the struct of each operand.
-        let homes = operands
-            .iter()
-            .filter_map(|operand| self.scopes[self.structs[operand.ty.as_struct()?].scope].parent);
+        let homes =
+            operands.iter().filter_map(|operand| self.scopes[self.struct_of(&operand.ty)?.scope].parent);
         let found =
             self.look_up(&name).into_iter().chain(homes.filter_map(|home| self.member(home, &name).cloned()));
         let mut overloads = Vec::new();
@@ -177,9 +171,7 @@ impl Parser {
         overloads.dedup();
         match self.best_overload(&Callee::plain(overloads, None, site), &operands)? {
             Some(function) => self.call(function, None, operands, site),
-            None => {
-                Err(self.unsuited(sign, &Vec::from_iter(operands.iter().map(|operand| &operand.ty)), site))
-            }
+            None => Err(self.unsuited(sign, &operands, site)),
         }
     }
 
@@ -201,6 +193,7 @@ impl Parser {
         };
         let (left, right) = (left.loaded(), right.loaded());
         let are_integers = left.ty.is_integer() && right.ty.is_integer();
+        let needs_integers = ["<<", ">>", "&", "|", "^", "%"].contains(&sign);
         let scalar = match (op, &left.ty.kind, &right.ty.kind) {
             (Binary::Add | Binary::Sub, Kind::Pointer(_), _) if right.ty.is_integer() => {
                 return self.advanced(left, right, op == Binary::Sub, site);
@@ -211,10 +204,8 @@ impl Parser {
             (Binary::Sub, Kind::Pointer(pointee), Kind::Pointer(_)) => {
                 let size = Expr::constant(self.measure(pointee, site)?.0.into(), site);
                 let bytes = Expr::binary(op, Scalar::I64, left.expr, right.expr, site);
-                return Ok(Operand::value(
-                    Expr::binary(Binary::Div, Scalar::I64, bytes, size, site),
-                    Scalar::I64.into(),
-                ));
+                let elements = Expr::binary(Binary::Div, Scalar::I64, bytes, size, site);
+                return Ok(Operand::value(elements, Scalar::I64.into()));
             }
             (_, Kind::Pointer(_), Kind::Pointer(_)) if op.is_comparison() => Scalar::U64,
             (_, Kind::Pointer(_), _) | (_, _, Kind::Pointer(_))
@@ -223,33 +214,20 @@ impl Parser {
                 Scalar::U64
             }
             (Binary::Shl | Binary::Shr, Kind::Scalar(shifted), _) if are_integers => shifted.promoted(),
-            (Binary::Shl | Binary::Shr | Binary::And | Binary::Or | Binary::Xor | Binary::Rem, ..)
-                if !are_integers =>
-            {
-                return Err(self.unsuited(sign, &[&left.ty, &right.ty], site));
-            }
-            (_, Kind::Scalar(a), Kind::Scalar(b)) => a.common(*b),
-            _ => return Err(self.unsuited(sign, &[&left.ty, &right.ty], site)),
+            (_, Kind::Scalar(a), Kind::Scalar(b)) if are_integers || !needs_integers => a.common(*b),
+            _ => return Err(self.unsuited(sign, &[left, right], site)),
         };
         let [left, right] = [left, right].map(|operand| operand.expr.convert(operand.ty.scalar(), scalar));
-        Ok(Operand::value(
-            Expr::binary(op, scalar, left, right, site),
-            if op.is_comparison() { Scalar::Bool } else { scalar }.into(),
-        ))
+        let result = if op.is_comparison() { Scalar::Bool } else { scalar };
+        Ok(Operand::value(Expr::binary(op, scalar, left, right, site), result.into()))
     }
 
     /// A pointer that is so many elements further on, or further back.
     fn advanced(&self, pointer: Operand, count: Operand, goes_back: bool, site: Site) -> Fallible<Operand> {
         let size = i64::from(self.measure(pointer.ty.pointee().unwrap_or(&pointer.ty), site)?.0);
-        Ok(Operand::value(
-            pointer.expr.index(
-                count.ty.scalar().promoted(),
-                count.expr,
-                if goes_back { -size } else { size },
-                site,
-            ),
-            pointer.ty,
-        ))
+        let scale = if goes_back { -size } else { size };
+        let address = pointer.expr.index(count.ty.scalar().promoted(), count.expr, scale, site);
+        Ok(Operand::value(address, pointer.ty))
     }
 
     pub(super) fn subscript(&mut self, base: Operand, index: Operand, site: Site) -> Fallible<Operand> {
@@ -257,7 +235,7 @@ impl Parser {
             return self.overloaded("[]", vec![base, index], site);
         } else if base.ty.decayed().pointee().is_none() || index.ty.arithmetic().is_none_or(Scalar::is_float)
         {
-            return Err(self.unsuited("[]", &[&base.ty, &index.ty], site));
+            return Err(self.unsuited("[]", &[base, index], site));
         }
         // An access is shown at the name of its array.
         let site = base.expr.site;
@@ -278,14 +256,12 @@ impl Parser {
                 return self.overloaded(sign, vec![operand], site);
             }
             ("++" | "--", _) => {
-                return self.update(&sign[..1], operand, Operand::constant(Scalar::I32, 1, site), site);
+                return self.update(&sign[..1], operand, Operand::int(1, site), site);
             }
             ("!", _) => {
                 let holds = self.condition(operand)?;
-                return Ok(Operand::value(
-                    Expr::binary(Binary::Eq, Scalar::I32, holds, Expr::constant(0, site), site),
-                    Scalar::Bool.into(),
-                ));
+                let fails = Expr::binary(Binary::Eq, Scalar::I32, holds, Expr::constant(0, site), site);
+                return Ok(Operand::value(fails, Scalar::Bool.into()));
             }
             _ => operand.loaded(),
         };
@@ -296,7 +272,7 @@ impl Parser {
             ("+", Kind::Scalar(scalar)) => return Ok(Operand::value(value.expr, scalar.promoted().into())),
             ("-", Kind::Scalar(scalar)) => (Unary::Negate, scalar.promoted()),
             ("~", Kind::Scalar(scalar)) if !scalar.is_float() => (Unary::Not, scalar.promoted()),
-            _ => return Err(self.unsuited(sign, &[&value.ty], site)),
+            _ => return Err(self.unsuited(sign, &[value], site)),
         };
         Ok(Operand::value(Expr::unary(op, scalar, value.expr, site), scalar.into()))
     }
@@ -354,13 +330,9 @@ impl Parser {
 
     /// `target++` or `target--`, which give the old value.
     pub(super) fn step_after(&mut self, sign: &str, target: Operand, site: Site) -> Fallible<Operand> {
-        let one = Operand::constant(Scalar::I32, 1, site);
+        let one = Operand::int(1, site);
         if let Kind::Struct(_) = target.ty.kind {
-            return self.overloaded(
-                &sign.repeat(2),
-                vec![target, Operand::constant(Scalar::I32, 0, site)],
-                site,
-            );
+            return self.overloaded(&sign.repeat(2), vec![target, Operand::int(0, site)], site);
         } else if target.ty.is_integer() && target.ty.scalar().size() >= 4 || target.ty.pointee().is_some() {
             let new = self.update(sign, target, one.clone(), site)?;
             return self.binary(if sign == "+" { "-" } else { "+" }, new, one, site);
@@ -370,22 +342,5 @@ impl Parser {
         let old = self.kept(target.clone(), &mut steps)?;
         steps.push(self.update(sign, target, one, site)?.expr);
         Ok(old.after(steps))
-    }
-}
-
-impl Operand {
-    /// The same, once `steps` have been taken.
-    pub(super) fn after(self, mut steps: Vec<Expr>) -> Self {
-        if steps.is_empty() {
-            return self;
-        }
-        let site = self.expr.site;
-        steps.push(self.expr);
-        Self { expr: Expr { node: Node::Sequence(steps), site }, known: None, ..self }
-    }
-
-    /// Its effects, with the value 0.
-    fn discarded(self) -> Expr {
-        Self::constant(Scalar::I32, 0, self.expr.site).after(vec![self.expr]).expr
     }
 }

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use super::ScopeId;
+use super::operand::Operand;
 use super::template_parameters::{TemplateArgument, TemplateParameter};
 use super::types::{Declarator, Kind, Type};
-use super::{Operand, ScopeId};
 use crate::{Error, FunctionId, Site};
 
 /// A function or a template of one, as it was declared.
+#[derive(Default)]
 pub(super) struct Declared {
     pub name: Rc<str>,
     pub site: Site,
@@ -57,8 +59,7 @@ pub(super) struct Signature {
     /// How many parameters of its template take any type at all. Of two that fit a call, the lesser is meant.
     pub generality: usize,
     pub is_kernel: bool,
-    pub runs_on_host: bool,
-    pub runs_on_device: bool,
+    pub sides: Sides,
     pub is_constexpr: bool,
     /// The name of what the simulator supplies in place of a body.
     pub builtin: Option<Rc<str>>,
@@ -93,11 +94,21 @@ impl Signature {
     }
 }
 
-/// Where a lambda's function may run, unless it says so itself: wherever the function around it does.
-#[derive(Clone, Copy)]
+/// Where a function may run.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Sides {
     pub on_host: bool,
     pub on_device: bool,
+}
+
+impl Sides {
+    pub const HOST: Self = Self { on_host: true, on_device: false };
+    pub const BOTH: Self = Self { on_host: true, on_device: true };
+
+    /// Whether there is a side that both have.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.on_host && other.on_host || self.on_device && other.on_device
+    }
 }
 
 /// The functions that a name may mean, with any template arguments that were written after it.

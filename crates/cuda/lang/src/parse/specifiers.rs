@@ -5,10 +5,11 @@ use std::rc::Rc;
 use cyclelab_source::words::excerpt;
 
 use super::names::Entity;
+use super::operand::Operand;
 use super::signatures::Signature;
 use super::template_parameters::{UNDEDUCED_LENGTH, unknown_length};
 use super::types::{Declarator, Kind, MAX_SIZE, Type};
-use super::{Angle, Operand, Parser};
+use super::{Angle, Parser};
 use crate::token::{self, Token};
 use crate::{Error, Fallible, Scalar};
 
@@ -125,7 +126,7 @@ impl Parser {
                 && self.ahead(1).is("::")
                 && (self.ahead(2).is("~") || self.ahead(2).is(&word) && self.ahead(3).is("("))
             {
-                return Err(Error::unsupported("members that are defined outside their struct", self.site()));
+                return Err(self.unsupported("members that are defined outside their struct"));
             } else if TYPE_WORDS.contains(&&*word) && named.is_none() {
                 words.push(self.advance().text);
             } else if SPECIFIERS.contains(&&*word) {
@@ -324,10 +325,9 @@ impl Parser {
     /// The name of an overloaded operator, such as `operator+`, once the word `operator` has been read.
     pub(super) fn operator_name(&mut self) -> Fallible<Rc<str>> {
         if self.peek().kind != token::Kind::Punctuation {
-            return Err(Error::unsupported(
-                "templates of conversion operators, and overloads of `new` and `delete`,",
-                self.site(),
-            ));
+            return Err(
+                self.unsupported("templates of conversion operators, and overloads of `new` and `delete`,")
+            );
         }
         let mut name = format!("operator{}", self.advance().text);
         if !self.is("(") {
@@ -391,11 +391,10 @@ impl Parser {
             }
         }
         if !self.accept("{") {
-            return Ok(if let Some(Entity::Enum(ty, _)) = name.and_then(|name| self.look_up(&name)) {
-                ty
-            } else {
-                ty
-            });
+            let Some(Entity::Enum(known, _)) = name.and_then(|name| self.look_up(&name)) else {
+                return Ok(ty);
+            };
+            return Ok(known);
         }
         let (outer, mut next) = (self.scope, 0);
         let own = self.in_new_scope(|this| {
@@ -406,11 +405,8 @@ impl Parser {
                 // One that does not fit an `int` is held in a type that it does fit.
                 let fits = |scalar: &Scalar| scalar.to_integer(scalar.held(value as u64)) == value;
                 let scalar = [ty.scalar(), Scalar::U32].into_iter().find(fits).unwrap_or(Scalar::I64);
-                this.declare(
-                    name,
-                    Entity::Value(Operand::constant(scalar, scalar.held(value as u64), site)),
-                    site,
-                )
+                let enumerator = Operand::constant(scalar, scalar.held(value as u64), site);
+                this.declare(name, Entity::Value(enumerator), site)
             })?;
             Ok(this.scope)
         })?;

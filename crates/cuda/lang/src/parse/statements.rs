@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::initialisers::Initialiser;
-use super::limits::too_many;
+use super::limits::check_limit;
 use super::names::Entity;
 use super::types::Kind;
 use crate::preprocess::UNROLL;
@@ -32,9 +32,7 @@ impl Parser {
                 self.body.gotos.remove(&name);
                 statements = vec![Statement::Labelled(label, statements)];
                 labels += 1;
-                if labels > MAX_LABELS {
-                    return Err(too_many("labels in this block", MAX_LABELS, site));
-                }
+                check_limit(labels, MAX_LABELS, "labels in this block", site)?;
             }
         }
         if labels > 0 {
@@ -94,11 +92,9 @@ impl Parser {
             this.qualified_name()?;
             Ok(this.is("{") || this.is("(") && !this.ahead(1).is("*") && !this.ahead(1).is("&"))
         };
+        let first = self.look_up(&self.peek().text);
         let is_named = self.is("::")
-            || matches!(
-                self.look_up(&self.peek().text),
-                Some(Entity::Namespace(_) | Entity::Type(_) | Entity::Template(_))
-            );
+            || matches!(first, Some(Entity::Namespace(_) | Entity::Type(_) | Entity::Template(_)));
         Ok(self.is_at_type()? && !(is_named && self.elsewhere(self.at, self.scope, is_temporary)?))
     }
 
@@ -255,7 +251,7 @@ impl Parser {
                 self.statement(statements)?;
                 continue;
             } else if arms.len() == MAX_LABELS {
-                return Err(too_many("cases in this `switch`", MAX_LABELS, self.site()));
+                return Err(Error::too_many("cases in this `switch`", MAX_LABELS, self.site()));
             }
             let label = self.new_label();
             if self.accept("default") {

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::names::Entity;
+use super::operand::Operand;
 use super::template_parameters::{TemplateArgument, TemplateParameter};
 use super::types::{Declarator, Kind};
-use super::{Operand, Parser, ScopeId};
+use super::{Parser, ScopeId};
 use crate::{Error, Fallible, Site};
 
 /// A template of a struct, an alias or a constant.
@@ -61,13 +62,12 @@ impl Parser {
             }
             (_, false) => {
                 self.declare(name.clone(), Entity::Template(self.templates.len()), site)?;
-                let (specialisations, instances) = (Vec::new(), Vec::new());
                 self.templates.push(Template {
                     name,
                     scope: self.scope,
                     general: definition,
-                    specialisations,
-                    instances,
+                    specialisations: Vec::new(),
+                    instances: Vec::new(),
                 });
             }
         }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::limits::{MAX_DEFINED, too_many};
+use super::limits::{MAX_DEFINED, check_limit};
 use super::names::Entity;
 use super::signatures::Sides;
 use super::template_parameters::TemplateArgument;
 use super::types::{Declarator, Field, Kind, MAX_SIZE, Type};
-use super::{Operand, Parser, ScopeId};
+use super::{Parser, ScopeId};
 use crate::{Error, Fallible, FunctionId, Site, token};
 
 /// The most fields that a struct may have.
@@ -45,13 +45,29 @@ pub(super) struct Struct {
 impl Parser {
     /// Adds a struct with no members, whose scope lies in the present one.
     pub(super) fn new_struct(&mut self, name: Rc<str>, is_union: bool) -> Fallible<usize> {
-        if self.structs.len() >= MAX_DEFINED {
-            return Err(too_many("structs and instances of templates", MAX_DEFINED, self.site()));
-        }
+        check_limit(self.structs.len() + 1, MAX_DEFINED, "structs and instances of templates", self.site())?;
         let (scope, full_name) =
             (self.new_scope(self.scope), if name.is_empty() { "struct" } else { &name }.to_owned());
         self.structs.push(Struct { name, full_name, scope, alignment: 1, is_union, ..Struct::default() });
         Ok(self.structs.len() - 1)
+    }
+
+    /// The struct that a type is, if it is one.
+    pub(super) fn struct_of(&self, ty: &Type) -> Option<&Struct> {
+        Some(&self.structs[ty.as_struct()?])
+    }
+
+    /// Whether a type is the struct that a lambda has become.
+    pub(super) fn is_closure(&self, ty: &Type) -> bool {
+        self.struct_of(ty).is_some_and(|defined| defined.lambda.is_some())
+    }
+
+    /// The overloads of a method, if a type is a struct that has it.
+    pub(super) fn methods(&self, ty: &Type, name: &str) -> Option<Vec<usize>> {
+        match self.member(self.struct_of(ty)?.scope, name)? {
+            Entity::Functions(overloads) => Some(overloads.clone()),
+            _ => None,
+        }
     }
 
     /// Reads what follows the word `struct`: a name, a definition, or both.
@@ -87,22 +103,20 @@ impl Parser {
     /// Reads a struct's members in their braces, and completes it.
     pub(super) fn members(&mut self, index: usize, alignment: u32) -> Fallible {
         if self.is(":") {
-            return Err(Error::unsupported("classes, and structs that inherit,", self.site()));
+            return Err(self.unsupported("classes, and structs that inherit,"));
         }
         self.expect("{")?;
         self.structs[index].depth = 1;
         let outer = std::mem::replace(&mut self.scope, self.structs[index].scope);
         let (read, _) = self.in_new_body(None, self.site(), |this| {
             while !this.accept("}") {
-                if this.is("public") || this.is("private") {
-                    this.advance();
+                let mut head =
+                    (0..3).map(|distance| this.ahead(distance)).take_while(|it| !it.is("(") && !it.is("="));
+                let is_destructor = head.any(|token| token.is("~"));
+                if this.accept("public") || this.accept("private") {
                     this.expect(":")?;
-                } else if (0..3)
-                    .map(|distance| this.ahead(distance))
-                    .take_while(|token| !token.is("(") && !token.is("="))
-                    .any(|token| token.is("~"))
-                {
-                    return Err(Error::unsupported("classes, and structs with destructors,", this.site()));
+                } else if is_destructor {
+                    return Err(this.unsupported("classes, and structs with destructors,"));
                 } else if !this.accept(";") {
                     this.declaration(Some(index))?;
                 }
@@ -174,7 +188,7 @@ impl Parser {
         if grown.size > MAX_SIZE {
             return Err(Error::new(Error::LIMIT, "this struct is over 256 MB", site));
         } else if grown.fields.len() == MAX_FIELDS {
-            return Err(too_many("fields", MAX_FIELDS, site));
+            return Err(Error::too_many("fields", MAX_FIELDS, site));
         }
         let field = Field { name, ty, offset, default };
         grown.fields.push(field.clone());
@@ -192,7 +206,7 @@ impl Parser {
     /// Adds a union or a struct that has no name, whose fields count as its owner's.
     pub(super) fn unnamed_member(&mut self, owner: usize, inner: usize) -> Fallible {
         let site = self.site();
-        self.add_field(owner, Declarator { name: "".into(), ty: Kind::Struct(inner).into(), site }, 1, None)?;
+        self.add_field(owner, Declarator::unnamed(Kind::Struct(inner).into(), site), 1, None)?;
         let offset = self.structs[owner].fields.last().map_or(0, |field| field.offset);
         for entity in Vec::from_iter(self.scopes[self.structs[inner].scope].names.values().cloned()) {
             if let Entity::Field(field) = entity {
@@ -200,12 +214,5 @@ impl Parser {
             }
         }
         Ok(())
-    }
-}
-
-impl Operand {
-    /// One of this struct's fields.
-    pub(super) fn field(self, Field { ty, offset, .. }: &Field, site: Site) -> Self {
-        Self::at(self.expr.plus(*offset, site), ty.qualified_like(&self.ty)).followed()
     }
 }

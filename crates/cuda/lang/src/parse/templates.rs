@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use cyclelab_source::words::{count, excerpt};
 
-use super::limits::too_many;
+use super::limits::check_limit;
 use super::names::Entity;
+use super::operand::Operand;
 use super::packs::element_name;
 use super::signatures::{Declared, FunctionTemplate, Signature};
 use super::specifiers::is_keyword;
 use super::template_parameters::{MAX_PARAMETERS, Takes, TemplateArgument, TemplateParameter};
-use super::types::Kind;
-use super::{Angle, Operand, Parser, ScopeId};
+use super::types::{Declarator, Kind};
+use super::{Angle, Parser, ScopeId};
 use crate::token::{self, Token};
 use crate::{Error, Expr, Fallible, Scalar, Site};
 
@@ -25,9 +26,8 @@ impl Parser {
         }
         let parameters: Rc<[_]> = self.list_until(">", Self::template_parameter)?.into();
         let (start, scope, site) = (self.at, self.scope, self.site());
-        if parameters.len() > MAX_PARAMETERS {
-            return Err(too_many("parameters of this template", MAX_PARAMETERS, site));
-        } else if ["class", "concept", "requires", "friend"].contains(&&*self.peek().text) {
+        check_limit(parameters.len(), MAX_PARAMETERS, "parameters of this template", site)?;
+        if ["class", "concept", "requires", "friend"].contains(&&*self.peek().text) {
             self.advance();
             return Err(self.unknown(start, None));
         }
@@ -58,16 +58,7 @@ impl Parser {
             return Ok(());
         }
         let template = Some(FunctionTemplate { parameters, bracket: end });
-        self.add_overload(Declared {
-            name,
-            site,
-            scope,
-            owner,
-            start,
-            body: None,
-            template,
-            instances: Vec::new(),
-        })
+        self.add_overload(Declared { name, site, scope, owner, start, template, ..Declared::default() })
     }
 
     /// Reads a function that follows `template <>`, and puts it in the place of the instance that it is for.
@@ -81,12 +72,8 @@ impl Parser {
         } else {
             Vec::new()
         };
-        let given = Vec::from_iter(
-            signature
-                .parameters
-                .iter()
-                .map(|it| Operand::at(Expr::constant(0, site), it.ty.referred().clone())),
-        );
+        let stand_in = |it: &Declarator| Operand::at(Expr::constant(0, site), it.ty.referred().clone());
+        let given = Vec::from_iter(signature.parameters.iter().map(stand_in));
         let overloads =
             if let Some(Entity::Functions(overloads)) = self.look_up(name) { overloads } else { Vec::new() };
         for index in overloads {
@@ -232,11 +219,9 @@ impl Parser {
                 (TemplateArgument::Type(ty), Takes::Type | Takes::Pack) => Entity::Type(ty.clone()),
                 (TemplateArgument::Template(index), Takes::Template) => Entity::Template(*index),
                 (TemplateArgument::Pack(types), Takes::Pack) => {
-                    let elements = types
-                        .iter()
-                        .enumerate()
-                        .map(|(index, ty)| (element_name(&name, index), Entity::Type(ty.clone())));
-                    self.scopes[scope].names.extend(elements);
+                    for (index, ty) in types.iter().enumerate() {
+                        self.scopes[scope].names.insert(element_name(&name, index), Entity::Type(ty.clone()));
+                    }
                     self.scopes[scope].has_pack = true;
                     Entity::Pack(types.len())
                 }
@@ -254,10 +239,8 @@ impl Parser {
                     }
                     let ty = if is_settled { declarator.ty.unqualified() } else { Scalar::I32.into() };
                     name = declarator.name;
-                    Entity::Value(Operand::value(
-                        Expr::constant(Scalar::I64.convert(ty.scalar(), *value as u64), site),
-                        ty,
-                    ))
+                    let bits = Scalar::I64.convert(ty.scalar(), *value as u64);
+                    Entity::Value(Operand::value(Expr::constant(bits, site), ty))
                 }
                 (_, takes) => {
                     let wanted = match takes {

@@ -75,6 +75,12 @@ pub(super) struct Declarator {
     pub site: Site,
 }
 
+impl Declarator {
+    pub fn unnamed(ty: Type, site: Site) -> Self {
+        Self { name: "".into(), ty, site }
+    }
+}
+
 /// One field of a struct or a union.
 #[derive(Clone)]
 pub(super) struct Field {
@@ -196,12 +202,7 @@ impl Parser {
             Kind::Struct(index) if self.structs[*index].is_complete => {
                 (self.structs[*index].size, self.structs[*index].alignment)
             }
-            Kind::Void
-            | Kind::Auto
-            | Kind::Struct(_)
-            | Kind::Function(_)
-            | Kind::Parameter(_)
-            | Kind::Braces { .. } => {
+            _ => {
                 return Err(Error::new(
                     "type",
                     format!("the size of `{}` is not known here", self.spell(ty)),
@@ -221,11 +222,10 @@ impl Parser {
     fn list_numbers(&self, ty: &Type, offset: u32, numbers: &mut Vec<(u32, Scalar)>) -> Option<()> {
         match &ty.kind {
             Kind::Array(element, length) => {
-                let size = self
-                    .measure(element, Site::default())
-                    .ok()
-                    .filter(|_| (1..=MAX_LISTED).contains(&(*length as usize)))?
-                    .0;
+                let (size, _) = self.measure(element, Site::default()).ok()?;
+                if !(1..=MAX_LISTED).contains(&(*length as usize)) {
+                    return None;
+                }
                 (0..*length).try_for_each(|at| self.list_numbers(element, offset + at * size, numbers))?;
             }
             Kind::Struct(index) if !self.structs[*index].fields.is_empty() => {

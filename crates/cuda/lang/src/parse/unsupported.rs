@@ -8,61 +8,29 @@ use super::{Parser, RUNTIME_SCOPE, ScopeId};
 use crate::token::Kind;
 use crate::{Error, Site};
 
-/// The names of each feature that is not supported. A `*` stands for any ending.
-const FEATURES: [(&str, &[&str]); 17] = [
-    ("tensor cores", &["wmma", "nvcuda", "mma_sync", "load_matrix_sync", "store_matrix_sync"]),
-    ("statements of inline PTX", &["asm", "__asm", "__asm__", "__cvta_*"]),
+/// The names of each feature that is not supported, with spaces between them. A `*` stands for any ending.
+const FEATURES: [(&str, &str); 17] = [
+    ("tensor cores", "wmma nvcuda mma_sync load_matrix_sync store_matrix_sync"),
+    ("statements of inline PTX", "asm __asm __asm__ __cvta_*"),
     (
         "libraries",
-        &[
-            "cublas*",
-            "CUBLAS*",
-            "cudnn*",
-            "CUDNN*",
-            "curand*",
-            "cufft*",
-            "cusparse*",
-            "cusolver*",
-            "thrust",
-            "cub",
-            "cutlass",
-            "cute",
-            "nvtx*",
-            "nccl*",
-            "omp_*",
-            "MPI_*",
-            "cblas_*",
-            "cv",
-            "StopWatch*",
-            "sdk*",
-        ],
+        "cublas* CUBLAS* cudnn* CUDNN* curand* cufft* cusparse* cusolver* thrust cub cutlass cute nvtx* \
+         nccl* omp_* MPI_* cblas_* cv StopWatch* sdk*",
     ),
-    (
-        "libraries such as PyTorch's",
-        &["torch", "at", "c10", "py", "pybind11", "TORCH_*", "AT_*", "C10_*", "PYBIND11_*"],
-    ),
-    ("barriers across a grid or a cluster", &["this_cluster", "__cluster*", "cudaLaunchCooperative*"]),
-    ("asynchronous copies to shared memory", &["__pipeline*", "memcpy_async"]),
-    ("libraries such as libcu++", &["cuda"]),
-    ("8-bit floats", &["__nv_fp8*"]),
-    (
-        "textures",
-        &["tex1D*", "tex2D*", "tex3D*", "texture", "cudaTexture*", "cudaArray*", "cudaChannel*", "surf2D*"],
-    ),
-    ("graphs", &["cudaGraph*", "cudaStreamBeginCapture"]),
-    ("clocks in device code", &["clock64", "__nanosleep"]),
-    ("classes", &["class", "virtual", "friend", "private", "protected", "dynamic_cast", "typeid"]),
-    ("concepts", &["concept", "requires"]),
-    ("`try` and `catch`", &["try", "catch"]),
-    (
-        "files and input",
-        &[
-            "FILE", "fopen", "fread", "fwrite", "fgets", "scanf", "fscanf", "sscanf", "getchar", "cin",
-            "ifstream", "ofstream",
-        ],
-    ),
-    ("streams that print to a string", &["stringstream", "ostringstream"]),
-    ("functions with a variable number of arguments", &["va_list", "va_start"]),
+    ("libraries such as PyTorch's", "torch at c10 py pybind11 TORCH_* AT_* C10_* PYBIND11_*"),
+    ("barriers across a grid or a cluster", "this_cluster __cluster* cudaLaunchCooperative*"),
+    ("asynchronous copies to shared memory", "__pipeline* memcpy_async"),
+    ("libraries such as libcu++", "cuda"),
+    ("8-bit floats", "__nv_fp8*"),
+    ("textures", "tex1D* tex2D* tex3D* texture cudaTexture* cudaArray* cudaChannel* surf2D*"),
+    ("graphs", "cudaGraph* cudaStreamBeginCapture"),
+    ("clocks in device code", "clock64 __nanosleep"),
+    ("classes", "class virtual friend private protected dynamic_cast typeid"),
+    ("concepts", "concept requires"),
+    ("`try` and `catch`", "try catch"),
+    ("files and input", "FILE fopen fread fwrite fgets scanf fscanf sscanf getchar cin ifstream ofstream"),
+    ("streams that print to a string", "stringstream ostringstream"),
+    ("functions with a variable number of arguments", "va_list va_start"),
 ];
 /// The namespaces of the runtime's header, which hold only a part of what the real ones do.
 const LIBRARIES: [&str; 2] = ["std", "cooperative_groups"];
@@ -74,8 +42,8 @@ const MAX_NAMES_COMPARED: usize = 50_000;
 
 fn feature_of(name: &str) -> Option<&'static str> {
     let fits =
-        |pattern: &&str| pattern.strip_suffix('*').map_or(name == *pattern, |start| name.starts_with(start));
-    FEATURES.iter().find(|(_, patterns)| patterns.iter().any(fits)).map(|(feature, _)| *feature)
+        |pattern: &str| pattern.strip_suffix('*').map_or(name == pattern, |start| name.starts_with(start));
+    FEATURES.iter().find(|(_, patterns)| patterns.split(' ').any(fits)).map(|(feature, _)| *feature)
 }
 
 /// Whether two names differ only in letter case, and in two letters that stand together.
@@ -101,11 +69,8 @@ impl Parser {
                 format!("{feature} are not supported, and this uses `{path}`"),
                 site,
             );
-            return if name == "class" {
-                error.hint("A `struct` may have constructors, methods and operators.")
-            } else {
-                error
-            };
+            let hint = "A `struct` may have constructors, methods and operators.";
+            return error.hint_if(name == "class", hint);
         } else if self.peek().kind == Kind::String && ["R", "L", "u8"].contains(&name) {
             return Error::unsupported("raw and wide strings", site);
         } else if WITHOUT_MASK.contains(&name) {
@@ -114,12 +79,9 @@ impl Parser {
         }
 
         let scopes = within.map_or_else(|| self.enclosing().collect(), |scope| vec![scope]);
-        let is_in = |library: &&str| {
-            let Some(&Entity::Namespace(namespace)) = self.member(RUNTIME_SCOPE, library) else {
-                return false;
-            };
-            let mut around = std::iter::successors(within, |&scope| self.scopes[scope].parent);
-            around.any(|scope| scope == namespace)
+        let is_in = |library: &&str| match (within, self.member(RUNTIME_SCOPE, library)) {
+            (Some(scope), Some(Entity::Namespace(library))) => self.outwards(scope).any(|it| it == *library),
+            _ => false,
         };
         let error = if LIBRARIES.iter().any(is_in) || name.starts_with("cuda") || name.starts_with("__") {
             Error::new(
@@ -148,7 +110,7 @@ impl Parser {
             .then(|| "If it is a library's, it is not among the parts that are supported.".to_owned());
         let unread = self.unread_headers_hint().filter(|_| within.is_none());
         let hints = Vec::from_iter([guess, unread.or(partial)].into_iter().flatten());
-        if hints.is_empty() { error } else { error.hint(hints.join(" ")) }
+        error.hint_if(!hints.is_empty(), hints.join(" "))
     }
 
     /// Says that a name may come from a header that was passed over, if any was.
@@ -165,19 +127,15 @@ impl Parser {
     pub(super) fn unknown_member(&mut self, index: usize, name: &str, site: Site) -> Box<Error> {
         self.steps += 16 * self.scopes[self.structs[index].scope].names.len() as u64;
         let Struct { full_name, scope, .. } = &self.structs[index];
-        let is_own = std::iter::successors(Some(*scope), |&scope| self.scopes[scope].parent)
-            .any(|scope| scope == self.global_scope);
+        let is_own = self.outwards(*scope).any(|scope| scope == self.global_scope);
         // The runtime's vector types are whole, but it has only a part of any other struct.
         let is_vector = matches!(self.member(*scope, "x"), Some(Entity::Field(_)));
-        let error = match is_own || is_vector {
-            true => {
-                Error::new("unknown-name", format!("`{full_name}` has no member `{}`", excerpt(name)), site)
-            }
-            false => Error::new(
-                Error::UNSUPPORTED,
-                format!("`{}` is not among the members of `{full_name}` that are supported", excerpt(name)),
-                site,
-            ),
+        let shown = excerpt(name);
+        let error = if is_own || is_vector {
+            Error::new("unknown-name", format!("`{full_name}` has no member `{shown}`"), site)
+        } else {
+            let message = format!("`{shown}` is not among the members of `{full_name}` that are supported");
+            Error::new(Error::UNSUPPORTED, message, site)
         };
         let members = self.scopes[*scope].names.keys().map(|name| &**name);
         let guess = closest(name, members.filter(|member| is_own || !member.starts_with("__")));

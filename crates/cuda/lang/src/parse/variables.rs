@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use super::Parser;
 use super::initialisers::Initialiser;
 use super::names::Entity;
-use super::signatures::Signature;
+use super::operand::Operand;
 use super::specifiers::Specifiers;
 use super::types::{Declarator, Kind, Type};
-use super::{Operand, Parser};
-use crate::{Address, Error, Expr, Fallible, Function, Global, Node, Scalar, Site, Space, Statement};
+use crate::{Address, Error, Expr, Fallible, Global, Node, Scalar, Site, Space, Statement};
 
 impl Parser {
     /// Reads the rest of a variable's definition. If it is local, the steps that initialise it are added.
@@ -42,7 +42,7 @@ impl Parser {
                     "Let a thread write it, and then call `__syncthreads()`.",
                 );
             }
-            Space::Shared if self.body.is_function && !self.signatures[self.body.id].runs_on_device => {
+            Space::Shared if self.is_on_host_only() => {
                 return misplaced(
                     "a host function cannot have a `__shared__` variable",
                     "Mark the function `__global__` or `__device__`.",
@@ -77,18 +77,10 @@ impl Parser {
         });
         defined?;
         if space != Space::Shared && !own_steps.is_empty() {
-            let statements = Some(own_steps.into_iter().map(Statement::Evaluate).collect());
-            let function = Function {
-                slots: body.slots,
-                frame_size: body.frame_size,
-                body: statements,
-                ..Function::default()
-            };
-            let function = self.add_function(function, Signature::default())?;
-            self.initialisers.push(Statement::Evaluate(Expr {
-                node: Node::Call(function, Vec::new()),
-                site: Site::default(),
-            }));
+            let function =
+                self.add_initialiser(own_steps.into_iter().map(Statement::Evaluate).collect(), *body)?;
+            let call = Expr { node: Node::Call(function, Vec::new()), site: Site::default() };
+            self.initialisers.push(Statement::Evaluate(call));
         }
         Ok(())
     }
@@ -171,11 +163,11 @@ impl Parser {
     ) -> Fallible<Type> {
         let only = initialiser.and_then(Initialiser::only_value);
         let completed = match (&ty.kind, initialiser, only) {
-            (
-                Kind::Array(element, 0),
-                _,
-                Some(Operand { ty: Type { kind: Kind::Array(_, length), .. }, .. }),
-            ) if element.arithmetic().is_some() => Kind::Array(element.clone(), *length).into(),
+            (Kind::Array(element, 0), _, Some(value))
+                if let (Kind::Scalar(_), Kind::Array(_, length)) = (&element.kind, &value.ty.kind) =>
+            {
+                Kind::Array(element.clone(), *length).into()
+            }
             (Kind::Array(element, 0), Some(Initialiser::List(items)), _) if !items.is_empty() => {
                 // The elements may go without braces of their own.
                 let is_flat =
@@ -218,14 +210,8 @@ impl Parser {
         site: Site,
     ) -> Fallible<Expr> {
         let (size, own_alignment) = self.measure(ty, site)?;
-        self.program.globals.push(Global {
-            name,
-            site,
-            space,
-            size,
-            alignment: alignment.max(own_alignment),
-            bytes: Vec::new(),
-        });
+        let alignment = alignment.max(own_alignment);
+        self.program.globals.push(Global { name, site, space, size, alignment, bytes: Vec::new() });
         Ok(Expr { node: Node::Constant(Address::of_global(self.program.globals.len() - 1)), site })
     }
 

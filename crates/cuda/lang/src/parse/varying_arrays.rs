@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
+use super::Parser;
 use super::names::Entity;
+use super::operand::Operand;
 use super::specifiers::Specifiers;
 use super::types::Kind;
-use super::{Operand, Parser};
-use crate::{Error, Expr, Fallible, Node, Scalar};
+use crate::{Error, Expr, Fallible, Node};
 
 impl Parser {
     /// Whether what is being declared may be such an array.
     pub(super) fn may_vary(&self, specifiers: &Specifiers) -> bool {
         let is_automatic =
             !["static", "extern", "typedef", "__shared__"].iter().any(|word| specifiers.has(word));
-        is_automatic && self.body.is_function && !self.signatures[self.body.id].runs_on_device
+        is_automatic && self.is_on_host_only()
     }
 
     /// Reads such an array's declarator, and adds the steps that allocate it. It lies on the heap, as an array with
@@ -30,7 +31,7 @@ impl Parser {
             let error = self.error("type", "an array whose length varies cannot have an initialiser");
             return Err(error.hint("Fill it with `memset` or a loop, or make its length `constexpr`."));
         }
-        let element_size = Operand::constant(Scalar::U64, self.measure(&element, site)?.0.into(), site);
+        let element_size = Operand::size_t(self.measure(&element, site)?.0.into(), site);
         let size =
             self.binary("*", count.clone(), element_size, site).and_then(|size| self.kept(size, steps))?;
         let room = self.call_runtime("malloc", vec![size.clone()], site)?;

@@ -3,23 +3,8 @@
 use cyclelab_source::File;
 
 /// How the system headers start that people also write in quotes.
-const SYSTEM_HEADERS: [&str; 15] = [
-    "cuda",
-    "device_",
-    "std",
-    "math",
-    "assert",
-    "time",
-    "string",
-    "float",
-    "limits",
-    "sys/",
-    "cublas",
-    "vector_",
-    "iostream",
-    "cooperative_groups",
-    "torch/",
-];
+const SYSTEM_HEADERS: &str = "cuda device_ std math assert time string float limits sys/ cublas vector_ iostream \
+    cooperative_groups torch/";
 /// The headers of C and of CUDA that the runtime stands for, without their `.h`.
 const STANDARD_HEADERS: &str = "assert ctype errno float getopt inttypes limits malloc math memory stdarg stdbool \
     stddef stdint stdio stdlib string time unistd cooperative_groups cuda cuda_bf16 cuda_fp16 cuda_profiler_api \
@@ -28,7 +13,7 @@ const STANDARD_HEADERS: &str = "assert ctype errno float getopt inttypes limits 
 
 /// Whether a path that is written in quotes is likely to be a system header's all the same.
 pub(super) fn is_like_system_header(path: &str) -> bool {
-    SYSTEM_HEADERS.iter().any(|start| path.starts_with(start)) && !path.ends_with(".cuh")
+    SYSTEM_HEADERS.split(' ').any(|start| path.starts_with(start)) && !path.ends_with(".cuh")
 }
 
 /// Whether a header is sure to be one of C's, C++'s or CUDA's own. Those of C++ have no extension.

@@ -58,14 +58,10 @@ impl Macros {
         if self.spent <= MAX_TOKENS {
             return Ok(());
         }
-        Err(Error::new(
-            Error::LIMIT,
-            format!(
-                "with its macros and headers, the program has too many tokens: the limit is {}",
-                grouped(MAX_TOKENS)
-            ),
-            site,
-        ))
+        let limit = grouped(MAX_TOKENS);
+        let message =
+            format!("with its macros and headers, the program has too many tokens: the limit is {limit}");
+        Err(Error::new(Error::LIMIT, message, site))
     }
 
     pub fn define(&mut self, name: &Token, rest: &[Token]) -> Fallible {
@@ -97,21 +93,13 @@ impl Macros {
         let mut input: Input = tokens.into_iter().rev().map(Item::Token).collect();
         while let Some(mut token) = self.next(&mut input) {
             let site = token.site;
-            let found = if token.kind == Kind::Name && !token.is_final {
-                self.defined.get(&token.text).cloned()
-            } else {
-                None
-            };
-            match found {
+            let may_expand = token.kind == Kind::Name && !token.is_final;
+            match may_expand.then(|| self.defined.get(&token.text).cloned()).flatten() {
                 None if token.text.starts_with("__") => token = self.built_in(token, files),
                 None => {}
                 Some(_) if self.open.contains(&token.text) => token.is_final = true,
                 Some(_) if depth > DEEPEST => {
-                    return Err(Error::new(
-                        Error::LIMIT,
-                        format!("there are too many macros inside one another: the limit is {DEEPEST}"),
-                        site,
-                    ));
+                    return Err(Error::too_many("macros inside one another", DEEPEST, site));
                 }
                 Some(found) if found.parameters.is_none() || self.is_at_bracket(&mut input) => {
                     let arguments = self.arguments(&token, &found, &mut input)?;
@@ -182,12 +170,9 @@ impl Macros {
         arguments.extend((!parameters.is_empty() || !current.is_empty()).then_some(current));
         arguments.extend((is_variadic && arguments.len() + 1 == parameters.len()).then(Vec::new));
         if arguments.len() != parameters.len() {
-            let message = format!(
-                "the macro `{}` takes {}, not {}",
-                excerpt(&name.text),
-                count(parameters.len(), "argument"),
-                arguments.len()
-            );
+            let wanted = count(parameters.len(), "argument");
+            let message =
+                format!("the macro `{}` takes {wanted}, not {}", excerpt(&name.text), arguments.len());
             return Err(Error::new("syntax", message, name.site));
         }
         Ok(arguments)
@@ -234,19 +219,15 @@ impl Macros {
             {
                 let joined = format!("{}{}", left.text, tokens[0].text);
                 self.spend(joined.len(), site)?;
-                tokens.splice(
-                    ..1,
-                    tokenize(&joined, site.file, MAX_TOKENS)
-                        .map_err(|error| Error { sites: vec![site], ..*error })?
-                        .into_iter()
-                        .map(|token| Token { site, follows_space: left.follows_space, ..token }),
-                );
+                let pasted = tokenize(&joined, site.file, MAX_TOKENS)
+                    .map_err(|error| Error { sites: vec![site], ..*error })?;
+                let placed = |token| Token { site, follows_space: left.follows_space, ..token };
+                tokens.splice(..1, pasted.into_iter().map(placed));
             }
             was_empty = tokens.is_empty() && (was_empty || !follows("##"));
-            tokens
-                .iter_mut()
-                .take(usize::from(!follows("##")))
-                .for_each(|first| first.follows_space = token.follows_space);
+            if let Some(first) = tokens.first_mut().filter(|_| !follows("##")) {
+                first.follows_space = token.follows_space;
+            }
             self.spend(tokens.iter().map(|token| 1 + token.text.len() / 64).sum(), site)?;
             output.append(&mut tokens);
         }

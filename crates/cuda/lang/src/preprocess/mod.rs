@@ -50,6 +50,7 @@ const MAX_UNREAD_HEADERS: usize = 3;
 pub(crate) const UNROLL: &str = "#unroll";
 
 /// A program once its directives have been obeyed.
+#[derive(Default)]
 pub(crate) struct Preprocessed {
     /// Its tokens, which start with the runtime's and end with [`Kind::End`].
     pub tokens: Vec<Token>,
@@ -88,14 +89,14 @@ struct Condition {
 /// Obeys a program's directives. The name of each file that is read is added to `files`.
 pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<Preprocessed> {
     files.push(String::new());
-    let output = Preprocessed { tokens: Vec::new(), warnings: Vec::new(), unread_headers: Vec::new() };
+
     let mut preprocessor = Preprocessor {
         sources,
         files,
         macros: Macros::default(),
         finished: Vec::new(),
         unexpanded: Vec::new(),
-        output,
+        output: Preprocessed::default(),
     };
     preprocessor.read(&format!("#define __CUDA_ARCH__ {}", sources.architecture), 0, 0)?;
     RUNTIME.iter().try_for_each(|header| preprocessor.read(header, 0, 0))?;
@@ -119,11 +120,8 @@ pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<
 impl<'a> Preprocessor<'a> {
     fn include(&mut self, file: &'a File, site: Site, depth: usize) -> Fallible {
         if depth > DEEPEST_INCLUDE {
-            let message =
-                format!("there are too many files that include one another: the limit is {DEEPEST_INCLUDE}");
-            return Err(
-                Error::new(Error::LIMIT, message, site).hint("Start each header with `#pragma once`.")
-            );
+            let error = Error::too_many("files that include one another", DEEPEST_INCLUDE, site);
+            return Err(error.hint("Start each header with `#pragma once`."));
         } else if self.finished.contains(&&*file.name) {
             return Ok(());
         }
@@ -170,11 +168,8 @@ impl<'a> Preprocessor<'a> {
                     return Err(Error::new("syntax", "this quote is never closed", token.site));
                 }
                 [_, text, _, ..] if token.is("_Pragma") && text.kind == Kind::String => {
-                    let words = tokenize(
-                        &String::from_utf8_lossy(&unescape(&text.text)),
-                        token.site.file,
-                        MAX_TOKENS,
-                    )?;
+                    let text = unescape(&text.text);
+                    let words = tokenize(&String::from_utf8_lossy(&text), token.site.file, MAX_TOKENS)?;
                     let words =
                         Vec::from_iter(words.into_iter().map(|word| Token { site: token.site, ..word }));
                     let made = self.pragma(&words, token.site)?;
@@ -224,20 +219,14 @@ impl<'a> Preprocessor<'a> {
     fn without_has_include(&self, mut rest: &[Token]) -> Vec<Token> {
         let mut settled = Vec::new();
         while let Some(first) = rest.split_off_first() {
-            match first
-                .is("__has_include")
-                .then(|| rest.iter().position(|token| token.is(")")))
-                .flatten()
-                .filter(|&end| end > 1)
-            {
-                Some(end) => {
-                    let is_there = self.header(&rest[1..end]).is_ok();
-                    settled.push(Token::new(Kind::Number, if is_there { "1" } else { "0" }, first.site));
-                    rest = &rest[end + 1..];
-                }
-                None if first.is("__has_include") => return Vec::new(),
-                None => settled.push(first.clone()),
+            if !first.is("__has_include") {
+                settled.push(first.clone());
+                continue;
             }
+            let Some(end @ 2..) = rest.iter().position(|token| token.is(")")) else { return Vec::new() };
+            let is_there = self.header(&rest[1..end]).is_ok();
+            settled.push(Token::new(Kind::Number, if is_there { "1" } else { "0" }, first.site));
+            rest = &rest[end + 1..];
         }
         settled
     }
