@@ -3,6 +3,20 @@
 use cyclelab_source::words::grouped;
 use cyclelab_source::{Diagnostic, Place};
 
+/// Makes an [`Error`] from its site, its code, and a message as `format!` takes one.
+macro_rules! error {
+    ($site:expr, $code:expr, $($message:tt)+) => {
+        $crate::Error::new($code, format!($($message)+), $site)
+    };
+}
+
+/// Returns early with the error that `error!` makes of the same arguments.
+macro_rules! bail {
+    ($($arguments:tt)+) => {
+        return Err(error!($($arguments)+))
+    };
+}
+
 /// A token's place in the source. The default lies in the runtime's own header, which no person has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {

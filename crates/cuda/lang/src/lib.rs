@@ -10,6 +10,7 @@
 
 mod arithmetic;
 mod builtin;
+#[macro_use]
 mod error;
 mod interpret;
 mod parse;

@@ -55,17 +55,13 @@ pub(crate) fn tokenize(text: &str, file: u16, limit: usize) -> Fallible<Vec<Toke
     let (mut line, mut column, mut starts_line, mut follows_space) = (1, 0, true, true);
     while let Some(first) = rest.chars().next().filter(|_| tokens.len() <= limit) {
         let mut site = Site { file, line, column: column.min(usize::from(u16::MAX)) as u16, length: 1 };
-        let (kind, length) = piece_at(rest, first)
-            .ok_or_else(|| Error::new("syntax", "this comment is never closed", site))?;
+        let (kind, length) =
+            piece_at(rest, first).ok_or_else(|| error!(site, "syntax", "this comment is never closed"))?;
         starts_line |= first == '\n';
         let written = &rest[..length];
         if let Some(kind) = kind {
             if length > LONGEST_WORD && matches!(kind, Kind::Name | Kind::Number | Kind::Character) {
-                return Err(Error::new(
-                    Error::LIMIT,
-                    format!("this word has too many letters: the limit is {LONGEST_WORD}"),
-                    site,
-                ));
+                bail!(site, Error::LIMIT, "this word has too many letters: the limit is {LONGEST_WORD}");
             }
             site.length = written.chars().count().min(usize::from(u16::MAX)) as u16;
             let word = OPERATOR_WORDS.iter().find(|(word, _)| *word == written);

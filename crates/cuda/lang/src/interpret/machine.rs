@@ -93,13 +93,7 @@ impl<E: Environment> Machine<'_, E> {
                 Op::Binary(op, scalar, Three { to, left, right }) => {
                     match binary(op, scalar, get(left), get(right)) {
                         Some(bits) => (to, bits),
-                        None => {
-                            return Err(Error::new(
-                                "division-by-zero",
-                                "the host divides an integer by zero",
-                                site(),
-                            ));
-                        }
+                        None => bail!(site(), "division-by-zero", "the host divides an integer by zero"),
                     }
                 }
                 Op::Unary { op, scalar, to, from } => (to, unary(op, scalar, get(from))),

@@ -136,11 +136,7 @@ impl<'a, E: Environment> Interpreter<'a, E> {
     fn translate(&mut self, id: FunctionId, caller: Site) -> Fallible<Rc<Code>> {
         let function = &self.program.functions[id];
         if function.body.is_none() {
-            return Err(Error::new(
-                "undefined",
-                format!("`{}` has no body", function.name),
-                caller.or(function.site),
-            ));
+            bail!(caller.or(function.site), "undefined", "`{}` has no body", function.name);
         }
         let (code, effort) = translate::translate(self.program, id);
         self.translation_effort += effort;

@@ -50,11 +50,7 @@ impl Parser {
 
         if fields.len() != names.len() {
             let wanted = count(fields.len(), "field");
-            return Err(Error::new(
-                "type",
-                format!("`{}` has {wanted}, not {}", self.spell(&object.ty), names.len()),
-                site,
-            ));
+            bail!(site, "type", "`{}` has {wanted}, not {}", self.spell(&object.ty), names.len());
         }
         names.into_iter().zip(&fields).try_for_each(|(name, field)| {
             self.declare(name, Entity::Local(self.body.number, object.clone().field(field, site)), site)

@@ -73,7 +73,7 @@ impl Parser {
         let (size, alignment) = self.measure(ty, site)?;
         let offset = self.body.frame_size.next_multiple_of(alignment);
         if offset + size > MAX_SIZE {
-            return Err(Error::new(Error::LIMIT, "this function's variables take over 256 MB", site));
+            bail!(site, Error::LIMIT, "this function's variables take over 256 MB");
         }
         self.body.frame_size = offset + size.max(8);
         self.body.slots.push(Slot { name, site, offset, size });
@@ -107,11 +107,7 @@ impl Parser {
     pub(super) fn read_function(&mut self, id: FunctionId, used_at: Site) -> Fallible {
         let used_at = used_at.or(self.body.used_at);
         let Some(start) = self.signatures[id].body else {
-            return Err(Error::new(
-                "undefined",
-                format!("`{}` is declared, but has no body", self.program.functions[id].name),
-                used_at,
-            ));
+            bail!(used_at, "undefined", "`{}` is declared, but has no body", self.program.functions[id].name);
         };
         if !std::mem::replace(&mut self.signatures[id].is_read, true) {
             let is_deduced = self.signatures[id].result.kind == Kind::Auto;
@@ -177,12 +173,10 @@ impl Parser {
             statements.append(&mut self.block()?);
         }
         if let Some((name, (_, _, site))) = self.body.gotos.iter().min_by_key(|(_, goto)| goto.1) {
-            let error = Error::new(
-                Error::UNSUPPORTED,
-                format!("there is no label `{name}` further on, in this block or one around it"),
-                *site,
+            let message = format!("there is no label `{name}` further on, in this block or one around it");
+            return Err(
+                Error::new(Error::UNSUPPORTED, message, *site).hint("A `goto` may only jump forwards.")
             );
-            return Err(error.hint("A `goto` may only jump forwards."));
         }
         let result = &mut self.signatures[self.body.id].result;
         if result.kind == Kind::Auto {
@@ -265,7 +259,7 @@ impl Parser {
                 let arguments = self.optional_initialiser()?;
                 return self.initialise(&Expr { site, ..object.expr.clone() }, &object.ty, arguments, steps);
             } else if self.structs[owner].fields.iter().all(|field| field.name != name) {
-                return Err(Error::new("unknown-name", format!("the struct has no field `{name}`"), site));
+                bail!(site, "unknown-name", "the struct has no field `{name}`");
             }
             given.insert(name, self.optional_initialiser()?);
         }

@@ -72,11 +72,7 @@ impl Parser {
     /// Calls a method that takes no arguments.
     pub(super) fn call_method(&mut self, object: Operand, name: &str, site: Site) -> Fallible<Operand> {
         let Some(overloads) = self.methods(&object.ty, name) else {
-            return Err(Error::new(
-                "type",
-                format!("`{}` has no method `{name}`", self.spell(&object.ty)),
-                site,
-            ));
+            bail!(site, "type", "`{}` has no method `{name}`", self.spell(&object.ty));
         };
         self.call_one_of(Callee::plain(overloads, Some(object), site), Vec::new())
     }
@@ -90,7 +86,7 @@ impl Parser {
         self.best_overload(callee, arguments)?.ok_or_else(|| {
             let name = &self.declared[callee.overloads[0]].name;
             let types = Vec::from_iter(arguments.iter().map(|argument| self.spell(&argument.ty.decayed())));
-            Error::new("no-overload", format!("no `{name}` takes ({})", types.join(", ")), callee.site)
+            error!(callee.site, "no-overload", "no `{name}` takes ({})", types.join(", "))
         })
     }
 
@@ -147,16 +143,15 @@ impl Parser {
         if arguments.len() < parameters.len() || arguments.len() > parameters.len() && !is_variadic {
             let (name, wanted) =
                 (&self.program.functions[function].name, count(parameters.len(), "argument"));
-            return Err(Error::new("no-overload", format!("`{name}` takes {wanted}, not {given}"), site));
+            bail!(site, "no-overload", "`{name}` takes {wanted}, not {given}");
         }
         let pass = |(at, argument): (usize, Operand)| {
             let ty =
                 parameters.get(at).map_or_else(|| argument.ty.decayed(), |parameter| parameter.ty.clone());
             if at >= parameters.len() && ty.arithmetic().is_none() && ty.pointee().is_none() {
+                let site = argument.expr.site;
                 let spelt = self.spell(&ty);
-                let message =
-                    format!("only numbers and pointers can be passed here, and this is a `{spelt}`");
-                return Err(Error::new("type", message, argument.expr.site));
+                bail!(site, "type", "only numbers and pointers can be passed here, and this is a `{spelt}`");
             }
             let is_only_read = argument.is_choice && ty.referred().is_const && !argument.ty.is_aggregate();
             Ok((ty.scalar(), self.converted(if is_only_read { argument.loaded() } else { argument }, &ty)?))
@@ -212,11 +207,7 @@ impl Parser {
                 |ty: &&Type| ty.is_aggregate() || ty.pointee().is_some() && Builtin::named(&name).is_none();
             if let Some(ty) = parameters.iter().map(|parameter| &parameter.ty).find(is_refused) {
                 let name = &self.program.functions[function].name;
-                return Err(Error::new(
-                    "no-overload",
-                    format!("`{name}` takes numbers, not a `{}`", self.spell(ty)),
-                    site,
-                ));
+                bail!(site, "no-overload", "`{name}` takes numbers, not a `{}`", self.spell(ty));
             }
             return builtin(&name, typed, result.clone(), site);
         } else if self.signatures[function].result.kind == Kind::Auto {
@@ -226,25 +217,17 @@ impl Parser {
         let Signature { ref result, object: owner, is_constexpr, is_const, .. } = self.signatures[function];
         let result = result.clone();
         if result.kind == Kind::Auto {
-            return Err(Error::new(
-                "type",
-                "this function calls itself before a `return` has settled its `auto`",
-                site,
-            ));
+            bail!(site, "type", "this function calls itself before a `return` has settled its `auto`");
         }
         let mut passed = Vec::from_iter(typed.into_iter().map(|(_, expr)| expr));
         if let Some(owner) = owner {
             let object =
                 object.or(self.body.object.clone()).filter(|object| object.ty.kind == Kind::Struct(owner));
-            let object = object
-                .ok_or_else(|| Error::new("type", "this method needs an object to be called on", site))?;
+            let object =
+                object.ok_or_else(|| error!(site, "type", "this method needs an object to be called on"))?;
             if object.ty.is_const && !is_const {
                 let name = &self.program.functions[function].name;
-                return Err(Error::new(
-                    "type",
-                    format!("`{name}` is not a `const` method, but its object is `const`"),
-                    site,
-                ));
+                bail!(site, "type", "`{name}` is not a `const` method, but its object is `const`");
             }
             passed.insert(0, object.expr);
         }
@@ -269,7 +252,7 @@ impl Parser {
         let site = self.advance().site;
         let mut rest = self.tokens[self.at..].windows(3).take_while(|next| !next[0].is(";"));
         if !rest.any(|next| next.iter().all(|token| token.is(">"))) {
-            return Err(Error::new("syntax", "this `<<<` has no `>>>`", site));
+            bail!(site, "syntax", "this `<<<` has no `>>>`");
         }
         let mut given = Vec::new();
         while given.is_empty() || self.accept(",") {
@@ -278,11 +261,7 @@ impl Parser {
         if !(0..3).all(|_| self.accept(">")) {
             return Err(self.unexpected("`>>>`"));
         } else if !(2..=4).contains(&given.len()) {
-            return Err(Error::new(
-                "syntax",
-                "a launch takes a grid and a block, and perhaps shared bytes and a stream",
-                site,
-            ));
+            bail!(site, "syntax", "a launch takes a grid and a block, and perhaps shared bytes and a stream");
         } else if self.is_on_device_only() {
             return Err(Error::unsupported("launches from device code", site));
         }
@@ -303,11 +282,7 @@ impl Parser {
     ) -> Fallible<Operand> {
         if !self.signatures[kernel].is_kernel {
             let name = &self.program.functions[kernel].name;
-            return Err(Error::new(
-                "wrong-side",
-                format!("`{name}` is not `__global__`, and cannot be launched"),
-                site,
-            ));
+            bail!(site, "wrong-side", "`{name}` is not `__global__`, and cannot be launched");
         }
         self.need(kernel, site);
         let configuration = configuration.map(|operand| operand.expr);
@@ -343,7 +318,7 @@ fn builtin(name: &str, arguments: Vec<(Scalar, Expr)>, mut result: Type, site: S
         ([(_, only)], ..) if name == "bits" => only.clone(),
         _ => {
             let builtin = Builtin::named(name)
-                .ok_or_else(|| Error::new("unknown-name", format!("the simulator has no `{name}`"), site))?;
+                .ok_or_else(|| error!(site, "unknown-name", "the simulator has no `{name}`"))?;
             Expr { node: Node::Builtin(builtin, arguments), site }
         }
     };

@@ -3,8 +3,8 @@
 use super::Parser;
 use super::operand::Operand;
 use crate::{
-    Access, Address, Binary, Builtin, Environment, Error, Expr, Fallible, FunctionId, Interpreter, Node,
-    Scalar, Site, Stack, Unary,
+    Access, Address, Binary, Builtin, Environment, Expr, Fallible, FunctionId, Interpreter, Node, Scalar,
+    Site, Stack, Unary,
 };
 
 /// The most calls and turns of loops that one call of a `constexpr` function may take.
@@ -100,7 +100,7 @@ impl Parser {
         let known = value.ty.arithmetic().filter(|scalar| !scalar.is_float()).zip(value.expr.as_constant());
         known
             .map(|(scalar, bits)| scalar.to_integer(bits))
-            .ok_or_else(|| Error::new("not-constant", format!("{what} must be a constant integer"), site))
+            .ok_or_else(|| error!(site, "not-constant", "{what} must be a constant integer"))
     }
 
     /// The value of a call of a `constexpr` function, if that can be known by now.
@@ -130,7 +130,7 @@ impl Parser {
 struct Nothing;
 
 fn not_constant<T>(site: Site) -> Fallible<T> {
-    Err(Error::new("not-constant", "this is not a constant", site))
+    Err(error!(site, "not-constant", "this is not a constant"))
 }
 
 impl Environment for Nothing {

@@ -140,7 +140,7 @@ impl Parser {
                     .hint("Use `auto`, a template or `std::function`."));
             }
             let (from, wanted) = (self.spell(&operand.ty.decayed()), self.spell(to));
-            let error = Error::new("type", format!("`{from}` cannot be converted to `{wanted}`"), site);
+            let error = error!(site, "type", "`{from}` cannot be converted to `{wanted}`");
             let are_pointers = operand.ty.decayed().pointee().is_some() && to.pointee().is_some();
             return Err(error.hint_if(are_pointers, format!("If that is meant, cast it: `({wanted})`.")));
         }
@@ -193,11 +193,7 @@ impl Parser {
                 Ok(Operand::value(value.expr.convert(value.ty.scalar(), to.scalar()), to.unqualified()))
             }
             Kind::Struct(_) => self.temporary(&to, Initialiser::Arguments(vec![operand]), site),
-            _ => Err(Error::new(
-                "type",
-                format!("`{}` cannot be cast to `{}`", self.spell(&operand.ty), self.spell(&to)),
-                site,
-            )),
+            _ => bail!(site, "type", "`{}` cannot be cast to `{}`", self.spell(&operand.ty), self.spell(&to)),
         }
     }
 }

@@ -56,11 +56,6 @@ impl Parser {
         if self.peek().kind == Kind::Name { Ok(self.advance().text) } else { Err(self.unexpected("a name")) }
     }
 
-    /// An error at the next token.
-    pub(super) fn error(&self, code: &'static str, message: impl Into<String>) -> Box<Error> {
-        Error::new(code, message, self.site())
-    }
-
     /// The error at the next token for a feature, named in the plural, that is not supported.
     pub(super) fn unsupported(&self, feature: &str) -> Box<Error> {
         Error::unsupported(feature, self.site())
@@ -72,7 +67,7 @@ impl Parser {
         } else {
             format!("`{}`", excerpt(&self.peek().text))
         };
-        self.error("syntax", format!("expected {wanted}, but found {found}"))
+        error!(self.site(), "syntax", "expected {wanted}, but found {found}")
     }
 
     /// Reads items with commas between them, up to and with `close`.
@@ -103,11 +98,7 @@ impl Parser {
             let token = self.advance();
             match &*token.text {
                 _ if token.kind == Kind::End => {
-                    return Err(Error::new(
-                        "syntax",
-                        format!("this `{}` is never closed", open.text),
-                        open.site,
-                    ));
+                    bail!(open.site, "syntax", "this `{}` is never closed", open.text);
                 }
                 "(" | "[" | "{" => depth += 1,
                 ")" | "]" | "}" => depth -= 1,

@@ -146,16 +146,8 @@ impl Parser {
         loop {
             match self.qualified_name()? {
                 (Entity::Namespace(used), _) if is_directive => self.use_namespace(used)?,
-                (_, name) if is_directive => {
-                    return Err(Error::new("type", format!("`{name}` is not a namespace"), site));
-                }
-                (Entity::Field(_), name) => {
-                    return Err(Error::new(
-                        "type",
-                        format!("`{name}` is a field, and needs an object"),
-                        site,
-                    ));
-                }
+                (_, name) if is_directive => bail!(site, "type", "`{name}` is not a namespace"),
+                (Entity::Field(_), name) => bail!(site, "type", "`{name}` is a field, and needs an object"),
                 (entity, name) => _ = self.scopes[self.scope].names.entry(name).or_insert(entity),
             }
             if !self.accept(",") {
@@ -176,11 +168,7 @@ impl Parser {
         if !holds {
             let colon = if reason.is_empty() { "" } else { ": " };
             let reason = String::from_utf8_lossy(&reason);
-            return Err(Error::new(
-                "static-assert",
-                format!("this `static_assert` fails{colon}{reason}"),
-                site,
-            ));
+            bail!(site, "static-assert", "this `static_assert` fails{colon}{reason}");
         }
         self.expect(")").and_then(|()| self.expect(";"))
     }

@@ -31,7 +31,7 @@ impl Parser {
         if let Some(pack) = pack.filter(|&pack| pack < given.len()) {
             let ty = |argument| if let Some(TemplateArgument::Type(ty)) = argument { Some(ty) } else { None };
             let types = given.drain(pack..).map(ty).collect::<Option<_>>();
-            let types = types.ok_or_else(|| Error::new("template", "this pack takes only types", site))?;
+            let types = types.ok_or_else(|| error!(site, "template", "this pack takes only types"))?;
             given.push(Some(TemplateArgument::Pack(types)));
         }
         given.resize(given.len().max(template.parameters.len()), None);
@@ -120,11 +120,7 @@ impl Parser {
             let mut own = found.to_vec();
             self.deduce_from(&pattern, argument, &mut own);
             let Some(Some(TemplateArgument::Type(ty))) = own.pop() else {
-                return Err(Error::new(
-                    "template",
-                    "this argument does not fit its pack",
-                    argument.expr.site,
-                ));
+                bail!(argument.expr.site, "template", "this argument does not fit its pack");
             };
             types.push(ty);
         }

@@ -50,7 +50,7 @@ impl Parser {
             }
         };
         if let Kind::Array(_, 0) = ty.kind {
-            return Err(Error::new("type", "the length of this array is not known here", word.site));
+            bail!(word.site, "type", "the length of this array is not known here");
         }
         let (size, alignment) = self.measure(ty.referred(), word.site)?;
         Ok(Operand::size_t(if word.is("sizeof") { size } else { alignment }.into(), word.site))
@@ -99,8 +99,11 @@ impl Parser {
     }
 
     fn this(&self) -> Fallible<Operand> {
-        let object =
-            self.body.object.clone().ok_or_else(|| self.error("type", "`this` exists only in a method"))?;
+        let object = self
+            .body
+            .object
+            .clone()
+            .ok_or_else(|| error!(self.site(), "type", "`this` exists only in a method"))?;
         if self.is_closure(&object.ty) {
             return Err(self.unsupported("lambdas that name `this`"));
         }
@@ -119,11 +122,7 @@ impl Parser {
     fn constructed(&mut self) -> Fallible<Operand> {
         let (site, ty) = (self.site(), self.specifiers(None)?.ty);
         if !self.is("(") && !self.is("{") {
-            return Err(Error::new(
-                "syntax",
-                format!("expected an expression, but found the type `{}`", self.spell(&ty)),
-                site,
-            ));
+            bail!(site, "syntax", "expected an expression, but found the type `{}`", self.spell(&ty));
         }
         let values = match self.optional_initialiser()? {
             Some(Initialiser::Arguments(values)) if values.len() == 1 || !ty.is_aggregate() => {
@@ -138,9 +137,7 @@ impl Parser {
         match (values.next(), values.next()) {
             (None, _) => self.cast(Operand::int(0, site), ty, site),
             (Some(Initialiser::Value(only)), None) => self.cast(only, ty, site),
-            _ => {
-                Err(Error::new("type", format!("there are too many values for `{}`", self.spell(&ty)), site))
-            }
+            _ => Err(error!(site, "type", "there are too many values for `{}`", self.spell(&ty))),
         }
     }
 
@@ -159,7 +156,7 @@ impl Parser {
                 Ok(object.field(&field, site))
             }
             (Entity::Coordinates(first), name) => self.coordinate(first, &name, site),
-            (_, name) => Err(Error::new("type", format!("`{name}` is not a value"), site)),
+            (_, name) => Err(error!(site, "type", "`{name}` is not a value")),
         }
     }
 
@@ -173,17 +170,16 @@ impl Parser {
     /// The error for a variable of another function, or a field of another object.
     fn out_of_reach(&self, name: &str, site: Site) -> Box<Error> {
         if self.body.object.as_ref().is_some_and(|object| self.is_closure(&object.ty)) {
-            return Error::new("type", format!("this lambda does not capture `{name}`"), site)
+            return error!(site, "type", "this lambda does not capture `{name}`")
                 .hint("Start it with `[&]` or `[=]`.");
         }
-        let error =
-            Error::new("type", format!("`{name}` is not a constant, and cannot be reached from here"), site);
+        let error = error!(site, "type", "`{name}` is not a constant, and cannot be reached from here");
         error.hint_if(!self.body.is_function, "A static variable gets its value before the program starts.")
     }
 
     fn coordinate(&mut self, first: u8, name: &str, site: Site) -> Fallible<Operand> {
         if !self.body.is_function || self.is_on_host_only() {
-            return Err(Error::new("wrong-side", format!("`{name}` exists only in device code"), site)
+            return Err(error!(site, "wrong-side", "`{name}` exists only in device code")
                 .hint("Mark the function `__global__` or `__device__`."));
         }
         let along = |axis: u8| {
@@ -200,11 +196,8 @@ impl Parser {
 
     pub(super) fn member_of(&mut self, object: Operand, name: &str, site: Site) -> Fallible<Operand> {
         let Kind::Struct(index) = object.ty.kind else {
-            let error = Error::new(
-                "type",
-                format!("`{}` is not a struct, and has no `{name}`", self.spell(&object.ty)),
-                site,
-            );
+            let error =
+                error!(site, "type", "`{}` is not a struct, and has no `{name}`", self.spell(&object.ty));
             return Err(error.hint_if(object.ty.pointee().is_some(), "Use `->` on a pointer."));
         };
         match self.member(self.structs[index].scope, name).cloned() {
@@ -229,8 +222,7 @@ impl Parser {
                     self.member_of(operand, "operator()", site)?
                 }
                 "(" | "<<<" => {
-                    return Err(self
-                        .error("type", format!("this is a `{}`, and no function", self.spell(&operand.ty))));
+                    bail!(self.site(), "type", "this is a `{}`, and no function", self.spell(&operand.ty));
                 }
                 "[" => self.indexed(operand)?,
                 "." | "->" => self.selected(operand)?,

@@ -49,11 +49,7 @@ impl Parser {
             (Some(function), None) => self.call(function, None, arguments, site),
             (None, _) if arguments.len() != prototype.parameters.len() => {
                 let wanted = count(prototype.parameters.len(), "argument");
-                Err(Error::new(
-                    "no-overload",
-                    format!("this function takes {wanted}, not {}", arguments.len()),
-                    site,
-                ))
+                Err(error!(site, "no-overload", "this function takes {wanted}, not {}", arguments.len()))
             }
             (None, configuration) => {
                 let is_launch = configuration.is_some();

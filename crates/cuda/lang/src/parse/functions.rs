@@ -78,15 +78,11 @@ impl Parser {
         let returns_value = signature.result.kind != Kind::Void;
         let is_method = signature.object.is_some();
         if is_kernel && (returns_value || is_method) {
-            return Err(Error::new(
-                "type",
-                "a `__global__` function must return `void`, and cannot be a method",
-                site,
-            ));
+            bail!(site, "type", "a `__global__` function must return `void`, and cannot be a method");
         } else if matches!(signature.result.kind, Kind::Array(..) | Kind::Function(_)) {
-            return Err(Error::new("type", "a function cannot return an array or a function", site));
+            bail!(site, "type", "a function cannot return an array or a function");
         } else if signature.is_constructor && (!is_method || returns_value) {
-            return Err(Error::new("type", "a constructor cannot be `static`, or return anything", site));
+            bail!(site, "type", "a constructor cannot be `static`, or return anything");
         } else if self.is("{") || self.is(":") {
             signature.body = Some(self.at);
         } else if self.accept("=") {
@@ -158,7 +154,7 @@ impl Parser {
         }
         match parameter.ty.kind {
             Kind::Array(..) | Kind::Function(_) => parameter.ty = parameter.ty.decayed(),
-            Kind::Void => return Err(Error::new("type", "a parameter cannot be `void`", site)),
+            Kind::Void => bail!(site, "type", "a parameter cannot be `void`"),
             _ => {}
         }
         Ok(parameter)
@@ -239,14 +235,10 @@ impl Parser {
         if self.signatures[id].result.unqualified() != signature.result.unqualified()
             || self.signatures[id].is_kernel != signature.is_kernel
         {
-            return Err(Error::new(
-                "redefined",
-                format!("`{name}` is declared twice, with different results or sides"),
-                site,
-            )
-            .and(first_site));
+            let message = format!("`{name}` is declared twice, with different results or sides");
+            return Err(Error::new("redefined", message, site).and(first_site));
         } else if body.is_some() && self.declared[index].body.is_some() {
-            return Err(Error::new("redefined", format!("`{name}` is defined twice"), site).and(first_site));
+            return Err(error!(site, "redefined", "`{name}` is defined twice").and(first_site));
         } else if body.is_some() {
             signature.launch_bounds = signature.launch_bounds.or(self.signatures[id].launch_bounds);
             for (own, earlier) in signature.defaults.iter_mut().zip(&self.signatures[id].defaults) {

@@ -108,13 +108,13 @@ impl Parser {
                 }
                 self.nested(|this| this.fill(address, ty, &mut items, steps))?;
             }
-            Kind::Reference(_) => return Err(Error::new("type", "a reference needs one initialiser", site)),
+            Kind::Reference(_) => bail!(site, "type", "a reference needs one initialiser"),
             _ => steps.push(address.clone().store(ty.access(), Expr::constant(0, site))),
         }
         if items.is_empty() {
             Ok(())
         } else {
-            Err(Error::new("type", format!("there are too many values for `{}`", self.spell(ty)), site))
+            Err(error!(site, "type", "there are too many values for `{}`", self.spell(ty)))
         }
     }
 
@@ -236,11 +236,7 @@ impl Parser {
             (given, _) => given,
         };
         if initialiser.is_none() && field.ty.is_reference() {
-            return Err(Error::new(
-                "type",
-                format!("the reference `{}` needs an initialiser", field.name),
-                object.site,
-            ));
+            bail!(object.site, "type", "the reference `{}` needs an initialiser", field.name);
         }
         self.spend(1)?;
         self.initialise(&object.clone().plus(field.offset, object.site), &field.ty, initialiser, steps)

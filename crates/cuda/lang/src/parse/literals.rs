@@ -14,7 +14,7 @@ impl Parser {
             Kind::Number => number(&token.text, token.site),
             Kind::Character => match unescape(&token.text)[..] {
                 [byte] => Ok(Operand::constant(Scalar::I8, Scalar::I8.held(byte.into()), token.site)),
-                _ => Err(Error::new("syntax", "single quotes must hold one character", token.site)
+                _ => Err(error!(token.site, "syntax", "single quotes must hold one character")
                     .hint("A string takes double quotes.")),
             },
             _ => {
@@ -53,7 +53,7 @@ fn number(text: &str, site: Site) -> Fallible<Operand> {
     let (scalar, bits) = bits.filter(|_| digits.contains(['.', 'e', 'E'])).ok_or_else(|| {
         match text.starts_with("0x") && text.contains('p') {
             true => Error::unsupported("floats in hexadecimal", site),
-            false => Error::new("syntax", format!("`{}` is not a number that C++ has", excerpt(text)), site),
+            false => error!(site, "syntax", "`{}` is not a number that C++ has", excerpt(text)),
         }
     })?;
     Ok(Operand::constant(scalar, bits, site))

@@ -110,7 +110,7 @@ impl Parser {
             }
             Initialiser::Value(items) => items,
             Initialiser::List(_) | Initialiser::Arguments(_) => {
-                return Err(Error::new("type", "the type of these items is not known", site));
+                bail!(site, "type", "the type of these items is not known");
             }
         };
         match items.ty.kind {
@@ -126,7 +126,7 @@ impl Parser {
                 let count = self.binary("-", end, first.clone(), site)?;
                 Ok((first, self.kept(count, steps)?))
             }
-            _ => Err(Error::new("type", format!("a `{}` is not a range", self.spell(&items.ty)), site)),
+            _ => Err(error!(site, "type", "a `{}` is not a range", self.spell(&items.ty))),
         }
     }
 }

@@ -182,15 +182,11 @@ impl Parser {
             Some(Entity::Broken(error)) => return Err(error.clone()),
             _ => None,
         };
-        let entry = entry.ok_or_else(|| {
-            Error::new("no-entry", format!("the file has no function `{name}`"), Site::FIRST_LINE)
-        })?;
+        let entry =
+            entry.ok_or_else(|| error!(Site::FIRST_LINE, "no-entry", "the file has no function `{name}`"))?;
         if !self.signatures[entry].sides.on_host || self.signatures[entry].is_kernel {
-            let error = Error::new(
-                "no-entry",
-                format!("`{name}` runs on the GPU, but must be a host function"),
-                self.program.functions[entry].site,
-            );
+            let site = self.program.functions[entry].site;
+            let error = error!(site, "no-entry", "`{name}` runs on the GPU, but must be a host function");
             return Err(error.hint("Give the kernel another name, and launch it from there."));
         }
         Ok(entry)

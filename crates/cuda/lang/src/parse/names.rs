@@ -75,7 +75,7 @@ impl Parser {
                 self.scopes[self.scope].names.insert(name, Entity::Enum(old, scope));
                 Ok(())
             }
-            _ => Err(Error::new("redefined", format!("`{}` is declared twice here", excerpt(&name)), site)),
+            _ => Err(error!(site, "redefined", "`{}` is declared twice here", excerpt(&name))),
         }
     }
 
@@ -165,9 +165,7 @@ impl Parser {
                 (Entity::Type(Type { kind: Kind::Struct(index), .. }), true) => {
                     Some(self.structs[*index].scope)
                 }
-                (Entity::Type(ty), true) => {
-                    return Err(Error::new("type", format!("`{}` has no members", self.spell(ty)), site));
-                }
+                (Entity::Type(ty), true) => bail!(site, "type", "`{}` has no members", self.spell(ty)),
                 (Entity::Enum(ty, _), false) => return Ok((Entity::Type(ty.clone()), name)),
                 _ => return Ok((entity, name)),
             };

@@ -142,7 +142,7 @@ impl Parser {
 
     fn unsuited(&self, sign: &str, operands: &[Operand], site: Site) -> Box<Error> {
         let types = Vec::from_iter(operands.iter().map(|operand| format!("`{}`", self.spell(&operand.ty))));
-        Error::new("type", format!("there is no `{sign}` for {}", types.join(" and ")), site)
+        error!(site, "type", "there is no `{sign}` for {}", types.join(" and "))
     }
 
     /// Calls the function that a struct has for an operator: its method, or one that stands alone.
@@ -251,7 +251,7 @@ impl Parser {
                 self.check_depth(&operand.ty, site)?;
                 return Ok(Operand::value(operand.expr, operand.ty.pointer()));
             }
-            ("&", _) => return Err(Error::new("type", "this has no address", site)),
+            ("&", _) => bail!(site, "type", "this has no address"),
             (_, Kind::Struct(index)) if sign != "!" || self.structs[*index].conversions.is_empty() => {
                 return self.overloaded(sign, vec![operand], site);
             }
@@ -279,9 +279,9 @@ impl Parser {
 
     pub(super) fn assign(&mut self, target: Operand, value: Operand, site: Site) -> Fallible<Operand> {
         if !target.has_address || matches!(target.ty.kind, Kind::Array(..)) {
-            return Err(Error::new("type", "this cannot be assigned to", site));
+            bail!(site, "type", "this cannot be assigned to");
         } else if target.ty.is_const {
-            return Err(Error::new("type", "this is `const`, and cannot be changed", site));
+            bail!(site, "type", "this is `const`, and cannot be changed");
         } else if !target.ty.is_aggregate() {
             let value = self.converted(value, &target.ty)?;
             return Ok(Operand::value(target.expr.store(target.ty.access(), value), target.ty.unqualified()));

@@ -43,7 +43,7 @@ impl Parser {
         };
         let packs = Vec::from_iter((self.at..dots).filter_map(pack));
         let Some(&(_, length)) = packs.first() else {
-            return Err(self.error("template", "there is no pack for this `...` to expand"));
+            bail!(self.site(), "template", "there is no pack for this `...` to expand");
         };
         let mut items = Vec::new();
         for index in 0..length {

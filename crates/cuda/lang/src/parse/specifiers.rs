@@ -72,6 +72,8 @@ const IGNORED: [&str; 11] = [
 pub(super) const ATTRIBUTES: [&str; 5] =
     ["__launch_bounds__", "__align__", "alignas", "__attribute__", "__declspec"];
 
+/// The feature that `void Tile::load() {…}` needs, which is not supported.
+pub(super) const OUTSIDE_MEMBERS: &str = "members that are defined outside their struct or namespace";
 const VARYING_LENGTH_HINT: &str = "Make it `constexpr`. Only the first length of a host function's own array may \
     vary. For any other, use `malloc` on the host, or `extern __shared__` in a kernel.";
 
@@ -140,13 +142,9 @@ impl Parser {
                 match self.qualified_name()? {
                     (Entity::Type(ty), _) => named = Some(ty),
                     (Entity::Template(_), name) => {
-                        return Err(Error::new(
-                            "template",
-                            format!("`{name}` is a template, and needs its arguments in `<>`"),
-                            site,
-                        ));
+                        bail!(site, "template", "`{name}` is a template, and needs its arguments in `<>`");
                     }
-                    (_, name) => return Err(Error::new("type", format!("`{name}` is not a type"), site)),
+                    (_, name) => bail!(site, "type", "`{name}` is not a type"),
                 }
             } else if has_type {
                 break;
@@ -157,7 +155,7 @@ impl Parser {
         let qualifiers =
             Type { is_const: found.has("const"), is_volatile: found.has("volatile"), ..Type::default() };
         if !are_compatible(&words) {
-            return Err(self.error("type", format!("`{}` is not a type", excerpt(&words.join(" ")))));
+            bail!(self.site(), "type", "`{}` is not a type", excerpt(&words.join(" ")));
         }
         found.ty = named.unwrap_or_else(|| built_in_type(&words)).qualified_like(&qualifiers);
         Ok(found)
@@ -218,7 +216,7 @@ impl Parser {
         if alignment.is_power_of_two() && alignment <= 1 << 16 {
             return Ok(alignment);
         }
-        Err(Error::new("type", "an alignment must be a power of two, up to 65,536", site))
+        Err(error!(site, "type", "an alignment must be a power of two, up to 65,536"))
     }
 
     /// Reads a type in round brackets, if that is what comes next.
@@ -236,7 +234,7 @@ impl Parser {
     pub(super) fn size(&mut self, what: &str) -> Fallible<u32> {
         let site = self.site();
         let size = u32::try_from(self.constant_integer(what)?).ok().filter(|&size| size <= MAX_SIZE);
-        size.ok_or_else(|| Error::new("type", format!("{what} is negative or too large"), site))
+        size.ok_or_else(|| error!(site, "type", "{what} is negative or too large"))
     }
 
     /// Reads a type with no name, as in a cast.
@@ -245,7 +243,7 @@ impl Parser {
         if name.is_empty() {
             Ok(ty)
         } else {
-            Err(Error::new("syntax", format!("expected the end of a type, but found `{name}`"), site))
+            Err(error!(site, "syntax", "expected the end of a type, but found `{name}`"))
         }
     }
 
@@ -260,11 +258,11 @@ impl Parser {
         loop {
             match &*self.peek().text {
                 "*" if ty.is_reference() => {
-                    return Err(self.error("type", "there can be no pointer to a reference"));
+                    bail!(self.site(), "type", "there can be no pointer to a reference");
                 }
                 "*" => ty = ty.pointer(),
                 "&" | "&&" if ty.kind == Kind::Void => {
-                    return Err(self.error("type", "there can be no reference to `void`"));
+                    bail!(self.site(), "type", "there can be no reference to `void`");
                 }
                 sign @ ("&" | "&&") => {
                     ty = Type { takes_temporaries: sign == "&&", ..ty.referred().clone().reference() }
@@ -306,10 +304,7 @@ impl Parser {
             _ => "".into(),
         };
         if self.is("::") {
-            return Err(Error::unsupported(
-                "members that are defined outside their struct or namespace",
-                site,
-            ));
+            return Err(Error::unsupported(OUTSIDE_MEMBERS, site));
         }
         Ok(Declarator { name, ty: self.array_bounds(ty)?, site })
     }
@@ -341,12 +336,12 @@ impl Parser {
         if !self.is("[") {
             return Ok(element);
         } else if element.is_reference() || element.kind == Kind::Void {
-            return Err(self.error("type", format!("there can be no array of `{}`", self.spell(&element))));
+            bail!(self.site(), "type", "there can be no array of `{}`", self.spell(&element));
         }
         let length = self.array_length()?;
         let element = self.nested(|this| this.array_bounds(element))?;
         if let Kind::Array(_, 0) = element.kind {
-            return Err(Error::new("type", "only an array's first length may be left out", site));
+            bail!(site, "type", "only an array's first length may be left out");
         }
         let ty = Kind::Array(element.into(), length).into();
         self.check_depth(&ty, site).map(|()| ty)
@@ -374,7 +369,7 @@ impl Parser {
                 if length > 0 {
                     Ok(length)
                 } else {
-                    Err(Error::new("type", "an array's length cannot be 0", site))
+                    Err(error!(site, "type", "an array's length cannot be 0"))
                 }
             }),
         }
@@ -387,7 +382,7 @@ impl Parser {
         if self.accept(":") {
             ty = self.specifiers(None)?.ty;
             if !ty.is_integer() {
-                return Err(Error::new("type", "the values of an `enum` must be integers", site));
+                bail!(site, "type", "the values of an `enum` must be integers");
             }
         }
         if !self.accept("{") {
@@ -414,11 +409,7 @@ impl Parser {
             let names = self.scopes[own].names.clone();
             if let Some(name) = names.keys().filter(|name| self.scopes[outer].names.contains_key(*name)).min()
             {
-                return Err(Error::new(
-                    "redefined",
-                    format!("`{}` is declared twice here", excerpt(name)),
-                    site,
-                ));
+                bail!(site, "redefined", "`{}` is declared twice here", excerpt(name));
             }
             self.scopes[outer].names.extend(names);
         }

@@ -66,7 +66,7 @@ impl Parser {
             "switch" => this.in_new_scope(|this| this.switch(out)),
             "else" | "" => Err(this.unexpected("a statement")),
             "case" | "default" => {
-                Err(this.error("syntax", "a `case` must stand directly in the braces of its `switch`"))
+                bail!(this.site(), "syntax", "a `case` must stand directly in the braces of its `switch`")
             }
             "return" | "break" | "continue" | "goto" => this.jump(out),
             _ => this.simple_statement(out),
@@ -113,9 +113,8 @@ impl Parser {
                 Some(0)
             }
         };
-        let label = label.ok_or_else(|| {
-            Error::new("syntax", format!("this `{}` is not in a loop", word.text), word.site)
-        })?;
+        let label =
+            label.ok_or_else(|| error!(word.site, "syntax", "this `{}` is not in a loop", word.text))?;
         out.push(Statement::Leave(label, word.site));
         self.expect(";")
     }
@@ -135,16 +134,8 @@ impl Parser {
             (Kind::Void, Some(Initialiser::Value(value))) if value.ty.kind == Kind::Void => {
                 steps.push(value.expr);
             }
-            (Kind::Void, Some(_)) => {
-                return Err(Error::new("type", "this function returns `void`, and so no value", site));
-            }
-            (_, None) => {
-                return Err(Error::new(
-                    "type",
-                    format!("this function must return a `{}`", self.spell(&ty)),
-                    site,
-                ));
-            }
+            (Kind::Void, Some(_)) => bail!(site, "type", "this function returns `void`, and so no value"),
+            (_, None) => bail!(site, "type", "this function must return a `{}`", self.spell(&ty)),
             (_, value) => {
                 let place =
                     self.body.result.clone().map_or_else(|| self.add_slot("".into(), &ty, site), Ok)?;
@@ -167,11 +158,7 @@ impl Parser {
         let condition = Expr { site, ..self.bracketed(|this| this.condition_of_if(out))? };
         let known = condition.as_constant().filter(|_| is_constexpr).map(|bits| bits != 0);
         if is_constexpr && known.is_none() {
-            return Err(Error::new(
-                "not-constant",
-                "the condition of `if constexpr` must be a constant",
-                site,
-            ));
+            bail!(site, "not-constant", "the condition of `if constexpr` must be a constant");
         }
         let arm = |this: &mut Self, is_for: bool| match known {
             Some(holds) if holds != is_for => this.skip_statement().map(|()| Vec::new()),
@@ -232,11 +219,7 @@ impl Parser {
         let site = self.advance().site;
         let value = self.bracketed(Self::expression)?;
         if !value.ty.is_integer() {
-            return Err(Error::new(
-                "type",
-                format!("a `switch` needs an integer, not a `{}`", self.spell(&value.ty)),
-                site,
-            ));
+            bail!(site, "type", "a `switch` needs an integer, not a `{}`", self.spell(&value.ty));
         }
         let (scalar, mut steps) = (value.ty.scalar().promoted(), Vec::new());
         let kept = self.kept(value, &mut steps)?.expr;

@@ -46,13 +46,7 @@ impl Parser {
         match (known, self.tokens[after_name].is("<")) {
             (Some(&Entity::Template(index)), true) => self.templates[index].specialisations.push(definition),
             (Some(Entity::Broken(error)), true) => return Err(error.clone()),
-            (_, true) => {
-                return Err(Error::new(
-                    "template",
-                    format!("`{name}` is not a template that is declared here"),
-                    site,
-                ));
-            }
+            (_, true) => bail!(site, "template", "`{name}` is not a template that is declared here"),
             (Some(Entity::Template(_)), false) if self.tokens[body].is(";") => {}
             (Some(&Entity::Template(index)), false)
                 if self.tokens[self.templates[index].general.body].is(";") =>

@@ -155,7 +155,7 @@ impl Parser {
         if self.is(":") {
             return Err(Error::unsupported("bit fields", declarator.site));
         } else if let Kind::Array(_, 0) = declarator.ty.kind {
-            return Err(Error::new("type", "this array needs a length", declarator.site));
+            bail!(declarator.site, "type", "this array needs a length");
         }
         let alignment = alignment.max(self.attributes()?);
         let default = (self.is("=") || self.is("{")).then_some(self.at);
@@ -186,7 +186,7 @@ impl Parser {
         grown.has_defaults |= has_defaults;
         grown.has_own_copy |= has_own_copy;
         if grown.size > MAX_SIZE {
-            return Err(Error::new(Error::LIMIT, "this struct is over 256 MB", site));
+            bail!(site, Error::LIMIT, "this struct is over 256 MB");
         } else if grown.fields.len() == MAX_FIELDS {
             return Err(Error::too_many("fields", MAX_FIELDS, site));
         }

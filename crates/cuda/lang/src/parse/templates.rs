@@ -9,7 +9,7 @@ use super::names::Entity;
 use super::operand::Operand;
 use super::packs::element_name;
 use super::signatures::{Declared, FunctionTemplate, Signature};
-use super::specifiers::is_keyword;
+use super::specifiers::{OUTSIDE_MEMBERS, is_keyword};
 use super::template_parameters::{MAX_PARAMETERS, Takes, TemplateArgument, TemplateParameter};
 use super::types::{Declarator, Kind};
 use super::{Angle, Parser, ScopeId};
@@ -35,10 +35,7 @@ impl Parser {
         if (start..end)
             .any(|at| self.tokens[at].is("::") && self.tokens[at + 1].text == name && at + 2 == end)
         {
-            return Err(Error::unsupported(
-                "members that are defined outside their struct or namespace",
-                site,
-            ));
+            return Err(Error::unsupported(OUTSIDE_MEMBERS, site));
         }
         self.template_names.insert(name.clone());
         if self.is("struct") || self.is("union") || !self.tokens[end].is("(") {
@@ -96,11 +93,8 @@ impl Parser {
             }
             return Ok(());
         }
-        let error = Error::new(
-            "template",
-            format!("no template `{name}` has an unused instance with this signature"),
-            site,
-        );
+        let error =
+            error!(site, "template", "no template `{name}` has an unused instance with this signature");
         Err(error.hint("Define the general template first, with a body."))
     }
 
@@ -163,11 +157,7 @@ impl Parser {
         let (site, value) = (self.site(), self.conditional()?.loaded());
         match value.expr.as_constant().filter(|_| value.ty.is_integer() || value.ty.prototype().is_some()) {
             Some(bits) => Ok(TemplateArgument::Number(value.ty.scalar().to_integer(bits))),
-            None => Err(Error::new(
-                "not-constant",
-                "a template's argument must be a type or a constant integer",
-                site,
-            )),
+            None => bail!(site, "not-constant", "a template's argument must be a type or a constant integer"),
         }
     }
 
@@ -208,11 +198,9 @@ impl Parser {
                     })
                     .map_err(|error| error.and(site))?,
                 (None, None) => {
-                    return Err(Error::new(
-                        "template",
-                        format!("the template's `{name}` is not given, and does not follow from the call"),
-                        site,
-                    ));
+                    let message =
+                        format!("the template's `{name}` is not given, and does not follow from the call");
+                    return Err(Error::new("template", message, site));
                 }
             };
             let entity = match (&argument, parameter.takes) {
@@ -248,11 +236,7 @@ impl Parser {
                         Takes::Template => "template",
                         Takes::Type | Takes::Pack => "type",
                     };
-                    return Err(Error::new(
-                        "template",
-                        format!("the template's `{name}` must be a {wanted}"),
-                        site,
-                    ));
+                    bail!(site, "template", "the template's `{name}` must be a {wanted}");
                 }
             };
             self.scopes[scope].names.insert(name, entity);

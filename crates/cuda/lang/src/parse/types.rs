@@ -197,18 +197,12 @@ impl Parser {
             Kind::Array(element, length) => {
                 let (size, alignment) = self.measure(element, site)?;
                 let size = size.checked_mul(*length).filter(|&size| size <= MAX_SIZE);
-                (size.ok_or_else(|| Error::new(Error::LIMIT, "this array is over 256 MB", site))?, alignment)
+                (size.ok_or_else(|| error!(site, Error::LIMIT, "this array is over 256 MB"))?, alignment)
             }
             Kind::Struct(index) if self.structs[*index].is_complete => {
                 (self.structs[*index].size, self.structs[*index].alignment)
             }
-            _ => {
-                return Err(Error::new(
-                    "type",
-                    format!("the size of `{}` is not known here", self.spell(ty)),
-                    site,
-                ));
-            }
+            _ => bail!(site, "type", "the size of `{}` is not known here", self.spell(ty)),
         })
     }
 

@@ -64,17 +64,14 @@ impl Parser {
         let is_namespace = self.is("::") || self.tokens[start.saturating_sub(1)].is("namespace");
         let is_word = ["at", "py", "cv", "cub", "cute", "cuda"].contains(&name) && !is_namespace;
         if let Some(feature) = feature_of(name).filter(|_| !is_word) {
-            let error = Error::new(
-                Error::UNSUPPORTED,
-                format!("{feature} are not supported, and this uses `{path}`"),
-                site,
-            );
+            let error =
+                error!(site, Error::UNSUPPORTED, "{feature} are not supported, and this uses `{path}`");
             let hint = "A `struct` may have constructors, methods and operators.";
             return error.hint_if(name == "class", hint);
         } else if self.peek().kind == Kind::String && ["R", "L", "u8"].contains(&name) {
             return Error::unsupported("raw and wide strings", site);
         } else if WITHOUT_MASK.contains(&name) {
-            let error = Error::new("unknown-name", format!("CUDA no longer has `{name}`"), site);
+            let error = error!(site, "unknown-name", "CUDA no longer has `{name}`");
             return error.hint(format!("Use `{name}_sync`, which first takes a mask such as 0xffffffff."));
         }
 
@@ -84,13 +81,10 @@ impl Parser {
             _ => false,
         };
         let error = if LIBRARIES.iter().any(is_in) || name.starts_with("cuda") || name.starts_with("__") {
-            Error::new(
-                Error::UNSUPPORTED,
-                format!("`{path}` is not among the parts of the libraries that are supported"),
-                site,
-            )
+            let message = format!("`{path}` is not among the parts of the libraries that are supported");
+            Error::new(Error::UNSUPPORTED, message, site)
         } else {
-            Error::new("unknown-name", format!("`{path}` is not declared"), site)
+            error!(site, "unknown-name", "`{path}` is not declared")
         };
         self.names_compared += scopes.iter().map(|&scope| self.scopes[scope].names.len()).sum::<usize>();
         let searched = scopes.iter().filter(|_| self.names_compared < MAX_NAMES_COMPARED);
@@ -132,7 +126,7 @@ impl Parser {
         let is_vector = matches!(self.member(*scope, "x"), Some(Entity::Field(_)));
         let shown = excerpt(name);
         let error = if is_own || is_vector {
-            Error::new("unknown-name", format!("`{full_name}` has no member `{shown}`"), site)
+            error!(site, "unknown-name", "`{full_name}` has no member `{shown}`")
         } else {
             let message = format!("`{shown}` is not among the members of `{full_name}` that are supported");
             Error::new(Error::UNSUPPORTED, message, site)

@@ -180,7 +180,7 @@ impl Parser {
                 Kind::Array(element.clone(), items.len().div_ceil(parts.max(1)) as u32).into()
             }
             (Kind::Array(_, 0), Some(_), _) => {
-                return Err(Error::new("type", "this array needs a length, or values in braces", site));
+                bail!(site, "type", "this array needs a length, or values in braces");
             }
             (Kind::Auto, _, Some(value)) => value.ty.decayed().qualified_like(&ty),
             (Kind::Pointer(inner), _, Some(value))
@@ -192,9 +192,7 @@ impl Parser {
             (Kind::Reference(inner), _, Some(value)) if inner.kind == Kind::Auto => {
                 Type { kind: Kind::Reference(value.ty.qualified_like(inner).into()), ..ty }
             }
-            (Kind::Reference(_), None, _) => {
-                return Err(Error::new("type", "a reference needs an initialiser", site));
-            }
+            (Kind::Reference(_), None, _) => bail!(site, "type", "a reference needs an initialiser"),
             _ => ty,
         };
         self.check_depth(&completed, site).map(|()| completed)

@@ -7,7 +7,7 @@ use super::names::Entity;
 use super::operand::Operand;
 use super::specifiers::Specifiers;
 use super::types::Kind;
-use crate::{Error, Expr, Fallible, Node};
+use crate::{Expr, Fallible, Node};
 
 impl Parser {
     /// Whether what is being declared may be such an array.
@@ -26,9 +26,10 @@ impl Parser {
         let count = self.count_of_elements(steps)?;
         let element = self.array_bounds(element)?;
         if element.kind == Kind::Auto || matches!(element.kind, Kind::Array(_, 0)) {
-            return Err(Error::new("type", "the size of this array's elements is not known", site));
+            bail!(site, "type", "the size of this array's elements is not known");
         } else if !self.is(";") && !self.is(",") {
-            let error = self.error("type", "an array whose length varies cannot have an initialiser");
+            let error =
+                error!(self.site(), "type", "an array whose length varies cannot have an initialiser");
             return Err(error.hint("Fill it with `memset` or a loop, or make its length `constexpr`."));
         }
         let element_size = Operand::size_t(self.measure(&element, site)?.0.into(), site);

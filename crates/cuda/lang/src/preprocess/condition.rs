@@ -2,7 +2,7 @@
 
 use super::macros::Macros;
 use crate::token::{Kind, Token, integer, unescape};
-use crate::{Binary, Error, Fallible, Scalar, Site};
+use crate::{Binary, Fallible, Scalar, Site};
 
 /// How deeply the brackets of a condition may nest.
 const DEEPEST: u32 = 64;
@@ -26,7 +26,7 @@ pub(super) fn holds(line: &[Token], site: Site, macros: &mut Macros, files: &[St
     let expanded = macros.expand(resolved, files, 0)?;
     let mut rest = &expanded[..];
     let value = expression(&mut rest, 0, 0).filter(|_| rest.is_empty());
-    value.map(|value| value != 0).ok_or_else(|| Error::new("syntax", "this condition cannot be read", site))
+    value.map(|value| value != 0).ok_or_else(|| error!(site, "syntax", "this condition cannot be read"))
 }
 
 fn expression(rest: &mut &[Token], weakest: u8, depth: u32) -> Option<u64> {

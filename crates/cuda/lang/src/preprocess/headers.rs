@@ -3,8 +3,8 @@
 use cyclelab_source::File;
 
 /// How the system headers start that people also write in quotes.
-const SYSTEM_HEADERS: &str = "cuda device_ std math assert time string float limits sys/ cublas vector_ iostream \
-    cooperative_groups torch/";
+const SYSTEM_HEADERS: &str = "cuda device_ std math assert time string float limits sys/ cublas vector_ \
+    iostream cooperative_groups torch/";
 /// The headers of C and of CUDA that the runtime stands for, without their `.h`.
 const STANDARD_HEADERS: &str = "assert ctype errno float getopt inttypes limits malloc math memory stdarg stdbool \
     stddef stdint stdio stdlib string time unistd cooperative_groups cuda cuda_bf16 cuda_fp16 cuda_profiler_api \

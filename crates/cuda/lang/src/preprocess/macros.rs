@@ -69,7 +69,7 @@ impl Macros {
         if rest.first().is_some_and(|first| first.is("(") && !first.follows_space) {
             let end = rest.iter().take(2 * MAX_PARAMETERS).position(|token| token.is(")"));
             let end =
-                end.ok_or_else(|| Error::new("syntax", "this macro's parameters have no `)`", name.site))?;
+                end.ok_or_else(|| error!(name.site, "syntax", "this macro's parameters have no `)`"))?;
             let parameter = |tokens: &[Token]| match tokens {
                 [dots] if dots.is("...") => Ok(VARIADIC.into()),
                 [name] | [name, _]
@@ -77,7 +77,7 @@ impl Macros {
                 {
                     Ok(name.text.clone())
                 }
-                _ => Err(Error::new("syntax", "a macro's parameters must be names", name.site)),
+                _ => Err(error!(name.site, "syntax", "a macro's parameters must be names")),
             };
             let names = rest[1..end].split(|token| token.is(",")).filter(|_| end > 1);
             made.parameters = Some(names.map(parameter).collect::<Fallible<_>>()?);
@@ -153,9 +153,9 @@ impl Macros {
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next(input);
         loop {
-            let token = self.next(input).ok_or_else(|| {
-                Error::new("syntax", format!("this use of `{}` has no `)`", name.text), name.site)
-            })?;
+            let token = self
+                .next(input)
+                .ok_or_else(|| error!(name.site, "syntax", "this use of `{}` has no `)`", name.text))?;
             self.spend(0, name.site)?;
             depth += i32::from(token.is("(")) - i32::from(token.is(")"));
             if depth < 0 {
@@ -171,9 +171,8 @@ impl Macros {
         arguments.extend((is_variadic && arguments.len() + 1 == parameters.len()).then(Vec::new));
         if arguments.len() != parameters.len() {
             let wanted = count(parameters.len(), "argument");
-            let message =
-                format!("the macro `{}` takes {wanted}, not {}", excerpt(&name.text), arguments.len());
-            return Err(Error::new("syntax", message, name.site));
+            let shown = excerpt(&name.text);
+            bail!(name.site, "syntax", "the macro `{shown}` takes {wanted}, not {}", arguments.len());
         }
         Ok(arguments)
     }

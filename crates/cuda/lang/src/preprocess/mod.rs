@@ -127,10 +127,9 @@ impl<'a> Preprocessor<'a> {
         }
         let known = self.files.iter().skip(1).position(|name| *name == file.name).map(|at| at + 1);
         let index = u16::try_from(known.unwrap_or(self.files.len()))
-            .map_err(|_| Error::new(Error::LIMIT, "there are too many files", site))?;
+            .map_err(|_| error!(site, Error::LIMIT, "there are too many files"))?;
         self.files.extend(known.is_none().then(|| file.name.clone()));
-        let text =
-            file.text().ok_or_else(|| Error::new("syntax", format!("{} is not text", file.name), site))?;
+        let text = file.text().ok_or_else(|| error!(site, "syntax", "{} is not text", file.name))?;
         self.macros.spend(text.len() / 32, site)?;
         self.read(text, index, depth)
     }
@@ -153,7 +152,7 @@ impl<'a> Preprocessor<'a> {
             }
         }
         match conditions.pop() {
-            Some(open) => Err(Error::new("syntax", "this `#if` has no `#endif`", open.site)),
+            Some(open) => Err(error!(open.site, "syntax", "this `#if` has no `#endif`")),
             None => self.expand(),
         }
     }
@@ -165,7 +164,7 @@ impl<'a> Preprocessor<'a> {
         while let Some(token) = tokens.next() {
             match tokens.as_slice() {
                 _ if token.kind == Kind::Unclosed => {
-                    return Err(Error::new("syntax", "this quote is never closed", token.site));
+                    bail!(token.site, "syntax", "this quote is never closed");
                 }
                 [_, text, _, ..] if token.is("_Pragma") && text.kind == Kind::String => {
                     let text = unescape(&text.text);
@@ -194,8 +193,7 @@ impl<'a> Preprocessor<'a> {
             "if" | "ifdef" | "ifndef" => conditions.last().is_some_and(|outer| !outer.is_on),
             "elif" | "else" | "endif" => {
                 let open = conditions.pop().filter(|open| name == "endif" || !open.has_else);
-                open.ok_or_else(|| Error::new("syntax", format!("this `#{name}` has no `#if`"), site))?
-                    .is_settled
+                open.ok_or_else(|| error!(site, "syntax", "this `#{name}` has no `#if`"))?.is_settled
             }
             _ => return Ok(false),
         };
@@ -203,9 +201,7 @@ impl<'a> Preprocessor<'a> {
         let is_on = match name {
             "endif" => return Ok(true),
             _ if is_settled => false,
-            "ifdef" | "ifndef" if rest.is_empty() => {
-                return Err(Error::new("syntax", format!("this `#{name}` needs a name"), site));
-            }
+            "ifdef" | "ifndef" if rest.is_empty() => bail!(site, "syntax", "this `#{name}` needs a name"),
             "ifdef" => is_defined,
             "ifndef" => !is_defined,
             "else" => true,
@@ -268,17 +264,11 @@ impl<'a> Preprocessor<'a> {
                 self.unexpanded.extend(made);
             }
             ("line", _) => {}
-            ("warning", _) => self.output.warnings.push(*Error::new(
-                "warning-directive",
-                format!("`#warning`: {}", words()),
-                site,
-            )),
-            ("error", _) => {
-                return Err(Error::new("error-directive", format!("`#error`: {}", words()), site));
+            ("warning", _) => {
+                self.output.warnings.push(*error!(site, "warning-directive", "`#warning`: {}", words()))
             }
-            (name, _) => {
-                return Err(Error::new("syntax", format!("this `#{}` cannot be read", excerpt(name)), site));
-            }
+            ("error", _) => bail!(site, "error-directive", "`#error`: {}", words()),
+            (name, _) => bail!(site, "syntax", "this `#{}` cannot be read", excerpt(name)),
         }
         Ok(())
     }
@@ -312,18 +302,13 @@ impl<'a> Preprocessor<'a> {
         let text = String::from_iter(written.iter().map(|token| &*token.text));
         let is_quoted = text.len() > 2 && text.starts_with('"') && text.ends_with('"');
         if !(is_quoted || text.len() > 2 && text.starts_with('<') && text.ends_with('>')) {
-            return Err(Error::new(
-                "syntax",
-                "a header's name must stand in quotes, or in `<` and `>`",
-                site,
-            ));
+            bail!(site, "syntax", "a header's name must stand in quotes, or in `<` and `>`");
         }
         let path = text[1..text.len() - 1].replace('\\', "/");
         match find_header(self.all_files(), &self.files[usize::from(site.file)], &path) {
             Some(file) => Ok(Header::Own(file)),
             None if is_quoted && !is_like_system_header(&path) => {
-                let error =
-                    Error::new("missing-header", format!("there is no file `{}`", excerpt(&path)), site);
+                let error = error!(site, "missing-header", "there is no file `{}`", excerpt(&path));
                 Err(error.hint(
                     "Bring it with the program, in the same folder. A path or a symbolic link that leads outside \
                      that folder is not followed, so copy the file itself.",
