@@ -47,7 +47,6 @@ impl Parser {
         let Some(fields) = self.struct_of(&object.ty).map(|defined| defined.fields.clone()) else {
             return Err(Error::unsupported("structured bindings of anything but a struct", site));
         };
-
         if fields.len() != names.len() {
             let wanted = count(fields.len(), "field");
             bail!(site, "type", "`{}` has {wanted}, not {}", self.spell(&object.ty), names.len());

@@ -168,7 +168,6 @@ impl Parser {
     /// Refuses a call from the host to the GPU's side, or the other way.
     fn check_side(&self, function: FunctionId, site: Site) -> Fallible {
         let (callee, name) = (&self.signatures[function], &self.program.functions[function].name);
-
         let is_runtime = self.program.functions[function].site.is_in_runtime();
         if self.is_on_device_only() && is_runtime && ["malloc", "calloc", "free", "clock"].contains(&&**name)
         {

@@ -153,7 +153,6 @@ impl Parser {
     /// Reads what lies between a lambda's square brackets and its body.
     pub(super) fn lambda_signature(&mut self, closure: usize) -> Fallible<(Signature, Site)> {
         let (site, start) = (self.site(), self.at);
-
         while self.accept("__device__") || self.accept("__host__") {}
         let says = |word: &str| self.tokens[start..self.at].iter().any(|token| token.is(word));
         let said = Sides { on_host: says("__host__"), on_device: says("__device__") };

@@ -96,8 +96,11 @@ impl Parser {
         let ty = match first.arithmetic().zip(second.arithmetic()) {
             Some((a, b)) if a != b => a.common(b).into(),
             _ if first.kind == Kind::Void || second.kind == Kind::Void => {
-                let discarded = |Expr { node, site }| Expr::effects(vec![Expr { node, site }], site);
-                let choices = [condition, discarded(then.expr), discarded(otherwise.expr)];
+                let discarded = |side: Operand| {
+                    let site = side.expr.site;
+                    Expr::effects(vec![side.expr], site)
+                };
+                let choices = [condition, discarded(then), discarded(otherwise)];
                 return Ok(Operand::value(Expr::choose(Scalar::I32, choices, site), Type::default()));
             }
             _ if then.is_null() && !otherwise.is_null()

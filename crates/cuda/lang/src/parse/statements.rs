@@ -43,15 +43,13 @@ impl Parser {
 
     /// Reads one statement, in a scope of its own.
     pub(super) fn inner_statement(&mut self) -> Fallible<Vec<Statement>> {
-        let mut statements = Vec::new();
         self.in_new_scope(|this| {
             if this.is("{") {
-                this.block().map(|block| statements = block)
-            } else {
-                this.statement(&mut statements)
+                return this.block();
             }
-        })?;
-        Ok(statements)
+            let mut statements = Vec::new();
+            this.statement(&mut statements).map(|()| statements)
+        })
     }
 
     pub(super) fn statement(&mut self, out: &mut Vec<Statement>) -> Fallible {

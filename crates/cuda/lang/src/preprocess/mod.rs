@@ -89,7 +89,6 @@ struct Condition {
 /// Obeys a program's directives. The name of each file that is read is added to `files`.
 pub(crate) fn preprocess(sources: Sources, files: &mut Vec<String>) -> Fallible<Preprocessed> {
     files.push(String::new());
-
     let mut preprocessor = Preprocessor {
         sources,
         files,
