@@ -37,27 +37,21 @@ fn memory(scenario: &Scenario, serving: &Serving) -> Option<String> {
 }
 
 fn positions(scenario: &Scenario) -> Option<String> {
-    let positions = scenario.model.max_context().filter(|_| scenario.is_past_positions())?;
-    Some(format!(
-        "This model has only {}, and the context is {} tokens.",
-        count(positions, "position"),
-        grouped(scenario.context)
-    ))
+    let positions = count(scenario.model.max_context().filter(|_| scenario.is_past_positions())?, "position");
+    Some(format!("This model has only {positions}, and the context is {} tokens.", grouped(scenario.context)))
 }
 
 fn node_size(Scenario { chip, chips, .. }: &Scenario) -> Option<String> {
     let node_size = chip.node_size.filter(|node_size| chips > node_size)?;
-    if let Some(network) = chip.network {
-        return Some(format!(
-            "A node or pod has {} of these chips. What passes between nodes takes the network, at {} a chip.",
-            grouped(node_size),
-            BytesPerSecond.text(network)
-        ));
-    }
-    Some(format!(
-        "A node or pod has only {} of these chips. Between nodes, all-reduces cross a network that is usually far slower than the link, and is not modelled.",
-        grouped(node_size)
-    ))
+    let node_size = grouped(node_size);
+    Some(match chip.network.map(|network| BytesPerSecond.text(network)) {
+        Some(network) => format!(
+            "A node or pod has {node_size} of these chips. What passes between nodes takes the network, at {network} a chip."
+        ),
+        None => format!(
+            "A node or pod has only {node_size} of these chips. Between nodes, all-reduces cross a network that is usually far slower than the link, and is not modelled."
+        ),
+    })
 }
 
 fn no_link(scenario @ Scenario { chip, chips, .. }: &Scenario) -> Option<String> {
@@ -150,9 +144,9 @@ fn quantised_weights(scenario @ Scenario { model, weights, activations, .. }: &S
         Some(stored) if stored.bytes() != weights.bytes() => {
             format!(" to the size of {}, but the figures take its weights to be {chosen}.", stored.name())
         }
-        Some(_) if scenario.weights_outside_experts().is_some() => format!(
+        Some(_) if let Some(others) = scenario.weights_outside_experts() => format!(
             ", so its routed experts are taken as {chosen} and its other weights as {}, with {} activations. Its scales are left out.",
-            scenario.weights_outside_experts()?.name(),
+            others.name(),
             activations.name()
         ),
         Some(_) => {
@@ -169,10 +163,9 @@ fn quantised_weights(scenario @ Scenario { model, weights, activations, .. }: &S
 }
 
 fn quantised_kv(Scenario { model, kv, .. }: &Scenario) -> Option<String> {
-    let stored = model.quantised_kv().filter(|stored| stored.bytes() != kv.bytes())?;
+    let stored = model.quantised_kv().filter(|stored| stored.bytes() != kv.bytes())?.name();
     Some(format!(
-        "The checkpoint quantises its KV cache to {}, but the figures take it to be {}.",
-        stored.name(),
+        "The checkpoint quantises its KV cache to {stored}, but the figures take it to be {}.",
         kv.name()
     ))
 }

@@ -33,12 +33,10 @@ impl Exchanges {
 impl Symbols {
     /// The batch that a pass takes the time of, if it needs `least` sequences to keep every chip busy.
     pub(crate) fn busy_batch(&self, least: &Term) -> Term {
-        match least.value > 1.0 {
-            true => {
-                self.batch.max(least).named("B_busy", "batch, counting the chips that it leaves idle", Count)
-            }
-            false => self.batch.clone(),
+        if least.value <= 1.0 {
+            return self.batch.clone();
         }
+        self.batch.max(least).named("B_busy", "batch, counting the chips that it leaves idle", Count)
     }
 
     /// The transfers that one token waits for, in a pass over `tokens`.
@@ -72,11 +70,8 @@ impl Symbols {
         };
         let count = self.blocks * layers;
         let one = (&sending + &latency).named("t_ring", "one all-reduce, round a ring", Seconds);
-        Some(Exchange {
-            time: (&count * one).named("t_comm", "all-reduces", Seconds),
-            sending: &count * sending,
-            latency: count * latency,
-        })
+        let time = (&count * one).named("t_comm", "all-reduces", Seconds);
+        Some(Exchange { time, sending: &count * sending, latency: count * latency })
     }
 
     /// A stage's experts are spread over all its chips. Each chip sends its share of the tokens to their
@@ -86,11 +81,8 @@ impl Symbols {
         let link = split.expert_link.as_ref().filter(|_| split.expert_groups.value > 1.0)?;
         let (layers, mlp, routing) = self.parts.routed().next()?;
         let peers = (chips / &split.stages).named("m", "chips that share a layer's experts", Count);
-        let bytes = (activation_size * tokens * &routing.active * &mlp.inputs / chips).named(
-            "X_e",
-            "tokens that each chip dispatches",
-            Bytes,
-        );
+        let bytes = activation_size * tokens * &routing.active * &mlp.inputs / chips;
+        let bytes = bytes.named("X_e", "tokens that each chip dispatches", Bytes);
         let (sending, latency) = match split.network_among(&peers) {
             None => ((&peers - 1.0) / &peers * bytes / link, hop),
             Some(Network { node_size, bandwidth, hop }) => {
@@ -100,11 +92,8 @@ impl Symbols {
         };
         let count = 2.0 * layers;
         let one = (&sending + latency).named("t_a2a", "one all-to-all", Seconds);
-        Some(Exchange {
-            time: (&count * one).named("t_experts", "all-to-alls", Seconds),
-            sending: &count * sending,
-            latency: count * latency,
-        })
+        let time = (&count * one).named("t_experts", "all-to-alls", Seconds);
+        Some(Exchange { time, sending: &count * sending, latency: count * latency })
     }
 
     /// Each chip of a stage sends its share of a microbatch to its counterpart in the next.
@@ -126,10 +115,7 @@ impl Symbols {
                 )
             }
         };
-        Some(Exchange {
-            time: (&sending + &latency).named("t_stages", "sends between stages", Seconds),
-            sending,
-            latency,
-        })
+        let time = (&sending + &latency).named("t_stages", "sends between stages", Seconds);
+        Some(Exchange { time, sending, latency })
     }
 }

@@ -32,10 +32,8 @@ impl Symbols {
         let pass = Pass::new(self, phase);
         let Pass { batch, tokens, .. } = &pass;
         let embedding = Load::new("Embedding", 0.0 * tokens, (a + self.dense_weight_size()) * tokens * width);
-        let layered = self
-            .parts
-            .work()
-            .flat_map(|(layers, work)| pass.loads(work).into_iter().map(|it| it.times(layers)));
+        let work = self.parts.work();
+        let layered = work.flat_map(|(layers, work)| pass.loads(work).into_iter().map(|it| it.times(layers)));
         let adds =
             Load::new("Residual adds", self.blocks * tokens * width, 3.0 * self.blocks * a * tokens * width);
         // Only each sequence's last token needs logits.
@@ -138,11 +136,8 @@ impl<'a> Pass<'a> {
                 vec![Load::new("Norms", 4.0 * count * tokens * width, 2.0 * count * a * tokens * width)]
             }
             Work::Lookup(size) => {
-                vec![Load::new(
-                    "Embedding",
-                    0.0.into(),
-                    (a + self.symbols.dense_weight_size()) * tokens * size,
-                )]
+                let bytes = (a + self.symbols.dense_weight_size()) * tokens * size;
+                vec![Load::new("Embedding", 0.0.into(), bytes)]
             }
             Work::Projection { operation, inputs, outputs } => {
                 vec![self.projection(operation, tokens, inputs, outputs)]

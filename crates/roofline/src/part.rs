@@ -221,7 +221,7 @@ pub enum RecurrenceForm {
 }
 
 /// An MLP, or one expert.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Mlp {
     /// The size of its inner layer.
     pub width: u32,
@@ -232,7 +232,7 @@ pub struct Mlp {
 }
 
 /// A mixture of experts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Experts {
     /// The number of routed experts.
     pub count: u32,
@@ -311,12 +311,8 @@ impl Part {
                 format!("attention, {}, {cache}{}", count(heads, "head"), reach.describe())
             }
             Self::LatentAttention(LatentAttention { heads, kv_rank, reach, .. }) => {
-                format!(
-                    "latent attention, {}, rank {}{}",
-                    count(heads, "head"),
-                    grouped(kv_rank),
-                    reach.describe()
-                )
+                let heads = count(heads, "head");
+                format!("latent attention, {heads}, rank {}{}", grouped(kv_rank), reach.describe())
             }
             Self::CompressedAttention(CompressedAttention { heads, window, stride, .. }) => {
                 let older = stride.map(|stride| format!(", the rest compressed {stride} to 1"));
@@ -345,38 +341,34 @@ impl Part {
         })
     }
 
-    /// Every size that may not be 0, with `None` for one that the part does without.
-    fn sizes(&self) -> Vec<Option<u32>> {
-        match *self {
-            Self::Norms(it) => vec![Some(it.count)],
-            Self::Indexer(it) => [it.heads, it.head_size, it.query_inputs, it.stride].map(Some).into(),
-            Self::Attention(it) => {
-                vec![Some(it.heads), Some(it.kv_heads), Some(it.head_size), it.reach.tokens()]
-            }
+    /// Whether a size that must be at least 1 is 0.
+    fn has_empty_size(&self) -> bool {
+        let (required, optional): (&[u32], &[Option<u32>]) = match *self {
+            Self::Norms(it) => (&[it.count], &[]),
+            Self::Indexer(it) => (&[it.heads, it.head_size, it.query_inputs, it.stride], &[]),
+            Self::Attention(it) => (&[it.heads, it.kv_heads, it.head_size], &[it.reach.tokens()]),
             Self::LatentAttention(it) => {
-                vec![Some(it.heads), Some(it.kv_rank), Some(it.value_size), it.query_rank, it.reach.tokens()]
+                (&[it.heads, it.kv_rank, it.value_size], &[it.query_rank, it.reach.tokens()])
             }
-            Self::CompressedAttention(it) => {
-                let always =
-                    [it.heads, it.head_size, it.query_rank, it.output_groups, it.output_rank, it.window];
-                always.map(Some).into_iter().chain([it.stride, it.selected]).collect()
-            }
-            Self::Recurrence(it) => [it.heads, it.key_heads, it.key_size, it.value_size].map(Some).into(),
-            Self::Mlp(it) => vec![Some(it.width)],
+            Self::CompressedAttention(it) => (
+                &[it.heads, it.head_size, it.query_rank, it.output_groups, it.output_rank, it.window],
+                &[it.stride, it.selected],
+            ),
+            Self::Recurrence(it) => (&[it.heads, it.key_heads, it.key_size, it.value_size], &[]),
+            Self::Mlp(it) => (&[it.width], &[]),
             Self::Experts(it) => {
-                vec![Some(it.active), Some(it.expert.width), it.shared.map(|it| it.width), it.latent_size]
+                (&[it.active, it.expert.width], &[it.shared.map(|it| it.width), it.latent_size])
             }
-            Self::LayerEmbedding(it) => vec![Some(it.vocabulary), Some(it.size)],
-            Self::Streams(Streams::HyperConnections { count }) => vec![Some(count)],
-            Self::Streams(Streams::AltUp { count, rank }) => vec![Some(count), Some(rank)],
-        }
+            Self::LayerEmbedding(it) => (&[it.vocabulary, it.size], &[]),
+            Self::Streams(Streams::HyperConnections { count }) => (&[count], &[]),
+            Self::Streams(Streams::AltUp { count, rank }) => (&[count, rank], &[]),
+        };
+        required.contains(&0) || optional.contains(&Some(0))
     }
 
     pub(crate) fn validate(&self) -> Result<(), String> {
         match *self {
-            _ if self.sizes().contains(&Some(0)) => {
-                Err("each of a model's sizes must be at least 1".to_owned())
-            }
+            _ if self.has_empty_size() => Err("each of a model's sizes must be at least 1".to_owned()),
             Self::Attention(Attention { heads, kv_heads, .. }) if !heads.is_multiple_of(kv_heads) => {
                 Err(format!("its {heads} attention heads cannot share {kv_heads} key-value heads evenly"))
             }

@@ -15,6 +15,11 @@ pub fn counts(values: Vec<f64>) -> Scale {
     })
 }
 
+/// A linear scale for counts, which starts at 0.
+pub fn counts_from_zero(values: Vec<f64>) -> Scale {
+    Scale::from_zero(values, |value| Unit::Count.text(value))
+}
+
 /// A logarithmic scale for times in seconds.
 pub fn times(values: Vec<f64>) -> Scale {
     Scale::log(values, |value| Unit::Seconds.text(value))
@@ -73,12 +78,10 @@ impl Sweep {
     /// The marks for plotting `figure`: its line, a dot at the scenario's own batch, and a labelled rule at
     /// `batch` if that lies within the sweep.
     fn marks(&self, figure: fn(&Serving) -> &Term, unit: Unit, (label, batch): (&str, &Term)) -> Vec<Mark> {
-        let (value, is_inside) =
-            (figure(&self.here).value, (1.0..=self.samples[self.samples.len() - 1].0).contains(&batch.value));
-        let here = Mark::dot(
-            (self.scenario.batch.into(), value),
-            format!("batch {}: {}", self.scenario.batch, unit.text(value)),
-        );
+        let value = figure(&self.here).value;
+        let own_batch = self.scenario.batch;
+        let here = Mark::dot((own_batch.into(), value), format!("batch {own_batch}: {}", unit.text(value)));
+        let is_inside = (1.0..=self.samples[self.samples.len() - 1].0).contains(&batch.value);
         let rule = is_inside.then(|| Mark::rule(batch.value, format!("{label} {}", batch.text())));
         rule.into_iter().chain([Mark::Line(self.points(figure)), here]).collect()
     }
@@ -86,9 +89,7 @@ impl Sweep {
     /// Plots tokens a second against the batch, and marks the best batch.
     pub fn throughput(&self) -> Plot {
         let marks = self.marks(|it| &it.throughput, Unit::TokensPerSecond, ("best", &self.here.best_batch));
-        Plot::fitted("Modelled tokens a second, against batch", marks, counts, |values| {
-            Scale::from_zero(values, |it| Unit::Count.text(it))
-        })
+        Plot::fitted("Modelled tokens a second, against batch", marks, counts, counts_from_zero)
     }
 
     /// Plots a step's time against the batch, and marks the latency limit and the largest batch within it.

@@ -42,17 +42,14 @@ impl Report {
         scenario.validate()?;
         let symbols = Symbols::new(scenario);
         let (serving, is_decoder) = (Serving::new(&symbols), symbols.is_decoder);
-        let (compile_time, eager) = (
-            Term::given("t_compile", "time to compile", scenario.compile_time, Unit::Seconds),
-            eager_step(scenario, &symbols, &serving),
-        );
+        let compile_time = Term::given("t_compile", "time to compile", scenario.compile_time, Unit::Seconds);
+        let eager = eager_step(scenario, &symbols, &serving);
         let calls = break_even(&compile_time, &eager, &serving.step);
         let mut cautions = cautions(scenario, &serving);
-        cautions.extend(
-            calls.is_none().then(|| {
-                "Compiling never pays: the eager step is no slower than the modelled one.".to_owned()
-            }),
-        );
+        if calls.is_none() {
+            cautions
+                .push("Compiling never pays: the eager step is no slower than the modelled one.".to_owned());
+        }
 
         let prefill = symbols.pass_time(Phase::Prefill);
         let ridge = Roof { peak: symbols.peak.clone(), bandwidth: symbols.bandwidth.clone() }.ridge();
@@ -60,53 +57,34 @@ impl Report {
         let is_shared = serving.communication().is_some();
         let has_cache = serving.kv_bytes_per_token.value > 0.0;
         let is_split_further = scenario.tensor_chips() < scenario.chips;
+        let active_parameters = symbols.has_experts.then_some(&symbols.active_parameters);
+        let model =
+            vec![Some(&symbols.parameters), active_parameters, Some(&ridge), Some(&serving.critical_batch)];
+        let times = vec![
+            is_decoder.then_some(&prefill),
+            serving.routed_decode_step.as_ref(),
+            (is_decoder && is_shared).then_some(&serving.decode_step),
+            serving.all_reduces.as_ref().filter(|_| is_split_further),
+            serving.all_to_alls.as_ref(),
+            serving.stage_sends.as_ref(),
+            Some(&serving.step),
+            Some(&serving.throughput),
+        ];
+        let memory = vec![
+            Some(&serving.weight_bytes),
+            has_cache.then_some(&serving.kv_bytes_per_token),
+            has_cache.then_some(&serving.kv_bytes),
+            serving.state_bytes.as_ref(),
+            serving.cache_traffic.as_ref().filter(|it| is_decoder && it.value != serving.kv_bytes.value),
+            Some(&serving.activation_bytes),
+            Some(&serving.bytes_on_a_chip),
+        ];
+        let Serving { largest_batch, batch_within_limit, saturating_batch, best_batch, .. } = &serving;
         let groups = [
-            (
-                "Model and chip",
-                vec![
-                    Some(&symbols.parameters),
-                    symbols.has_experts.then_some(&symbols.active_parameters),
-                    Some(&ridge),
-                    Some(&serving.critical_batch),
-                ],
-            ),
-            (
-                "Modelled time",
-                vec![
-                    is_decoder.then_some(&prefill),
-                    serving.routed_decode_step.as_ref(),
-                    (is_decoder && is_shared).then_some(&serving.decode_step),
-                    serving.all_reduces.as_ref().filter(|_| is_split_further),
-                    serving.all_to_alls.as_ref(),
-                    serving.stage_sends.as_ref(),
-                    Some(&serving.step),
-                    Some(&serving.throughput),
-                ],
-            ),
-            (
-                "Memory",
-                vec![
-                    Some(&serving.weight_bytes),
-                    has_cache.then_some(&serving.kv_bytes_per_token),
-                    has_cache.then_some(&serving.kv_bytes),
-                    serving.state_bytes.as_ref(),
-                    serving
-                        .cache_traffic
-                        .as_ref()
-                        .filter(|it| is_decoder && it.value != serving.kv_bytes.value),
-                    Some(&serving.activation_bytes),
-                    Some(&serving.bytes_on_a_chip),
-                ],
-            ),
-            (
-                "Batch",
-                vec![
-                    Some(&serving.largest_batch),
-                    Some(&serving.batch_within_limit),
-                    Some(&serving.saturating_batch),
-                    Some(&serving.best_batch),
-                ],
-            ),
+            ("Model and chip", model),
+            ("Modelled time", times),
+            ("Memory", memory),
+            ("Batch", [largest_batch, batch_within_limit, saturating_batch, best_batch].map(Some).into()),
             ("Compiling", vec![Some(&eager), calls.as_ref()]),
             ("Modelled cost", costs.iter().flat_map(|it| [Some(&it.input), it.output.as_ref()]).collect()),
         ];
@@ -120,14 +98,8 @@ impl Report {
             operations.sort_by(|a, b| b.1.time.value.total_cmp(&a.1.time.value));
             (phase, operations)
         };
-        let operations = is_decoder
-            .then_some(Phase::Decode)
-            .into_iter()
-            .chain([Phase::Prefill])
-            .map(slowest_first)
-            .collect();
-        let (precisions, parallelism) =
-            (comparisons::precisions(scenario), comparisons::parallelism(scenario));
+        let phases = is_decoder.then_some(Phase::Decode).into_iter().chain([Phase::Prefill]);
+        let operations = phases.map(slowest_first).collect();
         Ok(Self {
             symbols,
             serving,
@@ -138,8 +110,8 @@ impl Report {
             costs,
             figures,
             operations,
-            precisions,
-            parallelism,
+            precisions: comparisons::precisions(scenario),
+            parallelism: comparisons::parallelism(scenario),
             splits: comparisons::splits(scenario),
             cautions,
         })

@@ -37,28 +37,20 @@ impl Roof {
 
     /// The cost of a kernel that does `flops` of arithmetic and moves `bytes` to or from memory.
     pub fn cost(&self, flops: Term, bytes: Term) -> Cost {
-        let (flops, bytes) =
-            (flops.named("FLOPs", "arithmetic", Flops), bytes.named("bytes", "memory traffic", Bytes));
+        let flops = flops.named("FLOPs", "arithmetic", Flops);
+        let bytes = bytes.named("bytes", "memory traffic", Bytes);
         let math_time = (&flops / &self.peak).named("t_math", "time for the arithmetic", Seconds);
         let memory_time = (&bytes / &self.bandwidth).named("t_mem", "time for the memory traffic", Seconds);
         let time = math_time.max(&memory_time).named("t", "least time", Seconds);
-        Cost {
-            intensity: (&flops / &bytes).named("I", "arithmetic intensity", FlopsPerByte),
-            flops,
-            bytes,
-            math_time,
-            memory_time,
-            time,
-        }
+        let intensity = (&flops / &bytes).named("I", "arithmetic intensity", FlopsPerByte);
+        Cost { flops, bytes, intensity, math_time, memory_time, time }
     }
 
     /// The cost of multiplying `[rows, inner]` of activations by `[inner, columns]` of weights, moving each
     /// matrix and the result once. `activation` and `weight` are the bytes in one element of each.
     pub fn matmul(&self, [rows, inner, columns]: [&Term; 3], [activation, weight]: [&Term; 2]) -> Cost {
-        self.cost(
-            2.0 * rows * inner * columns,
-            activation * rows * (inner + columns) + weight * inner * columns,
-        )
+        let bytes = activation * rows * (inner + columns) + weight * inner * columns;
+        self.cost(2.0 * rows * inner * columns, bytes)
     }
 }
 

@@ -129,16 +129,10 @@ impl Scenario {
     /// The same scenario on another chip. If that chip cannot compute in the activations' type, its own
     /// 16-bit type takes that type's place, in the weights and the KV cache too.
     pub fn with_chip(&self, chip: Chip) -> Self {
-        let usual = Self::new(self.model.clone(), chip.clone()).activations;
-        let swap =
-            |dtype| if dtype == self.activations && !chip.peaks.contains_key(&dtype) { usual } else { dtype };
-        Self {
-            weights: swap(self.weights),
-            activations: swap(self.activations),
-            kv: swap(self.kv),
-            chip,
-            ..self.clone()
-        }
+        let is_lost = |dtype| dtype == self.activations && !chip.peaks.contains_key(&dtype);
+        let swap = |dtype| if is_lost(dtype) { chip.half_type() } else { dtype };
+        let [weights, activations, kv] = [self.weights, self.activations, self.kv].map(swap);
+        Self { weights, activations, kv, chip, ..self.clone() }
     }
 
     /// Whether the context is longer than the model has positions for.
@@ -157,12 +151,8 @@ impl Scenario {
     pub fn validate(&self) -> Result<(), String> {
         self.model.validate()?;
         let Chip { name, peaks, memory, bandwidth, link, network, node_size, .. } = &self.chip;
-        let no_peak = || {
-            format!(
-                "the {name} has no peak for {}; give one, or compute in another type",
-                self.activations.name()
-            )
-        };
+        let dtype = self.activations.name();
+        let no_peak = || format!("the {name} has no peak for {dtype}; give one, or compute in another type");
         let mut bounded = vec![
             ("the peak", self.peak().ok_or_else(no_peak)?, Unit::FlopsPerSecond, 1.0..=1e21),
             ("the bandwidth", *bandwidth, Unit::BytesPerSecond, 1.0..=1e18),
@@ -181,14 +171,9 @@ impl Scenario {
             ("the eager step", self.eager_step.unwrap_or(1.0), Unit::Seconds, 1e-9..=1e6),
         ];
         bounded.extend(peaks.values().map(|&peak| ("each peak", peak, Unit::FlopsPerSecond, 1.0..=1e21)));
-        match bounded.into_iter().find(|(_, value, _, range)| !range.contains(value)) {
-            Some((what, _, unit, range)) => Err(format!(
-                "{what} must be from {} to {}",
-                unit.text(*range.start()),
-                unit.text(*range.end())
-            )),
-            None => self.validate_split(),
-        }
+        let outside = bounded.iter().find(|(_, value, _, range)| !range.contains(value));
+        let Some((what, _, unit, range)) = outside else { return self.validate_split() };
+        Err(format!("{what} must be from {} to {}", unit.text(*range.start()), unit.text(*range.end())))
     }
 
     fn validate_split(&self) -> Result<(), String> {

@@ -1,9 +1,11 @@
 //! Time and memory at a batch, and the batches that matter. It takes the chips to share
 //! the work evenly, and each step to read every weight.
 
+use std::ops::Add;
+
 use crate::Unit::{Bytes, Count, Seconds, TokensPerSecond};
 use crate::communication::Exchanges;
-use crate::{Phase, Symbols, Term};
+use crate::{Phase, Scenario, Symbols, Term};
 
 /// The modelled time and memory of serving a scenario, and the batch sizes that matter. Sizes are in bytes,
 /// over all the chips unless a field says otherwise. Times are in seconds.
@@ -57,6 +59,11 @@ pub struct Serving {
 }
 
 impl Serving {
+    /// Works out every figure of a scenario, which must pass [`Scenario::validate`].
+    pub fn of(scenario: &Scenario) -> Self {
+        Self::new(&Symbols::new(scenario))
+    }
+
     /// Works out every figure from a scenario's symbols.
     pub fn new(symbols: &Symbols) -> Self {
         let Symbols { chips, batch, context, is_decoder, split, .. } = symbols;
@@ -85,11 +92,8 @@ impl Serving {
 
         // Each stage reads its weights again for every microbatch.
         let reading_time = |weights: &Term| {
-            (&split.stages * weights / &roof.bandwidth).named(
-                "t_weights",
-                "time to read the weights",
-                Seconds,
-            )
+            let time = &split.stages * weights / &roof.bandwidth;
+            time.named("t_weights", "time to read the weights", Seconds)
         };
         let reading = reading_time(&held_weights);
         let busy = &symbols.busy_batch(&split.lanes());
@@ -103,11 +107,8 @@ impl Serving {
         };
         let decode_step = decoding(&reading).named("t_decode", "decode step", Seconds);
         let routed_decode_step = symbols.has_experts.then(|| {
-            let used = (&held_weights - symbols.unused_expert_bytes(busy)).named(
-                "read",
-                "weights that are used",
-                Bytes,
-            );
+            let used = &held_weights - symbols.unused_expert_bytes(busy);
+            let used = used.named("read", "weights that are used", Bytes);
             decoding(&reading_time(&used)).named("t_routed", "decode, reading only used experts", Seconds)
         });
         // An encoder has no cache to read and no head to multiply by.
@@ -120,23 +121,16 @@ impl Serving {
         let attending = attending.named("t_attn", "attention and the like, for each sequence", Seconds);
         let computing =
             multiplying(&tokens_each, &multiplied).named("t_math", "matmuls, for each sequence", Seconds);
+        let forward = || busy * &attending + (busy * &computing).max(&reading);
         let alone = match is_decoder {
             true => decode_step.clone(),
-            false => (busy * &attending + (busy * &computing).max(&reading)).named(
-                "t_forward",
-                "forward pass",
-                Seconds,
-            ),
+            false => forward().named("t_forward", "forward pass", Seconds),
         };
         let exchanges =
             symbols.exchanges(&if split.lanes().value > 1.0 { busy * &tokens_each } else { tokens.clone() });
         let step = match exchanges.times().count() {
             0 => alone,
-            _ => [alone].into_iter().chain(exchanges.times()).sum::<Term>().named(
-                "t_step",
-                "step, with communication",
-                Seconds,
-            ),
+            _ => exchanges.times().fold(alone, Add::add).named("t_step", "step, with communication", Seconds),
         };
 
         let batch_within_limit =
@@ -147,22 +141,14 @@ impl Serving {
             / &symbols.active_experts
             * &split.stages;
         let Exchanges { all_reduces, all_to_alls, stage_sends } = exchanges;
+        let used = (&held_weights + held + &activation_bytes) / chips;
+        let best = largest_batch.min(&batch_within_limit).min(&saturating_batch);
         Self {
-            bytes_on_a_chip: ((&held_weights + held + &activation_bytes) / chips).named(
-                "used",
-                "memory used on each chip",
-                Bytes,
-            ),
+            bytes_on_a_chip: used.named("used", "memory used on each chip", Bytes),
             critical_batch: critical.named("B_crit", "critical batch", Count),
             throughput: (&tokens / &step).named("rate", "throughput", TokensPerSecond),
-            best_batch: largest_batch.min(&batch_within_limit).min(&saturating_batch).named(
-                "B_best",
-                "best batch",
-                Count,
-            ),
-            state_bytes: sequence
-                .state
-                .map(|state| (batch * state).named("states", "recurrent state", Bytes)),
+            best_batch: best.named("B_best", "best batch", Count),
+            state_bytes: sequence.state.map(|it| (batch * it).named("states", "recurrent state", Bytes)),
             kv_bytes_per_token: sequence.per_token,
             all_reduces: all_reduces.map(|it| it.time),
             all_to_alls: all_to_alls.map(|it| it.time),

@@ -96,7 +96,7 @@ impl Symbols {
     }
 
     fn with(scenario: &Scenario, letters: &mut Letters) -> Self {
-        let Scenario { chip, model, .. } = scenario;
+        let Scenario { chip, model, latency_limit, .. } = scenario;
         let layers = letters.count("L", "layers", model.layers);
         let width = letters.count("D", "width", model.width);
         let parts = model.parts.iter().map(|part| Anatomy::new(part, model, [&layers, &width], letters));
@@ -129,12 +129,7 @@ impl Symbols {
             weight_size: letters.given("w", "size of a weight", scenario.weights.bytes(), Bytes),
             activation_size: letters.given("a", "size of an activation", scenario.activations.bytes(), Bytes),
             kv_size: letters.given("q", "size of a cached key or value", scenario.kv.bytes(), Bytes),
-            latency_limit: letters.given(
-                "limit",
-                "latency limit for a step",
-                scenario.latency_limit,
-                Seconds,
-            ),
+            latency_limit: letters.given("limit", "latency limit for a step", *latency_limit, Seconds),
             other_weight_size: scenario.weights_outside_experts().map(|dtype| {
                 letters.given("w_rest", "size of a weight outside the routed experts", dtype.bytes(), Bytes)
             }),
@@ -145,17 +140,7 @@ impl Symbols {
             parts,
         };
         symbols.parameters = symbols.count_parameters(model, letters).named("P", "parameters", Count);
-        let unused: Term = symbols
-            .parts
-            .routed()
-            .map(|(layers, _, it)| layers * &it.parameters * (&it.experts - &it.active))
-            .sum();
-        symbols.active_parameters = match symbols.has_experts {
-            true => {
-                (&symbols.parameters - unused).named("P_active", "parameters that each token uses", Count)
-            }
-            false => symbols.parameters.clone(),
-        };
+        symbols.active_parameters = symbols.count_active_parameters();
         symbols
     }
 
@@ -184,6 +169,15 @@ impl Symbols {
         self.matrices()
             + vectors.named("P_other", "the layers' norms, biases and tables", Count)
             + (rows * &self.width + others).named("P_rest", "embeddings, head and last norm", Count)
+    }
+
+    fn count_active_parameters(&self) -> Term {
+        if !self.has_experts {
+            return self.parameters.clone();
+        }
+        let unused =
+            self.parts.routed().map(|(layers, _, it)| layers * &it.parameters * (&it.experts - &it.active));
+        (&self.parameters - unused.sum::<Term>()).named("P_active", "parameters that each token uses", Count)
     }
 
     /// The size of a weight that is in no routed expert, in bytes.

@@ -65,22 +65,18 @@ impl Term {
     /// Makes an input to a calculation, which has no working. `symbol` stands for it in formulas, and `name`
     /// says what it is.
     pub fn given(symbol: &'static str, name: &'static str, value: f64, unit: Unit) -> Self {
-        Self {
-            value,
-            node: Some(
-                Node::Named { label: Label { symbol: symbol.into(), name, unit }, definition: None }.into(),
-            ),
-        }
+        Self::labelled(value, Label { symbol: symbol.into(), name, unit }, None)
+    }
+
+    fn labelled(value: f64, label: Label, definition: Option<Self>) -> Self {
+        Self { value, node: Some(Node::Named { label, definition }.into()) }
     }
 
     /// Names a result, so that later formulas show `symbol` in place of its own formula, which becomes its
     /// working. A bare term stays bare.
     pub fn named(self, symbol: &'static str, name: &'static str, unit: Unit) -> Self {
-        let (value, label) = (self.value, Label { symbol: symbol.into(), name, unit });
-        Self {
-            value,
-            node: self.node.is_some().then(|| Node::Named { label, definition: Some(self) }.into()),
-        }
+        let label = Label { symbol: symbol.into(), name, unit };
+        if self.node.is_some() { Self::labelled(self.value, label, Some(self)) } else { self }
     }
 
     /// The same term with `name` as its symbol, to tell it apart from its namesakes in one formula. A term
@@ -97,7 +93,7 @@ impl Term {
     /// The same symbol, name, value and unit as a given: a fact that needs no working.
     pub fn taken_as_given(&self) -> Self {
         let label = Label { symbol: self.symbol().to_owned().into(), name: self.name(), unit: self.unit() };
-        Self { value: self.value, node: Some(Node::Named { label, definition: None }.into()) }
+        Self::labelled(self.value, label, None)
     }
 
     /// The same term with `number` after its symbol, such as `K₂`. A term that is not named is unchanged.
@@ -107,7 +103,7 @@ impl Term {
         let digits =
             number.to_string().into_bytes().into_iter().map(|digit| SUBSCRIPTS[usize::from(digit - b'0')]);
         let label = Label { symbol: label.symbol.chars().chain(digits).collect(), ..*label };
-        Self { value: self.value, node: Some(Node::Named { label, definition: definition.clone() }.into()) }
+        Self::labelled(self.value, label, definition.clone())
     }
 
     fn label(&self) -> Option<&Label> {
@@ -205,10 +201,8 @@ impl Term {
             None => self.text(),
             Some(Node::Named { .. }) => named(self),
             Some(Node::Call(function, arguments)) => {
-                format!(
-                    "{function}({})",
-                    Vec::from_iter(arguments.iter().map(|it| it.write(named))).join(", ")
-                )
+                let arguments = Vec::from_iter(arguments.iter().map(|it| it.write(named)));
+                format!("{function}({})", arguments.join(", "))
             }
             Some(Node::Infix(left, sign, right)) => {
                 let own = binding(*sign);

@@ -85,11 +85,7 @@ pub struct MainSizes {
 impl From<ScenarioV1> for Scenario {
     fn from(old: ScenarioV1) -> Self {
         Self {
-            chip: old.chip.completed(old.chips),
-            model: with_listed_positions(old.model.into()),
             chips: old.chips,
-            stages: 1,
-            expert_groups: 1,
             batch: old.batch,
             context: old.context,
             weights: old.weights,
@@ -99,7 +95,7 @@ impl From<ScenarioV1> for Scenario {
             latency_limit: old.latency_limit,
             compile_time: old.compile_time,
             eager_step: old.eager_step,
-            price: None,
+            ..Self::new(with_listed_positions(old.model.into()), old.chip.completed(old.chips))
         }
     }
 }
@@ -128,15 +124,8 @@ impl ModelV1 {
             is_gated: !has_all_biases,
             has_bias: has_all_biases || self.has_mlp_bias,
         };
-        let experts = Experts {
-            count: self.experts,
-            active: self.active_experts,
-            expert: mlp,
-            shared: None,
-            latent_size: None,
-            has_shared_gate: false,
-            has_router_bias: false,
-        };
+        let experts =
+            Experts { count: self.experts, active: self.active_experts, expert: mlp, ..Experts::default() };
         let full_layers = layers.saturating_sub(window.map_or(0, |it| it.layers));
         let parts = [
             Some((layers, Part::Norms(Norms { count: 2, has_bias: has_all_biases }))),

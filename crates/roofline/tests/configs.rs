@@ -153,10 +153,8 @@ fn a_quantised_models_types_come_and_go_with_it() {
     let quantised = Scenario::default().with_model(model);
     assert_eq!(quantised.weights, Int4);
     assert_eq!(quantised.with_model(Scenario::default().model), Scenario::default());
-    assert!(
-        cautions(&Scenario { weights: Bf16, ..quantised })
-            .contains("but the figures take its weights to be bf16")
-    );
+    let widened = cautions(&Scenario { weights: Bf16, ..quantised });
+    assert!(widened.contains("but the figures take its weights to be bf16"));
 }
 
 #[test]

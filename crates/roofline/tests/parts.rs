@@ -3,13 +3,7 @@
 use cyclelab_roofline::{DType, Model, Phase, Report, Scenario, Serving, Symbols};
 
 fn serve(model: &str, context: u32) -> Serving {
-    Serving::new(&Symbols::new(&Scenario { context, ..Scenario::of(model, "H100") }))
-}
-
-fn operation(model: &str, phase: Phase, name: &str) -> [f64; 2] {
-    let operations = Symbols::new(&Scenario::of(model, "H100")).operations(phase);
-    let (_, cost) = operations.iter().find(|it| it.0 == name).unwrap();
-    [cost.flops.value, cost.bytes.value]
+    Serving::of(&Scenario { context, ..Scenario::of(model, "H100") })
 }
 
 #[test]
@@ -40,11 +34,11 @@ fn sparse_attention_keeps_every_token_but_reads_only_its_picks_and_the_indexers_
 #[test]
 fn latent_attention_decodes_on_the_latent_and_prefills_on_the_heads() {
     let pairs = 61.0 * 128.0 * 4096.0;
-    assert_eq!(operation("DeepSeek V3", Phase::Decode, "Attention")[0], 2.0 * pairs * (576.0 + 512.0));
-    assert_eq!(
-        operation("DeepSeek V3", Phase::Prefill, "Attention")[0],
-        2.0 * pairs * 4096.0 * (192.0 + 128.0)
-    );
+    let symbols = Symbols::new(&Scenario::of("DeepSeek V3", "H100"));
+    let flops =
+        |phase| symbols.operations(phase).iter().find(|it| it.0 == "Attention").unwrap().1.flops.value;
+    assert_eq!(flops(Phase::Decode), 2.0 * pairs * (576.0 + 512.0));
+    assert_eq!(flops(Phase::Prefill), 2.0 * pairs * 4096.0 * (192.0 + 128.0));
 }
 
 #[test]
@@ -97,11 +91,9 @@ fn a_checkpoint_whose_experts_alone_are_quantised_keeps_the_rest_wide() {
     let routed = 36.0 * 128.0 * (3.0 * 2880.0 * 2880.0 + 3.0 * 2880.0);
     let scenario = Scenario::of("gpt-oss 120B", "H100");
     assert_eq!(scenario.weights, DType::Fp4);
-    assert_eq!(
-        serve("gpt-oss 120B", 1).weight_bytes.value,
-        0.5 * routed + 2.0 * (116_829_156_672.0 - routed)
-    );
-    let narrowed = Serving::new(&Symbols::new(&Scenario { weights: DType::Fp8, ..scenario }));
+    let weights = Serving::of(&scenario).weight_bytes;
+    assert_eq!(weights.value, 0.5 * routed + 2.0 * (116_829_156_672.0 - routed));
+    let narrowed = Serving::of(&Scenario { weights: DType::Fp8, ..scenario });
     assert_eq!(narrowed.weight_bytes.value, 116_829_156_672.0);
 }
 

@@ -29,13 +29,8 @@ fn a_config_gives_the_librarys_model_however_it_was_saved() {
     {
         let expected = Ok(Model { name: "config.json".into(), ..Model::find(name).unwrap() });
         assert_eq!(read(text), expected);
-        assert_eq!(
-            read(&format!(
-                "\u{FEFF}{},}}\r\n",
-                &text.to_uppercase().replace("NULL", "null")[..text.len() - 1]
-            )),
-            expected
-        );
+        let shouted = text.to_uppercase().replace("NULL", "null");
+        assert_eq!(read(&format!("\u{FEFF}{},}}\r\n", &shouted[..text.len() - 1])), expected);
     }
 }
 
@@ -196,10 +191,8 @@ fn a_questions_symbols_stand_for_their_values() {
     assert_eq!(readings("2B * 3", Bytes, &givens), Ok(vec![6.0, 6e9, 96.0]));
     // A letter that the question does not give is not taken for a prefix, nor for its capital.
     for typed in ["P / M", "2 * M", "P * w"] {
-        assert!(
-            readings(typed, Bytes, &givens).unwrap_err().contains("nor a symbol that is given"),
-            "{typed}"
-        );
+        let error = readings(typed, Bytes, &givens).unwrap_err();
+        assert!(error.contains("nor a symbol that is given"), "{typed}");
     }
 }
 

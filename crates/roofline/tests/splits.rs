@@ -1,6 +1,6 @@
 //! Expert and pipeline parallelism, the network, and prices, against examples that were worked by hand.
 
-use cyclelab_roofline::{DType, Report, Scenario, Serving, Symbols, Term, read_price};
+use cyclelab_roofline::{DType, Report, Scenario, Serving, Term, read_price};
 
 /// An H100's memory bandwidth, link and share of the network, in bytes a second.
 const BANDWIDTH: f64 = 3350e9;
@@ -12,7 +12,7 @@ const DEEPSEEK_ROUTED: f64 = 58.0 * 256.0 * 3.0 * 7168.0 * 2048.0;
 
 fn serve(scenario: &Scenario) -> Serving {
     scenario.validate().unwrap();
-    Serving::new(&Symbols::new(scenario))
+    Serving::of(scenario)
 }
 
 fn cautions(scenario: &Scenario) -> String {
@@ -91,10 +91,8 @@ fn what_leaves_a_node_takes_the_network() {
     let scenario = Scenario { chips: 16, batch: 64, ..Scenario::of("Llama 3 70B", "H100") };
     let bytes = 64.0 * 8192.0 * 2.0;
     let within = |bytes: f64| 1.75 * bytes / LINK + 14e-6;
-    assert_near(
-        &serve(&scenario).all_reduces.unwrap(),
-        160.0 * (within(bytes) + bytes / 8.0 / NETWORK + 10e-6),
-    );
+    let all_reduces = serve(&scenario).all_reduces.unwrap();
+    assert_near(&all_reduces, 160.0 * (within(bytes) + bytes / 8.0 / NETWORK + 10e-6));
 
     // With a stage in each node, only one send of half the batch crosses.
     let staged = serve(&Scenario { stages: 2, ..scenario.clone() });

@@ -1,5 +1,7 @@
 //! Figures that were worked out apart from this code: published totals, and examples done by hand.
 
+use std::collections::BTreeSet;
+
 use cyclelab_roofline::Unit::{Bytes, Count, Seconds};
 use cyclelab_roofline::{
     Chip, DType, Model, Phase, Report, Scenario, Serving, Symbols, Table, Term, break_even,
@@ -10,10 +12,6 @@ use cyclelab_roofline::{
 fn assert_reads(term: &Term, scale: f64, expected: &str) {
     let decimals = expected.split_once('.').map_or(0, |(_, decimals)| decimals.len());
     assert_eq!(format!("{:.decimals$}", term.value / scale), expected, "{}", term.name());
-}
-
-fn serve(scenario: &Scenario) -> Serving {
-    Serving::new(&Symbols::new(scenario))
 }
 
 #[test]
@@ -58,17 +56,13 @@ fn one_matmul_in_two_types() {
             ([64.0, 8192.0].map(Term::from), Term::given("a", "size", dtype.bytes(), Bytes));
         let cost = roof.matmul([&rows, &side, &side], [&size, &size]);
         assert_reads(&cost.flops, 1e9, "8.59");
-        let figures = [
-            (&cost.bytes, 1e6),
-            (&cost.intensity, 1.0),
-            (&roof.ridge(), 1.0),
-            (&cost.time, 1e-6),
-            (&cost.upper_bound(), 1e-6),
-        ];
-        figures
-            .into_iter()
-            .zip(expected)
-            .for_each(|((term, scale), expected)| assert_reads(term, scale, expected));
+        let ridge = roof.ridge();
+        let slowest = cost.upper_bound();
+        let figures =
+            [(&cost.bytes, 1e6), (&cost.intensity, 1.0), (&ridge, 1.0), (&cost.time, 1e-6), (&slowest, 1e-6)];
+        for ((term, scale), expected) in figures.into_iter().zip(expected) {
+            assert_reads(term, scale, expected);
+        }
         assert_eq!(cost.bound(), expected[5]);
     }
 }
@@ -78,7 +72,7 @@ fn llama_3_on_one_a100() {
     // The example was worked with a round 80 GB.
     let mut scenario = Scenario::of("Llama 3 8B", "A100 80");
     scenario.chip.memory = 80e9;
-    let serving = serve(&scenario);
+    let serving = Serving::of(&scenario);
     assert_reads(&serving.weight_bytes, 1e9, "16.06");
     assert_reads(&serving.critical_batch, 1.0, "153.0");
     assert_eq!(
@@ -86,24 +80,22 @@ fn llama_3_on_one_a100() {
         [131_072.0, 119.0, 119.0]
     );
     for (batch, step, rate) in [(1, "8.14", "123"), (32, "16.30", "1963"), (119, "39.21", "3035")] {
-        let serving = serve(&Scenario { batch, ..scenario.clone() });
+        let serving = Serving::of(&Scenario { batch, ..scenario.clone() });
         assert_reads(&serving.decode_step, 1e-3, step);
         assert_reads(&serving.throughput, 1.0, rate);
     }
     let working = serving.kv_bytes_per_token.working().unwrap();
     assert_eq!([working.formula, working.values], ["2 × L × K × H × q", "2 × 32 × 8 × 128 × 2 bytes"]);
-    assert_eq!(
-        serving.largest_batch_by_cache.working().unwrap().formula,
-        "max(floor((R − weights) / (T × kv)), 0)"
-    );
+    let fitting = serving.largest_batch_by_cache.working().unwrap();
+    assert_eq!(fitting.formula, "max(floor((R − weights) / (T × kv)), 0)");
 }
 
 #[test]
 fn qwen_on_two_and_four_chips() {
     for (chips, [held, step, all_reduces]) in [(2, ["49.9", "24.49", "0.54"]), (4, ["25.0", "12.25", "1.19"])]
     {
-        let serving =
-            serve(&Scenario { chips, batch: 64, context: 2048, ..Scenario::of("Qwen2.5 32B", "A100 80") });
+        let scenario = Scenario { chips, batch: 64, context: 2048, ..Scenario::of("Qwen2.5 32B", "A100 80") };
+        let serving = Serving::of(&scenario);
         assert_reads(&serving.weight_bytes, 1e9, "65.5");
         assert_reads(&serving.kv_bytes, 1e9, "34.4");
         assert_reads(&serving.bytes_on_a_chip, 1e9, held);
@@ -150,22 +142,18 @@ fn scenarios() -> impl Iterator<Item = Scenario> {
 #[test]
 fn the_batches_that_matter_hold_from_both_sides() {
     for scenario in scenarios() {
-        let serving = serve(&scenario);
-        let at = |batch: f64| serve(&Scenario { batch: batch as u32, ..scenario.clone() });
+        let serving = Serving::of(&scenario);
+        let at = |batch: f64| Serving::of(&Scenario { batch: batch as u32, ..scenario.clone() });
         let (within, best) = (serving.batch_within_limit.value, serving.best_batch.value);
         assert!(at(within + 1.0).step.value > scenario.latency_limit, "{scenario:?}");
         assert!(within == 0.0 || at(within).step.value <= scenario.latency_limit, "{scenario:?}");
         // Where the compute fills at a whole number, rounding error may put the best batch one past it.
-        assert!(
-            best <= within
-                && (best <= 2.0 || at(best - 2.0).throughput.value < at(best - 1.0).throughput.value)
-        );
+        assert!(best <= within);
+        assert!(best <= 2.0 || at(best - 2.0).throughput.value < at(best - 1.0).throughput.value);
         let held = |batch| at(batch).bytes_on_a_chip.value;
         let largest = serving.largest_batch.value;
-        assert!(
-            held(largest + 1.0) > scenario.chip.memory
-                && (largest == 0.0 || held(largest) <= scenario.chip.memory)
-        );
+        assert!(held(largest + 1.0) > scenario.chip.memory);
+        assert!(largest == 0.0 || held(largest) <= scenario.chip.memory);
     }
 }
 
@@ -175,20 +163,12 @@ fn every_figure_is_finite_and_has_a_working_in_which_no_symbol_means_two_things(
         let report = Report::new(&scenario).unwrap();
         let operations =
             report.operations.iter().map(|(phase, operations)| Table::of_operations(*phase, operations));
-        let cells = operations
-            .chain([report.precisions, report.parallelism])
-            .chain(report.splits)
-            .flat_map(|table| table.rows)
-            .flat_map(|row| row.cells)
-            .flatten();
+        let tables = operations.chain([report.precisions, report.parallelism]).chain(report.splits);
+        let cells = tables.flat_map(|table| table.rows).flat_map(|row| row.cells).flatten();
         for term in cells.chain(report.figures.into_iter().flat_map(|(_, terms)| terms)) {
             let parts = term.working().unwrap_or_else(|| panic!("{} has no working", term.name())).parts;
             assert!(term.value.is_finite() && term.value >= 0.0, "{}", term.name());
-            assert!(
-                parts
-                    .iter()
-                    .all(|part| parts.iter().filter(|other| other.symbol() == part.symbol()).count() == 1)
-            );
+            assert_eq!(BTreeSet::from_iter(parts.iter().map(Term::symbol)).len(), parts.len());
         }
     }
 }

@@ -58,11 +58,8 @@ impl Builder<'_> {
         };
         let is_the_only_mlp = !has_dense && experts.shared.is_none();
         let (symbol, name) = if is_the_only_mlp { ("F", "MLP width") } else { ("F_E", "width of an expert") };
-        let mut routed = FeedForward::new(
-            &experts.expert,
-            &inputs,
-            self.letters.count(symbol, name, experts.expert.width),
-        );
+        let width = self.letters.count(symbol, name, experts.expert.width);
+        let mut routed = FeedForward::new(&experts.expert, &inputs, width);
         if !is_the_only_mlp {
             routed.operations = ["Routed experts"; 2];
         }
@@ -75,10 +72,8 @@ impl Builder<'_> {
 
         if let Some(shared) = &experts.shared {
             let width = self.letters.count("F_S", "width of the shared experts", shared.width);
-            let feed_forward = FeedForward {
-                operations: ["Shared experts"; 2],
-                ..FeedForward::new(shared, &self.width, width)
-            };
+            let mut feed_forward = FeedForward::new(shared, &self.width, width);
+            feed_forward.operations = ["Shared experts"; 2];
             others = others + self.feed_forward(feed_forward, shared.has_bias);
         }
         (weights * count + others).named("P_moe", "weights of a layer's experts and router", Count)

@@ -30,13 +30,12 @@ pub(crate) enum Work {
     /// A row of so many values is read from a table.
     Lookup(Term),
     /// A matmul with one matrix of weights.
-    Projection {
-        operation: &'static str,
-        inputs: Term,
-        outputs: Term,
-    },
+    Projection { operation: &'static str, inputs: Term, outputs: Term },
+    /// Attention over a cache.
     Attention(Cache),
+    /// An update of a state of fixed size.
     Recurrence(State),
+    /// A dense MLP, or a set of routed experts.
     Mlp(FeedForward),
 }
 

@@ -55,10 +55,7 @@ impl Builder<'_> {
             products: if matches!(form, GatedDelta | KimiDelta) { 3.0 } else { 2.0 },
             traffic: projected + inner,
         }));
-        (weights + self.project_out(projections, inner)).named(
-            "P_state",
-            "weights of a layer's recurrence",
-            Count,
-        )
+        weights = weights + self.project_out(projections, inner);
+        weights.named("P_state", "weights of a layer's recurrence", Count)
     }
 }

@@ -80,6 +80,11 @@ impl<'a> Fields<'a> {
         Self::read(&mut self.value(key)?).ok()
     }
 
+    /// The object under the key, or an empty one if that holds none.
+    pub fn section(&self, key: &str) -> Self {
+        self.object(key).unwrap_or_default()
+    }
+
     /// Each of this object's values that is an object too.
     pub fn objects(&self) -> impl Iterator<Item = Self> {
         self.0.keys().filter_map(|key| self.object(key))
@@ -115,12 +120,9 @@ impl<'a> Fields<'a> {
     }
 
     pub fn flag(&self, key: &str, usual: bool) -> Result<bool, String> {
-        let flag = |text: String| {
-            text.to_ascii_lowercase()
-                .parse()
-                .map_err(|_| format!("`{key}` must be true or false, not `{}`", excerpt(&text)))
-        };
-        self.text(key).map_or(Ok(usual), flag)
+        let Some(text) = self.text(key) else { return Ok(usual) };
+        let flag = text.to_ascii_lowercase().parse();
+        flag.map_err(|_| format!("`{key}` must be true or false, not `{}`", excerpt(&text)))
     }
 }
 
@@ -131,13 +133,8 @@ fn text(value: &mut Reader) -> literal::Result<String> {
 
 /// Reads `text` as a whole number of at least `least`. `subject` says where it stands, for the error.
 fn whole_number(subject: &str, text: &str, least: u32) -> Result<u32, String> {
-    match text.parse::<f64>() {
-        Ok(number) if number.fract() == 0.0 && (least.into()..=MAX_SIZE.into()).contains(&number) => {
-            Ok(number as u32)
-        }
-        _ => Err(format!(
-            "{subject} must be a whole number from {least} to 100 million, not `{}`",
-            excerpt(text)
-        )),
-    }
+    let is_whole = |number: &f64| number.fract() == 0.0 && (least.into()..=MAX_SIZE.into()).contains(number);
+    text.parse().ok().filter(is_whole).map(|number| number as u32).ok_or_else(|| {
+        format!("{subject} must be a whole number from {least} to 100 million, not `{}`", excerpt(text))
+    })
 }

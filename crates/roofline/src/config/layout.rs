@@ -47,10 +47,8 @@ impl Settings<'_> {
         if self.family.window != Switch::Never {
             self.fields.dismiss(&[KEY]);
         }
-        match self.is_on(self.family.window)? {
-            true => Ok(self.whole_number(KEY, 0)?.filter(|&tokens| tokens > 0)),
-            false => Ok(None),
-        }
+        let tokens = if self.is_on(self.family.window)? { self.whole_number(KEY, 0)? } else { None };
+        Ok(tokens.filter(|&tokens| tokens > 0))
     }
 
     /// The kind of each layer, in order.
@@ -94,23 +92,24 @@ impl Settings<'_> {
         let found =
             KIND_NAMES.into_iter().find(|(names, _)| names.iter().any(|it| it.eq_ignore_ascii_case(name)));
         let kind = found.map(|(_, kind)| kind);
+        let is_compressed = family.attention == AttentionForm::Compressed;
         let is_possible = match kind {
             None => false,
             Some(Full) if matches!(family.layout, Layout::SparseEveryFourth | Layout::All(Sparse)) => {
                 return Ok(Sparse);
             }
-            Some(Full) => family.attention != AttentionForm::Compressed,
+            Some(Full) => !is_compressed,
             Some(Sliding) => self.window()?.is_some(),
             Some(Chunked) => family.layout == Layout::ChunkedIfRotary,
-            Some(Sparse) => family.indexer.is_some() && family.attention != AttentionForm::Compressed,
+            Some(Sparse) => family.indexer.is_some() && !is_compressed,
             Some(Recurrent) => family.recurrence.is_some(),
-            Some(CompressedSparse | HeavilyCompressed) => family.attention == AttentionForm::Compressed,
+            Some(CompressedSparse | HeavilyCompressed) => is_compressed,
             Some(Mlp | Experts) => family.layout == Layout::Nemotron,
         };
         let name = excerpt(name);
         match kind.filter(|_| is_possible) {
             Some(kind) => Ok(kind),
-            None if family.attention == AttentionForm::Compressed => {
+            None if is_compressed => {
                 Err(format!("`{key}` has `{name}`, which a `{}` layer cannot be", family.model_type))
             }
             None => {
@@ -153,7 +152,7 @@ impl Settings<'_> {
             Layout::SparseEveryFourth => by_index(&|index| if index % 4 == 3 { Sparse } else { Recurrent }),
             Layout::SparseIfMarked => {
                 const KEY: &str = "sparse_attention_freq";
-                match self.fields.object("sparse_attention_config").unwrap_or_default().numbers(KEY)? {
+                match self.fields.section("sparse_attention_config").numbers(KEY)? {
                     Some(marks) => by_mark(KEY, marks, [Full, Sparse]),
                     None => by_index(&|_| Full),
                 }
@@ -166,12 +165,7 @@ impl Settings<'_> {
                     if index > 2 && index % 2 == 1 { CompressedSparse } else { HeavilyCompressed }
                 }),
             },
-            Layout::Kimi => match self
-                .fields
-                .object("linear_attn_config")
-                .unwrap_or_default()
-                .numbers("full_attn_layers")?
-            {
+            Layout::Kimi => match self.fields.section("linear_attn_config").numbers("full_attn_layers")? {
                 Some(full) => by_index(&|index| if full.contains(&(index + 1)) { Full } else { Recurrent }),
                 None => by_index(&|index| if index > 0 && index % 4 == 0 { Full } else { Recurrent }),
             },

@@ -10,6 +10,9 @@ use crate::{
     RecurrenceForm,
 };
 
+/// The object in which older configs keep the sizes of sparse attention.
+const SPARSE: &str = "sparse_attention_config";
+
 impl Settings<'_> {
     /// The parts that mix tokens, once for each layer that has them.
     pub fn mixers(&self, kinds: &[LayerKind]) -> Result<Vec<Part>, String> {
@@ -47,27 +50,19 @@ impl Settings<'_> {
 
     /// A size that older configs keep in an object, under another key.
     fn size_within(&self, key: &'static str, object: &str, inner_key: &str) -> Result<u32, String> {
-        match self.fields.object(object).unwrap_or_default().optional(inner_key)? {
-            Some(size) => {
-                self.fields.dismiss(&[key]);
-                Ok(size)
-            }
-            None => self.size(key),
-        }
+        let Some(size) = self.fields.section(object).optional(inner_key)? else { return self.size(key) };
+        self.fields.dismiss(&[key]);
+        Ok(size)
     }
 
     fn reach(&self, kind: LayerKind) -> Result<Reach, String> {
-        const OBJECT: &str = "sparse_attention_config";
         Ok(match kind {
             LayerKind::Sliding => self.window()?.map_or(Reach::Full, Reach::Sliding),
             LayerKind::Chunked => self.optional("attention_chunk_size")?.map_or(Reach::Full, Reach::Chunked),
             LayerKind::Sparse if self.family.indexer == Some(IndexerForm::Unweighted) => {
-                let blocks = self.size_within("index_topk_blocks", OBJECT, "sparse_topk_blocks")?;
-                Reach::Sparse(blocks.saturating_mul(self.size_within(
-                    "index_block_size",
-                    OBJECT,
-                    "sparse_block_size",
-                )?))
+                let blocks = self.size_within("index_topk_blocks", SPARSE, "sparse_topk_blocks")?;
+                let block_size = self.size_within("index_block_size", SPARSE, "sparse_block_size")?;
+                Reach::Sparse(blocks.saturating_mul(block_size))
             }
             LayerKind::Sparse => Reach::Sparse(self.size("index_topk")?),
             _ => Reach::Full,
@@ -83,11 +78,8 @@ impl Settings<'_> {
             }
         }
         Some(width / heads).filter(|_| width.is_multiple_of(heads)).ok_or_else(|| {
-            format!(
-                "`{}` is not a multiple of `{}`",
-                self.key("hidden_size"),
-                self.key("num_attention_heads")
-            )
+            let [width, heads] = ["hidden_size", "num_attention_heads"].map(|key| self.key(key));
+            format!("`{width}` is not a multiple of `{heads}`")
         })
     }
 
@@ -184,7 +176,7 @@ impl Settings<'_> {
             LayerKind::HeavilyCompressed => ("compress_rate_hca", "heavily_compressed_attention", 128),
             _ => return Ok(None),
         };
-        let listed = self.fields.object("compress_rates").unwrap_or_default().optional(key)?;
+        let listed = self.fields.section("compress_rates").optional(key)?;
         Ok(self.fields.optional(old_key)?.or(listed).or(Some(usual)))
     }
 
@@ -217,27 +209,20 @@ impl Settings<'_> {
                 let is_pattern = names.len() == 1 && kinds.len() > 1;
                 let initials =
                     names.iter().flat_map(|name| name.chars().take(if is_pattern { name.len() } else { 1 }));
-                for_each_layer(
-                    key,
-                    initials.map(|it| !it.eq_ignore_ascii_case(&'s')).collect(),
-                    kinds.len() as u32,
-                )?
+                let is_own = initials.map(|it| !it.eq_ignore_ascii_case(&'s')).collect();
+                for_each_layer(key, is_own, kinds.len() as u32)?
             }
         };
         Ok(kinds.iter().zip(is_own).map(|(kind, is_own)| is_sparse(kind) && is_own).collect())
     }
 
     fn indexer(&self, form: IndexerForm) -> Result<Indexer, String> {
-        const OBJECT: &str = "sparse_attention_config";
+        let query_inputs = if form == IndexerForm::Unweighted { "hidden_size" } else { "q_lora_rank" };
         Ok(Indexer {
             form,
-            heads: self.size_within("index_n_heads", OBJECT, "sparse_num_index_heads")?,
-            head_size: self.size_within("index_head_dim", OBJECT, "sparse_index_dim")?,
-            query_inputs: self.size(if form == IndexerForm::Unweighted {
-                "hidden_size"
-            } else {
-                "q_lora_rank"
-            })?,
+            heads: self.size_within("index_n_heads", SPARSE, "sparse_num_index_heads")?,
+            head_size: self.size_within("index_head_dim", SPARSE, "sparse_index_dim")?,
+            query_inputs: self.size(query_inputs)?,
             stride: match form {
                 IndexerForm::Weighted | IndexerForm::Unweighted => 1,
                 IndexerForm::Pooled => self.size("index_kpool")?,

@@ -41,11 +41,8 @@ impl Settings<'_> {
             if has_mlp {
                 let width =
                     listed_widths.as_ref().map_or_else(|| self.mlp_width(), |widths| Ok(widths[index]))?;
-                parts.push(Part::Mlp(self.mlp(width.saturating_mul(if index < first_doubled {
-                    1
-                } else {
-                    2
-                }))?));
+                let factor = if index < first_doubled { 1 } else { 2 };
+                parts.push(Part::Mlp(self.mlp(width.saturating_mul(factor))?));
             }
             if let Some(mixture) = family.experts.filter(|_| has_experts) {
                 parts.push(Part::Experts(self.experts(mixture)?));
@@ -83,16 +80,13 @@ impl Settings<'_> {
             Shared::Counted => self.count("n_shared_experts")?.saturating_mul(width),
             Shared::Width(key) => self.count(key)?,
         };
+        let may_be_latent = family.has(Feature::LatentExperts);
         Ok(Experts {
             count: self.size("num_local_experts")?,
             active: self.size("num_experts_per_tok")?,
             expert: Mlp { has_bias: family.has(Feature::ExpertBias), ..self.mlp(width)? },
             shared: (shared_width > 0).then(|| self.mlp(shared_width)).transpose()?,
-            latent_size: if family.has(Feature::LatentExperts) {
-                self.optional("moe_latent_size")?
-            } else {
-                None
-            },
+            latent_size: if may_be_latent { self.optional("moe_latent_size")? } else { None },
             has_shared_gate: family.has(Feature::SharedExpertGate),
             has_router_bias: family.has(Feature::ExpertBias) || family.has(Feature::ExpertNorms),
         })

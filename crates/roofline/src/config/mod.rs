@@ -36,19 +36,15 @@ impl Model {
     /// or invalid. Whatever else the figures do not follow goes in [`Self::notes`].
     pub fn from_config(file: &str, bytes: Vec<u8>) -> Result<Self, String> {
         Self::check_config_size(file, bytes.len() as u64)?;
-        Self::from_config_text(
-            file,
-            &decode_text(&bytes).ok_or_else(|| format!("{file} is not a text file"))?,
-        )
+        let text = decode_text(&bytes).ok_or_else(|| format!("{file} is not a text file"))?;
+        Self::from_config_text(file, &text)
     }
 
     /// Fails if a file of `bytes` is over [`Self::MAX_CONFIG_BYTES`], so that it can be refused before it is read.
     pub fn check_config_size(file: &str, bytes: u64) -> Result<(), String> {
         if bytes > Self::MAX_CONFIG_BYTES {
-            return Err(format!(
-                "{file} is over {}, so it is no config.json",
-                megabytes(Self::MAX_CONFIG_BYTES)
-            ));
+            let limit = megabytes(Self::MAX_CONFIG_BYTES);
+            return Err(format!("{file} is over {limit}, so it is no config.json"));
         }
         Ok(())
     }
@@ -85,10 +81,8 @@ fn read(whole: &Fields, file: &str) -> Result<Model, String> {
     let own_type = whole.text("model_type");
     let is_text_model =
         own_type.as_ref().is_some_and(|it| Model::families().any(|name| name.eq_ignore_ascii_case(it)));
-    let nested = TEXT_CONFIG_KEYS
-        .into_iter()
-        .filter(|_| !is_text_model)
-        .find_map(|key| Some((key, whole.object(key)?)));
+    let find_nested = || TEXT_CONFIG_KEYS.into_iter().find_map(|key| Some((key, whole.object(key)?)));
+    let nested = if is_text_model { None } else { find_nested() };
     let in_place = |cause: String| match &nested {
         Some((key, _)) => format!("in `{key}`, {cause}"),
         None => cause,

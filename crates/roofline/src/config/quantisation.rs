@@ -25,7 +25,7 @@ impl Settings<'_> {
         let find = |fields: &Fields| KEYS.into_iter().find(|key| fields.is_passed_over(key));
         let (holder, key) =
             find(whole).map(|key| (whole, key)).or_else(|| Some((self.fields, find(self.fields)?)))?;
-        let scheme = holder.object(key).unwrap_or_default();
+        let scheme = holder.section(key);
         for fields in [whole, self.fields] {
             fields.dismiss(&KEYS);
         }

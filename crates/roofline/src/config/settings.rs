@@ -148,18 +148,14 @@ impl<'a> Settings<'a> {
     /// The notes so far, after those on the defaults. More than two defaults share one sentence.
     pub fn notes(&self) -> Vec<String> {
         let (defaulted, model_type) = (self.defaulted.borrow(), self.family.model_type);
-        let mut notes = match defaulted.len() {
-            0..=2 => Vec::from_iter(defaulted.iter().map(|&(key, value)| {
-                format!(
-                    "The config has no `{key}`, so it is {}, the default for `{model_type}`.",
-                    grouped(value)
-                )
-            })),
-            _ => {
-                let sizes = defaulted.iter().map(|&(key, value)| format!("`{key}` is {}", grouped(value)));
-                let sizes = Vec::from_iter(sizes).join("; ");
-                vec![format!("The config leaves some sizes to the defaults for `{model_type}`: {sizes}.")]
-            }
+        let sizes = defaulted.iter().map(|&(key, value)| (key, grouped(value)));
+        let mut notes = if defaulted.len() <= 2 {
+            Vec::from_iter(sizes.map(|(key, value)| {
+                format!("The config has no `{key}`, so it is {value}, the default for `{model_type}`.")
+            }))
+        } else {
+            let sizes = Vec::from_iter(sizes.map(|(key, value)| format!("`{key}` is {value}"))).join("; ");
+            vec![format!("The config leaves some sizes to the defaults for `{model_type}`: {sizes}.")]
         };
         notes.extend(self.notes.borrow().iter().cloned());
         notes

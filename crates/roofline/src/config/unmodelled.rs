@@ -119,7 +119,7 @@ fn passed_over(settings: &Settings) -> Option<String> {
         fields.is_passed_over(key) && has_any(key, &SIZING_WORDS) && !has_any(key, &HARMLESS_WORDS)
     };
     let mut keys = Vec::from_iter(fields.keys().filter(is_sizing));
-    let objects = INNER_KEYS.map(|(key, known)| (fields.object(key).unwrap_or_default(), known));
+    let objects = INNER_KEYS.map(|(key, known)| (fields.section(key), known));
     for (object, known) in &objects {
         keys.extend(object.keys().filter(|key| !known.contains(key) && object.is_passed_over(key)));
     }
@@ -163,13 +163,11 @@ fn own_code(fields: &Fields) -> Option<String> {
 }
 
 fn relative_positions(fields: &Fields) -> Option<String> {
-    let kind = fields
-        .text("position_embedding_type")
-        .filter(|kind| kind.to_ascii_lowercase().starts_with("relative"))?;
-    Some(format!(
-        "The config's `position_embedding_type` is `{}`, whose cost the figures leave out.",
-        excerpt(&kind)
-    ))
+    let kind = excerpt(&fields.text("position_embedding_type")?);
+    let is_relative = kind.to_ascii_lowercase().starts_with("relative");
+    is_relative.then(|| {
+        format!("The config's `position_embedding_type` is `{kind}`, whose cost the figures leave out.")
+    })
 }
 
 fn caching(fields: &Fields, model: &Model) -> Option<String> {

@@ -27,20 +27,8 @@ const PHRASES: [(&str, &str); 6] = [
     ("kv head", "head"),
 ];
 /// Words that say nothing of the value.
-const FILLERS: [&str; 12] = [
-    "about",
-    "active",
-    "approx",
-    "approximately",
-    "around",
-    "decode",
-    "each",
-    "faster",
-    "query",
-    "roughly",
-    "speedup",
-    "total",
-];
+const FILLERS: &str =
+    "about active approx approximately around decode each faster query roughly speedup total";
 
 impl Lexeme {
     pub fn word(&self) -> Option<&str> {
@@ -113,7 +101,7 @@ fn is_letter(character: char) -> bool {
 }
 
 fn is_filler(word: &str) -> bool {
-    FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word))
+    FILLERS.split(' ').any(|filler| filler.eq_ignore_ascii_case(word))
 }
 
 fn leading(text: &str, is_part: impl Fn(char) -> bool) -> &str {

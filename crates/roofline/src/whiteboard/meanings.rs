@@ -102,16 +102,11 @@ impl Context<'_> {
             let place = if self.is_likelier_a_symbol(at, word, before) { 0 } else { meanings.len() };
             meanings.insert(place, symbols);
         }
-        match meanings.is_empty() {
-            false => Ok(meanings),
-            true if self.symbols.is_empty() => {
-                Err(format!("`{}` is not a unit that is known here", excerpt(word)))
-            }
-            true => Err(format!(
-                "`{}` is not a unit that is known here, nor a symbol that is given",
-                excerpt(word)
-            )),
+        if meanings.is_empty() {
+            let nor_symbol = if self.symbols.is_empty() { "" } else { ", nor a symbol that is given" };
+            return Err(format!("`{}` is not a unit that is known here{nor_symbol}", excerpt(word)));
         }
+        Ok(meanings)
     }
 
     /// The units that the word at `at` can be after an operand, the likeliest first.

@@ -113,12 +113,8 @@ fn call(function: Function, rest: &mut Rest, depth: u32) -> Result<f64, String> 
         (Function::Floor, [value]) => Ok(value.floor()),
         (Function::Ceil, [value]) => Ok(value.ceil()),
         (Function::Floor | Function::Ceil, _) => Err("`floor` and `ceil` take one value".to_owned()),
-        (Function::Max, [first, others @ ..]) if !others.is_empty() => {
-            Ok(others.iter().fold(*first, |a, &b| a.max(b)))
-        }
-        (Function::Min, [first, others @ ..]) if !others.is_empty() => {
-            Ok(others.iter().fold(*first, |a, &b| a.min(b)))
-        }
+        (Function::Max, &[first, _, ..]) => Ok(values.into_iter().fold(first, f64::max)),
+        (Function::Min, &[first, _, ..]) => Ok(values.into_iter().fold(first, f64::min)),
         _ => Err("`max` and `min` take two values or more, with a space after the comma".to_owned()),
     }
 }
