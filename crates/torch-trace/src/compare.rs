@@ -19,11 +19,8 @@ pub struct Assumptions {
 /// Reads a time for compiling as a person types it, such as `45` or `1.5 min`, in seconds.
 pub fn parse_compile_time(typed: &str) -> Result<f64, String> {
     let time = read_quantity(typed, Unit::Seconds)?;
-    if time.is_finite() && time >= 0.0 {
-        Ok(time)
-    } else {
-        Err("a time cannot be negative or infinite".to_owned())
-    }
+    let is_possible = time.is_finite() && time >= 0.0;
+    if is_possible { Ok(time) } else { Err("a time cannot be negative or infinite".to_owned()) }
 }
 
 /// One operator's share of a call of the model, before and after.
@@ -91,25 +88,19 @@ impl Comparison {
             break_even(&compiling, &before, &after).map(|calls| calls.value as u64)
         });
 
-        let mut notes = Vec::new();
-        if assumptions.calls.is_none() && runs.iter().any(|run| run.steps.is_none()) {
-            notes.push(
-                "A trace that marks no steps is taken for one call. If it holds more, give their number."
-                    .to_owned(),
-            );
-        } else if assumptions.calls.is_some() && runs.iter().all(|run| run.steps.is_some()) {
-            notes.push(
-                "Both traces mark their steps, so the number of calls that you gave is not used.".to_owned(),
-            );
-        }
-        if compile_time.is_none() && runs[1].is_compiled && !runs[0].is_compiled {
-            notes.push(
-                "The trace does not hold the compiling. Give its time to see when it is repaid.".to_owned(),
-            );
-        }
-        if runs[0].device != runs[1].device || runs[0].is_on_device != runs[1].is_on_device {
-            notes.push("The two runs were on different devices.".to_owned());
-        }
+        let are_marked = runs.iter().all(|run| run.steps.is_some());
+        let notes = [
+            (assumptions.calls.is_none() && !are_marked).then_some(
+                "A trace that marks no steps is taken for one call. If it holds more, give their number.",
+            ),
+            (assumptions.calls.is_some() && are_marked)
+                .then_some("Both traces mark their steps, so the number of calls that you gave is not used."),
+            (compile_time.is_none() && runs[1].is_compiled && !runs[0].is_compiled)
+                .then_some("The trace does not hold the compiling. Give its time to see when it is repaid."),
+            (runs[0].device != runs[1].device || runs[0].is_on_device != runs[1].is_on_device)
+                .then_some("The two runs were on different devices."),
+        ];
+        let notes = notes.into_iter().flatten().map(str::to_owned).collect();
         Self { is_swapped, call_times, compile_time, calls_to_repay, changes, notes }
     }
 

@@ -125,10 +125,8 @@ fn attention(inputs: &[Input], is_causal: bool, is_backward: bool) -> Option<Cos
     // The backward pass makes the scores again, and then takes two gradients of each matmul. It reads the
     // output and its gradient, and writes a gradient for each input.
     let (width, moved) = if is_backward {
-        (
-            3.0 * key_width + 2.0 * value_width,
-            2.0 * outputs + query.elements() + key.elements() + value.elements(),
-        )
+        let moved = 2.0 * outputs + query.elements() + key.elements() + value.elements();
+        (3.0 * key_width + 2.0 * value_width, moved)
     } else {
         (key_width + value_width, outputs)
     };

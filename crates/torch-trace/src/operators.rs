@@ -23,30 +23,22 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy)]
 pub(crate) enum Formula {
     /// Its operands are at `left` and after it. Any tensor before them is added to the product.
-    Matmul {
-        left: usize,
-    },
+    Matmul { left: usize },
+    /// It has the arguments of `aten::convolution`.
     Convolution,
+    /// It has the arguments of `aten::convolution_backward`.
     ConvolutionBackward,
     /// Attention in one kernel, which does half of the work if the argument at `causal` is true.
-    Attention {
-        causal: usize,
-    },
-    AttentionBackward {
-        causal: usize,
-    },
+    Attention { causal: usize },
+    /// The gradients of [`Self::Attention`]. Its first argument is the gradient of the output.
+    AttentionBackward { causal: usize },
     /// It has one result for each element of its first `arity` arguments, which are broadcast.
-    Elementwise {
-        arity: usize,
-    },
+    Elementwise { arity: usize },
     /// It is elementwise in two arguments, and its results are booleans.
     Comparison,
     /// It reads each of its tensors, and writes `writes` tensors like the first. It spends `flops` on each
     /// element of the first.
-    Pass {
-        flops: f64,
-        writes: f64,
-    },
+    Pass { flops: f64, writes: f64 },
     /// It reads rows of its first argument, at the indices in its second.
     Embedding,
     /// A trace does not record enough to tell.

@@ -1,13 +1,13 @@
 //! Sorts a trace's events into the host's calls and the devices' activities, by their categories.
 
-use cyclelab_trace::chrome::{Events, Slice};
+use cyclelab_trace::chrome::{Events, Slice, Thread};
 use rustc_hash::FxHashMap;
 
 use crate::args::{for_each_entry, number};
 use crate::chips::Device;
 use crate::inputs::InputsText;
 use crate::kernels;
-use crate::run::{Activity, Call, Ids, NameId, Role, Run, STEP_NAME, Usage};
+use crate::run::{Activity, Call, Ids, NameId, Role, Run, STEP_NAME, Usage, append};
 
 /// The calls that `key_averages()` leaves out. Their time stays with their callers.
 const UNCOUNTED: [&str; 6] = [
@@ -72,45 +72,27 @@ pub(crate) fn read(events: &Events, text: &str) -> Run {
     let mut name_ids = FxHashMap::<&str, NameId>::default();
     let mut input_ids = FxHashMap::default();
     let mut device_ids = FxHashMap::default();
-    for (index, thread) in events.threads.iter().enumerate().filter(|(_, thread)| !thread.is_async) {
-        for slice in thread.slices.iter().filter(|slice| !UNCOUNTED.contains(&&*slice.name)) {
+    let threads = events.threads.iter().enumerate().filter(|(_, thread)| !thread.is_async);
+    for (thread, Thread { process, slices, .. }) in threads {
+        for slice in slices.iter().filter(|slice| !UNCOUNTED.contains(&&*slice.name)) {
             let category = if is_from_torch { Category::of(slice) } else { Category::Host(Role::Operator) };
             let name = if slice.name.starts_with("ProfilerStep#") { STEP_NAME } else { &slice.name };
-            let name = *name_ids.entry(name).or_insert_with(|| {
-                run.names.push(name.to_owned());
-                run.names.len() - 1
-            });
+            let name = *name_ids.entry(name).or_insert_with(|| append(&mut run.names, name.to_owned()));
             let time = nanoseconds(slice.start)..nanoseconds(slice.end.max(slice.start));
             let offset = slice.offset;
             match category {
                 Category::Host(role) => {
-                    let args = Args::read(text, slice.args_offset.filter(|_| role != Role::Python));
-                    let inputs = (!args.inputs.dims.is_empty()).then(|| {
-                        *input_ids.entry(args.inputs).or_insert_with(|| {
-                            run.inputs.push(args.inputs.parse());
-                            run.inputs.len() - 1
-                        })
+                    let Args { ids, inputs, .. } =
+                        Args::read(text, slice.args_offset.filter(|_| role != Role::Python));
+                    let inputs = (!inputs.dims.is_empty()).then(|| {
+                        *input_ids.entry(inputs).or_insert_with(|| append(&mut run.inputs, inputs.parse()))
                     });
-                    run.calls.push(Call {
-                        name,
-                        role,
-                        thread: index,
-                        time,
-                        offset,
-                        inputs,
-                        ids: args.ids,
-                        parent: None,
-                        self_time: 0.0,
-                        is_merged: false,
-                        is_compiling: false,
-                    });
+                    run.calls.push(Call { name, role, thread, time, offset, inputs, ids, ..Call::default() });
                 }
                 Category::Device(usage) => {
                     let Args { ids, bytes, .. } = Args::read(text, slice.args_offset);
-                    let device = *device_ids.entry(&thread.process).or_insert_with(|| {
-                        run.devices.push(Device::read(events, text, &thread.process));
-                        run.devices.len() - 1
-                    });
+                    let add_device = || append(&mut run.devices, Device::read(events, text, process));
+                    let device = *device_ids.entry(process).or_insert_with(add_device);
                     let activity = Activity { name, usage, device, time, offset, bytes, ids, launch: None };
                     run.activities.push(activity);
                 }

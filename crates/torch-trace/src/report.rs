@@ -104,11 +104,9 @@ impl Report {
         }
         match &self.steps {
             Some(Steps { count: 1, .. }) => headline + ", in one step.",
-            Some(steps) => format!(
-                "{headline}. The median of its {} is {}.",
-                count(steps.count, "step"),
-                time(steps.median)
-            ),
+            Some(Steps { count: steps, median, .. }) => {
+                format!("{headline}. The median of its {} is {}.", count(*steps, "step"), time(*median))
+            }
             None => headline + ".",
         }
     }

@@ -56,11 +56,8 @@ impl Roofs {
             (Precision::Int8, DType::Int8, 1.0),
         ];
         let peak = |(precision, dtype, share)| Some((precision, chip.peaks.get(&dtype)? * share));
-        Self {
-            chip: Some(chip.name.clone()),
-            bandwidth: chip.bandwidth,
-            peaks: listed.into_iter().filter_map(peak).collect(),
-        }
+        let peaks = listed.into_iter().filter_map(peak).collect();
+        Self { chip: Some(chip.name.clone()), bandwidth: chip.bandwidth, peaks }
     }
 
     /// The best rates that any operator reaches, as a mean over its calls of one shape. A run of matmuls alone

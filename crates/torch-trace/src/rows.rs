@@ -54,11 +54,9 @@ pub(crate) fn arrange(events: &mut Events, text: &str) {
                 let mut row = Thread::default();
                 row.process.clone_from(&thread.process);
                 row.id.clone_from(&thread.id);
+                let stream = thread.id.trim_start_matches("stream ");
                 (row.group, row.name) = match section {
-                    Section::Streams => (
-                        Some(device.clone()),
-                        Some(format!("stream {}", thread.id.trim_start_matches("stream "))),
-                    ),
+                    Section::Streams => (Some(device.clone()), Some(format!("stream {stream}"))),
                     Section::Host => (Some(format!("Thread {}", thread.id)), Some(DEPTH.to_owned())),
                     Section::DeviceMarks => (Some(format!("{device} marks")), Some(marks.to_owned())),
                     Section::Other => (None, thread.name.clone()),

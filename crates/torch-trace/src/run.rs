@@ -15,9 +15,10 @@ pub(crate) type NameId = usize;
 pub(crate) const STEP_NAME: &str = "ProfilerStep*";
 
 /// What kind of code a host call is.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Role {
     /// A PyTorch operator, such as `aten::mm`.
+    #[default]
     Operator,
     /// A range that `record_function` names.
     Label,
@@ -28,6 +29,7 @@ pub(crate) enum Role {
 }
 
 /// One call on a thread of the host.
+#[derive(Default)]
 pub(crate) struct Call {
     pub name: NameId,
     pub role: Role,
@@ -107,6 +109,12 @@ pub(crate) struct Run {
 /// Nanoseconds as seconds, in which a report gives its times.
 pub(crate) fn seconds(nanoseconds: f64) -> f64 {
     nanoseconds / 1e9
+}
+
+/// Adds an item to one of a run's lists, and gives its index there.
+pub(crate) fn append<T>(list: &mut Vec<T>, item: T) -> usize {
+    list.push(item);
+    list.len() - 1
 }
 
 impl Run {

@@ -91,10 +91,8 @@ impl Report {
             ];
             Row { name: operator.name.clone(), subject: Subject::Operator(operator.name.clone()), cells }
         });
-        Table {
-            columns: vec!["Host call", "Calls", "Self", "Share", "Total", "Mean total"],
-            rows: rows.collect(),
-        }
+        let columns = vec!["Host call", "Calls", "Self", "Share", "Total", "Mean total"];
+        Table { columns, rows: rows.collect() }
     }
 
     /// The devices' kernels and copies.
@@ -157,18 +155,13 @@ impl Comparison {
     /// Each operator's calls and time in one call of the model, before and after.
     pub fn table(&self) -> Table {
         let rows = self.changes.iter().map(|change| {
-            let side = |unit, values: [f64; 2], side: usize| {
-                Cell::new(unit, Some(values[side]).filter(|&it| it > 0.0))
-            };
+            let cell = |unit, value: f64| Cell::new(unit, (value > 0.0).then_some(value));
             let difference = change.difference();
             let sign = if difference > 0.0 { "+" } else { "" };
-            let cells = vec![
-                side(Unit::Count, change.calls, 0),
-                side(Unit::Count, change.calls, 1),
-                side(Unit::Seconds, change.times, 0),
-                side(Unit::Seconds, change.times, 1),
-                Cell { text: format!("{sign}{}", Unit::Seconds.text(difference)), value: difference.abs() },
-            ];
+            let text = format!("{sign}{}", Unit::Seconds.text(difference));
+            let mut cells = Vec::from(change.calls.map(|calls| cell(Unit::Count, calls)));
+            cells.extend(change.times.map(|time| cell(Unit::Seconds, time)));
+            cells.push(Cell { text, value: difference.abs() });
             Row { name: change.name.clone(), subject: Subject::Workload(change.name.clone()), cells }
         });
         let columns = vec!["Operator", "Calls before", "Calls after", "Before", "After", "Change"];

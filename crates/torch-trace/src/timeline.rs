@@ -52,18 +52,16 @@ impl Profile {
                 offsets.extend(run.calls.iter().filter(|it| run.names[it.name] == *name).map(|it| it.offset));
             }
             Subject::Kernel(name) => {
-                offsets.extend(
-                    run.activities.iter().filter(|it| run.names[it.name] == *name).map(|it| it.offset),
-                );
+                let named = run.activities.iter().filter(|it| run.names[it.name] == *name);
+                offsets.extend(named.map(|it| it.offset));
             }
         }
         let calls =
             work.jobs.iter().zip(&is_wanted).filter_map(|(job, &is_wanted)| job.call.filter(|_| is_wanted));
         offsets.extend(calls.map(|call| run.calls[call].offset));
         let activities = run.activities.iter().zip(&work.of_activity);
-        offsets.extend(
-            activities.filter(|(_, job)| job.is_some_and(|job| is_wanted[job])).map(|(it, _)| it.offset),
-        );
+        let wanted = activities.filter(|(_, job)| job.is_some_and(|job| is_wanted[job]));
+        offsets.extend(wanted.map(|(activity, _)| activity.offset));
         let mut spans = Vec::from_iter(offsets.iter().filter_map(|offset| self.spans.get(offset).copied()));
         spans.sort_unstable();
         spans.dedup();
@@ -124,10 +122,8 @@ impl Timeline {
         facts.extend(on_device.reduce(|a, b| a + b).map(|total| ("on the device", time(total))));
         let job = work.of_call[call].map(|job| &work.jobs[job]).filter(|job| job.call == Some(call));
         if let Some(cost) = job.and_then(|job| job.cost) {
-            facts.extend([
-                ("FLOPs", Unit::Flops.text(cost.flops)),
-                ("least bytes", Unit::Bytes.text(cost.bytes)),
-            ]);
+            facts.push(("FLOPs", Unit::Flops.text(cost.flops)));
+            facts.push(("least bytes", Unit::Bytes.text(cost.bytes)));
         }
         facts
     }
@@ -201,14 +197,11 @@ impl Inspector for Timeline {
         let mut launched = Vec::new();
         match self.events[span as usize] {
             Event::Call(call) => launched = self.launched_by(call),
-            Event::Activity(activity) => {
-                let launch = run.activities[activity].launch;
-                let mut callers = launch.into_iter().flat_map(|launch| run.stack(launch).skip(1));
-                launchers.extend(
-                    launch.into_iter().chain(callers.find(|&it| run.calls[it].role == Role::Operator)),
-                );
+            Event::Activity(activity) if let Some(launch) = run.activities[activity].launch => {
+                let operator = run.stack(launch).skip(1).find(|&it| run.calls[it].role == Role::Operator);
+                launchers.extend([launch].into_iter().chain(operator));
             }
-            Event::Other => {}
+            Event::Activity(_) | Event::Other => {}
         }
         let links = launched.iter().take(MAX_LINKS).filter_map(|&it| self.link(run.activities[it].offset));
         Detail {

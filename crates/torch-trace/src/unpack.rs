@@ -27,10 +27,8 @@ fn gunzip(file: &str, packed: &[u8]) -> Result<Vec<u8>, Box<Diagnostic>> {
     let mut bytes = Vec::new();
     match MultiGzDecoder::new(packed).take(MAX_BYTES + 1).read_to_end(&mut bytes) {
         Ok(size) if size as u64 > MAX_BYTES => {
-            let message = format!(
-                "{file} unpacks to more than {}, which is the limit for a trace",
-                megabytes(MAX_BYTES)
-            );
+            let limit = megabytes(MAX_BYTES);
+            let message = format!("{file} unpacks to more than {limit}, which is the limit for a trace");
             Err(Diagnostic::error("limit", message).hint("Record fewer steps.").into())
         }
         // The text of a file that was cut off is cut off too, and reading it says so.

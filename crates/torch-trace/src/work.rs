@@ -10,7 +10,7 @@ use crate::inputs::Precision;
 use crate::intervals::length;
 use crate::kernels;
 use crate::operators::{self, Description, Formula, Kind};
-use crate::run::{NameId, Role, Run, STEP_NAME, Usage};
+use crate::run::{NameId, Role, Run, STEP_NAME, Usage, append};
 
 /// One piece of a run's work.
 #[derive(Default)]
@@ -45,11 +45,6 @@ pub(crate) struct Work {
 impl Work {
     pub fn total_time(&self) -> f64 {
         self.jobs.iter().map(|job| job.time).sum()
-    }
-
-    fn add(&mut self, name: NameId, kind: Option<Kind>, call: Option<usize>) -> usize {
-        self.jobs.push(Job { name, kind, call, ..Job::default() });
-        self.jobs.len() - 1
     }
 }
 
@@ -114,12 +109,11 @@ fn attribute_calls(run: &Run, work: &mut Work) {
         } else if !can_own || enclosing.is_some_and(|job| work.jobs[job].kind.is_some()) {
             enclosing
         } else {
-            let job = work.add(call.name, known.map(|(it, _)| it.kind), Some(index));
+            let kind = known.map(|(it, _)| it.kind);
             let inputs = known.map_or(call.inputs, |(_, inputs)| inputs);
-            work.jobs[job].inputs = inputs;
-            work.jobs[job].cost =
-                known.zip(inputs).and_then(|((it, _), inputs)| cost(it.formula, &run.inputs[inputs]));
-            Some(job)
+            let cost = known.zip(inputs).and_then(|((it, _), inputs)| cost(it.formula, &run.inputs[inputs]));
+            let job = Job { name: call.name, kind, call: Some(index), inputs, cost, ..Job::default() };
+            Some(append(&mut work.jobs, job))
         };
         work.of_call.push(job);
         if let Some(job) = job.filter(|_| !run.is_on_device()) {
@@ -140,7 +134,7 @@ struct KernelFacts {
 impl KernelFacts {
     fn new(names: &mut Vec<String>, name: NameId, usage: Usage) -> Self {
         let name = names[name].clone();
-        names.push(kernels::short_name(&name));
+        let short_name = append(names, kernels::short_name(&name));
         let kind = match usage {
             Usage::Compute => kernels::kind(&name),
             Usage::Communication => Some(Kind::Communication),
@@ -152,7 +146,7 @@ impl KernelFacts {
             kernels::is_float32(&name).then_some(Precision::Fp32)
         };
         let is_host_copy = usage == Usage::Copy && kernels::is_host_copy(&name);
-        Self { short_name: names.len() - 1, kind, is_host_copy, float32_precision }
+        Self { short_name, kind, is_host_copy, float32_precision }
     }
 }
 
@@ -176,7 +170,8 @@ fn attribute_activities(run: &mut Run, work: &mut Work) {
         let launch = activity.launch.filter(|&launch| !is_graph[run.calls[launch].name]);
         let owner =
             launch.and_then(|launch| work.of_call[launch]).filter(|&job| !is_graph[work.jobs[job].name]);
-        let index = owner.unwrap_or_else(|| work.add(facts.short_name, facts.kind, None));
+        let alone = || Job { name: facts.short_name, kind: facts.kind, ..Job::default() };
+        let index = owner.unwrap_or_else(|| append(&mut work.jobs, alone()));
         work.of_activity.push(Some(index));
         let job = &mut work.jobs[index];
         job.time += length(&activity.time);
@@ -195,8 +190,8 @@ fn name_host_copies(run: &mut Run, work: &mut Work) {
         |job: &&mut Job| job.is_host_copy && job.kind == Some(Kind::Copy) && job.call.is_some();
     for job in work.jobs.iter_mut().filter(is_host_copy) {
         job.name = *renamed.entry(job.name).or_insert_with(|| {
-            run.names.push(format!("{}, to or from the host", run.names[job.name]));
-            run.names.len() - 1
+            let name = format!("{}, to or from the host", run.names[job.name]);
+            append(&mut run.names, name)
         });
     }
 }

@@ -51,10 +51,8 @@ fn compiling_is_repaid_by_what_each_call_saves() {
             ("aten::tanh", [1.0, 0.0], [100.0, 0.0]),
         ]
     );
-    assert_eq!(
-        Comparison::new(&compiled(), &eager(), Assumptions::default()),
-        Comparison { is_swapped: true, ..comparison }
-    );
+    let swapped = Comparison::new(&compiled(), &eager(), Assumptions::default());
+    assert_eq!(swapped, Comparison { is_swapped: true, ..comparison });
 }
 
 #[test]
@@ -72,9 +70,7 @@ fn steps_come_from_a_label_that_repeats_or_else_from_the_person() {
         for _ in 0..5 {
             let start = run.host;
             run.call("aten::relu", "float", &[&[1024]], "elementwise", kernel_time).item();
-            label.inspect(|label| {
-                run.host_event("user_annotation", label, start, run.host - start, json!({}));
-            });
+            label.inspect(|label| run.label_since(start, label));
         }
         run.report()
     };

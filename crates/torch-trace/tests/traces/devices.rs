@@ -28,11 +28,8 @@ fn operators_are_set_against_the_chip_that_the_trace_names() {
     let roofline = product.roofline.unwrap();
     assert_eq!((microseconds(product.time), roofline.bound), (550.0, Bound::Compute));
     assert_eq!(roofline.modelled_time, 2.0 * 4096f64.powi(3) / 312e12);
-    assert!(
-        product.verdict.starts_with("Its time makes sense, at 80% of the bf16 peak"),
-        "{}",
-        product.verdict
-    );
+    let verdict = &product.verdict;
+    assert!(verdict.starts_with("Its time makes sense, at 80% of the bf16 peak"), "{verdict}");
     assert_eq!(sum.roofline.unwrap().modelled_time, (2.0 * 4096.0 * 4096.0 + 4096.0) * 2.0 / 1555e9);
     assert!(sum.verdict.starts_with("It reaches only 11% of the memory’s bandwidth"), "{}", sum.verdict);
     // The host's own time is apart from the device's: 10 µs, less 4 for the launch.
@@ -189,8 +186,6 @@ fn the_timeline_nests_calls_and_ties_each_kernel_to_its_launch() {
     assert_eq!(profile.spans_of(&Subject::Workload("aten::relu".to_owned())), [launchers[1].0, kernel]);
     assert_eq!(labels(launchers), ["cudaLaunchKernel", "relu (bf16 4096×4096)"]);
     let step = timeline.search("ProfilerStep#1")[0];
-    assert_eq!(
-        labels(timeline.detail(step).consumers),
-        ["ampere_bf16_s16816gemm", "vectorized_elementwise_kernel<4, Add>"]
-    );
+    let launched = labels(timeline.detail(step).consumers);
+    assert_eq!(launched, ["ampere_bf16_s16816gemm", "vectorized_elementwise_kernel<4, Add>"]);
 }

@@ -1,6 +1,6 @@
 //! Files as they really come: gzipped, cut off, saved on Windows, damaged or too large.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::rc::Rc;
 
 use cyclelab_torch_trace::{Assumptions, Comparison, Profile, Report, Timeline};
@@ -25,11 +25,8 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn sample_text(name: &str) -> String {
-    let mut text = String::new();
-    GzDecoder::new(std::fs::File::open(samples().join(format!("{name}.json.gz"))).unwrap())
-        .read_to_string(&mut text)
-        .unwrap();
-    text
+    let file = std::fs::File::open(samples().join(format!("{name}.json.gz"))).unwrap();
+    std::io::read_to_string(GzDecoder::new(file)).unwrap()
 }
 
 #[test]

@@ -67,13 +67,12 @@ impl GpuRun {
     pub fn step(&mut self, number: u32, body: impl FnOnce(&mut Self)) {
         let start = self.host;
         body(self);
-        self.host_event(
-            "user_annotation",
-            &format!("ProfilerStep#{number}"),
-            start,
-            self.host - start,
-            json!({}),
-        );
+        self.label_since(start, &format!("ProfilerStep#{number}"));
+    }
+
+    /// Puts a label on the host's time from `start` until now.
+    pub fn label_since(&mut self, start: f64, name: &str) {
+        self.host_event("user_annotation", name, start, self.host - start, json!({}));
     }
 
     pub fn text(&self) -> String {
