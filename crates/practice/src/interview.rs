@@ -54,11 +54,8 @@ pub fn interview(seed: u32) -> JournalEvent {
             Vec::from_iter(TEMPLATES.iter().filter(|it| it.topic == topic && levels.contains(&it.level)));
         DrillId::new(dice.pick(&templates), dice.below(1_000_000)).to_string()
     });
-    JournalEvent::Began {
-        drills: drills.into(),
-        task: dice.pick(&INTERVIEW_TASKS).to_owned(),
-        minutes: INTERVIEW_MINUTES,
-    }
+    let task = dice.pick(&INTERVIEW_TASKS).to_owned();
+    JournalEvent::Began { drills: drills.into(), task, minutes: INTERVIEW_MINUTES }
 }
 
 /// The event that begins a sprint on `task`.

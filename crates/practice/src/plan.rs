@@ -5,6 +5,7 @@ use cyclelab_machine::{Setup, Task};
 use cyclelab_source::words::grouped;
 
 use self::Goal::{Drill, Interview, Kernel, Lab, NearFloor, Primer, Sprint};
+use crate::Exercise::{Compare, Gelu, Open, Pass, Pipeline, Profile, Prune, Quantise, See};
 use crate::Topic::{self, Batching, Compiling, Diagnosis, Kernels, Memory, Parallelism, Precision, Roofline};
 use crate::{Exercise, Journal, TEMPLATES, Template};
 
@@ -39,8 +40,8 @@ pub const ONE_WEEK: [Group; 7] = [
             Drill("ridge-point"),
             Drill("matmul-time"),
             Kernel("vliw-add", 2000),
-            Lab(Exercise::Open),
-            Lab(Exercise::See),
+            Lab(Open),
+            Lab(See),
         ],
     ),
     (
@@ -52,7 +53,7 @@ pub const ONE_WEEK: [Group; 7] = [
             NearFloor("cuda-vector-add", 25),
             Drill("row-norms"),
             Drill("long-attention"),
-            Lab(Exercise::Profile),
+            Lab(Profile),
         ],
     ),
     (
@@ -72,8 +73,8 @@ pub const ONE_WEEK: [Group; 7] = [
             Drill("one-sequence"),
             Drill("time-by-batch"),
             Drill("best-batch"),
-            Lab(Exercise::Gelu),
-            Lab(Exercise::Pass),
+            Lab(Gelu),
+            Lab(Pass),
         ],
     ),
     (
@@ -85,15 +86,15 @@ pub const ONE_WEEK: [Group; 7] = [
             Drill("tensor-parallel"),
             Primer(Compiling),
             Drill("break-even"),
-            Lab(Exercise::Quantise),
-            Lab(Exercise::Compare),
+            Lab(Quantise),
+            Lab(Compare),
         ],
     ),
     (
         "Kernels",
         &[Drill("tile-vector-add"), NearFloor("cuda-reduce", 25), Kernel("trie-walk", 12_000), Sprint],
     ),
-    ("A pipeline, and a rehearsal", &[Lab(Exercise::Prune), Lab(Exercise::Pipeline), Interview]),
+    ("A pipeline, and a rehearsal", &[Lab(Prune), Lab(Pipeline), Interview]),
 ];
 
 /// The longer plan, which has every kind of drill: a title and goals for each of fourteen days.
@@ -105,8 +106,8 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("ridge-point"),
             Drill("matmul-time"),
             Drill("convolution-time"),
-            Lab(Exercise::Open),
-            Lab(Exercise::See),
+            Lab(Open),
+            Lab(See),
         ],
     ),
     ("A first kernel", &[Primer(Kernels), Kernel("vliw-add", 2000), Kernel("vliw-add", 530)]),
@@ -118,7 +119,7 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("gpu-vector-add"),
             NearFloor("cuda-vector-add", 25),
             Drill("linear-layer"),
-            Lab(Exercise::Profile),
+            Lab(Profile),
         ],
     ),
     (
@@ -147,13 +148,7 @@ pub const TWO_WEEKS: [Group; 14] = [
     ("The NeuronCore", &[Drill("tile-vector-add"), Kernel("vector-add", 200_000), Drill("tile-matmul")]),
     (
         "More slow code",
-        &[
-            Drill("clipped-features"),
-            Drill("row-norms"),
-            Drill("mlp-block"),
-            Lab(Exercise::Gelu),
-            Lab(Exercise::Pass),
-        ],
+        &[Drill("clipped-features"), Drill("row-norms"), Drill("mlp-block"), Lab(Gelu), Lab(Pass)],
     ),
     (
         "Narrower types",
@@ -162,8 +157,8 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("quantised-weights"),
             Drill("downcast-matmul"),
             Drill("what-to-quantise"),
-            Lab(Exercise::Quantise),
-            Lab(Exercise::Prune),
+            Lab(Quantise),
+            Lab(Prune),
         ],
     ),
     ("A harder kernel", &[Kernel("trie-walk", 12_000), Kernel("trie-walk", 3500)]),
@@ -185,7 +180,7 @@ pub const TWO_WEEKS: [Group; 14] = [
             Drill("launch-bound"),
             Drill("recompiling"),
             NearFloor("cuda-softmax", 25),
-            Lab(Exercise::Compare),
+            Lab(Compare),
         ],
     ),
     (
@@ -199,7 +194,7 @@ pub const TWO_WEEKS: [Group; 14] = [
         ],
     ),
     ("Against the clock", &[NearFloor("cuda-matmul", 100), Sprint]),
-    ("A pipeline, and a rehearsal", &[Lab(Exercise::Pipeline), Interview]),
+    ("A pipeline, and a rehearsal", &[Lab(Pipeline), Interview]),
 ];
 
 /// What a person should be able to say of themselves, each with the goals that show it.
@@ -221,18 +216,9 @@ pub const CHECKLIST: [Group; 16] = [
         &[Drill("column-and-row"), Drill("tensor-parallel")],
     ),
     ("I can say when compiling pays", &[Drill("break-even")]),
-    (
-        "I can read a model's graph, and find its bottleneck",
-        &[Lab(Exercise::Open), Lab(Exercise::See), Lab(Exercise::Profile)],
-    ),
-    (
-        "I can write a pass, quantise and prune",
-        &[Lab(Exercise::Gelu), Lab(Exercise::Pass), Lab(Exercise::Quantise), Lab(Exercise::Prune)],
-    ),
-    (
-        "I can design a pipeline that optimises models safely",
-        &[Lab(Exercise::Compare), Lab(Exercise::Pipeline)],
-    ),
+    ("I can read a model's graph, and find its bottleneck", &[Lab(Open), Lab(See), Lab(Profile)]),
+    ("I can write a pass, quantise and prune", &[Lab(Gelu), Lab(Pass), Lab(Quantise), Lab(Prune)]),
+    ("I can design a pipeline that optimises models safely", &[Lab(Compare), Lab(Pipeline)]),
     ("I can vectorise and pipeline a loop", &[Kernel("vliw-add", 530)]),
     (
         "I can write CUDA kernels that keep memory busy",
@@ -302,12 +288,10 @@ impl Journal {
             Kernel(..) | NearFloor(..) => {
                 goal.task().and_then(&best).zip(goal.cycle_limit()).is_some_and(|(best, limit)| best < limit)
             }
-            Interview => sessions.iter().any(|it| {
-                it.ending.is_some()
-                    && attempts
-                        .iter()
-                        .any(|attempt| it.drills.contains(&attempt.drill) && attempt.is_finished())
-            }),
+            Interview => {
+                let mut ended = sessions.iter().filter(|session| session.ending.is_some());
+                ended.any(|sat| attempts.iter().any(|it| sat.drills.contains(&it.drill) && it.is_finished()))
+            }
             Sprint => sessions.iter().any(|it| {
                 !it.is_interview() && it.ending.as_ref().is_some_and(|(_, scores)| scores.len() > 1)
             }),

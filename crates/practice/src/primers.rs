@@ -2,7 +2,7 @@
 
 use cyclelab_plot::{Mark, Plot, Scale, spaced};
 use cyclelab_roofline::Unit::{Bytes, BytesPerSecond, Count, Ratio, Seconds};
-use cyclelab_roofline::plots::{Sweep, counts, roofline, times};
+use cyclelab_roofline::plots::{Sweep, counts, counts_from_zero, roofline, times};
 use cyclelab_roofline::{DType, Scenario, Serving, Symbols, Term, break_even, launch_cost};
 
 use crate::Topic;
@@ -62,7 +62,7 @@ static PRIMERS: [Primer; 8] = [
         range: [128, 4096, 131_072],
         figure: |context| {
             let scenario = Scenario { context, ..Scenario::default() };
-            let Serving { kv_bytes_per_token, kv_bytes, largest_batch, .. } = serve(&scenario);
+            let Serving { kv_bytes_per_token, kv_bytes, largest_batch, .. } = Serving::of(&scenario);
             (Sweep::new(&scenario).memory(), vec![kv_bytes_per_token, kv_bytes, largest_batch])
         },
     },
@@ -78,11 +78,9 @@ static PRIMERS: [Primer; 8] = [
         figure: |context| {
             let scenario = Scenario { context, latency_limit: 0.02, ..Scenario::default() };
             let Serving { largest_batch, batch_within_limit, saturating_batch, best_batch, .. } =
-                serve(&scenario);
-            (
-                Sweep::new(&scenario).throughput(),
-                vec![largest_batch, batch_within_limit, saturating_batch, best_batch],
-            )
+                Serving::of(&scenario);
+            let batches = vec![largest_batch, batch_within_limit, saturating_batch, best_batch];
+            (Sweep::new(&scenario).throughput(), batches)
         },
     },
     Primer {
@@ -131,10 +129,6 @@ static PRIMERS: [Primer; 8] = [
     },
 ];
 
-fn serve(scenario: &Scenario) -> Serving {
-    Serving::new(&Symbols::new(scenario))
-}
-
 fn series(label: &str, [least, most]: [f64; 2], y: impl Fn(f64) -> f64) -> Mark {
     Mark::Series { label: label.to_owned(), points: spaced(least, most, 40).map(|x| (x, y(x))).collect() }
 }
@@ -161,10 +155,9 @@ fn matmul(rows: u32) -> (Plot, Vec<Term>) {
 fn slow_code(values: u32) -> (Plot, Vec<Term>) {
     let Symbols { bandwidth, .. } = Symbols::new(&Scenario::of("GPT-2", "A100 40"));
     let at = |values: f64| {
-        let moved = (2.0
-            * Term::given("a", "size of a value", 4.0, Bytes)
-            * Term::given("x", "values", values, Count))
-        .named("bytes", "one read and one write", Bytes);
+        let size = Term::given("a", "size of a value", 4.0, Bytes);
+        let moved = 2.0 * size * Term::given("x", "values", values, Count);
+        let moved = moved.named("bytes", "one read and one write", Bytes);
         let fused = (&moved / &bandwidth).max(launch_cost()).named("t_fused", "fused", Seconds);
         let copied = &fused + moved / Term::given("PCIe", "link to the host, each way", 31e9, BytesPerSecond);
         [
@@ -174,19 +167,9 @@ fn slow_code(values: u32) -> (Plot, Vec<Term>) {
         ]
     };
     let figures = at(values.into());
-    let lines = figures
-        .iter()
-        .enumerate()
-        .map(|(index, term)| series(term.name(), [1e3, 1e9], |values| at(values)[index].value));
-    (
-        Plot::fitted(
-            "Modelled time, against values",
-            lines.chain([here(values.into())]).collect(),
-            counts,
-            times,
-        ),
-        figures.into(),
-    )
+    let line = |index: usize| series(figures[index].name(), [1e3, 1e9], |values| at(values)[index].value);
+    let marks = (0..figures.len()).map(line).chain([here(values.into())]).collect();
+    (Plot::fitted("Modelled time, against values", marks, counts, times), figures.into())
 }
 
 fn quantising(batch: u32) -> (Plot, Vec<Term>) {
@@ -202,13 +185,14 @@ fn quantising(batch: u32) -> (Plot, Vec<Term>) {
             Serving::new(&Symbols { batch: batch.into(), ..symbols.clone() }).step.value
         })
     };
-    let steps = types.map(|(dtype, name)| serve(&scenario(dtype, batch)).step.named("t", name, Seconds));
+    let steps =
+        types.map(|(dtype, name)| Serving::of(&scenario(dtype, batch)).step.named("t", name, Seconds));
     let marks = types.map(line).into_iter().chain([here(batch.into())]).collect();
     (Plot::fitted("Modelled step, against batch", marks, counts, times), steps.into())
 }
 
 fn splitting(batch: u32) -> (Plot, Vec<Term>) {
-    let on = |chips| serve(&Scenario { chips, batch, context: 1024, ..Scenario::default() });
+    let on = |chips| Serving::of(&Scenario { chips, batch, context: 1024, ..Scenario::default() });
     let all = [1, 2, 4, 8].map(|chips| (f64::from(chips), on(chips)));
     let line = |label: &str, figure: fn(&Serving) -> f64| Mark::Series {
         label: label.to_owned(),
@@ -225,15 +209,10 @@ fn splitting(batch: u32) -> (Plot, Vec<Term>) {
 }
 
 fn compiling(seconds: u32) -> (Plot, Vec<Term>) {
-    let (eager, compiled) = (
-        Term::given("t_eager", "one eager call", 2.5e-3, Seconds),
-        Term::given("t_compiled", "one compiled call", 0.5e-3, Seconds),
-    );
-    let calls = Vec::from_iter(break_even(
-        &Term::given("t_compile", "time to compile", seconds.into(), Seconds),
-        &eager,
-        &compiled,
-    ));
+    let eager = Term::given("t_eager", "one eager call", 2.5e-3, Seconds);
+    let compiled = Term::given("t_compiled", "one compiled call", 0.5e-3, Seconds);
+    let compile_time = Term::given("t_compile", "time to compile", seconds.into(), Seconds);
+    let calls = Vec::from_iter(break_even(&compile_time, &eager, &compiled));
     let lines = [
         series("eager", [100.0, 1e6], |calls| calls * eager.value),
         series("compiled", [100.0, 1e6], |calls| f64::from(seconds) + calls * compiled.value),
@@ -244,20 +223,14 @@ fn compiling(seconds: u32) -> (Plot, Vec<Term>) {
 
 fn pipelining(turns: u32) -> (Plot, Vec<Term>) {
     let given = Term::given("n", "turns", turns.into(), Count);
-    let (plain, overlapped) = (
-        (3.0 * &given).named("plain", "cycles, one turn at a time", Count),
-        (&given + 2.0).named("overlapped", "cycles, pipelined", Count),
-    );
+    let plain = (3.0 * &given).named("plain", "cycles, one turn at a time", Count);
+    let overlapped = (&given + 2.0).named("overlapped", "cycles, pipelined", Count);
     let gain = (&plain / &overlapped).named("gain", "speed-up", Ratio);
     let marks = vec![
         series("one turn at a time", [1.0, 512.0], |_| 3.0),
         series("pipelined", [1.0, 512.0], |turns| (turns + 2.0) / turns),
         here(turns.into()),
     ];
-    (
-        Plot::fitted("Cycles for each turn, against turns", marks, counts, |values| {
-            Scale::from_zero(values, |it| Count.text(it))
-        }),
-        vec![plain, overlapped, gain],
-    )
+    let plot = Plot::fitted("Cycles for each turn, against turns", marks, counts, counts_from_zero);
+    (plot, vec![plain, overlapped, gain])
 }

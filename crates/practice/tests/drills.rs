@@ -39,11 +39,8 @@ fn a_drills_own_solution_is_accepted_and_nothing_wrong_is() {
                     assert!(solution.value.is_finite() && solution.value > 0.0, "{id}");
                     assert_eq!(mark(&solution.text()), Marking { is_right: true, slip: None }, "{id}");
                     for (off, is_right) in [(0.98, true), (-0.98, true), (1.02, false), (-1.02, false)] {
-                        assert_eq!(
-                            mark(&format!("{:e}", solution.value * (1.0 + off * tolerance))).is_right,
-                            is_right,
-                            "{id}"
-                        );
+                        let value = solution.value * (1.0 + off * tolerance);
+                        assert_eq!(mark(&format!("{value:e}")).is_right, is_right, "{id}");
                     }
                     for (value, name) in slips {
                         let marking = mark(&format!("{value:e}"));
@@ -59,11 +56,8 @@ fn a_drills_own_solution_is_accepted_and_nothing_wrong_is() {
 #[test]
 fn each_line_of_working_comes_to_its_result_from_the_facts_shown() {
     for (id, drill) in drills(20) {
-        assert_eq!(
-            BTreeSet::from_iter(drill.facts.iter().map(|fact| fact.symbol())).len(),
-            drill.facts.len(),
-            "{id}"
-        );
+        let symbols = BTreeSet::from_iter(drill.facts.iter().map(Term::symbol));
+        assert_eq!(symbols.len(), drill.facts.len(), "{id}");
         for term in drill.steps.iter().filter_map(Step::solution).flat_map(|solution| solution.steps()) {
             match term.working() {
                 None => assert!(drill.facts.contains(&term), "{id}: {}", term.name()),
@@ -71,12 +65,8 @@ fn each_line_of_working_comes_to_its_result_from_the_facts_shown() {
                 Some(working) if ["floor(", "ceil("].iter().any(|it| working.values.contains(it)) => {}
                 Some(working) => {
                     let value = read_quantity(&format!("({}) * 1", working.values), Unit::Ratio).unwrap();
-                    assert!(
-                        (value / term.value - 1.0).abs() < 0.005,
-                        "{id}: {} is not {}",
-                        working.values,
-                        term.text()
-                    );
+                    let is_near = (value / term.value - 1.0).abs() < 0.005;
+                    assert!(is_near, "{id}: {} is not {}", working.values, term.text());
                 }
             }
         }
@@ -97,14 +87,8 @@ fn common_slips_are_named() {
     assert_eq!(step.mark(&format!("{bytes} * 37")).unwrap(), Marking { is_right: false, slip: None });
     let ridge = drill("1/ridge-point/1");
     let [other_peak, bandwidth] = [1, 2].map(|index| ridge.facts[index].text());
-    assert!(
-        ridge.steps[0]
-            .mark(&format!("{other_peak} / {bandwidth}"))
-            .unwrap()
-            .slip
-            .unwrap()
-            .contains("wrong peak")
-    );
+    let marking = ridge.steps[0].mark(&format!("{other_peak} / {bandwidth}")).unwrap();
+    assert!(marking.slip.unwrap().contains("wrong peak"));
 }
 
 /// The fault is read off the code by its text alone, and must be the one that the timing found.
@@ -114,10 +98,8 @@ fn the_code_shown_has_the_fault_that_the_answer_names() {
     for (id, drill) in drills(SEEDS).filter(|(id, _)| id.template.topic == Topic::Diagnosis) {
         let (code, cause) = (drill.code.as_ref().unwrap(), chosen(&drill.steps[2]).unwrap());
         let slowness = drill.observed.as_ref().unwrap().value / drill.steps[0].solution().unwrap().value;
-        assert!(
-            if cause.starts_with("Nothing") { (1.0..2.0).contains(&slowness) } else { slowness > 3.0 },
-            "{id}"
-        );
+        let fits = if cause.starts_with("Nothing") { (1.0..2.0).contains(&slowness) } else { slowness > 3.0 };
+        assert!(fits, "{id}");
         assert_eq!(chosen(&drill.steps[1]).unwrap().starts_with("Yes"), slowness < 2.0, "{id}");
         let has = |text| code.contains(text);
         let expected = match () {
@@ -135,10 +117,8 @@ fn the_code_shown_has_the_fault_that_the_answer_names() {
     }
     let kinds = |id: &str| seen.iter().filter(|it| it.0 == id).count();
     assert_eq!([kinds("any"), kinds("saving")], [5, 2]);
-    assert!(
-        TEMPLATES.iter().filter(|it| it.topic == Topic::Diagnosis).all(|it| kinds(it.id) > 1),
-        "{seen:?}"
-    );
+    let mut diagnoses = TEMPLATES.iter().filter(|it| it.topic == Topic::Diagnosis);
+    assert!(diagnoses.all(|it| kinds(it.id) > 1), "{seen:?}");
 }
 
 #[test]
@@ -163,18 +143,14 @@ fn a_solutions_formula_is_a_right_answer_once_its_symbols_have_been_shown() {
             let Some((solution, working)) = step.solution().and_then(|it| Some((it, it.working()?))) else {
                 continue;
             };
-            if working
-                .parts
-                .iter()
-                .all(|part| step.symbols.iter().find(|it| it.symbol() == part.symbol()) == Some(part))
-            {
+            let is_shown =
+                |part: &Term| step.symbols.iter().find(|it| it.symbol() == part.symbol()) == Some(part);
+            if working.parts.iter().all(is_shown) {
                 let likeliest =
                     readings(&working.formula, solution.unit(), &step.symbols).map(|values| values[0]);
-                assert!(
-                    likeliest.as_ref().is_ok_and(|value| (value / solution.value - 1.0).abs() < 1e-9),
-                    "{id}: {} is {likeliest:?}",
-                    working.formula
-                );
+                let is_right =
+                    likeliest.as_ref().is_ok_and(|value| (value / solution.value - 1.0).abs() < 1e-9);
+                assert!(is_right, "{id}: {} is {likeliest:?}", working.formula);
                 tried += 1;
             }
         }

@@ -12,58 +12,34 @@ use cyclelab_practice::{
 const JOURNAL: &str = include_str!("frozen/journal-v1.jsonl");
 const HOUR: u64 = 3_600_000;
 
+/// The journal's line for an answer to one `step` of a drill that has so many `steps`.
+fn answer(at: u64, drill: &str, [step, steps]: [usize; 2], typed: &str, is_right: bool) -> String {
+    let event = JournalEvent::Answered { drill: drill.into(), step, steps, typed: typed.into(), is_right };
+    JournalEntry::new(at, event).to_line()
+}
+
 fn finish(drill: DrillId, at: u64, is_right: bool) -> String {
-    JournalEntry::new(
-        at,
-        JournalEvent::Answered {
-            drill: drill.to_string(),
-            step: 0,
-            steps: 1,
-            typed: String::new(),
-            is_right,
-        },
-    )
-    .to_line()
+    answer(at, &drill.to_string(), [0, 1], "", is_right)
 }
 
 #[test]
 fn a_journal_of_version_1_opens_whole_and_a_late_answer_is_not_in_its_report() {
-    let late = JournalEntry::new(
-        6000,
-        JournalEvent::Answered {
-            drill: "1/ridge-point/7".into(),
-            step: 0,
-            steps: 3,
-            typed: "1".into(),
-            is_right: true,
-        },
-    );
-    let journal = Journal::read(&format!("{}{JOURNAL}{{\"version\":2}}\n{JOURNAL}", late.to_line()));
+    let late = answer(6000, "1/ridge-point/7", [0, 3], "1", true);
+    let journal = Journal::read(&format!("{late}{JOURNAL}{{\"version\":2}}\n{JOURNAL}"));
     let [session] = &journal.sessions()[..] else { panic!("it has one session") };
-    assert_eq!(
-        (session.deadline, &session.ending),
-        (2000 + HOUR, &Some((5000, vec![(2500, 36_869), (4500, 1539)])))
-    );
+    assert_eq!(session.deadline, 2000 + HOUR);
+    assert_eq!(session.ending, Some((5000, vec![(2500, 36_869), (4500, 1539)])));
     assert_eq!(journal.report(session), [(Topic::Roofline, 0, 3), (Topic::Memory, 1, 2)]);
     assert_eq!(journal.attempt(session.drills[0]).unwrap().answers[&0], ("128 KiB".into(), true));
-    assert_eq!(
-        session.improvements(vec![(4000, 7), (1, 1), (3000, 9), (3500, 9), (5001, 2)]),
-        [(2500, 36_869), (3000, 9), (4000, 7)]
-    );
+    let runs = vec![(4000, 7), (1, 1), (3000, 9), (3500, 9), (5001, 2)];
+    assert_eq!(session.improvements(runs), [(2500, 36_869), (3000, 9), (4000, 7)]);
 
     let is_met = journal.goal_checker(|task| (task.id == "vliw-add").then_some(1539));
     let goals = [Goal::Primer(Topic::Memory), Goal::Interview, Goal::Kernel("vliw-add", 2000)];
     assert!(goals.into_iter().all(&is_met));
-    assert!(
-        ![
-            Goal::Primer(Topic::Kernels),
-            Goal::Drill("kv-cache"),
-            Goal::Sprint,
-            Goal::Kernel("vliw-add", 1539)
-        ]
-        .into_iter()
-        .any(is_met)
-    );
+    let unmet =
+        [Goal::Primer(Topic::Kernels), Goal::Drill("kv-cache"), Goal::Sprint, Goal::Kernel("vliw-add", 1539)];
+    assert!(!unmet.into_iter().any(is_met));
 }
 
 #[test]
@@ -77,42 +53,24 @@ fn a_weak_topic_comes_back_sooner_and_a_strong_one_gets_harder() {
     }
     let weak = counts[Topic::Batching as usize];
     assert!(counts.iter().filter(|&&count| count > 0 && 3 * count < weak).count() == 7, "{counts:?}");
-    let journal = Journal::read(&text);
-    let hardest = |topic| {
-        journal
-            .attempts()
-            .iter()
-            .map(|it| it.drill.template)
-            .filter(|it| it.topic == topic)
-            .map(|it| it.level)
-            .max()
-    };
+    let templates = Vec::from_iter(Journal::read(&text).attempts().iter().map(|it| it.drill.template));
+    let hardest = |topic| templates.iter().filter(|it| it.topic == topic).map(|it| it.level).max();
     assert_eq!([hardest(Topic::Batching), hardest(Topic::Precision)], [Some(1), Some(3)]);
 }
 
 #[test]
 fn a_second_answer_does_not_replace_the_first() {
     let drill = "1/kv-cache/1".parse().unwrap();
-    assert!(
-        !Journal::read(&(finish(drill, 1, false) + &finish(drill, 2, true)))
-            .attempt(drill)
-            .unwrap()
-            .is_passed()
-    );
+    let journal = Journal::read(&(finish(drill, 1, false) + &finish(drill, 2, true)));
+    assert!(!journal.attempt(drill).unwrap().is_passed());
 }
 
 #[test]
 fn a_right_answer_that_was_once_misread_is_marked_again() {
     let mark = |typed: &str| {
         let drill = "1/one-sequence/0";
-        let event = JournalEvent::Answered {
-            drill: drill.into(),
-            step: 2,
-            steps: 3,
-            typed: typed.into(),
-            is_right: false,
-        };
-        Journal::read(&JournalEntry::new(1, event).to_line()).attempt(drill.parse().unwrap()).unwrap().right()
+        let journal = Journal::read(&answer(1, drill, [2, 3], typed, false));
+        journal.attempt(drill.parse().unwrap()).unwrap().right()
     };
     assert_eq!([mark("215 t/s"), mark("129 t/s")], [1, 0]);
 }
@@ -129,11 +87,8 @@ fn every_goal_leads_to_an_exercise_and_two_weeks_have_every_drill() {
             _ => {}
         }
     }
-    assert!(
-        TEMPLATES
-            .iter()
-            .all(|template| TWO_WEEKS.iter().any(|day| day.1.contains(&Goal::Drill(template.id))))
-    );
+    let is_planned = |goal| TWO_WEEKS.iter().any(|day| day.1.contains(&goal));
+    assert!(TEMPLATES.iter().all(|template| is_planned(Goal::Drill(template.id))));
 }
 
 #[test]
@@ -150,12 +105,8 @@ fn each_goal_near_a_floor_is_missed_by_the_starter_and_met_by_a_library_kernel()
         let Goal::NearFloor(task, _) = *goal else { continue };
         let (problem, simulator) = SIMULATORS.for_setup(&Setup::new(task)).unwrap();
         let meets = |kernel: &Kernel| {
-            let measured = simulator.measure(
-                &problem,
-                (&kernel.file()).into(),
-                Inputs::Usual,
-                &mut Stopwatch::default(),
-            );
+            let file = &kernel.file();
+            let measured = simulator.measure(&problem, file.into(), Inputs::Usual, &mut Stopwatch::default());
             measured.unwrap().verdict().cycles.is_some_and(|cycles| Some(cycles) < goal.cycle_limit())
         };
         let kernels = problem.task.kernels;
@@ -194,10 +145,8 @@ fn each_primers_figure_moves_with_its_slider() {
 #[test]
 fn a_tab_that_knows_of_no_runs_wipes_no_score_and_no_mark_shows_before_the_end() {
     let early = JournalEntry::new(4900, JournalEvent::Ended { began: 2000, scores: Vec::new() }).to_line();
-    assert_eq!(
-        Journal::read(&(early + JOURNAL)).sessions()[0].ending,
-        Some((4900, vec![(2500, 36_869), (4500, 1539)]))
-    );
+    let sessions = Journal::read(&(early + JOURNAL)).sessions();
+    assert_eq!(sessions[0].ending, Some((4900, vec![(2500, 36_869), (4500, 1539)])));
     let finished = |text: &str| Journal::read(text).standings()[Topic::Memory as usize].finished;
     assert_eq!([finished(JOURNAL), finished(&JOURNAL.replace("ended", "other"))], [1, 0]);
 }

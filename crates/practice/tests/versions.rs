@@ -1,7 +1,5 @@
 //! A link must go on opening the drill that it was made for.
 
-use std::fmt::Write;
-
 use cyclelab_practice::{Answer, Drill, DrillId, Step};
 
 /// How many seeds of each template a digest covers.
@@ -23,18 +21,11 @@ fn answers(drill: &Drill) -> String {
 fn digest(template: &str) -> String {
     let mut shown = String::new();
     for drill in (0..DIGESTED_SEEDS).map(|seed| generate(&format!("{template}/{seed}"))) {
-        write!(
-            shown,
-            "{}{:?}{}",
-            drill.story,
-            drill.code.as_ref().filter(|_| drill.kernel.is_none()),
-            answers(&drill)
-        )
-        .unwrap();
+        let code = drill.code.as_ref().filter(|_| drill.kernel.is_none());
+        shown += &format!("{}{code:?}{}", drill.story, answers(&drill));
         let workings = drill.steps.iter().filter_map(Step::solution).flat_map(|solution| solution.steps());
         for term in drill.facts.iter().chain(&drill.observed).cloned().chain(workings) {
-            write!(shown, "{}{}{:?}", term.symbol(), term.text(), term.working().map(|it| it.formula))
-                .unwrap();
+            shown += &format!("{}{}{:?}", term.symbol(), term.text(), term.working().map(|it| it.formula));
         }
         shown.extend(drill.steps.iter().map(|step| step.question.clone() + &step.lesson));
     }

@@ -8,15 +8,11 @@ use crate::{Drill, Step};
 
 pub(super) fn decode_step(question: &str, symbols: &Symbols, serving: &Serving) -> Step {
     let (step, roof) = (&serving.decode_step, symbols.roof());
+    let reading_cache = serving.kv_bytes.value / roof.bandwidth.value;
+    let arithmetic = 2.0 * symbols.batch.value * symbols.active_parameters.value / roof.peak.value;
     Step::number(question, step)
-        .slip(
-            step.value - serving.kv_bytes.value / roof.bandwidth.value,
-            "That leaves out reading the KV cache.",
-        )
-        .slip(
-            2.0 * symbols.batch.value * symbols.active_parameters.value / roof.peak.value,
-            "That is only the arithmetic. A step must also read the weights and the cache.",
-        )
+        .slip(step.value - reading_cache, "That leaves out reading the KV cache.")
+        .slip(arithmetic, "That is only the arithmetic. A step must also read the weights and the cache.")
 }
 
 fn throughput(serving: &Serving) -> Step {
@@ -41,11 +37,8 @@ pub(crate) fn one_sequence(dice: &mut Dice) -> Option<Drill> {
             )
             .lesson("The chip's arithmetic is all but idle, which is why serving batches."),
     ];
-    Some(Drill::new(
-        setting(&scenario) + " It decodes one short sequence, whose cache can be left out.",
-        &[],
-        steps,
-    ))
+    let story = setting(&scenario) + " It decodes one short sequence, whose cache can be left out.";
+    Some(Drill::new(story, &[], steps))
 }
 
 pub(crate) fn prefill_time(dice: &mut Dice) -> Option<Drill> {
@@ -63,11 +56,8 @@ pub(crate) fn prefill_time(dice: &mut Dice) -> Option<Drill> {
             .slip(flops.value / peaks[0].value, "That is at the full peak, which no real pass reaches."),
     ];
     (serving.critical_batch.value * 1.5 < symbols.context.value).then_some(())?;
-    Some(Drill::new(
-        setting(&scenario) + " One prompt arrives. Leave out attention.",
-        &[&peaks[0], &peaks[1], &symbols.bandwidth],
-        steps,
-    ))
+    let story = setting(&scenario) + " One prompt arrives. Leave out attention.";
+    Some(Drill::new(story, &[&peaks[0], &peaks[1], &symbols.bandwidth], steps))
 }
 
 pub(crate) fn time_by_batch(dice: &mut Dice) -> Option<Drill> {
@@ -100,6 +90,8 @@ pub(crate) fn best_batch(dice: &mut Dice) -> Option<Drill> {
     let is_clear = limits.iter().filter(|&&batch| batch < 1.3 * limits[least]).count() == 1;
     (is_clear && limits[least] >= 12.0 && 1.6 * serving.step.value < latency_limit).then_some(())?;
     let at_best = Serving::new(&Symbols { batch: serving.best_batch.clone(), ..symbols.clone() });
+    let cache_each = symbols.context.value * serving.kv_bytes_per_token.value;
+    let by_cache_alone = latency_limit * symbols.bandwidth.value / cache_each;
     let steps = vec![
         Step::number("What is the largest batch that fits in memory?", &serving.largest_batch),
         Step::number("At what batch do the weights' matmuls turn compute-bound?", &serving.critical_batch),
@@ -107,20 +99,14 @@ pub(crate) fn best_batch(dice: &mut Dice) -> Option<Drill> {
             "Leaving memory aside, what is the largest batch whose step is within the limit?",
             &serving.batch_within_limit,
         )
-        .slip(
-            latency_limit * symbols.bandwidth.value
-                / (symbols.context.value * serving.kv_bytes_per_token.value),
-            "That leaves out the weights' share of the step.",
-        ),
+        .slip(by_cache_alone, "That leaves out the weights' share of the step."),
         Step::choice("So what sets the best batch?", &["Memory", "The latency limit", "The ridge"], least)
             .lesson("The best batch is the least of the three. The ridge's is often out of reach."),
         Step::estimate("How many tokens a second does it give?", &at_best.throughput),
     ];
-    Some(Drill::new(
-        setting(&scenario) + " You want the most tokens a second, with every sequence at full length.",
-        &[],
-        steps,
-    ))
+    let story =
+        setting(&scenario) + " You want the most tokens a second, with every sequence at full length.";
+    Some(Drill::new(story, &[], steps))
 }
 
 pub(crate) fn expert_batch(dice: &mut Dice) -> Option<Drill> {
@@ -133,11 +119,8 @@ pub(crate) fn expert_batch(dice: &mut Dice) -> Option<Drill> {
     };
     let (symbols, _) = serve(&scenario)?;
     let Symbols { parameters, layers, width, mlp_width, experts, active_experts, .. } = &symbols;
-    let active = (parameters - 3.0 * layers * width * mlp_width * (experts - active_experts)).named(
-        "P_active",
-        "parameters that each token uses",
-        Unit::Count,
-    );
+    let active = parameters - 3.0 * layers * width * mlp_width * (experts - active_experts);
+    let active = active.named("P_active", "parameters that each token uses", Unit::Count);
     let symbols = Symbols { active_parameters: active.clone(), ..symbols.clone() };
     let serving = Serving::new(&symbols);
     let steps = vec![

@@ -22,11 +22,8 @@ fn routed_experts(scenario: &Scenario, symbols: &Symbols) -> Option<[Term; 2]> {
         false => count("L_E", "layers with experts", layers),
     };
     let width = count("F_E", "width of an expert", experts.expert.width);
-    let routed = (3.0 * &layers * &symbols.experts * &symbols.width * width).named(
-        "P_routed",
-        "parameters of the routed experts",
-        Unit::Count,
-    );
+    let routed = 3.0 * &layers * &symbols.experts * &symbols.width * width;
+    let routed = routed.named("P_routed", "parameters of the routed experts", Unit::Count);
     Some([layers, routed])
 }
 
@@ -37,21 +34,12 @@ pub(crate) fn experts_used(dice: &mut Dice) -> Option<Drill> {
     let Symbols { parameters, experts, active_experts, batch, weight_size, .. } = &symbols;
     let [_, routed] = routed_experts(&scenario, &symbols)?;
     let rest = (parameters - &routed).named("P_rest", "parameters outside the routed experts", Unit::Count);
-    let active = (&rest + &routed * active_experts / experts).named(
-        "P_active",
-        "parameters that each token uses",
-        Unit::Count,
-    );
-    let used = (experts * (1.0 - (1.0 - active_experts / experts).pow(batch))).named(
-        "E_used",
-        "experts that a step uses, on average",
-        Unit::Count,
-    );
-    let read = ((&rest + &routed * &used / experts) * weight_size).named(
-        "read",
-        "weights that are read",
-        Unit::Bytes,
-    );
+    let active = &rest + &routed * active_experts / experts;
+    let active = active.named("P_active", "parameters that each token uses", Unit::Count);
+    let used = experts * (1.0 - (1.0 - active_experts / experts).pow(batch));
+    let used = used.named("E_used", "experts that a step uses, on average", Unit::Count);
+    let read = (&rest + &routed * &used / experts) * weight_size;
+    let read = read.named("read", "weights that are read", Unit::Bytes);
     // The step must use clearly fewer experts than there are, and clearly fewer than its tokens pick.
     let picks = batch.value * active_experts.value;
     (used.value < 0.82 * experts.value.min(picks)).then_some(())?;
@@ -88,21 +76,12 @@ pub(crate) fn expert_parallel(dice: &mut Dice) -> Option<Drill> {
         parameters, chips, batch, width, active_experts, weight_size, activation_size, link, ..
     } = &symbols;
     let [layers, routed] = routed_experts(&scenario, &symbols)?;
-    let held = ((&routed / chips + parameters - &routed) * weight_size).named(
-        "held",
-        "weights on each chip",
-        Unit::Bytes,
-    );
-    let sent = (activation_size * batch / chips * active_experts * width).named(
-        "X_e",
-        "tokens that each chip dispatches",
-        Unit::Bytes,
-    );
-    let time = (2.0 * &layers * (chips - 1.0) / chips * &sent / link.as_ref()?).named(
-        "t_experts",
-        "all-to-alls",
-        Unit::Seconds,
-    );
+    let held = (&routed / chips + parameters - &routed) * weight_size;
+    let held = held.named("held", "weights on each chip", Unit::Bytes);
+    let sent = activation_size * batch / chips * active_experts * width;
+    let sent = sent.named("X_e", "tokens that each chip dispatches", Unit::Bytes);
+    let time = 2.0 * &layers * (chips - 1.0) / chips * &sent / link.as_ref()?;
+    let time = time.named("t_experts", "all-to-alls", Unit::Seconds);
     let steps = vec![
         Step::number("How many bytes of weights does each chip hold?", &held).slip(
             parameters.value * weight_size.value / chips.value,
@@ -130,11 +109,8 @@ pub(crate) fn expert_parallel(dice: &mut Dice) -> Option<Drill> {
 
 pub(crate) fn latent_cache(dice: &mut Dice) -> Option<Drill> {
     let usual = dice.version.scenario(dice.pick(&["DeepSeek V3", "Kimi K2"]), "H200");
-    let scenario = Scenario {
-        batch: dice.pick(&[16, 32, 64, 128]),
-        context: dice.pick(&[8192, 32_768, 131_072]),
-        ..usual
-    };
+    let batch = dice.pick(&[16, 32, 64, 128]);
+    let scenario = Scenario { batch, context: dice.pick(&[8192, 32_768, 131_072]), ..usual };
     let latent = scenario.model.parts.iter().find_map(|it| match it.part {
         Part::LatentAttention(latent) => Some(latent),
         _ => None,
@@ -142,16 +118,10 @@ pub(crate) fn latent_cache(dice: &mut Dice) -> Option<Drill> {
     let symbols = symbols(&scenario);
     let Symbols { layers, heads, kv_size, .. } = &symbols;
     let Serving { kv_bytes_per_token: cached, kv_bytes, .. } = &Serving::new(&symbols);
-    let head_values = count(
-        "H_kv",
-        "values in a head's key and value together",
-        latent.key_size + latent.rotary_size + latent.value_size,
-    );
-    let expanded = (layers * heads * head_values * kv_size).named(
-        "kv_heads",
-        "cache for one token, by head",
-        Unit::Bytes,
-    );
+    let head_values = latent.key_size + latent.rotary_size + latent.value_size;
+    let head_values = count("H_kv", "values in a head's key and value together", head_values);
+    let expanded = layers * heads * head_values * kv_size;
+    let expanded = expanded.named("kv_heads", "cache for one token, by head", Unit::Bytes);
     let chips = count("n", "chips", dice.pick(&[4, 8]));
     let steps = vec![
         Step::number("How large is its cache for one token?", cached)
@@ -182,10 +152,8 @@ pub(crate) fn window_cache(dice: &mut Dice) -> Option<Drill> {
     let scenario = Scenario { context: dice.pick(&[8192, 16_384, 32_768, 65_536, 131_072]), ..usual };
     let is_local = |(_, attention): &(u32, Attention)| attention.reach.tokens().is_some();
     let (local_layers, attention) = scenario.model.attentions().find(is_local)?;
-    let window = attention
-        .reach
-        .tokens()
-        .filter(|&tokens| tokens < scenario.context && !scenario.is_past_positions())?;
+    let window = attention.reach.tokens()?;
+    (window < scenario.context && !scenario.is_past_positions()).then_some(())?;
     let symbols = symbols(&scenario);
     let Symbols { layers, heads, kv_heads, head_size, kv_size, context, .. } = &symbols;
     let local_layers = &count("L_S", "local layers", local_layers);
@@ -193,12 +161,10 @@ pub(crate) fn window_cache(dice: &mut Dice) -> Option<Drill> {
     let entry =
         (2.0 * kv_heads * head_size * kv_size).named("kv", "cache for one token in one layer", Unit::Bytes);
     let local = (local_layers * window * &entry).named("KV_local", "cache of the local layers", Unit::Bytes);
-    let whole = (&local + (layers - local_layers) * context * &entry).named(
-        "KV",
-        "cache of the sequence",
-        Unit::Bytes,
-    );
+    let whole = &local + (layers - local_layers) * context * &entry;
+    let whole = whole.named("KV", "cache of the sequence", Unit::Bytes);
     let unwindowed = layers * context * &entry;
+    let limit = Unit::Ratio.text(layers.value / (layers.value - local_layers.value));
     let saving = (&unwindowed / &whole).named("gain", "saving", Unit::Ratio);
     let steps = vec![
         Step::number("How large is the cache for one token in one layer?", &entry).slip(
@@ -212,8 +178,7 @@ pub(crate) fn window_cache(dice: &mut Dice) -> Option<Drill> {
             .slip(layers.value * window.value * entry.value, "The other layers keep every token."),
         Step::number("How many times larger would it be if every layer kept every token?", &saving).lesson(
             format!(
-                "However long the sequence, that stays under {}: the full layers' cache goes on growing.",
-                Unit::Ratio.text(layers.value / (layers.value - local_layers.value))
+                "However long the sequence, that stays under {limit}: the full layers' cache goes on growing."
             ),
         ),
     ];

@@ -8,11 +8,9 @@ use crate::{Drill, Step};
 
 /// A size of the cache, with the usual ways to get it wrong.
 fn cache_step(question: &str, size: &Term, symbols: &Symbols) -> Step {
+    let by_query_heads = size.value * symbols.heads.value / symbols.kv_heads.value;
     Step::number(question, size)
-        .slip(
-            size.value * symbols.heads.value / symbols.kv_heads.value,
-            "That uses the query heads. Only the key-value heads are cached.",
-        )
+        .slip(by_query_heads, "That uses the query heads. Only the key-value heads are cached.")
         .slip(size.value / 2.0, "A factor of 2: there are keys and values, and each is 2 bytes.")
         .slip(size.value / symbols.layers.value, "That is one layer's.")
 }
@@ -32,11 +30,8 @@ pub(crate) fn weight_memory(dice: &mut Dice) -> Option<Drill> {
             .lesson("That is before any KV cache, which often needs as much again."),
     ];
     let Scenario { model, chip, weights, .. } = &scenario;
-    Some(Drill::new(
-        format!("{} is to be loaded in {}, on the {}.", model.name, weights.name(), chip.name),
-        &[],
-        steps,
-    ))
+    let story = format!("{} is to be loaded in {}, on the {}.", model.name, weights.name(), chip.name);
+    Some(Drill::new(story, &[], steps))
 }
 
 pub(crate) fn kv_cache(dice: &mut Dice) -> Option<Drill> {
@@ -68,21 +63,15 @@ pub(crate) fn parameter_count(dice: &mut Dice) -> Option<Drill> {
             .slip(mlp.value * 2.0 / 3.0, "A gated MLP has three matrices: gate, up and down."),
         Step::number("And the whole model?", &total).lesson("Norms and biases add less than a thousandth."),
     ];
-    Some(Drill::new(
-        "A Llama-like model has a gated MLP, and an output head that is not tied to its embedding.",
-        &[],
-        steps,
-    ))
+    let story = "A Llama-like model has a gated MLP, and an output head that is not tied to its embedding.";
+    Some(Drill::new(story, &[], steps))
 }
 
 pub(crate) fn memory_by_batch(dice: &mut Dice) -> Option<Drill> {
     let scenario = draw(dice);
     let (symbols, serving) = serve(&scenario).filter(|(_, serving)| serving.largest_batch.value >= 12.0)?;
-    let each = (&symbols.context * &serving.kv_bytes_per_token).named(
-        "KV_seq",
-        "KV cache for one sequence",
-        Unit::Bytes,
-    );
+    let each = &symbols.context * &serving.kv_bytes_per_token;
+    let each = each.named("KV_seq", "KV cache for one sequence", Unit::Bytes);
     let total = (&serving.weight_bytes + &symbols.batch * &each).named("used", "memory used", Unit::Bytes);
     let steps = vec![
         cache_step("How large is one full sequence's KV cache?", &each, &symbols),

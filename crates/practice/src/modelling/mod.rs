@@ -68,27 +68,27 @@ pub(crate) fn peaks(scenario: &Scenario) -> [Term; 2] {
             if dtype == DType::Fp32 { ("C_32", "fp32 peak") } else { ("C_16", "16-bit peak") };
         Term::given(symbol, name, scenario.chip.peaks[&dtype], Unit::FlopsPerSecond)
     };
-    [
-        peak(scenario.activations),
-        peak(if scenario.activations == DType::Fp32 { DType::Bf16 } else { DType::Fp32 }),
-    ]
+    let other = if scenario.activations == DType::Fp32 { DType::Bf16 } else { DType::Fp32 };
+    [scenario.activations, other].map(peak)
 }
 
 pub(crate) fn wrong_peak([own, other]: &[Term; 2]) -> String {
     format!("The wrong peak: that uses the {}, and this runs at the {}.", other.name(), own.name())
 }
 
+/// Whether two quantities are far enough apart for rounding not to change which is the greater.
+fn are_apart(first: &Term, second: &Term) -> bool {
+    !(0.7..1.4).contains(&(first.value / second.value))
+}
+
 /// Whether a kernel is far enough from the ridge for rounding not to change its bound.
 pub(crate) fn is_clear(cost: &Cost) -> bool {
-    !(0.7..1.4).contains(&(cost.math_time.value / cost.memory_time.value))
+    are_apart(&cost.math_time, &cost.memory_time)
 }
 
 fn which_bound(question: &str, cost: &Cost) -> Step {
-    let lesson = format!(
-        "The arithmetic takes {}, and the memory traffic {}.",
-        cost.math_time.text(),
-        cost.memory_time.text()
-    );
+    let [math, memory] = [&cost.math_time, &cost.memory_time].map(Term::text);
+    let lesson = format!("The arithmetic takes {math}, and the memory traffic {memory}.");
     Step::choice(question, &["Memory-bound", "Compute-bound"], cost.is_compute_bound().into()).lesson(lesson)
 }
 

@@ -17,17 +17,11 @@ pub(crate) fn column_and_row(dice: &mut Dice) -> Option<Drill> {
     let scenario = Scenario { chips: dice.pick(&[2, 4, 8]), ..draw(dice) };
     let Symbols { width, mlp_width, chips, activation_size, link, .. } = &Symbols::new(&scenario);
     let tokens = &count("M", "tokens", dice.pick(&[2048, 4096, 8192]));
-    let held = (2.0 * activation_size * width * mlp_width / chips).named(
-        "held",
-        "weights on each chip",
-        Unit::Bytes,
-    );
+    let held = 2.0 * activation_size * width * mlp_width / chips;
+    let held = held.named("held", "weights on each chip", Unit::Bytes);
     let size = (activation_size * tokens * width).named("X", "size of the all-reduce", Unit::Bytes);
-    let time = (2.0 * (chips - 1.0) / chips * &size / link.as_ref()?).named(
-        "t_ring",
-        "the all-reduce, round a ring",
-        Unit::Seconds,
-    );
+    let time = 2.0 * (chips - 1.0) / chips * &size / link.as_ref()?;
+    let time = time.named("t_ring", "the all-reduce, round a ring", Unit::Seconds);
     let steps = vec![
         Step::number("How many bytes of weights does each chip hold?", &held)
             .slip(held.value * chips.value, "That is all of them. Each chip holds its share."),
@@ -53,15 +47,10 @@ pub(crate) fn column_and_row(dice: &mut Dice) -> Option<Drill> {
 pub(crate) fn tensor_parallel(dice: &mut Dice) -> Option<Drill> {
     let scenario = Scenario { chips: dice.pick(&[2, 4, 8]), ..draw(dice) };
     let (symbols, serving) = serve(&scenario).filter(|(it, _)| it.chips.value <= it.kv_heads.value)?;
-    let held = ((&serving.weight_bytes + &serving.kv_bytes) / &symbols.chips).named(
-        "used",
-        "memory used on each chip",
-        Unit::Bytes,
-    );
-    let (all_reduces, reduces) = (
-        serving.all_reduces.as_ref()?,
-        (2.0 * &symbols.layers).named("count", "all-reduces in a step", Unit::Count),
-    );
+    let held = (&serving.weight_bytes + &serving.kv_bytes) / &symbols.chips;
+    let held = held.named("used", "memory used on each chip", Unit::Bytes);
+    let all_reduces = serving.all_reduces.as_ref()?;
+    let reduces = (2.0 * &symbols.layers).named("count", "all-reduces in a step", Unit::Count);
     let hops = reduces.value * 2.0 * (symbols.chips.value - 1.0) * symbols.hop.value;
     let steps = vec![
         Step::number("How much memory do the weights and the cache take on each chip?", &held)
@@ -79,9 +68,7 @@ pub(crate) fn tensor_parallel(dice: &mut Dice) -> Option<Drill> {
                 serving.step.text()
             )),
     ];
-    Some(Drill::new(
-        setting(&scenario) + " Each block is split by columns, then rows. Every sequence is at full length.",
-        &[],
-        steps,
-    ))
+    let story =
+        setting(&scenario) + " Each block is split by columns, then rows. Every sequence is at full length.";
+    Some(Drill::new(story, &[], steps))
 }

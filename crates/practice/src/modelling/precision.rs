@@ -33,27 +33,19 @@ pub(crate) fn quantised_weights(dice: &mut Dice) -> Option<Drill> {
 
 pub(crate) fn downcast_matmul(dice: &mut Dice) -> Option<Drill> {
     let scenario = Scenario { activations: DType::Fp32, ..draw(dice) };
-    let ([wide, narrow], bandwidth) = (peaks(&scenario), Symbols::new(&scenario).bandwidth);
-    let (rows, side) = (
-        count("M", "rows", dice.pick(&[4, 64, 96, 2048])),
-        count("D", "side of the weights", dice.pick(&[4096, 8192, 16_384])),
-    );
+    let peaks @ [wide, narrow] = &peaks(&scenario);
+    let bandwidth = Symbols::new(&scenario).bandwidth;
+    let rows = count("M", "rows", dice.pick(&[4, 64, 96, 2048]));
+    let side = count("D", "side of the weights", dice.pick(&[4096, 8192, 16_384]));
     let cost = |peak: &Term, size: Term| {
-        Some(
-            Roof { peak: peak.clone(), bandwidth: bandwidth.clone() }
-                .matmul([&rows, &side, &side], [&size, &size]),
-        )
-        .filter(is_clear)
+        let roof = Roof { peak: peak.clone(), bandwidth: bandwidth.clone() };
+        Some(roof.matmul([&rows, &side, &side], [&size, &size])).filter(is_clear)
     };
-    let (before, after) = (cost(&wide, 4.0.into())?, cost(&narrow, 2.0.into())?);
+    let (before, after) = (cost(wide, 4.0.into())?, cost(narrow, 2.0.into())?);
     let gain =
         (before.time.renamed("t_32") / after.time.renamed("t_16")).named("gain", "speed-up", Unit::Ratio);
     let steps = vec![
-        with_time_slips(
-            Step::number("What is its least time in fp32?", &before.time),
-            &before,
-            &[wide.clone(), narrow.clone()],
-        ),
+        with_time_slips(Step::number("What is its least time in fp32?", &before.time), &before, peaks),
         which_bound("In fp32, is it memory-bound or compute-bound?", &before),
         which_bound("And in bf16?", &after),
         Step::number("How many times faster is bf16?", &gain)
@@ -64,14 +56,11 @@ pub(crate) fn downcast_matmul(dice: &mut Dice) -> Option<Drill> {
             )
             .lesson("A bound belongs to a type: downcasting moves both the roof and the bytes."),
     ];
-    Some(Drill::new(
-        format!(
-            "`[M, D] @ [D, D]` runs in fp32 on the {}. You could run all of it in bf16.",
-            scenario.chip.name
-        ),
-        &[&wide, &narrow],
-        steps,
-    ))
+    let story = format!(
+        "`[M, D] @ [D, D]` runs in fp32 on the {}. You could run all of it in bf16.",
+        scenario.chip.name
+    );
+    Some(Drill::new(story, &[wide, narrow], steps))
 }
 
 pub(crate) fn what_to_quantise(dice: &mut Dice) -> Option<Drill> {
@@ -85,21 +74,15 @@ pub(crate) fn what_to_quantise(dice: &mut Dice) -> Option<Drill> {
     let share = before.kv_bytes.value / before.weight_bytes.value;
     (!(0.6..1.7).contains(&share) && symbols.batch.value < options[0].critical_batch.value).then_some(())?;
     let better = usize::from(share > 1.0);
+    let [weights, cache] = [&before.weight_bytes, &before.kv_bytes].map(Term::text);
     let steps = vec![
         decode_step("How long does a decode step take now?", &symbols, &before),
-        Step::choice("Which is worth more in int8?", &["The weights", "The KV cache"], better).lesson(
-            format!(
-                "A step reads {} of weights, and {} of cache.",
-                before.weight_bytes.text(),
-                before.kv_bytes.text()
-            ),
-        ),
+        Step::choice("Which is worth more in int8?", &["The weights", "The KV cache"], better)
+            .lesson(format!("A step reads {weights} of weights, and {cache} of cache.")),
         Step::number("How long is a step with that one in int8?", &options[better].decode_step)
             .slip(options[1 - better].decode_step.value, "That quantises the other one."),
     ];
-    Some(Drill::new(
-        setting(&scenario) + " Every sequence is at full length, and you have time to quantise one thing.",
-        &[],
-        steps,
-    ))
+    let story =
+        setting(&scenario) + " Every sequence is at full length, and you have time to quantise one thing.";
+    Some(Drill::new(story, &[], steps))
 }

@@ -2,7 +2,7 @@
 
 use cyclelab_roofline::{DType, Scenario, Symbols, Term, Unit};
 
-use super::{count, draw, is_clear, peaks, which_bound, with_time_slips, wrong_peak};
+use super::{are_apart, count, draw, is_clear, peaks, which_bound, with_time_slips, wrong_peak};
 use crate::dice::Dice;
 use crate::{Drill, Step};
 
@@ -20,14 +20,10 @@ fn in_either_type(dice: &mut Dice) -> (Scenario, Symbols) {
 pub(crate) fn ridge_point(dice: &mut Dice) -> Option<Drill> {
     let (scenario, symbols) = in_either_type(dice);
     let (peaks, roof) = (peaks(&scenario), symbols.roof());
-    let intensity = Term::given(
-        "I",
-        "the kernel's intensity",
-        dice.pick(&[0.25, 2.0, 8.0, 32.0, 64.0, 512.0, 2048.0]),
-        Unit::FlopsPerByte,
-    );
+    let intensity = dice.pick(&[0.25, 2.0, 8.0, 32.0, 64.0, 512.0, 2048.0]);
+    let intensity = Term::given("I", "the kernel's intensity", intensity, Unit::FlopsPerByte);
     let is_compute_bound = intensity.value > roof.ridge().value;
-    (!(0.7..1.4).contains(&(intensity.value / roof.ridge().value))).then_some(())?;
+    are_apart(&intensity, &roof.ridge()).then_some(())?;
     let rate =
         (&intensity * &roof.bandwidth).min(&roof.peak).named("rate", "best rate", Unit::FlopsPerSecond);
     let steps = vec![
@@ -48,10 +44,8 @@ pub(crate) fn matmul_time(dice: &mut Dice) -> Option<Drill> {
     let (scenario, symbols) = in_either_type(dice);
     let (peaks, size) = (peaks(&scenario), &symbols.activation_size);
     let rows = count("M", "rows", dice.pick(&[1, 8, 32, 64, 1024, 4096, 16_384]));
-    let (inner, columns) = (
-        count("D", "inner size", dice.pick(&[2048, 4096, 8192])),
-        count("F", "columns", dice.pick(&[4096, 8192, 14_336])),
-    );
+    let inner = count("D", "inner size", dice.pick(&[2048, 4096, 8192]));
+    let columns = count("F", "columns", dice.pick(&[4096, 8192, 14_336]));
     let cost = Some(symbols.roof().matmul([&rows, &inner, &columns], [size, size])).filter(is_clear)?;
     let steps = vec![
         Step::number("How many FLOPs is it?", &cost.flops).slip(cost.flops.value / 2.0, NO_TWO),
@@ -67,27 +61,18 @@ pub(crate) fn matmul_time(dice: &mut Dice) -> Option<Drill> {
 
 pub(crate) fn convolution_time(dice: &mut Dice) -> Option<Drill> {
     let (scenario, symbols) = in_either_type(dice);
-    let (peaks, size, (side, channels)) = (
-        peaks(&scenario),
-        &symbols.activation_size,
-        dice.pick(&[(112, 64), (56, 128), (28, 256), (14, 512)]),
-    );
-    let (batch, side, channels) = (
-        &symbols.batch,
-        &count("S", "side of an image", side),
-        &count("Ch", "channels, in and out", channels),
-    );
+    let peaks = peaks(&scenario);
+    let size = &symbols.activation_size;
+    let (side, channels) = dice.pick(&[(112, 64), (56, 128), (28, 256), (14, 512)]);
+    let batch = &symbols.batch;
+    let side = &count("S", "side of an image", side);
+    let channels = &count("Ch", "channels, in and out", channels);
     let is_depthwise = dice.chance(4);
-    let weights = if is_depthwise { 9.0 * channels } else { 9.0 * channels * channels }.named(
-        "P",
-        "weights",
-        Unit::Count,
-    );
-    let cost = Some(symbols.roof().cost(
-        2.0 * batch * side * side * &weights,
-        size * (2.0 * batch * side * side * channels + &weights),
-    ))
-    .filter(is_clear)?;
+    let weights = if is_depthwise { 9.0 * channels } else { 9.0 * channels * channels };
+    let weights = weights.named("P", "weights", Unit::Count);
+    let flops = 2.0 * batch * side * side * &weights;
+    let bytes = size * (2.0 * batch * side * side * channels + &weights);
+    let cost = Some(symbols.roof().cost(flops, bytes)).filter(is_clear)?;
     let other_kind = cost.flops.value * channels.value.powi(if is_depthwise { 1 } else { -1 });
     let steps = vec![
         Step::number("How many FLOPs is it?", &cost.flops)
@@ -114,12 +99,9 @@ pub(crate) fn attention_share(dice: &mut Dice) -> Option<Drill> {
     let Symbols { context, heads, head_size, activation_size, .. } = &symbols;
     let [attention, mlp] = symbols.layer_matrices();
     let weights = (attention + mlp).named("P_layer", "weights of a layer", Unit::Count);
-    let crossing = (&weights / (2.0 * heads * head_size)).named(
-        "T_equal",
-        "length at which they are equal",
-        Unit::Count,
-    );
-    (!(0.7..1.4).contains(&(context.value / crossing.value))).then_some(())?;
+    let crossing = &weights / (2.0 * heads * head_size);
+    let crossing = crossing.named("T_equal", "length at which they are equal", Unit::Count);
+    are_apart(context, &crossing).then_some(())?;
     let flops =
         (4.0 * context * context * heads * head_size).named("FLOPs", "attention in one layer", Unit::Flops);
     let scores =
@@ -133,9 +115,6 @@ pub(crate) fn attention_share(dice: &mut Dice) -> Option<Drill> {
             .slip(scores.value / heads.value, "That is one head's.")
             .lesson("Stored scores matter long before attention's FLOPs do, which is why attention is fused."),
     ];
-    Some(Drill::new(
-        format!("{}, whose MLP is gated, prefills one sequence in bf16.", scenario.model.name),
-        &[],
-        steps,
-    ))
+    let story = format!("{}, whose MLP is gated, prefills one sequence in bf16.", scenario.model.name);
+    Some(Drill::new(story, &[], steps))
 }

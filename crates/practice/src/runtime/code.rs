@@ -34,11 +34,8 @@ impl Script {
             lines.push(format!("    for i in range({}):", result.shape[0].symbol()));
         }
         for (tensor, op, operands) in self.lines() {
-            let (indent, index) = if self.is_by_row {
-                ("        ", if std::ptr::eq(tensor, result) { "[i]" } else { "" })
-            } else {
-                ("    ", "")
-            };
+            let indent = if self.is_by_row { "        " } else { "    " };
+            let index = if self.is_by_row && std::ptr::eq(tensor, result) { "[i]" } else { "" };
             lines.push(format!("{indent}{}{index} = {}", tensor.name, self.expression(op, operands)));
         }
         lines.push(format!("    return {}{}", result.name, if self.is_from_host { ".cpu()" } else { "" }));
@@ -61,10 +58,8 @@ impl Script {
         operands.iter().enumerate().fold(pattern, |text, (index, &operand)| {
             let tensor = &self[operand];
             let has_rows = tensor.source.is_none() && tensor.shape[0] == self.tensors[0].shape[0];
-            text.replace(
-                &format!("${index}"),
-                &format!("{}{}", tensor.name, if self.is_by_row && has_rows { "[i]" } else { "" }),
-            )
+            let row = if self.is_by_row && has_rows { "[i]" } else { "" };
+            text.replace(&format!("${index}"), &format!("{}{row}", tensor.name))
         })
     }
 }

@@ -54,27 +54,18 @@ fn diagnosis(causes: &[Cause], cause: Option<Cause>, bound: &Cost, why: String) 
     let found = causes.iter().position(|&it| Some(it) == cause);
     let symptoms = Vec::from_iter(causes.iter().map(|cause| cause.symptom()).chain([NOTHING_WRONG]));
     let verdicts = ["Yes: it is within twice the bound", "No: it is far slower than it should be"];
+    let answer = found.unwrap_or(causes.len());
     let mut steps = vec![
         Step::choice("Does the observed time make sense?", &verdicts, found.is_some().into()),
-        Step::choice(
-            "What is the main cause, if anything is wrong?",
-            &symptoms,
-            found.unwrap_or(causes.len()),
-        )
-        .lesson(why),
+        Step::choice("What is the main cause, if anything is wrong?", &symptoms, answer).lesson(why),
     ];
     // In another order than the symptoms, so that the place of one does not give away the other. A compiler can fuse away some large intermediates too, so there it is not offered as a wrong choice.
     let remedies = Vec::from_iter(
         causes.iter().rev().filter(|&&it| it != Cause::Unfused || cause != Some(Cause::Materialised)),
     );
     let right = remedies.iter().position(|&&it| Some(it) == cause);
-    steps.extend(right.map(|right| {
-        Step::choice(
-            "What do you do about it?",
-            &Vec::from_iter(remedies.iter().map(|it| it.remedy())),
-            right,
-        )
-    }));
+    let options = Vec::from_iter(remedies.iter().map(|it| it.remedy()));
+    steps.extend(right.map(|right| Step::choice("What do you do about it?", &options, right)));
     let question = if found.is_some() {
         "Once it is at its bound, what limits it, and what do you try?"
     } else {

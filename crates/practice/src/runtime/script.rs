@@ -64,8 +64,7 @@ fn product(sizes: &[Term]) -> Term {
 /// Like terms are gathered: `x + x + y` is `2 × x + y`.
 fn gathered(terms: Vec<Term>) -> Term {
     let firsts = terms.iter().enumerate().filter(|(index, term)| !terms[..*index].contains(term));
-    let multiples = firsts.map(|(_, term)| terms.iter().filter(|other| *other == term).count() as f64 * term);
-    multiples.reduce(|sum, term| sum + term).unwrap_or(0.0.into())
+    firsts.map(|(_, term)| terms.iter().filter(|other| *other == term).count() as f64 * term).sum()
 }
 
 impl Op {
@@ -80,11 +79,8 @@ impl Script {
     }
 
     pub fn input(&mut self, name: &'static str, shape: &[&Term]) -> Value {
-        self.tensors.push(Tensor {
-            name,
-            shape: shape.iter().map(|&size| size.clone()).collect(),
-            source: None,
-        });
+        let shape = shape.iter().copied().cloned().collect();
+        self.tensors.push(Tensor { name, shape, source: None });
         Value(self.tensors.len() - 1)
     }
 
@@ -132,12 +128,8 @@ impl Script {
 
     /// Beside a matmul, other arithmetic is left out.
     pub fn flops(&self) -> Term {
-        gathered(
-            self.lines()
-                .filter(|line| line.1.is_matmul() || !self.has_matmul())
-                .map(|line| self.line_flops(line))
-                .collect(),
-        )
+        let counted = self.lines().filter(|line| line.1.is_matmul() || !self.has_matmul());
+        gathered(counted.map(|line| self.line_flops(line)).collect())
     }
 
     /// Each input read once, and the result written once.
@@ -151,10 +143,8 @@ impl Script {
     }
 
     pub fn largest(&self) -> &Tensor {
-        self.tensors
-            .iter()
-            .max_by(|a, b| self.bytes_of(a).total_cmp(&self.bytes_of(b)))
-            .expect("a script has an input")
+        let largest = self.tensors.iter().max_by(|a, b| self.bytes_of(a).total_cmp(&self.bytes_of(b)));
+        largest.expect("a script has an input")
     }
 
     /// Each kernel's FLOPs and bytes. The compiler makes one kernel of a script that has no matmul.
@@ -162,14 +152,10 @@ impl Script {
         if self.is_compiled && !self.has_matmul() {
             return vec![(self.flops().value, self.least_bytes().value)];
         }
-        let kernel = |line: (&Tensor, Op, &[Value])| {
-            let distinct =
-                line.2.iter().enumerate().filter(|(index, operand)| !line.2[..*index].contains(operand));
-            (
-                self.line_flops(line).value,
-                distinct.map(|(_, &operand)| self.bytes_of(&self[operand])).sum::<f64>()
-                    + self.bytes_of(line.0),
-            )
+        let kernel = |line @ (result, _, operands): (&Tensor, Op, &[Value])| {
+            let distinct = operands.iter().enumerate().filter(|(index, it)| !operands[..*index].contains(it));
+            let read: f64 = distinct.map(|(_, &operand)| self.bytes_of(&self[operand])).sum();
+            (self.line_flops(line).value, read + self.bytes_of(result))
         };
         self.lines().filter(|line| !matches!(line.1, Op::OnHost(_))).map(kernel).collect()
     }
@@ -186,32 +172,21 @@ impl Script {
         } else {
             kernels.len() as f64
         };
-        let round_trips = self
-            .lines()
-            .filter(|line| matches!(line.1, Op::OnHost(_)))
-            .map(|line| 2.0 * self.bytes_of(line.0));
-        let copied_bytes = round_trips.sum::<f64>()
+        let on_host = self.lines().filter(|line| matches!(line.1, Op::OnHost(_)));
+        let copied_bytes = on_host.map(|line| 2.0 * self.bytes_of(line.0)).sum::<f64>()
             + if self.is_from_host { self.bytes_of(first) + self.bytes_of(self.result()) } else { 0.0 };
 
         let is_blown_up = self.bytes_of(self.largest()) > BLOWN_UP * self.least_bytes().value;
+        let waste = if is_blown_up { Cause::Materialised } else { Cause::Unfused };
         let losses = [
             (Cause::Copies, copied_bytes / host_link),
             (Cause::Loop, launches * LAUNCH_SECONDS - device),
-            (
-                if is_blown_up { Cause::Materialised } else { Cause::Unfused },
-                device - bound(self.flops().value, self.least_bytes().value),
-            ),
+            (waste, device - bound(self.flops().value, self.least_bytes().value)),
         ];
-        Timing {
-            seconds: (LAUNCH_SECONDS + device).max(launches * LAUNCH_SECONDS) + copied_bytes / host_link,
-            launches,
-            copied_bytes,
-            moved_bytes: kernels.iter().map(|kernel| kernel.1).sum(),
-            main_loss: losses
-                .into_iter()
-                .max_by(|a, b| a.1.total_cmp(&b.1))
-                .map_or(Cause::Unfused, |loss| loss.0),
-        }
+        let seconds = (LAUNCH_SECONDS + device).max(launches * LAUNCH_SECONDS) + copied_bytes / host_link;
+        let moved_bytes = kernels.iter().map(|kernel| kernel.1).sum();
+        let main_loss = losses.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(waste, |loss| loss.0);
+        Timing { seconds, launches, copied_bytes, moved_bytes, main_loss }
     }
 }
 

@@ -48,10 +48,8 @@ fn drill(script: &Script, setting: &Setting) -> Option<Drill> {
     let slowness = timing.seconds / bound.time.value;
     // In fp32 a compute-bound kernel gains from downcasting too, and the last step would have two answers.
     let has_one_saving = is_clear(&bound) && !(bound.is_compute_bound() && script.dtype == DType::Fp32);
-    (!DOUBTFUL.contains(&slowness)
-        && has_one_saving
-        && 3.0 * script.bytes_of(largest) < scenario.chip.memory)
-        .then_some(())?;
+    let fits = 3.0 * script.bytes_of(largest) < scenario.chip.memory;
+    (!DOUBTFUL.contains(&slowness) && has_one_saving && fits).then_some(())?;
 
     let cause = Some(timing.main_loss).filter(|_| slowness > DOUBTFUL.start);
     // Copies that other work dwarfs are still worth mending, so nobody may be marked wrong for naming them.
@@ -81,21 +79,14 @@ fn drill(script: &Script, setting: &Setting) -> Option<Drill> {
             bound.bytes.text()
         ),
     };
-    let estimate = Step::estimate(
-        "How long should this computation take, at best, with its data on the GPU?",
-        &bound.time,
-    )
-    .slip(
+    let question = "How long should this computation take, at best, with its data on the GPU?";
+    let estimate = Step::estimate(question, &bound.time).slip(
         timing.moved_bytes / roof.bandwidth.value,
         "That moves the intermediates too. At best, only the inputs and the result move.",
     );
     let mut steps = vec![with_time_slips(estimate, &bound, &peaks)];
-    steps.extend(diagnosis(
-        &CAUSES,
-        cause,
-        &bound,
-        format!("It takes {} its bound. {why}", Ratio.text((slowness * 10.0).round() / 10.0)),
-    ));
+    let slowness = Ratio.text((slowness * 10.0).round() / 10.0);
+    steps.extend(diagnosis(&CAUSES, cause, &bound, format!("It takes {slowness} its bound. {why}")));
     let story = format!(
         "`f` runs in {} on the {}, warmed up, and timed to the end of its work.",
         script.dtype.name(),
@@ -139,11 +130,8 @@ pub(crate) fn activation_chain(dice: &mut Dice) -> Option<Drill> {
 pub(crate) fn vector_add(dice: &mut Dice) -> Option<Drill> {
     let (mut script, fault) = (any_type(dice), dice.below(5));
     (script.is_from_host, script.is_by_row) = (fault < 2, fault == 2);
-    let length = count(
-        "N",
-        "values",
-        if script.is_by_row { dice.pick(&[20, 40]) } else { dice.pick(&[32, 64, 200]) } * 1_000_000,
-    );
+    let millions = if script.is_by_row { dice.pick(&[20, 40]) } else { dice.pick(&[32, 64, 200]) };
+    let length = count("N", "values", millions * 1_000_000);
     let operands = ["x", "y"].map(|name| script.input(name, &[&length]));
     script.add("z", Elementwise("$0 + $1"), &operands);
 
@@ -151,11 +139,8 @@ pub(crate) fn vector_add(dice: &mut Dice) -> Option<Drill> {
     let mut drill = drill(&script, &setting)?;
     let size = drill.facts.iter().find(|fact| fact.symbol() == "a")?;
     let copying = (2.0 * size * &length / &setting.host_link).named("t_copy", "copies", Seconds);
-    let shortest = (launch_cost() * &setting.roof.bandwidth / (3.0 * size)).named(
-        "N_min",
-        "length at which they are equal",
-        Count,
-    );
+    let shortest = launch_cost() * &setting.roof.bandwidth / (3.0 * size);
+    let shortest = shortest.named("N_min", "length at which they are equal", Count);
     drill.steps.extend([
         Step::number("How long does it take to copy one input from the host, and the result back?", &copying)
             .slip(copying.value / 2.0, "That is one way."),
@@ -168,10 +153,8 @@ pub(crate) fn vector_add(dice: &mut Dice) -> Option<Drill> {
 
 pub(crate) fn linear_layer(dice: &mut Dice) -> Option<Drill> {
     let mut script = Script { is_from_host: dice.chance(4), ..Script::new(DType::Bf16) };
-    let (rows, width) = (
-        count("M", "rows", dice.pick(&[1, 16, 8192, 32_768])),
-        count("D", "width", dice.pick(&[1024, 2048, 8192, 16_384])),
-    );
+    let rows = count("M", "rows", dice.pick(&[1, 16, 8192, 32_768]));
+    let width = count("D", "width", dice.pick(&[1024, 2048, 8192, 16_384]));
     // Any less would sit in the GPU's cache, which is not modelled.
     (rows.value.max(width.value) >= 8192.0).then_some(())?;
     let operands = [script.input("x", &[&rows, &width]), script.input("w", &[&width, &width])];
@@ -184,11 +167,9 @@ pub(crate) fn clipped_features(dice: &mut Dice) -> Option<Drill> {
     script.is_compiled = fault == 0;
     let (rows, width) =
         (count("M", "rows", dice.pick(&[100_000, 250_000])), count("D", "width", dice.pick(&[512, 1024])));
-    let (x, mean, scale) = (
-        script.input("x", &[&rows, &width]),
-        script.input("mean", &[&width]),
-        script.input("scale", &[&width]),
-    );
+    let x = script.input("x", &[&rows, &width]);
+    let mean = script.input("mean", &[&width]);
+    let scale = script.input("scale", &[&width]);
     let centred = script.add("h", Elementwise("$0 - $1"), &[x, mean]);
     let scaled = script.add("h", Elementwise("$0 * $1"), &[centred, scale]);
     let clip: Op = if fault == 1 { OnHost("np.clip($0, -3, 3)") } else { Elementwise("$0.clamp(-3, 3)") };
@@ -200,10 +181,8 @@ pub(crate) fn clipped_features(dice: &mut Dice) -> Option<Drill> {
 pub(crate) fn row_norms(dice: &mut Dice) -> Option<Drill> {
     let (mut script, fault) = (any_type(dice), dice.below(3));
     (script.is_compiled, script.is_by_row) = (fault == 0, fault == 1);
-    let (rows, width) = (
-        count("M", "rows", dice.pick(&[16_384, 65_536])),
-        count("D", "width", dice.pick(&[2048, 4096, 8192])),
-    );
+    let rows = count("M", "rows", dice.pick(&[16_384, 65_536]));
+    let width = count("D", "width", dice.pick(&[2048, 4096, 8192]));
     let (x, gain) = (script.input("x", &[&rows, &width]), script.input("gain", &[&width]));
     let squares = script.add("squares", Elementwise("$0 * $1"), &[x, x]);
     let total = script.add("total", Sum, &[squares]);
@@ -219,11 +198,9 @@ pub(crate) fn mlp_block(dice: &mut Dice) -> Option<Drill> {
     (rows.max(8 * width) >= 32_768).then_some(())?;
     let (rows, hidden, width) =
         (count("M", "tokens", rows), count("H", "hidden width", 4 * width), count("D", "width", width));
-    let (x, up, down) = (
-        script.input("x", &[&rows, &width]),
-        script.input("w1", &[&width, &hidden]),
-        script.input("w2", &[&hidden, &width]),
-    );
+    let x = script.input("x", &[&rows, &width]);
+    let up = script.input("w1", &[&width, &hidden]);
+    let down = script.input("w2", &[&hidden, &width]);
     let widened = script.add("h", Matmul, &[x, up]);
     let activated = script.add("h", Elementwise("F.gelu($0)"), &[widened]);
     script.add("y", Matmul, &[activated, down]);
@@ -233,10 +210,8 @@ pub(crate) fn mlp_block(dice: &mut Dice) -> Option<Drill> {
 
 pub(crate) fn pairwise_distances(dice: &mut Dice) -> Option<Drill> {
     let mut script = Script { is_compiled: dice.chance(4), ..Script::new(DType::Fp32) };
-    let (points, centres) = (
-        count("N", "points", dice.pick(&[2_000_000, 4_000_000])),
-        count("K", "centres", dice.pick(&[8, 12, 16])),
-    );
+    let points = count("N", "points", dice.pick(&[2_000_000, 4_000_000]));
+    let centres = count("K", "centres", dice.pick(&[8, 12, 16]));
     let width = count("D", "dimensions", dice.pick(&[32, 64]));
     let operands = [script.input("points", &[&points, &width]), script.input("centres", &[&centres, &width])];
     let differences = script.add("gaps", Differences, &operands);
@@ -248,12 +223,11 @@ pub(crate) fn pairwise_distances(dice: &mut Dice) -> Option<Drill> {
 pub(crate) fn attention(dice: &mut Dice) -> Option<Drill> {
     let mut script = Script::new(DType::Bf16);
     let sizes = [
-        ("B", "batch", dice.pick(&[1, 2, 4])),
-        ("N", "heads", dice.pick(&[16, 32])),
-        ("T", "tokens", dice.pick(&[4096, 8192, 16_384])),
-        ("H", "head size", dice.pick(&[64, 128])),
+        count("B", "batch", dice.pick(&[1, 2, 4])),
+        count("N", "heads", dice.pick(&[16, 32])),
+        count("T", "tokens", dice.pick(&[4096, 8192, 16_384])),
+        count("H", "head size", dice.pick(&[64, 128])),
     ];
-    let sizes = sizes.map(|(symbol, name, size)| count(symbol, name, size));
     let [q, k, v] = ["q", "k", "v"].map(|name| script.input(name, &sizes.each_ref()));
     if dice.chance(2) {
         script.add("y", FusedAttention, &[q, k, v]);

@@ -28,30 +28,18 @@ fn drill(
     let file = problem.task.kernel(kernel).ok()?.file();
 
     let rates = problem.rates?;
+    let peak = 1e9 * rates.flops_per_nanosecond;
+    let bandwidth = 1e9 * rates.bytes_per_nanosecond;
     let roof = Roof {
-        peak: Term::given(
-            "C",
-            "Tensor engine's 16-bit peak",
-            1e9 * rates.flops_per_nanosecond,
-            FlopsPerSecond,
-        ),
-        bandwidth: Term::given(
-            "W",
-            "bandwidth of its DMA engines",
-            1e9 * rates.bytes_per_nanosecond,
-            BytesPerSecond,
-        ),
+        peak: Term::given("C", "Tensor engine's 16-bit peak", peak, FlopsPerSecond),
+        bandwidth: Term::given("W", "bandwidth of its DMA engines", bandwidth, BytesPerSecond),
     };
     let bound = roof.cost(flops, bytes);
     // With no matmul, the Tensor engine has no part in it.
     let busy = if bound.flops.value > 0.0 { &bound.time } else { &bound.memory_time };
-    let time = (Term::given(
-        "t_fixed",
-        "cost of starting and ending a kernel",
-        rates.launch_nanoseconds / 1e9,
-        Seconds,
-    ) + busy)
-        .named("t_best", "best time", Seconds);
+    let launch = rates.launch_nanoseconds / 1e9;
+    let fixed = Term::given("t_fixed", "cost of starting and ending a kernel", launch, Seconds);
+    let time = (fixed + busy).named("t_best", "best time", Seconds);
     let mut steps = vec![
         Step::estimate("How long should this take, at best?", &time)
             .slip(bound.time.value, "That leaves out starting and ending the kernel."),
@@ -59,16 +47,11 @@ fn drill(
     steps.extend(diagnosis(&CAUSES, cause, &bound, why.to_owned()));
 
     // What comes before the imports says what the kernel is an example of.
-    let code = file
-        .text()?
-        .split("\n\n")
-        .filter(|part| !["\"\"\"", "import ", "from "].iter().any(|start| part.starts_with(start)));
+    let is_preamble = |part: &str| ["\"\"\"", "import ", "from "].iter().any(|start| part.starts_with(start));
+    let code = file.text()?.split("\n\n").filter(|part| !is_preamble(part));
     let code = Vec::from_iter(code.map(|part| part.trim_matches('\n'))).join("\n\n");
-    let drill = Drill::new(
-        format!("{story} It runs on one modelled Trainium NeuronCore."),
-        &[&roof.peak, &roof.bandwidth],
-        steps,
-    );
+    let story = format!("{story} It runs on one modelled Trainium NeuronCore.");
+    let drill = Drill::new(story, &[&roof.peak, &roof.bandwidth], steps);
     Some(Drill { code: Some(code), kernel: Some(Kernel { setup, file }), ..drill })
 }
 
@@ -83,13 +66,8 @@ pub(crate) fn vector_add(dice: &mut Dice) -> Option<Drill> {
     ]);
     let length = count("n", "values in each vector", dice.pick(&[128_000, 256_000, 384_000, 512_000]));
     let story = "This kernel adds two fp32 vectors of `n` values, which lie in HBM.";
-    drill(
-        "vector-add",
-        variant,
-        &[("n", length.value.to_string())],
-        story,
-        [0.0.into(), 3.0 * Term::given("a", "size of a value", 4.0, Bytes) * &length],
-    )
+    let bytes = 3.0 * Term::given("a", "size of a value", 4.0, Bytes) * &length;
+    drill("vector-add", variant, &[("n", length.value.to_string())], story, [0.0.into(), bytes])
 }
 
 pub(crate) fn matmul(dice: &mut Dice) -> Option<Drill> {
@@ -107,12 +85,8 @@ pub(crate) fn matmul(dice: &mut Dice) -> Option<Drill> {
     ]);
     let [m, k, n] = &[("m", "rows of the result"), ("k", "inner size"), ("n", "columns of the result")]
         .map(|(symbol, name)| count(symbol, name, dice.pick(&[2048, 4096])));
-    let parameters = Vec::from_iter(
-        [m, k, n]
-            .map(|side| (side.symbol(), side.value.to_string()))
-            .into_iter()
-            .chain([("dtype", "bf16".to_owned())]),
-    );
+    let mut parameters = Vec::from([m, k, n].map(|side| (side.symbol(), side.value.to_string())));
+    parameters.push(("dtype", "bf16".to_owned()));
     let story = "This kernel multiplies `[m, k]` by `[k, n]`, all in bf16.";
     drill("matmul", variant, &parameters, story, [2.0 * m * k * n, 2.0 * (m * k + k * n + m * n)])
 }
