@@ -8,7 +8,7 @@ import ast
 import re
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -63,7 +63,8 @@ def python_imports(package):
 def find_cycle(imports):
     graph = defaultdict(set)
     for user, used in imports:
-        depth = len(commonprefix([user, used])) + 1
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(user, used, strict=False))
+        depth = len(list(shared)) + 1
         if min(len(user), len(used)) >= depth:
             graph["::".join(user[:depth])].add("::".join(used[:depth]))
     try:
