@@ -85,7 +85,11 @@ pub struct MainSizes {
 impl From<ScenarioV1> for Scenario {
     fn from(old: ScenarioV1) -> Self {
         Self {
+            chip: old.chip.completed(old.chips),
+            model: with_listed_positions(old.model.into()),
             chips: old.chips,
+            stages: 1,
+            expert_groups: 1,
             batch: old.batch,
             context: old.context,
             weights: old.weights,
@@ -95,7 +99,7 @@ impl From<ScenarioV1> for Scenario {
             latency_limit: old.latency_limit,
             compile_time: old.compile_time,
             eager_step: old.eager_step,
-            ..Self::new(with_listed_positions(old.model.into()), old.chip.completed(old.chips))
+            price: None,
         }
     }
 }
