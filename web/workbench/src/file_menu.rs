@@ -37,7 +37,7 @@ fn convert(bench: &Bench, form: &'static Form, then: fn(&Bench, File)) -> Callba
     bench.handler(move |bench, _| {
         attempt(bench, async move |bench| {
             converted(bench.progress.job.clone(), bench.project(), form).await.map(|file| then(bench, file))
-        })
+        });
     })
 }
 

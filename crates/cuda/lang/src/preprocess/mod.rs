@@ -264,7 +264,7 @@ impl<'a> Preprocessor<'a> {
             }
             ("line", _) => {}
             ("warning", _) => {
-                self.output.warnings.push(*error!(site, "warning-directive", "`#warning`: {}", words()))
+                self.output.warnings.push(*error!(site, "warning-directive", "`#warning`: {}", words()));
             }
             ("error", _) => bail!(site, "error-directive", "`#error`: {}", words()),
             (name, _) => bail!(site, "syntax", "this `#{}` cannot be read", excerpt(name)),

@@ -140,7 +140,7 @@ impl Adviser<'_> {
             );
             let words = ["spills", "Use fewer registers", &text];
             self.try_change(words, &|_, _, cost| cost.unit == Unit::Float, &|_, _, demand| {
-                demand.load_store_cycles = 0.0
+                demand.load_store_cycles = 0.0;
             });
         }
     }
