@@ -1,4 +1,4 @@
-//! The manual's table of operations is made from the instruction set. `UPDATE=1` rewrites it.
+//! The manual's table of operations is made from the instruction set. `CYCLELAB_BLESS=1` rewrites it.
 
 use cyclelab_vliw::{Engine, Op};
 
@@ -17,9 +17,9 @@ fn the_manual_lists_the_instruction_set() {
     let head = "| slot | effect | notes |\n|---|---|---|\n";
     let (before, rest) = manual.split_once(head).unwrap();
     let (listed, after) = rest.split_at(rest.find("\n\n").unwrap() + 1);
-    if std::env::var_os("UPDATE").is_some() {
+    if std::env::var_os("CYCLELAB_BLESS").is_some() {
         std::fs::write(path, [before, head, &table, after].concat()).unwrap();
     } else {
-        assert_eq!(listed, table, "run this test with UPDATE=1");
+        assert_eq!(listed, table, "run this test with CYCLELAB_BLESS=1");
     }
 }
