@@ -124,7 +124,7 @@ fn operations(outline: &Outline, chip: &Chip, indices: &[usize], measured: Optio
     for &at in indices {
         let operation = &outline.operations[at];
         let shape = operation.outputs.first().map(|port| port.shape.clone()).unwrap_or_default();
-        let costs = operation.cost.map_or(["?"; 4].map(str::to_owned), |cost| cost.cells(chip));
+        let costs = operation.cost_cells(chip);
         let measured = measured.map(|seconds| Seconds.text(seconds[at])).unwrap_or_default();
         let source = operation.call.as_ref().and_then(|call| call.source.as_ref());
         let source = source.map(|source| excerpt(&source.to_string())).unwrap_or_default();
