@@ -5,7 +5,6 @@ use cyclelab_leaderboard::server::{Account, Api, Method, site_for, use_async_act
 use cyclelab_platform::route;
 use cyclelab_source::words::count;
 use cyclelab_ui::{self as ui, CopyField, Shared, use_answer, use_listener};
-
 use yew::prelude::*;
 
 use crate::add_task::AddTask;

@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use yew::hook;
 
 use cyclelab_formats::Project;
 use cyclelab_platform::worker::Worker;
@@ -13,6 +12,7 @@ use cyclelab_ui::{Shared, use_answer};
 use cyclelab_worker::calls::{self, Call};
 use cyclelab_worker::{Bytes, Recorded};
 use serde::de::DeserializeOwned;
+use yew::hook;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {

@@ -9,7 +9,6 @@ mod field;
 mod figures;
 mod hooks;
 mod menu;
-
 mod select;
 mod splitter;
 mod store;
@@ -26,7 +25,6 @@ pub use field::Field;
 pub use figures::{GROUP_COLOURS, cell_map, change, decimal, engine_class, engine_table, meter, time_change};
 pub use hooks::{use_answer, use_last, use_latest, use_listener, use_listener_in, use_timeout};
 pub use menu::Menu;
-
 pub use select::{Select, select};
 pub use splitter::Splitter;
 pub use store::{Dispatcher, Model, Store, use_store};

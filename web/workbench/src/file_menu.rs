@@ -10,7 +10,6 @@ use cyclelab_run::Job;
 use cyclelab_source::{File, Language};
 use cyclelab_ui::{self as ui, Menu, Shared};
 use cyclelab_worker::calls;
-
 use web_sys::HtmlElement;
 use yew::prelude::*;
 

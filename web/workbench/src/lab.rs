@@ -2,7 +2,6 @@
 
 use cyclelab_platform::files::dropped_files;
 use cyclelab_platform::route::{self, Route};
-
 use web_sys::DataTransfer;
 
 use crate::loader::bring;

@@ -11,7 +11,6 @@ use cyclelab_trace::chrome;
 use cyclelab_ui::{Dispatcher, Shared, use_listener};
 use cyclelab_worker::{Bytes, calls};
 use js_sys::Promise;
-
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 

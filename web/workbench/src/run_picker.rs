@@ -8,7 +8,6 @@ use cyclelab_platform::worker::Worker;
 use cyclelab_profiler::{self as profiler, Inspection, Origin, Recording, use_inspection};
 use cyclelab_run::history;
 use cyclelab_ui::{self as ui, Shared};
-
 use yew::prelude::*;
 
 use crate::state::{Bench, attempt, use_bench_context};

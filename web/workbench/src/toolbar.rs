@@ -4,7 +4,6 @@ use cyclelab_platform::worker::call_once;
 use cyclelab_source::Language;
 use cyclelab_ui as ui;
 use cyclelab_worker::calls;
-
 use yew::prelude::*;
 
 use crate::file_menu::{FileMenu, save_shown};

@@ -2,10 +2,8 @@
 
 use cyclelab_formats::FileKind;
 use cyclelab_platform::route::{self, Route};
-
 use gloo::events::EventListenerPhase;
 use js_sys::Promise;
-
 use yew::prelude::*;
 
 use crate::loader::bring;

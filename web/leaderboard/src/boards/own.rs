@@ -6,7 +6,6 @@ use cyclelab_machine::Board;
 use cyclelab_source::Language;
 use cyclelab_source::words::grouped;
 use cyclelab_ui::{self as ui, Shared};
-
 use yew::prelude::*;
 
 use super::{library_tag, pager};

@@ -20,7 +20,6 @@ mod viewport;
 
 use cyclelab_platform::theme::Theme;
 use cyclelab_trace::Timebase;
-
 use cyclelab_worker::calls;
 pub use palette::swatch;
 use yew::prelude::*;

@@ -7,7 +7,6 @@ use cyclelab_profiler::{self as profiler, Inspection, Origin, Panel, use_inspect
 use cyclelab_run::goals::meets_goal;
 use cyclelab_ui::{self as ui, Shared};
 use cyclelab_worker::calls;
-
 use yew::prelude::*;
 
 use crate::run_picker;

@@ -4,7 +4,6 @@ use cyclelab_machine::OwnTask;
 use cyclelab_platform::worker::Worker;
 use cyclelab_ui::{self as ui, use_answer};
 use cyclelab_worker::calls;
-
 use yew::prelude::*;
 
 use crate::state::{Action, Bench, attempt, use_bench_context};
